@@ -1,0 +1,1 @@
+//! A verifier for C programs and Petri nets.
