@@ -1,1 +1,3 @@
 //! fastrand.
+
+pub mod ir;

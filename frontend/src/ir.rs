@@ -1,0 +1,409 @@
+//! The typed control-flow form that lies between C and the model.
+//!
+//! All of C's typing is over by here: conversions are explicit, layout is in bytes and bits, and signedness is part
+//! of each operator. What is left is memory: objects, addresses, loads and stores.
+//!
+//! - Every C variable, parameter and literal is an [`Object`], reached through [`Expr::Address`]. One whose address is
+//!   only ever loaded from and stored to becomes plain variables of the model.
+//! - Only scalars are passed and returned. A struct argument travels as its address and the callee copies it; a struct
+//!   result is written through an extra parameter; variadic arguments lie in an object of the caller's.
+//! - Instructions are not steps. Those between two [`Instruction::Statement`] marks are fused into as few steps as the
+//!   threads allow, so temporaries cost nothing.
+//! - Memory faults are derived from the accesses. Arithmetic faults are spelled out as [`Instruction::Fault`].
+
+use std::rc::Rc;
+
+macro_rules! identifiers {
+    ($($(#[$doc:meta])* $name:ident),*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+identifiers! {
+    /// An index into [`Program::objects`].
+    ObjectId,
+    /// An index into [`Program::functions`].
+    FunctionId,
+    /// An index into [`Program::shapes`].
+    ShapeId,
+    /// An index into [`Function::blocks`].
+    BlockId,
+    /// An index into [`Function::temporaries`].
+    TempId
+}
+
+pub type Text = Rc<str>;
+
+/// A position in one of [`Program::files`]. Lines and columns count from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: u32,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// 32 or 64.
+    pub pointer_bits: u32,
+    /// The first is the first file of the command line.
+    pub files: Vec<String>,
+    pub shapes: Vec<Shape>,
+    pub objects: Vec<Object>,
+    /// Functions that `start` cannot reach may be present; they are dropped.
+    pub functions: Vec<Function>,
+    /// What the first thread runs: a `library` function without parameters that prepares the arguments, calls `entry`
+    /// once and does what follows it (exit handlers, [`Terminator::ExitProgram`], further threads). When it returns,
+    /// that thread ends.
+    pub start: FunctionId,
+    /// `main`, or the function chosen in its place. Its locals outlive its return, so ending the program leaks nothing.
+    pub entry: Option<FunctionId>,
+    /// The C expressions in properties and predicates, of any scalar type. They use no temporaries.
+    pub atoms: Vec<Expr>,
+}
+
+/// The layout of a type. It gives names and display types to parts of objects, and never restricts an access.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// Also `_Bool`, a bit-field (with its own width) and the bits of a floating-point number.
+    Integer {
+        bits: u32,
+        signed: bool,
+    },
+    Enum {
+        bits: u32,
+        signed: bool,
+        name: Text,
+        constants: Vec<(Text, i128)>,
+    },
+    Pointer,
+    Array {
+        element: ShapeId,
+        element_bytes: u64,
+        length: u64,
+    },
+    /// A struct, or a union if members overlap.
+    Record {
+        name: Text,
+        members: Vec<Member>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// Empty for an anonymous struct or union.
+    pub name: Text,
+    pub bit_offset: u64,
+    pub bits: u64,
+    pub shape: ShapeId,
+}
+
+/// A piece of memory whose size is a constant.
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// As in the source (`function::name` for a static local); need not be unique. Empty for an object that the
+    /// user did not name.
+    pub name: Text,
+    pub shape: ShapeId,
+    pub bytes: u64,
+    pub storage: Storage,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Storage {
+    Static(Initial),
+    ThreadLocal(Initial),
+    /// A local or a parameter: one for each call of the function, live and arbitrary when the call begins.
+    Automatic(FunctionId),
+}
+
+#[derive(Clone, Debug)]
+pub enum Initial {
+    /// Declared `extern` and defined nowhere.
+    Arbitrary,
+    /// Zero, overwritten in order by these values at these bit offsets. They use no loads and no temporaries.
+    Values(Vec<(u64, Expr)>),
+}
+
+/// Every function has a body: one that the program only declares gets a `library` body that says what is assumed.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Text,
+    /// Each is an automatic object of this function that holds one scalar.
+    pub parameters: Vec<(ObjectId, Scalar)>,
+    pub result: Option<Scalar>,
+    /// Scalars without an address, one set for each call. They may be assigned many times and used across blocks.
+    pub temporaries: Vec<Scalar>,
+    /// Execution begins in the first. Unreachable blocks are fine.
+    pub blocks: Vec<Block>,
+    /// Not the user's code: it is inlined where it is called, and its steps stand at the caller's line.
+    pub library: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub instructions: Vec<(Instruction, Span)>,
+    pub terminator: (Terminator, Span),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    /// A condition. It lives in expressions and temporaries, never in memory.
+    Bool,
+    /// 1 to 128 bits.
+    Int(u32),
+    Pointer,
+}
+
+/// A scalar in memory.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub address: Expr,
+    /// For a bit-field, `Int` of the field's own width.
+    pub scalar: Scalar,
+    /// For a bit-field, how many bits past `address` it starts; otherwise 0.
+    pub bit_offset: u32,
+    pub volatile: bool,
+    /// Never part of a race with another atomic access. Read-modify-write also needs an atomic section.
+    pub atomic: bool,
+    /// For display only, since heap blocks have no shape: whether the type is signed, and the member's name.
+    pub signed: bool,
+    pub member: Option<Text>,
+}
+
+/// A value without side effects. Operands are evaluated from left to right, and each `Load` is a read of its own: a
+/// value that is needed twice (by a check and by the operation) goes into a temporary first.
+#[derive(Clone, Debug)]
+pub enum Expr {
+    Bool(bool),
+    /// `value` is taken modulo 2 to the `bits`.
+    Int {
+        value: u128,
+        bits: u32,
+    },
+    Null,
+    Address(ObjectId),
+    Function(FunctionId),
+    Temp(TempId),
+    Load(Box<Place>),
+    /// Logical on `Bool`, bitwise on `Int`.
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// `condition ? then : otherwise` on any scalar. Loads in the arm that is not chosen do not happen, so this is also
+    /// `&&` and `||`, and the conversion from `Bool` to `Int`.
+    Select(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// From one `Int` to another: truncates, or extends with the sign if `signed`.
+    Resize {
+        value: Box<Expr>,
+        bits: u32,
+        signed: bool,
+    },
+    /// A pointer plus a constant number of bytes: the address of a member.
+    Offset(Box<Expr>, i64),
+    /// `base + index * stride` bytes, where `index` is a signed `Int` of the pointer's width. `length` is given when
+    /// `base` is an array of that many elements (not a pointer, nor an array that ends a struct and has at most one
+    /// element): a load or store right at this address, or at a member of it, must then stay inside that array.
+    Index {
+        base: Box<Expr>,
+        index: Box<Expr>,
+        stride: u64,
+        length: Option<u64>,
+    },
+    /// The bytes from the second pointer to the first, as an `Int` of the pointer's width.
+    Distance(Box<Expr>, Box<Expr>),
+    /// To and from an `Int` of the pointer's width.
+    ToInteger(Box<Expr>),
+    ToPointer(Box<Expr>),
+    /// The size of the heap block that the pointer is in, as an `Int` of the pointer's width.
+    BlockSize(Box<Expr>),
+    /// The running thread's number, an `Int(32)`.
+    Thread,
+}
+
+/// Both operands have the same type, those of shifts included. Everything wraps; division by zero and shifts past the
+/// width mean what they mean in SMT-LIB.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    Divide {
+        signed: bool,
+    },
+    Remainder {
+        signed: bool,
+    },
+    ShiftLeft,
+    ShiftRight {
+        signed: bool,
+    },
+    /// These three are logical on `Bool`, where both sides are evaluated.
+    And,
+    Or,
+    Xor,
+    /// The rest give a `Bool`. The comparisons also take two pointers.
+    Equal,
+    Less {
+        signed: bool,
+    },
+    LessOrEqual {
+        signed: bool,
+    },
+    /// Whether the signed operation overflows.
+    AddOverflows,
+    SubtractOverflows,
+    MultiplyOverflows,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    Assert,
+    ErrorCall,
+    Memory,
+    Overflow,
+    Locking,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    Heap,
+    /// A heap block that is never a leak.
+    Kept,
+    /// A variable-length array or `alloca`: it ends when it is freed or when the function returns.
+    Stack,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WaitKind {
+    Blocking,
+    /// May also go on, optionally, while the condition is false.
+    Spurious,
+    /// The waiting thread does not keep the program alive.
+    Idle,
+}
+
+/// Sizes are unsigned `Int`s of the pointer's width.
+#[derive(Clone, Debug)]
+pub enum Instruction {
+    /// A statement starts here (also each test of a loop's condition): a new step, and a place for `reach`.
+    Statement,
+    /// Comes just before the `Statement` that it labels.
+    Label(Text),
+    Set(TempId, Expr),
+    /// An input: any value of the temporary's type. `source` names it in traces and tests (`__VERIFIER_nondet_int`).
+    Choose {
+        result: TempId,
+        source: Text,
+        signed: bool,
+    },
+    /// The address is evaluated before the value.
+    Store(Place, Expr),
+    /// `memmove`, and the assignment of structs.
+    Copy {
+        to: Expr,
+        from: Expr,
+        bytes: Expr,
+    },
+    /// `memset`; `byte` is an `Int(8)`.
+    Fill {
+        to: Expr,
+        byte: Expr,
+        bytes: Expr,
+    },
+    /// Makes memory arbitrary. Without `bytes`: all from `to` to the end of its object, and nothing if `to` is not a
+    /// valid pointer.
+    Havoc {
+        to: Expr,
+        bytes: Option<Expr>,
+    },
+    /// The automatic object is live and arbitrary from here: at its declaration, and on a jump past that into its scope.
+    Enter(ObjectId),
+    /// Its scope is left, by falling out or by a jump. Returning leaves every scope without saying so.
+    Leave(ObjectId),
+    /// Never fails.
+    Allocate {
+        result: TempId,
+        bytes: Expr,
+        zeroed: bool,
+        lifetime: Lifetime,
+    },
+    /// `free` (null is allowed); with `stack`, the end of a variable-length array's scope (never a fault).
+    Free {
+        pointer: Expr,
+        stack: bool,
+    },
+    /// Direct if `callee` is an [`Expr::Function`]. Where arguments or result do not match the function that is
+    /// reached, they are converted as unsigned values, and missing ones are arbitrary.
+    Call {
+        result: Option<TempId>,
+        callee: Expr,
+        arguments: Vec<Expr>,
+    },
+    /// Starts a thread; `result` gets its number, an `Int(32)`.
+    Spawn {
+        result: Option<TempId>,
+        function: Expr,
+        arguments: Vec<Expr>,
+    },
+    /// Drops the runs on which the `Bool` is false.
+    Assume(Expr),
+    /// A fault if the `Bool` is true. The run goes on, unless `fatal` (a division by zero), which drops it.
+    Fault {
+        kind: FaultKind,
+        condition: Expr,
+        message: Text,
+        fatal: bool,
+    },
+    /// Atomic sections nest.
+    AtomicBegin,
+    AtomicEnd,
+    /// Waits until the `Bool` is true, reading it in one step, and begins an atomic section in that step.
+    Wait(Expr, WaitKind),
+    /// An optional step from an idle location.
+    Optionally,
+    /// Notes for lock-set analysis and reports.
+    Acquired {
+        lock: Expr,
+        exclusive: bool,
+    },
+    Released {
+        lock: Expr,
+    },
+    /// To be listed among the assumptions if it can be reached.
+    Assumption(Text),
+}
+
+#[derive(Clone, Debug)]
+pub enum Terminator {
+    Goto(BlockId),
+    /// On a `Bool`: then, otherwise.
+    Branch(Expr, BlockId, BlockId),
+    /// On an `Int`. Each case is an inclusive range, `value - low <= high - low` in wrapping unsigned arithmetic; they
+    /// do not overlap.
+    Switch {
+        value: Expr,
+        cases: Vec<(u128, u128, BlockId)>,
+        default: BlockId,
+    },
+    /// `None` in a function with a result returns an arbitrary value.
+    Return(Option<Expr>),
+    ExitThread,
+    ExitProgram,
+    /// A construct that is not modelled, and what to tell the user if a run gets here.
+    Unsupported(Text),
+}
