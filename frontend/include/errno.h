@@ -1,0 +1,5 @@
+#pragma once
+#include <bits/error_numbers.h>
+int *__errno_location(void);
+#define errno (*__errno_location())
+#define ENOTSUP EOPNOTSUPP

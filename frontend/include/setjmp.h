@@ -1,0 +1,6 @@
+#pragma once
+typedef long jmp_buf[sizeof(long) == 8 ? 25 : 39];
+typedef jmp_buf sigjmp_buf;
+int setjmp(jmp_buf), sigsetjmp(sigjmp_buf, int);
+void longjmp(jmp_buf, int) __attribute__((__noreturn__));
+void siglongjmp(sigjmp_buf, int) __attribute__((__noreturn__));

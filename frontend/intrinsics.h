@@ -1,0 +1,56 @@
+/* What the front end gives the models in library/ and linux/. It knows these names without a
+   declaration: this file documents them, and lets a C compiler lint the models. */
+typedef __SIZE_TYPE__ __cverify_size;
+
+_Bool __VERIFIER_nondet_bool(void);
+char __VERIFIER_nondet_char(void);
+unsigned char __VERIFIER_nondet_uchar(void);
+short __VERIFIER_nondet_short(void);
+unsigned short __VERIFIER_nondet_ushort(void);
+int __VERIFIER_nondet_int(void);
+unsigned __VERIFIER_nondet_uint(void);
+long __VERIFIER_nondet_long(void);
+unsigned long __VERIFIER_nondet_ulong(void);
+long long __VERIFIER_nondet_longlong(void);
+void __VERIFIER_assume(_Bool condition);
+void __VERIFIER_atomic_begin(void);
+void __VERIFIER_atomic_end(void);
+
+/* Wait until the condition (no calls, no side effects) is true, and in that step begin an atomic section. */
+void __cverify_atomic_when(_Bool condition);
+/* The same, but the thread may also pass while the condition is false. No run relies on that. */
+void __cverify_atomic_when_or_spuriously(_Bool condition);
+/* Like __cverify_atomic_when, but the waiting thread does not keep the program alive. */
+void __cverify_idle_until(_Bool condition);
+/* The thread may pass, but need not. While it stands here it does not keep the program alive. */
+void __cverify_optionally(void);
+
+/* A fault of the named check if the condition is true. Execution goes on. */
+void __cverify_fail_if(_Bool condition, const char *check, const char *message);
+/* Listed in the report if a run can get here. */
+void __cverify_assumption(const char *text);
+/* Something that is not modelled. */
+void __cverify_unsupported(const char *text);
+
+void __cverify_exit(void) __attribute__((noreturn));
+void __cverify_exit_thread(void) __attribute__((noreturn));
+/* Threads are numbered in the order of their creation, from main's 0. */
+unsigned __cverify_spawn(void (*start)(void *, void *), void *first, void *second);
+unsigned __cverify_thread(void);
+/* Start any number of such threads, at any times from now on. */
+void __cverify_spawn_any(void (*start)(void *, void *), void *first, void *second);
+
+/* Allocation never fails. A kept block is never a leak. */
+void *__cverify_alloc(__cverify_size size, int zeroed);
+void *__cverify_alloc_kept(__cverify_size size, int zeroed);
+void __cverify_free(void *block);
+__cverify_size __cverify_block_size(void *block);
+int __cverify_malloc_may_fail(void);
+
+void __cverify_copy(void *to, const void *from, __cverify_size count);
+void __cverify_fill(void *to, int byte, __cverify_size count);
+void __cverify_havoc(void *to, __cverify_size count);
+
+/* Annotations for lock-set analysis and reports, inside the atomic section that does it. */
+void __cverify_acquired(void *lock, int exclusive);
+void __cverify_released(void *lock);

@@ -1,0 +1,3 @@
+__thread int __cverify_errno;
+
+int *__errno_location(void) { return &__cverify_errno; }

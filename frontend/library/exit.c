@@ -1,0 +1,9 @@
+void exit(int status) {
+  __cverify_on_exit();
+  __cverify_exit();
+}
+
+void _Exit(int status) { __cverify_exit(); }
+void _exit(int status) { __cverify_exit(); }
+void quick_exit(int status) { __cverify_exit(); }
+void abort(void) { __cverify_exit(); }

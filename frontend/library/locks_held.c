@@ -1,0 +1,1 @@
+__thread unsigned __cverify_locks_held;

@@ -1,0 +1,24 @@
+int memcmp(const void *left, const void *right, size_t count) {
+  const unsigned char *a = left, *b = right;
+  for (size_t i = 0; i < count; i++) {
+    int difference = a[i] - b[i];
+    if (difference) return difference;
+  }
+  return 0;
+}
+
+int bcmp(const void *left, const void *right, size_t count) { return memcmp(left, right, count); }
+
+void *memchr(const void *start, int byte, size_t count) {
+  const unsigned char *bytes = start;
+  for (size_t i = 0; i < count; i++)
+    if (bytes[i] == (unsigned char)byte) return (void *)(bytes + i);
+  return 0;
+}
+
+void *memrchr(const void *start, int byte, size_t count) {
+  const unsigned char *bytes = start;
+  for (size_t i = count; i > 0; i--)
+    if (bytes[i - 1] == (unsigned char)byte) return (void *)(bytes + i - 1);
+  return 0;
+}

@@ -1,0 +1,51 @@
+/* Output succeeds and is dropped. */
+static int any_length(void) {
+  int length = __VERIFIER_nondet_int();
+  return length < 0 ? 0 : length;
+}
+
+/* Finds a null or dangling argument without the cost of a loop. */
+void __cverify_touch(const void *start, size_t count) {
+  const volatile char *bytes = start;
+  if (count == 0) return;
+  char first = bytes[0], last = bytes[count - 1];
+  (void)first, (void)last;
+}
+
+int printf(const char *format, ...) { return any_length(); }
+int wprintf(const void *format, ...) { return any_length(); }
+int fprintf(void *stream, const char *format, ...) { return any_length(); }
+int dprintf(int descriptor, const char *format, ...) { return any_length(); }
+int vprintf(const char *format, __builtin_va_list arguments) { return any_length(); }
+int vfprintf(void *stream, const char *format, __builtin_va_list arguments) { return any_length(); }
+int __printf_chk(int level, const char *format, ...) { return any_length(); }
+int __fprintf_chk(void *stream, int level, const char *format, ...) { return any_length(); }
+
+int puts(const char *text) {
+  __cverify_touch(text, 1);
+  return any_length();
+}
+
+int fputs(const char *text, void *stream) { return puts(text); }
+int putchar(int c) { return (unsigned char)c; }
+int putc(int c, void *stream) { return (unsigned char)c; }
+int fputc(int c, void *stream) { return (unsigned char)c; }
+int _IO_putc(int c, void *stream) { return (unsigned char)c; }
+
+size_t fwrite(const void *from, size_t size, size_t count, void *stream) {
+  __cverify_touch(from, size * count);
+  return size ? count : 0;
+}
+
+ssize_t write(int descriptor, const void *from, size_t count) {
+  __cverify_touch(from, count);
+  ssize_t written = __VERIFIER_nondet_long();
+  __VERIFIER_assume(written == -1 || (written >= 0 && (size_t)written <= count));
+  if (written < 0) __cverify_errno = __VERIFIER_nondet_uchar();
+  return written;
+}
+
+void perror(const char *text) {}
+int fflush(void *stream) { return 0; }
+void setbuf(void *stream, char *buffer) {}
+int setvbuf(void *stream, char *buffer, int mode, size_t size) { return 0; }

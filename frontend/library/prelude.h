@@ -1,0 +1,20 @@
+/* Seen by every model. Models contain no preprocessor directive. */
+typedef __typeof__(sizeof 0) size_t;
+typedef __typeof__((char *)0 - (char *)0) ssize_t;
+
+enum { EOF = -1, EPERM = 1, ESRCH = 3, EAGAIN = 11, ENOMEM = 12, EBUSY = 16, EINVAL = 22,
+       ERANGE = 34, EDEADLK = 35, EOVERFLOW = 75, ETIMEDOUT = 110 };
+
+extern __thread int __cverify_errno;
+/* Only the locking check reads it. */
+extern __thread unsigned __cverify_locks_held;
+
+/* Hooks. A call of one links no file, and is dropped unless a linked file defines it, so a program
+   pays only for the features that it uses. */
+void __cverify_on_exit(void);
+void __cverify_on_pthread_exit(void);
+void __cverify_on_main_thread_exit(void);
+void __cverify_on_thread_exit(void);
+void __cverify_on_thread_result(void *result);
+void __cverify_on_unlocking(void);
+void __cverify_on_locks_changed(void);

@@ -1,0 +1,20 @@
+/* Indexed by thread number. Only the entries that are used cost anything. */
+static _Bool finished[1 << 20];
+static void *results[1 << 20];
+
+void __cverify_on_thread_result(void *result) {
+  __VERIFIER_atomic_begin();
+  results[__cverify_thread()] = result;
+  finished[__cverify_thread()] = 1;
+  __VERIFIER_atomic_end();
+}
+
+int pthread_join(unsigned long thread, void **result) {
+  if (thread == 0) return ESRCH;
+  unsigned number = thread - 1;
+  __cverify_atomic_when(finished[number]);
+  if (result) *result = results[number];
+  results[number] = 0;
+  __VERIFIER_atomic_end();
+  return 0;
+}

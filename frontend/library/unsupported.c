@@ -1,0 +1,36 @@
+/* Functions for which "returns any value" would give wrong verdicts. */
+static int refuse_cancellation(void) {
+  __cverify_unsupported("thread cancellation");
+  return 0;
+}
+
+static int refuse_signal(void) {
+  __cverify_unsupported("sending or waiting for a signal");
+  return 0;
+}
+
+int pthread_cancel(unsigned long thread) { return refuse_cancellation(); }
+void __pthread_register_cancel(void *buffer) { refuse_cancellation(); }
+int pthread_kill(unsigned long thread, int signal) { return refuse_signal(); }
+int raise(int signal) { return refuse_signal(); }
+int pause(void) { return refuse_signal(); }
+
+int fork(void) {
+  __cverify_unsupported("fork");
+  return -1;
+}
+
+void *sem_open(const char *name, int flags, ...) {
+  __cverify_unsupported("a named semaphore");
+  return 0;
+}
+
+int pthread_mutexattr_setrobust(void *attributes, int robust) {
+  if (robust) __cverify_unsupported("a robust mutex");
+  return 0;
+}
+
+int ungetc(int c, void *stream) {
+  __cverify_assumption("ungetc has no effect: the next character is arbitrary");
+  return c;
+}
