@@ -1,1 +1,3 @@
 //! A verifier for C programs and Petri nets.
+
+pub mod verify;

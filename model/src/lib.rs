@@ -1,1 +1,28 @@
-//! insta.
+//! The hierarchical transition model, its properties and traces, and the reference interpreter.
+//!
+//! Front ends produce a [`Model`]. Checkers work on a [`System`], the flat form of a model for one property, and
+//! answer with an [`Outcome`]. Every run that they find goes back through the [`interpreter`], the only maker of a
+//! [`Trace`].
+
+mod budget;
+pub mod expr;
+mod heap;
+mod ids;
+pub mod interpreter;
+mod model;
+mod outcome;
+mod property;
+pub mod system;
+mod trace;
+mod validate;
+
+pub use budget::{Budget, Stop};
+pub use expr::{ArrayValue, BinaryOp, Expr, Kind, Sort, Value};
+pub use heap::{BLOCK_BITS, Heap, OFFSET_BITS, POINTER_BITS};
+pub use ids::{EdgeId, FileId, LocationId, MarkId, ProcedureId, ProcessId, TransitionId, VarId};
+pub use model::*;
+pub use outcome::{Invariant, Loop, Outcome, Round, Run, Step, Verdict};
+pub use property::{Check, Ctl, Fairness, Ltl, Property, Specification};
+pub use system::{Edge, Goal, Node, NodeKind, Process, Query, System};
+pub use trace::{Move, Trace, TraceStep, Witness};
+pub use validate::InvalidModel;

@@ -1,0 +1,103 @@
+//! What properties see in a state.
+
+use super::{Interpreter, State};
+use crate::{Access, Check, Fault, Heap, LocationKind, MarkId, Scope, Value, VarId};
+
+/// Two threads that are about to access the same bytes.
+pub struct Race<'a> {
+    pub first: (usize, &'a Access),
+    pub second: (usize, &'a Access),
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn thread_at(&self, state: &State, mark: MarkId) -> Option<usize> {
+        (0..state.threads.len()).find(|&thread| self.location(state, thread).is_some_and(|at| at.marks.contains(&mark)))
+    }
+
+    fn kind(&self, state: &State, thread: usize) -> &'a LocationKind {
+        self.location(state, thread).map_or(&LocationKind::ThreadEnd, |location| &location.kind)
+    }
+
+    /// The thread is not blocked or ended, whether or not another one is in an atomic section.
+    pub fn is_ready(&self, state: &State, thread: usize) -> bool {
+        match self.kind(state, thread) {
+            LocationKind::Plain | LocationKind::Unsupported(_) => true,
+            LocationKind::ThreadEnd | LocationKind::ProgramEnd => false,
+            LocationKind::Waiting | LocationKind::Idle => self
+                .transitions(state, thread)
+                .any(|(_, step)| !step.optional && self.is_true(state, thread, step.guard, &[])),
+        }
+    }
+
+    pub fn has_ended(&self, state: &State) -> bool {
+        let rests = |thread| {
+            matches!(self.kind(state, thread), LocationKind::ThreadEnd | LocationKind::Idle)
+                && !self.is_ready(state, thread)
+        };
+        let mut threads = 0..state.threads.len();
+        threads.clone().any(|thread| *self.kind(state, thread) == LocationKind::ProgramEnd) || threads.all(rests)
+    }
+
+    /// Ended or deadlocked.
+    pub fn stutters(&self, state: &State) -> bool {
+        !(0..state.threads.len()).any(|thread| self.is_ready(state, thread) && self.may_step(state, thread))
+    }
+
+    pub fn is_deadlocked(&self, state: &State) -> bool {
+        self.stutters(state) && !self.has_ended(state)
+    }
+
+    /// A fault that violates the check, with its thread.
+    pub fn fault(&self, state: &State, check: Check) -> Option<(usize, &'a Fault)> {
+        (0..state.threads.len()).find_map(|thread| {
+            let mut faults =
+                self.location(state, thread)?.faults.iter().filter(|fault| check.is_violated_by(fault.kind));
+            let fault = faults.find(|fault| self.is_true(state, thread, fault.condition, &[]))?;
+            self.may_step(state, thread).then_some((thread, fault))
+        })
+    }
+
+    pub fn race(&self, state: &State) -> Option<Race<'a>> {
+        let mut earlier: Vec<(usize, &Access, Option<Value>)> = Vec::new();
+        for thread in 0..state.threads.len() {
+            let accesses = self.location(state, thread).into_iter().flat_map(|location| &location.accesses);
+            for access in accesses.filter(|access| self.is_true(state, thread, access.condition, &[])) {
+                let cell = access.index.map(|index| self.evaluate(state, thread, index, &[]));
+                let is_atomic = |thread: usize, access: &Access| access.atomic || state.threads[thread].atomic > 0;
+                let rival = earlier.iter().find(|(other, rival, rival_cell)| {
+                    *other != thread
+                        && rival.variable == access.variable
+                        && (cell.is_none() || rival_cell.is_none() || cell == *rival_cell)
+                        && (rival.writes || access.writes)
+                        && !(is_atomic(*other, rival) && is_atomic(thread, access))
+                });
+                if let Some(&(other, rival, _)) = rival {
+                    return Some(Race { first: (other, rival), second: (thread, access) });
+                }
+                earlier.push((thread, access, cell));
+            }
+        }
+        None
+    }
+
+    /// A heap block to which the running program has no pointer left.
+    pub fn lost_block(&self, state: &State) -> Option<u128> {
+        let heap = self.model.heap.as_ref().filter(|_| !self.has_ended(state))?;
+        let global = |variable| self.value(state, 0, variable);
+        let roots = heap.roots.iter().flat_map(|&root| self.copies(state, root));
+        Heap::lost_block(global(heap.blocks), roots, heap.regions.iter().map(|&region| global(region)))
+    }
+
+    /// The values of a variable in every thread and call that has one.
+    fn copies<'s>(&self, state: &'s State, variable: VarId) -> Vec<&'s Value> {
+        let slot = self.slots[variable];
+        match self.model.variables[variable].scope {
+            Scope::Global => vec![&state.globals[slot]],
+            Scope::Thread => state.threads.iter().map(|thread| &thread.own[slot]).collect(),
+            Scope::Local(owner) => {
+                let frames = state.threads.iter().flat_map(|thread| &thread.stack);
+                frames.filter(|frame| frame.procedure == owner).map(|frame| &frame.locals[slot]).collect()
+            }
+        }
+    }
+}

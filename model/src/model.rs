@@ -1,0 +1,353 @@
+//! The hierarchical transition model: variables, procedures of guarded transitions, and the processes that run them.
+//!
+//! Threads interleave, one transition a step. A thread at a [`LocationKind::Plain`] location with no enabled
+//! transition has failed an assumption: its run is dropped there, which is neither a deadlock nor an end.
+
+use crate::{Expr, Fairness, FileId, Heap, LocationId, MarkId, ProcedureId, Property, Sort, TransitionId, VarId};
+
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub files: Vec<String>,
+    pub records: Vec<Record>,
+    /// Named integers that properties may use, such as enumerators.
+    pub constants: Vec<(String, i128)>,
+    pub variables: Vec<Variable>,
+    pub procedures: Vec<Procedure>,
+    /// What the threads that run from the start run. Threads are numbered in this order, then as they are spawned.
+    pub processes: Vec<ProcedureId>,
+    /// Every place that a property may name, including those in code that no run reaches.
+    pub marks: Vec<Mark>,
+    /// Present when a run can allocate a block that counts as leaked once it is unreachable.
+    pub heap: Option<Heap>,
+    pub dead_ends: DeadEnds,
+    pub fairness: Fairness,
+    pub properties: Vec<Property>,
+    /// What a verdict on this model takes for granted, in sentences.
+    pub assumptions: Vec<String>,
+}
+
+/// What CTL's `EX` and `AX` see in an ended or deadlocked state. For `EG`, `AF` and LTL it always repeats for ever.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DeadEnds {
+    /// It is its own successor, as in C.
+    #[default]
+    Stutter,
+    /// It has no successor, as in a Petri net.
+    Stop,
+}
+
+/// Line 0 stands for no place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// A struct. Each field of an instance is a variable of its own, named `instance.field`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    pub name: String,
+    pub fields: Vec<Field>,
+    pub instances: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    pub name: String,
+    pub sort: Sort,
+    pub notation: Notation,
+}
+
+/// How people read the bits of a scalar or of an array's elements. It has no effect on the meaning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Notation {
+    #[default]
+    Unsigned,
+    Signed,
+    Pointer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scope {
+    Global,
+    /// One copy a thread.
+    Thread,
+    /// One copy a call.
+    Local(ProcedureId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// As in the source where there is one, without the procedure's name. Need not be unique.
+    pub name: String,
+    pub sort: Sort,
+    pub notation: Notation,
+    pub scope: Scope,
+    /// A closed expression. `None` is arbitrary for a global and zero for any other variable.
+    pub initial: Option<Expr>,
+    /// For an array: no cell at or past this index affects a step that can be taken.
+    pub length: Option<u64>,
+    /// A temporary or bookkeeping variable, which traces leave out.
+    pub hidden: bool,
+    /// The block of memory that is this variable's object, where its address is taken; lets traces name pointers.
+    pub block: Option<u32>,
+}
+
+impl Variable {
+    /// A visible variable that starts at zero.
+    pub fn new(name: impl Into<String>, sort: Sort, scope: Scope) -> Variable {
+        Variable {
+            name: name.into(),
+            sort,
+            notation: Notation::Unsigned,
+            scope,
+            initial: Some(Expr::zero(sort)),
+            length: None,
+            hidden: false,
+            block: None,
+        }
+    }
+
+    /// The value at the start of its life, unless that is arbitrary.
+    pub fn start(&self) -> Option<Expr> {
+        self.initial.or((self.scope != Scope::Global).then(|| Expr::zero(self.sort)))
+    }
+}
+
+/// A procedure that a thread starts in is called a module.
+#[derive(Clone, Debug, Default)]
+pub struct Procedure {
+    pub name: String,
+    /// Locals that a call or a spawn sets.
+    pub parameters: Vec<VarId>,
+    pub results: Vec<Sort>,
+    pub entry: LocationId,
+    pub locations: Vec<Location>,
+    pub transitions: Vec<Transition>,
+    /// Library code: traces show its steps at the user's call.
+    pub library: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Location {
+    /// Of the statement that a thread here is about to execute.
+    pub span: Span,
+    pub kind: LocationKind,
+    pub marks: Vec<MarkId>,
+    pub faults: Vec<Fault>,
+    /// What the next step touches of memory that other threads can reach.
+    pub accesses: Vec<Access>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum LocationKind {
+    #[default]
+    Plain,
+    /// The thread is blocked while none of its required transitions is enabled. Their guards use no input.
+    Waiting,
+    /// Like `Waiting`, but a thread that is blocked here does not keep the program alive.
+    Idle,
+    /// The thread has ended, whatever is on its stack. A return from its first procedure ends it too.
+    ThreadEnd,
+    /// The program has ended: no thread moves again.
+    ProgramEnd,
+    /// The model does not say what happens next, for this reason.
+    Unsupported(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Mark {
+    /// A statement starts on this line.
+    Line(FileId, u32),
+    Label(String),
+    /// The function of this name is being entered.
+    Call(String),
+    /// The function of this name is being left.
+    Return(String),
+}
+
+/// A thread that can be scheduled here, with the condition true, violates a check. It changes no run.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    /// Uses no input.
+    pub condition: Expr,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum FaultKind {
+    ErrorCall,
+    Assert,
+    Memory,
+    Overflow,
+    Locking,
+}
+
+/// Two accesses touch the same bytes when they have the same variable and equal indices, or one has no index.
+#[derive(Clone, Debug)]
+pub struct Access {
+    /// A global.
+    pub variable: VarId,
+    pub index: Option<Expr>,
+    /// When the access takes place. Like the index, it uses no input.
+    pub condition: Expr,
+    pub writes: bool,
+    /// An access inside an atomic section is atomic whatever this says.
+    pub atomic: bool,
+    /// The object, as the source names it.
+    pub name: String,
+}
+
+/// Guard, assigned values and the action's expressions are all evaluated in the state before the step.
+#[derive(Clone, Debug)]
+pub struct Transition {
+    pub from: LocationId,
+    /// For a call, where the caller goes on. Unused by a return.
+    pub to: LocationId,
+    pub span: Span,
+    pub inputs: Vec<Input>,
+    pub guard: Expr,
+    /// Simultaneous; each variable at most once.
+    pub assignments: Vec<(VarId, Expr)>,
+    pub action: Action,
+    /// May be taken, but no run relies on it for progress: a spurious wake-up, a further interrupt.
+    pub optional: bool,
+    pub lock: Option<LockEvent>,
+    /// The name of a net's transition.
+    pub name: Option<String>,
+}
+
+impl Transition {
+    /// A transition that is always enabled and changes nothing.
+    pub fn new(from: LocationId, to: LocationId, span: Span) -> Transition {
+        Transition {
+            from,
+            to,
+            span,
+            inputs: Vec::new(),
+            guard: Expr::bool(true),
+            assignments: Vec::new(),
+            action: Action::None,
+            optional: false,
+            lock: None,
+            name: None,
+        }
+    }
+
+    /// Everything that the step evaluates.
+    pub fn expressions(&self) -> impl Iterator<Item = Expr> + '_ {
+        let assigned = self.assignments.iter().map(|&(_, value)| value);
+        [self.guard].into_iter().chain(assigned).chain(self.action.operands().iter().copied())
+    }
+}
+
+/// An arbitrary choice.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Input {
+    pub sort: Sort,
+    /// The function whose result this is, such as `__VERIFIER_nondet_int`. `None` for uninitialised data and the like.
+    pub source: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Action {
+    #[default]
+    None,
+    /// `results` receive the returned values; it is empty when they are ignored.
+    Call {
+        procedure: ProcedureId,
+        arguments: Vec<Expr>,
+        results: Vec<VarId>,
+    },
+    Return {
+        values: Vec<Expr>,
+    },
+    /// `number` receives the new thread's number, 32 bits wide.
+    Spawn {
+        procedure: ProcedureId,
+        arguments: Vec<Expr>,
+        number: Option<VarId>,
+    },
+    /// From the next state on, no other thread moves until the matching end. Sections nest.
+    AtomicBegin,
+    AtomicEnd,
+}
+
+impl Action {
+    /// The arguments or returned values.
+    pub fn operands(&self) -> &[Expr] {
+        match self {
+            Action::Call { arguments, .. } | Action::Spawn { arguments, .. } => arguments,
+            Action::Return { values } => values,
+            Action::None | Action::AtomicBegin | Action::AtomicEnd => &[],
+        }
+    }
+}
+
+/// Says that a step takes or gives up a lock. It has no effect on the state.
+#[derive(Clone, Debug)]
+pub struct LockEvent {
+    pub kind: LockEventKind,
+    /// The lock's address.
+    pub lock: Expr,
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LockEventKind {
+    Acquire,
+    AcquireShared,
+    Release,
+}
+
+impl Model {
+    pub fn var(&self, variable: VarId) -> Expr {
+        Expr::var(variable, self.variables[variable].sort)
+    }
+
+    pub fn find_mark(&self, mark: &Mark) -> Option<MarkId> {
+        self.marks.iter().position(|known| known == mark).map(MarkId::new)
+    }
+
+    pub fn locations(&self) -> impl Iterator<Item = &Location> {
+        self.procedures.iter().flat_map(|procedure| &procedure.locations)
+    }
+
+    pub fn transitions(&self) -> impl Iterator<Item = &Transition> {
+        self.procedures.iter().flat_map(|procedure| &procedure.transitions)
+    }
+
+    /// Whether a run can have more than one thread.
+    pub fn is_concurrent(&self) -> bool {
+        self.processes.len() > 1 || self.transitions().any(|step| matches!(step.action, Action::Spawn { .. }))
+    }
+
+    /// `file:line`
+    pub fn place(&self, span: Span) -> String {
+        format!("{}:{}", self.files.get(span.file.index()).map_or("model", String::as_str), span.line)
+    }
+
+    /// Adds an atom that starts false, turns true where `start` holds and false where `stop` does, and returns it.
+    pub fn add_fluent(&mut self, name: &str, start: Expr, stop: Expr) -> Expr {
+        let history = Variable { hidden: true, ..Variable::new(format!("{name}.before"), Sort::Bool, Scope::Global) };
+        let before = VarId::push(&mut self.variables, history);
+        let now = self.var(before).or(start).and(!stop);
+        for transition in self.procedures.iter_mut().flat_map(|procedure| &mut procedure.transitions) {
+            transition.assignments.push((before, now));
+        }
+        now
+    }
+}
+
+impl Procedure {
+    /// The transitions that leave each location.
+    pub fn outgoing(&self) -> Vec<Vec<TransitionId>> {
+        let mut outgoing = vec![Vec::new(); self.locations.len()];
+        for (id, transition) in TransitionId::enumerate(&self.transitions) {
+            outgoing[transition.from].push(id);
+        }
+        outgoing
+    }
+}

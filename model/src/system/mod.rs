@@ -1,0 +1,247 @@
+//! The flat form of a model, on which the checkers work: a fixed set of processes over plain variables.
+//!
+//! Procedures are inlined, and every thread that a run can start is a process that waits at an `Idle` node for its
+//! start. Faults, marks and bounds have become edges and variables, so expressions hold only constants, variables and
+//! inputs. A state is a node for each process and a value for each variable. A step takes one enabled edge of one
+//! process; while some process is at an `exclusive` node, only that one may step.
+
+mod conditions;
+mod counters;
+mod to_model;
+
+pub use conditions::Control;
+pub use counters::{CounterRule, CounterTest};
+
+use crate::{
+    Access, Ctl, DeadEnds, EdgeId, Expr, Fairness, Heap, LocationId, LockEvent, Ltl, ProcedureId, ProcessId, Sort,
+    Span, TransitionId, VarId, Variable,
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct System {
+    pub files: Vec<String>,
+    /// All of global scope, with unique names. One without an initial value starts arbitrary.
+    pub variables: Vec<Variable>,
+    pub processes: Vec<Process>,
+    pub fairness: Fairness,
+    pub dead_ends: DeadEnds,
+    /// Present for [`Goal::Leak`] alone.
+    pub heap: Option<Heap>,
+}
+
+/// Starts at node 0.
+#[derive(Clone, Debug, Default)]
+pub struct Process {
+    pub name: String,
+    /// The variables that stand for its thread's own. A spawning process sets those that are arguments.
+    pub locals: Vec<VarId>,
+    pub nodes: Vec<Node>,
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub kind: NodeKind,
+    pub span: Span,
+    /// Inside an atomic section, or at the program's end.
+    pub exclusive: bool,
+    /// Empty unless the goal is [`Goal::Race`].
+    pub accesses: Vec<Access>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum NodeKind {
+    /// The process counts as able to move; if no edge is enabled, the run is dropped.
+    #[default]
+    Plain,
+    /// Blocked while no required edge is enabled. The guards of those edges use no input.
+    Waiting,
+    /// Like `Waiting`, but a process that is blocked here does not keep the program alive. An ended thread is idle.
+    Idle,
+    ProgramEnd,
+    /// Reaching it violates a safety query. It has no edges.
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub from: LocationId,
+    pub to: LocationId,
+    pub inputs: Vec<Sort>,
+    pub guard: Expr,
+    /// Simultaneous; each variable at most once.
+    pub assignments: Vec<(VarId, Expr)>,
+    /// May be taken, but does not make its process able to move: a spurious wake-up, an edge to an error.
+    pub optional: bool,
+    /// In order, with addresses over the state before the edge.
+    pub locks: Vec<LockEvent>,
+    /// The model's transitions that this edge stands for, in order. Empty for an edge to an error.
+    pub origin: Vec<Origin>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub procedure: ProcedureId,
+    pub transition: TransitionId,
+    pub span: Span,
+    /// The transition's inputs, in terms of the edge's.
+    pub inputs: Vec<Expr>,
+    /// The process that the transition starts.
+    pub starts: Option<ProcessId>,
+}
+
+/// A question about a system. It holds when it holds in every initial state.
+#[derive(Clone, Debug)]
+pub enum Query {
+    /// No reachable state has a process at an `Error` node or meets the goal.
+    Safety(Goal),
+    Ctl(Ctl),
+    Ltl(Ltl),
+}
+
+/// The bad states of a safety query, besides those at an `Error` node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// No others.
+    Error,
+    State(Expr),
+    Deadlock,
+    Race,
+    /// [`Heap::lost_block`] finds a block, and the program has not ended.
+    Leak,
+}
+
+impl Edge {
+    /// An edge that is always enabled and changes nothing.
+    pub fn new(from: LocationId, to: LocationId) -> Edge {
+        Edge {
+            from,
+            to,
+            inputs: Vec::new(),
+            guard: Expr::bool(true),
+            assignments: Vec::new(),
+            optional: false,
+            locks: Vec::new(),
+            origin: Vec::new(),
+        }
+    }
+
+    /// The guard and the assigned values.
+    pub fn expressions(&self) -> impl Iterator<Item = Expr> + '_ {
+        [self.guard].into_iter().chain(self.assignments.iter().map(|&(_, value)| value))
+    }
+
+    /// In ascending order.
+    pub fn reads(&self) -> Vec<VarId> {
+        let mut reads = Vec::new();
+        self.expressions().for_each(|expr| expr.for_each_leaf(&mut |leaf| reads.extend(leaf.as_var())));
+        reads.sort_unstable();
+        reads.dedup();
+        reads
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = VarId> + '_ {
+        self.assignments.iter().map(|&(variable, _)| variable)
+    }
+
+    pub fn assigned(&self, variable: VarId) -> Option<Expr> {
+        self.assignments.iter().find(|&&(assigned, _)| assigned == variable).map(|&(_, value)| value)
+    }
+
+    /// What `after`, over the state after the edge, is in terms of the state before it and its inputs.
+    pub fn before(&self, after: Expr) -> Expr {
+        after.substitute_variables(|variable| self.assigned(variable))
+    }
+
+    /// The source statements, in order, without immediate repeats of a line.
+    pub fn spans(&self) -> Vec<Span> {
+        let mut spans: Vec<Span> = self.origin.iter().map(|origin| origin.span).filter(|span| span.line > 0).collect();
+        spans.dedup_by_key(|span| (span.file, span.line));
+        spans
+    }
+}
+
+impl Process {
+    /// The edges that leave each node.
+    pub fn outgoing(&self) -> Vec<Vec<EdgeId>> {
+        self.edges_by(|edge| edge.from)
+    }
+
+    /// The edges that enter each node.
+    pub fn incoming(&self) -> Vec<Vec<EdgeId>> {
+        self.edges_by(|edge| edge.to)
+    }
+
+    fn edges_by(&self, end: impl Fn(&Edge) -> LocationId) -> Vec<Vec<EdgeId>> {
+        let mut edges = vec![Vec::new(); self.nodes.len()];
+        EdgeId::enumerate(&self.edges).for_each(|(id, edge)| edges[end(edge)].push(id));
+        edges
+    }
+
+    /// The reachable nodes in reverse postorder. An edge that does not go forward in it closes a cycle.
+    pub fn topological_order(&self) -> Vec<LocationId> {
+        let outgoing = self.outgoing();
+        let mut seen = vec![false; self.nodes.len()];
+        seen[0] = true;
+        let mut order = Vec::new();
+        let mut stack = vec![(LocationId(0), outgoing[0].iter())];
+        while let Some((node, edges)) = stack.last_mut() {
+            match edges.next_back().map(|&edge| self.edges[edge].to) {
+                Some(next) if !std::mem::replace(&mut seen[next], true) => stack.push((next, outgoing[next].iter())),
+                Some(_) => {}
+                None => {
+                    order.push(*node);
+                    stack.pop();
+                }
+            }
+        }
+        order.reverse();
+        order
+    }
+
+    /// For each node, whether it is a loop head. Every cycle passes one.
+    pub fn loop_heads(&self) -> Vec<bool> {
+        let mut position = vec![usize::MAX; self.nodes.len()];
+        self.topological_order().into_iter().enumerate().for_each(|(at, node)| position[node] = at);
+        let mut heads = vec![false; self.nodes.len()];
+        for edge in self.edges.iter().filter(|edge| position[edge.from] != usize::MAX) {
+            heads[edge.to] |= position[edge.to] <= position[edge.from];
+        }
+        heads
+    }
+}
+
+impl System {
+    pub fn var(&self, variable: VarId) -> Expr {
+        Expr::var(variable, self.variables[variable].sort)
+    }
+
+    pub fn edge(&self, process: ProcessId, edge: EdgeId) -> &Edge {
+        &self.processes[process].edges[edge]
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        self.processes.iter().flat_map(|process| &process.edges)
+    }
+
+    pub fn initial_control(&self) -> Vec<LocationId> {
+        vec![LocationId(0); self.processes.len()]
+    }
+
+    /// The only process that may step, if one is at an exclusive node.
+    pub fn exclusive(&self, control: &[LocationId]) -> Option<ProcessId> {
+        ProcessId::range(control.len()).find(|&process| self.processes[process].nodes[control[process]].exclusive)
+    }
+}
+
+impl Query {
+    /// The expressions that the query itself observes.
+    pub fn atoms(&self) -> Vec<Expr> {
+        match self {
+            Query::Safety(Goal::State(bad)) => vec![*bad],
+            Query::Safety(_) => Vec::new(),
+            Query::Ctl(formula) => formula.atoms(),
+            Query::Ltl(formula) => formula.atoms(),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Evidence: a [`Witness`] is what an engine claims, a [`Trace`] what the interpreter has replayed.
+
+use crate::{LockEventKind, Loop, Span, TransitionId, Value, VarId};
+
+/// The choices that fix a run of a model.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Witness {
+    /// The values of the globals that start arbitrary; those left out are zero.
+    pub initial: Vec<(VarId, Value)>,
+    pub moves: Vec<Move>,
+    pub lasso: Option<Loop>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Move {
+    pub thread: usize,
+    /// Of the procedure that the thread is in.
+    pub transition: TransitionId,
+    pub inputs: Vec<Value>,
+}
+
+/// A run in the user's terms. Only a replay by the interpreter makes one.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trace {
+    /// One for each statement, or part of one between two switches of thread. The last step of a safety trace is the
+    /// statement that fails, which has not been executed.
+    pub steps: Vec<TraceStep>,
+    /// The first repeated step of a lasso.
+    pub loop_start: Option<usize>,
+    /// What the last state violates, naming the object or function.
+    pub finding: Option<String>,
+    pub witness: Witness,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TraceStep {
+    pub thread: usize,
+    pub function: String,
+    /// The number of calls below this one.
+    pub depth: usize,
+    pub span: Span,
+    /// The variables and cells that changed, with their new values.
+    pub values: Vec<(String, String)>,
+    /// The results of input functions.
+    pub inputs: Vec<(String, Value)>,
+    pub locks: Vec<(LockEventKind, String)>,
+    /// The net transition that fired.
+    pub fired: Option<String>,
+}
