@@ -1,1 +1,5 @@
-//! insta.
+//! The checkers: bounded, symbolic and explicit-state. They work on a flat system and know no C.
+
+pub mod automaton;
+#[cfg(any(test, feature = "testing"))]
+pub mod testing;

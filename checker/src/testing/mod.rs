@@ -1,0 +1,122 @@
+//! Random small systems and queries with their true answers, for testing engines.
+//!
+//! The answers come from a naive evaluator on top of the reference interpreter. It shares no code with an engine.
+//! A test makes a [`Case::random`] for each seed and hands its engine's outcome to [`Case::assert_decided`].
+
+mod evidence;
+mod generate;
+mod graph;
+mod naive;
+
+use std::fmt;
+
+use cverify_model::{Outcome, Query, System, Verdict};
+
+pub use evidence::check_run;
+pub use generate::{Logic, Shape, random_ltl};
+
+/// Whether the query holds. `None` if the system has more than `most_states` states.
+pub fn holds(system: &System, query: &Query, most_states: usize) -> Option<bool> {
+    let model = system.to_model();
+    Some(naive::holds(&graph::Graph::explore(&model, most_states)?, query))
+}
+
+/// The number of reachable states. `None` if there are more than `most_states`.
+pub fn count_states(system: &System, most_states: usize) -> Option<usize> {
+    Some(graph::Graph::explore(&system.to_model(), most_states)?.states.len())
+}
+
+/// A question with its answer.
+pub struct Case {
+    pub seed: u64,
+    pub system: System,
+    pub query: Query,
+    pub holds: bool,
+}
+
+impl Case {
+    pub fn random(seed: u64, logic: Logic, shape: &Shape) -> Case {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        loop {
+            let (system, query) = generate::question(&mut rng, logic, shape);
+            let model = system.to_model();
+            let Some(graph) = graph::Graph::explore(&model, shape.most_states) else { continue };
+            // Most systems that get stuck at once are alike.
+            if graph.states.len() > 6 || rng.u8(..8) == 0 {
+                let holds = naive::holds(&graph, &query);
+                return Case { seed, system, query, holds };
+            }
+        }
+    }
+
+    /// Panics if the verdict is wrong or its run does not show it. `Unknown` passes.
+    #[track_caller]
+    pub fn assert_sound(&self, outcome: &Outcome) {
+        let wrong = if self.holds { Verdict::Violated } else { Verdict::Holds };
+        assert!(outcome.verdict != wrong, "wrong verdict {wrong:?}\n{self}{:?}", outcome.run);
+        if let Err(problem) = check_run(&self.system, &self.query, outcome) {
+            panic!("{problem}\n{self}{:?}", outcome.run);
+        }
+    }
+
+    /// Like [`Case::assert_sound`], but `Unknown` fails.
+    #[track_caller]
+    pub fn assert_decided(&self, outcome: &Outcome) {
+        assert!(outcome.is_decided(), "{:?}\n{self}", outcome.verdict);
+        self.assert_sound(outcome);
+    }
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Case { seed, system, query, holds } = self;
+        writeln!(out, "seed {seed}: {query:?} is {holds}; {:?}, {:?}", system.fairness, system.dead_ends)?;
+        for (number, variable) in system.variables.iter().enumerate() {
+            writeln!(out, "v{number}: {:?} = {:?}", variable.sort, variable.initial)?;
+        }
+        for process in &system.processes {
+            writeln!(out, "{} with locals {:?}", process.name, process.locals)?;
+            for (number, node) in process.nodes.iter().enumerate() {
+                let exclusive = if node.exclusive { " exclusive" } else { "" };
+                writeln!(out, "  node {number}: {:?}{exclusive} {:?}", node.kind, node.accesses)?;
+            }
+            for (number, edge) in process.edges.iter().enumerate() {
+                let optional = if edge.optional { " optional" } else { "" };
+                let (from, to) = (edge.from.0, edge.to.0);
+                writeln!(out, "  edge {number}: {from} -> {to}{optional} if {:?}: {:?}", edge.guard, edge.assignments)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use cverify_model::{Ctl, Ltl};
+
+    #[test]
+    fn generated_systems_are_valid_and_both_answers_are_common() {
+        for logic in [Logic::Safety, Logic::Ctl, Logic::Ltl] {
+            let cases: Vec<Case> = (0..60).map(|seed| Case::random(seed, logic, &Shape::default())).collect();
+            cases.iter().for_each(|case| case.system.to_model().validate().unwrap());
+            let holding = cases.iter().filter(|case| case.holds).count();
+            assert!((10..=50).contains(&holding), "{holding} of 60 hold for {logic:?}");
+        }
+    }
+
+    #[test]
+    fn the_two_logics_agree_where_they_overlap() {
+        for seed in 0..40 {
+            let Case { system, query, .. } = Case::random(seed, Logic::Ltl, &Shape::default());
+            let atoms = query.atoms();
+            let (request, answer) = (atoms[0], atoms[atoms.len() - 1]);
+            let ask = |query| holds(&system, &query, usize::MAX);
+            assert_eq!(ask(Query::Ctl(Ctl::Atom(request).ag())), ask(Query::Ltl(Ltl::Atom(request).always())));
+            assert_eq!(
+                ask(Query::Ctl(Ctl::Atom(request).implies(Ctl::Atom(answer).af()).ag())),
+                ask(Query::Ltl(Ltl::Atom(request).implies(Ltl::Atom(answer).eventually()).always())),
+            );
+        }
+    }
+}
