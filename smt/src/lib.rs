@@ -1,1 +1,28 @@
-//! fastrand.
+//! Expressions and steps as formulas. This is the only crate that sees Z3.
+//!
+//! A [`Solver`] takes the model's own expressions, in which every variable, input and symbol is a free constant.
+//! [`Path`] executes one sequence of edges symbolically; an [`Executor`] executes many at once, merging them where
+//! they meet. Both lead from a [`Solution`] back to the steps of a run.
+
+mod encode;
+mod executor;
+mod guard;
+mod native;
+mod path;
+mod solution;
+mod solver;
+mod state;
+#[cfg(test)]
+mod tests;
+mod watchdog;
+
+pub use executor::{Executor, Flow};
+pub use path::{Path, PathStep};
+pub use solution::Solution;
+pub use solver::{Answer, Solver};
+pub use state::{State, Symbols};
+
+/// The version of the Z3 library that is loaded, such as `5.5.0.0`.
+pub fn z3_version() -> &'static str {
+    z3::full_version().trim_start_matches("Z3 ")
+}

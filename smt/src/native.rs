@@ -1,0 +1,190 @@
+//! The parts of Z3's C interface that the `z3` crate leaves out: solvers that are cheap to make, interrupting one
+//! solver alone, and noticing errors. All unsafe code of the project's use of Z3 is here and in the watchdog.
+//!
+//! Safety: each wrapper holds a reference count on its Z3 object and on the thread's context, and none is `Send`.
+
+use std::cell::Cell;
+use std::ffi::{CStr, CString};
+
+use z3::Context;
+use z3::ast::{Ast, Bool, Dynamic};
+use z3_sys::*;
+
+use crate::Answer;
+
+thread_local! {
+    /// Z3 counts resources for a whole context, which belongs to one thread.
+    static RESOURCES_SEEN: Cell<u64> = const { Cell::new(0) };
+}
+
+pub struct NativeSolver {
+    context: Context,
+    solver: Z3_solver,
+    /// Z3 refused a call, so what it holds may not be what was asserted.
+    failed: bool,
+}
+
+/// Stops a solver's running check from another thread.
+pub struct Interrupter(Z3_context, Z3_solver);
+
+// SAFETY: `Z3_solver_interrupt`, its only use, is meant to be called from other threads.
+unsafe impl Send for Interrupter {}
+
+impl Interrupter {
+    /// # Safety
+    /// The solver must still exist.
+    pub unsafe fn interrupt(&self) {
+        unsafe { Z3_solver_interrupt(self.0, self.1) }
+    }
+}
+
+impl NativeSolver {
+    /// Z3's incremental core, without the tactics that the default solver takes milliseconds to build.
+    pub fn incremental() -> NativeSolver {
+        NativeSolver::made_by(|context| unsafe { Z3_mk_simple_solver(context) })
+    }
+
+    fn made_by(make: impl FnOnce(Z3_context) -> Option<Z3_solver>) -> NativeSolver {
+        let context = Context::thread_local();
+        let solver = make(context.get_z3_context()).expect("Z3 makes a solver");
+        unsafe { Z3_solver_inc_ref(context.get_z3_context(), solver) };
+        let native = NativeSolver { context, solver, failed: false };
+        // Otherwise Z3 takes over the interrupt signal during each check.
+        native.set_flag(c"ctrl_c", false);
+        native
+    }
+
+    fn raw(&self) -> Z3_context {
+        self.context.get_z3_context()
+    }
+
+    fn set_flag(&self, name: &CStr, value: bool) {
+        unsafe {
+            let parameters = Z3_mk_params(self.raw()).expect("Z3 makes parameters");
+            Z3_params_inc_ref(self.raw(), parameters);
+            let name = Z3_mk_string_symbol(self.raw(), name.as_ptr()).expect("Z3 makes a symbol");
+            Z3_params_set_bool(self.raw(), parameters, name, value);
+            Z3_solver_set_params(self.raw(), self.solver, parameters);
+            Z3_params_dec_ref(self.raw(), parameters);
+        }
+    }
+
+    fn note_failure(&mut self) {
+        self.failed |= unsafe { Z3_get_error_code(self.raw()) } != ErrorCode::Ok;
+    }
+
+    pub fn assert(&mut self, condition: &Bool) {
+        unsafe { Z3_solver_assert(self.raw(), self.solver, condition.get_z3_ast()) };
+        self.note_failure();
+    }
+
+    pub fn push(&mut self) {
+        unsafe { Z3_solver_push(self.raw(), self.solver) };
+        self.note_failure();
+    }
+
+    pub fn pop(&mut self) {
+        unsafe { Z3_solver_pop(self.raw(), self.solver, 1) };
+        self.note_failure();
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        Interrupter(self.raw(), self.solver)
+    }
+
+    pub fn check(&mut self, assumptions: &[Bool], resources: Option<u64>) -> Answer {
+        if self.failed {
+            return Answer::Unknown;
+        }
+        let limit = resources.map_or(0, |limit| limit.clamp(1, u32::MAX.into()));
+        let limit = CString::new(limit.to_string()).expect("digits hold no zero byte");
+        let assumptions: Vec<Z3_ast> = assumptions.iter().map(Ast::get_z3_ast).collect();
+        let answer = unsafe {
+            Z3_update_param_value(self.raw(), c"rlimit".as_ptr(), limit.as_ptr());
+            Z3_solver_check_assumptions(self.raw(), self.solver, assumptions.len() as u32, assumptions.as_ptr())
+        };
+        self.note_failure();
+        match answer {
+            Z3_L_TRUE if !self.failed => Answer::Sat,
+            Z3_L_FALSE if !self.failed => Answer::Unsat,
+            _ => Answer::Unknown,
+        }
+    }
+
+    /// What Z3 has counted on this thread since the last call.
+    pub fn resources_used(&self) -> u64 {
+        let total = unsafe {
+            let Some(statistics) = Z3_solver_get_statistics(self.raw(), self.solver) else { return 0 };
+            Z3_stats_inc_ref(self.raw(), statistics);
+            let is_count = |&at: &u32| CStr::from_ptr(Z3_stats_get_key(self.raw(), statistics, at)) == c"rlimit count";
+            let total = (0..Z3_stats_size(self.raw(), statistics)).find(is_count).map(|at| {
+                if Z3_stats_is_uint(self.raw(), statistics, at) {
+                    Z3_stats_get_uint_value(self.raw(), statistics, at).into()
+                } else {
+                    Z3_stats_get_double_value(self.raw(), statistics, at) as u64
+                }
+            });
+            Z3_stats_dec_ref(self.raw(), statistics);
+            total
+        };
+        total.map_or(0, |total| total.saturating_sub(RESOURCES_SEEN.replace(total)))
+    }
+
+    pub fn core(&self) -> Option<Vec<Bool>> {
+        unsafe {
+            let core = Z3_solver_get_unsat_core(self.raw(), self.solver)?;
+            Z3_ast_vector_inc_ref(self.raw(), core);
+            let members = (0..Z3_ast_vector_size(self.raw(), core))
+                .map(|at| Some(Bool::wrap(&self.context, Z3_ast_vector_get(self.raw(), core, at)?)))
+                .collect();
+            Z3_ast_vector_dec_ref(self.raw(), core);
+            members
+        }
+    }
+
+    pub fn model(&self) -> Option<NativeModel> {
+        let model = unsafe { Z3_solver_get_model(self.raw(), self.solver) }?;
+        unsafe { Z3_model_inc_ref(self.raw(), model) };
+        Some(NativeModel { context: self.context.clone(), model })
+    }
+}
+
+impl Drop for NativeSolver {
+    fn drop(&mut self) {
+        unsafe { Z3_solver_dec_ref(self.raw(), self.solver) }
+    }
+}
+
+pub struct NativeModel {
+    context: Context,
+    model: Z3_model,
+}
+
+impl NativeModel {
+    /// With a default for each constant that the model leaves open.
+    pub fn evaluate(&self, term: &dyn Ast) -> Dynamic {
+        let mut value = term.get_z3_ast();
+        unsafe {
+            let evaluated = Z3_model_eval(self.context.get_z3_context(), self.model, value, true, &mut value);
+            assert!(evaluated, "Z3 cannot evaluate a term in its own model");
+            Dynamic::wrap(&self.context, value)
+        }
+    }
+
+    /// The value of a boolean or bit-vector term.
+    pub fn scalar(&self, term: &dyn Ast) -> u128 {
+        let value = self.evaluate(term);
+        if let Some(truth) = value.as_bool() {
+            return (truth.as_bool() == Some(true)).into();
+        }
+        let digits =
+            unsafe { CStr::from_ptr(Z3_get_numeral_string(self.context.get_z3_context(), value.get_z3_ast())) };
+        digits.to_str().ok().and_then(|digits| digits.parse().ok()).expect("a bit-vector's value is a numeral")
+    }
+}
+
+impl Drop for NativeModel {
+    fn drop(&mut self) {
+        unsafe { Z3_model_dec_ref(self.context.get_z3_context(), self.model) }
+    }
+}
