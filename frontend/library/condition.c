@@ -38,7 +38,7 @@ int pthread_cond_broadcast(struct condition *condition) {
 }
 
 static int wait(struct condition *condition, void *mutex, _Bool timed) {
-  __cverify_on_unlocking();
+  __cverify_on_locks_changing();
   /* Passing early is a spurious wake-up. It spares counterexamples the switches of the delay. */
   __cverify_atomic_when_or_spuriously(condition->wakeups == 0);
   int error = __cverify_release_mutex(mutex);

@@ -84,7 +84,7 @@ int __cverify_release_mutex(struct mutex *mutex) {
 }
 
 int pthread_mutex_unlock(struct mutex *mutex) {
-  __cverify_on_unlocking();
+  __cverify_on_locks_changing();
   __VERIFIER_atomic_begin();
   int error = __cverify_release_mutex(mutex);
   __VERIFIER_atomic_end();

@@ -6,8 +6,13 @@ enum { EOF = -1, EPERM = 1, ESRCH = 3, EAGAIN = 11, ENOMEM = 12, EBUSY = 16, EIN
        ERANGE = 34, EDEADLK = 35, EOVERFLOW = 75, ETIMEDOUT = 110 };
 
 extern __thread int __cverify_errno;
-/* Only the locking check reads it. */
+/* Only the locking check and the model of interrupts read it. */
 extern __thread unsigned __cverify_locks_held;
+
+/* What a thread runs as, or the weakest interrupt that can land on it. */
+enum { NO_INTERRUPT, SOFT_INTERRUPT, HARD_INTERRUPT };
+extern __thread unsigned char __cverify_interrupt_level, __cverify_softirqs_off;
+extern __thread _Bool __cverify_irqs_off;
 
 /* Hooks. A call of one links no file, and is dropped unless a linked file defines it, so a program
    pays only for the features that it uses. */
@@ -16,5 +21,7 @@ void __cverify_on_pthread_exit(void);
 void __cverify_on_main_thread_exit(void);
 void __cverify_on_thread_exit(void);
 void __cverify_on_thread_result(void *result);
-void __cverify_on_unlocking(void);
+void __cverify_on_locks_changing(void);
 void __cverify_on_locks_changed(void);
+void __cverify_on_spin(unsigned owner);
+void __cverify_on_return(void);

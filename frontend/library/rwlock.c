@@ -72,7 +72,7 @@ int pthread_rwlock_timedwrlock(struct rwlock *lock, const void *deadline) {
 }
 
 int pthread_rwlock_unlock(struct rwlock *lock) {
-  __cverify_on_unlocking();
+  __cverify_on_locks_changing();
   __VERIFIER_atomic_begin();
   _Bool held = lock->written ? lock->writer == __cverify_thread() + 1 : lock->readers > 0 && read_locks_held > 0;
   __cverify_fail_if(!held, "locking", "a thread unlocks a read-write lock that it does not hold");

@@ -50,7 +50,7 @@ int pthread_spin_trylock(int *lock) {
 }
 
 int pthread_spin_unlock(int *lock) {
-  __cverify_on_unlocking();
+  __cverify_on_locks_changing();
   __VERIFIER_atomic_begin();
   _Bool tracked = replace(lock, 0);
   __cverify_fail_if(!*lock || (!tracked && untracked == 0), "locking",

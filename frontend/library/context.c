@@ -1,0 +1,3 @@
+__thread unsigned __cverify_locks_held;
+__thread unsigned char __cverify_interrupt_level, __cverify_softirqs_off;
+__thread _Bool __cverify_irqs_off;

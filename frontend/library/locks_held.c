@@ -1,1 +1,0 @@
-__thread unsigned __cverify_locks_held;

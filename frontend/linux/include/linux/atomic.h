@@ -1,0 +1,58 @@
+#pragma once
+#include <linux/types.h>
+#define ATOMIC_INIT(value) {value}
+#define ATOMIC64_INIT ATOMIC_INIT
+#define ATOMIC_LONG_INIT ATOMIC_INIT
+#define xchg(pointer, value) __atomic_exchange_n(pointer, value, __ORDERED)
+#define cmpxchg(pointer, old, new) __sync_val_compare_and_swap(pointer, old, new)
+void __VERIFIER_atomic_begin(void), __VERIFIER_atomic_end(void);
+
+#define __ATOMIC_OPERATIONS(atomic, type) \
+  static inline type atomic##_read(const atomic##_t *v) { return __atomic_load_n(&v->counter, __ORDERED); } \
+  static inline void atomic##_set(atomic##_t *v, type n) { __atomic_store_n(&v->counter, n, __ORDERED); } \
+  static inline type atomic##_fetch_add(type n, atomic##_t *v) { return __atomic_fetch_add(&v->counter, n, __ORDERED); } \
+  static inline type atomic##_fetch_sub(type n, atomic##_t *v) { return __atomic_fetch_sub(&v->counter, n, __ORDERED); } \
+  static inline type atomic##_fetch_or(type n, atomic##_t *v) { return __atomic_fetch_or(&v->counter, n, __ORDERED); } \
+  static inline type atomic##_fetch_and(type n, atomic##_t *v) { return __atomic_fetch_and(&v->counter, n, __ORDERED); } \
+  static inline type atomic##_add_return(type n, atomic##_t *v) { return __atomic_add_fetch(&v->counter, n, __ORDERED); } \
+  static inline type atomic##_sub_return(type n, atomic##_t *v) { return __atomic_sub_fetch(&v->counter, n, __ORDERED); } \
+  static inline type atomic##_xchg(atomic##_t *v, type n) { return xchg(&v->counter, n); } \
+  static inline type atomic##_cmpxchg(atomic##_t *v, type old, type n) { return cmpxchg(&v->counter, old, n); } \
+  static inline void atomic##_add(type n, atomic##_t *v) { atomic##_fetch_add(n, v); } \
+  static inline void atomic##_sub(type n, atomic##_t *v) { atomic##_fetch_sub(n, v); } \
+  static inline void atomic##_inc(atomic##_t *v) { atomic##_fetch_add(1, v); } \
+  static inline void atomic##_dec(atomic##_t *v) { atomic##_fetch_sub(1, v); } \
+  static inline type atomic##_inc_return(atomic##_t *v) { return atomic##_add_return(1, v); } \
+  static inline type atomic##_dec_return(atomic##_t *v) { return atomic##_sub_return(1, v); } \
+  static inline bool atomic##_dec_and_test(atomic##_t *v) { return atomic##_sub_return(1, v) == 0; }
+__ATOMIC_OPERATIONS(atomic, int)
+__ATOMIC_OPERATIONS(atomic64, s64)
+__ATOMIC_OPERATIONS(atomic_long, long)
+
+#define atomic_read_acquire atomic_read
+#define atomic_set_release atomic_set
+#define atomic_fetch_inc(v) atomic_fetch_add(1, v)
+#define atomic_fetch_dec(v) atomic_fetch_sub(1, v)
+#define atomic_or(n, v) ((void)atomic_fetch_or(n, v))
+#define atomic_and(n, v) ((void)atomic_fetch_and(n, v))
+#define atomic_inc_and_test(v) (atomic_inc_return(v) == 0)
+#define atomic_sub_and_test(n, v) (atomic_sub_return(n, v) == 0)
+#define atomic_add_negative(n, v) (atomic_add_return(n, v) < 0)
+#define atomic_inc_not_zero(v) atomic_add_unless(v, 1, 0)
+#define atomic_try_cmpxchg(v, old, new) __atomic_compare_exchange_n(&(v)->counter, old, new, 0, __ORDERED, __ORDERED)
+
+static inline bool atomic_add_unless(atomic_t *v, int n, int unless) {
+  __VERIFIER_atomic_begin();
+  bool adds = v->counter != unless;
+  if (adds) v->counter += (unsigned)n;
+  __VERIFIER_atomic_end();
+  return adds;
+}
+
+static inline int atomic_dec_if_positive(atomic_t *v) {
+  __VERIFIER_atomic_begin();
+  int lower = v->counter - 1u;
+  if (lower >= 0) v->counter = lower;
+  __VERIFIER_atomic_end();
+  return lower;
+}

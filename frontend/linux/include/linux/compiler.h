@@ -1,0 +1,55 @@
+#pragma once
+#define __user
+#define __iomem
+#define __force
+#define __rcu
+#define __init
+#define __exit
+#define __initdata
+#define __initconst
+#define __read_mostly
+#define __ro_after_init
+#define __must_check
+#define __maybe_unused __attribute__((__unused__))
+#define __always_unused __attribute__((__unused__))
+#define __always_inline inline
+#define noinline
+#define __cold
+#define __printf(format, first)
+#define __acquires(lock)
+#define __releases(lock)
+#define __must_hold(lock)
+#define __counted_by(member)
+#define __packed __attribute__((__packed__))
+#define __aligned(bytes) __attribute__((__aligned__(bytes)))
+#define ____cacheline_aligned __aligned(64)
+#define fallthrough ((void)0)
+#define likely(condition) (!!(condition))
+#define unlikely(condition) (!!(condition))
+#define __stringify_text(...) #__VA_ARGS__
+#define __stringify(...) __stringify_text(__VA_ARGS__)
+
+/* Orders as the __atomic builtins number them. A relaxed one is listed among the assumptions. */
+#define __RELAXED 0
+#define __ORDERED 5
+#define READ_ONCE(place) __atomic_load_n(&(place), __RELAXED)
+#define WRITE_ONCE(place, value) __atomic_store_n(&(place), value, __RELAXED)
+#define smp_load_acquire(pointer) READ_ONCE(*(pointer))
+#define smp_store_release(pointer, value) WRITE_ONCE(*(pointer), value)
+#define barrier() ((void)0)
+#define cpu_relax() barrier()
+#define mb() barrier()
+#define rmb() barrier()
+#define wmb() barrier()
+#define smp_mb() barrier()
+#define smp_rmb() barrier()
+#define smp_wmb() barrier()
+#define smp_mb__before_atomic() barrier()
+#define smp_mb__after_atomic() barrier()
+
+_Bool __VERIFIER_nondet_bool(void);
+unsigned char __VERIFIER_nondet_uchar(void);
+unsigned short __VERIFIER_nondet_ushort(void);
+unsigned __VERIFIER_nondet_uint(void);
+unsigned long __VERIFIER_nondet_ulong(void);
+long long __VERIFIER_nondet_longlong(void);

@@ -1,0 +1,1 @@
+#include <linux/fs.h>

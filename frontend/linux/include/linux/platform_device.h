@@ -1,0 +1,20 @@
+#pragma once
+#include <linux/device.h>
+int platform_driver_register(struct platform_driver *);
+void platform_driver_unregister(struct platform_driver *);
+#define module_platform_driver(driver) module_driver(driver, platform_driver_register, platform_driver_unregister)
+#define to_platform_device(device) container_of(device, struct platform_device, dev)
+static inline void *platform_get_drvdata(const struct platform_device *device) { return device->dev.driver_data; }
+static inline void platform_set_drvdata(struct platform_device *device, void *data) { device->dev.driver_data = data; }
+
+static inline int platform_get_irq(struct platform_device *device, unsigned index) {
+  return __VERIFIER_nondet_bool() ? -ENXIO : 32 + (int)index;
+}
+
+static inline struct resource *platform_get_resource(struct platform_device *device, unsigned type, unsigned index) {
+  return request_mem_region(0, 0, NULL);
+}
+
+static inline void __iomem *devm_platform_ioremap_resource(struct platform_device *device, unsigned index) {
+  return devm_ioremap_resource(&device->dev, platform_get_resource(device, IORESOURCE_MEM, index));
+}
