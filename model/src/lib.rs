@@ -23,6 +23,6 @@ pub use ids::{EdgeId, FileId, LocationId, MarkId, ProcedureId, ProcessId, Transi
 pub use model::*;
 pub use outcome::{Invariant, Loop, Outcome, Round, Run, Step, Verdict};
 pub use property::{Check, Ctl, Fairness, Ltl, Property, Specification};
-pub use system::{Edge, Goal, Node, NodeKind, Process, Query, System};
+pub use system::{Cut, Edge, Goal, Node, NodeKind, Process, Query, System};
 pub use trace::{Move, Trace, TraceStep, Witness};
 pub use validate::InvalidModel;

@@ -13,8 +13,8 @@ pub use conditions::Control;
 pub use counters::{CounterRule, CounterTest};
 
 use crate::{
-    Access, Ctl, DeadEnds, EdgeId, Expr, Fairness, Heap, LocationId, LockEvent, Ltl, ProcedureId, ProcessId, Sort,
-    Span, TransitionId, VarId, Variable,
+    Access, Ctl, DeadEnds, EdgeId, Expr, Fairness, Heap, LocationId, Ltl, ProcedureId, ProcessId, Sort, Span,
+    TransitionId, VarId, Variable,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -45,8 +45,19 @@ pub struct Node {
     pub span: Span,
     /// Inside an atomic section, or at the program's end.
     pub exclusive: bool,
-    /// Empty unless the goal is [`Goal::Race`].
+    /// Empty unless the goal is [`Goal::Race`]. They stay when slicing has removed the reads and writes themselves.
     pub accesses: Vec<Access>,
+    /// Why the model's runs go on from here and the system's do not. Engines ignore it.
+    pub cut: Option<Cut>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cut {
+    /// A call of this procedure goes deeper than the bound on recursion.
+    Depth(ProcedureId),
+    /// More threads start in this procedure than the bound on threads.
+    Threads(ProcedureId),
+    Unsupported(String),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -73,9 +84,8 @@ pub struct Edge {
     pub assignments: Vec<(VarId, Expr)>,
     /// May be taken, but does not make its process able to move: a spurious wake-up, an edge to an error.
     pub optional: bool,
-    /// In order, with addresses over the state before the edge.
-    pub locks: Vec<LockEvent>,
-    /// The model's transitions that this edge stands for, in order. Empty for an edge to an error.
+    /// The model's transitions that this edge stands for, in order. Where branches that make no difference
+    /// were joined it lists them all, and a run takes those that it can.
     pub origin: Vec<Origin>,
 }
 
@@ -121,7 +131,6 @@ impl Edge {
             guard: Expr::bool(true),
             assignments: Vec::new(),
             optional: false,
-            locks: Vec::new(),
             origin: Vec::new(),
         }
     }
