@@ -12,6 +12,7 @@ unsigned __VERIFIER_nondet_uint(void);
 long __VERIFIER_nondet_long(void);
 unsigned long __VERIFIER_nondet_ulong(void);
 long long __VERIFIER_nondet_longlong(void);
+void reach_error(void);
 void __VERIFIER_assume(_Bool condition);
 void __VERIFIER_atomic_begin(void);
 void __VERIFIER_atomic_end(void);
@@ -32,6 +33,8 @@ void __cverify_assumption(const char *text);
 /* Something that is not modelled. */
 void __cverify_unsupported(const char *text);
 
+/* Calls the functions that have the destructor attribute. */
+void __cverify_run_destructors(void);
 void __cverify_exit(void) __attribute__((noreturn));
 void __cverify_exit_thread(void) __attribute__((noreturn));
 /* Threads are numbered in the order of their creation, from main's 0. */

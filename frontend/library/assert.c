@@ -9,3 +9,7 @@ void __assert(const char *text, const char *file, int line) { __assert_fail(text
 void assert(_Bool condition) {
   if (!condition) __assert_fail(0, 0, 0, 0);
 }
+
+void __VERIFIER_assert(int condition) {
+  if (!condition) reach_error();
+}

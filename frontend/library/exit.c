@@ -1,5 +1,6 @@
 void exit(int status) {
   __cverify_on_exit();
+  __cverify_run_destructors();
   __cverify_exit();
 }
 

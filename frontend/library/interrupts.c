@@ -51,3 +51,17 @@ void __cverify_leave_interrupt(void) {
   __cverify_irqs_off = 0;
   __cverify_softirqs_off = 0;
 }
+
+/* Around each run of a handler that the command line names. */
+void __cverify_irq_enter(void) {
+  __VERIFIER_atomic_begin();
+  __cverify_enter_interrupt(HARD_INTERRUPT);
+  __VERIFIER_atomic_end();
+}
+
+void __cverify_irq_exit(void) {
+  __cverify_on_return();
+  __VERIFIER_atomic_begin();
+  __cverify_leave_interrupt();
+  __VERIFIER_atomic_end();
+}

@@ -34,3 +34,12 @@ int ungetc(int c, void *stream) {
   __cverify_assumption("ungetc has no effect: the next character is arbitrary");
   return c;
 }
+
+/* Without a longjmp, setjmp returns once. */
+int setjmp(void *buffer) { return 0; }
+int _setjmp(void *buffer) { return 0; }
+int sigsetjmp(void *buffer, int saves_mask) { return 0; }
+int __sigsetjmp(void *buffer, int saves_mask) { return 0; }
+void longjmp(void *buffer, int value) { __cverify_unsupported("longjmp"); }
+void _longjmp(void *buffer, int value) { longjmp(buffer, value); }
+void siglongjmp(void *buffer, int value) { longjmp(buffer, value); }
