@@ -6,6 +6,7 @@
 
 mod budget;
 pub mod expr;
+pub mod flatten;
 mod heap;
 mod ids;
 pub mod interpreter;

@@ -236,6 +236,16 @@ impl Transition {
         }
     }
 
+    /// The variables that the step assigns, or that its action will.
+    pub fn writes(&self) -> impl Iterator<Item = VarId> + '_ {
+        let received = match &self.action {
+            Action::Call { results, .. } => &results[..],
+            Action::Spawn { number, .. } => number.as_slice(),
+            _ => &[],
+        };
+        self.assignments.iter().map(|&(variable, _)| variable).chain(received.iter().copied())
+    }
+
     /// Everything that the step evaluates.
     pub fn expressions(&self) -> impl Iterator<Item = Expr> + '_ {
         let assigned = self.assignments.iter().map(|&(_, value)| value);

@@ -19,7 +19,7 @@ pub struct Move {
     pub inputs: Vec<Value>,
 }
 
-/// A run in the user's terms. Only a replay by the interpreter makes one.
+/// A run in the user's terms. Only [`replay`](crate::interpreter::replay) makes one.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Trace {

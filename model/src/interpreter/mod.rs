@@ -2,9 +2,12 @@
 //!
 //! It is plain and slow on purpose and shares no search code with an engine, since it is the judge of their evidence.
 
+mod narrate;
 mod observe;
+mod replay;
 
 pub use observe::Race;
+pub use replay::{Claim, Rejection, laps_until_repetition, replay};
 
 use crate::{
     Action, Expr, Kind, Location, LocationId, LocationKind, Model, Move, ProcedureId, Scope, Transition, TransitionId,

@@ -49,11 +49,22 @@ impl<'a> Interpreter<'a> {
 
     /// A fault that violates the check, with its thread.
     pub fn fault(&self, state: &State, check: Check) -> Option<(usize, &'a Fault)> {
-        (0..state.threads.len()).find_map(|thread| {
-            let mut faults =
-                self.location(state, thread)?.faults.iter().filter(|fault| check.is_violated_by(fault.kind));
-            let fault = faults.find(|fault| self.is_true(state, thread, fault.condition, &[]))?;
-            self.may_step(state, thread).then_some((thread, fault))
+        self.faults(state, check).next()
+    }
+
+    pub(super) fn faults<'s>(
+        &'s self,
+        state: &'s State,
+        check: Check,
+    ) -> impl Iterator<Item = (usize, &'a Fault)> + 's {
+        (0..state.threads.len()).flat_map(move |thread| {
+            let faults = self.location(state, thread).into_iter().flat_map(|location| &location.faults);
+            let occurs = move |fault: &&Fault| {
+                check.is_violated_by(fault.kind)
+                    && self.is_true(state, thread, fault.condition, &[])
+                    && self.may_step(state, thread)
+            };
+            faults.filter(occurs).map(move |fault| (thread, fault))
         })
     }
 

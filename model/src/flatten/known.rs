@@ -1,0 +1,167 @@
+//! Conditional constant propagation over a graph that may be built as it is explored.
+//!
+//! Invariant: what is known at a node is true on every run that reaches it along the edges visited so far.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use crate::expr::Substitution;
+use crate::{BinaryOp, Edge, EdgeId, Expr, Kind, LocationId, Process, Sort, VarId};
+
+/// The scalar variables with a constant value: a persistent trie, since neighbouring nodes differ in few.
+#[derive(Clone, Default)]
+pub enum Known {
+    #[default]
+    Nothing,
+    Value(Expr),
+    Branch(Rc<[Known; FAN_OUT]>),
+}
+
+const DIGIT_BITS: u32 = 4;
+const FAN_OUT: usize = 1 << DIGIT_BITS;
+const DIGITS: u32 = 6;
+
+fn digits(variable: VarId) -> impl Iterator<Item = usize> {
+    assert!(variable.0 >> (DIGITS * DIGIT_BITS) == 0, "more variables than the limit on nodes allows");
+    (0..DIGITS).rev().map(move |digit| (variable.0 >> (digit * DIGIT_BITS)) as usize % FAN_OUT)
+}
+
+impl Known {
+    pub fn get(&self, variable: VarId) -> Option<Expr> {
+        let leaf = digits(variable).try_fold(self, |tree, digit| match tree {
+            Known::Branch(children) => Some(&children[digit]),
+            _ => None,
+        });
+        if let Known::Value(value) = leaf? { Some(*value) } else { None }
+    }
+
+    /// Records the value if it is a scalar constant, and forgets the variable otherwise.
+    pub fn set(&mut self, variable: VarId, value: Option<Expr>) {
+        let value = value.filter(|value| value.as_const().is_some());
+        if self.get(variable) == value {
+            return;
+        }
+        let mut tree = self;
+        for digit in digits(variable) {
+            if matches!(tree, Known::Nothing) {
+                *tree = Known::Branch(Rc::default());
+            }
+            let Known::Branch(children) = tree else { unreachable!("values are at the last level") };
+            tree = &mut Rc::make_mut(children)[digit];
+        }
+        *tree = value.map_or(Known::Nothing, Known::Value);
+    }
+
+    /// Keeps what `other` agrees with. Returns whether anything was forgotten.
+    pub fn meet(&mut self, other: &Known) -> bool {
+        self.met(other).map(|met| *self = met).is_some()
+    }
+
+    fn met(&self, other: &Known) -> Option<Known> {
+        match (self, other) {
+            (Known::Nothing, _) => None,
+            (Known::Value(own), Known::Value(theirs)) if own == theirs => None,
+            (Known::Branch(own), Known::Branch(theirs)) if Rc::ptr_eq(own, theirs) => None,
+            (Known::Branch(own), Known::Branch(theirs)) => {
+                let mut result: Option<[Known; FAN_OUT]> = None;
+                for (digit, (child, their_child)) in own.iter().zip(theirs.iter()).enumerate() {
+                    if let Some(met) = child.met(their_child) {
+                        result.get_or_insert_with(|| (**own).clone())[digit] = met;
+                    }
+                }
+                result.map(|children| Known::Branch(Rc::new(children)))
+            }
+            _ => Some(Known::Nothing),
+        }
+    }
+
+    pub fn simplify(&self, expr: Expr) -> Expr {
+        expr.substitute_variables(|variable| self.get(variable))
+    }
+
+    /// The edge's guard here, and what is known where it is true. `None` if it never is.
+    fn assume(&self, guard: Expr) -> Option<(Expr, Known)> {
+        let guard = self.simplify(guard);
+        let mut known = self.clone();
+        for conjunct in guard.conjuncts() {
+            let (subject, value) = match conjunct.kind() {
+                Kind::Binary(BinaryOp::Eq, subject, value) if value.as_const().is_some() => (subject, value),
+                Kind::Not(subject) if subject.sort() == Sort::Bool => (subject, Expr::bool(false)),
+                _ => (conjunct, Expr::bool(true)),
+            };
+            if let Some(variable) = subject.as_var() {
+                known.set(variable, Some(value));
+            }
+        }
+        (!known.simplify(guard).is_false()).then_some((guard, known))
+    }
+
+    /// What is known after the edge; `None` if it cannot be taken. Only `tracked` variables keep a value.
+    pub fn after(&self, edge: &Edge, tracked: impl Fn(VarId) -> bool) -> Option<Known> {
+        let (guard, before) = self.assume(edge.guard)?;
+        let mut known = before.clone();
+        let mut values = Substitution::new(|leaf: Expr| before.get(leaf.as_var()?));
+        for &(variable, value) in &edge.assignments {
+            known.set(variable, (tracked(variable) && !value.sort().is_array()).then(|| values.apply(value)));
+        }
+        guard
+            .variables()
+            .into_iter()
+            .filter(|&variable| !tracked(variable))
+            .for_each(|variable| known.set(variable, None));
+        Some(known)
+    }
+
+    /// Puts the constants into the edge. Returns whether it can be taken.
+    pub fn specialise(&self, edge: &mut Edge) -> bool {
+        let Some((guard, before)) = self.assume(edge.guard) else { return false };
+        edge.guard = guard;
+        let mut values = Substitution::new(|leaf: Expr| before.get(leaf.as_var()?));
+        edge.assignments.iter_mut().for_each(|(_, value)| *value = values.apply(*value));
+        true
+    }
+}
+
+pub trait Graph {
+    /// Nodes of lower rank are visited first; a topological order makes for the fewest visits.
+    type Rank: Ord;
+    type Error;
+
+    fn rank(&self, node: LocationId) -> Self::Rank;
+    fn outgoing(&mut self, node: LocationId) -> Result<Vec<EdgeId>, Self::Error>;
+    /// The edge's target and what is known there, if the edge can be taken.
+    fn follow(&self, edge: EdgeId, known: &Known) -> Option<(LocationId, Known)>;
+}
+
+/// What is known at each node that can be reached from node 0. The table may be shorter than the graph.
+pub fn solve<G: Graph>(graph: &mut G, start: Known) -> Result<Vec<Option<Known>>, G::Error> {
+    let mut table = vec![Some(start)];
+    let mut pending = BTreeSet::from([(graph.rank(LocationId(0)), LocationId(0))]);
+    while let Some((_, node)) = pending.pop_first() {
+        let here = table[node].clone().expect("a pending node has been reached");
+        for edge in graph.outgoing(node)? {
+            let Some((target, known)) = graph.follow(edge, &here) else { continue };
+            if table.len() <= target.index() {
+                table.resize(target.index() + 1, None);
+            }
+            let changed = match &mut table[target] {
+                Some(old) => old.meet(&known),
+                unreached => unreached.replace(known).is_none(),
+            };
+            if changed {
+                pending.insert((graph.rank(target), target));
+            }
+        }
+    }
+    Ok(table)
+}
+
+/// Puts a solution's constants into a process, and drops the edges that cannot be taken.
+pub fn apply(table: &[Option<Known>], process: &mut Process) {
+    let known_at = |node: LocationId| table.get(node.index())?.as_ref();
+    process.edges.retain_mut(|edge| known_at(edge.from).is_some_and(|known| known.specialise(edge)));
+    for (node, known) in process.nodes.iter_mut().zip(table) {
+        let Some(known) = known else { continue };
+        node.accesses.iter_mut().for_each(|access| access.map_expressions(&mut |expr| known.simplify(expr)));
+    }
+}

@@ -1,0 +1,197 @@
+//! Judges evidence: runs a witness and checks that it shows what is claimed.
+
+use std::collections::BTreeSet;
+
+use super::narrate::Narrator;
+use super::{IllegalMove, Interpreter, State};
+use crate::{Check, Expr, Kind, LocationKind, Loop, Ltl, Model, Span, Trace, Witness};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Claim<'a> {
+    /// Some state violates this check, which is not `termination`. The trace ends at the first.
+    Violates(Check),
+    /// The same, at a place other than these.
+    ViolatesElsewhere(Check, &'a BTreeSet<Span>),
+    /// Some state makes this atom true. The trace ends at the first.
+    Reaches(Expr),
+    Refutes(&'a Ltl),
+    /// It is a run, and a fair one if it is a lasso.
+    IsRun,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Rejection {
+    #[error("an initial value does not fit")]
+    Initial,
+    #[error("step {0} is impossible: {1}")]
+    Move(usize, IllegalMove),
+    #[error("the run does not show what is claimed")]
+    NotShown,
+    #[error("{0}")]
+    Unsupported(String),
+    #[error("the loop does not repeat a state")]
+    NoRepetition,
+    #[error("the loop is not fair")]
+    Unfair,
+}
+
+pub fn replay(model: &Model, witness: &Witness, claim: Claim) -> Result<Trace, Rejection> {
+    let interpreter = Interpreter::new(model);
+    let mut state = interpreter.start(&witness.initial).ok_or(Rejection::Initial)?;
+    let mut narrator = Narrator::new(&interpreter);
+    let is_safety = !matches!(claim, Claim::Refutes(_) | Claim::IsRun);
+    let atoms = if let Claim::Refutes(formula) = claim { formula.atoms() } else { Vec::new() };
+    let mut truths: Vec<Vec<bool>> = Vec::new();
+    let mut lap: Option<Lap> = None;
+    for position in 0..=witness.moves.len() {
+        if is_safety && conclude(&interpreter, &state, claim, &mut narrator) {
+            let moves = witness.moves[..position].to_vec();
+            return Ok(narrator.finish(Witness { initial: witness.initial.clone(), moves, lasso: None }));
+        }
+        if !atoms.is_empty() {
+            truths.push(atoms.iter().map(|&atom| interpreter.holds(&state, atom)).collect());
+        }
+        if witness.lasso.is_some_and(|lasso| lasso.start == position) {
+            lap = Some(Lap::new(&state, model));
+            narrator.begin_loop();
+        }
+        let Some(step) = witness.moves.get(position) else { break };
+        lap.iter_mut().for_each(|lap| lap.observe(&interpreter, &state, Some(step.thread)));
+        narrator.step(&mut state, step).map_err(|why| Rejection::Move(position + 1, why))?;
+    }
+    if is_safety {
+        return Err(unsupported(&interpreter, &state).map_or(Rejection::NotShown, Rejection::Unsupported));
+    }
+    if let Some(lasso) = witness.lasso {
+        let mut lap = lap.ok_or(Rejection::NoRepetition)?;
+        if lasso.start == witness.moves.len() {
+            lap.stutter(&interpreter, &state)?;
+            narrator.stutter(&state);
+        } else {
+            lap.close(&state, lasso, model)?;
+            truths.pop();
+        }
+    }
+    if let Claim::Refutes(formula) = claim {
+        let truth = |atom, at: usize| {
+            truths[at][atoms.iter().position(|&known| known == atom).expect("an atom of the formula")]
+        };
+        let is_refuted = match witness.lasso {
+            Some(lasso) => !formula.holds_on_lasso(truths.len(), lasso.start, &truth),
+            None => formula.is_refuted_by_prefix(truths.len(), &truth),
+        };
+        is_refuted.then_some(()).ok_or(Rejection::NotShown)?;
+    }
+    Ok(narrator.finish(witness.clone()))
+}
+
+/// How many more laps the witness's loop needs before one of them ends in the state in which it began.
+///
+/// Engines compare states without their dead variables, which may need a lap to settle.
+pub fn laps_until_repetition(model: &Model, witness: &Witness) -> Option<usize> {
+    const MAX_LAPS: usize = 8;
+    let (stem, lap) = witness.moves.split_at_checked(witness.lasso?.start)?;
+    let interpreter = Interpreter::new(model);
+    let mut state = interpreter.start(&witness.initial)?;
+    stem.iter().try_for_each(|step| interpreter.step(&mut state, step)).ok()?;
+    for extra in 0..MAX_LAPS {
+        let before = state.clone();
+        lap.iter().try_for_each(|step| interpreter.step(&mut state, step)).ok()?;
+        if state == before {
+            return Some(extra);
+        }
+    }
+    None
+}
+
+/// Whether the state shows a safety claim. If so, the narrator tells how.
+fn conclude(interpreter: &Interpreter, state: &State, claim: Claim, narrator: &mut Narrator) -> bool {
+    let (check, known) = match claim {
+        Claim::Violates(check) => (check, &BTreeSet::new()),
+        Claim::ViolatesElsewhere(check, known) => (check, known),
+        Claim::Reaches(atom) if interpreter.holds(state, atom) => {
+            let marks = atom
+                .leaves()
+                .into_iter()
+                .filter_map(|leaf| if let Kind::At(mark) = leaf.kind() { Some(mark) } else { None });
+            marks
+                .filter_map(|mark| interpreter.thread_at(state, mark))
+                .for_each(|thread| narrator.about_to(state, thread));
+            return true;
+        }
+        _ => return false,
+    };
+    let mut faults = interpreter.faults(state, check);
+    match check {
+        Check::Race => interpreter.race(state).map(|race| narrator.race(state, &race)).is_some(),
+        Check::Deadlock => interpreter.is_deadlocked(state).then(|| narrator.deadlock(state)).is_some(),
+        _ => match faults.find(|&(thread, _)| !known.contains(&interpreter.user_place(state, thread).span)) {
+            Some((thread, fault)) => {
+                narrator.fault(state, thread, fault);
+                true
+            }
+            None if check == Check::Memory && known.is_empty() => {
+                interpreter.lost_block(state).map(|block| narrator.leak(block)).is_some()
+            }
+            None => false,
+        },
+    }
+}
+
+fn unsupported(interpreter: &Interpreter, state: &State) -> Option<String> {
+    (0..state.threads.len()).find_map(|thread| match &interpreter.location(state, thread)?.kind {
+        LocationKind::Unsupported(what) => {
+            Some(format!("{}: {what}", interpreter.model.place(interpreter.user_place(state, thread).span)))
+        }
+        _ => None,
+    })
+}
+
+/// What one lap of a lasso has shown so far.
+struct Lap {
+    first: State,
+    /// By thread: it has moved, or been unable to.
+    served: Vec<bool>,
+    left_atomic_sections: bool,
+    recurred: Vec<bool>,
+}
+
+impl Lap {
+    fn new(state: &State, model: &Model) -> Lap {
+        let (served, recurred) = (vec![false; state.threads.len()], vec![false; model.fairness.recurring.len()]);
+        Lap { first: state.clone(), served, left_atomic_sections: false, recurred }
+    }
+
+    fn observe(&mut self, interpreter: &Interpreter, state: &State, mover: Option<usize>) {
+        // An atomic section is one step to the other threads, so it is not what keeps them from moving.
+        let is_open = (0..state.threads.len()).all(|thread| interpreter.may_step(state, thread));
+        self.left_atomic_sections |= is_open;
+        for (thread, served) in self.served.iter_mut().enumerate() {
+            *served |= mover == Some(thread) || (is_open && !interpreter.is_ready(state, thread));
+        }
+        for (recurred, &atom) in self.recurred.iter_mut().zip(&interpreter.model.fairness.recurring) {
+            *recurred |= interpreter.holds(state, atom);
+        }
+    }
+
+    fn stutter(&mut self, interpreter: &Interpreter, state: &State) -> Result<(), Rejection> {
+        interpreter.stutters(state).then_some(()).ok_or(Rejection::NoRepetition)?;
+        self.observe(interpreter, state, None);
+        if self.recurred.contains(&false) { Err(Rejection::Unfair) } else { Ok(()) }
+    }
+
+    fn close(&self, last: &State, lasso: Loop, model: &Model) -> Result<(), Rejection> {
+        let innermost = |state: &State| -> Vec<_> {
+            state
+                .threads
+                .iter()
+                .map(|thread| thread.stack.last().map(|frame| (frame.procedure, frame.location)))
+                .collect()
+        };
+        if *last != self.first && !(lasso.recurrent && innermost(last) == innermost(&self.first)) {
+            return Err(Rejection::NoRepetition);
+        }
+        let starves = model.fairness.weak && self.left_atomic_sections && self.served.contains(&false);
+        if starves || self.recurred.contains(&false) { Err(Rejection::Unfair) } else { Ok(()) }
+    }
+}
