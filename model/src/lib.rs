@@ -14,6 +14,7 @@ mod model;
 mod outcome;
 mod property;
 pub mod system;
+pub mod text;
 mod trace;
 mod validate;
 

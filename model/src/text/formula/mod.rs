@@ -1,0 +1,170 @@
+//! CTL and LTL as people write them. The parser finds the temporal and logical structure; what lies between is an
+//! atom, which the caller turns into an expression, since only it knows whether that is C, a net's or a model's.
+
+mod marks;
+mod parser;
+mod patterns;
+mod print;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+use std::rc::Rc;
+
+pub use marks::resolve_control;
+pub use parser::parse;
+pub(super) use tokens::is_temporal_prefix;
+
+use crate::{Ctl, Expr, Ltl, Specification};
+
+/// The longest text of a formula, in bytes.
+pub const MAX_LENGTH: usize = 1 << 20;
+/// The most operators of a formula, with `<->`, `W`, `A[p U q]` and patterns written out, which repeat their operands.
+pub const MAX_OPERATORS: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Logic {
+    Ctl,
+    Ltl,
+    /// No temporal operator: a condition on one state.
+    State,
+}
+
+/// A part of a formula with no connective outside parentheses.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Atom {
+    /// In bytes from the start of the formula.
+    pub offset: usize,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Formula {
+    logic: Logic,
+    root: Tree,
+    atoms: Vec<Atom>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Operator {
+    Atom(usize),
+    Not,
+    And,
+    Or,
+    Iff,
+    Next(Paths),
+    Finally(Paths),
+    Globally(Paths),
+    Until(Paths),
+    Release,
+    WeakUntil,
+}
+
+/// The path quantifier of a temporal operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Paths {
+    All,
+    Some,
+    /// LTL's operators have none.
+    This,
+}
+
+type Tree = Rc<Node>;
+
+#[derive(Debug)]
+struct Node {
+    operator: Operator,
+    operands: Vec<Tree>,
+    /// The operators that building it takes; saturates.
+    size: usize,
+    is_temporal: bool,
+}
+
+impl Operator {
+    fn of<const N: usize>(self, operands: [&Tree; N]) -> Tree {
+        let is_connective =
+            matches!(self, Operator::Atom(_) | Operator::Not | Operator::And | Operator::Or | Operator::Iff);
+        let is_temporal = !is_connective || operands.iter().any(|operand| operand.is_temporal);
+        let copies = match self {
+            Operator::Until(Paths::All) => [1, 3],
+            Operator::WeakUntil => [1, 2],
+            Operator::Iff if is_temporal => [2, 2],
+            _ => [1, 1],
+        };
+        let sizes = operands.iter().zip(copies).map(|(operand, copies)| operand.size.saturating_mul(copies));
+        let size = sizes.fold(1, usize::saturating_add);
+        Rc::new(Node { operator: self, operands: operands.map(Rc::clone).into(), size, is_temporal })
+    }
+}
+
+impl Formula {
+    /// From left to right.
+    pub fn atoms(&self) -> &[Atom] {
+        &self.atoms
+    }
+
+    /// The formula over one boolean expression for each of its [`Formula::atoms`].
+    pub fn specification(&self, atoms: &[Expr]) -> Specification {
+        match self.logic {
+            Logic::Ltl => Specification::Ltl(self.root.ltl(atoms)),
+            Logic::Ctl | Logic::State => Specification::Ctl(self.root.ctl(atoms)),
+        }
+    }
+
+    /// The same for a formula of [`Logic::State`].
+    pub fn condition(&self, atoms: &[Expr]) -> Expr {
+        self.root.condition(atoms)
+    }
+}
+
+impl Node {
+    fn condition(&self, atoms: &[Expr]) -> Expr {
+        let operand = |index: usize| self.operands[index].condition(atoms);
+        match self.operator {
+            Operator::Atom(index) => atoms[index],
+            Operator::Not => !operand(0),
+            Operator::And => operand(0).and(operand(1)),
+            Operator::Or => operand(0).or(operand(1)),
+            Operator::Iff => operand(0).equals(operand(1)),
+            _ => unreachable!("a condition has no temporal operator"),
+        }
+    }
+
+    fn ctl(&self, atoms: &[Expr]) -> Ctl {
+        let operand = |index: usize| self.operands[index].ctl(atoms);
+        match self.operator {
+            _ if !self.is_temporal => Ctl::Atom(self.condition(atoms)),
+            Operator::Not => !operand(0),
+            Operator::And => operand(0).and(operand(1)),
+            Operator::Or => operand(0).or(operand(1)),
+            Operator::Iff => operand(0).implies(operand(1)).and(operand(1).implies(operand(0))),
+            Operator::Next(Paths::All) => operand(0).ax(),
+            Operator::Next(Paths::Some) => operand(0).ex(),
+            Operator::Finally(Paths::All) => operand(0).af(),
+            Operator::Finally(Paths::Some) => operand(0).ef(),
+            Operator::Globally(Paths::All) => operand(0).ag(),
+            Operator::Globally(Paths::Some) => operand(0).eg(),
+            Operator::Until(Paths::All) => operand(0).au(operand(1)),
+            Operator::Until(Paths::Some) => operand(0).eu(operand(1)),
+            _ => unreachable!("the parser refuses LTL's operators in CTL"),
+        }
+    }
+
+    fn ltl(&self, atoms: &[Expr]) -> Ltl {
+        let operand = |index: usize| self.operands[index].ltl(atoms);
+        match self.operator {
+            _ if !self.is_temporal => Ltl::Atom(self.condition(atoms)),
+            Operator::Not => !operand(0),
+            Operator::And => operand(0).and(operand(1)),
+            Operator::Or => operand(0).or(operand(1)),
+            Operator::Iff => operand(0).implies(operand(1)).and(operand(1).implies(operand(0))),
+            Operator::Next(Paths::This) => operand(0).next(),
+            Operator::Finally(Paths::This) => operand(0).eventually(),
+            Operator::Globally(Paths::This) => operand(0).always(),
+            Operator::Until(Paths::This) => operand(0).until(operand(1)),
+            Operator::Release => operand(0).release(operand(1)),
+            Operator::WeakUntil => operand(0).weak_until(operand(1)),
+            _ => unreachable!("the parser refuses CTL's operators in LTL"),
+        }
+    }
+}
