@@ -72,6 +72,15 @@ pub struct Program {
     pub entry: Option<FunctionId>,
     /// The C expressions in properties and predicates, of any scalar type. They use no temporaries.
     pub atoms: Vec<Expr>,
+    pub dead_code: DeadCode,
+}
+
+/// What the user wrote or declared and no function here holds, so that a property that names it is no error.
+#[derive(Clone, Debug, Default)]
+pub struct DeadCode {
+    pub statements: Vec<Span>,
+    pub labels: Vec<Text>,
+    pub functions: Vec<Text>,
 }
 
 /// The layout of a type. It gives names and display types to parts of objects, and never restricts an access.

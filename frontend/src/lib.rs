@@ -1,3 +1,83 @@
-//! fastrand.
+//! C to model.
+//!
+//! [`Program::read`] preprocesses and parses; [`Program::lower`] types what the entry can reach and turns it into the
+//! [`ir`].
 
+mod error;
 pub mod ir;
+mod lower;
+mod options;
+mod syntax;
+
+pub use error::{Error, Place};
+use lower::Lowering;
+pub use options::{DataModel, Options, PreprocessorFlag, ThreadCount};
+use syntax::{Files, Library, Unit};
+
+/// The parser and the passes after it recurse on the program's nesting. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 1 << 30;
+
+/// Parsed C files.
+pub struct Program {
+    options: Options,
+    files: Files,
+    units: Vec<Unit>,
+}
+
+impl Program {
+    pub fn read(options: &Options) -> Result<Program, Error> {
+        if options.files.is_empty() {
+            return Err(Error::unplaced("no C file was given"));
+        }
+        on_big_stack(|| {
+            let mut files = Files::default();
+            let units =
+                options.files.iter().map(|path| Unit::read(path, options, &mut files)).collect::<Result<_, _>>()?;
+            Ok(Program { options: options.clone(), files, units })
+        })
+    }
+
+    /// Whether `atom` is a valid C expression in a property. It tells `pointer->member` from an implication.
+    pub fn accepts(&self, atom: &str) -> bool {
+        self.with_atoms(&[atom.to_string()], |mut lowering, atoms| Ok(lowering.accepts(&atoms[0]))).unwrap_or(false)
+    }
+
+    /// The IR, with `atoms` as its [`ir::Program::atoms`], handed to `next` on a stack that is deep enough for it.
+    pub fn lower<T: Send>(&self, atoms: &[String], next: impl FnOnce(ir::Program) -> T + Send) -> Result<T, Error> {
+        self.with_atoms(atoms, |lowering, atoms| lowering.finish(atoms).map(next))
+    }
+
+    fn with_atoms<T: Send>(
+        &self,
+        atoms: &[String],
+        work: impl for<'a> FnOnce(Lowering<'a>, &'a [Unit]) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        on_big_stack(|| {
+            let (library, parsed): (_, Vec<_>);
+            library = Library::new(self.options.linux);
+            let mut lowering = Lowering::new(&self.options, &library, self.files.clone());
+            lowering.declare(&self.units)?;
+            let parse = |(index, atom): (usize, &String)| {
+                Unit::atom(atom, |name| lowering.is_typedef(name)).map_err(|problem| problem.in_atom(index))
+            };
+            parsed = atoms.iter().enumerate().map(parse).collect::<Result<_, _>>()?;
+            work(lowering, &parsed)
+        })
+    }
+}
+
+impl Drop for Program {
+    /// Dropping a tree recurses too.
+    fn drop(&mut self) {
+        let _ = on_big_stack(|| Ok(self.units.clear()));
+    }
+}
+
+fn on_big_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread =
+            thread.map_err(|error| Error::unplaced(format!("cannot start the front end's thread: {error}")))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

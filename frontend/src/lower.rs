@@ -1,0 +1,175 @@
+//! From syntax trees to the IR, typing as it goes.
+//!
+//! The file-scope declarations of every unit are read first, which makes [`symbols::Symbol`]s but no IR. A function or
+//! variable enters the IR when code that is being lowered first refers to it, starting from the entry, and a library
+//! file is linked when a name that it defines is needed. So what nothing uses costs only its parsing.
+
+mod assign;
+mod atomics;
+mod atoms;
+mod attributes;
+mod body;
+mod builtins;
+mod call;
+mod convert;
+mod dead_code;
+mod declarator;
+mod expression;
+mod floats;
+mod fold;
+mod function;
+mod initializer;
+mod intrinsics;
+mod jumps;
+mod literals;
+mod locals;
+mod operators;
+mod records;
+mod scope;
+mod shapes;
+mod start;
+mod statement;
+mod symbols;
+mod types;
+mod unknown;
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use crate::error::{Error, Problem};
+use crate::ir::{self, FunctionId, Object, ObjectId, Span, Text};
+use crate::options::{DataModel, Options};
+use crate::syntax::{Files, Library, Unit};
+use body::{Body, Mode};
+use scope::Scope;
+use symbols::{Symbol, SymbolId};
+
+type Result<T> = std::result::Result<T, Problem>;
+
+/// A translation unit and its file scope.
+struct Linked<'a> {
+    unit: &'a Unit,
+    scope: Scope<'a>,
+    /// Its number in the library, if it is not the user's.
+    library_file: Option<usize>,
+}
+
+pub struct Lowering<'a> {
+    options: &'a Options,
+    model: DataModel,
+    library: &'a Library,
+    files: Files,
+    units: Vec<Linked<'a>>,
+    symbols: Vec<Symbol<'a>>,
+    /// The symbols with external linkage, by name and by whether they are functions.
+    externals: FxHashMap<(&'a str, bool), SymbolId>,
+    /// Symbols that are in the IR but still lack their body or initial value.
+    pending: VecDeque<SymbolId>,
+    /// The hooks that are called and that no linked file defines so far.
+    waiting_hooks: Vec<SymbolId>,
+    startup: start::Startup,
+    /// What `function::name` may mean in a property.
+    named_locals: atoms::NamedLocals,
+    shapes: shapes::Shapes,
+    objects: Vec<Object>,
+    strings: FxHashMap<(u32, Vec<u32>), ObjectId>,
+    functions: Vec<Option<ir::Function>>,
+    body: Body<'a>,
+}
+
+impl<'a> Lowering<'a> {
+    pub fn new(options: &'a Options, library: &'a Library, files: Files) -> Self {
+        Lowering {
+            options,
+            model: options.data_model,
+            library,
+            files,
+            units: Vec::new(),
+            symbols: Vec::new(),
+            externals: FxHashMap::default(),
+            pending: VecDeque::new(),
+            waiting_hooks: Vec::new(),
+            startup: start::Startup::default(),
+            named_locals: atoms::NamedLocals::default(),
+            shapes: shapes::Shapes::default(),
+            objects: Vec::new(),
+            strings: FxHashMap::default(),
+            functions: Vec::new(),
+            body: Body::outside_functions(0, 0, Mode::Unevaluated),
+        }
+    }
+
+    /// Reads the file-scope declarations of the user's units.
+    pub fn declare(&mut self, units: &'a [Unit]) -> std::result::Result<(), Error> {
+        units.iter().try_for_each(|unit| self.link(unit, None)).map_err(|problem| self.locate(problem))
+    }
+
+    /// Lowers all that the entry and the atoms refer to.
+    pub fn finish(mut self, atoms: &'a [Unit]) -> std::result::Result<ir::Program, Error> {
+        let entry = self.entry().map_err(|problem| self.locate(problem))?;
+        self.drain().map_err(|problem| self.locate(problem))?;
+        let lowered =
+            atoms.iter().enumerate().map(|(index, atom)| self.atom(atom).map_err(|problem| problem.in_atom(index)));
+        let atoms = lowered.collect::<std::result::Result<_, _>>()?;
+        let start = self.start(entry).map_err(|problem| self.locate(problem))?;
+        Ok(ir::Program {
+            pointer_bits: self.model.pointer_bits(),
+            dead_code: self.dead_code(),
+            files: self.files.names(),
+            entry: self.symbols[entry.0].function,
+            shapes: self.shapes.into_table(),
+            objects: self.objects,
+            functions: self.functions.into_iter().map(|function| function.expect("the queue was drained")).collect(),
+            start,
+            atoms,
+        })
+    }
+
+    fn locate(&self, problem: Problem) -> Error {
+        problem.in_files(&self.files.names())
+    }
+
+    fn unit(&self) -> &'a Unit {
+        self.units[self.body.unit].unit
+    }
+
+    /// The place of what is being lowered.
+    fn span(&self) -> Span {
+        self.unit().span(self.body.offset)
+    }
+
+    fn problem(&self, message: impl Into<String>) -> Problem {
+        Problem::new(self.span(), message)
+    }
+
+    /// Runs `work` with instructions and errors placed at `offset`.
+    fn at<T>(&mut self, offset: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.body.offset, offset);
+        let result = work(self);
+        self.body.offset = outer;
+        result
+    }
+
+    /// Runs `work` in another function, or outside any, and comes back.
+    fn within<T>(&mut self, body: Body<'a>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.body, body);
+        let result = work(self);
+        self.body = outer;
+        result
+    }
+
+    fn reserve_function(&mut self) -> FunctionId {
+        self.functions.push(None);
+        FunctionId::new(self.functions.len() - 1)
+    }
+
+    fn pointer_bits(&self) -> u32 {
+        self.model.pointer_bits()
+    }
+}
+
+/// A name of the syntax tree, as the user wrote it.
+fn text(name: &str) -> Text {
+    crate::syntax::spelling(name).into()
+}

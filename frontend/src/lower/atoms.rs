@@ -1,0 +1,111 @@
+//! The C expressions inside properties and predicates.
+
+use lang_c::ast::{BlockItem, Expression, ExternalDeclaration, Statement};
+use lang_c::span::Node;
+use rustc_hash::FxHashMap;
+
+use super::body::{Body, Lvalue, Mode};
+use super::scope::{Binding, Scope};
+use super::symbols::SymbolId;
+use super::{Linked, Lowering, Result, fold, text};
+use crate::ir::{Expr, FunctionId, Text};
+use crate::syntax::Unit;
+
+/// For each function and name, the locals and how deep their blocks lie.
+#[derive(Default)]
+pub struct NamedLocals(FxHashMap<(FunctionId, Text), Vec<(usize, Lvalue)>>);
+
+/// The expression in a unit that [`Unit::atom`] made.
+fn expression(unit: &Unit) -> Option<&Node<Expression>> {
+    let ExternalDeclaration::FunctionDefinition(function) = &unit.tree.0.last()?.node else { return None };
+    let Statement::Compound(items) = &function.node.statement.node else { return None };
+    let [Node { node: BlockItem::Statement(only), .. }] = &items[..] else { return None };
+    if let Statement::Expression(expression) = &only.node { expression.as_deref() } else { None }
+}
+
+impl<'a> Lowering<'a> {
+    pub fn is_typedef(&self, name: &str) -> bool {
+        let binding = self.user_scopes().find_map(|scope| scope.names.get(name));
+        matches!(binding, Some(Binding::Typedef(_)))
+    }
+
+    /// Whether the atom is well-typed.
+    pub fn accepts(&mut self, atom: &'a Unit) -> bool {
+        self.entry().and_then(|_| self.atom(atom)).is_ok()
+    }
+
+    fn user_scopes(&self) -> impl DoubleEndedIterator<Item = &Scope<'a>> {
+        self.units.iter().take(self.options.files.len()).map(|linked| &linked.scope)
+    }
+
+    /// An atom sees the file scopes of all the user's units; the first unit's names win.
+    pub(super) fn atom(&mut self, unit: &'a Unit) -> Result<Expr> {
+        let mut scope = Scope::default();
+        for known in self.user_scopes().rev() {
+            scope.names.extend(known.names.iter().map(|(name, binding)| (*name, binding.clone())));
+            scope.tags.extend(known.tags.iter().map(|(name, ty)| (*name, ty.clone())));
+        }
+        self.units.push(Linked { unit, scope, library_file: None });
+        let index = self.units.len() - 1;
+        let result = self.within(Body::outside_functions(index, 0, Mode::Pure), |this| {
+            let expression = expression(unit).ok_or_else(|| this.problem("this is not one expression"))?;
+            this.body.offset = expression.span.start + 2;
+            this.pure(|this| {
+                let value = this.value(expression)?;
+                match value.ty.scalar(this.model) {
+                    Some(_) if value.ty.integer().is_none() && value.ty.pointee().is_none() => this.truth(value),
+                    Some(_) if !fold::contains(&value.expr, &|part| matches!(part, Expr::Temp(_))) => Ok(value.expr),
+                    Some(_) => Err(this.problem("a property cannot speak of a variable-length array")),
+                    None => Err(this.problem(format!("`{}` cannot be used as a condition", value.ty))),
+                }
+            })
+        });
+        self.units[index].scope = Scope::default();
+        result
+    }
+
+    pub(super) fn offer_to_properties(&mut self, name: &str, place: &Lvalue, is_static: bool) {
+        let is_entry = self.startup.entry.is_some_and(|entry| self.symbols[entry.0].function == Some(self.body.id));
+        if self.body.mode == Mode::Run && (is_static || is_entry) {
+            let locals = self.named_locals.0.entry((self.body.id, text(name))).or_default();
+            locals.push((self.body.scopes.len(), place.clone()));
+        }
+    }
+
+    /// `function::name`: of several locals with that name, the one in the outermost block.
+    pub(super) fn named_local(&mut self, function: &str, name: &str) -> Result<Lvalue> {
+        let symbol = self.defined_function(function)?;
+        let id = self.function_of(symbol);
+        self.drain()?;
+        let Some(locals) = self.named_locals.0.get(&(id, text(name))) else {
+            let names = self.named_locals.0.keys().filter(|key| key.0 == id).map(|key| &*key.1);
+            let kind = if self.startup.entry == Some(symbol) {
+                "local"
+            } else {
+                "static local (only the entry's other locals can be named)"
+            };
+            return Err(self.problem(format!("`{function}` has no {kind} `{name}`")).suggesting(name, names));
+        };
+        let outermost = locals.iter().map(|local| local.0).min();
+        match locals.iter().filter(|local| Some(local.0) == outermost).collect::<Vec<_>>()[..] {
+            [(_, place)] => Ok(place.clone()),
+            _ => Err(self.problem(format!("`{function}` has several locals called `{name}`"))),
+        }
+    }
+
+    /// The function of that name that one of the user's units defines.
+    pub(super) fn defined_function(&self, name: &str) -> Result<SymbolId> {
+        let bindings = self.user_scopes().flat_map(|scope| &scope.names);
+        let functions = bindings.filter_map(|(name, binding)| match binding {
+            Binding::Symbol(symbol, ty) if ty.signature().is_some() && self.symbols[symbol.0].definition.is_some() => {
+                Some((*name, *symbol))
+            }
+            _ => None,
+        });
+        let functions: Vec<_> = functions.collect();
+        functions.iter().find(|function| *text(function.0) == *text(name)).map(|function| function.1).ok_or_else(|| {
+            self.problem(format!("the program defines no function `{name}`"))
+                .suggesting(name, functions.iter().map(|function| function.0))
+        })
+    }
+}

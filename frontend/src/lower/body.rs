@@ -1,0 +1,378 @@
+//! The function that is being built: its blocks, temporaries and objects, and the values of its expressions.
+
+use super::jumps::Jumps;
+use super::scope::Scope;
+use super::types::Type;
+use super::{Lowering, Result, fold};
+use crate::error::Problem;
+use crate::ir::{
+    self, Block, BlockId, Expr, FaultKind, FunctionId, Initial, Instruction, Object, ObjectId, Scalar, Span, Storage,
+    TempId, Terminator, Text,
+};
+
+/// An rvalue. An aggregate's `expr` is its address, and that of `void` means nothing.
+///
+/// The loads in `expr` happen where it is used, so it may be used only once, and no sequence point that orders its
+/// reads may come before that use. [`Lowering::freeze`] lifts both limits.
+#[derive(Clone)]
+pub struct Value {
+    pub ty: Type,
+    pub expr: Expr,
+}
+
+impl Value {
+    pub fn void() -> Value {
+        Value { ty: Type::void(), expr: Expr::Null }
+    }
+
+    pub fn int(number: i32) -> Value {
+        Value { ty: Type::int(), expr: fold::int(number as u128, 32) }
+    }
+
+    pub fn from_truth(condition: Expr) -> Value {
+        Value { ty: Type::int(), expr: fold::from_truth(condition, 32) }
+    }
+}
+
+/// An object or function that an expression designates.
+#[derive(Clone)]
+pub struct Lvalue {
+    pub ty: Type,
+    pub address: Expr,
+    /// The first bit past `address`, and the width.
+    pub bit_field: Option<(u32, u32)>,
+    pub member: Option<Text>,
+}
+
+impl Lvalue {
+    pub fn new(ty: Type, address: Expr) -> Lvalue {
+        Lvalue { ty, address, bit_field: None, member: None }
+    }
+}
+
+/// Stands for any object in code that is typed and then thrown away.
+const NO_OBJECT: ObjectId = ObjectId(u32::MAX);
+pub const NO_FUNCTION: FunctionId = FunctionId(u32::MAX);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Run,
+    /// The operand of `sizeof` and its like, a prototype, or file scope: nothing that is mentioned is needed.
+    Unevaluated,
+    /// The initialiser of an object with static storage.
+    Static,
+    /// A property's atom or a condition to wait for: one expression, with no checks.
+    Pure,
+}
+
+pub struct Body<'a> {
+    pub unit: usize,
+    /// Where in the unit's text the construct that is being lowered starts.
+    pub offset: usize,
+    pub mode: Mode,
+    pub id: FunctionId,
+    pub name: Text,
+    pub library: bool,
+    pub result: Type,
+    /// The parameters that point to where an aggregate result goes, and to the variadic arguments.
+    pub result_pointer: Option<ObjectId>,
+    pub variadic_pointer: Option<ObjectId>,
+    pub parameters: Vec<(ObjectId, Scalar)>,
+    pub scopes: Vec<Scope<'a>>,
+    pub jumps: Jumps<'a>,
+    /// Errors that count only if their block can be reached.
+    pub objections: Vec<(BlockId, Problem)>,
+    pub current: BlockId,
+    blocks: Vec<Block>,
+    temporaries: Vec<Scalar>,
+}
+
+impl Body<'_> {
+    pub fn outside_functions(unit: usize, offset: usize, mode: Mode) -> Self {
+        Body {
+            unit,
+            offset,
+            mode,
+            id: NO_FUNCTION,
+            name: "".into(),
+            library: false,
+            result: Type::void(),
+            result_pointer: None,
+            variadic_pointer: None,
+            parameters: Vec::new(),
+            scopes: Vec::new(),
+            jumps: Jumps::default(),
+            objections: Vec::new(),
+            current: BlockId(0),
+            blocks: vec![empty_block()],
+            temporaries: Vec::new(),
+        }
+    }
+
+    pub fn new_block(&mut self) -> BlockId {
+        self.blocks.push(empty_block());
+        BlockId::new(self.blocks.len() - 1)
+    }
+
+    /// Removes the newest blocks if they are just these stretches, from first to last block, and have no code.
+    pub fn retract(&mut self, stretches: &[(BlockId, BlockId)]) -> bool {
+        let kept = self.blocks.len() - stretches.len();
+        let is_empty = |&(first, last): &(BlockId, BlockId)| {
+            first == last && first.index() >= kept && self.blocks[first.index()].instructions.is_empty()
+        };
+        let unused = stretches.iter().all(is_empty);
+        if unused {
+            self.blocks.truncate(kept);
+        }
+        unused
+    }
+
+    pub fn temporary(&mut self, scalar: Scalar) -> TempId {
+        self.temporaries.push(scalar);
+        TempId::new(self.temporaries.len() - 1)
+    }
+
+    fn reachable_blocks(&self) -> Vec<bool> {
+        let mut reached = vec![false; self.blocks.len()];
+        let mut stack = vec![BlockId(0)];
+        while let Some(block) = stack.pop() {
+            if !std::mem::replace(&mut reached[block.index()], true) {
+                match &self.blocks[block.index()].terminator.0 {
+                    Terminator::Goto(next) => stack.push(*next),
+                    Terminator::Branch(_, then, otherwise) => stack.extend([then, otherwise]),
+                    Terminator::Switch { cases, default, .. } => {
+                        stack.extend(cases.iter().map(|case| case.2).chain([*default]))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        reached
+    }
+}
+
+fn empty_block() -> Block {
+    Block { instructions: Vec::new(), terminator: (Terminator::Return(None), Span::default()) }
+}
+
+impl<'a> Lowering<'a> {
+    /// Builds function `id` from what `work` emits. `place` is a unit and an offset in it.
+    pub(super) fn build_function(
+        &mut self,
+        id: FunctionId,
+        name: Text,
+        place: (usize, usize),
+        result: Type,
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let (unit, offset) = place;
+        let body = Body { id, name, library: true, result, ..Body::outside_functions(unit, offset, Mode::Run) };
+        let function = self.within(body, |this| {
+            work(this)?;
+            this.terminate(Terminator::Return(None));
+            if !this.body.objections.is_empty() {
+                let reached = this.body.reachable_blocks();
+                this.body
+                    .objections
+                    .drain(..)
+                    .find(|(block, _)| reached[block.index()])
+                    .map_or(Ok(()), |found| Err(found.1))?;
+            }
+            Ok(ir::Function {
+                name: this.body.name.clone(),
+                parameters: std::mem::take(&mut this.body.parameters),
+                result: this.body.result.scalar(this.model),
+                temporaries: std::mem::take(&mut this.body.temporaries),
+                blocks: std::mem::take(&mut this.body.blocks),
+                library: this.body.library,
+                span: this.unit().span(offset),
+            })
+        })?;
+        self.functions[id.index()] = Some(function);
+        Ok(())
+    }
+
+    /// Runs `work` in `mode` and hands back the code that it emitted, which does not become part of the function.
+    pub(super) fn aside<T>(
+        &mut self,
+        mode: Mode,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, Vec<Block>)> {
+        let (outer_mode, outer_block, objections) = (self.body.mode, self.body.current, self.body.objections.len());
+        let mark = self.body.jumps.set_aside();
+        let first = self.body.new_block();
+        self.body.current = first;
+        self.body.mode = if outer_mode == Mode::Unevaluated { outer_mode } else { mode };
+        let result = work(self);
+        self.body.jumps.take_back(mark);
+        self.body.objections[objections..].iter_mut().for_each(|objection| objection.0 = outer_block);
+        (self.body.mode, self.body.current) = (outer_mode, outer_block);
+        let code = self.body.blocks.split_off(first.index());
+        Ok((result?, code))
+    }
+
+    pub(super) fn unevaluated<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        Ok(self.aside(Mode::Unevaluated, work)?.0)
+    }
+
+    /// An expression that must come out as one piece.
+    pub(super) fn pure(&mut self, work: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        let (expr, code) = self.aside(Mode::Pure, work)?;
+        match &code[..] {
+            [only] if only.instructions.is_empty() => Ok(expr),
+            [Block { terminator: (Terminator::Unsupported(reason), _), .. }, ..] => Err(self.problem(&**reason)),
+            _ => Err(self.problem("the expression must have no side effects and no calls")),
+        }
+    }
+
+    pub(super) fn emit(&mut self, instruction: Instruction) {
+        let span = self.span();
+        self.body.blocks[self.body.current.index()].instructions.push((instruction, span));
+    }
+
+    /// Ends the current block. The caller chooses the next.
+    pub(super) fn terminate(&mut self, terminator: Terminator) {
+        let terminator = match terminator {
+            Terminator::Branch(Expr::Bool(truth), then, otherwise) => {
+                Terminator::Goto(if truth { then } else { otherwise })
+            }
+            other => other,
+        };
+        self.body.blocks[self.body.current.index()].terminator = (terminator, self.span());
+    }
+
+    /// Ends the current block; what follows is unreachable until a label.
+    pub(super) fn diverge(&mut self, terminator: Terminator) {
+        self.terminate(terminator);
+        self.body.current = self.body.new_block();
+    }
+
+    pub(super) fn fall_into(&mut self, block: BlockId) {
+        self.terminate(Terminator::Goto(block));
+        self.body.current = block;
+    }
+
+    /// Runs what `work` emits only if `condition` holds.
+    pub(super) fn when(&mut self, condition: Expr, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let (then, after) = (self.body.new_block(), self.body.new_block());
+        self.terminate(Terminator::Branch(condition, then, after));
+        self.body.current = then;
+        work(self)?;
+        self.fall_into(after);
+        Ok(())
+    }
+
+    pub(super) fn fault(&mut self, kind: FaultKind, condition: Expr, message: &str, fatal: bool) {
+        if !matches!(condition, Expr::Bool(false)) {
+            self.emit(Instruction::Fault { kind, condition, message: message.into(), fatal });
+        }
+    }
+
+    /// Stops any run that gets here, and gives a value of type `ty` for the code that follows.
+    pub(super) fn unsupported(&mut self, what: &str, ty: Type) -> Value {
+        self.diverge(Terminator::Unsupported(format!("{what} is not modelled").into()));
+        let scalar = self.carrier(&ty);
+        Value { ty, expr: Expr::Temp(self.body.temporary(scalar)) }
+    }
+
+    /// The scalar in which a value of this type travels.
+    pub(super) fn carrier(&self, ty: &Type) -> Scalar {
+        ty.scalar(self.model).unwrap_or(Scalar::Pointer)
+    }
+
+    /// Evaluates `expr` here, once. The form of an address is kept, since it says which array is meant.
+    pub(super) fn freeze_expr(&mut self, expr: Expr, scalar: Scalar) -> Expr {
+        match expr {
+            Expr::Bool(_) | Expr::Int { .. } | Expr::Null | Expr::Address(_) | Expr::Function(_) | Expr::Temp(_) => {
+                expr
+            }
+            Expr::ToPointer(ref number) if fold::constant(number).is_some() => expr,
+            Expr::Offset(base, bytes) => Expr::Offset(Box::new(self.freeze_expr(*base, Scalar::Pointer)), bytes),
+            Expr::Index { base, index, stride, length } => {
+                let base = Box::new(self.freeze_expr(*base, Scalar::Pointer));
+                let index = Box::new(self.freeze_expr(*index, Scalar::Int(self.pointer_bits())));
+                Expr::Index { base, index, stride, length }
+            }
+            _ => {
+                let temporary = self.body.temporary(scalar);
+                self.emit(Instruction::Set(temporary, expr));
+                Expr::Temp(temporary)
+            }
+        }
+    }
+
+    pub(super) fn freeze(&mut self, value: Value) -> Value {
+        Value { expr: self.freeze_expr(value.expr, self.carrier(&value.ty)), ..value }
+    }
+
+    /// Like [`Self::freeze`], and an aggregate is copied, so that its source may change or die.
+    pub(super) fn snapshot(&mut self, value: Value) -> Result<Value> {
+        if !value.ty.is_aggregate() {
+            return Ok(self.freeze(value));
+        }
+        let copy = self.scratch_object(&value.ty)?;
+        self.store(copy.clone(), value)?;
+        Ok(Value { ty: copy.ty, expr: copy.address })
+    }
+
+    /// Makes the reads of a value that nobody uses, where they can fail or race.
+    pub(super) fn discard(&mut self, value: Value) {
+        let matters = |part: &Expr| match part {
+            Expr::Load(place) => match place.address {
+                Expr::Address(object) => {
+                    let is_local = |object: &Object| matches!(object.storage, Storage::Automatic(_));
+                    place.volatile || !self.objects.get(object.index()).is_some_and(is_local)
+                }
+                _ => true,
+            },
+            _ => false,
+        };
+        if fold::contains(&value.expr, &matters) {
+            self.freeze(value);
+        }
+    }
+
+    pub(super) fn new_object(&mut self, name: Text, ty: &Type, storage: Storage) -> ObjectId {
+        if self.body.mode == Mode::Unevaluated {
+            return NO_OBJECT;
+        }
+        let (shape, bytes) = (self.shapes.of(ty, self.model), ty.bytes(self.model).unwrap_or(0));
+        self.objects.push(Object { name, shape, bytes, storage, span: self.span() });
+        ObjectId::new(self.objects.len() - 1)
+    }
+
+    pub(super) fn automatic(&mut self, name: Text, ty: &Type) -> ObjectId {
+        // Outside a function the code is refused as not constant, but the object must belong somewhere until then.
+        let storage = match self.body.id {
+            NO_FUNCTION => Storage::Static(Initial::Arbitrary),
+            function => Storage::Automatic(function),
+        };
+        self.new_object(name, ty, storage)
+    }
+
+    /// An unnamed object that lives until the function returns.
+    pub(super) fn scratch_object(&mut self, ty: &Type) -> Result<Lvalue> {
+        self.fixed_size(ty)?;
+        Ok(Lvalue::new(ty.unqualified(), Expr::Address(self.automatic("".into(), ty))))
+    }
+
+    pub(super) fn word(&self, number: u64) -> Expr {
+        fold::int(number.into(), self.pointer_bits())
+    }
+
+    /// Any value of type `ty`; `source` names it in traces.
+    pub(super) fn arbitrary(&mut self, ty: Type, source: &str) -> Result<Value> {
+        let Some(scalar) = ty.scalar(self.model) else {
+            if ty.is_void() {
+                return Ok(Value::void());
+            }
+            let (object, bytes) = (self.scratch_object(&ty)?, self.size_of(&ty)?);
+            self.emit(Instruction::Havoc { to: object.address.clone(), bytes: Some(bytes) });
+            return Ok(Value { ty, expr: object.address });
+        };
+        let result = self.body.temporary(if ty.is_bool() { Scalar::Int(1) } else { scalar });
+        self.emit(Instruction::Choose { result, source: source.into(), signed: ty.is_signed() });
+        let expr = if ty.is_bool() { fold::resize(Expr::Temp(result), 1, 8, false) } else { Expr::Temp(result) };
+        Ok(Value { ty, expr })
+    }
+}

@@ -1,0 +1,196 @@
+//! Calls (C11 6.5.2.2), and the caller's side of the convention that [`super::function`] describes.
+//!
+//! Arguments are evaluated from right to left, as gcc does on x86.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use lang_c::ast::{CallExpression, Expression, VaArgExpression};
+use lang_c::span::Node;
+
+use super::body::{Lvalue, Mode, Value};
+use super::declarator::function_type;
+use super::expression::{Operand, identifier};
+use super::scope::Binding;
+use super::symbols::{Definition, HOOK, SymbolId};
+use super::types::{Field, Kind, Layout, Record, Signature, Type};
+use super::{Lowering, Result, fold, intrinsics};
+use crate::ir::{Expr, Instruction, Scalar};
+
+impl<'a> Lowering<'a> {
+    pub(super) fn call_expression(&mut self, call: &'a CallExpression) -> Result<Operand> {
+        let arguments = &call.arguments[..];
+        let name = identifier(&call.callee);
+        let declared = match name.map(|name| (name, self.lookup(name).cloned())) {
+            Some((name, Some(Binding::Symbol(symbol, ty)))) if ty.signature().is_some() => (name, Some((symbol, ty))),
+            Some((name, None)) => (name, None),
+            _ => {
+                let (callee, arguments) = (self.value(&call.callee)?, self.arguments(arguments)?);
+                return self.call_pointer(callee, arguments).map(Operand::Value);
+            }
+        };
+        self.call_name(declared.0, declared.1, arguments)
+    }
+
+    fn call_name(
+        &mut self,
+        name: &'a str,
+        declared: Option<(SymbolId, Type)>,
+        arguments: &'a [Node<Expression>],
+    ) -> Result<Operand> {
+        let is_defined = declared.as_ref().is_some_and(|(symbol, _)| self.symbols[symbol.0].definition.is_some());
+        if !is_defined && let Some(result) = self.special_form(name, arguments)? {
+            return Ok(result);
+        }
+        if self.body.mode == Mode::Pure && declared.is_none() {
+            return Err(self.unknown_name(name));
+        }
+        let arguments = self.arguments(arguments)?;
+        // Any other builtin is the library function of that name.
+        let plain = name.strip_prefix("__builtin_").filter(|_| !is_defined);
+        if !is_defined && let Some(result) = self.builtin(plain.unwrap_or(name), plain.is_some(), &arguments)? {
+            return Ok(Operand::Value(result));
+        }
+        let (symbol, ty) = match (declared, plain) {
+            (Some((symbol, ty)), None) => (symbol, Some(ty)),
+            _ => (self.implicit_function(plain.unwrap_or(name)), None),
+        };
+        let resolved = self.resolve(symbol)?;
+        if plain.is_some() && self.symbols[resolved.0].definition.is_none() && self.body.mode != Mode::Unevaluated {
+            return Ok(Operand::Value(self.unsupported(&format!("`{name}`"), Type::int())));
+        }
+        self.call_symbol(resolved, ty.as_ref().and_then(Type::signature).map(|signature| &**signature), arguments)
+            .map(Operand::Value)
+    }
+
+    /// A function that is called without a declaration.
+    pub(super) fn implicit_function(&mut self, name: &'a str) -> SymbolId {
+        let result = intrinsics::input_type(name, self.model).unwrap_or_else(Type::int);
+        self.symbol_named(name, &function_type(result, None, false), true)
+    }
+
+    pub(super) fn arguments(&mut self, arguments: &'a [Node<Expression>]) -> Result<Vec<Value>> {
+        let mut values = arguments.iter().rev().map(|argument| self.value(argument)).collect::<Result<Vec<_>>>()?;
+        values.reverse();
+        Ok(values)
+    }
+
+    /// Calls a resolved symbol. The arguments end up with the definition's types, and the result with the declaration's.
+    pub(super) fn call_symbol(
+        &mut self,
+        symbol: SymbolId,
+        declared: Option<&Signature>,
+        mut arguments: Vec<Value>,
+    ) -> Result<Value> {
+        let entry = &self.symbols[symbol.0];
+        let (name, definition, known) = (entry.name, entry.definition.clone(), entry.ty.signature().cloned());
+        let defining_unit = self.units[entry.place.0].unit;
+        if let Some(signature @ Signature { parameters: Some(parameters), .. }) = declared {
+            self.check_argument_count(signature, arguments.len())?;
+            for (argument, parameter) in
+                arguments.iter_mut().zip(parameters).filter(|(_, parameter)| !parameter.is_aggregate())
+            {
+                *argument = self.convert(std::mem::replace(argument, Value::void()), parameter)?;
+            }
+        }
+        let known = known.expect("only functions are called");
+        let result = match definition {
+            Some((Definition::Function(syntax, signature), _)) if !intrinsics::ignores_definition(name) => {
+                if signature.variadic && !defining_unit.mentions(syntax.span, "va_start") {
+                    let fixed = signature.parameters.as_ref().map_or(0, Vec::len).min(arguments.len());
+                    arguments.split_off(fixed).into_iter().for_each(|unused| self.discard(unused));
+                }
+                let callee = Expr::Function(self.function_of(symbol));
+                self.emit_call(callee, &signature, arguments)?
+            }
+            _ if name.starts_with(HOOK) => {
+                let callee = Expr::Function(self.function_of(symbol));
+                self.emit_call(callee, &known, arguments)?
+            }
+            _ => self.call_undefined(symbol, &declared.unwrap_or(&known).result, arguments)?,
+        };
+        match declared {
+            Some(signature) if result.ty.is_void() => self.arbitrary(signature.result.clone(), name),
+            Some(signature) => self.convert(result, &signature.result),
+            None => Ok(result),
+        }
+    }
+
+    fn check_argument_count(&self, signature: &Signature, given: usize) -> Result<()> {
+        match signature.parameters.as_ref().map(Vec::len) {
+            Some(wanted) if given < wanted || (given > wanted && !signature.variadic) => {
+                Err(self.problem(format!("this call has {given} arguments, but the function takes {wanted}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn call_pointer(&mut self, callee: Value, arguments: Vec<Value>) -> Result<Value> {
+        let Some(signature) = callee.ty.pointee().and_then(Type::signature) else {
+            return Err(self.problem(format!("`{}` is not a function", callee.ty)));
+        };
+        self.check_argument_count(signature, arguments.len())?;
+        self.emit_call(callee.expr, signature, arguments)
+    }
+
+    pub(super) fn emit_call(&mut self, callee: Expr, signature: &Signature, arguments: Vec<Value>) -> Result<Value> {
+        let aggregate = signature.result.is_aggregate().then(|| self.scratch_object(&signature.result)).transpose()?;
+        let mut passed: Vec<Expr> = aggregate.iter().map(|object| object.address.clone()).collect();
+        let mut arguments = arguments.into_iter();
+        for parameter in signature.parameters.iter().flatten() {
+            let argument =
+                arguments.next().map_or_else(|| self.arbitrary(parameter.clone(), "a missing argument"), Ok)?;
+            passed.push(self.convert(argument, parameter)?.expr);
+        }
+        if signature.variadic {
+            passed.push(self.pack_variadic(arguments.collect())?);
+        } else {
+            for argument in arguments {
+                match signature.parameters {
+                    Some(_) => self.discard(argument),
+                    None => passed.push(self.promote_argument(argument)?.expr),
+                }
+            }
+        }
+        let result = signature.result.scalar(self.model).map(|scalar| self.body.temporary(scalar));
+        self.emit(Instruction::Call { result, callee, arguments: passed });
+        let expr = result.map(Expr::Temp).or(aggregate.map(|object| object.address)).unwrap_or(Expr::Null);
+        Ok(Value { ty: signature.result.clone(), expr })
+    }
+
+    /// The bytes that a variadic argument takes: whole words, one after another.
+    fn slot_bytes(&self, ty: &Type) -> Result<u64> {
+        Ok(self.fixed_size(ty)?.next_multiple_of(u64::from(self.pointer_bits() / 8)))
+    }
+
+    fn pack_variadic(&mut self, arguments: Vec<Value>) -> Result<Expr> {
+        if arguments.is_empty() {
+            return Ok(Expr::Null);
+        }
+        let arguments =
+            arguments.into_iter().map(|argument| self.promote_argument(argument)).collect::<Result<Vec<_>>>()?;
+        let mut layout = Layout { fields: Vec::new(), bytes: 0, alignment: 8 };
+        for (index, argument) in arguments.iter().enumerate() {
+            let name = format!("argument{index}").into();
+            layout.fields.push(Field { name, ty: argument.ty.clone(), bit_offset: layout.bytes * 8, width: None });
+            layout.bytes += self.slot_bytes(&argument.ty)?;
+        }
+        let record = Rc::new(Record { name: "".into(), is_union: false, layout: OnceCell::from(layout) });
+        let address = self.scratch_object(&Kind::Record(record.clone()).into())?.address;
+        for (field, argument) in record.fields().iter().zip(arguments) {
+            self.store(Lvalue::new(field.ty.clone(), fold::offset(address.clone(), field.bit_offset / 8)), argument)?;
+        }
+        Ok(address)
+    }
+
+    pub(super) fn variadic_argument(&mut self, syntax: &'a VaArgExpression) -> Result<Value> {
+        let (mut list, ty) = (self.place(&syntax.va_list)?, self.type_name(&syntax.type_name)?);
+        if list.ty.pointee().is_none() {
+            return Err(self.problem("this must be a `va_list`"));
+        }
+        list.address = self.freeze_expr(list.address, Scalar::Pointer);
+        let next = self.freeze(self.load(list.clone()));
+        self.store(list, Value { ty: next.ty, expr: fold::offset(next.expr.clone(), self.slot_bytes(&ty)?) })?;
+        Ok(self.load(Lvalue::new(ty, next.expr)))
+    }
+}

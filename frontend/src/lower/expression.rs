@@ -1,0 +1,299 @@
+//! Expressions (C11 6.5): names, members, subscripts, and the choice among the other kinds.
+//!
+//! Side effects and calls happen from left to right, and a variable is read when its value is used.
+
+use lang_c::ast::{
+    BinaryOperator, CompoundLiteral, Expression, GenericAssociation, GenericSelection, MemberExpression,
+    MemberOperator, OffsetMember, OffsetOfExpression, UnaryOperator,
+};
+use lang_c::span::Node;
+
+use super::body::{Lvalue, Mode, Value};
+use super::initializer::Source;
+use super::scope::Binding;
+use super::types::{Kind, Length, Type};
+use super::{Lowering, Result, fold, text};
+use crate::ir::{Expr, Initial, Storage};
+use crate::syntax::marker;
+
+pub enum Operand {
+    Place(Lvalue),
+    Value(Value),
+}
+
+impl Operand {
+    pub fn ty(&self) -> &Type {
+        match self {
+            Operand::Place(Lvalue { ty, .. }) | Operand::Value(Value { ty, .. }) => ty,
+        }
+    }
+}
+
+pub fn identifier(expression: &Node<Expression>) -> Option<&str> {
+    if let Expression::Identifier(identifier) = &expression.node { Some(&identifier.node.name) } else { None }
+}
+
+/// The name and the arguments, if the expression is a call of a name.
+pub fn called_name(expression: &Node<Expression>) -> Option<(&str, &[Node<Expression>])> {
+    let Expression::Call(call) = &expression.node else { return None };
+    Some((identifier(&call.node.callee)?, &call.node.arguments))
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn operand(&mut self, expression: &'a Node<Expression>) -> Result<Operand> {
+        self.at(expression.span.start, |this| match &expression.node {
+            Expression::Identifier(name) => this.name(&name.node.name),
+            Expression::StringLiteral(parts) => Ok(Operand::Place(this.string_literal(&parts.node))),
+            Expression::GenericSelection(selection) => this.generic_selection(&selection.node),
+            Expression::Member(member) => this.member_expression(&member.node).map(Operand::Place),
+            Expression::Call(call) => this.call_expression(&call.node),
+            Expression::CompoundLiteral(literal) => this.compound_literal(&literal.node).map(Operand::Place),
+            Expression::UnaryOperator(unary) if unary.node.operator.node == UnaryOperator::Indirection => {
+                let pointer = this.value(&unary.node.operand)?;
+                this.dereference(pointer).map(Operand::Place)
+            }
+            Expression::BinaryOperator(binary) if binary.node.operator.node == BinaryOperator::Index => {
+                this.subscript(&binary.node.lhs, &binary.node.rhs).map(Operand::Place)
+            }
+            _ => this.rvalue(expression).map(Operand::Value),
+        })
+    }
+
+    /// The expressions that never designate an object.
+    fn rvalue(&mut self, expression: &'a Node<Expression>) -> Result<Value> {
+        match &expression.node {
+            Expression::Constant(constant) => self.literal(&constant.node),
+            Expression::UnaryOperator(unary) => self.unary(&unary.node),
+            Expression::BinaryOperator(binary) => self.binary_expression(&binary.node),
+            Expression::Conditional(conditional) => self.conditional(&conditional.node),
+            Expression::Cast(cast) => {
+                let ty = self.type_name(&cast.node.type_name)?;
+                if ty.is_void() {
+                    return self.effect(&cast.node.expression).map(|()| Value::void());
+                }
+                let value = self.value(&cast.node.expression)?;
+                self.convert(value, &ty)
+            }
+            Expression::Comma(parts) => {
+                let (last, others) = parts.split_last().expect("a comma has operands");
+                others.iter().try_for_each(|part| self.effect(part))?;
+                self.value(last)
+            }
+            Expression::OffsetOf(offset) => self.offset_of(&offset.node),
+            Expression::VaArg(next) => self.variadic_argument(&next.node),
+            Expression::Statement(statement) => self.statement_expression(statement),
+            _ => {
+                let ty = self.sizeof_operand(expression)?;
+                Ok(Value { expr: self.size_of(&ty)?, ty: Type::word(false, self.model) })
+            }
+        }
+    }
+
+    /// The type that `sizeof` is applied to.
+    pub(super) fn sizeof_operand(&mut self, sizeof: &'a Node<Expression>) -> Result<Type> {
+        match &sizeof.node {
+            Expression::SizeOfTy(operand) => self.type_name(&operand.node.0),
+            Expression::SizeOfVal(operand) => self.type_of(&operand.node.0),
+            _ => Err(self.problem("expected a type or an expression")),
+        }
+    }
+
+    /// The type of an expression, which is evaluated only if that type has a variable length (C11 6.5.3.4).
+    pub(super) fn type_of(&mut self, expression: &'a Node<Expression>) -> Result<Type> {
+        let operand = self.unevaluated(|this| this.operand(expression))?;
+        let is_variable = operand.ty().is_variable_length() && self.body.mode == Mode::Run;
+        Ok(if is_variable { self.operand(expression)? } else { operand }.ty().clone())
+    }
+
+    pub(super) fn value(&mut self, expression: &'a Node<Expression>) -> Result<Value> {
+        let operand = self.operand(expression)?;
+        Ok(self.read(operand))
+    }
+
+    pub(super) fn read(&self, operand: Operand) -> Value {
+        match operand {
+            Operand::Place(place) => self.load(place),
+            Operand::Value(value) => value,
+        }
+    }
+
+    pub(super) fn value_as(&mut self, expression: &'a Node<Expression>, ty: &Type) -> Result<Expr> {
+        let value = self.value(expression)?;
+        self.at(expression.span.start, |this| Ok(this.convert(value, ty)?.expr))
+    }
+
+    pub(super) fn integer_value(&mut self, expression: &'a Node<Expression>) -> Result<Value> {
+        let value = self.value(expression)?;
+        self.at(expression.span.start, |this| this.require_integer(&value.ty))?;
+        Ok(value)
+    }
+
+    pub(super) fn condition(&mut self, expression: &'a Node<Expression>) -> Result<Expr> {
+        let value = self.value(expression)?;
+        self.at(expression.span.start, |this| this.truth(value))
+    }
+
+    pub(super) fn place(&mut self, expression: &'a Node<Expression>) -> Result<Lvalue> {
+        match self.operand(expression)? {
+            Operand::Place(place) => Ok(place),
+            Operand::Value(_) => {
+                Err(self.at(expression.span.start, |this| this.problem("this must be a variable or another object")))
+            }
+        }
+    }
+
+    /// Evaluates an expression whose value is not needed.
+    pub(super) fn effect(&mut self, expression: &'a Node<Expression>) -> Result<()> {
+        self.at(expression.span.start, |this| match &expression.node {
+            Expression::Comma(parts) => parts.iter().try_for_each(|part| this.effect(part)),
+            Expression::BinaryOperator(binary) if binary.node.operator.node == BinaryOperator::Assign => {
+                this.assign(&binary.node.lhs, &binary.node.rhs, false).map(drop)
+            }
+            _ => this.value(expression).map(|value| this.discard(value)),
+        })
+    }
+
+    /// The mathematical value of an integer constant.
+    pub(super) fn number(&self, value: &Value) -> Option<i128> {
+        let Expr::Int { value: number, bits } = value.expr else { return None };
+        Some(if value.ty.integer()?.signed { fold::sign_extend(number, bits) } else { number as i128 })
+    }
+
+    pub(super) fn constant(&mut self, expression: &'a Node<Expression>) -> Result<i128> {
+        let value = self.unevaluated(|this| this.value(expression))?;
+        self.number(&value)
+            .ok_or_else(|| self.at(expression.span.start, |this| this.problem("this must be an integer constant")))
+    }
+
+    pub(super) fn constant_count(&mut self, expression: &'a Node<Expression>) -> Result<u64> {
+        let number = self.constant(expression)?;
+        u64::try_from(number)
+            .map_err(|_| self.at(expression.span.start, |this| this.problem(format!("{number} is out of range here"))))
+    }
+
+    fn name(&mut self, name: &'a str) -> Result<Operand> {
+        match self.lookup(name).cloned() {
+            Some(Binding::Local(place)) => Ok(Operand::Place(place)),
+            Some(Binding::Symbol(symbol, ty)) => Ok(Operand::Place(Lvalue::new(ty, self.symbol_address(symbol)?))),
+            Some(Binding::Constant(ty, number)) => {
+                Ok(Operand::Value(Value { expr: fold::int(number as u128, self.fixed_size(&ty)? as u32 * 8), ty }))
+            }
+            Some(Binding::Typedef(_)) => Err(self.problem(format!("`{}` is a type, not a value", text(name)))),
+            None if matches!(name, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
+                let units = self.body.name.bytes().chain([0]).map(u32::from).collect();
+                Ok(Operand::Place(self.string_object(Type::char(), units)))
+            }
+            None if name == marker::OMITTED => Err(self.problem("syntax error: an operand is missing")),
+            None => Err(self.unknown_name(name)),
+        }
+    }
+
+    fn generic_selection(&mut self, selection: &'a GenericSelection) -> Result<Operand> {
+        let ty = self.unevaluated(|this| this.operand(&selection.expression))?.ty().clone().decayed();
+        let mut chosen = None;
+        for association in &selection.associations {
+            match &association.node {
+                GenericAssociation::Default(expression) => chosen = chosen.or(Some(expression)),
+                GenericAssociation::Type(typed) => {
+                    let candidate = self.type_name(&typed.node.type_name)?;
+                    if candidate.qualifiers == Default::default() && candidate.is_compatible(&ty) {
+                        chosen = Some(&typed.node.expression);
+                    }
+                }
+            }
+        }
+        self.operand(chosen.ok_or_else(|| self.problem(format!("this `_Generic` has no case for `{ty}`")))?)
+    }
+
+    fn compound_literal(&mut self, literal: &'a CompoundLiteral) -> Result<Lvalue> {
+        let (ty, source) = (self.type_name(&literal.type_name)?, Source::List(&literal.initializer_list));
+        if !matches!(ty.kind, Kind::Array(_, Length::Unknown)) {
+            self.fixed_size(&ty)?;
+        }
+        if self.body.mode != Mode::Static {
+            return self.scoped_object(None, ty, Some(source));
+        }
+        let object = self.new_object("".into(), &ty, Storage::Static(Initial::Arbitrary));
+        Ok(Lvalue::new(self.initialize_static(object, &ty, Some(source))?, Expr::Address(object)))
+    }
+
+    pub(super) fn dereference(&self, pointer: Value) -> Result<Lvalue> {
+        match pointer.ty.pointee() {
+            Some(pointee) => Ok(Lvalue::new(pointee.clone(), pointer.expr)),
+            None => Err(self.problem(format!("`{}` is not a pointer", pointer.ty))),
+        }
+    }
+
+    fn subscript(&mut self, left: &'a Node<Expression>, right: &'a Node<Expression>) -> Result<Lvalue> {
+        let (left, right) = (self.operand(left)?, self.operand(right)?);
+        let (base, index) = if left.ty().integer().is_some() { (right, left) } else { (left, right) };
+        let (length, member) = match &base {
+            // A member of one element may be the old spelling of a flexible array.
+            Operand::Place(Lvalue { ty: Type { kind: Kind::Array(_, Length::Fixed(length)), .. }, member, .. }) => {
+                (Some(*length).filter(|&length| length > 1 || (length == 1 && member.is_none())), member.clone())
+            }
+            _ => (None, None),
+        };
+        let (base, index) = (self.read(base), self.read(index));
+        let element = self.advance(base, index, false, length)?;
+        Ok(Lvalue { member, ..self.dereference(element)? })
+    }
+
+    fn member_expression(&mut self, member: &'a MemberExpression) -> Result<Lvalue> {
+        let operand = self.operand(&member.expression)?;
+        self.at(member.identifier.span.start, |this| {
+            let record = match (&member.operator.node, operand) {
+                (MemberOperator::Indirect, pointer) => this.dereference(this.read(pointer))?,
+                (MemberOperator::Direct, Operand::Place(place)) => place,
+                (MemberOperator::Direct, Operand::Value(value)) => Lvalue::new(value.ty, value.expr),
+            };
+            this.member(record, &member.identifier.node.name)
+        })
+    }
+
+    fn member(&self, mut place: Lvalue, name: &str) -> Result<Lvalue> {
+        for index in self.member_path(&place.ty, name)? {
+            let Kind::Record(record) = &place.ty.kind else { unreachable!("a path leads through records") };
+            let field = &record.fields()[index];
+            place = Lvalue {
+                ty: field.ty.clone().qualified(place.ty.qualifiers),
+                address: fold::offset(place.address, field.bit_offset / 8),
+                bit_field: field.width.map(|width| ((field.bit_offset % 8) as u32, width)),
+                member: Some(field.name.clone()),
+            };
+        }
+        Ok(place)
+    }
+
+    pub(super) fn member_path(&self, ty: &Type, name: &str) -> Result<Vec<usize>> {
+        let name = crate::syntax::spelling(name);
+        match &ty.kind {
+            Kind::Record(record) if record.layout.get().is_none() => {
+                Err(self.problem(format!("`{ty}` is not defined here")))
+            }
+            Kind::Record(record) => record.path_to(&name).ok_or_else(|| {
+                self.problem(format!("`{ty}` has no member `{name}`")).suggesting(&name, record.member_names())
+            }),
+            _ => Err(self.problem(format!("`{ty}` is not a struct or union, so it has no member `{name}`"))),
+        }
+    }
+
+    fn offset_of(&mut self, offset: &'a OffsetOfExpression) -> Result<Value> {
+        let record = Lvalue::new(self.type_name(&offset.type_name)?, Expr::Null);
+        let mut place = self.member(record, &offset.designator.node.base.node.name)?;
+        for step in &offset.designator.node.members {
+            place = match &step.node {
+                OffsetMember::Member(name) => self.member(place, &name.node.name)?,
+                OffsetMember::IndirectMember(name) => {
+                    self.member(self.dereference(self.load(place))?, &name.node.name)?
+                }
+                OffsetMember::Index(index) => {
+                    let index = self.value(index)?;
+                    let element = self.advance(self.load(place), index, false, None)?;
+                    self.dereference(element)?
+                }
+            };
+        }
+        Ok(Value { ty: Type::word(false, self.model), expr: fold::to_integer(place.address, self.pointer_bits()) })
+    }
+}

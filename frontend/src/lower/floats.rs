@@ -1,0 +1,129 @@
+//! Floating point. A `float` or `double` is its bits, so it can be stored, copied, negated and tested. Arithmetic is
+//! done on constants only; anything else stops the run as unsupported.
+
+use lang_c::ast::{self, BinaryOperator, FloatBase, FloatFormat};
+
+use super::body::Value;
+use super::types::{Float, Kind, Type};
+use super::{Lowering, Result, fold};
+use crate::ir::{BinaryOp, Expr};
+
+const ARITHMETIC: &str = "floating-point arithmetic";
+
+pub fn float_constant(format: Float, number: f64) -> Option<Value> {
+    let expr = match format {
+        Float::Single => fold::int((number as f32).to_bits().into(), 32),
+        Float::Double => fold::int(number.to_bits().into(), 64),
+        _ => return None,
+    };
+    Some(Value { ty: Kind::Float(format).into(), expr })
+}
+
+fn known(value: &Value) -> Option<f64> {
+    match (&value.ty.kind, fold::constant(&value.expr)?) {
+        (Kind::Float(Float::Single), bits) => Some(f32::from_bits(bits as u32).into()),
+        (Kind::Float(Float::Double), bits) => Some(f64::from_bits(bits as u64)),
+        _ => None,
+    }
+}
+
+/// A hexadecimal constant without its `0x`, if a `double` holds it exactly.
+fn hexadecimal(text: &str) -> Option<f64> {
+    let (digits, exponent) = text.split_once(['p', 'P'])?;
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let mantissa =
+        u64::from_str_radix(&format!("{whole}{fraction}"), 16).ok().filter(|mantissa| *mantissa < 1 << 53)?;
+    let exponent = exponent.parse::<i32>().ok()?.checked_sub(4 * fraction.len() as i32)?;
+    let power = |exponent: i32| f64::from_bits(((exponent + 1023) as u64) << 52);
+    (-1074..=1023).contains(&exponent).then(|| mantissa as f64 * power(exponent / 2) * power(exponent - exponent / 2))
+}
+
+impl Lowering<'_> {
+    pub(super) fn float_literal(&mut self, literal: &ast::Float) -> Value {
+        let format = match literal.suffix.format {
+            FloatFormat::Float => Float::Single,
+            FloatFormat::Double => Float::Double,
+            FloatFormat::LongDouble => Float::Extended,
+            FloatFormat::TS18661Format(_) => Float::Quad,
+        };
+        let number = match (&literal.base, format) {
+            (FloatBase::Hexadecimal, _) => hexadecimal(&literal.number),
+            (FloatBase::Decimal, Float::Single) => literal.number.parse::<f32>().ok().map(f64::from),
+            (FloatBase::Decimal, _) => literal.number.parse().ok(),
+        };
+        let value = number.and_then(|number| float_constant(format, number));
+        value.unwrap_or_else(|| self.unsupported("this floating-point constant", Kind::Float(format).into()))
+    }
+
+    /// A conversion in which one side, at least, is floating, and the other is not `_Bool`.
+    pub(super) fn convert_float(&mut self, value: Value, to: &Type) -> Value {
+        let converted = match (&to.kind, to.integer(), self.number(&value)) {
+            _ if value.ty.is_compatible(to) => Some(value),
+            (Kind::Float(_), _, Some(number)) if number < 0 && !value.ty.is_signed() => None,
+            (Kind::Float(Float::Single), _, Some(number)) => float_constant(Float::Single, (number as f32).into()),
+            (Kind::Float(format), _, Some(0)) => {
+                Some(Value { ty: to.unqualified(), expr: fold::int(0, format.bits(self.model)) })
+            }
+            (Kind::Float(format), _, Some(number)) => float_constant(*format, number as f64),
+            (Kind::Float(format), ..) => known(&value).and_then(|number| float_constant(*format, number)),
+            (_, Some(integer), _) => known(&value)
+                .filter(|number| number.abs() < 1e38 && integer.holds(*number as i128, self.model))
+                .map(|number| Value {
+                    ty: to.unqualified(),
+                    expr: fold::int(number as i128 as u128, integer.bits(self.model)),
+                }),
+            _ => None,
+        };
+        converted.unwrap_or_else(|| self.unsupported("conversion to or from floating point", to.unqualified()))
+    }
+
+    /// The mask of the sign, for the formats whose top bit it is.
+    fn sign_bit(&self, ty: &Type) -> Option<Expr> {
+        let Kind::Float(format) = ty.kind else { return None };
+        let bits = format.bits(self.model);
+        (format != Float::Extended).then(|| fold::int(1 << (bits - 1), bits))
+    }
+
+    pub(super) fn negate_float(&mut self, value: Value) -> Value {
+        match self.sign_bit(&value.ty) {
+            Some(sign) => Value { expr: fold::binary(BinaryOp::Xor, value.expr, sign), ..value },
+            None => self.unsupported(ARITHMETIC, value.ty),
+        }
+    }
+
+    pub(super) fn float_truth(&mut self, value: Value) -> Result<Expr> {
+        let Some(sign @ Expr::Int { bits, .. }) = self.sign_bit(&value.ty) else {
+            let unknown = self.unsupported(ARITHMETIC, Type::int());
+            return self.truth(unknown);
+        };
+        Ok(fold::not(fold::equal(fold::binary(BinaryOp::And, value.expr, fold::not(sign)), fold::int(0, bits))))
+    }
+
+    /// Both operands have the same floating or opaque type.
+    pub(super) fn float_binary(&mut self, operator: &BinaryOperator, left: Value, right: Value) -> Value {
+        let compared =
+            |ordering: &dyn Fn(f64, f64) -> bool| Some(Value::int(ordering(known(&left)?, known(&right)?).into()));
+        // A `double` has more than twice a `float`'s precision, so rounding twice is the same as rounding once.
+        let computed = |operation: &dyn Fn(f64, f64) -> f64| match left.ty.kind {
+            Kind::Float(format) => float_constant(
+                format,
+                Some(operation(known(&left)?, known(&right)?)).filter(|number| !number.is_nan())?,
+            ),
+            _ => None,
+        };
+        let (result, ty) = match operator {
+            BinaryOperator::Plus => (computed(&|left, right| left + right), &left.ty),
+            BinaryOperator::Minus => (computed(&|left, right| left - right), &left.ty),
+            BinaryOperator::Multiply => (computed(&|left, right| left * right), &left.ty),
+            BinaryOperator::Divide => (computed(&|left, right| left / right), &left.ty),
+            BinaryOperator::Less => (compared(&|left, right| left < right), &Type::int()),
+            BinaryOperator::Greater => (compared(&|left, right| left > right), &Type::int()),
+            BinaryOperator::LessOrEqual => (compared(&|left, right| left <= right), &Type::int()),
+            BinaryOperator::GreaterOrEqual => (compared(&|left, right| left >= right), &Type::int()),
+            BinaryOperator::Equals => (compared(&|left, right| left == right), &Type::int()),
+            BinaryOperator::NotEquals => (compared(&|left, right| left != right), &Type::int()),
+            _ => (None, &left.ty),
+        };
+        result.unwrap_or_else(|| self.unsupported(ARITHMETIC, ty.clone()))
+    }
+}

@@ -1,0 +1,187 @@
+//! Function definitions (C11 6.9.1), and the callee's side of the calling convention.
+//!
+//! In the IR, a function takes a pointer for its aggregate result, if it has one; then its parameters, aggregates by
+//! address; then, if it is variadic, a pointer to the further arguments.
+
+use lang_c::ast::{Declarator, DeclaratorKind, DerivedDeclarator, FunctionDefinition, Statement};
+use lang_c::span::Node;
+
+use super::body::{Lvalue, Value};
+use super::scope::Binding;
+use super::symbols::SymbolId;
+use super::types::{Signature, Type};
+use super::{Lowering, Result, intrinsics, text};
+use crate::ir::{Expr, Instruction, ObjectId, Scalar, Terminator};
+
+pub struct Parameter {
+    pub ty: Type,
+    object: ObjectId,
+}
+
+/// The parameter list that belongs to the declared name itself.
+fn own_parameters(declarator: &Declarator) -> Option<&DerivedDeclarator> {
+    let inner =
+        if let DeclaratorKind::Declarator(inner) = &declarator.kind.node { own_parameters(&inner.node) } else { None };
+    inner.or_else(|| {
+        declarator.derived.iter().map(|step| &step.node).find(|step| !matches!(step, DerivedDeclarator::Pointer(_)))
+    })
+}
+
+fn declared_name(declarator: &Declarator) -> Option<&str> {
+    match &declarator.kind.node {
+        DeclaratorKind::Abstract => None,
+        DeclaratorKind::Identifier(name) => Some(&name.node.name),
+        DeclaratorKind::Declarator(inner) => declared_name(&inner.node),
+    }
+}
+
+pub fn parameter_names(definition: &FunctionDefinition) -> Vec<Option<&str>> {
+    match own_parameters(&definition.declarator.node) {
+        Some(DerivedDeclarator::Function(function)) => function
+            .node
+            .parameters
+            .iter()
+            .map(|parameter| declared_name(&parameter.node.declarator.as_ref()?.node))
+            .collect(),
+        Some(DerivedDeclarator::KRFunction(names)) => names.iter().map(|name| Some(name.node.name.as_str())).collect(),
+        _ => Vec::new(),
+    }
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn function(
+        &mut self,
+        symbol: SymbolId,
+        definition: &'a Node<FunctionDefinition>,
+        signature: &Signature,
+    ) -> Result<()> {
+        let entry = &self.symbols[symbol.0];
+        let (id, name, place) = (entry.function.expect("it was referred to"), entry.name, entry.place);
+        self.build_function(id, text(name), place, signature.result.clone(), |this| {
+            // An error function counts as the library's, so that its fault stands at the call.
+            let is_error = intrinsics::is_error_function(name);
+            this.body.library = is_error || this.files.is_shipped(this.span().file);
+            this.open_scope();
+            this.result_parameter();
+            if is_error {
+                this.error_call(name);
+            }
+            for Parameter { ty, object } in this.declare_parameters(&definition.node)? {
+                this.receive(&ty, object)?;
+            }
+            if signature.variadic {
+                this.body.variadic_pointer = Some(this.hidden_parameter());
+            }
+            if this.is_atomic_function() {
+                this.emit(Instruction::AtomicBegin);
+            }
+            let statement = &definition.node.statement;
+            if let Statement::Compound(items) = &statement.node {
+                this.block_items(items)?;
+            }
+            this.body.offset = statement.span.end - 1;
+            this.flush_labels();
+            this.return_value((name == "main" && signature.result.integer().is_some()).then(|| Value::int(0)))?;
+            this.resolve_gotos()
+        })
+    }
+
+    fn is_atomic_function(&self) -> bool {
+        self.body.name.starts_with("__VERIFIER_atomic_") && !intrinsics::is_intrinsic(&self.body.name)
+    }
+
+    /// Makes an object for each parameter and binds its name.
+    pub(super) fn declare_parameters(&mut self, definition: &'a FunctionDefinition) -> Result<Vec<Parameter>> {
+        let mut parameters = Vec::new();
+        match own_parameters(&definition.declarator.node) {
+            Some(DerivedDeclarator::Function(function)) => {
+                for parameter in &function.node.parameters {
+                    let declared = self.at(parameter.span.start, |this| this.parameter(parameter))?;
+                    if !declared.ty.is_void() {
+                        parameters.push(self.parameter_object(declared.name, declared.ty));
+                    }
+                }
+            }
+            Some(DerivedDeclarator::KRFunction(names)) => {
+                let mut typed = Vec::new();
+                for declaration in &definition.declarations {
+                    let specified = self.specifiers(&declaration.node.specifiers)?;
+                    for declarator in &declaration.node.declarators {
+                        let declared = self.declarator(&specified, Some(&declarator.node.declarator))?;
+                        typed.push((declared.name, self.parameter_object(declared.name, declared.ty.decayed())));
+                    }
+                }
+                for name in names.iter().map(|name| Some(name.node.name.as_str())) {
+                    parameters.push(match typed.iter().position(|parameter| parameter.0 == name) {
+                        Some(index) => typed.swap_remove(index).1,
+                        None => self.parameter_object(name, Type::int()),
+                    });
+                }
+            }
+            _ => return Err(self.problem("a function definition needs a parameter list")),
+        }
+        Ok(parameters)
+    }
+
+    fn parameter_object(&mut self, name: Option<&'a str>, ty: Type) -> Parameter {
+        let object = self.automatic(text(name.unwrap_or_default()), &ty);
+        if let Some(name) = name {
+            self.bind_local(name, Lvalue::new(ty.clone(), Expr::Address(object)), false);
+        }
+        Parameter { ty, object }
+    }
+
+    /// Makes `object` the function's next parameter.
+    pub(super) fn receive(&mut self, ty: &Type, object: ObjectId) -> Result<()> {
+        if let Some(scalar) = ty.scalar(self.model) {
+            self.body.parameters.push((object, scalar));
+            return Ok(());
+        }
+        let pointer = self.hidden_parameter();
+        let source = Value { ty: ty.clone(), expr: self.hidden_value(pointer) };
+        self.store(Lvalue::new(ty.unqualified(), Expr::Address(object)), source)
+    }
+
+    pub(super) fn result_parameter(&mut self) {
+        if self.body.result.is_aggregate() {
+            self.body.result_pointer = Some(self.hidden_parameter());
+        }
+    }
+
+    pub(super) fn hidden_parameter(&mut self) -> ObjectId {
+        let object = self.automatic("".into(), &Type::void().pointer());
+        self.body.parameters.push((object, Scalar::Pointer));
+        object
+    }
+
+    pub(super) fn hidden_value(&self, parameter: ObjectId) -> Expr {
+        self.load(Lvalue::new(Type::void().pointer(), Expr::Address(parameter))).expr
+    }
+
+    pub(super) fn return_value(&mut self, value: Option<Value>) -> Result<()> {
+        let (result, atomic) = (self.body.result.clone(), self.is_atomic_function());
+        let mut value =
+            value.filter(|value| !value.ty.is_void()).map(|value| self.convert(value, &result)).transpose()?;
+        if let Some(pointer) = self.body.result_pointer
+            && let Some(value) = value.take()
+        {
+            self.store(Lvalue::new(result.clone(), self.hidden_value(pointer)), value)?;
+        }
+        let mut value = value.filter(|_| !result.is_void());
+        if atomic || self.body.jumps.has_cleanups() {
+            value = value.map(|value| self.freeze(value));
+            self.run_cleanups()?;
+        }
+        if atomic {
+            self.emit(Instruction::AtomicEnd);
+        }
+        self.diverge(Terminator::Return(value.map(|value| value.expr)));
+        Ok(())
+    }
+
+    /// Binds a local's name, and offers it to properties if they may speak of it.
+    pub(super) fn bind_local(&mut self, name: &'a str, place: Lvalue, is_static: bool) {
+        self.offer_to_properties(name, &place, is_static);
+        self.bind(name, Binding::Local(place));
+    }
+}

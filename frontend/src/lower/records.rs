@@ -1,0 +1,202 @@
+//! Structs, unions and enumerations: their tags (C11 6.7.2.3) and their layout, as gcc makes it on x86.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use lang_c::ast::{
+    Declaration, DeclarationSpecifier, EnumType, StaticAssert, StructDeclaration, StructField, StructKind, StructType,
+    TypeSpecifier,
+};
+use lang_c::span::Node;
+
+use super::attributes::Attributes;
+use super::declarator::Declared;
+use super::scope::Binding;
+use super::types::{Enumeration, Field, Integer, Kind, Layout, Length, Record, Type};
+use super::{Lowering, Result, text};
+use crate::options::DataModel;
+
+/// Places members one after another.
+struct Placer {
+    model: DataModel,
+    is_union: bool,
+    packed: bool,
+    /// The limit of `#pragma pack`.
+    most_alignment: Option<u64>,
+    /// Where the members so far end.
+    bits: u64,
+    alignment: u64,
+    fields: Vec<Field>,
+}
+
+impl Placer {
+    fn place(&mut self, member: Declared, width: Option<u32>) {
+        let Declared { name, ty, attributes } = member;
+        let (natural, packed) = (ty.align(self.model), self.packed || attributes.packed);
+        let limited = |alignment: u64| alignment.min(self.most_alignment.unwrap_or(u64::MAX));
+        let asked = attributes.aligned.unwrap_or(1);
+        let alignment = limited(if packed { 1 } else { natural }.max(asked));
+        let type_bits = ty.bytes(self.model).unwrap_or(0) * 8;
+        let next = if self.is_union { 0 } else { self.bits };
+        let bit_offset = match width.map(u64::from) {
+            None => next.next_multiple_of(alignment * 8),
+            Some(0) => next.next_multiple_of(natural * 8),
+            Some(width) => {
+                let next = attributes.aligned.map_or(next, |asked| next.next_multiple_of(limited(asked) * 8));
+                // A bit-field may not span more units of its type's alignment than the type does.
+                let straddles = (next % (natural * 8) + width).div_ceil(natural * 8) > type_bits / (natural * 8);
+                if straddles && !packed && self.most_alignment.is_none() {
+                    next.next_multiple_of(natural * 8)
+                } else {
+                    next
+                }
+            }
+        };
+        self.bits = self.bits.max(bit_offset + width.map_or(type_bits, u64::from));
+        if name.is_some() || width.is_none() {
+            let pragma_wins = width.is_some() && self.most_alignment.is_some();
+            self.alignment = self.alignment.max(if pragma_wins { limited(natural.max(asked)) } else { alignment });
+            self.fields.push(Field { name: text(name.unwrap_or_default()), ty, bit_offset, width });
+        }
+    }
+
+    fn finish(self) -> Layout {
+        Layout {
+            bytes: self.bits.div_ceil(8).next_multiple_of(self.alignment),
+            alignment: self.alignment,
+            fields: self.fields,
+        }
+    }
+}
+
+fn new_record(record: &StructType) -> Kind {
+    let name = text(record.identifier.as_ref().map_or("", |tag| &tag.node.name));
+    Kind::Record(Rc::new(Record { name, is_union: record.kind.node == StructKind::Union, layout: OnceCell::new() }))
+}
+
+impl<'a> Lowering<'a> {
+    /// The type that `tag` names; a definition looks in the innermost scope alone. An unknown tag is declared.
+    fn tagged(&mut self, tag: Option<&'a str>, defines: bool, make: impl FnOnce() -> Kind) -> Type {
+        let Some(tag) = tag else { return make().into() };
+        let scopes = self.visible_scopes().take(if defines { 1 } else { usize::MAX });
+        let known = { scopes }.find_map(|scope| scope.tags.get(tag)).cloned();
+        known.unwrap_or_else(|| self.innermost_scope().tags.entry(tag).or_insert(make().into()).clone())
+    }
+
+    /// `struct s;` starts a new type, even where an outer scope has one of that name.
+    pub(super) fn forward_declaration(&mut self, declaration: &'a Declaration) {
+        if let ([Node { node: DeclarationSpecifier::TypeSpecifier(specifier), .. }], []) =
+            (&declaration.specifiers[..], &declaration.declarators[..])
+            && let TypeSpecifier::Struct(Node { node: record @ StructType { identifier: Some(tag), .. }, .. }) =
+                &specifier.node
+        {
+            self.tagged(Some(&tag.node.name), true, || new_record(record));
+        }
+    }
+
+    pub(super) fn record_type(&mut self, syntax: &'a Node<StructType>, attributes: &Attributes) -> Result<Type> {
+        let StructType { kind, identifier, declarations } = &syntax.node;
+        let tag = identifier.as_ref().map(|tag| tag.node.name.as_str());
+        let ty = self.tagged(tag, declarations.is_some(), || new_record(&syntax.node));
+        let is_union = kind.node == StructKind::Union;
+        let record = match &ty.kind {
+            Kind::Record(record) if record.is_union == is_union => record,
+            _ => return Err(self.problem(format!("this tag already names `{ty}`"))),
+        };
+        let Some(declarations) = declarations else { return Ok(ty) };
+        let mut placer = Placer {
+            model: self.model,
+            is_union,
+            packed: attributes.packed,
+            most_alignment: self.unit().packing(syntax.span.end - 1),
+            bits: 0,
+            alignment: attributes.aligned.unwrap_or(1),
+            fields: Vec::new(),
+        };
+        for declaration in declarations {
+            self.at(declaration.span.start, |this| match &declaration.node {
+                StructDeclaration::Field(members) => this.members(&members.node, &mut placer),
+                StructDeclaration::StaticAssert(assertion) => this.static_assertion(assertion),
+            })?;
+        }
+        match record.layout.set(placer.finish()) {
+            Ok(()) => Ok(ty),
+            Err(_) => Err(self.problem(format!("`{ty}` is defined twice"))),
+        }
+    }
+
+    fn members(&mut self, members: &'a StructField, placer: &mut Placer) -> Result<()> {
+        let specified = self.member_specifiers(&members.specifiers)?;
+        let is_anonymous = matches!(&specified.ty.kind, Kind::Record(record) if record.name.is_empty());
+        let is_typedef = |part: &Node<_>| matches!(&part.node, lang_c::ast::SpecifierQualifier::TypeSpecifier(ty) if matches!(ty.node, TypeSpecifier::TypedefName(_)));
+        if members.declarators.is_empty() && is_anonymous && !members.specifiers.iter().any(is_typedef) {
+            placer.place(self.declarator(&specified, None)?, None);
+        }
+        for declarator in &members.declarators {
+            let member = self.declarator(&specified, declarator.node.declarator.as_ref())?;
+            let width = declarator.node.bit_width.as_ref().map(|width| self.constant_count(width)).transpose()?;
+            if !matches!(member.ty.kind, Kind::Array(_, Length::Unknown)) {
+                self.fixed_size(&member.ty)?;
+            }
+            let most = member.ty.integer().map(|integer| u64::from(integer.bits(self.model)));
+            if width > most || (width == Some(0) && member.name.is_some()) {
+                return Err(self.problem(format!("a bit-field of type `{}` cannot have this width", member.ty)));
+            }
+            placer.place(member, width.map(|width| width as u32));
+            self.within_size_limit(placer.bits / 8)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn static_assertion(&mut self, assertion: &'a Node<StaticAssert>) -> Result<()> {
+        if self.constant(&assertion.node.expression)? != 0 {
+            return Ok(());
+        }
+        let message = self.string_text(&assertion.node.message.node);
+        Err(self.at(assertion.span.start, |this| this.problem(format!("static assertion failed: {message:?}"))))
+    }
+
+    pub(super) fn enum_type(&mut self, syntax: &'a EnumType, attributes: &Attributes) -> Result<Type> {
+        let tag = syntax.identifier.as_ref().map(|tag| tag.node.name.as_str());
+        let make = || Kind::Enum(Rc::new(Enumeration { name: text(tag.unwrap_or_default()), body: OnceCell::new() }));
+        let ty = self.tagged(tag, !syntax.enumerators.is_empty(), make);
+        let Kind::Enum(enumeration) = &ty.kind else {
+            return Err(self.problem(format!("this tag already names `{ty}`")));
+        };
+        if syntax.enumerators.is_empty() {
+            return Ok(ty);
+        }
+        let mut constants = Vec::new();
+        let mut next = 0;
+        for enumerator in &syntax.enumerators {
+            let value = enumerator.node.expression.as_ref().map_or(Ok(next), |value| self.constant(value))?;
+            let name = &enumerator.node.identifier.node.name;
+            let signed = value < 0 || Integer::INT.holds(value, self.model);
+            self.bind(name, Binding::Constant(self.narrowest(32, signed, [value].into_iter()).into(), value));
+            constants.push((text(name), value));
+            next = value.wrapping_add(1);
+        }
+        let values = constants.iter().map(|constant| constant.1);
+        let integer =
+            self.narrowest(if attributes.packed { 8 } else { 32 }, values.clone().any(|value| value < 0), values);
+        let integer = self.resized_by(integer.into(), attributes)?.integer().unwrap_or(integer);
+        for (enumerator, &(_, value)) in syntax.enumerators.iter().zip(&constants) {
+            if !Integer::INT.holds(value, self.model) {
+                self.bind(&enumerator.node.identifier.node.name, Binding::Constant(ty.clone(), value));
+            }
+        }
+        match enumeration.body.set((integer, constants)) {
+            Ok(()) => Ok(ty),
+            Err(_) => Err(self.problem(format!("`{ty}` is defined twice"))),
+        }
+    }
+
+    fn narrowest(&self, least_bits: u32, signed: bool, values: impl Iterator<Item = i128>) -> Integer {
+        values.fold(Integer::with_bits(least_bits, signed, self.model), |mut integer, value| {
+            while !integer.holds(value, self.model) && integer.bits(self.model) < 128 {
+                integer = Integer::with_bits(2 * integer.bits(self.model), signed, self.model);
+            }
+            integer
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! What the first thread does around the entry function (C11 5.1.2.2).
+
+use super::attributes::Attributes;
+use super::body::{Body, Mode, Value};
+use super::symbols::{Definition, SymbolId};
+use super::types::{Integer, Type};
+use super::{Lowering, Result, fold};
+use crate::error::Problem;
+use crate::ir::{BinaryOp, Block, Expr, FunctionId, Instruction, Span, Terminator};
+
+/// The most command-line arguments, as on Linux with its usual stack limit.
+const MAX_ARGUMENTS: u128 = 1 << 18;
+
+#[derive(Default)]
+pub struct Startup {
+    pub entry: Option<SymbolId>,
+    /// With their priorities.
+    constructors: Vec<(u64, SymbolId)>,
+    destructors: Vec<(u64, SymbolId)>,
+    /// The faults and assumptions of static initialisation.
+    instructions: Vec<(Instruction, Span)>,
+    /// A static initialiser that is not modelled.
+    unsupported: Option<(Terminator, Span)>,
+}
+
+impl Startup {
+    pub fn note(&mut self, symbol: SymbolId, attributes: &Attributes) {
+        for (list, priority) in
+            [(&mut self.constructors, attributes.constructor), (&mut self.destructors, attributes.destructor)]
+        {
+            if let Some(priority) = priority.filter(|_| list.iter().all(|known| known.1 != symbol)) {
+                list.insert(list.partition_point(|known| known.0 <= priority), (priority, symbol));
+            }
+        }
+    }
+
+    pub fn assume(&mut self, assumption: String) {
+        self.instructions.push((Instruction::Assumption(assumption.into()), Span::default()));
+    }
+
+    /// Takes over what matters of a static initialiser's code, and says whether all of it is modelled.
+    pub fn adopt(&mut self, code: Vec<Block>) -> bool {
+        let mut is_modelled = true;
+        for Block { instructions, terminator } in code {
+            let is_certain = |(instruction, _): &(Instruction, Span)| {
+                matches!(instruction, Instruction::Fault { condition: Expr::Bool(true), .. })
+            };
+            self.instructions.extend(instructions.into_iter().filter(is_certain));
+            if matches!(terminator.0, Terminator::Unsupported(_)) {
+                self.unsupported.get_or_insert(terminator);
+                is_modelled = false;
+            }
+        }
+        is_modelled
+    }
+}
+
+impl Lowering<'_> {
+    /// Finds the entry function and asks for its body.
+    pub(super) fn entry(&mut self) -> Result<SymbolId> {
+        let name = self.options.entry.as_deref().unwrap_or("main");
+        let entry = self.defined_function(name).map_err(|problem| Problem { span: Span::default(), ..problem })?;
+        self.startup.entry = Some(entry);
+        self.within(Body::outside_functions(0, 0, Mode::Run), |this| this.function_of(entry));
+        Ok(entry)
+    }
+
+    /// Builds the function that the first thread runs, and completes the program.
+    pub(super) fn start(&mut self, entry: SymbolId) -> Result<FunctionId> {
+        let start = self.reserve_function();
+        self.build_function(start, "__cverify_start".into(), self.symbols[entry.0].place, Type::void(), |this| {
+            for (_, constructor) in this.startup.constructors.clone() {
+                this.call_without_arguments(constructor)?;
+            }
+            let arguments = this.main_arguments(entry)?;
+            this.call_symbol(entry, None, arguments)?;
+            let on_exit = this.implicit_function("__cverify_on_exit");
+            this.call_without_arguments(on_exit)?;
+            this.run_destructors()?;
+            this.diverge(Terminator::ExitProgram);
+            Ok(())
+        })?;
+        self.drain()?;
+        std::mem::take(&mut self.waiting_hooks).into_iter().try_for_each(|hook| self.stand_in(hook))?;
+        let first = &mut self.functions[start.index()].as_mut().expect("it was built above").blocks[0];
+        if let Some(unsupported) = self.startup.unsupported.take() {
+            *first = Block { instructions: Vec::new(), terminator: unsupported };
+        }
+        first.instructions.splice(..0, self.startup.instructions.drain(..));
+        Ok(start)
+    }
+
+    fn call_without_arguments(&mut self, function: SymbolId) -> Result<()> {
+        let function = self.resolve(function)?;
+        self.call_symbol(function, None, Vec::new()).map(drop)
+    }
+
+    pub(super) fn run_destructors(&mut self) -> Result<()> {
+        self.startup
+            .destructors
+            .clone()
+            .into_iter()
+            .rev()
+            .try_for_each(|(_, destructor)| self.call_without_arguments(destructor))
+    }
+
+    /// `argc` is any positive number. `argv` and `envp` are built only if the body mentions them, since that takes a loop.
+    fn main_arguments(&mut self, entry: SymbolId) -> Result<Vec<Value>> {
+        let Some((Definition::Function(definition, signature), _)) = self.symbols[entry.0].definition.clone() else {
+            return Ok(Vec::new());
+        };
+        let names = super::function::parameter_names(&definition.node);
+        let mut arguments: Vec<Value> = Vec::new();
+        for (index, (ty, name)) in signature.parameters.iter().flatten().zip(names).enumerate() {
+            let is_used =
+                name.is_some_and(|name| self.unit().mentions(definition.node.statement.span, &format!(" {name} ")));
+            let argument = match (index, ty.pointee()) {
+                (0, None) => self.count("argc", 1)?,
+                (_, Some(_)) if is_used => {
+                    let count = if index == 1 {
+                        arguments[0].clone()
+                    } else {
+                        self.count("the number of environment variables", 0)?
+                    };
+                    let builder = self.implicit_function("__cverify_arguments");
+                    let builder = self.resolve(builder)?;
+                    self.call_symbol(builder, None, vec![count])?
+                }
+                (_, Some(_)) => Value::int(0),
+                _ => self.arbitrary(ty.clone(), "an argument of main")?,
+            };
+            arguments.push(argument);
+        }
+        Ok(arguments)
+    }
+
+    fn count(&mut self, source: &str, least: u128) -> Result<Value> {
+        let count = self.arbitrary(Integer::INT.into(), source)?;
+        let at_most = |low, high| fold::binary(BinaryOp::LessOrEqual { signed: true }, low, high);
+        let (above, below) = (
+            at_most(fold::int(least, 32), count.expr.clone()),
+            at_most(count.expr.clone(), fold::int(MAX_ARGUMENTS, 32)),
+        );
+        self.emit(Instruction::Assume(fold::and(above, below)));
+        Ok(count)
+    }
+}

@@ -1,0 +1,321 @@
+//! Functions and variables with linkage: their declarations, and linking (C11 6.2.2, 6.9).
+
+use std::rc::Rc;
+
+use lang_c::ast::{ExternalDeclaration, FunctionDefinition, Initializer, StorageClassSpecifier};
+use lang_c::span::Node;
+
+use super::body::{Body, Mode, NO_FUNCTION};
+use super::declarator::{Declared, Specified};
+use super::initializer::Source;
+use super::scope::{Binding, Scope};
+use super::types::{Kind, Length, Signature, Type};
+use super::{Linked, Lowering, Result, text};
+use crate::ir::{Expr, FunctionId, Initial, ObjectId, Storage};
+use crate::syntax::Unit;
+
+/// Starts the names of the library's hooks: a call of one links no file, and does nothing unless a linked file defines it.
+pub const HOOK: &str = "__cverify_on_";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct SymbolId(pub usize);
+
+pub struct Symbol<'a> {
+    pub name: &'a str,
+    /// The type of the definition, or else the fullest declared.
+    pub ty: Type,
+    /// The unit and offset of the definition, or else of the first declaration.
+    pub place: (usize, usize),
+    pub definition: Option<(Definition<'a>, Strength)>,
+    pub noreturn: bool,
+    external: bool,
+    thread_local: bool,
+    weak: bool,
+    alias: Option<String>,
+    pub function: Option<FunctionId>,
+    object: Option<ObjectId>,
+}
+
+#[derive(Clone)]
+pub enum Definition<'a> {
+    /// The signature has the parameters' types even if the function has no prototype.
+    Function(&'a Node<FunctionDefinition>, Rc<Signature>),
+    Variable(Option<&'a Node<Initializer>>),
+}
+
+/// Which of two definitions is used.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    /// GNU `extern inline`, with which glibc's headers reach into its internals.
+    Fallback,
+    Library,
+    /// Weak, inline or tentative.
+    Weak,
+    Strong,
+}
+
+impl<'a> Lowering<'a> {
+    /// Adds a unit and reads its file-scope declarations.
+    pub(super) fn link(&mut self, unit: &'a Unit, library_file: Option<usize>) -> Result<()> {
+        self.units.push(Linked { unit, scope: Scope::default(), library_file });
+        self.within(Body::outside_functions(self.units.len() - 1, 0, Mode::Unevaluated), |this| {
+            unit.tree.0.iter().try_for_each(|item| {
+                this.body.offset = item.span.start;
+                match &item.node {
+                    ExternalDeclaration::Declaration(declaration) => this.declaration(declaration),
+                    ExternalDeclaration::StaticAssert(assertion) => this.static_assertion(assertion),
+                    ExternalDeclaration::FunctionDefinition(definition) => this.note_function(definition),
+                }
+            })
+        })
+    }
+
+    fn note_function(&mut self, definition: &'a Node<FunctionDefinition>) -> Result<()> {
+        let specified = self.specifiers(&definition.node.specifiers)?;
+        self.body.offset = definition.node.declarator.span.start;
+        let declared = self.declarator(&specified, Some(&definition.node.declarator))?;
+        let (Some(name), Some(mut signature)) = (declared.name, declared.ty.signature().cloned()) else {
+            return Err(self.problem("syntax error: only a function can have a body"));
+        };
+        if signature.parameters.is_none() {
+            let parameters = self.with_scope(|this| this.declare_parameters(&definition.node))?;
+            let parameters = Some(parameters.into_iter().map(|parameter| parameter.ty).collect());
+            signature = Rc::new(Signature { result: signature.result.clone(), parameters, variadic: false });
+        }
+        let symbol = self.declare_symbol(name, &specified, &declared)?;
+        let strength = match specified.storage {
+            Some(StorageClassSpecifier::Extern) if specified.inline => Strength::Fallback,
+            _ if specified.inline || declared.attributes.gnu_inline => Strength::Weak,
+            _ => Strength::Strong,
+        };
+        self.define(
+            symbol,
+            declared.ty,
+            Definition::Function(definition, signature),
+            strength,
+            declared.attributes.weak,
+        )
+    }
+
+    /// Declares a function, or a variable that is `extern` or at file scope.
+    pub(super) fn declare_linked(
+        &mut self,
+        name: &'a str,
+        specified: &Specified<'a>,
+        declared: Declared<'a>,
+        initializer: Option<&'a Node<Initializer>>,
+    ) -> Result<()> {
+        let symbol = self.declare_symbol(name, specified, &declared)?;
+        let is_extern = specified.storage == Some(&StorageClassSpecifier::Extern);
+        if declared.ty.signature().is_some() || (is_extern && initializer.is_none()) {
+            return Ok(());
+        }
+        let mut ty = declared.ty.composite(&self.symbols[symbol.0].ty);
+        if let (Some(initializer), Kind::Array(_, Length::Unknown)) = (initializer, &ty.kind) {
+            ty = self.unevaluated(|this| this.initial_values(&ty, Source::from(initializer)))?.ty;
+            self.bind(name, Binding::Symbol(symbol, ty.clone()));
+        }
+        let strength = if initializer.is_some() { Strength::Strong } else { Strength::Weak };
+        self.define(symbol, ty, Definition::Variable(initializer), strength, declared.attributes.weak)
+    }
+
+    fn declare_symbol(
+        &mut self,
+        name: &'a str,
+        specified: &Specified<'a>,
+        declared: &Declared<'a>,
+    ) -> Result<SymbolId> {
+        let is_function = declared.ty.signature().is_some();
+        let at_file_scope = self.body.scopes.is_empty();
+        let (symbol, ty) = match self.units[self.body.unit].scope.names.get(name) {
+            Some(Binding::Symbol(symbol, earlier)) if earlier.signature().is_some() == is_function => {
+                (*symbol, declared.ty.clone().composite(earlier))
+            }
+            Some(_) if at_file_scope => {
+                return Err(self.problem(format!("`{}` is already declared as something else", text(name))));
+            }
+            _ => {
+                let external = specified.storage != Some(&StorageClassSpecifier::Static);
+                (self.symbol_named(name, &declared.ty, external), declared.ty.clone())
+            }
+        };
+        let entry = &mut self.symbols[symbol.0];
+        if entry.definition.is_none() || (entry.place.0 == self.body.unit && !is_function) {
+            entry.ty = ty.clone().composite(&entry.ty);
+        }
+        entry.noreturn |= declared.attributes.noreturn && !name.starts_with("__VERIFIER_");
+        entry.weak |= declared.attributes.weak;
+        entry.thread_local |= specified.thread_local && entry.definition.is_none();
+        entry.alias = declared.attributes.alias.clone().or(entry.alias.take());
+        self.startup.note(symbol, &declared.attributes);
+        self.bind(name, Binding::Symbol(symbol, ty));
+        Ok(symbol)
+    }
+
+    /// The external symbol of that name, or else a new one.
+    pub(super) fn symbol_named(&mut self, name: &'a str, ty: &Type, external: bool) -> SymbolId {
+        let fresh = SymbolId(self.symbols.len());
+        let symbol =
+            if external { *self.externals.entry((name, ty.signature().is_some())).or_insert(fresh) } else { fresh };
+        if symbol == fresh {
+            self.symbols.push(Symbol {
+                name,
+                ty: ty.clone(),
+                place: (self.body.unit, self.body.offset),
+                definition: None,
+                noreturn: false,
+                external,
+                thread_local: false,
+                weak: false,
+                alias: None,
+                function: None,
+                object: None,
+            });
+        }
+        symbol
+    }
+
+    fn define(
+        &mut self,
+        symbol: SymbolId,
+        ty: Type,
+        definition: Definition<'a>,
+        strength: Strength,
+        weak: bool,
+    ) -> Result<()> {
+        let entry = &self.symbols[symbol.0];
+        let is_initialised = !matches!(definition, Definition::Variable(None));
+        let strength = match strength {
+            _ if self.units[self.body.unit].library_file.is_some() && entry.external => Strength::Library,
+            Strength::Strong if weak || (entry.weak && entry.place.0 == self.body.unit) => Strength::Weak,
+            other => other,
+        };
+        let wins = match &entry.definition {
+            Some((_, Strength::Strong)) if strength == Strength::Strong => {
+                let first = self.units[entry.place.0].unit.span(entry.place.1);
+                let place = format!("{}:{}", self.files.names()[first.file as usize], first.line);
+                return Err(self.problem(format!("`{}` is already defined at {place}", text(entry.name))));
+            }
+            Some((Definition::Variable(None), earlier)) if *earlier == strength => is_initialised,
+            Some((_, earlier)) => *earlier < strength,
+            None => true,
+        };
+        if wins {
+            let entry = &mut self.symbols[symbol.0];
+            (entry.ty, entry.place) = (ty, (self.body.unit, self.body.offset));
+            entry.definition = Some((definition, strength));
+        }
+        Ok(())
+    }
+
+    /// The symbol that a use of `symbol` means, after following its alias and linking the library file that defines it.
+    pub(super) fn resolve(&mut self, symbol: SymbolId) -> Result<SymbolId> {
+        let entry = &self.symbols[symbol.0];
+        if entry.definition.as_ref().is_some_and(|definition| definition.1 > Strength::Fallback) {
+            return Ok(symbol);
+        }
+        if let Some(target) = entry.alias.as_deref().and_then(|alias| self.aliased(entry, alias)) {
+            return Ok(target);
+        }
+        if entry.external
+            && !entry.name.starts_with(HOOK)
+            && self.body.mode != Mode::Unevaluated
+            && let Some(file) = self.library.definer(entry.name)
+            && !self.units.iter().any(|linked| linked.library_file == Some(file))
+        {
+            let unit = self.library.unit(file, &mut self.files)?;
+            self.link(unit, Some(file))?;
+        }
+        Ok(symbol)
+    }
+
+    fn aliased(&self, symbol: &Symbol, alias: &str) -> Option<SymbolId> {
+        let is_function = symbol.ty.signature().is_some();
+        let target = match self.units[symbol.place.0].scope.names.get(alias) {
+            Some(Binding::Symbol(target, ty)) if ty.signature().is_some() == is_function => *target,
+            _ => *self.externals.get(&(alias, is_function))?,
+        };
+        self.symbols[target.0].definition.as_ref().map(|_| target)
+    }
+
+    /// The address of a function or variable, which thereby becomes part of the program.
+    pub(super) fn symbol_address(&mut self, symbol: SymbolId) -> Result<Expr> {
+        let symbol = self.resolve(symbol)?;
+        let entry = &self.symbols[symbol.0];
+        if entry.ty.signature().is_some() {
+            self.object_if_strict(symbol);
+            return Ok(Expr::Function(self.function_of(symbol)));
+        }
+        if let Some(object) = entry.object {
+            return Ok(Expr::Address(object));
+        }
+        let (name, ty, (unit, offset)) = (text(entry.name), self.defined_type(entry), entry.place);
+        let storage = if entry.thread_local { Storage::ThreadLocal } else { Storage::Static };
+        let body = Body::outside_functions(unit, offset, self.body.mode);
+        let object = self.within(body, |this| this.new_object(name, &ty, storage(Initial::Arbitrary)));
+        if self.body.mode != Mode::Unevaluated {
+            self.symbols[symbol.0].object = Some(object);
+            self.pending.push_back(symbol);
+        }
+        self.note_undefined_variable(symbol);
+        Ok(Expr::Address(object))
+    }
+
+    /// An array of unknown size has one element if it is defined (C11 6.9.2), and else a size that will do for most uses.
+    fn defined_type(&self, symbol: &Symbol) -> Type {
+        match &symbol.ty.kind {
+            Kind::Array(element, Length::Unknown) => {
+                let bytes = element.bytes(self.model).unwrap_or(1).max(1);
+                let length =
+                    if symbol.definition.is_some() { 1 } else { (super::unknown::EXTERN_BYTES / bytes).max(1) };
+                Type::clone(element).array(Length::Fixed(length))
+            }
+            _ if symbol.ty.bytes(self.model).is_none() || symbol.ty.is_void() => {
+                Type::char().array(Length::Fixed(super::unknown::EXTERN_BYTES))
+            }
+            _ => symbol.ty.clone(),
+        }
+    }
+
+    pub(super) fn function_of(&mut self, symbol: SymbolId) -> FunctionId {
+        if let Some(function) = self.symbols[symbol.0].function {
+            return function;
+        }
+        if self.body.mode == Mode::Unevaluated {
+            return NO_FUNCTION;
+        }
+        let function = self.reserve_function();
+        self.symbols[symbol.0].function = Some(function);
+        self.pending.push_back(symbol);
+        function
+    }
+
+    /// Gives bodies and initial values to all that has been referred to, and to all that this refers to.
+    pub(super) fn drain(&mut self) -> Result<()> {
+        while let Some(symbol) = self.pending.pop_front().or_else(|| self.defined_hook()) {
+            let entry = &self.symbols[symbol.0];
+            match (entry.definition.clone(), entry.object) {
+                (Some((Definition::Function(definition, signature), _)), _) => {
+                    self.function(symbol, definition, &signature)?
+                }
+                (Some((Definition::Variable(initializer), _)), Some(object)) => {
+                    let (ty, (unit, offset)) = (self.defined_type(entry), entry.place);
+                    let body = Body::outside_functions(unit, offset, Mode::Static);
+                    self.within(body, |this| {
+                        this.initialize_static(object, &ty, initializer.map(Source::from))?;
+                        this.body.objections.pop().map_or(Ok(()), |objection| Err(objection.1))
+                    })?;
+                }
+                (None, None) if entry.name.starts_with(HOOK) => self.waiting_hooks.push(symbol),
+                (None, None) => self.stand_in(symbol)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn defined_hook(&mut self) -> Option<SymbolId> {
+        let index = self.waiting_hooks.iter().position(|hook| self.symbols[hook.0].definition.is_some())?;
+        Some(self.waiting_hooks.remove(index))
+    }
+}

@@ -1,0 +1,163 @@
+//! What stands in for functions and variables that nothing defines, and for inline assembly.
+
+use lang_c::ast::Expression;
+use lang_c::span::Node;
+
+use super::body::{Lvalue, Mode, Value};
+use super::symbols::{HOOK, SymbolId};
+use super::types::{Signature, Type};
+use super::{Lowering, Result, intrinsics, text};
+use crate::ir::{Expr, FunctionId, Instruction, Scalar, Terminator};
+
+/// The size of an `extern` object whose type gives none.
+pub const EXTERN_BYTES: u64 = 1 << 16;
+
+/// Instructions that do nothing under sequential consistency.
+const IDLE_INSTRUCTIONS: [&str; 7] = ["nop", "rep", "pause", "yield", "mfence", "lfence", "sfence"];
+
+impl<'a> Lowering<'a> {
+    /// With `--strict`, refuses a use of a function without a body if control can get here.
+    pub(super) fn object_if_strict(&mut self, symbol: SymbolId) {
+        let entry = &self.symbols[symbol.0];
+        let is_built_in = intrinsics::is_intrinsic(entry.name) || entry.name.starts_with(HOOK);
+        if self.options.strict && entry.definition.is_none() && !is_built_in && self.body.mode != Mode::Unevaluated {
+            let problem = self.problem(format!("`{}` has no body, which --strict does not allow", text(entry.name)));
+            self.body.objections.push((self.body.current, problem));
+        }
+    }
+
+    pub(super) fn note_undefined_variable(&mut self, symbol: SymbolId) {
+        let entry = &self.symbols[symbol.0];
+        if entry.definition.is_none() && self.body.mode != Mode::Unevaluated {
+            let size = if entry.ty.bytes(self.model).is_none() {
+                format!(" and takes {EXTERN_BYTES} bytes")
+            } else {
+                String::new()
+            };
+            self.startup.assume(format!("{} is defined nowhere: it starts with any value{size}", text(entry.name)));
+        }
+    }
+
+    /// A direct call of an intrinsic or of a function without a body. The latter gets a stub for these arguments.
+    pub(super) fn call_undefined(&mut self, symbol: SymbolId, result: &Type, arguments: Vec<Value>) -> Result<Value> {
+        let name = self.symbols[symbol.0].name;
+        if intrinsics::is_intrinsic(name) && !intrinsics::is_error_function(name) {
+            return self.intrinsic(name, result, arguments);
+        }
+        self.object_if_strict(symbol);
+        let as_passed = |argument: &Value| match argument.expr {
+            Expr::Null => Type::int(),
+            Expr::Function(_) => super::declarator::function_type(Type::void(), None, false).pointer(),
+            // Nothing may write to a string literal.
+            Expr::Address(object) if self.objects.get(object.index()).is_some_and(|object| self.is_string(object)) => {
+                Type::int()
+            }
+            _ => argument.ty.clone(),
+        };
+        let signature = Signature {
+            result: result.clone(),
+            parameters: Some(arguments.iter().map(as_passed).collect()),
+            variadic: false,
+        };
+        let stub = if self.body.mode == Mode::Unevaluated { super::body::NO_FUNCTION } else { self.reserve_function() };
+        if self.body.mode != Mode::Unevaluated {
+            self.stub(stub, symbol, &signature)?;
+        }
+        self.emit_call(Expr::Function(stub), &signature, arguments)
+    }
+
+    fn is_string(&self, object: &crate::ir::Object) -> bool {
+        object.name.is_empty() && matches!(object.storage, crate::ir::Storage::Static(_))
+    }
+
+    /// The body of an undefined function whose address is taken.
+    pub(super) fn stand_in(&mut self, symbol: SymbolId) -> Result<()> {
+        let entry = &self.symbols[symbol.0];
+        let (Some(function), Some(signature)) = (entry.function, entry.ty.signature().cloned()) else { return Ok(()) };
+        self.stub(function, symbol, &signature)
+    }
+
+    fn stub(&mut self, id: FunctionId, symbol: SymbolId, signature: &Signature) -> Result<()> {
+        let entry = &self.symbols[symbol.0];
+        let (name, noreturn) = (entry.name, entry.noreturn);
+        self.build_function(id, text(name), entry.place, signature.result.clone(), |this| {
+            this.result_parameter();
+            let mut arguments = Vec::new();
+            for ty in signature.parameters.iter().flatten() {
+                let object = this.automatic("".into(), ty);
+                this.receive(ty, object)?;
+                arguments.push(this.load(Lvalue::new(ty.clone(), Expr::Address(object))));
+            }
+            let result = match name {
+                _ if name.starts_with(HOOK) => Value::void(),
+                _ if intrinsics::is_intrinsic(name) => this.intrinsic(name, &signature.result, arguments)?,
+                _ => this.assume_behaviour(name, noreturn, arguments)?,
+            };
+            // A stub has no atomic section to end, whatever its name.
+            let name = std::mem::replace(&mut this.body.name, "".into());
+            this.return_value(Some(result))?;
+            this.body.name = name;
+            Ok(())
+        })
+    }
+
+    fn assume_behaviour(&mut self, name: &str, noreturn: bool, arguments: Vec<Value>) -> Result<Value> {
+        let (name, result) = (text(name), self.body.result.clone());
+        let (callbacks, others): (Vec<_>, Vec<_>) = arguments
+            .into_iter()
+            .partition(|argument| argument.ty.pointee().is_some_and(|pointee| pointee.signature().is_some()));
+        for callback in callbacks {
+            let is_given = self.truth(callback)?;
+            self.when(is_given, |this| {
+                this.unsupported(&format!("handing a callback to `{name}`, which has no body,"), Type::void());
+                Ok(())
+            })?;
+        }
+        let is_writable = |argument: &Value| argument.ty.pointee().is_some_and(|pointee| !pointee.qualifiers.constant);
+        let written: Vec<_> = others.into_iter().filter(is_writable).collect();
+        let behaviour = match (noreturn, result.is_void(), written.is_empty()) {
+            (true, ..) => "it ends the program",
+            (_, true, true) => "it does nothing",
+            (_, true, false) => "it may write through its pointer arguments",
+            (_, false, true) => "it returns any value",
+            (_, false, false) => "it returns any value and may write through its pointer arguments",
+        };
+        self.emit(Instruction::Assumption(format!("{name} has no body: {behaviour}").into()));
+        if noreturn {
+            self.diverge(Terminator::ExitProgram);
+        }
+        written.into_iter().for_each(|pointer| self.emit(Instruction::Havoc { to: pointer.expr, bytes: None }));
+        self.arbitrary(result, &name)
+    }
+
+    /// `asm` with these arguments: the template, then a constraint and an operand in turn.
+    pub(super) fn assembly(&mut self, arguments: &'a [Node<Expression>]) -> Result<()> {
+        let template = arguments.first().map(|template| self.literal_text(template)).transpose()?.unwrap_or_default();
+        let mut words = template.split([' ', '\t', '\n', ';']).filter(|word| !word.is_empty());
+        if !words.all(|word| IDLE_INSTRUCTIONS.contains(&word)) {
+            self.unsupported("inline assembly", Type::void());
+            return Ok(());
+        }
+        let mut outputs = Vec::new();
+        for pair in arguments.get(1..).unwrap_or_default().chunks_exact(2) {
+            let constraint = self.literal_text(&pair[0])?;
+            if constraint.starts_with(['=', '+']) {
+                let mut place = self.place(&pair[1])?;
+                place.address = self.freeze_expr(place.address, Scalar::Pointer);
+                // With no instruction to write it, a register that is only an output holds what it happens to.
+                outputs.push(Some(place).filter(|_| constraint.starts_with('=') && !constraint.ends_with('m')));
+                continue;
+            }
+            let input = self.value(&pair[1])?;
+            match constraint.parse().ok().and_then(|tied: usize| outputs.get_mut(tied)?.take()) {
+                Some(output) => self.store(output, input)?,
+                None if constraint == "m" => {}
+                None => self.discard(input),
+            }
+        }
+        outputs.into_iter().flatten().try_for_each(|output| {
+            let garbage = self.arbitrary(output.ty.unqualified(), "asm")?;
+            self.store(output, garbage)
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! What to read and how to understand it.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Linked together. `reach(10)` means a line of the first.
+    pub files: Vec<PathBuf>,
+    /// In the order given, as a compiler takes them.
+    pub preprocessor: Vec<PreprocessorFlag>,
+    pub data_model: DataModel,
+    pub malloc_may_fail: bool,
+    /// A reachable function without a body is an error, not an assumption.
+    pub strict: bool,
+    /// Use the model of the kernel's driver API.
+    pub linux: bool,
+    /// Start here, not at `main`.
+    pub entry: Option<String>,
+    /// Started once the entry has returned.
+    pub threads: Vec<(String, ThreadCount)>,
+    /// Functions that run as interrupt handlers.
+    pub interrupts: Vec<String>,
+    /// Whether signed overflow and shifts out of range are faults of the model. Without them it is smaller.
+    pub overflow_faults: bool,
+    /// When to stop the preprocessor, if it is still running.
+    pub deadline: Option<Instant>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            files: Vec::new(),
+            preprocessor: Vec::new(),
+            data_model: DataModel::Lp64,
+            malloc_may_fail: true,
+            strict: false,
+            linux: false,
+            entry: None,
+            threads: Vec::new(),
+            interrupts: Vec::new(),
+            overflow_faults: true,
+            deadline: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PreprocessorFlag {
+    /// `-I`
+    Include(PathBuf),
+    /// `-D`: `NAME` or `NAME=VALUE`.
+    Define(String),
+    /// `-U`
+    Undefine(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ThreadCount {
+    Exactly(u32),
+    Any,
+}
+
+/// Little-endian, `char` signed, System V layout as on x86.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DataModel {
+    #[default]
+    Lp64,
+    Ilp32,
+}
+
+impl DataModel {
+    /// The width of a pointer and of `long`.
+    pub fn pointer_bits(self) -> u32 {
+        match self {
+            DataModel::Lp64 => 64,
+            DataModel::Ilp32 => 32,
+        }
+    }
+}

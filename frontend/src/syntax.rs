@@ -1,0 +1,206 @@
+//! From files to syntax trees: preprocessing, lexing, the token rewrite and lang-c.
+
+mod embedded;
+mod lexer;
+pub mod literal;
+mod macros;
+mod outline;
+mod preprocess;
+mod rewrite;
+
+use std::borrow::Cow;
+use std::io::Read;
+use std::path::Path;
+
+use indexmap::IndexSet;
+use lang_c::ast::TranslationUnit;
+use lang_c::driver::{Config, SyntaxError, parse_preprocessed};
+
+pub use embedded::Library;
+use lexer::{Kind, Token};
+pub use rewrite::marker;
+use rewrite::{Origin, Rewritten};
+
+use crate::error::{Error, Problem};
+use crate::ir::Span;
+use crate::options::Options;
+
+/// The largest file, before and after preprocessing.
+const MAX_BYTES: u64 = 64 << 20;
+
+/// Starts the names of the files that cverify ships.
+const SHIPPED: &str = "<cverify>/";
+
+/// The names of the files that spans refer to.
+#[derive(Clone, Default)]
+pub struct Files {
+    names: IndexSet<String>,
+    /// Prefixes of the paths that the preprocessor prints, and what to show in their place.
+    aliases: Vec<(String, String)>,
+}
+
+impl Files {
+    pub fn intern(&mut self, name: String) -> u32 {
+        self.names.insert_full(name).0 as u32
+    }
+
+    fn intern_marked(&mut self, path: &[u8]) -> u32 {
+        let path = String::from_utf8_lossy(path);
+        let mut aliased =
+            self.aliases.iter().filter_map(|(from, to)| Some(format!("{to}{}", path.strip_prefix(from)?)));
+        let name = aliased.next().unwrap_or_else(|| path.to_string());
+        self.intern(name)
+    }
+
+    pub fn is_shipped(&self, file: u32) -> bool {
+        self.names.get_index(file as usize).is_some_and(|name| name.starts_with(SHIPPED))
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.names.iter().cloned().collect()
+    }
+}
+
+/// A parsed translation unit. The offsets in its tree refer to its rewritten text.
+pub struct Unit {
+    pub tree: TranslationUnit,
+    text: String,
+    origins: Vec<Origin>,
+    literals: Vec<Box<[u8]>>,
+}
+
+impl Unit {
+    pub fn read(path: &Path, options: &Options, files: &mut Files) -> Result<Unit, Error> {
+        let file = files.intern(path.display().to_string());
+        let text = read_limited(path)?;
+        let plain = lexer::lex(&text, file, None);
+        let unit = if preprocess::is_needed(path, &plain, options) {
+            let output = preprocess::run(path, &text, &plain.line_directives, options, files)?;
+            Unit::parse(&lexer::lex(&output, file, Some(files)).tokens)
+        } else {
+            Unit::parse(&plain.tokens)
+        };
+        unit.map_err(|problem| problem.in_files(&files.names()))
+    }
+
+    /// Parses an expression as the only statement of a function. `function::local` becomes a [`marker::LOCAL`] call.
+    pub fn atom(text: &str, is_typedef: impl Fn(&str) -> bool) -> Result<Unit, Problem> {
+        let expression = lexer::lex(text.as_bytes(), 0, None).tokens;
+        outline::Outline::new(&expression)?;
+        let end = Span { file: 0, line: 1, column: text.len() as u32 + 1 };
+        let glue = |text: &'static str| {
+            lexer::lex(text.as_bytes(), 0, None).tokens.into_iter().map(move |token| Token { span: end, ..token })
+        };
+        let mut tokens = Vec::new();
+        for name in expression.iter().filter(|token| token.kind == Kind::Word && is_typedef(&token.spelling())) {
+            tokens.extend(glue("typedef int").chain([*name]).chain(glue(";")));
+        }
+        tokens.extend(glue("void __cverify_atom(void) { ("));
+        let mut rest = expression.as_slice();
+        while let Some((first, others)) = rest.split_first() {
+            rest = match others {
+                [one, two, local, others @ ..] if (one.text, two.text) == (b":", b":") => {
+                    tokens.push(Token { text: marker::LOCAL.as_bytes(), ..*first });
+                    tokens.extend(glue("(").chain([*first]).chain(glue(",")).chain([*local]).chain(glue(")")));
+                    others
+                }
+                _ => {
+                    tokens.push(*first);
+                    others
+                }
+            };
+        }
+        tokens.extend(glue("); }"));
+        Unit::parse(&tokens)
+    }
+
+    fn parse(tokens: &[Token]) -> Result<Unit, Problem> {
+        let Rewritten { text, origins, literals } = rewrite::rewrite(tokens)?;
+        match parse_preprocessed(&Config::with_gcc(), text) {
+            Ok(parsed) => Ok(Unit { tree: parsed.unit, text: parsed.source, origins, literals }),
+            Err(error) => Err(explain(&error, &origins, tokens)),
+        }
+    }
+
+    fn origin(&self, offset: usize) -> Option<&Origin> {
+        self.origins.get(origin_index(&self.origins, offset))
+    }
+
+    pub fn span(&self, offset: usize) -> Span {
+        self.origin(offset).map(|origin| origin.span).unwrap_or_default()
+    }
+
+    /// Whether the rewrite made up the token at `offset`.
+    pub fn is_inserted(&self, offset: usize) -> bool {
+        self.origin(offset).is_none_or(|origin| origin.offset as usize != offset)
+    }
+
+    /// The largest member alignment that `#pragma pack` allows at `offset`.
+    pub fn packing(&self, offset: usize) -> Option<u64> {
+        self.origin(offset).map(|origin| u64::from(origin.pack)).filter(|&pack| pack > 0)
+    }
+
+    /// A literal as written, given what stands for it in the tree.
+    pub fn literal(&self, placeholder: &str) -> &[u8] {
+        let index = placeholder.trim_matches(['"', '\'']).parse::<usize>().ok();
+        index.and_then(|index| self.literals.get(index)).map_or(b"\"\"", |literal| literal)
+    }
+
+    pub fn mentions(&self, span: lang_c::span::Span, text: &str) -> bool {
+        self.text[span.start..span.end].contains(text)
+    }
+}
+
+/// A name of the tree as the user wrote it.
+pub fn spelling(name: &str) -> Cow<'_, str> {
+    let Some(digits) = name.strip_prefix(marker::ENCODED_NAME) else { return name.into() };
+    let byte = |start| u8::from_str_radix(digits.get(start..start + 2)?, 16).ok();
+    let bytes: Vec<u8> = (0..digits.len()).step_by(2).filter_map(byte).collect();
+    String::from_utf8_lossy(&bytes).into_owned().into()
+}
+
+fn read_limited(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut text = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut text))
+        .map_err(|error| Error::unplaced(format!("cannot read {}: {error}", path.display())))?;
+    if text.len() as u64 > MAX_BYTES {
+        return Err(too_large(path));
+    }
+    Ok(text)
+}
+
+fn too_large(path: &Path) -> Error {
+    Error::unplaced(format!("{} comes to more than {} MiB, which is the limit", path.display(), MAX_BYTES >> 20))
+}
+
+fn origin_index(origins: &[Origin], offset: usize) -> usize {
+    origins.partition_point(|origin| origin.offset as usize <= offset).saturating_sub(1)
+}
+
+fn explain(error: &SyntaxError, origins: &[Origin], tokens: &[Token]) -> Problem {
+    // lang-c reads a whole word before it refuses it, and then points at the blank after it.
+    let span = origins.get(origin_index(origins, error.offset)).map(|origin| origin.span).unwrap_or_default();
+    let Some(index) = tokens.iter().rposition(|token| token.span == span) else {
+        return Problem::new(span, "syntax error");
+    };
+    let found = tokens[index].spelling();
+    if error.offset >= error.source.len() {
+        return Problem::new(span, format!("syntax error: the input ends too early, after `{found}`"));
+    }
+    if let [.., before, name] = &tokens[..index]
+        && matches!(before.text, b";" | b"{" | b"}" | b"(" | b"," | b"static" | b"const" | b"extern")
+        && (name.kind, tokens[index].kind) == (Kind::Word, Kind::Word)
+        && name.span.line == span.line
+        && !outline::is_type_keyword(name.text)
+        && !matches!(name.text, b"return" | b"else" | b"goto" | b"case")
+    {
+        let words = tokens[..index].iter().filter_map(|token| str::from_utf8(token.text).ok());
+        return Problem::new(name.span, format!("unknown type name `{}`", name.spelling()))
+            .suggesting(&name.spelling(), words);
+    }
+    match [";", ")", "]", ":", "}"].iter().find(|wanted| error.expected.contains(**wanted)) {
+        Some(wanted) => Problem::new(span, format!("syntax error: expected `{wanted}` before `{found}`")),
+        None => Problem::new(span, format!("syntax error: unexpected `{found}`")),
+    }
+}

@@ -1,0 +1,11 @@
+/* The arguments of main: `count` strings, each of any length and content, and a null pointer. */
+char **__cverify_arguments(int count) {
+  char **arguments = __cverify_alloc_kept((count + 1ul) * sizeof *arguments, 1);
+  for (int index = 0; index < count; index++) {
+    unsigned length = __VERIFIER_nondet_uint();
+    __VERIFIER_assume(length < 1 << 17);
+    arguments[index] = __cverify_alloc_kept(length + 1, 0);
+    arguments[index][length] = 0;
+  }
+  return arguments;
+}

@@ -1,0 +1,244 @@
+//! Splits C text into tokens that know their place.
+//!
+//! The input is bytes: comments and literals may be in any encoding. Of the directives, line markers move the place,
+//! `#pragma pack` is recorded, and any other is noted so that the caller knows to run the preprocessor.
+
+use std::borrow::Cow;
+
+use super::Files;
+use crate::ir::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    Number,
+    String,
+    Character,
+    Punctuator,
+    /// A byte that starts no token, or an unterminated literal or comment.
+    Stray,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    pub text: &'a [u8],
+    pub span: Span,
+    /// The largest member alignment that `#pragma pack` allows here; 0 is no limit.
+    pub pack: u8,
+}
+
+impl Token<'_> {
+    pub fn spelling(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.text)
+    }
+}
+
+pub struct Lexed<'a> {
+    pub tokens: Vec<Token<'a>>,
+    /// The text has a directive or a line splice that only a preprocessor can resolve.
+    pub needs_preprocessor: bool,
+    /// Where the `#line` directives and line markers lie in the text.
+    pub line_directives: Vec<std::ops::Range<usize>>,
+}
+
+/// Lexes `text`, which starts at line 1 of `file`. Line markers are obeyed if `markers` is given, and else ignored.
+pub fn lex<'a>(text: &'a [u8], file: u32, markers: Option<&mut Files>) -> Lexed<'a> {
+    let start = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
+    let lexed = Lexed { tokens: Vec::new(), needs_preprocessor: false, line_directives: Vec::new() };
+    let mut lexer =
+        Lexer { text, at: start, file, line: 1, line_start: start, pack: 0, saved_packs: Vec::new(), markers, lexed };
+    lexer.run();
+    lexer.lexed
+}
+
+struct Lexer<'a, 'f> {
+    text: &'a [u8],
+    at: usize,
+    file: u32,
+    line: u32,
+    line_start: usize,
+    pack: u8,
+    saved_packs: Vec<u8>,
+    markers: Option<&'f mut Files>,
+    lexed: Lexed<'a>,
+}
+
+const PUNCTUATORS: [&[u8]; 22] = [
+    b"...", b"<<=", b">>=", b"->", b"++", b"--", b"<<", b">>", b"<=", b">=", b"==", b"!=", b"&&", b"||", b"+=", b"-=",
+    b"*=", b"/=", b"%=", b"&=", b"|=", b"^=",
+];
+const DIGRAPHS: [(&[u8], &[u8]); 4] = [(b"<:", b"["), (b":>", b"]"), (b"<%", b"{"), (b"%>", b"}")];
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || byte >= 0x80
+}
+
+impl<'a> Lexer<'a, '_> {
+    fn peek(&self, ahead: usize) -> u8 {
+        self.text.get(self.at + ahead).copied().unwrap_or(0)
+    }
+
+    fn at_line_end(&self) -> bool {
+        self.at >= self.text.len() || matches!(self.peek(0), b'\n' | b'\r')
+    }
+
+    fn run(&mut self) {
+        let mut first_on_line = true;
+        while self.at < self.text.len() {
+            match (self.peek(0), self.peek(1)) {
+                (b'\n' | b'\r', _) => {
+                    self.step();
+                    first_on_line = true;
+                }
+                (b' ' | b'\t' | 0x0b | 0x0c | 0x1a, _) => self.at += 1,
+                (b'/', b'/') => self.skip_line(),
+                (b'/', b'*') if self.text[self.at + 2..].windows(2).any(|pair| pair == b"*/") => self.block_comment(),
+                (b'#', _) | (b'%', b':') if first_on_line => self.directive(),
+                _ => {
+                    first_on_line = false;
+                    self.token();
+                }
+            }
+        }
+    }
+
+    /// Moves past one byte, counting lines whichever way they end.
+    fn step(&mut self) {
+        let ends_line = self.peek(0) == b'\n' || (self.peek(0) == b'\r' && self.peek(1) != b'\n');
+        self.at += 1;
+        if ends_line {
+            self.line = self.line.wrapping_add(1);
+            self.line_start = self.at;
+        }
+    }
+
+    fn skip_line(&mut self) {
+        while !self.at_line_end() {
+            self.at += 1;
+        }
+        self.lexed.needs_preprocessor |= self.text[..self.at].trim_ascii_end().ends_with(b"\\");
+    }
+
+    fn block_comment(&mut self) {
+        self.at += 2;
+        while (self.peek(0), self.peek(1)) != (b'*', b'/') {
+            self.step();
+        }
+        self.at += 2;
+    }
+
+    fn token(&mut self) {
+        let start = self.at;
+        let span = Span { file: self.file, line: self.line, column: (start - self.line_start + 1) as u32 };
+        let kind = self.scan();
+        let mut text = &self.text[start..self.at];
+        if let Some((_, plain)) = DIGRAPHS.iter().find(|(digraph, _)| *digraph == text) {
+            text = plain;
+        }
+        self.lexed.needs_preprocessor |= kind == Kind::Stray && text.trim_ascii_end().ends_with(b"\\");
+        self.lexed.tokens.push(Token { kind, text, span, pack: self.pack });
+    }
+
+    fn scan(&mut self) -> Kind {
+        match (self.peek(0), self.peek(1)) {
+            (b'"' | b'\'', _) => self.literal(),
+            (b'0'..=b'9', _) | (b'.', b'0'..=b'9') => self.number(),
+            (b'\\', b'u' | b'U') => self.word(),
+            (byte, _) if is_word_byte(byte) => self.word(),
+            (b'/', b'*') => {
+                self.at = self.text.len();
+                Kind::Stray
+            }
+            (b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' | b'?' | b'~', _) => {
+                self.at += 1;
+                Kind::Punctuator
+            }
+            (byte, _) => {
+                let rest = &self.text[self.at..];
+                let mut long = PUNCTUATORS.iter().chain(DIGRAPHS.iter().map(|(digraph, _)| digraph));
+                self.at += long.find(|known| rest.starts_with(known)).map_or(1, |known| known.len());
+                if b".<>-+=!&|*/%^:".contains(&byte) { Kind::Punctuator } else { Kind::Stray }
+            }
+        }
+    }
+
+    fn word(&mut self) -> Kind {
+        let start = self.at;
+        while is_word_byte(self.peek(0)) || (self.peek(0) == b'\\' && matches!(self.peek(1), b'u' | b'U')) {
+            self.at += 1;
+        }
+        let is_prefix = matches!(&self.text[start..self.at], b"L" | b"u" | b"U" | b"u8");
+        if is_prefix && matches!(self.peek(0), b'"' | b'\'') { self.literal() } else { Kind::Word }
+    }
+
+    fn number(&mut self) -> Kind {
+        loop {
+            match (self.peek(0), self.peek(1)) {
+                (b'e' | b'E' | b'p' | b'P', b'+' | b'-') => self.at += 2,
+                (byte, _) if is_word_byte(byte) || byte == b'.' => self.at += 1,
+                _ => return Kind::Number,
+            }
+        }
+    }
+
+    fn literal(&mut self) -> Kind {
+        let quote = self.peek(0);
+        self.at += 1;
+        while !self.at_line_end() {
+            let byte = self.peek(0);
+            self.at += 1;
+            if byte == quote {
+                return if quote == b'"' { Kind::String } else { Kind::Character };
+            }
+            if byte == b'\\' && !self.at_line_end() {
+                self.at += 1;
+            }
+        }
+        Kind::Stray
+    }
+
+    fn directive(&mut self) {
+        let start = self.at;
+        self.skip_line();
+        let whole = &self.text[start..self.at];
+        let body = whole[if whole[0] == b'#' { 1 } else { 2 }..].trim_ascii();
+        let (name, rest) = body.split_at(body.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
+        let is_marker = rest.trim_ascii().first().is_some_and(u8::is_ascii_digit);
+        match name {
+            b"" | b"line" if is_marker => {
+                self.lexed.line_directives.push(start..self.at);
+                self.line_marker(rest.trim_ascii());
+            }
+            b"pragma" => self.pragma(&String::from_utf8_lossy(rest)),
+            b"ident" => {}
+            _ => self.lexed.needs_preprocessor = true,
+        }
+    }
+
+    fn line_marker(&mut self, marker: &[u8]) {
+        let Some(files) = self.markers.as_deref_mut() else { return };
+        let parts = lex(marker, 0, None).tokens;
+        if let Ok(line) = parts[0].spelling().parse::<u32>() {
+            // The marker names the line after its own.
+            self.line = line.wrapping_sub(1);
+        }
+        if let Some(name) = parts.get(1).filter(|part| part.kind == Kind::String) {
+            self.file = files.intern_marked(&super::literal::narrow(name.text));
+        }
+    }
+
+    fn pragma(&mut self, text: &str) {
+        let Some(arguments) = text.trim().strip_prefix("pack").and_then(|rest| rest.trim().strip_prefix('(')) else {
+            return;
+        };
+        for argument in arguments.split(')').next().unwrap_or_default().split(',').map(str::trim) {
+            match argument {
+                "" => self.pack = 0,
+                "push" => self.saved_packs.push(self.pack),
+                "pop" => self.pack = self.saved_packs.pop().unwrap_or(0),
+                _ => self.pack = argument.parse().ok().filter(|n: &u8| n.count_ones() <= 1).unwrap_or(self.pack),
+            }
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Runs the host's C preprocessor, with cverify's headers and macros in place of the host's.
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use super::embedded::Headers;
+use super::lexer::{Kind, Lexed};
+use super::{Files, MAX_BYTES, SHIPPED, too_large};
+use crate::error::{Error, Place};
+use crate::options::{DataModel, Options, PreprocessorFlag};
+
+/// How long the preprocessor may take when the caller sets no deadline.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Whether preprocessing could change the file. Skipping it saves a process.
+pub fn is_needed(path: &Path, lexed: &Lexed, options: &Options) -> bool {
+    let may_be_predefined = |word: &[u8]| match word {
+        [b'_', b'_', b'A'..=b'Z', ..] => !word.starts_with(b"__VERIFIER_") && word != b"__PRETTY_FUNCTION__",
+        _ => word == b"_Pragma",
+    };
+    let may_use_macros = || {
+        options.preprocessor.iter().any(|flag| matches!(flag, PreprocessorFlag::Define(_)))
+            || lexed.tokens.iter().any(|token| token.kind == Kind::Word && may_be_predefined(token.text))
+    };
+    lexed.needs_preprocessor || (path.extension().is_none_or(|extension| extension != "i") && may_use_macros())
+}
+
+/// Preprocesses the file at `path`, whose content is `text`, and tells `files` how to name what the output refers to.
+pub fn run(
+    path: &Path,
+    text: &[u8],
+    line_directives: &[Range<usize>],
+    options: &Options,
+    files: &mut Files,
+) -> Result<Vec<u8>, Error> {
+    let unpacking = |error| Error::unplaced(format!("cannot write files for the preprocessor: {error}"));
+    let headers = Headers::unpack().map_err(unpacking)?;
+    let input = Input::new(path, text, line_directives).map_err(unpacking)?;
+    files.aliases = vec![
+        (input.path.display().to_string(), path.display().to_string()),
+        (format!("{}/", headers.root().display()), SHIPPED.to_string()),
+    ];
+    let mut outcome = execute(command(&input, Some(&headers), options), path, options)?;
+    if outcome.as_ref().is_err_and(|log| missing_header(log).is_some())
+        && options.data_model == DataModel::Lp64
+        && !options.linux
+    {
+        outcome = execute(command(&input, None, options), path, options)?;
+    }
+    outcome.map_err(|log| diagnose(&log, options, files))
+}
+
+/// The file that the preprocessor is given.
+struct Input {
+    path: PathBuf,
+    /// For a copy: the folder that holds it, and the original's folder, where its `#include "..."` must look.
+    copy: Option<(TempDir, PathBuf)>,
+}
+
+impl Input {
+    /// Lines are those of the file as the user sees it, so one that renumbers them is copied without doing so.
+    /// A pipe is copied too, since it cannot be read again.
+    fn new(path: &Path, text: &[u8], line_directives: &[Range<usize>]) -> io::Result<Input> {
+        let plain = not_an_option(path);
+        if line_directives.is_empty() && path.is_file() {
+            return Ok(Input { path: plain, copy: None });
+        }
+        let mut text = text.to_vec();
+        line_directives.iter().for_each(|directive| text[directive.clone()].fill(b' '));
+        let folder = TempDir::with_prefix("cverify-")?;
+        let copy = folder.path().join(path.file_name().unwrap_or("input.c".as_ref()));
+        std::fs::write(&copy, text)?;
+        Ok(Input { path: copy, copy: Some((folder, plain.with_file_name("."))) })
+    }
+}
+
+fn not_an_option(path: &Path) -> PathBuf {
+    let looks_special = matches!(path.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@' | b'=') | None);
+    if looks_special { Path::new(".").join(path) } else { path.to_path_buf() }
+}
+
+/// Without `headers`, the host's headers and macros are used.
+fn command(input: &Input, headers: Option<&Headers>, options: &Options) -> Command {
+    let mut command = Command::new("cc");
+    command.args(["-E", "-w", "-std=gnu11", "-fdiagnostics-color=never", "-U_FORTIFY_SOURCE"]).env("LC_ALL", "C");
+    if let Some((_, folder)) = &input.copy {
+        command.arg("-iquote").arg(folder);
+    }
+    if let Some(headers) = headers {
+        command
+            .args(["-nostdinc", "-undef", "-imacros"])
+            .arg(headers.root().join(Headers::macros_file(options.data_model)));
+        if options.linux {
+            command.args(["-D__KERNEL__", "-isystem"]).arg(headers.root().join("linux/include"));
+        }
+        command.arg("-isystem").arg(headers.root().join("include"));
+    }
+    for flag in &options.preprocessor {
+        let (option, value) = match flag {
+            PreprocessorFlag::Include(folder) => ("-I", not_an_option(folder).into_os_string()),
+            // A leading blank keeps an empty or odd name from being read as something else.
+            PreprocessorFlag::Define(definition) => ("-D", OsString::from(format!(" {definition}"))),
+            PreprocessorFlag::Undefine(name) => ("-U", OsString::from(format!(" {name}"))),
+        };
+        command.arg(option).arg(value);
+    }
+    command.args(["-x", "c"]).arg(&input.path);
+    command
+}
+
+/// The preprocessor's output, or its complaints.
+fn execute(mut command: Command, path: &Path, options: &Options) -> Result<Result<Vec<u8>, String>, Error> {
+    // A group of its own lets the driver's children be stopped with it.
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+    let mut child = command.spawn().map_err(|error| {
+        Error::unplaced(format!(
+            "cannot run the C preprocessor `cc`: {error}. Install gcc or clang, or give cverify a preprocessed .i file"
+        ))
+    })?;
+    let (output, log) = (collect(child.stdout.take()), collect(child.stderr.take()));
+    let patience = options.deadline.map_or(PATIENCE, |deadline| deadline.saturating_duration_since(Instant::now()));
+    match output.recv_timeout(patience) {
+        Ok(output) if output.len() as u64 <= MAX_BYTES => {
+            let succeeded = child.wait().is_ok_and(|status| status.success());
+            Ok(if succeeded {
+                Ok(output)
+            } else {
+                Err(String::from_utf8_lossy(&log.recv().unwrap_or_default()).into())
+            })
+        }
+        Ok(_) => {
+            stop(child);
+            Err(too_large(path))
+        }
+        Err(_) => {
+            stop(child);
+            let message = format!("time ran out while preprocessing {}", path.display());
+            Err(Error { place: Place::Deadline, message, suggestion: None })
+        }
+    }
+}
+
+fn collect(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<Vec<u8>> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        if pipe.is_some_and(|pipe| pipe.take(MAX_BYTES + 1).read_to_end(&mut bytes).is_ok()) {
+            let _ = sender.send(bytes);
+        }
+    });
+    receiver
+}
+
+fn stop(mut child: Child) {
+    // SAFETY: `killpg` has no memory effects, and the group is ours until its leader is reaped below.
+    unsafe { libc::killpg(child.id() as libc::pid_t, libc::SIGKILL) };
+    let _ = child.wait();
+}
+
+/// The place and the message of the first error in a log.
+fn first_error(log: &str) -> Option<(&str, &str)> {
+    log.lines().find_map(|line| line.split_once(": fatal error: ").or_else(|| line.split_once(": error: ")))
+}
+
+fn missing_header(log: &str) -> Option<&str> {
+    let (_, message) = first_error(log)?;
+    let as_clang_says = || Some(message.strip_suffix(" file not found")?.trim_matches('\''));
+    message.strip_suffix(": No such file or directory").or_else(as_clang_says)
+}
+
+fn diagnose(log: &str, options: &Options, files: &mut Files) -> Error {
+    let Some((place, message)) = first_error(log) else {
+        return Error::unplaced(format!("the C preprocessor failed: {}", log.lines().next().unwrap_or("no message")));
+    };
+    let message = match missing_header(log) {
+        Some(header) if options.linux => format!(
+            "the header {header} is not part of the Linux model. To supply a model, write a {header} that declares or \
+             defines what the driver uses, and name its folder with -I"
+        ),
+        Some(header) if options.data_model == DataModel::Ilp32 => format!(
+            "cannot find the header {header}. The host's headers are not used for ilp32: name its folder with -I"
+        ),
+        Some(header) => format!("cannot find the header {header}. Name its folder with -I"),
+        None => message.to_string(),
+    };
+    let numbered =
+        |text: &'_ str| text.rsplit_once(':').and_then(|(rest, last)| Some((rest.len(), last.parse().ok()?)));
+    let (file, line, column) = match numbered(place) {
+        Some((end, last)) => numbered(&place[..end]).map_or((end, last, 1), |(end, line)| (end, line, last)),
+        None => return Error::unplaced(format!("{place}: {message}")),
+    };
+    let file = files.intern_marked(&place.as_bytes()[..file]);
+    crate::error::Problem::new(crate::ir::Span { file, line, column }, message).in_files(&files.names())
+}
