@@ -1,7 +1,7 @@
 //! C to model.
 //!
-//! [`Program::read`] preprocesses and parses; [`Program::lower`] types what the entry can reach and turns it into the
-//! [`ir`].
+//! [`Program::read`] preprocesses and parses. [`Program::translate`] types what the entry can reach, lowers it to the
+//! [`ir`], and makes a model of that.
 
 mod error;
 pub mod ir;
@@ -9,6 +9,7 @@ mod lower;
 mod options;
 mod syntax;
 
+use cverify_model::{Expr, Model};
 pub use error::{Error, Place};
 use lower::Lowering;
 pub use options::{DataModel, Options, PreprocessorFlag, ThreadCount};
@@ -22,6 +23,12 @@ pub struct Program {
     options: Options,
     files: Files,
     units: Vec<Unit>,
+}
+
+/// A model without properties, and a boolean expression over it for each atom that was asked for.
+pub struct Translation {
+    pub model: Model,
+    pub atoms: Vec<Expr>,
 }
 
 impl Program {
@@ -40,6 +47,11 @@ impl Program {
     /// Whether `atom` is a valid C expression in a property. It tells `pointer->member` from an implication.
     pub fn accepts(&self, atom: &str) -> bool {
         self.with_atoms(&[atom.to_string()], |mut lowering, atoms| Ok(lowering.accepts(&atoms[0]))).unwrap_or(false)
+    }
+
+    /// `atoms` are C expressions without side effects, over globals, enumerators and `function::local`.
+    pub fn translate(&self, atoms: &[String]) -> Result<Translation, Error> {
+        self.lower(atoms, |_program| Err(Error::unplaced("the translation to a model is not connected")))?
     }
 
     /// The IR, with `atoms` as its [`ir::Program::atoms`], handed to `next` on a stack that is deep enough for it.
@@ -69,7 +81,10 @@ impl Program {
 impl Drop for Program {
     /// Dropping a tree recurses too.
     fn drop(&mut self) {
-        let _ = on_big_stack(|| Ok(self.units.clear()));
+        let _ = on_big_stack(|| {
+            self.units.clear();
+            Ok(())
+        });
     }
 }
 
