@@ -1,1 +1,25 @@
-//! fastrand.
+//! Predicate abstraction: a system and predicates give a boolean program.
+//!
+//! [`Blocks`] merges loop-free code into single edges. A [`Precision`] says which *terms* the abstraction keeps at
+//! each place: predicates, and variables whose constant values are tracked. [`explore`] builds the reachable part of
+//! the boolean program on the fly, from the [`Image`] of each abstract state; [`boolean_program`] writes all of it
+//! out as a system of its own. Terms may be any guesses: the abstraction is bit-precise whatever they are.
+
+mod blocks;
+mod boolean;
+mod cases;
+mod cubes;
+mod explore;
+mod groups;
+mod image;
+mod knowledge;
+mod live;
+mod precision;
+
+pub use blocks::Blocks;
+pub use boolean::{BooleanProgram, boolean_program};
+pub use cubes::{Cube, Cubes, condition_of, facts_of};
+pub use explore::{AbstractState, Background, Counterexample, Exploration, Finding, explore};
+pub use image::Image;
+pub use knowledge::Knowledge;
+pub use precision::{Precision, predicates_in};
