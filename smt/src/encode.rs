@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use cverify_model::{BinaryOp, Expr, Kind, Sort};
 use rustc_hash::FxHashMap;
-use z3::ast::{Array, BV, Bool, Dynamic};
+use z3::ast::{self, Array, Ast, BV, Bool, Dynamic};
 
 #[derive(Default)]
 pub struct Encoder {
@@ -18,6 +18,13 @@ impl Encoder {
     pub fn condition(&mut self, condition: Expr) -> Bool {
         self.encode(condition);
         self.boolean(condition)
+    }
+
+    pub fn define_exists(&mut self, name: Expr, bound: &[Expr], body: Expr) {
+        let bound: Vec<Dynamic> = bound.iter().map(|&leaf| free_constant(leaf)).collect();
+        let bound: Vec<&dyn Ast> = bound.iter().map(|constant| constant as &dyn Ast).collect();
+        let quantified = ast::exists_const(&bound, &[], &self.condition(body));
+        self.terms.insert(name, quantified.into());
     }
 
     /// Operands first, without recursion: an unrolled loop is as deep as it is long.

@@ -5,9 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use cverify_model::{EdgeId, Expr, LocationId, ProcessId, Run, Sort, Step, System};
+use cverify_model::{BinaryOp, EdgeId, Expr, Kind, LocationId, ProcessId, Run, Sort, Step, System};
 use rustc_hash::FxHashMap;
 
+use crate::arrays::Reader;
 use crate::guard::{Guard, Guards, contradict};
 use crate::{Solution, State, Symbols};
 
@@ -16,6 +17,14 @@ pub struct Flow {
     pub state: State,
     guard: Guard,
     trail: Option<usize>,
+}
+
+/// The paths of a flow that go on by one edge.
+pub struct Branch {
+    pub edge: EdgeId,
+    pub to: LocationId,
+    pub inputs: Vec<Expr>,
+    pub flow: Flow,
 }
 
 /// The way back from a flow to its steps.
@@ -39,6 +48,7 @@ pub struct Executor<'a> {
     graphs: Vec<Graph>,
     guards: Guards,
     trails: Vec<Trail>,
+    reader: Reader,
 }
 
 impl Flow {
@@ -46,12 +56,17 @@ impl Flow {
     pub fn new(state: State) -> Flow {
         Flow { state, guard: Guard::default(), trail: None }
     }
+
+    /// Whether it is plain that both have the same [`Executor::condition`].
+    pub fn has_condition_of(&self, other: &Flow) -> bool {
+        self.guard == other.guard
+    }
 }
 
 impl<'a> Executor<'a> {
     pub fn new(system: &'a System, symbols: Symbols) -> Executor<'a> {
         let graphs = system.processes.iter().map(Graph::of).collect();
-        Executor { system, symbols, graphs, guards: Guards::default(), trails: Vec::new() }
+        Executor { system, symbols, graphs, guards: Guards::default(), trails: Vec::new(), reader: Reader::default() }
     }
 
     /// That one of the flow's paths is taken.
@@ -65,8 +80,23 @@ impl<'a> Executor<'a> {
         Some(flow)
     }
 
-    /// Takes each edge that leaves the node and is not plainly disabled. Gives the nodes that they lead to.
-    pub fn fork(&mut self, process: ProcessId, node: LocationId, flow: &Flow) -> Vec<(LocationId, Flow)> {
+    /// [`State::evaluate`], which also follows constant indices through the stores and joins of an array.
+    pub fn evaluate(&mut self, state: &State, expr: Expr) -> Expr {
+        Evaluation::new(state, &[], &mut self.reader).of(expr)
+    }
+
+    /// [`Expr::select`], following constant indices likewise.
+    pub fn select(&mut self, array: Expr, index: Expr) -> Expr {
+        self.reader.select(array, index)
+    }
+
+    /// The edges that leave a node.
+    pub fn outgoing(&self, process: ProcessId, node: LocationId) -> &[EdgeId] {
+        &self.graphs[process].outgoing[node]
+    }
+
+    /// Takes each edge that leaves the node and is not plainly disabled.
+    pub fn fork(&mut self, process: ProcessId, node: LocationId, flow: &Flow) -> Vec<Branch> {
         // Only one edge is taken, so all can use the same symbols for their inputs.
         let mut shared_inputs = FxHashMap::default();
         let mut chosen: FxHashMap<EdgeId, Expr> = FxHashMap::default();
@@ -75,7 +105,7 @@ impl<'a> Executor<'a> {
             let edge = self.system.edge(process, id);
             let input = |key: (usize, Sort)| *shared_inputs.entry(key).or_insert_with(|| self.symbols.fresh(key.1));
             let inputs: Vec<Expr> = edge.inputs.iter().copied().enumerate().map(input).collect();
-            let guard = flow.state.evaluate_with(edge.guard, &inputs);
+            let guard = Evaluation::new(&flow.state, &inputs, &mut self.reader).of(edge.guard);
             if !guard.is_false() {
                 chosen.insert(id, guard);
                 enabled.push((id, inputs));
@@ -85,9 +115,10 @@ impl<'a> Executor<'a> {
         let take = |(id, inputs): (EdgeId, Vec<Expr>)| {
             let edge = self.system.edge(process, id);
             let mut next = self.assume(flow.clone(), chosen[&id])?;
-            next.state.assign(edge, &inputs);
-            next.trail = self.record(Trail::Step { before: flow.trail, process, edge: id, inputs });
-            Some((edge.to, next))
+            let mut before = Evaluation::new(&flow.state, &inputs, &mut self.reader);
+            edge.assignments.iter().for_each(|&(variable, value)| next.state.set(variable, before.of(value)));
+            next.trail = self.record(Trail::Step { before: flow.trail, process, edge: id, inputs: inputs.clone() });
+            Some(Branch { edge: id, to: edge.to, inputs, flow: next })
         };
         enabled.into_iter().filter_map(take).collect()
     }
@@ -144,7 +175,7 @@ impl<'a> Executor<'a> {
         let mut exits = BTreeMap::new();
         let mut pending = BTreeMap::from([((0, from), flow)]);
         while let Some(((_, node), flow)) = pending.pop_first() {
-            for (next, flow) in self.fork(process, node, &flow) {
+            for Branch { to: next, flow, .. } in self.fork(process, node, &flow) {
                 let graph = &self.graphs[process];
                 if is_cut(next) || graph.outgoing[next].is_empty() {
                     self.gather(&mut exits, next, flow);
@@ -183,6 +214,56 @@ impl<'a> Executor<'a> {
     /// [`Executor::steps`] as a run, for a flow that began in [`State::initial`].
     pub fn run(&self, flow: &Flow, solution: &Solution) -> Run {
         Run { initial: solution.initial_values(self.system), steps: self.steps(flow, solution), lasso: None }
+    }
+}
+
+/// What the expressions of one edge are in one state.
+struct Evaluation<'a> {
+    state: &'a State,
+    inputs: &'a [Expr],
+    reader: &'a mut Reader,
+    done: FxHashMap<Expr, Expr>,
+}
+
+impl<'a> Evaluation<'a> {
+    /// Below this size, evaluating a shared subexpression again is cheaper than remembering it.
+    const WORTH_REMEMBERING: u32 = 12;
+
+    fn new(state: &'a State, inputs: &'a [Expr], reader: &'a mut Reader) -> Evaluation<'a> {
+        Evaluation { state, inputs, reader, done: FxHashMap::default() }
+    }
+
+    fn of(&mut self, expr: Expr) -> Expr {
+        if expr.size() < Self::WORTH_REMEMBERING {
+            return self.compute(expr);
+        }
+        if let Some(&value) = self.done.get(&expr) {
+            return value;
+        }
+        let value = self.compute(expr);
+        self.done.insert(expr, value);
+        value
+    }
+
+    fn compute(&mut self, expr: Expr) -> Expr {
+        match expr.kind() {
+            _ if expr.is_closed() => expr,
+            _ if expr.is_free_leaf() => self.state.leaf(expr, self.inputs).unwrap_or(expr),
+            Kind::Select(array, index) => {
+                let (array, index) = (self.of(array), self.of(index));
+                self.reader.select(array, index)
+            }
+            Kind::Ite(condition, then, otherwise) => match self.of(condition) {
+                decided if decided.is_true() => self.of(then),
+                decided if decided.is_false() => self.of(otherwise),
+                open => open.ite(self.of(then), self.of(otherwise)),
+            },
+            Kind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => match self.of(left) {
+                decided if decided == Expr::bool(op == BinaryOp::Or) => decided,
+                open => Expr::binary(op, open, self.of(right)),
+            },
+            _ => expr.map_operands(|operand| self.of(operand)),
+        }
     }
 }
 

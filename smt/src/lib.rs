@@ -4,10 +4,12 @@
 //! [`Path`] executes one sequence of edges symbolically; an [`Executor`] executes many at once, merging them where
 //! they meet. Both lead from a [`Solution`] back to the steps of a run.
 
+mod arrays;
 mod encode;
 mod executor;
 mod guard;
 mod native;
+mod once;
 mod path;
 mod solution;
 mod solver;
@@ -16,7 +18,8 @@ mod state;
 mod tests;
 mod watchdog;
 
-pub use executor::{Executor, Flow};
+pub use executor::{Branch, Executor, Flow};
+pub use once::{Solved, solve_once};
 pub use path::{Path, PathStep};
 pub use solution::Solution;
 pub use solver::{Answer, Solver};

@@ -7,7 +7,7 @@ use z3::ast::Bool;
 
 use crate::encode::Encoder;
 use crate::native::NativeSolver;
-use crate::{Solution, watchdog};
+use crate::{Solution, Solved, watchdog};
 
 /// How many of Z3's resource units make one unit of a budget's work.
 const RESOURCES_PER_WORK: u64 = 3;
@@ -38,8 +38,12 @@ pub struct Solver {
 impl Solver {
     /// A solver for many small queries.
     pub fn new(budget: &Budget) -> Solver {
+        Solver::on(NativeSolver::incremental(), budget)
+    }
+
+    pub(crate) fn on(native: NativeSolver, budget: &Budget) -> Solver {
         Solver {
-            native: NativeSolver::incremental(),
+            native,
             encoder: Encoder::default(),
             budget: budget.clone(),
             query_limit: None,
@@ -80,6 +84,21 @@ impl Solver {
         let answer = watchdog::watch(&mut self.native, &self.budget, |native| native.check(&self.assumed, resources));
         let spent = self.budget.spend(WORK_PER_QUERY + self.native.resources_used() / RESOURCES_PER_WORK);
         if answer == Answer::Unknown { spent.map(|()| answer) } else { Ok(answer) }
+    }
+
+    /// [`Solver::check`], with the solution if there is one.
+    pub fn solve(&mut self, assumptions: &[Expr]) -> Result<Solved, Stop> {
+        Ok(match self.check(assumptions)? {
+            Answer::Sat => Solved::Sat(self.solution()),
+            Answer::Unsat => Solved::Unsat,
+            Answer::Unknown => Solved::Unknown,
+        })
+    }
+
+    /// Makes `name`, a boolean symbol that is not yet in use, mean that some values of the `bound` leaves make `body`
+    /// true. A [`Solution`] knows nothing of this meaning.
+    pub fn define_exists(&mut self, name: Expr, bound: &[Expr], body: Expr) {
+        self.encoder.define_exists(name, bound, body);
     }
 
     /// Whether the assertions surely contradict the condition. Leaves nothing behind in the solver.

@@ -8,18 +8,25 @@ use cverify_model::{Edge, Expr, Kind, Sort, System, VarId};
 /// Hands out symbols. Formulas that meet in one query must draw from one source.
 #[derive(Clone, Debug, Default)]
 pub struct Symbols {
-    next: u64,
+    first: u64,
+    issued: Vec<Expr>,
 }
 
 impl Symbols {
     /// A source that leaves the lower numbers to someone else.
-    pub fn starting_at(next: u64) -> Symbols {
-        Symbols { next }
+    pub fn starting_at(first: u64) -> Symbols {
+        Symbols { first, issued: Vec::new() }
     }
 
     pub fn fresh(&mut self, sort: Sort) -> Expr {
-        self.next += 1;
-        Expr::symbol(self.next - 1, sort)
+        let symbol = Expr::symbol(self.first + self.issued.len() as u64, sort);
+        self.issued.push(symbol);
+        symbol
+    }
+
+    /// All that have been handed out, in order.
+    pub fn issued(&self) -> &[Expr] {
+        &self.issued
     }
 
     pub fn inputs_of(&mut self, edge: &Edge) -> Vec<Expr> {
@@ -72,7 +79,7 @@ impl State {
         expr.substitute(|leaf| self.leaf(leaf, inputs))
     }
 
-    fn leaf(&self, leaf: Expr, inputs: &[Expr]) -> Option<Expr> {
+    pub(crate) fn leaf(&self, leaf: Expr, inputs: &[Expr]) -> Option<Expr> {
         match leaf.kind() {
             Kind::Var(variable) => Some(self.get(variable)),
             Kind::Input(number) => inputs.get(number as usize).copied(),
@@ -85,6 +92,16 @@ impl State {
         let mut before = Substitution::new(|leaf| self.leaf(leaf, inputs));
         let values: Vec<Expr> = edge.assignments.iter().map(|&(_, value)| before.apply(value)).collect();
         edge.writes().zip(values).for_each(|(variable, value)| self.set(variable, value));
+    }
+
+    /// That both states give each variable the same value.
+    pub fn equals(&self, other: &State) -> Expr {
+        let chunks = self.chunks.iter().zip(&other.chunks).filter(|(own, theirs)| !Rc::ptr_eq(own, theirs));
+        let pairs = || chunks.clone().flat_map(|(own, theirs)| own.iter().zip(theirs.iter()));
+        if pairs().any(|(own, theirs)| own.surely_differs(*theirs)) {
+            return Expr::bool(false);
+        }
+        Expr::all(pairs().map(|(own, theirs)| own.equals(*theirs)))
     }
 
     /// Where the two states differ, takes `choose(variable, own value, other's value)`.

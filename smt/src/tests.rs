@@ -5,7 +5,7 @@ use cverify_model::{
 };
 use fastrand::Rng;
 
-use crate::{Answer, Executor, Flow, Path, Solver, State, Symbols};
+use crate::{Answer, Executor, Flow, Path, Solved, Solver, State, Symbols, solve_once};
 
 /// Builds random expressions together with their values, which it works out without the constructors' help.
 struct Generator {
@@ -147,6 +147,20 @@ fn the_encoding_keeps_the_meaning() {
         let solution = solver.solution();
         assert_eq!(solution.value(result), expected, "seed {seed}: {expr:?}");
         assert_eq!(solution.value(expr), expected, "seed {seed}: {expr:?}");
+    }
+}
+
+#[test]
+fn eliminating_arrays_keeps_the_answer_and_gives_a_solution() {
+    for seed in (0..1500).step_by(5) {
+        let formula = random_expression(seed + 10).0.and(!random_expression(seed + 11).0);
+        let mut solver = Solver::new(&Budget::default().with_work(20_000));
+        let Ok(expected) = solver.check(&[formula]) else { continue };
+        match solve_once(formula, &Budget::default(), Some(100_000)).unwrap() {
+            Solved::Sat(solution) => assert!(solution.holds(formula), "seed {seed}: {formula:?}"),
+            Solved::Unsat => assert_eq!(expected, Answer::Unsat, "seed {seed}: {formula:?}"),
+            Solved::Unknown => {}
+        }
     }
 }
 
