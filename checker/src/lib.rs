@@ -1,5 +1,6 @@
 //! The checkers: bounded, symbolic and explicit-state. They work on a flat system and know no C.
 
 pub mod automaton;
+pub mod bounded;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;

@@ -1,0 +1,69 @@
+//! Safety of several processes, by rounds of round-robin scheduling (the lazy sequentialisation of Inverso, Tomasco,
+//! Fischer, La Torre and Parlato, 2014).
+//!
+//! Each process is unrolled once, alone, with a fresh symbol for whatever it reads that another may write ([`thread`]).
+//! A schedule then says how far each process gets in each round, and ties those symbols to the memory of that moment
+//! ([`schedule`]). Every prefix of a run is a schedule too, so only the last state is tested. Rounds and laps grow
+//! together; a proof needs as many rounds as the unrolled program has ways to switch.
+
+mod schedule;
+mod thread;
+
+use cverify_model::{Budget, Goal, Outcome, Stop, System};
+use cverify_smt::{Executor, Solved, Symbols, solve_once};
+
+use super::loops::Loops;
+use super::sequential::work_for_completeness;
+use super::unroll::Depth;
+use super::{Options, past_the_bound, solver_gave_up};
+use schedule::Schedule;
+use thread::{Sharing, Thread};
+
+const FIRST_FREE_VISITS: usize = 400;
+
+pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) -> Result<Outcome, Stop> {
+    let Some(sharing) = Sharing::of(system, goal) else {
+        return Ok(Outcome::unknown("bounded checking of threads cannot compare whole arrays"));
+    };
+    let loops: Vec<Loops> = system.processes.iter().map(Loops::of).collect();
+    let mut depth = Depth::first(options.bound, FIRST_FREE_VISITS);
+    let (mut rounds, mut visits_before) = (2, 0);
+    for attempt in 0.. {
+        let mut executor = Executor::new(system, Symbols::default());
+        let (threads, extent) = Thread::unroll_all(&mut executor, &sharing, &loops, depth, budget)?;
+        let enough = enough_rounds(&threads);
+        rounds = enough.min(rounds);
+        budget.report(&format!("bmc: {rounds} rounds of scheduling, {} laps of each loop", depth.laps));
+        let schedule = Schedule::new(&mut executor, &sharing, &threads, rounds, options.bound, budget)?;
+        let finish = |mut outcome: Outcome| {
+            outcome.statistics = vec![("laps", depth.laps as u64), ("rounds of scheduling", rounds as u64)];
+            Ok(outcome)
+        };
+        match solve_once(schedule.violates(&mut executor, goal), budget, None)? {
+            Solved::Sat(solution) => return finish(Outcome::violated(schedule.run(system, &solution))),
+            Solved::Unknown => return Ok(solver_gave_up()),
+            Solved::Unsat => {}
+        }
+        let next = depth.next(extent, visits_before);
+        let work = next.map(|_| work_for_completeness(extent.visits * rounds));
+        let is_whole = matches!(solve_once(schedule.is_cut_off(), budget, work)?, Solved::Unsat);
+        match next {
+            _ if is_whole && rounds == enough => return finish(Outcome::holds()),
+            Some(next) if !is_whole && (attempt % 2 == 0 || rounds == enough) => {
+                (depth, visits_before) = (next, extent.visits);
+            }
+            None if rounds == enough => break,
+            _ => rounds += rounds.div_ceil(3),
+        }
+    }
+    Ok(past_the_bound(options.bound.unwrap_or_default()))
+}
+
+/// Rounds that hold every interleaving. Each round but the first begins with a switch back to an earlier process, and
+/// every switch has a process other than the longest on one side.
+fn enough_rounds(threads: &[Thread]) -> usize {
+    let segments: Vec<usize> = threads.iter().map(|thread| thread.segments).collect();
+    let (all, longest) = (segments.iter().sum::<usize>(), segments.iter().copied().max().unwrap_or(0));
+    let is_outermost = segments.first() == Some(&longest) || segments.last() == Some(&longest);
+    all.min((all - longest) * if is_outermost { 1 } else { 2 } + 1).max(1)
+}
