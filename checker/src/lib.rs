@@ -2,5 +2,6 @@
 
 pub mod automaton;
 pub mod bounded;
+pub mod symbolic;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;

@@ -1,0 +1,80 @@
+//! Counts the steps of decision-diagram operations, so that any of them can be stopped half-way.
+
+use std::cell::Cell;
+use std::fmt;
+
+use cverify_model::{Budget, Stop};
+
+/// Why a computation ended without an answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Halt {
+    Budget(Stop),
+    /// The diagrams have more nodes than the limit.
+    Nodes,
+    /// The allowance of a [`Meter::attempt`] is used up.
+    Effort,
+    /// The system is outside what the engine handles, for this reason.
+    Declined(String),
+}
+
+pub type Fallible<T> = Result<T, Halt>;
+
+impl fmt::Display for Halt {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Halt::Budget(stop) => stop.fmt(out),
+            Halt::Nodes => out.write_str("the decision diagrams outgrew the node limit"),
+            Halt::Effort => Stop::Work.fmt(out),
+            Halt::Declined(reason) => out.write_str(reason),
+        }
+    }
+}
+
+impl std::error::Error for Halt {}
+
+pub struct Meter {
+    pub budget: Budget,
+    steps: Cell<u64>,
+    next_check: Cell<u64>,
+    limit: Cell<u64>,
+}
+
+impl Meter {
+    const STEPS_BETWEEN_CHECKS: u64 = 4096;
+    const STEPS_PER_UNIT_OF_WORK: u64 = 8;
+
+    pub fn new(budget: &Budget) -> Meter {
+        Meter { budget: budget.clone(), steps: Cell::new(0), next_check: Cell::new(0), limit: Cell::new(u64::MAX) }
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.steps.get()
+    }
+
+    #[inline(always)]
+    pub fn charge(&self, steps: u64) -> Fallible<()> {
+        let total = self.steps.get() + steps;
+        self.steps.set(total);
+        if total < self.next_check.get() { Ok(()) } else { self.check() }
+    }
+
+    #[cold]
+    fn check(&self) -> Fallible<()> {
+        let unpaid = self.steps() + Self::STEPS_BETWEEN_CHECKS - self.next_check.get();
+        self.next_check.set(self.steps() + Self::STEPS_BETWEEN_CHECKS);
+        self.budget.spend(unpaid / Self::STEPS_PER_UNIT_OF_WORK).map_err(Halt::Budget)?;
+        if self.steps() > self.limit.get() { Err(Halt::Effort) } else { Ok(()) }
+    }
+
+    /// Runs a computation that the caller can do without. `None` if it needs more steps, or too many nodes.
+    pub fn attempt<T>(&self, steps: u64, compute: impl FnOnce() -> Fallible<T>) -> Fallible<Option<T>> {
+        let outer = self.limit.get();
+        self.limit.set(outer.min(self.steps().saturating_add(steps)));
+        let result = compute();
+        self.limit.set(outer);
+        match result {
+            Err(Halt::Effort | Halt::Nodes) if self.steps() <= outer => Ok(None),
+            result => result.map(Some),
+        }
+    }
+}
