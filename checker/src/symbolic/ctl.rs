@@ -3,7 +3,8 @@
 //! A subformula is evaluated only in the states where its parent needs it, and a fixpoint stays among the states that
 //! those can reach.
 
-use cverify_model::{Ctl, DeadEnds, Outcome, Run, System, Verdict};
+use cverify_model::text::Printer;
+use cverify_model::{Ctl, DeadEnds, Outcome, Run, Verdict};
 
 use super::evidence::Walk;
 use super::meter::{Fallible, Halt};
@@ -78,7 +79,8 @@ fn evaluate<'a, S: Space>(space: &S, formula: &'a Ctl, asked: &S::Set) -> Fallib
         Ctl::ExistsGlobally(kept) => {
             let kept = operand(kept, &explore(space, asked, kept, None)?)?;
             let product = Product::within(space, &kept);
-            let fair = product.fair_states(&Region::single(&kept), &product.fairness()?, Some(&Region::single(asked)))?;
+            let fair =
+                product.fair_states(&Region::single(&kept), &product.fairness()?, Some(&Region::single(asked)))?;
             evaluated.fair.insert(fair).all.0[0].clone()
         }
     };
@@ -151,7 +153,7 @@ fn show<S: Space>(
     let unshown = extend(space, &mut walk, evaluated, truth, &mut has_path)?;
     let explanation = unshown.filter(|_| has_path || !truth).map(|formula| {
         let place = if walk.has_moved() { "the last state of the run" } else { "the initial state" };
-        format!("{} is false in {place}", describe(space.system(), formula))
+        format!("{} is false in {place}", Printer::new(&space.system().variables).ctl(formula))
     });
     let run = walk.finish()?;
     let shows_something = has_path || (!truth && (explanation.is_none() || !run.initial.is_empty()));
@@ -213,8 +215,4 @@ fn starts_path(formula: &Ctl, truth: bool) -> bool {
         Ctl::And(left, right) | Ctl::Or(left, right) => starts_path(left, truth) || starts_path(right, truth),
         _ => truth,
     }
-}
-
-fn describe(_system: &System, formula: &Ctl) -> String {
-    format!("{formula:?}")
 }

@@ -40,7 +40,8 @@ pub fn check<S: Space>(space: &S, formula: &Ltl) -> Fallible<Outcome> {
 
 fn labels<S: Space>(space: &S, automaton: &Automaton) -> Fallible<Labels<S::Set>> {
     let universe = space.universe();
-    let atoms: Vec<_> = automaton.atoms.iter().map(|&atom| space.satisfying(&universe, atom)).collect::<Fallible<_>>()?;
+    let atoms: Vec<_> =
+        automaton.atoms.iter().map(|&atom| space.satisfying(&universe, atom)).collect::<Fallible<_>>()?;
     let mut labels = Labels::new();
     for (from, transitions) in automaton.states.iter().enumerate() {
         for transition in transitions {

@@ -103,7 +103,9 @@ impl<'a> Blaster<'a> {
 
     fn select(&mut self, array: Expr, index: Expr) -> Fallible<Word> {
         let cells = match array.kind() {
-            Kind::Store(before, at, element) => return self.compute(at.equals(index).ite(element, before.select(index))),
+            Kind::Store(before, at, element) => {
+                return self.compute(at.equals(index).ite(element, before.select(index)));
+            }
             Kind::Ite(condition, then, otherwise) => {
                 return self.compute(condition.ite(then.select(index), otherwise.select(index)));
             }

@@ -150,7 +150,8 @@ pub fn whole_range(sort: Sort) -> Option<u64> {
 }
 
 fn cell_count(variable: &Variable) -> Fallible<usize> {
-    let cells = whole_range(variable.sort).into_iter().chain(variable.length.filter(|_| variable.sort.is_array())).min();
+    let cells =
+        whole_range(variable.sort).into_iter().chain(variable.length.filter(|_| variable.sort.is_array())).min();
     let declined = || Halt::Declined(format!("`{}` is an array of more than {MOST_CELLS} cells", variable.name));
     cells.filter(|&cells| cells <= MOST_CELLS).map(|cells| cells as usize).ok_or_else(declined)
 }

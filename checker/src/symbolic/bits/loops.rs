@@ -190,7 +190,8 @@ impl<'a, 'b> Loops<'a, 'b> {
     }
 
     fn written_by(&self, link: &Link) -> Vec<Bit> {
-        let written = |step: &Move| self.space.layout.written(step.process, self.space.system.edge(step.process, step.edge));
+        let written =
+            |step: &Move| self.space.layout.written(step.process, self.space.system.edge(step.process, step.edge));
         link.step.map(written).unwrap_or_default()
     }
 
@@ -212,7 +213,8 @@ impl<'a, 'b> Loops<'a, 'b> {
 
     /// Adds the closures of one component. Those of inner loops stay if it is stopped half-way.
     fn eliminate(&self, links: &[Link], closures: &mut Vec<Closure>) -> Fallible<()> {
-        let mut written: Vec<Bit> = links.iter().flat_map(|link| self.written_by(link)).chain(self.monitors()).collect();
+        let mut written: Vec<Bit> =
+            links.iter().flat_map(|link| self.written_by(link)).chain(self.monitors()).collect();
         written.sort_unstable();
         written.dedup();
         let cube = self.space.manager.cube(written.iter().copied())?;

@@ -10,7 +10,9 @@ mod loops;
 use std::rc::Rc;
 
 use cverify_model::system::Control;
-use cverify_model::{ArrayValue, Budget, EdgeId, Expr, Goal, Kind, LocationId, ProcessId, Sort, Step, System, Value, VarId};
+use cverify_model::{
+    ArrayValue, Budget, EdgeId, Expr, Goal, Kind, LocationId, ProcessId, Sort, Step, System, Value, VarId,
+};
 use num_bigint::BigUint;
 
 use super::bdd::{Bdd, Bit, Manager};
@@ -138,7 +140,8 @@ impl<'a> BitSpace<'a> {
             let assigned = blaster.holds(&self.layout.variables[variable], value, next)?;
             relation = relation.and(&assigned)?.exists(&finished(part + 1)?)?;
         }
-        let arrives = blaster.holds(&vec![self.layout.control[process].clone()], Expr::bits(edge.to.0.into(), 32), next)?;
+        let arrives =
+            blaster.holds(&vec![self.layout.control[process].clone()], Expr::bits(edge.to.0.into(), 32), next)?;
         relation.and(&arrives.and(&blaster.condition(is_at(process, edge.from))?)?)
     }
 

@@ -1,7 +1,9 @@
 //! Systems over words that are too wide to enumerate, and loops that are too long to follow.
 
 use cverify_model::expr::mask;
-use cverify_model::{BinaryOp, Edge, Goal, LocationId, Ltl, Node, NodeKind, Process, Scope, Sort, Stop, VarId, Variable};
+use cverify_model::{
+    BinaryOp, Edge, Goal, LocationId, Ltl, Node, NodeKind, Process, Scope, Sort, Stop, VarId, Variable,
+};
 
 use super::*;
 
@@ -149,7 +151,8 @@ fn accelerated_random_counters_agree_with_the_naive_evaluator() {
         system.fairness.recurring.extend((seed % 3 == 0).then_some(atoms[2]));
         let [low, exact, negative] = atoms.map(Ctl::Atom);
         let formulas = [exact.clone().af(), low.eg().ef(), exact.clone().ef().ag(), negative.au(exact).ef()];
-        let queries = formulas.map(Query::Ctl).into_iter().chain([Query::Ltl(testing::random_ltl(rng, &atoms, 2, false))]);
+        let queries =
+            formulas.map(Query::Ctl).into_iter().chain([Query::Ltl(testing::random_ltl(rng, &atoms, 2, false))]);
         for query in queries {
             let case = Case { seed, holds: testing::holds(&system, &query, usize::MAX).unwrap(), system, query };
             case.assert_decided(&check(&case.system, &case.query, &Budget::default()));
