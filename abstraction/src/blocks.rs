@@ -46,18 +46,7 @@ impl<'a> Blocks<'a> {
 
     /// The goal must not be [`Goal::Leak`].
     pub fn new(original: &'a System, goal: Goal, budget: &Budget) -> Result<Blocks<'a>, Stop> {
-        Blocks::cut_at(original, goal, &|_, _| false, budget)
-    }
-
-    /// With further cut points.
-    pub fn cut_at(
-        original: &'a System,
-        goal: Goal,
-        also_cut: &dyn Fn(ProcessId, LocationId) -> bool,
-        budget: &Budget,
-    ) -> Result<Blocks<'a>, Stop> {
         let shared = shared_variables(original, goal);
-        let observed = observed_variables(original, goal, &shared);
         let mut blocks = Blocks {
             system: System { processes: Vec::new(), ..original.clone() },
             goal,
@@ -65,9 +54,7 @@ impl<'a> Blocks<'a> {
             paths: Vec::new(),
             live: Vec::new(),
         };
-        for (id, process) in ProcessId::enumerate(&original.processes) {
-            let mut cuts = cut_points(original, process, goal, &shared, &observed);
-            LocationId::range(cuts.len()).for_each(|node| cuts[node] |= also_cut(id, node));
+        for ((id, process), cuts) in ProcessId::enumerate(&original.processes).zip(cut_points(original, goal)) {
             let (mut edges, flows) = blocks.merge_paths(id, &cuts, budget)?;
             let live = Live::of(process, &edges, goal, &shared);
             for edge in &mut edges {
@@ -178,7 +165,15 @@ fn observed_variables(system: &System, goal: Goal, shared: &[bool]) -> Vec<bool>
     observed
 }
 
-fn cut_points(system: &System, process: &Process, goal: Goal, shared: &[bool], observed: &[bool]) -> Vec<bool> {
+/// For each process and node, whether a block ends there: at loop heads, and wherever the goal or another process
+/// can tell that something has happened.
+pub fn cut_points(system: &System, goal: Goal) -> Vec<Vec<bool>> {
+    let shared = shared_variables(system, goal);
+    let observed = observed_variables(system, goal, &shared);
+    system.processes.iter().map(|process| cuts_of(system, process, goal, &shared, &observed)).collect()
+}
+
+fn cuts_of(system: &System, process: &Process, goal: Goal, shared: &[bool], observed: &[bool]) -> Vec<bool> {
     let mut cuts = process.loop_heads();
     cuts[0] = true;
     for (cut, node) in cuts.iter_mut().zip(&process.nodes) {
@@ -186,9 +181,8 @@ fn cut_points(system: &System, process: &Process, goal: Goal, shared: &[bool], o
         *cut |= goal == Goal::Race && !node.accesses.is_empty();
     }
     for edge in &process.edges {
-        let is_noticed = || {
-            process.nodes[edge.from].exclusive || edge.writes().chain(edge.reads()).any(|variable| shared[variable])
-        };
+        let is_noticed =
+            || process.nodes[edge.from].exclusive || edge.writes().chain(edge.reads()).any(|variable| shared[variable]);
         cuts[edge.to] |= edge.writes().any(|variable| observed[variable]);
         cuts[edge.to] |= system.processes.len() > 1 && !process.nodes[edge.to].exclusive && is_noticed();
     }

@@ -33,14 +33,15 @@ impl Knowledge {
 
     /// What is known once these conditions are true as well.
     pub fn assuming(&self, conditions: Vec<Expr>) -> Knowledge {
-        let leaves = self.known.iter().filter(|(known, _)| known.is_free_leaf());
-        let mut more = Knowledge {
-            known: leaves.map(|(&leaf, &value)| (leaf, value)).collect(),
-            is_contradictory: self.is_contradictory,
-            ..Knowledge::default()
-        };
+        let mut more =
+            Knowledge { known: self.values(), is_contradictory: self.is_contradictory, ..Knowledge::default() };
         more.add(self.conditions.iter().copied().chain(conditions).collect());
         more
+    }
+
+    /// The leaves whose values are known, with those values.
+    pub fn values(&self) -> FxHashMap<Expr, Expr> {
+        self.known.iter().filter(|(known, _)| known.is_free_leaf()).map(|(&leaf, &value)| (leaf, value)).collect()
     }
 
     /// The conditions that are left once known values are put in.

@@ -16,7 +16,7 @@ mod knowledge;
 mod live;
 mod precision;
 
-pub use blocks::Blocks;
+pub use blocks::{Blocks, cut_points};
 pub use boolean::{BooleanProgram, boolean_program};
 pub use cubes::{Cube, Cubes, condition_of, facts_of};
 pub use explore::{AbstractState, Background, Counterexample, Exploration, Finding, explore};

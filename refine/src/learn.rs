@@ -1,0 +1,210 @@
+//! Decides what the abstraction keeps after a spurious trace.
+//!
+//! Where constants alone explain the conflict, their variables are tracked by value, which needs no solver and covers
+//! every predicate over them. A counter is tracked only once predicates have begun to unroll it, and no longer if it
+//! takes too many values. The rest become predicates, at the places where the trace needs them.
+
+use cverify_abstraction::{Blocks, Exploration, Precision, predicates_in};
+use cverify_model::{Budget, Edge, Expr, Goal, Kind, LocationId, Sort, Stop, System, VarId};
+use cverify_smt::{State, Symbols};
+use indexmap::IndexSet;
+
+use crate::conflict::{Conflict, ConflictFinder};
+use crate::trace::Trace;
+
+/// A counter is tracked by value once this many rounds have made predicates of it.
+const ROUNDS_TO_TRACK: u32 = 2;
+/// The boolean program that is shown has a variable for at most this many values of a tracked variable.
+const MOST_VALUES_SHOWN: usize = 8;
+
+#[derive(Default)]
+pub struct Lesson {
+    /// The steps of the trace that contradict each other.
+    pub conflict: Vec<usize>,
+    pub predicates: IndexSet<Expr>,
+    pub changes_precision: bool,
+}
+
+pub struct Learner<'a> {
+    pub precision: Precision,
+    blocks: &'a Blocks<'a>,
+    finder: ConflictFinder<'a>,
+    /// For each variable, whether arithmetic can give it ever new values.
+    counts: Vec<bool>,
+    has_too_many_values: Vec<bool>,
+    /// For each variable, the number of rounds that made predicates of it.
+    rounds: Vec<u32>,
+    /// The predicates for which variables are tracked.
+    covered: IndexSet<Expr>,
+}
+
+impl<'a> Learner<'a> {
+    pub fn new(blocks: &'a Blocks<'a>, budget: &'a Budget) -> Learner<'a> {
+        let system = blocks.original();
+        let mut precision = Precision::default();
+        if let Goal::State(bad) = blocks.goal {
+            predicates_in(bad).into_iter().for_each(|predicate| _ = precision.add(None, predicate));
+        }
+        Learner {
+            precision,
+            blocks,
+            finder: ConflictFinder::new(system, budget),
+            counts: counters(system),
+            has_too_many_values: vec![false; system.variables.len()],
+            rounds: vec![0; system.variables.len()],
+            covered: IndexSet::new(),
+        }
+    }
+
+    /// The precision as predicates alone.
+    pub fn predicates(&self, exploration: &Exploration) -> Vec<Expr> {
+        let few = exploration.values.iter().filter(|(_, values)| (3..=MOST_VALUES_SHOWN).contains(&values.len()));
+        let values =
+            few.flat_map(|(term, values)| values.iter().map(|&it| term.equals(Expr::bits(it.into(), term.width()))));
+        let predicates = self.precision.terms().filter(|term| term.sort() == Sort::Bool);
+        predicates.chain(self.covered.iter().copied()).chain(values).collect()
+    }
+
+    pub fn learn(&mut self, trace: &Trace, exploration: &Exploration) -> Result<Lesson, Stop> {
+        let mut lesson = Lesson::default();
+        if !exploration.overflowed.is_empty() {
+            for variable in exploration.overflowed.iter().flat_map(|term| term.variables()) {
+                self.precision.remove(self.blocks.system.var(variable));
+                self.has_too_many_values[variable] = true;
+            }
+            return Ok(Lesson { changes_precision: true, ..lesson });
+        }
+        let system = self.blocks.original();
+        let last = Edge { guard: trace.violation, ..Edge::new(LocationId(0), LocationId(0)) };
+        let mut path: Vec<&Edge> = trace.steps.iter().map(|&(process, edge)| system.edge(process, edge)).collect();
+        path.push(&last);
+        let constants = constants_at_stops(system, trace, &path);
+        let is_plain = |condition: Expr| condition.variables().into_iter().all(|variable| !self.counts[variable]);
+        if let Some(conflict) = self.finder.by_constants(&path, is_plain)? {
+            self.explain(&conflict, trace, &path, &constants, &mut lesson);
+        }
+        let mut length = 2;
+        while !lesson.changes_precision && length / 2 < trace.stops.len().max(2) {
+            let start = &trace.stops[trace.stops.len().saturating_sub(length + 1)];
+            if let Some(conflict) = self.finder.from(&path, start.position, Expr::bool(true))? {
+                self.explain(&conflict, trace, &path, &constants, &mut lesson);
+            }
+            length *= 2;
+        }
+        let mentioned: IndexSet<VarId> = lesson.predicates.iter().flat_map(|it| it.variables()).collect();
+        mentioned.into_iter().for_each(|variable| self.rounds[variable] += 1);
+        Ok(lesson)
+    }
+
+    /// Tries ever more costly explanations until one adds something.
+    fn explain(
+        &mut self,
+        conflict: &Conflict,
+        trace: &Trace,
+        path: &[&Edge],
+        constants: &[State],
+        lesson: &mut Lesson,
+    ) {
+        let system = self.blocks.original();
+        lesson.conflict = conflict.positions(path).into_iter().filter(|&step| step < trace.steps.len()).collect();
+        let preconditions = conflict.preconditions(path);
+        self.keep(&preconditions, conflict, trace, Some(constants), lesson);
+        if !lesson.changes_precision {
+            self.keep(&preconditions, conflict, trace, None, lesson);
+        }
+        if !lesson.changes_precision {
+            let postconditions = conflict.postconditions(system, path, Expr::bool(true));
+            self.keep(&postconditions, conflict, trace, None, lesson);
+        }
+        if !lesson.changes_precision {
+            let needed = conflict.needed_variables(path).into_iter().flatten().collect::<IndexSet<_>>();
+            needed.into_iter().for_each(|variable| lesson.changes_precision |= self.track(variable));
+        }
+    }
+
+    /// Adds the predicates in the conditions at each stop, or tracks their variables where those are constants.
+    fn keep(
+        &mut self,
+        conditions: &[Vec<Expr>],
+        conflict: &Conflict,
+        trace: &Trace,
+        constants: Option<&[State]>,
+        lesson: &mut Lesson,
+    ) {
+        let is_sequential = self.blocks.system.processes.len() == 1;
+        for (number, stop) in trace.stops.iter().enumerate() {
+            if conflict.start > 0 && stop.position <= conflict.start {
+                continue;
+            }
+            let place = is_sequential.then(|| stop.control[0].index());
+            for predicate in conditions[stop.position].iter().flat_map(|&condition| predicates_in(condition)) {
+                let variables = predicate.variables();
+                if !variables.iter().all(|&variable| self.blocks.is_live(&stop.control, variable)) {
+                    continue;
+                }
+                let suits = |values: &[State], variable: VarId| {
+                    let is_due = !self.counts[variable] || self.rounds[variable] >= ROUNDS_TO_TRACK;
+                    is_due && self.can_track(variable) && values[number].get(variable).is_closed()
+                };
+                let is_new = if constants.is_some_and(|values| variables.iter().all(|&it| suits(values, it))) {
+                    let tracked = variables.iter().filter(|&&variable| self.track(variable)).count();
+                    self.covered.extend((tracked > 0).then_some(predicate));
+                    tracked > 0
+                } else {
+                    self.precision.add(place, predicate)
+                };
+                if is_new {
+                    lesson.predicates.insert(predicate);
+                    lesson.changes_precision = true;
+                }
+            }
+        }
+    }
+
+    fn can_track(&self, variable: VarId) -> bool {
+        let sort = self.blocks.system.variables[variable].sort;
+        !sort.is_array() && sort.width() <= 64 && !self.has_too_many_values[variable]
+    }
+
+    /// Says whether the variable was not tracked before.
+    fn track(&mut self, variable: VarId) -> bool {
+        self.can_track(variable) && self.precision.add(None, self.blocks.system.var(variable))
+    }
+}
+
+/// The symbolic state at each stop of the trace, whatever the guards say.
+fn constants_at_stops(system: &System, trace: &Trace, path: &[&Edge]) -> Vec<State> {
+    let (mut state, mut symbols) = (State::initial(system), Symbols::default());
+    let mut position = 0;
+    let advance = |stop: &crate::trace::Waypoint| {
+        for edge in &path[std::mem::replace(&mut position, stop.position)..stop.position] {
+            state.assign(edge, &symbols.inputs_of(edge));
+        }
+        state.clone()
+    };
+    trace.stops.iter().map(advance).collect()
+}
+
+/// For each variable, whether it is computed by arithmetic on variables, or is a copy of one that is.
+fn counters(system: &System) -> Vec<bool> {
+    let mut counts = vec![false; system.variables.len()];
+    let mut copies = vec![Vec::new(); counts.len()];
+    let mut pending = Vec::new();
+    for &(variable, value) in system.edges().flat_map(|edge| &edge.assignments) {
+        value.visit(|part| {
+            match part.kind() {
+                _ if part.sort() == Sort::Bool || !part.has_variables() => return false,
+                Kind::Var(source) => copies[source].push(variable),
+                Kind::Binary(..) => pending.push(variable),
+                _ => {}
+            }
+            true
+        });
+    }
+    while let Some(variable) = pending.pop() {
+        if !std::mem::replace(&mut counts[variable], true) {
+            pending.extend(&copies[variable]);
+        }
+    }
+    counts
+}

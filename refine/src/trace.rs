@@ -1,0 +1,136 @@
+//! Tests an abstract counterexample on the system itself.
+//!
+//! A path of blocks stands for many paths of statements, and one query tests them all. If none is real, one that
+//! passes through the abstract states is picked to learn from.
+
+use std::rc::Rc;
+
+use cverify_abstraction::{Blocks, Counterexample, Knowledge, condition_of};
+use cverify_model::{Budget, EdgeId, Expr, Kind, LocationId, ProcessId, Run, Span, Step, Stop, System, Value};
+use cverify_smt::{Answer, Path, Solution, Solver, State, Symbols};
+
+pub enum Tested {
+    Real(Run),
+    Spurious(Trace),
+    Undecided,
+}
+
+/// Edges of a system that no run from an initial state can take and then violate the goal.
+pub struct Trace {
+    pub steps: Vec<(ProcessId, EdgeId)>,
+    /// Where the abstraction looks at the state; the first is before all steps and the last after all.
+    pub stops: Vec<Waypoint>,
+    /// When the last state violates the goal.
+    pub violation: Expr,
+}
+
+pub struct Waypoint {
+    /// The number of steps before it.
+    pub position: usize,
+    pub control: Vec<LocationId>,
+}
+
+pub struct Tester<'a> {
+    blocks: &'a Blocks<'a>,
+    solver: Solver,
+    budget: &'a Budget,
+}
+
+impl<'a> Tester<'a> {
+    pub fn new(blocks: &'a Blocks<'a>, budget: &'a Budget) -> Tester<'a> {
+        Tester { blocks, solver: Solver::new(budget), budget }
+    }
+
+    pub fn test(&mut self, counterexample: &Counterexample) -> Result<Tested, Stop> {
+        let system = &self.blocks.system;
+        let mut symbols = Symbols::default();
+        let mut path = Path::new(system, State::initial(system));
+        let mut is_plainly_spurious = false;
+        for &(process, edge) in &counterexample.edges {
+            self.budget.spend(20)?;
+            is_plainly_spurious = is_plainly_spurious || path.push(process, edge, &mut symbols).guard.is_false();
+        }
+        let violation = self.blocks.violation(&counterexample.states[counterexample.edges.len()].control);
+        Ok(match self.solve(path.condition().and(path.last_state().evaluate(violation)))? {
+            Ok(solution) => Tested::Real(concrete_run(self.blocks, &path.run(&solution))),
+            Err(Answer::Unsat) => Tested::Spurious(self.pick_trace(counterexample, violation)?),
+            Err(_) => Tested::Undecided,
+        })
+    }
+
+    fn solve(&mut self, condition: Expr) -> Result<Result<Solution, Answer>, Stop> {
+        match condition.as_const() {
+            Some(0) => return Ok(Err(Answer::Unsat)),
+            Some(_) => return Ok(Ok(Solution::of_leaves(|leaf| Value::zero(leaf.sort())))),
+            None => {}
+        }
+        self.solver.push();
+        self.solver.assert(condition);
+        let answer = self.solver.check(&[]);
+        let solved = answer.map(|answer| if answer == Answer::Sat { Ok(self.solver.solution()) } else { Err(answer) });
+        self.solver.pop();
+        solved
+    }
+
+    fn pick_trace(&mut self, counterexample: &Counterexample, violation: Expr) -> Result<Trace, Stop> {
+        let start = Waypoint { position: 0, control: counterexample.states[0].control.clone() };
+        let mut trace = Trace { steps: Vec::new(), stops: vec![start], violation };
+        for (states, &(process, id)) in counterexample.states.windows(2).zip(&counterexample.edges) {
+            let edge = self.blocks.system.edge(process, id);
+            let arrives = edge.before(condition_of(states[1].facts.iter().copied()));
+            let mut knowledge = Knowledge::new(states[0].facts.iter().copied());
+            // An image that gave up on being exact can have steps that no path makes.
+            for condition in [edge.guard.and(arrives), edge.guard] {
+                if let Ok(solution) = self.solve(knowledge.rewrite(condition).and(knowledge.residue()))? {
+                    let values = knowledge.values();
+                    let value = move |leaf| solution.value(values.get(&leaf).copied().unwrap_or(leaf));
+                    trace.steps.extend(self.blocks.steps(process, id, value).iter().map(|it| (it.process, it.edge)));
+                    break;
+                }
+            }
+            trace.stops.push(Waypoint { position: trace.steps.len(), control: states[1].control.clone() });
+        }
+        Ok(trace)
+    }
+}
+
+/// The run of the original system that a run of its blocks stands for.
+pub fn concrete_run(blocks: &Blocks, run: &Run) -> Run {
+    let system = blocks.original();
+    let start = |variable: &cverify_model::Variable| variable.start().and_then(Expr::closed_value);
+    let mut values: Vec<Value> = system.variables.iter().map(|it| start(it).unwrap_or(Value::zero(it.sort))).collect();
+    run.initial.iter().for_each(|(variable, value)| values[*variable] = value.clone());
+    let mut values = Rc::new(values);
+    let mut steps = Vec::new();
+    for block in &run.steps {
+        // Blocks forget dead variables, which can still choose between paths that make no difference.
+        let (before, inputs) = (values.clone(), block.inputs.clone());
+        for step in blocks.steps(block.process, block.edge, move |leaf| value_of(leaf, &before, &inputs)) {
+            take(system, &step, Rc::<Vec<Value>>::make_mut(&mut values));
+            steps.push(step);
+        }
+    }
+    Run { initial: run.initial.clone(), steps, lasso: None }
+}
+
+fn take(system: &System, step: &Step, values: &mut [Value]) {
+    let edge = system.edge(step.process, step.edge);
+    let evaluate = |&(_, value): &(_, Expr)| value.evaluate(&mut |leaf| value_of(leaf, values, &step.inputs));
+    let assigned: Vec<Value> = edge.assignments.iter().map(evaluate).collect();
+    edge.writes().zip(assigned).for_each(|(variable, value)| values[variable] = value);
+}
+
+pub fn value_of(leaf: Expr, variables: &[Value], inputs: &[Value]) -> Value {
+    match leaf.kind() {
+        Kind::Var(variable) => variables[variable].clone(),
+        Kind::Input(number) => inputs[number as usize].clone(),
+        _ => unreachable!("an edge has only variables and inputs"),
+    }
+}
+
+/// The statements of the edges, without immediate repeats of a line.
+pub fn spans_of(system: &System, edges: impl Iterator<Item = (ProcessId, EdgeId)>) -> Vec<Span> {
+    let mut spans: Vec<Span> = edges.flat_map(|(process, edge)| system.edge(process, edge).spans()).collect();
+    spans.dedup_by_key(|span| (span.file, span.line));
+    spans
+}
