@@ -1,0 +1,196 @@
+//! The arguments that say what to read, which the subcommands share.
+
+use std::marker::PhantomData;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, StringValueParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueEnum, ValueHint};
+use cverify::load::{self, DataModel, Input, Loaded, PreprocessorFlag, ProgramOptions, Statement, ThreadCount};
+use cverify::{Budget, Check};
+
+/// The most threads that one `--thread` starts.
+const MAX_THREADS: u32 = 1000;
+
+#[derive(Clone, Args)]
+pub struct InputArguments {
+    /// C files to link together, a Petri net (.pnml), or a saved model (.model)
+    #[arg(value_name = "FILE", required = true, help_heading = None)]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    statements: InOrder<Statement, Statements>,
+    /// Whether a thread that stays able to move does move in the end [default: weak for C, none for nets]
+    #[arg(long, value_name = "KIND", help_heading = "Properties")]
+    fairness: Option<Fairness>,
+    #[command(flatten)]
+    preprocessor: InOrder<PreprocessorFlag, PreprocessorFlags>,
+    #[command(flatten)]
+    program: ProgramArguments,
+}
+
+#[derive(Clone, Args)]
+#[command(next_help_heading = "C programs")]
+struct ProgramArguments {
+    /// The widths of `long` and of pointers
+    #[arg(long, value_name = "MODEL", default_value = "lp64")]
+    data_model: Widths,
+    /// Whether allocation can return null
+    #[arg(long, value_name = "MODE", default_value = "may-fail")]
+    malloc: Malloc,
+    /// Start at this function, with arbitrary arguments, instead of main
+    #[arg(long, value_name = "F")]
+    entry: Option<String>,
+    /// Once the entry has returned, run F in one thread, in N threads or in any number
+    #[arg(long = "thread", value_name = "F[:N|:any]", value_parser = thread)]
+    threads: Vec<(String, ThreadCount)>,
+    /// Run F as an interrupt handler, any number of times
+    #[arg(long = "irq", value_name = "F")]
+    interrupts: Vec<String>,
+    /// Use the shipped model of an operating system's driver API
+    #[arg(long = "env", value_name = "NAME")]
+    environment: Option<Environment>,
+    /// Refuse a reachable function that has no body, instead of assuming what it does
+    #[arg(long)]
+    strict: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Fairness {
+    Weak,
+    None,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Widths {
+    Lp64,
+    Ilp32,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Malloc {
+    MayFail,
+    NeverFails,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Environment {
+    Linux,
+}
+
+fn thread(text: &str) -> Result<(String, ThreadCount), String> {
+    let (function, count) = text.split_once(':').unwrap_or((text, "1"));
+    match count.parse() {
+        Ok(count @ 1..=MAX_THREADS) => Ok((function.into(), ThreadCount::Exactly(count))),
+        _ if count == "any" => Ok((function.into(), ThreadCount::Any)),
+        _ => Err(format!("expected `any` or a number from 1 to {MAX_THREADS} after the colon")),
+    }
+}
+
+impl InputArguments {
+    /// What to load. The model has the faults of every built-in check, asked for or not.
+    pub fn input(&self, budget: &Budget) -> Result<Input> {
+        let arguments = self.program.clone();
+        let program = ProgramOptions {
+            files: self.files.clone(),
+            preprocessor: self.preprocessor.0.clone(),
+            data_model: if arguments.data_model == Widths::Ilp32 { DataModel::Ilp32 } else { DataModel::Lp64 },
+            malloc_may_fail: arguments.malloc == Malloc::MayFail,
+            strict: arguments.strict,
+            linux: arguments.environment == Some(Environment::Linux),
+            entry: arguments.entry,
+            threads: arguments.threads,
+            interrupts: arguments.interrupts,
+            deadline: budget.deadline(),
+            ..ProgramOptions::default()
+        };
+        let weak_fairness = self.fairness.map(|fairness| fairness == Fairness::Weak);
+        Ok(Input { program, statements: self.statements.0.clone(), weak_fairness, ..Input::default() })
+    }
+
+    pub fn load(&self, budget: &Budget) -> Result<Loaded> {
+        Ok(load::load(&self.input(budget)?)?)
+    }
+
+    /// The properties that the command line names.
+    pub fn property_names(&self) -> impl Iterator<Item = &str> {
+        self.statements.0.iter().filter(|statement| statement.is_property()).map(Statement::text)
+    }
+}
+
+/// Options that repeat, and whose order among each other matters.
+trait Family {
+    fn options() -> Vec<Arg>;
+}
+
+/// The values of a family's options, in the order of the command line.
+#[derive(Clone)]
+struct InOrder<T, F>(Vec<T>, PhantomData<F>);
+
+impl<T: Clone + Send + Sync + 'static, F: Family> FromArgMatches for InOrder<T, F> {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut values = Vec::new();
+        for option in F::options() {
+            let id = option.get_id().as_str();
+            values.extend(matches.indices_of(id).into_iter().flatten().zip(matches.get_many::<T>(id).into_iter().flatten()));
+        }
+        values.sort_by_key(|&(index, _)| index);
+        Ok(InOrder(values.into_iter().map(|(_, value)| value.clone()).collect(), PhantomData))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|update| self.0.extend(update.0))
+    }
+}
+
+impl<T: Clone + Send + Sync + 'static, F: Family> Args for InOrder<T, F> {
+    fn augment_args(command: Command) -> Command {
+        command.args(F::options().into_iter().map(|option| option.action(ArgAction::Append)))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+#[derive(Clone)]
+struct Statements;
+
+impl Family for Statements {
+    fn options() -> Vec<Arg> {
+        let option = |name, value, help| Arg::new(name).long(name).value_name(value).help(help).help_heading("Properties");
+        let text = |statement: fn(String) -> Statement| StringValueParser::new().map(statement);
+        let check = PossibleValuesParser::new(Check::ALL.map(Check::name)).map(|name| {
+            Statement::Check(Check::ALL.into_iter().find(|check| check.name() == name).expect("a possible value"))
+        });
+        vec![
+            option("spec", "CTL", "A property in CTL, such as 'AG (busy -> AF !busy)'").value_parser(text(Statement::Ctl)),
+            option("ltl", "LTL", "A property in LTL, such as 'G (call(open) -> F call(close))'")
+                .value_parser(text(Statement::Ltl)),
+            option("check", "LIST", "Built-in properties [default, with no property at all: all but termination]")
+                .value_delimiter(',')
+                .value_parser(check),
+            option("fluent", "NAME = START, STOP", "An atom that is true from where START holds to where STOP does")
+                .value_parser(text(Statement::Fluent)),
+            option("fair", "ATOM", "Keep only the runs on which this is true infinitely often")
+                .value_parser(text(Statement::Fair)),
+        ]
+    }
+}
+
+#[derive(Clone)]
+struct PreprocessorFlags;
+
+impl Family for PreprocessorFlags {
+    fn options() -> Vec<Arg> {
+        let option = |id, short, value, help| Arg::new(id).short(short).value_name(value).help(help).help_heading("C programs");
+        vec![
+            option("include", 'I', "DIR", "Look for headers in this folder")
+                .value_hint(ValueHint::DirPath)
+                .value_parser(clap::builder::PathBufValueParser::new().map(PreprocessorFlag::Include)),
+            option("define", 'D', "NAME[=VALUE]", "Define a macro")
+                .value_parser(StringValueParser::new().map(PreprocessorFlag::Define)),
+            option("undefine", 'U', "NAME", "Undefine a macro")
+                .value_parser(StringValueParser::new().map(PreprocessorFlag::Undefine)),
+        ]
+    }
+}

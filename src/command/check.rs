@@ -1,0 +1,172 @@
+//! The main job: decide the properties of a program and report.
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock, mpsc};
+
+use anyhow::Result;
+use clap::ValueEnum;
+use cverify::load::{self, Loaded};
+use cverify::report::{self, Report, TextStyle};
+use cverify::verify::{self, Decision, Engine};
+use cverify::{Budget, Stop};
+
+use super::arguments::InputArguments;
+use super::limits::Limits;
+use super::{Status, output, stop_behind};
+
+#[derive(Clone, clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    #[command(flatten)]
+    input: InputArguments,
+    #[command(flatten)]
+    search: SearchArguments,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    output: OutputArguments,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Search")]
+struct SearchArguments {
+    /// How to decide; auto chooses and combines the others
+    #[arg(long, value_name = "ENGINE", default_value = "auto")]
+    engine: EngineName,
+    /// Stop bounded checking at this many steps
+    #[arg(long, value_name = "K")]
+    bound: Option<usize>,
+    /// Look only at runs with at most this many contexts (stretches of steps by one thread)
+    #[arg(long, value_name = "K")]
+    contexts: Option<NonZeroUsize>,
+    /// Report a counterexample with the fewest contexts
+    #[arg(long)]
+    fewest_contexts: bool,
+    /// Find every site at which a built-in check fails [default for sarif and junit]
+    #[arg(long)]
+    all_sites: bool,
+    /// The most engines to run at once
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EngineName {
+    Auto,
+    Cegar,
+    Bmc,
+    Symbolic,
+    Explicit,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Output")]
+struct OutputArguments {
+    /// The form of the results
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    format: Format,
+    /// Write the results to this file instead of standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Print each round of refinement
+    #[arg(long)]
+    iterations: bool,
+    /// Print the invariants of each proof
+    #[arg(long)]
+    invariants: bool,
+    /// Print each engine's counts and times
+    #[arg(long)]
+    statistics: bool,
+    /// Print every step of a long trace
+    #[arg(long)]
+    full_trace: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+impl Arguments {
+    fn options(&self) -> verify::Options {
+        let search = &self.search;
+        verify::Options {
+            engine: match search.engine {
+                EngineName::Auto => Engine::Auto,
+                EngineName::Cegar => Engine::Cegar,
+                EngineName::Bmc => Engine::Bmc,
+                EngineName::Symbolic => Engine::Symbolic,
+                EngineName::Explicit => Engine::Explicit,
+            },
+            bound: search.bound,
+            contexts: search.contexts.map(NonZeroUsize::get),
+            fewest_contexts: search.fewest_contexts,
+            jobs: search.jobs.map(NonZeroUsize::get),
+            all_sites: search.all_sites,
+            ..verify::Options::default()
+        }
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<Status> {
+    let budget = arguments.limits.budget();
+    // What the work has achieved stays outside it, since it may have to be abandoned.
+    let loaded: Arc<OnceLock<Loaded>> = Arc::default();
+    let (sender, decided) = mpsc::channel();
+    let options = verify::Options { decided: Some(sender), ..arguments.options() };
+    let (input, slot) = (arguments.input.clone(), Arc::clone(&loaded));
+    let finished = arguments.limits.supervise(&budget, move |budget| {
+        budget.report("reading the input");
+        let mut input = input.input(budget)?;
+        input.program.overflow_faults = false;
+        let ready = load::load(&input)?;
+        budget.report("");
+        Ok(verify::verify(&slot.get_or_init(|| ready).model, &options, budget)?)
+    });
+    let model = loaded.get().map(|loaded| &loaded.model);
+    let decisions = match finished {
+        Ok(decisions) => decisions,
+        Err(error) => {
+            let stop = stop_behind(&error).ok_or(error)?;
+            let names: Vec<&str> = match model {
+                Some(model) => model.properties.iter().map(|property| &*property.name).collect(),
+                None => arguments.input.property_names().collect(),
+            };
+            let names = if names.is_empty() { vec!["all properties"] } else { names };
+            let mut decisions: Vec<Decision> = names.iter().map(|name| abandoned(name, stop, &budget)).collect();
+            decided.try_iter().for_each(|(index, decision)| decisions[index] = decision);
+            decisions
+        }
+    };
+
+    let nothing = cverify::Model::default();
+    let model = model.unwrap_or(&nothing);
+    let report = Report::new(&arguments.input.files, model, &decisions);
+    output::deliver(arguments.output.output.as_deref(), &arguments.output.render(&report))?;
+    Ok(report.answer().into())
+}
+
+fn abandoned(property: &str, stop: Stop, budget: &Budget) -> Decision {
+    let progress = budget.progress();
+    let reason = if progress.is_empty() { stop.to_string() } else { format!("{stop} ({progress})") };
+    Decision::unknown(property, reason)
+}
+
+impl OutputArguments {
+    fn render(&self, report: &Report) -> String {
+        let style = TextStyle {
+            colour: self.output.is_none() && output::has_colour(&io::stdout()),
+            iterations: self.iterations,
+            invariants: self.invariants,
+            statistics: self.statistics,
+            full_trace: self.full_trace,
+        };
+        match self.format {
+            Format::Text => report::text(report, &style),
+            Format::Json => report::json(report),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The command line: one file for each subcommand, over shared arguments, limits and output.
+
+mod arguments;
+mod check;
+mod limits;
+mod memory;
+mod model;
+mod output;
+
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use cverify::Stop;
+use cverify::load::LoadError;
+use cverify::report::Answer;
+use cverify::verify::InternalError;
+
+const EXAMPLES: &str = "\
+Examples:
+  cverify driver.c                                    make the built-in checks
+  cverify driver.c --spec 'AG !reach(10)'             prove that line 10 is never reached
+  cverify queue.c --ltl 'G (call(put) -> F call(get))'
+  cverify a.c b.c -DN=3 --check race,deadlock --timeout 60 --format sarif
+  cverify ring.c --env linux --thread ring_read:2 --irq ring_interrupt
+
+Exit status: 0 all properties hold, 1 one is violated, 2 bad usage or input, 3 one is unknown, 4 internal error.";
+
+/// Proves or refutes CTL, LTL and built-in properties of C programs and Petri nets.
+#[derive(Parser)]
+#[command(name = "cverify", after_help = EXAMPLES, arg_required_else_help = true, args_override_self = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    check: check::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the model of a program
+    Model(model::Arguments),
+    /// Print a script that completes cverify's options in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Success = 0,
+    Violated = 1,
+    BadInput = 2,
+    Unknown = 3,
+    InternalError = 4,
+}
+
+impl From<Answer> for Status {
+    fn from(answer: Answer) -> Status {
+        match answer {
+            Answer::Holds => Status::Success,
+            Answer::Violated => Status::Violated,
+            Answer::Unknown => Status::Unknown,
+        }
+    }
+}
+
+/// The work panicked, and the panic hook has said where.
+#[derive(Debug, thiserror::Error)]
+#[error("this is a fault of cverify's own; please report it with the command and its input")]
+struct Crashed;
+
+pub fn main() -> Status {
+    std::panic::set_hook(Box::new(|panic| {
+        let backtrace = std::backtrace::Backtrace::capture();
+        let is_captured = backtrace.status() == std::backtrace::BacktraceStatus::Captured;
+        let frames = if is_captured { format!("\n{backtrace}") } else { String::new() };
+        output::diagnose("internal error", &format!("{panic}{frames}"));
+    }));
+    let result = std::panic::catch_unwind(dispatch).unwrap_or_else(|_| Err(Crashed.into()));
+    result.unwrap_or_else(|error| {
+        let (label, status) = if error.is::<InternalError>() || error.is::<Crashed>() {
+            ("internal error", Status::InternalError)
+        } else if stop_behind(&error).is_some() {
+            ("stopped", Status::Unknown)
+        } else {
+            ("error", Status::BadInput)
+        };
+        output::diagnose(label, &format!("{error:#}"));
+        status
+    })
+}
+
+/// The limit that an error stands for, if it is one.
+fn stop_behind(error: &anyhow::Error) -> Option<Stop> {
+    match error.downcast_ref() {
+        Some(LoadError::Stopped(stop)) => Some(*stop),
+        _ => error.downcast_ref().copied(),
+    }
+}
+
+fn dispatch() -> Result<Status> {
+    let version = format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), cverify_smt::version());
+    let mut grammar = CommandLine::command().version(&*version.leak());
+    let line = CommandLine::from_arg_matches(&grammar.get_matches_mut())?;
+    match line.command {
+        None => check::run(line.check),
+        Some(Command::Model(arguments)) => model::run(arguments),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut grammar, "cverify", &mut script);
+            output::print(&String::from_utf8_lossy(&script)).map(|()| Status::Success)
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Everything that leaves the process: results, diagnostics and files.
+
+use std::fs::Permissions;
+use std::io::{self, IsTerminal, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+/// Writes to standard output. A reader that has gone away is no error.
+pub fn print(text: &str) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+/// Writes `label: message` to standard error.
+pub fn diagnose(label: &str, message: &str) {
+    let (bold, plain) = if has_colour(&io::stderr()) { ("\x1b[1;31m", "\x1b[0m") } else { ("", "") };
+    let _ = writeln!(io::stderr(), "{bold}{label}:{plain} {message}");
+}
+
+/// Whether the stream is a terminal that understands escape sequences.
+pub fn is_screen(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|kind| kind != "dumb")
+}
+
+pub fn has_colour(stream: &impl IsTerminal) -> bool {
+    is_screen(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Writes to the file if there is one, else to standard output.
+pub fn deliver(path: Option<&Path>, text: &str) -> Result<()> {
+    path.map_or_else(|| print(text), |path| write_file(path, text))
+}
+
+/// Writes a file whole or not at all.
+pub fn write_file(path: &Path, text: &str) -> Result<()> {
+    let write = || -> io::Result<()> {
+        // A device or a pipe must be written, not replaced, and a link must keep leading to the file.
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return std::fs::write(path, text);
+        }
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = target.parent().unwrap_or(&target);
+        folder.metadata()?;
+        let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        draft.write_all(text.as_bytes())?;
+        draft.persist(&target).map(drop).map_err(|failed| failed.error)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,39 @@
+//! C programs as input.
+
+use cverify_frontend::{Error, Options, Place, Program};
+use cverify_model::{Check, Expr, Model, Stop};
+
+use super::{Fragment, InputError, Language, LoadError, safety_checks};
+
+pub fn read(options: &Options, checks_overflow: bool) -> Result<Program, LoadError> {
+    let options = Options { overflow_faults: options.overflow_faults || checks_overflow, ..options.clone() };
+    Program::read(&options).map_err(|error| locate(error, &[]))
+}
+
+impl Language for Program {
+    fn accepts(&self, atom: &str) -> bool {
+        Program::accepts(self, atom)
+    }
+
+    fn default_checks(&self) -> Vec<Check> {
+        safety_checks()
+    }
+
+    fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<(Model, Vec<Expr>), LoadError> {
+        let texts: Vec<String> = atoms.iter().map(|atom| atom.text.into()).collect();
+        let (mut model, conditions) = Program::translate(&self, &texts).map_err(|error| locate(error, atoms))?;
+        model.fairness.weak = true;
+        Ok((model, conditions))
+    }
+}
+
+fn locate(mut error: Error, atoms: &[Fragment]) -> LoadError {
+    let place = std::mem::replace(&mut error.place, Place::Nowhere);
+    let message = error.to_string();
+    LoadError::Input(match place {
+        Place::Deadline => return Stop::Time.into(),
+        Place::Nowhere => InputError::new(message),
+        Place::Source { file, line, column } => InputError::in_file(&file, line, column as usize, message),
+        Place::Atom { index, column } => atoms[index].error(column.saturating_sub(1) as usize, message),
+    })
+}

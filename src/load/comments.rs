@@ -1,0 +1,82 @@
+//! Statements in the comments of a C file, such as `// cverify: ltl G (call(open) -> F call(close))`.
+
+use std::path::Path;
+
+use cverify_model::Check;
+use cverify_model::text::TextError;
+
+use super::requirements::{Origin, Written};
+use super::{InputError, Statement};
+use crate::source::read_text;
+
+const PREFIX: &str = "cverify:";
+const WORDS: [&str; 5] = ["spec", "ltl", "check", "fair", "fluent"];
+
+pub fn statements(path: &Path) -> Result<Vec<Written>, InputError> {
+    let text = read_text(path).map_err(|cause| InputError::unreadable(path, &cause))?;
+    if !text.contains(PREFIX) {
+        return Ok(Vec::new());
+    }
+    let file = path.to_string_lossy();
+    let offset_of = |part: &str| part.as_ptr() as usize - text.as_ptr() as usize;
+    let refuse = |error: TextError| InputError::in_text(&file, &text, error.offset, error.message);
+    let mut written = Vec::new();
+    for line in comments(&text).flat_map(str::lines) {
+        let Some(rest) = line.trim_start_matches(['/', '*', ' ', '\t']).strip_prefix(PREFIX) else { continue };
+        let rest = rest.trim();
+        let (word, body) = rest.split_at(rest.find(char::is_whitespace).unwrap_or(rest.len()));
+        let body = body.trim_start();
+        let statements = match word {
+            "spec" => vec![Statement::Ctl(body.into())],
+            "ltl" => vec![Statement::Ltl(body.into())],
+            "fair" => vec![Statement::Fair(body.into())],
+            "fluent" => vec![Statement::Fluent(body.into())],
+            "check" => {
+                let check = |name: &str| {
+                    let known = Check::ALL.into_iter().find(|check| check.name() == name).map(Statement::Check);
+                    known.ok_or_else(|| TextError::unknown(offset_of(name), "check", name, Check::ALL.map(Check::name)))
+                };
+                body.split(',').map(str::trim).map(check).collect::<Result<_, _>>().map_err(refuse)?
+            }
+            _ => {
+                let message = format!("expected one of `{}` after `{PREFIX}`", WORDS.join("`, `"));
+                return Err(refuse(TextError::new(offset_of(word), message)));
+            }
+        };
+        let before = &text[..offset_of(body)];
+        let line = before.matches('\n').count() as u32 + 1;
+        let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
+        let origin = Origin::Comment { file: file.to_string(), line, column };
+        written.extend(statements.into_iter().map(|statement| Written { statement, origin: origin.clone() }));
+    }
+    Ok(written)
+}
+
+/// The insides of the comments, which string and character literals cannot start.
+fn comments(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        loop {
+            rest = &rest[rest.find(['/', '"', '\''])?..];
+            let delimiters = [("//", "\n"), ("/*", "*/")].into_iter().find(|(open, _)| rest.starts_with(open));
+            if let Some((open, close)) = delimiters {
+                let inside = &rest[open.len()..];
+                let comment;
+                (comment, rest) = inside.split_once(close).unwrap_or((inside, ""));
+                return Some(comment);
+            }
+            rest = if rest.starts_with('/') { &rest[1..] } else { after_literal(rest) };
+        }
+    })
+}
+
+/// What follows the literal at the start of `text`. One that is not closed ends with its line.
+fn after_literal(text: &str) -> &str {
+    let mut letters = text.chars();
+    let quote = letters.next();
+    while let Some(letter) = letters.next().filter(|&letter| Some(letter) != quote && letter != '\n') {
+        if letter == '\\' {
+            letters.next();
+        }
+    }
+    letters.as_str()
+}

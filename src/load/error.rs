@@ -1,0 +1,98 @@
+//! Why an input was refused, with the text at fault.
+
+use std::fmt;
+use std::path::Path;
+
+use cverify_model::Stop;
+
+use crate::source::{printable, read_text};
+
+/// The most characters that an excerpt shows on each side of the fault.
+const EXCERPT_REACH: usize = 70;
+
+/// Why there is no model.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// A limit was reached, so the input may well be fine.
+    #[error(transparent)]
+    Stopped(#[from] Stop),
+}
+
+/// Prints as a compiler's diagnostic does: the message, the place, and the line with a caret under the fault.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct InputError {
+    pub message: String,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// A file, or the option that held the text.
+    pub origin: String,
+    /// From 1. An option's text has none.
+    pub line: Option<u32>,
+    /// In characters, from 1.
+    pub column: usize,
+    /// The whole line, where it could be read.
+    pub text: Option<String>,
+}
+
+impl InputError {
+    pub fn new(message: impl Into<String>) -> InputError {
+        InputError { message: message.into(), place: None }
+    }
+
+    pub fn unreadable(path: &Path, cause: &std::io::Error) -> InputError {
+        InputError::new(format!("cannot read {}: {cause}", path.display()))
+    }
+
+    /// An error at a byte `offset` of `text`, which is the contents of the file `origin`.
+    pub fn in_text(origin: &str, text: &str, offset: usize, message: impl Into<String>) -> InputError {
+        let offset = (0..=offset.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+        let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
+        let place = Place {
+            origin: origin.into(),
+            line: Some(text[..start].matches('\n').count() as u32 + 1),
+            column: text[start..offset].chars().count() + 1,
+            text: text[start..].lines().next().map(String::from),
+        };
+        InputError { message: message.into(), place: Some(place) }
+    }
+
+    /// An error at a line and a column of a file, which is read for the excerpt.
+    pub fn in_file(file: &str, line: u32, column: usize, message: impl Into<String>) -> InputError {
+        let contents = read_text(Path::new(file)).unwrap_or_default();
+        let text = contents.lines().nth(line.saturating_sub(1) as usize).map(String::from);
+        InputError { message: message.into(), place: Some(Place { origin: file.into(), line: Some(line), column, text }) }
+    }
+}
+
+impl fmt::Display for InputError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Some(Place { origin, line, column, text }) = &self.place else { return out.write_str(&self.message) };
+        match line {
+            Some(line) => write!(out, "{origin}:{line}:{column}: {}", self.message)?,
+            None => write!(out, "{origin}: {}", self.message)?,
+        }
+        let Some(text) = text else { return Ok(()) };
+        let (before, after) = excerpt(text, column.saturating_sub(1));
+        let number = line.map(|line| line.to_string()).unwrap_or_default();
+        write!(out, "\n {number} | {before}{after}")?;
+        write!(out, "\n {} | {}^", " ".repeat(number.len()), " ".repeat(before.chars().count()))
+    }
+}
+
+/// What stands before and from a position, shortened to fit a terminal.
+fn excerpt(text: &str, position: usize) -> (String, String) {
+    let skipped = position.saturating_sub(EXCERPT_REACH);
+    let mut letters = text.chars().skip(skipped);
+    let before: String = letters.by_ref().take(position - skipped).collect();
+    let after: String = letters.by_ref().take(EXCERPT_REACH).collect();
+    let dots = |is_cut: bool| if is_cut { "..." } else { "" };
+    (
+        format!("{}{}", dots(skipped > 0), printable(&before)),
+        format!("{}{}", printable(&after), dots(letters.next().is_some())),
+    )
+}

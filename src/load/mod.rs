@@ -1,0 +1,97 @@
+//! From files and the user's statements about them to a model with properties.
+
+mod c;
+mod comments;
+mod error;
+mod requirements;
+mod saved_model;
+
+use std::path::Path;
+
+use cverify_model::{Check, Expr, Model};
+
+pub use cverify_frontend::{DataModel, Options as ProgramOptions, PreprocessorFlag, ThreadCount};
+pub use error::{InputError, LoadError, Place};
+pub use requirements::Statement;
+use requirements::{Fragment, Requirements, Written};
+
+/// What to check, and against what.
+#[derive(Clone, Debug, Default)]
+pub struct Input {
+    /// The files, and how to read them if they are C. A name that ends in `.model` is a model saved as text.
+    pub program: ProgramOptions,
+    /// If none is a property, the properties are those that the files state and the default checks.
+    pub statements: Vec<Statement>,
+    /// Whether the scheduler is weakly fair. By default it is for C.
+    pub weak_fairness: Option<bool>,
+    /// Conditions on a state to read besides the properties, as hints for abstraction.
+    pub predicates: Vec<String>,
+}
+
+/// A model with its properties.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    pub model: Model,
+    /// One for each of [`Input::predicates`].
+    pub predicates: Vec<Expr>,
+}
+
+/// A kind of input, once its files have been read. It gives atoms over data their meaning.
+trait Language {
+    /// Whether the text is a valid atom.
+    fn accepts(&self, atom: &str) -> bool;
+
+    /// The checks to make when the user names no property.
+    fn default_checks(&self) -> Vec<Check>;
+
+    /// The model, and a condition for each atom. Properties that the model has are kept unless the user names some.
+    fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<(Model, Vec<Expr>), LoadError>;
+}
+
+/// Every built-in check but termination, which many correct programs lack.
+fn safety_checks() -> Vec<Check> {
+    Check::ALL.into_iter().filter(|&check| check != Check::Termination).collect()
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// Reads the files and the statements. It recurses on their nesting, so call it on a thread with a large stack.
+pub fn load(input: &Input) -> Result<Loaded, LoadError> {
+    let files = &input.program.files;
+    let names_property = input.statements.iter().any(Statement::is_property);
+    let mut written = Vec::new();
+    let language: Box<dyn Language> = match files.iter().find(|file| has_extension(file, "model")) {
+        Some(file) if files.len() > 1 => {
+            return Err(InputError::new(format!("{} cannot be combined with other files", file.display())).into());
+        }
+        Some(file) => Box::new(saved_model::SavedModel::read(file)?),
+        None => {
+            for file in files {
+                written.extend(comments::statements(file)?);
+            }
+            written.retain(|it| !names_property || matches!(it.statement, Statement::Fluent(_)));
+            let checks: Vec<_> = checks(written.iter().map(|it| &it.statement).chain(&input.statements)).collect();
+            let checks_overflow = checks.contains(&Check::Overflow) || (checks.is_empty() && !names_property);
+            Box::new(c::read(&input.program, checks_overflow)?)
+        }
+    };
+    written.extend(input.statements.iter().cloned().map(Written::as_option));
+    if !names_property && checks(written.iter().map(|it| &it.statement)).next().is_none() {
+        written.extend(language.default_checks().into_iter().map(Statement::Check).map(Written::as_option));
+    }
+
+    let requirements = Requirements::parse(&written, &input.predicates, &*language)?;
+    let (mut model, conditions) = language.translate(&requirements.data_atoms())?;
+    if names_property {
+        model.properties.clear();
+    }
+    model.fairness.weak = input.weak_fairness.unwrap_or(model.fairness.weak);
+    let predicates = requirements.add_to(&mut model, conditions)?;
+    Ok(Loaded { model, predicates })
+}
+
+fn checks<'a>(statements: impl Iterator<Item = &'a Statement>) -> impl Iterator<Item = Check> {
+    statements.filter_map(|statement| if let Statement::Check(check) = statement { Some(*check) } else { None })
+}

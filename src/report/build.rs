@@ -1,0 +1,142 @@
+//! Makes a report from a model and the decisions on it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use cverify_model::{Check, FaultKind, LockEventKind, Model, Round, Span, Specification, TraceStep, Verdict};
+use indexmap::IndexMap;
+
+use super::{Answer, Invariant, Iteration, Position, PropertyResult, Report, SCHEMA, Step, Trace};
+use crate::source::{Sources, printable};
+use crate::verify::Decision;
+
+/// Generated code can have lines of any length, and each step repeats its line.
+const MAX_SOURCE_CHARACTERS: usize = 200;
+
+/// Faults that drop a run, with the check that reports them and what is assumed without it.
+const DROPPING_FAULTS: [(FaultKind, Check, &str); 2] = [
+    (FaultKind::Memory, Check::Memory, "no run makes an invalid memory access (--check memory checks this)"),
+    (FaultKind::Overflow, Check::Overflow, "no run divides by zero (--check overflow checks this)"),
+];
+
+impl Report {
+    /// `files` are those that the user named.
+    pub fn new(files: &[PathBuf], model: &Model, decisions: &[Decision]) -> Report {
+        let builder = Builder::new(model);
+        Report {
+            schema: SCHEMA,
+            files: files.iter().map(|file| file.to_string_lossy().into()).collect(),
+            assumptions: assumptions(model),
+            results: decisions.iter().flat_map(|decision| builder.results(decision)).collect(),
+        }
+    }
+}
+
+impl Trace {
+    pub fn new(model: &Model, trace: &cverify_model::Trace) -> Trace {
+        Builder::new(model).trace(trace)
+    }
+}
+
+fn assumptions(model: &Model) -> Vec<String> {
+    let is_checked = |check| model.properties.iter().any(|it| it.specification == Specification::Check(check));
+    let can_happen = |kind| model.locations().flat_map(|location| &location.faults).any(|fault| fault.kind == kind);
+    let unchecked = DROPPING_FAULTS.into_iter().filter(|&(kind, check, _)| !is_checked(check) && can_happen(kind));
+    model.assumptions.iter().cloned().chain(unchecked.map(|(_, _, sentence)| sentence.into())).collect()
+}
+
+fn counts(statistics: &[(&'static str, u64)]) -> IndexMap<String, u64> {
+    statistics.iter().map(|&(name, count)| (name.into(), count)).collect()
+}
+
+fn seconds(time: Duration) -> f64 {
+    time.as_millis() as f64 / 1000.0
+}
+
+struct Builder<'a> {
+    model: &'a Model,
+    sources: Sources<'a>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(model: &'a Model) -> Builder<'a> {
+        Builder { model, sources: Sources::new(&model.files) }
+    }
+
+    fn results(&self, decision: &Decision) -> Vec<PropertyResult> {
+        let invariant =
+            |(span, condition): &(Span, String)| Invariant { at: self.position(*span), condition: condition.clone() };
+        let first = PropertyResult {
+            property: decision.property.clone(),
+            verdict: match decision.verdict {
+                Verdict::Holds => Answer::Holds,
+                Verdict::Violated => Answer::Violated,
+                Verdict::Unknown(_) => Answer::Unknown,
+            },
+            engine: decision.engine.into(),
+            reason: decision.reason.clone(),
+            trace: decision.trace.as_ref().map(|trace| self.trace(trace)),
+            iterations: decision.rounds.iter().map(|round| self.iteration(round)).collect(),
+            invariants: decision.invariants.iter().map(invariant).collect(),
+            warnings: decision.warnings.clone(),
+            statistics: counts(&decision.statistics),
+            seconds: seconds(decision.time),
+        };
+        let others = decision.other_sites.iter().map(|trace| PropertyResult {
+            property: decision.property.clone(),
+            verdict: Answer::Violated,
+            engine: decision.engine.into(),
+            reason: trace.finding.clone(),
+            trace: Some(self.trace(trace)),
+            iterations: Vec::new(),
+            invariants: Vec::new(),
+            warnings: Vec::new(),
+            statistics: IndexMap::new(),
+            seconds: 0.0,
+        });
+        std::iter::once(first).chain(others).collect()
+    }
+
+    fn position(&self, span: Span) -> Position {
+        let source = self.sources.line(span).unwrap_or_default().trim();
+        Position {
+            file: self.model.files.get(span.file.index()).cloned().unwrap_or_default(),
+            line: span.line,
+            column: span.column,
+            source: printable(&format!("{source:.MAX_SOURCE_CHARACTERS$}")),
+        }
+    }
+
+    fn trace(&self, trace: &cverify_model::Trace) -> Trace {
+        Trace { steps: trace.steps.iter().map(|step| self.step(step)).collect(), loop_start: trace.loop_start }
+    }
+
+    fn step(&self, step: &TraceStep) -> Step {
+        let lock = |(kind, name): &(LockEventKind, String)| match kind {
+            LockEventKind::Acquire => format!("acquires {name}"),
+            LockEventKind::AcquireShared => format!("acquires {name} for reading"),
+            LockEventKind::Release => format!("releases {name}"),
+        };
+        Step {
+            thread: step.thread,
+            function: step.function.clone(),
+            depth: step.depth,
+            at: self.position(step.span),
+            values: step.values.iter().cloned().collect(),
+            fired: step.fired.clone(),
+            locks: step.locks.iter().map(lock).collect(),
+        }
+    }
+
+    fn iteration(&self, round: &Round) -> Iteration {
+        Iteration {
+            path: round.path.iter().map(|span| span.line).collect(),
+            spurious: round.spurious,
+            conflict: round.conflict.iter().map(|&span| self.position(span)).collect(),
+            new_predicates: round.new_predicates.clone(),
+            ranking_functions: round.ranking_functions.clone(),
+            statistics: counts(&round.statistics),
+            seconds: seconds(round.time),
+        }
+    }
+}

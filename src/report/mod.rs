@@ -1,0 +1,134 @@
+//! Decisions in the user's terms. A [`Report`] is plain data and is the JSON format; the other formats render it.
+
+mod build;
+mod steps;
+mod text;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+pub use text::{TextStyle, text};
+
+/// The version of the JSON format. Fields may be added without changing it.
+pub const SCHEMA: u32 = 1;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Report {
+    pub schema: u32,
+    /// As the user named them.
+    pub files: Vec<String>,
+    pub assumptions: Vec<String>,
+    /// One for each property, and one more for each further site at which a built-in check fails.
+    pub results: Vec<PropertyResult>,
+}
+
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Answer {
+    Holds,
+    Unknown,
+    Violated,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PropertyResult {
+    pub property: String,
+    pub verdict: Answer,
+    pub engine: String,
+    /// Why the verdict is unknown, or what a violated check found.
+    pub reason: Option<String>,
+    /// A counterexample, or the witness of a true existential formula.
+    pub trace: Option<Trace>,
+    pub iterations: Vec<Iteration>,
+    pub invariants: Vec<Invariant>,
+    pub warnings: Vec<String>,
+    pub statistics: IndexMap<String, u64>,
+    pub seconds: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trace {
+    pub steps: Vec<Step>,
+    /// The index of a lasso's first repeated step.
+    pub loop_start: Option<usize>,
+}
+
+/// Line 0 stands for no place.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    /// The text of the line, without its indentation and shortened if it is long.
+    pub source: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    pub thread: usize,
+    pub function: String,
+    /// The number of calls below this one.
+    pub depth: usize,
+    #[serde(flatten)]
+    pub at: Position,
+    /// What changed, with its new value.
+    pub values: IndexMap<String, String>,
+    /// The net transition that fired.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fired: Option<String>,
+    /// What the step did to locks, as in `acquires m`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub locks: Vec<String>,
+}
+
+/// One abstraction that was checked.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Iteration {
+    /// The lines of the abstract counterexample; empty when there was none.
+    pub path: Vec<u32>,
+    pub spurious: bool,
+    /// The statements of the path that contradict each other.
+    pub conflict: Vec<Position>,
+    pub new_predicates: Vec<String>,
+    pub ranking_functions: Vec<String>,
+    pub statistics: IndexMap<String, u64>,
+    pub seconds: f64,
+}
+
+/// A condition that holds whenever a run is at a place.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Invariant {
+    #[serde(flatten)]
+    pub at: Position,
+    pub condition: String,
+}
+
+impl Answer {
+    pub fn name(self) -> &'static str {
+        match self {
+            Answer::Holds => "holds",
+            Answer::Unknown => "unknown",
+            Answer::Violated => "violated",
+        }
+    }
+}
+
+impl Report {
+    /// The worst of the verdicts.
+    pub fn answer(&self) -> Answer {
+        self.results.iter().map(|result| result.verdict).max().unwrap_or(Answer::Holds)
+    }
+}
+
+impl Position {
+    /// `file:line`, or nothing for no place.
+    pub fn place(&self) -> String {
+        if self.line == 0 { String::new() } else { format!("{}:{}", self.file, self.line) }
+    }
+}
+
+/// A value as indented JSON, with a final newline.
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("reports have only strings as keys") + "\n"
+}

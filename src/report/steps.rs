@@ -1,0 +1,138 @@
+//! A trace as a table: a lane for each thread, the source indented by call depth, and the values that changed.
+
+use std::collections::BTreeMap;
+
+use super::text::{TextStyle, count};
+use super::{Step, Trace};
+use crate::source::printable;
+
+/// A long trace shows this many steps at its start, before its end, and on each side of its loop's start.
+const FIRST_STEPS: usize = 20;
+const LAST_STEPS: usize = 80;
+/// With more threads than this, one column names the thread.
+const MAX_LANES: usize = 8;
+const MAX_INDENTED_CALLS: usize = 10;
+const MAX_CODE_COLUMNS: usize = 72;
+const MAX_VALUES: usize = 8;
+
+impl Step {
+    /// The statement, or the transition that fired.
+    pub(super) fn code(&self) -> String {
+        self.fired.as_ref().map_or_else(|| self.at.source.clone(), |transition| format!("fire {transition}"))
+    }
+
+    /// What the step did to locks and values.
+    pub(super) fn effects(&self, most_values: usize) -> String {
+        let values = self.values.iter().take(most_values).map(|(name, value)| format!("{name} = {value}"));
+        let more = (self.values.len() > most_values).then(|| format!("and {} more", self.values.len() - most_values));
+        self.locks.iter().cloned().chain(values).chain(more).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Trace {
+    /// Its size and shape, as in `12 steps in 3 contexts`.
+    pub fn outline(&self) -> String {
+        let contexts = self.steps.chunk_by(|step, next| step.thread == next.thread).count();
+        let size = match self.loop_start.filter(|&start| start < self.steps.len()) {
+            Some(start) => format!("a stem of {} and a loop of {}", count(start, "step"), self.steps.len() - start),
+            None => count(self.steps.len(), "step"),
+        };
+        if contexts > 1 { format!("{size} in {contexts} contexts") } else { size }
+    }
+
+    /// The table, a row a step.
+    pub fn lines(&self, style: &TextStyle) -> Vec<String> {
+        let is_shown = |index: usize| {
+            let is_near_loop = self.loop_start.is_some_and(|start| index.abs_diff(start) < FIRST_STEPS);
+            let is_short = self.steps.len() <= 2 * LAST_STEPS;
+            style.full_trace || is_short || index < FIRST_STEPS || index + LAST_STEPS >= self.steps.len() || is_near_loop
+        };
+        let shown: Vec<(usize, &Step)> = self.steps.iter().enumerate().filter(|&(index, _)| is_shown(index)).collect();
+        let table = Table::new(self, &shown);
+        let mut lines: Vec<String> = table.legend().into_iter().collect();
+        let mut previous: Option<(usize, &Step)> = None;
+        for &(index, step) in &shown {
+            let omitted = previous.map_or(0, |(last, _)| index - last - 1);
+            if omitted > 0 {
+                lines.push(style.paint("2", &format!("... {} (--full-trace shows them) ...", count(omitted, "step"))));
+            }
+            if self.loop_start == Some(index) {
+                lines.push(style.paint("1", "Loop, repeated for ever:"));
+            }
+            let continues = previous.is_some_and(|(_, it)| (it.thread, &it.function) == (step.thread, &step.function));
+            lines.push(table.row(index, step, continues && omitted == 0, style));
+            previous = Some((index, step));
+        }
+        if self.loop_start == Some(self.steps.len()) {
+            lines.push(style.paint("1", "No thread moves again: this state repeats for ever."));
+        }
+        lines
+    }
+}
+
+struct Table<'a> {
+    /// For each thread, its first step's index and function.
+    threads: BTreeMap<usize, (usize, &'a str)>,
+    number: usize,
+    place: usize,
+    function: usize,
+    code: usize,
+}
+
+fn indented_code(step: &Step) -> String {
+    let code = format!("{}{}", "  ".repeat(step.depth.min(MAX_INDENTED_CALLS)), printable(&step.code()));
+    if code.chars().count() > MAX_CODE_COLUMNS { format!("{code:.*}...", MAX_CODE_COLUMNS - 3) } else { code }
+}
+
+/// The place without its folders, which every row would repeat.
+fn short_place(step: &Step) -> String {
+    printable(step.at.place().rsplit('/').next().unwrap_or_default())
+}
+
+impl<'a> Table<'a> {
+    fn new(trace: &'a Trace, shown: &[(usize, &Step)]) -> Table<'a> {
+        let mut threads = BTreeMap::new();
+        for (index, step) in trace.steps.iter().enumerate() {
+            threads.entry(step.thread).or_insert((index, &*step.function));
+        }
+        let widest =
+            |cell: fn(&Step) -> String| shown.iter().map(|(_, step)| cell(step).chars().count()).max().unwrap_or(0);
+        Table {
+            threads,
+            number: trace.steps.len().to_string().len() + 2,
+            place: widest(short_place),
+            function: widest(|step| if step.fired.is_some() { String::new() } else { step.function.clone() }),
+            code: widest(indented_code),
+        }
+    }
+
+    fn legend(&self) -> Option<String> {
+        let threads = self.threads.iter().map(|(thread, (_, function))| format!("T{thread} {}", printable(function)));
+        (self.threads.len() > 1).then(|| format!("Threads: {}", threads.collect::<Vec<_>>().join(", ")))
+    }
+
+    fn lanes(&self, index: usize, moving: usize) -> String {
+        let width = self.threads.keys().last().map_or(0, |last| last.to_string().len()) + 1;
+        let lane = |(&thread, &(first, _)): (&usize, &(usize, &str))| match thread == moving {
+            true => format!("{:width$}", format!("T{thread}")),
+            false => format!("{:width$}", if first < index { "|" } else { "" }),
+        };
+        let lanes = self.threads.iter().filter(|&(&thread, _)| self.threads.len() <= MAX_LANES || thread == moving);
+        if self.threads.len() > 1 { lanes.map(lane).collect::<Vec<_>>().join(" ") } else { String::new() }
+    }
+
+    /// A step that `continues` in the function and thread of the one before does not name the function again.
+    fn row(&self, index: usize, step: &Step, continues: bool, style: &TextStyle) -> String {
+        let function = if continues || step.fired.is_some() { "" } else { &step.function };
+        let effects = printable(&step.effects(if style.full_trace { usize::MAX } else { MAX_VALUES }));
+        let cells = [
+            style.paint("2", &format!("{:>1$}", index + 1, self.number)),
+            style.paint(&format!("{}", 32 + step.thread % 5), &self.lanes(index, step.thread)),
+            style.paint("2", &format!("{:1$}", short_place(step), self.place)),
+            format!("{:1$}", printable(function), self.function),
+            format!("{:1$}", indented_code(step), self.code),
+            style.paint("36", &effects),
+        ];
+        cells.into_iter().filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join("  ").trim_end().into()
+    }
+}

@@ -1,0 +1,136 @@
+//! The report for people.
+
+use indexmap::IndexMap;
+
+use super::{Answer, Iteration, PropertyResult, Report, Trace};
+use crate::source::printable;
+
+/// The most lines of an abstract path that a round shows at each end.
+const PATH_END: usize = 20;
+
+/// What the text shows besides verdicts, traces, warnings and assumptions.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TextStyle {
+    /// Use a terminal's escape sequences.
+    pub colour: bool,
+    pub iterations: bool,
+    pub invariants: bool,
+    pub statistics: bool,
+    /// Do not leave out the middle of a long trace.
+    pub full_trace: bool,
+}
+
+impl TextStyle {
+    pub(super) fn paint(&self, code: &str, text: &str) -> String {
+        if self.colour && !text.is_empty() { format!("\x1b[{code}m{text}\x1b[0m") } else { text.into() }
+    }
+
+    /// The verdict's name, padded to the width of the longest.
+    pub(super) fn verdict(&self, answer: Answer) -> String {
+        let code = match answer {
+            Answer::Holds => "1;32",
+            Answer::Unknown => "1;33",
+            Answer::Violated => "1;31",
+        };
+        self.paint(code, &format!("{:8}", answer.name()))
+    }
+}
+
+pub fn text(report: &Report, style: &TextStyle) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    let mut shown: Vec<(&Trace, &str)> = Vec::new();
+    for result in &report.results {
+        lines.push(format!("{}  {}", style.verdict(result.verdict), printable(&result.property)));
+        let notes = result.reason.iter().cloned().chain(result.warnings.iter().map(|it| format!("warning: {it}")));
+        lines.extend(notes.map(|note| format!("{:10}{}", "", printable(&note))));
+        let mut sections = details(result, style);
+        if let Some(trace) = result.trace.as_ref().filter(|trace| !trace.steps.is_empty()) {
+            match shown.iter().find(|(earlier, _)| *earlier == trace) {
+                Some((_, property)) => lines.push(format!("{:10}by the same run as {}", "", printable(property))),
+                None => sections.push(evidence(result, trace, style)),
+            }
+            shown.push((trace, &result.property));
+        }
+        for section in &sections {
+            lines.push(String::new());
+            lines.extend(section.iter().map(|line| format!("  {line}")));
+        }
+        lines.extend((!sections.is_empty()).then(String::new));
+    }
+    if lines.last().is_some_and(String::is_empty) {
+        lines.pop();
+    }
+    if !report.assumptions.is_empty() {
+        lines.extend([String::new(), "Assumptions:".into()]);
+        lines.extend(report.assumptions.iter().map(|assumption| format!("  - {}", printable(assumption))));
+    }
+    lines.into_iter().map(|line| line + "\n").collect()
+}
+
+/// `1 step`, `2 steps`.
+pub(super) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn evidence(result: &PropertyResult, trace: &Trace, style: &TextStyle) -> Vec<String> {
+    let kind = match result.verdict {
+        Answer::Holds => "Witness",
+        Answer::Unknown => "Run",
+        Answer::Violated => "Counterexample",
+    };
+    let heading = style.paint("1", &format!("{kind}, {}:", trace.outline()));
+    std::iter::once(heading).chain(trace.lines(style)).collect()
+}
+
+fn details(result: &PropertyResult, style: &TextStyle) -> Vec<Vec<String>> {
+    let mut sections = Vec::new();
+    if style.iterations {
+        let rounds = result.iterations.iter().enumerate();
+        sections.extend(rounds.map(|(index, iteration)| round(index + 1, iteration, style)));
+        if result.iterations.is_empty() {
+            sections.push(vec![format!("No rounds of refinement: the engine was {}.", result.engine)]);
+        }
+    }
+    if (style.invariants || style.iterations) && !result.invariants.is_empty() {
+        let places: Vec<String> = result.invariants.iter().map(|invariant| invariant.at.place()).collect();
+        let width = places.iter().map(|place| place.chars().count()).max().unwrap_or(0);
+        let rows = places.iter().zip(&result.invariants).map(|(at, it)| format!("  {at:width$}  {}", it.condition));
+        sections.push(std::iter::once(style.paint("1", "Invariants:")).chain(rows.map(|row| printable(&row))).collect());
+    }
+    if style.statistics {
+        sections.push(vec![format!("Engine {}: {}", result.engine, figures(result.seconds, &result.statistics))]);
+    }
+    sections
+}
+
+fn figures(seconds: f64, statistics: &IndexMap<String, u64>) -> String {
+    let counts = statistics.iter().map(|(name, count)| format!(", {name} {count}"));
+    format!("{seconds:.3} s{}", counts.collect::<String>())
+}
+
+fn round(number: usize, iteration: &Iteration, style: &TextStyle) -> Vec<String> {
+    let finding = match (iteration.path.is_empty(), iteration.spurious) {
+        (_, true) => "spurious counterexample",
+        (true, false) => "no counterexample",
+        (false, false) => "counterexample, not shown to be spurious",
+    };
+    let mut lines = vec![format!("{} {finding}", style.paint("1", &format!("Round {number}:")))];
+    let mut field = |label: &str, values: Vec<String>| {
+        let labels = std::iter::once(label).chain(std::iter::repeat(""));
+        lines.extend(labels.zip(values).map(|(label, value)| format!("  {label:16}{}", printable(&value))));
+    };
+    let mut path: Vec<String> = iteration.path.iter().map(u32::to_string).collect();
+    if path.len() > 3 * PATH_END && !style.full_trace {
+        let middle = PATH_END..path.len() - PATH_END;
+        let omitted = format!("... {} more ...", middle.len());
+        path.splice(middle, [omitted]);
+    }
+    field("lines", (!path.is_empty()).then(|| path.join(" ")).into_iter().collect());
+    field("contradiction", iteration.conflict.iter().map(|at| format!("{}  {}", at.place(), at.source)).collect());
+    field("new predicates", iteration.new_predicates.clone());
+    field("ranked by", iteration.ranking_functions.clone());
+    if style.statistics {
+        field("cost", vec![figures(iteration.seconds, &iteration.statistics)]);
+    }
+    lines
+}
