@@ -13,6 +13,14 @@ pub struct Property {
     /// As the user wrote or named it.
     pub name: String,
     pub specification: Specification,
+    /// The conditions before its implications, as text and value. If no run meets one, that part holds vacuously.
+    pub antecedents: Vec<(String, Expr)>,
+}
+
+impl Property {
+    pub fn new(name: impl Into<String>, specification: Specification) -> Property {
+        Property { name: name.into(), specification, antecedents: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,14 +3,14 @@
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use clap::ValueEnum;
 use cverify::load::{self, Loaded};
-use cverify::report::{self, Report, TextStyle};
-use cverify::verify::{self, Decision, Engine};
-use cverify::{Budget, Stop};
+use cverify::report::{self, PropertyResult, Report, TextStyle};
+use cverify::verify::{self, Engine};
+use cverify::Model;
 
 use super::arguments::InputArguments;
 use super::limits::Limits;
@@ -115,9 +115,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let budget = arguments.limits.budget();
     // What the work has achieved stays outside it, since it may have to be abandoned.
     let loaded: Arc<OnceLock<Loaded>> = Arc::default();
-    let (sender, decided) = mpsc::channel();
-    let options = verify::Options { decided: Some(sender), ..arguments.options() };
-    let (input, slot) = (arguments.input.clone(), Arc::clone(&loaded));
+    let (input, options, slot) = (arguments.input.clone(), arguments.options(), Arc::clone(&loaded));
     let finished = arguments.limits.supervise(&budget, move |budget| {
         budget.report("reading the input");
         let mut input = input.input(budget)?;
@@ -126,33 +124,26 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         budget.report("");
         Ok(verify::verify(&slot.get_or_init(|| ready).model, &options, budget)?)
     });
-    let model = loaded.get().map(|loaded| &loaded.model);
-    let decisions = match finished {
-        Ok(decisions) => decisions,
-        Err(error) => {
-            let stop = stop_behind(&error).ok_or(error)?;
-            let names: Vec<&str> = match model {
-                Some(model) => model.properties.iter().map(|property| &*property.name).collect(),
-                None => arguments.input.property_names().collect(),
-            };
-            let names = if names.is_empty() { vec!["all properties"] } else { names };
-            let mut decisions: Vec<Decision> = names.iter().map(|name| abandoned(name, stop, &budget)).collect();
-            decided.try_iter().for_each(|(index, decision)| decisions[index] = decision);
-            decisions
-        }
+    let nothing = Model::default();
+    let model = loaded.get().map_or(&nothing, |loaded| &loaded.model);
+    let (decisions, abandoned) = match finished {
+        Ok(decisions) => (decisions, None),
+        Err(error) => (Vec::new(), Some(stop_behind(&error).ok_or(error)?)),
     };
 
-    let nothing = cverify::Model::default();
-    let model = model.unwrap_or(&nothing);
-    let report = Report::new(&arguments.input.files, model, &decisions);
+    let mut report = Report::new(&arguments.input.files, model, &decisions);
+    if let Some(stop) = abandoned {
+        let progress = budget.progress();
+        let reason = if progress.is_empty() { stop.to_string() } else { format!("{stop} ({progress})") };
+        let names: Vec<&str> = match loaded.get() {
+            Some(_) => model.properties.iter().map(|property| &*property.name).collect(),
+            None if arguments.input.property_names().next().is_none() => vec!["all properties"],
+            None => arguments.input.property_names().collect(),
+        };
+        report.results = names.into_iter().map(|name| PropertyResult::unknown(name, &reason)).collect();
+    }
     output::deliver(arguments.output.output.as_deref(), &arguments.output.render(&report))?;
     Ok(report.answer().into())
-}
-
-fn abandoned(property: &str, stop: Stop, budget: &Budget) -> Decision {
-    let progress = budget.progress();
-    let reason = if progress.is_empty() { stop.to_string() } else { format!("{stop} ({progress})") };
-    Decision::unknown(property, reason)
 }
 
 impl OutputArguments {

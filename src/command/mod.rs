@@ -97,7 +97,7 @@ fn stop_behind(error: &anyhow::Error) -> Option<Stop> {
 }
 
 fn dispatch() -> Result<Status> {
-    let version = format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), cverify_smt::version());
+    let version = format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), cverify_smt::z3_version());
     let mut grammar = CommandLine::command().version(&*version.leak());
     let line = CommandLine::from_arg_matches(&grammar.get_matches_mut())?;
     match line.command {

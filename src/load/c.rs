@@ -1,6 +1,6 @@
 //! C programs as input.
 
-use cverify_frontend::{Error, Options, Place, Program};
+use cverify_frontend::{Error, Options, Place, Program, Translation};
 use cverify_model::{Check, Expr, Model, Stop};
 
 use super::{Fragment, InputError, Language, LoadError, safety_checks};
@@ -21,7 +21,7 @@ impl Language for Program {
 
     fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<(Model, Vec<Expr>), LoadError> {
         let texts: Vec<String> = atoms.iter().map(|atom| atom.text.into()).collect();
-        let (mut model, conditions) = Program::translate(&self, &texts).map_err(|error| locate(error, atoms))?;
+        let Translation { mut model, atoms: conditions } = Program::translate(&self, &texts).map_err(|error| locate(error, atoms))?;
         model.fairness.weak = true;
         Ok((model, conditions))
     }

@@ -173,10 +173,10 @@ impl<'a> Requirements<'a> {
                     let (start, stop) = (meaning.condition(model, start)?, meaning.condition(model, stop)?);
                     meaning.fluents.insert(name, model.add_fluent(name, start, stop));
                 }
-                Requirement::Check(check) => add_property(model, check.name(), Specification::Check(*check)),
+                Requirement::Check(check) => add_property(model, Property::new(check.name(), Specification::Check(*check))),
                 Requirement::Formula(parsed) => {
-                    let specification = parsed.formula.specification(&meaning.atoms(model, parsed)?);
-                    add_property(model, &parsed.name(), specification);
+                    let property = parsed.formula.property(parsed.name(), &meaning.atoms(model, parsed)?);
+                    add_property(model, property);
                 }
                 Requirement::Fair(parsed) => {
                     let condition = meaning.condition(model, parsed)?;
@@ -190,8 +190,7 @@ impl<'a> Requirements<'a> {
     }
 }
 
-fn add_property(model: &mut Model, name: &str, specification: Specification) {
-    let property = Property { name: name.into(), specification };
+fn add_property(model: &mut Model, property: Property) {
     if !model.properties.contains(&property) {
         model.properties.push(property);
     }

@@ -83,16 +83,11 @@ impl<'a> Builder<'a> {
             seconds: seconds(decision.time),
         };
         let others = decision.other_sites.iter().map(|trace| PropertyResult {
-            property: decision.property.clone(),
             verdict: Answer::Violated,
             engine: decision.engine.into(),
             reason: trace.finding.clone(),
             trace: Some(self.trace(trace)),
-            iterations: Vec::new(),
-            invariants: Vec::new(),
-            warnings: Vec::new(),
-            statistics: IndexMap::new(),
-            seconds: 0.0,
+            ..PropertyResult::unknown(&decision.property, "")
         });
         std::iter::once(first).chain(others).collect()
     }

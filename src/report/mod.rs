@@ -121,6 +121,24 @@ impl Report {
     }
 }
 
+impl PropertyResult {
+    /// For a property on which no engine has reported.
+    pub fn unknown(property: &str, reason: &str) -> PropertyResult {
+        PropertyResult {
+            property: property.into(),
+            verdict: Answer::Unknown,
+            engine: "none".into(),
+            reason: Some(reason.into()),
+            trace: None,
+            iterations: Vec::new(),
+            invariants: Vec::new(),
+            warnings: Vec::new(),
+            statistics: IndexMap::new(),
+            seconds: 0.0,
+        }
+    }
+}
+
 impl Position {
     /// `file:line`, or nothing for no place.
     pub fn place(&self) -> String {

@@ -164,8 +164,8 @@ impl<'a> ModelReader<'a> {
             _ => {
                 let name = scanner.string()?;
                 scanner.expect(":")?;
-                let specification = self.specification(scanner)?;
-                self.model.properties.push(Property { name, specification });
+                let property = self.property(name, scanner)?;
+                self.model.properties.push(property);
                 Ok(())
             }
         }
@@ -183,17 +183,18 @@ impl<'a> ModelReader<'a> {
         atom.leaves().into_iter().all(is_global).then_some(atom).ok_or_else(refusal)
     }
 
-    fn specification(&self, scanner: &mut Scanner) -> Read<Specification> {
+    fn property(&self, name: String, scanner: &mut Scanner) -> Read<Property> {
         let logic = scanner.eat_listed(&[("check", None), ("ctl", Some(Logic::Ctl)), ("ltl", Some(Logic::Ltl))]);
         let logic = logic.ok_or_else(|| scanner.expected("`check`, `ctl` or `ltl`"))?;
         let (offset, text) = (scanner.offset, scanner.skip_past(";")?);
         let Some(logic) = logic else {
-            let check = Check::ALL.into_iter().find(|check| check.name() == text.trim()).map(Specification::Check);
+            let check = Check::ALL.into_iter().find(|check| check.name() == text.trim());
+            let check = check.map(|check| Property::new(name, Specification::Check(check)));
             return check.ok_or_else(|| TextError::unknown(offset, "check", text.trim(), Check::ALL.map(Check::name)));
         };
         let formula = formula::parse(text, logic, &|_| false).map_err(|error| error.shifted(offset))?;
         let atoms = formula.atoms().iter().map(|atom| self.atom(offset + atom.offset, &atom.text));
-        Ok(formula.specification(&atoms.collect::<Read<Vec<_>>>()?))
+        Ok(formula.property(name, &atoms.collect::<Read<Vec<_>>>()?))
     }
 }
 

@@ -9,13 +9,14 @@ mod print;
 mod tests;
 mod tokens;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use marks::resolve_control;
 pub use parser::parse;
 pub(super) use tokens::is_temporal_prefix;
 
-use crate::{Ctl, Expr, Ltl, Specification};
+use crate::{Ctl, Expr, Ltl, Property, Specification};
 
 /// The longest text of a formula, in bytes.
 pub const MAX_LENGTH: usize = 1 << 20;
@@ -43,11 +44,15 @@ pub struct Formula {
     logic: Logic,
     root: Tree,
     atoms: Vec<Atom>,
+    /// The text of each [`Operator::Premise`].
+    premises: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Operator {
     Atom(usize),
+    /// Means what its operand does, and marks it as the left side of an implication.
+    Premise(usize),
     Not,
     And,
     Or,
@@ -82,8 +87,8 @@ struct Node {
 
 impl Operator {
     fn of<const N: usize>(self, operands: [&Tree; N]) -> Tree {
-        let is_connective =
-            matches!(self, Operator::Atom(_) | Operator::Not | Operator::And | Operator::Or | Operator::Iff);
+        use Operator::{And, Atom, Iff, Not, Or, Premise};
+        let is_connective = matches!(self, Atom(_) | Premise(_) | Not | And | Or | Iff);
         let is_temporal = !is_connective || operands.iter().any(|operand| operand.is_temporal);
         let copies = match self {
             Operator::Until(Paths::All) => [1, 3],
@@ -104,11 +109,15 @@ impl Formula {
     }
 
     /// The formula over one boolean expression for each of its [`Formula::atoms`].
-    pub fn specification(&self, atoms: &[Expr]) -> Specification {
-        match self.logic {
+    pub fn property(&self, name: impl Into<String>, atoms: &[Expr]) -> Property {
+        let specification = match self.logic {
             Logic::Ltl => Specification::Ltl(self.root.ltl(atoms)),
             Logic::Ctl | Logic::State => Specification::Ctl(self.root.ctl(atoms)),
-        }
+        };
+        let mut premises = BTreeMap::new();
+        self.root.find_premises(true, &mut premises);
+        let antecedent = |(index, node): (usize, &Node)| (self.premises[index].clone(), node.condition(atoms));
+        Property { antecedents: premises.into_iter().map(antecedent).collect(), ..Property::new(name, specification) }
     }
 
     /// The same for a formula of [`Logic::State`].
@@ -118,10 +127,21 @@ impl Formula {
 }
 
 impl Node {
+    /// Finds the premises on one state whose falsity helps the whole formula to hold.
+    fn find_premises<'a>(&'a self, is_positive: bool, found: &mut BTreeMap<usize, &'a Node>) {
+        match self.operator {
+            Operator::Premise(index) if !is_positive && !self.is_temporal => drop(found.insert(index, self)),
+            Operator::Iff => {}
+            Operator::Not => self.operands[0].find_premises(!is_positive, found),
+            _ => self.operands.iter().for_each(|operand| operand.find_premises(is_positive, found)),
+        }
+    }
+
     fn condition(&self, atoms: &[Expr]) -> Expr {
         let operand = |index: usize| self.operands[index].condition(atoms);
         match self.operator {
             Operator::Atom(index) => atoms[index],
+            Operator::Premise(_) => operand(0),
             Operator::Not => !operand(0),
             Operator::And => operand(0).and(operand(1)),
             Operator::Or => operand(0).or(operand(1)),
@@ -134,6 +154,7 @@ impl Node {
         let operand = |index: usize| self.operands[index].ctl(atoms);
         match self.operator {
             _ if !self.is_temporal => Ctl::Atom(self.condition(atoms)),
+            Operator::Premise(_) => operand(0),
             Operator::Not => !operand(0),
             Operator::And => operand(0).and(operand(1)),
             Operator::Or => operand(0).or(operand(1)),
@@ -154,6 +175,7 @@ impl Node {
         let operand = |index: usize| self.operands[index].ltl(atoms);
         match self.operator {
             _ if !self.is_temporal => Ltl::Atom(self.condition(atoms)),
+            Operator::Premise(_) => operand(0),
             Operator::Not => !operand(0),
             Operator::And => operand(0).and(operand(1)),
             Operator::Or => operand(0).or(operand(1)),

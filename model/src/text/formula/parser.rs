@@ -18,10 +18,10 @@ pub fn parse(text: &str, logic: Logic, is_expression: &dyn Fn(&str) -> bool) -> 
     let tokens = tokenize(text, is_expression)?;
     let has_pattern = tokens.windows(2).any(|pair| Pattern::arity(pair[0].text).is_some() && pair[1].text == "(");
     let logic = if logic == Logic::Ctl && has_pattern { Logic::Ltl } else { logic };
-    let mut parser = Parser { text, tokens, position: 0, depth: 0, logic, atoms: Vec::new() };
+    let mut parser = Parser { text, tokens, position: 0, depth: 0, logic, atoms: Vec::new(), premises: Vec::new() };
     let root = parser.formula()?;
     parser.expect("")?;
-    Ok(Formula { logic, root, atoms: parser.atoms })
+    Ok(Formula { logic, root, atoms: parser.atoms, premises: parser.premises })
 }
 
 struct Parser<'a> {
@@ -31,6 +31,7 @@ struct Parser<'a> {
     depth: usize,
     logic: Logic,
     atoms: Vec<Atom>,
+    premises: Vec<String>,
 }
 
 impl<'a> Parser<'a> {
@@ -102,11 +103,20 @@ impl<'a> Parser<'a> {
         self.nested(|parser| parser.chain("<->", Operator::Iff, Self::implication))
     }
 
+    /// Marks what was read from the token at `start` as a premise.
+    fn premise(&mut self, start: usize, tree: &Tree) -> Tree {
+        self.premises.push(self.text[self.tokens[start].offset..self.peek().offset].trim_end().into());
+        Operator::Premise(self.premises.len() - 1).of([tree])
+    }
+
     fn implication(&mut self) -> Parsed {
+        let start = self.position;
         let left = self.chain("||", Operator::Or, |parser| parser.chain("&&", Operator::And, Self::until))?;
-        if !self.eat("->") {
+        if self.peek().text != "->" {
             return Ok(left);
         }
+        let left = self.premise(start, &left);
+        self.position += 1;
         Ok(Operator::Or.of([&Operator::Not.of([&left]), &self.nested(Self::implication)?]))
     }
 
@@ -216,7 +226,9 @@ impl<'a> Parser<'a> {
         self.require(Logic::Ltl)?;
         let name = self.peek().text;
         self.position += 2;
-        let mut operands = vec![self.formula()?];
+        let start = self.position;
+        let first = self.formula()?;
+        let mut operands = vec![if name == "response" { self.premise(start, &first) } else { first }];
         if Pattern::arity(name) == Some(2) {
             self.expect(",")?;
             operands.push(self.formula()?);
