@@ -70,6 +70,9 @@ struct OutputArguments {
     /// Write the results to this file instead of standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Also write a page on which to step through traces and rounds of refinement
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     /// Print each round of refinement
     #[arg(long)]
     iterations: bool,
@@ -105,8 +108,8 @@ impl Arguments {
             contexts: search.contexts.map(NonZeroUsize::get),
             fewest_contexts: search.fewest_contexts,
             jobs: search.jobs.map(NonZeroUsize::get),
-            all_sites: search.all_sites,
-            ..verify::Options::default()
+            all_sites: search.all_sites || self.output.report.is_some(),
+            keep_boolean_programs: self.output.report.is_some(),
         }
     }
 }
@@ -143,6 +146,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         report.results = names.into_iter().map(|name| PropertyResult::unknown(name, &reason)).collect();
     }
     output::deliver(arguments.output.output.as_deref(), &arguments.output.render(&report))?;
+    if let Some(path) = &arguments.output.report {
+        output::write_file(path, &report::html::render(model, &decisions))?;
+    }
     Ok(report.answer().into())
 }
 

@@ -1,6 +1,7 @@
 //! Decisions in the user's terms. A [`Report`] is plain data and is the JSON format; the other formats render it.
 
 mod build;
+pub mod html;
 mod steps;
 mod text;
 
