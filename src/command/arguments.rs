@@ -131,7 +131,9 @@ impl<T: Clone + Send + Sync + 'static, F: Family> FromArgMatches for InOrder<T, 
         let mut values = Vec::new();
         for option in F::options() {
             let id = option.get_id().as_str();
-            values.extend(matches.indices_of(id).into_iter().flatten().zip(matches.get_many::<T>(id).into_iter().flatten()));
+            values.extend(
+                matches.indices_of(id).into_iter().flatten().zip(matches.get_many::<T>(id).into_iter().flatten()),
+            );
         }
         values.sort_by_key(|&(index, _)| index);
         Ok(InOrder(values.into_iter().map(|(_, value)| value.clone()).collect(), PhantomData))
@@ -157,13 +159,15 @@ struct Statements;
 
 impl Family for Statements {
     fn options() -> Vec<Arg> {
-        let option = |name, value, help| Arg::new(name).long(name).value_name(value).help(help).help_heading("Properties");
+        let option =
+            |name, value, help| Arg::new(name).long(name).value_name(value).help(help).help_heading("Properties");
         let text = |statement: fn(String) -> Statement| StringValueParser::new().map(statement);
         let check = PossibleValuesParser::new(Check::ALL.map(Check::name)).map(|name| {
             Statement::Check(Check::ALL.into_iter().find(|check| check.name() == name).expect("a possible value"))
         });
         vec![
-            option("spec", "CTL", "A property in CTL, such as 'AG (busy -> AF !busy)'").value_parser(text(Statement::Ctl)),
+            option("spec", "CTL", "A property in CTL, such as 'AG (busy -> AF !busy)'")
+                .value_parser(text(Statement::Ctl)),
             option("ltl", "LTL", "A property in LTL, such as 'G (call(open) -> F call(close))'")
                 .value_parser(text(Statement::Ltl)),
             option("check", "LIST", "Built-in properties [default, with no property at all: all but termination]")
@@ -182,7 +186,8 @@ struct PreprocessorFlags;
 
 impl Family for PreprocessorFlags {
     fn options() -> Vec<Arg> {
-        let option = |id, short, value, help| Arg::new(id).short(short).value_name(value).help(help).help_heading("C programs");
+        let option =
+            |id, short, value, help| Arg::new(id).short(short).value_name(value).help(help).help_heading("C programs");
         vec![
             option("include", 'I', "DIR", "Look for headers in this folder")
                 .value_hint(ValueHint::DirPath)

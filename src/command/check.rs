@@ -7,10 +7,10 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use clap::ValueEnum;
+use cverify::Model;
 use cverify::load::{self, Loaded};
 use cverify::report::{self, PropertyResult, Report, TextStyle};
 use cverify::verify::{self, Engine};
-use cverify::Model;
 
 use super::arguments::InputArguments;
 use super::limits::Limits;

@@ -21,7 +21,8 @@ impl Language for Program {
 
     fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<(Model, Vec<Expr>), LoadError> {
         let texts: Vec<String> = atoms.iter().map(|atom| atom.text.into()).collect();
-        let Translation { mut model, atoms: conditions } = Program::translate(&self, &texts).map_err(|error| locate(error, atoms))?;
+        let Translation { mut model, atoms: conditions } =
+            Program::translate(&self, &texts).map_err(|error| locate(error, atoms))?;
         model.fairness.weak = true;
         Ok((model, conditions))
     }

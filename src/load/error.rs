@@ -65,7 +65,10 @@ impl InputError {
     pub fn in_file(file: &str, line: u32, column: usize, message: impl Into<String>) -> InputError {
         let contents = read_text(Path::new(file)).unwrap_or_default();
         let text = contents.lines().nth(line.saturating_sub(1) as usize).map(String::from);
-        InputError { message: message.into(), place: Some(Place { origin: file.into(), line: Some(line), column, text }) }
+        InputError {
+            message: message.into(),
+            place: Some(Place { origin: file.into(), line: Some(line), column, text }),
+        }
     }
 }
 

@@ -40,7 +40,11 @@ impl Statement {
 pub(super) enum Origin {
     Option(&'static str),
     /// Where the statement's text starts.
-    Comment { file: String, line: u32, column: usize },
+    Comment {
+        file: String,
+        line: u32,
+        column: usize,
+    },
 }
 
 pub(super) struct Written {
@@ -173,7 +177,9 @@ impl<'a> Requirements<'a> {
                     let (start, stop) = (meaning.condition(model, start)?, meaning.condition(model, stop)?);
                     meaning.fluents.insert(name, model.add_fluent(name, start, stop));
                 }
-                Requirement::Check(check) => add_property(model, Property::new(check.name(), Specification::Check(*check))),
+                Requirement::Check(check) => {
+                    add_property(model, Property::new(check.name(), Specification::Check(*check)))
+                }
                 Requirement::Formula(parsed) => {
                     let property = parsed.formula.property(parsed.name(), &meaning.atoms(model, parsed)?);
                     add_property(model, property);

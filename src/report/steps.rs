@@ -45,7 +45,11 @@ impl Trace {
         let is_shown = |index: usize| {
             let is_near_loop = self.loop_start.is_some_and(|start| index.abs_diff(start) < FIRST_STEPS);
             let is_short = self.steps.len() <= 2 * LAST_STEPS;
-            style.full_trace || is_short || index < FIRST_STEPS || index + LAST_STEPS >= self.steps.len() || is_near_loop
+            style.full_trace
+                || is_short
+                || index < FIRST_STEPS
+                || index + LAST_STEPS >= self.steps.len()
+                || is_near_loop
         };
         let shown: Vec<(usize, &Step)> = self.steps.iter().enumerate().filter(|&(index, _)| is_shown(index)).collect();
         let table = Table::new(self, &shown);

@@ -95,7 +95,8 @@ fn details(result: &PropertyResult, style: &TextStyle) -> Vec<Vec<String>> {
         let places: Vec<String> = result.invariants.iter().map(|invariant| invariant.at.place()).collect();
         let width = places.iter().map(|place| place.chars().count()).max().unwrap_or(0);
         let rows = places.iter().zip(&result.invariants).map(|(at, it)| format!("  {at:width$}  {}", it.condition));
-        sections.push(std::iter::once(style.paint("1", "Invariants:")).chain(rows.map(|row| printable(&row))).collect());
+        sections
+            .push(std::iter::once(style.paint("1", "Invariants:")).chain(rows.map(|row| printable(&row))).collect());
     }
     if style.statistics {
         sections.push(vec![format!("Engine {}: {}", result.engine, figures(result.seconds, &result.statistics))]);
