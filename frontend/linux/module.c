@@ -24,4 +24,13 @@ void __cverify_begin_unload(void) {
   __VERIFIER_atomic_end();
 }
 
-void __cverify_finish_unload(void) { __atomic_store_n(&gone, 1, 5); }
+void __cverify_finish_unload(void) {
+  __cverify_on_return();
+  __atomic_store_n(&gone, 1, 5);
+}
+
+/* A module whose init fails is gone at once. */
+_Bool __cverify_finish_load(int result) {
+  if (result < 0) __atomic_store_n(&gone, 1, 5);
+  return result >= 0;
+}

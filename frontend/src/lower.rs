@@ -18,6 +18,7 @@ mod expression;
 mod floats;
 mod fold;
 mod function;
+mod harness;
 mod initializer;
 mod intrinsics;
 mod jumps;
@@ -117,7 +118,7 @@ impl<'a> Lowering<'a> {
             pointer_bits: self.model.pointer_bits(),
             dead_code: self.dead_code(),
             files: self.files.names(),
-            entry: self.symbols[entry.0].function,
+            entry: entry.and_then(|entry| self.symbols[entry.0].function),
             shapes: self.shapes.into_table(),
             objects: self.objects,
             functions: self.functions.into_iter().map(|function| function.expect("the queue was drained")).collect(),

@@ -172,14 +172,14 @@ impl<'a> Lowering<'a> {
     }
 
     /// `parts` are the function and its arguments.
-    fn spawn(&mut self, mut parts: Vec<Expr>) -> Value {
+    pub(super) fn spawn(&mut self, mut parts: Vec<Expr>) -> Value {
         let (function, result) = (parts.remove(0), self.body.temporary(Scalar::Int(32)));
         self.emit(Instruction::Spawn { result: Some(result), function, arguments: parts });
         unsigned(Expr::Temp(result))
     }
 
     /// Starts a background thread that may start one thread after another, for ever.
-    fn spawn_any(&mut self, parts: Vec<Expr>) -> Result<Value> {
+    pub(super) fn spawn_any(&mut self, parts: Vec<Expr>) -> Result<Value> {
         let spawner = self.reserve_function();
         self.build_function(
             spawner,

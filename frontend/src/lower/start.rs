@@ -5,7 +5,6 @@ use super::body::{Body, Mode, Value};
 use super::symbols::{Definition, SymbolId};
 use super::types::{Integer, Type};
 use super::{Lowering, Result, fold};
-use crate::error::Problem;
 use crate::ir::{BinaryOp, Block, Expr, FunctionId, Instruction, Span, Terminator};
 
 /// The most command-line arguments, as on Linux with its usual stack limit.
@@ -57,25 +56,27 @@ impl Startup {
 
 impl Lowering<'_> {
     /// Finds the entry function and asks for its body.
-    pub(super) fn entry(&mut self) -> Result<SymbolId> {
-        let name = self.options.entry.as_deref().unwrap_or("main");
-        let entry = self.defined_function(name).map_err(|problem| Problem { span: Span::default(), ..problem })?;
-        self.startup.entry = Some(entry);
-        self.within(Body::outside_functions(0, 0, Mode::Run), |this| this.function_of(entry));
+    pub(super) fn entry(&mut self) -> Result<Option<SymbolId>> {
+        let entry = self.choose_entry()?;
+        self.startup.entry = entry;
+        self.within(Body::outside_functions(0, 0, Mode::Run), |this| entry.map(|entry| this.function_of(entry)));
         Ok(entry)
     }
 
     /// Builds the function that the first thread runs, and completes the program.
-    pub(super) fn start(&mut self, entry: SymbolId) -> Result<FunctionId> {
+    pub(super) fn start(&mut self, entry: Option<SymbolId>) -> Result<FunctionId> {
         let start = self.reserve_function();
-        self.build_function(start, "__cverify_start".into(), self.symbols[entry.0].place, Type::void(), |this| {
+        let place = entry.map_or((0, 0), |entry| self.symbols[entry.0].place);
+        self.build_function(start, "__cverify_start".into(), place, Type::void(), |this| {
             for (_, constructor) in this.startup.constructors.clone() {
                 this.call_without_arguments(constructor)?;
             }
-            let arguments = this.main_arguments(entry)?;
-            this.call_symbol(entry, None, arguments)?;
-            let on_exit = this.implicit_function("__cverify_on_exit");
-            this.call_without_arguments(on_exit)?;
+            let Some(main) = entry.filter(|&entry| this.is_whole_program(entry)) else {
+                return this.run_harness(entry);
+            };
+            let arguments = this.main_arguments(main)?;
+            this.call_symbol(main, None, arguments)?;
+            this.call_library("__cverify_on_exit", Vec::new())?;
             this.run_destructors()?;
             this.diverge(Terminator::ExitProgram);
             Ok(())
@@ -88,6 +89,12 @@ impl Lowering<'_> {
         }
         first.instructions.splice(..0, self.startup.instructions.drain(..));
         Ok(start)
+    }
+
+    pub(super) fn call_library(&mut self, name: &'static str, arguments: Vec<Value>) -> Result<Value> {
+        let function = self.implicit_function(name);
+        let function = self.resolve(function)?;
+        self.call_symbol(function, None, arguments)
     }
 
     fn call_without_arguments(&mut self, function: SymbolId) -> Result<()> {
@@ -105,7 +112,7 @@ impl Lowering<'_> {
     }
 
     /// `argc` is any positive number. `argv` and `envp` are built only if the body mentions them, since that takes a loop.
-    fn main_arguments(&mut self, entry: SymbolId) -> Result<Vec<Value>> {
+    pub(super) fn main_arguments(&mut self, entry: SymbolId) -> Result<Vec<Value>> {
         let Some((Definition::Function(definition, signature), _)) = self.symbols[entry.0].definition.clone() else {
             return Ok(Vec::new());
         };
@@ -122,9 +129,7 @@ impl Lowering<'_> {
                     } else {
                         self.count("the number of environment variables", 0)?
                     };
-                    let builder = self.implicit_function("__cverify_arguments");
-                    let builder = self.resolve(builder)?;
-                    self.call_symbol(builder, None, vec![count])?
+                    self.call_library("__cverify_arguments", vec![count])?
                 }
                 (_, Some(_)) => Value::int(0),
                 _ => self.arbitrary(ty.clone(), "an argument of main")?,
