@@ -131,6 +131,15 @@ pub struct Object {
     pub span: Span,
 }
 
+impl Object {
+    pub fn initial_values(&self) -> &[(u64, Expr)] {
+        match &self.storage {
+            Storage::Static(Initial::Values(values)) | Storage::ThreadLocal(Initial::Values(values)) => values,
+            _ => &[],
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Storage {
     Static(Initial),
@@ -313,6 +322,9 @@ pub enum Instruction {
     Statement,
     /// Comes just before the `Statement` that it labels.
     Label(Text),
+    /// Where an inlined function was called, and where it returned. Only inlining makes these.
+    Entering(Text),
+    Leaving(Text),
     Set(TempId, Expr),
     /// An input: any value of the temporary's type. `source` names it in traces and tests (`__VERIFIER_nondet_int`).
     Choose {

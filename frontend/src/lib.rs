@@ -8,6 +8,7 @@ pub mod ir;
 mod lower;
 mod options;
 mod syntax;
+mod translate;
 
 use cverify_model::{Expr, Model};
 pub use error::{Error, Place};
@@ -51,7 +52,7 @@ impl Program {
 
     /// `atoms` are C expressions without side effects, over globals, enumerators and `function::local`.
     pub fn translate(&self, atoms: &[String]) -> Result<Translation, Error> {
-        self.lower(atoms, |_program| Err(Error::unplaced("the translation to a model is not connected")))?
+        self.lower(atoms, |program| translate::translate(program, self.options.checks_memory))
     }
 
     /// The IR, with `atoms` as its [`ir::Program::atoms`], handed to `next` on a stack that is deep enough for it.

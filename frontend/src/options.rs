@@ -23,6 +23,8 @@ pub struct Options {
     pub interrupts: Vec<String>,
     /// Whether signed overflow and shifts out of range are faults of the model. Without them it is smaller.
     pub overflow_faults: bool,
+    /// Whether the model shows lost blocks, and pointers into an earlier life of a local. Without them it is smaller.
+    pub checks_memory: bool,
     /// When to stop the preprocessor, if it is still running.
     pub deadline: Option<Instant>,
 }
@@ -40,6 +42,7 @@ impl Default for Options {
             threads: Vec::new(),
             interrupts: Vec::new(),
             overflow_faults: true,
+            checks_memory: true,
             deadline: None,
         }
     }

@@ -123,6 +123,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         budget.report("reading the input");
         let mut input = input.input(budget)?;
         input.program.overflow_faults = false;
+        input.program.checks_memory = false;
         let ready = load::load(&input)?;
         budget.report("");
         Ok(verify::verify(&slot.get_or_init(|| ready).model, &options, budget)?)

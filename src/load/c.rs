@@ -5,8 +5,12 @@ use cverify_model::{Check, Expr, Model, Stop};
 
 use super::{Fragment, InputError, Language, LoadError, safety_checks};
 
-pub fn read(options: &Options, checks_overflow: bool) -> Result<Program, LoadError> {
-    let options = Options { overflow_faults: options.overflow_faults || checks_overflow, ..options.clone() };
+pub fn read(options: &Options, is_checked: impl Fn(Check) -> bool) -> Result<Program, LoadError> {
+    let options = Options {
+        overflow_faults: options.overflow_faults || is_checked(Check::Overflow),
+        checks_memory: options.checks_memory || is_checked(Check::Memory),
+        ..options.clone()
+    };
     Program::read(&options).map_err(|error| locate(error, &[]))
 }
 

@@ -73,8 +73,8 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
             }
             written.retain(|it| !names_property || matches!(it.statement, Statement::Fluent(_)));
             let checks: Vec<_> = checks(written.iter().map(|it| &it.statement).chain(&input.statements)).collect();
-            let checks_overflow = checks.contains(&Check::Overflow) || (checks.is_empty() && !names_property);
-            Box::new(c::read(&input.program, checks_overflow)?)
+            let is_checked = |check| checks.contains(&check) || (checks.is_empty() && !names_property);
+            Box::new(c::read(&input.program, is_checked)?)
         }
     };
     written.extend(input.statements.iter().cloned().map(Written::as_option));

@@ -1,0 +1,182 @@
+//! Reads and writes the cells at an address.
+
+use cverify_model::{Access, Expr, POINTER_BITS, Sort};
+use smallvec::SmallVec;
+
+use super::address::{Address, Extent};
+use super::cells::{ClassId, locate};
+use super::layout::Cellar;
+use super::offsets::Length;
+use super::operators::{number, sort_of};
+use super::path::Path;
+use super::pattern::Pattern;
+use super::pointers::{self, bytes};
+use super::sum::Sum;
+use super::translator::Translator;
+use crate::ir::{Place, Scalar};
+
+/// The cells that an access takes when a condition holds: variables, with their indices, the lowest byte first.
+pub struct Spot {
+    condition: Expr,
+    class: ClassId,
+    cells: SmallVec<[(Expr, Option<Expr>); 1]>,
+    is_shared: bool,
+    is_foreign: bool,
+}
+
+pub fn index_bits(array: Expr) -> u32 {
+    if let Sort::Array { index, .. } = array.sort() { index } else { 0 }
+}
+
+impl Translator<'_> {
+    /// Where one of the ranges of `piece` is, which lies `shift` past the address.
+    pub fn spots(&self, address: &Address, choices: &[Expr], piece: Pattern, length: Length, shift: &Sum) -> Vec<Spot> {
+        let mut spots: Vec<Spot> = Vec::new();
+        for (aim, &condition) in address.aims.iter().zip(choices).filter(|(_, condition)| !condition.is_false()) {
+            let Some(located) = locate(self.facts.points_to, aim, piece, length) else { continue };
+            let class = self.facts.cells.class(aim.site, located);
+            let pattern = self.facts.cells.classes[class.0].cells;
+            let from_base = address.to_end.plus_sum(shift);
+            let offset = if located.is_exact() {
+                Sum::default().plus(located.start)
+            } else {
+                address.offset(aim).plus_sum(shift)
+            };
+            let (step, offset) = (pattern.step().max(1), offset.plus(-pattern.start));
+            let cell = |within: i64| match &self.layout.classes[class.0] {
+                Cellar::Scalars(variables) => {
+                    Some((*variables.get(((offset.constant + within) / step) as usize)?, None))
+                }
+                Cellar::Array(array) => Some((*array, Some(offset.plus(within).in_units(step, index_bits(*array))))),
+                Cellar::Region(array) => {
+                    let index = match (aim.base.exact(), from_base.plus(within).as_constant()) {
+                        // Nothing carries into the block's number here.
+                        (Some(0..), Some(further)) => address.pointer + number(further, POINTER_BITS),
+                        _ => pointers::displaced(address.pointer, from_base.plus(within).bytes()),
+                    };
+                    Some((*array, Some(index)))
+                }
+            };
+            let Some(cells) = (0..piece.width).step_by(pattern.width as usize).map(cell).collect() else { continue };
+            let is_shared = self.facts.cells.is_shared(aim.site, class);
+            match spots.iter_mut().rev().take(4).find(|spot| spot.cells == cells) {
+                Some(spot) => {
+                    (spot.condition, spot.is_shared) = (spot.condition.or(condition), spot.is_shared | is_shared)
+                }
+                None => spots.push(Spot { condition, class, cells, is_shared, is_foreign: aim.site.is_foreign() }),
+            }
+        }
+        spots
+    }
+
+    pub fn note_access(&mut self, variable: Expr, index: Option<Expr>, writes: bool, atomic: bool) {
+        let Some(variable) = variable.as_var().filter(|_| self.runs) else { return };
+        let name = self.output.model.variables[variable].name.clone();
+        self.builder.access(Access { variable, index, condition: Expr::bool(true), writes, atomic, name });
+    }
+
+    fn note_spot(&mut self, spot: &Spot, writes: bool, atomic: bool) {
+        for &(variable, index) in spot.cells.iter().filter(|_| spot.is_shared) {
+            self.note_access(variable, index, writes, atomic);
+        }
+    }
+
+    /// The value that a class has for ever, if no run changes it.
+    fn constant_value(&self, class: ClassId, variable: Expr) -> Option<Expr> {
+        let class = &self.facts.cells.classes[class.0];
+        let initial = self.output.model.variables[variable.as_var()?].initial.filter(|_| class.is_static)?;
+        (!class.written || (!class.written_nonzero && initial == Expr::zero(initial.sort()))).then_some(initial)
+    }
+
+    fn raw_value(&self, spot: &Spot) -> Expr {
+        let cell = |&(variable, index): &(Expr, Option<Expr>)| {
+            let constant = self.constant_value(spot.class, variable).filter(|_| index.is_none_or(Expr::is_closed));
+            let whole = constant.unwrap_or_else(|| self.builder.read(variable));
+            index.map_or(whole, |index| whole.select(index))
+        };
+        spot.cells[1..].iter().fold(cell(&spot.cells[0]), |lower, upper| cell(upper).concat(lower))
+    }
+
+    /// A pointer if the piece is one, and otherwise its bits.
+    pub fn read(&mut self, spots: &[Spot], piece: Pattern, atomic: bool) -> Expr {
+        let mut result = None;
+        for spot in spots.iter().rev() {
+            self.when(only_if_rivalled(spot, spots), |this| this.note_spot(spot, false, atomic));
+            let is_packed = piece.pointer && !self.facts.cells.classes[spot.class.0].only_pointers;
+            let value =
+                if is_packed { self.layout.encoding.unpack(self.raw_value(spot)) } else { self.raw_value(spot) };
+            result = Some(result.map_or(value, |otherwise| spot.condition.ite(value, otherwise)));
+        }
+        result.unwrap_or_else(|| number(0, if piece.pointer { POINTER_BITS } else { piece.width as u32 * 8 }))
+    }
+
+    /// Writes what `change` makes of the old bits; for a pointer, it must ignore them.
+    pub fn write(&mut self, spots: &[Spot], piece: Pattern, atomic: bool, change: impl Fn(Expr) -> Expr) {
+        for spot in spots {
+            self.when(only_if_rivalled(spot, spots), |this| {
+                this.note_spot(spot, true, atomic);
+                let mut value = change(this.raw_value(spot));
+                if piece.pointer && !this.facts.cells.classes[spot.class.0].only_pointers {
+                    value = this.pack(value);
+                }
+                let width = value.width() / spot.cells.len() as u32;
+                for (&(variable, index), position) in spot.cells.iter().zip(0..) {
+                    let part = value.extract(position * width, width);
+                    let whole = index.map_or(part, |index| this.builder.read(variable).store(index, part));
+                    if this.constant_value(spot.class, variable).is_none() {
+                        this.builder.assign(variable, whole);
+                    }
+                }
+            });
+        }
+    }
+
+    /// Checks the access, and also says when it goes to a device.
+    fn spots_of(&mut self, place: &Place, path: &Path, address: &Address) -> (Vec<Spot>, Expr) {
+        let (piece, first_byte) = (path.piece, (place.bit_offset / 8).into());
+        let address = &Address { to_end: address.to_end.plus(first_byte), ..address.clone() };
+        let length = Length::Known(piece.width);
+        let extent =
+            Extent { bytes: bytes(piece.width), length, bounded_by: Some(piece.end()), volatile: place.volatile };
+        self.check(address, extent);
+        let mut spots = self.spots(address, &self.choices(address, extent), piece, length, &Sum::default());
+        let device =
+            spots.first().filter(|spot| spot.is_foreign && place.volatile && self.runs).map(|spot| spot.condition);
+        let device = device.map(|condition| if spots.len() == 1 { Expr::bool(true) } else { condition });
+        spots.drain(..usize::from(device.is_some()));
+        (spots, device.unwrap_or(Expr::bool(false)))
+    }
+
+    pub fn load(&mut self, place: &Place) -> Expr {
+        let path = Path::to_scalar(place, self.facts.program.pointer_bits);
+        let address = self.address(&place.address, &path);
+        let (spots, is_device) = self.spots_of(place, &path, &address);
+        let mut value = self.when(!is_device, |this| this.read(&spots, path.piece, place.atomic));
+        if let Scalar::Int(bits) = place.scalar {
+            value = value.extract(place.bit_offset % 8, bits);
+        }
+        if is_device.is_false() {
+            return value;
+        }
+        self.take_for_granted("a volatile access outside the program's memory goes to a device: it reads any value");
+        is_device.ite(self.arbitrary(sort_of(place.scalar)), value)
+    }
+
+    pub fn store(&mut self, place: &Place, value: impl FnOnce(&mut Self) -> Expr) {
+        let path = Path::to_scalar(place, self.facts.program.pointer_bits);
+        let address = self.address(&place.address, &path);
+        let value = value(self);
+        let (spots, is_device) = self.spots_of(place, &path, &address);
+        let (low, high) = (place.bit_offset % 8, place.bit_offset % 8 + value.width());
+        let inserted = |old: Expr| {
+            let lower = if low > 0 { value.concat(old.extract(0, low)) } else { value };
+            if high < old.width() { old.extract(high, old.width() - high).concat(lower) } else { lower }
+        };
+        self.when(!is_device, |this| this.write(&spots, path.piece, place.atomic, inserted));
+    }
+}
+
+/// A checked access that can go to one spot only goes there.
+fn only_if_rivalled(spot: &Spot, all: &[Spot]) -> Expr {
+    if all.len() == 1 { Expr::bool(true) } else { spot.condition }
+}

@@ -1,0 +1,248 @@
+//! Resolves an address into the places that it may lead to, and checks that it leads to one.
+
+use cverify_model::{BinaryOp, Expr, FaultKind, LocationKind, OFFSET_BITS};
+
+use super::cells::{Aim, aims};
+use super::layout::Life;
+use super::offsets::Length;
+use super::path::Path;
+use super::pattern::MAX_BYTES;
+use super::pointers::{self, block, bytes};
+use super::points_to::Origin;
+use super::solver::SiteId;
+use super::sum::{Sum, is_between};
+use super::translator::Translator;
+use super::walk::{self, identity};
+use crate::ir::{self, Lifetime};
+
+#[derive(Clone)]
+pub struct Address {
+    /// The path's base.
+    pub pointer: Expr,
+    /// From there to the path's anchor, and to the address itself.
+    pub to_anchor: Sum,
+    pub to_end: Sum,
+    pub aims: Vec<Aim>,
+    /// The base is an object's own name, so it is live.
+    pub is_direct: bool,
+}
+
+impl Address {
+    pub fn map(&self, mut change: impl FnMut(Expr) -> Expr) -> Address {
+        let (pointer, to_anchor, to_end) =
+            (change(self.pointer), self.to_anchor.map(&mut change), self.to_end.map(change));
+        Address { pointer, to_anchor, to_end, ..self.clone() }
+    }
+
+    /// The offset of the base in its block, if it has this aim.
+    fn base_offset(&self, aim: &Aim) -> Sum {
+        match aim.base.exact().filter(|_| !aim.site.is_foreign()) {
+            Some(offset) => Sum::default().plus(offset),
+            None => Sum::default().plus_scaled(pointers::offset(self.pointer), 1),
+        }
+    }
+
+    pub fn offset(&self, aim: &Aim) -> Sum {
+        self.base_offset(aim).plus_sum(&self.to_end)
+    }
+
+    pub fn as_pointer(&self) -> Expr {
+        pointers::displaced(self.pointer, self.to_end.bytes())
+    }
+}
+
+/// How much is accessed at an address.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub bytes: Expr,
+    /// As the analyses saw it.
+    pub length: Length,
+    /// Bounded indices already keep the access within this many bytes of the anchor.
+    pub bounded_by: Option<i64>,
+    pub volatile: bool,
+}
+
+impl<'a> Translator<'a> {
+    pub fn address(&mut self, address: &ir::Expr, path: &Path) -> Address {
+        let is_direct = matches!(path.base, ir::Expr::Address(_));
+        let pointer = self.value(path.base);
+        let to_anchor = self.displacement(path.anchor, path.base, false);
+        let to_end = to_anchor.plus_sum(&self.displacement(address, path.anchor, true));
+        Address { pointer, to_anchor, to_end, aims: aims(self.facts.points_to, path), is_direct }
+    }
+
+    fn displacement(&mut self, address: &ir::Expr, from: &ir::Expr, bounded: bool) -> Sum {
+        match address {
+            _ if identity(address) == identity(from) => Sum::default(),
+            ir::Expr::Offset(base, offset) => {
+                self.displacement(base, from, bounded).plus((*offset).clamp(-2 * MAX_BYTES, 2 * MAX_BYTES))
+            }
+            ir::Expr::Index { base, index, stride, length } => {
+                let (sum, index) = (self.displacement(base, from, bounded), self.value(index));
+                if let Some(length) = length.filter(|_| bounded && self.runs) {
+                    let inside = is_between(index, 0, length.min(MAX_BYTES as u64) as i64 - 1);
+                    let named = walk::root(base).map(|object| &self.facts.program.objects[object.index()].name);
+                    self.builder.fault(FaultKind::Memory, !inside, || match named.filter(|name| !name.is_empty()) {
+                        Some(name) => format!("an index is out of bounds of an array of {length} elements in {name}"),
+                        None => format!("an index is out of bounds of an array of {length} elements"),
+                    });
+                    self.builder.assume(inside);
+                }
+                sum.plus_scaled(index, (*stride).min(MAX_BYTES as u64) as i64)
+            }
+            _ => Sum::default(),
+        }
+    }
+
+    /// The pointer to the start of a site's only block, or of the one that belongs to this call or thread.
+    pub fn start_of(&self, site: SiteId) -> Expr {
+        let blocks = &self.layout.sites[site.index()];
+        let count = match (blocks.frame, blocks.life) {
+            (Some(frame), _) => return self.builder.read(frame),
+            (_, Life::Generation(generation)) => self.builder.read(generation),
+            _ if self.facts.escapes[site.index()].per_thread => Expr::thread(),
+            _ => Expr::bits(0, 1),
+        };
+        pointers::start_of(self.layout.encoding.block(blocks.number, count))
+    }
+
+    /// Whether a pointer points into a site of the program, at `offset` if that is given.
+    pub fn points_into(&self, pointer: Expr, site: SiteId, offset: Option<i64>) -> Expr {
+        let blocks = &self.layout.sites[site.index()];
+        if blocks.counter.is_some()
+            || matches!(blocks.life, Life::Generation(_))
+            || self.facts.escapes[site.index()].per_thread
+        {
+            let at_offset = offset.map(|offset| pointers::offset(pointer).equals(bytes(offset)));
+            return Expr::all([self.layout.encoding.is_from(pointer, blocks.number)].into_iter().chain(at_offset));
+        }
+        let only = self.layout.encoding.block(blocks.number, Expr::bits(0, 1));
+        offset.map_or_else(|| block(pointer).equals(only), |offset| pointer.equals(only.concat(bytes(offset))))
+    }
+
+    /// For each aim, whether the base has it. Where the analysis allows several offsets in a site, several may hold.
+    pub fn matches(&self, address: &Address) -> Vec<Expr> {
+        let has_foreign = address.aims.iter().any(|aim| aim.site.is_foreign());
+        let of_program = |aim: &Aim| match aim.site {
+            site if site.is_foreign() => Expr::bool(false),
+            _ if address.is_direct => Expr::bool(true),
+            site => {
+                let has_many = self.layout.sites[site.index()].counter.is_some();
+                let inside =
+                    self.points_into(address.pointer, site, aim.base.exact().filter(|_| aim.rivalled || !has_many));
+                if has_foreign && has_many { inside.and(pointers::is_program_block(address.pointer)) } else { inside }
+            }
+        };
+        let mut matches: Vec<_> = address.aims.iter().map(of_program).collect();
+        if has_foreign {
+            matches[0] = pointers::is_past_null_page(address.pointer).and(!Expr::any(matches.iter().copied()));
+        }
+        matches
+    }
+
+    pub fn is_live(&self, pointer: Expr, site: SiteId) -> Expr {
+        match (self.layout.sites[site.index()].life, self.layout.table) {
+            (Life::Flag(live), _) => self.builder.read(live),
+            (Life::Generation(_), _) => block(pointer).equals(block(self.start_of(site))),
+            (Life::Table, Some(table)) => self.builder.read(table).select(block(pointer)).is_nonzero(),
+            _ => Expr::bool(true),
+        }
+    }
+
+    pub fn size_of(&self, pointer: Expr, site: SiteId) -> Expr {
+        match self.layout.sites[site.index()].size.map(|size| self.builder.read(size)) {
+            Some(sizes) if sizes.sort().is_array() => sizes.select(block(pointer)),
+            size => size.unwrap_or_else(|| bytes(self.facts.points_to.site(site).limit())),
+        }
+    }
+
+    pub fn is_in_bounds(&self, address: &Address, aim: &Aim, extent: Extent) -> Expr {
+        if aim.site.is_foreign() {
+            // A number is an address only if it is a device's.
+            return Expr::bool(aim.site == SiteId::OUTSIDE || extent.volatile);
+        }
+        let anchor = address.base_offset(aim).plus_sum(&address.to_anchor).as_constant();
+        match (anchor, extent.bounded_by, self.facts.points_to.site(aim.site).size) {
+            (Some(anchor @ 0..), Some(reach), Some(size)) if anchor + reach <= size => Expr::bool(true),
+            _ => address.offset(aim).is_at_most(self.size_of(address.pointer, aim.site) - extent.bytes),
+        }
+    }
+
+    /// For each aim, whether a valid access goes there.
+    pub fn choices(&self, address: &Address, extent: Extent) -> Vec<Expr> {
+        let remainder = |op, value, by| if by == 0 { value } else { Expr::binary(op, value, bytes(by)) };
+        let refine = |(aim, matches): (&Aim, Expr)| {
+            let mut conditions = vec![matches];
+            if let Some(window) = aim.anchor.confinement(extent.length).filter(|_| !aim.site.is_foreign()) {
+                let (offset, last) = (address.offset(aim).plus(-window.origin), bytes(window.bytes) - extent.bytes);
+                conditions.push(if window.period == 0 {
+                    offset.is_at_most(last)
+                } else {
+                    let in_row =
+                        Sum::default().plus_scaled(remainder(BinaryOp::URem, offset.bytes(), window.period), 1);
+                    offset.is_at_most(bytes(window.period * window.repeats)).and(in_row.is_at_most(last))
+                });
+            }
+            if aim.rivalled && aim.base.exact().is_none() && !aim.site.is_foreign() {
+                let (position, stride) = aim.anchor.congruence();
+                let anchor = address.base_offset(aim).plus_sum(&address.to_anchor).plus(-position);
+                conditions.push(!remainder(BinaryOp::SRem, anchor.bytes(), stride).is_nonzero());
+            }
+            Expr::all(conditions)
+        };
+        address.aims.iter().zip(self.matches(address)).map(refine).collect()
+    }
+
+    /// Reports an invalid access, and drops its run.
+    pub fn check(&mut self, address: &Address, extent: Extent) {
+        if !self.runs {
+            return;
+        }
+        let matches = self.matches(address);
+        let mut valid = Vec::new();
+        let is_null = !pointers::is_past_null_page(address.pointer).or(Expr::bool(address.is_direct));
+        self.builder.fault(FaultKind::Memory, is_null, || "a null pointer is dereferenced".into());
+        for (aim, &matches) in address.aims.iter().zip(&matches) {
+            let live = if address.is_direct { Expr::bool(true) } else { self.is_live(address.pointer, aim.site) };
+            let inside = self.is_in_bounds(address, aim, extent);
+            if !live.and(inside).is_true() {
+                let (name, origin) = (self.describe(aim.site), self.facts.points_to.site(aim.site).origin);
+                self.builder.fault(FaultKind::Memory, matches.and(!live), || match origin {
+                    Origin::Allocation { lifetime: Lifetime::Heap | Lifetime::Kept, .. } => {
+                        format!("{name} is used after it is freed")
+                    }
+                    _ => format!("{name} is used after its lifetime has ended"),
+                });
+                self.builder.fault(FaultKind::Memory, matches.and(live).and(!inside), || match origin {
+                    Origin::Foreign => "a number that is no object's address is dereferenced".into(),
+                    _ => format!("an access is out of bounds of {name}"),
+                });
+            }
+            if aim.site == SiteId::OUTSIDE {
+                self.take_for_granted(
+                    "a pointer from outside the program is null, or leads to memory of its own with any contents",
+                );
+            }
+            valid.push((live.and(inside), matches));
+        }
+        let is_wild = (!is_null).and(!Expr::any(matches.iter().copied()));
+        self.builder.fault(FaultKind::Memory, is_wild, || "an invalid pointer is dereferenced".into());
+        // Sites of one kind have one test between them.
+        let alike = valid.chunk_by(|first, second| first.0 == second.0);
+        self.builder.assume(Expr::any(alike.map(|group| Expr::any(group.iter().map(|it| it.1)).and(group[0].0))));
+        let choices = self.choices(address, extent);
+        if choices != matches {
+            let reason = "a pointer into an array inside a struct leaves that array";
+            self.builder.divert(!Expr::any(choices), || LocationKind::Unsupported(reason.into()));
+        }
+    }
+
+    /// A size of C's width as one of an offset's. What is too large for any object stays so.
+    pub fn byte_count(&self, size: Expr) -> Expr {
+        if size.width() < OFFSET_BITS {
+            return size.zero_extend(OFFSET_BITS);
+        }
+        let limit = Expr::bits(MAX_BYTES as u128, size.width());
+        limit.ult(size).ite(bytes(MAX_BYTES + 1), size.extract(0, OFFSET_BITS))
+    }
+}

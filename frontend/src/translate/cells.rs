@@ -1,0 +1,437 @@
+//! Cuts memory into cells by how the program accesses it, not by its declared types.
+//!
+//! Each access contributes a pattern of bytes to each site that it may reach, and copies carry patterns between their
+//! two sides. Patterns that overlap form a class, which becomes one variable of the model. Its cells are as wide as
+//! the accesses where those agree, and as wide as their common divisor where they do not.
+//!
+//! Invariant: every byte that can be accessed is in exactly one class.
+
+use indexmap::IndexSet;
+use petgraph::unionfind::UnionFind;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::escape::{Escape, Home};
+use super::offsets::{Length, Offsets};
+use super::path::Path;
+use super::pattern::{Pattern, gcd};
+use super::points_to::{Origin, PointsTo, length_of};
+use super::solver::{COPY_DEPTH, SiteId};
+use super::structure::{Structure, Threads, Touch};
+use super::walk::{self, identity};
+use crate::ir::{Expr, Initial, Instruction, Place, Program, Storage, Text};
+
+/// A copy between overlapping ranges that is no longer than this reads all its pieces before it writes one.
+pub const BUFFERED_BYTES: i64 = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(pub usize);
+
+#[derive(Clone, Debug)]
+pub struct Class {
+    /// One, unless the class is in a region.
+    pub sites: Vec<SiteId>,
+    /// The cells in the first site: evenly spaced, and all of one width.
+    pub cells: Pattern,
+    /// Each cell is a pointer, and is accessed as nothing else.
+    pub only_pointers: bool,
+    /// Some access finds its cell by a computed offset.
+    pub indexed: bool,
+    /// It belongs to a static or thread-local object, so only the program's writes change it.
+    pub is_static: bool,
+    pub written: bool,
+    pub written_nonzero: bool,
+    pub signed: bool,
+    pub member: Option<Text>,
+}
+
+/// One place that an address may lead to.
+#[derive(Clone, Copy, Debug)]
+pub struct Aim {
+    pub site: SiteId,
+    /// Of the path's base, and of its anchor.
+    pub base: Offsets,
+    pub anchor: Offsets,
+    /// The address has other aims in the same site.
+    pub rivalled: bool,
+}
+
+pub fn aims(points_to: &PointsTo, path: &Path) -> Vec<Aim> {
+    let mut targets = points_to.targets(path.base);
+    targets.retain(|target| target.site != SiteId::ARBITRARY);
+    // A pointer from outside stands for any number too.
+    if targets.first().is_some_and(|first| first.site == SiteId::OUTSIDE) {
+        targets.retain(|target| target.site != SiteId::NUMERIC);
+    }
+    let mut aims = Vec::new();
+    for group in targets.chunk_by(|first, second| first.site == second.site) {
+        let (site, rivalled) = (group[0].site, group.len() > 1);
+        let aim = |base| Aim { site, base, anchor: path.anchored(base, points_to.site(site).limit()), rivalled };
+        aims.extend(group.iter().map(|target| aim(target.offsets)).take(if site.is_foreign() {
+            1
+        } else {
+            usize::MAX
+        }));
+    }
+    aims
+}
+
+/// A copy, or a fill of one of the places that its address may lead to.
+pub struct Transfer {
+    /// Each with whether it is written.
+    ends: Vec<(Aim, bool)>,
+    length: Length,
+    threads: Threads,
+    /// What to move, from the start of the range.
+    pub pieces: Vec<Pattern>,
+    /// The pieces are one run of equal cells, so that they can be moved in either direction.
+    pub uniform: bool,
+    /// Source and destination may overlap.
+    pub straddles: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Writes {
+    Nothing,
+    Zero,
+    Anything,
+}
+
+struct Entry {
+    copies: u32,
+    threads: Threads,
+    writes: Writes,
+    /// While there may be other threads.
+    written: bool,
+    signed: bool,
+    member: Option<Text>,
+}
+
+#[derive(Default)]
+pub struct Cells {
+    pub classes: Vec<Class>,
+    /// The classes of each site, in the order of their bytes.
+    pub of_site: Vec<Vec<ClassId>>,
+    class_of: FxHashMap<(SiteId, Pattern), ClassId>,
+    shared: FxHashSet<(SiteId, ClassId)>,
+    transfers: FxHashMap<usize, Vec<Transfer>>,
+}
+
+impl Cells {
+    pub fn cut(program: &Program, points_to: &PointsTo, structure: &Structure, escapes: &[Escape]) -> Self {
+        let mut cutter = Cutter {
+            program,
+            points_to,
+            escapes,
+            patterns: IndexSet::default(),
+            entries: Vec::new(),
+            together: Vec::new(),
+            transfers: Vec::new(),
+            transfers_at: vec![Vec::new(); points_to.sites.len()],
+            carried: 0,
+        };
+        for &(parameter, scalar) in program.functions.iter().flat_map(|function| &function.parameters) {
+            let (place, site) = (walk::whole(parameter, scalar), points_to.object_site(parameter));
+            site.into_iter()
+                .for_each(|site| _ = cutter.add(site, Path::to_scalar(&place, program.pointer_bits).piece, 0));
+        }
+        structure.for_each_touch(program, |touch, _, threads| match touch {
+            Touch::Scalar { place, stored } => cutter.scalar(place, stored, threads),
+            Touch::Other(instruction) => cutter.range(instruction, threads),
+        });
+        cutter.carry();
+        cutter.cover_first_bytes();
+        cutter.finish()
+    }
+
+    pub fn class(&self, site: SiteId, pattern: Pattern) -> ClassId {
+        self.class_of[&key(site, pattern)]
+    }
+
+    /// Whether one thread may write it while another accesses it.
+    pub fn is_shared(&self, site: SiteId, class: ClassId) -> bool {
+        self.shared.contains(&(if site.is_foreign() { SiteId::OUTSIDE } else { site }, class))
+    }
+
+    /// One for a copy; for a fill, one for each aim of its address.
+    pub fn transfers(&self, instruction: &Instruction) -> &[Transfer] {
+        self.transfers.get(&identity(instruction)).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Foreign memory has no layout to go by: it has one class for each type of access.
+fn key(site: SiteId, pattern: Pattern) -> (SiteId, Pattern) {
+    if site.is_foreign() { (SiteId::OUTSIDE, pattern.single().at(0)) } else { (site, pattern) }
+}
+
+pub fn locate(points_to: &PointsTo, aim: &Aim, piece: Pattern, length: Length) -> Option<Pattern> {
+    if aim.site.is_foreign() { Some(piece) } else { aim.anchor.locate(piece, length, points_to.site(aim.site).limit()) }
+}
+
+pub fn starts_zeroed(program: &Program, origin: Origin) -> bool {
+    match origin {
+        Origin::Allocation { zeroed, .. } => zeroed,
+        Origin::Object(object) => {
+            matches!(program.objects[object.index()].storage, Storage::ThreadLocal(Initial::Values(_)))
+        }
+        _ => false,
+    }
+}
+
+struct Cutter<'a> {
+    program: &'a Program,
+    points_to: &'a PointsTo<'a>,
+    escapes: &'a [Escape],
+    patterns: IndexSet<(SiteId, Pattern), FxBuildHasher>,
+    entries: Vec<Entry>,
+    /// Entries in regions that one access reaches; they share an array, which saves it a case split.
+    together: Vec<(usize, usize)>,
+    transfers: Vec<(usize, Transfer)>,
+    transfers_at: Vec<Vec<(usize, Aim)>>,
+    /// How many entries the transfers have seen.
+    carried: usize,
+}
+
+impl Cutter<'_> {
+    fn insert(&mut self, key: (SiteId, Pattern), copies: u32) -> usize {
+        let (index, is_new) = self.patterns.insert_full(key);
+        if is_new {
+            self.entries.push(Entry {
+                copies,
+                threads: Threads::None,
+                writes: Writes::Nothing,
+                written: false,
+                signed: false,
+                member: None,
+            });
+        }
+        index
+    }
+
+    fn add(&mut self, site: SiteId, pattern: Pattern, copies: u32) -> usize {
+        self.insert(key(site, pattern), copies)
+    }
+
+    fn touch(&mut self, entry: usize, writes: Writes, threads: Threads) {
+        let entry = &mut self.entries[entry];
+        entry.threads = entry.threads.with(threads);
+        entry.writes = entry.writes.max(writes);
+        entry.written |= writes != Writes::Nothing && threads != Threads::None;
+    }
+
+    fn scalar(&mut self, place: &Place, stored: Option<&Expr>, threads: Threads) {
+        let writes = match stored {
+            None => Writes::Nothing,
+            Some(Expr::Null | Expr::Int { value: 0, .. }) => Writes::Zero,
+            Some(_) => Writes::Anything,
+        };
+        let path = Path::to_scalar(place, self.program.pointer_bits);
+        let mut first_in_region = [None; 2];
+        for aim in aims(self.points_to, &path) {
+            let Some(pattern) = locate(self.points_to, &aim, path.piece, Length::Known(path.piece.width)) else {
+                continue;
+            };
+            let index = self.add(aim.site, pattern, 0);
+            self.touch(index, writes, threads);
+            let entry = &mut self.entries[index];
+            entry.signed |= place.signed;
+            entry.member = entry.member.take().or_else(|| place.member.clone());
+            if self.escapes[aim.site.index()].home == Home::Region && !aim.site.is_foreign() {
+                let zeroed = starts_zeroed(self.program, self.points_to.site(aim.site).origin);
+                self.together.push((*first_in_region[usize::from(zeroed)].get_or_insert(index), index));
+            }
+        }
+    }
+
+    fn range(&mut self, instruction: &Instruction, threads: Threads) {
+        let ends = |address: &Expr, written| {
+            aims(self.points_to, &Path::to_start(address)).into_iter().map(move |aim| (aim, written))
+        };
+        let (groups, length): (Vec<Vec<_>>, _) = match instruction {
+            Instruction::Copy { to, from, bytes } => {
+                (vec![ends(to, true).chain(ends(from, false)).collect()], length_of(Some(bytes)))
+            }
+            Instruction::Fill { to, bytes, .. } => {
+                (ends(to, true).map(|end| vec![end]).collect(), length_of(Some(bytes)))
+            }
+            Instruction::Havoc { to, bytes } => {
+                (ends(to, true).map(|end| vec![end]).collect(), length_of(bytes.as_ref()))
+            }
+            _ => return,
+        };
+        for ends in groups {
+            let (written, read) = ends.split_at(ends.partition_point(|(_, written)| *written));
+            let straddle = |to: &Aim, from: &Aim| {
+                to.site == from.site && !to.site.is_foreign() && to.anchor.straddles(from.anchor, length)
+            };
+            let straddles = written.iter().any(|(to, _)| read.iter().any(|(from, _)| straddle(to, from)));
+            let uniform = straddles && !matches!(length, Length::Known(..=BUFFERED_BYTES));
+            let index = self.transfers.len();
+            ends.iter().for_each(|(aim, _)| self.transfers_at[aim.site.index()].push((index, *aim)));
+            let is_foreign_fill = matches!(instruction, Instruction::Fill { .. }) && ends[0].0.site.is_foreign();
+            self.transfers.push((
+                identity(instruction),
+                Transfer { ends, length, threads, pieces: Vec::new(), uniform, straddles },
+            ));
+            if is_foreign_fill {
+                self.fill_foreign(index);
+            }
+        }
+    }
+
+    /// Foreign memory may be read back as any type, so it is filled as each.
+    fn fill_foreign(&mut self, transfer: usize) {
+        let (aim, length) = (self.transfers[transfer].1.ends[0].0, self.transfers[transfer].1.length);
+        let reach = aim.anchor.reach(length, self.points_to.site(aim.site).limit());
+        let word = (self.program.pointer_bits / 8).into();
+        for (width, pointer) in [(1, false), (2, false), (4, false), (8, false), (word, true)] {
+            if width <= reach {
+                self.add_piece(
+                    transfer,
+                    Pattern { pointer, ..Pattern::exact(0, width) }.repeated(width, reach / width),
+                    0,
+                );
+            }
+        }
+    }
+
+    /// Makes each pattern that a transfer touches at one end a piece of it, and a pattern at its other ends.
+    fn carry(&mut self) {
+        while let Some(&(site, pattern)) = self.patterns.get_index(self.carried) {
+            let copies = self.entries[self.carried].copies + 1;
+            self.carried += 1;
+            for position in (0..self.transfers_at[site.index()].len()).filter(|_| !site.is_foreign()) {
+                let (transfer, aim) = self.transfers_at[site.index()][position];
+                let length = self.transfers[transfer].1.length;
+                for piece in aim.anchor.pieces_on(pattern, length, self.points_to.site(site).limit()) {
+                    self.add_piece(transfer, piece, copies);
+                }
+            }
+        }
+    }
+
+    fn add_piece(&mut self, index: usize, mut piece: Pattern, copies: u32) {
+        let transfer = &mut self.transfers[index].1;
+        let covers = |wide: Pattern, narrow: Pattern| wide.pointer == narrow.pointer && wide.includes(narrow);
+        if transfer.pieces.iter().any(|known| covers(*known, piece)) {
+            return;
+        }
+        let reach = |aim: &Aim| aim.anchor.reach(transfer.length, self.points_to.site(aim.site).limit());
+        let reaches: Vec<_> = transfer.ends.iter().map(|(aim, _)| reach(aim)).collect();
+        transfer.uniform |= copies > COPY_DEPTH || (1..piece.width).contains(&piece.step());
+        if transfer.uniform {
+            let all = || transfer.pieces.iter().chain([&piece]);
+            let known = if let Length::Known(bytes) = transfer.length { bytes } else { 0 };
+            let width = all().flat_map(|piece| [piece.start, piece.width, piece.step()]).fold(known, gcd);
+            let pointer = all().all(|piece| piece.pointer && piece.width == width);
+            let count = reaches.iter().max().map_or(1, |reach| (reach / width).max(1));
+            piece = Pattern { pointer, ..Pattern::exact(0, width) }.repeated(width, count);
+            if std::mem::replace(&mut transfer.pieces, vec![piece]) == [piece] {
+                return;
+            }
+        } else {
+            transfer.pieces.retain(|known| !covers(piece, *known));
+            transfer.pieces.push(piece);
+        }
+        let (ends, length, threads) = (transfer.ends.clone(), transfer.length, transfer.threads);
+        for (aim, written) in ends {
+            if let Some(pattern) = locate(self.points_to, &aim, piece, length) {
+                let entry = self.add(aim.site, pattern, copies);
+                self.touch(entry, if written { Writes::Anything } else { Writes::Nothing }, threads);
+            }
+        }
+        // An object may end in the middle of a piece.
+        let mut parts = Vec::new();
+        reaches.into_iter().filter(|reach| *reach < piece.end()).for_each(|reach| piece.crop(reach, &mut parts));
+        parts.into_iter().filter(|part| part.width < piece.width).for_each(|part| self.add_piece(index, part, copies));
+    }
+
+    /// Two ranges overlap only if one has the other's first byte, so a race between them shows in that cell.
+    fn cover_first_bytes(&mut self) {
+        for index in 0..self.transfers.len() {
+            let transfer = &self.transfers[index].1;
+            let is_published = transfer.ends.iter().any(|(aim, _)| self.escapes[aim.site.index()].published);
+            let is_covered =
+                transfer.length == Length::Known(0) || transfer.pieces.iter().any(|piece| piece.start == 0);
+            if transfer.threads != Threads::None && is_published && !is_covered {
+                self.add_piece(index, Pattern::exact(0, 1), 0);
+                self.carry();
+            }
+        }
+    }
+
+    fn finish(self) -> Cells {
+        let mut order: Vec<usize> = (0..self.patterns.len()).collect();
+        order.sort_unstable_by_key(|&index| self.patterns[index]);
+        let mut merged = UnionFind::<usize>::new(order.len());
+        self.together.iter().for_each(|&(first, second)| _ = merged.union(first, second));
+        let same_site = |first: &usize, second: &usize| self.patterns[*first].0 == self.patterns[*second].0;
+        for site in order.chunk_by(same_site).filter(|site| !self.patterns[site[0]].0.is_foreign()) {
+            for (position, &index) in site.iter().enumerate() {
+                let pattern = self.patterns[index].1;
+                let nearby =
+                    site[position + 1..].iter().take_while(|&&later| self.patterns[later].1.start < pattern.end());
+                nearby
+                    .filter(|&&later| self.patterns[later].1.overlaps(pattern))
+                    .for_each(|&later| _ = merged.union(index, later));
+            }
+        }
+        let mut members: indexmap::IndexMap<usize, Vec<usize>, FxBuildHasher> = Default::default();
+        order.iter().for_each(|&index| members.entry(merged.find_mut(index)).or_default().push(index));
+        let mut cells = Cells { of_site: vec![Vec::new(); self.escapes.len()], ..Cells::default() };
+        for members in members.values() {
+            let id = ClassId(cells.classes.len());
+            cells.class_of.extend(members.iter().map(|&index| (self.patterns[index], id)));
+            for in_site in members.chunk_by(same_site) {
+                let site = self.patterns[in_site[0]].0;
+                cells.of_site[site.index()].push(id);
+                if self.is_shared(site, in_site) {
+                    cells.shared.insert((site, id));
+                }
+            }
+            cells.classes.push(self.class(members));
+        }
+        self.transfers
+            .into_iter()
+            .for_each(|(instruction, transfer)| cells.transfers.entry(instruction).or_default().push(transfer));
+        cells
+    }
+
+    fn is_shared(&self, site: SiteId, entries: &[usize]) -> bool {
+        let escape = self.escapes[site.index()];
+        let threads = entries.iter().fold(Threads::None, |all, &entry| all.with(self.entries[entry].threads));
+        // The end of its life matters to a reader as a write does.
+        escape.published
+            && (escape.dangles || (threads == Threads::Many && entries.iter().any(|&it| self.entries[it].written)))
+    }
+
+    /// `members` are sorted by site, then by start.
+    fn class(&self, members: &[usize]) -> Class {
+        let patterns: Vec<_> = members.iter().map(|&index| self.patterns[index]).collect();
+        let by_site = || patterns.chunk_by(|first, second| first.0 == second.0);
+        let step_of = |site: &[(SiteId, Pattern)]| {
+            site.iter().fold(0, |step, (_, pattern)| gcd(gcd(step, pattern.step()), pattern.start - site[0].1.start))
+        };
+        let widest = patterns.iter().map(|(_, pattern)| pattern.width).max().unwrap_or(1);
+        let steps = by_site().map(step_of);
+        let is_regular =
+            patterns.iter().all(|(_, it)| it.width == widest) && steps.clone().all(|step| step == 0 || step >= widest);
+        let width = if is_regular { widest } else { patterns.iter().map(|(_, it)| it.width).chain(steps).fold(0, gcd) };
+        let first = by_site().next().unwrap_or_default();
+        let (start, end) = (first[0].1.start, first.iter().map(|(_, pattern)| pattern.end()).max().unwrap_or(0));
+        let step = if is_regular { step_of(first) } else { width };
+        let entries = || members.iter().map(|&index| &self.entries[index]);
+        Class {
+            sites: by_site().map(|site| site[0].0).collect(),
+            cells: Pattern::exact(start, width).repeated(step, (end - width - start) / step.max(1) + 1),
+            only_pointers: is_regular && patterns.iter().all(|(_, pattern)| pattern.pointer),
+            indexed: patterns.iter().any(|(_, pattern)| !pattern.is_exact()),
+            is_static: matches!(self.points_to.site(first[0].0).origin, Origin::Object(object)
+                if self.escapes[first[0].0.index()].home != Home::Region
+                    && !matches!(self.program.objects[object.index()].storage, Storage::Automatic(_))),
+            written: entries().any(|entry| entry.writes != Writes::Nothing),
+            written_nonzero: entries().any(|entry| entry.writes == Writes::Anything),
+            signed: entries().any(|entry| entry.signed),
+            member: entries().find_map(|entry| entry.member.clone()),
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! Where each site's memory lives in the model, from how far its address travels.
+
+use rustc_hash::FxHashSet;
+
+use super::path::Path;
+use super::points_to::{Origin, PointsTo};
+use super::solver::SiteId;
+use super::structure::{Structure, Threads, Touch};
+use super::walk;
+use crate::ir::{Expr, FunctionId, Instruction, Lifetime, Program, Storage};
+
+/// An access tells apart at most this many allocations that have variables of their own.
+const SEPARATE_BLOCKS: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Home {
+    #[default]
+    Global,
+    Thread,
+    Local(FunctionId),
+    /// Global arrays that are indexed by address, for a site that can have many blocks at once.
+    Region,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Escape {
+    pub home: Home,
+    /// A pointer to it is made.
+    pub exposed: bool,
+    /// Another thread may get at it.
+    pub published: bool,
+    /// A pointer to it may outlive it.
+    pub dangles: bool,
+    /// It may begin its life more than once in a run.
+    pub repeats: bool,
+    /// A thread-local object that other threads can reach.
+    pub per_thread: bool,
+    accessed_by_others: bool,
+    pub in_property: bool,
+    /// An allocation that shares its arrays with others, because one access may reach many blocks of them.
+    pooled: bool,
+    has_inner_scope: bool,
+}
+
+pub fn analyse(program: &Program, points_to: &PointsTo, structure: &Structure, checks_memory: bool) -> Vec<Escape> {
+    let mut analysis =
+        Analysis { program, points_to, structure, sites: vec![Escape::default(); points_to.sites.len()] };
+    analysis.find_exposed();
+    analysis.find_lifetimes();
+    analysis.find_uses();
+    if checks_memory {
+        analysis.pool_cycles();
+    }
+    analysis.find_published();
+    analysis.find_dangling();
+    for site in points_to.site_ids() {
+        let (home, is_thread_local) =
+            (analysis.home(site), matches!(analysis.storage(site), Some(Storage::ThreadLocal(_))));
+        let escape = &mut analysis.sites[site.index()];
+        (escape.home, escape.per_thread) = (home, is_thread_local && escape.published);
+    }
+    analysis.sites
+}
+
+struct Analysis<'a> {
+    program: &'a Program,
+    points_to: &'a PointsTo<'a>,
+    structure: &'a Structure,
+    sites: Vec<Escape>,
+}
+
+impl Analysis<'_> {
+    fn storage(&self, site: SiteId) -> Option<&Storage> {
+        let Origin::Object(object) = self.points_to.site(site).origin else { return None };
+        Some(&self.program.objects[object.index()].storage)
+    }
+
+    /// The function whose local a site is.
+    fn owner(&self, site: SiteId) -> Option<FunctionId> {
+        if let Some(Storage::Automatic(function)) = self.storage(site) { Some(*function) } else { None }
+    }
+
+    fn find_exposed(&mut self) {
+        let mut exposed: Vec<SiteId> = Vec::new();
+        let mut found = |object| exposed.extend(self.points_to.object_site(object));
+        self.program.functions.iter().for_each(|function| walk::exposed_in_function(function, &mut found));
+        let mut callees = FxHashSet::default();
+        for instruction in self.program.functions.iter().flat_map(walk::instructions) {
+            if let Instruction::Call { callee, .. } | Instruction::Spawn { function: callee, .. } = instruction {
+                callees.insert(walk::identity(callee));
+            }
+        }
+        let initial_values = self.points_to.sites.iter().flat_map(|site| match site.origin {
+            Origin::Object(object) => self.program.objects[object.index()].initial_values(),
+            _ => &[],
+        });
+        let constants = initial_values.map(|(_, value)| value).chain(&self.program.atoms);
+        constants.clone().for_each(|value| walk::exposed_in(value, false, &mut found));
+        for expr in self.program.functions.iter().flat_map(walk::expressions).chain(constants) {
+            walk::visit(expr, &mut |expr| {
+                if matches!(expr, Expr::Function(_)) && !callees.contains(&walk::identity(expr)) {
+                    exposed.extend(self.points_to.sites_of(expr));
+                }
+            });
+        }
+        exposed.into_iter().for_each(|site| self.sites[site.index()].exposed = true);
+    }
+
+    fn find_uses(&mut self) {
+        let (program, points_to, structure) = (self.program, self.points_to, self.structure);
+        structure.for_each_touch(program, |touch, function, _| {
+            let addresses = match touch {
+                Touch::Scalar { place, .. } => [Some(&place.address), None],
+                Touch::Other(Instruction::Copy { to, from, .. }) => [Some(to), Some(from)],
+                Touch::Other(Instruction::Fill { to, .. } | Instruction::Havoc { to, .. }) => [Some(to), None],
+                Touch::Other(_) => return,
+            };
+            for base in addresses.into_iter().flatten().map(|address| Path::to_start(address).base) {
+                let blocks: Vec<_> = points_to.sites_of(base).filter(|site| self.is_allocation(*site)).collect();
+                let pooled =
+                    blocks.len() > SEPARATE_BLOCKS || blocks.iter().any(|site| self.sites[site.index()].repeats);
+                blocks.iter().for_each(|site| self.sites[site.index()].pooled |= pooled);
+                for site in points_to.sites_of(base) {
+                    self.sites[site.index()].accessed_by_others |= self.owner(site) != Some(function);
+                }
+            }
+        });
+        for atom in &program.atoms {
+            walk::visit(atom, &mut |expr| {
+                points_to.sites_of(expr).for_each(|site| self.sites[site.index()].in_property = true)
+            });
+        }
+    }
+
+    fn is_allocation(&self, site: SiteId) -> bool {
+        matches!(self.points_to.site(site).origin, Origin::Allocation { .. })
+    }
+
+    /// Pointers in plain variables keep blocks from being lost, which would hide a lost cycle.
+    fn pool_cycles(&mut self) {
+        let blocks_in = |site| self.points_to.held_in(site, None).filter(|held| self.is_allocation(*held));
+        let holds_blocks: Vec<_> = self.points_to.site_ids().map(|site| blocks_in(site).next().is_some()).collect();
+        let linked: Vec<_> =
+            self.points_to.site_ids().filter(|site| blocks_in(*site).any(|held| holds_blocks[held.index()])).collect();
+        linked.into_iter().for_each(|site| self.sites[site.index()].pooled = true);
+    }
+
+    fn find_lifetimes(&mut self) {
+        for (function, runs) in self.program.functions.iter().zip(&self.structure.functions) {
+            for (block, code) in function.blocks.iter().enumerate() {
+                code.instructions
+                    .iter()
+                    .for_each(|(instruction, _)| self.note_lifetime(instruction, runs.repeats(block)));
+            }
+        }
+    }
+
+    fn note_lifetime(&mut self, instruction: &Instruction, repeats: bool) {
+        match instruction {
+            Instruction::Allocate { lifetime, .. } => {
+                let site = &mut self.sites[self.points_to.allocation_site(instruction).index()];
+                (site.exposed, site.repeats) = (true, repeats);
+                site.dangles |= *lifetime == Lifetime::Stack;
+            }
+            Instruction::Free { pointer, .. } => {
+                let is_block = |site: &SiteId| matches!(self.points_to.site(*site).origin, Origin::Allocation { .. });
+                self.points_to
+                    .sites_of(pointer)
+                    .filter(is_block)
+                    .for_each(|site| self.sites[site.index()].dangles = true);
+            }
+            Instruction::Enter(object) | Instruction::Leave(object) => {
+                let Some(site) = self.points_to.object_site(*object) else { return };
+                let site = &mut self.sites[site.index()];
+                site.repeats |= repeats;
+                site.has_inner_scope |= matches!(instruction, Instruction::Leave(_));
+            }
+            _ => {}
+        }
+    }
+
+    fn find_published(&mut self) {
+        let is_static = |site: &SiteId| site.is_foreign() || matches!(self.storage(*site), Some(Storage::Static(_)));
+        let mut pending: Vec<_> = self.points_to.site_ids().filter(is_static).collect();
+        for instruction in self.program.functions.iter().flat_map(walk::instructions) {
+            if let Instruction::Spawn { arguments, .. } = instruction {
+                pending.extend(arguments.iter().flat_map(|argument| self.points_to.sites_of(argument)));
+            }
+        }
+        while let Some(site) = pending.pop().filter(|_| self.structure.threaded) {
+            if !std::mem::replace(&mut self.sites[site.index()].published, true) {
+                pending.extend(self.points_to.held_in(site, None));
+            }
+        }
+    }
+
+    /// A pointer to a local gets to an outer call only as a result or through memory that the outer call can read.
+    fn find_dangling(&mut self) {
+        let mut outliving = Vec::new();
+        for holder in self.points_to.site_ids() {
+            let outlives = |local: &SiteId| match self.owner(holder) {
+                Some(function) if Some(function) == self.owner(*local) => {
+                    self.sites[local.index()].has_inner_scope || self.structure.functions[function.index()].recursive
+                }
+                Some(_) => self.sites[holder.index()].exposed,
+                None => true,
+            };
+            outliving.extend(self.points_to.held_in(holder, None).filter(outlives));
+        }
+        for function in (0..self.program.functions.len()).map(FunctionId::new) {
+            outliving.extend(self.points_to.returned_by(function).filter(|site| self.owner(*site) == Some(function)));
+        }
+        outliving.extend(self.points_to.site_ids().filter(|site| self.sites[site.index()].published));
+        for site in outliving {
+            if let Some(owner) = self.owner(site) {
+                let escape = &mut self.sites[site.index()];
+                escape.dangles = owner != self.program.start || escape.has_inner_scope;
+                escape.repeats |= self.structure.functions[owner.index()].repeatedly;
+            }
+        }
+    }
+
+    fn home(&self, site: SiteId) -> Home {
+        let escape = self.sites[site.index()];
+        let private = if self.structure.threaded { Home::Thread } else { Home::Global };
+        match self.storage(site) {
+            None if self.is_allocation(site) && !escape.repeats && !escape.pooled => Home::Global,
+            None => Home::Region,
+            Some(Storage::Static(_)) => Home::Global,
+            Some(Storage::ThreadLocal(_)) if escape.published => Home::Region,
+            Some(Storage::ThreadLocal(_)) => private,
+            Some(Storage::Automatic(function)) => {
+                let runs = &self.structure.functions[function.index()];
+                if (escape.exposed && runs.recursive) || (escape.published && runs.threads == Threads::Many) {
+                    Home::Region
+                } else if escape.published || (escape.in_property && !runs.recursive && runs.threads != Threads::Many) {
+                    Home::Global
+                } else if escape.accessed_by_others || escape.dangles {
+                    private
+                } else {
+                    Home::Local(*function)
+                }
+            }
+        }
+    }
+}

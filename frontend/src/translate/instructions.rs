@@ -1,0 +1,119 @@
+//! Translates one instruction.
+
+use cverify_model::{self as model, Expr, LocationKind, LockEvent, LockEventKind, Mark, Sort};
+
+use super::operators::sort_of;
+use super::translator::Translator;
+use super::{line_mark, names, pointers};
+use crate::ir::{self, FaultKind, Instruction, Scalar, Span, TempId, WaitKind};
+
+fn model_kind(kind: FaultKind) -> model::FaultKind {
+    match kind {
+        FaultKind::Assert => model::FaultKind::Assert,
+        FaultKind::ErrorCall => model::FaultKind::ErrorCall,
+        FaultKind::Memory => model::FaultKind::Memory,
+        FaultKind::Overflow => model::FaultKind::Overflow,
+        FaultKind::Locking => model::FaultKind::Locking,
+    }
+}
+
+impl Translator<'_> {
+    pub fn instruction(&mut self, instruction: &Instruction, span: Span) {
+        match instruction {
+            Instruction::Statement => {
+                let mark = self.mark_id(&line_mark(span));
+                self.builder.begin_statement(mark);
+            }
+            Instruction::Label(label) => {
+                let mark = self.mark_id(&Mark::Label(label.to_string()));
+                self.builder.labels.extend(mark);
+            }
+            Instruction::Entering(name) => self.mark(Mark::Call(name.to_string())),
+            Instruction::Leaving(name) => self.mark(Mark::Return(name.to_string())),
+            Instruction::Copy { to, from, bytes } => self.copy(instruction, to, from, bytes),
+            Instruction::Fill { to, byte, bytes } => self.fill(instruction, to, Some(byte), Some(bytes)),
+            Instruction::Havoc { to, bytes } => self.fill(instruction, to, None, bytes.as_ref()),
+            Instruction::Call { result, callee, arguments } => self.call(*result, callee, arguments, false),
+            Instruction::Spawn { result, function, arguments } => self.call(*result, function, arguments, true),
+            Instruction::AtomicBegin => self.builder.begin_atomic(),
+            Instruction::AtomicEnd => self.builder.end_atomic(),
+            Instruction::Wait(condition, kind) => self.wait(condition, *kind),
+            Instruction::Optionally => {
+                self.builder.begin_waiting(LocationKind::Idle);
+                self.builder.finish_optionally(self.builder.step.clone(), false);
+            }
+            Instruction::Acquired { lock, exclusive: true } => self.lock_event(LockEventKind::Acquire, lock),
+            Instruction::Acquired { lock, exclusive: false } => self.lock_event(LockEventKind::AcquireShared, lock),
+            Instruction::Released { lock } => self.lock_event(LockEventKind::Release, lock),
+            Instruction::Assumption(text) => self.take_for_granted(text),
+            _ => self.operation(|this| this.single_operation(instruction)),
+        }
+    }
+
+    fn single_operation(&mut self, instruction: &Instruction) {
+        let points_to = self.facts.points_to;
+        match instruction {
+            Instruction::Set(temp, value) => {
+                let value = self.value(value);
+                self.builder.set(self.temporary(*temp), value);
+            }
+            Instruction::Choose { result, source, .. } => self.choose(*result, source),
+            Instruction::Store(place, value) => self.store(place, |this| this.value(value)),
+            Instruction::Enter(object) => {
+                points_to.object_site(*object).into_iter().for_each(|site| _ = self.begin_life(site, false))
+            }
+            Instruction::Leave(object) => points_to.object_site(*object).into_iter().for_each(|site| self.leave(site)),
+            Instruction::Allocate { result, bytes, zeroed, .. } => {
+                let pointer = self.allocate(points_to.allocation_site(instruction), bytes, *zeroed);
+                self.builder.set(self.temporary(*result), pointer);
+            }
+            Instruction::Free { pointer, stack } => self.free(pointer, *stack),
+            Instruction::Assume(condition) => {
+                let condition = self.value(condition);
+                self.builder.assume(condition);
+            }
+            Instruction::Fault { kind, condition, message, fatal } => {
+                let condition = self.value(condition);
+                self.builder.fault(model_kind(*kind), condition, || message.to_string());
+                self.builder.assume(!condition.and(Expr::bool(*fatal)));
+            }
+            _ => unreachable!("{instruction:?} is more than one operation"),
+        }
+    }
+
+    fn choose(&mut self, result: TempId, source: &str) {
+        let (scalar, named) =
+            (self.function.temporaries[result.index()], (!source.is_empty()).then(|| source.to_string()));
+        let value = if scalar == Scalar::Pointer && named.is_some() {
+            let number = self.builder.input(Sort::Bits(self.facts.program.pointer_bits), named);
+            let pointer = self.layout.encoding.numeric(number);
+            self.builder.assume(!pointers::is_program_block(pointer));
+            pointer
+        } else {
+            self.builder.input(sort_of(scalar), named)
+        };
+        self.builder.set(self.temporary(result), value);
+    }
+
+    fn wait(&mut self, condition: &ir::Expr, kind: WaitKind) {
+        self.builder.begin_waiting(if kind == WaitKind::Idle { LocationKind::Idle } else { LocationKind::Waiting });
+        self.builder.begin_atomic();
+        self.builder.share();
+        let condition = self.value(condition);
+        let unguarded = self.builder.step.clone();
+        let may_pass_anyway = kind == WaitKind::Spurious && !self.builder.is_dead() && !condition.is_true();
+        self.builder.restrict(condition);
+        if may_pass_anyway {
+            self.builder.finish_optionally(unguarded, true);
+        }
+    }
+
+    fn lock_event(&mut self, kind: LockEventKind, lock: &ir::Expr) {
+        if self.builder.step.lock.is_some() {
+            self.builder.split();
+        }
+        let name = names::lock(self.facts.program, self.facts.points_to, lock);
+        let lock = self.operation(|this| this.value(lock));
+        self.builder.step.lock = Some(LockEvent { kind, lock, name });
+    }
+}

@@ -1,0 +1,260 @@
+//! The variables of the model: one for each class of cells, and those that say which blocks exist.
+
+use cverify_model::{BLOCK_BITS, Expr, Heap, Model, Notation, OFFSET_BITS, POINTER_BITS, Scope, Sort, VarId, Variable};
+use rustc_hash::FxHashSet;
+
+use super::cells::{Class, ClassId, starts_zeroed};
+use super::escape::Home;
+use super::pointers::Encoding;
+use super::points_to::Origin;
+use super::solver::SiteId;
+use super::{Facts, names};
+use crate::ir::{Initial, Lifetime, Storage};
+
+/// A class that is only accessed at constant offsets is split into scalars if it has no more cells than this.
+const SCALAR_CELLS: i64 = 16;
+
+#[derive(Clone, Debug)]
+pub enum Cellar {
+    /// One for each cell.
+    Scalars(Vec<Expr>),
+    /// Indexed by the cell's number.
+    Array(Expr),
+    /// Indexed by the cell's address.
+    Region(Expr),
+}
+
+impl Cellar {
+    pub fn variables(&self) -> &[Expr] {
+        match self {
+            Cellar::Scalars(variables) => variables,
+            Cellar::Array(variable) | Cellar::Region(variable) => std::slice::from_ref(variable),
+        }
+    }
+}
+
+/// How a run knows that a block of a site is live.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Life {
+    /// No pointer outlives it.
+    #[default]
+    Always,
+    Flag(Expr),
+    /// 0 while it is dead. Each life picks 1 or 2 as its block's count, so that on some run a pointer into an earlier
+    /// life differs from one into this.
+    Generation(Expr),
+    /// See [`Layout::table`].
+    Table,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Blocks {
+    pub number: u32,
+    pub life: Life,
+    /// How many blocks the site has made, if it makes many.
+    pub counter: Option<Expr>,
+    /// The local that points at this call's block.
+    pub frame: Option<Expr>,
+    /// Unless the size is a constant: the size, or the array of sizes by block.
+    pub size: Option<Expr>,
+    /// It is a leak when the last pointer to one of them goes.
+    pub owned: bool,
+    /// The table says whether each is live.
+    pub listed: bool,
+    /// Its own variables that may hold the last pointer to a block.
+    pub roots: Vec<Expr>,
+}
+
+pub struct Layout {
+    pub encoding: Encoding,
+    pub classes: Vec<Cellar>,
+    pub sites: Vec<Blocks>,
+    /// The array of [`Heap::blocks`].
+    pub table: Option<Expr>,
+    /// For each function, its locals and its stack allocations.
+    pub frames: Vec<Vec<SiteId>>,
+}
+
+pub fn declare(model: &mut Model, variable: Variable) -> Expr {
+    let id = VarId::push(&mut model.variables, variable);
+    model.var(id)
+}
+
+pub fn hidden(name: impl Into<String>, sort: Sort, scope: Scope) -> Variable {
+    Variable { hidden: true, ..Variable::new(name, sort, scope) }
+}
+
+impl Layout {
+    pub fn new(facts: &Facts, model: &mut Model) -> Layout {
+        let points_to = facts.points_to;
+        let is_exposed = |site: &SiteId| facts.escapes[site.index()].exposed;
+        let exposed = || points_to.site_ids().filter(is_exposed);
+        let largest = exposed().map(|site| points_to.site(site).size.unwrap_or(1 << 16)).max().unwrap_or(0);
+        // Those that no pointer is made to share the last number.
+        let last = exposed().count() as u32 + 1;
+        let mut layout = Layout {
+            encoding: Encoding::new(facts.program.pointer_bits, last, largest),
+            classes: Vec::new(),
+            sites: vec![Blocks { number: last, ..Blocks::default() }; points_to.sites.len()],
+            table: None,
+            frames: vec![Vec::new(); facts.program.functions.len()],
+        };
+        for (site, number) in exposed().zip(1..) {
+            let is_heap = matches!(points_to.site(site).origin, Origin::Allocation { lifetime: Lifetime::Heap, .. });
+            layout.sites[site.index()] = Blocks { number, owned: is_heap && facts.checks_memory, ..Blocks::default() };
+        }
+        if layout.sites.iter().any(|blocks| blocks.owned) {
+            let blocks = layout.table(model).as_var().unwrap_or_default();
+            model.heap = Some(Heap { blocks, roots: Vec::new(), regions: Vec::new() });
+        }
+        for (index, class) in facts.cells.classes.iter().enumerate() {
+            let cellar = layout.declare_class(facts, model, class);
+            layout.classes.push(cellar);
+            layout.note_roots(facts, model, ClassId(index));
+        }
+        points_to.site_ids().filter(|site| !site.is_foreign()).for_each(|site| layout.declare_site(facts, model, site));
+        layout
+    }
+
+    /// Whether a variable that holds pointers to these sites keeps a block from being lost.
+    pub fn is_root(&self, sort: Sort, mut held: impl Iterator<Item = SiteId>) -> bool {
+        sort.width() == POINTER_BITS && held.any(|site| self.sites[site.index()].owned)
+    }
+
+    fn table(&mut self, model: &mut Model) -> Expr {
+        let sort = Sort::Array { index: BLOCK_BITS, element: 2 };
+        *self.table.get_or_insert_with(|| declare(model, hidden("blocks", sort, Scope::Global)))
+    }
+
+    fn note_roots(&mut self, facts: &Facts, model: &mut Model, id: ClassId) {
+        let Some(heap) = &mut model.heap else { return };
+        let (class, cellar) = (&facts.cells.classes[id.0], &self.classes[id.0]);
+        let first = class.sites[0];
+        let part = (class.sites.len() == 1 && !first.is_foreign()).then_some(class.cells);
+        let held = class.sites.iter().flat_map(|site| facts.points_to.held_in(*site, part));
+        if !cellar.variables().first().is_some_and(|variable| self.is_root(variable.sort(), held)) {
+            return;
+        }
+        let variables = cellar.variables().iter().filter_map(|variable| variable.as_var());
+        if matches!(cellar, Cellar::Region(_)) && !first.is_foreign() {
+            heap.regions.extend(variables);
+        } else {
+            heap.roots.extend(variables);
+            self.sites[first.index()].roots.extend(cellar.variables());
+        }
+    }
+
+    fn declare_class(&self, facts: &Facts, model: &mut Model, class: &Class) -> Cellar {
+        let site = class.sites[0];
+        let (escape, origin) = (facts.escapes[site.index()], facts.points_to.site(site).origin);
+        let Some(scope) = scope_of(facts, escape.home) else { return Cellar::Scalars(Vec::new()) };
+        let element = if class.only_pointers { POINTER_BITS } else { class.cells.width as u32 * 8 };
+        let is_hidden = matches!(origin, Origin::Object(object)
+            if facts.library_statics.contains(&object) || facts.program.objects[object.index()].name.is_empty());
+        let has_one_block = escape.exposed && escape.home != Home::Region;
+        let block = self.encoding.block(self.sites[site.index()].number, Expr::bits(0, 1)).as_const();
+        let mut variable = |cells, sort: Sort| {
+            let (name, notation) = names::variable(facts.program, origin, class, cells);
+            let is_arbitrary = match origin {
+                Origin::Object(object) => match facts.program.objects[object.index()].storage {
+                    Storage::Static(Initial::Arbitrary) => true,
+                    Storage::Automatic(_) => escape.home == Home::Region || starts_arbitrary(facts, site, sort),
+                    _ => false,
+                },
+                _ => {
+                    !starts_zeroed(facts.program, origin)
+                        && (escape.home == Home::Region || starts_arbitrary(facts, site, sort))
+                }
+            };
+            let variable = Variable {
+                notation,
+                initial: (!is_arbitrary).then(|| Expr::zero(sort)),
+                length: (sort.is_array() && escape.home != Home::Region).then_some(class.cells.count() as u64),
+                hidden: is_hidden,
+                block: block.filter(|_| has_one_block).map(|block| block as u32),
+                ..Variable::new(name, sort, scope)
+            };
+            declare(model, variable)
+        };
+        if escape.home == Home::Region {
+            Cellar::Region(variable(class.cells, Sort::Array { index: POINTER_BITS, element }))
+        } else if !class.indexed && class.cells.count() <= SCALAR_CELLS {
+            let each = class.cells.starts().map(|start| variable(class.cells.single().at(start), Sort::Bits(element)));
+            Cellar::Scalars(each.collect())
+        } else {
+            let index = if self.encoding.narrow || class.cells.count() < 1 << 31 { 32 } else { OFFSET_BITS };
+            Cellar::Array(variable(class.cells, Sort::Array { index, element }))
+        }
+    }
+
+    fn declare_site(&mut self, facts: &Facts, model: &mut Model, site: SiteId) {
+        let (escape, known) = (facts.escapes[site.index()], facts.points_to.site(site));
+        let owner = match known.origin {
+            Origin::Object(object) => match facts.program.objects[object.index()].storage {
+                Storage::Automatic(function) => Some(function),
+                _ => None,
+            },
+            Origin::Allocation { lifetime: Lifetime::Stack, function, .. } => Some(function),
+            _ => None,
+        };
+        let (Some(scope), local) = (scope_of(facts, escape.home), owner.and_then(|it| facts.procedures[it.index()]))
+        else {
+            return;
+        };
+        if matches!(known.origin, Origin::Function(_)) || (owner.is_some() && local.is_none()) {
+            return;
+        }
+        owner.into_iter().for_each(|function| self.frames[function.index()].push(site));
+        let (in_region, is_object) = (escape.home == Home::Region, matches!(known.origin, Origin::Object(_)));
+        let listed = self.sites[site.index()].owned || (in_region && (escape.dangles || model.heap.is_some()));
+        if listed {
+            self.table(model);
+        }
+        let name = names::site(facts.program, known.origin);
+        let mut part = |part: &str, sort, scope| declare(model, hidden(format!("{name}.{part}"), sort, scope));
+        let blocks = &mut self.sites[site.index()];
+        blocks.listed = listed;
+        blocks.life = match escape.dangles {
+            false => Life::Always,
+            true if in_region => Life::Table,
+            true if escape.repeats && facts.checks_memory => Life::Generation(part("life", Sort::Bits(2), scope)),
+            true => Life::Flag(part("live", Sort::Bool, scope)),
+        };
+        if in_region && (if is_object { owner.is_some() } else { escape.repeats }) {
+            blocks.counter = Some(part("count", Sort::Bits(self.encoding.count_bits()), Scope::Global));
+        }
+        if in_region && (is_object || listed) {
+            blocks.frame = local.map(|procedure| part("address", Sort::Bits(POINTER_BITS), Scope::Local(procedure)));
+        }
+        if known.size.is_none() {
+            let by_block = Sort::Array { index: BLOCK_BITS, element: OFFSET_BITS };
+            let sort = if blocks.counter.is_some() { by_block } else { Sort::Bits(OFFSET_BITS) };
+            blocks.size = Some(part("size", sort, Scope::Global));
+        }
+        if let Some(frame) = blocks.frame.and_then(Expr::as_var) {
+            model.variables[frame].notation = Notation::Pointer;
+        }
+    }
+
+    /// The variables of a site that is not in a region, each once.
+    pub fn variables_of(&self, facts: &Facts, site: SiteId) -> Vec<Expr> {
+        let mut seen = FxHashSet::default();
+        let classes = facts.cells.of_site[site.index()].iter().filter(|class| seen.insert(**class));
+        classes.flat_map(|class| self.classes[class.0].variables()).copied().collect()
+    }
+}
+
+/// `None` for a local of a function that never runs.
+fn scope_of(facts: &Facts, home: Home) -> Option<Scope> {
+    match home {
+        Home::Global | Home::Region => Some(Scope::Global),
+        Home::Thread => Some(Scope::Thread),
+        Home::Local(function) => facts.procedures[function.index()].map(Scope::Local),
+    }
+}
+
+/// Whether a variable of a local or of an allocation is arbitrary from the start of the run, and not only of its life.
+fn starts_arbitrary(facts: &Facts, site: SiteId, sort: Sort) -> bool {
+    let escape = facts.escapes[site.index()];
+    escape.home == Home::Global && (escape.in_property || (sort.is_array() && !escape.repeats))
+}

@@ -1,0 +1,147 @@
+//! The start and the end of the life of locals and of allocated blocks.
+
+use cverify_model::{Expr, FaultKind, Heap, Sort};
+
+use super::escape::Home;
+use super::layout::{Cellar, Life};
+use super::operators::number;
+use super::pattern::MAX_BYTES;
+use super::pointers::{self, block, bytes};
+use super::points_to::Origin;
+use super::solver::SiteId;
+use super::translator::Translator;
+use crate::ir::{self, Lifetime};
+
+impl Translator<'_> {
+    /// Makes a block of a site live, with arbitrary contents unless they start as zero, and returns its address.
+    pub fn begin_life(&mut self, site: SiteId, zeroed: bool) -> Expr {
+        let (blocks, escape) = (&self.layout.sites[site.index()], self.facts.escapes[site.index()]);
+        match blocks.life {
+            Life::Flag(live) => self.builder.assign(live, Expr::bool(true)),
+            Life::Generation(generation) => {
+                // A jump back over a declaration does not end the life.
+                let (current, fresh) =
+                    (self.builder.read(generation), self.arbitrary(Sort::Bool).ite(number(2, 2), number(1, 2)));
+                self.builder.assign(generation, current.is_nonzero().ite(current, fresh));
+            }
+            Life::Always | Life::Table => {}
+        }
+        let pointer = match blocks.counter {
+            Some(counter) => {
+                let count = self.builder.read(counter);
+                self.builder.assign(counter, count + number(1, count.width()));
+                pointers::start_of(self.layout.encoding.block(blocks.number, count))
+            }
+            None if blocks.frame.is_some() => {
+                pointers::start_of(self.layout.encoding.block(blocks.number, number(0, 1)))
+            }
+            None => self.start_of(site),
+        };
+        blocks.frame.into_iter().for_each(|frame| self.builder.assign(frame, pointer));
+        self.list(site, pointer, if blocks.owned { Heap::OWNED } else { Heap::ROOT });
+        if escape.home != Home::Region && !zeroed {
+            for variable in self.layout.variables_of(self.facts, site) {
+                let is_arbitrary =
+                    variable.as_var().is_some_and(|id| self.output.model.variables[id].initial.is_none());
+                if escape.repeats || !is_arbitrary {
+                    let value = self.arbitrary(variable.sort());
+                    self.builder.assign(variable, value);
+                }
+            }
+        }
+        pointer
+    }
+
+    fn list(&mut self, site: SiteId, pointer: Expr, state: u128) {
+        if let Some(table) = self.layout.table.filter(|_| self.layout.sites[site.index()].listed) {
+            self.builder.assign(table, self.builder.read(table).store(block(pointer), Expr::bits(state, 2)));
+        }
+    }
+
+    fn end_life(&mut self, site: SiteId, pointer: Expr) {
+        self.list(site, pointer, 0);
+        self.end_unlisted_life(site);
+    }
+
+    fn end_unlisted_life(&mut self, site: SiteId) {
+        let (blocks, escape) = (&self.layout.sites[site.index()], self.facts.escapes[site.index()]);
+        if escape.published && escape.dangles {
+            self.builder.share();
+        }
+        let life = if let Life::Flag(life) | Life::Generation(life) = blocks.life { Some(life) } else { None };
+        for variable in blocks.roots.iter().copied().filter(|_| !escape.in_property).chain(life) {
+            self.builder.assign(variable, Expr::zero(variable.sort()));
+        }
+    }
+
+    pub fn leave(&mut self, site: SiteId) {
+        self.end_life(site, self.start_of(site));
+    }
+
+    /// Ends what belongs to the call. The first function's locals last as long as the program.
+    pub fn leave_frame(&mut self) {
+        let is_first = self.id == self.facts.program.start;
+        for &site in self.layout.frames[self.id.index()].iter().filter(|_| !is_first) {
+            if !matches!(self.facts.escapes[site.index()].home, Home::Local(_)) {
+                self.leave(site);
+            }
+        }
+    }
+
+    /// Gives a starting thread its blocks of the thread-local objects that other threads can reach.
+    pub fn begin_thread(&mut self) {
+        for site in self.facts.per_thread() {
+            let pointer = self.begin_life(site, true);
+            for (class, cells) in self.initial_cells(site) {
+                let Cellar::Region(array) = self.layout.classes[class.0] else { continue };
+                let stored = |all: Expr, (at, value)| all.store(pointers::displaced(pointer, bytes(at)), value);
+                self.builder.assign(array, cells.into_iter().fold(self.builder.read(array), stored));
+            }
+        }
+    }
+
+    pub fn allocate(&mut self, site: SiteId, size: &ir::Expr, zeroed: bool) -> Expr {
+        let size = self.value(size);
+        let largest = if self.layout.encoding.narrow { i32::MAX.into() } else { MAX_BYTES };
+        let fits = size.ule(number(largest, size.width()));
+        if !fits.is_true() {
+            self.take_for_granted(&format!("no allocation of more than {largest} bytes succeeds"));
+            self.builder.assume(fits);
+        }
+        let (pointer, size) = (self.begin_life(site, zeroed), size.resize(cverify_model::OFFSET_BITS, false));
+        if let Some(sizes) = self.layout.sites[site.index()].size {
+            let value =
+                if sizes.sort().is_array() { self.builder.read(sizes).store(block(pointer), size) } else { size };
+            self.builder.assign(sizes, value);
+        }
+        pointer
+    }
+
+    pub fn free(&mut self, given: &ir::Expr, stack: bool) {
+        let (pointer, points_to) = (self.value(given), self.facts.points_to);
+        let mut sites = self.allocations(given);
+        sites.retain(|site| {
+            stack == matches!(points_to.site(*site).origin, Origin::Allocation { lifetime: Lifetime::Stack, .. })
+        });
+        let starts: Vec<_> = sites.iter().map(|&site| self.points_into(pointer, site, Some(0))).collect();
+        if !stack {
+            let is_outside = points_to.sites_of(given).any(|site| site == SiteId::OUTSIDE);
+            let harmless = (!pointer.is_nonzero()).or(Expr::bool(is_outside).and(!pointers::is_program_block(pointer)));
+            let mut invalid = vec![!Expr::any(starts.iter().copied().chain([harmless]))];
+            self.builder.fault(FaultKind::Memory, invalid[0], || {
+                "free is given a pointer that is not the start of a heap block".into()
+            });
+            for (&site, start) in sites.iter().zip(&starts) {
+                let (again, name) = (start.and(!self.is_live(pointer, site)), self.describe(site));
+                self.builder.fault(FaultKind::Memory, again, || format!("{name} is freed twice"));
+                invalid.push(again);
+            }
+            self.builder.assume(!Expr::any(invalid));
+        }
+        let listed = sites.iter().zip(&starts).filter(|(site, _)| self.layout.sites[site.index()].listed);
+        if let Some((&site, _)) = listed.clone().next() {
+            self.when(Expr::any(listed.map(|(_, start)| *start)), |this| this.list(site, pointer, 0));
+        }
+        sites.into_iter().zip(starts).for_each(|(site, start)| self.when(start, |this| this.end_unlisted_life(site)));
+    }
+}

@@ -1,0 +1,138 @@
+//! From the IR to the model: where memory lives, and what makes a step.
+//!
+//! The program is first inlined and simplified. A points-to analysis then says what each access may touch, an escape
+//! analysis how long and how widely each object is known, and the accesses themselves cut memory into the cells that
+//! become variables. Last, each function is fused into the steps of a procedure.
+
+mod access;
+mod address;
+mod calls;
+mod cells;
+mod control;
+mod escape;
+mod initial;
+mod inline;
+mod instructions;
+mod layout;
+mod lifetime;
+mod names;
+mod offsets;
+mod operators;
+mod path;
+mod pattern;
+mod pointers;
+mod points_to;
+mod ranges;
+mod simplify;
+mod solver;
+mod step;
+mod structure;
+mod sum;
+mod temporaries;
+mod translator;
+mod values;
+mod walk;
+
+use cverify_model::{Fairness, FileId, Mark, Model, ProcedureId};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use self::cells::Cells;
+use self::escape::Escape;
+use self::layout::Layout;
+use self::points_to::PointsTo;
+use self::structure::{Structure, Threads};
+use self::translator::{Output, Translator};
+use crate::Translation;
+use crate::ir::{FunctionId, Instruction, ObjectId, Program, Shape, Span};
+
+/// What the analyses found.
+struct Facts<'a> {
+    program: &'a Program,
+    points_to: &'a PointsTo<'a>,
+    structure: Structure,
+    escapes: Vec<Escape>,
+    cells: Cells,
+    library_statics: FxHashSet<ObjectId>,
+    /// For each function that can run.
+    procedures: Vec<Option<ProcedureId>>,
+    /// Lost blocks and pointers into earlier lives of a local must show.
+    checks_memory: bool,
+}
+
+impl Facts<'_> {
+    /// The thread-local objects that other threads can reach.
+    fn per_thread(&self) -> Vec<solver::SiteId> {
+        self.points_to.site_ids().filter(|site| self.escapes[site.index()].per_thread).collect()
+    }
+}
+
+pub fn translate(mut program: Program, checks_memory: bool) -> Translation {
+    let marks = all_marks(&program);
+    let library_statics = inline::expand(&mut program);
+    simplify::simplify(&mut program);
+    let program = &program;
+    let points_to = &PointsTo::analyse(program);
+    let structure = structure::analyse(program, points_to);
+    let escapes = escape::analyse(program, points_to, &structure, checks_memory);
+    let cells = Cells::cut(program, points_to, &structure, &escapes);
+    let mut numbers = (0..).map(ProcedureId);
+    let runs = structure.functions.iter().map(|runs| runs.threads != Threads::None);
+    let procedures = runs.map(|runs| if runs { numbers.next() } else { None }).collect();
+    let facts = Facts { program, points_to, structure, escapes, cells, library_statics, procedures, checks_memory };
+
+    let mut model = Model {
+        files: program.files.clone(),
+        constants: enumerators(program),
+        processes: facts.procedures[program.start.index()].into_iter().collect(),
+        fairness: Fairness { weak: true, recurring: Vec::new() },
+        ..Model::default()
+    };
+    let layout = Layout::new(&facts, &mut model);
+    let mut output = Output { model, marks, assumptions: IndexSet::default() };
+    initial::initialise(&facts, &layout, &mut output);
+    for function in (0..program.functions.len()).filter(|&function| facts.procedures[function].is_some()) {
+        let procedure = Translator::new(&facts, &layout, &mut output, FunctionId::new(function)).procedure();
+        output.model.procedures.push(procedure);
+    }
+    let mut observer = Translator::new(&facts, &layout, &mut output, program.start).observing();
+    let atoms = program.atoms.iter().map(|atom| observer.value(atom).is_nonzero()).collect();
+    let Output { mut model, marks, assumptions } = output;
+    (model.marks, model.assumptions) = (marks.into_iter().collect(), assumptions.into_iter().collect());
+    Translation { model, atoms }
+}
+
+fn line_mark(span: Span) -> Mark {
+    Mark::Line(FileId(span.file), span.line)
+}
+
+/// Every place that a property may name, whether or not a run gets there.
+fn all_marks(program: &Program) -> IndexSet<Mark, FxBuildHasher> {
+    let dead = &program.dead_code;
+    let mut marks: IndexSet<_, _> = dead.statements.iter().copied().map(line_mark).collect();
+    marks.extend(dead.labels.iter().map(|label| Mark::Label(label.to_string())));
+    for name in program.functions.iter().map(|function| &function.name).chain(&dead.functions) {
+        if !name.starts_with("__cverify") {
+            marks.extend([Mark::Call(name.to_string()), Mark::Return(name.to_string())]);
+        }
+    }
+    let blocks = program.functions.iter().filter(|function| !function.library).flat_map(|function| &function.blocks);
+    for (instruction, span) in blocks.flat_map(|block| &block.instructions) {
+        match instruction {
+            Instruction::Statement => _ = marks.insert(line_mark(*span)),
+            Instruction::Label(label) => _ = marks.insert(Mark::Label(label.to_string())),
+            _ => {}
+        }
+    }
+    marks.sort_unstable();
+    marks
+}
+
+fn enumerators(program: &Program) -> Vec<(String, i128)> {
+    let constants = program.shapes.iter().flat_map(|shape| match shape {
+        Shape::Enum { constants, .. } => &constants[..],
+        _ => &[],
+    });
+    let mut seen = FxHashSet::default();
+    constants.filter(|(name, _)| seen.insert(name)).map(|(name, value)| (name.to_string(), *value)).collect()
+}

@@ -1,0 +1,114 @@
+//! What people call the cells of memory.
+
+use cverify_model::Notation;
+
+use super::cells::Class;
+use super::pattern::Pattern;
+use super::points_to::{Origin, PointsTo};
+use crate::ir::{Expr, Lifetime, Program, Shape, ShapeId};
+
+/// The members and indices that lead to `cells`, such as `.queue[2].head`, and the notation of a scalar that they are
+/// exactly. Indices that vary between the cells are left out.
+fn path(program: &Program, mut shape: ShapeId, cells: Pattern) -> (String, Option<Notation>) {
+    let (mut path, mut cells) = (String::new(), cells);
+    loop {
+        match &program.shapes[shape.index()] {
+            &Shape::Array { element, element_bytes, .. } if element_bytes > 0 => {
+                let size = element_bytes as i64;
+                if cells.start / size == cells.last() / size {
+                    path += &format!("[{}]", cells.start / size);
+                } else if cells.step() % size == 0 {
+                    cells = cells.single();
+                }
+                (shape, cells) = (element, cells.at(cells.start % size));
+            }
+            Shape::Record { members, .. } => {
+                let (first, end) = (cells.start as u64 * 8, cells.end() as u64 * 8);
+                let holders = members
+                    .iter()
+                    .filter(|member| member.bit_offset <= first && end <= member.bit_offset + member.bits);
+                let bit_field = || {
+                    members
+                        .iter()
+                        .find(|member| member.bit_offset == first && member.bits.div_ceil(8) * 8 == end - first)
+                };
+                let Some(member) = holders.min_by_key(|member| member.bits).or_else(bit_field) else { break };
+                if !member.name.is_empty() {
+                    path += &format!(".{}", member.name);
+                }
+                (shape, cells) = (member.shape, cells.at(cells.start - member.bit_offset as i64 / 8));
+            }
+            &Shape::Integer { bits, signed } | &Shape::Enum { bits, signed, .. }
+                if i64::from(bits) == cells.width * 8 =>
+            {
+                return (path, Some(if signed { Notation::Signed } else { Notation::Unsigned }));
+            }
+            Shape::Pointer if i64::from(program.pointer_bits) == cells.width * 8 => {
+                return (path, Some(Notation::Pointer));
+            }
+            _ => break,
+        }
+    }
+    if cells.start > 0 {
+        path += &format!(".byte{}", cells.start);
+    }
+    (path, None)
+}
+
+/// For a sentence.
+pub fn describe(program: &Program, origin: Origin) -> String {
+    match origin {
+        Origin::Foreign => "memory outside the program".into(),
+        Origin::Function(function) => format!("the function {}", program.functions[function.index()].name),
+        Origin::Object(object) => match &program.objects[object.index()] {
+            object if object.name.is_empty() => format!("the unnamed object of line {}", object.span.line),
+            object => object.name.to_string(),
+        },
+        Origin::Allocation { lifetime: Lifetime::Stack, span, .. } => {
+            format!("the stack block allocated on line {}", span.line)
+        }
+        Origin::Allocation { span, .. } => format!("the heap block allocated on line {}", span.line),
+    }
+}
+
+/// What the names of a site's variables begin with.
+pub fn site(program: &Program, origin: Origin) -> String {
+    match origin {
+        Origin::Object(object) => match &program.objects[object.index()] {
+            object if object.name.is_empty() => format!("unnamed{}", object.span.line),
+            object => object.name.to_string(),
+        },
+        Origin::Allocation { lifetime: Lifetime::Stack, span, .. } => format!("stack{}", span.line),
+        Origin::Allocation { span, .. } => format!("heap{}", span.line),
+        Origin::Foreign | Origin::Function(_) => "outside".into(),
+    }
+}
+
+/// The name and the notation of the variable for `cells`, which are all or one of a class's.
+pub fn variable(program: &Program, origin: Origin, class: &Class, cells: Pattern) -> (String, Notation) {
+    let (path, declared) = match (origin, &class.member) {
+        (Origin::Object(object), _) => path(program, program.objects[object.index()].shape, cells),
+        (_, Some(member)) => (format!(".{member}"), None),
+        _ if cells.start > 0 => (format!(".byte{}", cells.start), None),
+        _ => (String::new(), None),
+    };
+    let accessed = if class.signed { Notation::Signed } else { Notation::Unsigned };
+    let notation =
+        if class.only_pointers { Some(Notation::Pointer) } else { declared.filter(|it| *it != Notation::Pointer) };
+    (site(program, origin) + &path, notation.unwrap_or(accessed))
+}
+
+/// The lock that an address names, without the library's own members.
+pub fn lock(program: &Program, points_to: &PointsTo, address: &Expr) -> String {
+    let [only] = points_to.targets(address)[..] else { return "a lock".into() };
+    match points_to.site(only.site).origin {
+        origin @ Origin::Object(object) => {
+            let (position, stride) = only.offsets.congruence();
+            let object = &program.objects[object.index()];
+            let cells = Pattern::exact(position.max(0), 1).repeated(stride, object.bytes as i64 / stride.max(1));
+            let (path, _) = path(program, object.shape, cells);
+            site(program, origin) + path.split(".__").next().unwrap_or_default()
+        }
+        origin => format!("a lock in {}", describe(program, origin)),
+    }
+}

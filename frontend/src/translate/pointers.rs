@@ -1,0 +1,141 @@
+//! Pointers as 64-bit values of the model: a block number above an offset.
+//!
+//! A block number is a count above a site's number, so a pointer's low block bits say which site made it. Numbers with
+//! the top bit set, and block 0 past the null page, are left for addresses that are not the program's.
+
+use cverify_model::{BLOCK_BITS, Expr, OFFSET_BITS, POINTER_BITS};
+
+use super::operators::number;
+
+const NULL_PAGE: i64 = 4096;
+/// As a 32-bit integer, a pointer into a block is `0b10`, the block number, then the offset.
+const PACKED_BITS: u32 = 30;
+
+pub fn block(pointer: Expr) -> Expr {
+    pointer.extract(OFFSET_BITS, BLOCK_BITS)
+}
+
+pub fn offset(pointer: Expr) -> Expr {
+    pointer.extract(0, OFFSET_BITS)
+}
+
+pub fn bytes(count: i64) -> Expr {
+    number(count, OFFSET_BITS)
+}
+
+pub fn null() -> Expr {
+    number(0, POINTER_BITS)
+}
+
+pub fn start_of(block: Expr) -> Expr {
+    block.concat(bytes(0))
+}
+
+pub fn displaced(pointer: Expr, by: Expr) -> Expr {
+    block(pointer).concat(offset(pointer) + by)
+}
+
+/// Orders pointers so that one just before its block's start is less than the start.
+pub fn ordered(pointer: Expr) -> Expr {
+    displaced(pointer, bytes(1 << (OFFSET_BITS - 1)))
+}
+
+pub fn is_program_block(pointer: Expr) -> Expr {
+    block(pointer).is_nonzero().and(!pointer.extract(POINTER_BITS - 1, 1).is_nonzero())
+}
+
+pub fn is_past_null_page(pointer: Expr) -> Expr {
+    number(NULL_PAGE, POINTER_BITS).ule(pointer)
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Encoding {
+    /// C's pointers are 32 bits wide.
+    pub narrow: bool,
+    site_bits: u32,
+    packed_offset_bits: u32,
+}
+
+impl Encoding {
+    pub fn new(pointer_bits: u32, sites: u32, largest_object: i64) -> Self {
+        let site_bits = (sites.max(1).ilog2() + 1).min(BLOCK_BITS - 2);
+        let wanted = largest_object.max(1).ilog2() + 2;
+        let packed_offset_bits = wanted.max(12).min(PACKED_BITS.saturating_sub(site_bits + 4)).max(8);
+        Self { narrow: pointer_bits == 32, site_bits, packed_offset_bits }
+    }
+
+    pub fn count_bits(self) -> u32 {
+        BLOCK_BITS - 1 - self.site_bits
+    }
+
+    /// The block that a site makes after `count` others.
+    pub fn block(self, site: u32, count: Expr) -> Expr {
+        count
+            .resize(self.count_bits(), false)
+            .zero_extend(self.count_bits() + 1)
+            .concat(Expr::bits(site.into(), self.site_bits))
+    }
+
+    pub fn is_from(self, pointer: Expr, site: u32) -> Expr {
+        pointer.extract(OFFSET_BITS, self.site_bits).equals(Expr::bits(site.into(), self.site_bits))
+    }
+
+    /// The pointer that an integer is when it was never one.
+    pub fn numeric(self, integer: Expr) -> Expr {
+        if self.narrow { integer.sign_extend(OFFSET_BITS).zero_extend(POINTER_BITS) } else { integer }
+    }
+
+    /// Offsets are packed with this added, so that small negative ones fit.
+    fn bias(self) -> Expr {
+        bytes(1 << (self.packed_offset_bits - 1))
+    }
+
+    /// A pointer as an integer of C's width, and when that is exact.
+    pub fn pack(self, pointer: Expr) -> (Expr, Expr) {
+        if !self.narrow {
+            return (pointer, Expr::bool(true));
+        }
+        let block = block(pointer).extract(0, PACKED_BITS - self.packed_offset_bits);
+        let offset = (offset(pointer) + self.bias()).extract(0, self.packed_offset_bits);
+        let (packed, plain) = (Expr::bits(0b10, 2).concat(block).concat(offset), pointer.extract(0, 32));
+        let in_block = self::block(pointer).is_nonzero();
+        let exact = in_block.ite(self.unpack_block(packed).equals(pointer), self.numeric(plain).equals(pointer));
+        (in_block.ite(packed, plain), exact)
+    }
+
+    pub fn unpack(self, integer: Expr) -> Expr {
+        if !self.narrow {
+            return integer;
+        }
+        let unpacked = self.unpack_block(integer);
+        let is_packed = integer.extract(PACKED_BITS, 2).equals(Expr::bits(0b10, 2)).and(block(unpacked).is_nonzero());
+        is_packed.ite(unpacked, self.numeric(integer))
+    }
+
+    fn unpack_block(self, integer: Expr) -> Expr {
+        let block =
+            integer.extract(self.packed_offset_bits, PACKED_BITS - self.packed_offset_bits).zero_extend(BLOCK_BITS);
+        block.concat(integer.extract(0, self.packed_offset_bits).zero_extend(OFFSET_BITS) - self.bias())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn narrow_pointers_and_integers_survive_the_round_trip() {
+        let encoding = Encoding::new(32, 40, 100);
+        for offset in [-8, 0, 100] {
+            let pointer = displaced(start_of(encoding.block(17, number(3, 8))), bytes(offset));
+            let (integer, exact) = encoding.pack(pointer);
+            assert!(exact.is_true());
+            assert_eq!(encoding.unpack(integer), pointer);
+            assert_eq!(encoding.unpack(integer + number(4, 32)), displaced(pointer, bytes(4)));
+        }
+        for integer in [0, 1, -12, 0x7fff_ffff, 0x8000_0000, 0x9234_5678].map(|value| number(value, 32)) {
+            assert_eq!(encoding.pack(encoding.unpack(integer)), (integer, Expr::bool(true)));
+        }
+        assert!(encoding.pack(displaced(start_of(encoding.block(1, number(0, 8))), bytes(1 << 20))).1.is_false());
+    }
+}

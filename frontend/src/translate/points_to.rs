@@ -1,0 +1,417 @@
+//! Which memory each expression of a program may point to, whatever the path and the caller.
+//!
+//! Integers carry the targets of the pointers that they were computed from, so round trips and byte copies keep them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::offsets::{Length, Offsets};
+use super::path::{Move, Path};
+use super::pattern::{MAX_BYTES, Pattern};
+use super::solver::{Change, Node, SiteId, Solver, Target, Use};
+use super::walk::{self, identity};
+use crate::ir::{
+    BinaryOp, Expr, FunctionId, Initial, Instruction, Lifetime, ObjectId, Place, Program, Scalar, Span, Storage,
+    TempId, Terminator,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Origin {
+    Foreign,
+    Object(ObjectId),
+    Function(FunctionId),
+    Allocation { lifetime: Lifetime, zeroed: bool, span: Span, function: FunctionId },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    pub origin: Origin,
+    /// `None` if it is not a constant.
+    pub size: Option<i64>,
+}
+
+impl Site {
+    pub fn limit(&self) -> i64 {
+        self.size.unwrap_or(MAX_BYTES)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Value {
+    Nothing,
+    Constant(Target),
+    Variable(Node),
+}
+
+struct Call {
+    arguments: Vec<Value>,
+    result: Option<(Node, Scalar)>,
+}
+
+pub struct PointsTo<'a> {
+    program: &'a Program,
+    solver: Solver,
+    /// Only what the program mentions has a site.
+    pub sites: Vec<Site>,
+    objects: FxHashMap<ObjectId, SiteId>,
+    functions: FxHashMap<FunctionId, SiteId>,
+    allocations: FxHashMap<usize, SiteId>,
+    values: FxHashMap<usize, Value>,
+    temporaries: FxHashMap<(FunctionId, TempId), Node>,
+    results: Vec<Node>,
+    arbitrary: Node,
+    uninitialised: Vec<ObjectId>,
+    calls: Vec<Call>,
+    /// Conversions of integers to pointers.
+    conversions: Vec<Node>,
+    current: FunctionId,
+}
+
+pub fn length_of(bytes: Option<&Expr>) -> Length {
+    bytes.and_then(walk::constant).filter(|bytes| (0..MAX_BYTES).contains(bytes)).map_or(Length::Unknown, Length::Known)
+}
+
+impl<'a> PointsTo<'a> {
+    pub fn analyse(program: &'a Program) -> Self {
+        let mut solver = Solver::default();
+        let mut analysis = PointsTo {
+            program,
+            results: program.functions.iter().map(|_| solver.node()).collect(),
+            arbitrary: solver.node(),
+            solver,
+            sites: Vec::new(),
+            objects: FxHashMap::default(),
+            functions: FxHashMap::default(),
+            allocations: FxHashMap::default(),
+            values: FxHashMap::default(),
+            temporaries: FxHashMap::default(),
+            uninitialised: Vec::new(),
+            calls: Vec::new(),
+            conversions: Vec::new(),
+            current: program.start,
+        };
+        for site in [SiteId::ARBITRARY, SiteId::OUTSIDE, SiteId::NUMERIC] {
+            analysis.add_site(Origin::Foreign, None);
+            analysis.make_arbitrary(site);
+        }
+        analysis.solver.add(analysis.arbitrary, Target::start_of(SiteId::ARBITRARY));
+        program.atoms.iter().for_each(|atom| _ = analysis.value(atom));
+        (0..program.functions.len()).for_each(|function| analysis.function(FunctionId::new(function)));
+        while let Some(object) = analysis.uninitialised.pop() {
+            analysis.initialise(object);
+        }
+        analysis.solve();
+        analysis
+    }
+
+    pub fn targets(&self, expr: &Expr) -> Vec<Target> {
+        if let Expr::Address(object) = expr {
+            return self.object_site(*object).map(Target::start_of).into_iter().collect();
+        }
+        match self.values.get(&identity(expr)) {
+            Some(Value::Constant(target)) => vec![*target],
+            Some(Value::Variable(node)) => self.solver.targets(*node),
+            _ => Vec::new(),
+        }
+    }
+
+    /// With repetitions.
+    pub fn sites_of(&self, expr: &Expr) -> impl Iterator<Item = SiteId> {
+        let (constant, node) = match self.values.get(&identity(expr)) {
+            Some(Value::Constant(target)) => (Some(target.site), None),
+            Some(Value::Variable(node)) => (None, Some(*node)),
+            _ => (None, None),
+        };
+        constant.into_iter().chain(node.into_iter().flat_map(|node| self.solver.sites(node)))
+    }
+
+    pub fn callees(&self, callee: &Expr) -> Vec<FunctionId> {
+        let origins = self.sites_of(callee).map(|site| self.site(site).origin);
+        let mut callees: Vec<_> =
+            origins.filter_map(|it| if let Origin::Function(id) = it { Some(id) } else { None }).collect();
+        callees.sort_unstable();
+        callees.dedup();
+        callees
+    }
+
+    /// The sites that pointers stored in `part` of a site lead to, with repetitions.
+    pub fn held_in(&self, site: SiteId, part: Option<Pattern>) -> impl Iterator<Item = SiteId> {
+        let slots = self.solver.contents(site).filter(move |(slot, _)| part.is_none_or(|part| part.overlaps(*slot)));
+        slots.flat_map(|(_, node)| self.solver.sites(node))
+    }
+
+    pub fn held_by_temporary(&self, function: FunctionId, temp: TempId) -> impl Iterator<Item = SiteId> {
+        self.temporaries.get(&(function, temp)).into_iter().flat_map(|node| self.solver.sites(*node))
+    }
+
+    pub fn returned_by(&self, function: FunctionId) -> impl Iterator<Item = SiteId> {
+        self.solver.sites(self.results[function.index()])
+    }
+
+    pub fn site(&self, site: SiteId) -> &Site {
+        &self.sites[site.index()]
+    }
+
+    pub fn site_ids(&self) -> impl Iterator<Item = SiteId> + use<> {
+        (0..self.sites.len() as u32).map(SiteId)
+    }
+
+    pub fn object_site(&self, object: ObjectId) -> Option<SiteId> {
+        self.objects.get(&object).copied()
+    }
+
+    pub fn function_site(&self, function: FunctionId) -> SiteId {
+        self.functions[&function]
+    }
+
+    pub fn allocation_site(&self, allocate: &Instruction) -> SiteId {
+        self.allocations[&identity(allocate)]
+    }
+
+    fn add_site(&mut self, origin: Origin, size: Option<i64>) -> SiteId {
+        let site = Site { origin, size };
+        self.sites.push(site);
+        self.solver.site(site.limit())
+    }
+
+    fn make_arbitrary(&mut self, site: SiteId) {
+        let everything = Use::Store(Pattern::bytes(MAX_BYTES), Length::Unknown, self.arbitrary);
+        self.solver.apply(everything, Target { site, offsets: Offsets::at(0) });
+    }
+
+    fn object(&mut self, object: ObjectId) -> Value {
+        let site = self.object_site(object).unwrap_or_else(|| {
+            let bytes = self.program.objects[object.index()].bytes.min(MAX_BYTES as u64) as i64;
+            let site = self.add_site(Origin::Object(object), Some(bytes));
+            self.objects.insert(object, site);
+            self.uninitialised.push(object);
+            site
+        });
+        Value::Constant(Target::start_of(site))
+    }
+
+    fn initialise(&mut self, object: ObjectId) {
+        let (Storage::Static(initial) | Storage::ThreadLocal(initial)) = &self.program.objects[object.index()].storage
+        else {
+            return;
+        };
+        let Initial::Values(values) = initial else { return self.make_arbitrary(self.objects[&object]) };
+        for (bit, value) in values {
+            let (address, value) = (self.object(object), self.value(value));
+            self.store(address, Pattern::exact(*bit as i64 / 8, self.pointer_bytes()), value);
+        }
+    }
+
+    fn pointer_bytes(&self) -> i64 {
+        (self.program.pointer_bits / 8).into()
+    }
+
+    fn solve(&mut self) {
+        let mut linked = FxHashSet::default();
+        loop {
+            let found = self.solver.solve();
+            for &(call, site) in found.iter().filter(|found| linked.insert(**found)) {
+                self.link(call, site);
+            }
+            if !found.is_empty() {
+                continue;
+            }
+            if self.conversions.is_empty() {
+                return;
+            }
+            for node in std::mem::take(&mut self.conversions) {
+                if self.solver.sites(node).next().is_none() {
+                    self.solver.add(node, Target::start_of(SiteId::NUMERIC));
+                }
+            }
+        }
+    }
+
+    fn link(&mut self, call: usize, callee: SiteId) {
+        let returned = match self.site(callee).origin {
+            Origin::Function(callee) => {
+                let arguments = self.calls[call].arguments.clone();
+                for (&(parameter, _), argument) in
+                    self.program.functions[callee.index()].parameters.iter().zip(arguments)
+                {
+                    let address = self.object(parameter);
+                    self.store(address, Pattern::exact(0, 1), argument);
+                }
+                self.results[callee.index()]
+            }
+            Origin::Foreign => self.arbitrary,
+            _ => return,
+        };
+        if let Some((result, scalar)) = self.calls[call].result {
+            self.solver.connect(returned, Use::Flow(result, received_as(scalar)));
+        }
+    }
+
+    fn connect(&mut self, value: Value, usage: Use) {
+        match value {
+            Value::Nothing => {}
+            Value::Constant(target) => self.solver.apply(usage, target),
+            Value::Variable(node) => self.solver.connect(node, usage),
+        }
+    }
+
+    fn merged(&mut self, values: &[Value], change: Change) -> Value {
+        match (values, change) {
+            _ if values.iter().all(|value| matches!(value, Value::Nothing)) => Value::Nothing,
+            ([Value::Constant(target)], _) => {
+                self.solver.changed(*target, change).map_or(Value::Nothing, Value::Constant)
+            }
+            ([only] | [only, Value::Nothing] | [Value::Nothing, only], Change::None) => *only,
+            _ => {
+                let node = self.solver.node();
+                values.iter().for_each(|value| self.connect(*value, Use::Flow(node, change)));
+                Value::Variable(node)
+            }
+        }
+    }
+
+    fn store(&mut self, address: Value, piece: Pattern, value: Value) {
+        let node = match value {
+            Value::Nothing => return,
+            Value::Variable(node) => node,
+            Value::Constant(target) => {
+                let node = self.solver.node();
+                self.solver.add(node, target);
+                node
+            }
+        };
+        self.connect(address, Use::Store(piece, Length::Known(piece.width), node));
+    }
+
+    fn temporary(&mut self, temp: TempId) -> Node {
+        *self.temporaries.entry((self.current, temp)).or_insert_with(|| self.solver.node())
+    }
+
+    fn place(&mut self, place: &Place) -> (Value, Pattern) {
+        self.value(&place.address);
+        let path = Path::to_scalar(place, self.program.pointer_bits);
+        (self.values.get(&identity(path.anchor)).copied().unwrap_or(Value::Nothing), path.piece)
+    }
+
+    fn value(&mut self, expr: &Expr) -> Value {
+        let value = match expr {
+            Expr::Address(object) => self.object(*object),
+            Expr::Function(function) => {
+                let known = self.functions.get(function).copied();
+                let site = known.unwrap_or_else(|| self.add_site(Origin::Function(*function), Some(0)));
+                self.functions.insert(*function, site);
+                Value::Constant(Target::start_of(site))
+            }
+            Expr::Temp(temp) => Value::Variable(self.temporary(*temp)),
+            Expr::Load(place) => {
+                let ((address, piece), node) = (self.place(place), self.solver.node());
+                self.connect(address, Use::Load(piece, node));
+                Value::Variable(node)
+            }
+            _ => {
+                let operands: Vec<_> = walk::children(expr).into_iter().map(|child| self.value(child)).collect();
+                self.operation(expr, &operands)
+            }
+        };
+        if !matches!(value, Value::Nothing) {
+            self.values.insert(identity(expr), value);
+        }
+        value
+    }
+
+    fn operation(&mut self, expr: &Expr, operands: &[Value]) -> Value {
+        if let Some((step, _)) = Move::of(expr) {
+            return self.merged(&operands[..1], Change::Move(step));
+        }
+        match expr {
+            Expr::Select(..) => self.merged(&operands[1..], Change::None),
+            Expr::Resize { .. } | Expr::ToInteger(_) => operands[0],
+            Expr::ToPointer(_) => {
+                let node = self.solver.node();
+                self.connect(operands[0], Use::Flow(node, Change::AsPointer));
+                self.conversions.push(node);
+                Value::Variable(node)
+            }
+            Expr::Not(_) | Expr::Negate(_) => self.merged(operands, Change::Scramble),
+            Expr::Binary(op, left, right) => {
+                let shift = |bytes| Change::Move(Move::Element { index: Some(bytes), stride: 1, array: None });
+                let change = match (op, walk::constant(left), walk::constant(right)) {
+                    (BinaryOp::Equal | BinaryOp::Less { .. } | BinaryOp::LessOrEqual { .. }, ..) => {
+                        return Value::Nothing;
+                    }
+                    (BinaryOp::And, _, Some(0..4096)) => return Value::Nothing,
+                    (BinaryOp::Add, Some(bytes), _) | (BinaryOp::Add, _, Some(bytes)) => shift(bytes),
+                    (BinaryOp::Subtract, _, Some(bytes)) => shift(bytes.wrapping_neg()),
+                    (BinaryOp::And, _, Some(mask @ -8..0)) => Change::ClearBits(!mask),
+                    (BinaryOp::Or, _, Some(bits @ 0..8)) => Change::SetBits(bits),
+                    _ => Change::Scramble,
+                };
+                self.merged(operands, change)
+            }
+            _ => Value::Nothing,
+        }
+    }
+
+    fn function(&mut self, id: FunctionId) {
+        self.current = id;
+        let function = &self.program.functions[id.index()];
+        function.parameters.iter().for_each(|(parameter, _)| _ = self.object(*parameter));
+        for block in &function.blocks {
+            block.instructions.iter().for_each(|(instruction, span)| self.instruction(instruction, *span));
+            for tested in walk::tested(&block.terminator.0) {
+                let value = self.value(tested);
+                if matches!(block.terminator.0, Terminator::Return(_)) {
+                    self.connect(value, Use::Flow(self.results[id.index()], Change::None));
+                }
+            }
+        }
+    }
+
+    fn instruction(&mut self, instruction: &Instruction, span: Span) {
+        if let Instruction::Store(place, value) = instruction {
+            let ((address, piece), value) = (self.place(place), self.value(value));
+            return self.store(address, piece, value);
+        }
+        let operands: Vec<_> = walk::operands(instruction).into_iter().map(|operand| self.value(operand)).collect();
+        let temporaries = &self.program.functions[self.current.index()].temporaries;
+        let result = walk::defined(instruction).first().map(|&&temp| (self.temporary(temp), temporaries[temp.index()]));
+        let (given, change) = match instruction {
+            Instruction::Set(..) => (operands[0], Change::None),
+            Instruction::Choose { source, result, .. } if !source.is_empty() => match temporaries[result.index()] {
+                Scalar::Int(bits) if bits < self.program.pointer_bits => return,
+                scalar => (Value::Variable(self.arbitrary), received_as(scalar)),
+            },
+            &Instruction::Allocate { ref bytes, zeroed, lifetime, .. } => {
+                let size = if let Length::Known(size) = length_of(Some(bytes)) { Some(size) } else { None };
+                let site = self.add_site(Origin::Allocation { lifetime, zeroed, span, function: self.current }, size);
+                self.allocations.insert(identity(instruction), site);
+                if lifetime == Lifetime::Kept && !zeroed {
+                    self.make_arbitrary(site);
+                }
+                (Value::Constant(Target::start_of(site)), Change::None)
+            }
+            Instruction::Copy { bytes, .. } => {
+                let copy = self.solver.copy(length_of(Some(bytes)));
+                self.connect(operands[0], Use::CopyTo(copy));
+                return self.connect(operands[1], Use::CopyFrom(copy));
+            }
+            Instruction::Havoc { bytes, .. } => {
+                let length = length_of(bytes.as_ref());
+                let count = if let Length::Known(count) = length { count } else { MAX_BYTES };
+                return self.connect(operands[0], Use::Store(Pattern::bytes(count), length, self.arbitrary));
+            }
+            Instruction::Call { .. } | Instruction::Spawn { .. } => {
+                let result = result.filter(|_| matches!(instruction, Instruction::Call { .. }));
+                self.calls.push(Call { arguments: operands[1..].to_vec(), result });
+                return self.connect(operands[0], Use::Call(self.calls.len() - 1));
+            }
+            _ => return,
+        };
+        if let Some((result, _)) = result {
+            self.connect(given, Use::Flow(result, change));
+        }
+    }
+}
+
+fn received_as(scalar: Scalar) -> Change {
+    if scalar == Scalar::Pointer { Change::AsPointer } else { Change::None }
+}

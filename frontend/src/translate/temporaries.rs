@@ -1,0 +1,197 @@
+//! Values without an address. One gets a variable only if a later step reads it.
+
+use cverify_model::{
+    Action, Expr, Kind, LocationId, Model, Notation, Procedure, ProcedureId, Scope, Sort, Transition, VarId, Variable,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::layout::{declare, hidden};
+
+/// Until the procedure is finished, temporaries are variables from this number on.
+const FIRST: usize = 1 << 31;
+
+struct Temporary {
+    variable: Expr,
+    is_pointer: bool,
+    /// It may hold the last pointer to a block, so it is cleared as soon as it is dead.
+    is_root: bool,
+}
+
+#[derive(Default)]
+pub struct Temporaries(Vec<Temporary>);
+
+impl Temporaries {
+    pub fn declare(&mut self, sort: Sort, is_pointer: bool, is_root: bool) -> Expr {
+        let variable = Expr::var(VarId::new(FIRST + self.0.len()), sort);
+        self.0.push(Temporary { variable, is_pointer, is_root });
+        variable
+    }
+
+    pub fn get(&self, index: usize) -> Expr {
+        self.0[index].variable
+    }
+
+    fn find(&self, variable: VarId) -> Option<&Temporary> {
+        self.0.get(variable.index().checked_sub(FIRST)?)
+    }
+
+    /// `settings` are each transition's assignments to temporaries.
+    pub fn finish(
+        &self,
+        mut procedure: Procedure,
+        settings: &[Vec<(VarId, Expr)>],
+        owner: ProcedureId,
+        model: &mut Model,
+    ) -> Procedure {
+        keep_live_settings(&mut procedure, settings, self);
+        procedure.transitions.iter_mut().for_each(drop_unused_inputs);
+        let mut declared: FxHashMap<VarId, Expr> = FxHashMap::default();
+        rename(&mut procedure, |id| {
+            let (temporary, number) = (self.find(id)?, declared.len() + 1);
+            Some(*declared.entry(id).or_insert_with(|| {
+                let notation = if temporary.is_pointer { Notation::Pointer } else { Notation::Signed };
+                let plain = hidden(format!("t{number}"), temporary.variable.sort(), Scope::Local(owner));
+                let variable = declare(model, Variable { notation, ..plain });
+                model
+                    .heap
+                    .iter_mut()
+                    .filter(|_| temporary.is_root)
+                    .for_each(|heap| heap.roots.extend(variable.as_var()));
+                variable
+            }))
+        });
+        procedure
+    }
+}
+
+fn rename(procedure: &mut Procedure, mut replacement: impl FnMut(VarId) -> Option<Expr>) {
+    for transition in &mut procedure.transitions {
+        let received = match &mut transition.action {
+            Action::Call { results, .. } => &mut results[..],
+            Action::Spawn { number, .. } => number.as_mut_slice(),
+            _ => &mut [],
+        };
+        for id in transition.assignments.iter_mut().map(|(id, _)| id).chain(received) {
+            *id = replacement(*id).and_then(Expr::as_var).unwrap_or(*id);
+        }
+    }
+    let mut substitution = cverify_model::expr::Substitution::new(|leaf: Expr| replacement(leaf.as_var()?));
+    let annotations = procedure.locations.iter_mut().flat_map(|location| {
+        let accesses =
+            location.accesses.iter_mut().flat_map(|access| access.index.iter_mut().chain([&mut access.condition]));
+        location.faults.iter_mut().map(|fault| &mut fault.condition).chain(accesses)
+    });
+    for expr in procedure.transitions.iter_mut().flat_map(expressions_mut).chain(annotations) {
+        *expr = substitution.apply(*expr);
+    }
+}
+
+fn expressions_mut(transition: &mut Transition) -> impl Iterator<Item = &mut Expr> {
+    let operands: &mut [Expr] = match &mut transition.action {
+        Action::Call { arguments, .. } | Action::Spawn { arguments, .. } | Action::Return { values: arguments } => {
+            arguments
+        }
+        _ => &mut [],
+    };
+    let assigned = transition.assignments.iter_mut().map(|(_, value)| value);
+    assigned.chain(operands).chain([&mut transition.guard]).chain(transition.lock.as_mut().map(|event| &mut event.lock))
+}
+
+fn keep_live_settings(procedure: &mut Procedure, settings: &[Vec<(VarId, Expr)>], temporaries: &Temporaries) {
+    let mut incoming = vec![Vec::new(); procedure.locations.len()];
+    let mut pending = Vec::new();
+    let read = |pending: &mut Vec<_>, at: LocationId, expr: Expr| {
+        let variables = expr.variables().into_iter().filter(|variable| temporaries.find(*variable).is_some());
+        pending.extend(variables.map(|variable| (at, variable)));
+    };
+    for (id, location) in LocationId::enumerate(&procedure.locations) {
+        let accesses = location.accesses.iter().flat_map(|access| access.index.into_iter().chain([access.condition]));
+        location
+            .faults
+            .iter()
+            .map(|fault| fault.condition)
+            .chain(accesses)
+            .for_each(|expr| read(&mut pending, id, expr));
+    }
+    for (index, transition) in procedure.transitions.iter().enumerate() {
+        expressions(transition).for_each(|expr| read(&mut pending, transition.from, expr));
+        if !matches!(transition.action, Action::Return { .. }) {
+            incoming[transition.to].push(index);
+        }
+    }
+    let (mut live, mut clearable) = (FxHashSet::default(), Vec::new());
+    while let Some((at, variable)) = pending.pop() {
+        if !live.insert((at, variable)) {
+            continue;
+        }
+        if temporaries.find(variable).is_some_and(|temporary| temporary.is_root) {
+            clearable.push((at, variable));
+        }
+        for &index in &incoming[at] {
+            let transition = &mut procedure.transitions[index];
+            if receives(transition, variable) {
+                continue;
+            }
+            match settings[index].iter().find(|(set, _)| *set == variable) {
+                Some(&(_, value)) => {
+                    transition.assignments.push((variable, value));
+                    read(&mut pending, transition.from, value);
+                }
+                None => pending.push((transition.from, variable)),
+            }
+        }
+    }
+    clear_dead(procedure, &clearable, &live);
+}
+
+fn expressions(transition: &Transition) -> impl Iterator<Item = Expr> {
+    transition.expressions().chain(transition.lock.as_ref().map(|event| event.lock))
+}
+
+fn receives(transition: &Transition, variable: VarId) -> bool {
+    match &transition.action {
+        Action::Call { results, .. } => results.contains(&variable),
+        Action::Spawn { number, .. } => *number == Some(variable),
+        _ => false,
+    }
+}
+
+fn clear_dead(procedure: &mut Procedure, clearable: &[(LocationId, VarId)], live: &FxHashSet<(LocationId, VarId)>) {
+    let outgoing = procedure.outgoing();
+    for &(at, variable) in clearable {
+        for &id in &outgoing[at] {
+            let transition = &mut procedure.transitions[id];
+            if !live.contains(&(transition.to, variable)) && !matches!(transition.action, Action::Return { .. }) {
+                transition.assignments.push((variable, super::pointers::null()));
+            }
+        }
+    }
+    for transition in &mut procedure.transitions {
+        if let Action::Call { results, .. } = &mut transition.action {
+            results.retain(|result| live.contains(&(transition.to, *result)));
+        }
+    }
+}
+
+/// A named input stays even when it is ignored: a native replay has to supply a value for each call.
+fn drop_unused_inputs(transition: &mut Transition) {
+    let mut kept: Vec<_> = transition.inputs.iter().map(|input| input.source.is_some()).collect();
+    for leaf in expressions(transition).filter(|expr| expr.has_inputs()).flat_map(Expr::leaves) {
+        if let Kind::Input(number) = leaf.kind() {
+            kept[number as usize] = true;
+        }
+    }
+    if kept.iter().all(|kept| *kept) {
+        return;
+    }
+    let mut flags = kept.iter();
+    transition.inputs.retain(|_| flags.next() == Some(&true));
+    let numbers: Vec<u32> =
+        kept.iter().scan(0, |next, kept| Some(std::mem::replace(next, *next + u32::from(*kept)))).collect();
+    for expr in expressions_mut(transition).filter(|expr| expr.has_inputs()) {
+        *expr = expr.substitute(|leaf| match leaf.kind() {
+            Kind::Input(number) => Some(Expr::input(numbers[number as usize], leaf.sort())),
+            _ => None,
+        });
+    }
+}

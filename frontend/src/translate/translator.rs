@@ -1,0 +1,117 @@
+//! The state of translating one function.
+
+use cverify_model::{self as model, Expr, FileId, Mark, MarkId, Model, Procedure, Sort};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::Facts;
+use super::layout::Layout;
+use super::operators::sort_of;
+use super::solver::SiteId;
+use super::step::Builder;
+use super::temporaries::Temporaries;
+use crate::ir::{Function, FunctionId, Scalar, Span, TempId};
+
+/// What all functions add to.
+pub struct Output {
+    pub model: Model,
+    pub marks: IndexSet<Mark, FxBuildHasher>,
+    pub assumptions: IndexSet<String, FxBuildHasher>,
+}
+
+pub struct Translator<'a> {
+    pub facts: &'a Facts<'a>,
+    pub layout: &'a Layout,
+    pub output: &'a mut Output,
+    pub id: FunctionId,
+    pub function: &'a Function,
+    pub builder: Builder,
+    pub temporaries: Temporaries,
+    /// Accesses are checked and recorded, as they are not in properties and initial values.
+    pub runs: bool,
+}
+
+pub fn model_span(span: Span) -> model::Span {
+    model::Span { file: FileId(span.file), line: span.line, column: span.column }
+}
+
+impl<'a> Translator<'a> {
+    pub fn new(facts: &'a Facts<'a>, layout: &'a Layout, output: &'a mut Output, id: FunctionId) -> Self {
+        let function = &facts.program.functions[id.index()];
+        let procedure = Procedure {
+            name: function.name.to_string(),
+            results: function.result.map(sort_of).into_iter().collect(),
+            library: function.library,
+            ..Procedure::default()
+        };
+        let mut temporaries = Temporaries::default();
+        for (index, &scalar) in function.temporaries.iter().enumerate() {
+            let held = facts.points_to.held_by_temporary(id, TempId::new(index));
+            temporaries.declare(sort_of(scalar), scalar == Scalar::Pointer, layout.is_root(sort_of(scalar), held));
+        }
+        let builder = Builder::new(procedure, model_span(function.span));
+        Translator { facts, layout, output, id, function, builder, temporaries, runs: true }
+    }
+
+    /// For expressions that are no part of a run.
+    pub fn observing(self) -> Self {
+        Translator { runs: false, ..self }
+    }
+
+    /// Does something that must not be split, in the open step if it fits there and in a new one otherwise.
+    pub fn operation<T>(&mut self, mut work: impl FnMut(&mut Self) -> T) -> T {
+        let checkpoint = self.builder.begin_operation();
+        let result = work(self);
+        if !self.builder.must_repeat(checkpoint) {
+            return result;
+        }
+        self.builder.begin_operation();
+        work(self)
+    }
+
+    /// Does part of an operation only when a condition holds.
+    pub fn when<T>(&mut self, condition: Expr, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.builder.condition;
+        self.builder.condition = outer.and(condition);
+        let result = work(self);
+        self.builder.condition = outer;
+        result
+    }
+
+    /// An expression that [`Builder::recall`] turns into the present value of `value` in any later step.
+    pub fn keep(&mut self, value: Expr) -> Expr {
+        if value.is_closed() { value } else { self.remember(value, false) }
+    }
+
+    /// A new temporary with this value. A `root` keeps the block that it points into from being lost.
+    pub fn remember(&mut self, value: Expr, root: bool) -> Expr {
+        let temporary = self.temporaries.declare(value.sort(), root, root);
+        self.builder.set(temporary, value);
+        temporary
+    }
+
+    pub fn temporary(&self, temp: TempId) -> Expr {
+        self.temporaries.get(temp.index())
+    }
+
+    pub fn arbitrary(&mut self, sort: Sort) -> Expr {
+        self.builder.input(sort, None)
+    }
+
+    /// `None` for the library's own functions, which no property names.
+    pub fn mark_id(&self, mark: &Mark) -> Option<MarkId> {
+        self.output.marks.get_index_of(mark).map(MarkId::new)
+    }
+
+    pub fn mark(&mut self, mark: Mark) {
+        self.mark_id(&mark).into_iter().for_each(|mark| self.builder.mark(mark));
+    }
+
+    pub fn take_for_granted(&mut self, assumption: &str) {
+        self.output.assumptions.insert(assumption.into());
+    }
+
+    pub fn describe(&self, site: SiteId) -> String {
+        super::names::describe(self.facts.program, self.facts.points_to.site(site).origin)
+    }
+}

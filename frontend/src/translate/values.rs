@@ -1,0 +1,101 @@
+//! The values of the IR's expressions.
+
+use cverify_model::{Expr, LocationKind, OFFSET_BITS};
+
+use super::operators::{self, number};
+use super::pointers::{self, bytes};
+use super::points_to::Origin;
+use super::solver::SiteId;
+use super::translator::Translator;
+use super::walk;
+use crate::ir::{self, BinaryOp, Scalar};
+
+impl Translator<'_> {
+    pub fn value(&mut self, expr: &ir::Expr) -> Expr {
+        let (points_to, word) = (self.facts.points_to, self.facts.program.pointer_bits);
+        match expr {
+            ir::Expr::Bool(value) => Expr::bool(*value),
+            ir::Expr::Int { value, bits } => Expr::bits(*value, *bits),
+            ir::Expr::Null => pointers::null(),
+            ir::Expr::Address(object) => {
+                points_to.object_site(*object).map_or(pointers::null(), |site| self.start_of(site))
+            }
+            ir::Expr::Function(function) => self.start_of(points_to.function_site(*function)),
+            ir::Expr::Temp(temp) => self.builder.recall(self.temporary(*temp)),
+            ir::Expr::Load(place) => self.load(place),
+            ir::Expr::Not(operand) => !self.value(operand),
+            ir::Expr::Negate(operand) => -self.value(operand),
+            ir::Expr::Binary(op, left, right) => self.binary(*op, left, right),
+            ir::Expr::Select(condition, then, otherwise) => {
+                let condition = self.value(condition);
+                let then = self.when(condition, |this| this.value(then));
+                condition.ite(then, self.when(!condition, |this| this.value(otherwise)))
+            }
+            ir::Expr::Resize { value, bits, signed } => self.value(value).resize(*bits, *signed),
+            ir::Expr::Offset(base, offset) => pointers::displaced(self.value(base), bytes(*offset)),
+            ir::Expr::Index { base, index, stride, .. } => {
+                let base = self.value(base);
+                pointers::displaced(base, self.value(index).resize(OFFSET_BITS, true) * bytes(*stride as i64))
+            }
+            ir::Expr::Distance(to, from) => {
+                (pointers::offset(self.value(to)) - pointers::offset(self.value(from))).resize(word, true)
+            }
+            ir::Expr::ToInteger(pointer) if self.is_number(pointer) => self.value(pointer).extract(0, word),
+            ir::Expr::ToInteger(pointer) => {
+                let pointer = self.value(pointer);
+                self.pack(pointer)
+            }
+            ir::Expr::ToPointer(integer) if self.is_number(integer) => {
+                self.layout.encoding.numeric(self.value(integer))
+            }
+            ir::Expr::ToPointer(integer) => self.layout.encoding.unpack(self.value(integer)),
+            ir::Expr::BlockSize(block) => {
+                let pointer = self.value(block);
+                let size = self.allocations(block).into_iter().fold(bytes(0), |otherwise, site| {
+                    self.points_into(pointer, site, None).ite(self.size_of(pointer, site), otherwise)
+                });
+                size.resize(word, false)
+            }
+            ir::Expr::Thread if self.facts.structure.threaded => Expr::thread(),
+            ir::Expr::Thread => number(0, 32),
+        }
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: &ir::Expr, right: &ir::Expr) -> Expr {
+        let (first, second) = (self.value(left), self.value(right));
+        let is_ordering = matches!(op, BinaryOp::Less { .. } | BinaryOp::LessOrEqual { .. });
+        if is_ordering && self.scalar_of(right) == Scalar::Pointer {
+            return operators::binary(op, pointers::ordered(first), pointers::ordered(second));
+        }
+        operators::binary(op, first, second)
+    }
+
+    pub fn scalar_of(&self, expr: &ir::Expr) -> Scalar {
+        walk::scalar_of(expr, &self.function.temporaries, self.facts.program.pointer_bits)
+    }
+
+    /// Whether a value never is an address in the program's memory.
+    fn is_number(&self, expr: &ir::Expr) -> bool {
+        self.facts.points_to.sites_of(expr).all(SiteId::is_foreign)
+    }
+
+    /// The allocations that a pointer may point into.
+    pub fn allocations(&self, pointer: &ir::Expr) -> Vec<SiteId> {
+        let is_allocation =
+            |site: &SiteId| matches!(self.facts.points_to.site(*site).origin, Origin::Allocation { .. });
+        let mut sites: Vec<_> = self.facts.points_to.sites_of(pointer).filter(is_allocation).collect();
+        sites.sort_unstable();
+        sites.dedup();
+        sites
+    }
+
+    /// A pointer as an integer of C's width.
+    pub fn pack(&mut self, pointer: Expr) -> Expr {
+        let (integer, is_exact) = self.layout.encoding.pack(pointer);
+        if self.runs {
+            let reason = "a pointer has no 32-bit number, since there are too many blocks or too large ones";
+            self.builder.divert(!is_exact, || LocationKind::Unsupported(reason.into()));
+        }
+        integer
+    }
+}

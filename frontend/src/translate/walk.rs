@@ -1,0 +1,229 @@
+//! Traversals of the IR.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::ir::{BlockId, Expr, Function, Instruction, ObjectId, Place, Scalar, TempId, Terminator};
+
+/// Defines a function that lists parts of a node, and its twin that lists them for changing.
+macro_rules! parts {
+    ($shared:ident, $unique:ident: $node:ty => $part:ty, |$this:ident, $borrow:ident| $body:expr) => {
+        pub fn $shared($this: &$node) -> SmallVec<[&$part; 3]> {
+            macro_rules! $borrow {
+                ($place:expr) => {
+                    &$place
+                };
+            }
+            $body
+        }
+
+        pub fn $unique($this: &mut $node) -> SmallVec<[&mut $part; 3]> {
+            macro_rules! $borrow {
+                ($place:expr) => {
+                    &mut $place
+                };
+            }
+            $body
+        }
+    };
+}
+
+parts!(children, children_mut: Expr => Expr, |expr, borrow| match expr {
+    Expr::Bool(_) | Expr::Int { .. } | Expr::Null | Expr::Address(_) | Expr::Function(_) | Expr::Temp(_) | Expr::Thread => {
+        smallvec![]
+    }
+    Expr::Load(place) => smallvec![borrow!(place.address)],
+    Expr::Not(only)
+    | Expr::Negate(only)
+    | Expr::Resize { value: only, .. }
+    | Expr::Offset(only, _)
+    | Expr::ToInteger(only)
+    | Expr::ToPointer(only)
+    | Expr::BlockSize(only) => smallvec![borrow!(**only)],
+    Expr::Binary(_, left, right) | Expr::Distance(left, right) | Expr::Index { base: left, index: right, .. } => {
+        smallvec![borrow!(**left), borrow!(**right)]
+    }
+    Expr::Select(condition, then, otherwise) => smallvec![borrow!(**condition), borrow!(**then), borrow!(**otherwise)],
+});
+
+parts!(operands, operands_mut: Instruction => Expr, |instruction, borrow| match instruction {
+    Instruction::Set(_, only)
+    | Instruction::Allocate { bytes: only, .. }
+    | Instruction::Free { pointer: only, .. }
+    | Instruction::Assume(only)
+    | Instruction::Fault { condition: only, .. }
+    | Instruction::Wait(only, _)
+    | Instruction::Acquired { lock: only, .. }
+    | Instruction::Released { lock: only } => smallvec![only],
+    Instruction::Store(place, value) => smallvec![borrow!(place.address), value],
+    Instruction::Copy { to, from: source, bytes } | Instruction::Fill { to, byte: source, bytes } => {
+        smallvec![to, source, bytes]
+    }
+    Instruction::Havoc { to, bytes } => std::iter::once(to).chain(bytes).collect(),
+    Instruction::Call { callee: function, arguments, .. } | Instruction::Spawn { function, arguments, .. } => {
+        std::iter::once(function).chain(arguments).collect()
+    }
+    _ => smallvec![],
+});
+
+parts!(tested, tested_mut: Terminator => Expr, |terminator, _borrow| match terminator {
+    Terminator::Branch(value, ..) | Terminator::Switch { value, .. } | Terminator::Return(Some(value)) => smallvec![value],
+    _ => smallvec![],
+});
+
+parts!(successors, successors_mut: Terminator => BlockId, |terminator, _borrow| match terminator {
+    Terminator::Goto(next) => smallvec![next],
+    Terminator::Branch(_, then, otherwise) => smallvec![then, otherwise],
+    Terminator::Switch { cases, default, .. } => {
+        IntoIterator::into_iter(cases).map(|(_, _, block)| block).chain([default]).collect()
+    }
+    _ => smallvec![],
+});
+
+parts!(defined, defined_mut: Instruction => TempId, |instruction, _borrow| match instruction {
+    Instruction::Set(result, _)
+    | Instruction::Choose { result, .. }
+    | Instruction::Allocate { result, .. }
+    | Instruction::Call { result: Some(result), .. }
+    | Instruction::Spawn { result: Some(result), .. } => smallvec![result],
+    _ => smallvec![],
+});
+
+/// Visits operands before what they are operands of.
+pub fn visit<'a>(expr: &'a Expr, visitor: &mut impl FnMut(&'a Expr)) {
+    for child in children(expr) {
+        visit(child, visitor);
+    }
+    visitor(expr);
+}
+
+pub fn rewrite(expr: &mut Expr, visitor: &mut impl FnMut(&mut Expr)) {
+    for child in children_mut(expr) {
+        rewrite(child, visitor);
+    }
+    visitor(expr);
+}
+
+pub fn instructions(function: &Function) -> impl Iterator<Item = &Instruction> {
+    function.blocks.iter().flat_map(|block| &block.instructions).map(|(instruction, _)| instruction)
+}
+
+/// The outermost expressions of a function.
+pub fn expressions(function: &Function) -> impl Iterator<Item = &Expr> {
+    instructions(function)
+        .flat_map(operands)
+        .chain(function.blocks.iter().flat_map(|block| tested(&block.terminator.0)))
+}
+
+/// The object that an address is written as a part of.
+pub fn root(address: &Expr) -> Option<ObjectId> {
+    match address {
+        Expr::Address(object) => Some(*object),
+        Expr::Offset(base, _) | Expr::Index { base, .. } => root(base),
+        _ => None,
+    }
+}
+
+/// Calls `found` for each object whose address the function uses for anything but accessing it there and then.
+pub fn exposed_in_function(function: &Function, found: &mut impl FnMut(ObjectId)) {
+    for instruction in instructions(function) {
+        let addresses = match instruction {
+            Instruction::Store(..) | Instruction::Fill { .. } | Instruction::Havoc { .. } => 1,
+            Instruction::Copy { .. } => 2,
+            _ => 0,
+        };
+        for (position, operand) in operands(instruction).into_iter().enumerate() {
+            exposed_in(operand, position < addresses, found);
+        }
+    }
+    for value in function.blocks.iter().flat_map(|block| tested(&block.terminator.0)) {
+        exposed_in(value, false, found);
+    }
+}
+
+pub fn exposed_in(expr: &Expr, accessed: bool, found: &mut impl FnMut(ObjectId)) {
+    match expr {
+        Expr::Address(object) if !accessed => found(*object),
+        Expr::Load(place) => exposed_in(&place.address, true, found),
+        Expr::Offset(base, _) => exposed_in(base, accessed, found),
+        Expr::Index { base, index, .. } => {
+            exposed_in(base, accessed, found);
+            exposed_in(index, false, found);
+        }
+        _ => children(expr).into_iter().for_each(|child| exposed_in(child, false, found)),
+    }
+}
+
+/// The whole of an object that holds one scalar.
+pub fn whole(object: ObjectId, scalar: Scalar) -> Place {
+    let address = Expr::Address(object);
+    Place { address, scalar, bit_offset: 0, volatile: false, atomic: false, signed: false, member: None }
+}
+
+/// The constant that an expression is, read as a signed number.
+pub fn constant(expr: &Expr) -> Option<i64> {
+    let Expr::Int { value, bits } = *expr else { return None };
+    i64::try_from(((value << (128 - bits)) as i128) >> (128 - bits)).ok()
+}
+
+pub fn scalar_of(expr: &Expr, temporaries: &[Scalar], pointer_bits: u32) -> Scalar {
+    use crate::ir::BinaryOp::{AddOverflows, Equal, Less, LessOrEqual, MultiplyOverflows, SubtractOverflows};
+    match expr {
+        Expr::Bool(_)
+        | Expr::Binary(
+            Equal | Less { .. } | LessOrEqual { .. } | AddOverflows | SubtractOverflows | MultiplyOverflows,
+            ..,
+        ) => Scalar::Bool,
+        Expr::Int { bits, .. } | Expr::Resize { bits, .. } => Scalar::Int(*bits),
+        Expr::Null
+        | Expr::Address(_)
+        | Expr::Function(_)
+        | Expr::Offset(..)
+        | Expr::Index { .. }
+        | Expr::ToPointer(_) => Scalar::Pointer,
+        Expr::Temp(temp) => temporaries[temp.index()],
+        Expr::Load(place) => place.scalar,
+        Expr::Not(like) | Expr::Negate(like) | Expr::Binary(_, _, like) | Expr::Select(_, like, _) => {
+            scalar_of(like, temporaries, pointer_bits)
+        }
+        Expr::Distance(..) | Expr::ToInteger(_) | Expr::BlockSize(_) => Scalar::Int(pointer_bits),
+        Expr::Thread => Scalar::Int(32),
+    }
+}
+
+/// A value as a parameter or a result of another type than the call expected.
+pub fn converted(value: Expr, from: Scalar, to: Scalar, pointer_bits: u32) -> Expr {
+    let int = |value, bits| Box::new(Expr::Int { value, bits });
+    let word = Scalar::Int(pointer_bits);
+    match (from, to) {
+        _ if from == to => value,
+        (Scalar::Pointer, _) => converted(Expr::ToInteger(Box::new(value)), word, to, pointer_bits),
+        (_, Scalar::Pointer) => Expr::ToPointer(Box::new(converted(value, from, word, pointer_bits))),
+        (Scalar::Int(_), Scalar::Int(bits)) => Expr::Resize { value: Box::new(value), bits, signed: false },
+        (_, Scalar::Int(bits)) => Expr::Select(Box::new(value), int(1, bits), int(0, bits)),
+        (Scalar::Int(bits), _) => {
+            Expr::Not(Box::new(Expr::Binary(crate::ir::BinaryOp::Equal, Box::new(value), int(0, bits))))
+        }
+        (Scalar::Bool, Scalar::Bool) => value,
+    }
+}
+
+/// Identifies a node of the IR for as long as the program is borrowed.
+pub fn identity<T>(node: &T) -> usize {
+    std::ptr::from_ref(node).addr()
+}
+
+/// The blocks that can be reached, each after those that all ways to it pass.
+pub fn reverse_postorder(function: &Function) -> Vec<BlockId> {
+    let mut seen = vec![false; function.blocks.len()];
+    let (mut order, mut pending) = (Vec::new(), vec![(BlockId(0), false)]);
+    while let Some((block, finished)) = pending.pop() {
+        if finished {
+            order.push(block);
+        } else if !std::mem::replace(&mut seen[block.index()], true) {
+            pending.push((block, true));
+            pending.extend(successors(&function.blocks[block.index()].terminator.0).iter().map(|&&next| (next, false)));
+        }
+    }
+    order.reverse();
+    order
+}
