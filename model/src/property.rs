@@ -230,6 +230,29 @@ impl Ctl {
         }
     }
 
+    /// A formula that some run from a state satisfies exactly when this one has that truth there, if one run can
+    /// show it (Maidl, "The common fragment of CTL and LTL", 2000).
+    pub fn as_path_formula(&self, truth: bool) -> Option<Ltl> {
+        match self {
+            Ctl::Atom(atom) => Some(Ltl::Atom(if truth { *atom } else { !*atom })),
+            Ctl::Not(inner) => inner.as_path_formula(!truth),
+            Ctl::And(left, right) | Ctl::Or(left, right) => {
+                let (left, right) = (left.as_path_formula(truth)?, right.as_path_formula(truth)?);
+                if truth != matches!(self, Ctl::And(..)) {
+                    return Some(left.or(right));
+                }
+                (matches!(left, Ltl::Atom(_)) || matches!(right, Ltl::Atom(_))).then(|| left.and(right))
+            }
+            Ctl::ExistsUntil(path, goal) if truth && matches!(**path, Ctl::Atom(_)) => {
+                Some(path.as_path_formula(true)?.until(goal.as_path_formula(true)?))
+            }
+            Ctl::ExistsGlobally(held) if truth && matches!(**held, Ctl::Atom(_)) => {
+                Some(held.as_path_formula(true)?.always())
+            }
+            _ => None,
+        }
+    }
+
     /// The `p` of `EF p`, where it is an atom.
     pub fn as_reachability(&self) -> Option<Expr> {
         let Ctl::ExistsUntil(path, goal) = self else { return None };

@@ -1,8 +1,20 @@
 //! Decides a model's properties: chooses engines, and turns their answers into verdicts.
 
-use std::time::Duration;
+mod deepen;
+mod engines;
+mod finding;
+mod job;
+mod obligation;
+mod portfolio;
+mod property;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use cverify_model::{Budget, Model, Round, Span, Trace, Verdict};
+
+use portfolio::Effort;
+use property::Attempt;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -39,6 +51,8 @@ pub struct Decision {
     pub engine: &'static str,
     /// Why the verdict is unknown, or what a violated check found.
     pub reason: Option<String>,
+    /// The place and nature of a construct that is not modelled, where a run gets there and none violates the property.
+    pub unsupported: Option<String>,
     /// A counterexample, or the witness of a true existential formula.
     pub trace: Option<Trace>,
     /// With [`Options::all_sites`], a counterexample for each other site that fails.
@@ -58,20 +72,28 @@ pub struct Decision {
 pub struct InternalError(String);
 
 /// One decision for each of the model's properties, in their order. When the budget stops, the rest are unknown.
-pub fn verify(model: &Model, _options: &Options, _budget: &Budget) -> Result<Vec<Decision>, InternalError> {
+pub fn verify(model: &Model, options: &Options, budget: &Budget) -> Result<Vec<Decision>, InternalError> {
     model.validate().map_err(|invalid| InternalError(invalid.to_string()))?;
-    let undecided = |property: &cverify_model::Property| Decision {
-        property: property.name.clone(),
-        verdict: Verdict::Unknown("no engine is connected".into()),
-        engine: "auto",
-        reason: Some("no engine is connected".into()),
-        trace: None,
-        other_sites: Vec::new(),
-        rounds: Vec::new(),
-        invariants: Vec::new(),
-        warnings: Vec::new(),
-        statistics: Vec::new(),
-        time: Duration::ZERO,
-    };
-    Ok(model.properties.iter().map(undecided).collect())
+    let model = Arc::new(model.clone());
+    let mut attempts: Vec<Attempt> =
+        model.properties.iter().map(|property| Attempt::new(&model, property, options)).collect();
+    // The easy properties first, so that a hard one does not keep their verdicts from the user.
+    for attempt in &mut attempts {
+        attempt.advance(Effort::Opening, budget)?;
+    }
+    // Each gets an equal share of the time that is left; a second pass hands out what the quick ones did not use.
+    for _ in 0..2 {
+        let mut open: Vec<&mut Attempt> = attempts.iter_mut().filter(|attempt| attempt.is_open()).collect();
+        let count = open.len() as u32;
+        for (waiting, attempt) in (1..=count).rev().zip(&mut open) {
+            attempt.advance(Effort::Full, &share(budget, waiting))?;
+        }
+    }
+    attempts.into_iter().map(|attempt| attempt.conclude(budget)).collect()
+}
+
+/// A budget with one in `parts` of the time that is left.
+fn share(budget: &Budget, parts: u32) -> Budget {
+    let now = Instant::now();
+    budget.deadline().map_or_else(|| budget.clone(), |end| budget.until(now + end.duration_since(now) / parts))
 }

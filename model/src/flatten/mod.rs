@@ -6,6 +6,7 @@
 
 mod arrays;
 mod constants;
+mod contexts;
 mod inline;
 mod known;
 mod merge;
@@ -38,7 +39,7 @@ pub enum Question {
     StateSpace,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Options {
     /// The most calls of one procedure on a stack, for recursion that constants do not end.
     pub depth: u32,
@@ -46,6 +47,8 @@ pub struct Options {
     pub threads: u32,
     /// Instead of that bound, let two twin processes stand for any number of such threads.
     pub replicate: bool,
+    /// The most contexts of a run.
+    pub contexts: Option<u32>,
     /// Make each cut an `Error` node, so that a safety query that holds covers every run of the model.
     pub cuts_are_errors: bool,
     /// Keep each of the model's steps a step of its own.
@@ -60,6 +63,7 @@ impl Default for Options {
             depth: 2,
             threads: 2,
             replicate: false,
+            contexts: None,
             cuts_are_errors: false,
             exact_steps: false,
             ignored_sites: BTreeSet::new(),
@@ -110,6 +114,9 @@ pub fn flatten(model: &Model, question: &Question, options: &Options, budget: &B
         return Err(FlattenError::InexactSteps);
     }
     flat.simplify(exact_steps, budget)?;
+    if let Some(most) = options.contexts {
+        contexts::limit(&mut flat, most, options.cuts_are_errors);
+    }
     Ok(flat)
 }
 

@@ -57,6 +57,8 @@ pub enum Cut {
     Depth(ProcedureId),
     /// More threads start in this procedure than the bound on threads.
     Threads(ProcedureId),
+    /// A step begins one context more than the bound on contexts.
+    Contexts,
     Unsupported(String),
 }
 

@@ -1,0 +1,73 @@
+//! What an engine has established about the model itself, once its evidence has been judged.
+
+use cverify_model::{Round, Span, Stop, Trace, Verdict};
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub verdict: Verdict,
+    pub engine: &'static str,
+    /// For an unknown verdict: why no other engine could do better.
+    pub obstacle: Option<Obstacle>,
+    pub trace: Option<Trace>,
+    pub explanation: Option<String>,
+    /// The variables that start arbitrary make no difference to the trace.
+    pub is_from_every_start: bool,
+    pub rounds: Vec<Round>,
+    pub invariants: Vec<(Span, String)>,
+    pub statistics: Vec<(&'static str, u64)>,
+    /// Faults of engines that did not keep another one from deciding.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// No run within the user's bound on contexts decides, and there are others.
+    Contexts,
+    /// A run gets to a construct that is not modelled.
+    Unsupported,
+}
+
+impl Finding {
+    pub fn new(verdict: Verdict) -> Finding {
+        Finding {
+            verdict,
+            engine: "auto",
+            obstacle: None,
+            trace: None,
+            explanation: None,
+            is_from_every_start: false,
+            rounds: Vec::new(),
+            invariants: Vec::new(),
+            statistics: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    pub fn unknown(reason: impl ToString) -> Finding {
+        Finding::new(Verdict::Unknown(reason.to_string()))
+    }
+
+    pub fn blocked(obstacle: Obstacle, reason: impl ToString) -> Finding {
+        Finding { obstacle: Some(obstacle), ..Finding::unknown(reason) }
+    }
+
+    /// An engine's own fault. It costs the engine its answer, never the user a wrong one.
+    pub fn faulty(what: String) -> Finding {
+        Finding { warnings: vec![format!("internal fault, please report it: {what}")], ..Finding::unknown(what) }
+    }
+
+    pub fn is_decided(&self) -> bool {
+        !matches!(self.verdict, Verdict::Unknown(_))
+    }
+
+    /// Whether there is no point in asking another engine.
+    pub fn is_final(&self) -> bool {
+        self.is_decided() || self.obstacle.is_some()
+    }
+}
+
+impl From<Stop> for Finding {
+    fn from(stop: Stop) -> Finding {
+        Finding::unknown(stop)
+    }
+}

@@ -1,0 +1,109 @@
+//! One question about a model, with the flat systems that the engines share and the judge of their evidence.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use cverify_model::flatten::{self, Flat, FlattenError, Question, flatten};
+use cverify_model::interpreter::{Claim, Rejection, replay};
+use cverify_model::text::Printer;
+use cverify_model::{Budget, Check, Expr, Model, Outcome, Query, Span, Trace, Verdict, Witness};
+
+use super::Options;
+use super::finding::{Finding, Obstacle};
+
+type Slot = Arc<Mutex<Option<Result<Arc<Flat>, FlattenError>>>>;
+
+pub struct Job {
+    pub model: Arc<Model>,
+    pub question: Question,
+    pub options: Options,
+    /// Places whose faults are known already.
+    pub ignored_sites: BTreeSet<Span>,
+    flats: Mutex<BTreeMap<flatten::Options, Slot>>,
+}
+
+impl Job {
+    pub fn new(model: &Arc<Model>, question: Question, options: &Options) -> Job {
+        let (model, options) = (model.clone(), options.clone());
+        Job { model, question, options, ignored_sites: BTreeSet::new(), flats: Mutex::default() }
+    }
+
+    /// Another question, or the same one afresh, about the same model.
+    pub fn asking(&self, question: Question) -> Job {
+        Job::new(&self.model, question, &self.options)
+    }
+
+    pub fn is_safety(&self) -> bool {
+        !matches!(self.question, Question::Ctl(_) | Question::Ltl(_))
+    }
+
+    /// The bounds on recursion and threads at a level of deepening, with cuts as errors.
+    pub fn bounds(&self, level: u32) -> flatten::Options {
+        flatten::Options {
+            depth: 2 << level,
+            threads: (2 + level % 2) << (level / 2),
+            replicate: false,
+            contexts: self.options.contexts.map(|most| u32::try_from(most).unwrap_or(u32::MAX)),
+            cuts_are_errors: self.is_safety(),
+            exact_steps: self.options.bound.is_some(),
+            ignored_sites: self.ignored_sites.clone(),
+        }
+    }
+
+    /// The first engine to ask for a system makes it, and the others wait.
+    pub fn flat(&self, bounds: &flatten::Options, budget: &Budget) -> Result<Arc<Flat>, FlattenError> {
+        let slot = self.flats.lock().unwrap_or_else(PoisonError::into_inner).entry(bounds.clone()).or_default().clone();
+        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        if slot.as_ref().is_none_or(|earlier| matches!(earlier, Err(FlattenError::Stopped(_)))) {
+            *slot = Some(flatten(&self.model, &self.question, bounds, budget).map(Arc::new));
+        }
+        slot.clone().expect("it has just been filled")
+    }
+
+    pub fn replay(&self, witness: &Witness) -> Result<Trace, Rejection> {
+        let claim = match &self.question {
+            Question::Faults(check) => Claim::ViolatesElsewhere(*check, &self.ignored_sites),
+            Question::Never(bad) => Claim::Reaches(*bad),
+            Question::Deadlock => Claim::Violates(Check::Deadlock),
+            Question::Race => Claim::Violates(Check::Race),
+            Question::Leak => Claim::Violates(Check::Memory),
+            Question::Ltl(formula) => Claim::Refutes(formula),
+            Question::Ctl(_) | Question::StateSpace => Claim::IsRun,
+        };
+        replay(&self.model, witness, claim)
+    }
+
+    /// A violation, if the interpreter confirms the witness.
+    pub fn judge_witness(&self, witness: &Witness) -> Finding {
+        match self.replay(witness) {
+            Ok(trace) => Finding { trace: Some(trace), ..Finding::new(Verdict::Violated) },
+            Err(Rejection::Unsupported(what)) => Finding::blocked(Obstacle::Unsupported, what),
+            Err(why) => Finding::faulty(format!("the interpreter rejected an engine's run: {why}")),
+        }
+    }
+
+    /// The outcome in the model's terms. The caller answers for the cuts of `flat`.
+    pub fn judge(&self, flat: &Flat, outcome: Outcome) -> Finding {
+        let is_ctl = matches!(flat.query, Query::Ctl(_));
+        let mut finding = match (&outcome.verdict, &outcome.run) {
+            (Verdict::Violated, None) if !is_ctl => Finding::faulty("an engine gave no run for a violation".into()),
+            (Verdict::Unknown(_), _) | (_, None) => Finding::new(outcome.verdict),
+            (_, Some(run)) => match self.judge_witness(&flat.witness(&self.model, run)) {
+                confirmed if confirmed.is_decided() => Finding { verdict: outcome.verdict, ..confirmed },
+                rejected => rejected,
+            },
+        };
+        finding.is_from_every_start = flat.system.variables.iter().all(|variable| variable.initial.is_some());
+        let printer = Printer::new(&flat.system.variables);
+        for invariant in outcome.invariants.iter().filter(|invariant| !invariant.condition.is_true()) {
+            // With threads, a condition holds at one combination of places, and at no single line.
+            if let ([process], [node]) = (&flat.system.processes[..], &invariant.control[..])
+                && process.nodes[*node].span.line > 0
+                && invariant.condition != Expr::bool(false)
+            {
+                finding.invariants.push((process.nodes[*node].span, printer.expression(invariant.condition)));
+            }
+        }
+        Finding { explanation: outcome.explanation, rounds: outcome.rounds, statistics: outcome.statistics, ..finding }
+    }
+}

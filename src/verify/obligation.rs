@@ -1,0 +1,46 @@
+//! Splits a property into the simplest questions that together decide it.
+
+use cverify_model::flatten::Question;
+use cverify_model::{Check, Ctl, Expr, Ltl, Specification};
+
+use super::Engine;
+
+/// A property holds when all its obligations do.
+pub struct Obligation {
+    pub question: Question,
+    /// The existential formula of which the question is the negation. A counterexample to the question is its witness,
+    /// but only for the initial state from which that starts.
+    pub negation_of: Option<Ctl>,
+}
+
+pub fn obligations(specification: &Specification, engine: Engine) -> Vec<Obligation> {
+    let plain = |question| Obligation { question, negation_of: None };
+    match specification {
+        Specification::Check(Check::Memory) => vec![plain(Question::Faults(Check::Memory)), plain(Question::Leak)],
+        Specification::Check(Check::Race) => vec![plain(Question::Race)],
+        Specification::Check(Check::Deadlock) => vec![plain(Question::Deadlock)],
+        Specification::Check(Check::Termination) => vec![plain(of_ltl(Ltl::Atom(Expr::terminated()).eventually()))],
+        Specification::Check(check) => vec![plain(Question::Faults(*check))],
+        Specification::Ltl(formula) => vec![plain(of_ltl(formula.clone()))],
+        Specification::Ctl(formula) => of_ctl(formula, engine),
+    }
+}
+
+fn of_ltl(formula: Ltl) -> Question {
+    formula.as_invariant().map_or(Question::Ltl(formula), |invariant| Question::Never(!invariant))
+}
+
+fn of_ctl(formula: &Ctl, engine: Engine) -> Vec<Obligation> {
+    if let Ctl::And(left, right) = formula {
+        return [left, right].into_iter().flat_map(|conjunct| of_ctl(conjunct, engine)).collect();
+    }
+    // Questions about single runs allow more reduction and abstraction. The other engines take all of CTL as it is.
+    let prefers_runs = matches!(engine, Engine::Auto | Engine::Cegar);
+    let no_run_shows = |truth| {
+        let question = of_ltl(!formula.as_path_formula(truth)?);
+        (prefers_runs || matches!(question, Question::Never(_))).then_some(question)
+    };
+    let universal = no_run_shows(false).map(|question| Obligation { question, negation_of: None });
+    let existential = || Some(Obligation { question: no_run_shows(true)?, negation_of: Some(formula.clone()) });
+    vec![universal.or_else(existential).unwrap_or(Obligation { question: Question::Ctl(formula.clone()), negation_of: None })]
+}

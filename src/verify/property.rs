@@ -1,0 +1,172 @@
+//! The work on one property: its obligations one after the other, then better evidence where the user asked for it.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cverify_model::flatten::Question;
+use cverify_model::{Budget, Ctl, Model, Property, Trace, Verdict};
+
+use super::finding::{Finding, Obstacle};
+use super::job::Job;
+use super::obligation::obligations;
+use super::portfolio::{self, Effort};
+use super::{Decision, InternalError, Options, share};
+
+/// The most failing sites of one check that are looked for.
+const MAX_SITES: usize = 32;
+/// The work of each engine on the search for one more site.
+const WORK_PER_SITE: u64 = 3_000_000;
+
+struct Pending {
+    job: Arc<Job>,
+    negation_of: Option<Ctl>,
+    /// Why it is not decided yet.
+    doubt: Finding,
+    is_hopeless: bool,
+}
+
+pub struct Attempt<'a> {
+    property: &'a Property,
+    pending: VecDeque<Pending>,
+    proofs: Vec<Finding>,
+    violation: Option<(Arc<Job>, Finding)>,
+    time: Duration,
+}
+
+impl<'a> Attempt<'a> {
+    pub fn new(model: &Arc<Model>, property: &'a Property, options: &Options) -> Attempt<'a> {
+        let pending = obligations(&property.specification, options.engine).into_iter().map(|obligation| Pending {
+            job: Arc::new(Job::new(model, obligation.question, options)),
+            negation_of: obligation.negation_of,
+            doubt: Finding::unknown("no engine was run"),
+            is_hopeless: false,
+        });
+        Attempt { property, pending: pending.collect(), proofs: Vec::new(), violation: None, time: Duration::ZERO }
+    }
+
+    /// Whether more time could decide it.
+    pub fn is_open(&self) -> bool {
+        self.violation.is_none() && self.pending.iter().any(|pending| !pending.is_hopeless)
+    }
+
+    pub fn advance(&mut self, effort: Effort, budget: &Budget) -> Result<(), InternalError> {
+        let started = Instant::now();
+        for waiting in (1..=self.pending.len() as u32).rev() {
+            let mut pending = self.pending.pop_front().expect("each is taken once");
+            if pending.is_hopeless || self.violation.is_some() {
+                self.pending.push_back(pending);
+                continue;
+            }
+            let budget = if effort == Effort::Full { share(budget, waiting) } else { budget.clone() };
+            let finding = pending.decide(effort, &budget)?;
+            match finding.verdict {
+                Verdict::Holds => self.proofs.push(finding),
+                Verdict::Violated => self.violation = Some((pending.job, finding)),
+                Verdict::Unknown(_) => {
+                    pending.is_hopeless = finding.is_final() || (effort == Effort::Full && budget.check().is_ok());
+                    let rounds = if finding.rounds.is_empty() { pending.doubt.rounds } else { finding.rounds };
+                    self.pending.push_back(Pending { doubt: Finding { rounds, ..finding }, ..pending });
+                }
+            }
+        }
+        self.time += started.elapsed();
+        Ok(())
+    }
+
+    pub fn conclude(mut self, budget: &Budget) -> Result<Decision, InternalError> {
+        let started = Instant::now();
+        let mut other_sites = Vec::new();
+        let mut finding = if let Some((job, finding)) = self.violation {
+            let finding = if job.options.fewest_contexts { with_fewest_contexts(&job, finding, budget)? } else { finding };
+            if let (Some(first), true) = (&finding.trace, job.options.all_sites) {
+                other_sites = sites_besides(&job, first, budget)?;
+            }
+            finding
+        } else if let Some(pending) = self.pending.into_iter().min_by_key(|pending| !pending.doubt.is_final()) {
+            pending.doubt
+        } else {
+            // The proof that took the most to find is the one to show.
+            self.proofs.sort_by_key(|proof| (proof.rounds.len(), proof.invariants.len(), proof.statistics.len()));
+            self.proofs.pop().expect("a property has an obligation")
+        };
+        finding.warnings.dedup();
+        let reason = match &finding.verdict {
+            Verdict::Unknown(why) => Some(why.clone()),
+            _ => finding.trace.as_ref().and_then(|trace| trace.finding.clone()).or(finding.explanation),
+        };
+        Ok(Decision {
+            property: self.property.name.clone(),
+            unsupported: reason.clone().filter(|_| finding.obstacle == Some(Obstacle::Unsupported)),
+            verdict: finding.verdict,
+            engine: finding.engine,
+            reason,
+            trace: finding.trace,
+            other_sites,
+            rounds: finding.rounds,
+            invariants: finding.invariants,
+            warnings: finding.warnings,
+            statistics: finding.statistics,
+            time: self.time + started.elapsed(),
+        })
+    }
+}
+
+impl Pending {
+    fn decide(&mut self, effort: Effort, budget: &Budget) -> Result<Finding, InternalError> {
+        let finding = portfolio::run(&self.job, effort, budget)?;
+        let Some(formula) = &self.negation_of else { return Ok(finding) };
+        let has_one_start = self.job.model.variables.iter().all(|variable| variable.start().is_some());
+        match finding.verdict {
+            Verdict::Holds => {
+                let explanation = Some("every run was covered, and none is a witness".into());
+                Ok(Finding { verdict: Verdict::Violated, explanation, ..finding })
+            }
+            Verdict::Violated if has_one_start || finding.is_from_every_start => {
+                Ok(Finding { verdict: Verdict::Holds, ..finding })
+            }
+            Verdict::Violated => {
+                self.job = Arc::new(self.job.asking(Question::Ctl(formula.clone())));
+                self.negation_of = None;
+                self.decide(effort, budget)
+            }
+            Verdict::Unknown(_) => Ok(finding),
+        }
+    }
+}
+
+/// The opening, and if need be every engine.
+fn solve(job: Job, budget: &Budget) -> Result<Finding, InternalError> {
+    let job = Arc::new(job);
+    let opening = portfolio::run(&job, Effort::Opening, budget)?;
+    if opening.is_final() { Ok(opening) } else { portfolio::run(&job, Effort::Full, budget) }
+}
+
+fn with_fewest_contexts(job: &Job, mut found: Finding, budget: &Budget) -> Result<Finding, InternalError> {
+    let Some(trace) = found.trace.as_ref().filter(|_| !matches!(job.question, Question::Ctl(_))) else { return Ok(found) };
+    for contexts in 1..trace.steps.chunk_by(|one, next| one.thread == next.thread).count() {
+        let mut bounded = job.asking(job.question.clone());
+        bounded.options.contexts = Some(contexts);
+        let finding = solve(bounded, budget)?;
+        if finding.verdict == Verdict::Violated {
+            return Ok(Finding { warnings: found.warnings, ..finding });
+        }
+        if finding.obstacle != Some(Obstacle::Contexts) {
+            found.warnings.push(format!("a counterexample of {contexts} contexts could not be ruled out"));
+        }
+    }
+    Ok(found)
+}
+
+/// A counterexample for each other place at which the check fails.
+fn sites_besides(job: &Job, first: &Trace, budget: &Budget) -> Result<Vec<Trace>, InternalError> {
+    let mut traces: Vec<Trace> = Vec::new();
+    while matches!(job.question, Question::Faults(_)) && traces.len() < MAX_SITES {
+        let mut elsewhere = job.asking(job.question.clone());
+        let last_steps = traces.iter().chain([first]).filter_map(|trace| trace.steps.last());
+        elsewhere.ignored_sites = last_steps.map(|step| step.span).collect();
+        let Some(trace) = solve(elsewhere, &budget.with_work(WORK_PER_SITE))?.trace else { break };
+        traces.push(trace);
+    }
+    Ok(traces)
+}
