@@ -3,5 +3,6 @@
 pub mod automaton;
 pub mod bounded;
 pub mod symbolic;
+pub mod paths;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;

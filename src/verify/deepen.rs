@@ -4,7 +4,7 @@
 //! that runs show stands whatever was cut off.
 
 use cverify_model::flatten::{self, Flat, Question};
-use cverify_model::{Budget, Cut, Expr, Outcome, Query, Run, Verdict};
+use cverify_model::{Budget, Cut, Expr, Outcome, ProcedureId, ProcessId, Query, Run, Verdict};
 
 use super::finding::{Finding, Obstacle};
 use super::job::Job;
@@ -58,7 +58,7 @@ fn cover(job: &Job, level: u32, check: Checker, budget: &Budget) -> Result<Level
     let outcome = check(job, &flat, budget);
     let cut = outcome.run.as_ref().filter(|_| outcome.verdict == Verdict::Violated).and_then(|run| cut_of(&flat, run));
     let finding = job.judge(&flat, outcome);
-    let name = |procedure| &job.model.procedures[procedure].name;
+    let name = |procedure: ProcedureId| &job.model.procedures[procedure].name;
     let bounds = job.bounds(level);
     let obstacle = match &cut {
         _ if finding.is_decided() => return Ok(Level::Found(finding)),
@@ -102,6 +102,6 @@ fn is_shown_by_runs(query: &Query, verdict: &Verdict) -> bool {
 fn cut_of(flat: &Flat, run: &Run) -> Option<Cut> {
     let system = &flat.system;
     let entered = run.steps.iter().rev().map(|step| (step.process, system.edge(step.process, step.edge).to));
-    let mut nodes = entered.chain(cverify_model::ProcessId::range(1).zip(system.initial_control()));
+    let mut nodes = entered.chain(ProcessId::range(1).zip(system.initial_control()));
     nodes.find_map(|(process, node)| system.processes[process].nodes[node].cut.clone())
 }

@@ -138,7 +138,7 @@ mod tests {
     #[test]
     fn engines_that_disagree_are_an_internal_error_with_both_answers() {
         let finding = |engine, verdict| Finding { engine, ..Finding::new(verdict) };
-        let turn = Turn { strategy: super::super::engines::EXPLICIT, work: None };
+        let turn = Turn { strategy: super::super::engines::SYMBOLIC, work: None };
         let other = Report { turn, finding: finding("bmc", Verdict::Violated), stop: None };
         let error = agreed(finding("cegar", Verdict::Holds), [other]).unwrap_err();
         assert_eq!(error.to_string(), "the engines disagree: cegar says holds, bmc says violated");

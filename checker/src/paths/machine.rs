@@ -1,0 +1,298 @@
+//! Symbolic states of a model, and what a transition does to one.
+
+use std::rc::Rc;
+
+use cverify_model::expr::Substitution;
+use cverify_model::{
+    Action, ArrayValue, Expr, Heap, Kind, Location, LocationId, LocationKind, Model, OFFSET_BITS, ProcedureId,
+    Transition, TransitionId, Value, VarId,
+};
+use smallvec::SmallVec;
+
+use super::constraints::Constraints;
+use super::data::{Closed, Datum, Memory, Scalar, Scope};
+use super::history::Position;
+
+/// Forks share the globals in chunks of this many.
+const CHUNK: usize = 16;
+/// Larger arrays keep a symbol even when it has one value left.
+const MAX_CELLS_TO_REWRITE: usize = 512;
+
+#[derive(Clone)]
+pub struct State {
+    globals: Vec<Rc<Vec<Datum>>>,
+    /// The innermost call of each thread.
+    pub threads: SmallVec<[Frame; 1]>,
+    /// The thread that is in atomic sections, and in how many.
+    pub atomic: Option<(usize, u32)>,
+    /// The only thread has returned from its first procedure.
+    has_returned: bool,
+    pub constraints: Constraints,
+    pub position: Position,
+}
+
+#[derive(Clone)]
+pub struct Frame {
+    pub procedure: ProcedureId,
+    pub location: LocationId,
+    pub locals: Vec<Datum>,
+    /// The frame below, and its call.
+    pub caller: Option<(Rc<Frame>, TransitionId)>,
+    pub depth: u32,
+}
+
+impl Frame {
+    pub fn stack(&self) -> impl Iterator<Item = &Frame> {
+        std::iter::successors(Some(self), |frame| frame.caller.as_ref().map(|(caller, _)| &**caller))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Slot {
+    Global(usize),
+    Local(ProcedureId, usize),
+}
+
+/// Only a sequential model may have variables that are not global.
+pub struct Machine<'a> {
+    pub model: &'a Model,
+    pub slots: Vec<Slot>,
+    pub outgoing: Vec<Vec<Vec<TransitionId>>>,
+    /// The symbol of each variable that starts arbitrary.
+    pub arbitrary: Vec<(VarId, Expr)>,
+    globals: Vec<Datum>,
+    locals: Vec<Vec<Datum>>,
+}
+
+/// A thread's view of a state, with fresh symbols for the inputs of its next step.
+pub struct View<'a> {
+    machine: &'a Machine<'a>,
+    state: &'a State,
+    thread: usize,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(model: &'a Model) -> Machine<'a> {
+        let outgoing = model.procedures.iter().map(|procedure| procedure.outgoing()).collect();
+        let locals = vec![Vec::new(); model.procedures.len()];
+        let mut machine = Machine { model, slots: Vec::new(), outgoing, arbitrary: Vec::new(), globals: Vec::new(), locals };
+        for (id, variable) in VarId::enumerate(&model.variables) {
+            let start = variable.start().map(|start| Closed.datum(start)).unwrap_or_else(|| {
+                let symbol = Expr::symbol(machine.arbitrary.len() as u64, variable.sort);
+                machine.arbitrary.push((id, symbol));
+                Datum::of(symbol)
+            });
+            if let cverify_model::Scope::Local(owner) = variable.scope {
+                machine.slots.push(Slot::Local(owner, machine.locals[owner].len()));
+                machine.locals[owner].push(start);
+            } else {
+                machine.slots.push(Slot::Global(machine.globals.len()));
+                machine.globals.push(start);
+            }
+        }
+        machine
+    }
+
+    pub fn start(&self) -> State {
+        let mut position = Position::default();
+        position.symbols = self.arbitrary.len() as u64;
+        State {
+            globals: self.globals.chunks(CHUNK).map(|chunk| Rc::new(chunk.to_vec())).collect(),
+            threads: self.model.processes.iter().map(|&module| self.frame(module)).collect(),
+            atomic: None,
+            has_returned: false,
+            constraints: Constraints::default(),
+            position,
+        }
+    }
+
+    fn frame(&self, procedure: ProcedureId) -> Frame {
+        let location = self.model.procedures[procedure].entry;
+        Frame { procedure, location, locals: self.locals[procedure].clone(), caller: None, depth: 0 }
+    }
+
+    pub fn view(&'a self, state: &'a State, thread: usize) -> View<'a> {
+        View { machine: self, state, thread }
+    }
+
+    pub fn location(&self, frame: &Frame) -> &'a Location {
+        &self.model.procedures[frame.procedure].locations[frame.location]
+    }
+
+    pub fn transition(&self, frame: &Frame, id: TransitionId) -> &'a Transition {
+        &self.model.procedures[frame.procedure].transitions[id]
+    }
+
+    /// No thread moves again.
+    pub fn has_ended(&self, state: &State) -> bool {
+        let kinds = || state.threads.iter().map(|frame| &self.location(frame).kind);
+        state.has_returned
+            || kinds().any(|kind| *kind == LocationKind::ProgramEnd)
+            || kinds().all(|kind| *kind == LocationKind::ThreadEnd)
+    }
+
+    /// Makes the step, whatever its guard says.
+    pub fn step(&self, state: &mut State, thread: usize, id: TransitionId) {
+        let step = self.transition(&state.threads[thread], id);
+        let view = self.view(state, thread);
+        let operands: SmallVec<[Datum; 4]> = step.action.operands().iter().map(|&it| view.datum(it)).collect();
+        let values: SmallVec<[Datum; 8]> = step.assignments.iter().map(|&(_, value)| view.datum(value)).collect();
+        step.assignments.iter().zip(values).for_each(|(&(to, _), value)| self.write(state, thread, to, value));
+        state.position.steps += 1;
+        state.position.symbols += step.inputs.len() as u64;
+        let frame = &mut state.threads[thread];
+        match &step.action {
+            Action::Return { .. } => return self.leave(state, thread, operands),
+            _ => frame.location = step.to,
+        }
+        match &step.action {
+            Action::None | Action::Return { .. } => {}
+            Action::AtomicBegin => state.atomic = Some((thread, state.atomic.map_or(1, |(_, depth)| depth + 1))),
+            Action::AtomicEnd => state.atomic = state.atomic.filter(|it| it.1 > 1).map(|(_, depth)| (thread, depth - 1)),
+            Action::Call { procedure, .. } => {
+                let caller = std::mem::replace(frame, self.frame(*procedure));
+                (frame.depth, frame.caller) = (caller.depth + 1, Some((Rc::new(caller), id)));
+                let parameters = &self.model.procedures[*procedure].parameters;
+                parameters.iter().zip(operands).for_each(|(&to, value)| self.write(state, thread, to, value));
+            }
+            Action::Spawn { .. } => unreachable!("threads are searched in a flat system"),
+        }
+    }
+
+    fn leave(&self, state: &mut State, thread: usize, results: SmallVec<[Datum; 4]>) {
+        let Some((caller, call)) = state.threads[thread].caller.take() else { return state.has_returned = true };
+        state.threads[thread] = Rc::unwrap_or_clone(caller);
+        if let Action::Call { results: targets, .. } = &self.transition(&state.threads[thread], call).action {
+            targets.iter().zip(results).for_each(|(&to, value)| self.write(state, thread, to, value));
+        }
+    }
+
+    fn write(&self, state: &mut State, thread: usize, variable: VarId, value: Datum) {
+        match self.slots[variable] {
+            Slot::Global(at) => Rc::make_mut(&mut state.globals[at / CHUNK])[at % CHUNK] = value,
+            Slot::Local(_, at) => state.threads[thread].locals[at] = value,
+        }
+    }
+
+    /// False only if no block is lost, whatever the open values are.
+    pub fn may_have_lost_block(&self, state: &State, heap: &Heap) -> bool {
+        let bits = |scalar: Scalar| match scalar {
+            Scalar::Known(bits) => bits,
+            Scalar::Open(open) => surely_points_into(open),
+        };
+        let value = |datum: &Datum| match datum {
+            Datum::Scalar(scalar) => Value::Scalar(bits(*scalar)),
+            Datum::Array(memory) => {
+                let mut array = ArrayValue::filled(0);
+                memory.cells.iter().for_each(|(&index, &cell)| array.set(index, bits(cell)));
+                array.into()
+            }
+        };
+        let copies = |&variable: &VarId| -> Vec<Value> {
+            match self.slots[variable] {
+                Slot::Global(at) => vec![value(state.global(at))],
+                Slot::Local(owner, at) => {
+                    let frames = state.threads.iter().flat_map(Frame::stack).filter(|frame| frame.procedure == owner);
+                    frames.map(|frame| value(&frame.locals[at])).collect()
+                }
+            }
+        };
+        let [roots, regions] = [&heap.roots, &heap.regions].map(|ids| ids.iter().flat_map(copies).collect::<Vec<_>>());
+        !self.knows_blocks(state, heap) || Heap::lost_block(&copies(&heap.blocks)[0], &roots, &regions).is_some()
+    }
+
+    /// Whether the cells of the heap's table of blocks say exactly which are live.
+    fn knows_blocks(&self, state: &State, heap: &Heap) -> bool {
+        let blocks = self.view(state, 0).leaf_array(self.model.var(heap.blocks));
+        matches!(blocks.base.kind(), Kind::Filled(default) if default.as_const() == Some(0))
+            && blocks.cells.values().all(|cell| matches!(cell, Scalar::Known(_)))
+    }
+}
+
+/// An open pointer's block where that is fixed, and else null.
+fn surely_points_into(pointer: Expr) -> u128 {
+    let block_bits = pointer.width().checked_sub(OFFSET_BITS).filter(|&bits| bits > 0);
+    block_bits.and_then(|bits| pointer.extract(OFFSET_BITS, bits).as_const()).unwrap_or(0) << OFFSET_BITS
+}
+
+impl State {
+    pub fn global(&self, at: usize) -> &Datum {
+        &self.globals[at / CHUNK][at % CHUNK]
+    }
+
+    /// Goes on under a condition that the sample satisfies. A symbol that has one value left becomes that value.
+    pub fn assume(&mut self, condition: Expr) {
+        let mut fixed = self.constraints.add(condition);
+        fixed.retain(|(unknown, _)| unknown.is_free_leaf());
+        if fixed.is_empty() {
+            return;
+        }
+        let value_of = |leaf: Expr| Some(Expr::constant(fixed.iter().find(|it| it.0 == leaf)?.1, leaf.sort()));
+        let mut substitution = Substitution::new(value_of);
+        let mut changed = |scalar: Scalar| match scalar {
+            Scalar::Open(old) => Some(substitution.apply(old)).filter(|&new| new != old).map(Scalar::of),
+            Scalar::Known(_) => None,
+        };
+        let mut rewritten = |datum: &Datum| match datum {
+            Datum::Scalar(scalar) => changed(*scalar).map(Datum::Scalar),
+            Datum::Array(memory) if memory.cells.size() > MAX_CELLS_TO_REWRITE => None,
+            Datum::Array(memory) => {
+                let mut copy: Option<Memory> = None;
+                for (&index, new) in memory.cells.iter().filter_map(|(index, &old)| Some((index, changed(old)?))) {
+                    copy.get_or_insert_with(|| (**memory).clone()).cells.insert_mut(index, new);
+                }
+                copy.map(|memory| Datum::Array(Rc::new(memory)))
+            }
+        };
+        for chunk in &mut self.globals {
+            for at in 0..chunk.len() {
+                rewritten(&chunk[at]).into_iter().for_each(|new| Rc::make_mut(chunk)[at] = new);
+            }
+        }
+        for local in self.threads.iter_mut().flat_map(|frame| &mut frame.locals) {
+            rewritten(local).into_iter().for_each(|new| *local = new);
+        }
+    }
+}
+
+impl View<'_> {
+    fn read(&self, variable: VarId) -> &Datum {
+        match self.machine.slots[variable] {
+            Slot::Global(at) => self.state.global(at),
+            Slot::Local(_, at) => &self.state.threads[self.thread].locals[at],
+        }
+    }
+
+    fn input(&self, number: u32, leaf: Expr) -> Expr {
+        Expr::symbol(self.state.position.symbols + u64::from(number), leaf.sort())
+    }
+}
+
+impl Scope for View<'_> {
+    fn leaf_scalar(&self, leaf: Expr) -> Scalar {
+        let View { machine, state, .. } = self;
+        match leaf.kind() {
+            Kind::Var(variable) => match self.read(variable) {
+                Datum::Scalar(scalar) => *scalar,
+                Datum::Array(_) => unreachable!("sorts are validated"),
+            },
+            Kind::Input(number) => Scalar::Open(self.input(number, leaf)),
+            Kind::Thread => Scalar::Known(self.thread as u128),
+            Kind::At(mark) => {
+                Scalar::Known((!state.has_returned && machine.location(&state.threads[0]).marks.contains(&mark)).into())
+            }
+            Kind::Terminated => Scalar::Known(machine.has_ended(state).into()),
+            _ => unreachable!("{leaf:?} in a valid model"),
+        }
+    }
+
+    fn leaf_array(&self, leaf: Expr) -> Rc<Memory> {
+        match leaf.kind() {
+            Kind::Input(number) => Rc::new(Memory::of(self.input(number, leaf))),
+            _ => match leaf.as_var().map(|variable| self.read(variable)) {
+                Some(Datum::Array(memory)) => memory.clone(),
+                _ => unreachable!("sorts are validated"),
+            },
+        }
+    }
+}

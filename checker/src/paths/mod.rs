@@ -1,0 +1,97 @@
+//! Symbolic execution (King, 1976), one path at a time, with state matching.
+//!
+//! Along one path nearly every pointer, index and counter is a plain number, so heap programs, deep recursion and long
+//! loops cost about what running them does. A state carries its path's constraints and one sample that satisfies them.
+//!
+//! Invariant: every reachable state of the model is an instance of a state that has been examined or is pending. So
+//! when nothing is pending, and no path was given up, the model is safe.
+
+mod constraints;
+mod data;
+mod history;
+mod machine;
+mod matching;
+mod oracle;
+mod ranges;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use cverify_model::system::Control;
+use cverify_model::{
+    Budget, Check, EdgeId, Expr, Goal, LocationId, Model, Outcome, ProcessId, Query, Run, Step, System, VarId, Witness,
+};
+
+/// What to look for in a sequential model.
+#[derive(Clone, Copy, Debug)]
+pub enum Target {
+    Fault(Check),
+    Reach(Expr),
+    Leak,
+    /// Only proves: it is missed when every path ends.
+    EndlessRun,
+}
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    /// Every path was followed to its end, or to a state that was seen before.
+    Absent,
+    Found(Witness),
+    Unknown(String),
+}
+
+/// The bad states, in the terms of the search.
+#[derive(Default)]
+struct Quarry<'a> {
+    faults: Option<Check>,
+    /// A condition on the variables, given where each thread is.
+    state: Option<&'a dyn Fn(&[LocationId]) -> Expr>,
+    /// What `state` reads besides guards and accesses.
+    observed: Vec<VarId>,
+    leaks: bool,
+    endless_runs: bool,
+}
+
+/// Searches a model as it is, with recursion of any depth. Returns the answer and the number of paths.
+pub fn search_model(model: &Model, target: Target, budget: &Budget) -> (Answer, u64) {
+    if model.is_concurrent() {
+        return (Answer::Unknown("threads are searched in a flat system".into()), 0);
+    }
+    let search = |quarry| search::run(model, &quarry, budget);
+    match target {
+        Target::Fault(check) => search(Quarry { faults: Some(check), ..Quarry::default() }),
+        Target::Reach(bad) => {
+            search::run(model, &Quarry { state: Some(&|_| bad), observed: bad.variables(), ..Quarry::default() }, budget)
+        }
+        Target::Leak => search(Quarry { leaks: true, ..Quarry::default() }),
+        Target::EndlessRun => search(Quarry { endless_runs: true, ..Quarry::default() }),
+    }
+}
+
+/// Decides a safety query.
+pub fn check(system: &System, query: &Query, budget: &Budget) -> Outcome {
+    let Query::Safety(goal) = *query else { return Outcome::unknown("symbolic execution decides safety alone") };
+    let bad = |control: &[LocationId]| Control::exact(system, control).violates(goal).unwrap_or(Expr::bool(false));
+    let quarry = Quarry {
+        faults: Some(Check::Assert),
+        state: (!matches!(goal, Goal::Error | Goal::Leak)).then_some(&bad),
+        observed: query.atoms().into_iter().flat_map(Expr::variables).collect(),
+        leaks: goal == Goal::Leak,
+        endless_runs: false,
+    };
+    let (answer, paths) = search::run(&system.to_model(), &quarry, budget);
+    let mut outcome = match answer {
+        Answer::Absent => Outcome::holds(),
+        Answer::Unknown(why) => Outcome::unknown(why),
+        Answer::Found(witness) => {
+            let steps = witness.moves.into_iter().map(|step| Step {
+                process: ProcessId::new(step.thread),
+                edge: EdgeId(step.transition.0),
+                inputs: step.inputs,
+            });
+            Outcome::violated(Run { initial: witness.initial, steps: steps.collect(), lasso: None })
+        }
+    };
+    outcome.statistics.push(("paths", paths));
+    outcome
+}
