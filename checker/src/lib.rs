@@ -2,7 +2,7 @@
 
 pub mod automaton;
 pub mod bounded;
-pub mod symbolic;
 pub mod paths;
+pub mod symbolic;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;

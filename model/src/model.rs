@@ -334,6 +334,17 @@ impl Model {
         self.processes.len() > 1 || self.transitions().any(|step| matches!(step.action, Action::Spawn { .. }))
     }
 
+    /// Whether a procedure can call itself, directly or through others.
+    pub fn is_recursive(&self) -> bool {
+        let calls = ProcedureId::enumerate(&self.procedures).flat_map(|(caller, procedure)| {
+            procedure.transitions.iter().filter_map(move |step| match step.action {
+                Action::Call { procedure, .. } => Some((caller, procedure)),
+                _ => None,
+            })
+        });
+        petgraph::algo::is_cyclic_directed(&calls.collect::<petgraph::graphmap::DiGraphMap<_, ()>>())
+    }
+
     /// `file:line`
     pub fn place(&self, span: Span) -> String {
         format!("{}:{}", self.files.get(span.file.index()).map_or("model", String::as_str), span.line)

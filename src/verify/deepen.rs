@@ -25,7 +25,8 @@ enum Level {
 
 pub fn deepen(job: &Job, check: Checker, budget: &Budget) -> Finding {
     for level in 0..LEVELS {
-        let result = if job.is_safety() { safety(job, level, check, budget) } else { temporal(job, level, check, budget) };
+        let result =
+            if job.is_safety() { safety(job, level, check, budget) } else { temporal(job, level, check, budget) };
         match result.unwrap_or_else(|error| Level::Found(Finding::unknown(error))) {
             Level::Found(finding) | Level::CutOff(Cut::Contexts | Cut::Unsupported(_), finding) => return finding,
             Level::CutOff(_, finding) if level + 1 == LEVELS => return finding,

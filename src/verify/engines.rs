@@ -1,8 +1,9 @@
 //! The engines, and which of them suit a job.
 
-use cverify_checker as checker;
-use cverify_model::flatten::Flat;
-use cverify_model::{Budget, Outcome};
+use cverify_checker::paths::{self, Answer, Target};
+use cverify_checker::{bounded, symbolic};
+use cverify_model::flatten::{Flat, Question};
+use cverify_model::{Budget, Outcome, Verdict};
 
 use super::Engine;
 use super::deepen::{Checker, deepen};
@@ -21,39 +22,79 @@ pub struct Strategy {
 
 #[derive(Clone, Copy)]
 enum Method {
-    /// Needs no more than a flat system.
+    /// Works on flat systems, and leaves the bounds on recursion and threads to [`deepen`].
     Flat(Checker),
+    /// Answers for the whole model by itself.
+    Whole(fn(&Job, &Budget) -> Finding),
 }
 
 impl Strategy {
     pub fn run(&self, job: &Job, budget: &Budget) -> Finding {
         match self.method {
             Method::Flat(check) => deepen(job, check, budget),
+            Method::Whole(decide) => decide(job, budget),
         }
     }
 }
 
-const fn on_flat(name: &'static str, check: Checker, opening: Option<u64>) -> Strategy {
-    Strategy { name, method: Method::Flat(check), opening }
-}
-
-pub const SYMBOLIC: Strategy = on_flat("symbolic", symbolic, None);
-const BOUNDED: Strategy = on_flat("bmc", bounded, None);
+pub const SYMBOLIC: Strategy = Strategy { name: "symbolic", method: Method::Flat(by_diagrams), opening: None };
+const BOUNDED: Strategy = Strategy { name: "bmc", method: Method::Flat(by_unrolling), opening: None };
+const CEGAR: Strategy = Strategy { name: "cegar", method: Method::Flat(by_refinement), opening: None };
+const PATHS: Strategy = Strategy { name: "paths", method: Method::Flat(by_paths), opening: Some(30_000) };
+const RECURSIVE_PATHS: Strategy = Strategy { method: Method::Whole(by_paths_of_the_model), ..PATHS };
 
 /// In the order in which they take turns.
 pub fn strategies(job: &Job) -> Vec<Strategy> {
     match job.options.engine {
-        Engine::Auto => vec![BOUNDED, SYMBOLIC],
+        Engine::Auto => {
+            let paths = match path_target(job) {
+                Some(Target::EndlessRun) => Some(RECURSIVE_PATHS),
+                Some(_) if job.model.is_recursive() => Some(RECURSIVE_PATHS),
+                _ => job.is_safety().then_some(PATHS),
+            };
+            paths.into_iter().chain([CEGAR, BOUNDED, SYMBOLIC]).collect()
+        }
         Engine::Bmc => vec![BOUNDED],
         Engine::Symbolic => vec![SYMBOLIC],
-        Engine::Cegar | Engine::Explicit => Vec::new(),
+        Engine::Cegar => vec![CEGAR],
+        Engine::Explicit => vec![PATHS],
     }
 }
 
-fn symbolic(_: &Job, flat: &Flat, budget: &Budget) -> Outcome {
-    checker::symbolic::check(&flat.system, &flat.query, budget)
+fn by_diagrams(_: &Job, flat: &Flat, budget: &Budget) -> Outcome {
+    symbolic::check(&flat.system, &flat.query, budget)
 }
 
-fn bounded(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
-    checker::bounded::check(&flat.system, &flat.query, &checker::bounded::Options { bound: job.options.bound }, budget)
+fn by_unrolling(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
+    bounded::check(&flat.system, &flat.query, &bounded::Options { bound: job.options.bound }, budget)
+}
+
+fn by_refinement(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
+    let options = cverify_refine::Options { keep_boolean_programs: job.options.keep_boolean_programs };
+    cverify_refine::check(&flat.system, &flat.query, &options, budget)
+}
+
+fn by_paths(_: &Job, flat: &Flat, budget: &Budget) -> Outcome {
+    paths::check(&flat.system, &flat.query, budget)
+}
+
+/// What symbolic execution of the model itself would look for, if it can take the job.
+fn path_target(job: &Job) -> Option<Target> {
+    let target = match job.question {
+        Question::Faults(check) => Target::Fault(check),
+        Question::Never(bad) => Target::Reach(bad),
+        Question::Leak => Target::Leak,
+        _ => job.asks_for_termination().then_some(Target::EndlessRun)?,
+    };
+    (!job.model.is_concurrent() && job.ignored_sites.is_empty()).then_some(target)
+}
+
+fn by_paths_of_the_model(job: &Job, budget: &Budget) -> Finding {
+    let (answer, paths) = paths::search_model(&job.model, path_target(job).expect("chosen for its target"), budget);
+    let finding = match answer {
+        Answer::Absent => Finding::new(Verdict::Holds),
+        Answer::Found(witness) => job.judge_witness(&witness),
+        Answer::Unknown(why) => Finding::unknown(why),
+    };
+    Finding { statistics: vec![("paths", paths)], ..finding }
 }

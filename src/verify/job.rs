@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use cverify_model::flatten::{self, Flat, FlattenError, Question, flatten};
 use cverify_model::interpreter::{Claim, Rejection, replay};
 use cverify_model::text::Printer;
-use cverify_model::{Budget, Check, Expr, Model, Outcome, Query, Span, Trace, Verdict, Witness};
+use cverify_model::{Budget, Check, Expr, Ltl, Model, Outcome, Query, Span, Trace, Verdict, Witness};
 
 use super::Options;
 use super::finding::{Finding, Obstacle};
@@ -35,6 +35,10 @@ impl Job {
 
     pub fn is_safety(&self) -> bool {
         !matches!(self.question, Question::Ctl(_) | Question::Ltl(_))
+    }
+
+    pub fn asks_for_termination(&self) -> bool {
+        self.question == Question::Ltl(Ltl::Atom(Expr::terminated()).eventually())
     }
 
     /// The bounds on recursion and threads at a level of deepening, with cuts as errors.

@@ -7,6 +7,7 @@ mod job;
 mod obligation;
 mod portfolio;
 mod property;
+mod vacuity;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -89,7 +90,9 @@ pub fn verify(model: &Model, options: &Options, budget: &Budget) -> Result<Vec<D
             attempt.advance(Effort::Full, &share(budget, waiting))?;
         }
     }
-    attempts.into_iter().map(|attempt| attempt.conclude(budget)).collect()
+    let mut decisions = attempts.into_iter().map(|attempt| attempt.conclude(budget)).collect::<Result<Vec<_>, _>>()?;
+    vacuity::add_warnings(&model, &mut decisions, budget)?;
+    Ok(decisions)
 }
 
 /// A budget with one in `parts` of the time that is left.

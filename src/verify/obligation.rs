@@ -42,5 +42,9 @@ fn of_ctl(formula: &Ctl, engine: Engine) -> Vec<Obligation> {
     };
     let universal = no_run_shows(false).map(|question| Obligation { question, negation_of: None });
     let existential = || Some(Obligation { question: no_run_shows(true)?, negation_of: Some(formula.clone()) });
-    vec![universal.or_else(existential).unwrap_or(Obligation { question: Question::Ctl(formula.clone()), negation_of: None })]
+    vec![
+        universal
+            .or_else(existential)
+            .unwrap_or(Obligation { question: Question::Ctl(formula.clone()), negation_of: None }),
+    ]
 }

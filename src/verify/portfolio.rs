@@ -44,13 +44,24 @@ struct Report {
     stop: Option<Stop>,
 }
 
+/// The opening, and if need be every engine.
+pub fn solve(job: Job, budget: &Budget) -> Result<Finding, InternalError> {
+    let job = Arc::new(job);
+    let opening = run(&job, Effort::Opening, budget)?;
+    if opening.is_final() { Ok(opening) } else { run(&job, Effort::Full, budget) }
+}
+
 pub fn run(job: &Arc<Job>, effort: Effort, budget: &Budget) -> Result<Finding, InternalError> {
     let all = strategies(job);
     let workers = if effort == Effort::Opening { 1 } else { job.options.jobs.unwrap_or(usize::MAX).max(1) };
     let shares_workers = workers < all.len();
     let mut turns: VecDeque<Turn> = match effort {
-        Effort::Opening => all.iter().filter_map(|&strategy| Some(Turn { strategy, work: Some(strategy.opening?) })).collect(),
-        Effort::Full => all.iter().map(|&strategy| Turn { strategy, work: shares_workers.then_some(FIRST_TURN) }).collect(),
+        Effort::Opening => {
+            all.iter().filter_map(|&strategy| Some(Turn { strategy, work: Some(strategy.opening?) })).collect()
+        }
+        Effort::Full => {
+            all.iter().map(|&strategy| Turn { strategy, work: shares_workers.then_some(FIRST_TURN) }).collect()
+        }
     };
     let (race, (sender, reports)) = (budget.child(), channel());
     let (mut running, mut failures) = (0, Vec::new());
@@ -101,7 +112,11 @@ fn agreed(mut winner: Finding, others: impl IntoIterator<Item = Report>) -> Resu
     for other in others.into_iter().map(|report| report.finding) {
         if other.is_decided() && winner.is_decided() && other.verdict != winner.verdict {
             let say = |finding: &Finding| {
-                format!("{} says {}", finding.engine, if finding.verdict == Verdict::Holds { "holds" } else { "violated" })
+                format!(
+                    "{} says {}",
+                    finding.engine,
+                    if finding.verdict == Verdict::Holds { "holds" } else { "violated" }
+                )
             };
             return Err(InternalError(format!("the engines disagree: {}, {}", say(&winner), say(&other))));
         }

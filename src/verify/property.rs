@@ -10,7 +10,7 @@ use cverify_model::{Budget, Ctl, Model, Property, Trace, Verdict};
 use super::finding::{Finding, Obstacle};
 use super::job::Job;
 use super::obligation::obligations;
-use super::portfolio::{self, Effort};
+use super::portfolio::{self, Effort, solve};
 use super::{Decision, InternalError, Options, share};
 
 /// The most failing sites of one check that are looked for.
@@ -78,7 +78,8 @@ impl<'a> Attempt<'a> {
         let started = Instant::now();
         let mut other_sites = Vec::new();
         let mut finding = if let Some((job, finding)) = self.violation {
-            let finding = if job.options.fewest_contexts { with_fewest_contexts(&job, finding, budget)? } else { finding };
+            let finding =
+                if job.options.fewest_contexts { with_fewest_contexts(&job, finding, budget)? } else { finding };
             if let (Some(first), true) = (&finding.trace, job.options.all_sites) {
                 other_sites = sites_besides(&job, first, budget)?;
             }
@@ -135,15 +136,10 @@ impl Pending {
     }
 }
 
-/// The opening, and if need be every engine.
-fn solve(job: Job, budget: &Budget) -> Result<Finding, InternalError> {
-    let job = Arc::new(job);
-    let opening = portfolio::run(&job, Effort::Opening, budget)?;
-    if opening.is_final() { Ok(opening) } else { portfolio::run(&job, Effort::Full, budget) }
-}
-
 fn with_fewest_contexts(job: &Job, mut found: Finding, budget: &Budget) -> Result<Finding, InternalError> {
-    let Some(trace) = found.trace.as_ref().filter(|_| !matches!(job.question, Question::Ctl(_))) else { return Ok(found) };
+    let Some(trace) = found.trace.as_ref().filter(|_| !matches!(job.question, Question::Ctl(_))) else {
+        return Ok(found);
+    };
     for contexts in 1..trace.steps.chunk_by(|one, next| one.thread == next.thread).count() {
         let mut bounded = job.asking(job.question.clone());
         bounded.options.contexts = Some(contexts);

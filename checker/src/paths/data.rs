@@ -134,7 +134,9 @@ pub trait Scope {
                 (BinaryOp::Or, Known(1)) if left.sort() == Sort::Bool => Known(1),
                 (_, first) => match (first, self.scalar(right)) {
                     (Known(first), Known(second)) => Known(op.apply(first, second, right.width())),
-                    (_, second) => Scalar::of(Expr::binary(op, first.to_expr(left.sort()), second.to_expr(right.sort()))),
+                    (_, second) => {
+                        Scalar::of(Expr::binary(op, first.to_expr(left.sort()), second.to_expr(right.sort())))
+                    }
                 },
             },
             Kind::Ite(condition, then, otherwise) => match self.scalar(condition) {

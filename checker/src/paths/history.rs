@@ -37,7 +37,13 @@ impl History {
     }
 
     /// The run to `end` under the sample. `arbitrary` gives the symbol of each variable that starts arbitrary.
-    pub fn witness(&self, model: &Model, arbitrary: &[(VarId, Expr)], end: Position, sample: &Sample) -> Option<Witness> {
+    pub fn witness(
+        &self,
+        model: &Model,
+        arbitrary: &[(VarId, Expr)],
+        end: Position,
+        sample: &Sample,
+    ) -> Option<Witness> {
         let choice_before = |position: &Position| Some(&self.choices[position.last_choice? as usize]);
         let mut choices: Vec<&Choice> =
             std::iter::successors(choice_before(&end), |choice| choice_before(&choice.before)).collect();
@@ -49,7 +55,8 @@ impl History {
             let next = match choices.pop_if(|choice| choice.before.steps == step) {
                 Some(&Choice { before, thread, transition }) => {
                     let (_, chosen) = interpreter.transitions(&state, thread as usize).find(|it| it.0 == transition)?;
-                    let symbols = (before.symbols..).zip(&chosen.inputs).map(|(at, input)| Expr::symbol(at, input.sort));
+                    let symbols =
+                        (before.symbols..).zip(&chosen.inputs).map(|(at, input)| Expr::symbol(at, input.sort));
                     Move { thread: thread as usize, transition, inputs: symbols.map(|it| sample.value(it)).collect() }
                 }
                 None => (0..state.threads.len()).find_map(|thread| {

@@ -75,7 +75,8 @@ impl<'a> Machine<'a> {
     pub fn new(model: &'a Model) -> Machine<'a> {
         let outgoing = model.procedures.iter().map(|procedure| procedure.outgoing()).collect();
         let locals = vec![Vec::new(); model.procedures.len()];
-        let mut machine = Machine { model, slots: Vec::new(), outgoing, arbitrary: Vec::new(), globals: Vec::new(), locals };
+        let mut machine =
+            Machine { model, slots: Vec::new(), outgoing, arbitrary: Vec::new(), globals: Vec::new(), locals };
         for (id, variable) in VarId::enumerate(&model.variables) {
             let start = variable.start().map(|start| Closed.datum(start)).unwrap_or_else(|| {
                 let symbol = Expr::symbol(machine.arbitrary.len() as u64, variable.sort);
@@ -148,7 +149,9 @@ impl<'a> Machine<'a> {
         match &step.action {
             Action::None | Action::Return { .. } => {}
             Action::AtomicBegin => state.atomic = Some((thread, state.atomic.map_or(1, |(_, depth)| depth + 1))),
-            Action::AtomicEnd => state.atomic = state.atomic.filter(|it| it.1 > 1).map(|(_, depth)| (thread, depth - 1)),
+            Action::AtomicEnd => {
+                state.atomic = state.atomic.filter(|it| it.1 > 1).map(|(_, depth)| (thread, depth - 1))
+            }
             Action::Call { procedure, .. } => {
                 let caller = std::mem::replace(frame, self.frame(*procedure));
                 (frame.depth, frame.caller) = (caller.depth + 1, Some((Rc::new(caller), id)));

@@ -60,9 +60,11 @@ pub fn search_model(model: &Model, target: Target, budget: &Budget) -> (Answer, 
     let search = |quarry| search::run(model, &quarry, budget);
     match target {
         Target::Fault(check) => search(Quarry { faults: Some(check), ..Quarry::default() }),
-        Target::Reach(bad) => {
-            search::run(model, &Quarry { state: Some(&|_| bad), observed: bad.variables(), ..Quarry::default() }, budget)
-        }
+        Target::Reach(bad) => search::run(
+            model,
+            &Quarry { state: Some(&|_| bad), observed: bad.variables(), ..Quarry::default() },
+            budget,
+        ),
         Target::Leak => search(Quarry { leaks: true, ..Quarry::default() }),
         Target::EndlessRun => search(Quarry { endless_runs: true, ..Quarry::default() }),
     }

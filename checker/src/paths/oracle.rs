@@ -39,7 +39,8 @@ impl Oracle {
             return Ok(Feasibility::Feasible(constraints.sample.clone()));
         }
         let conjuncts = condition.conjuncts();
-        if conjuncts.iter().chain([&condition]).any(|&part| part.is_false() || constraints.decide(part) == Some(false)) {
+        if conjuncts.iter().chain([&condition]).any(|&part| part.is_false() || constraints.decide(part) == Some(false))
+        {
             return Ok(Feasibility::Infeasible);
         }
         let slice = constraints.slice(unknowns(condition));

@@ -105,7 +105,9 @@ fn preimage(term: Expr, values: Ranges) -> Option<(Expr, Ranges)> {
             let from_zero = values.shift(half, width).intersect(&Ranges::all(of.width()));
             preimage(of, from_zero.shift(half, of.width()))
         }
-        Kind::Binary(BinaryOp::Add, base, offset) => preimage(base, values.shift(offset.as_const()?.wrapping_neg(), width)),
+        Kind::Binary(BinaryOp::Add, base, offset) => {
+            preimage(base, values.shift(offset.as_const()?.wrapping_neg(), width))
+        }
         Kind::Binary(BinaryOp::Sub, from, of) => {
             preimage(of, values.invert_bits(width).shift(from.as_const()?.wrapping_add(1), width))
         }

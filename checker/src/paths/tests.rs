@@ -24,7 +24,8 @@ fn ranges_are_exactly_the_solutions() {
         for _ in 0..rng.u8(..4) {
             let constant = Expr::bits(rng.u128(..), term.width());
             let wider = term.width() + 1;
-            term = [term + constant, constant - term, !term, term.zero_extend(wider), term.sign_extend(wider)][rng.usize(..5)];
+            term = [term + constant, constant - term, !term, term.zero_extend(wider), term.sign_extend(wider)]
+                [rng.usize(..5)];
         }
         let limit = Expr::bits(rng.u128(..), term.width());
         [term.equals(limit), term.ult(limit), term.ule(limit), term.slt(limit), term.sle(limit)][rng.usize(..5)]
