@@ -4,6 +4,10 @@
 //! knows. Literals become indices into a table, so that their bytes need not be UTF-8. Every original token keeps its
 //! place through [`Rewritten::origins`]; inserted text has none and so counts as part of the token before it.
 
+mod statements;
+#[cfg(test)]
+mod tests;
+
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -419,86 +423,5 @@ impl Rewriter<'_> {
         let is_name = outline.is_word(name) && matches!(outline.text(name + 1), b"(" | b";" | b"=" | b"," | b"[");
         let is_declaration = context == Context::File || name > index;
         (is_declaration && (word == b"*" || (is_name && !is_keyword))).then_some(name)
-    }
-
-    /// Rewrites the head of the statement at `index`, if it is more than an expression or declaration.
-    fn statement(&mut self, index: usize, place: Place) -> Result<Option<(usize, Place)>, Problem> {
-        let (word, next) = (self.outline.text(index), self.outline.text(index + 1));
-        let semicolon = || self.outline.find(index, &[b";"]);
-        Ok(Some(match word {
-            b"{" => (self.group(index, Context::Block)?, Place::Item),
-            b"if" | b"while" | b"for" | b"switch" if next == b"(" => {
-                self.chain += 1;
-                self.copy(index);
-                (self.group(index + 1, Context::Inner)?, Place::Substatement)
-            }
-            b"else" | b"do" => {
-                self.copy(index);
-                (index + 1, Place::Substatement)
-            }
-            b"goto" if next == b"*" => {
-                let end = semicolon();
-                self.replace(index, &format!("{}((", marker::COMPUTED_GOTO));
-                self.sequence(index + 2..end, Context::Inner)?;
-                self.insert("))");
-                (end, Place::Within)
-            }
-            b"__label__" => (self.call(index, marker::LOCAL_LABELS, semicolon())?, Place::Within),
-            b"asm" | b"__asm" | b"__asm__" => (self.assembly(index)?, Place::Within),
-            b"case" => (self.label(index, self.case_colon(index), place)?, place),
-            _ if next == b":" && self.outline.is_word(index) => (self.label(index, index + 1, place)?, place),
-            _ => return Ok(None),
-        }))
-    }
-
-    fn case_colon(&self, mut index: usize) -> usize {
-        let mut open_conditionals = 1;
-        while open_conditionals > 0 {
-            index = self.outline.find(index + 1, &[b"?", b":", b";"]);
-            match self.outline.text(index) {
-                b"?" => open_conditionals += 1,
-                b":" => open_conditionals -= 1,
-                _ => break,
-            }
-        }
-        index
-    }
-
-    /// A label in a block gets an empty statement of its own, so that a declaration or `}` may follow.
-    fn label(&mut self, start: usize, colon: usize, place: Place) -> Result<usize, Problem> {
-        if self.outline.text(colon) != b":" {
-            return Err(Problem::new(self.outline.span(start), "expected `:` after `case`"));
-        }
-        self.chain += 1;
-        self.sequence(start..colon + 1, Context::Inner)?;
-        if place == Place::Item {
-            self.insert(";");
-        }
-        Ok(colon + 1)
-    }
-
-    fn assembly(&mut self, keyword: usize) -> Result<usize, Problem> {
-        let open = self.outline.find(keyword, &[b"(", b";"]);
-        if self.outline.text(open) != b"(" {
-            return Err(Problem::new(self.outline.span(keyword), "expected `(` after `asm`"));
-        }
-        let close = self.outline.partner(open);
-        let mut index = self.outline.find(open + 1, &[b":"]);
-        self.replace(keyword, &format!("{}(", marker::ASM));
-        self.sequence(open + 1..index, Context::Inner)?;
-        while index < close {
-            let end = self.outline.find(index + 1, &[b":", b","]);
-            let start = if self.outline.text(index + 1) == b"[" { self.outline.skip(index + 1) } else { index + 1 };
-            if self.outline.before(end) == b")" {
-                let operand = self.outline.partner(end - 1);
-                for part in [start..operand, operand..end] {
-                    self.insert(",");
-                    self.sequence(part, Context::Inner)?;
-                }
-            }
-            index = end;
-        }
-        self.insert(")");
-        Ok(close + 1)
     }
 }

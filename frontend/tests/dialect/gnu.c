@@ -1,0 +1,75 @@
+/* The GNU forms, each with the value that gcc gives it. */
+#include <assert.h>
+#include <stddef.h>
+
+static int cleaned, constructed;
+static __thread int own = 4;
+static void clean(int *value) { cleaned += *value; }
+__attribute__((constructor)) static void construct(void) { constructed = 1; }
+static int target(void) { return 9; }
+int other_name(void) __attribute__((alias("target")));
+
+static int classify(int value) {
+  switch (value) {
+  case 1 ... 5:
+    value++;
+    __attribute__((fallthrough));
+  case 6:
+    return value;
+  default:
+  }
+  return -1;
+}
+
+static int interpret(const char *code) {
+  static void *const handlers[] = {&&stop, &&add, &&twice};
+  int total = 0;
+  goto *handlers[*code++ - '0'];
+add:
+  total++;
+  goto *handlers[*code++ - '0'];
+twice:
+  total *= 2;
+  goto *handlers[*code++ - '0'];
+stop:
+  int result = total;
+  return result;
+}
+
+#define FIRST_ABOVE(list, limit) \
+  ({ __label__ found; int at; for (at = 0;; at++) if (list[at] > limit) goto found; found: at; })
+
+int main(void) {
+  int calls = 0, price$ = 2, größe = 3;
+  assert((++calls ?: 7) == 1 && (0 ?: 7) == 7 && calls == 1 && price$ * größe == 6);
+  __auto_type wide = 1L << 20;
+  typeof(wide) *pointer = &wide;
+  assert(sizeof *pointer == sizeof(long) && __alignof__(wide) == sizeof(long));
+  assert(__builtin_types_compatible_p(typeof(pointer), long *) && !__builtin_types_compatible_p(int, unsigned));
+  assert(__builtin_choose_expr(sizeof(int) == 4, 1, (void)0) && __builtin_constant_p(3 * 4));
+#ifdef __SIZEOF_INT128__
+  unsigned __int128 square = (unsigned __int128)-1ul * -1ul;
+  assert((unsigned long)(square >> 64) == -2ul && (unsigned long)square == 1);
+#endif
+  int table[8] = {[0 ... 3] = 1, [2] = 5, [6] = 2, 9};
+  assert(table[1] == 1 && table[2] == 5 && table[4] == 0 && table[7] == 9);
+  assert(FIRST_ABOVE(table, 1) == 2 && FIRST_ABOVE(table, 5) == 7);
+  assert(classify(3) == 4 && classify(6) == 6 && classify(0) == -1 && interpret("112120") == 10);
+  {
+    __attribute__((cleanup(clean))) int guarded = 3;
+    assert(cleaned == 0);
+  }
+  assert(cleaned == 3 && constructed && own++ == 4 && own == 5 && other_name() == 9);
+  __asm__ __volatile__("" ::: "memory");
+  union number { int whole; char first; } number = (union number)0x1234;
+  assert(number.first == 0x34 && sizeof(void) == 1 && 0b101 == 5 && '\e' == 27);
+  unsigned bits = 0x00f0;
+  assert(__builtin_clz(bits) == 24 && __builtin_ctz(bits) == 4 && __builtin_popcount(bits) == 4);
+  assert(__builtin_bswap32(bits) == 0xf0000000 && __builtin_ffs(0) == 0 && __builtin_expect(bits, 0) == bits);
+  int sum;
+  unsigned char small;
+  assert(__builtin_add_overflow(0x7fffffff, calls, &sum) && sum == -0x7fffffff - 1);
+  assert(!__builtin_mul_overflow(15, 17, &small) && small == 255 && __builtin_sub_overflow(0, 1, &small));
+  assert(__sync_fetch_and_add(&calls, 2) == 1 && __sync_bool_compare_and_swap(&calls, 3, 8) && calls == 8);
+  return 0;
+}

@@ -1,0 +1,132 @@
+//! What the front end accepts, and what it says about the rest.
+
+use std::path::Path;
+
+use cverify_frontend::{Error, Options, Place, PreprocessorFlag, Program, ir};
+use tempfile::TempDir;
+
+/// Writes the files, and gives options that name those of them that are not headers.
+fn written(files: &[(&str, &[u8])]) -> (TempDir, Options) {
+    let (folder, mut options) = (TempDir::new().unwrap(), Options::default());
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        options.files.extend((!name.ends_with(".h")).then(|| folder.path().join(name)));
+    }
+    (folder, options)
+}
+
+fn lower(options: &Options, atoms: &[&str]) -> Result<(), Error> {
+    Program::read(options)?.lower(&atoms.iter().map(ToString::to_string).collect::<Vec<_>>(), drop)
+}
+
+fn complaint(text: &str) -> String {
+    let (folder, options) = written(&[("a.c", text.as_bytes())]);
+    let error = lower(&options, &[]).expect_err("it was accepted");
+    error.to_string().replace(&format!("{}/", folder.path().display()), "")
+}
+
+/// The file names and lines of the user's statements.
+fn statements(options: &Options) -> Vec<(String, u32)> {
+    let collect = |program: ir::Program| {
+        let blocks = program.functions.iter().filter(|function| !function.library).flat_map(|it| &it.blocks);
+        let starts = blocks.flat_map(|block| &block.instructions).filter(|it| matches!(it.0, ir::Instruction::Statement));
+        let name = |file: u32| Path::new(&program.files[file as usize]).file_name().unwrap().to_string_lossy().into();
+        starts.map(|(_, span)| (name(span.file), span.line)).collect()
+    };
+    Program::read(options).unwrap().lower(&[], collect).unwrap()
+}
+
+#[test]
+fn errors_have_a_place_and_suggest_near_names() {
+    let programs = [
+        "int main(void) {\n  int x = 1\n  return x;\n}",
+        "int counter;\nint main(void) { return countr; }",
+        "struct s { int length; } v;\nint main(void) { return v.lenght; }",
+        "typedef int handle;\nhandel open_it;",
+        "int main(void) { goto finsh; finish: return 0; }",
+        "int main(void) { return (1]; }",
+        "int main(void) { /* open",
+        "int f(int a) { return a; }\nint main(void) { return f(1, 2); }",
+        "int main(void) { switch (1) { case 1: case 0 ... 2:; } }",
+        "int x = 1;\nint x = 2;",
+        "#include <absent.h>",
+        "\n#error not for this board",
+        "_Static_assert(sizeof(int) == 2, \"16 bits\");",
+        "int mian(void) { return 0; }",
+        "",
+    ];
+    insta::assert_snapshot!(programs.map(complaint).join("\n"), @"");
+}
+
+#[test]
+fn atoms_name_globals_enumerators_and_locals() {
+    let text = b"enum { IDLE } state; struct { int size; } *queue; int next(void) { static int last; return last++; }
+        int main(void) { int done = 0; return done; }";
+    let (_folder, options) = written(&[("a.c", text)]);
+    assert_eq!(lower(&options, &["state == IDLE", "queue->size > next::last", "main::done"]), Ok(()));
+    let error = lower(&options, &["state", "1 + stale"]).unwrap_err();
+    assert_eq!((error.place, error.suggestion), (Place::Atom { index: 1, column: 5 }, Some("state".into())));
+    for impure in ["state++", "next()", "state = 1", "state; state", "*queue"] {
+        assert!(lower(&options, &[impure]).is_err(), "{impure}");
+    }
+    let program = Program::read(&options).unwrap();
+    assert!(program.accepts("queue->size") && !program.accepts("queue->state"));
+}
+
+#[test]
+fn lines_are_the_same_however_the_file_was_saved() {
+    for first_line in ["#include <assert.h>", "/* no preprocessor */", "#line 900 \"other.c\"\t"] {
+        let plain = format!("{first_line}\nint main(void) {{ // @\n\tint x = 1; /* @\n*/\n  return x;\n}}\n");
+        let latin = plain.bytes().map(|byte| if byte == b'@' { 0xe9 } else { byte }).collect();
+        let variants: [(&str, Vec<u8>); 6] = [
+            ("plain.c", plain.clone().into()),
+            ("windows.c", plain.replace('\n', "\r\n").into()),
+            ("marked.c", format!("\u{feff}{plain}").into()),
+            ("latin.c", latin),
+            ("-中文 \"name\".c", plain.replace('@', "注释").into()),
+            ("unended.c", plain.trim_end().into()),
+        ];
+        for (name, text) in variants {
+            let (_folder, options) = written(&[(name, &text)]);
+            assert_eq!(statements(&options), [(name.to_string(), 3), (name.to_string(), 5)], "{first_line}");
+        }
+    }
+}
+
+#[test]
+fn places_survive_includes_and_macros() {
+    let main = b"#include \"twice.h\"\nint main(void) {\n#if LEVEL > 1\n  return twice(1);\n#endif\n}";
+    let (_folder, mut options) = written(&[("a.c", main), ("twice.h", b"\nstatic int twice(int x) { return 2 * x; }")]);
+    options.preprocessor.push(PreprocessorFlag::Define("LEVEL=2".into()));
+    assert_eq!(statements(&options), [("a.c".to_string(), 4), ("twice.h".to_string(), 2)]);
+}
+
+#[test]
+fn static_names_are_kept_apart() {
+    let first = b"int other(void);\nstatic int own(void) { return 1; }\nint main(void) { return own() + other(); }";
+    let second = b"static int own(void) { return 2; }\n\n\nint other(void) { return own(); }";
+    let (_folder, options) = written(&[("a.c", first), ("b.c", second)]);
+    let expected = [("a.c", 3), ("a.c", 2), ("b.c", 4), ("b.c", 1)].map(|(name, line)| (name.to_string(), line));
+    assert_eq!(statements(&options), expected);
+}
+
+#[test]
+fn deep_programs_are_accepted_up_to_a_limit() {
+    let returning = |value: String| format!("int x; int main(void) {{ return {value}; }}");
+    let parentheses = |depth: usize| returning(format!("{}x{}", "(".repeat(depth), ")".repeat(depth)));
+    let sum = |terms: usize| returning(format!("{}x", "x + ".repeat(terms)));
+    for text in [parentheses(300), sum(2_000)] {
+        assert_eq!(lower(&written(&[("a.c", text.as_bytes())]).1, &[]), Ok(()));
+    }
+    let types = returning(format!("{}1{}", "sizeof(char[".repeat(50), "])".repeat(50)));
+    let range = "char big[1 << 30] = {[0 ... (1 << 30) - 1] = 1}; int main(void) { return big[0]; }".to_string();
+    for text in [parentheses(100_000), sum(100_000), types, range, "char huge[1L << 50];".into()] {
+        assert!(complaint(&text).ends_with("which is the limit"));
+    }
+}
+
+#[test]
+fn an_endless_file_is_refused() {
+    let error = lower(&Options { files: vec!["/dev/zero".into()], ..Options::default() }, &[]).unwrap_err();
+    assert!(error.message.contains("more than 64 MiB"), "{error}");
+}
