@@ -6,14 +6,18 @@
 mod error;
 pub mod ir;
 mod lower;
+mod native;
 mod options;
 mod syntax;
 mod translate;
 
 use cverify_model::{Expr, Model};
 pub use error::{Error, Place};
+pub use lower::BRANCH_LABEL;
 use lower::Lowering;
+pub use native::{NativeProgram, Undefined};
 pub use options::{DataModel, Options, PreprocessorFlag, ThreadCount};
+pub use syntax::quoted;
 use syntax::{Files, Library, Unit};
 
 /// The parser and the passes after it recurse on the program's nesting. Only the pages that are touched cost memory.
@@ -58,6 +62,11 @@ impl Program {
     /// The IR, with `atoms` as its [`ir::Program::atoms`], handed to `next` on a stack that is deep enough for it.
     pub fn lower<T: Send>(&self, atoms: &[String], next: impl FnOnce(ir::Program) -> T + Send) -> Result<T, Error> {
         self.with_atoms(atoms, |lowering, atoms| lowering.finish(atoms).map(next))
+    }
+
+    /// Reads the files again, for a C compiler.
+    pub fn native(&self) -> Result<NativeProgram, Error> {
+        self.with_atoms(&[], |lowering, _| lowering.native())
     }
 
     fn with_atoms<T: Send>(

@@ -9,6 +9,7 @@ mod atomics;
 mod atoms;
 mod attributes;
 mod body;
+mod branches;
 mod builtins;
 mod call;
 mod convert;
@@ -34,15 +35,17 @@ mod symbols;
 mod types;
 mod unknown;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Problem};
 use crate::ir::{self, FunctionId, Object, ObjectId, Span, Text};
+use crate::native::{NativeProgram, Undefined};
 use crate::options::{DataModel, Options};
 use crate::syntax::{Files, Library, Unit};
 use body::{Body, Mode};
+pub use branches::BRANCH_LABEL;
 use scope::Scope;
 use symbols::{Symbol, SymbolId};
 
@@ -69,6 +72,7 @@ pub struct Lowering<'a> {
     pending: VecDeque<SymbolId>,
     /// The hooks that are called and that no linked file defines so far.
     waiting_hooks: Vec<SymbolId>,
+    undefined: BTreeMap<String, Undefined>,
     startup: start::Startup,
     /// What `function::name` may mean in a property.
     named_locals: atoms::NamedLocals,
@@ -91,6 +95,7 @@ impl<'a> Lowering<'a> {
             externals: FxHashMap::default(),
             pending: VecDeque::new(),
             waiting_hooks: Vec::new(),
+            undefined: BTreeMap::new(),
             startup: start::Startup::default(),
             named_locals: atoms::NamedLocals::default(),
             shapes: shapes::Shapes::default(),
@@ -125,6 +130,17 @@ impl<'a> Lowering<'a> {
             start,
             atoms,
         })
+    }
+
+    /// Lowers the program to find out what it needs.
+    pub fn native(mut self) -> std::result::Result<NativeProgram, Error> {
+        self.entry().and_then(|entry| self.start(entry)).map_err(|problem| self.locate(problem))?;
+        let units =
+            self.options.files.iter().map(|path| crate::syntax::preprocessed(path, self.options, &mut self.files));
+        let units = units.collect::<std::result::Result<_, _>>()?;
+        let linked = self.units.iter().filter_map(|linked| linked.library_file);
+        let library = linked.map(|file| self.library.preprocessed(file, &mut self.files)).collect();
+        Ok(NativeProgram { units, library, undefined: self.undefined, files: self.files.names() })
     }
 
     fn locate(&self, problem: Problem) -> Error {

@@ -25,6 +25,8 @@ pub struct Options {
     pub overflow_faults: bool,
     /// Whether the model shows lost blocks, and pointers into an earlier life of a local. Without them it is smaller.
     pub checks_memory: bool,
+    /// Whether each way out of a condition or `switch` gets a label that starts with [`crate::BRANCH_LABEL`].
+    pub branch_labels: bool,
     /// When to stop the preprocessor, if it is still running.
     pub deadline: Option<Instant>,
 }
@@ -43,6 +45,7 @@ impl Default for Options {
             interrupts: Vec::new(),
             overflow_faults: true,
             checks_memory: true,
+            branch_labels: false,
             deadline: None,
         }
     }

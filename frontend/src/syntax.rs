@@ -6,6 +6,7 @@ pub mod literal;
 mod macros;
 mod outline;
 mod preprocess;
+mod print;
 mod rewrite;
 
 use std::borrow::Cow;
@@ -18,6 +19,7 @@ use lang_c::driver::{Config, SyntaxError, parse_preprocessed};
 
 pub use embedded::Library;
 use lexer::{Kind, Token};
+pub use print::quoted;
 pub use rewrite::marker;
 use rewrite::{Origin, Rewritten};
 
@@ -56,6 +58,10 @@ impl Files {
         self.names.get_index(file as usize).is_some_and(|name| name.starts_with(SHIPPED))
     }
 
+    pub fn name(&self, file: u32) -> &str {
+        &self.names[file as usize]
+    }
+
     pub fn names(&self) -> Vec<String> {
         self.names.iter().cloned().collect()
     }
@@ -71,16 +77,8 @@ pub struct Unit {
 
 impl Unit {
     pub fn read(path: &Path, options: &Options, files: &mut Files) -> Result<Unit, Error> {
-        let file = files.intern(path.display().to_string());
-        let text = read_limited(path)?;
-        let plain = lexer::lex(&text, file, None);
-        let unit = if preprocess::is_needed(path, &plain, options) {
-            let output = preprocess::run(path, &text, &plain.line_directives, options, files)?;
-            Unit::parse(&lexer::lex(&output, file, Some(files)).tokens)
-        } else {
-            Unit::parse(&plain.tokens)
-        };
-        unit.map_err(|problem| problem.in_files(&files.names()))
+        with_tokens(path, options, files, |tokens, _| Unit::parse(tokens))?
+            .map_err(|problem| problem.in_files(&files.names()))
     }
 
     /// Parses an expression as the only statement of a function. `function::local` becomes a [`marker::LOCAL`] call.
@@ -159,6 +157,27 @@ pub fn spelling(name: &str) -> Cow<'_, str> {
     String::from_utf8_lossy(&bytes).into_owned().into()
 }
 
+/// The file as the parser sees it, in a form that a compiler takes.
+pub fn preprocessed(path: &Path, options: &Options, files: &mut Files) -> Result<Vec<u8>, Error> {
+    with_tokens(path, options, files, print::text)
+}
+
+fn with_tokens<T>(
+    path: &Path,
+    options: &Options,
+    files: &mut Files,
+    work: fn(&[Token], &Files) -> T,
+) -> Result<T, Error> {
+    let file = files.intern(path.display().to_string());
+    let text = read_limited(path)?;
+    let plain = lexer::lex(&text, file, None);
+    if !preprocess::is_needed(path, &plain, options) {
+        return Ok(work(&plain.tokens, files));
+    }
+    let output = preprocess::run(path, &text, &plain.line_directives, options, files)?;
+    Ok(work(&lexer::lex(&output, file, Some(files)).tokens, files))
+}
+
 fn read_limited(path: &Path) -> Result<Vec<u8>, Error> {
     let mut text = Vec::new();
     std::fs::File::open(path)
@@ -188,19 +207,25 @@ fn explain(error: &SyntaxError, origins: &[Origin], tokens: &[Token]) -> Problem
     if error.offset >= error.source.len() {
         return Problem::new(span, format!("syntax error: the input ends too early, after `{found}`"));
     }
-    if let [.., before, name] = &tokens[..index]
-        && matches!(before.text, b";" | b"{" | b"}" | b"(" | b"," | b"static" | b"const" | b"extern")
-        && (name.kind, tokens[index].kind) == (Kind::Word, Kind::Word)
-        && name.span.line == span.line
-        && !outline::is_type_keyword(name.text)
-        && !matches!(name.text, b"return" | b"else" | b"goto" | b"case")
-    {
-        let words = tokens[..index].iter().filter_map(|token| str::from_utf8(token.text).ok());
-        return Problem::new(name.span, format!("unknown type name `{}`", name.spelling()))
-            .suggesting(&name.spelling(), words);
+    if let Some(problem) = (index.saturating_sub(1)..=index).find_map(|name| unknown_type(tokens, name)) {
+        return problem;
     }
     match [";", ")", "]", ":", "}"].iter().find(|wanted| error.expected.contains(**wanted)) {
         Some(wanted) => Problem::new(span, format!("syntax error: expected `{wanted}` before `{found}`")),
         None => Problem::new(span, format!("syntax error: unexpected `{found}`")),
     }
+}
+
+/// Two names in a row where a declaration may start.
+fn unknown_type(tokens: &[Token], index: usize) -> Option<Problem> {
+    let (earlier, [name, next, ..]) = tokens.split_at(index) else { return None };
+    let starts =
+        |before: &Token| matches!(before.text, b";" | b"{" | b"}" | b"(" | b"," | b"static" | b"const" | b"extern");
+    let is_unknown = earlier.last().is_none_or(starts)
+        && (name.kind, next.kind, name.span.line) == (Kind::Word, Kind::Word, next.span.line)
+        && !outline::Outline::new(tokens).ok()?.may_start_type(index)
+        && !matches!(name.text, b"return" | b"else" | b"goto" | b"case" | b"static" | b"extern" | b"typedef");
+    let words = earlier.iter().filter_map(|token| str::from_utf8(token.text).ok());
+    let problem = Problem::new(name.span, format!("unknown type name `{}`", name.spelling()));
+    is_unknown.then(|| problem.suggesting(&name.spelling(), words))
 }

@@ -29,7 +29,8 @@ fn complaint(text: &str) -> String {
 fn statements(options: &Options) -> Vec<(String, u32)> {
     let collect = |program: ir::Program| {
         let blocks = program.functions.iter().filter(|function| !function.library).flat_map(|it| &it.blocks);
-        let starts = blocks.flat_map(|block| &block.instructions).filter(|it| matches!(it.0, ir::Instruction::Statement));
+        let starts =
+            blocks.flat_map(|block| &block.instructions).filter(|it| matches!(it.0, ir::Instruction::Statement));
         let name = |file: u32| Path::new(&program.files[file as usize]).file_name().unwrap().to_string_lossy().into();
         starts.map(|(_, span)| (name(span.file), span.line)).collect()
     };
@@ -55,7 +56,23 @@ fn errors_have_a_place_and_suggest_near_names() {
         "int mian(void) { return 0; }",
         "",
     ];
-    insta::assert_snapshot!(programs.map(complaint).join("\n"), @"");
+    insta::assert_snapshot!(programs.map(complaint).join("\n"), @r#"
+    a.c:3:3: syntax error: expected `;` before `return`
+    a.c:2:25: unknown name `countr`; did you mean `counter`?
+    a.c:2:27: `struct s` has no member `lenght`; did you mean `length`?
+    a.c:2:1: unknown type name `handel`; did you mean `handle`?
+    a.c:1:18: unknown label `finsh`; did you mean `finish`?
+    a.c:1:27: `]` does not close the `(` of line 1
+    a.c:1:18: this comment never ends
+    a.c:2:25: this call has 2 arguments, but the function takes 1
+    a.c:1:18: this switch has two cases for one value
+    a.c:2:5: `x` is already defined at a.c:1
+    a.c:1:10: cannot find the header absent.h. Name its folder with -I
+    a.c:2:2: #error not for this board
+    a.c:1:1: static assertion failed: "16 bits"
+    the program defines no function `main`; did you mean `mian`?
+    the program defines no function `main`
+    "#);
 }
 
 #[test]

@@ -130,7 +130,8 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn condition(&mut self, expression: &'a Node<Expression>) -> Result<Expr> {
         let value = self.value(expression)?;
-        self.at(expression.span.start, |this| this.truth(value))
+        let truth = self.at(expression.span.start, |this| this.truth(value))?;
+        self.label_outcomes(expression, truth)
     }
 
     pub(super) fn place(&mut self, expression: &'a Node<Expression>) -> Result<Lvalue> {

@@ -303,7 +303,8 @@ impl<'a> Lowering<'a> {
         let kept = is_omitted.then(|| tested.clone());
         let then = |this: &mut Self| kept.map_or_else(|| this.value(then_expression), Ok);
         let otherwise = |this: &mut Self| this.value(else_expression);
-        match self.truth(tested)? {
+        let truth = self.truth(tested)?;
+        match self.label_outcomes(condition, truth)? {
             Expr::Bool(true) => {
                 let (chosen, other) = (then(self)?, self.unevaluated(otherwise)?);
                 self.convert(chosen.clone(), &self.common_type(&chosen, &other)?)

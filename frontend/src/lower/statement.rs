@@ -231,7 +231,7 @@ impl<'a> Lowering<'a> {
         {
             return Err(self.problem("this switch has two cases for one value"));
         }
-        let default = default.unwrap_or(after.block);
+        let default = default.unwrap_or_else(|| self.label_case(after.block, "no case"));
         self.body.current = from.block;
         self.terminate(match fold::constant(&selector.expr) {
             Some(value) => {
@@ -260,6 +260,7 @@ impl<'a> Lowering<'a> {
         };
         let landing = self.landing();
         let block = self.bridge(switch.from, landing)?;
+        let block = self.label_case(block, if range.is_some() { "case" } else { "default" });
         if let Some((low, high)) = range {
             let bits = self.fixed_size(&switch.ty)? as u32 * 8;
             let (low, high) =

@@ -193,7 +193,7 @@ impl<'a> Lowering<'a> {
         let wins = match &entry.definition {
             Some((_, Strength::Strong)) if strength == Strength::Strong => {
                 let first = self.units[entry.place.0].unit.span(entry.place.1);
-                let place = format!("{}:{}", self.files.names()[first.file as usize], first.line);
+                let place = format!("{}:{}", self.files.name(first.file), first.line);
                 return Err(self.problem(format!("`{}` is already defined at {place}", text(entry.name))));
             }
             Some((Definition::Variable(None), earlier)) if *earlier == strength => is_initialised,
@@ -257,7 +257,7 @@ impl<'a> Lowering<'a> {
             self.symbols[symbol.0].object = Some(object);
             self.pending.push_back(symbol);
         }
-        self.note_undefined_variable(symbol);
+        self.note_undefined_variable(symbol, &ty);
         Ok(Expr::Address(object))
     }
 

@@ -4,10 +4,11 @@ use lang_c::ast::Expression;
 use lang_c::span::Node;
 
 use super::body::{Lvalue, Mode, Value};
-use super::symbols::{HOOK, SymbolId};
+use super::symbols::{HOOK, Symbol, SymbolId};
 use super::types::{Signature, Type};
 use super::{Lowering, Result, intrinsics, text};
 use crate::ir::{Expr, FunctionId, Instruction, Scalar, Terminator};
+use crate::native::Undefined;
 
 /// The size of an `extern` object whose type gives none.
 pub const EXTERN_BYTES: u64 = 1 << 16;
@@ -26,7 +27,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub(super) fn note_undefined_variable(&mut self, symbol: SymbolId) {
+    pub(super) fn note_undefined_variable(&mut self, symbol: SymbolId, ty: &Type) {
         let entry = &self.symbols[symbol.0];
         if entry.definition.is_none() && self.body.mode != Mode::Unevaluated {
             let size = if entry.ty.bytes(self.model).is_none() {
@@ -34,13 +35,24 @@ impl<'a> Lowering<'a> {
             } else {
                 String::new()
             };
+            self.undefined
+                .insert(text(entry.name).to_string(), Undefined::Variable { bytes: ty.bytes(self.model).unwrap_or(0) });
             self.startup.assume(format!("{} is defined nowhere: it starts with any value{size}", text(entry.name)));
+        }
+    }
+
+    fn note_undefined_function(&mut self, symbol: SymbolId) {
+        let Symbol { name, noreturn, .. } = self.symbols[symbol.0];
+        if !intrinsics::is_intrinsic(name) || intrinsics::input_type(name, self.model).is_some() {
+            let kind = if noreturn { Undefined::FunctionThatEndsTheProgram } else { Undefined::Function };
+            self.undefined.insert(text(name).to_string(), kind);
         }
     }
 
     /// A direct call of an intrinsic or of a function without a body. The latter gets a stub for these arguments.
     pub(super) fn call_undefined(&mut self, symbol: SymbolId, result: &Type, arguments: Vec<Value>) -> Result<Value> {
         let name = self.symbols[symbol.0].name;
+        self.note_undefined_function(symbol);
         if intrinsics::is_intrinsic(name) && !intrinsics::is_error_function(name) {
             return self.intrinsic(name, result, arguments);
         }
@@ -74,6 +86,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn stand_in(&mut self, symbol: SymbolId) -> Result<()> {
         let entry = &self.symbols[symbol.0];
         let (Some(function), Some(signature)) = (entry.function, entry.ty.signature().cloned()) else { return Ok(()) };
+        self.note_undefined_function(symbol);
         self.stub(function, symbol, &signature)
     }
 

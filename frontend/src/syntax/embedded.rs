@@ -9,9 +9,9 @@ use include_dir::{Dir, File, include_dir};
 use rustc_hash::{FxHashMap, FxHasher};
 use tempfile::TempDir;
 
-use super::lexer::lex;
+use super::lexer::{Token, lex};
 use super::outline::Outline;
-use super::{Files, SHIPPED, Unit, macros};
+use super::{Files, SHIPPED, Unit, macros, print};
 use crate::error::Problem;
 use crate::options::DataModel;
 
@@ -104,6 +104,14 @@ struct LibraryFile {
     unit: OnceCell<Unit>,
 }
 
+impl LibraryFile {
+    fn tokens(&self, files: &mut Files) -> Vec<Token<'static>> {
+        let (prelude, file) = (files.intern(format!("{SHIPPED}prelude.h")), files.intern(self.name.clone()));
+        let preludes = self.preludes.iter().flat_map(|text| lex(text, prelude, None).tokens);
+        preludes.chain(lex(self.text, file, None).tokens).collect()
+    }
+}
+
 impl Library {
     pub fn new(linux: bool) -> Library {
         let folders = [("library", &LIBRARY, "prelude.h"), ("linux", &LINUX, "include/cverify/objects.h")];
@@ -137,11 +145,16 @@ impl Library {
         if let Some(unit) = member.unit.get() {
             return Ok(unit);
         }
-        let (prelude, file) = (files.intern(format!("{SHIPPED}prelude.h")), files.intern(member.name.clone()));
-        let mut tokens: Vec<_> = member.preludes.iter().flat_map(|text| lex(text, prelude, None).tokens).collect();
-        tokens.extend(lex(member.text, file, None).tokens);
-        let unit = Unit::parse(&tokens)?;
+        let unit = Unit::parse(&member.tokens(files))?;
         Ok(member.unit.get_or_init(|| unit))
+    }
+
+    /// The file in a form that a compiler takes.
+    pub fn preprocessed(&self, number: usize, files: &mut Files) -> Vec<u8> {
+        let mut tokens =
+            lex(include_bytes!("../../intrinsics.h"), files.intern(format!("{SHIPPED}intrinsics.h")), None).tokens;
+        tokens.extend(self.members[number].tokens(files));
+        print::text(&tokens, files)
     }
 }
 

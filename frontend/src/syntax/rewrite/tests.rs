@@ -1,6 +1,6 @@
 use super::rewrite;
-use crate::syntax::lexer::{Token, lex};
 use crate::syntax::Unit;
+use crate::syntax::lexer::{Token, lex};
 
 fn rewritten(text: &str) -> String {
     rewrite(&lex(text.as_bytes(), 0, None).tokens).unwrap().text.trim_end().to_string()
