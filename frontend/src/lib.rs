@@ -15,7 +15,7 @@ use cverify_model::{Expr, Model};
 pub use error::{Error, Place};
 pub use lower::BRANCH_LABEL;
 use lower::Lowering;
-pub use native::{NativeProgram, Undefined};
+pub use native::{INTRINSICS, NativeProgram, Undefined, bind_to_this_thread};
 pub use options::{DataModel, Options, PreprocessorFlag, ThreadCount};
 pub use syntax::quoted;
 use syntax::{Files, Library, Unit};

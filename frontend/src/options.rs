@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-#[derive(Clone, Debug)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Options {
     /// Linked together. `reach(10)` means a line of the first.
     pub files: Vec<PathBuf>,
@@ -28,6 +31,7 @@ pub struct Options {
     /// Whether each way out of a condition or `switch` gets a label that starts with [`crate::BRANCH_LABEL`].
     pub branch_labels: bool,
     /// When to stop the preprocessor, if it is still running.
+    #[serde(skip)]
     pub deadline: Option<Instant>,
 }
 
@@ -51,7 +55,8 @@ impl Default for Options {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum PreprocessorFlag {
     /// `-I`
     Include(PathBuf),
@@ -61,14 +66,16 @@ pub enum PreprocessorFlag {
     Undefine(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum ThreadCount {
     Exactly(u32),
     Any,
 }
 
 /// Little-endian, `char` signed, System V layout as on x86.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum DataModel {
     #[default]
     Lp64,

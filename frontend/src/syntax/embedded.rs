@@ -151,10 +151,7 @@ impl Library {
 
     /// The file in a form that a compiler takes.
     pub fn preprocessed(&self, number: usize, files: &mut Files) -> Vec<u8> {
-        let mut tokens =
-            lex(include_bytes!("../../intrinsics.h"), files.intern(format!("{SHIPPED}intrinsics.h")), None).tokens;
-        tokens.extend(self.members[number].tokens(files));
-        print::text(&tokens, files)
+        print::text(&self.members[number].tokens(files), files)
     }
 }
 

@@ -120,7 +120,7 @@ fn command(input: &Input, headers: Option<&Headers>, options: &Options) -> Comma
 fn execute(mut command: Command, path: &Path, options: &Options) -> Result<Result<Vec<u8>, String>, Error> {
     // A group of its own lets the driver's children be stopped with it.
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    let mut child = command.spawn().map_err(|error| {
+    let mut child = crate::bind_to_this_thread(&mut command).spawn().map_err(|error| {
         Error::unplaced(format!(
             "cannot run the C preprocessor `cc`: {error}. Install gcc or clang, or give cverify a preprocessed .i file"
         ))
