@@ -5,6 +5,7 @@ mod cegar;
 mod conflict;
 mod eliminate;
 mod learn;
+pub mod liveness;
 mod predicates;
 mod proof;
 #[cfg(test)]

@@ -1,0 +1,162 @@
+//! Follows the strategies of a labelling from one initial state, with concrete values.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use cverify_model::{Ctl, Expr, Loop, Run, Sort, Step, Stop, System};
+use cverify_smt::{Solution, State};
+
+use super::force::{Strategy, either};
+use super::label::Label;
+use super::oracle::Oracle;
+use super::partition::Partition;
+use super::product::Meaning;
+
+/// A strategy may count through billions of values; such a run is not shown.
+const MOST_ARCS: usize = 3000;
+/// Values are tried below these bounds first, which keeps loops short and traces readable.
+const SMALL_VALUES: [u128; 2] = [2, 100];
+
+pub struct Walk<'a> {
+    partition: &'a Partition<'a>,
+    oracle: &'a mut Oracle,
+    cell: usize,
+    state: State,
+    arcs: usize,
+    /// Over the edges of the product.
+    run: Run,
+}
+
+/// Why a walk ends early.
+enum Halt {
+    Stopped(Stop),
+    Lost,
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Halt {
+        Halt::Stopped(stop)
+    }
+}
+
+fn small_sample(condition: Expr, oracle: &mut Oracle) -> Result<Rc<Solution>, Halt> {
+    let numbers: Vec<Expr> = condition.leaves().into_iter().filter(|it| matches!(it.sort(), Sort::Bits(8..))).collect();
+    for bound in SMALL_VALUES.into_iter().filter(|_| !numbers.is_empty()) {
+        let is_small = |&it: &Expr| (it + Expr::bits(bound, it.width())).ule(Expr::bits(2 * bound, it.width()));
+        if let Some(solution) = oracle.find_once(condition.and(Expr::all(numbers.iter().map(is_small))))?.sample() {
+            return Ok(solution);
+        }
+    }
+    oracle.find_once(condition)?.sample().ok_or(Halt::Lost)
+}
+
+impl<'a> Walk<'a> {
+    /// A run of `system` from the cell that shows why the formula has this truth there, as far as one run can.
+    pub fn show(
+        system: &System,
+        partition: &'a Partition<'a>,
+        (label, truth, cell): (&Label, bool, usize),
+        counts_steps: bool,
+        oracle: &'a mut Oracle,
+    ) -> Result<Option<Run>, Stop> {
+        let walked = small_sample(partition.cells[cell].condition, oracle).and_then(|start| {
+            let state = concrete(partition, &State::initial(partition.machine.system()), &start);
+            let run = Run { initial: start.initial_values(system), ..Run::default() };
+            let mut walk = Walk { partition, oracle, cell, state, arcs: 0, run };
+            walk.explain(label, truth)?;
+            Ok(walk.original_run(system, counts_steps))
+        });
+        match walked {
+            Ok(run) => Ok(run),
+            Err(Halt::Lost) => Ok(None),
+            Err(Halt::Stopped(stop)) => Err(stop),
+        }
+    }
+
+    /// Says whether an `E` formula was shown.
+    fn explain(&mut self, label: &Label, truth: bool) -> Result<bool, Halt> {
+        match (label.formula, &label.operands[..]) {
+            (Ctl::Not(_), [inner]) => return self.explain(inner, !truth),
+            (Ctl::And(..) | Ctl::Or(..), operands) => {
+                for operand in operands {
+                    if operand.is_surely(truth, self.cell) && self.explain(operand, truth)? {
+                        return Ok(true);
+                    }
+                }
+                return Ok(false);
+            }
+            (Ctl::ExistsNext(_), [next]) if truth => {
+                self.advance(&label.strategies[0])?;
+                self.explain(next, true)?;
+            }
+            (Ctl::ExistsUntil(..), [_, goal]) if truth => {
+                while !goal.sure.contains(&self.cell) {
+                    self.advance(&label.strategies[0])?;
+                }
+                self.explain(goal, true)?;
+            }
+            (Ctl::ExistsGlobally(_), _) if truth => self.circle(&label.strategies)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Raises each mark in turn until it is back in a cell where that began.
+    fn circle(&mut self, strategies: &[Strategy]) -> Result<(), Halt> {
+        let mut begun = BTreeMap::new();
+        loop {
+            if let Some((start, state)) = begun.insert(self.cell, (self.run.steps.len(), self.state.clone())) {
+                self.run.lasso = Some(Loop { start, recurrent: state != self.state });
+                return Ok(());
+            }
+            for (mark, strategy) in strategies.iter().enumerate() {
+                while !self.advance(strategy)?[mark] {}
+            }
+        }
+    }
+
+    /// Takes one arc, and says which marks it raised.
+    fn advance(&mut self, strategy: &Strategy) -> Result<Vec<bool>, Halt> {
+        self.arcs += 1;
+        let moves = strategy.get(&self.cell).filter(|_| self.arcs <= MOST_ARCS).ok_or(Halt::Lost)?;
+        let (choices, state) = (small_sample(self.state.evaluate(either(moves)), self.oracle)?, self.state.clone());
+        let solution = Solution::of_leaves(move |leaf| choices.value(state.evaluate(leaf)));
+        let (link, _) = moves.iter().find(|(_, condition)| solution.holds(*condition)).ok_or(Halt::Lost)?;
+        let arc = self.partition.arc(link);
+        self.run.steps.extend(self.partition.machine.executor.steps(&arc.flow, &solution));
+        (self.cell, self.state) = (link.to, concrete(self.partition, &arc.flow.state, &solution));
+        Ok(arc.marks.iter().map(|&mark| solution.holds(mark)).collect())
+    }
+
+    /// A run can show stuttering only as its end, so there is none if the formula counts stutters elsewhere.
+    fn original_run(self, system: &System, counts_steps: bool) -> Option<Run> {
+        let Run { initial, steps: walked, mut lasso } = self.run;
+        let (mut steps, mut start, mut has_stuttered) = (Vec::new(), 0, false);
+        for (at, step) in walked.into_iter().enumerate() {
+            match self.partition.machine.product.meanings[step.edge] {
+                Meaning::Step(..) if has_stuttered && counts_steps => return None,
+                Meaning::Step(process, edge) => {
+                    steps.push(Step { process, edge, ..step });
+                    start += usize::from(lasso.is_none_or(|lasso| at < lasso.start));
+                }
+                Meaning::Stutter => has_stuttered = true,
+                Meaning::Refutation => {}
+            }
+        }
+        if has_stuttered && counts_steps && lasso.is_none() {
+            system.fairness.recurring.is_empty().then_some(())?;
+            lasso = Some(Loop { start, recurrent: false });
+        }
+        let lasso = lasso.map(|lasso| Loop { start, recurrent: lasso.recurrent && start < steps.len() });
+        Some(Run { initial, steps, lasso })
+    }
+}
+
+/// The values that a solution gives to a state, with no mark raised.
+fn concrete(partition: &Partition, state: &State, solution: &Solution) -> State {
+    let system = partition.machine.system();
+    State::new(system, |variable| match system.variables[variable].sort {
+        _ if partition.machine.product.marks.contains(&variable) => Expr::bool(false),
+        sort => solution.value(state.get(variable)).to_expr(sort),
+    })
+}

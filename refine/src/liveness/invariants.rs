@@ -1,0 +1,179 @@
+//! Supporting invariants: for each cell, ranges of variables and of some other terms.
+//!
+//! Ranges start as single samples and widen to the program's constants until the solver finds no step that leaves
+//! them (Reps, Sagiv and Yorsh, "Symbolic implementation of the best transformer", 2004). A comparison is a term with
+//! the values 0 and 1, so this includes Houdini.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cverify_model::{BinaryOp, Expr, Kind, Sort, Stop, VarId};
+use indexmap::IndexMap;
+
+use super::machine::{Machine, comparisons};
+use super::oracle::{Found, Oracle};
+use super::partition::{Link, Partition};
+use super::quantity::Quantity;
+
+const MOST_TERMS_OF_A_CELL: usize = 60;
+const MOST_THRESHOLDS: usize = 16;
+const MOST_PAIRED: usize = 5;
+
+/// The lowest and highest values. A quantity that is not listed may have any.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Ranges(BTreeMap<Quantity, (i128, i128)>);
+
+impl Ranges {
+    fn of(&self, quantity: Quantity) -> (i128, i128) {
+        self.0.get(&quantity).copied().unwrap_or_else(|| quantity.extremes())
+    }
+
+    fn condition(&self) -> Expr {
+        Expr::all(self.0.iter().map(|(quantity, &range)| quantity.between(range)))
+    }
+}
+
+pub struct Templates {
+    /// For each quantity, its variables and the values that its bounds may widen to.
+    thresholds: IndexMap<Quantity, (Vec<VarId>, BTreeSet<i128>)>,
+}
+
+impl Templates {
+    pub fn new(machine: &Machine, atoms: &[Expr]) -> Templates {
+        let system = machine.system();
+        let compared = comparisons(atoms.iter().copied().chain(machine.arcs.iter().flat_map(|arc| arc.expressions())));
+        let mut templates = Templates { thresholds: IndexMap::new() };
+        let mut constants: BTreeMap<VarId, Vec<u128>> = BTreeMap::new();
+        for comparison in &compared {
+            for constant in comparison.kind().operands().filter_map(Expr::as_const) {
+                comparison.variables().into_iter().for_each(|it| constants.entry(it).or_default().push(constant));
+            }
+        }
+        for variable in VarId::range(system.variables.len()) {
+            let near = constants
+                .get(&variable)
+                .into_iter()
+                .flatten()
+                .flat_map(|&it| [it, it.wrapping_sub(1), it.wrapping_add(1)]);
+            templates.add(Quantity::of_variable(system, variable), [0, 1, u128::MAX].into_iter().chain(near));
+        }
+        for &comparison in &compared {
+            let Kind::Binary(op, left, right) = comparison.kind() else { continue };
+            let is_about_one_variable =
+                left.as_var().is_some() && right.is_closed() || right.as_var().is_some() && left.is_closed();
+            let orders = match op {
+                _ if is_about_one_variable => vec![],
+                BinaryOp::Eq => vec![left.slt(right), right.slt(left), left.ult(right), right.ult(left)],
+                _ => vec![Expr::binary(op, right, left)],
+            };
+            let kept = (op == BinaryOp::Eq || !is_about_one_variable).then_some(comparison);
+            kept.into_iter().chain(orders).for_each(|predicate| templates.add(Quantity::new(predicate, false), []));
+        }
+        for arc in &machine.arcs {
+            let is_counter = |&&(id, value): &&(VarId, Expr)| {
+                matches!(value.sort(), Sort::Bits(_)) && value.variables().contains(&id)
+            };
+            let counters: Vec<Expr> =
+                arc.changes.iter().filter(is_counter).take(MOST_PAIRED).map(|it| system.var(it.0)).collect();
+            for (at, &one) in counters.iter().enumerate() {
+                templates.add(Quantity::new(one.extract(0, 1), false), []);
+                for &other in counters[..at].iter().filter(|other| other.sort() == one.sort()) {
+                    [one + other, one - other]
+                        .into_iter()
+                        .for_each(|term| templates.add(Quantity::new(term, true), []));
+                }
+            }
+        }
+        templates
+    }
+
+    fn add(&mut self, quantity: Option<Quantity>, thresholds: impl IntoIterator<Item = u128>) {
+        let Some(quantity) = quantity else { return };
+        let known =
+            &mut self.thresholds.entry(quantity).or_insert_with(|| (quantity.term.variables(), BTreeSet::new())).1;
+        for threshold in thresholds {
+            if known.len() < MOST_THRESHOLDS {
+                known.insert(quantity.read(threshold));
+            }
+        }
+    }
+
+    fn at<'a>(&'a self, live: &'a BTreeSet<VarId>) -> impl Iterator<Item = Quantity> + 'a {
+        let alive = self.thresholds.iter().filter(|(_, (variables, _))| variables.iter().all(|it| live.contains(it)));
+        alive.map(|(&quantity, _)| quantity).take(MOST_TERMS_OF_A_CELL)
+    }
+
+    /// Widens each range to take in the values that `of` gives, but not past what is `known`.
+    fn widen(&self, ranges: &mut Ranges, known: &Ranges, of: impl Fn(Quantity) -> Option<(i128, i128)>) {
+        ranges.0.retain(|&quantity, range| {
+            let ((lowest, highest), thresholds) = (known.of(quantity), &self.thresholds[&quantity].1);
+            let (low, high) = of(quantity).unwrap_or(*range);
+            if low < range.0 {
+                range.0 = thresholds.range(..=low).next_back().map_or(lowest, |&it| it.max(lowest));
+            }
+            if high > range.1 {
+                range.1 = thresholds.range(high..).next().map_or(highest, |&it| it.min(highest));
+            }
+            *range != quantity.extremes()
+        });
+    }
+
+    /// Narrows the ranges of every cell.
+    pub fn strengthen(&self, partition: &mut Partition, oracle: &mut Oracle) -> Result<(), Stop> {
+        let mut found: Vec<Option<Ranges>> = vec![None; partition.cells.len()];
+        let mut pending = partition.initial();
+        pending.iter().for_each(|&cell| found[cell] = Some(Ranges::default()));
+        while let Some(cell) = pending.pop_first() {
+            let source = found[cell].clone().expect("a pending cell has been reached");
+            for link in &partition.cells[cell].links {
+                let before = found[link.to].clone();
+                self.follow(partition, link, &source, &mut found[link.to], oracle)?;
+                pending.extend((found[link.to] != before).then_some(link.to));
+            }
+        }
+        for (cell, ranges) in partition.cells.iter_mut().zip(found) {
+            cell.condition = ranges.as_ref().map_or(Expr::bool(false), |it| it.condition().and(cell.definition()));
+            cell.ranges = ranges.unwrap_or_default();
+        }
+        partition.split(&BTreeMap::new(), oracle)
+    }
+
+    /// Widens the target's ranges until they hold all that the link leads to from the source's.
+    fn follow(
+        &self,
+        partition: &Partition,
+        link: &Link,
+        source: &Ranges,
+        target: &mut Option<Ranges>,
+        oracle: &mut Oracle,
+    ) -> Result<(), Stop> {
+        let (arc, (from, to)) = (partition.arc(link), (&partition.cells[link.from], &partition.cells[link.to]));
+        let tested = link.condition.and(from.definition());
+        let step = Expr::all([source.condition(), tested, arc.after(to.ranges.condition())]);
+        let tested = tested.variables();
+        loop {
+            let outside = target.as_ref().map_or(Expr::bool(true), |ranges| !arc.after(ranges.condition()));
+            let solution = match oracle.find_once(step.and(outside))? {
+                Found::Nothing => return Ok(()),
+                Found::Perhaps => {
+                    *target = Some(to.ranges.clone());
+                    return Ok(());
+                }
+                Found::Sample(solution) => solution,
+            };
+            let sample = |quantity: Quantity| {
+                let value = quantity.in_solution(arc.after(quantity.term), &solution);
+                (value, value)
+            };
+            let live = &partition.machine.places[to.place].live;
+            let ranges = target.get_or_insert_with(|| Ranges(self.at(live).map(|it| (it, sample(it))).collect()));
+            self.widen(ranges, &to.ranges, |quantity| Some(sample(quantity)));
+            // What the link neither changes nor tests needs no more samples.
+            let is_apart = |it: Quantity| {
+                arc.after(it.term) == it.term && !self.thresholds[&it].0.iter().any(|it| tested.contains(it))
+            };
+            self.widen(ranges, &to.ranges, |it| {
+                (from.place != 0 && it.term.as_var().is_some() && is_apart(it)).then(|| source.of(it))
+            });
+        }
+    }
+}

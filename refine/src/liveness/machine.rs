@@ -1,0 +1,167 @@
+//! A product cut into large blocks: *arcs* between the *places* where a formula has to be looked at.
+
+use std::collections::BTreeSet;
+
+use cverify_model::{Budget, Expr, Kind, LocationId, Process, ProcessId, Span, Stop, System, VarId};
+use cverify_smt::{Executor, Flow, State, Symbols};
+use indexmap::IndexSet;
+
+use super::product::Product;
+
+const PROCESS: ProcessId = ProcessId(0);
+
+pub struct Machine<'a> {
+    pub product: &'a Product,
+    pub executor: Executor<'a>,
+    /// Runs start at place 0 and never come back. There, variables that have an initial value mean nothing.
+    pub places: Vec<Place>,
+    pub arcs: Vec<Arc>,
+}
+
+#[derive(Default)]
+pub struct Place {
+    pub span: Span,
+    pub arcs: Vec<usize>,
+    /// The variables whose values can still matter.
+    pub live: BTreeSet<VarId>,
+}
+
+/// Its expressions are over the variables before it and over symbols, which are its choices.
+pub struct Arc {
+    pub to: usize,
+    pub guard: Expr,
+    /// For each mark, when the arc raises it. There is at least one.
+    pub marks: Vec<Expr>,
+    /// The variables that it may change, with their new values.
+    pub changes: Vec<(VarId, Expr)>,
+    pub flow: Flow,
+}
+
+/// Which states between two loop heads a formula can tell apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Resolution {
+    Nothing,
+    /// Those where an atom is about to change or a choice is about to be made.
+    Branching,
+    Steps,
+}
+
+impl Arc {
+    pub fn after(&self, expr: Expr) -> Expr {
+        self.flow.state.evaluate(expr)
+    }
+
+    /// The guard and the new values.
+    pub fn expressions(&self) -> impl Iterator<Item = Expr> + '_ {
+        [self.guard].into_iter().chain(self.changes.iter().map(|change| change.1))
+    }
+}
+
+/// The comparisons inside the expressions, outermost first.
+pub fn comparisons(expressions: impl IntoIterator<Item = Expr>) -> IndexSet<Expr> {
+    let (mut found, mut seen) = (IndexSet::new(), rustc_hash::FxHashSet::default());
+    for expr in expressions {
+        expr.visit(|part| {
+            if matches!(part.kind(), Kind::Binary(op, left, _) if op.is_comparison() && matches!(left.sort(), cverify_model::Sort::Bits(_))) {
+                found.insert(part);
+            }
+            seen.insert(part)
+        });
+    }
+    found
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(product: &'a Product, atoms: &[Expr], resolution: Resolution, budget: &Budget) -> Result<Self, Stop> {
+        let system = &product.system;
+        let observed: BTreeSet<VarId> = atoms.iter().flat_map(|atom| atom.variables()).collect();
+        let is_cut = cut_points(&system.processes[PROCESS], &observed, resolution);
+        let mut machine = Machine {
+            product,
+            executor: Executor::new(system, Symbols::default()),
+            places: Vec::new(),
+            arcs: Vec::new(),
+        };
+        let mut unmarked = State::arbitrary(system);
+        product.marks.iter().for_each(|&mark| unmarked.set(mark, Expr::bool(false)));
+        let mut nodes = IndexSet::from([LocationId(0)]);
+        while let Some(&node) = nodes.get_index(machine.places.len()) {
+            let start = if machine.places.is_empty() { State::initial(system) } else { unmarked.clone() };
+            let mut place =
+                Place { span: system.processes[PROCESS].nodes[node].span, arcs: Vec::new(), live: observed.clone() };
+            for (to, flow) in machine.executor.block(PROCESS, node, Flow::new(start), &|node| is_cut[node]) {
+                budget.spend(50)?;
+                place.arcs.push(machine.arcs.len());
+                machine.arcs.push(machine.arc(nodes.insert_full(to).0, flow));
+            }
+            machine.places.push(place);
+        }
+        machine.find_live_variables(budget)?;
+        Ok(machine)
+    }
+
+    pub fn system(&self) -> &'a System {
+        &self.product.system
+    }
+
+    /// What a condition over the variables means at a place.
+    pub fn at(&self, place: usize, condition: Expr) -> Expr {
+        if place == 0 { State::initial(self.system()).evaluate(condition) } else { condition }
+    }
+
+    fn arc(&self, to: usize, flow: Flow) -> Arc {
+        let mut marks: Vec<Expr> = self.product.marks.iter().map(|&mark| flow.state.get(mark)).collect();
+        marks.resize(marks.len().max(1), Expr::bool(true));
+        let variables = VarId::range(self.system().variables.len() - self.product.marks.len());
+        let changes = variables.map(|id| (id, flow.state.get(id))).filter(|&(id, value)| value.as_var() != Some(id));
+        Arc { to, guard: self.executor.condition(&flow), marks, changes: changes.collect(), flow }
+    }
+
+    fn find_live_variables(&mut self, budget: &Budget) -> Result<(), Stop> {
+        for place in &mut self.places {
+            let conditions =
+                place.arcs.iter().flat_map(|&arc| self.arcs[arc].marks.iter().chain([&self.arcs[arc].guard]));
+            place.live.extend(conditions.flat_map(|condition| condition.variables()));
+        }
+        let mut sources = rustc_hash::FxHashMap::default();
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            for at in (0..self.places.len()).rev() {
+                let mut live = self.places[at].live.clone();
+                for arc in self.places[at].arcs.iter().map(|&arc| &self.arcs[arc]) {
+                    for value in self.places[arc.to].live.iter().map(|&variable| arc.flow.state.get(variable)) {
+                        live.extend(sources.entry(value).or_insert_with(|| value.variables()).iter());
+                    }
+                }
+                budget.spend(1 + live.len() as u64)?;
+                has_grown |= live.len() > self.places[at].live.len();
+                self.places[at].live = live;
+            }
+        }
+        for arc in &mut self.arcs {
+            arc.changes.retain(|(variable, _)| self.places[arc.to].live.contains(variable));
+        }
+        Ok(())
+    }
+}
+
+/// A node can be passed over if it has one successor, in which the atoms are the same.
+fn cut_points(process: &Process, observed: &BTreeSet<VarId>, resolution: Resolution) -> Vec<bool> {
+    let (mut is_cut, outgoing) = (process.loop_heads(), process.outgoing());
+    for (is_cut, edges) in is_cut.iter_mut().zip(outgoing) {
+        let edges: Vec<_> = edges.into_iter().map(|edge| &process.edges[edge]).collect();
+        let is_determined = match edges[..] {
+            [only] => only.guard.is_true(),
+            [first, second] => first.guard == !second.guard,
+            _ => false,
+        };
+        let is_quiet =
+            edges.iter().all(|edge| edge.inputs.is_empty() && !edge.writes().any(|it| observed.contains(&it)));
+        *is_cut |= match resolution {
+            Resolution::Nothing => false,
+            Resolution::Branching => !(is_determined && is_quiet),
+            Resolution::Steps => true,
+        };
+    }
+    is_cut
+}

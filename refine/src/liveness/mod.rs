@@ -1,0 +1,170 @@
+//! CTL and LTL over data too large to enumerate, by three-valued abstraction refinement.
+//!
+//! The system becomes one process ([`product`]) of large blocks ([`machine`]); an LTL formula becomes the CTL question
+//! whether its automaton has an accepted run. The states are divided into cells ([`partition`]) with supporting
+//! [`invariants`]. Each round [`label`]s the cells: [`ranking`] functions remove the cycles that no run follows for
+//! ever, and strategies ([`force`]) show the runs that exist. Where the formula stays open, cells are [`split`].
+
+mod evidence;
+mod force;
+mod invariants;
+mod label;
+mod machine;
+mod oracle;
+mod partition;
+mod product;
+mod quantity;
+mod ranking;
+mod split;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use cverify_checker::automaton::Automaton;
+use cverify_model::text::Printer;
+use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Query, Round, Stop, System, Verdict};
+use indexmap::IndexSet;
+
+use evidence::Walk;
+use invariants::Templates;
+use label::{Label, Labeller};
+use machine::{Machine, Resolution};
+use oracle::{Found, Oracle};
+use partition::Partition;
+use product::Product;
+use ranking::Measure;
+use split::Splitter;
+
+/// Decides a CTL or LTL query.
+pub fn check(system: &System, query: &Query, budget: &Budget) -> Outcome {
+    let mut rounds = Vec::new();
+    let outcome = decide(system, query, budget, &mut rounds).unwrap_or_else(Outcome::from);
+    Outcome { rounds, ..outcome }
+}
+
+fn decide(system: &System, query: &Query, budget: &Budget, rounds: &mut Vec<Round>) -> Result<Outcome, Stop> {
+    let (automaton, counts_steps) = match query {
+        Query::Safety(_) => return Ok(Outcome::unknown("liveness checking takes temporal formulas only")),
+        Query::Ctl(formula) => (None, formula.uses_next()),
+        Query::Ltl(formula) => match Automaton::violations(formula, budget) {
+            Ok(automaton) => (Some(automaton), formula.uses_next()),
+            Err(why) => return Ok(why.into()),
+        },
+    };
+    if !system.has_exact_fairness() {
+        return Ok(Outcome::unknown("liveness checking does not handle a loop inside an atomic section"));
+    }
+    if counts_steps && automaton.is_none() && system.dead_ends == DeadEnds::Stop {
+        return Ok(Outcome::unknown("liveness checking does not handle EX in a net"));
+    }
+    let Some(product) = Product::new(system, automaton.as_ref(), budget)? else {
+        return Ok(Outcome::unknown("the threads have too many control states for liveness checking"));
+    };
+    let (formula, resolution) = match query {
+        Query::Ctl(formula) => (formula.clone(), if counts_steps { Resolution::Steps } else { Resolution::Branching }),
+        _ => (!Ctl::Atom(product.refuted).ef().or(Ctl::Atom(Expr::bool(true)).eg()), Resolution::Nothing),
+    };
+    let machine = Machine::new(&product, &formula.atoms(), resolution, budget)?;
+    let task = Task { system, formula, counts_steps, needs_run: automaton.is_some() };
+    task.refine(&machine, &mut Oracle::new(budget), rounds)
+}
+
+struct Task<'a> {
+    system: &'a System,
+    formula: Ctl,
+    counts_steps: bool,
+    /// Whether a violation counts only with a run that shows it.
+    needs_run: bool,
+}
+
+impl Task<'_> {
+    fn refine(&self, machine: &Machine, oracle: &mut Oracle, rounds: &mut Vec<Round>) -> Result<Outcome, Stop> {
+        let atoms = self.formula.atoms();
+        let (mut partition, templates) = (Partition::new(machine), Templates::new(machine, &atoms));
+        for &atom in &atoms {
+            let cuts = partition.cells.iter().map(|cell| vec![machine.at(cell.place, atom)]).enumerate().collect();
+            partition.split(&cuts, oracle)?;
+        }
+        let (mut cells_when_strengthened, mut has_stalled) = (0, false);
+        loop {
+            let (number, begun) = (rounds.len(), Instant::now());
+            oracle.budget.report(&format!("cegar: round {}, {} abstract states", number + 1, partition.cells.len()));
+            if number > 0 && (has_stalled || 4 * partition.cells.len() > 5 * cells_when_strengthened) {
+                templates.strengthen(&mut partition, oracle)?;
+                cells_when_strengthened = partition.cells.len();
+            }
+            let levels = if has_stalled || number % 4 == 3 { 2 } else { number.min(1) };
+            let mut labeller = Labeller { partition: &partition, oracle, levels, rankings: IndexSet::new() };
+            let label = labeller.label(&self.formula)?;
+            let rankings = labeller.rankings;
+            let outcome = self.conclude(&partition, &label, oracle)?;
+            let most = 4 + partition.cells.len() / 4;
+            let mut splitter = Splitter {
+                partition: &partition,
+                oracle,
+                prefers_guesses: number % 2 == 1,
+                most,
+                cuts: BTreeMap::new(),
+            };
+            if outcome.is_none() && number > 0 {
+                splitter.explain(&label, &partition.initial())?;
+            }
+            let cuts = splitter.cuts;
+            rounds.push(Round {
+                time: begun.elapsed(),
+                spurious: outcome.is_none(),
+                ..describe(&partition, &cuts, &rankings)
+            });
+            if let Some(outcome) = outcome {
+                return Ok(Outcome { statistics: vec![("abstract states", partition.cells.len() as u64)], ..outcome });
+            }
+            let is_stuck = number > 0 && cuts.values().all(Vec::is_empty);
+            if is_stuck && has_stalled {
+                return Ok(Outcome::unknown("found neither a ranking function nor a recurrent set for a loop"));
+            }
+            has_stalled = is_stuck;
+            partition.split(&cuts, oracle)?;
+        }
+    }
+
+    fn conclude(&self, partition: &Partition, label: &Label, oracle: &mut Oracle) -> Result<Option<Outcome>, Stop> {
+        let initial = partition.initial();
+        for &cell in initial.difference(&label.possible) {
+            if let Found::Sample(_) = oracle.find(partition.cells[cell].condition)? {
+                return Ok(Some(
+                    match Walk::show(self.system, partition, (label, false, cell), self.counts_steps, oracle)? {
+                        None if self.needs_run => {
+                            Outcome::unknown("the run that violates the formula is too long to show")
+                        }
+                        run => Outcome::new(Verdict::Violated, run),
+                    },
+                ));
+            }
+        }
+        if !initial.is_subset(&label.sure) {
+            return Ok(None);
+        }
+        let witness = Walk::show(self.system, partition, (label, true, 0), self.counts_steps, oracle)?;
+        Ok(Some(Outcome::new(Verdict::Holds, witness.filter(|run| !run.steps.is_empty() || run.lasso.is_some()))))
+    }
+}
+
+fn describe(partition: &Partition, cuts: &BTreeMap<usize, Vec<Expr>>, rankings: &IndexSet<Vec<Measure>>) -> Round {
+    let printer = Printer::new(&partition.machine.system().variables);
+    let ranking = |measures: &Vec<Measure>| match &measures[..] {
+        [only] => only.text(&printer),
+        _ => format!("({})", measures.iter().map(|measure| measure.text(&printer)).collect::<Vec<_>>().join(", ")),
+    };
+    let places: IndexSet<_> =
+        cuts.keys().map(|&cell| partition.machine.places[partition.cells[cell].place].span).collect();
+    let predicates: IndexSet<Expr> = cuts.values().flatten().copied().collect();
+    Round {
+        path: places.into_iter().filter(|span| span.line > 0).collect(),
+        new_predicates: predicates.into_iter().map(|predicate| printer.expression(predicate)).collect(),
+        ranking_functions: rankings.iter().map(ranking).collect(),
+        statistics: vec![("abstract states", partition.cells.len() as u64)],
+        ..Round::default()
+    }
+}

@@ -1,0 +1,64 @@
+//! Bit-vector terms read as numbers.
+
+use cverify_model::expr::{mask, signed};
+use cverify_model::{BinaryOp, Expr, Kind, Notation, Sort, System, VarId};
+use cverify_smt::Solution;
+
+/// Larger terms are not worth guessing with.
+pub const LARGEST_GUESS: u32 = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Quantity {
+    pub term: Expr,
+    pub is_signed: bool,
+}
+
+impl Quantity {
+    /// `None` unless the term is a small function of the state whose values fit an `i128` with room to spare.
+    pub fn new(term: Expr, is_signed: bool) -> Option<Quantity> {
+        let is_fit = !term.sort().is_array() && term.width() <= 64 && term.size() <= LARGEST_GUESS;
+        let term = if term.sort() == Sort::Bool { term.to_bits(1) } else { term };
+        (is_fit && term.has_variables() && !term.has_symbols()).then_some(Quantity { term, is_signed })
+    }
+
+    pub fn of_variable(system: &System, variable: VarId) -> Option<Quantity> {
+        Quantity::new(system.var(variable), system.variables[variable].notation == Notation::Signed)
+    }
+
+    /// The two sides of a comparison, read as it reads them; for an equation, the distances between them.
+    pub fn compared_by(comparison: Expr) -> impl Iterator<Item = Quantity> {
+        let sides = match comparison.kind() {
+            Kind::Binary(BinaryOp::Eq, left, right) => vec![(left - right, false), (right - left, false)],
+            Kind::Binary(op, left, right) => vec![(left, op == BinaryOp::Slt), (right, op == BinaryOp::Slt)],
+            _ => Vec::new(),
+        };
+        sides.into_iter().filter_map(|(term, is_signed)| Quantity::new(term, is_signed))
+    }
+
+    pub fn read(self, bits: u128) -> i128 {
+        let bits = bits & mask(self.term.width());
+        if self.is_signed { signed(bits, self.term.width()) } else { bits as i128 }
+    }
+
+    /// The number that `term`, a form of this quantity's, is in a solution.
+    pub fn in_solution(self, term: Expr, solution: &Solution) -> i128 {
+        self.read(solution.scalar(term))
+    }
+
+    pub fn extremes(self) -> (i128, i128) {
+        let largest = mask(self.term.width()) as i128;
+        if self.is_signed { (-(largest / 2) - 1, largest / 2) } else { (0, largest) }
+    }
+
+    pub fn less(self, left: Expr, right: Expr) -> Expr {
+        if self.is_signed { left.slt(right) } else { left.ult(right) }
+    }
+
+    pub fn between(self, (low, high): (i128, i128)) -> Expr {
+        let constant = |value: i128| Expr::bits(value as u128, self.term.width());
+        if low == high {
+            return self.term.equals(constant(low));
+        }
+        (!self.less(self.term, constant(low))).and(!self.less(constant(high), self.term))
+    }
+}

@@ -1,0 +1,210 @@
+//! Chooses how to split the cells that keep a formula open.
+//!
+//! A cell in which only some states can make progress is split by their precondition. That alone would unroll a loop
+//! lap by lap, so cells on cycles are also split by guesses at what decides the loop's fate.
+
+use std::collections::BTreeMap;
+
+use cverify_model::{BinaryOp, Ctl, Expr, Kind, Sort, Stop};
+use cverify_smt::Solution;
+use indexmap::IndexSet;
+
+use super::force::{Forcing, Strategy, either};
+use super::label::{Label, anywhere, entering, raising};
+use super::machine::comparisons;
+use super::oracle::{Found, Oracle};
+use super::partition::{Cells, Partition, components};
+use super::quantity::{LARGEST_GUESS, Quantity};
+
+const MOST_LITERALS: usize = 4;
+const MOST_GUESSES: usize = 24;
+
+pub struct Splitter<'a> {
+    pub partition: &'a Partition<'a>,
+    pub oracle: &'a mut Oracle,
+    pub prefers_guesses: bool,
+    /// The most cells to split for one subformula.
+    pub most: usize,
+    pub cuts: BTreeMap<usize, Vec<Expr>>,
+}
+
+impl Splitter<'_> {
+    /// Looks for the reasons why the formula is open in the `wanted` cells.
+    pub fn explain(&mut self, label: &Label, wanted: &Cells) -> Result<(), Stop> {
+        let (partition, open) = (self.partition, label.open());
+        let mut region = wanted & &open;
+        if region.is_empty() {
+            return Ok(());
+        }
+        match (label.formula, &label.operands[..]) {
+            (Ctl::Atom(atom), _) => {
+                self.cuts.extend(
+                    region.iter().map(|&it| (it, vec![partition.machine.at(partition.cells[it].place, *atom)])),
+                );
+            }
+            (Ctl::ExistsNext(_), [next]) => {
+                let forcing = Forcing { partition, goal: &entering(&next.sure), allowed: &anywhere };
+                self.by_preconditions(&forcing, &region, &Strategy::new())?;
+                region = region.iter().flat_map(|&cell| &partition.cells[cell].links).map(|link| link.to).collect();
+            }
+            (Ctl::ExistsUntil(..) | Ctl::ExistsGlobally(_), _) => {
+                region = partition.reached_from(region, &open);
+                let count = self.cuts.len();
+                if self.prefers_guesses {
+                    self.by_guesses(&region)?;
+                }
+                if self.cuts.len() == count {
+                    self.towards_progress(label, &region)?;
+                }
+                if self.cuts.len() == count {
+                    self.by_guesses(&region)?;
+                }
+            }
+            _ => {}
+        }
+        label.operands.iter().try_for_each(|operand| self.explain(operand, &region))
+    }
+
+    fn towards_progress(&mut self, label: &Label, region: &Cells) -> Result<(), Stop> {
+        let partition = self.partition;
+        if let Ctl::ExistsUntil(..) = label.formula {
+            let forcing = Forcing { partition, goal: &entering(&label.sure), allowed: &anywhere };
+            return self.by_preconditions(&forcing, region, &Strategy::new());
+        }
+        for mark in 0..label.strategies.len() {
+            let forcing = Forcing { partition, goal: &raising(partition, mark, &label.possible), allowed: &anywhere };
+            let mut joined = forcing.solve(region, 0, self.oracle)?;
+            joined.extend(label.sure.iter().map(|&cell| (cell, Vec::new())));
+            self.by_preconditions(&forcing, region, &joined)?;
+        }
+        Ok(())
+    }
+
+    fn by_preconditions(&mut self, forcing: &Forcing, region: &Cells, joined: &Strategy) -> Result<(), Stop> {
+        let most = self.cuts.len() + self.most;
+        for &cell in region.iter().filter(|cell| !joined.contains_key(cell)) {
+            if self.cuts.len() >= most || self.cuts.contains_key(&cell) {
+                continue;
+            }
+            let states = self.partition.cells[cell].condition;
+            let cover = self.oracle.cover(states, either(&forcing.progress(cell, joined)))?;
+            let Some(solution) = self.oracle.find(states.and(cover.states))?.sample().filter(|_| !cover.is_whole)
+            else {
+                continue;
+            };
+            let mut literals = IndexSet::new();
+            implicant(cover.states, &solution, &mut literals);
+            let mut literals: Vec<Expr> = literals.into_iter().collect();
+            literals.sort_unstable();
+            for at in (0..literals.len()).rev() {
+                let literal = literals.remove(at);
+                let escapes = Expr::all(literals.iter().copied()).and(states).and(!cover.states);
+                if !matches!(self.oracle.find_once(escapes)?, Found::Nothing) {
+                    literals.insert(at, literal);
+                }
+            }
+            literals.truncate(MOST_LITERALS);
+            self.cuts.insert(cell, literals);
+        }
+        Ok(())
+    }
+
+    fn by_guesses(&mut self, region: &Cells) -> Result<(), Stop> {
+        let most = self.cuts.len() + self.most;
+        let on_cycles: Cells =
+            components(&self.partition.links_within(region)).iter().flatten().map(|link| link.from).collect();
+        for cell in on_cycles {
+            let states = self.partition.cells[cell].condition;
+            for guess in self.guesses(cell, region) {
+                if self.cuts.len() >= most || self.cuts.contains_key(&cell) {
+                    break;
+                }
+                if self.oracle.may_hold(states.and(guess))? && self.oracle.may_hold(states.and(!guess))? {
+                    self.cuts.insert(cell, vec![guess]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// What the cell's arcs test; the direction of each step; which side of an equation is greater; whether a counter
+    /// can meet its bound at all.
+    fn guesses(&self, cell: usize, region: &Cells) -> Vec<Expr> {
+        let (system, cell) = (self.partition.machine.system(), &self.partition.cells[cell]);
+        let arcs = || cell.links.iter().filter(|link| region.contains(&link.to)).map(|link| self.partition.arc(link));
+        let tests = comparisons(arcs().flat_map(|arc| arc.expressions()).chain(cell.literals.first().copied()));
+        let (mut guesses, mut strides) = (tests.clone(), IndexSet::new());
+        for &(variable, value) in arcs().flat_map(|arc| &arc.changes) {
+            value.visit(|part| {
+                match part.kind() {
+                    Kind::Binary(BinaryOp::Add | BinaryOp::Sub, left, right) if left.as_var() == Some(variable) => {
+                        drop(strides.insert((left, right)))
+                    }
+                    Kind::Binary(BinaryOp::Add, left, right) if right.as_var() == Some(variable) => {
+                        drop(strides.insert((right, left)))
+                    }
+                    _ => {}
+                }
+                matches!(part.kind(), Kind::Ite(..))
+            });
+        }
+        for &(_, stride) in &strides {
+            let zero = Expr::zero(stride.sort());
+            guesses.extend([zero.slt(stride), stride.equals(zero)]);
+        }
+        for test in tests {
+            let Kind::Binary(op, left, right) = test.kind() else { continue };
+            if op == BinaryOp::Eq {
+                let evens = strides.iter().filter(|it| left == it.0 || right == it.0).filter_map(|it| it.1.as_const());
+                let bits = evens.map(u128::trailing_zeros).filter(|bits| (1..left.width()).contains(bits));
+                guesses.extend(bits.map(|bits| left.extract(0, bits).equals(right.extract(0, bits))));
+                let quantity = left.as_var().and_then(|variable| Quantity::of_variable(system, variable));
+                guesses.extend(quantity.map(|quantity| quantity.less(left, right)));
+            } else {
+                for bound in Quantity::compared_by(test).filter(|it| arcs().all(|arc| arc.after(it.term) == it.term)) {
+                    let extreme = if bound.term == left { bound.extremes().1 } else { bound.extremes().0 };
+                    guesses.insert(bound.between((extreme, extreme)));
+                }
+            }
+        }
+        let is_fit = |guess: &Expr| guess.has_variables() && !guess.has_symbols() && guess.size() <= LARGEST_GUESS;
+        guesses.into_iter().filter(is_fit).take(MOST_GUESSES).collect()
+    }
+}
+
+/// Adds literals that are true in the solution and imply the condition.
+fn implicant(expr: Expr, solution: &Solution, literals: &mut IndexSet<Expr>) {
+    fn resolve(
+        expr: Expr,
+        solution: &Solution,
+        literals: &mut IndexSet<Expr>,
+        done: &mut BTreeMap<Expr, Expr>,
+    ) -> Expr {
+        if let Some(&known) = done.get(&expr) {
+            return known;
+        }
+        let mut of = |operand| resolve(operand, solution, literals, done);
+        let mut resolved = match expr.kind() {
+            Kind::Ite(condition, then, otherwise) => {
+                let chosen = if of(condition).is_true() { then } else { otherwise };
+                of(chosen)
+            }
+            Kind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) if expr.sort() == Sort::Bool => {
+                let decides = |operand: &Expr| solution.holds(*operand) == (op == BinaryOp::Or);
+                match [left, right].into_iter().find(decides) {
+                    Some(decisive) => of(decisive),
+                    None => expr.map_operands(of),
+                }
+            }
+            _ => expr.map_operands(of),
+        };
+        if resolved.sort() == Sort::Bool && !resolved.is_closed() {
+            let is_true = solution.holds(resolved);
+            literals.insert(if is_true { resolved } else { !resolved });
+            resolved = Expr::bool(is_true);
+        }
+        done.insert(expr, resolved);
+        resolved
+    }
+    resolve(expr, solution, literals, &mut BTreeMap::new());
+}
