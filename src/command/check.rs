@@ -59,6 +59,7 @@ enum EngineName {
     Bmc,
     Symbolic,
     Explicit,
+    Paths,
 }
 
 #[derive(Clone, clap::Args)]
@@ -103,6 +104,7 @@ impl Arguments {
                 EngineName::Bmc => Engine::Bmc,
                 EngineName::Symbolic => Engine::Symbolic,
                 EngineName::Explicit => Engine::Explicit,
+                EngineName::Paths => Engine::Paths,
             },
             bound: search.bound,
             contexts: search.contexts.map(NonZeroUsize::get),

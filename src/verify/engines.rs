@@ -46,14 +46,8 @@ const RECURSIVE_PATHS: Strategy = Strategy { method: Method::Whole(by_paths_of_t
 /// In the order in which they take turns.
 pub fn strategies(job: &Job) -> Vec<Strategy> {
     match job.options.engine {
-        Engine::Auto => {
-            let paths = match path_target(job) {
-                Some(Target::EndlessRun) => Some(RECURSIVE_PATHS),
-                Some(_) if job.model.is_recursive() => Some(RECURSIVE_PATHS),
-                _ => job.is_safety().then_some(PATHS),
-            };
-            paths.into_iter().chain([CEGAR, BOUNDED, SYMBOLIC]).collect()
-        }
+        Engine::Auto => paths_for(job).into_iter().chain([CEGAR, BOUNDED, SYMBOLIC]).collect(),
+        Engine::Paths => vec![paths_for(job).unwrap_or(PATHS)],
         Engine::Bmc => vec![BOUNDED],
         Engine::Symbolic => vec![SYMBOLIC],
         Engine::Cegar => vec![CEGAR],
@@ -76,6 +70,14 @@ fn by_refinement(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
 
 fn by_paths(_: &Job, flat: &Flat, budget: &Budget) -> Outcome {
     paths::check(&flat.system, &flat.query, budget)
+}
+
+fn paths_for(job: &Job) -> Option<Strategy> {
+    match path_target(job) {
+        Some(Target::EndlessRun) => Some(RECURSIVE_PATHS),
+        Some(_) if job.model.is_recursive() => Some(RECURSIVE_PATHS),
+        _ => job.is_safety().then_some(PATHS),
+    }
 }
 
 /// What symbolic execution of the model itself would look for, if it can take the job.

@@ -26,6 +26,8 @@ pub enum Engine {
     Bmc,
     Symbolic,
     Explicit,
+    /// Symbolic execution, one path at a time.
+    Paths,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -24,6 +24,7 @@ pub struct Arc {
 }
 
 fn all_values(sort: Sort) -> Vec<Value> {
+    assert!(sort.width() <= 8, "too many values to list");
     let Sort::Array { index, element } = sort else { return (0..=mask(sort.width())).map(Value::Scalar).collect() };
     let array = |cells: Vec<Value>| {
         let mut array = ArrayValue::filled(0);
@@ -44,7 +45,7 @@ impl<'a> Graph<'a> {
     pub fn explore(model: &'a Model, most_states: usize) -> Option<Graph<'a>> {
         let interpreter = Interpreter::new(model);
         let arbitrary: Vec<VarId> =
-            VarId::range(model.variables.len()).filter(|&id| model.variables[id].initial.is_none()).collect();
+            VarId::range(model.variables.len()).filter(|&id| model.variables[id].start().is_none()).collect();
         let start = |values: Vec<Value>| interpreter.start(&arbitrary.iter().copied().zip(values).collect::<Vec<_>>());
         let choices = all_tuples(arbitrary.iter().map(|&id| model.variables[id].sort));
         let states: IndexSet<State> = choices.into_iter().map(start).collect::<Option<_>>()?;
@@ -91,7 +92,7 @@ pub fn is_fair_lap(interpreter: &Interpreter, lap: &[(&State, Option<usize>)]) -
                 .any(|&(state, mover)| mover == Some(thread) || interpreter.stutters(state) || is_blocked(state))
     };
     fairness.recurring.iter().all(|&atom| lap.iter().any(|(state, _)| interpreter.holds(state, atom)))
-        && (!fairness.weak || (0..interpreter.model.processes.len()).all(is_served))
+        && (!fairness.weak || lap.first().is_none_or(|(state, _)| (0..state.threads.len()).all(is_served)))
 }
 
 /// Points that lie on fair, accepted cycles of `arcs`; every such cycle leads to one of them.

@@ -10,7 +10,7 @@ mod naive;
 
 use std::fmt;
 
-use cverify_model::{Outcome, Query, System, Verdict};
+use cverify_model::{Check, Expr, Ltl, Model, Outcome, Query, Specification, System, Verdict};
 
 pub use evidence::check_run;
 pub use generate::{Logic, Shape, random_ltl};
@@ -19,6 +19,20 @@ pub use generate::{Logic, Shape, random_ltl};
 pub fn holds(system: &System, query: &Query, most_states: usize) -> Option<bool> {
     let model = system.to_model();
     Some(naive::holds(&graph::Graph::explore(&model, most_states)?, query))
+}
+
+/// Whether the model itself, with its calls and threads, has the property. `None` past `most_states` states.
+pub fn model_satisfies(model: &Model, specification: &Specification, most_states: usize) -> Option<bool> {
+    let graph = graph::Graph::explore(model, most_states)?;
+    let query = match specification {
+        Specification::Ctl(formula) => Query::Ctl(formula.clone()),
+        Specification::Ltl(formula) => Query::Ltl(formula.clone()),
+        Specification::Check(Check::Termination) => Query::Ltl(Ltl::Atom(Expr::terminated()).eventually()),
+        Specification::Check(check) => {
+            return Some(!graph.states.iter().any(|state| naive::violates(&graph.interpreter, state, *check)));
+        }
+    };
+    Some(naive::holds(&graph, &query))
 }
 
 /// The number of reachable states. `None` if there are more than `most_states`.
@@ -93,7 +107,7 @@ impl fmt::Display for Case {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use cverify_model::{Ctl, Ltl};
+    use cverify_model::Ctl;
 
     #[test]
     fn generated_systems_are_valid_and_both_answers_are_common() {

@@ -17,6 +17,16 @@ pub fn holds(graph: &Graph, query: &Query) -> bool {
     }
 }
 
+pub fn violates(interpreter: &Interpreter, state: &State, check: Check) -> bool {
+    interpreter.fault(state, check).is_some()
+        || match check {
+            Check::Deadlock => interpreter.is_deadlocked(state),
+            Check::Race => interpreter.race(state).is_some(),
+            Check::Memory => interpreter.lost_block(state).is_some(),
+            _ => false,
+        }
+}
+
 pub fn is_bad(interpreter: &Interpreter, state: &State, goal: Goal) -> bool {
     interpreter.fault(state, Check::Assert).is_some()
         || match goal {

@@ -1,0 +1,96 @@
+//! Every engine against exhaustive search by the reference interpreter, on generated C programs.
+//!
+//! `CVERIFY_SEEDS=FIRST..END cargo test --release --test differential -- --nocapture` runs other seeds.
+
+mod generate;
+
+use std::collections::BTreeMap;
+
+use cverify::load::{Input, load};
+use cverify::verify::{Engine, Options, verify};
+use cverify::{Budget, Verdict};
+use cverify_checker::testing::model_satisfies;
+use generate::Program;
+
+const ENGINES: [Engine; 6] =
+    [Engine::Auto, Engine::Explicit, Engine::Symbolic, Engine::Bmc, Engine::Cegar, Engine::Paths];
+const MOST_STATES: usize = 3000;
+const WORK: u64 = 120_000;
+
+fn source(program: &Program) -> String {
+    program.lines.iter().map(|line| line.text.clone() + "\n").collect()
+}
+
+/// The true answer and the engines that found it, unless there are too many states; or what an engine did wrong.
+fn compare(program: &Program, engines: &[Engine]) -> Result<Option<(bool, Vec<Engine>)>, (Engine, String)> {
+    let folder = tempfile::tempdir().unwrap();
+    let mut input = Input { statements: program.statements.clone(), ..Input::default() };
+    (input.program.files, input.weak_fairness) = (vec![folder.path().join("generated.c")], Some(program.weak_fairness));
+    std::fs::write(&input.program.files[0], source(program)).unwrap();
+    let model = load(&input).unwrap_or_else(|error| panic!("{error:?}\n{}", source(program))).model;
+    let Some(holds) = model_satisfies(&model, &model.properties[0].specification, MOST_STATES) else { return Ok(None) };
+    let mut deciders = Vec::new();
+    for &engine in engines {
+        let options = Options { engine, jobs: Some(1), ..Options::default() };
+        let decisions = verify(&model, &options, &Budget::default().with_work(WORK));
+        let decision = decisions.map_err(|error| (engine, error.to_string()))?.remove(0);
+        if let Some(fault) = decision.warnings.iter().find(|warning| warning.starts_with("internal")) {
+            return Err((engine, fault.clone()));
+        }
+        match decision.verdict {
+            Verdict::Unknown(_) => {}
+            verdict if (verdict == Verdict::Holds) == holds => deciders.push(engine),
+            verdict => return Err((engine, format!("wrong verdict {verdict:?} from {}", decision.engine))),
+        }
+    }
+    Ok(Some((holds, deciders)))
+}
+
+/// Deletes each statement without which the engine still fails.
+fn shrink(mut program: Program, engine: Engine) -> Program {
+    for at in (0..program.lines.len()).rev() {
+        let line = program.lines.remove(at);
+        if !line.is_optional || compare(&program, &[engine]).is_ok() {
+            program.lines.insert(at, line);
+        }
+    }
+    program
+}
+
+fn seeds() -> std::ops::Range<u64> {
+    let range = std::env::var("CVERIFY_SEEDS").unwrap_or("0..60".into());
+    let (first, end) = range.split_once("..").expect("CVERIFY_SEEDS is FIRST..END");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+fn run_seeds() {
+    let (mut answers, mut decided, mut failures) = ([0, 0], BTreeMap::new(), 0);
+    for seed in seeds() {
+        let program = generate::program(seed);
+        match compare(&program, &ENGINES) {
+            Ok(None) => {}
+            Ok(Some((holds, deciders))) => {
+                answers[usize::from(holds)] += 1;
+                deciders.iter().for_each(|engine| *decided.entry(format!("{engine:?}")).or_insert(0) += 1);
+            }
+            Err((engine, problem)) => {
+                let program = shrink(program, engine);
+                let (statements, weak) = (&program.statements, program.weak_fairness);
+                println!(
+                    "seed {seed}, {engine:?}: {problem}\n{statements:?}, weak fairness {weak}\n{}",
+                    source(&program)
+                );
+                failures += 1;
+            }
+        }
+    }
+    let [violated, holding] = answers;
+    println!("{} programs compared ({holding} hold, {violated} violated); decided: {decided:?}", holding + violated);
+    assert_eq!(failures, 0);
+    assert!(holding > 0 && violated > 0 && 10 * decided["Auto"] >= 9 * (holding + violated));
+}
+
+#[test]
+fn every_engine_agrees_with_the_reference() {
+    std::thread::Builder::new().stack_size(256 << 20).spawn(run_seeds).unwrap().join().unwrap();
+}
