@@ -4,8 +4,10 @@
 //! [`report::Report`] puts the decisions in the user's terms.
 
 pub mod load;
+pub mod replay;
 pub mod report;
 pub mod source;
+pub mod testgen;
 pub mod verify;
 
 pub use cverify_model::{Budget, Check, Model, Stop, Verdict};

@@ -74,6 +74,9 @@ struct OutputArguments {
     /// Also write a page on which to step through traces and rounds of refinement
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// Save the first counterexample's inputs and schedule, for `cverify replay`
+    #[arg(long, value_name = "FILE")]
+    save_trace: Option<PathBuf>,
     /// Print each round of refinement
     #[arg(long)]
     iterations: bool,
@@ -151,6 +154,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     output::deliver(arguments.output.output.as_deref(), &arguments.output.render(&report))?;
     if let Some(path) = &arguments.output.report {
         output::write_file(path, &report::html::render(model, &decisions))?;
+    }
+    if let Some(path) = &arguments.output.save_trace {
+        super::replay::save(path, &arguments.input.input(&budget)?.program, model, &decisions)?;
     }
     Ok(report.answer().into())
 }

@@ -35,7 +35,7 @@ pub struct Limits {
     pub memory: Option<u32>,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (f64::MIN_POSITIVE..1e9).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("expected a positive number of seconds")
 }

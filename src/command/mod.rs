@@ -6,6 +6,8 @@ mod limits;
 mod memory;
 mod model;
 mod output;
+mod replay;
+mod tests;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -39,6 +41,10 @@ struct CommandLine {
 enum Command {
     /// Print the model of a program
     Model(model::Arguments),
+    /// Generate inputs and schedules that cover a program's branches and lock orders
+    Tests(tests::Arguments),
+    /// Build the program with gcc and run saved counterexamples or generated tests on it
+    Replay(replay::Arguments),
     /// Print a script that completes cverify's options in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -103,6 +109,8 @@ fn dispatch() -> Result<Status> {
     match line.command {
         None => check::run(line.check),
         Some(Command::Model(arguments)) => model::run(arguments),
+        Some(Command::Tests(arguments)) => tests::run(arguments),
+        Some(Command::Replay(arguments)) => replay::run(arguments),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut grammar, "cverify", &mut script);

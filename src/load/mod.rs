@@ -28,6 +28,13 @@ pub struct Input {
     pub predicates: Vec<String>,
 }
 
+impl Input {
+    /// Whether the files are C, and not a net or a saved model.
+    pub fn is_c(&self) -> bool {
+        !self.program.files.iter().any(|file| has_extension(file, "model") || has_extension(file, "pnml"))
+    }
+}
+
 /// A model with its properties.
 #[derive(Clone, Debug)]
 pub struct Loaded {

@@ -1,0 +1,17 @@
+/* The intrinsics that cannot be functions. The runtime has the others. */
+void __cverify_atomic_begin(void), __cverify_atomic_end(void), __cverify_error_call(void), __cverify_blocked(void);
+unsigned __int128 __cverify_input(const char *source);
+
+#define __VERIFIER_atomic_begin __cverify_atomic_begin
+#define __VERIFIER_atomic_end __cverify_atomic_end
+#define reach_error __cverify_error_call
+
+/* The schedule says when a wait is over. Reading the condition is where the thread waits for its turn. */
+#define __cverify_atomic_when(condition) (__cverify_atomic_begin(), (condition) ? (void)0 : __cverify_blocked())
+#define __cverify_idle_until __cverify_atomic_when
+#define __cverify_atomic_when_or_spuriously(condition) (__cverify_atomic_begin(), (condition) ? (void)__cverify_thread() : (void)0)
+#define __cverify_optionally() ((void)0)
+#define __cverify_assumption(text) ((void)0)
+#define __cverify_acquired(lock, exclusive) ((void)0)
+#define __cverify_released(lock) ((void)0)
+#define __cverify_run_destructors() ((void)0)
