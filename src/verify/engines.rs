@@ -64,6 +64,9 @@ fn by_unrolling(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
 }
 
 fn by_refinement(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
+    if !job.is_safety() {
+        return cverify_refine::liveness::check(&flat.system, &flat.query, budget);
+    }
     let options = cverify_refine::Options { keep_boolean_programs: job.options.keep_boolean_programs };
     cverify_refine::check(&flat.system, &flat.query, &options, budget)
 }

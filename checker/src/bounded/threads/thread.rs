@@ -170,8 +170,10 @@ impl Thread {
                 rivals.insert(own);
             }
         }
-        for (variable, _) in events[start + 1..].iter().flat_map(|(_, event)| &event.writes) {
-            rivals[*variable].insert(own);
+        let written_later = events[start + 1..].iter().flat_map(|(_, event)| &event.writes).map(|write| write.0);
+        // The heir has to wait for the flags, so it reads them from the schedule.
+        for variable in written_later.chain(flags.iter().copied()) {
+            rivals[variable].insert(own);
         }
         Some((events[start].1.after.clone(), rivals))
     }
