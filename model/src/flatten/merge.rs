@@ -304,7 +304,7 @@ fn compose(mut first: Edge, second: &Edge) -> Edge {
 }
 
 /// Whether some required edge is enabled in every state, as far as the guards' propositional shape shows.
-fn is_total(edges: &[&Edge]) -> bool {
+pub fn is_total(edges: &[&Edge]) -> bool {
     let mut splits_left = 64;
     is_tautology(Expr::any(edges.iter().filter(|edge| !edge.optional).map(|edge| edge.guard)), &mut splits_left)
 }

@@ -19,6 +19,9 @@ mod way_back;
 
 use std::collections::BTreeSet;
 
+pub use merge::is_total;
+pub use slice::liveness;
+
 use crate::{Budget, Check, Ctl, Cut, Expr, Goal, Ltl, Model, ProcessId, Query, Span, Stop, System, VarId, Variable};
 
 /// The most nodes that inlining may make.

@@ -114,9 +114,14 @@ impl<'a> Control<'a> {
 }
 
 impl Access {
+    /// Whether this and another thread's access are a data race if both take place, on the same cell.
+    pub fn conflicts_with(&self, other: &Access) -> bool {
+        self.variable == other.variable && (self.writes || other.writes) && !(self.atomic && other.atomic)
+    }
+
     /// When this and another thread's access are a data race. Both are over one set of variables.
     pub fn races_with(&self, other: &Access) -> Expr {
-        if self.variable != other.variable || !(self.writes || other.writes) || (self.atomic && other.atomic) {
+        if !self.conflicts_with(other) {
             return Expr::bool(false);
         }
         let same_cell = self.index.zip(other.index).map_or(Expr::bool(true), |(own, theirs)| own.equals(theirs));

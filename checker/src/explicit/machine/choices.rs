@@ -1,0 +1,174 @@
+//! Which values of an input, or of an arbitrary variable, a search has to try.
+//!
+//! A value is followed through every copy. Where all its uses compare it with constants or take a remainder, the
+//! constants cut its range into intervals, and in each the first few values stand for all: values of one interval and
+//! one residue give bisimilar states. Any other use needs every value that the guard lets through. If those are too
+//! many, a sample is tried, and the search can no longer prove anything.
+
+use std::collections::BTreeSet;
+
+use cverify_model::expr::{mask, signed};
+use cverify_model::{BinaryOp, Edge, Expr, Kind, Sort, System, Value, VarId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+const MAX_VALUES: u128 = 1 << 10;
+const MAX_SAMPLES: usize = 8;
+/// The period of a value of which every bit matters.
+const APERIODIC: u128 = 1 << 64;
+
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub values: Vec<u64>,
+    /// Every other value behaves like one of these.
+    pub is_exact: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Use {
+    Equals(u64),
+    Order(u64),
+    Period(u128),
+    Copy(VarId),
+}
+
+const WHOLE: Use = Use::Period(APERIODIC);
+
+/// The uses of each variable and input.
+#[derive(Default)]
+struct Survey {
+    uses: FxHashMap<Expr, Vec<Use>>,
+    seen: FxHashSet<(Expr, Use)>,
+}
+
+impl Survey {
+    fn edge(&mut self, edge: &Edge) {
+        self.note(edge.guard, WHOLE);
+        edge.assignments.iter().for_each(|&(variable, value)| self.note(value, Use::Copy(variable)));
+    }
+
+    fn note(&mut self, expr: Expr, how: Use) {
+        use BinaryOp::*;
+        if expr.is_closed() || !self.seen.insert((expr, how)) {
+            return;
+        }
+        let period = |period: u128| Use::Period(if period == 0 { APERIODIC } else { period.min(APERIODIC) });
+        let power = |bits: u32| period(1 << bits.min(64));
+        match expr.kind() {
+            Kind::Var(_) | Kind::Input(_) => self.uses.entry(expr).or_default().push(how),
+            Kind::ZeroExtend(of) | Kind::SignExtend(of) | Kind::Filled(of) => self.note(of, how),
+            Kind::Ite(whole, one, other) | Kind::Store(one, whole, other) => {
+                [(whole, WHOLE), (one, how), (other, how)].into_iter().for_each(|(part, how)| self.note(part, how));
+            }
+            Kind::Select(array, index) => {
+                self.note(array, how);
+                self.note(index, WHOLE);
+            }
+            Kind::Extract(of, low) => self.note(of, power(low + expr.width())),
+            Kind::Binary(op, left, right) => {
+                let how = match (op, left.as_const(), right.as_const()) {
+                    (Eq, Some(constant), _) | (Eq, _, Some(constant)) => Use::Equals(constant as u64),
+                    (Ult | Slt, Some(constant), _) => Use::Order((constant as u64).wrapping_add(1)),
+                    (Ult | Slt, _, Some(constant)) => Use::Order(constant as u64),
+                    (URem, _, Some(divisor)) => period(divisor),
+                    (SRem, _, Some(divisor)) => period(signed(divisor, right.width()).unsigned_abs()),
+                    (And, _, Some(bits)) => power(u128::BITS - bits.leading_zeros()),
+                    _ => WHOLE,
+                };
+                self.note(left, how);
+                self.note(right, how);
+            }
+            kind => kind.operands().for_each(|operand| self.note(operand, WHOLE)),
+        }
+    }
+
+    fn of(&self, leaf: Expr) -> &[Use] {
+        self.uses.get(&leaf).map_or(&[], Vec::as_slice)
+    }
+}
+
+pub struct Choices<'a> {
+    system: &'a System,
+    survey: Survey,
+}
+
+impl<'a> Choices<'a> {
+    /// `watched` are the expressions, besides the edges', whose values matter.
+    pub fn new(system: &'a System, watched: &[Expr]) -> Choices<'a> {
+        let mut survey = Survey::default();
+        system.edges().for_each(|edge| survey.edge(edge));
+        watched.iter().for_each(|&expr| survey.note(expr, WHOLE));
+        Choices { system, survey }
+    }
+
+    pub fn of_variable(&self, variable: VarId) -> Choice {
+        self.choose(self.system.variables[variable].sort.width(), &[Use::Copy(variable)], &|_| true)
+    }
+
+    /// For scalar inputs. That of an array is of no use.
+    pub fn of_inputs(&self, edge: &Edge) -> Vec<Choice> {
+        let mut survey = Survey::default();
+        survey.edge(edge);
+        let conjuncts = edge.guard.conjuncts();
+        let choice = |(number, &sort): (u32, &Sort)| {
+            let input = Expr::input(number, sort);
+            let alone = conjuncts.iter().filter(|part| !part.has_variables() && part.leaves() == [input]);
+            let bounds = Expr::all(alone.copied().filter(|&part| !sort.is_array() && only_compares(part, input)));
+            self.choose(sort.width(), survey.of(input), &|value| bounds.holds(&mut |_| Value::Scalar(value)))
+        };
+        (0..).zip(&edge.inputs).map(choice).collect()
+    }
+
+    /// `admits` is constant on each interval.
+    fn choose(&self, width: u32, direct: &[Use], admits: &dyn Fn(u128) -> bool) -> Choice {
+        let all = mask(width);
+        let (mut points, mut starts) = (BTreeSet::new(), BTreeSet::from([0, all / 2 + 1, all + 1]));
+        let (mut period, mut is_ordered) = (1, false);
+        let (mut pending, mut followed) = (direct.to_vec(), FxHashSet::default());
+        while let Some(how) = pending.pop() {
+            match how {
+                Use::Equals(constant) => _ = points.insert(u128::from(constant) & all),
+                Use::Order(start) => _ = starts.insert(u128::from(start) & all),
+                Use::Period(other) => period = common_multiple(period, other),
+                Use::Copy(to) if followed.insert(to) => pending.extend(self.survey.of(self.system.var(to))),
+                Use::Copy(_) => {}
+            }
+            is_ordered |= matches!(how, Use::Order(_) | Use::Period(_));
+        }
+        if !is_ordered {
+            points.extend((0..=all).find(|other| !points.contains(other)));
+            let values = points.into_iter().filter(|&value| admits(value)).map(|value| value as u64);
+            return Choice { values: values.collect(), is_exact: true };
+        }
+        starts.extend(points.iter().flat_map(|&point| [point, point + 1]));
+        let intervals = starts.iter().copied().zip(starts.iter().copied().skip(1)).filter(|&(start, _)| admits(start));
+        let intervals: Vec<(u128, u128)> = intervals.collect();
+        if intervals.iter().map(|(start, end)| period.min(end - start)).sum::<u128>() <= MAX_VALUES {
+            let values = intervals.into_iter().flat_map(|(start, end)| start..end.min(start + period));
+            return Choice { values: values.map(|value| value as u64).collect(), is_exact: true };
+        }
+        Choice { values: sample(&intervals, width), is_exact: false }
+    }
+}
+
+fn only_compares(condition: Expr, input: Expr) -> bool {
+    let mut survey = Survey::default();
+    survey.note(condition, WHOLE);
+    survey.of(input).iter().all(|how| matches!(how, Use::Equals(_) | Use::Order(_)))
+}
+
+fn common_multiple(one: u128, other: u128) -> u128 {
+    let (mut divisor, mut rest) = (one, other);
+    while rest != 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    (one / divisor).saturating_mul(other).min(APERIODIC)
+}
+
+/// The ends of the intervals, the nearest to zero first.
+fn sample(intervals: &[(u128, u128)], width: u32) -> Vec<u64> {
+    let near_ends = |&(start, end): &(u128, u128)| (start..end).take(if start == 0 { 3 } else { 1 }).chain([end - 1]);
+    let mut values: Vec<u128> = intervals.iter().flat_map(near_ends).collect();
+    values.sort_by_key(|&value| (signed(value, width).unsigned_abs(), value));
+    values.dedup();
+    values.into_iter().take(MAX_SAMPLES).map(|value| value as u64).collect()
+}

@@ -1,0 +1,184 @@
+//! From a system's edges to rules over packed states.
+
+use cverify_model::flatten::liveness;
+use cverify_model::{BinaryOp, Budget, Edge, EdgeId, Expr, Kind, LocationId, NodeKind, ProcessId, Sort, System, VarId};
+use fixedbitset::FixedBitSet;
+
+use super::choices::Choice;
+use super::evaluator::{Code, WORD_BITS};
+use super::layout::{Field, Pattern};
+use super::{Machine, Settings};
+use crate::explicit::GiveUp;
+
+/// A node.
+pub struct Place {
+    pub rules: Vec<Rule>,
+    pub kind: NodeKind,
+    pub exclusive: bool,
+    pub is_loop_head: bool,
+    /// No other process needs to step while one is here.
+    pub is_passable: bool,
+}
+
+/// An edge.
+pub struct Rule {
+    pub edge: EdgeId,
+    pub optional: bool,
+    pub is_visible: bool,
+    /// With `guard`, the conjuncts that have no input.
+    pub required: Pattern,
+    pub guard: Option<Code>,
+    pub inputs: Vec<Input>,
+    pub computed: Vec<(Field, Code)>,
+    /// The new node, assigned constants, and zeros for the variables that die.
+    pub constant: Pattern,
+}
+
+pub struct Input {
+    pub choice: Choice,
+    /// The conjuncts whose last input this is.
+    pub constraint: Option<Code>,
+    /// The variable that is left unset instead of receiving the input.
+    pub postponed: Option<VarId>,
+}
+
+pub fn require_support(system: &System, watched: &[Expr]) -> Result<(), GiveUp> {
+    let is_wide =
+        |sort: Sort| sort.width() > WORD_BITS || matches!(sort, Sort::Array { index, .. } if index > WORD_BITS);
+    let inputs = system.edges().flat_map(|edge| edge.inputs.iter().copied());
+    let mut fits = !system.variables.iter().map(|variable| variable.sort).chain(inputs).any(is_wide);
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut pending: Vec<Expr> = system.edges().flat_map(Edge::expressions).chain(watched.iter().copied()).collect();
+    while let Some(expr) = pending.pop() {
+        fits &= !(expr.sort().is_array() && is_wide(expr.sort()));
+        fits &= !matches!(expr.kind(), Kind::Binary(_, left, _) if left.sort().is_array());
+        pending.extend(expr.kind().operands().filter(|&operand| operand.size() > 1 && seen.insert(operand)));
+    }
+    if fits { Ok(()) } else { Err(GiveUp::Unsupported) }
+}
+
+/// The inputs that the edge only copies, each into one scalar variable.
+pub fn copied_inputs(edge: &Edge) -> Vec<(u32, VarId)> {
+    if edge.inputs.is_empty() {
+        return Vec::new();
+    }
+    let mut uses = vec![0; edge.inputs.len()];
+    for leaf in edge.expressions().filter(|expr| expr.has_inputs()).flat_map(Expr::leaves) {
+        input_number(leaf).into_iter().for_each(|number| uses[number as usize] += 1);
+    }
+    let scalars = edge.assignments.iter().filter(|(_, value)| !value.sort().is_array());
+    let copies = scalars.filter_map(|&(variable, value)| Some((input_number(value)?, variable)));
+    copies.filter(|&(number, _)| uses[number as usize] == 1).collect()
+}
+
+fn input_number(expr: Expr) -> Option<u32> {
+    if let Kind::Input(number) = expr.kind() { Some(number) } else { None }
+}
+
+/// Reads `variable == constant`.
+fn fixed_variable(condition: Expr) -> Option<(VarId, u64)> {
+    match condition.kind() {
+        Kind::Var(variable) => Some((variable, 1)),
+        Kind::Not(of) => Some((of.as_var()?, 0)),
+        Kind::Binary(BinaryOp::Eq, left, right) => Some((left.as_var()?, right.as_const()? as u64)),
+        _ => None,
+    }
+}
+
+impl Machine<'_> {
+    /// Also notes which of the process's variables are dead from the start.
+    pub(super) fn add_process(&mut self, id: ProcessId, settings: &Settings, budget: &Budget) -> Result<(), GiveUp> {
+        let (system, process) = (self.system, &self.system.processes[id]);
+        let count = system.variables.len();
+        let own = VarId::range(count).filter(|&variable| self.usage.is_read_only_by(variable, id));
+        let mut own: FixedBitSet = own.map(VarId::index).collect();
+        own.grow(count);
+        let live = liveness(process, count, &|variable| own[variable.index()], budget)?;
+        own.difference(&live[0]).for_each(|variable| self.starts_dead[variable] = true);
+        let (outgoing, loop_heads) = (process.outgoing(), process.loop_heads());
+        let mut places = Vec::new();
+        for (from, node) in LocationId::enumerate(&process.nodes) {
+            budget.spend(3 * outgoing[from].len() as u64)?;
+            let mut rules = Vec::new();
+            for &edge_id in &outgoing[from] {
+                let edge = &process.edges[edge_id];
+                let before = live[from].difference(&live[edge.to]).chain(edge.writes().map(VarId::index));
+                let dying: Vec<VarId> = before.filter(|&at| own[at] && !live[edge.to][at]).map(VarId::new).collect();
+                rules.push(self.rule(id, edge_id, &dying));
+            }
+            let is_local = |edge: &Edge| {
+                !process.nodes[edge.to].exclusive
+                    && !edge.writes().chain(edge.reads()).any(|variable| self.usage.is_shared(variable))
+            };
+            let is_alone = node.exclusive || system.processes.len() == 1;
+            let has_no_choice = |input: &Input| input.choice.values.len() == 1 && input.choice.is_exact;
+            let is_passable = settings.merges
+                && node.accesses.is_empty()
+                && rules.iter().flat_map(|rule| &rule.inputs).all(|it| has_no_choice(it) && it.constraint.is_none())
+                && rules.iter().any(|rule| !rule.is_visible)
+                && (is_alone || outgoing[from].iter().all(|&edge| is_local(&process.edges[edge])));
+            let (kind, exclusive, is_loop_head) = (node.kind, node.exclusive, loop_heads[from]);
+            places.push(Place { rules, kind, exclusive, is_loop_head, is_passable });
+        }
+        self.places.push(places);
+        Ok(())
+    }
+
+    fn rule(&mut self, process: ProcessId, id: EdgeId, dying: &[VarId]) -> Rule {
+        let edge = self.system.edge(process, id);
+        let mut required = Pattern::default();
+        let mut conjuncts = vec![Vec::new(); edge.inputs.len() + 1];
+        for conjunct in edge.guard.conjuncts() {
+            let fixed = fixed_variable(conjunct).map(|(variable, value)| (self.layout.variables[variable], value));
+            if conjunct.has_inputs() {
+                let last = conjunct.leaves().into_iter().filter_map(input_number).max();
+                conjuncts[last.map_or(0, |last| last as usize + 1)].push(conjunct);
+            } else if !fixed.is_some_and(|(slot, value)| slot.unset.is_none() && required.add(slot.value, value)) {
+                conjuncts[0].push(conjunct);
+            }
+        }
+        let compile = |parts: Vec<Expr>| (!parts.is_empty()).then(|| self.evaluator.compile(Expr::all(parts)));
+        let conditions: Vec<Option<Code>> = conjuncts.into_iter().map(compile).collect();
+        let mut rule = Rule {
+            edge: id,
+            optional: edge.optional,
+            is_visible: self.usage.is_visible(&self.system.processes[process], edge),
+            required,
+            guard: conditions[0],
+            inputs: self.inputs(edge, &conditions[1..]),
+            computed: Vec::new(),
+            constant: Pattern::default(),
+        };
+        rule.constant.add(self.layout.control[process], edge.to.0.into());
+        let cleared = dying.iter().map(|&variable| (variable, Expr::bool(false)));
+        for (variable, value) in cleared.chain(edge.assignments.iter().copied().filter(|it| !dying.contains(&it.0))) {
+            let slot = self.layout.variables[variable];
+            let is_postponed = input_number(value).is_some_and(|at| rule.inputs[at as usize].postponed.is_some());
+            slot.unset.into_iter().for_each(|unset| _ = rule.constant.add(unset, is_postponed.into()));
+            match value.as_const().or(is_postponed.then_some(0)) {
+                Some(constant) => _ = rule.constant.add(slot.value, constant as u64),
+                None => rule.computed.push((slot.value, self.evaluator.compile(value))),
+            }
+        }
+        rule
+    }
+
+    fn inputs(&mut self, edge: &Edge, constraints: &[Option<Code>]) -> Vec<Input> {
+        if edge.inputs.is_empty() {
+            return Vec::new();
+        }
+        let input = |(choice, &constraint)| Input { choice, constraint, postponed: None };
+        let mut inputs: Vec<Input> = self.choices.of_inputs(edge).into_iter().zip(constraints).map(input).collect();
+        for (number, variable) in copied_inputs(edge) {
+            if self.layout.variables[variable].unset.is_some() {
+                inputs[number as usize].choice = Choice { values: vec![0], is_exact: true };
+                inputs[number as usize].postponed = Some(variable);
+            }
+        }
+        for (input, _) in inputs.iter_mut().zip(&edge.inputs).filter(|(_, sort)| sort.is_array()) {
+            input.choice = self.arbitrary_array.clone();
+        }
+        self.evaluator.inputs.resize(self.evaluator.inputs.len().max(inputs.len()), 0);
+        inputs
+    }
+}

@@ -1,0 +1,127 @@
+//! Where each node number and each variable lies in a state's words.
+
+use cverify_model::{BinaryOp, Expr, Kind, System, VarId};
+
+/// Some bits of one word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field {
+    word: u32,
+    shift: u32,
+    /// The largest value that fits.
+    pub most: u64,
+}
+
+impl Field {
+    #[inline]
+    pub fn get(self, state: &[u64]) -> u64 {
+        state[self.word as usize] >> self.shift & self.most
+    }
+
+    #[inline]
+    pub fn set(self, state: &mut [u64], value: u64) {
+        let word = &mut state[self.word as usize];
+        *word = *word & !(self.most << self.shift) | (value & self.most) << self.shift;
+    }
+}
+
+/// Constant values of some fields, which are tested or written a word at a time.
+#[derive(Clone, Default)]
+pub struct Pattern(Vec<(u32, u64, u64)>);
+
+impl Pattern {
+    /// Returns false, and adds nothing, if the value does not fit or the field has one already.
+    pub fn add(&mut self, field: Field, value: u64) -> bool {
+        let (mask, bits) = (field.most << field.shift, value << field.shift);
+        match self.0.iter_mut().find(|(word, ..)| *word == field.word) {
+            _ if value > field.most => return false,
+            Some(known) if known.1 & mask != 0 => return false,
+            Some(known) => *known = (field.word, known.1 | mask, known.2 | bits),
+            None => self.0.push((field.word, mask, bits)),
+        }
+        true
+    }
+
+    #[inline]
+    pub fn matches(&self, state: &[u64]) -> bool {
+        self.0.iter().all(|&(word, mask, bits)| state[word as usize] & mask == bits)
+    }
+
+    #[inline]
+    pub fn write(&self, state: &mut [u64]) {
+        self.0.iter().for_each(|&(word, mask, bits)| state[word as usize] = state[word as usize] & !mask | bits);
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub value: Field,
+    /// Says that the variable holds an arbitrary value which has not been chosen yet. `value` is then zero.
+    pub unset: Option<Field>,
+}
+
+#[derive(Clone)]
+pub struct Layout {
+    pub words: usize,
+    pub control: Vec<Field>,
+    pub variables: Vec<Slot>,
+}
+
+impl Layout {
+    pub fn new(system: &System, may_be_unset: &[bool]) -> Layout {
+        let mut used: Vec<u32> = vec![0];
+        let mut allocate = |bits: u32| {
+            let bits = bits.max(1);
+            let recent = used.len().saturating_sub(8)..used.len();
+            let word = recent.into_iter().find(|&word| used[word] + bits <= 64).unwrap_or(used.len());
+            used.resize(used.len().max(word + 1), 0);
+            used[word] += bits;
+            Field { word: word as u32, shift: used[word] - bits, most: u64::MAX >> (64 - bits) }
+        };
+        let control = system.processes.iter().map(|process| allocate(bit_length(process.nodes.len() as u128 - 1)));
+        let control = control.collect();
+        let slot = |(bits, &unset): (u32, &bool)| Slot { value: allocate(bits), unset: unset.then(|| allocate(1)) };
+        let variables = needed_bits(system).into_iter().zip(may_be_unset).map(slot).collect();
+        Layout { words: used.len(), control, variables }
+    }
+}
+
+fn bit_length(value: u128) -> u32 {
+    u128::BITS - value.leading_zeros()
+}
+
+/// For each variable, how many of its low bits can ever be set.
+fn needed_bits(system: &System) -> Vec<u32> {
+    let initially = system.variables.iter().map(|variable| match variable.initial.and_then(Expr::as_const) {
+        _ if variable.sort.is_array() => u32::BITS,
+        Some(value) => bit_length(value),
+        None => variable.sort.width(),
+    });
+    let mut bits: Vec<u32> = initially.collect();
+    let scalars = system.edges().flat_map(|edge| &edge.assignments).filter(|(_, value)| !value.sort().is_array());
+    let mut open: Vec<(VarId, Expr)> = scalars.copied().collect();
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        open.retain(|&(variable, value)| {
+            let needed = bits_of(value, &bits);
+            changed |= needed > bits[variable];
+            bits[variable] = bits[variable].max(needed);
+            value.has_variables() && bits[variable] < value.width()
+        });
+    }
+    bits
+}
+
+fn bits_of(value: Expr, variables: &[u32]) -> u32 {
+    const MAX_SIZE: u32 = 1000;
+    let of = |operand| bits_of(operand, variables);
+    match value.kind() {
+        _ if value.size() > MAX_SIZE => value.width(),
+        Kind::Const(constant) => bit_length(constant),
+        Kind::Var(variable) => variables[variable],
+        Kind::ZeroExtend(narrow) => of(narrow),
+        Kind::Extract(wide, low) => of(wide).saturating_sub(low).min(value.width()),
+        Kind::Ite(_, one, other) | Kind::Binary(BinaryOp::Or | BinaryOp::Xor, one, other) => of(one).max(of(other)),
+        Kind::Binary(BinaryOp::And, one, other) => of(one).min(of(other)),
+        _ => value.width(),
+    }
+}

@@ -1,0 +1,111 @@
+//! The explicit-state engine: it visits states one by one, on the fly, and stores each whole.
+//!
+//! It is exact where every input either has few values that matter or is never read. Elsewhere it tries samples, and
+//! then only the runs that it finds count.
+
+mod goal;
+mod machine;
+mod recorder;
+mod reduction;
+mod safety;
+mod shorten;
+mod simulate;
+mod table;
+mod temporal;
+#[cfg(test)]
+mod tests;
+mod usage;
+
+use cverify_model::{Budget, Goal, Outcome, Query, Step, Stop, System};
+
+pub use reduction::Reductions;
+
+use crate::automaton::Untranslated;
+use machine::{Machine, Settings, Successors};
+use table::Table;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub reductions: Reductions,
+}
+
+/// Why there is no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum GiveUp {
+    #[error("an input or uninitialised data has too many values to try them all")]
+    Sampled,
+    #[error("the explicit engine takes no variable wider than 64 bits and compares no whole arrays")]
+    Unsupported,
+    #[error("the explicit engine takes fewer than 128 fair threads, fairness conditions and eventualities")]
+    TooManyConditions,
+    #[error(transparent)]
+    Untranslated(#[from] Untranslated),
+    #[error(transparent)]
+    Stopped(#[from] Stop),
+}
+
+impl From<GiveUp> for Outcome {
+    fn from(why: GiveUp) -> Outcome {
+        Outcome::unknown(why.to_string())
+    }
+}
+
+struct Statistics {
+    states: u32,
+    steps: u64,
+}
+
+impl From<Statistics> for Vec<(&'static str, u64)> {
+    fn from(Statistics { states, steps }: Statistics) -> Self {
+        vec![("states", states.into()), ("transitions", steps)]
+    }
+}
+
+/// A lasso may need further laps before the variables that nothing reads any more repeat too.
+pub fn check(system: &System, query: &Query, options: &Options, budget: &Budget) -> Outcome {
+    let outcome = match query {
+        Query::Safety(goal) => safety::check(system, *goal, options.reductions, budget),
+        Query::Ltl(formula) => temporal::ltl::check(system, formula, options.reductions, budget),
+        Query::Ctl(formula) => temporal::ctl::check(system, formula, options.reductions, budget),
+    };
+    outcome.unwrap_or_else(Outcome::from)
+}
+
+/// Looks for a bad state on random runs, which are the same each time. It proves nothing.
+pub fn simulate(system: &System, goal: Goal, budget: &Budget) -> Outcome {
+    simulate::simulate(system, goal, budget).unwrap_or_else(Outcome::from)
+}
+
+/// States are numbered from 0, the initial ones first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StateCount {
+    pub states: u32,
+    pub initial: u32,
+}
+
+/// Counts the reachable states, with nothing reduced. `list` is told each step, between the numbers of its states.
+pub fn explore(
+    system: &System,
+    mut list: Option<&mut dyn FnMut(u32, Step, u32)>,
+    budget: &Budget,
+) -> Result<StateCount, GiveUp> {
+    let mut machine = Machine::new(system, None, &Settings { eager_arrays: true, ..Settings::default() }, budget)?;
+    let mut states = Table::new(machine.layout.words);
+    machine.initial_states().iter().for_each(|state| _ = states.insert(state));
+    let initial = states.len();
+    let mut successors = if list.is_some() { Successors::with_steps(&machine) } else { Successors::new(&machine) };
+    let mut from = 0;
+    while from < states.len() && !machine.has_sampled {
+        machine.charge(budget)?;
+        successors.clear();
+        let state = states.row(from);
+        machine.movers(state).for_each(|process| machine.add_successors(state, process, &mut successors));
+        states.anticipate(successors.states());
+        for at in 0..successors.len() {
+            let to = states.insert(successors.state(at)).0;
+            list.iter_mut().zip(successors.take_steps(at)).for_each(|(list, (step, _))| list(from, step, to));
+        }
+        from += 1;
+    }
+    if machine.has_sampled { Err(GiveUp::Sampled) } else { Ok(StateCount { states: states.len(), initial }) }
+}

@@ -1,0 +1,98 @@
+//! Ways to visit fewer states, or to take fewer steps, that keep the answer.
+
+mod counters;
+mod footprint;
+mod sleep;
+mod stubborn;
+mod symmetry;
+
+use cverify_model::Query;
+
+pub use sleep::{Asleep, SleepSets};
+pub use symmetry::Symmetry;
+
+use super::machine::{Machine, Successors};
+use counters::CounterSets;
+use stubborn::StubbornSets;
+
+/// Which reductions are on. The default has them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reductions {
+    /// States that no other process and no atom can tell from the next are not stored.
+    pub merge: bool,
+    pub stubborn: bool,
+    pub sleep: bool,
+    pub symmetry: bool,
+    /// Independent transitions of a net fire as one step.
+    pub covering: bool,
+}
+
+impl Reductions {
+    pub const NONE: Reductions =
+        Reductions { merge: false, stubborn: false, sleep: false, symmetry: false, covering: false };
+}
+
+impl Default for Reductions {
+    fn default() -> Reductions {
+        Reductions { merge: true, stubborn: true, sleep: true, symmetry: true, covering: true }
+    }
+}
+
+enum Method {
+    Processes(StubbornSets),
+    Counters(CounterSets),
+}
+
+/// Chooses, in a state, invisible steps that are enough to take. The search adds the condition on cycles.
+pub struct PartialOrder {
+    method: Method,
+    /// Grows with each success and shrinks with each failure. Without any, few states are tried.
+    credit: u32,
+    asked: u32,
+}
+
+impl PartialOrder {
+    const MAX_CREDIT: u32 = 4096;
+    const REWARD: u32 = 32;
+    const TRIED_WITHOUT_CREDIT: u32 = 64;
+
+    /// The query is one of safety, or an LTL formula without `X`.
+    pub fn new(machine: &mut Machine, query: &Query, reductions: Reductions) -> Option<PartialOrder> {
+        let method = match machine.system.counter_rules() {
+            Some(rules) if reductions.stubborn || reductions.covering => {
+                Method::Counters(CounterSets::new(machine, &rules, query, reductions))
+            }
+            _ if reductions.stubborn && machine.processes().count() > 1 => {
+                Method::Processes(StubbornSets::new(machine, query))
+            }
+            _ => return None,
+        };
+        Some(PartialOrder { method, credit: Self::MAX_CREDIT, asked: 0 })
+    }
+
+    /// Whether recent states could seldom be reduced.
+    pub fn is_fruitless(&self) -> bool {
+        self.credit <= Self::REWARD
+    }
+
+    /// Whether it found something better than all steps; `out`, which was empty, then has their successors.
+    pub fn reduce(&mut self, machine: &mut Machine, state: &[u64], out: &mut Successors) -> bool {
+        self.asked = self.asked.wrapping_add(1);
+        if self.credit == 0 && !self.asked.is_multiple_of(Self::TRIED_WITHOUT_CREDIT) {
+            return false;
+        }
+        self.add_successors(machine, state, out);
+        let is_reduced = !out.is_empty();
+        self.credit = if is_reduced { self.credit + Self::REWARD } else { self.credit.saturating_sub(1) };
+        self.credit = self.credit.min(Self::MAX_CREDIT);
+        is_reduced
+    }
+
+    /// Depends on the state alone. Adds nothing where all steps are needed.
+    pub fn add_successors(&mut self, machine: &mut Machine, state: &[u64], out: &mut Successors) {
+        match &mut self.method {
+            Method::Processes(sets) => sets.add_successors(machine, state, out),
+            Method::Counters(sets) => sets.add_successors(machine, state, out),
+        }
+    }
+}

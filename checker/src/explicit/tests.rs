@@ -1,0 +1,87 @@
+use cverify_model::interpreter::laps_until_repetition;
+use cverify_model::{Outcome, Verdict};
+
+use super::*;
+use crate::testing::{self, Case, Logic, Shape};
+
+/// A larger number in this variable makes a longer test.
+fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("CVERIFY_TEST_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
+
+fn combinations() -> impl Iterator<Item = Reductions> {
+    (0..16).map(|bits| {
+        let [merge, stubborn, sleep, symmetry] = [1, 2, 4, 8].map(|bit| bits & bit != 0);
+        Reductions { merge, stubborn, sleep, symmetry, covering: true }
+    })
+}
+
+/// Adds the laps after which dead variables repeat.
+fn close_loop(system: &System, outcome: &mut Outcome) {
+    let Some(run) = &mut outcome.run else { return };
+    let Some(mut lasso) = run.lasso else { return };
+    match laps_until_repetition(&system.to_model(), &run.to_witness()) {
+        Some(laps) => {
+            let lap = run.steps[lasso.start..].to_vec();
+            lasso.start += laps * lap.len();
+            (0..laps).for_each(|_| run.steps.extend(lap.clone()));
+        }
+        None => lasso.recurrent = true,
+    }
+    run.lasso = Some(lasso);
+}
+
+fn assert_right(case: &Case, reductions: Reductions) {
+    let mut outcome = check(&case.system, &case.query, &Options { reductions }, &Budget::default());
+    close_loop(&case.system, &mut outcome);
+    let has_arbitrary_array = case.system.variables.iter().any(|it| it.sort.is_array() && it.initial.is_none());
+    if has_arbitrary_array { case.assert_sound(&outcome) } else { case.assert_decided(&outcome) }
+}
+
+#[test]
+fn safety_agrees_with_the_naive_answer_under_every_combination_of_reductions() {
+    for seed in seeds(150) {
+        let case = Case::random(seed, Logic::Safety, &Shape { most_processes: 4, ..Shape::default() });
+        combinations().for_each(|reductions| assert_right(&case, reductions));
+    }
+}
+
+#[test]
+fn ltl_agrees_with_the_naive_answer() {
+    for seed in seeds(100) {
+        let case = Case::random(seed, Logic::Ltl, &Shape { inexact_fairness: true, ..Shape::default() });
+        combinations().take(4).for_each(|reductions| assert_right(&case, reductions));
+    }
+}
+
+#[test]
+fn ctl_agrees_with_the_naive_answer() {
+    for seed in seeds(100) {
+        let case = Case::random(seed, Logic::Ctl, &Shape { inexact_fairness: true, ..Shape::default() });
+        combinations().take(2).for_each(|reductions| assert_right(&case, reductions));
+    }
+}
+
+#[test]
+fn random_runs_are_real_and_find_most_shallow_faults() {
+    let (mut faulty, mut found) = (0, 0);
+    for case in seeds(80).map(|seed| Case::random(seed, Logic::Safety, &Shape::default())) {
+        let Query::Safety(goal) = case.query else { unreachable!() };
+        let outcome = simulate(&case.system, goal, &Budget::default().with_work(2000));
+        case.assert_sound(&outcome);
+        faulty += usize::from(!case.holds);
+        found += usize::from(outcome.verdict == Verdict::Violated);
+    }
+    assert!(found * 10 >= faulty * 9, "{found} of {faulty}");
+}
+
+#[test]
+fn counts_the_states_of_the_reference_interpreter() {
+    for seed in seeds(60) {
+        let Case { system, .. } = Case::random(seed, Logic::Ctl, &Shape { arrays: false, ..Shape::default() });
+        let mut highest = 0;
+        let count = explore(&system, Some(&mut |_, _, to| highest = highest.max(to)), &Budget::default()).unwrap();
+        assert_eq!(Some(count.states as usize), testing::count_states(&system, usize::MAX), "seed {seed}");
+        assert_eq!(count.initial.max(highest + 1), count.states);
+    }
+}
