@@ -2,11 +2,8 @@
 
 pub mod automaton;
 pub mod bounded;
-<<<<<<< HEAD
-pub mod paths;
-=======
 pub mod explicit;
->>>>>>> b9063de (Add the explicit-state engine)
+pub mod paths;
 pub mod symbolic;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
