@@ -8,6 +8,7 @@ mod arrays;
 mod constants;
 mod contexts;
 mod inline;
+mod intervals;
 mod known;
 mod merge;
 mod observe;
@@ -126,7 +127,7 @@ pub fn flatten(model: &Model, question: &Question, options: &Options, budget: &B
 impl Flat {
     fn simplify(&mut self, exact_steps: bool, budget: &Budget) -> Result<(), Stop> {
         const MAX_ROUNDS: usize = 12;
-        let mut before = (0, 0, 0);
+        let (mut before, mut has_used_intervals) = ((0, 0, 0), false);
         for _ in 0..MAX_ROUNDS {
             tidy::remove_useless_nodes(self);
             slice::remove_irrelevant_variables(self);
@@ -136,7 +137,9 @@ impl Flat {
             slice::remove_dead_assignments(self, budget)?;
             let size = self.size();
             if size == before && !unroll::unroll_counted_loops(self, budget)? {
-                break;
+                if std::mem::replace(&mut has_used_intervals, true) || !intervals::decide_comparisons(self, budget)? {
+                    break;
+                }
             }
             before = size;
             constants::propagate(self, budget)?;
