@@ -1,7 +1,7 @@
 //! Splits a property into the simplest questions that together decide it.
 
 use cverify_model::flatten::Question;
-use cverify_model::{Check, Ctl, Expr, Ltl, Specification};
+use cverify_model::{Check, Ctl, Expr, Ltl, Model, Specification};
 
 use super::Engine;
 
@@ -13,10 +13,12 @@ pub struct Obligation {
     pub negation_of: Option<Ctl>,
 }
 
-pub fn obligations(specification: &Specification, engine: Engine) -> Vec<Obligation> {
+pub fn obligations(model: &Model, specification: &Specification, engine: Engine) -> Vec<Obligation> {
     let plain = |question| Obligation { question, negation_of: None };
     match specification {
-        Specification::Check(Check::Memory) => vec![plain(Question::Faults(Check::Memory)), plain(Question::Leak)],
+        Specification::Check(Check::Memory) if model.heap.is_some() => {
+            vec![plain(Question::Faults(Check::Memory)), plain(Question::Leak)]
+        }
         Specification::Check(Check::Race) => vec![plain(Question::Race)],
         Specification::Check(Check::Deadlock) => vec![plain(Question::Deadlock)],
         Specification::Check(Check::Termination) => vec![plain(of_ltl(Ltl::Atom(Expr::terminated()).eventually()))],

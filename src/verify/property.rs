@@ -36,12 +36,13 @@ pub struct Attempt<'a> {
 
 impl<'a> Attempt<'a> {
     pub fn new(model: &Arc<Model>, property: &'a Property, options: &Options) -> Attempt<'a> {
-        let pending = obligations(&property.specification, options.engine).into_iter().map(|obligation| Pending {
-            job: Arc::new(Job::new(model, obligation.question, options)),
-            negation_of: obligation.negation_of,
-            doubt: Finding::unknown("no engine was run"),
-            is_hopeless: false,
-        });
+        let pending =
+            obligations(model, &property.specification, options.engine).into_iter().map(|obligation| Pending {
+                job: Arc::new(Job::new(model, obligation.question, options)),
+                negation_of: obligation.negation_of,
+                doubt: Finding::unknown("no engine was run"),
+                is_hopeless: false,
+            });
         Attempt { property, pending: pending.collect(), proofs: Vec::new(), violation: None, time: Duration::ZERO }
     }
 

@@ -110,6 +110,18 @@ pub trait Scope {
     fn leaf_scalar(&self, leaf: Expr) -> Scalar;
     fn leaf_array(&self, leaf: Expr) -> Rc<Memory>;
 
+    /// The truth of an open condition, where the path has fixed it.
+    fn decide(&self, _: Expr) -> Option<bool> {
+        None
+    }
+
+    fn condition(&self, expr: Expr) -> Scalar {
+        match self.scalar(expr) {
+            Scalar::Open(open) => self.decide(open).map_or(Scalar::Open(open), |truth| Scalar::Known(truth.into())),
+            known => known,
+        }
+    }
+
     fn datum(&self, expr: Expr) -> Datum {
         if expr.sort().is_array() { Datum::Array(self.array(expr)) } else { Datum::Scalar(self.scalar(expr)) }
     }
@@ -139,7 +151,7 @@ pub trait Scope {
                     }
                 },
             },
-            Kind::Ite(condition, then, otherwise) => match self.scalar(condition) {
+            Kind::Ite(condition, then, otherwise) => match self.condition(condition) {
                 Known(truth) => self.scalar(if truth == 1 { then } else { otherwise }),
                 Open(condition) => {
                     let [then, otherwise] = [then, otherwise].map(|arm| self.scalar(arm).to_expr(expr.sort()));
@@ -158,7 +170,7 @@ pub trait Scope {
                 Rc::make_mut(&mut memory).store(self.scalar(index), self.scalar(element));
                 memory
             }
-            Kind::Ite(condition, then, otherwise) => match self.scalar(condition) {
+            Kind::Ite(condition, then, otherwise) => match self.condition(condition) {
                 Scalar::Known(truth) => self.array(if truth == 1 { then } else { otherwise }),
                 Scalar::Open(condition) => {
                     Rc::new(Memory::of(condition.ite(self.array(then).whole(), self.array(otherwise).whole())))

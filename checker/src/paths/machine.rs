@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use cverify_model::expr::Substitution;
 use cverify_model::{
-    Action, ArrayValue, Expr, Heap, Kind, Location, LocationId, LocationKind, Model, OFFSET_BITS, ProcedureId,
-    Transition, TransitionId, Value, VarId,
+    Action, ArrayValue, Expr, Heap, Kind, Location, LocationId, LocationKind, Model, Notation, OFFSET_BITS,
+    POINTER_BITS, ProcedureId, Transition, TransitionId, Value, VarId,
 };
 use smallvec::SmallVec;
 
@@ -58,6 +58,8 @@ pub struct Machine<'a> {
     pub model: &'a Model,
     pub slots: Vec<Slot>,
     pub outgoing: Vec<Vec<Vec<TransitionId>>>,
+    /// By procedure and transition: the conditions that choose between pointers or between arrays. A path takes one side.
+    pub choices: Vec<Vec<Vec<Expr>>>,
     /// The symbol of each variable that starts arbitrary.
     pub arbitrary: Vec<(VarId, Expr)>,
     globals: Vec<Datum>,
@@ -69,14 +71,21 @@ pub struct View<'a> {
     machine: &'a Machine<'a>,
     state: &'a State,
     thread: usize,
+    /// Conditions that are true besides the state's constraints.
+    given: Vec<Expr>,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(model: &'a Model) -> Machine<'a> {
         let outgoing = model.procedures.iter().map(|procedure| procedure.outgoing()).collect();
+        let choices = model
+            .procedures
+            .iter()
+            .map(|it| it.transitions.iter().map(|step| choices(model, step)).collect())
+            .collect();
         let locals = vec![Vec::new(); model.procedures.len()];
         let mut machine =
-            Machine { model, slots: Vec::new(), outgoing, arbitrary: Vec::new(), globals: Vec::new(), locals };
+            Machine { model, slots: Vec::new(), outgoing, choices, arbitrary: Vec::new(), globals: Vec::new(), locals };
         for (id, variable) in VarId::enumerate(&model.variables) {
             let start = variable.start().map(|start| Closed.datum(start)).unwrap_or_else(|| {
                 let symbol = Expr::symbol(machine.arbitrary.len() as u64, variable.sort);
@@ -113,7 +122,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn view(&'a self, state: &'a State, thread: usize) -> View<'a> {
-        View { machine: self, state, thread }
+        View { machine: self, state, thread, given: Vec::new() }
     }
 
     pub fn location(&self, frame: &Frame) -> &'a Location {
@@ -132,10 +141,10 @@ impl<'a> Machine<'a> {
             || kinds().all(|kind| *kind == LocationKind::ThreadEnd)
     }
 
-    /// Makes the step, whatever its guard says.
-    pub fn step(&self, state: &mut State, thread: usize, id: TransitionId) {
+    /// Makes the step in the `case` of its open guard and choices, which the caller goes on to assume.
+    pub fn step(&self, state: &mut State, thread: usize, id: TransitionId, case: Option<Expr>) {
         let step = self.transition(&state.threads[thread], id);
-        let view = self.view(state, thread);
+        let view = View { given: case.map(Expr::conjuncts).unwrap_or_default(), ..self.view(state, thread) };
         let operands: SmallVec<[Datum; 4]> = step.action.operands().iter().map(|&it| view.datum(it)).collect();
         let values: SmallVec<[Datum; 8]> = step.assignments.iter().map(|&(_, value)| view.datum(value)).collect();
         step.assignments.iter().zip(values).for_each(|(&(to, _), value)| self.write(state, thread, to, value));
@@ -212,6 +221,24 @@ impl<'a> Machine<'a> {
     }
 }
 
+fn choices(model: &Model, step: &Transition) -> Vec<Expr> {
+    let mut conditions = Vec::new();
+    for &(variable, value) in &step.assignments {
+        let is_pointer =
+            |part: Expr| model.variables[variable].notation == Notation::Pointer && part.width() == POINTER_BITS;
+        value.visit(|part| {
+            if let Kind::Ite(condition, ..) = part.kind()
+                && (part.sort().is_array() || is_pointer(part))
+                && !conditions.contains(&condition)
+            {
+                conditions.push(condition);
+            }
+            !part.is_closed()
+        });
+    }
+    conditions
+}
+
 /// An open pointer's block where that is fixed, and else null.
 fn surely_points_into(pointer: Expr) -> u128 {
     let block_bits = pointer.width().checked_sub(OFFSET_BITS).filter(|&bits| bits > 0);
@@ -272,6 +299,11 @@ impl View<'_> {
 }
 
 impl Scope for View<'_> {
+    fn decide(&self, open: Expr) -> Option<bool> {
+        let is_given = |case: Expr| !self.given.is_empty() && case.conjuncts().iter().all(|it| self.given.contains(it));
+        if is_given(open) || is_given(!open) { Some(is_given(open)) } else { self.state.constraints.decide(open) }
+    }
+
     fn leaf_scalar(&self, leaf: Expr) -> Scalar {
         let View { machine, state, .. } = self;
         match leaf.kind() {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use cverify_model::{Action, Budget, Expr, LocationId, LocationKind, Model, Stop, TransitionId, Witness};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::constraints::Sample;
 use super::data::{Scalar, Scope};
@@ -25,6 +25,8 @@ const MAX_CALL_DEPTH: u32 = 100_000;
 const MAX_STEPS: u64 = 30_000_000;
 /// With more forks pending than this, the deepest are taken first, which makes them fewer.
 const CROWD: usize = 100_000;
+/// The most cases into which one step is split.
+const MAX_CASES: usize = 16;
 const MAX_CHOICES: usize = 15_000_000;
 
 /// A step that may be possible.
@@ -61,6 +63,8 @@ struct Search<'a> {
     joins: Vec<Vec<bool>>,
     bad_states: FxHashMap<Vec<LocationId>, Expr>,
     rng: fastrand::Rng,
+    /// The constant, which is needed at every step.
+    truth: Expr,
     /// Why some path was not followed to its end.
     gap: Option<String>,
     paths: u64,
@@ -89,6 +93,7 @@ pub fn run(model: &Model, quarry: &Quarry, budget: &Budget) -> (Answer, u64) {
         joins: joins.collect(),
         bad_states: FxHashMap::default(),
         rng: fastrand::Rng::with_seed(1),
+        truth: Expr::bool(true),
         gap: None,
         paths: 0,
         forks: 0,
@@ -198,14 +203,18 @@ impl Search<'_> {
         for thread in state.atomic.map_or(0..state.threads.len(), |(holder, _)| holder..holder + 1) {
             let (frame, view) = (&state.threads[thread], self.machine.view(state, thread));
             for &transition in &self.machine.outgoing[frame.procedure][frame.location] {
-                let guard = match view.scalar(self.machine.transition(frame, transition).guard) {
-                    Scalar::Known(0) => continue,
-                    Scalar::Known(_) => Expr::bool(true),
-                    Scalar::Open(guard) => state.constraints.decide(guard).map_or(guard, Expr::bool),
-                };
-                if !guard.is_false() {
-                    candidates.push(Candidate { thread, transition, guard, sample: None });
+                let mut cases: SmallVec<[Expr; 2]> =
+                    match view.condition(self.machine.transition(frame, transition).guard) {
+                        Scalar::Known(0) => continue,
+                        Scalar::Known(_) => smallvec![self.truth],
+                        Scalar::Open(guard) => smallvec![guard],
+                    };
+                for &choice in &self.machine.choices[frame.procedure][transition] {
+                    if let (Scalar::Open(choice), true) = (view.condition(choice), cases.len() <= MAX_CASES / 2) {
+                        cases = cases.into_iter().flat_map(|case| split(case, choice)).collect();
+                    }
                 }
+                candidates.extend(cases.into_iter().map(|guard| Candidate { thread, transition, guard, sample: None }));
             }
         }
         candidates
@@ -271,19 +280,19 @@ impl Search<'_> {
     fn take(&mut self, state: &mut State, candidate: Candidate) {
         state.constraints.sample = candidate.sample.expect("a candidate is settled before it is taken");
         self.history.record(&mut state.position, candidate.thread, candidate.transition);
-        self.machine.step(state, candidate.thread, candidate.transition);
+        self.machine.step(state, candidate.thread, candidate.transition, Some(candidate.guard));
         state.assume(candidate.guard);
     }
 
     fn advance(&mut self, state: &mut State, thread: usize, transition: TransitionId) -> Result<(), End> {
-        let guard = Expr::bool(true);
+        let guard = self.truth;
         if self.quarry.leaks && self.may_end(state, &[Candidate { thread, transition, guard, sample: None }]) {
             self.look_for_leak(state)?;
         }
         if !self.machine.transition(&state.threads[thread], transition).inputs.is_empty() {
             self.history.record(&mut state.position, thread, transition);
         }
-        self.machine.step(state, thread, transition);
+        self.machine.step(state, thread, transition, None);
         Ok(())
     }
 
@@ -357,4 +366,14 @@ impl Search<'_> {
         }
         Ok(())
     }
+}
+
+/// The case with the choice true and with it false, unless the case makes the choice.
+fn split(case: Expr, choice: Expr) -> Vec<Expr> {
+    let known = case.conjuncts();
+    let sides = [choice, !choice];
+    if sides.iter().any(|side| side.conjuncts().iter().all(|part| known.contains(part))) {
+        return vec![case];
+    }
+    sides.into_iter().map(|side| case.and(side)).filter(|narrower| !narrower.is_false()).collect()
 }
