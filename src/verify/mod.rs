@@ -7,6 +7,7 @@ mod job;
 mod obligation;
 mod portfolio;
 mod property;
+mod shorten;
 mod vacuity;
 
 use std::sync::Arc;

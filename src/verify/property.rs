@@ -11,6 +11,7 @@ use super::finding::{Finding, Obstacle};
 use super::job::Job;
 use super::obligation::obligations;
 use super::portfolio::{self, Effort, solve};
+use super::shorten::with_fewer_switches;
 use super::{Decision, InternalError, Options, share};
 
 /// The most failing sites of one check that are looked for.
@@ -78,7 +79,10 @@ impl<'a> Attempt<'a> {
     pub fn conclude(mut self, budget: &Budget) -> Result<Decision, InternalError> {
         let started = Instant::now();
         let mut other_sites = Vec::new();
-        let mut finding = if let Some((job, finding)) = self.violation {
+        let mut finding = if let Some((job, mut finding)) = self.violation {
+            if job.is_safety() {
+                finding.trace = finding.trace.map(|trace| with_fewer_switches(&job, trace));
+            }
             let finding =
                 if job.options.fewest_contexts { with_fewest_contexts(&job, finding, budget)? } else { finding };
             if let (Some(first), true) = (&finding.trace, job.options.all_sites) {
