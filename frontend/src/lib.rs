@@ -43,8 +43,12 @@ impl Program {
         }
         on_big_stack(|| {
             let mut files = Files::default();
-            let units =
-                options.files.iter().map(|path| Unit::read(path, options, &mut files)).collect::<Result<_, _>>()?;
+            let mut units = Vec::new();
+            for (index, path) in options.files.iter().enumerate() {
+                let flags = options.file_flags.get(index).into_iter().flatten().chain(&options.preprocessor);
+                let own = Options { preprocessor: flags.cloned().collect(), ..options.clone() };
+                units.push(Unit::read(path, &own, &mut files)?);
+            }
             Ok(Program { options: options.clone(), files, units })
         })
     }

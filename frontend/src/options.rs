@@ -12,6 +12,8 @@ pub struct Options {
     pub files: Vec<PathBuf>,
     /// In the order given, as a compiler takes them.
     pub preprocessor: Vec<PreprocessorFlag>,
+    /// Flags for single files, in the order of `files`. They come before those for all.
+    pub file_flags: Vec<Vec<PreprocessorFlag>>,
     pub data_model: DataModel,
     pub malloc_may_fail: bool,
     /// A reachable function without a body is an error, not an assumption.
@@ -40,6 +42,7 @@ impl Default for Options {
         Options {
             files: Vec::new(),
             preprocessor: Vec::new(),
+            file_flags: Vec::new(),
             data_model: DataModel::Lp64,
             malloc_may_fail: true,
             strict: false,
@@ -64,6 +67,8 @@ pub enum PreprocessorFlag {
     Define(String),
     /// `-U`
     Undefine(String),
+    /// `-include`: a header that is read before the file.
+    Prefix(PathBuf),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

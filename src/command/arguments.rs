@@ -31,6 +31,9 @@ pub struct InputArguments {
 #[derive(Clone, Args)]
 #[command(next_help_heading = "C programs")]
 struct ProgramArguments {
+    /// Take each file's include paths and macros from this compilation database
+    #[arg(long, value_name = "FILE")]
+    compile_commands: Option<PathBuf>,
     /// The widths of `long` and of pointers
     #[arg(long, value_name = "MODEL", default_value = "lp64")]
     data_model: Widths,
@@ -104,7 +107,8 @@ impl InputArguments {
             ..ProgramOptions::default()
         };
         let weak_fairness = self.fairness.map(|fairness| fairness == Fairness::Weak);
-        Ok(Input { program, statements: self.statements.0.clone(), weak_fairness, ..Input::default() })
+        let (statements, compile_commands) = (self.statements.0.clone(), arguments.compile_commands);
+        Ok(Input { program, compile_commands, statements, weak_fairness, ..Input::default() })
     }
 
     pub fn load(&self, budget: &Budget) -> Result<Loaded> {

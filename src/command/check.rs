@@ -1,18 +1,18 @@
 //! The main job: decide the properties of a program and report.
 
-use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use cverify::Model;
-use cverify::load::{self, Loaded};
+use cverify::load::{self, InputError, Loaded};
 use cverify::report::{self, PropertyResult, Report, TextStyle};
 use cverify::verify::{self, Engine};
+use cverify::{Model, Verdict};
 
 use super::arguments::InputArguments;
+use super::format::{Format, FormatArguments};
 use super::limits::Limits;
 use super::{Status, output, stop_behind};
 
@@ -65,12 +65,8 @@ enum EngineName {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Output")]
 struct OutputArguments {
-    /// The form of the results
-    #[arg(long, value_name = "FORMAT", default_value = "text")]
-    format: Format,
-    /// Write the results to this file instead of standard output
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    format: FormatArguments,
     /// Also write a page on which to step through traces and rounds of refinement
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
@@ -91,12 +87,6 @@ struct OutputArguments {
     full_trace: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
-}
-
 impl Arguments {
     fn options(&self) -> verify::Options {
         let search = &self.search;
@@ -113,7 +103,7 @@ impl Arguments {
             contexts: search.contexts.map(NonZeroUsize::get),
             fewest_contexts: search.fewest_contexts,
             jobs: search.jobs.map(NonZeroUsize::get),
-            all_sites: search.all_sites || self.output.report.is_some(),
+            all_sites: search.all_sites || self.output.format.lists_sites() || self.output.report.is_some(),
             keep_boolean_programs: self.output.report.is_some(),
         }
     }
@@ -140,6 +130,12 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         Err(error) => (Vec::new(), Some(stop_behind(&error).ok_or(error)?)),
     };
 
+    // A violation is certain whatever else a run may reach.
+    let is_refuted = decisions.iter().any(|decision| decision.verdict == Verdict::Violated);
+    if let Some(construct) = decisions.iter().find_map(|decision| decision.unsupported.as_ref()).filter(|_| !is_refuted)
+    {
+        return Err(unsupported(construct).into());
+    }
     let mut report = Report::new(&arguments.input.files, model, &decisions);
     if let Some(stop) = abandoned {
         let progress = budget.progress();
@@ -151,7 +147,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         };
         report.results = names.into_iter().map(|name| PropertyResult::unknown(name, &reason)).collect();
     }
-    output::deliver(arguments.output.output.as_deref(), &arguments.output.render(&report))?;
+    arguments.output.deliver(&report)?;
     if let Some(path) = &arguments.output.report {
         output::write_file(path, &report::html::render(model, &decisions))?;
     }
@@ -161,18 +157,27 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     Ok(report.answer().into())
 }
 
+/// The error for `file:line: what`.
+fn unsupported(construct: &str) -> InputError {
+    let located = construct.match_indices(": ").find_map(|(end, _)| {
+        let (file, line) = construct[..end].rsplit_once(':')?;
+        Some(InputError::at_line(file, line.parse().ok()?, &construct[end + 2..]))
+    });
+    located.unwrap_or_else(|| InputError::new(construct))
+}
+
 impl OutputArguments {
-    fn render(&self, report: &Report) -> String {
-        let style = TextStyle {
-            colour: self.output.is_none() && output::has_colour(&io::stdout()),
+    fn deliver(&self, report: &Report) -> Result<()> {
+        let style = |colour| TextStyle {
+            colour,
             iterations: self.iterations,
             invariants: self.invariants,
             statistics: self.statistics,
             full_trace: self.full_trace,
         };
-        match self.format {
-            Format::Text => report::text(report, &style),
+        self.format.deliver(&[report.clone().into()], |format, colour| match format {
             Format::Json => report::json(report),
-        }
+            _ => report::text(report, &style(colour)),
+        })
     }
 }

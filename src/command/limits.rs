@@ -95,18 +95,18 @@ impl Limits {
 }
 
 /// One line on a terminal that says how far the work has got. It is gone once dropped.
-struct ProgressLine {
+pub struct ProgressLine {
     started: Instant,
     drawn: Option<Instant>,
     is_wanted: bool,
 }
 
 impl ProgressLine {
-    fn new() -> ProgressLine {
+    pub fn new() -> ProgressLine {
         ProgressLine { started: Instant::now(), drawn: None, is_wanted: output::is_screen(&io::stderr()) }
     }
 
-    fn update(&mut self, budget: &Budget) {
+    pub fn update(&mut self, budget: &Budget) {
         if self.is_wanted && self.drawn.unwrap_or(self.started).elapsed() >= PROGRESS_INTERVAL {
             let line = format!("{} s  {}", self.started.elapsed().as_secs(), printable(&budget.progress()));
             let _ = write!(io::stderr(), "\r{line:.PROGRESS_COLUMNS$}\x1b[K");

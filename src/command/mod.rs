@@ -2,11 +2,15 @@
 
 mod arguments;
 mod check;
+mod format;
 mod limits;
 mod memory;
 mod model;
 mod output;
+mod project;
 mod replay;
+mod run;
+mod simulate;
 mod tests;
 
 use anyhow::Result;
@@ -45,6 +49,10 @@ enum Command {
     Tests(tests::Arguments),
     /// Build the program with gcc and run saved counterexamples or generated tests on it
     Replay(replay::Arguments),
+    /// Run the named checks of a cverify.toml
+    Run(run::Arguments),
+    /// Walk a program's model at random, and print the steps
+    Simulate(simulate::Arguments),
     /// Print a script that completes cverify's options in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -111,6 +119,8 @@ fn dispatch() -> Result<Status> {
         Some(Command::Model(arguments)) => model::run(arguments),
         Some(Command::Tests(arguments)) => tests::run(arguments),
         Some(Command::Replay(arguments)) => replay::run(arguments),
+        Some(Command::Run(arguments)) => run::run(arguments),
+        Some(Command::Simulate(arguments)) => simulate::run(arguments),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut grammar, "cverify", &mut script);

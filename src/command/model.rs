@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use cverify::Budget;
+use cverify::load::{Input, Loaded, load};
 use cverify::source::Sources;
+use cverify::verify::{Engine, Options, verify};
 use cverify_model::text::print_model;
 
 use super::arguments::InputArguments;
@@ -16,6 +18,9 @@ pub struct Arguments {
     /// The form to print
     #[arg(long, value_name = "FORM", default_value = "text")]
     emit: Form,
+    /// For the boolean program: a condition to keep a variable for
+    #[arg(long = "predicate", value_name = "CONDITION")]
+    predicates: Vec<String>,
     /// Write to this file instead of standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -29,6 +34,8 @@ pub struct Arguments {
 enum Form {
     /// The transition model, which cverify reads back from a .model file
     Text,
+    /// The boolean program for the given predicates, or for those with which a property is decided
+    Boolean,
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
@@ -44,5 +51,23 @@ fn emit(arguments: &Arguments, budget: &Budget) -> Result<String> {
             let sources = Sources::new(&model.files);
             Ok(print_model(&model, &|span| sources.line(span)))
         }
+        Form::Boolean => boolean_program(arguments, budget),
     }
+}
+
+fn boolean_program(arguments: &Arguments, budget: &Budget) -> Result<String> {
+    let input = Input { predicates: arguments.predicates.clone(), ..arguments.input.input(budget)? };
+    let Loaded { model, predicates } = load(&input)?;
+    if arguments.input.property_names().next().is_none() || !predicates.is_empty() {
+        let program = cverify_refine::boolean_model(&model, &predicates, budget);
+        budget.check()?;
+        return Ok(print_model(&program?, &|_| None));
+    }
+    ensure!(model.properties.len() == 1, "each property has a boolean program of its own: name only one");
+    let options = Options { engine: Engine::Cegar, keep_boolean_programs: true, ..Options::default() };
+    let decision = verify(&model, &options, budget)?.remove(0);
+    budget.check()?;
+    let reason = decision.reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+    let last = decision.rounds.into_iter().rev().find_map(|round| round.boolean_program);
+    last.with_context(|| format!("no abstraction was made for `{}`{reason}", decision.property))
 }

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use cverify::load::ProgramOptions;
-use cverify::verify::Decision;
-use cverify::{Model, Stop, Verdict};
 use cverify::replay::{Harness, Mode, SavedRun};
 use cverify::source::printable;
+use cverify::verify::Decision;
+use cverify::{Model, Stop, Verdict};
 
 use super::{Status, limits, output};
 
@@ -60,7 +60,10 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         let harness = Harness::build(&first.program, &folder, arguments.coverage.is_some())?;
         for (file, _, run) in group {
             for source in run.changed_sources() {
-                output::diagnose("warning", &format!("{} has changed since {} was saved", printable(source), file.display()));
+                output::diagnose(
+                    "warning",
+                    &format!("{} has changed since {} was saved", printable(source), file.display()),
+                );
             }
             let outcome = harness.run(run, mode)?;
             if interrupted.load(Ordering::Relaxed) && !arguments.gdb {

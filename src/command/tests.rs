@@ -54,7 +54,8 @@ fn summary(suite: &Suite, out: &Path) -> Vec<String> {
     let mut lines: Vec<_> = unreachable.iter().map(|goal| format!("unreachable: {goal}")).collect();
     lines.extend(unknown.iter().map(|(goal, reason)| format!("unknown: {goal}: {reason}")));
     let (tests, unreachable, unknown) = (tests.len(), unreachable.len(), unknown.len());
-    lines.push(format!("tests: {tests}; goals: {covered} covered, {unreachable} proved unreachable, {unknown} unknown"));
+    lines
+        .push(format!("tests: {tests}; goals: {covered} covered, {unreachable} proved unreachable, {unknown} unknown"));
     lines.push(format!("run them with: cverify replay {}", out.join("test-*.json").display()));
     lines
 }

@@ -1,16 +1,17 @@
 //! C programs as input.
 
-use cverify_frontend::{Error, Options, Place, Program, Translation};
+use cverify_frontend::{Error, Place, Program, Translation};
 use cverify_model::{Check, Expr, Model, Stop};
 
-use super::{Fragment, InputError, Language, LoadError, safety_checks};
+use super::{Fragment, Input, InputError, Language, LoadError, compile_commands, safety_checks};
 
-pub fn read(options: &Options, is_checked: impl Fn(Check) -> bool) -> Result<Program, LoadError> {
-    let options = Options {
-        overflow_faults: options.overflow_faults || is_checked(Check::Overflow),
-        checks_memory: options.checks_memory || is_checked(Check::Memory),
-        ..options.clone()
-    };
+pub fn read(input: &Input, is_checked: impl Fn(Check) -> bool) -> Result<Program, LoadError> {
+    let mut options = input.program.clone();
+    options.overflow_faults |= is_checked(Check::Overflow);
+    options.checks_memory |= is_checked(Check::Memory);
+    if let Some(database) = &input.compile_commands {
+        options.file_flags = compile_commands::flags(database, &options)?;
+    }
     Program::read(&options).map_err(|error| locate(error, &[]))
 }
 

@@ -13,6 +13,10 @@ const PREFIX: &str = "cverify:";
 const WORDS: [&str; 5] = ["spec", "ltl", "check", "fair", "fluent"];
 
 pub fn statements(path: &Path) -> Result<Vec<Written>, InputError> {
+    // A pipe can be read only once, and that is the front end's turn.
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
+        return Ok(Vec::new());
+    }
     let text = read_text(path).map_err(|cause| InputError::unreadable(path, &cause))?;
     if !text.contains(PREFIX) {
         return Ok(Vec::new());

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::path::Path;
 
-use cverify_model::Stop;
+use cverify_model::{Span, Stop};
 
-use crate::source::{printable, read_text};
+use crate::source::{Sources, printable};
 
 /// The most characters that an excerpt shows on each side of the fault.
 const EXCERPT_REACH: usize = 70;
@@ -61,10 +61,25 @@ impl InputError {
         InputError { message: message.into(), place: Some(place) }
     }
 
+    /// An error in the JSON of a file.
+    pub fn in_json(file: &str, error: &serde_json::Error) -> InputError {
+        let message = error.to_string();
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(without_place, _)| without_place);
+        InputError::in_file(file, error.line() as u32, error.column().max(1), message)
+    }
+
+    /// An error at the first word of a line.
+    pub fn at_line(file: &str, line: u32, message: impl Into<String>) -> InputError {
+        let mut error = InputError::in_file(file, line, 1, message);
+        if let Some(Place { column, text: Some(text), .. }) = &mut error.place {
+            *column += text.chars().take_while(|letter| letter.is_whitespace()).count();
+        }
+        error
+    }
+
     /// An error at a line and a column of a file, which is read for the excerpt.
     pub fn in_file(file: &str, line: u32, column: usize, message: impl Into<String>) -> InputError {
-        let contents = read_text(Path::new(file)).unwrap_or_default();
-        let text = contents.lines().nth(line.saturating_sub(1) as usize).map(String::from);
+        let text = Sources::new(&[file.into()]).line(Span { line, ..Span::default() }).map(String::from);
         InputError {
             message: message.into(),
             place: Some(Place { origin: file.into(), line: Some(line), column, text }),

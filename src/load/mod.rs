@@ -2,11 +2,12 @@
 
 mod c;
 mod comments;
+mod compile_commands;
 mod error;
 mod requirements;
 mod saved_model;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cverify_model::{Check, Expr, Model};
 
@@ -20,6 +21,8 @@ use requirements::{Fragment, Requirements, Written};
 pub struct Input {
     /// The files, and how to read them if they are C. A name that ends in `.model` is a model saved as text.
     pub program: ProgramOptions,
+    /// A compilation database, or its folder, with the include paths and macros of each file.
+    pub compile_commands: Option<PathBuf>,
     /// If none is a property, the properties are those that the files state and the default checks.
     pub statements: Vec<Statement>,
     /// Whether the scheduler is weakly fair. By default it is for C.
@@ -81,7 +84,7 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
             written.retain(|it| !names_property || matches!(it.statement, Statement::Fluent(_)));
             let checks: Vec<_> = checks(written.iter().map(|it| &it.statement).chain(&input.statements)).collect();
             let is_checked = |check| checks.contains(&check) || (checks.is_empty() && !names_property);
-            Box::new(c::read(&input.program, is_checked)?)
+            Box::new(c::read(input, is_checked)?)
         }
     };
     written.extend(input.statements.iter().cloned().map(Written::as_option));

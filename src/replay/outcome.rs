@@ -41,7 +41,13 @@ impl Outcome {
             _ => (None, format!("the schedule cannot be followed past {file}:{line}")),
         };
         let missed = run.schedule.get(taken).map(|step| {
-            format!(", before thread {} has taken step {} of the schedule at {}:{}", step.at.thread, taken + 1, step.at.file, step.at.lines.0)
+            format!(
+                ", before thread {} has taken step {} of the schedule at {}:{}",
+                step.at.thread,
+                taken + 1,
+                step.at.file,
+                step.at.lines.0
+            )
         });
         Outcome {
             is_reproduced: ending == Some(run.ending) && missed.is_none(),

@@ -108,7 +108,8 @@ impl Recorder<'_> {
 
     /// What other threads can observe of the thread's next move.
     fn operations(&self, thread: usize, accesses: &[Access], transition: &Transition) -> Vec<Operation> {
-        let happens = |access: &&Access| self.interpreter.evaluate(&self.state, thread, access.condition, &[]).scalar() == 1;
+        let happens =
+            |access: &&Access| self.interpreter.evaluate(&self.state, thread, access.condition, &[]).scalar() == 1;
         let made: Vec<_> = accesses.iter().filter(happens).collect();
         let is_atomic = |access: &&Access| access.atomic || self.state.threads[thread].atomic > 0;
         if matches!(transition.action, Action::Spawn { .. }) || made.iter().any(is_atomic) {

@@ -2,12 +2,18 @@
 
 mod build;
 pub mod html;
+mod junit;
+mod run;
+mod sarif;
 mod steps;
 mod text;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+pub use junit::junit;
+pub use run::{Run, summary};
+pub use sarif::sarif;
 pub use text::{TextStyle, text};
 
 /// The version of the JSON format. Fields may be added without changing it.
@@ -123,6 +129,19 @@ impl Report {
 }
 
 impl PropertyResult {
+    /// The last step of a counterexample that has a place in the source.
+    pub fn site(&self) -> Option<&Step> {
+        let counterexample = self.trace.as_ref().filter(|_| self.verdict == Answer::Violated)?;
+        counterexample.steps.iter().rfind(|step| step.at.line > 0)
+    }
+
+    /// The property, its verdict and the reason.
+    fn sentence(&self) -> String {
+        let verb = if self.verdict == Answer::Holds { "" } else { "is " };
+        let reason = self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+        format!("{} {verb}{}{reason}", self.property, self.verdict.name())
+    }
+
     /// For a property on which no engine has reported.
     pub fn unknown(property: &str, reason: &str) -> PropertyResult {
         PropertyResult {

@@ -52,12 +52,17 @@ fn add_orders(model: &mut Model) -> Vec<Goal> {
         let [latest, lock, taker] = [Sort::Bool, locks[0].sort(), Expr::thread().sort()].map(|sort| watch(model, sort));
         for (taken, transition) in acquisitions(model) {
             if transition.span == first {
-                transition.assignments.extend([(latest.0, Expr::bool(true)), (lock.0, taken), (taker.0, Expr::thread())]);
+                transition.assignments.extend([
+                    (latest.0, Expr::bool(true)),
+                    (lock.0, taken),
+                    (taker.0, Expr::thread()),
+                ]);
             } else {
                 transition.assignments.push((latest.0, latest.1.and(!taken.equals(lock.1))));
             }
         }
-        let competes = |others: &IndexSet<Expr>| others.iter().any(|&one| locks.iter().any(|&two| !one.equals(two).is_false()));
+        let competes =
+            |others: &IndexSet<Expr>| others.iter().any(|&one| locks.iter().any(|&two| !one.equals(two).is_false()));
         for (&second, _) in sites.iter().filter(|site| competes(site.1)) {
             let (seen, condition) = watch(model, Sort::Bool);
             for (taken, transition) in acquisitions(model).filter(|it| it.1.span == second) {

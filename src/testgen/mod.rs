@@ -45,7 +45,8 @@ pub struct Suite {
 pub fn generate(mut model: Model, budget: &Budget) -> Result<Suite, InternalError> {
     let goals = goals::add_goals(&mut model);
     let mut questioned = model.clone();
-    let mut walker = Walker { interpreter: Interpreter::new(&model), goals: &goals, random: fastrand::Rng::with_seed(0) };
+    let mut walker =
+        Walker { interpreter: Interpreter::new(&model), goals: &goals, random: fastrand::Rng::with_seed(0) };
     let mut pool = Pool { walks: Vec::new(), is_covered: vec![false; goals.len()] };
     let mut fruitless = 0;
     while fruitless < FRUITLESS_WALKS {

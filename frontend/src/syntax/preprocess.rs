@@ -27,7 +27,10 @@ pub fn is_needed(path: &Path, lexed: &Lexed, options: &Options) -> bool {
         _ => word == b"_Pragma",
     };
     let may_use_macros = || {
-        options.preprocessor.iter().any(|flag| matches!(flag, PreprocessorFlag::Define(_)))
+        options
+            .preprocessor
+            .iter()
+            .any(|flag| matches!(flag, PreprocessorFlag::Define(_) | PreprocessorFlag::Prefix(_)))
             || lexed.tokens.iter().any(|token| token.kind == Kind::Word && may_be_predefined(token.text))
     };
     lexed.needs_preprocessor || (path.extension().is_none_or(|extension| extension != "i") && may_use_macros())
@@ -106,6 +109,7 @@ fn command(input: &Input, headers: Option<&Headers>, options: &Options) -> Comma
     for flag in &options.preprocessor {
         let (option, value) = match flag {
             PreprocessorFlag::Include(folder) => ("-I", not_an_option(folder).into_os_string()),
+            PreprocessorFlag::Prefix(header) => ("-include", not_an_option(header).into_os_string()),
             // A leading blank keeps an empty or odd name from being read as something else.
             PreprocessorFlag::Define(definition) => ("-D", OsString::from(format!(" {definition}"))),
             PreprocessorFlag::Undefine(name) => ("-U", OsString::from(format!(" {name}"))),

@@ -5,9 +5,11 @@
 mod narrate;
 mod observe;
 mod replay;
+mod walk;
 
 pub use observe::Race;
 pub use replay::{Claim, Rejection, laps_until_repetition, replay};
+pub use walk::{Walk, random_walk};
 
 use crate::{
     Action, Expr, Kind, Location, LocationId, LocationKind, Model, Move, ProcedureId, Scope, Transition, TransitionId,

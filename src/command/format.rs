@@ -1,0 +1,47 @@
+//! The choice of a format and a destination for results.
+
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use cverify::report::{self, Run};
+
+use super::output;
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct FormatArguments {
+    /// The form of the results
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    format: Format,
+    /// Write the results in that form to this file, and as text to standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Sarif,
+    Junit,
+}
+
+impl FormatArguments {
+    /// Whether the format has a result for each site at which a check fails.
+    pub fn lists_sites(&self) -> bool {
+        matches!(self.format, Format::Sarif | Format::Junit)
+    }
+
+    /// Writes the results. `own` renders text and JSON, which differ between commands, with or without colour.
+    pub fn deliver(&self, runs: &[Run], own: impl Fn(Format, bool) -> String) -> Result<()> {
+        let render = |format, colour| match format {
+            Format::Sarif => Ok(report::sarif(runs, &std::env::current_dir().context("no working folder")?)),
+            Format::Junit => Ok(report::junit(runs)),
+            Format::Text | Format::Json => anyhow::Ok(own(format, colour)),
+        };
+        let shown = if self.output.is_some() { Format::Text } else { self.format };
+        output::print(&render(shown, output::has_colour(&io::stdout()))?)?;
+        self.output.as_ref().map_or(Ok(()), |path| output::write_file(path, &render(self.format, false)?))
+    }
+}
