@@ -11,17 +11,17 @@ struct __cverify_job {
 };
 typedef struct __cverify_job job;
 
-/* In an atomic section. `serve` gets the job and the driver's object. */
-job *__cverify_job_of(job **handle, void (*serve)(void *, void *), void *object) {
-  if (!*handle) {
-    *handle = __cverify_alloc_kept(sizeof(job), 1);
-    __cverify_spawn(serve, *handle, object);
-  }
-  return *handle;
+/* `serve` gets the job and the driver's object. Starting its thread here, and not where the job is armed, keeps
+   the creation of threads out of the driver's loops. */
+job *__cverify_new_job(void (*serve)(void *, void *), void *object) {
+  job *job = __cverify_alloc_kept(sizeof *job, 1);
+  __cverify_spawn(serve, job, object);
+  return job;
 }
 
 /* In an atomic section. A queue's flush waits only for `counted` jobs. Returns whether it was idle. */
 _Bool __cverify_arm_job(job *job, struct workqueue_struct *queue, _Bool counted) {
+  __cverify_fail_if(!job, "memory", "a work item, timer or tasklet is used before it is initialised");
   if (job->pending || job->blocked) return 0;
   job->pending = 1;
   job->queue = queue;

@@ -16,22 +16,22 @@ static void serve_timer(void *job, void *object) {
   }
 }
 
+void timer_setup(struct timer_list *timer, void (*callback)(struct timer_list *), unsigned flags) {
+  timer->function = callback;
+  timer->job = __cverify_new_job(serve_timer, timer);
+}
+
 /* Returns whether it was pending. */
 int __cverify_arm_timer(struct timer_list *timer) {
   __VERIFIER_atomic_begin();
   _Bool pending = __cverify_job_pending(&timer->job);
-  __cverify_arm_job(__cverify_job_of(&timer->job, serve_timer, timer), 0, 0);
+  __cverify_arm_job(timer->job, 0, 0);
   __VERIFIER_atomic_end();
   return pending;
 }
 
 int __cverify_delete_timer_and_wait(struct timer_list *timer, _Bool for_good) {
   __cverify_fail_if(__cverify_interrupt_level == HARD_INTERRUPT, "locking", "an interrupt handler waits for a timer");
-  if (for_good) {
-    __VERIFIER_atomic_begin();
-    __cverify_job_of(&timer->job, serve_timer, timer);
-    __VERIFIER_atomic_end();
-  }
   return __cverify_cancel_job_and_wait(&timer->job, for_good);
 }
 
@@ -45,15 +45,23 @@ static void serve_tasklet(void *job, void *object) {
   }
 }
 
+void __cverify_init_tasklet(struct tasklet_struct *tasklet, void (*callback)(struct tasklet_struct *),
+                            void (*function)(unsigned long), unsigned long data) {
+  tasklet->callback = callback;
+  tasklet->func = function;
+  tasklet->data = data;
+  tasklet->job = __cverify_new_job(serve_tasklet, tasklet);
+}
+
 void tasklet_schedule(struct tasklet_struct *tasklet) {
   __VERIFIER_atomic_begin();
-  __cverify_arm_job(__cverify_job_of(&tasklet->job, serve_tasklet, tasklet), 0, 0);
+  __cverify_arm_job(tasklet->job, 0, 0);
   __VERIFIER_atomic_end();
 }
 
 void tasklet_disable(struct tasklet_struct *tasklet) {
   __VERIFIER_atomic_begin();
-  struct __cverify_job *job = __cverify_job_of(&tasklet->job, serve_tasklet, tasklet);
+  struct __cverify_job *job = tasklet->job;
   __cverify_hold_job(job, 1);
   __VERIFIER_atomic_end();
   __cverify_await_job(job);

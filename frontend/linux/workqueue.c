@@ -11,10 +11,15 @@ static void serve_work(void *job, void *item) {
   }
 }
 
+void INIT_WORK(struct work_struct *work, void (*function)(struct work_struct *)) {
+  work->func = function;
+  work->job = __cverify_new_job(serve_work, work);
+}
+
 /* Flushing a queue does not wait for work whose delay has not run out. */
 _Bool __cverify_queue_work(struct workqueue_struct *queue, struct work_struct *work, _Bool delayed) {
   __VERIFIER_atomic_begin();
-  _Bool queued = __cverify_arm_job(__cverify_job_of(&work->job, serve_work, work), queue, !delayed);
+  _Bool queued = __cverify_arm_job(work->job, queue, !delayed);
   __VERIFIER_atomic_end();
   return queued;
 }

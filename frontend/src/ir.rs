@@ -46,6 +46,9 @@ identifiers! {
 
 pub type Text = Rc<str>;
 
+/// Starts the [`Place::member`] of what the library's models keep for themselves, which traces leave out.
+pub const RESERVED: &str = "__cverify_";
+
 /// A position in one of [`Program::files`]. Lines and columns count from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {

@@ -13,7 +13,7 @@ use super::initializer::Source;
 use super::scope::Binding;
 use super::types::{Kind, Length, Type};
 use super::{Lowering, Result, fold, text};
-use crate::ir::{Expr, Initial, Storage};
+use crate::ir::{Expr, Initial, RESERVED, Storage};
 use crate::syntax::marker;
 
 pub enum Operand {
@@ -253,6 +253,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn member(&self, mut place: Lvalue, name: &str) -> Result<Lvalue> {
+        let in_model = self.units[self.body.unit].library_file.is_some();
         for index in self.member_path(&place.ty, name)? {
             let Kind::Record(record) = &place.ty.kind else { unreachable!("a path leads through records") };
             let field = &record.fields()[index];
@@ -260,7 +261,7 @@ impl<'a> Lowering<'a> {
                 ty: field.ty.clone().qualified(place.ty.qualifiers),
                 address: fold::offset(place.address, field.bit_offset / 8),
                 bit_field: field.width.map(|width| ((field.bit_offset % 8) as u32, width)),
-                member: Some(field.name.clone()),
+                member: Some(if in_model { format!("{RESERVED}{}", field.name).into() } else { field.name.clone() }),
             };
         }
         Ok(place)

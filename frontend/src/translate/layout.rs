@@ -9,7 +9,7 @@ use super::pointers::Encoding;
 use super::points_to::Origin;
 use super::solver::SiteId;
 use super::{Facts, names};
-use crate::ir::{Initial, Lifetime, Storage};
+use crate::ir::{Initial, Lifetime, RESERVED, Storage};
 
 /// A class that is only accessed at constant offsets is split into scalars if it has no more cells than this.
 const SCALAR_CELLS: i64 = 16;
@@ -170,7 +170,7 @@ impl Layout {
                 notation,
                 initial: (!is_arbitrary).then(|| Expr::zero(sort)),
                 length: (sort.is_array() && escape.home != Home::Region).then_some(class.cells.count() as u64),
-                hidden: is_hidden,
+                hidden: is_hidden || class.member.as_ref().is_some_and(|member| member.starts_with(RESERVED)),
                 block: block.filter(|_| has_one_block).map(|block| block as u32),
                 ..Variable::new(name, sort, scope)
             };

@@ -5,7 +5,7 @@ use cverify_model::Notation;
 use super::cells::Class;
 use super::pattern::Pattern;
 use super::points_to::{Origin, PointsTo};
-use crate::ir::{Expr, Lifetime, Program, Shape, ShapeId};
+use crate::ir::{Expr, Lifetime, Program, RESERVED, Shape, ShapeId};
 
 /// The members and indices that lead to `cells`, such as `.queue[2].head`, and the notation of a scalar that they are
 /// exactly. Indices that vary between the cells are left out.
@@ -88,7 +88,7 @@ pub fn site(program: &Program, origin: Origin) -> String {
 pub fn variable(program: &Program, origin: Origin, class: &Class, cells: Pattern) -> (String, Notation) {
     let (path, declared) = match (origin, &class.member) {
         (Origin::Object(object), _) => path(program, program.objects[object.index()].shape, cells),
-        (_, Some(member)) => (format!(".{member}"), None),
+        (_, Some(member)) => (format!(".{}", member.trim_start_matches(RESERVED)), None),
         _ if cells.start > 0 => (format!(".byte{}", cells.start), None),
         _ => (String::new(), None),
     };
@@ -97,6 +97,9 @@ pub fn variable(program: &Program, origin: Origin, class: &Class, cells: Pattern
         if class.only_pointers { Some(Notation::Pointer) } else { declared.filter(|it| *it != Notation::Pointer) };
     (site(program, origin) + &path, notation.unwrap_or(accessed))
 }
+
+/// The members that lead into the kernel's locks, innermost first. Those of the C library start with `__`.
+const LOCK_MEMBERS: [&str; 2] = [".locked", ".writer"];
 
 /// The lock that an address names, without the library's own members.
 pub fn lock(program: &Program, points_to: &PointsTo, address: &Expr) -> String {
@@ -107,7 +110,8 @@ pub fn lock(program: &Program, points_to: &PointsTo, address: &Expr) -> String {
             let object = &program.objects[object.index()];
             let cells = Pattern::exact(position.max(0), 1).repeated(stride, object.bytes as i64 / stride.max(1));
             let (path, _) = path(program, object.shape, cells);
-            site(program, origin) + path.split(".__").next().unwrap_or_default()
+            let own = LOCK_MEMBERS.iter().fold(&*path, |path, member| path.strip_suffix(member).unwrap_or(path));
+            site(program, origin) + own.split(".__").next().unwrap_or_default()
         }
         origin => format!("a lock in {}", describe(program, origin)),
     }

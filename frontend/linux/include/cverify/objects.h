@@ -109,7 +109,7 @@ struct miscdevice {
 void might_sleep(void), __cverify_might_sleep_if(_Bool), __cverify_check_loaded(void);
 void __cverify_enter_interrupt(unsigned char level), __cverify_leave_interrupt(void);
 
-struct __cverify_job *__cverify_job_of(struct __cverify_job **, void (*serve)(void *, void *), void *object);
+struct __cverify_job *__cverify_new_job(void (*serve)(void *, void *), void *object);
 struct workqueue_struct *__cverify_start_job(struct __cverify_job *, unsigned char level);
 void __cverify_finish_job(struct __cverify_job *, struct workqueue_struct *);
 void __cverify_hold_job(struct __cverify_job *, int change), __cverify_await_job(struct __cverify_job *);

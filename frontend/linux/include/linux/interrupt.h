@@ -42,11 +42,11 @@ static inline int devm_request_threaded_irq(struct device *device, unsigned irq,
 #define devm_request_irq(device, irq, handler, flags, name, cookie) \
   devm_request_threaded_irq(device, irq, handler, NULL, flags, name, cookie)
 
-#define DECLARE_TASKLET(name, function) struct tasklet_struct name = {.callback = function}
+#define DECLARE_TASKLET(name, function) struct tasklet_struct name; __AT_LOAD(name, tasklet_setup(&name, function))
 #define from_tasklet(variable, tasklet, member) container_of(tasklet, __typeof__(*variable), member)
-#define tasklet_setup(tasklet, function) ((void)(*(tasklet) = (struct tasklet_struct){.callback = function}))
-#define tasklet_init(tasklet, function, argument) \
-  ((void)(*(tasklet) = (struct tasklet_struct){.func = function, .data = argument}))
+#define tasklet_setup(tasklet, function) __cverify_init_tasklet(tasklet, function, NULL, 0)
+#define tasklet_init(tasklet, function, argument) __cverify_init_tasklet(tasklet, NULL, function, argument)
 #define tasklet_hi_schedule tasklet_schedule
+void __cverify_init_tasklet(struct tasklet_struct *, void (*)(struct tasklet_struct *), void (*)(unsigned long), unsigned long);
 void tasklet_schedule(struct tasklet_struct *), tasklet_kill(struct tasklet_struct *);
 void tasklet_disable(struct tasklet_struct *), tasklet_enable(struct tasklet_struct *);

@@ -2,14 +2,10 @@
 #include <linux/jiffies.h>
 #include <linux/spinlock.h>
 int __cverify_arm_timer(struct timer_list *), __cverify_delete_timer_and_wait(struct timer_list *, bool for_good);
-#define DEFINE_TIMER(name, callback) struct timer_list name = {callback}
+#define DEFINE_TIMER(name, callback) struct timer_list name; __AT_LOAD(name, timer_setup(&name, callback, 0))
 #define from_timer(variable, timer, member) container_of(timer, __typeof__(*variable), member)
 #define timer_container_of from_timer
-
-static inline void timer_setup(struct timer_list *timer, void (*callback)(struct timer_list *), unsigned flags) {
-  timer->function = callback;
-  timer->job = NULL;
-}
+void timer_setup(struct timer_list *, void (*callback)(struct timer_list *), unsigned flags);
 
 static inline int mod_timer(struct timer_list *timer, unsigned long expires) {
   __atomic_store_n(&timer->expires, expires, __ORDERED);

@@ -10,11 +10,12 @@ extern struct workqueue_struct *system_wq;
 #define WQ_FREEZABLE 4
 #define WQ_MEM_RECLAIM 8
 #define WQ_HIGHPRI 16
-#define DECLARE_WORK(name, function) struct work_struct name = {function}
-#define DECLARE_DELAYED_WORK(name, function) struct delayed_work name = {{function}}
+#define DECLARE_WORK(name, function) struct work_struct name; __AT_LOAD(name, INIT_WORK(&name, function))
+#define DECLARE_DELAYED_WORK(name, function) struct delayed_work name; __AT_LOAD(name, INIT_WORK(&name.work, function))
 #define INIT_DELAYED_WORK(delayed, function) INIT_WORK(&(delayed)->work, function)
 #define to_delayed_work(item) container_of(item, struct delayed_work, work)
 
+void INIT_WORK(struct work_struct *, work_func_t);
 bool __cverify_queue_work(struct workqueue_struct *, struct work_struct *, bool delayed);
 struct workqueue_struct *__cverify_alloc_workqueue(bool ordered);
 void flush_workqueue(struct workqueue_struct *), drain_workqueue(struct workqueue_struct *);
@@ -23,11 +24,6 @@ void destroy_workqueue(struct workqueue_struct *);
 #define alloc_ordered_workqueue(...) __cverify_alloc_workqueue(true)
 #define create_singlethread_workqueue(name) __cverify_alloc_workqueue(true)
 #define create_workqueue(name) __cverify_alloc_workqueue(false)
-
-static inline void INIT_WORK(struct work_struct *work, work_func_t function) {
-  work->func = function;
-  work->job = NULL;
-}
 
 static inline bool cancel_work_sync(struct work_struct *work) {
   might_sleep();
