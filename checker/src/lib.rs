@@ -3,6 +3,7 @@
 pub mod automaton;
 pub mod bounded;
 pub mod explicit;
+pub mod lockset;
 pub mod paths;
 pub mod symbolic;
 #[cfg(any(test, feature = "testing"))]

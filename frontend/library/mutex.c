@@ -1,6 +1,6 @@
 /* For a normal mutex only `locked` decides what happens, so slicing removes the other fields and
    the threads stay symmetric. The kind lies where glibc's static initialisers put it. */
-struct mutex { int locked; unsigned relocks, owner; int tail[2]; };
+struct mutex { int locked; unsigned relocks, owner; int __cverify_set_up[2]; };
 enum { KIND = sizeof(long) == 8 };
 enum { NORMAL, RECURSIVE, ERROR_CHECKING };
 
@@ -9,7 +9,7 @@ int pthread_mutex_init(struct mutex *mutex, const int *attributes) {
   mutex->locked = 0;
   mutex->relocks = 0;
   mutex->owner = 0;
-  mutex->tail[KIND] = attributes ? *attributes : NORMAL;
+  mutex->__cverify_set_up[KIND] = attributes ? *attributes : NORMAL;
   __VERIFIER_atomic_end();
   return 0;
 }
@@ -29,7 +29,7 @@ static void take(struct mutex *mutex, unsigned self) {
 }
 
 static int relock(struct mutex *mutex, int error_if_checking) {
-  if (mutex->tail[KIND] != RECURSIVE) return error_if_checking;
+  if (mutex->__cverify_set_up[KIND] != RECURSIVE) return error_if_checking;
   mutex->relocks++;
   return 0;
 }
@@ -37,8 +37,8 @@ static int relock(struct mutex *mutex, int error_if_checking) {
 int pthread_mutex_lock(struct mutex *mutex) {
   unsigned self = __cverify_thread() + 1;
   int error = 0;
-  __cverify_atomic_when(!mutex->locked || (mutex->tail[KIND] != NORMAL && mutex->owner == self));
-  if (mutex->tail[KIND] != NORMAL && mutex->locked) error = relock(mutex, EDEADLK);
+  __cverify_atomic_when(!mutex->locked || (mutex->__cverify_set_up[KIND] != NORMAL && mutex->owner == self));
+  if (mutex->__cverify_set_up[KIND] != NORMAL && mutex->locked) error = relock(mutex, EDEADLK);
   else take(mutex, self);
   __VERIFIER_atomic_end();
   __cverify_on_locks_changed();
@@ -50,7 +50,7 @@ static int lock_or_fail(struct mutex *mutex, int error_if_busy, int error_if_che
   int error = 0;
   __VERIFIER_atomic_begin();
   if (!mutex->locked) take(mutex, self);
-  else if (mutex->tail[KIND] != NORMAL && mutex->owner == self) error = relock(mutex, error_if_checking);
+  else if (mutex->__cverify_set_up[KIND] != NORMAL && mutex->owner == self) error = relock(mutex, error_if_checking);
   else error = error_if_busy;
   __VERIFIER_atomic_end();
   __cverify_on_locks_changed();
@@ -67,7 +67,7 @@ int pthread_mutex_timedlock(struct mutex *mutex, const void *deadline) {
 /* To be called in an atomic section. */
 int __cverify_release_mutex(struct mutex *mutex) {
   unsigned self = __cverify_thread() + 1;
-  if (mutex->tail[KIND] != NORMAL) {
+  if (mutex->__cverify_set_up[KIND] != NORMAL) {
     /* POSIX defines this case, so it is no fault. */
     if (mutex->owner != self) return EPERM;
     if (mutex->relocks > 0) {

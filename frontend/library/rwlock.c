@@ -77,8 +77,8 @@ int pthread_rwlock_unlock(struct rwlock *lock) {
   _Bool held = lock->written ? lock->writer == __cverify_thread() + 1 : lock->readers > 0 && read_locks_held > 0;
   __cverify_fail_if(!held, "locking", "a thread unlocks a read-write lock that it does not hold");
   read_locks_held -= !lock->written;
-  lock->readers -= lock->readers > 0;
-  lock->written = 0;
+  if (lock->written) lock->written = 0;
+  else if (lock->readers) lock->readers--;
   lock->writer = 0;
   __cverify_locks_held--;
   __cverify_released(lock);

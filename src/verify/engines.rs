@@ -1,7 +1,7 @@
 //! The engines, and which of them suit a job.
 
 use cverify_checker::paths::{self, Answer, Target};
-use cverify_checker::{bounded, symbolic};
+use cverify_checker::{bounded, lockset, symbolic};
 use cverify_model::flatten::{Flat, Question};
 use cverify_model::{Budget, Outcome, Verdict};
 
@@ -42,11 +42,17 @@ const BOUNDED: Strategy = Strategy { name: "bmc", method: Method::Flat(by_unroll
 const CEGAR: Strategy = Strategy { name: "cegar", method: Method::Flat(by_refinement), opening: None };
 const PATHS: Strategy = Strategy { name: "paths", method: Method::Flat(by_paths), opening: Some(30_000) };
 const RECURSIVE_PATHS: Strategy = Strategy { method: Method::Whole(by_paths_of_the_model), ..PATHS };
+const LOCK_SETS: Strategy = Strategy { name: "lockset", method: Method::Whole(by_lock_sets), opening: Some(20_000) };
 
 /// In the order in which they take turns.
 pub fn strategies(job: &Job) -> Vec<Strategy> {
     match job.options.engine {
-        Engine::Auto => paths_for(job).into_iter().chain([CEGAR, BOUNDED, SYMBOLIC]).collect(),
+        Engine::Auto => (job.question == Question::Race)
+            .then_some(LOCK_SETS)
+            .into_iter()
+            .chain(paths_for(job))
+            .chain([CEGAR, BOUNDED, SYMBOLIC])
+            .collect(),
         Engine::Paths => vec![paths_for(job).unwrap_or(PATHS)],
         Engine::Bmc => vec![BOUNDED],
         Engine::Symbolic => vec![SYMBOLIC],
@@ -69,6 +75,10 @@ fn by_refinement(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
     }
     let options = cverify_refine::Options { keep_boolean_programs: job.options.keep_boolean_programs };
     cverify_refine::check(&flat.system, &flat.query, &options, budget)
+}
+
+fn by_lock_sets(job: &Job, budget: &Budget) -> Finding {
+    lockset::prove_race_freedom(&job.model, budget).map_or_else(Finding::unknown, |()| Finding::new(Verdict::Holds))
 }
 
 fn by_paths(_: &Job, flat: &Flat, budget: &Budget) -> Outcome {

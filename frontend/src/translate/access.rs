@@ -15,6 +15,9 @@ use super::sum::Sum;
 use super::translator::Translator;
 use crate::ir::{Place, Scalar};
 
+/// The library's name for a member that a defined program never reads uninitialised, such as the kind of a mutex.
+const SET_UP: &str = "__cverify_set_up";
+
 /// The cells that an access takes when a condition holds: variables, with their indices, the lowest byte first.
 pub struct Spot {
     condition: Expr,
@@ -84,13 +87,17 @@ impl Translator<'_> {
     /// The value that a class has for ever, if no run changes it.
     fn constant_value(&self, class: ClassId, variable: Expr) -> Option<Expr> {
         let class = &self.facts.cells.classes[class.0];
-        let initial = self.output.model.variables[variable.as_var()?].initial.filter(|_| class.is_static)?;
+        let initial = self.output.model.variables[variable.as_var()?].initial;
+        let is_set_up = class.member.as_deref() == Some(SET_UP) && !class.written_nonzero;
+        let initial = if class.is_static { initial? } else { is_set_up.then(|| Expr::zero(variable.sort()))? };
         (!class.written || (!class.written_nonzero && initial == Expr::zero(initial.sort()))).then_some(initial)
     }
 
     fn raw_value(&self, spot: &Spot) -> Expr {
         let cell = |&(variable, index): &(Expr, Option<Expr>)| {
-            let constant = self.constant_value(spot.class, variable).filter(|_| index.is_none_or(Expr::is_closed));
+            let constant = self
+                .constant_value(spot.class, variable)
+                .filter(|all| index.is_none_or(|index| index.is_closed() || all.size() <= 2));
             let whole = constant.unwrap_or_else(|| self.builder.read(variable));
             index.map_or(whole, |index| whole.select(index))
         };

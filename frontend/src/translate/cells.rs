@@ -81,6 +81,7 @@ pub struct Transfer {
     ends: Vec<(Aim, bool)>,
     length: Length,
     threads: Threads,
+    writes: Writes,
     /// What to move, from the start of the range.
     pub pieces: Vec<Pattern>,
     /// The pieces are one run of equal cells, so that they can be moved in either direction.
@@ -258,6 +259,8 @@ impl Cutter<'_> {
             }
             _ => return,
         };
+        let is_clearing = matches!(instruction, Instruction::Fill { byte: Expr::Int { value: 0, .. }, .. });
+        let writes = if is_clearing { Writes::Zero } else { Writes::Anything };
         for ends in groups {
             let (written, read) = ends.split_at(ends.partition_point(|(_, written)| *written));
             let straddle = |to: &Aim, from: &Aim| {
@@ -270,7 +273,7 @@ impl Cutter<'_> {
             let is_foreign_fill = matches!(instruction, Instruction::Fill { .. }) && ends[0].0.site.is_foreign();
             self.transfers.push((
                 identity(instruction),
-                Transfer { ends, length, threads, pieces: Vec::new(), uniform, straddles },
+                Transfer { ends, length, threads, writes, pieces: Vec::new(), uniform, straddles },
             ));
             if is_foreign_fill {
                 self.fill_foreign(index);
@@ -332,11 +335,12 @@ impl Cutter<'_> {
             transfer.pieces.retain(|known| !covers(piece, *known));
             transfer.pieces.push(piece);
         }
-        let (ends, length, threads) = (transfer.ends.clone(), transfer.length, transfer.threads);
+        let (ends, length, threads, writes) =
+            (transfer.ends.clone(), transfer.length, transfer.threads, transfer.writes);
         for (aim, written) in ends {
             if let Some(pattern) = locate(self.points_to, &aim, piece, length) {
                 let entry = self.add(aim.site, pattern, copies);
-                self.touch(entry, if written { Writes::Anything } else { Writes::Nothing }, threads);
+                self.touch(entry, if written { writes } else { Writes::Nothing }, threads);
             }
         }
         // An object may end in the middle of a piece.

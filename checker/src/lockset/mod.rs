@@ -1,0 +1,38 @@
+//! Proves that a model has no data race, for any number of threads, by looking at one kind of thread at a time.
+//!
+//! An abstract interpretation finds, for each access, the locks that are surely held and the threads that may exist
+//! (lock sets as in Savage et al., "Eraser", TOCS 1997, computed statically). Two accesses cannot race if their locks
+//! exclude each other, their threads never run together, both are atomic, or one is to a block that is not yet shared.
+//!
+//! Locks are not declared but inferred, so that homemade ones count too. A thread *holds* a cell from the moment at which
+//! it atomically finds it zero and sets it, or counts it up, until it undoes that. As long as no other write can make
+//! the cell zero, a held cell is not zero; so two holds cannot coexist if each began while the other's cell was zero.
+
+mod conflicts;
+mod effects;
+mod flow;
+mod knowledge;
+mod state;
+mod threads;
+
+use cverify_model::{Budget, Model};
+
+use flow::Flow;
+use threads::Interference;
+
+/// `Err` says why there is no proof. There may be no race all the same.
+pub fn prove_race_freedom(model: &Model, budget: &Budget) -> Result<(), String> {
+    if !model.is_concurrent() {
+        return model.locations().try_for_each(flow::require_modelled);
+    }
+    // The first pass finds out who writes what, so that the second can rely on the variables that stay as they are.
+    let mut interference = Interference::new(Flow::explore(model, &Interference::default(), budget)?);
+    loop {
+        let found = Flow::explore(model, &interference, budget)?;
+        if found.relied_on.is_disjoint(&found.misuse.locks) {
+            found.unsupported.into_iter().try_for_each(flow::require_modelled)?;
+            return conflicts::rule_out(model, &found, budget);
+        }
+        interference.distrusted.extend(found.misuse.locks);
+    }
+}
