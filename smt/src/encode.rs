@@ -71,6 +71,12 @@ impl Encoder {
 
     fn binary(&self, op: BinaryOp, left: Expr, right: Expr) -> Dynamic {
         let logical = || [self.boolean(left), self.boolean(right)];
+        if let (BinaryOp::SDiv | BinaryOp::SRem, Some(divisor)) = (op, right.as_const())
+            && divisor.is_power_of_two()
+            && divisor.ilog2() + 1 < right.width()
+        {
+            return self.divide_by_power_of_two(op, left, divisor).into();
+        }
         let arithmetic: fn(&BV, &BV) -> BV = match op {
             BinaryOp::Eq => return self.terms[&left].eq(&self.terms[&right]).into(),
             BinaryOp::Ult => return self.bits(left).bvult(self.bits(right)).into(),
@@ -94,6 +100,14 @@ impl Encoder {
             BinaryOp::Concat => |left, right| left.concat(right),
         };
         arithmetic(&self.bits(left), &self.bits(right)).into()
+    }
+
+    /// Z3 would build a whole divider. A shift rounds down, so a negative dividend is raised first.
+    fn divide_by_power_of_two(&self, op: BinaryOp, dividend: Expr, divisor: u128) -> BV {
+        let (bits, constant) = (self.bits(dividend), |value| numeral(value, dividend.width()));
+        let shift = constant(divisor.ilog2().into());
+        let quotient = bits.bvslt(constant(0)).ite(&bits.bvadd(constant(divisor - 1)), &bits).bvashr(&shift);
+        if op == BinaryOp::SDiv { quotient } else { bits.bvsub(quotient.bvshl(&shift)) }
     }
 
     fn boolean(&self, expr: Expr) -> Bool {

@@ -43,20 +43,23 @@ const CEGAR: Strategy = Strategy { name: "cegar", method: Method::Flat(by_refine
 const PATHS: Strategy = Strategy { name: "paths", method: Method::Flat(by_paths), opening: Some(30_000) };
 const RECURSIVE_PATHS: Strategy = Strategy { method: Method::Whole(by_paths_of_the_model), ..PATHS };
 const LOCK_SETS: Strategy = Strategy { name: "lockset", method: Method::Whole(by_lock_sets), opening: Some(20_000) };
+const RANKED_CALLS: Strategy = Strategy { method: Method::Whole(by_ranking_calls), ..CEGAR };
 
 /// In the order in which they take turns.
 pub fn strategies(job: &Job) -> Vec<Strategy> {
+    let ranked_calls = (job.asks_for_termination() && job.model.is_recursive()).then_some(RANKED_CALLS);
     match job.options.engine {
         Engine::Auto => (job.question == Question::Race)
             .then_some(LOCK_SETS)
             .into_iter()
             .chain(paths_for(job))
+            .chain(ranked_calls)
             .chain([CEGAR, BOUNDED, SYMBOLIC])
             .collect(),
         Engine::Paths => vec![paths_for(job).unwrap_or(PATHS)],
         Engine::Bmc => vec![BOUNDED],
         Engine::Symbolic => vec![SYMBOLIC],
-        Engine::Cegar => vec![CEGAR],
+        Engine::Cegar => ranked_calls.into_iter().chain([CEGAR]).collect(),
         Engine::Explicit => vec![PATHS],
     }
 }
@@ -79,6 +82,11 @@ fn by_refinement(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
 
 fn by_lock_sets(job: &Job, budget: &Budget) -> Finding {
     lockset::prove_race_freedom(&job.model, budget).map_or_else(Finding::unknown, |()| Finding::new(Verdict::Holds))
+}
+
+fn by_ranking_calls(job: &Job, budget: &Budget) -> Finding {
+    let Outcome { verdict, rounds, statistics, .. } = cverify_refine::liveness::prove_termination(&job.model, budget);
+    Finding { rounds, statistics, ..Finding::new(verdict) }
 }
 
 fn by_paths(_: &Job, flat: &Flat, budget: &Budget) -> Outcome {

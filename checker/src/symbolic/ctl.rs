@@ -151,10 +151,9 @@ fn show<S: Space>(
     let mut walk = Walk::new(space, Region::single(from));
     let mut has_path = false;
     let unshown = extend(space, &mut walk, evaluated, truth, &mut has_path)?;
-    let explanation = unshown.filter(|_| has_path || !truth).map(|formula| {
-        let place = if walk.has_moved() { "the last state of the run" } else { "the initial state" };
-        format!("{} is false in {place}", Printer::new(&space.system().variables).ctl(formula))
-    });
+    let explanation = unshown
+        .filter(|_| has_path || !truth)
+        .map(|formula| Printer::new(&space.system().variables).falsehood(formula, walk.has_moved()));
     let run = walk.finish()?;
     let shows_something = has_path || (!truth && (explanation.is_none() || !run.initial.is_empty()));
     Ok((shows_something.then_some(run), explanation))

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use cverify_model::{Ctl, Expr, Loop, Run, Sort, Step, Stop, System};
+use cverify_model::text::Printer;
+use cverify_model::{Ctl, Expr, Loop, Outcome, Run, Sort, Step, Stop, System, Verdict};
 use cverify_smt::{Solution, State};
 
 use super::force::{Strategy, either};
@@ -25,9 +26,11 @@ pub struct Walk<'a> {
     arcs: usize,
     /// Over the edges of the product.
     run: Run,
+    /// An `E` formula that is false where the walk ends, which no run can show.
+    unshown: Option<Ctl>,
 }
 
-/// Why a walk ends early.
+/// Why there is no run to show.
 enum Halt {
     Stopped(Stop),
     Lost,
@@ -51,24 +54,29 @@ fn small_sample(condition: Expr, oracle: &mut Oracle) -> Result<Rc<Solution>, Ha
 }
 
 impl<'a> Walk<'a> {
-    /// A run of `system` from the cell that shows why the formula has this truth there, as far as one run can.
+    /// The verdict that the formula has this truth, with a run of `system` from the cell that shows why, if one can.
     pub fn show(
         system: &System,
         partition: &'a Partition<'a>,
         (label, truth, cell): (&Label, bool, usize),
         counts_steps: bool,
         oracle: &'a mut Oracle,
-    ) -> Result<Option<Run>, Stop> {
+    ) -> Result<Outcome, Stop> {
+        let bare = Outcome::new(if truth { Verdict::Holds } else { Verdict::Violated }, None);
         let walked = small_sample(partition.cells[cell].condition, oracle).and_then(|start| {
             let state = concrete(partition, &State::initial(partition.machine.system()), &start);
             let run = Run { initial: start.initial_values(system), ..Run::default() };
-            let mut walk = Walk { partition, oracle, cell, state, arcs: 0, run };
-            walk.explain(label, truth)?;
-            Ok(walk.original_run(system, counts_steps))
+            let mut walk = Walk { partition, oracle, cell, state, arcs: 0, run, unshown: None };
+            (walk.explain(label, truth)? || !truth).then_some(()).ok_or(Halt::Lost)?;
+            Ok((walk.unshown.take(), walk.original_run(system, counts_steps).ok_or(Halt::Lost)?))
         });
         match walked {
-            Ok(run) => Ok(run),
-            Err(Halt::Lost) => Ok(None),
+            Ok((unshown, run)) => {
+                let explanation =
+                    unshown.map(|it| Printer::new(&system.variables).falsehood(&it, !run.steps.is_empty()));
+                Ok(Outcome { run: Some(run), explanation, ..bare })
+            }
+            Err(Halt::Lost) => Ok(bare),
             Err(Halt::Stopped(stop)) => Err(stop),
         }
     }
@@ -96,7 +104,11 @@ impl<'a> Walk<'a> {
                 self.explain(goal, true)?;
             }
             (Ctl::ExistsGlobally(_), _) if truth => self.circle(&label.strategies)?,
-            _ => return Ok(false),
+            (Ctl::Atom(_), _) => return Ok(false),
+            _ => {
+                self.unshown = Some(label.formula.clone());
+                return Ok(false);
+            }
         }
         Ok(true)
     }
@@ -117,7 +129,7 @@ impl<'a> Walk<'a> {
 
     /// Takes one arc, and says which marks it raised.
     fn advance(&mut self, strategy: &Strategy) -> Result<Vec<bool>, Halt> {
-        self.arcs += 1;
+        (self.arcs, self.unshown) = (self.arcs + 1, None);
         let moves = strategy.get(&self.cell).filter(|_| self.arcs <= MOST_ARCS).ok_or(Halt::Lost)?;
         let (choices, state) = (small_sample(self.state.evaluate(either(moves)), self.oracle)?, self.state.clone());
         let solution = Solution::of_leaves(move |leaf| choices.value(state.evaluate(leaf)));

@@ -54,7 +54,10 @@ impl Templates {
                 .into_iter()
                 .flatten()
                 .flat_map(|&it| [it, it.wrapping_sub(1), it.wrapping_add(1)]);
-            templates.add(Quantity::of_variable(system, variable), [0, 1, u128::MAX].into_iter().chain(near));
+            let quantity = Quantity::of_variable(system, variable);
+            // Next to the extremes, a step of one does not wrap yet.
+            let inner = quantity.map(Quantity::extremes).into_iter().flat_map(|(low, high)| [low + 1, high - 1]);
+            templates.add(quantity, [0, 1, -1].into_iter().chain(inner).map(|it| it as u128).chain(near));
         }
         for &comparison in &compared {
             let Kind::Binary(op, left, right) = comparison.kind() else { continue };

@@ -15,6 +15,7 @@ mod partition;
 mod product;
 mod quantity;
 mod ranking;
+mod recursion;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -24,7 +25,7 @@ use std::time::Instant;
 
 use cverify_checker::automaton::Automaton;
 use cverify_model::text::Printer;
-use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Query, Round, Stop, System, Verdict};
+use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Query, Round, Stop, System};
 use indexmap::IndexSet;
 
 use evidence::Walk;
@@ -35,6 +36,7 @@ use oracle::{Found, Oracle};
 use partition::Partition;
 use product::Product;
 use ranking::Measure;
+pub use recursion::prove_termination;
 use split::Splitter;
 
 /// Decides a CTL or LTL query.
@@ -135,10 +137,10 @@ impl Task<'_> {
             if let Found::Sample(_) = oracle.find(partition.cells[cell].condition)? {
                 return Ok(Some(
                     match Walk::show(self.system, partition, (label, false, cell), self.counts_steps, oracle)? {
-                        None if self.needs_run => {
+                        Outcome { run: None, .. } if self.needs_run => {
                             Outcome::unknown("the run that violates the formula is too long to show")
                         }
-                        run => Outcome::new(Verdict::Violated, run),
+                        outcome => outcome,
                     },
                 ));
             }
@@ -146,8 +148,7 @@ impl Task<'_> {
         if !initial.is_subset(&label.sure) {
             return Ok(None);
         }
-        let witness = Walk::show(self.system, partition, (label, true, 0), self.counts_steps, oracle)?;
-        Ok(Some(Outcome::new(Verdict::Holds, witness.filter(|run| !run.steps.is_empty() || run.lasso.is_some()))))
+        Walk::show(self.system, partition, (label, true, 0), self.counts_steps, oracle).map(Some)
     }
 }
 

@@ -136,15 +136,13 @@ impl Splitter<'_> {
         let (mut guesses, mut strides) = (tests.clone(), IndexSet::new());
         for &(variable, value) in arcs().flat_map(|arc| &arc.changes) {
             value.visit(|part| {
-                match part.kind() {
+                strides.extend(match part.kind() {
                     Kind::Binary(BinaryOp::Add | BinaryOp::Sub, left, right) if left.as_var() == Some(variable) => {
-                        drop(strides.insert((left, right)))
+                        Some((left, right))
                     }
-                    Kind::Binary(BinaryOp::Add, left, right) if right.as_var() == Some(variable) => {
-                        drop(strides.insert((right, left)))
-                    }
-                    _ => {}
-                }
+                    Kind::Binary(BinaryOp::Add, left, right) if right.as_var() == Some(variable) => Some((right, left)),
+                    _ => None,
+                });
                 matches!(part.kind(), Kind::Ite(..))
             });
         }

@@ -4,6 +4,7 @@
 //! true when also a path that is not over yet could become one. Negation swaps the two. A path's choices are free
 //! symbols under an even number of negations and quantified under an odd number.
 
+use cverify_model::text::Printer;
 use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Run, Sort, Stop, System, Value, Verdict};
 use cverify_smt::{Executor, Solution, Solved, Solver, Symbols, solve_once};
 
@@ -46,6 +47,12 @@ enum End {
     Loop(Lasso),
 }
 
+struct Evidence<'a> {
+    run: Run,
+    /// An `E` formula that is false where the run ends, which no run can show.
+    unshown: Option<&'a Ctl>,
+}
+
 /// One query in the making.
 struct Encoding<'a> {
     executor: Executor<'a>,
@@ -69,12 +76,11 @@ impl Round<'_> {
         if let Solved::Sat(solution) =
             self.solve(denial, &initial, SURELY, self.work.filter(|_| !formula.is_universal()))?
         {
-            return Ok(Some(Outcome::new(Verdict::Violated, Some(self.evidence(denial, &solution)?))));
+            return self.conclude(denial, &solution).map(Some);
         }
         let Solved::Unsat = self.solve(denial, &initial, POSSIBLY, self.work)? else { return Ok(None) };
         let zeros = Solution::of_leaves(|leaf| Value::zero(leaf.sort()));
-        let run = self.evidence(Claim { formula, is_true: true }, &zeros)?;
-        Ok(Some(Outcome::new(Verdict::Holds, Some(run).filter(|run| !run.steps.is_empty() || run.lasso.is_some()))))
+        self.conclude(Claim { formula, is_true: true }, &zeros).map(Some)
     }
 
     fn encoding(&self) -> Encoding<'_> {
@@ -91,25 +97,37 @@ impl Round<'_> {
         encoding.solve(condition, work)
     }
 
-    fn evidence(&self, claim: Claim, start: &Solution) -> Result<Run, Stop> {
-        let mut run = Run { initial: start.initial_values(self.system), ..Run::default() };
-        self.show(claim, &Moment::initial(self.system).under(self.system, start), &mut run)?;
-        Ok(run)
+    /// The verdict that a sure claim gives, with its evidence from one initial state.
+    fn conclude(&self, claim: Claim, start: &Solution) -> Result<Outcome, Stop> {
+        let run = Run { initial: start.initial_values(self.system), ..Run::default() };
+        let mut evidence = Evidence { run, unshown: None };
+        let has_path = self.show(claim, &Moment::initial(self.system).under(self.system, start), &mut evidence)?;
+        let verdict = if claim.is_true { Verdict::Holds } else { Verdict::Violated };
+        let Some(Evidence { run, unshown }) = (has_path || !claim.is_true).then_some(evidence) else {
+            return Ok(Outcome::holds());
+        };
+        let explanation = unshown.map(|it| Printer::new(&self.system.variables).falsehood(it, !run.steps.is_empty()));
+        Ok(Outcome { explanation, ..Outcome::new(verdict, Some(run)) })
     }
 
     /// Extends a run by as much of the reason for a sure claim as one path can show; says whether there was any.
-    fn show(&self, Claim { formula, is_true }: Claim, at: &Moment, run: &mut Run) -> Result<bool, Stop> {
+    fn show<'f>(
+        &self,
+        Claim { formula, is_true }: Claim<'f>,
+        at: &Moment,
+        evidence: &mut Evidence<'f>,
+    ) -> Result<bool, Stop> {
         match formula {
-            Ctl::Not(inner) => self.show(Claim { formula: inner, is_true: !is_true }, at, run),
+            Ctl::Not(inner) => self.show(Claim { formula: inner, is_true: !is_true }, at, evidence),
             Ctl::And(..) | Ctl::Or(..) => {
                 let needs_both = matches!(formula, Ctl::And(..)) == is_true;
                 for claim in formula.operands().into_iter().map(|formula| Claim { formula, is_true }) {
                     if needs_both {
-                        if self.show(claim, at, run)? {
+                        if self.show(claim, at, evidence)? {
                             return Ok(true);
                         }
                     } else if let Solved::Sat(_) = self.solve(claim, at, SURELY, self.work)? {
-                        return self.show(claim, at, run);
+                        return self.show(claim, at, evidence);
                     }
                 }
                 Ok(false)
@@ -118,19 +136,24 @@ impl Round<'_> {
                 let mut encoding = self.encoding();
                 let Witness { condition, path, end } = encoding.witness(formula, at, SURELY)?;
                 let Solved::Sat(solution) = encoding.solve(condition, None)? else { return Ok(false) };
+                evidence.unshown = None;
                 match end {
-                    End::Loop(lasso) => path.append_lasso_to(run, &lasso, &solution),
+                    End::Loop(lasso) => path.append_lasso_to(&mut evidence.run, &lasso, &solution),
                     End::At(ends) => {
                         let end = ends.iter().take_while(|&&end| !solution.holds(end)).count();
-                        if path.append_to(run, end, &solution) {
+                        if path.append_to(&mut evidence.run, end, &solution) {
                             let last = path.moments[end].under(self.system, &solution);
-                            self.show(Claim { formula: goal, is_true }, &last, run)?;
+                            self.show(Claim { formula: goal, is_true }, &last, evidence)?;
                         }
                     }
                 }
                 Ok(true)
             }
-            _ => Ok(false),
+            Ctl::Atom(_) => Ok(false),
+            _ => {
+                evidence.unshown = Some(formula);
+                Ok(false)
+            }
         }
     }
 }

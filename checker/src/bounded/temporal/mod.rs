@@ -60,7 +60,7 @@ fn find_accepted_run(round: &Round, automaton: &Automaton) -> Result<Option<Outc
     if let Solved::Sat(solution) = solve_once(Expr::any(finite.iter().copied()).or(infinite), budget, None)? {
         let mut run = Run { initial: solution.initial_values(system), ..Run::default() };
         match finite.iter().position(|&sinks| solution.holds(sinks)) {
-            Some(end) => drop(path.append_to(&mut run, end, &solution)),
+            Some(end) => _ = path.append_to(&mut run, end, &solution),
             None => path.append_lasso_to(&mut run, &lasso, &solution),
         }
         return Ok(Some(Outcome::violated(run)));

@@ -12,6 +12,12 @@ impl Printer<'_> {
         self.ctl_text(formula).text
     }
 
+    /// Says that a subformula is false where the evidence for a verdict ends.
+    pub fn falsehood(&self, formula: &Ctl, is_after_steps: bool) -> String {
+        let place = if is_after_steps { "the last state of the run" } else { "the initial state" };
+        format!("{} is false in {place}", self.ctl(formula))
+    }
+
     pub fn ltl(&self, formula: &Ltl) -> String {
         self.ltl_text(formula).text
     }
