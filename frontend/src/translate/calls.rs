@@ -189,6 +189,9 @@ impl Translator<'_> {
         if kind == LocationKind::ProgramEnd && self.facts.structure.threaded {
             self.operation(|this| this.builder.share());
         }
+        if kind == LocationKind::ProgramEnd {
+            self.operation(Self::require_all_traced);
+        }
         let end = self.builder.location(kind);
         self.builder.finish(end, Action::None);
     }

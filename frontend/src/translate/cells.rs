@@ -44,6 +44,14 @@ pub struct Class {
     pub member: Option<Text>,
 }
 
+impl Class {
+    /// The sites that pointers in it lead to, with repetitions.
+    pub fn held(&self, points_to: &PointsTo) -> impl Iterator<Item = SiteId> {
+        let part = (self.sites.len() == 1 && !self.sites[0].is_foreign()).then_some(self.cells);
+        self.sites.iter().flat_map(move |site| points_to.held_in(*site, part))
+    }
+}
+
 /// One place that an address may lead to.
 #[derive(Clone, Copy, Debug)]
 pub struct Aim {

@@ -33,6 +33,8 @@ pub struct Escape {
     pub dangles: bool,
     /// It may begin its life more than once in a run.
     pub repeats: bool,
+    /// It may be allocated after another block was freed.
+    pub follows_free: bool,
     /// A thread-local object that other threads can reach.
     pub per_thread: bool,
     accessed_by_others: bool,
@@ -148,18 +150,18 @@ impl Analysis<'_> {
     fn find_lifetimes(&mut self) {
         for (function, runs) in self.program.functions.iter().zip(&self.structure.functions) {
             for (block, code) in function.blocks.iter().enumerate() {
-                code.instructions
-                    .iter()
-                    .for_each(|(instruction, _)| self.note_lifetime(instruction, runs.repeats(block)));
+                for (position, (instruction, _)) in code.instructions.iter().enumerate() {
+                    self.note_lifetime(instruction, runs.repeats(block), position >= runs.before_free[block]);
+                }
             }
         }
     }
 
-    fn note_lifetime(&mut self, instruction: &Instruction, repeats: bool) {
+    fn note_lifetime(&mut self, instruction: &Instruction, repeats: bool, follows_free: bool) {
         match instruction {
             Instruction::Allocate { lifetime, .. } => {
                 let site = &mut self.sites[self.points_to.allocation_site(instruction).index()];
-                (site.exposed, site.repeats) = (true, repeats);
+                (site.exposed, site.repeats, site.follows_free) = (true, repeats, follows_free);
                 site.dangles |= *lifetime == Lifetime::Stack;
             }
             Instruction::Free { pointer, .. } => {

@@ -7,8 +7,9 @@ use super::cells::{Class, ClassId, starts_zeroed};
 use super::escape::Home;
 use super::pointers::Encoding;
 use super::points_to::Origin;
+use super::reuse::Reuse;
 use super::solver::SiteId;
-use super::{Facts, names};
+use super::{Facts, names, untraced};
 use crate::ir::{Initial, Lifetime, RESERVED, Storage};
 
 /// A class that is only accessed at constant offsets is split into scalars if it has no more cells than this.
@@ -71,6 +72,9 @@ pub struct Layout {
     pub sites: Vec<Blocks>,
     /// The array of [`Heap::blocks`].
     pub table: Option<Expr>,
+    pub reuse: Option<Reuse>,
+    /// How many live blocks the search for lost ones has given up on.
+    pub untraced: Option<Expr>,
     /// For each function, its locals and its stack allocations.
     pub frames: Vec<Vec<SiteId>>,
 }
@@ -97,6 +101,8 @@ impl Layout {
             classes: Vec::new(),
             sites: vec![Blocks { number: last, ..Blocks::default() }; points_to.sites.len()],
             table: None,
+            reuse: Reuse::new(facts, model),
+            untraced: None,
             frames: vec![Vec::new(); facts.program.functions.len()],
         };
         for (site, number) in exposed().zip(1..) {
@@ -106,6 +112,8 @@ impl Layout {
         if layout.sites.iter().any(|blocks| blocks.owned) {
             let blocks = layout.table(model).as_var().unwrap_or_default();
             model.heap = Some(Heap { blocks, roots: Vec::new(), regions: Vec::new() });
+            let count = hidden("blocks.untraced", Sort::Bits(BLOCK_BITS), Scope::Global);
+            layout.untraced = untraced::may_happen(facts, &layout).then(|| declare(model, count));
         }
         for (index, class) in facts.cells.classes.iter().enumerate() {
             let cellar = layout.declare_class(facts, model, class);
@@ -130,8 +138,7 @@ impl Layout {
         let Some(heap) = &mut model.heap else { return };
         let (class, cellar) = (&facts.cells.classes[id.0], &self.classes[id.0]);
         let first = class.sites[0];
-        let part = (class.sites.len() == 1 && !first.is_foreign()).then_some(class.cells);
-        let held = class.sites.iter().flat_map(|site| facts.points_to.held_in(*site, part));
+        let held = class.held(facts.points_to);
         if !cellar.variables().first().is_some_and(|variable| self.is_root(variable.sort(), held)) {
             return;
         }

@@ -109,6 +109,9 @@ impl Translator<'_> {
             self.builder.assume(fits);
         }
         let (pointer, size) = (self.begin_life(site, zeroed), size.resize(cverify_model::OFFSET_BITS, false));
+        if !matches!(self.facts.points_to.site(site).origin, Origin::Allocation { lifetime: Lifetime::Stack, .. }) {
+            self.stamp(pointer, false);
+        }
         if let Some(sizes) = self.layout.sites[site.index()].size {
             let value =
                 if sizes.sort().is_array() { self.builder.read(sizes).store(block(pointer), size) } else { size };
@@ -137,6 +140,9 @@ impl Translator<'_> {
                 invalid.push(again);
             }
             self.builder.assume(!Expr::any(invalid));
+            self.when(Expr::any(starts.iter().copied()), |this| this.stamp(pointer, true));
+            let owned = sites.iter().zip(&starts).filter(|(site, _)| self.layout.sites[site.index()].owned);
+            self.when(Expr::any(owned.map(|(_, start)| *start)), |this| this.resume_tracing(pointer));
         }
         let listed = sites.iter().zip(&starts).filter(|(site, _)| self.layout.sites[site.index()].listed);
         if let Some((&site, _)) = listed.clone().next() {

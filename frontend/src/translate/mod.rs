@@ -23,6 +23,7 @@ mod pattern;
 mod pointers;
 mod points_to;
 mod ranges;
+mod reuse;
 mod simplify;
 mod solver;
 mod step;
@@ -30,6 +31,7 @@ mod structure;
 mod sum;
 mod temporaries;
 mod translator;
+mod untraced;
 mod values;
 mod walk;
 

@@ -38,6 +38,8 @@ pub struct Runs {
     in_loop: Vec<bool>,
     /// For each block, how many of its instructions surely run before any thread is started.
     alone_for: Vec<usize>,
+    /// And before any heap block is freed.
+    pub before_free: Vec<usize>,
 }
 
 impl Runs {
@@ -103,8 +105,6 @@ fn edges_from(function: &Function, points_to: &PointsTo) -> Vec<Edge> {
 pub struct Structure {
     pub functions: Vec<Runs>,
     pub threaded: bool,
-    /// A heap block may be allocated after another was freed.
-    pub recycles: bool,
 }
 
 pub fn analyse(program: &Program, points_to: &PointsTo) -> Structure {
@@ -126,13 +126,13 @@ pub fn analyse(program: &Program, points_to: &PointsTo) -> Structure {
     let before_spawn = order.before(|instruction| matches!(instruction, Instruction::Spawn { .. }));
     let before_free = order.before(|instruction| matches!(instruction, Instruction::Free { stack: false, .. }));
     let happens = |before: &[Vec<usize>]| before.iter().flatten().any(|&count| count != usize::MAX);
-    let blocks = program.functions.iter().flat_map(|function| &function.blocks).zip(before_free.iter().flatten());
-    let mut after_free = blocks.flat_map(|(block, &before)| block.instructions.iter().skip(before));
     let threaded = happens(&before_spawn);
-    let recycles = after_free.any(|(instruction, _)| matches!(instruction, Instruction::Allocate { .. }))
-        || (threaded && happens(&before_free));
+    let frees_concurrently = threaded && happens(&before_free);
     runs.iter_mut().zip(before_spawn).for_each(|(runs, alone_for)| runs.alone_for = alone_for);
-    Structure { functions: runs, threaded, recycles }
+    for (runs, before) in runs.iter_mut().zip(before_free) {
+        runs.before_free = if frees_concurrently { vec![0; before.len()] } else { before };
+    }
+    Structure { functions: runs, threaded }
 }
 
 /// Passes on who runs a component of the call graph, all of whose callers are done.

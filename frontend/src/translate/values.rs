@@ -67,7 +67,8 @@ impl Translator<'_> {
         if is_ordering && self.scalar_of(right) == Scalar::Pointer {
             return operators::binary(op, pointers::ordered(first), pointers::ordered(second));
         }
-        operators::binary(op, first, second)
+        let result = operators::binary(op, first, second);
+        if op == BinaryOp::Equal { result.or(self.is_reused([left, right], [first, second])) } else { result }
     }
 
     pub fn scalar_of(&self, expr: &ir::Expr) -> Scalar {
@@ -92,6 +93,7 @@ impl Translator<'_> {
     /// A pointer as an integer of C's width.
     pub fn pack(&mut self, pointer: Expr) -> Expr {
         let (integer, is_exact) = self.layout.encoding.pack(pointer);
+        self.stop_tracing(pointer);
         if self.runs {
             let reason = "a pointer has no 32-bit number, since there are too many blocks or too large ones";
             self.builder.divert(!is_exact, || LocationKind::Unsupported(reason.into()));
