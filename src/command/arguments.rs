@@ -115,6 +115,14 @@ impl InputArguments {
         Ok(load::load(&self.input(budget)?)?)
     }
 
+    /// A smaller model, which is of no use for a built-in check that was not asked for.
+    pub fn load_for_its_properties(&self, budget: &Budget) -> Result<Loaded> {
+        let mut input = self.input(budget)?;
+        input.program.overflow_faults = false;
+        input.program.checks_memory = false;
+        Ok(load::load(&input)?)
+    }
+
     /// The properties that the command line names.
     pub fn property_names(&self) -> impl Iterator<Item = &str> {
         self.statements.0.iter().filter(|statement| statement.is_property()).map(Statement::text)

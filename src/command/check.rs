@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use cverify::load::{self, InputError, Loaded};
+use cverify::load::{InputError, Loaded};
 use cverify::report::{self, PropertyResult, Report, TextStyle};
 use cverify::verify::{self, Engine};
 use cverify::{Model, Verdict};
@@ -116,10 +116,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let (input, options, slot) = (arguments.input.clone(), arguments.options(), Arc::clone(&loaded));
     let finished = arguments.limits.supervise(&budget, move |budget| {
         budget.report("reading the input");
-        let mut input = input.input(budget)?;
-        input.program.overflow_faults = false;
-        input.program.checks_memory = false;
-        let ready = load::load(&input)?;
+        let ready = input.load_for_its_properties(budget)?;
         budget.report("");
         Ok(verify::verify(&slot.get_or_init(|| ready).model, &options, budget)?)
     });

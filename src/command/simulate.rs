@@ -1,12 +1,15 @@
 //! `cverify simulate`: one run of the model, step by step.
 
 use std::io;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use cverify::Budget;
+use anyhow::{Context, Result};
+use cverify::replay::SavedRun;
 use cverify::report::{self, TextStyle, Trace};
 use cverify::source::printable;
-use cverify_model::interpreter::random_walk;
+use cverify::{Budget, Check, Model};
+use cverify_model::Specification;
+use cverify_model::interpreter::{Claim, Walk, random_walk, replay};
 use serde::Serialize;
 
 use super::arguments::InputArguments;
@@ -21,6 +24,9 @@ pub struct Arguments {
     /// Stop after this many transitions of the model
     #[arg(long, value_name = "N", default_value = "200")]
     steps: usize,
+    /// Follow the run that --save-trace wrote. Give the files, options and properties with which it was saved
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "steps"])]
+    along: Option<PathBuf>,
     /// The form of the run
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     format: Format,
@@ -63,8 +69,27 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 }
 
 fn simulate(arguments: &Arguments, budget: &Budget) -> Result<Simulation> {
-    let model = arguments.input.load(budget)?.model;
-    let walk = random_walk(&model, arguments.seed, arguments.steps, budget);
+    let model = arguments.input.load_for_its_properties(budget)?.model;
+    let walk = match &arguments.along {
+        Some(path) => follow(&model, path)?,
+        None => random_walk(&model, arguments.seed, arguments.steps, budget),
+    };
     let violated = walk.violated.map(|check| check.name());
     Ok(Simulation { schema: report::SCHEMA, trace: Trace::new(&model, &walk.trace), violated, ending: walk.ending })
+}
+
+fn follow(model: &Model, path: &Path) -> Result<Walk> {
+    let saved = SavedRun::read(path)?;
+    let shown = model.properties.iter().find(|property| saved.shows.contains(&property.name));
+    let claim = match shown.map(|property| &property.specification) {
+        Some(Specification::Check(Check::Termination)) | None => None,
+        Some(Specification::Check(check)) => Some(Claim::Violates(*check)),
+        Some(Specification::Ctl(formula)) => formula.as_invariant().map(|kept| Claim::Reaches(!kept)),
+        Some(Specification::Ltl(formula)) => formula.as_invariant().map(|kept| Claim::Reaches(!kept)),
+    };
+    let trace = replay(model, &saved.witness(), claim.unwrap_or(Claim::IsRun)).with_context(|| {
+        format!("{} was saved with other sources, options or properties than these", path.display())
+    })?;
+    let violated = if let Some(Claim::Violates(check)) = claim { Some(check) } else { None };
+    Ok(Walk { ending: trace.finding.clone().unwrap_or("the saved run ends".into()), violated, trace })
 }

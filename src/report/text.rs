@@ -86,7 +86,14 @@ fn details(result: &PropertyResult, style: &TextStyle) -> Vec<Vec<String>> {
     let mut sections = Vec::new();
     if style.iterations {
         let rounds = result.iterations.iter().enumerate();
-        sections.extend(rounds.map(|(index, iteration)| round(index + 1, iteration, style)));
+        sections.extend(rounds.map(|(index, iteration)| {
+            round(
+                index + 1,
+                iteration,
+                result.verdict == Answer::Violated && index + 1 == result.iterations.len(),
+                style,
+            )
+        }));
         if result.iterations.is_empty() {
             sections.push(vec![format!("No rounds of refinement: the engine was {}.", result.engine)]);
         }
@@ -109,11 +116,12 @@ fn figures(seconds: f64, statistics: &IndexMap<String, u64>) -> String {
     format!("{seconds:.3} s{}", counts.collect::<String>())
 }
 
-fn round(number: usize, iteration: &Iteration, style: &TextStyle) -> Vec<String> {
+fn round(number: usize, iteration: &Iteration, is_real: bool, style: &TextStyle) -> Vec<String> {
     let finding = match (iteration.path.is_empty(), iteration.spurious) {
         (_, true) => "spurious counterexample",
         (true, false) => "no counterexample",
-        (false, false) => "counterexample, not shown to be spurious",
+        (false, false) if is_real => "real counterexample",
+        (false, false) => "counterexample",
     };
     let mut lines = vec![format!("{} {finding}", style.paint("1", &format!("Round {number}:")))];
     let mut field = |label: &str, values: Vec<String>| {

@@ -1,0 +1,84 @@
+//! What people read.
+
+use super::*;
+
+#[test]
+fn a_counterexample_shows_lines_calls_and_changed_values() {
+    let ended = Folder::with(&[("steps.c", STEPS)]).run("steps.c --spec 'AG level <= 5' --spec 'AG level != 2'");
+    assert_eq!((ended.status, &*ended.err), (1, ""));
+    assert!(ended.out.starts_with("holds     AG level <= 5\nviolated  AG level != 2\n"), "{}", ended.out);
+    let row = |line: &str| ended.out.lines().find(|row| row.contains(line)).unwrap();
+    assert!(row("steps.c:3").ends_with("level = 2"));
+    assert_eq!(row("steps.c:3").find("level +="), row("steps.c:6").find("raise_by(2)").map(|column| column + 2));
+    assert!(!ended.out.contains('\x1b'));
+}
+
+#[test]
+fn threads_have_lanes() {
+    let out = Folder::with(&[("race.c", RACE)]).run("race.c --check race").out;
+    assert_contains(&out, "Threads: T0 main, T1 writer");
+    assert_contains(&out, "|  T1  race.c:4");
+}
+
+#[test]
+fn a_lasso_is_a_stem_and_a_loop() {
+    let program = "int on;\nint main(void) {\n  on = 1;\n  for (;;)\n    on = !on;\n}\n";
+    let out = Folder::with(&[("blink.c", program)]).run("blink.c --ltl 'F G on'").out;
+    let (stem, lap) = out.split_once("Loop, repeated for ever:").unwrap();
+    assert_contains(stem, "a stem of");
+    assert!(lap.contains("on = 0") && lap.contains("on = 1") && !lap.contains("blink.c:3"), "{out}");
+}
+
+#[test]
+fn a_long_trace_loses_its_middle_unless_asked_for() {
+    let folder = Folder::with(&[("long.c", "int n;\nint main(void) {\n  while (n < 200)\n    n++;\n}\n")]);
+    let short = folder.run("long.c --spec 'AG n < 200'").out;
+    assert!(short.contains("--full-trace") && short.contains("n = 200") && !short.contains("n = 100"), "{short}");
+    assert_contains(&folder.run("long.c --spec 'AG n < 200' --full-trace").out, "n = 100");
+}
+
+#[test]
+fn rounds_show_paths_contradictions_and_predicates() {
+    let folder = Folder::with(&[("driver.c", include_str!("../../c-examples/driver.c"))]);
+    let out = folder.run("driver.c --spec 'AG !reach(10)' --engine cegar --iterations").out;
+    for part in ["Round 1: spurious", "contradiction", "if (!locked)", "new predicates", "no counterexample"] {
+        assert_contains(&out, part);
+    }
+}
+
+#[test]
+fn unchecked_faults_are_assumptions_and_vacuity_is_a_warning() {
+    let folder = Folder::with(&[("divide.c", TWO_FAULTS)]);
+    let out = folder.run("divide.c --ltl 'G (result > 9 -> F result == 0)'").out;
+    assert_contains(&out, "warning:");
+    assert_contains(&out, "no run divides by zero");
+    assert!(!folder.run("divide.c --check overflow").out.contains("Assumptions"));
+}
+
+#[test]
+fn errors_point_at_their_place() {
+    let folder = Folder::with(&[("steps.c", STEPS), ("bad.c", "int main(void) {\n\treturn missing;\n}\n")]);
+    let expected = "error: --spec: unknown name `levle`; did you mean `level`?\n  | AG (1 < levle)\n  |         ^\n";
+    assert_eq!(folder.refusal("steps.c --spec 'AG (1 < levle)'"), expected);
+    let expected = "error: bad.c:2:9: unknown name `missing`\n 2 |  return missing;\n   |         ^\n";
+    assert_eq!(folder.refusal("bad.c"), expected);
+    assert_contains(&folder.refusal("steps.c --spec 'AG !reach(1)'"), "the nearest is on line 3");
+    assert_contains(&folder.refusal("steps.c --ltl 'F call(raise_bi)'"), "did you mean `raise_by`?");
+    assert_contains(&folder.refusal("steps.c --ltl 'AG level'"), "is CTL's");
+    assert_contains(&folder.refusal("steps.c --check racy"), "race");
+    assert_contains(&folder.refusal("steps.c --timeout 0"), "positive");
+    assert_contains(&folder.refusal("absent.c"), "cannot read absent.c");
+}
+
+#[test]
+fn a_reachable_construct_that_is_not_modelled_is_an_error() {
+    let program = "int main(void) {\n  __asm__(\"cpuid\");\n}\n";
+    assert_contains(&Folder::with(&[("asm.c", program)]).refusal("asm.c --check assert"), "asm.c:2:3: ");
+}
+
+#[test]
+fn the_version_names_z3_and_shells_get_completions() {
+    let folder = Folder::with(&[]);
+    assert_contains(&folder.run("--version").out, "(Z3 ");
+    assert_contains(&folder.run("completions bash").out, "--fewest-contexts");
+}

@@ -1,0 +1,95 @@
+//! Runs every `// cverify ARGUMENTS => VERDICT FACT...` line of the files in `c-examples/`.
+//!
+//! Facts of the deciding result are `last_line=N`, `contexts=N`, `lasso`, `iterations>=N` and `reason=TEXT`. Facts of
+//! the run are `assumes=TEXT`, among the assumptions, and `says=TEXT`, on standard error.
+//! `CVERIFY_EXAMPLES=TEXT` runs only the files whose path contains the text.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+
+use cverify::report::Report;
+
+/// Only ends a run that would hang: each example takes a small part of this.
+const PATIENCE: &str = "--timeout=120";
+
+struct Case {
+    file: PathBuf,
+    arguments: String,
+    expectation: String,
+}
+
+fn c_files(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    let files = paths.into_iter().flat_map(|path| if path.is_dir() { c_files(&path) } else { vec![path] });
+    files.filter(|path| path.extension().is_some_and(|extension| extension == "c")).collect()
+}
+
+fn cases(file: &Path) -> Vec<Case> {
+    let text = fs::read_to_string(file).unwrap();
+    let case = |line: &str| {
+        let (arguments, expectation) = line.strip_prefix("// cverify ")?.rsplit_once("=> ")?;
+        Some(Case { file: file.into(), arguments: arguments.into(), expectation: expectation.into() })
+    };
+    text.lines().filter_map(case).collect()
+}
+
+impl Case {
+    fn run(&self) -> Result<(), String> {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cverify"));
+        command.current_dir(self.file.parent().unwrap()).arg(self.file.file_name().unwrap()).arg(PATIENCE);
+        let output = command.args(shlex::split(&self.arguments).unwrap()).arg("--format=json").output().unwrap();
+        let log = String::from_utf8_lossy(&output.stderr);
+        let report: Report = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        let verdicts = ["holds", "violated", "error", "unknown"];
+        let verdict = output.status.code().and_then(|code| verdicts.get(code as usize).copied()).unwrap_or("a crash");
+        let mut words = self.expectation.split_whitespace();
+        if words.next() != Some(verdict) || (verdict != "error" && report.answer().name() != verdict) {
+            let reasons: Vec<_> = report.results.iter().filter_map(|result| result.reason.as_ref()).collect();
+            return Err(format!("got {verdict} {reasons:?} {log}"));
+        }
+        words.find(|fact| !is_true(fact, &report, &log)).map_or(Ok(()), |fact| Err(format!("not {fact}")))
+    }
+}
+
+fn is_true(fact: &str, report: &Report, log: &str) -> bool {
+    let (name, value) = fact.split_once('=').unwrap_or((fact, ""));
+    let deciding = || report.results.iter().find(|result| result.verdict == report.answer()).unwrap();
+    let steps = || deciding().trace.as_ref().map_or(&[][..], |trace| &trace.steps);
+    match name {
+        "says" => log.contains(value),
+        "assumes" => report.assumptions.iter().any(|assumption| assumption.contains(value)),
+        "reason" => deciding().reason.as_ref().is_some_and(|reason| reason.contains(value)),
+        "last_line" => steps().last().is_some_and(|step| step.at.line.to_string() == value),
+        "contexts" => steps().chunk_by(|step, next| step.thread == next.thread).count().to_string() == value,
+        "lasso" => deciding().trace.as_ref().is_some_and(|trace| trace.loop_start.is_some()),
+        "iterations>" => deciding().iterations.len() >= value.parse().unwrap(),
+        _ => panic!("unknown fact {fact}"),
+    }
+}
+
+#[test]
+fn every_example_gets_the_verdicts_that_it_states() {
+    let wanted = std::env::var("CVERIFY_EXAMPLES").unwrap_or_default();
+    let files = c_files(Path::new("c-examples")).into_iter().filter(|file| file.to_string_lossy().contains(&wanted));
+    let cases: Vec<Case> = files.flat_map(|file| cases(&file)).collect();
+    assert!(!cases.is_empty());
+    let (waiting, failures) = (Mutex::new(cases.iter()), Mutex::new(Vec::new()));
+    let next = || waiting.lock().unwrap().next();
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while let Some(case @ Case { file, arguments, expectation }) = next() {
+                    if let Err(problem) = case.run() {
+                        let failure = format!("{} {arguments}=> {expectation}: {problem}", file.display());
+                        failures.lock().unwrap().push(failure);
+                    }
+                }
+            });
+        }
+    });
+    let failures = failures.into_inner().unwrap();
+    assert!(failures.is_empty(), "{} of {} fail:\n{}", failures.len(), cases.len(), failures.join("\n"));
+}
