@@ -93,7 +93,9 @@ impl Unit {
         for name in expression.iter().filter(|token| token.kind == Kind::Word && is_typedef(&token.spelling())) {
             tokens.extend(glue("typedef int").chain([*name]).chain(glue(";")));
         }
-        tokens.extend(glue("void __cverify_atom(void) { ("));
+        // An expression's place is that of the parentheses around it.
+        let start = Span { column: 1, ..end };
+        tokens.extend(glue("void __cverify_atom(void) { (").map(|token| Token { span: start, ..token }));
         let mut rest = expression.as_slice();
         while let Some((first, others)) = rest.split_first() {
             rest = match others {

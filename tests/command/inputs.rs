@@ -15,7 +15,7 @@ fn results_come_in_the_order_asked_for() {
 fn macros_are_defined_and_undefined_in_order() {
     let folder = Folder::with(&[("limit.c", LIMIT)]);
     assert_eq!(folder.run("limit.c -DLIMIT=1 -U LIMIT -D LIMIT=2 --spec 'level == 2'").status, 0);
-    assert_contains(&folder.refusal("limit.c -DLIMIT=1 -ULIMIT"), "LIMIT");
+    assert_contains(&folder.refusal("limit.c -DLIMIT=1 -ULIMIT --spec level"), "LIMIT");
 }
 
 #[test]
