@@ -68,7 +68,7 @@ impl Memory {
         }
     }
 
-    fn store(&mut self, index: Scalar, element: Scalar) {
+    pub fn store(&mut self, index: Scalar, element: Scalar) {
         match (index, self.base.kind()) {
             (Scalar::Known(at), Kind::Filled(default)) if Scalar::of(default) == element => {
                 self.cells.remove_mut(&at);

@@ -41,7 +41,24 @@ pub struct Frame {
     pub depth: u32,
 }
 
+/// A frame without its values.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Call {
+    pub procedure: ProcedureId,
+    pub location: LocationId,
+    /// The caller's transition.
+    pub call: Option<TransitionId>,
+}
+
 impl Frame {
+    /// The innermost first.
+    pub fn calls(&self) -> Vec<Call> {
+        let call = |frame: &Frame| frame.caller.as_ref().map(|&(_, call)| call);
+        self.stack()
+            .map(|frame| Call { procedure: frame.procedure, location: frame.location, call: call(frame) })
+            .collect()
+    }
+
     pub fn stack(&self) -> impl Iterator<Item = &Frame> {
         std::iter::successors(Some(self), |frame| frame.caller.as_ref().map(|(caller, _)| &**caller))
     }
@@ -62,6 +79,9 @@ pub struct Machine<'a> {
     pub choices: Vec<Vec<Vec<Expr>>>,
     /// The symbol of each variable that starts arbitrary.
     pub arbitrary: Vec<(VarId, Expr)>,
+    pub locals_of: Vec<Vec<VarId>>,
+    /// The constant, which is needed at every step.
+    pub truth: Expr,
     globals: Vec<Datum>,
     locals: Vec<Vec<Datum>>,
 }
@@ -84,8 +104,17 @@ impl<'a> Machine<'a> {
             .map(|it| it.transitions.iter().map(|step| choices(model, step)).collect())
             .collect();
         let locals = vec![Vec::new(); model.procedures.len()];
-        let mut machine =
-            Machine { model, slots: Vec::new(), outgoing, choices, arbitrary: Vec::new(), globals: Vec::new(), locals };
+        let mut machine = Machine {
+            model,
+            slots: Vec::new(),
+            outgoing,
+            choices,
+            arbitrary: Vec::new(),
+            locals_of: vec![Vec::new(); model.procedures.len()],
+            truth: Expr::bool(true),
+            globals: Vec::new(),
+            locals,
+        };
         for (id, variable) in VarId::enumerate(&model.variables) {
             let start = variable.start().map(|start| Closed.datum(start)).unwrap_or_else(|| {
                 let symbol = Expr::symbol(machine.arbitrary.len() as u64, variable.sort);
@@ -95,6 +124,7 @@ impl<'a> Machine<'a> {
             if let cverify_model::Scope::Local(owner) = variable.scope {
                 machine.slots.push(Slot::Local(owner, machine.locals[owner].len()));
                 machine.locals[owner].push(start);
+                machine.locals_of[owner].push(id);
             } else {
                 machine.slots.push(Slot::Global(machine.globals.len()));
                 machine.globals.push(start);
@@ -114,6 +144,15 @@ impl<'a> Machine<'a> {
             constraints: Constraints::default(),
             position,
         }
+    }
+
+    /// A state of a sequential model with these calls, and with every variable at its start.
+    pub fn resume(&self, calls: &[Call]) -> State {
+        let top = calls.iter().rev().zip(0..).fold(None, |below: Option<Frame>, (call, depth)| {
+            let caller = below.map(Rc::new).zip(call.call);
+            Some(Frame { location: call.location, caller, depth, ..self.frame(call.procedure) })
+        });
+        State { threads: top.into_iter().collect(), ..self.start() }
     }
 
     fn frame(&self, procedure: ProcedureId) -> Frame {
@@ -179,7 +218,16 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn write(&self, state: &mut State, thread: usize, variable: VarId, value: Datum) {
+    pub fn write_copy(&self, state: &mut State, copy: super::live::Copy, value: Datum) {
+        let Slot::Local(_, at) = self.slots[copy.variable] else { return self.write(state, 0, copy.variable, value) };
+        let mut frame = &mut state.threads[0];
+        while frame.depth > copy.depth {
+            frame = Rc::make_mut(&mut frame.caller.as_mut().expect("a deep frame has a caller").0);
+        }
+        frame.locals[at] = value;
+    }
+
+    pub fn write(&self, state: &mut State, thread: usize, variable: VarId, value: Datum) {
         match self.slots[variable] {
             Slot::Global(at) => Rc::make_mut(&mut state.globals[at / CHUNK])[at % CHUNK] = value,
             Slot::Local(_, at) => state.threads[thread].locals[at] = value,
@@ -248,6 +296,11 @@ fn surely_points_into(pointer: Expr) -> u128 {
 impl State {
     pub fn global(&self, at: usize) -> &Datum {
         &self.globals[at / CHUNK][at % CHUNK]
+    }
+
+    pub fn fresh(&mut self, sort: cverify_model::Sort) -> Expr {
+        self.position.symbols += 1;
+        Expr::symbol(self.position.symbols - 1, sort)
     }
 
     /// Goes on under a condition that the sample satisfies. A symbol that has one value left becomes that value.

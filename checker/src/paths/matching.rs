@@ -1,43 +1,29 @@
 //! Recognises a state that was seen before: the same live values and constraints, up to the names of symbols.
 
 use cverify_model::expr::Substitution;
-use cverify_model::{Action, Budget, Expr, Procedure, Stop, VarId};
-use fixedbitset::FixedBitSet;
+use cverify_model::{Budget, Expr, Sort, Stop};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constraints::unknowns;
 use super::data::{Datum, Scalar};
-use super::machine::{Frame, Machine, Slot, State};
+use super::live::Liveness;
+use super::machine::{Call, Machine, State};
 
 /// States past these sizes seldom come again, and cost much to compare.
 const MAX_KEY_WORDS: usize = 4000;
 const MAX_EXPRESSION_SIZE: u32 = 300;
+const MAX_CALL_DEPTH: u32 = 64;
 const MAX_STORED_WORDS: usize = 60_000_000;
 
 pub struct Matcher {
-    /// By procedure and location, found when first needed.
-    live: Vec<Option<Vec<FixedBitSet>>>,
-    observed: FixedBitSet,
-    globals: FixedBitSet,
+    liveness: Liveness,
     seen: FxHashSet<Box<[Expr]>>,
     stored_words: usize,
 }
 
 impl Matcher {
-    pub fn new(machine: &Machine, observed: impl IntoIterator<Item = VarId>) -> Matcher {
-        let of = |ids: Vec<usize>| {
-            let mut set = FixedBitSet::with_capacity(machine.slots.len());
-            set.extend(ids);
-            set
-        };
-        let globals = (0..machine.slots.len()).filter(|&id| matches!(machine.slots[id], Slot::Global(_)));
-        Matcher {
-            live: vec![None; machine.model.procedures.len()],
-            observed: of(observed.into_iter().map(VarId::index).collect()),
-            globals: of(globals.collect()),
-            seen: FxHashSet::default(),
-            stored_words: 0,
-        }
+    pub fn new(liveness: Liveness) -> Matcher {
+        Matcher { liveness, seen: FxHashSet::default(), stored_words: 0 }
     }
 
     /// Remembers the state, and drops its constraints on symbols that no live value has.
@@ -76,38 +62,19 @@ impl Matcher {
     fn write_values(&mut self, machine: &Machine, state: &State, key: &mut Vec<Expr>) -> Option<()> {
         let number = |value: usize| Expr::bits(value as u128, 64);
         key.extend(state.atomic.map_or([0, 0], |(thread, depth)| [thread, depth as usize]).map(number));
-        let mut globals = self.observed.clone();
         for top in &state.threads {
+            (top.depth <= MAX_CALL_DEPTH).then_some(())?;
             key.push(number(top.depth as usize));
-            for frame in top.stack() {
-                let call = frame.caller.as_ref().map_or(0, |(_, call)| call.index());
-                key.extend([frame.procedure.index(), frame.location.index(), call].map(number));
-                let mut live = self.live_at(machine, frame).clone();
-                globals.union_with(&live);
-                live.union_with(&self.observed);
-                for id in live.difference(&self.globals) {
-                    if let Slot::Local(owner, at) = machine.slots[id]
-                        && owner == frame.procedure
-                    {
-                        write_datum(&frame.locals[at], machine.model.variables[id].sort, key)?;
-                    }
-                }
-                (key.len() <= MAX_KEY_WORDS).then_some(())?;
+            for Call { procedure, location, call } in top.calls() {
+                key.extend([procedure.index(), location.index(), call.map_or(0, |call| call.index())].map(number));
             }
         }
-        globals.ones().try_for_each(|id| match machine.slots[id] {
-            Slot::Global(at) => write_datum(state.global(at), machine.model.variables[id].sort, key),
-            Slot::Local(..) => Some(()),
-        })
-    }
-
-    fn live_at(&mut self, machine: &Machine, frame: &Frame) -> &FixedBitSet {
-        let procedure = &machine.model.procedures[frame.procedure];
-        &self.live[frame.procedure].get_or_insert_with(|| liveness(procedure, &self.globals))[frame.location]
+        let mut values = self.liveness.values(machine, state).into_iter();
+        values.try_for_each(|(copy, datum)| write_datum(datum, machine.model.variables[copy.variable].sort, key))
     }
 }
 
-fn write_datum(datum: &Datum, sort: cverify_model::Sort, key: &mut Vec<Expr>) -> Option<()> {
+fn write_datum(datum: &Datum, sort: Sort, key: &mut Vec<Expr>) -> Option<()> {
     let is_small = |scalar| matches!(scalar, Scalar::Known(_)) || scalar.to_expr(sort).size() <= MAX_EXPRESSION_SIZE;
     match datum {
         Datum::Array(memory) if key.len() + 2 * memory.cells.size() > MAX_KEY_WORDS => return None,
@@ -122,30 +89,4 @@ fn write_datum(datum: &Datum, sort: cverify_model::Sort, key: &mut Vec<Expr>) ->
         }
     }
     Some(())
-}
-
-/// At each location, the variables that the procedure may read before it writes them. A call or return reads every global.
-fn liveness(procedure: &Procedure, globals: &FixedBitSet) -> Vec<FixedBitSet> {
-    let read_by = |expressions: Vec<Expr>| expressions.into_iter().flat_map(Expr::variables).map(VarId::index);
-    let mut live = vec![FixedBitSet::with_capacity(globals.len()); procedure.locations.len()];
-    for (location, live) in procedure.locations.iter().zip(&mut live) {
-        let accesses = location.accesses.iter().flat_map(|access| access.index.into_iter().chain([access.condition]));
-        live.extend(read_by(location.faults.iter().map(|fault| fault.condition).chain(accesses).collect()));
-    }
-    for step in &procedure.transitions {
-        live[step.from].extend(read_by(step.expressions().collect()));
-        if matches!(step.action, Action::Call { .. } | Action::Return { .. }) {
-            live[step.from].union_with(globals);
-        }
-    }
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for step in procedure.transitions.iter().rev().filter(|step| !matches!(step.action, Action::Return { .. })) {
-            let mut before = live[step.to].clone();
-            step.writes().for_each(|variable| before.remove(variable.index()));
-            changed |= !before.is_subset(&live[step.from]);
-            live[step.from].union_with(&before);
-        }
-    }
-    live
 }

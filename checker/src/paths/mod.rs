@@ -6,14 +6,17 @@
 //! Invariant: every reachable state of the model is an instance of a state that has been examined or is pending. So
 //! when nothing is pending, and no path was given up, the model is safe.
 
+mod candidates;
 mod constraints;
 mod data;
 mod history;
+mod live;
 mod machine;
 mod matching;
 mod oracle;
 mod ranges;
 mod search;
+mod shapes;
 #[cfg(test)]
 mod tests;
 
@@ -57,16 +60,23 @@ pub fn search_model(model: &Model, target: Target, budget: &Budget) -> (Answer, 
     if model.is_concurrent() {
         return (Answer::Unknown("threads are searched in a flat system".into()), 0);
     }
-    let search = |quarry| search::run(model, &quarry, budget);
+    with_quarry(target, |quarry| search::run(model, quarry, budget))
+}
+
+/// Tries to prove a model whose heap has no bound. Never finds a run.
+pub fn prove_shapes(model: &Model, target: Target, budget: &Budget) -> Answer {
+    if model.is_concurrent() || matches!(target, Target::EndlessRun) {
+        return Answer::Unknown("shapes prove the safety of sequential programs".into());
+    }
+    with_quarry(target, |quarry| shapes::prove(model, quarry, budget))
+}
+
+fn with_quarry<T>(target: Target, hunt: impl FnOnce(&Quarry) -> T) -> T {
     match target {
-        Target::Fault(check) => search(Quarry { faults: Some(check), ..Quarry::default() }),
-        Target::Reach(bad) => search::run(
-            model,
-            &Quarry { state: Some(&|_| bad), observed: bad.variables(), ..Quarry::default() },
-            budget,
-        ),
-        Target::Leak => search(Quarry { leaks: true, ..Quarry::default() }),
-        Target::EndlessRun => search(Quarry { endless_runs: true, ..Quarry::default() }),
+        Target::Fault(check) => hunt(&Quarry { faults: Some(check), ..Quarry::default() }),
+        Target::Reach(bad) => hunt(&Quarry { state: Some(&|_| bad), observed: bad.variables(), ..Quarry::default() }),
+        Target::Leak => hunt(&Quarry { leaks: true, ..Quarry::default() }),
+        Target::EndlessRun => hunt(&Quarry { endless_runs: true, ..Quarry::default() }),
     }
 }
 

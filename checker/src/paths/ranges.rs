@@ -5,7 +5,7 @@ use cverify_model::{BinaryOp, Expr, Kind, Sort};
 use smallvec::SmallVec;
 
 /// A set of unsigned values: inclusive intervals, ascending, that neither touch nor overlap.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Ranges(SmallVec<[(u128, u128); 2]>);
 
 impl Ranges {

@@ -6,13 +6,15 @@ use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use cverify_model::{Action, Budget, Expr, LocationId, LocationKind, Model, Stop, TransitionId, Witness};
+use cverify_model::{Budget, Expr, LocationId, LocationKind, Model, Stop, TransitionId, Witness};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
+use super::candidates::Candidate;
 use super::constraints::Sample;
 use super::data::{Scalar, Scope};
 use super::history::History;
+use super::live::Liveness;
 use super::machine::{Machine, State};
 use super::matching::Matcher;
 use super::oracle::{Feasibility, Oracle};
@@ -25,19 +27,7 @@ const MAX_CALL_DEPTH: u32 = 100_000;
 const MAX_STEPS: u64 = 30_000_000;
 /// With more forks pending than this, the deepest are taken first, which makes them fewer.
 const CROWD: usize = 100_000;
-/// The most cases into which one step is split.
-const MAX_CASES: usize = 16;
 const MAX_CHOICES: usize = 15_000_000;
-
-/// A step that may be possible.
-#[derive(Clone)]
-struct Candidate {
-    thread: usize,
-    transition: TransitionId,
-    guard: Expr,
-    /// One that satisfies the guard, once that is known.
-    sample: Option<Sample>,
-}
 
 enum End {
     Found(Witness),
@@ -63,8 +53,6 @@ struct Search<'a> {
     joins: Vec<Vec<bool>>,
     bad_states: FxHashMap<Vec<LocationId>, Expr>,
     rng: fastrand::Rng,
-    /// The constant, which is needed at every step.
-    truth: Expr,
     /// Why some path was not followed to its end.
     gap: Option<String>,
     paths: u64,
@@ -75,7 +63,6 @@ struct Search<'a> {
 
 pub fn run(model: &Model, quarry: &Quarry, budget: &Budget) -> (Answer, u64) {
     let machine = Machine::new(model);
-    let of_heap = model.heap.iter().filter(|_| quarry.leaks).flat_map(|heap| heap.variables());
     let joins = model.procedures.iter().map(|procedure| {
         let mut entries = vec![0u32; procedure.locations.len()];
         entries[procedure.entry] = 1;
@@ -87,13 +74,12 @@ pub fn run(model: &Model, quarry: &Quarry, budget: &Budget) -> (Answer, u64) {
         quarry,
         budget,
         oracle: Oracle::new(budget),
-        matcher: Matcher::new(&machine, quarry.observed.iter().copied().chain(of_heap)),
+        matcher: Matcher::new(Liveness::new(&machine, quarry)),
         history: History::default(),
         pending: BTreeMap::new(),
         joins: joins.collect(),
         bad_states: FxHashMap::default(),
         rng: fastrand::Rng::with_seed(1),
-        truth: Expr::bool(true),
         gap: None,
         paths: 0,
         forks: 0,
@@ -156,14 +142,17 @@ impl Search<'_> {
             if steps % 256 == 0 {
                 self.budget.spend(if steps == 0 { 4 } else { 64 })?;
             }
-            let mut candidates = self.candidates(&state);
+            let mut candidates = self.machine.candidates(&state);
+            if self.quarry.leaks && self.machine.may_stop(&state, &candidates) {
+                self.look_for_leak(&state)?;
+            }
             let is_due = steps % STEPS_PER_FORK == STEPS_PER_FORK - 1;
             if let [only] = &candidates[..]
                 && only.guard.is_true()
                 && !is_due
             {
                 mover = only.thread;
-                self.advance(&mut state, mover, only.transition)?;
+                self.advance(&mut state, mover, only.transition);
                 continue;
             }
             (depth, has_forked) = (depth + 1, true);
@@ -198,28 +187,6 @@ impl Search<'_> {
         Ok(is_seen)
     }
 
-    fn candidates(&self, state: &State) -> SmallVec<[Candidate; 2]> {
-        let mut candidates = SmallVec::new();
-        for thread in state.atomic.map_or(0..state.threads.len(), |(holder, _)| holder..holder + 1) {
-            let (frame, view) = (&state.threads[thread], self.machine.view(state, thread));
-            for &transition in &self.machine.outgoing[frame.procedure][frame.location] {
-                let mut cases: SmallVec<[Expr; 2]> =
-                    match view.condition(self.machine.transition(frame, transition).guard) {
-                        Scalar::Known(0) => continue,
-                        Scalar::Known(_) => smallvec![self.truth],
-                        Scalar::Open(guard) => smallvec![guard],
-                    };
-                for &choice in &self.machine.choices[frame.procedure][transition] {
-                    if let (Scalar::Open(choice), true) = (view.condition(choice), cases.len() <= MAX_CASES / 2) {
-                        cases = cases.into_iter().flat_map(|case| split(case, choice)).collect();
-                    }
-                }
-                candidates.extend(cases.into_iter().map(|guard| Candidate { thread, transition, guard, sample: None }));
-            }
-        }
-        candidates
-    }
-
     fn order(&mut self, state: &State, candidates: &mut [Candidate], taste: Option<u64>) {
         match taste.filter(|_| self.rng.u8(..64) > 0) {
             Some(taste) => candidates.sort_by_key(|candidate| {
@@ -238,9 +205,6 @@ impl Search<'_> {
         depth: u64,
         goes_on: bool,
     ) -> Result<Option<Candidate>, End> {
-        if !candidates.iter().any(|candidate| candidate.guard.is_true()) || self.may_end(state, &candidates) {
-            self.look_for_leak(state)?;
-        }
         self.budget.spend(2 * candidates.len() as u64)?;
         let (mut chosen, mut shared) = (None, None);
         for mut candidate in candidates {
@@ -284,27 +248,11 @@ impl Search<'_> {
         state.assume(candidate.guard);
     }
 
-    fn advance(&mut self, state: &mut State, thread: usize, transition: TransitionId) -> Result<(), End> {
-        let guard = self.truth;
-        if self.quarry.leaks && self.may_end(state, &[Candidate { thread, transition, guard, sample: None }]) {
-            self.look_for_leak(state)?;
-        }
+    fn advance(&mut self, state: &mut State, thread: usize, transition: TransitionId) {
         if !self.machine.transition(&state.threads[thread], transition).inputs.is_empty() {
             self.history.record(&mut state.position, thread, transition);
         }
         self.machine.step(state, thread, transition, None);
-        Ok(())
-    }
-
-    fn may_end(&self, state: &State, candidates: &[Candidate]) -> bool {
-        candidates.iter().any(|candidate| {
-            let frame = &state.threads[candidate.thread];
-            let step = self.machine.transition(frame, candidate.transition);
-            match step.action {
-                Action::Return { .. } => frame.caller.is_none(),
-                _ => self.machine.model.procedures[frame.procedure].locations[step.to].kind != LocationKind::Plain,
-            }
-        })
     }
 
     /// Looks for a fault of the thread that has moved, and for a bad state.
@@ -366,14 +314,4 @@ impl Search<'_> {
         }
         Ok(())
     }
-}
-
-/// The case with the choice true and with it false, unless the case makes the choice.
-fn split(case: Expr, choice: Expr) -> Vec<Expr> {
-    let known = case.conjuncts();
-    let sides = [choice, !choice];
-    if sides.iter().any(|side| side.conjuncts().iter().all(|part| known.contains(part))) {
-        return vec![case];
-    }
-    sides.into_iter().map(|side| case.and(side)).filter(|narrower| !narrower.is_false()).collect()
 }

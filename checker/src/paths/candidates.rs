@@ -1,0 +1,69 @@
+//! The steps that a symbolic state may take, split so that pointers and arrays stay plain.
+
+use cverify_model::{Action, Expr, LocationKind, TransitionId};
+use smallvec::{SmallVec, smallvec};
+
+use super::constraints::Sample;
+use super::data::{Scalar, Scope};
+use super::machine::{Machine, State};
+
+/// The most cases into which one step is split.
+const MAX_CASES: usize = 16;
+
+/// A step that may be possible.
+#[derive(Clone)]
+pub struct Candidate {
+    pub thread: usize,
+    pub transition: TransitionId,
+    pub guard: Expr,
+    /// One that satisfies the guard, once that is known.
+    pub sample: Option<Sample>,
+}
+
+impl Machine<'_> {
+    pub fn candidates(&self, state: &State) -> SmallVec<[Candidate; 2]> {
+        let mut candidates = SmallVec::new();
+        for thread in state.atomic.map_or(0..state.threads.len(), |(holder, _)| holder..holder + 1) {
+            let (frame, view) = (&state.threads[thread], self.view(state, thread));
+            for &transition in &self.outgoing[frame.procedure][frame.location] {
+                let mut cases: SmallVec<[Expr; 2]> = match view.condition(self.transition(frame, transition).guard) {
+                    Scalar::Known(0) => continue,
+                    Scalar::Known(_) => smallvec![self.truth],
+                    Scalar::Open(guard) => smallvec![guard],
+                };
+                for &choice in &self.choices[frame.procedure][transition] {
+                    if let (Scalar::Open(choice), true) = (view.condition(choice), cases.len() <= MAX_CASES / 2) {
+                        cases = cases.into_iter().flat_map(|case| split(case, choice)).collect();
+                    }
+                }
+                candidates.extend(cases.into_iter().map(|guard| Candidate { thread, transition, guard, sample: None }));
+            }
+        }
+        candidates
+    }
+
+    /// Whether the run may be dropped here, or may end or block after the next step.
+    pub fn may_stop(&self, state: &State, candidates: &[Candidate]) -> bool {
+        let may_end = |candidate: &Candidate| {
+            let frame = &state.threads[candidate.thread];
+            let step = self.transition(frame, candidate.transition);
+            match step.action {
+                Action::Return { .. } => frame.caller.is_none(),
+                _ => self.model.procedures[frame.procedure].locations[step.to].kind != LocationKind::Plain,
+            }
+        };
+        let is_total =
+            candidates.iter().any(|one| one.guard.is_true() || candidates.iter().any(|it| it.guard == !one.guard));
+        !is_total || candidates.iter().any(may_end)
+    }
+}
+
+/// The case with the choice true and with it false, unless the case makes the choice.
+fn split(case: Expr, choice: Expr) -> Vec<Expr> {
+    let known = case.conjuncts();
+    let sides = [choice, !choice];
+    if sides.iter().any(|side| side.conjuncts().iter().all(|part| known.contains(part))) {
+        return vec![case];
+    }
+    sides.into_iter().map(|side| case.and(side)).filter(|narrower| !narrower.is_false()).collect()
+}

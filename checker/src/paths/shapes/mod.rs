@@ -1,0 +1,231 @@
+//! Proofs for lists and trees of any size: symbolic execution that, at loop heads, folds the blocks to which no
+//! variable points into a tree grammar, after the forest automata of Habermehl, Holík, Rogalewicz, Šimáček and Vojnar.
+//!
+//! Invariant: every state in which a run reaches a loop head is, up to the numbers of its blocks, an instance of a
+//! stored summary. A fault in a summary may be spurious, so this only proves.
+
+mod fold;
+mod grammar;
+mod layout;
+mod summary;
+mod unfold;
+
+use std::collections::BTreeSet;
+
+use cverify_model::{Budget, Expr, Kind, LocationId, LocationKind, Model, Procedure, ProcedureId, Stop, VarId};
+use indexmap::IndexMap;
+use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::{DfsEvent, depth_first_search};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::data::{Scalar, Scope};
+use super::live::Liveness;
+use super::machine::{Machine, State};
+use super::oracle::{Feasibility, Oracle};
+use super::{Answer, Quarry};
+use grammar::Precision;
+use layout::Layout;
+use summary::{Outline, Summariser, Summary};
+use unfold::Folded;
+
+const MAX_CALL_DEPTH: u32 = 24;
+const MAX_SUMMARIES: usize = 60_000;
+
+/// Tried in turn, each until it meets a fault.
+const PRECISIONS: [Precision; 4] = [
+    Precision { values: 5, tells_contents: false, heights: 0, prefers_late_fields: false },
+    Precision { values: 5, tells_contents: false, heights: 0, prefers_late_fields: true },
+    Precision { values: 20, tells_contents: true, heights: 0, prefers_late_fields: false },
+    Precision { values: 40, tells_contents: false, heights: 24, prefers_late_fields: false },
+];
+
+enum GaveUp {
+    /// Another precision may do better.
+    Imprecise(&'static str),
+    Stopped(Stop),
+}
+
+impl From<Stop> for GaveUp {
+    fn from(stop: Stop) -> GaveUp {
+        GaveUp::Stopped(stop)
+    }
+}
+
+/// A symbolic state and the blocks that it holds only as a grammar.
+type Heap = (State, Folded);
+
+pub fn prove(model: &Model, quarry: &Quarry, budget: &Budget) -> Answer {
+    let observed = quarry.state.map(|bad| bad(&[]));
+    let layout = match Layout::of(model, observed) {
+        Ok(layout) => layout,
+        Err(why) => return Answer::Unknown(why.into()),
+    };
+    let machine = Machine::new(model);
+    let mut reason = "";
+    for precision in PRECISIONS {
+        let summariser = Summariser::new(&machine, &layout, Liveness::new(&machine, quarry), precision, quarry.leaks);
+        let mut analysis = Analysis {
+            machine: &machine,
+            layout: &layout,
+            quarry,
+            observed,
+            budget,
+            summariser,
+            precision,
+            oracle: Oracle::new(budget),
+            loop_heads: model.procedures.iter().map(loop_heads).collect(),
+            accesses: FxHashMap::default(),
+            summaries: IndexMap::default(),
+            changed: BTreeSet::new(),
+        };
+        match analysis.run() {
+            Ok(()) => return Answer::Absent,
+            Err(GaveUp::Stopped(stop)) => return Answer::Unknown(stop.to_string()),
+            Err(GaveUp::Imprecise(why)) => reason = why,
+        }
+    }
+    Answer::Unknown(reason.into())
+}
+
+fn loop_heads(procedure: &Procedure) -> BTreeSet<LocationId> {
+    let steps =
+        procedure.transitions.iter().filter(|step| !matches!(step.action, cverify_model::Action::Return { .. }));
+    let mut graph: DiGraphMap<LocationId, ()> = steps.map(|step| (step.from, step.to)).collect();
+    let mut heads = BTreeSet::new();
+    let entry = graph.add_node(procedure.entry);
+    depth_first_search(&graph, [entry], |event| {
+        heads.extend(if let DfsEvent::BackEdge(_, head) = event { Some(head) } else { None })
+    });
+    heads
+}
+
+struct Analysis<'a> {
+    machine: &'a Machine<'a>,
+    layout: &'a Layout,
+    quarry: &'a Quarry<'a>,
+    observed: Option<Expr>,
+    budget: &'a Budget,
+    summariser: Summariser<'a>,
+    precision: Precision,
+    oracle: Oracle,
+    loop_heads: Vec<BTreeSet<LocationId>>,
+    /// By place: the arrays of the heap that are read or written there, with the index, inner accesses first.
+    accesses: FxHashMap<(ProcedureId, LocationId), Vec<(VarId, Expr)>>,
+    summaries: IndexMap<Outline, Summary, FxBuildHasher>,
+    changed: BTreeSet<usize>,
+}
+
+impl Analysis<'_> {
+    fn run(&mut self) -> Result<(), GaveUp> {
+        self.explore((self.machine.start(), Folded::default()))?;
+        while let Some(next) = self.changed.pop_first() {
+            if self.summaries.len() > MAX_SUMMARIES {
+                return Err(GaveUp::Imprecise("the heap takes too many shapes"));
+            }
+            self.explore(self.summariser.instantiate(&self.summaries[next]))?;
+        }
+        Ok(())
+    }
+
+    /// Follows every path from the state to its next loop head.
+    fn explore(&mut self, start: Heap) -> Result<(), GaveUp> {
+        let mut pending = vec![start];
+        while let Some((state, folded)) = pending.pop() {
+            self.budget.spend(4)?;
+            if let Some(cases) = self.unfold_what_is_accessed(&state, &folded)? {
+                pending.extend(cases);
+                continue;
+            }
+            self.examine(&state)?;
+            if self.machine.has_ended(&state) {
+                continue;
+            }
+            let candidates = self.machine.candidates(&state);
+            if self.quarry.leaks && self.machine.may_stop(&state, &candidates) {
+                self.summariser.summarise(&state, &folded)?;
+            }
+            for candidate in candidates {
+                let mut next = state.clone();
+                match self.oracle.ask(&state.constraints, candidate.guard, true)? {
+                    Feasibility::Feasible(sample) => next.constraints.sample = sample,
+                    Feasibility::Infeasible => continue,
+                    Feasibility::Undecided => return Err(GaveUp::Imprecise("the solver gave up on a path")),
+                }
+                self.machine.step(&mut next, 0, candidate.transition, Some(candidate.guard));
+                next.assume(candidate.guard);
+                let frame = &next.threads[0];
+                if self.loop_heads[frame.procedure].contains(&frame.location) && !self.machine.has_ended(&next) {
+                    self.store(&next, &folded)?;
+                } else {
+                    pending.push((next, folded.clone()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn store(&mut self, state: &State, folded: &Folded) -> Result<(), GaveUp> {
+        let mut summary = self.summariser.summarise(state, folded)?;
+        self.budget.spend(40 + 20 * summary.shape.size() as u64)?;
+        let outline = summary.outline();
+        if let Some(old) = self.summaries.get(&outline) {
+            summary.shape.include(&old.shape, self.precision);
+            if summary.shape == old.shape {
+                return Ok(());
+            }
+        }
+        self.changed.insert(self.summaries.insert_full(outline, summary).0);
+        Ok(())
+    }
+
+    /// The cases of the first folded block that the next step would touch a pointer to, if there is one.
+    fn unfold_what_is_accessed(&mut self, state: &State, folded: &Folded) -> Result<Option<Vec<Heap>>, GaveUp> {
+        let (machine, frame) = (self.machine, &state.threads[0]);
+        let accesses = self.accesses.entry((frame.procedure, frame.location)).or_insert_with(|| {
+            let steps = machine.outgoing[frame.procedure][frame.location].iter();
+            let of_steps = steps.flat_map(|&step| machine.transition(frame, step).expressions());
+            let of_faults = machine.location(frame).faults.iter().map(|fault| fault.condition);
+            heap_accesses(of_steps.chain(of_faults).chain(self.observed))
+        });
+        for &(array, index) in accesses.iter() {
+            let Scalar::Known(index) = machine.view(state, 0).scalar(index) else {
+                return Err(GaveUp::Imprecise("an address is not fixed"));
+            };
+            if let Some(link) = folded.link_at(machine.model, array, index) {
+                return Ok(Some(folded.unfold(link, state, machine, self.layout)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn examine(&mut self, state: &State) -> Result<(), GaveUp> {
+        let frame = &state.threads[0];
+        let location = self.machine.location(frame);
+        if frame.depth > MAX_CALL_DEPTH || matches!(location.kind, LocationKind::Unsupported(_)) {
+            return Err(GaveUp::Imprecise("recursion, or something that is not modelled"));
+        }
+        let faults =
+            location.faults.iter().filter(|it| self.quarry.faults.is_some_and(|check| check.is_violated_by(it.kind)));
+        for bad in faults.map(|fault| fault.condition).chain(self.observed) {
+            let bad = self.machine.view(state, 0).scalar(bad).to_expr(bad.sort());
+            if !bad.is_false() && !matches!(self.oracle.ask(&state.constraints, bad, true)?, Feasibility::Infeasible) {
+                return Err(GaveUp::Imprecise("the shapes of the heap do not rule out a fault"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn heap_accesses(expressions: impl Iterator<Item = Expr>) -> Vec<(VarId, Expr)> {
+    let mut accesses = BTreeSet::new();
+    for expr in expressions {
+        expr.visit(|part| {
+            if let Kind::Select(array, index) | Kind::Store(array, index, _) = part.kind() {
+                accesses.extend(layout::own_array(array).map(|array| (index, array)));
+            }
+            true
+        });
+    }
+    // Expressions are ordered by size, so an index comes after those inside it.
+    accesses.into_iter().map(|(index, array)| (array, index)).collect()
+}

@@ -1,0 +1,238 @@
+//! From a symbolic state to a summary that forgets the numbers of blocks and the relations between values, and back.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use cverify_model::{Expr, Heap, Kind, VarId};
+use indexmap::IndexMap;
+
+use super::GaveUp;
+use super::grammar::{Cell, Counts, Field, Node, Origin, Precision, Shape, counts_of};
+use super::layout::{Layout, holds_pointers, is_heap_array};
+use super::unfold::{Folded, Writer, locate, split_address};
+use crate::paths::data::{Datum, Memory, Scalar};
+use crate::paths::live::{Copy, Liveness};
+use crate::paths::machine::{Call, Machine, State};
+use crate::paths::ranges::{Ranges, is_unknown};
+
+const MAX_CUTS: usize = 28;
+const MAX_NONTERMINALS: usize = 400;
+
+/// A live variable. A scalar has one root of the shape, and an array one for each of `indices`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Stored {
+    copy: Copy,
+    /// For an array, the value of its other cells, unless they are arbitrary.
+    default: Option<u128>,
+    indices: Vec<u128>,
+}
+
+pub struct Summary {
+    stack: Vec<Call>,
+    variables: Vec<Stored>,
+    pub shape: Shape,
+}
+
+/// All of a summary but its grammar. Summaries with one outline are joined.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Outline {
+    stack: Vec<Call>,
+    variables: Vec<Stored>,
+    roots: Vec<Cell>,
+    cuts: Vec<(Origin, BTreeMap<Field, Cell>)>,
+    trees: Vec<Counts>,
+}
+
+impl Summary {
+    pub fn outline(&self) -> Outline {
+        let (cuts, counts) = (&self.shape.cuts, self.shape.counts());
+        Outline {
+            stack: self.stack.clone(),
+            variables: self.variables.clone(),
+            roots: self.shape.roots.clone(),
+            cuts: cuts.iter().map(|cut| (cut.origin, cut.cells.clone())).collect(),
+            trees: cuts.iter().flat_map(|cut| cut.children.values()).map(|it| counts_of(&counts, it)).collect(),
+        }
+    }
+}
+
+pub struct Summariser<'a> {
+    machine: &'a Machine<'a>,
+    layout: &'a Layout,
+    liveness: Liveness,
+    precision: Precision,
+    /// Present when leaks count.
+    heap: Option<&'a Heap>,
+    /// The values that each variable has had.
+    values: BTreeMap<VarId, BTreeSet<Cell>>,
+}
+
+/// The blocks met so far, by number.
+type Blocks = IndexMap<u32, Node>;
+
+impl<'a> Summariser<'a> {
+    pub fn new(
+        machine: &'a Machine<'a>,
+        layout: &'a Layout,
+        liveness: Liveness,
+        precision: Precision,
+        leaks: bool,
+    ) -> Self {
+        let heap = machine.model.heap.as_ref().filter(|_| leaks);
+        Summariser { machine, layout, liveness, precision, heap, values: BTreeMap::new() }
+    }
+
+    /// Fails if a block may have been lost.
+    pub fn summarise(&mut self, state: &State, folded: &Folded) -> Result<Summary, GaveUp> {
+        let mut summary = self.read(state, folded)?;
+        let shape = &mut summary.shape;
+        let heap = self.heap;
+        let status = |node: &Node| node.cells.get(&Field { offset: 0, array: heap?.blocks }).cloned();
+        let is_kept = |node: &Node| status(node) == Some(Cell::Number(Heap::ROOT));
+        let is_freed = |node: &Node| heap.is_some() && matches!(node.origin, Origin::Site(_)) && status(node).is_none();
+        for cut in shape.cuts.iter_mut().filter(|cut| is_freed(cut)) {
+            cut.cells.values_mut().filter(|cell| matches!(cell, Cell::Cut(..))).for_each(|cell| *cell = Cell::Any);
+        }
+        if heap.is_some_and(|heap| self.may_leak(&summary, heap)) {
+            return Err(GaveUp::Imprecise("the shapes of the heap do not rule out a leak"));
+        }
+        let shape = &mut summary.shape;
+        let stays = |node: &Node| is_kept(node) || (matches!(node.origin, Origin::Fixed(_)) && !node.cells.is_empty());
+        shape.renumber(stays);
+        shape.fold(self.precision, |node| {
+            !is_kept(node) && !(is_freed(node) && (node.has_referrer() || !node.children.is_empty()))
+        });
+        shape.renumber(stays);
+        shape.merge(self.precision);
+        if shape.cuts.iter().filter(|cut| matches!(cut.origin, Origin::Site(_))).count() > MAX_CUTS
+            || shape.grammar.len() > MAX_NONTERMINALS
+        {
+            return Err(GaveUp::Imprecise("the heap is not made of lists and trees"));
+        }
+        Ok(summary)
+    }
+
+    fn may_leak(&self, summary: &Summary, heap: &Heap) -> bool {
+        let (shape, table) = (&summary.shape, Field { offset: 0, array: heap.blocks });
+        let variables = &self.machine.model.variables;
+        let is_plain = |stored: &Stored| {
+            let (id, variable) = (stored.copy.variable, &variables[stored.copy.variable]);
+            let is_region = is_heap_array(variable.sort) && holds_pointers(variable);
+            (id != heap.blocks || stored.default == Some(0)) && (!is_region || heap.regions.contains(&id))
+        };
+        let is_fixed = |cut: &Node| cut.cells.get(&table).is_none_or(|cell| matches!(cell, Cell::Number(_)));
+        let has_status = |node: &Node, status| node.cells.get(&table) == Some(&Cell::Number(status));
+        let owners = summary.variables.iter().flat_map(|stored| {
+            let count = if variables[stored.copy.variable].sort.is_array() { stored.indices.len() } else { 1 };
+            std::iter::repeat_n(stored.copy.variable, count)
+        });
+        let pointed_to = owners.zip(&shape.roots).filter_map(|(owner, cell)| match cell {
+            Cell::Cut(cut, 0..) if heap.roots.contains(&owner) => Some(*cut),
+            _ => None,
+        });
+        let kept = (0..shape.cuts.len()).filter(|&cut| has_status(&shape.cuts[cut], Heap::ROOT)).collect();
+        !(summary.variables.iter().all(is_plain)
+            && shape.cuts.iter().all(is_fixed)
+            && shape.reaches_all(&kept, &pointed_to.collect::<Vec<_>>(), |node| has_status(node, Heap::OWNED)))
+    }
+
+    fn read(&mut self, state: &State, folded: &Folded) -> Result<Summary, GaveUp> {
+        let model = self.machine.model;
+        let mut blocks = Blocks::new();
+        folded.blocks.iter().for_each(|&block| _ = self.cut_of(block, &mut blocks));
+        let (mut variables, mut roots) = (Vec::new(), Vec::new());
+        for (copy, datum) in self.liveness.values(self.machine, state) {
+            let (id, mut stored) = (copy.variable, Stored { copy, default: None, indices: Vec::new() });
+            match datum {
+                _ if self.layout.is_counter(id) => continue,
+                Datum::Scalar(scalar) => roots.push(self.cell(id, *scalar, state, &mut blocks)),
+                Datum::Array(memory) => {
+                    stored.default =
+                        if let Kind::Filled(element) = memory.base.kind() { element.as_const() } else { None };
+                    for (&index, &scalar) in &memory.cells {
+                        let cell = self.cell(id, scalar, state, &mut blocks);
+                        if cell == Cell::Any && stored.default.is_none() {
+                            continue;
+                        } else if is_heap_array(model.variables[id].sort) {
+                            let (block, field) = locate(model, id, index);
+                            let cut = self.cut_of(block, &mut blocks);
+                            blocks[cut].cells.insert(field, cell);
+                        } else {
+                            stored.indices.push(index);
+                            roots.push(cell);
+                        }
+                    }
+                }
+            }
+            variables.push(stored);
+        }
+        for (&(cut, field), (cell, starts)) in &folded.links {
+            blocks[cut].cells.insert(field, cell.clone());
+            blocks[cut].children.extend((!starts.is_empty()).then(|| (field, starts.clone())));
+        }
+        let shape = Shape { roots, cuts: blocks.into_values().collect(), grammar: folded.grammar.to_vec() };
+        Ok(Summary { stack: state.threads[0].calls(), variables, shape })
+    }
+
+    fn cut_of(&self, block: u32, blocks: &mut Blocks) -> usize {
+        let entry = blocks.entry(block);
+        let cut = entry.index();
+        entry.or_insert_with(|| Node::new(self.layout.tag_of(block).map_or(Origin::Fixed(block), Origin::Site)));
+        cut
+    }
+
+    fn cell(&mut self, variable: VarId, value: Scalar, state: &State, blocks: &mut Blocks) -> Cell {
+        let is_pointer = holds_pointers(&self.machine.model.variables[variable]);
+        let cell = match settled(value, state) {
+            Scalar::Known(address) if is_pointer && split_address(address).0 != 0 => {
+                let (block, offset) = split_address(address);
+                return Cell::Cut(self.cut_of(block, blocks), offset);
+            }
+            Scalar::Known(bits) => Cell::Number(bits),
+            Scalar::Open(open) if is_unknown(open) && !is_pointer => match state.constraints.range_of(open) {
+                all if all == Ranges::all(open.width()) => return Cell::Any,
+                some => some.only_value().map_or(Cell::Within(some), Cell::Number),
+            },
+            Scalar::Open(_) => return Cell::Any,
+        };
+        // The first values stay exact, so that widening a counter does not also forget null or a flag.
+        let seen = self.values.entry(variable).or_default();
+        if seen.len() < self.precision.values {
+            seen.insert(cell.clone());
+        }
+        if seen.contains(&cell) { cell } else { Cell::Any }
+    }
+
+    pub fn instantiate(&self, summary: &Summary) -> (State, Folded) {
+        let (machine, shape) = (self.machine, &summary.shape);
+        let mut state = machine.resume(&summary.stack);
+        let mut folded = Folded { grammar: shape.grammar.clone().into(), ..Folded::default() };
+        let mut writer = Writer { machine, layout: self.layout, state: &mut state, folded: &mut folded };
+        shape.cuts.iter().for_each(|cut| _ = writer.add_block(cut.origin));
+        let mut roots = shape.roots.iter();
+        for Stored { copy, default, indices } in &summary.variables {
+            let sort = machine.model.variables[copy.variable].sort;
+            let mut next = |writer: &mut Writer| writer.value(roots.next().expect("each value has a root"), sort);
+            let datum = if sort.is_array() {
+                let base = default.map_or_else(|| writer.state.fresh(sort), |bits| Expr::constant(bits, sort));
+                let cells = indices.iter().map(|&index| (index, next(&mut writer))).collect();
+                Datum::Array(Rc::new(Memory { base, cells }))
+            } else {
+                Datum::Scalar(next(&mut writer))
+            };
+            machine.write_copy(writer.state, *copy, datum);
+        }
+        shape.cuts.iter().enumerate().for_each(|(cut, node)| writer.fill(cut, node, None));
+        (state, folded)
+    }
+}
+
+/// The value without the choices that the path has made since.
+fn settled(value: Scalar, state: &State) -> Scalar {
+    let Scalar::Open(open) = value else { return value };
+    let Kind::Ite(condition, then, otherwise) = open.kind() else { return value };
+    state
+        .constraints
+        .decide(condition)
+        .map_or(value, |truth| settled(Scalar::of(if truth { then } else { otherwise }), state))
+}
