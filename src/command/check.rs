@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use cverify::load::{InputError, Loaded};
 use cverify::report::{self, PropertyResult, Report, TextStyle};
-use cverify::verify::{self, Engine};
+use cverify::verify::{self, Engine, Reductions};
 use cverify::{Model, Verdict};
 
 use super::arguments::InputArguments;
@@ -44,6 +44,9 @@ struct SearchArguments {
     /// Report a counterexample with the fewest contexts
     #[arg(long)]
     fewest_contexts: bool,
+    /// The reductions that the explicit engine may use, separated by commas [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    reduction: Vec<Reduction>,
     /// Find every site at which a built-in check fails [default for sarif and junit]
     #[arg(long)]
     all_sites: bool,
@@ -60,6 +63,23 @@ enum EngineName {
     Symbolic,
     Explicit,
     Paths,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Reduction {
+    None,
+    Merge,
+    Stubborn,
+    Sleep,
+    Symmetry,
+    Covering,
+}
+
+fn reductions(named: &[Reduction]) -> Reductions {
+    use Reduction::*;
+    let [merge, stubborn, sleep, symmetry, covering] =
+        [Merge, Stubborn, Sleep, Symmetry, Covering].map(|one| named.is_empty() || named.contains(&one));
+    Reductions { merge, stubborn, sleep, symmetry, covering }
 }
 
 #[derive(Clone, clap::Args)]
@@ -102,6 +122,7 @@ impl Arguments {
             bound: search.bound,
             contexts: search.contexts.map(NonZeroUsize::get),
             fewest_contexts: search.fewest_contexts,
+            reductions: reductions(&search.reduction),
             jobs: search.jobs.map(NonZeroUsize::get),
             all_sites: search.all_sites || self.output.format.lists_sites() || self.output.report.is_some(),
             keep_boolean_programs: self.output.report.is_some(),

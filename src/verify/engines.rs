@@ -1,9 +1,9 @@
 //! The engines, and which of them suit a job.
 
 use cverify_checker::paths::{self, Answer, Target};
-use cverify_checker::{bounded, lockset, symbolic};
+use cverify_checker::{bounded, explicit, lockset, symbolic};
 use cverify_model::flatten::{Flat, Question};
-use cverify_model::{Budget, Outcome, Verdict};
+use cverify_model::{Budget, Outcome, Query, Verdict};
 
 use super::Engine;
 use super::deepen::{Checker, deepen};
@@ -40,6 +40,8 @@ impl Strategy {
 pub const SYMBOLIC: Strategy = Strategy { name: "symbolic", method: Method::Flat(by_diagrams), opening: None };
 const BOUNDED: Strategy = Strategy { name: "bmc", method: Method::Flat(by_unrolling), opening: None };
 const CEGAR: Strategy = Strategy { name: "cegar", method: Method::Flat(by_refinement), opening: None };
+const EXPLICIT: Strategy = Strategy { name: "explicit", method: Method::Flat(by_states), opening: Some(100_000) };
+const SIMULATION: Strategy = Strategy { name: "simulation", method: Method::Flat(by_chance), opening: Some(10_000) };
 const PATHS: Strategy = Strategy { name: "paths", method: Method::Flat(by_paths), opening: Some(30_000) };
 const RECURSIVE_PATHS: Strategy = Strategy { method: Method::Whole(by_paths_of_the_model), ..PATHS };
 const LOCK_SETS: Strategy = Strategy { name: "lockset", method: Method::Whole(by_lock_sets), opening: Some(20_000) };
@@ -52,7 +54,7 @@ pub fn strategies(job: &Job) -> Vec<Strategy> {
         Engine::Auto => (job.question == Question::Race)
             .then_some(LOCK_SETS)
             .into_iter()
-            .chain(paths_for(job))
+            .chain(searches_for(job))
             .chain(ranked_calls)
             .chain([CEGAR, BOUNDED, SYMBOLIC])
             .collect(),
@@ -60,7 +62,30 @@ pub fn strategies(job: &Job) -> Vec<Strategy> {
         Engine::Bmc => vec![BOUNDED],
         Engine::Symbolic => vec![SYMBOLIC],
         Engine::Cegar => ranked_calls.into_iter().chain([CEGAR]).collect(),
-        Engine::Explicit => vec![PATHS],
+        Engine::Explicit => vec![EXPLICIT],
+    }
+}
+
+/// The engines that follow single runs. Threads suit explicit states best, and inputs suit symbolic paths.
+fn searches_for(job: &Job) -> Vec<Strategy> {
+    let (paths, simulation) = (paths_for(job), job.is_safety().then_some(SIMULATION));
+    let order = match job.model.is_concurrent() || paths.is_none() {
+        true => [Some(EXPLICIT), simulation, paths],
+        false => [paths, Some(Strategy { opening: Some(15_000), ..EXPLICIT }), simulation],
+    };
+    order.into_iter().flatten().collect()
+}
+
+fn by_states(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
+    explicit::check(&flat.system, &flat.query, &explicit::Options { reductions: job.options.reductions }, budget)
+}
+
+fn by_chance(_: &Job, flat: &Flat, budget: &Budget) -> Outcome {
+    const MOST_WORK: u64 = 300_000;
+    let Query::Safety(goal) = flat.query else { return Outcome::unknown("random runs show only safety violations") };
+    match explicit::simulate(&flat.system, goal, &budget.with_work(MOST_WORK)) {
+        outcome if outcome.is_decided() => outcome,
+        _ => Outcome::unknown("no random run met a violation"),
     }
 }
 

@@ -49,7 +49,7 @@ impl Job {
             replicate: false,
             contexts: self.options.contexts.map(|most| u32::try_from(most).unwrap_or(u32::MAX)),
             cuts_are_errors: self.is_safety(),
-            exact_steps: self.options.bound.is_some(),
+            exact_steps: self.options.bound.is_some() || !self.options.reductions.merge,
             ignored_sites: self.ignored_sites.clone(),
         }
     }

@@ -13,6 +13,7 @@ mod vacuity;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use cverify_checker::explicit::Reductions;
 use cverify_model::{Budget, Model, Round, Span, Trace, Verdict};
 
 use portfolio::Effort;
@@ -39,6 +40,8 @@ pub struct Options {
     /// The most contexts of a run.
     pub contexts: Option<usize>,
     pub fewest_contexts: bool,
+    /// Those of the explicit engine.
+    pub reductions: Reductions,
     /// The most engines that run at once; by default, all that suit the question.
     pub jobs: Option<usize>,
     /// Whether each round of refinement keeps its boolean program.
