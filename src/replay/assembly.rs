@@ -32,8 +32,8 @@ pub fn instrument(assembly: &str, files: &[String]) -> String {
     let names: Vec<String> = files.iter().map(|file| quoted(file)).collect();
     let mut numbers = FxHashMap::default();
     let mut edited = String::from(MACROS);
-    // The caller's place must last until the entry hook has saved it.
-    let (mut place, mut is_announced, mut in_prologue, mut is_atomic) = (String::new(), false, false, false);
+    let (mut place, mut is_announced, mut kind, mut previous) = (String::new(), false, "plain", "");
+    let mut is_inside = false;
     for line in assembly.lines() {
         let lines = match line.split_whitespace().take(3).collect::<Vec<_>>()[..] {
             [".file", number, _] => {
@@ -41,21 +41,25 @@ pub fn instrument(assembly: &str, files: &[String]) -> String {
                 line.into()
             }
             [".type", name, "@function"] => {
-                (in_prologue, is_atomic) = (true, name.starts_with("__VERIFIER_atomic_"));
+                is_inside = false;
+                kind = if name.starts_with("__VERIFIER_atomic_") { "atomic" } else { "plain" };
                 line.into()
             }
+            [".cfi_startproc"] => {
+                is_inside = true;
+                format!("{line}\ncall __cverify_enter_{kind}")
+            }
+            ["ret"] => format!("call __cverify_leave_{kind}\n{line}"),
             [".loc", number, row] => {
                 let next = format!("{}, {row}", numbers.get(number).unwrap_or(&files.len()));
                 let is_new = std::mem::replace(&mut place, next) != place || !is_announced;
-                is_announced = !in_prologue;
-                if is_new && !in_prologue { format!("{line}\ncverify_line {place}") } else { line.into() }
+                // A function's first line comes before the call that saves its caller's place.
+                is_announced = is_inside;
+                if is_new && is_announced { format!("{line}\ncverify_line {place}") } else { line.into() }
             }
-            ["call", "__tsan_func_entry"] => {
-                in_prologue = false;
-                if is_atomic { format!("{line}\ncall __cverify_atomic_begin") } else { line.into() }
-            }
-            ["call", "__tsan_func_exit"] if is_atomic => format!("call __cverify_atomic_end\n{line}"),
-            ["call", callee] if !in_prologue => format!("cverify_place {place}\ncall {}", replacement(callee)),
+            // gcov's counters are no part of the program.
+            ["call", _] if previous.contains("$__gcov0.") => continue,
+            ["call", callee] => format!("cverify_place {place}\ncall {}", replacement(callee)),
             // A jump may come from another line.
             [label] if label.strip_prefix(".L").is_some_and(|rest| rest.starts_with(char::is_numeric)) => {
                 is_announced = false;
@@ -64,6 +68,7 @@ pub fn instrument(assembly: &str, files: &[String]) -> String {
             _ => line.into(),
         };
         edited.extend([&lines, "\n"]);
+        previous = line;
     }
     edited
 }

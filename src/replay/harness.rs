@@ -13,7 +13,8 @@ use super::{Outcome, ReplayError, assembly, failed};
 
 /// C as the model understands it, with nothing optimised away, and with the hooks.
 const PROGRAM_FLAGS: &str = "-std=gnu11 -O0 -w -fpermissive -fwrapv -fcommon -fgnu89-inline -fno-builtin -fno-pie \
-    -fno-stack-protector -fcf-protection=none -mno-red-zone -fsanitize=thread";
+    -fno-stack-protector -fcf-protection=none -mno-red-zone -fasynchronous-unwind-tables \
+    -fsanitize=thread --param=tsan-instrument-func-entry-exit=0";
 
 #[derive(Clone, Copy, Debug)]
 pub enum Mode {

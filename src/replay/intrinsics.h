@@ -1,5 +1,5 @@
 /* The intrinsics that cannot be functions. The runtime has the others. */
-void __cverify_atomic_begin(void), __cverify_atomic_end(void), __cverify_error_call(void), __cverify_blocked(void);
+void __cverify_atomic_begin(void), __cverify_atomic_end(void), __cverify_error_call(void), __cverify_blocked(_Bool);
 unsigned __int128 __cverify_input(const char *source);
 
 #define __VERIFIER_atomic_begin __cverify_atomic_begin
@@ -7,9 +7,11 @@ unsigned __int128 __cverify_input(const char *source);
 #define reach_error __cverify_error_call
 
 /* The schedule says when a wait is over. Reading the condition is where the thread waits for its turn. */
-#define __cverify_atomic_when(condition) (__cverify_atomic_begin(), (condition) ? (void)0 : __cverify_blocked())
+#define __cverify_wait(condition, spuriously) \
+  (__cverify_atomic_begin(), (condition) ? (void)0 : __cverify_blocked(spuriously))
+#define __cverify_atomic_when(condition) __cverify_wait(condition, 0)
 #define __cverify_idle_until __cverify_atomic_when
-#define __cverify_atomic_when_or_spuriously(condition) (__cverify_atomic_begin(), (condition) ? (void)__cverify_thread() : (void)0)
+#define __cverify_atomic_when_or_spuriously(condition) __cverify_wait(condition, 1)
 #define __cverify_optionally() ((void)0)
 #define __cverify_assumption(text) ((void)0)
 #define __cverify_acquired(lock, exclusive) ((void)0)

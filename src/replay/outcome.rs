@@ -9,7 +9,7 @@ use super::saved::{Ending, SavedRun};
 pub struct Outcome {
     /// The binary took every step of the schedule and ended as the saved run does.
     pub is_reproduced: bool,
-    /// An assertion failed or the error function was called, expected or not.
+    /// An assertion failed, the error function was called or the threads deadlocked, expected or not.
     pub has_failed: bool,
     /// What happened, in a sentence.
     pub account: String,
@@ -35,6 +35,7 @@ impl Outcome {
             "failed" => (is_last.then_some(Ending::Failure), format!("thread {thread} fails at {file}:{line}")),
             "arrived" => (Some(Ending::Arrival), format!("thread {thread} reaches {file}:{line}")),
             "ended" => (Some(Ending::Completion), "the program ends".into()),
+            "deadlocked" => (Some(Ending::Deadlock), "the threads deadlock".into()),
             "dropped" => (None, format!("an assumption is false at {file}:{line}")),
             "blocked" => (None, format!("thread {thread} has to wait at {file}:{line}")),
             "unsupported" => (None, format!("{file}:{line} does something that is not modelled")),
@@ -51,7 +52,7 @@ impl Outcome {
         });
         Outcome {
             is_reproduced: ending == Some(run.ending) && missed.is_none(),
-            has_failed: word == "failed",
+            has_failed: matches!(word, "failed" | "deadlocked"),
             account: account + &missed.unwrap_or_default(),
         }
     }

@@ -46,6 +46,7 @@ impl SavedRun {
         let (ending, thread) = match interpreter.fault(state, Check::Assert) {
             Some((thread, _)) if thread == last => (Ending::Failure, thread),
             _ if interpreter.has_ended(state) => (Ending::Completion, witness.moves.last().map_or(0, |it| it.thread)),
+            _ if interpreter.is_deadlocked(state) => (Ending::Deadlock, last),
             _ => (Ending::Arrival, last),
         };
         let span = interpreter.location(state, thread).map(|location| location.span).unwrap_or_default();

@@ -18,7 +18,7 @@
 
 /* These are in the order of `Operation` and `Ending` in saved.rs. */
 enum operation { READ, WRITE, ATOMIC, EXIT };
-enum ending { FAILURE, ARRIVAL, COMPLETION };
+enum ending { FAILURE, ARRIVAL, COMPLETION, DEADLOCK };
 enum { MAX_THREADS = 4096, MAX_DEPTH = 1 << 12, STACK_BYTES = 64 << 20 };
 
 typedef unsigned __int128 wide;
@@ -39,7 +39,8 @@ static struct thread {
   sem_t turn;
   /* No step or unused input before these is its own. */
   int step, input;
-  bool ended;
+  /* It has ended, or waits for ever. */
+  bool halted;
   void (*start)(void *, void *);
   void *first, *second;
   struct place created_at;
@@ -119,10 +120,20 @@ static void wait_for_turn(void) {
   while (sem_wait(&threads[self].turn) != 0) {}
 }
 
+/* After the schedule, only the goal's thread goes on. For a deadlock, each goes on until it waits. */
+static int whose_turn(void) {
+  if (cursor < step_count) return steps[cursor].at.thread;
+  if (ending != DEADLOCK) return goal.thread;
+  for (int thread = 0; thread < thread_count; thread++)
+    if (!threads[thread].halted) return thread;
+  if (debugging) conclude("deadlocked"), raise(SIGTRAP);
+  stop("deadlocked");
+}
+
 /* Lets the thread whose turn it is run, until some thread hands back. */
 static void hand_over(void) {
-  int next = cursor < step_count ? steps[cursor].at.thread : goal.thread;
-  if (next >= thread_count || threads[next].ended) stop(cursor < step_count ? "diverged" : "ended");
+  int next = whose_turn();
+  if (next >= thread_count || threads[next].halted) stop(cursor < step_count ? "diverged" : "ended");
   sem_post(&threads[next].turn);
   wait_for_turn();
 }
@@ -132,23 +143,38 @@ static void take(struct step *step) {
   cursor++;
 }
 
-/* The saved run takes a thread no further than its last step, and the goal's thread goes on last. */
+/* The saved run takes a thread no further than its last step. */
 static void give_way(void) {
-  while (following && !next_step() && (cursor < step_count || self != goal.thread)) hand_over();
+  while (following && !next_step() && whose_turn() != self) hand_over();
+}
+
+/* The compiler may make fewer accesses for a statement than the model does. */
+static struct step *next_step_from_here(void) {
+  struct step *step;
+  while ((step = next_step()) && step->continues && !is_here(step->at)) take(step);
+  return step;
+}
+
+static void arrive_if_due(void) {
+  if (ending != ARRIVAL || self != goal.thread || !is_here(goal) || __cverify_place.line == 0) return;
+  if (next_input() < inputs + input_count || next_step_from_here()) return;
+  give_way();
+  if (!debugging) stop("arrived");
+  conclude("arrived");
+  raise(SIGTRAP);
 }
 
 /* Comes before anything that another thread might observe. */
 static void before(enum operation operation) {
   if (!following || section_has_turn) return;
-  struct step *step = next_step();
-  /* The compiler may make fewer accesses for a statement than the model does. */
-  for (; step && step->continues && !is_here(step->at); step = next_step()) take(step);
+  struct step *step = next_step_from_here();
   if (atomic_depth > 0 && operation != EXIT) operation = ATOMIC;
   if (step && step->operation == (int)operation && (operation == EXIT || is_here(step->at))) {
     take(step);
     section_has_turn = atomic_depth > 0;
-  } else {
+  } else if (!step) {
     give_way();
+    arrive_if_due();
   }
 }
 
@@ -158,19 +184,11 @@ static void before_stopping(void) {
   give_way();
 }
 
-/* Called between any two instructions, at the start of each line. */
-__attribute__((no_caller_saved_registers, force_align_arg_pointer, target("general-regs-only")))
-void __cverify_line(void) {
-  struct place here = __cverify_place;
-  if (!following || ending != ARRIVAL || self != goal.thread) return;
-  if (here.file != goal.file || here.line != goal.first_line || next_input() < inputs + input_count) return;
-  struct step *step;
-  while ((step = next_step()) && step->continues && !is_here(step->at)) take(step);
-  if (step) return;
-  give_way();
-  if (!debugging) stop("arrived");
-  conclude("arrived");
-  raise(SIGTRAP);
+/* Calls of these are put between the compiler's instructions. */
+#define KEEPS_REGISTERS __attribute__((no_caller_saved_registers, force_align_arg_pointer, target("general-regs-only")))
+
+KEEPS_REGISTERS void __cverify_line(void) {
+  if (following && __cverify_place.line == goal.first_line) arrive_if_due();
 }
 
 void __cverify_atomic_begin(void) { atomic_depth++; }
@@ -179,9 +197,25 @@ void __cverify_atomic_end(void) {
   if (atomic_depth > 0 && --atomic_depth == 0) section_has_turn = false;
 }
 
-void __cverify_blocked(void) {
+/* A model that has called back into the user's code goes on at the line of its own call. */
+static __thread struct place callers[MAX_DEPTH];
+static __thread unsigned depth;
+
+KEEPS_REGISTERS void __cverify_enter_plain(void) { callers[depth++ % MAX_DEPTH] = __cverify_place; }
+KEEPS_REGISTERS void __cverify_leave_plain(void) { __cverify_place = callers[--depth % MAX_DEPTH]; }
+KEEPS_REGISTERS void __cverify_enter_atomic(void) { __cverify_enter_plain(), __cverify_atomic_begin(); }
+KEEPS_REGISTERS void __cverify_leave_atomic(void) { __cverify_atomic_end(), __cverify_leave_plain(); }
+
+static _Noreturn void halt(void) {
+  threads[self].halted = true;
+  for (;;) hand_over();
+}
+
+void __cverify_blocked(bool may_wake_spuriously) {
+  if (may_wake_spuriously && (section_has_turn || next_step())) return;
   before_stopping();
-  stop("blocked");
+  if (ending != DEADLOCK || next_step() || section_has_turn) stop("blocked");
+  halt();
 }
 
 /* The intrinsics. */
@@ -190,6 +224,7 @@ wide __cverify_input(const char *source) {
   for (struct input *input = next_input(); following && input < inputs + input_count; input++) {
     if (!input->used && input->at.thread == self && is_here(input->at) && strcmp(input->source, source) == 0) {
       input->used = true;
+      arrive_if_due();
       return input->value;
     }
   }
@@ -232,8 +267,7 @@ void __cverify_exit_thread(void) {
   before_stopping();
   before(EXIT);
   if (following && next_step()) stop("diverged");
-  threads[self].ended = true;
-  for (;;) hand_over();
+  halt();
 }
 
 static void *run_thread(void *argument) {
@@ -287,12 +321,7 @@ void __cverify_havoc(void) { before(WRITE); }
 
 /* The compiler's hooks. */
 
-static __thread struct place callers[MAX_DEPTH];
-static __thread unsigned depth;
-
 void __tsan_init(void) {}
-void __tsan_func_entry(void) { callers[depth++ % MAX_DEPTH] = __cverify_place; }
-void __tsan_func_exit(void) { __cverify_place = callers[--depth % MAX_DEPTH]; }
 void __tsan_atomic_thread_fence(void) {}
 void __tsan_atomic_signal_fence(void) {}
 

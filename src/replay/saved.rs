@@ -81,6 +81,8 @@ pub(super) enum Ending {
     Arrival,
     /// The program ends.
     Completion,
+    /// Every thread that is left waits for ever.
+    Deadlock,
 }
 
 /// Unsigned bits, in a string since JSON's readers round large numbers.
@@ -220,6 +222,7 @@ impl SavedRun {
         match self.ending {
             Ending::Failure => format!("thread {thread} fails at {file}:{line}"),
             Ending::Arrival => format!("thread {thread} reaches {file}:{line}"),
+            Ending::Deadlock => "the threads deadlock".into(),
             Ending::Completion => "the program ends".into(),
         }
     }
