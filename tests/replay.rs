@@ -1,0 +1,173 @@
+//! Saved counterexamples and generated tests, run on the binary that gcc builds.
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+
+use std::process::Command;
+
+use cverify::replay::SavedRun;
+use tempfile::TempDir;
+
+/// A folder that holds the program `a.c`.
+struct Project(TempDir);
+
+impl Project {
+    fn new(program: &str) -> Project {
+        let project = Project(TempDir::new().unwrap());
+        project.write("a.c", program);
+        project
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    /// The exit status, and all that was printed.
+    fn run(&self, tool: &str, arguments: &str) -> (i32, String) {
+        let arguments = shlex::split(arguments).unwrap();
+        let output = Command::new(tool).args(arguments).current_dir(self.0.path()).output().unwrap();
+        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    }
+
+    fn expect(&self, arguments: &str, status: i32, text: &str) -> String {
+        let (found, printed) = self.run(env!("CARGO_BIN_EXE_cverify"), arguments);
+        assert!(found == status && printed.contains(text), "cverify {arguments} gave {found}:\n{printed}");
+        printed
+    }
+
+    fn refute_and_replay(&self, arguments: &str, status: i32, text: &str) -> String {
+        self.expect(&format!("{arguments} --save-trace run.json"), 1, "violated");
+        self.expect("replay run.json", status, &format!("run.json: reproduced: {text}"))
+    }
+}
+
+#[test]
+fn the_three_bluetooth_faults_happen_natively() {
+    let project = Project::new(include_str!("../c-examples/bluetooth.c"));
+    for (version, adders, stoppers) in [(1, 1, 1), (2, 2, 1), (3, 1, 2)] {
+        let flags = format!("-DVERSION={version} -DADDERS={adders} -DSTOPPERS={stoppers}");
+        let printed = project.refute_and_replay(&format!("a.c --check assert {flags}"), 1, "thread ");
+        let assertion = include_str!("../c-examples/bluetooth.c").lines().position(|line| line.contains("assert(!"));
+        assert!(printed.contains(&format!("fails at a.c:{}\n", assertion.unwrap() + 1)), "{printed}");
+    }
+}
+
+const INPUTS: &str = r#"#include <stdio.h>
+    #include <stdlib.h>
+    long sensor(void);
+    int main(int argc, char **argv) {
+      int roll = rand();
+      printf("rolled %d\n", roll);
+      if (roll == 77 && sensor() == -5000000000 && argc == 3 && !malloc(1) && getchar() == 'q')
+        reach_error();
+      return 0;
+    }"#;
+
+#[test]
+fn every_kind_of_input_is_forced() {
+    let printed = Project::new(INPUTS).refute_and_replay("a.c --check assert", 1, "thread 0 fails at a.c:8");
+    assert!(printed.contains("rolled 77"), "{printed}");
+}
+
+#[test]
+fn a_changed_source_is_reported_and_still_run() {
+    let project = Project::new(INPUTS);
+    std::fs::create_dir(project.0.path().join("saved")).unwrap();
+    project.expect("a.c --check assert --save-trace saved/run.json", 1, "violated");
+    project.write("a.c", &INPUTS.replace("77", "78"));
+    let printed = project.expect("replay saved/run.json", 3, "not reproduced: the program ends");
+    assert!(printed.contains("a.c has changed"), "{printed}");
+}
+
+#[test]
+fn a_line_is_reached_in_a_file_with_any_name() {
+    let project = Project::new("");
+    project.write(
+        "-größe \"1\".c",
+        "static int half(int x) {\n if (x == 42)\n  return 21;\n return 0;\n}
+        int main(void) { return half(__VERIFIER_nondet_int()); }",
+    );
+    let arguments = r#"'./-größe "1".c' --spec 'AG !reach(3)'"#;
+    project.refute_and_replay(arguments, 0, "thread 0 reaches ./-größe \"1\".c:3");
+}
+
+#[test]
+fn a_switch_can_fall_inside_a_statement() {
+    let program = "#include <pthread.h>
+        int count;
+        _Atomic int done;
+        void __VERIFIER_atomic_finish(void) { done++; }
+        void *work(void *unused) { count++; __VERIFIER_atomic_finish(); return 0; }
+        int main(void) {
+          pthread_t thread;
+          pthread_create(&thread, 0, work, 0);
+          work(0);
+          pthread_join(thread, 0);
+          if (done == 2 && count == 1) reach_error();
+        }";
+    Project::new(program).refute_and_replay("a.c --check assert", 1, "thread 0 fails at a.c:11");
+}
+
+#[test]
+fn a_deadlock_happens_natively() {
+    let program = "#include <pthread.h>
+        pthread_mutex_t a, b;
+        void both(pthread_mutex_t *first, pthread_mutex_t *second) {
+          pthread_mutex_lock(first);
+          pthread_mutex_lock(second);
+          pthread_mutex_unlock(second);
+          pthread_mutex_unlock(first);
+        }
+        void *other(void *unused) { both(&b, &a); return 0; }
+        int main(void) { pthread_t thread; pthread_create(&thread, 0, other, 0); both(&a, &b); }";
+    Project::new(program).refute_and_replay("a.c --check deadlock", 1, "the threads deadlock");
+}
+
+#[test]
+fn damaged_runs_are_refused() {
+    let project = Project::new(INPUTS);
+    project.expect("a.c --check assert --save-trace run.json", 1, "violated");
+    let text = std::fs::read_to_string(project.0.path().join("run.json")).unwrap();
+    let error = SavedRun::from_json(&text.replace("\"schema\": 1", "\"schema\": 2")).unwrap_err();
+    assert_eq!(error.to_string(), "its schema is 2, and this cverify reads 1");
+    let (mut random, mut refused) = (fastrand::Rng::with_seed(0), 0);
+    for _ in 0..1_000 {
+        let mut bytes = text.clone().into_bytes();
+        bytes[random.usize(..text.len())] = random.choice(*b"\"-9[]{},x").unwrap();
+        refused += usize::from(SavedRun::from_json(&String::from_utf8_lossy(&bytes)).map(|run| run.witness()).is_err());
+    }
+    assert!(refused > 300, "{refused}");
+    project.write("run.json", &text[..text.len() / 2]);
+    project.expect("replay run.json", 2, "this is not a saved run");
+}
+
+#[test]
+fn generated_tests_take_every_feasible_branch() {
+    let project = Project::new(include_str!("../c-examples/producer_consumer.c"));
+    let printed = project.expect("tests a.c --out tests --timeout 600", 0, "0 unknown");
+    let unreachable: Vec<_> = printed.lines().filter_map(|line| line.strip_prefix("unreachable: branch ")).collect();
+    assert_eq!(unreachable, ["a.c:47:9 true", "a.c:58:3 false"]);
+    assert!(!printed.contains("lock at a.c:16, then another thread at a.c:24"), "{printed}");
+
+    let tests: Vec<_> = printed.lines().filter_map(|line| Some(line.split_once(": covers")?.0)).collect();
+    assert!(tests.len() <= 6, "{printed}");
+    project.expect(&format!("replay {} --coverage build", tests.join(" ")), 0, "reproduced");
+    let (_, listing) = project.run("gcov", "--stdout --branch-probabilities --branch-counts build/unit0.gcda");
+    let (mut line, mut branches, mut missed) = ("", 0, Vec::new());
+    for row in listing.lines() {
+        line = row.split(':').nth(1).map_or(line, str::trim);
+        branches += usize::from(row.starts_with("branch"));
+        missed.extend((row.contains("taken 0") || row.contains("never") && row.starts_with("branch")).then_some(line));
+    }
+    assert_eq!((branches, missed), (18, vec!["47", "58"]), "{listing}");
+}
+
+#[test]
+fn operands_and_cases_are_goals_of_their_own() {
+    let program = "int main(void) {
+          int x = __VERIFIER_nondet_int();
+          switch (x) { case 1000: case 2000: return 1; }
+          return x > 500 && x > 400;
+        }";
+    let printed =
+        Project::new(program).expect("tests a.c --out tests", 0, "tests: 4; goals: 6 covered, 1 proved unreachable");
+    assert!(printed.contains("unreachable: branch a.c:4:29 false"), "{printed}");
+}
