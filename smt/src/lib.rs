@@ -4,13 +4,19 @@
 //! [`Path`] executes one sequence of edges symbolically; an [`Executor`] executes many at once, merging them where
 //! they meet. Both lead from a [`Solution`] back to the steps of a run.
 
+mod algebra;
 mod arrays;
 mod encode;
 mod executor;
 mod guard;
+mod horn;
+mod integers;
 mod native;
 mod once;
 mod path;
+mod polynomial;
+mod prover;
+mod relax;
 mod solution;
 mod solver;
 mod state;
@@ -19,8 +25,11 @@ mod tests;
 mod watchdog;
 
 pub use executor::{Branch, Executor, Flow};
+pub use horn::{Application, Clause, Horn};
 pub use once::{Solved, solve_once};
 pub use path::{Path, PathStep};
+pub use polynomial::inverse_of_odd;
+pub use prover::{Prover, has_products};
 pub use solution::Solution;
 pub use solver::{Answer, Solver};
 pub use state::{State, Symbols};

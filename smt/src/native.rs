@@ -66,6 +66,17 @@ impl NativeSolver {
         })
     }
 
+    /// Spacer, kept from merging relations, whose meanings would then come back with quantifiers.
+    pub fn horn() -> NativeSolver {
+        let native = NativeSolver::made_by(|context| unsafe {
+            Z3_mk_solver_for_logic(context, Z3_mk_string_symbol(context, c"HORN".as_ptr())?)
+        });
+        native.set_flag(c"xform.inline_linear", false);
+        native.set_flag(c"xform.inline_eager", false);
+        native.set_flag(c"xform.slice", false);
+        native
+    }
+
     fn made_by(make: impl FnOnce(Z3_context) -> Option<Z3_solver>) -> NativeSolver {
         let context = Context::thread_local();
         let solver = make(context.get_z3_context()).expect("Z3 makes a solver");
@@ -190,6 +201,15 @@ impl NativeModel {
             let evaluated = Z3_model_eval(self.context.get_z3_context(), self.model, value, true, &mut value);
             assert!(evaluated, "Z3 cannot evaluate a term in its own model");
             Dynamic::wrap(&self.context, value)
+        }
+    }
+
+    /// With the model's functions put in, and its open constants left as they are.
+    pub fn interpret(&self, term: &dyn Ast) -> Option<Dynamic> {
+        let mut value = term.get_z3_ast();
+        unsafe {
+            let evaluated = Z3_model_eval(self.context.get_z3_context(), self.model, value, false, &mut value);
+            evaluated.then(|| Dynamic::wrap(&self.context, value))
         }
     }
 

@@ -24,7 +24,7 @@ pub enum Answer {
 
 /// It stays on the thread that made it.
 pub struct Solver {
-    native: NativeSolver,
+    pub(crate) native: NativeSolver,
     encoder: Encoder,
     budget: Budget,
     query_limit: Option<u64>,

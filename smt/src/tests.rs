@@ -5,7 +5,7 @@ use cverify_model::{
 };
 use fastrand::Rng;
 
-use crate::{Answer, Executor, Flow, Path, Solved, Solver, State, Symbols, solve_once};
+use crate::{Application, Clause, Horn, Prover, Answer, Executor, Flow, Path, Solved, Solver, State, Symbols, solve_once};
 
 /// Builds random expressions together with their values, which it works out without the constructors' help.
 struct Generator {
@@ -162,6 +162,70 @@ fn eliminating_arrays_keeps_the_answer_and_gives_a_solution() {
             Solved::Unknown => {}
         }
     }
+}
+
+#[test]
+fn integer_arithmetic_keeps_the_meaning() {
+    let mut solver = Solver::new(&Budget::default());
+    solver.limit_queries(Some(20_000));
+    for seed in 0..1500 {
+        let (expr, expected, leaves) = random_expression(seed);
+        let mut relaxation = crate::relax::Relaxation::new(seed % 2 == 0);
+        let scalars = leaves.iter().filter(|(leaf, _)| !leaf.sort().is_array());
+        let pinned = Expr::all(scalars.map(|(leaf, value)| leaf.equals(value.to_expr(leaf.sort()))));
+        let is_right = relaxation.apply(expr.equals(expected.to_expr(expr.sort())));
+        let is_exact = is_right.leaves().iter().all(|leaf| pinned.leaves().contains(leaf));
+        let mut answer = |formula: Expr| {
+            let mut integers = crate::integers::Integers::new([expr], true);
+            solver.push();
+            solver.native.assert(&integers.condition(formula));
+            formula.leaves().into_iter().for_each(|leaf| solver.native.assert(&integers.range(leaf)));
+            let answer = solver.check(&[]).unwrap();
+            solver.pop();
+            answer
+        };
+        assert_ne!(answer(pinned.and(is_right).and(Expr::all(relaxation.lemmas))), Answer::Unsat, "seed {seed}: {expr:?}");
+        assert!(!is_exact || answer(pinned.and(!is_right)) != Answer::Sat, "seed {seed}: {expr:?}");
+    }
+}
+
+#[test]
+fn the_prover_never_refutes_what_has_a_solution() {
+    let mut prover = Prover::new(&Budget::default());
+    for seed in 0..600 {
+        let (expr, expected, _) = random_expression(seed);
+        let formula = expr.equals(expected.to_expr(expr.sort()));
+        match prover.solve(formula, Some(5_000)).unwrap() {
+            Solved::Sat(solution) => assert!(solution.holds(formula), "seed {seed}: {formula:?}"),
+            Solved::Unsat => panic!("seed {seed}: {formula:?}"),
+            Solved::Unknown => {}
+        }
+    }
+}
+
+#[test]
+fn algebra_proves_a_polynomial_step_modulo_the_word_size_and_no_more() {
+    let [x, y, z] = [0, 1, 2].map(|number| Expr::symbol(number, Sort::Bits(64)));
+    let (one, two) = (Expr::bits(1, 64), Expr::bits(2, 64));
+    let series = |x: Expr, y: Expr| (one + x * z - x).equals(z * y);
+    let mut prover = Prover::new(&Budget::default());
+    assert!(prover.refutes(series(x, y).and(!series(x * z + one, y * z)), Some(1)).unwrap());
+    assert!(!prover.refutes((two * x * y).equals(two * z * z).and(!(x * y).equals(z * z)), Some(10_000)).unwrap());
+}
+
+#[test]
+fn spacer_guesses_a_loop_invariant() {
+    let (x, y) = (Expr::symbol(0, word(0).sort()), Expr::symbol(1, word(0).sort()));
+    let at = |x, y| Application { relation: 0, arguments: vec![x, y] };
+    let clauses = vec![
+        Clause { body: Vec::new(), constraint: Expr::bool(true), head: Some(at(word(0), word(0))) },
+        Clause { body: vec![at(x, y)], constraint: x.slt(word(50)), head: Some(at(x + word(1), y + word(2))) },
+        Clause { body: vec![at(x, y)], constraint: y.slt(x), head: None },
+    ];
+    let horn = Horn { relations: vec![vec![x, y]], clauses };
+    let guess = horn.guess(false, &Budget::default(), 1_000_000).unwrap().unwrap()[0];
+    assert!(horn.instance(guess, &at(word(3), word(6))).is_true());
+    assert!(horn.instance(guess, &at(word(3), word(2))).is_false());
 }
 
 fn word(value: u128) -> Expr {

@@ -1,0 +1,214 @@
+//! Decides formulas that are mostly arithmetic, such as the conditions of an inductive invariant. Algebra comes
+//! first, then integer arithmetic, then bits. Each is exact about wrapping, and a solution is always evaluated before
+//! it is believed.
+
+use cverify_model::expr::mask;
+use cverify_model::{BinaryOp, Budget, Expr, Kind, Sort, Stop, Value};
+use rustc_hash::FxHashMap;
+
+use crate::algebra::{Simplified, simplify};
+use crate::integers::{Integers, is_arithmetic, is_nonlinear};
+use crate::native::{NativeModel, NativeSolver};
+use crate::relax::Relaxation;
+use crate::{Answer, Solution, Solved, Solver, arrays, solve_once};
+
+/// The work of the first attempt of each method; later ones get four times more each.
+const FIRST_WORK: u64 = 10_000;
+const MOST_READS: usize = 5_000;
+/// How many choices inside products, and how many equations that inequalities imply, are followed.
+const MOST_SPLITS: u32 = 6;
+const MOST_FACTORS: usize = 8;
+
+pub struct Prover {
+    integers: Solver,
+    bits: Solver,
+    budget: Budget,
+}
+
+impl Prover {
+    pub fn new(budget: &Budget) -> Prover {
+        Prover { integers: Solver::new(budget), bits: Solver::new(budget), budget: budget.clone() }
+    }
+
+    /// Whether the formula surely has no solution.
+    pub fn refutes(&mut self, formula: Expr, work: Option<u64>) -> Result<bool, Stop> {
+        Ok(matches!(self.solve(formula, work)?, Solved::Unsat))
+    }
+
+    /// `work` is about the most that one method may spend.
+    pub fn solve(&mut self, formula: Expr, work: Option<u64>) -> Result<Solved, Stop> {
+        let Some((scalar, cells)) = arrays::eliminate(formula, MOST_READS) else {
+            return solve_once(formula, &self.budget, work);
+        };
+        Ok(match self.solve_scalar(scalar, work.unwrap_or(u64::MAX), MOST_SPLITS)? {
+            Solved::Sat(solution) => Solved::Sat(cells.restore(solution)),
+            other => other,
+        })
+    }
+
+    fn solve_scalar(&mut self, original: Expr, work: u64, splits: u32) -> Result<Solved, Stop> {
+        self.budget.spend(30)?;
+        let Simplified { formula, definitions } = simplify(original);
+        let solved = match formula.as_const() {
+            Some(0) => Solved::Unsat,
+            Some(_) => Solved::Sat(Solution::of_leaves(|leaf| Value::zero(leaf.sort()))),
+            None if splits > 0 && has_products(formula) => self.solve_products(formula, work, splits - 1)?,
+            None => self.take_turns(formula, work)?,
+        };
+        let Solved::Sat(solution) = solved else { return Ok(solved) };
+        let defined = move |leaf| definitions.iter().find(|it| it.0 == leaf).map_or(leaf, |it| it.1);
+        Ok(Solved::Sat(Solution::of_leaves(move |leaf| solution.value(defined(leaf)))))
+    }
+
+    /// Looks for more that algebra can use: the cases of a choice, or an equation that inequalities imply.
+    fn solve_products(&mut self, formula: Expr, work: u64, splits: u32) -> Result<Solved, Stop> {
+        let sample = match self.by_integers(formula, false, work.min(FIRST_WORK))? {
+            Solved::Unsat => return Ok(Solved::Unsat),
+            Solved::Sat(sample) if sample.holds(formula) => return Ok(Solved::Sat(sample)),
+            Solved::Sat(sample) => Some(sample),
+            Solved::Unknown => None,
+        };
+        if let Some(cases) = cases(formula) {
+            let mut solved = Solved::Unsat;
+            for case in cases {
+                match self.solve_scalar(case, work, splits)? {
+                    Solved::Unsat => {}
+                    Solved::Unknown => solved = Solved::Unknown,
+                    found => return Ok(found),
+                }
+            }
+            return Ok(solved);
+        }
+        for equation in sample.map_or(Vec::new(), |sample| likely_equations(formula, &sample)) {
+            if let Solved::Unsat = self.by_integers(formula.and(!equation), false, FIRST_WORK)? {
+                return self.solve_scalar(equation.and(formula), work, splits);
+            }
+        }
+        self.take_turns(formula, work)
+    }
+
+    fn take_turns(&mut self, formula: Expr, most_work: u64) -> Result<Solved, Stop> {
+        let has_products = has_part(formula, is_nonlinear);
+        let mut tries_integers = !has_part(formula, |part| !is_arithmetic(part)) || formula.size() < 200;
+        let mut work = FIRST_WORK.min(most_work);
+        loop {
+            if tries_integers {
+                match self.by_integers(formula, has_products && work > FIRST_WORK, work)? {
+                    Solved::Sat(solution) if !solution.holds(formula) => tries_integers = has_products && work <= FIRST_WORK,
+                    Solved::Unknown => {}
+                    solved => return Ok(solved),
+                }
+            }
+            let solved = if work <= FIRST_WORK && !has_products {
+                self.bits.limit_queries(Some(work));
+                self.bits.push();
+                self.bits.assert(formula);
+                let solved = self.bits.solve(&[]);
+                self.bits.pop();
+                solved?
+            } else {
+                solve_once(formula, &self.budget, Some(work))?
+            };
+            if !matches!(solved, Solved::Unknown) || work >= most_work {
+                return Ok(solved);
+            }
+            work = work.saturating_mul(4).min(most_work);
+        }
+    }
+
+    /// Solves the relaxation, so a solution need not be one of the formula.
+    fn by_integers(&mut self, formula: Expr, keeps_products: bool, work: u64) -> Result<Solved, Stop> {
+        let mut relaxation = Relaxation::new(keeps_products);
+        let relaxed = relaxation.apply(formula).and(Expr::all(relaxation.lemmas));
+        let mut integers = Integers::new([relaxed], true);
+        let leaves = relaxed.leaves();
+        self.integers.limit_queries(Some(work));
+        self.integers.push();
+        self.integers.native.assert(&integers.condition(relaxed));
+        leaves.iter().for_each(|&leaf| self.integers.native.assert(&integers.range(leaf)));
+        let solved = self.integers.check(&[]).map(|answer| match (answer, &self.integers.native) {
+            (Answer::Sat, native) => values(native, &mut integers, &leaves).map_or(Solved::Unknown, Solved::Sat),
+            (Answer::Unsat, _) => Solved::Unsat,
+            (Answer::Unknown, _) => Solved::Unknown,
+        });
+        self.integers.pop();
+        solved
+    }
+}
+
+fn values(solver: &NativeSolver, integers: &mut Integers, leaves: &[Expr]) -> Option<Solution> {
+    let model: NativeModel = solver.model()?;
+    let mut values = FxHashMap::default();
+    for &leaf in leaves {
+        let bits = if leaf.sort() == Sort::Bool {
+            model.scalar(&integers.condition(leaf))
+        } else {
+            let number = model.evaluate(&integers.number(leaf)).as_int()?;
+            number.as_i128().map(|number| number as u128).or(number.as_u128())? & mask(leaf.width())
+        };
+        values.insert(leaf, bits);
+    }
+    Some(Solution::of_leaves(move |leaf| Value::Scalar(values.get(&leaf).copied().unwrap_or(0))))
+}
+
+/// Whether it multiplies two values of which neither is a constant.
+pub fn has_products(expr: Expr) -> bool {
+    has_part(expr, is_product)
+}
+
+fn is_product(expr: Expr) -> bool {
+    is_nonlinear(expr) && matches!(expr.kind(), Kind::Binary(BinaryOp::Mul, ..))
+}
+
+fn has_part(expr: Expr, is_wanted: impl Fn(Expr) -> bool) -> bool {
+    let mut found = false;
+    expr.visit(|part| {
+        found |= is_wanted(part);
+        !found
+    });
+    found
+}
+
+/// The formula in either case of a choice inside a comparison of products.
+fn cases(formula: Expr) -> Option<[Expr; 2]> {
+    let mut found = None;
+    for atom in formula.atoms().into_iter().filter(|&atom| has_products(atom)) {
+        atom.visit(|part| {
+            if let (None, Kind::Ite(test, ..)) = (found, part.kind()) {
+                found = Some(test);
+            }
+            found.is_none()
+        });
+    }
+    let test = found?;
+    let case = |truth| replace(formula, &mut FxHashMap::from_iter([(test, Expr::bool(truth))]));
+    Some([test.and(case(true)), (!test).and(case(false))])
+}
+
+fn replace(expr: Expr, done: &mut FxHashMap<Expr, Expr>) -> Expr {
+    if let Some(&known) = done.get(&expr) {
+        return known;
+    }
+    let result = expr.map_operands(|operand| replace(operand, done));
+    done.insert(expr, result);
+    result
+}
+
+/// That a factor of a product has the small value that it has in the sample, or is that close to another factor.
+fn likely_equations(formula: Expr, sample: &Solution) -> Vec<Expr> {
+    let mut factors = Vec::new();
+    formula.visit(|part| {
+        factors.extend(part.kind().operands().filter(|factor| is_product(part) && factor.is_free_leaf()));
+        true
+    });
+    factors.sort_unstable();
+    factors.dedup();
+    factors.truncate(MOST_FACTORS);
+    let mut differences = factors.clone();
+    for (at, &factor) in factors.iter().enumerate() {
+        differences.extend(factors[..at].iter().filter(|it| it.sort() == factor.sort()).map(|&other| factor - other));
+    }
+    let valued = differences.into_iter().map(|term| (term, sample.scalar(term)));
+    let small = valued.filter(|&(term, value)| value.wrapping_add(2) & mask(term.width()) <= 4);
+    small.map(|(term, value)| term.equals(Expr::bits(value, term.width()))).collect()
+}
