@@ -5,74 +5,55 @@ use std::time::Instant;
 
 use cverify_abstraction::{Background, Blocks, Counterexample, Exploration, Finding, Image, explore};
 use cverify_model::text::Printer;
-use cverify_model::{Budget, Goal, Outcome, Query, Round, Stop, System};
+use cverify_model::{Budget, Outcome, Round, Stop};
 
 use crate::boolean::boolean_text;
+use crate::conflict::ConflictFinder;
 use crate::learn::Learner;
-use crate::proof::confirmed;
 use crate::trace::{Tested, Tester, spans_of};
 
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Whether each round keeps the text of its boolean program.
-    pub keep_boolean_programs: bool,
-}
-
-/// Decides a safety query, starting from the predicates in its goal alone. Declines any other query.
-pub fn check(system: &System, query: &Query, options: &Options, budget: &Budget) -> Outcome {
-    let goal = match safety_goal(query) {
-        Ok(goal) => goal,
-        Err(declined) => return Outcome::unknown(declined),
-    };
-    let system = Blocks::stop_at_errors(system);
-    let mut rounds = Vec::new();
-    let decide = |blocks| Refinement::new(&blocks, options, budget).run(&mut rounds);
-    let mut outcome = Blocks::new(&system, goal, budget).and_then(decide).unwrap_or_else(Outcome::from);
-    outcome.statistics.push(("rounds", rounds.len() as u64));
-    outcome.statistics.extend(rounds.last().into_iter().flat_map(|round| round.statistics.clone()));
-    Outcome { rounds, ..outcome }
-}
-
-pub(crate) fn safety_goal(query: &Query) -> Result<Goal, &'static str> {
-    match query {
-        Query::Safety(Goal::Leak) => Err("predicates cannot say that a heap block is unreachable"),
-        Query::Safety(goal) => Ok(*goal),
-        _ => Err("the property is not a safety property"),
-    }
-}
-
-struct Refinement<'a> {
+pub struct Refinement<'a, 'b> {
     blocks: &'a Blocks<'a>,
-    options: &'a Options,
-    budget: &'a Budget,
-    image: Image,
-    tester: Tester<'a>,
-    learner: Learner<'a>,
+    learner: &'b mut Learner<'a>,
     background: Background,
+    keeps_boolean_programs: bool,
+    budget: &'b Budget,
+    image: Image,
+    tester: Tester<'b>,
+    finder: ConflictFinder<'b>,
 }
 
-impl<'a> Refinement<'a> {
-    fn new(blocks: &'a Blocks<'a>, options: &'a Options, budget: &'a Budget) -> Refinement<'a> {
-        let (image, tester, learner) = (Image::new(budget), Tester::new(blocks, budget), Learner::new(blocks, budget));
-        Refinement { blocks, options, budget, image, tester, learner, background: Background::default() }
+impl<'a, 'b> Refinement<'a, 'b> {
+    pub fn new(
+        blocks: &'a Blocks<'a>,
+        learner: &'b mut Learner<'a>,
+        background: Background,
+        keeps_boolean_programs: bool,
+        budget: &'b Budget,
+    ) -> Refinement<'a, 'b> {
+        let (image, tester) = (Image::new(budget), Tester::new(blocks, budget));
+        let finder = ConflictFinder::new(blocks.original(), budget);
+        Refinement { blocks, learner, background, keeps_boolean_programs, budget, image, tester, finder }
     }
 
-    fn run(&mut self, rounds: &mut Vec<Round>) -> Result<Outcome, Stop> {
-        loop {
+    /// `None` if the rounds are used up. The invariants of a proof are not yet confirmed.
+    pub fn run(&mut self, most_rounds: usize, rounds: &mut Vec<Round>) -> Result<Option<Outcome>, Stop> {
+        for _ in 0..most_rounds {
             let started = Instant::now();
             let terms = self.learner.precision.terms().count();
             self.budget.report(&format!("cegar: round {}, {terms} predicates", rounds.len() + 1));
             let exploration = explore(self.blocks, &self.learner.precision, &self.background, &mut self.image)?;
             let mut round = self.describe(&exploration)?;
             let outcome = match exploration.finding {
-                Finding::Safe(invariants) => Some(confirmed(self.blocks, invariants, self.budget)?),
+                Finding::Safe(invariants) => Some(Outcome { invariants, ..Outcome::holds() }),
                 Finding::Unsafe(ref path) => self.refine(path, &exploration, &mut round)?,
             };
             rounds.push(Round { time: started.elapsed(), ..round });
-            if let Some(outcome) = outcome {
+            if outcome.is_some() {
                 return Ok(outcome);
             }
         }
+        Ok(None)
     }
 
     /// Tests the path and learns from it. Gives an outcome if there is to be no further round.
@@ -91,7 +72,7 @@ impl<'a> Refinement<'a> {
             Tested::Spurious(trace) => trace,
             Tested::Undecided => return Ok(Some(Outcome::unknown("the solver could not test an abstract path"))),
         };
-        let lesson = self.learner.learn(&trace, exploration)?;
+        let lesson = self.learner.learn(&trace, exploration, &self.background, &mut self.finder)?;
         let printer = Printer::new(&system.variables);
         round.spurious = true;
         round.path = spans_of(system, trace.steps.iter().copied());
@@ -108,7 +89,7 @@ impl<'a> Refinement<'a> {
             ("solver queries", self.image.queries),
         ];
         let text = || boolean_text(self.blocks.original(), &self.learner.predicates(exploration), self.budget);
-        let boolean_program = self.options.keep_boolean_programs.then(text).transpose()?;
+        let boolean_program = self.keeps_boolean_programs.then(text).transpose()?;
         Ok(Round { statistics, boolean_program, ..Round::default() })
     }
 }

@@ -4,8 +4,8 @@
 //! every predicate over them. A counter is tracked only once predicates have begun to unroll it, and no longer if it
 //! takes too many values. The rest become predicates, at the places where the trace needs them.
 
-use cverify_abstraction::{Blocks, Exploration, Precision, predicates_in};
-use cverify_model::{Budget, Edge, Expr, Goal, Kind, LocationId, Sort, Stop, System, VarId};
+use cverify_abstraction::{Background, Blocks, Exploration, Precision, predicates_in};
+use cverify_model::{Edge, Expr, Goal, Kind, LocationId, Sort, Stop, System, VarId};
 use cverify_smt::{State, Symbols};
 use indexmap::IndexSet;
 
@@ -28,7 +28,6 @@ pub struct Lesson {
 pub struct Learner<'a> {
     pub precision: Precision,
     blocks: &'a Blocks<'a>,
-    finder: ConflictFinder<'a>,
     /// For each variable, whether arithmetic can give it ever new values.
     counts: Vec<bool>,
     has_too_many_values: Vec<bool>,
@@ -39,7 +38,7 @@ pub struct Learner<'a> {
 }
 
 impl<'a> Learner<'a> {
-    pub fn new(blocks: &'a Blocks<'a>, budget: &'a Budget) -> Learner<'a> {
+    pub fn new(blocks: &'a Blocks<'a>) -> Learner<'a> {
         let system = blocks.original();
         let mut precision = Precision::default();
         if let Goal::State(bad) = blocks.goal {
@@ -48,12 +47,17 @@ impl<'a> Learner<'a> {
         Learner {
             precision,
             blocks,
-            finder: ConflictFinder::new(system, budget),
             counts: counters(system),
             has_too_many_values: vec![false; system.variables.len()],
             rounds: vec![0; system.variables.len()],
             covered: IndexSet::new(),
         }
+    }
+
+    /// Whether some variable can take ever new values.
+    pub fn has_counters(&self) -> bool {
+        let system = &self.blocks.system;
+        system.edges().flat_map(Edge::writes).any(|variable| self.counts[variable])
     }
 
     /// The precision as predicates alone.
@@ -65,7 +69,13 @@ impl<'a> Learner<'a> {
         predicates.chain(self.covered.iter().copied()).chain(values).collect()
     }
 
-    pub fn learn(&mut self, trace: &Trace, exploration: &Exploration) -> Result<Lesson, Stop> {
+    pub fn learn(
+        &mut self,
+        trace: &Trace,
+        exploration: &Exploration,
+        background: &Background,
+        finder: &mut ConflictFinder,
+    ) -> Result<Lesson, Stop> {
         let mut lesson = Lesson::default();
         if !exploration.overflowed.is_empty() {
             for variable in exploration.overflowed.iter().flat_map(|term| term.variables()) {
@@ -80,13 +90,14 @@ impl<'a> Learner<'a> {
         path.push(&last);
         let constants = constants_at_stops(system, trace, &path);
         let is_plain = |condition: Expr| condition.variables().into_iter().all(|variable| !self.counts[variable]);
-        if let Some(conflict) = self.finder.by_constants(&path, is_plain)? {
+        if let Some(conflict) = finder.by_constants(&path, is_plain)? {
             self.explain(&conflict, trace, &path, &constants, &mut lesson);
         }
         let mut length = 2;
         while !lesson.changes_precision && length / 2 < trace.stops.len().max(2) {
             let start = &trace.stops[trace.stops.len().saturating_sub(length + 1)];
-            if let Some(conflict) = self.finder.from(&path, start.position, Expr::bool(true))? {
+            let known = Expr::all(background.get(&start.control).into_iter().flatten().copied());
+            if let Some(conflict) = finder.from(&path, start.position, known)? {
                 self.explain(&conflict, trace, &path, &constants, &mut lesson);
             }
             length *= 2;

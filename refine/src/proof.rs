@@ -12,7 +12,7 @@ use cverify_model::system::Control;
 use cverify_model::{
     BinaryOp, Budget, Expr, Goal, Invariant, Kind, LocationId, NodeKind, Outcome, ProcessId, Stop, System,
 };
-use cverify_smt::{Executor, Flow, Solver, State, Symbols};
+use cverify_smt::{Executor, Flow, Horn, Prover, Solved, State, Symbols, has_products};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -36,12 +36,40 @@ pub(crate) fn confirmed(blocks: &Blocks, invariants: Vec<Invariant>, budget: &Bu
     }
 }
 
+/// Whether the conditions, one for each relation, make every clause true.
+pub(crate) fn check_solution(horn: &Horn, solution: &[Expr], budget: &Budget) -> Result<bool, Stop> {
+    let mut judge = Judge::new(budget);
+    let meaning = |it: &cverify_smt::Application| horn.instance(solution[it.relation], it);
+    for clause in &horn.clauses {
+        let premise = Expr::all(clause.body.iter().map(meaning)).and(clause.constraint);
+        if !judge.implies(premise, clause.head.as_ref().map_or(Expr::bool(false), meaning))? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 pub fn check_proof(system: &System, goal: Goal, invariants: &[Invariant], budget: &Budget) -> Result<(), Rejection> {
+    check(system, goal, true, invariants, budget)
+}
+
+/// [`check_proof`], except that the invariants may allow errors.
+pub(crate) fn check_inductive(system: &System, invariants: &[Invariant], budget: &Budget) -> Result<(), Rejection> {
+    check(system, Goal::Error, false, invariants, budget)
+}
+
+fn check(
+    system: &System,
+    goal: Goal,
+    is_safe: bool,
+    invariants: &[Invariant],
+    budget: &Budget,
+) -> Result<(), Rejection> {
     let listed: BTreeMap<&[LocationId], Expr> = invariants.iter().map(|it| (&it.control[..], it.condition)).collect();
     let at = |control: &[LocationId]| listed.get(control).copied().unwrap_or(Expr::bool(false));
-    let mut judge = Judge { solver: Solver::new(budget), refuted: FxHashSet::default(), budget };
+    let mut judge = Judge::new(budget);
     let start = system.initial_control();
-    judge.refute(!State::initial(system).evaluate(at(&start)), Rejection::Start)?;
+    judge.require(Expr::bool(true), State::initial(system).evaluate(at(&start)), Rejection::Start)?;
 
     let cuts = cut_points(system, goal);
     let mut executor = Executor::new(system, Symbols::default());
@@ -60,7 +88,8 @@ pub fn check_proof(system: &System, goal: Goal, invariants: &[Invariant], budget
                 let mut target = control.to_vec();
                 target[process] = to;
                 let node = &system.processes[process].nodes[to];
-                if !(node.kind == NodeKind::ProgramEnd && goal == Goal::Error) {
+                let is_over = node.kind == NodeKind::ProgramEnd && goal == Goal::Error;
+                if !is_over && (is_safe || node.kind != NodeKind::Error) {
                     steps.push((executor.condition(flow), flow.state.clone(), at(&target)));
                 }
             }
@@ -69,12 +98,12 @@ pub fn check_proof(system: &System, goal: Goal, invariants: &[Invariant], budget
             let values: FxHashMap<Expr, Expr> = values.iter().copied().collect();
             let mut case = Substitution::new(|leaf| values.get(&leaf).copied());
             let rest = case.apply(rest);
-            judge.refute(rest.and(case.apply(state.evaluate(bad))), Rejection::Goal)?;
+            judge.require(rest, !case.apply(state.evaluate(bad)), Rejection::Goal)?;
             for (taken, after, kept) in &steps {
                 let taken = case.apply(*taken);
                 if !taken.is_false() {
                     let kept = kept.substitute_variables(|variable| Some(case.apply(after.get(variable))));
-                    judge.refute(rest.and(taken).and(!kept), Rejection::Step)?;
+                    judge.require(rest.and(taken), kept, Rejection::Step)?;
                 }
             }
             Ok(())
@@ -84,16 +113,44 @@ pub fn check_proof(system: &System, goal: Goal, invariants: &[Invariant], budget
 }
 
 struct Judge<'a> {
-    solver: Solver,
+    prover: Prover,
     refuted: FxHashSet<Expr>,
     budget: &'a Budget,
 }
 
-impl Judge<'_> {
-    fn refute(&mut self, condition: Expr, otherwise: Rejection) -> Result<(), Rejection> {
-        self.budget.spend(5)?;
-        let is_refuted = !self.refuted.insert(condition) || self.solver.refutes(condition)?;
-        is_refuted.then_some(()).ok_or(otherwise)
+impl<'a> Judge<'a> {
+    /// A conjunction that takes more work than this is tried part by part.
+    const WORK_FOR_THE_WHOLE: u64 = 40_000;
+
+    fn new(budget: &'a Budget) -> Judge<'a> {
+        Judge { prover: Prover::new(budget), refuted: FxHashSet::default(), budget }
+    }
+
+    fn require(&mut self, premise: Expr, conclusion: Expr, otherwise: Rejection) -> Result<(), Rejection> {
+        self.implies(premise, conclusion)?.then_some(()).ok_or(otherwise)
+    }
+
+    fn implies(&mut self, premise: Expr, conclusion: Expr) -> Result<bool, Stop> {
+        self.budget.spend(2)?;
+        let broken = premise.and(!conclusion);
+        if broken.is_false() || self.refuted.contains(&broken) {
+            return Ok(true);
+        }
+        let parts = conclusion.conjuncts();
+        let solved = match parts.len() {
+            0 | 1 => self.prover.solve(broken, None)?,
+            _ if has_products(conclusion) => Solved::Unknown,
+            _ => self.prover.solve(broken, Some(Self::WORK_FOR_THE_WHOLE))?,
+        };
+        match solved {
+            Solved::Unsat => Ok(self.refuted.insert(broken)),
+            Solved::Unknown if parts.len() > 1 => {
+                let (first, second) = parts.split_at(parts.len() / 2);
+                Ok(self.implies(premise, Expr::all(first.to_vec()))?
+                    && self.implies(premise, Expr::all(second.to_vec()))?)
+            }
+            _ => Ok(false),
+        }
     }
 }
 

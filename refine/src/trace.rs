@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use cverify_abstraction::{Blocks, Counterexample, Knowledge, condition_of};
 use cverify_model::{Budget, EdgeId, Expr, Kind, LocationId, ProcessId, Run, Span, Step, Stop, System, Value};
-use cverify_smt::{Answer, Path, Solution, Solver, State, Symbols};
+use cverify_smt::{Path, Prover, Solved, State, Symbols};
 
 pub enum Tested {
     Real(Run),
@@ -32,13 +32,13 @@ pub struct Waypoint {
 
 pub struct Tester<'a> {
     blocks: &'a Blocks<'a>,
-    solver: Solver,
+    prover: Prover,
     budget: &'a Budget,
 }
 
 impl<'a> Tester<'a> {
     pub fn new(blocks: &'a Blocks<'a>, budget: &'a Budget) -> Tester<'a> {
-        Tester { blocks, solver: Solver::new(budget), budget }
+        Tester { blocks, prover: Prover::new(budget), budget }
     }
 
     pub fn test(&mut self, counterexample: &Counterexample) -> Result<Tested, Stop> {
@@ -51,25 +51,11 @@ impl<'a> Tester<'a> {
             is_plainly_spurious = is_plainly_spurious || path.push(process, edge, &mut symbols).guard.is_false();
         }
         let violation = self.blocks.violation(&counterexample.states[counterexample.edges.len()].control);
-        Ok(match self.solve(path.condition().and(path.last_state().evaluate(violation)))? {
-            Ok(solution) => Tested::Real(concrete_run(self.blocks, &path.run(&solution))),
-            Err(Answer::Unsat) => Tested::Spurious(self.pick_trace(counterexample, violation)?),
-            Err(_) => Tested::Undecided,
+        Ok(match self.prover.solve(path.condition().and(path.last_state().evaluate(violation)), None)? {
+            Solved::Sat(solution) => Tested::Real(concrete_run(self.blocks, &path.run(&solution))),
+            Solved::Unsat => Tested::Spurious(self.pick_trace(counterexample, violation)?),
+            Solved::Unknown => Tested::Undecided,
         })
-    }
-
-    fn solve(&mut self, condition: Expr) -> Result<Result<Solution, Answer>, Stop> {
-        match condition.as_const() {
-            Some(0) => return Ok(Err(Answer::Unsat)),
-            Some(_) => return Ok(Ok(Solution::of_leaves(|leaf| Value::zero(leaf.sort())))),
-            None => {}
-        }
-        self.solver.push();
-        self.solver.assert(condition);
-        let answer = self.solver.check(&[]);
-        let solved = answer.map(|answer| if answer == Answer::Sat { Ok(self.solver.solution()) } else { Err(answer) });
-        self.solver.pop();
-        solved
     }
 
     fn pick_trace(&mut self, counterexample: &Counterexample, violation: Expr) -> Result<Trace, Stop> {
@@ -81,7 +67,9 @@ impl<'a> Tester<'a> {
             let mut knowledge = Knowledge::new(states[0].facts.iter().copied());
             // An image that gave up on being exact can have steps that no path makes.
             for condition in [edge.guard.and(arrives), edge.guard] {
-                if let Ok(solution) = self.solve(knowledge.rewrite(condition).and(knowledge.residue()))? {
+                if let Solved::Sat(solution) =
+                    self.prover.solve(knowledge.rewrite(condition).and(knowledge.residue()), None)?
+                {
                     let values = knowledge.values();
                     let value = move |leaf| solution.value(values.get(&leaf).copied().unwrap_or(leaf));
                     trace.steps.extend(self.blocks.steps(process, id, value).iter().map(|it| (it.process, it.edge)));

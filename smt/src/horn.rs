@@ -142,7 +142,9 @@ impl Reader<'_> {
             (DeclKind::Ite, [test, then, otherwise]) => {
                 self.condition(test)?.ite(self.condition(then)?, self.condition(otherwise)?)
             }
-            (DeclKind::Eq, [left, right]) if left.as_bool().is_some() => self.condition(left)?.equals(self.condition(right)?),
+            (DeclKind::Eq, [left, right]) if left.as_bool().is_some() => {
+                self.condition(left)?.equals(self.condition(right)?)
+            }
             (_, [left, right]) => {
                 let width = (self.widest(left).max(self.widest(right)) + 16).min(MAX_WIDTH);
                 let (left, right) = (self.number(left, width)?, self.number(right, width)?);

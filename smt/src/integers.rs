@@ -99,7 +99,9 @@ impl Integers {
         let condition = match expr.kind() {
             Kind::Const(value) => Bool::from_bool(value == 1),
             Kind::Not(of) => self.condition(of).not(),
-            Kind::Ite(test, then, otherwise) => self.condition(test).ite(&self.condition(then), &self.condition(otherwise)),
+            Kind::Ite(test, then, otherwise) => {
+                self.condition(test).ite(&self.condition(then), &self.condition(otherwise))
+            }
             Kind::Binary(op, left, right) if left.sort() == Sort::Bool => {
                 let both = [self.condition(left), self.condition(right)];
                 match op {
@@ -164,7 +166,9 @@ impl Integers {
         let term = match expr.kind() {
             Kind::Const(_) => self.view(expr, self.is_signed(width)),
             Kind::Not(of) => self.term(of).plus(&Term::of(1)).times(&Term::of(-1)),
-            Kind::Ite(test, then, otherwise) => Term::choice(&self.condition(test), self.term(then), self.term(otherwise)),
+            Kind::Ite(test, then, otherwise) => {
+                Term::choice(&self.condition(test), self.term(then), self.term(otherwise))
+            }
             Kind::Extract(of, low) => self.term(of).floor(&power(low)),
             Kind::ZeroExtend(of) => self.view(of, false),
             Kind::SignExtend(of) => self.view(of, true),
@@ -245,7 +249,8 @@ impl Term {
     }
 
     fn times(&self, other: &Term) -> Term {
-        let mut corners = [&self.low * &other.low, &self.low * &other.high, &self.high * &other.low, &self.high * &other.high];
+        let mut corners =
+            [&self.low * &other.low, &self.low * &other.high, &self.high * &other.low, &self.high * &other.high];
         corners.sort();
         let [low, _, _, high] = corners;
         if low == high { Term::of(low) } else { Term { value: Int::mul(&[&other.value, &self.value]), low, high } }

@@ -94,7 +94,9 @@ impl Prover {
         loop {
             if tries_integers {
                 match self.by_integers(formula, has_products && work > FIRST_WORK, work)? {
-                    Solved::Sat(solution) if !solution.holds(formula) => tries_integers = has_products && work <= FIRST_WORK,
+                    Solved::Sat(solution) if !solution.holds(formula) => {
+                        tries_integers = has_products && work <= FIRST_WORK
+                    }
                     Solved::Unknown => {}
                     solved => return Ok(solved),
                 }

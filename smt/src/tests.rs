@@ -5,7 +5,9 @@ use cverify_model::{
 };
 use fastrand::Rng;
 
-use crate::{Application, Clause, Horn, Prover, Answer, Executor, Flow, Path, Solved, Solver, State, Symbols, solve_once};
+use crate::{
+    Answer, Application, Clause, Executor, Flow, Horn, Path, Prover, Solved, Solver, State, Symbols, solve_once,
+};
 
 /// Builds random expressions together with their values, which it works out without the constructors' help.
 struct Generator {
@@ -184,7 +186,11 @@ fn integer_arithmetic_keeps_the_meaning() {
             solver.pop();
             answer
         };
-        assert_ne!(answer(pinned.and(is_right).and(Expr::all(relaxation.lemmas))), Answer::Unsat, "seed {seed}: {expr:?}");
+        assert_ne!(
+            answer(pinned.and(is_right).and(Expr::all(relaxation.lemmas))),
+            Answer::Unsat,
+            "seed {seed}: {expr:?}"
+        );
         assert!(!is_exact || answer(pinned.and(!is_right)) != Answer::Sat, "seed {seed}: {expr:?}");
     }
 }

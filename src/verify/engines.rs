@@ -42,6 +42,7 @@ const BOUNDED: Strategy = Strategy { name: "bmc", method: Method::Flat(by_unroll
 const CEGAR: Strategy = Strategy { name: "cegar", method: Method::Flat(by_refinement), opening: None };
 const EXPLICIT: Strategy = Strategy { name: "explicit", method: Method::Flat(by_states), opening: Some(100_000) };
 const SIMULATION: Strategy = Strategy { name: "simulation", method: Method::Flat(by_chance), opening: Some(10_000) };
+const SUMMARIES: Strategy = Strategy { method: Method::Whole(by_summaries), ..CEGAR };
 const PATHS: Strategy = Strategy { name: "paths", method: Method::Flat(by_paths), opening: Some(30_000) };
 const RECURSIVE_PATHS: Strategy = Strategy { method: Method::Whole(by_paths_of_the_model), ..PATHS };
 const LOCK_SETS: Strategy = Strategy { name: "lockset", method: Method::Whole(by_lock_sets), opening: Some(20_000) };
@@ -56,12 +57,13 @@ pub fn strategies(job: &Job) -> Vec<Strategy> {
             .into_iter()
             .chain(searches_for(job))
             .chain(ranked_calls)
+            .chain(summaries_for(job))
             .chain([CEGAR, BOUNDED, SYMBOLIC])
             .collect(),
         Engine::Paths => vec![paths_for(job).unwrap_or(PATHS)],
         Engine::Bmc => vec![BOUNDED],
         Engine::Symbolic => vec![SYMBOLIC],
-        Engine::Cegar => ranked_calls.into_iter().chain([CEGAR]).collect(),
+        Engine::Cegar => ranked_calls.into_iter().chain(summaries_for(job)).chain([CEGAR]).collect(),
         Engine::Explicit => vec![EXPLICIT],
     }
 }
@@ -112,6 +114,16 @@ fn by_lock_sets(job: &Job, budget: &Budget) -> Finding {
 fn by_ranking_calls(job: &Job, budget: &Budget) -> Finding {
     let Outcome { verdict, rounds, statistics, .. } = cverify_refine::liveness::prove_termination(&job.model, budget);
     Finding { rounds, statistics, ..Finding::new(verdict) }
+}
+
+fn summaries_for(job: &Job) -> Option<Strategy> {
+    (job.model.is_recursive() && matches!(path_target(job), Some(Target::Fault(_) | Target::Reach(_))))
+        .then_some(SUMMARIES)
+}
+
+fn by_summaries(job: &Job, budget: &Budget) -> Finding {
+    let outcome = cverify_refine::by_summaries(&job.model, &job.question, budget);
+    Finding { rounds: outcome.rounds, ..Finding::new(outcome.verdict) }
 }
 
 fn by_paths(_: &Job, flat: &Flat, budget: &Budget) -> Outcome {

@@ -1,0 +1,203 @@
+//! Chooses the shapes of guesses from what the clauses mention.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use cverify_abstraction::predicates_in;
+use cverify_model::expr::signed;
+use cverify_model::{BinaryOp, Expr, Kind, Sort};
+use cverify_smt::{Application, Clause, has_products};
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+
+use super::affine::Affine;
+use super::guesses::{Bound, Guesses, Number, Shapes};
+use super::samples::Point;
+use super::{Method, Problem, polynomials};
+
+const MOST_CONSTANTS: usize = 12;
+const MOST_NUMBERS: usize = 32;
+/// For differences and polynomials.
+const MOST_RELATED: usize = 10;
+const MOST_CONDITIONS: usize = 60;
+const LARGEST_CONDITION: u32 = 300;
+const MOST_CASES: usize = 5;
+const LARGEST_TABLE: u128 = 64;
+/// A larger sample value has probably wrapped.
+const LARGEST_SAMPLE: i128 = 1 << 26;
+
+pub struct Candidates<'a> {
+    problem: &'a Problem,
+    /// Those that the clauses compare with.
+    pub constants: Vec<i128>,
+    /// Comparisons over parameters, with those of the errors first.
+    tests: IndexSet<Expr>,
+    /// Conditions over parameters that would exclude an error.
+    safe: IndexSet<Expr>,
+    /// The parameters that get their values by arithmetic, or take part in it.
+    computed: FxHashSet<Expr>,
+}
+
+impl<'a> Candidates<'a> {
+    pub fn of(problem: &'a Problem) -> Candidates<'a> {
+        let horn = &problem.horn;
+        let (mut tests, mut safe, mut computed) = (IndexSet::new(), IndexSet::new(), FxHashSet::default());
+        let (errors, steps): (Vec<&Clause>, Vec<&Clause>) = horn.clauses.iter().partition(|it| it.head.is_none());
+        let mut constants = IndexSet::new();
+        for clause in errors.into_iter().chain(steps) {
+            let mut atoms = predicates_in(clause.constraint);
+            for argument in clause.head.iter().flat_map(|head| &head.arguments) {
+                argument.visit(|part| {
+                    if let Kind::Ite(test, ..) = part.kind() {
+                        atoms.extend(test.atoms());
+                    }
+                    true
+                });
+            }
+            let compared = atoms.iter().flat_map(|atom| atom.kind().operands()).filter(|it| it.width() <= 64);
+            constants.extend(compared.filter_map(|operand| Some(signed(operand.as_const()?, operand.width()))));
+            let excluded = if clause.head.is_none() { (!clause.constraint).conjuncts() } else { Vec::new() };
+            for application in clause.body.iter().chain(&clause.head) {
+                let parameters = &horn.relations[application.relation];
+                tests.extend(atoms.iter().filter_map(|&atom| over_parameters(atom, application, parameters)));
+                safe.extend(excluded.iter().filter_map(|&it| over_parameters(it, application, parameters)));
+                for (&parameter, argument) in parameters.iter().zip(&application.arguments) {
+                    if matches!(argument.kind(), Kind::Binary(..) | Kind::Ite(..)) && has_arithmetic(*argument) {
+                        computed.extend(argument.leaves().into_iter().chain([parameter]));
+                    }
+                }
+            }
+        }
+        for test in &tests {
+            if test.leaves().iter().any(|leaf| computed.contains(leaf)) {
+                computed.extend(test.leaves());
+            }
+        }
+        Candidates { problem, constants: constants.into_iter().take(MOST_CONSTANTS).collect(), tests, safe, computed }
+    }
+
+    pub fn guesses(&self, relation: usize, method: Method, points: &[Point]) -> Guesses {
+        let parameters = &self.problem.horn.relations[relation];
+        let suits =
+            |it: &&Expr| it.size() <= LARGEST_CONDITION && it.leaves().iter().all(|leaf| parameters.contains(leaf));
+        let tests: Vec<Expr> = self.tests.iter().filter(suits).take(MOST_CONDITIONS).copied().collect();
+        let numbers = self.numbers(parameters);
+        let mut shapes = self.shapes(&numbers);
+        let booleans = parameters.iter().filter(|it| it.sort() == Sort::Bool).take(MOST_NUMBERS);
+        shapes.fixed.extend(tests.iter().chain(booleans).flat_map(|&test| variants(test)));
+        shapes.fixed.extend(self.safe.iter().filter(suits).take(MOST_CONDITIONS));
+        let mut guesses = Guesses::default();
+        match method {
+            Method::Cases => {
+                let known = &self.problem.known[relation];
+                let is_open = |&&test: &&Expr| !known.contains(&test) && !known.contains(&!test) && !has_products(test);
+                guesses.add_case(Expr::bool(true), shapes.clone());
+                for &test in tests.iter().filter(is_open).take(MOST_CASES) {
+                    [test, !test].into_iter().for_each(|when| guesses.add_case(when, shapes.clone()));
+                }
+            }
+            Method::Tables => {
+                let limits = numbers.iter().filter_map(|number| Some((self.limit(relation, number.term)?, *number)));
+                if let Some((limit, index)) = limits.filter(|&(limit, _)| limit > 1).min_by_key(|&(limit, _)| limit) {
+                    let constant = |value| Number { term: Expr::bits(value, index.term.width()), ..index };
+                    let row = Shapes { equations: shapes.equations.clone(), ..Shapes::default() };
+                    (0..=limit)
+                        .for_each(|value| guesses.add_case(index.term.equals(constant(value).term), row.clone()));
+                    guesses.add_case(index.less_than(constant(0)), shapes.clone());
+                }
+                guesses.add_case(Expr::bool(true), shapes);
+            }
+            _ => {
+                shapes.fixed.extend(polynomial_equations(
+                    &numbers[..numbers.len().min(MOST_RELATED)],
+                    parameters,
+                    points,
+                ));
+                guesses.add_case(Expr::bool(true), shapes);
+            }
+        }
+        guesses
+    }
+
+    /// With those that take part in arithmetic first.
+    fn numbers(&self, parameters: &[Expr]) -> Vec<Number> {
+        let mut terms: Vec<Expr> =
+            parameters.iter().copied().filter(|it| matches!(it.sort(), Sort::Bits(..=64))).collect();
+        terms.sort_by_key(|term| !self.computed.contains(term));
+        let number = |term| Number { term, is_signed: !self.problem.unsigned.contains(&term) };
+        terms.into_iter().take(MOST_NUMBERS).map(number).collect()
+    }
+
+    fn shapes(&self, numbers: &[Number]) -> Shapes {
+        let near = |sign: i128| -> Rc<[i128]> {
+            let rungs = self.constants.iter().chain(&[0]).flat_map(|it| [it - 1, *it, it + 1].map(|rung| rung * sign));
+            rungs.collect::<BTreeSet<i128>>().into_iter().collect()
+        };
+        let (upward, downward, close) = (near(1), near(-1), Rc::from([-1, 0, 1]));
+        let mut shapes = Shapes::default();
+        for &number in numbers {
+            shapes.bounds.push(Bound::new(Some(number), None, upward.clone()));
+            shapes.bounds.push(Bound::new(None, Some(number), downward.clone()));
+        }
+        let related = || numbers.iter().copied().filter(|it| self.computed.contains(&it.term)).take(MOST_RELATED);
+        for plus in related() {
+            let others = related().filter(|&minus| minus != plus);
+            shapes.bounds.extend(others.map(|minus| Bound::new(Some(plus), Some(minus), Rc::clone(&close))));
+        }
+        for width in numbers.iter().map(|number| number.term.width()).collect::<BTreeSet<u32>>() {
+            shapes
+                .equations
+                .push(Affine::new(numbers.iter().copied().filter(|it| it.term.width() <= width).collect(), width));
+        }
+        shapes
+    }
+
+    /// A small upper bound that is known for the term.
+    fn limit(&self, relation: usize, term: Expr) -> Option<u128> {
+        let limit = |condition: &Expr| match (!*condition).kind() {
+            Kind::Binary(BinaryOp::Slt | BinaryOp::Ult, limit, bounded) if bounded == term => limit.as_const(),
+            _ => None,
+        };
+        self.problem.known[relation].iter().filter_map(limit).min().filter(|&limit| limit <= LARGEST_TABLE)
+    }
+}
+
+/// The condition over the relation's parameters, if its leaves are all arguments.
+fn over_parameters(condition: Expr, application: &Application, parameters: &[Expr]) -> Option<Expr> {
+    let mut is_covered = true;
+    let renamed = condition.substitute(|leaf| {
+        let position = application.arguments.iter().position(|&argument| argument == leaf);
+        is_covered &= position.is_some();
+        position.map(|position| parameters[position])
+    });
+    is_covered.then_some(renamed)
+}
+
+fn has_arithmetic(expr: Expr) -> bool {
+    let mut found = false;
+    expr.visit(|part| {
+        found |= part.sort() != Sort::Bool && matches!(part.kind(), Kind::Binary(..));
+        !found && part.sort() != Sort::Bool
+    });
+    found
+}
+
+/// A test, its negation, and what is true of its operands just after a loop on it has ended.
+fn variants(test: Expr) -> Vec<Expr> {
+    match test.kind() {
+        Kind::Binary(op @ (BinaryOp::Slt | BinaryOp::Ult), left, right) => {
+            vec![test, !test, !Expr::binary(op, right, left)]
+        }
+        _ => vec![test, !test],
+    }
+}
+
+fn polynomial_equations(numbers: &[Number], parameters: &[Expr], points: &[Point]) -> Vec<Expr> {
+    let read = |point: &Point| -> Vec<i128> {
+        let value =
+            |number: &Number| Some(number.read(point[parameters.iter().position(|&it| it == number.term)?].scalar()));
+        numbers.iter().filter_map(value).collect()
+    };
+    let small = points.iter().map(read).filter(|values| values.iter().all(|value| value.abs() < LARGEST_SAMPLE));
+    polynomials::equations(numbers, &small.collect())
+}

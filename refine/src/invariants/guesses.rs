@@ -1,0 +1,152 @@
+//! The guesses for one relation: the strongest conditions, of some fixed shapes, that admit every state seen so far.
+
+use std::rc::Rc;
+
+use cverify_model::expr::{mask, signed};
+use cverify_model::{Expr, Value};
+use indexmap::IndexSet;
+
+use super::affine::Affine;
+
+/// A bit-vector term of at most 64 bits, read as an integer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Number {
+    pub term: Expr,
+    pub is_signed: bool,
+}
+
+/// `plus - minus <= limit`. The limit is the first value seen, and then climbs a ladder of thresholds.
+#[derive(Clone)]
+pub struct Bound {
+    plus: Option<Number>,
+    minus: Option<Number>,
+    limit: Option<i128>,
+    ladder: Rc<[i128]>,
+}
+
+#[derive(Clone, Default)]
+pub struct Shapes {
+    pub fixed: Vec<Expr>,
+    pub bounds: Vec<Bound>,
+    pub equations: Vec<Affine>,
+}
+
+/// Guesses about the states in which `when` is true.
+struct Case {
+    when: Expr,
+    is_reached: bool,
+    shapes: Shapes,
+}
+
+#[derive(Default)]
+pub struct Guesses {
+    cases: Vec<Case>,
+    abandoned: IndexSet<Expr>,
+}
+
+impl Guesses {
+    pub fn fixed(fixed: Vec<Expr>) -> Guesses {
+        let case = Case { when: Expr::bool(true), is_reached: true, shapes: Shapes { fixed, ..Shapes::default() } };
+        Guesses { cases: vec![case], ..Guesses::default() }
+    }
+
+    pub fn add_case(&mut self, when: Expr, shapes: Shapes) {
+        self.cases.push(Case { when, is_reached: false, shapes });
+    }
+
+    pub fn conditions(&self) -> Vec<Expr> {
+        let mut conditions = IndexSet::new();
+        for Case { when, is_reached, shapes } in &self.cases {
+            if !is_reached {
+                conditions.insert(!*when);
+                continue;
+            }
+            let equations = shapes.equations.iter().flat_map(Affine::conditions);
+            let all =
+                equations.chain(shapes.bounds.iter().filter_map(Bound::condition)).chain(shapes.fixed.iter().copied());
+            let new: Vec<Expr> = all.filter(|it| !conditions.contains(it)).map(|it| when.implies(it)).collect();
+            conditions.extend(new);
+        }
+        conditions.into_iter().filter(|it| !it.is_true() && !self.abandoned.contains(it)).collect()
+    }
+
+    /// Weakens the guesses until the point satisfies them. Gives the work that this took.
+    pub fn admit(&mut self, parameters: &[Expr], point: &[Value]) -> u64 {
+        let value = |expr: Expr| {
+            let position = |leaf| parameters.iter().position(|&it| it == leaf).expect("a guess is over the parameters");
+            expr.evaluate(&mut |leaf| point[position(leaf)].clone()).scalar()
+        };
+        let mut work = 1;
+        for Case { is_reached, shapes, .. } in self.cases.iter_mut().filter(|case| value(case.when) == 1) {
+            *is_reached = true;
+            shapes.fixed.retain(|&condition| value(condition) == 1);
+            shapes.bounds.retain_mut(|bound| bound.admit(&value));
+            shapes.equations.iter_mut().for_each(|equations| equations.admit(&value));
+            work += 1 + (shapes.fixed.len() + shapes.bounds.len()) as u64 / 8;
+        }
+        work
+    }
+
+    pub fn abandon(&mut self, condition: Expr) {
+        self.cases.iter_mut().for_each(|case| case.is_reached |= condition == !case.when);
+        self.abandoned.insert(condition);
+    }
+}
+
+impl Number {
+    pub fn read(self, bits: u128) -> i128 {
+        if self.is_signed { signed(bits, self.term.width()) } else { bits as i128 }
+    }
+
+    pub fn resized(self, width: u32) -> Expr {
+        self.term.resize(width, self.is_signed)
+    }
+
+    pub fn less_than(self, other: Number) -> Expr {
+        match (self.term.sort() == other.term.sort(), self.is_signed, other.is_signed) {
+            (true, true, true) => self.term.slt(other.term),
+            (true, false, false) => self.term.ult(other.term),
+            _ => {
+                let width = self.term.width().max(other.term.width()) + 1;
+                self.resized(width).slt(other.resized(width))
+            }
+        }
+    }
+
+    /// The constant of the same type, if it has one with this value.
+    fn constant(self, value: i128) -> Option<Number> {
+        let bits = value as u128 & mask(self.term.width());
+        (self.read(bits) == value).then(|| Number { term: Expr::bits(bits, self.term.width()), ..self })
+    }
+}
+
+impl Bound {
+    /// The ladder is in ascending order.
+    pub fn new(plus: Option<Number>, minus: Option<Number>, ladder: Rc<[i128]>) -> Bound {
+        Bound { plus, minus, limit: None, ladder }
+    }
+
+    /// False once no threshold is high enough.
+    fn admit(&mut self, value: &dyn Fn(Expr) -> u128) -> bool {
+        let read = |side: Option<Number>| side.map_or(0, |number| number.read(value(number.term)));
+        let seen = read(self.plus) - read(self.minus);
+        self.limit = match self.limit {
+            Some(limit) if seen > limit => self.ladder.iter().copied().find(|&rung| rung >= seen),
+            limit => limit.or(Some(seen)),
+        };
+        self.limit.is_some()
+    }
+
+    fn condition(&self) -> Option<Expr> {
+        Some(match (self.plus, self.minus, self.limit?) {
+            (Some(plus), None, limit) => !plus.constant(limit)?.less_than(plus),
+            (None, Some(minus), limit) => !minus.less_than(minus.constant(-limit)?),
+            (Some(plus), Some(minus), 0) => !minus.less_than(plus),
+            (Some(plus), Some(minus), -1) => plus.less_than(minus),
+            (plus, minus, limit) => {
+                let width = plus?.term.width().max(minus?.term.width()) + 3;
+                (plus?.resized(width) - minus?.resized(width)).sle(Expr::bits(limit as u128, width))
+            }
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Inductive invariants from guesses. Loops and recursion both become Horn clauses, each [`Method`] guesses
+//! conditions for their relations, and Houdini keeps those that the clauses preserve, bit-precisely.
+
+mod affine;
+mod candidates;
+mod guesses;
+mod houdini;
+mod loops;
+mod polynomials;
+mod samples;
+
+use cverify_model::{Budget, Expr, Stop};
+use cverify_smt::{Horn, Prover};
+use rustc_hash::FxHashSet;
+
+use candidates::Candidates;
+use guesses::Guesses;
+pub use loops::Loops;
+
+/// The work that showing one error unreachable may take.
+const WORK_FOR_AN_ERROR: u64 = 200_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Bounds, linear and polynomial equations, congruences and the program's own conditions.
+    Templates,
+    /// The same under each of the program's conditions, and under its negation.
+    Cases,
+    /// Equations for each value of a variable that has few.
+    Tables,
+    Spacer {
+        wraps: bool,
+    },
+}
+
+pub struct Problem {
+    pub horn: Horn,
+    /// The parameters that the program reads as unsigned.
+    unsigned: FxHashSet<Expr>,
+    /// For each relation, conditions that together are inductive.
+    pub known: Vec<Vec<Expr>>,
+}
+
+impl Problem {
+    pub fn new(horn: Horn, unsigned: FxHashSet<Expr>) -> Problem {
+        Problem { known: vec![Vec::new(); horn.relations.len()], horn, unsigned }
+    }
+
+    /// Adds to what is known, and says whether that excludes every error.
+    pub fn strengthen(&mut self, method: Method, budget: &Budget) -> Result<bool, Stop> {
+        let guesses = match method {
+            Method::Spacer { wraps } => {
+                let work = budget.work_left().map_or(u64::MAX, |left| left / 3 * 2);
+                let Some(solution) = self.informed().guess(wraps, budget, work)? else { return Ok(false) };
+                solution.into_iter().map(|condition| Guesses::fixed(condition.conjuncts())).collect()
+            }
+            _ => self.templates(method, budget)?,
+        };
+        self.keep_inductive(guesses, budget)
+    }
+
+    /// Like [`Problem::strengthen`], with these guesses for each relation.
+    pub fn try_conditions(&mut self, conditions: Vec<Vec<Expr>>, budget: &Budget) -> Result<bool, Stop> {
+        self.keep_inductive(conditions.into_iter().map(Guesses::fixed).collect(), budget)
+    }
+
+    fn templates(&self, method: Method, budget: &Budget) -> Result<Vec<Guesses>, Stop> {
+        let candidates = Candidates::of(self);
+        let points = samples::simulate(&self.horn, &candidates.constants, budget)?;
+        let guess = |(relation, points): (usize, &Vec<samples::Point>)| {
+            let mut guesses = candidates.guesses(relation, method, points);
+            for point in points {
+                budget.spend(guesses.admit(&self.horn.relations[relation], point))?;
+            }
+            Ok(guesses)
+        };
+        points.iter().enumerate().map(guess).collect()
+    }
+
+    fn keep_inductive(&mut self, guesses: Vec<Guesses>, budget: &Budget) -> Result<bool, Stop> {
+        let mut prover = Prover::new(budget);
+        let found = houdini::weaken_until_inductive(&self.informed(), guesses, &mut prover)?;
+        for (known, found) in self.known.iter_mut().zip(found) {
+            known.extend(found.into_iter().filter(|condition| !known.contains(condition)).collect::<Vec<_>>());
+        }
+        for clause in self.informed().clauses.iter().filter(|clause| clause.head.is_none()) {
+            if !prover.refutes(clause.constraint, Some(WORK_FOR_AN_ERROR))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The clauses with what is known added to their constraints.
+    fn informed(&self) -> Horn {
+        let mut horn = self.horn.clone();
+        for clause in &mut horn.clauses {
+            let known = clause.body.iter().map(|it| self.horn.instance(self.solution(it.relation), it));
+            clause.constraint = Expr::all(known).and(clause.constraint);
+        }
+        horn.clauses.retain(|clause| !clause.constraint.is_false());
+        horn
+    }
+
+    pub fn solution(&self, relation: usize) -> Expr {
+        Expr::all(self.known[relation].iter().copied())
+    }
+}

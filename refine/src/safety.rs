@@ -1,0 +1,177 @@
+//! Safety by refinement and by guessed invariants, in turns. Refinement alone unrolls a loop one round at a time, and
+//! guesses alone miss what takes many cases; what the guesses establish is known to every later round.
+
+use cverify_abstraction::{Background, Blocks};
+use cverify_model::text::Printer;
+use cverify_model::{Budget, Expr, Goal, Outcome, Query, Round, Stop, System};
+use cverify_smt::has_products;
+use indexmap::IndexSet;
+
+use crate::cegar::Refinement;
+use crate::induction::depth_of_proof;
+use crate::invariants::{Loops, Method};
+use crate::learn::Learner;
+use crate::proof::{Rejection, check_inductive, confirmed};
+use crate::within;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Whether each round keeps the text of its boolean program.
+    pub keep_boolean_programs: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Turn {
+    Refine { most_rounds: usize },
+    Guess(Method),
+    Induct,
+}
+
+/// Each turn with its share of work.
+const PLAN: [(Turn, u64); 12] = [
+    (Turn::Refine { most_rounds: 4 }, 60_000),
+    (Turn::Guess(Method::Templates), 700_000),
+    (Turn::Induct, 100_000),
+    (Turn::Refine { most_rounds: usize::MAX }, 500_000),
+    (Turn::Guess(Method::Spacer { wraps: false }), 300_000),
+    (Turn::Guess(Method::Cases), 1_000_000),
+    (Turn::Guess(Method::Spacer { wraps: true }), 700_000),
+    (Turn::Refine { most_rounds: usize::MAX }, 4_000_000),
+    (Turn::Guess(Method::Templates), 5_000_000),
+    (Turn::Guess(Method::Tables), 2_000_000),
+    (Turn::Induct, 2_000_000),
+    (Turn::Guess(Method::Spacer { wraps: true }), 10_000_000),
+];
+
+/// Decides a safety query, starting from the predicates in its goal alone. Declines any other query.
+pub fn check(system: &System, query: &Query, options: &Options, budget: &Budget) -> Outcome {
+    let goal = match query {
+        Query::Safety(Goal::Leak) => return Outcome::unknown("predicates cannot say that a heap block is unreachable"),
+        Query::Safety(goal) => *goal,
+        _ => return Outcome::unknown("the property is not a safety property"),
+    };
+    let system = Blocks::stop_at_errors(system);
+    let mut rounds = Vec::new();
+    let decide = |blocks| Search::new(&blocks, options, &mut rounds).run(budget);
+    let mut outcome = Blocks::new(&system, goal, budget).and_then(decide).unwrap_or_else(Outcome::from);
+    outcome.statistics.push(("rounds", rounds.len() as u64));
+    outcome.statistics.extend(rounds.last().into_iter().flat_map(|round| round.statistics.clone()));
+    Outcome { rounds, ..outcome }
+}
+
+struct Search<'a> {
+    blocks: &'a Blocks<'a>,
+    options: &'a Options,
+    rounds: &'a mut Vec<Round>,
+    learner: Learner<'a>,
+    loops: Option<Loops>,
+}
+
+impl<'a> Search<'a> {
+    fn new(blocks: &'a Blocks<'a>, options: &'a Options, rounds: &'a mut Vec<Round>) -> Search<'a> {
+        let learner = Learner::new(blocks);
+        let loops = learner.has_counters().then(|| Loops::of(blocks)).flatten();
+        Search { blocks, options, rounds, learner, loops }
+    }
+
+    fn run(&mut self, budget: &Budget) -> Result<Outcome, Stop> {
+        for (turn, work) in PLAN.into_iter().take(if self.loops.is_some() { PLAN.len() } else { 0 }) {
+            let outcome = self.take(turn, work, budget);
+            if std::env::var_os("TURNS").is_some() {
+                eprintln!(
+                    "{turn:?} {:?} rounds {} {:?}",
+                    started.elapsed(),
+                    self.rounds.len(),
+                    outcome.as_ref().map(|it| it.as_ref().map(|it| &it.verdict))
+                );
+                if let Turn::Guess(_) = turn {
+                    for it in self.loops.iter().flat_map(Loops::invariants) {
+                        eprintln!(
+                            "   {:?}: {}",
+                            it.control,
+                            Printer::new(&self.blocks.system.variables).expression(it.condition)
+                        );
+                    }
+                }
+            }
+            if let Some(outcome) = outcome?.filter(Outcome::is_decided) {
+                return Ok(outcome);
+            }
+        }
+        Ok(self.refine(usize::MAX, budget, budget)?.expect("refinement ends with an outcome"))
+    }
+
+    /// The share limits the search, not the check of a proof that it finds.
+    fn take(&mut self, turn: Turn, work: u64, budget: &Budget) -> Result<Option<Outcome>, Stop> {
+        let (blocks, system) = (self.blocks, self.blocks.original());
+        let Some(loops) = &mut self.loops else { return Ok(None) };
+        let outcome = match turn {
+            Turn::Refine { most_rounds } => {
+                return Ok(within(budget, work, |share| self.refine(most_rounds, share, budget))?.flatten());
+            }
+            Turn::Guess(method) => {
+                budget.report("cegar: guessing invariants");
+                let is_proved = within(budget, work, |share| loops.problem.strengthen(method, share))? == Some(true);
+                is_proved.then(|| confirmed(blocks, loops.invariants(), budget)).transpose()?
+            }
+            Turn::Induct if blocks.goal != Goal::Error => None,
+            Turn::Induct => {
+                let invariants = loops.invariants();
+                let depth = within(budget, work, |share| depth_of_proof(system, &invariants, share))?.flatten();
+                match depth.map(|depth| (depth as u64, check_inductive(system, &invariants, budget))) {
+                    Some((depth, Ok(()))) => {
+                        Some(Outcome { invariants, statistics: vec![("induction depth", depth)], ..Outcome::holds() })
+                    }
+                    Some((_, Err(Rejection::Stopped(stop)))) => return Err(stop),
+                    _ => None,
+                }
+            }
+        };
+        if let Some(proof) = outcome.as_ref().filter(|outcome| outcome.is_decided()) {
+            self.record(proof, budget)?;
+        }
+        Ok(outcome)
+    }
+
+    /// A proof by guessed invariants is the last round, with those as its predicates.
+    fn record(&mut self, proof: &Outcome, budget: &Budget) -> Result<(), Stop> {
+        let system = self.blocks.original();
+        let conditions = proof.invariants.iter().filter(|it| it.control != system.initial_control());
+        let predicates: IndexSet<Expr> =
+            conditions.flat_map(|it| it.condition.conjuncts()).filter(|it| !it.is_closed()).collect();
+        let predicates = Vec::from_iter(predicates);
+        let printer = Printer::new(&system.variables);
+        let text = || crate::boolean::boolean_text(system, &predicates, budget);
+        let boolean_program = self.options.keep_boolean_programs.then(text).transpose()?;
+        if let Some(last) = self.rounds.last_mut() {
+            last.new_predicates.extend(predicates.iter().map(|&predicate| printer.expression(predicate)));
+        }
+        self.rounds.push(Round {
+            boolean_program,
+            statistics: vec![("predicates", predicates.len() as u64)],
+            ..Round::default()
+        });
+        Ok(())
+    }
+
+    fn refine(&mut self, most_rounds: usize, share: &Budget, budget: &Budget) -> Result<Option<Outcome>, Stop> {
+        // Products would slow every query of the abstraction, but the rest is inductive only together with them.
+        let known = self.loops.iter().flat_map(|loops| loops.controls.iter().zip(&loops.problem.known));
+        let linear = |conditions: &[Expr]| conditions.iter().copied().filter(|&it| !has_products(it)).collect();
+        let background: Background = known.map(|(control, known)| (control.clone(), linear(known))).collect();
+        let keeps = self.options.keep_boolean_programs;
+        let mut refinement = Refinement::new(self.blocks, &mut self.learner, background, keeps, share);
+        let Some(mut outcome) = refinement.run(most_rounds, self.rounds)? else { return Ok(None) };
+        if outcome.verdict != cverify_model::Verdict::Holds {
+            return Ok(Some(outcome));
+        }
+        if let Some(loops) = &self.loops {
+            for invariant in &mut outcome.invariants {
+                let known = loops.controls.get_index_of(&invariant.control).map(|at| &loops.problem.known[at]);
+                let products = known.into_iter().flatten().copied().filter(|&it| has_products(it));
+                invariant.condition = Expr::all(products).and(invariant.condition);
+            }
+        }
+        confirmed(self.blocks, outcome.invariants, budget).map(Some)
+    }
+}
