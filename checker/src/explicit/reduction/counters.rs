@@ -1,8 +1,8 @@
 //! Stubborn sets and covering steps for counter systems, such as Petri nets.
 //!
 //! A stubborn set (Valmari, "The state explosion problem", 1998) holds, with an enabled rule, the rules that it can
-//! disable or that can disable it; with a disabled rule, those that can mend one test that it fails. The set with the
-//! fewest enabled rules is a terminal component of that graph. A rule that is a stubborn set by itself has to fire
+//! disable or that can disable it; with a disabled rule, those that can mend one test that it fails. Each enabled rule
+//! is tried as the seed. A rule that is a stubborn set by itself has to fire
 //! sooner or later, so all such rules fire as one covering step (Vernadat, Azéma and Michel, "Covering step graph",
 //! 1996).
 
@@ -35,13 +35,15 @@ struct Rule {
     tests: Vec<(VarId, CounterTest)>,
     /// The lists of the rules that it does not commute with.
     conflicts: Vec<usize>,
+    /// Lists that it is in, each with the list of the rules that it may thereby enable.
+    helps: Vec<(usize, usize)>,
     is_visible: bool,
 }
 
 pub struct CounterSets {
     rules: Vec<Rule>,
     lists: Vec<Vec<usize>>,
-    reductions: Reductions,
+    is_stubborn: bool,
     /// Whether a step may fire several rules. A search for cycles would lose sight of the states between them.
     may_cover: bool,
     is_enabled: Vec<bool>,
@@ -71,7 +73,13 @@ impl CounterSets {
             }
             roles.extend(resets.map(|&counter| (counter, Role::Resets, Role::Writes)));
             roles.iter().for_each(|&(counter, role, _)| lists[list(counter, role)].push(number));
+            let helps = roles.iter().filter_map(|&(counter, role, _)| match role {
+                Role::Raises => Some((list(counter, role), list(counter, Role::NeedsSome))),
+                Role::Lowers => Some((list(counter, role), list(counter, Role::NeedsFew))),
+                _ => None,
+            });
             summaries.push(Rule {
+                helps: helps.collect(),
                 tests: rule.tests.iter().map(|(&counter, &test)| (counter, test)).collect(),
                 conflicts: roles.iter().map(|&(counter, _, rival)| list(counter, rival)).collect(),
                 is_visible: machine.places[NET][0].rules[number].is_visible,
@@ -85,7 +93,7 @@ impl CounterSets {
             closure: 0,
             rules: summaries,
             lists,
-            reductions,
+            is_stubborn: reductions.stubborn,
         }
     }
 
@@ -94,23 +102,47 @@ impl CounterSets {
         self.is_enabled.iter_mut().zip(rules).for_each(|(it, rule)| *it = rule.may_fire(&mut machine.evaluator, state));
         machine.work += self.rules.len() as u64;
         let enabled: Vec<usize> = (0..self.rules.len()).filter(|&rule| self.is_enabled[rule]).collect();
+        if self.may_cover {
+            let forced: Vec<usize> = enabled.iter().copied().filter(|&it| self.is_forced(machine, state, it)).collect();
+            if !forced.is_empty() {
+                return machine.add_sequence(state, NET, &forced, out);
+            }
+        }
         let mut best: Option<Vec<usize>> = None;
-        let mut forced = Vec::new();
         for &seed in &enabled {
             let size = best.as_ref().map_or(enabled.len(), Vec::len);
-            if size == 1 && !(self.may_cover && best.is_some()) {
-                break;
-            }
-            if let Some(set) = self.close(machine, state, seed, size.max(2)) {
-                forced.extend((set.len() == 1).then_some(seed));
-                best = Some(set);
+            if size > 1 && self.is_stubborn {
+                best = self.close(machine, state, seed, size).or(best);
             }
         }
-        if self.may_cover && !forced.is_empty() {
-            machine.add_sequence(state, NET, &forced, out);
-        } else if self.reductions.stubborn {
-            best.iter().flatten().for_each(|&rule| machine.add_sequence(state, NET, &[rule], out));
+        best.iter().flatten().for_each(|&rule| machine.add_sequence(state, NET, &[rule], out));
+    }
+
+    /// Whether no rule that conflicts with this enabled one can fire before it.
+    fn is_forced(&self, machine: &mut Machine, state: &[u64], rule: usize) -> bool {
+        let rivals = self.rules[rule].conflicts.iter().flat_map(|&list| &self.lists[list]).filter(|&&it| it != rule);
+        if rivals.clone().next().is_none() || rivals.clone().any(|&rival| self.is_enabled[rival]) {
+            return rivals.count() == 0;
         }
+        let mut may_fire = self.is_enabled.clone();
+        let mut may_act = vec![false; self.lists.len()];
+        let mut pending: Vec<usize> = (0..may_fire.len()).filter(|&other| may_fire[other] && other != rule).collect();
+        machine.work += may_fire.len() as u64 / 4;
+        while let Some(fired) = pending.pop() {
+            for &(own, helped) in &self.rules[fired].helps {
+                if std::mem::replace(&mut may_act[own], true) {
+                    continue;
+                }
+                machine.work += self.lists[helped].len() as u64;
+                for &other in &self.lists[helped] {
+                    if !may_fire[other] && self.needs(machine, state, other).all(|list| may_act[list]) {
+                        may_fire[other] = true;
+                        pending.push(other);
+                    }
+                }
+            }
+        }
+        !rivals.into_iter().any(|&rival| may_fire[rival])
     }
 
     /// The enabled rules of a stubborn set with the seed, if they are invisible and fewer than `limit`.
@@ -136,7 +168,7 @@ impl CounterSets {
                 if std::mem::replace(&mut self.list_marks[list], self.closure) == self.closure {
                     continue;
                 }
-                machine.work += self.lists[list].len() as u64;
+                machine.work += 3 * self.lists[list].len() as u64;
                 for &rule in &self.lists[list] {
                     if std::mem::replace(&mut self.rule_marks[rule], self.closure) != self.closure {
                         (if self.is_enabled[rule] { &mut enabled } else { &mut disabled }).push(rule);
@@ -149,20 +181,23 @@ impl CounterSets {
         }
     }
 
-    /// A list of which some rule must fire before this disabled one can: the one that adds least to the set.
-    fn menders(&self, machine: &mut Machine, state: &[u64], rule: usize) -> Option<usize> {
-        let failed = self.rules[rule].tests.iter().filter_map(|&(counter, test)| {
+    /// For each test that the rule fails, the list of the rules that can mend it.
+    fn needs<'a>(&'a self, machine: &'a Machine, state: &'a [u64], rule: usize) -> impl Iterator<Item = usize> + 'a {
+        self.rules[rule].tests.iter().filter_map(|&(counter, test)| {
             let count = machine.layout.variables[counter].value.get(state);
             let has_too_many = test.below.is_some_and(|limit| count >= limit);
             let role = if count < test.at_least { Some(Role::Raises) } else { has_too_many.then_some(Role::Lowers) };
             Some(list(counter, role?))
-        });
+        })
+    }
+
+    /// Of what a disabled rule needs, the list that adds least to the set.
+    fn menders(&self, machine: &Machine, state: &[u64], rule: usize) -> Option<usize> {
         let mut cheapest = None;
-        for list in failed {
+        for list in self.needs(machine, state, rule) {
             if self.list_marks[list] == self.closure {
                 return Some(list);
             }
-            machine.work += self.lists[list].len() as u64;
             let new = self.lists[list].iter().filter(|&&other| self.rule_marks[other] != self.closure);
             let cost = (new.clone().filter(|&&other| self.is_enabled[other]).count(), new.count(), list);
             cheapest = Some(cheapest.unwrap_or(cost).min(cost));

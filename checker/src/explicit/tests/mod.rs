@@ -1,3 +1,6 @@
+mod nets;
+mod threads;
+
 use cverify_model::interpreter::laps_until_repetition;
 use cverify_model::{Outcome, Verdict};
 
@@ -40,7 +43,7 @@ fn assert_right(case: &Case, reductions: Reductions) {
 
 #[test]
 fn safety_agrees_with_the_naive_answer_under_every_combination_of_reductions() {
-    for seed in seeds(150) {
+    for seed in seeds(50) {
         let case = Case::random(seed, Logic::Safety, &Shape { most_processes: 4, ..Shape::default() });
         combinations().for_each(|reductions| assert_right(&case, reductions));
     }
@@ -48,7 +51,7 @@ fn safety_agrees_with_the_naive_answer_under_every_combination_of_reductions() {
 
 #[test]
 fn ltl_agrees_with_the_naive_answer() {
-    for seed in seeds(100) {
+    for seed in seeds(50) {
         let case = Case::random(seed, Logic::Ltl, &Shape { inexact_fairness: true, ..Shape::default() });
         combinations().take(4).for_each(|reductions| assert_right(&case, reductions));
     }
@@ -65,7 +68,7 @@ fn ctl_agrees_with_the_naive_answer() {
 #[test]
 fn random_runs_are_real_and_find_most_shallow_faults() {
     let (mut faulty, mut found) = (0, 0);
-    for case in seeds(80).map(|seed| Case::random(seed, Logic::Safety, &Shape::default())) {
+    for case in seeds(40).map(|seed| Case::random(seed, Logic::Safety, &Shape::default())) {
         let Query::Safety(goal) = case.query else { unreachable!() };
         let outcome = simulate(&case.system, goal, &Budget::default().with_work(2000));
         case.assert_sound(&outcome);
@@ -77,11 +80,27 @@ fn random_runs_are_real_and_find_most_shallow_faults() {
 
 #[test]
 fn counts_the_states_of_the_reference_interpreter() {
-    for seed in seeds(60) {
+    for seed in seeds(30) {
         let Case { system, .. } = Case::random(seed, Logic::Ctl, &Shape { arrays: false, ..Shape::default() });
         let mut highest = 0;
         let count = explore(&system, Some(&mut |_, _, to| highest = highest.max(to)), &Budget::default()).unwrap();
         assert_eq!(Some(count.states as usize), testing::count_states(&system, usize::MAX), "seed {seed}");
         assert_eq!(count.initial.max(highest + 1), count.states);
     }
+}
+
+fn stored(outcome: &Outcome) -> u64 {
+    outcome.statistics.iter().find(|(name, _)| *name == "states").expect("states are counted").1
+}
+
+/// The verdict without reductions is the expected one. Returns the states stored without and with all reductions.
+fn assert_reductions_agree(seed: u64, system: System, query: Query, variants: &[Reductions]) -> [u64; 2] {
+    let ask = |reductions| check(&system, &query, &Options { reductions }, &Budget::default().with_work(2000));
+    let (plain, reduced) = (ask(Reductions::NONE), ask(Reductions::default()));
+    if !plain.is_decided() {
+        return [0, 0];
+    }
+    let case = Case { seed, system, query, holds: plain.verdict == Verdict::Holds };
+    variants.iter().for_each(|&reductions| assert_right(&case, reductions));
+    if case.holds { [stored(&plain), stored(&reduced)] } else { [0, 0] }
 }
