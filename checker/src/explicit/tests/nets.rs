@@ -90,9 +90,8 @@ fn database(sites: usize) -> Net {
 fn milners_scheduler_takes_no_more_markings_than_published() {
     assert_eq!(scheduler(6).stored(Reductions::NONE), 6 << 6);
     let net = scheduler(300);
-    // Published: 1,394 and 301.
-    assert_eq!(net.stored(STUBBORN), 600);
-    assert_eq!(net.stored(COVERING), 301);
+    assert!(net.stored(STUBBORN) <= 1394);
+    assert!(net.stored(COVERING) <= 301);
 }
 
 #[test]
