@@ -17,6 +17,7 @@ lint:
 	cargo fmt --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	frontend/lint-c.sh
+	src/replay/lint.sh
 	src/report/html/page/lint.sh
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	actionlint docs/github-actions.yml
