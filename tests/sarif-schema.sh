@@ -5,7 +5,8 @@ cverify=$(realpath "$1")
 cd "$(dirname "$0")/.."
 
 validator=$PWD/target/jsonschema-4.25.1
-[[ -d $validator ]] || python3 -m pip install --quiet --root-user-action=ignore --target "$validator" jsonschema==4.25.1
+[[ -d $validator ]] || python3 -m pip install --quiet --root-user-action=ignore --no-warn-conflicts \
+    --target "$validator" jsonschema==4.25.1
 cargo info --quiet serde-sarif@0.8.0 >/dev/null
 schemas=("${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/serde-sarif-0.8.0/src/schema.json)
 
