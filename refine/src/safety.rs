@@ -77,23 +77,6 @@ impl<'a> Search<'a> {
     fn run(&mut self, budget: &Budget) -> Result<Outcome, Stop> {
         for (turn, work) in PLAN.into_iter().take(if self.loops.is_some() { PLAN.len() } else { 0 }) {
             let outcome = self.take(turn, work, budget);
-            if std::env::var_os("TURNS").is_some() {
-                eprintln!(
-                    "{turn:?} {:?} rounds {} {:?}",
-                    started.elapsed(),
-                    self.rounds.len(),
-                    outcome.as_ref().map(|it| it.as_ref().map(|it| &it.verdict))
-                );
-                if let Turn::Guess(_) = turn {
-                    for it in self.loops.iter().flat_map(Loops::invariants) {
-                        eprintln!(
-                            "   {:?}: {}",
-                            it.control,
-                            Printer::new(&self.blocks.system.variables).expression(it.condition)
-                        );
-                    }
-                }
-            }
             if let Some(outcome) = outcome?.filter(Outcome::is_decided) {
                 return Ok(outcome);
             }
