@@ -145,3 +145,33 @@ fn an_endless_file_is_refused() {
     let error = lower(&Options { files: vec!["/dev/zero".into()], ..Options::default() }, &[]).unwrap_err();
     assert!(error.message.contains("more than 64 MiB"), "{error}");
 }
+
+#[test]
+fn damaged_programs_are_translated_or_refused() {
+    let samples = [include_str!("dialect/gnu.c"), include_str!("dialect/standard.c"), include_str!("dialect/layout.c")];
+    let seeds: u64 = std::env::var("CVERIFY_MUTANTS").map_or(100, |count| count.parse().unwrap());
+    let mut accepted = 0;
+    for seed in 0..seeds {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let lines = random.choice(samples).unwrap().lines();
+        let code: Vec<_> = lines.filter(|line| !line.starts_with('#') && !line.contains("__label__")).collect();
+        let code = code.join("\n").replace("va_", "__builtin_va_").replace("offsetof", "__builtin_offsetof");
+        let code = format!("typedef int bool, atomic_int; typedef long uintptr_t; enum {{ UINT_MAX }};\n{code}");
+        // Putting one word or number for another mostly keeps the syntax, and breaks the types.
+        let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+        let mut parts: Vec<&str> = code.split_inclusive(|letter| !is_word(letter)).collect();
+        parts.retain(|part| !part.is_empty());
+        let words: Vec<&str> = parts.iter().map(|part| part.trim_end_matches(|letter| !is_word(letter))).collect();
+        let places: Vec<usize> = (0..words.len()).filter(|&index| !words[index].is_empty()).collect();
+        let [at, from] = [(); 2].map(|()| *random.choice(&places).unwrap());
+        let changed = parts[at].replacen(words[at], words[from], 1);
+        parts[at] = &changed;
+        let (_folder, options) = written(&[("a.i", parts.concat().as_bytes())]);
+        let translate =
+            || Program::read(&options)?.translate(&[]).map(|translation| translation.model.validate().unwrap());
+        let outcome = std::panic::catch_unwind(translate)
+            .unwrap_or_else(|_| panic!("seed {seed}: {}", parts[at - 5..at + 5].concat()));
+        accepted += u64::from(outcome.is_ok());
+    }
+    assert!(accepted > seeds / 10, "only {accepted} were accepted");
+}

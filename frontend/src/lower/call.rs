@@ -56,6 +56,13 @@ impl<'a> Lowering<'a> {
             _ => (self.implicit_function(plain.unwrap_or(name)), None),
         };
         let resolved = self.resolve(symbol)?;
+        // The file scope is read whole, but a prototype binds only the calls after it.
+        let (unit, offset) = self.symbols[resolved.0].place;
+        let ty = ty.filter(|ty| {
+            let fits =
+                ty.signature().is_some_and(|signature| self.check_argument_count(signature, arguments.len()).is_ok());
+            fits || unit != self.body.unit || offset < self.body.offset
+        });
         if plain.is_some() && self.symbols[resolved.0].definition.is_none() && self.body.mode != Mode::Unevaluated {
             return Ok(Operand::Value(self.unsupported(&format!("`{name}`"), Type::int())));
         }

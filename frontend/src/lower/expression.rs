@@ -106,6 +106,9 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn value(&mut self, expression: &'a Node<Expression>) -> Result<Value> {
+        if let Some(constant) = identifier(expression).map(|name| self.named_constant(name)).transpose()?.flatten() {
+            return Ok(constant);
+        }
         let operand = self.operand(expression)?;
         Ok(self.read(operand))
     }

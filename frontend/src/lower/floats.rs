@@ -1,14 +1,15 @@
-//! Floating point. A `float` or `double` is its bits, so it can be stored, copied, negated and tested. Arithmetic is
-//! done on constants only; anything else stops the run as unsupported.
+//! Floating point. A `float` or `double` is its bits, so it can be stored and copied. Arithmetic is done on constants
+//! only, and otherwise gives any value. No run may depend on that: a test or a conversion to an integer is unsupported.
 
 use lang_c::ast::{self, BinaryOperator, FloatBase, FloatFormat};
 
-use super::body::Value;
+use super::body::{Mode, Value};
 use super::types::{Float, Kind, Type};
 use super::{Lowering, Result, fold};
-use crate::ir::{BinaryOp, Expr};
+use crate::ir::{Expr, Instruction, Scalar};
 
 const ARITHMETIC: &str = "floating-point arithmetic";
+const TEST: &str = "testing a floating-point value";
 
 pub fn float_constant(format: Float, number: f64) -> Option<Value> {
     let expr = match format {
@@ -52,13 +53,13 @@ impl Lowering<'_> {
             (FloatBase::Decimal, _) => literal.number.parse().ok(),
         };
         let value = number.and_then(|number| float_constant(format, number));
-        value.unwrap_or_else(|| self.unsupported("this floating-point constant", Kind::Float(format).into()))
+        value.unwrap_or_else(|| self.uncomputed("this floating-point constant", Vec::new(), Kind::Float(format).into()))
     }
 
     /// A conversion in which one side, at least, is floating, and the other is not `_Bool`.
     pub(super) fn convert_float(&mut self, value: Value, to: &Type) -> Value {
         let converted = match (&to.kind, to.integer(), self.number(&value)) {
-            _ if value.ty.is_compatible(to) => Some(value),
+            _ if value.ty.is_compatible(to) => return value,
             (Kind::Float(_), _, Some(number)) if number < 0 && !value.ty.is_signed() => None,
             (Kind::Float(Float::Single), _, Some(number)) => float_constant(Float::Single, (number as f32).into()),
             (Kind::Float(format), _, Some(0)) => {
@@ -74,29 +75,30 @@ impl Lowering<'_> {
                 }),
             _ => None,
         };
-        converted.unwrap_or_else(|| self.unsupported("conversion to or from floating point", to.unqualified()))
+        converted
+            .unwrap_or_else(|| self.uncomputed("conversion to or from floating point", vec![value], to.unqualified()))
     }
 
-    /// The mask of the sign, for the formats whose top bit it is.
-    fn sign_bit(&self, ty: &Type) -> Option<Expr> {
-        let Kind::Float(format) = ty.kind else { return None };
-        let bits = format.bits(self.model);
-        (format != Float::Extended).then(|| fold::int(1 << (bits - 1), bits))
+    /// The result, of type `ty`, of an operation that is not computed.
+    fn uncomputed(&mut self, what: &str, operands: Vec<Value>, ty: Type) -> Value {
+        let (Kind::Float(format), Mode::Run) = (&ty.kind, self.body.mode) else { return self.unsupported(what, ty) };
+        let result = self.body.temporary(Scalar::Int(format.bits(self.model)));
+        operands.into_iter().for_each(|operand| self.discard(operand));
+        self.emit(Instruction::Assumption("floating-point arithmetic gives any value".into()));
+        self.emit(Instruction::Choose { result, source: "".into(), signed: false });
+        Value { ty, expr: Expr::Temp(result) }
     }
 
     pub(super) fn negate_float(&mut self, value: Value) -> Value {
-        match self.sign_bit(&value.ty) {
-            Some(sign) => Value { expr: fold::binary(BinaryOp::Xor, value.expr, sign), ..value },
-            None => self.unsupported(ARITHMETIC, value.ty),
-        }
+        let Kind::Float(format) = value.ty.kind else { unreachable!("the caller looked") };
+        let negated = known(&value).and_then(|number| float_constant(format, -number));
+        negated.unwrap_or_else(|| self.uncomputed(ARITHMETIC, vec![value.clone()], value.ty))
     }
 
     pub(super) fn float_truth(&mut self, value: Value) -> Result<Expr> {
-        let Some(sign @ Expr::Int { bits, .. }) = self.sign_bit(&value.ty) else {
-            let unknown = self.unsupported(ARITHMETIC, Type::int());
-            return self.truth(unknown);
-        };
-        Ok(fold::not(fold::equal(fold::binary(BinaryOp::And, value.expr, fold::not(sign)), fold::int(0, bits))))
+        let truth = known(&value).map(|number| Value::int((number != 0.0).into()));
+        let truth = truth.unwrap_or_else(|| self.unsupported(TEST, Type::int()));
+        self.truth(truth)
     }
 
     /// Both operands have the same floating or opaque type.
@@ -124,6 +126,7 @@ impl Lowering<'_> {
             BinaryOperator::NotEquals => (compared(&|left, right| left != right), &Type::int()),
             _ => (None, &left.ty),
         };
-        result.unwrap_or_else(|| self.unsupported(ARITHMETIC, ty.clone()))
+        let (what, ty) = (if ty.integer().is_some() { TEST } else { ARITHMETIC }, ty.clone());
+        result.unwrap_or_else(|| self.uncomputed(what, vec![left, right], ty))
     }
 }

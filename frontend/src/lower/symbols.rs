@@ -5,7 +5,7 @@ use std::rc::Rc;
 use lang_c::ast::{ExternalDeclaration, FunctionDefinition, Initializer, StorageClassSpecifier};
 use lang_c::span::Node;
 
-use super::body::{Body, Mode, NO_FUNCTION};
+use super::body::{Body, Mode, NO_FUNCTION, Value};
 use super::declarator::{Declared, Specified};
 use super::initializer::Source;
 use super::scope::{Binding, Scope};
@@ -259,6 +259,30 @@ impl<'a> Lowering<'a> {
         }
         self.note_undefined_variable(symbol, &ty);
         Ok(Expr::Address(object))
+    }
+
+    /// In a static initialiser, gcc takes a `const` scalar at file scope for the value that it starts with.
+    pub(super) fn named_constant(&mut self, name: &str) -> Result<Option<Value>> {
+        let Some(&Binding::Symbol(symbol, _)) = (self.body.mode == Mode::Static).then(|| self.lookup(name)).flatten()
+        else {
+            return Ok(None);
+        };
+        let Symbol { ty, place: (unit, _), definition, .. } = &self.symbols[symbol.0];
+        // It looks backwards only, so it ends.
+        match definition {
+            Some((Definition::Variable(Some(Node { node: Initializer::Expression(source), span })), _))
+                if *unit == self.body.unit
+                    && span.end <= self.body.offset
+                    && ty.qualifiers.constant
+                    && !ty.is_aggregate() =>
+            {
+                let (ty, outer) = (ty.unqualified(), std::mem::take(&mut self.body.scopes));
+                let expr = self.at(source.span.start, |this| this.value_as(source, &ty));
+                self.body.scopes = outer;
+                Ok(Some(Value { expr: expr?, ty }))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// An array of unknown size has one element if it is defined (C11 6.9.2), and else a size that will do for most uses.

@@ -232,6 +232,10 @@ impl Rewriter<'_> {
                 return Ok(end);
             }
             b"__builtin_types_compatible_p" if next == b"(" => return self.type_arguments(index),
+            b"_Alignas" if next == b"(" && context == Context::Members => return self.member_alignment(index),
+            b"sizeof" if next == b"(" && self.outline.text(self.outline.skip(index + 1)) == b"{" => {
+                return self.call(index, "sizeof", self.outline.skip(self.outline.skip(index + 1)));
+            }
             b"_Static_assert" if next == b"(" => return self.static_assertion(index),
             b"__auto_type" => self.replace(index, &format!("typeof({})", marker::AUTO_TYPE)),
             b"__int128" | b"__int128_t" => self.replace(index, &format!("typeof({})", marker::INT128)),
@@ -252,6 +256,9 @@ impl Rewriter<'_> {
         let holds_type = self.outline.before(open) == b"sizeof" && self.outline.may_start_type(open + 1);
         self.copy(open);
         self.nested_type(open, holds_type, |this| this.sequence(open + 1..close, context))?;
+        if context == Context::Members && !matches!(self.outline.before(close), b";" | b"{") {
+            self.insert(";");
+        }
         self.copy(close);
         Ok(close + 1)
     }
@@ -302,6 +309,18 @@ impl Rewriter<'_> {
         })?;
         self.insert("))");
         Ok(close + 1)
+    }
+
+    /// lang-c takes no `_Alignas` on a member, but takes the attribute.
+    fn member_alignment(&mut self, index: usize) -> Result<usize, Problem> {
+        self.insert("__attribute__((");
+        let end = if self.outline.may_start_type(index + 2) {
+            self.operand(index, &format!("aligned( {}", marker::ALIGNOF))?
+        } else {
+            self.call(index, "aligned", self.outline.skip(index + 1))?
+        };
+        self.insert(if self.outline.may_start_type(index + 2) { ")))" } else { "))" });
+        Ok(end)
     }
 
     fn static_assertion(&mut self, index: usize) -> Result<usize, Problem> {
@@ -412,11 +431,15 @@ impl Rewriter<'_> {
             return None;
         }
         let is_specifier = |word: &[u8]| {
-            matches!(word, b"static" | b"extern" | b"auto" | b"register" | b"const" | b"volatile" | b"inline")
+            matches!(
+                word,
+                b"static" | b"extern" | b"typedef" | b"auto" | b"register" | b"const" | b"volatile" | b"inline"
+            )
         };
         let name = (index..).find(|&at| !is_specifier(outline.text(at)))?;
         let word = outline.text(name);
-        let is_keyword = outline.may_start_type(name)
+        let is_new_typedef = outline.before(name) == b"typedef" && outline.text(name + 1) == b";";
+        let is_keyword = (outline.may_start_type(name) && !is_new_typedef)
             || is_attribute(word)
             || matches!(word, b"_Static_assert" | b"_Alignas" | b"_Complex" | b"__auto_type")
             || word.starts_with(b"_Float");

@@ -3,6 +3,8 @@
 #include <stddef.h>
 
 static int cleaned, constructed;
+static const int base = 3, doubled = 2 * base;
+static int derived = doubled + 1;
 static __thread int own = 4;
 static void clean(int *value) { cleaned += *value; }
 __attribute__((constructor)) static void construct(void) { constructed = 1; }
@@ -60,6 +62,7 @@ int main(void) {
     assert(cleaned == 0);
   }
   assert(cleaned == 3 && constructed && own++ == 4 && own == 5 && other_name() == 9);
+  assert(derived == 7 && doubled == 6);
   __asm__ __volatile__("" ::: "memory");
   union number { int whole; char first; } number = (union number)0x1234;
   assert(number.first == 0x34 && sizeof(void) == 1 && 0b101 == 5 && '\e' == 27);

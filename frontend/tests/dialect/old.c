@@ -1,5 +1,8 @@
 /* C from before the standard. */
-static total;
+typedef number;
+struct last { int unended };
+static number total;
+static spare;
 const limit = 3;
 
 add(left, right)
@@ -18,8 +21,9 @@ char *skip(text, count)
 main() {
   auto index;
   for (index = 0; index < limit; index++) total = add(total, 257);
-  if (total != 3 || later(4) != 8 || *skip("abc", 2) != 'c') reach_error();
+  if (total != 3 || later(4) != 8 || prototyped(spare, 1) || *skip("abc", 2) != 'c') reach_error();
   return 0;
 }
 
+int prototyped(int value) { return value; }
 later(value) { return 2 * value; }

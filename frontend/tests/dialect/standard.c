@@ -55,6 +55,8 @@ int main(void) {
   rows = 9;
   grid[1][2] = 6;
   assert(sizeof grid == 6 * sizeof(int) && *(&grid[0][0] + 5) == 6 && 2[grid[1]] == 6);
+  double mean = (double)byte / rows; /* Never tested, so its value does not matter. */
+  assert(sizeof mean == 8 && -1.5 * 2 == -3.0 && (int)2.9 == 2 && !0.0);
   atomic_int shared = 1;
   int expected = 0;
   shared += 2;
