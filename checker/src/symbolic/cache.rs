@@ -5,6 +5,8 @@ pub type Key = [u32; 3];
 pub struct Cache {
     entries: Vec<(Key, u32)>,
     insertions: usize,
+    /// The table doubles after this many insertions for every four entries.
+    load: usize,
 }
 
 /// No operation has this key.
@@ -20,7 +22,12 @@ impl Cache {
     const MOST_ENTRIES: usize = 1 << 23;
 
     pub fn new() -> Cache {
-        Cache { entries: vec![VACANT; 1 << 10], insertions: 0 }
+        Cache { entries: vec![VACANT; 1 << 10], insertions: 0, load: 8 }
+    }
+
+    /// For operations whose results are dear: it grows sooner, and so loses fewer.
+    pub fn roomy() -> Cache {
+        Cache { load: 1, ..Cache::new() }
     }
 
     #[inline(always)]
@@ -32,7 +39,7 @@ impl Cache {
     #[inline(always)]
     pub fn insert(&mut self, key: Key, result: u32) {
         self.insertions += 1;
-        if self.insertions > 2 * self.entries.len() && self.entries.len() < Self::MOST_ENTRIES {
+        if 4 * self.insertions > self.load * self.entries.len() && self.entries.len() < Self::MOST_ENTRIES {
             self.grow();
         }
         let slot = hash(key) & (self.entries.len() - 1);

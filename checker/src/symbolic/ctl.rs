@@ -6,13 +6,10 @@
 use cverify_model::text::Printer;
 use cverify_model::{Ctl, DeadEnds, Outcome, Run, Verdict};
 
-use super::evidence::Walk;
-use super::meter::{Fallible, Halt};
+use super::evidence::{Walk, if_affordable};
+use super::meter::Fallible;
 use super::product::{FairStates, Product, Region, Search, cover};
 use super::space::{Direction, Space, StateSet};
-
-/// What a run may cost, besides a share of what the verdict did. The verdict stands without one.
-const STEPS_FOR_A_RUN: u64 = 4_000_000;
 
 struct Evaluated<'a, S: Space> {
     formula: &'a Ctl,
@@ -25,20 +22,16 @@ struct Evaluated<'a, S: Space> {
 }
 
 pub fn check<S: Space>(space: &S, formula: &Ctl) -> Fallible<Outcome> {
-    let (initial, started) = (space.initial(), space.meter().steps());
+    let initial = space.initial();
     let evaluated = evaluate(space, formula, &initial)?;
     let failing = initial.minus(&evaluated.holds)?;
-    let holds = failing.is_empty();
-    let mut outcome = Outcome::new(if holds { Verdict::Holds } else { Verdict::Violated }, None);
-    let allowance = STEPS_FOR_A_RUN + (space.meter().steps() - started);
-    match space.meter().attempt(allowance, || show(space, &evaluated, holds, if holds { &initial } else { &failing })) {
-        Ok(Some((run, explanation))) => (outcome.run, outcome.explanation) = (run, explanation),
-        Ok(None) | Err(Halt::Declined(_) | Halt::Budget(_)) => {
-            outcome.explanation = Some("no run that is short enough to show was found".into());
-        }
-        Err(halt) => return Err(halt),
-    }
-    Ok(outcome)
+    let (verdict, from) = if failing.is_empty() { (Verdict::Holds, &initial) } else { (Verdict::Violated, &failing) };
+    if_affordable(space, verdict, || show(space, &evaluated, failing.is_empty(), from))
+}
+
+/// Those of the states in which the formula is true.
+pub fn satisfying<S: Space>(space: &S, formula: &Ctl, states: &S::Set) -> Fallible<S::Set> {
+    Ok(evaluate(space, formula, states)?.holds)
 }
 
 fn evaluate<'a, S: Space>(space: &S, formula: &'a Ctl, asked: &S::Set) -> Fallible<Evaluated<'a, S>> {
@@ -73,7 +66,9 @@ fn evaluate<'a, S: Space>(space: &S, formula: &'a Ctl, asked: &S::Set) -> Fallib
         Ctl::ExistsUntil(path, goal) => {
             let region = explore(space, asked, path, Some(goal))?;
             let goal = operand(goal, &region)?;
-            let path = operand(path, &if goal.is_empty() { space.empty() } else { region.minus(&goal)? })?;
+            // Saturation is quickest within a constraint that has no holes.
+            let before = if space.is_explored() { region } else { region.minus(&goal)? };
+            let path = operand(path, &if goal.is_empty() { space.empty() } else { before })?;
             until(space, &path, &goal, asked)?
         }
         Ctl::ExistsGlobally(kept) => {
@@ -123,11 +118,17 @@ fn explore<S: Space>(space: &S, from: &S::Set, path: &Ctl, goal: Option<&Ctl>) -
             _ => Ok(among),
         }
     }
+    let going_on = |states: S::Set| {
+        let kept = may_be(space, path, true, states)?;
+        goal.map_or(Ok(kept.clone()), |goal| may_be(space, goal, false, kept))
+    };
+    if going_on(from.clone())?.is_empty() {
+        return Ok(from.clone());
+    }
     if space.is_explored() {
         return Ok(space.universe());
     }
-    let kept = may_be(space, path, true, space.universe())?;
-    let allowed = goal.map_or(Ok(kept.clone()), |goal| may_be(space, goal, false, kept))?;
+    let allowed = going_on(space.universe())?;
     Ok(cover(&Product::within(space, &allowed), &Region::single(from))?.0.remove(0))
 }
 
@@ -135,6 +136,9 @@ fn explore<S: Space>(space: &S, from: &S::Set, path: &Ctl, goal: Option<&Ctl>) -
 fn until<S: Space>(space: &S, path: &S::Set, goal: &S::Set, asked: &S::Set) -> Fallible<S::Set> {
     if asked.minus(goal)?.and(path)?.is_empty() {
         return Ok(goal.clone());
+    }
+    if space.is_explored() && *path == space.universe() && *asked == space.initial() && !goal.is_empty() {
+        return asked.or(goal);
     }
     let product = Product::within(space, path);
     let mut search = Search::new(&product, &Region::single(goal), Direction::Backward);

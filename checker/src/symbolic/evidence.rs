@@ -1,6 +1,6 @@
 //! Concrete paths and lassos through a product, read off breadth-first rings.
 
-use cverify_model::{Loop, Run, Step};
+use cverify_model::{Loop, Outcome, Run, Step, Verdict};
 
 use super::meter::{Fallible, Halt};
 use super::product::{Condition, FairStates, Product, Region};
@@ -8,6 +8,7 @@ use super::space::{Direction, Space, StateSet};
 
 /// Longer runs are of no use to a reader.
 const LONGEST_RUN: usize = 20_000;
+const STEPS_FOR_A_RUN: u64 = 6_000_000;
 
 /// A node of the product's graph with a single state.
 type Point<S> = (usize, <S as Space>::Set);
@@ -20,6 +21,39 @@ pub struct Walk<'a, S: Space> {
     /// `None` where an ended or deadlocked state repeats.
     steps: Vec<Option<Step>>,
     loop_start: Option<usize>,
+}
+
+/// Adds evidence to a verdict that stands without any, unless finding it costs too much.
+pub fn if_affordable<S: Space>(
+    space: &S,
+    verdict: Verdict,
+    show: impl FnOnce() -> Fallible<(Option<Run>, Option<String>)>,
+) -> Fallible<Outcome> {
+    let (run, explanation) = match space.meter().attempt(STEPS_FOR_A_RUN, show) {
+        Ok(Some(shown)) => shown,
+        Ok(None) | Err(Halt::Declined(_) | Halt::Budget(_)) => {
+            (None, Some("no run that is short enough to show was found".into()))
+        }
+        Err(halt) => return Err(halt),
+    };
+    Ok(Outcome { explanation, ..Outcome::new(verdict, run) })
+}
+
+/// A violation, with the run that `lead` walks. Only the verdict on an explored space stands without one.
+pub fn violation<S: Space>(
+    space: &S,
+    start: Region<S>,
+    lead: impl FnOnce(&mut Walk<S>) -> Fallible<()>,
+) -> Fallible<Outcome> {
+    let run = || {
+        let mut walk = Walk::new(space, start);
+        lead(&mut walk)?;
+        walk.finish()
+    };
+    if space.is_explored() {
+        return if_affordable(space, Verdict::Violated, || Ok((Some(run()?), None)));
+    }
+    run().map(Outcome::violated)
 }
 
 fn too_long() -> Halt {

@@ -1,12 +1,12 @@
 //! LTL on the product with an automaton of the violating runs: first a refuting prefix, then a fair accepted cycle
 //! in each strongly connected component of the automaton.
 
-use cverify_model::{Ltl, Outcome, Run};
+use cverify_model::{Ltl, Outcome};
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 use std::collections::BTreeMap;
 
-use super::evidence::Walk;
+use super::evidence::violation;
 use super::meter::{Fallible, Halt};
 use super::product::{Arc, Condition, Product, Region, cover, reaches};
 use super::space::{Space, StateSet};
@@ -16,7 +16,7 @@ use crate::automaton::{Automaton, Untranslated};
 type Labels<Set> = BTreeMap<(usize, usize), Vec<(u64, Set)>>;
 
 pub fn check<S: Space>(space: &S, formula: &Ltl) -> Fallible<Outcome> {
-    let automaton = Automaton::violations(formula, &space.meter().budget).map_err(|why| match why {
+    let automaton = Automaton::violations(formula, &space.meter().budget()).map_err(|why| match why {
         Untranslated::Stopped(stop) => Halt::Budget(stop),
         Untranslated::TooLarge => Halt::Declined(why.to_string()),
     })?;
@@ -31,11 +31,9 @@ pub fn check<S: Space>(space: &S, formula: &Ltl) -> Fallible<Outcome> {
         }
     }
     if !refuting.is_empty() && reaches(&product, &start, &refuting)? {
-        let mut walk = Walk::new(space, start);
-        walk.travel(&product, &refuting)?;
-        return walk.finish().map(Outcome::violated);
+        return violation(space, start, |walk| walk.travel(&product, &refuting));
     }
-    Ok(accepted_lasso(&automaton, &labels, &product, &start)?.map_or(Outcome::holds(), Outcome::violated))
+    check_cycles(&automaton, &labels, &product, &start)
 }
 
 fn labels<S: Space>(space: &S, automaton: &Automaton) -> Fallible<Labels<S::Set>> {
@@ -77,12 +75,12 @@ fn product<'a, S: Space>(
     Ok(Product { space, nodes: automaton.states.len(), arcs: arcs.collect::<Fallible<_>>()? })
 }
 
-fn accepted_lasso<S: Space>(
+fn check_cycles<S: Space>(
     automaton: &Automaton,
     labels: &Labels<S::Set>,
     whole: &Product<S>,
     start: &Region<S>,
-) -> Fallible<Option<Run>> {
+) -> Fallible<Outcome> {
     let space = whole.space;
     let graph: DiGraphMap<usize, ()> = whole.arcs.iter().map(|arc| (arc.from, arc.to)).collect();
     let mut covered = None;
@@ -96,13 +94,13 @@ fn accepted_lasso<S: Space>(
         let fair = part.fair_states(covered, &conditions, None)?;
         let may_be_unreachable = covered.0[0] == space.universe();
         if !fair.all.is_empty() && (!may_be_unreachable || reaches(whole, start, &fair.all)?) {
-            let mut walk = Walk::new(space, start.clone());
-            walk.travel(whole, &fair.all)?;
-            walk.lasso(&part, &fair, &conditions)?;
-            return walk.finish().map(Some);
+            return violation(space, start.clone(), |walk| {
+                walk.travel(whole, &fair.all)?;
+                walk.lasso(&part, &fair, &conditions)
+            });
         }
     }
-    Ok(None)
+    Ok(Outcome::holds())
 }
 
 /// What a cycle in a component must meet. `None` if none can.

@@ -1,6 +1,6 @@
 //! Counts the steps of decision-diagram operations, so that any of them can be stopped half-way.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
 use cverify_model::{Budget, Stop};
@@ -33,7 +33,7 @@ impl fmt::Display for Halt {
 impl std::error::Error for Halt {}
 
 pub struct Meter {
-    pub budget: Budget,
+    budget: RefCell<Budget>,
     steps: Cell<u64>,
     next_check: Cell<u64>,
     limit: Cell<u64>,
@@ -44,7 +44,16 @@ impl Meter {
     const STEPS_PER_UNIT_OF_WORK: u64 = 8;
 
     pub fn new(budget: &Budget) -> Meter {
-        Meter { budget: budget.clone(), steps: Cell::new(0), next_check: Cell::new(0), limit: Cell::new(u64::MAX) }
+        Meter { budget: budget.clone().into(), steps: Cell::new(0), next_check: Cell::new(0), limit: Cell::new(u64::MAX) }
+    }
+
+    pub fn budget(&self) -> Budget {
+        self.budget.borrow().clone()
+    }
+
+    /// Charges all further steps to another budget.
+    pub fn draw_on(&self, budget: &Budget) {
+        self.budget.replace(budget.clone());
     }
 
     pub fn steps(&self) -> u64 {
@@ -62,7 +71,7 @@ impl Meter {
     fn check(&self) -> Fallible<()> {
         let unpaid = self.steps() + Self::STEPS_BETWEEN_CHECKS - self.next_check.get();
         self.next_check.set(self.steps() + Self::STEPS_BETWEEN_CHECKS);
-        self.budget.spend(unpaid / Self::STEPS_PER_UNIT_OF_WORK).map_err(Halt::Budget)?;
+        self.budget.borrow().spend(unpaid / Self::STEPS_PER_UNIT_OF_WORK).map_err(Halt::Budget)?;
         if self.steps() > self.limit.get() { Err(Halt::Effort) } else { Ok(()) }
     }
 

@@ -1,13 +1,16 @@
 //! Symbolic checking: fixpoints over decision diagrams.
 //!
-//! The algorithms (`product`, `ctl`, `ltl`, `evidence`) are written once, for any `Space` of state sets.
+//! The algorithms (`product`, `ctl`, `ltl`, `evidence`) are written once, for any `Space` of state sets: binary
+//! diagrams over the bits of any system (`bits`), or multi-valued ones for a system of counters (`counters`).
 
 mod bdd;
 mod bits;
 mod cache;
+mod counters;
 mod ctl;
 mod evidence;
 mod ltl;
+mod mdd;
 mod meter;
 mod order;
 mod product;
@@ -15,15 +18,15 @@ mod space;
 #[cfg(test)]
 mod tests;
 
-use cverify_model::{Budget, Ctl, Expr, Outcome, Query, System, Verdict};
+use cverify_model::{Budget, Ctl, Outcome, Query, System, Verdict};
 use num_bigint::BigUint;
 
 use bits::BitSpace;
-use evidence::Walk;
+pub use counters::{Linear, StateSpace};
 use meter::Fallible;
 pub use meter::Halt;
 use product::{Product, Region, reaches};
-use space::{Direction, Space};
+use space::{Direction, Space, StateSet};
 
 /// Decides a query exactly, or says why not.
 pub fn check(system: &System, query: &Query, budget: &Budget) -> Outcome {
@@ -53,10 +56,10 @@ fn decide<S: Space>(space: &S, query: &Query) -> Fallible<Outcome> {
     let outcome = match query {
         Query::Safety(goal) => {
             let leaks = || Halt::Declined("the symbolic engine does not look for leaks".into());
-            return never(space, space.violation(*goal).ok_or_else(leaks)?);
+            return never(space, &space.violating(*goal)?.ok_or_else(leaks)?);
         }
         Query::Ctl(formula) => match formula.as_invariant() {
-            Some(invariant) => return never(space, !invariant),
+            Some(invariant) => return never(space, &space.satisfying(&space.universe(), !invariant)?),
             None => ctl::check(space, formula)?,
         },
         Query::Ltl(formula) => ltl::check(space, formula)?,
@@ -68,16 +71,14 @@ fn decide<S: Space>(space: &S, query: &Query) -> Fallible<Outcome> {
     })
 }
 
-fn never<S: Space>(space: &S, bad: Expr) -> Fallible<Outcome> {
+fn never<S: Space>(space: &S, bad: &S::Set) -> Fallible<Outcome> {
     let product = Product::within(space, &space.universe());
-    let start = Region::single(&space.initial());
-    let bad = Region::single(&space.satisfying(&space.universe(), bad)?);
-    if !reaches(&product, &start, &bad)? {
+    let (start, bad) = (Region::single(&space.initial()), Region::single(bad));
+    let is_reached = if space.is_explored() { !bad.is_empty() } else { reaches(&product, &start, &bad)? };
+    if !is_reached {
         return Ok(Outcome::holds());
     }
-    let mut walk = Walk::new(space, start);
-    walk.travel(&product, &bad)?;
-    walk.finish().map(Outcome::violated)
+    evidence::violation(space, start, |walk| walk.travel(&product, &bad))
 }
 
 /// Whether the outcome stands although some runs were taken for fair that are not.

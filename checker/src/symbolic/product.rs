@@ -258,7 +258,9 @@ impl<'a, S: Space> Search<'a, S> {
 
     /// Does a round, and says whether it found anything new. The search can go on after a round that was stopped.
     pub fn advance(&mut self) -> Fallible<bool> {
-        let found = self.product.sweep(&self.frontier, self.direction, &self.shortcuts)?;
+        // Saturation remembers the closed sets that it has made, and gains nothing from a frontier.
+        let from = if self.product.space.is_explored() { &self.reached } else { &self.frontier };
+        let found = self.product.sweep(from, self.direction, &self.shortcuts)?;
         (self.frontier, self.reached) = (found.minus(&self.reached)?, found.or(&self.reached)?);
         if self.frontier.is_empty() {
             return Ok(false);
@@ -281,9 +283,6 @@ pub fn cover<S: Space>(product: &Product<S>, start: &Region<S>) -> Fallible<Regi
     const STEPS_FOR_A_DEEP_SEARCH: u64 = 8_000_000;
     let space = product.space;
     let everything = Region(vec![space.universe(); product.nodes]);
-    if space.is_explored() && product.nodes == 1 {
-        return Ok(everything);
-    }
     let mut search = Search::new(product, start, Direction::Forward);
     let started = space.meter().steps();
     while !search.is_deep() || space.is_explored() {

@@ -42,8 +42,8 @@ pub trait Space: Sized {
     /// Those of the states in which the atom is true.
     fn satisfying(&self, states: &Self::Set, atom: Expr) -> Fallible<Self::Set>;
 
-    /// The atom that is true in the bad states of a safety query, if there is one.
-    fn violation(&self, goal: Goal) -> Option<Expr>;
+    /// The bad states of a safety query, if an atom describes them.
+    fn violating(&self, goal: Goal) -> Fallible<Option<Self::Set>>;
 
     /// The states that are ended or deadlocked.
     fn stuttering(&self) -> Fallible<Self::Set>;

@@ -205,8 +205,8 @@ impl Space for BitSpace<'_> {
         states.and(&self.condition(atom)?)
     }
 
-    fn violation(&self, goal: Goal) -> Option<Expr> {
-        self.control.violates(goal)
+    fn violating(&self, goal: Goal) -> Fallible<Option<Bdd>> {
+        self.control.violates(goal).map(|bad| self.condition(bad)).transpose()
     }
 
     fn stuttering(&self) -> Fallible<Bdd> {
