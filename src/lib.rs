@@ -4,9 +4,11 @@
 //! [`report::Report`] puts the decisions in the user's terms.
 
 pub mod load;
+pub mod nets;
 pub mod replay;
 pub mod report;
 pub mod source;
+pub mod states;
 pub mod testgen;
 pub mod verify;
 

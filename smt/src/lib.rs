@@ -12,6 +12,7 @@ mod guard;
 mod horn;
 mod integers;
 mod native;
+mod naturals;
 mod once;
 mod path;
 mod polynomial;
@@ -26,6 +27,7 @@ mod watchdog;
 
 pub use executor::{Branch, Executor, Flow};
 pub use horn::{Application, Clause, Horn};
+pub use naturals::{Constraint, NaturalSolver};
 pub use once::{Solved, solve_once};
 pub use path::{Path, PathStep};
 pub use polynomial::inverse_of_odd;

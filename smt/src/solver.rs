@@ -10,9 +10,9 @@ use crate::native::NativeSolver;
 use crate::{Solution, Solved, watchdog};
 
 /// How many of Z3's resource units make one unit of a budget's work.
-const RESOURCES_PER_WORK: u64 = 3;
+pub(crate) const RESOURCES_PER_WORK: u64 = 3;
 /// The work of the easiest query, which Z3 does not count.
-const WORK_PER_QUERY: u64 = 40;
+pub(crate) const WORK_PER_QUERY: u64 = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {

@@ -19,6 +19,9 @@ pub struct InputArguments {
     pub files: Vec<PathBuf>,
     #[command(flatten)]
     statements: InOrder<Statement, Statements>,
+    /// For a net: a reachability, CTL or LTL property set of the Model Checking Contest
+    #[arg(long, value_name = "FILE.xml", help_heading = "Properties")]
+    formulas: Vec<PathBuf>,
     /// Whether a thread that stays able to move does move in the end [default: weak for C, none for nets]
     #[arg(long, value_name = "KIND", help_heading = "Properties")]
     fairness: Option<Fairness>,
@@ -108,7 +111,14 @@ impl InputArguments {
         };
         let weak_fairness = self.fairness.map(|fairness| fairness == Fairness::Weak);
         let (statements, compile_commands) = (self.statements.0.clone(), arguments.compile_commands);
-        Ok(Input { program, compile_commands, statements, weak_fairness, ..Input::default() })
+        Ok(Input {
+            program,
+            compile_commands,
+            statements,
+            property_sets: self.formulas.clone(),
+            weak_fairness,
+            ..Input::default()
+        })
     }
 
     pub fn load(&self, budget: &Budget) -> Result<Loaded> {

@@ -11,6 +11,7 @@ mod project;
 mod replay;
 mod run;
 mod simulate;
+mod states;
 mod tests;
 
 use anyhow::Result;
@@ -18,6 +19,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use cverify::Stop;
 use cverify::load::LoadError;
 use cverify::report::Answer;
+use cverify::states::NoAnswer;
 use cverify::verify::InternalError;
 
 const EXAMPLES: &str = "\
@@ -45,6 +47,8 @@ struct CommandLine {
 enum Command {
     /// Print the model of a program
     Model(model::Arguments),
+    /// Count the reachable states; for a net, also find its bounds, its dead transitions and whether it is live
+    States(states::Arguments),
     /// Generate inputs and schedules that cover a program's branches and lock orders
     Tests(tests::Arguments),
     /// Build the program with gcc and run saved counterexamples or generated tests on it
@@ -106,7 +110,10 @@ pub fn main() -> Status {
 fn stop_behind(error: &anyhow::Error) -> Option<Stop> {
     match error.downcast_ref() {
         Some(LoadError::Stopped(stop)) => Some(*stop),
-        _ => error.downcast_ref().copied(),
+        _ => match error.downcast_ref() {
+            Some(NoAnswer::Stopped(stop)) => Some(*stop),
+            _ => error.downcast_ref().copied(),
+        },
     }
 }
 
@@ -117,6 +124,7 @@ fn dispatch() -> Result<Status> {
     match line.command {
         None => check::run(line.check),
         Some(Command::Model(arguments)) => model::run(arguments),
+        Some(Command::States(arguments)) => states::run(arguments),
         Some(Command::Tests(arguments)) => tests::run(arguments),
         Some(Command::Replay(arguments)) => replay::run(arguments),
         Some(Command::Run(arguments)) => run::run(arguments),

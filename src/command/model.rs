@@ -6,8 +6,10 @@ use anyhow::{Context, Result, ensure};
 use cverify::Budget;
 use cverify::load::{Input, Loaded, load};
 use cverify::source::Sources;
+use cverify::states::{aldebaran, net_of};
 use cverify::verify::{Engine, Options, verify};
 use cverify_model::text::print_model;
+use cverify_petri::{write_dot, write_pnml};
 
 use super::arguments::InputArguments;
 use super::limits::Limits;
@@ -36,6 +38,12 @@ enum Form {
     Text,
     /// The boolean program for the given predicates, or for those with which a property is decided
     Boolean,
+    /// A Petri net of the program's control and synchronisation
+    Pnml,
+    /// That net, drawn for Graphviz
+    Dot,
+    /// The graph of reachable states, in Aldebaran format
+    Aut,
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
@@ -51,6 +59,9 @@ fn emit(arguments: &Arguments, budget: &Budget) -> Result<String> {
             let sources = Sources::new(&model.files);
             Ok(print_model(&model, &|span| sources.line(span)))
         }
+        Form::Pnml => Ok(write_pnml(&net_of(&arguments.input.load(budget)?.model, budget)?)),
+        Form::Dot => Ok(write_dot(&net_of(&arguments.input.load(budget)?.model, budget)?)),
+        Form::Aut => Ok(aldebaran(&arguments.input.load(budget)?.model, budget)?),
         Form::Boolean => boolean_program(arguments, budget),
     }
 }

@@ -4,6 +4,7 @@ mod c;
 mod comments;
 mod compile_commands;
 mod error;
+mod net;
 mod requirements;
 mod saved_model;
 
@@ -25,6 +26,8 @@ pub struct Input {
     pub compile_commands: Option<PathBuf>,
     /// If none is a property, the properties are those that the files state and the default checks.
     pub statements: Vec<Statement>,
+    /// For a net: property sets of the Model Checking Contest.
+    pub property_sets: Vec<PathBuf>,
     /// Whether the scheduler is weakly fair. By default it is for C.
     pub weak_fairness: Option<bool>,
     /// Conditions on a state to read besides the properties, as hints for abstraction.
@@ -70,11 +73,22 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 /// Reads the files and the statements. It recurses on their nesting, so call it on a thread with a large stack.
 pub fn load(input: &Input) -> Result<Loaded, LoadError> {
     let files = &input.program.files;
-    let names_property = input.statements.iter().any(Statement::is_property);
+    let names_property = input.statements.iter().any(Statement::is_property) || !input.property_sets.is_empty();
     let mut written = Vec::new();
-    let language: Box<dyn Language> = match files.iter().find(|file| has_extension(file, "model")) {
+    let mut of_sets = Vec::new();
+    let other = files.iter().find(|file| has_extension(file, "model") || has_extension(file, "pnml"));
+    let is_net = other.is_some_and(|file| has_extension(file, "pnml"));
+    if !is_net && !input.property_sets.is_empty() {
+        return Err(InputError::new("--formulas needs a Petri net, in a .pnml file").into());
+    }
+    let language: Box<dyn Language> = match other {
         Some(file) if files.len() > 1 => {
             return Err(InputError::new(format!("{} cannot be combined with other files", file.display())).into());
+        }
+        Some(file) if is_net => {
+            let net;
+            (net, of_sets) = net::read(file, &input.property_sets)?;
+            Box::new(net)
         }
         Some(file) => Box::new(saved_model::SavedModel::read(file)?),
         None => {
@@ -99,6 +113,10 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
     }
     model.fairness.weak = input.weak_fairness.unwrap_or(model.fairness.weak);
     let predicates = requirements.add_to(&mut model, conditions)?;
+    if is_net {
+        model.properties.extend(of_sets);
+        cverify_petri::settle_fluents(&mut model);
+    }
     Ok(Loaded { model, predicates })
 }
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use cverify_checker::explicit::Reductions;
-use cverify_model::{Budget, Model, Round, Span, Trace, Verdict};
+use cverify_model::{Budget, DeadEnds, Model, Round, Span, Trace, Verdict};
 
 use portfolio::Effort;
 use property::Attempt;
@@ -73,17 +73,50 @@ pub struct Decision {
     pub time: Duration,
 }
 
+impl Decision {
+    /// A verdict with nothing to go with it.
+    pub(crate) fn new(property: String, verdict: Verdict) -> Decision {
+        let (reason, unsupported, trace, other_sites, rounds, invariants, warnings, statistics, time) =
+            Default::default();
+        let engine = "auto";
+        Decision {
+            property,
+            verdict,
+            engine,
+            reason,
+            unsupported,
+            trace,
+            other_sites,
+            rounds,
+            invariants,
+            warnings,
+            statistics,
+            time,
+        }
+    }
+}
+
 /// A fault of cverify's own, such as two engines that disagree.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct InternalError(String);
+pub struct InternalError(pub(crate) String);
 
 /// One decision for each of the model's properties, in their order. When the budget stops, the rest are unknown.
 pub fn verify(model: &Model, options: &Options, budget: &Budget) -> Result<Vec<Decision>, InternalError> {
     model.validate().map_err(|invalid| InternalError(invalid.to_string()))?;
     let model = Arc::new(model.clone());
+    let mut options = options.clone();
+    if model.dead_ends == DeadEnds::Stop && matches!(options.engine, Engine::Auto | Engine::Symbolic | Engine::Explicit)
+    {
+        if let Some(net) = cverify_petri::Net::of_model(&model) {
+            let mut decisions = crate::nets::decide(&model, &net, &options, budget)?;
+            return vacuity::add_warnings(&model, &mut decisions, budget).map(|()| decisions);
+        }
+        // A fluent over token counts. Diagrams over bits would follow an unbounded place until its counter wraps.
+        options.engine = Engine::Explicit;
+    }
     let mut attempts: Vec<Attempt> =
-        model.properties.iter().map(|property| Attempt::new(&model, property, options)).collect();
+        model.properties.iter().map(|property| Attempt::new(&model, property, &options)).collect();
     // The easy properties first, so that a hard one does not keep their verdicts from the user.
     for attempt in &mut attempts {
         attempt.advance(Effort::Opening, budget)?;

@@ -44,7 +44,12 @@ impl Meter {
     const STEPS_PER_UNIT_OF_WORK: u64 = 8;
 
     pub fn new(budget: &Budget) -> Meter {
-        Meter { budget: budget.clone().into(), steps: Cell::new(0), next_check: Cell::new(0), limit: Cell::new(u64::MAX) }
+        Meter {
+            budget: budget.clone().into(),
+            steps: Cell::new(0),
+            next_check: Cell::new(0),
+            limit: Cell::new(u64::MAX),
+        }
     }
 
     pub fn budget(&self) -> Budget {

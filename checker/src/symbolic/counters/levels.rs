@@ -139,7 +139,8 @@ fn prefix_ranks<'a>(rows: impl Iterator<Item = &'a Row>, meter: &Meter) -> Falli
         let mut row = row.clone();
         while let Some(pivot) = row.first().and_then(|(column, _)| basis.get(column)) {
             meter.charge(1 + (row.len() + pivot.len()) as u64 / 4)?;
-            let scaled = |row: &Row, factor: u64| -> Row { row.iter().map(|it| (it.0, it.1 * factor % PRIME)).collect() };
+            let scaled =
+                |row: &Row, factor: u64| -> Row { row.iter().map(|it| (it.0, it.1 * factor % PRIME)).collect() };
             row = [scaled(&row, pivot[0].1), scaled(pivot, PRIME - row[0].1)].concat();
             row.sort_by_key(|entry| entry.0);
             let sums = row.chunk_by(|left, right| left.0 == right.0);

@@ -39,7 +39,14 @@ impl<'a> StateSpace<'a> {
     /// `None` unless the system has [`System::counter_rules`].
     pub fn new(system: &'a System) -> Option<StateSpace<'a>> {
         let (rules, meter) = (system.counter_rules()?, Rc::new(Meter::new(&Budget::default())));
-        Some(StateSpace { system, rules, meter, entrants: Vec::new(), turn: (0, STEPS_OF_THE_FIRST_ROUND), explored: None })
+        Some(StateSpace {
+            system,
+            rules,
+            meter,
+            entrants: Vec::new(),
+            turn: (0, STEPS_OF_THE_FIRST_ROUND),
+            explored: None,
+        })
     }
 
     fn space(&mut self, budget: &Budget) -> Fallible<&CounterSpace<'a>> {
@@ -110,6 +117,11 @@ impl<'a> StateSpace<'a> {
     pub fn bounds(&mut self, budget: &Budget) -> Result<Vec<u64>, Halt> {
         let space = self.space(budget)?;
         Ok(VarId::range(space.system().variables.len()).map(|counter| space.range(counter).1).collect())
+    }
+
+    /// Whether some reachable state has no successor.
+    pub fn has_dead_end(&mut self, budget: &Budget) -> Result<bool, Halt> {
+        Ok(!self.space(budget)?.stuttering()?.is_empty())
     }
 
     /// Whether every reachable state leads to one in which the condition is true.

@@ -153,7 +153,8 @@ impl<'a> CounterSpace<'a> {
         let (least, greatest) = self.range(counter);
         let (mut rest, mut found) = (states.clone(), self.empty());
         for value in least..=greatest {
-            let case = self.at_most_zero(&rest, &Linear { weights: [(counter, 1)].into(), constant: -i128::from(value) })?;
+            let case =
+                self.at_most_zero(&rest, &Linear { weights: [(counter, 1)].into(), constant: -i128::from(value) })?;
             let constant = Expr::constant(value.into(), self.system.variables[counter].sort);
             let simpler = comparison.substitute_variables(|other| (other == counter).then_some(constant));
             (found, rest) = (found.or(&self.by_cases(&case, simpler)?)?, rest.minus(&case)?);

@@ -1,0 +1,7 @@
+//! The Petri Net Markup Language (ISO/IEC 15909-2), for place/transition nets.
+
+mod read;
+mod write;
+
+pub use read::read_pnml;
+pub use write::write_pnml;

@@ -1,0 +1,64 @@
+//! Linear constraints over the natural numbers, which have no width to overflow.
+
+use cverify_model::{Budget, Stop};
+use z3::ast::{Bool, Int};
+
+use crate::native::NativeSolver;
+use crate::solver::{RESOURCES_PER_WORK, WORK_PER_QUERY};
+use crate::{Answer, watchdog};
+
+#[derive(Clone, Debug)]
+pub enum Constraint {
+    /// The sum of these multiples of unknowns, plus the constant, is at most zero.
+    AtMostZero(Vec<(usize, i128)>, i128),
+    All(Vec<Constraint>),
+    Any(Vec<Constraint>),
+}
+
+pub struct NaturalSolver {
+    native: NativeSolver,
+    unknowns: Vec<Int>,
+}
+
+fn integer(value: i128) -> Int {
+    value.to_string().parse().expect("a numeral")
+}
+
+impl NaturalSolver {
+    pub fn new(unknowns: usize) -> NaturalSolver {
+        let unknowns: Vec<Int> = (0..unknowns).map(|_| Int::fresh_const("natural")).collect();
+        let mut native = NativeSolver::incremental();
+        unknowns.iter().for_each(|unknown| native.assert(&unknown.ge(integer(0))));
+        NaturalSolver { native, unknowns }
+    }
+
+    pub fn assert(&mut self, constraint: &Constraint) {
+        self.native.assert(&self.encode(constraint));
+    }
+
+    fn encode(&self, constraint: &Constraint) -> Bool {
+        let each = |parts: &[Constraint]| parts.iter().map(|part| self.encode(part)).collect::<Vec<_>>();
+        match constraint {
+            Constraint::All(parts) => Bool::and(&each(parts)),
+            Constraint::Any(parts) => Bool::or(&each(parts)),
+            Constraint::AtMostZero(terms, constant) => {
+                let terms = terms.iter().map(|&(unknown, weight)| integer(weight) * &self.unknowns[unknown]);
+                Int::add(&terms.chain([integer(*constant)]).collect::<Vec<_>>()).le(integer(0))
+            }
+        }
+    }
+
+    pub fn check(&mut self, budget: &Budget) -> Result<Answer, Stop> {
+        budget.check()?;
+        let resources = budget.work_left().map(|work| work.saturating_mul(RESOURCES_PER_WORK));
+        let answer = watchdog::watch(&mut self.native, budget, |native| native.check(&[], resources));
+        let spent = budget.spend(WORK_PER_QUERY + self.native.resources_used() / RESOURCES_PER_WORK);
+        if answer == Answer::Unknown { spent.map(|()| answer) } else { Ok(answer) }
+    }
+
+    /// After [`Answer::Sat`]: each unknown's value. `None` if one needs more than 64 bits.
+    pub fn values(&self) -> Option<Vec<u64>> {
+        let model = self.native.model()?;
+        self.unknowns.iter().map(|unknown| model.evaluate(unknown).as_int()?.as_u64()).collect()
+    }
+}

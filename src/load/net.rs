@@ -1,0 +1,48 @@
+//! Petri nets as input.
+
+use std::cell::RefCell;
+use std::path::Path;
+
+use cverify_model::text::TextError;
+use cverify_model::{Check, Expr, Model, Property};
+use cverify_petri::{Net, Vocabulary, read_pnml, read_properties};
+
+use super::{Fragment, InputError, Language, LoadError};
+use crate::source::read_text;
+
+pub struct NetFile {
+    name: String,
+    vocabulary: RefCell<Vocabulary>,
+}
+
+fn read_with<T>(path: &Path, read: impl FnOnce(&str) -> Result<T, TextError>) -> Result<T, InputError> {
+    let text = read_text(path).map_err(|cause| InputError::unreadable(path, &cause))?;
+    read(&text).map_err(|error| InputError::in_text(&path.to_string_lossy(), &text, error.offset, error.message))
+}
+
+/// The net, and the properties of the contest's files.
+pub fn read(path: &Path, property_sets: &[impl AsRef<Path>]) -> Result<(NetFile, Vec<Property>), InputError> {
+    let net: Net = read_with(path, read_pnml)?;
+    let mut properties = Vec::new();
+    for set in property_sets {
+        properties.extend(read_with(set.as_ref(), |text| read_properties(text, &net))?);
+    }
+    Ok((NetFile { name: path.to_string_lossy().into(), vocabulary: Vocabulary::new(net).into() }, properties))
+}
+
+impl Language for NetFile {
+    fn accepts(&self, atom: &str) -> bool {
+        self.vocabulary.borrow_mut().condition(atom).is_ok()
+    }
+
+    fn default_checks(&self) -> Vec<Check> {
+        vec![Check::Deadlock]
+    }
+
+    fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<(Model, Vec<Expr>), LoadError> {
+        let mut vocabulary = self.vocabulary.into_inner();
+        let read = |atom: &Fragment| vocabulary.condition(atom.text).map_err(|it| atom.error(it.offset, it.message));
+        let conditions = atoms.iter().map(read).collect::<Result<_, _>>()?;
+        Ok((vocabulary.into_model(&self.name), conditions))
+    }
+}

@@ -1,0 +1,184 @@
+//! Decides all properties of a net together. In each round every method gets a counted share of work on every open
+//! property, three times that of the round before, so an easy property never waits for a hard one and runs repeat.
+
+use std::time::{Duration, Instant};
+
+use cverify_checker::explicit;
+use cverify_checker::symbolic::{Halt, StateSpace};
+use cverify_model::interpreter::{Claim, replay};
+use cverify_model::{
+    Budget, Check, Expr, Goal, Kind, Ltl, Model, Outcome, Property, Query, Specification, System, Verdict,
+};
+use cverify_petri::Net;
+
+use super::methods::{Method, shared_space};
+use super::{Boundedness, FIRST_ROUND, rounds};
+use crate::verify::{Decision, Engine, InternalError, Options};
+
+/// A verdict stands without a run. The other methods look for one until the rounds have this much work.
+const WORK_FOR_A_RUN: u64 = 10 * FIRST_ROUND;
+
+struct Question<'a> {
+    property: &'a Property,
+    query: Query,
+    /// The property is `EF p`, and the query `AG !p`.
+    is_negated: bool,
+    /// Those that more work could help.
+    methods: Vec<Method>,
+    answer: Option<(Method, Outcome)>,
+    /// Why the latest method gave up for good.
+    obstacle: Option<String>,
+    time: Duration,
+}
+
+struct Portfolio<'a> {
+    model: &'a Model,
+    search: explicit::Options,
+    /// With places as narrow as their known bounds allow.
+    net: Net,
+    boundedness: Boundedness,
+    space: StateSpace<'a>,
+    /// `None` while more work could build the shared state space.
+    exploration: Option<Result<(), String>>,
+}
+
+pub fn decide(model: &Model, net: &Net, options: &Options, budget: &Budget) -> Result<Vec<Decision>, InternalError> {
+    let system = System { fairness: model.fairness.clone(), ..net.to_system() };
+    let (space, boundedness) = (shared_space(&system), Boundedness::default());
+    let search = explicit::Options { reductions: options.reductions };
+    let mut portfolio = Portfolio { model, search, net: net.clone(), boundedness, space, exploration: None };
+    let mut questions: Vec<_> =
+        model.properties.iter().map(|property| Question::new(property, options.engine)).collect();
+    for work in rounds(budget) {
+        let mut open: Vec<_> = questions.iter_mut().filter(|question| question.is_open(work)).collect();
+        if open.is_empty() {
+            break;
+        }
+        let sharing = open.iter().filter(|question| question.methods.contains(&Method::Shared)).count();
+        portfolio.prepare(net, work, sharing as u64, budget);
+        open.iter_mut().try_for_each(|question| portfolio.advance(question, work, budget))?;
+    }
+    questions.into_iter().map(|question| portfolio.conclude(question, budget)).collect()
+}
+
+impl<'a> Question<'a> {
+    fn new(property: &'a Property, engine: Engine) -> Question<'a> {
+        // A net never ends: a dead marking is a deadlock.
+        let plain = &mut |atom: Expr| atom.substitute(|it| (it.kind() == Kind::Terminated).then(|| Expr::bool(false)));
+        let never = |bad| Query::Safety(Goal::State(bad));
+        let mut is_negated = false;
+        let query = match &property.specification {
+            Specification::Check(Check::Deadlock) => Query::Safety(Goal::Deadlock),
+            Specification::Check(Check::Termination) => Query::Ltl(endless()),
+            Specification::Check(_) => never(Expr::bool(false)),
+            Specification::Ltl(formula) => match formula.as_invariant() {
+                Some(good) => never(!plain(good)),
+                None => Query::Ltl(formula.map_atoms(plain)),
+            },
+            Specification::Ctl(formula) => {
+                is_negated = formula.as_reachability().is_some();
+                let bad = formula.as_reachability().or(formula.as_invariant().map(|good| !good));
+                bad.map(&mut *plain).map_or_else(|| Query::Ctl(formula.map_atoms(plain)), never)
+            }
+        };
+        let methods = Method::all_for(&query, engine);
+        Question { property, query, is_negated, methods, answer: None, obstacle: None, time: Duration::ZERO }
+    }
+
+    fn is_open(&self, work: u64) -> bool {
+        let lacks_run = |(_, outcome): &(Method, Outcome)| {
+            outcome.verdict == Verdict::Violated && outcome.run.is_none() && !matches!(self.query, Query::Ctl(_))
+        };
+        !self.methods.is_empty()
+            && self.answer.as_ref().is_none_or(|answer| lacks_run(answer) && work <= WORK_FOR_A_RUN)
+    }
+}
+
+/// The formula that every fair run refutes.
+fn endless() -> Ltl {
+    Ltl::Atom(Expr::bool(false)).eventually()
+}
+
+impl Portfolio<'_> {
+    /// A round's work on what the questions share.
+    fn prepare(&mut self, whole: &Net, work: u64, sharing: u64, budget: &Budget) {
+        if self.exploration.is_none() && sharing > 0 {
+            self.exploration = match self.space.explore(&budget.with_work(work.saturating_mul(4 + 2 * sharing))) {
+                Err(Halt::Budget(_)) => None,
+                finished => Some(finished.map_err(|halt| halt.to_string())),
+            };
+        }
+        if self.exploration == Some(Ok(())) {
+            self.net = self.space.bounds(budget).map_or(whole.clone(), |bounds| whole.narrowed(&bounds));
+        } else if self.boundedness.coverage.pump.is_none()
+            && self.boundedness.examine(whole, &budget.with_work(work)).is_ok()
+        {
+            self.net = self.boundedness.bounds().map_or(whole.clone(), |bounds| whole.narrowed(bounds));
+            if let Some(pump) = &self.boundedness.coverage.pump {
+                let place = &whole.places[pump.place].name;
+                self.exploration = Some(Err(format!("the net is unbounded: `{place}` can hold any number of tokens")));
+            }
+        }
+    }
+
+    fn advance(&mut self, question: &mut Question, work: u64, budget: &Budget) -> Result<(), InternalError> {
+        let started = Instant::now();
+        for method in question.methods.clone() {
+            if !question.is_open(work) || budget.check().is_err() {
+                break;
+            }
+            let share = budget.with_work(if method == Method::Shared { work.saturating_mul(4) } else { work });
+            let outcome = match (method, &self.exploration) {
+                (Method::Shared, None) | (Method::Reduced, Some(Ok(()))) => continue,
+                (Method::Shared, Some(Err(obstacle))) => Outcome::unknown(obstacle),
+                (Method::Shared, _) => self.space.check(&question.query, &share),
+                _ => method.run(&self.net, &self.model.fairness, &question.query, &self.search, &share),
+            };
+            if outcome.is_decided() || share.check().is_ok() {
+                question.methods.retain(|&other| other != method);
+            }
+            match (&outcome.verdict, &question.answer) {
+                (Verdict::Unknown(why), _) if share.check().is_ok() => _ = question.obstacle.get_or_insert(why.clone()),
+                (Verdict::Unknown(_), _) => {}
+                (verdict, Some((earlier, known))) if known.verdict != *verdict => {
+                    let (name, before) = (&question.property.name, &known.verdict);
+                    return Err(InternalError(format!(
+                        "on `{name}`, {earlier:?} says {before:?} and {method:?} {verdict:?}"
+                    )));
+                }
+                _ => question.answer = Some((method, outcome)),
+            }
+        }
+        question.time += started.elapsed();
+        Ok(())
+    }
+
+    fn conclude(&self, question: Question, budget: &Budget) -> Result<Decision, InternalError> {
+        let (property, query) = (question.property, &question.query);
+        let (engine, outcome) = question.answer.map_or_else(
+            || {
+                let stop = budget.check().err().map(|stop| stop.to_string());
+                let reasons: Vec<String> = stop.into_iter().chain(question.obstacle).collect();
+                ("auto", Outcome::unknown(reasons.join("; ")))
+            },
+            |(method, outcome)| (method.name(), outcome),
+        );
+        let claim = match query {
+            Query::Safety(Goal::State(bad)) => Claim::Reaches(*bad),
+            Query::Safety(_) => Claim::Violates(Check::Deadlock),
+            Query::Ltl(formula) => Claim::Refutes(formula),
+            Query::Ctl(_) => Claim::IsRun,
+        };
+        let trace = outcome.run.map(|run| replay(self.model, &run.to_witness(), claim)).transpose();
+        let trace =
+            trace.map_err(|why| InternalError(format!("the run of {engine} for `{}` fails: {why}", property.name)))?;
+        let (verdict, reason) = match (outcome.verdict, question.is_negated) {
+            (Verdict::Unknown(why), _) => (Verdict::Unknown(why.clone()), Some(why)),
+            (Verdict::Holds, true) => (Verdict::Violated, Some("no reachable marking satisfies the condition".into())),
+            (Verdict::Violated, true) => (Verdict::Holds, outcome.explanation),
+            (verdict, false) => (verdict, outcome.explanation.or(trace.as_ref().and_then(|it| it.finding.clone()))),
+        };
+        let (statistics, time) = (outcome.statistics, question.time);
+        Ok(Decision { engine, reason, trace, statistics, time, ..Decision::new(property.name.clone(), verdict) })
+    }
+}
