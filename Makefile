@@ -1,7 +1,7 @@
 PREFIX ?= /usr/local
 BINARY ?= target/release/cverify
 # The Z3 that the binary loads, under the name by which it asks for it.
-Z3 = $(shell ldd $(BINARY) | sed -n 's/.*libz3[^ ]* => \(.*\) (0x.*/\1/p')
+Z3 = $(shell ldd $(BINARY) | sed -n '/libz3/{s/.* => //;s/ [^ ]*$$//;p}')
 RELEASE = cverify-$(word 2,$(shell $(BINARY) --version))-$(shell uname -m)-linux
 
 .PHONY: build test lint demo bench install uninstall dist
