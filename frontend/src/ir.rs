@@ -141,6 +141,13 @@ impl Object {
             _ => &[],
         }
     }
+
+    pub fn initial_values_mut(&mut self) -> &mut [(u64, Expr)] {
+        match &mut self.storage {
+            Storage::Static(Initial::Values(values)) | Storage::ThreadLocal(Initial::Values(values)) => values,
+            _ => &mut [],
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -16,7 +16,7 @@ pub use error::{Error, Place};
 pub use lower::BRANCH_LABEL;
 use lower::Lowering;
 pub use native::{INTRINSICS, NativeProgram, Undefined, bind_to_this_thread};
-pub use options::{DataModel, Options, PreprocessorFlag, ThreadCount};
+pub use options::{Contracts, DataModel, Options, PreprocessorFlag, ThreadCount};
 pub use syntax::quoted;
 use syntax::{Files, Library, Unit};
 
@@ -60,7 +60,7 @@ impl Program {
 
     /// `atoms` are C expressions without side effects, over globals, enumerators and `function::local`.
     pub fn translate(&self, atoms: &[String]) -> Result<Translation, Error> {
-        self.lower(atoms, |program| translate::translate(program, self.options.checks_memory))
+        self.lower(atoms, |program| translate::translate(program, &self.options))
     }
 
     /// The IR, with `atoms` as its [`ir::Program::atoms`], handed to `next` on a stack that is deep enough for it.

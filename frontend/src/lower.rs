@@ -114,6 +114,7 @@ impl<'a> Lowering<'a> {
     /// Lowers all that the entry and the atoms refer to.
     pub fn finish(mut self, atoms: &'a [Unit]) -> std::result::Result<ir::Program, Error> {
         let entry = self.entry().map_err(|problem| self.locate(problem))?;
+        self.contracts().map_err(|problem| self.locate(problem))?;
         self.drain().map_err(|problem| self.locate(problem))?;
         let lowered =
             atoms.iter().enumerate().map(|(index, atom)| self.atom(atom).map_err(|problem| problem.in_atom(index)));

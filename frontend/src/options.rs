@@ -32,6 +32,7 @@ pub struct Options {
     pub checks_memory: bool,
     /// Whether each way out of a condition or `switch` gets a label that starts with [`crate::BRANCH_LABEL`].
     pub branch_labels: bool,
+    pub contracts: Contracts,
     /// When to stop the preprocessor, if it is still running.
     #[serde(skip)]
     pub deadline: Option<Instant>,
@@ -52,6 +53,7 @@ impl Default for Options {
             interrupts: Vec::new(),
             overflow_faults: true,
             checks_memory: true,
+            contracts: Contracts::Ignored,
             branch_labels: false,
             deadline: None,
         }
@@ -95,4 +97,14 @@ impl DataModel {
             DataModel::Ilp32 => 32,
         }
     }
+}
+
+/// What becomes of the contracts in comments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Contracts {
+    Ignored,
+    /// Bodies run, and breaking a contract violates `assert`.
+    Checked,
+    /// Likewise, but a caller goes on from the contract wherever that can describe the body.
+    Summarised,
 }

@@ -1,5 +1,6 @@
 //! From files to syntax trees: preprocessing, lexing, the token rewrite and lang-c.
 
+pub mod contracts;
 mod embedded;
 mod lexer;
 pub mod literal;
@@ -18,14 +19,14 @@ use lang_c::ast::TranslationUnit;
 use lang_c::driver::{Config, SyntaxError, parse_preprocessed};
 
 pub use embedded::Library;
-use lexer::{Kind, Token};
+use lexer::{Kind, Lexed, Token};
 pub use print::quoted;
 pub use rewrite::marker;
 use rewrite::{Origin, Rewritten};
 
 use crate::error::{Error, Problem};
 use crate::ir::Span;
-use crate::options::Options;
+use crate::options::{Contracts, Options};
 
 /// The largest file, before and after preprocessing.
 const MAX_BYTES: u64 = 64 << 20;
@@ -77,8 +78,15 @@ pub struct Unit {
 
 impl Unit {
     pub fn read(path: &Path, options: &Options, files: &mut Files) -> Result<Unit, Error> {
-        with_tokens(path, options, files, |tokens, _| Unit::parse(tokens))?
-            .map_err(|problem| problem.in_files(&files.names()))
+        with_tokens(path, options, files, |text, lexed, files| {
+            let (source, spans) = match options.contracts {
+                Contracts::Ignored => Default::default(),
+                _ => contracts::generate(path, text, &lexed, options, files)?,
+            };
+            let mut tokens = lexed.tokens;
+            tokens.extend(contracts::tokens(&source, &spans));
+            Unit::parse(&tokens).map_err(|problem| problem.in_files(&files.names()))
+        })
     }
 
     /// Parses an expression as the only statement of a function. `function::local` becomes a [`marker::LOCAL`] call.
@@ -161,23 +169,23 @@ pub fn spelling(name: &str) -> Cow<'_, str> {
 
 /// The file as the parser sees it, in a form that a compiler takes.
 pub fn preprocessed(path: &Path, options: &Options, files: &mut Files) -> Result<Vec<u8>, Error> {
-    with_tokens(path, options, files, print::text)
+    with_tokens(path, options, files, |_, lexed, files| Ok(print::text(&lexed.tokens, files)))
 }
 
 fn with_tokens<T>(
     path: &Path,
     options: &Options,
     files: &mut Files,
-    work: fn(&[Token], &Files) -> T,
+    work: impl FnOnce(&[u8], Lexed, &mut Files) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let file = files.intern(path.display().to_string());
     let text = read_limited(path)?;
     let plain = lexer::lex(&text, file, None);
     if !preprocess::is_needed(path, &plain, options) {
-        return Ok(work(&plain.tokens, files));
+        return work(&text, plain, files);
     }
     let output = preprocess::run(path, &text, &plain.line_directives, options, files)?;
-    Ok(work(&lexer::lex(&output, file, Some(files)).tokens, files))
+    work(&output, lexer::lex(&output, file, Some(files)), files)
 }
 
 fn read_limited(path: &Path) -> Result<Vec<u8>, Error> {

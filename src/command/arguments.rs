@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueEnum, ValueHint};
-use cverify::load::{self, DataModel, Input, Loaded, PreprocessorFlag, ProgramOptions, Statement, ThreadCount};
+use cverify::load::{
+    self, Contracts, DataModel, Input, Loaded, PreprocessorFlag, ProgramOptions, Statement, ThreadCount,
+};
 use cverify::{Budget, Check};
 
 /// The most threads that one `--thread` starts.
@@ -58,6 +60,9 @@ struct ProgramArguments {
     /// Refuse a reachable function that has no body, instead of assuming what it does
     #[arg(long)]
     strict: bool,
+    /// Check each function against the contract in its comment, and use the contract at its calls
+    #[arg(long)]
+    modular: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -102,6 +107,7 @@ impl InputArguments {
             data_model: if arguments.data_model == Widths::Ilp32 { DataModel::Ilp32 } else { DataModel::Lp64 },
             malloc_may_fail: arguments.malloc == Malloc::MayFail,
             strict: arguments.strict,
+            contracts: if arguments.modular { Contracts::Checked } else { Contracts::Ignored },
             linux: arguments.environment == Some(Environment::Linux),
             entry: arguments.entry,
             threads: arguments.threads,
@@ -126,11 +132,11 @@ impl InputArguments {
     }
 
     /// A smaller model, which is of no use for a built-in check that was not asked for.
-    pub fn load_for_its_properties(&self, budget: &Budget) -> Result<Loaded> {
+    pub fn input_for_its_properties(&self, budget: &Budget) -> Result<Input> {
         let mut input = self.input(budget)?;
         input.program.overflow_faults = false;
         input.program.checks_memory = false;
-        Ok(load::load(&input)?)
+        Ok(input)
     }
 
     /// The properties that the command line names.

@@ -6,10 +6,11 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use cverify::load::{InputError, Loaded};
+use cverify::load::{self, Contracts, InputError, Loaded};
 use cverify::report::{self, PropertyResult, Report, TextStyle};
 use cverify::verify::{self, Engine, Reductions};
 use cverify::{Model, Verdict};
+use cverify_model::Specification;
 
 use super::arguments::InputArguments;
 use super::format::{Format, FormatArguments};
@@ -137,9 +138,18 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let (input, options, slot) = (arguments.input.clone(), arguments.options(), Arc::clone(&loaded));
     let finished = arguments.limits.supervise(&budget, move |budget| {
         budget.report("reading the input");
-        let ready = input.load_for_its_properties(budget)?;
+        let mut input = input.input_for_its_properties(budget)?;
+        let ready = load::load(&input)?;
+        let model = &slot.get_or_init(|| ready).model;
         budget.report("");
-        Ok(verify::verify(&slot.get_or_init(|| ready).model, &options, budget)?)
+        if input.program.contracts == Contracts::Ignored {
+            return Ok(verify::verify(model, &options, budget)?);
+        }
+        if model.properties.iter().any(|property| !matches!(property.specification, Specification::Check(_))) {
+            return Err(InputError::new("--modular takes built-in checks only, and no temporal formula").into());
+        }
+        input.program.contracts = Contracts::Summarised;
+        Ok(verify::verify_modular(model, &load::load(&input)?.model, &options, budget)?)
     });
     let nothing = Model::default();
     let model = loaded.get().map_or(&nothing, |loaded| &loaded.model);

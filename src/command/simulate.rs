@@ -69,7 +69,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 }
 
 fn simulate(arguments: &Arguments, budget: &Budget) -> Result<Simulation> {
-    let model = arguments.input.load_for_its_properties(budget)?.model;
+    let model = cverify::load::load(&arguments.input.input_for_its_properties(budget)?)?.model;
     let walk = match &arguments.along {
         Some(path) => follow(&model, path)?,
         None => random_walk(&model, arguments.seed, arguments.steps, budget),

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use cverify_model::{Check, Expr, Model};
 
-pub use cverify_frontend::{DataModel, Options as ProgramOptions, PreprocessorFlag, ThreadCount};
+pub use cverify_frontend::{Contracts, DataModel, Options as ProgramOptions, PreprocessorFlag, ThreadCount};
 pub use error::{InputError, LoadError, Place};
 pub use requirements::Statement;
 use requirements::{Fragment, Requirements, Written};

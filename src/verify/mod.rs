@@ -4,6 +4,7 @@ mod deepen;
 mod engines;
 mod finding;
 mod job;
+mod modular;
 mod obligation;
 mod portfolio;
 mod property;
@@ -16,6 +17,7 @@ use std::time::{Duration, Instant};
 pub use cverify_checker::explicit::Reductions;
 use cverify_model::{Budget, DeadEnds, Model, Round, Span, Trace, Verdict};
 
+pub use modular::verify_modular;
 use portfolio::Effort;
 use property::Attempt;
 

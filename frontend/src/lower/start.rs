@@ -6,6 +6,7 @@ use super::symbols::{Definition, SymbolId};
 use super::types::{Integer, Type};
 use super::{Lowering, Result, fold};
 use crate::ir::{BinaryOp, Block, Expr, FunctionId, Instruction, Span, Terminator};
+use crate::syntax::contracts::{ALONE, AT_CALL};
 
 /// The most command-line arguments, as on Linux with its usual stack limit.
 const MAX_ARGUMENTS: u128 = 1 << 18;
@@ -61,6 +62,21 @@ impl Lowering<'_> {
         self.startup.entry = entry;
         self.within(Body::outside_functions(0, 0, Mode::Run), |this| entry.map(|entry| this.function_of(entry)));
         Ok(entry)
+    }
+
+    /// Asks for the functions that were written for contracts, which no code refers to yet.
+    pub(super) fn contracts(&mut self) -> Result<()> {
+        let is_generated = |index: &usize| [AT_CALL, ALONE].iter().any(|it| self.symbols[*index].name.starts_with(it));
+        let mut wanted: Vec<_> = (0..self.symbols.len()).filter(is_generated).map(SymbolId).collect();
+        if !wanted.is_empty() {
+            for name in ["__cverify_watch_write", "__cverify_watch_birth"] {
+                let hook = self.implicit_function(name);
+                wanted.push(self.resolve(hook)?);
+            }
+        }
+        let body = Body::outside_functions(0, 0, Mode::Run);
+        self.within(body, |this| wanted.into_iter().for_each(|symbol| _ = this.function_of(symbol)));
+        Ok(())
     }
 
     /// Builds the function that the first thread runs, and completes the program.

@@ -34,7 +34,16 @@ impl Token<'_> {
     }
 }
 
+/// A comment that starts with `@`.
+pub struct Annotation {
+    pub span: Span,
+    pub inside: std::ops::Range<usize>,
+    /// The index of the token that follows it.
+    pub before: usize,
+}
+
 pub struct Lexed<'a> {
+    pub annotations: Vec<Annotation>,
     pub tokens: Vec<Token<'a>>,
     /// The text has a directive or a line splice that only a preprocessor can resolve.
     pub needs_preprocessor: bool,
@@ -45,7 +54,8 @@ pub struct Lexed<'a> {
 /// Lexes `text`, which starts at line 1 of `file`. Line markers are obeyed if `markers` is given, and else ignored.
 pub fn lex<'a>(text: &'a [u8], file: u32, markers: Option<&mut Files>) -> Lexed<'a> {
     let start = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
-    let lexed = Lexed { tokens: Vec::new(), needs_preprocessor: false, line_directives: Vec::new() };
+    let lexed =
+        Lexed { annotations: Vec::new(), tokens: Vec::new(), needs_preprocessor: false, line_directives: Vec::new() };
     let mut lexer =
         Lexer { text, at: start, file, line: 1, line_start: start, pack: 0, saved_packs: Vec::new(), markers, lexed };
     lexer.run();
@@ -92,8 +102,10 @@ impl<'a> Lexer<'a, '_> {
                     first_on_line = true;
                 }
                 (b' ' | b'\t' | 0x0b | 0x0c | 0x1a, _) => self.at += 1,
-                (b'/', b'/') => self.skip_line(),
-                (b'/', b'*') if self.text[self.at + 2..].windows(2).any(|pair| pair == b"*/") => self.block_comment(),
+                (b'/', b'/') => self.comment(Self::skip_line, 0),
+                (b'/', b'*') if self.text[self.at + 2..].windows(2).any(|pair| pair == b"*/") => {
+                    self.comment(Self::block_comment, 2)
+                }
                 (b'#', _) | (b'%', b':') if first_on_line => self.directive(),
                 _ => {
                     first_on_line = false;
@@ -118,6 +130,17 @@ impl<'a> Lexer<'a, '_> {
             self.at += 1;
         }
         self.lexed.needs_preprocessor |= self.text[..self.at].trim_ascii_end().ends_with(b"\\");
+    }
+
+    /// `closer` is the length of what ends it.
+    fn comment(&mut self, skip: fn(&mut Self), closer: usize) {
+        let (start, is_annotation) = (self.at, self.peek(2) == b'@');
+        let span = Span { file: self.file, line: self.line, column: (start - self.line_start + 1) as u32 };
+        skip(self);
+        if is_annotation {
+            let (inside, before) = (start + 3..self.at - closer, self.lexed.tokens.len());
+            self.lexed.annotations.push(Annotation { span, inside, before });
+        }
     }
 
     fn block_comment(&mut self) {

@@ -15,7 +15,7 @@ use super::embedded::Headers;
 use super::lexer::{Kind, Lexed};
 use super::{Files, MAX_BYTES, SHIPPED, too_large};
 use crate::error::{Error, Place};
-use crate::options::{DataModel, Options, PreprocessorFlag};
+use crate::options::{Contracts, DataModel, Options, PreprocessorFlag};
 
 /// How long the preprocessor may take when the caller sets no deadline.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -115,6 +115,10 @@ fn command(input: &Input, headers: Option<&Headers>, options: &Options) -> Comma
             PreprocessorFlag::Undefine(name) => ("-U", OsString::from(format!(" {name}"))),
         };
         command.arg(option).arg(value);
+    }
+    if options.contracts != Contracts::Ignored {
+        // Contracts stand in comments, and may use macros.
+        command.args(["-C", "-dD"]);
     }
     command.args(["-x", "c"]).arg(&input.path);
     command

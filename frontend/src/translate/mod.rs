@@ -8,6 +8,7 @@ mod access;
 mod address;
 mod calls;
 mod cells;
+mod contracts;
 mod control;
 mod escape;
 mod initial;
@@ -45,8 +46,8 @@ use self::layout::Layout;
 use self::points_to::PointsTo;
 use self::structure::{Structure, Threads};
 use self::translator::{Output, Translator};
-use crate::Translation;
 use crate::ir::{FunctionId, Instruction, ObjectId, Program, Shape, Span};
+use crate::{Options, Translation};
 
 /// What the analyses found.
 struct Facts<'a> {
@@ -69,7 +70,9 @@ impl Facts<'_> {
     }
 }
 
-pub fn translate(mut program: Program, checks_memory: bool) -> Translation {
+pub fn translate(mut program: Program, options: &Options) -> Translation {
+    let checks_memory = options.checks_memory;
+    contracts::apply(&mut program, options.contracts);
     let marks = all_marks(&program);
     let library_statics = inline::expand(&mut program);
     simplify::simplify(&mut program);

@@ -8,8 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{operators, walk};
 use crate::ir::{
-    BinaryOp, Block, Expr, Function, Initial, Instruction, Object, ObjectId, Program, Scalar, Storage, TempId,
-    Terminator,
+    BinaryOp, Block, Expr, Function, Instruction, Object, ObjectId, Program, Scalar, Storage, TempId, Terminator,
 };
 
 pub fn simplify(program: &mut Program) {
@@ -21,13 +20,11 @@ pub fn simplify(program: &mut Program) {
             }
         }
     }
-    for object in &mut program.objects {
-        if let Storage::Static(Initial::Values(values)) | Storage::ThreadLocal(Initial::Values(values)) =
-            &mut object.storage
-        {
-            values.iter_mut().for_each(|(_, value)| walk::rewrite(value, &mut fold));
-        }
-    }
+    program
+        .objects
+        .iter_mut()
+        .flat_map(Object::initial_values_mut)
+        .for_each(|(_, value)| walk::rewrite(value, &mut fold));
     program.atoms.iter_mut().for_each(|atom| walk::rewrite(atom, &mut fold));
     let spawns = |function| walk::instructions(function).any(|it| matches!(it, Instruction::Spawn { .. }));
     let threaded = program.functions.iter().any(spawns);

@@ -1,0 +1,51 @@
+//! Assume-guarantee checking: proofs come from the model in which contracts replace bodies, violations from the other.
+
+use cverify_model::{Budget, Check, Model, Specification, Verdict};
+
+use super::{Decision, InternalError, Options, share, verify};
+
+/// `exact` runs every body and checks its contract on the way. `summarised` has the same properties.
+pub fn verify_modular(
+    exact: &Model,
+    summarised: &Model,
+    options: &Options,
+    budget: &Budget,
+) -> Result<Vec<Decision>, InternalError> {
+    // A summary always returns, so it says nothing of termination.
+    let is_safety = |index: &usize| matches!(exact.properties[*index].specification, Specification::Check(check) if check != Check::Termination);
+    let only = |model: &Model, chosen: &[usize]| Model {
+        properties: chosen.iter().map(|&index| model.properties[index].clone()).collect(),
+        ..model.clone()
+    };
+    let mut decisions: Vec<Option<Decision>> = vec![None; exact.properties.len()];
+    let safety: Vec<_> = (0..decisions.len()).filter(is_safety).collect();
+    for (&index, decision) in safety.iter().zip(verify(&only(summarised, &safety), options, &share(budget, 2))?) {
+        decisions[index] = Some(decision);
+    }
+    let is_open = |index: &usize| decisions[*index].as_ref().is_none_or(|decision| decision.verdict != Verdict::Holds);
+    let open: Vec<_> = (0..decisions.len()).filter(is_open).collect();
+    for (&index, real) in open.iter().zip(verify(&only(exact, &open), options, budget)?) {
+        let suspicion =
+            decisions[index].take().filter(|it| it.verdict == Verdict::Violated && real.verdict != Verdict::Violated);
+        decisions[index] = Some(match suspicion {
+            Some(suspicion) => blame_contracts(summarised, suspicion, real),
+            None => real,
+        });
+    }
+    Ok(decisions.into_iter().flatten().collect())
+}
+
+fn blame_contracts(model: &Model, suspicion: Decision, real: Decision) -> Decision {
+    let place = suspicion
+        .trace
+        .as_ref()
+        .and_then(|trace| trace.steps.last())
+        .map(|step| format!(" at {}", model.place(step.span)));
+    let bodies = if real.verdict == Verdict::Holds { "do not" } else { "were not seen to" };
+    let reason = format!(
+        "a contract is too weak: the contracts allow a failure{} ({}), which the bodies {bodies}",
+        place.unwrap_or_default(),
+        suspicion.reason.unwrap_or_default(),
+    );
+    Decision { verdict: Verdict::Unknown(reason.clone()), reason: Some(reason), invariants: Vec::new(), ..real }
+}
