@@ -4,8 +4,11 @@ use cverify::load::{Input, Statement, load};
 use cverify::{Budget, Check, Model};
 use cverify_checker::paths::{Answer, Target, prove_shapes, search_model};
 
-const EXAMPLES: [&str; 3] =
-    [include_str!("../c-examples/heap/queue.c"), include_str!("../c-examples/heap/tree.c"), include_str!("../c-examples/heap/ring.c")];
+const EXAMPLES: [&str; 3] = [
+    include_str!("../c-examples/heap/queue.c"),
+    include_str!("../c-examples/heap/tree.c"),
+    include_str!("../c-examples/heap/ring.c"),
+];
 const TARGETS: [Target; 3] = [Target::Fault(Check::Assert), Target::Fault(Check::Memory), Target::Leak];
 const CONFUSIONS: [[&str; 2]; 9] = [
     ["next", "prev"],
@@ -21,7 +24,8 @@ const CONFUSIONS: [[&str; 2]; 9] = [
 
 fn model(source: &str) -> Option<Model> {
     let folder = tempfile::tempdir().unwrap();
-    let mut input = Input { statements: [Check::Assert, Check::Memory].map(Statement::Check).into(), ..Input::default() };
+    let mut input =
+        Input { statements: [Check::Assert, Check::Memory].map(Statement::Check).into(), ..Input::default() };
     input.program.files = vec![folder.path().join("heap.c")];
     std::fs::write(&input.program.files[0], source).unwrap();
     Some(load(&input).ok()?.model)
@@ -34,7 +38,9 @@ fn with_mistake(source: &str, rng: &mut fastrand::Rng) -> String {
         let line = &mut lines[rng.usize(..source.lines().count())];
         let mut words = CONFUSIONS[rng.usize(..CONFUSIONS.len())];
         rng.shuffle(&mut words);
-        if let Some((at, word)) = rng.choice(line.match_indices(words[0]).collect::<Vec<_>>()).filter(|_| line.starts_with("    ")) {
+        if let Some((at, word)) =
+            rng.choice(line.match_indices(words[0]).collect::<Vec<_>>()).filter(|_| line.starts_with("    "))
+        {
             let changed = format!("{}{}{}", &line[..at], words[1], &line[at + word.len()..]);
             *line = if rng.u8(..4) == 0 && line.ends_with(';') { String::new() } else { changed };
             return lines.join("\n");
@@ -50,8 +56,10 @@ fn no_program_with_a_counterexample_is_proved() {
         let source = with_mistake(EXAMPLES[round % EXAMPLES.len()], &mut rng);
         let Some(model) = model(&source) else { continue };
         for target in TARGETS {
-            let is_proved = matches!(prove_shapes(&model, target, &Budget::default().with_work(100_000)), Answer::Absent);
-            let is_refuted = matches!(search_model(&model, target, &Budget::default().with_work(20_000)).0, Answer::Found(_));
+            let is_proved =
+                matches!(prove_shapes(&model, target, &Budget::default().with_work(100_000)), Answer::Absent);
+            let is_refuted =
+                matches!(search_model(&model, target, &Budget::default().with_work(20_000)).0, Answer::Found(_));
             assert!(!(is_proved && is_refuted), "{target:?} in\n{source}");
             (proved, refuted) = (proved + u32::from(is_proved), refuted + u32::from(is_refuted));
         }

@@ -1,82 +1,68 @@
-//! The engines, and which of them suit a job.
+//! The engines, each as a function from a job to a finding.
 
 use cverify_checker::paths::{self, Answer, Target};
 use cverify_checker::{bounded, explicit, lockset, symbolic};
 use cverify_model::flatten::{Flat, Question};
 use cverify_model::{Budget, Outcome, Query, Verdict};
 
-use super::Engine;
-use super::deepen::{Checker, deepen};
+use super::deepen::deepen;
 use super::finding::Finding;
 use super::job::Job;
 
-/// One way to decide a job.
 #[derive(Clone, Copy)]
 pub struct Strategy {
     /// As reports name the engine.
     pub name: &'static str,
-    method: Method,
-    /// The work that it gets before all engines start, if it decides small programs quickly.
-    pub opening: Option<u64>,
+    pub suits: fn(&Job) -> bool,
+    /// An engine for flat systems leaves the bounds on recursion and threads to [`deepen`].
+    pub run: fn(&Job, &Budget) -> Finding,
 }
 
-#[derive(Clone, Copy)]
-enum Method {
-    /// Works on flat systems, and leaves the bounds on recursion and threads to [`deepen`].
-    Flat(Checker),
-    /// Answers for the whole model by itself.
-    Whole(fn(&Job, &Budget) -> Finding),
-}
+pub const EXPLICIT: Strategy =
+    Strategy { name: "explicit", suits: |_| true, run: |job, budget| deepen(job, by_states, budget) };
 
-impl Strategy {
-    pub fn run(&self, job: &Job, budget: &Budget) -> Finding {
-        match self.method {
-            Method::Flat(check) => deepen(job, check, budget),
-            Method::Whole(decide) => decide(job, budget),
-        }
-    }
-}
+pub const SIMULATION: Strategy =
+    Strategy { name: "simulation", suits: Job::is_safety, run: |job, budget| deepen(job, by_chance, budget) };
 
-pub const SYMBOLIC: Strategy = Strategy { name: "symbolic", method: Method::Flat(by_diagrams), opening: None };
-const BOUNDED: Strategy = Strategy { name: "bmc", method: Method::Flat(by_unrolling), opening: None };
-const CEGAR: Strategy = Strategy { name: "cegar", method: Method::Flat(by_refinement), opening: None };
-const EXPLICIT: Strategy = Strategy { name: "explicit", method: Method::Flat(by_states), opening: Some(100_000) };
-const SIMULATION: Strategy = Strategy { name: "simulation", method: Method::Flat(by_chance), opening: Some(10_000) };
-const SUMMARIES: Strategy = Strategy { method: Method::Whole(by_summaries), ..CEGAR };
-const PATHS: Strategy = Strategy { name: "paths", method: Method::Flat(by_paths), opening: Some(30_000) };
-const RECURSIVE_PATHS: Strategy = Strategy { method: Method::Whole(by_paths_of_the_model), ..PATHS };
-const LOCK_SETS: Strategy = Strategy { name: "lockset", method: Method::Whole(by_lock_sets), opening: Some(20_000) };
-const RANKED_CALLS: Strategy = Strategy { method: Method::Whole(by_ranking_calls), ..CEGAR };
+pub const SYMBOLIC: Strategy =
+    Strategy { name: "symbolic", suits: |_| true, run: |job, budget| deepen(job, by_diagrams, budget) };
 
-/// In the order in which they take turns.
-pub fn strategies(job: &Job) -> Vec<Strategy> {
-    let ranked_calls = (job.asks_for_termination() && job.model.is_recursive()).then_some(RANKED_CALLS);
-    match job.options.engine {
-        Engine::Auto => (job.question == Question::Race)
-            .then_some(LOCK_SETS)
-            .into_iter()
-            .chain(searches_for(job))
-            .chain(ranked_calls)
-            .chain(summaries_for(job))
-            .chain([CEGAR, BOUNDED, SYMBOLIC])
-            .collect(),
-        Engine::Paths => vec![paths_for(job).unwrap_or(PATHS)],
-        Engine::Bmc => vec![BOUNDED],
-        Engine::Symbolic => vec![SYMBOLIC],
-        Engine::Cegar => ranked_calls.into_iter().chain(summaries_for(job)).chain([CEGAR]).collect(),
-        Engine::Explicit => vec![EXPLICIT],
-    }
-}
+pub const BOUNDED: Strategy =
+    Strategy { name: "bmc", suits: |_| true, run: |job, budget| deepen(job, by_unrolling, budget) };
 
-/// The engines that follow single runs. Threads suit explicit states best, and inputs suit symbolic paths.
-fn searches_for(job: &Job) -> Vec<Strategy> {
-    let (paths, simulation) = (paths_for(job), job.is_safety().then_some(SIMULATION));
-    let order = match job.model.is_concurrent() || paths.is_none() {
-        true => [Some(EXPLICIT), simulation, paths],
-        false => [paths, Some(Strategy { opening: Some(15_000), ..EXPLICIT }), simulation],
-    };
-    order.into_iter().flatten().collect()
-}
+pub const CEGAR: Strategy =
+    Strategy { name: "cegar", suits: |_| true, run: |job, budget| deepen(job, by_refinement, budget) };
+
+pub const SUMMARIES: Strategy = Strategy {
+    name: "cegar",
+    suits: |job| job.model.is_recursive() && matches!(path_target(job), Some(Target::Fault(_) | Target::Reach(_))),
+    run: |job, budget| proof(cverify_refine::by_summaries(&job.model, &job.question, budget)),
+};
+
+pub const RANKED_CALLS: Strategy = Strategy {
+    name: "cegar",
+    suits: |job| job.asks_for_termination() && job.model.is_recursive(),
+    run: |job, budget| proof(cverify_refine::liveness::prove_termination(&job.model, budget)),
+};
+
+pub const LOCK_SETS: Strategy = Strategy {
+    name: "lockset",
+    suits: |job| job.question == Question::Race,
+    run: |job, budget| {
+        lockset::prove_race_freedom(&job.model, budget).map_or_else(Finding::unknown, |()| Finding::new(Verdict::Holds))
+    },
+};
+
+pub const PATHS: Strategy =
+    Strategy { name: "paths", suits: |job| job.is_safety() || path_target(job).is_some(), run: by_paths };
+
+pub const SHAPES: Strategy = Strategy {
+    name: "shapes",
+    suits: |job| job.is_safety() && path_target(job).is_some(),
+    run: |job, budget| {
+        judged(job, paths::prove_shapes(&job.model, path_target(job).expect("it suits the job"), budget))
+    },
+};
 
 fn by_states(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
     explicit::check(&flat.system, &flat.query, &explicit::Options { reductions: job.options.reductions }, budget)
@@ -107,34 +93,19 @@ fn by_refinement(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
     cverify_refine::check(&flat.system, &flat.query, &options, budget)
 }
 
-fn by_lock_sets(job: &Job, budget: &Budget) -> Finding {
-    lockset::prove_race_freedom(&job.model, budget).map_or_else(Finding::unknown, |()| Finding::new(Verdict::Holds))
-}
-
-fn by_ranking_calls(job: &Job, budget: &Budget) -> Finding {
-    let Outcome { verdict, rounds, statistics, .. } = cverify_refine::liveness::prove_termination(&job.model, budget);
+/// The outcome of an engine that works on the model itself and finds no runs.
+fn proof(Outcome { verdict, rounds, statistics, .. }: Outcome) -> Finding {
     Finding { rounds, statistics, ..Finding::new(verdict) }
 }
 
-fn summaries_for(job: &Job) -> Option<Strategy> {
-    (job.model.is_recursive() && matches!(path_target(job), Some(Target::Fault(_) | Target::Reach(_))))
-        .then_some(SUMMARIES)
-}
-
-fn by_summaries(job: &Job, budget: &Budget) -> Finding {
-    let outcome = cverify_refine::by_summaries(&job.model, &job.question, budget);
-    Finding { rounds: outcome.rounds, ..Finding::new(outcome.verdict) }
-}
-
-fn by_paths(_: &Job, flat: &Flat, budget: &Budget) -> Outcome {
-    paths::check(&flat.system, &flat.query, budget)
-}
-
-fn paths_for(job: &Job) -> Option<Strategy> {
-    match path_target(job) {
-        Some(Target::EndlessRun) => Some(RECURSIVE_PATHS),
-        Some(_) if job.model.is_recursive() => Some(RECURSIVE_PATHS),
-        _ => job.is_safety().then_some(PATHS),
+/// Flattening slices and merges, so it comes first unless it would have to unfold recursion.
+fn by_paths(job: &Job, budget: &Budget) -> Finding {
+    match path_target(job).filter(|_| !job.is_safety() || job.model.is_recursive()) {
+        Some(target) => {
+            let (answer, paths) = paths::search_model(&job.model, target, budget);
+            Finding { statistics: vec![("paths", paths)], ..judged(job, answer) }
+        }
+        None => deepen(job, |_, flat, budget| paths::check(&flat.system, &flat.query, budget), budget),
     }
 }
 
@@ -149,12 +120,10 @@ fn path_target(job: &Job) -> Option<Target> {
     (!job.model.is_concurrent() && job.ignored_sites.is_empty()).then_some(target)
 }
 
-fn by_paths_of_the_model(job: &Job, budget: &Budget) -> Finding {
-    let (answer, paths) = paths::search_model(&job.model, path_target(job).expect("chosen for its target"), budget);
-    let finding = match answer {
+fn judged(job: &Job, answer: Answer) -> Finding {
+    match answer {
         Answer::Absent => Finding::new(Verdict::Holds),
         Answer::Found(witness) => job.judge_witness(&witness),
         Answer::Unknown(why) => Finding::unknown(why),
-    };
-    Finding { statistics: vec![("paths", paths)], ..finding }
+    }
 }

@@ -6,6 +6,7 @@ mod finding;
 mod job;
 mod modular;
 mod obligation;
+mod plan;
 mod portfolio;
 mod property;
 mod shorten;

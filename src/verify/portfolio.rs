@@ -12,9 +12,9 @@ use std::time::Duration;
 use cverify_model::{Budget, Stop, Verdict};
 
 use super::InternalError;
-use super::engines::{Strategy, strategies};
 use super::finding::Finding;
 use super::job::Job;
+use super::plan::{Entry, plan};
 
 /// Expressions and formulas are walked recursively. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -33,7 +33,7 @@ pub enum Effort {
 
 #[derive(Clone, Copy)]
 struct Turn {
-    strategy: Strategy,
+    entry: Entry,
     work: Option<u64>,
 }
 
@@ -52,16 +52,12 @@ pub fn solve(job: Job, budget: &Budget) -> Result<Finding, InternalError> {
 }
 
 pub fn run(job: &Arc<Job>, effort: Effort, budget: &Budget) -> Result<Finding, InternalError> {
-    let all = strategies(job);
+    let all = plan(job);
     let workers = if effort == Effort::Opening { 1 } else { job.options.jobs.unwrap_or(usize::MAX).max(1) };
     let shares_workers = workers < all.len();
     let mut turns: VecDeque<Turn> = match effort {
-        Effort::Opening => {
-            all.iter().filter_map(|&strategy| Some(Turn { strategy, work: Some(strategy.opening?) })).collect()
-        }
-        Effort::Full => {
-            all.iter().map(|&strategy| Turn { strategy, work: shares_workers.then_some(FIRST_TURN) }).collect()
-        }
+        Effort::Opening => all.iter().filter_map(|&entry| Some(Turn { entry, work: Some(entry.opening?) })).collect(),
+        Effort::Full => all.iter().map(|&entry| Turn { entry, work: shares_workers.then_some(FIRST_TURN) }).collect(),
     };
     let (race, (sender, reports)) = (budget.child(), channel());
     let (mut running, mut failures) = (0, Vec::new());
@@ -91,10 +87,14 @@ pub fn run(job: &Arc<Job>, effort: Effort, budget: &Budget) -> Result<Finding, I
 }
 
 fn start(job: &Arc<Job>, turn: Turn, race: &Budget, sender: Sender<Report>) -> Result<(), InternalError> {
-    let (job, name) = (job.clone(), turn.strategy.name);
+    let (job, name) = (job.clone(), turn.entry.strategy.name);
     let budget = turn.work.map_or_else(|| race.child(), |work| race.with_work(work));
     let work = move || {
-        let finding = catch_unwind(AssertUnwindSafe(|| turn.strategy.run(&job, &budget)));
+        if cfg!(target_os = "linux") && turn.work.is_none() {
+            // SAFETY: the call has no preconditions. On Linux it changes the calling thread alone.
+            unsafe { libc::nice(turn.entry.share as i32) };
+        }
+        let finding = catch_unwind(AssertUnwindSafe(|| (turn.entry.strategy.run)(&job, &budget)));
         let finding = finding.unwrap_or_else(|_| Finding::faulty(format!("the {name} engine panicked")));
         // Nobody listens once another engine has won.
         _ = sender.send(Report { turn, finding: Finding { engine: name, ..finding }, stop: budget.check().err() });
@@ -125,14 +125,14 @@ fn agreed(mut winner: Finding, others: impl IntoIterator<Item = Report>) -> Resu
     Ok(winner)
 }
 
-/// One unknown finding that says why the run stopped and why each engine that gave up did so.
+/// One unknown finding that says why the run stopped, or else why each engine gave up.
 fn given_up(mut reports: Vec<Report>, stop: Option<Stop>, progress: &str) -> Finding {
     reports.sort_by_key(|report| report.finding.engine);
     let mut reasons: Vec<String> = Vec::new();
     reasons.extend(stop.map(|why| if progress.is_empty() { why.to_string() } else { format!("{why} ({progress})") }));
     let is_alone = reports.len() == 1;
     let mut result = Finding::unknown("");
-    for Report { finding, stop, .. } in reports {
+    for Report { finding, .. } in reports {
         if let (Verdict::Unknown(why), None) = (&finding.verdict, stop)
             && !reasons.iter().any(|known| known.ends_with(why))
         {
@@ -142,18 +142,24 @@ fn given_up(mut reports: Vec<Report>, stop: Option<Stop>, progress: &str) -> Fin
         result.rounds = if finding.rounds.is_empty() { result.rounds } else { finding.rounds };
         result.warnings.extend(finding.warnings);
     }
-    let reason = if reasons.is_empty() { "no engine could decide it".into() } else { reasons.join("; ") };
+    let reason = if reasons.is_empty() {
+        "no engine that was asked for takes this kind of property".into()
+    } else {
+        reasons.join("; ")
+    };
     Finding { verdict: Verdict::Unknown(reason), ..result }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::verify::engines::BOUNDED;
+    use crate::verify::plan::Share;
 
     #[test]
     fn engines_that_disagree_are_an_internal_error_with_both_answers() {
         let finding = |engine, verdict| Finding { engine, ..Finding::new(verdict) };
-        let turn = Turn { strategy: super::super::engines::SYMBOLIC, work: None };
+        let turn = Turn { entry: Entry { strategy: BOUNDED, opening: None, share: Share::Large }, work: None };
         let other = Report { turn, finding: finding("bmc", Verdict::Violated), stop: None };
         let error = agreed(finding("cegar", Verdict::Holds), [other]).unwrap_err();
         assert_eq!(error.to_string(), "the engines disagree: cegar says holds, bmc says violated");

@@ -1,0 +1,56 @@
+//! Which engines get a job, in which order, and with how much of the processor.
+
+use super::Engine;
+use super::engines::{self as engine, Strategy};
+use super::job::Job;
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub strategy: Strategy,
+    /// The work that it gets before all engines start, if it decides small programs quickly.
+    pub opening: Option<u64>,
+    pub share: Share,
+}
+
+/// Of the processor, while more engines run than there are cores. The value is the thread's niceness.
+#[derive(Clone, Copy)]
+pub enum Share {
+    Large = 0,
+    Medium = 3,
+    Small = 8,
+}
+
+pub fn plan(job: &Job) -> Vec<Entry> {
+    use Share::{Large, Medium, Small};
+    let alone = |strategies: &[Strategy]| strategies.iter().map(|&strategy| (strategy, 0, Large)).collect();
+    let rows: Vec<(Strategy, u64, Share)> = match job.options.engine {
+        Engine::Cegar => alone(&[engine::RANKED_CALLS, engine::SUMMARIES, engine::CEGAR]),
+        Engine::Bmc => alone(&[engine::BOUNDED]),
+        Engine::Symbolic => alone(&[engine::SYMBOLIC]),
+        Engine::Explicit => alone(&[engine::EXPLICIT]),
+        Engine::Paths => alone(&[engine::PATHS, engine::SHAPES]),
+        // Threads suit explicit states best, and inputs suit symbolic paths.
+        Engine::Auto if job.model.is_concurrent() => vec![
+            (engine::LOCK_SETS, 20_000, Large),
+            (engine::EXPLICIT, 100_000, Large),
+            (engine::SIMULATION, 10_000, Large),
+            (engine::CEGAR, 0, Medium),
+            (engine::BOUNDED, 0, Medium),
+            (engine::PATHS, 0, Small),
+            (engine::SYMBOLIC, 0, Small),
+        ],
+        Engine::Auto => vec![
+            (engine::PATHS, 25_000, Medium),
+            (engine::EXPLICIT, 15_000, Medium),
+            (engine::SIMULATION, 5_000, Medium),
+            (engine::SHAPES, 0, Large),
+            (engine::RANKED_CALLS, 0, Large),
+            (engine::SUMMARIES, 0, Large),
+            (engine::CEGAR, 0, Large),
+            (engine::BOUNDED, 0, Medium),
+            (engine::SYMBOLIC, 0, if job.is_safety() { Small } else { Medium }),
+        ],
+    };
+    let entry = |(strategy, opening, share)| Entry { strategy, opening: (opening > 0).then_some(opening), share };
+    rows.into_iter().filter(|(strategy, ..)| (strategy.suits)(job)).map(entry).collect()
+}
