@@ -68,6 +68,18 @@ fn every_kind_of_input_is_forced() {
 }
 
 #[test]
+fn what_scanf_reads_is_forced() {
+    let program = r#"#include <stdio.h>
+        int main(void) {
+          long first; char sign; short second;
+          const char *format = "%hd";
+          if (scanf("%ld %c", &first, &sign) == 2 && scanf(format, &second) == 1)
+            if (first == 1L << 40 && sign == '-' && second == -7) reach_error();
+        }"#;
+    Project::new(program).refute_and_replay("a.c --check assert", 1, "thread 0 fails at a.c:6");
+}
+
+#[test]
 fn a_changed_source_is_reported_and_still_run() {
     let project = Project::new(INPUTS);
     std::fs::create_dir(project.0.path().join("saved")).unwrap();

@@ -1,4 +1,5 @@
-/* The scanf family: any number of the conversions succeed, each with any value. */
+/* The scanf family: any number of the conversions succeed, each with any value.
+   src/lower/scan.rs makes the same choices for simple formats, and replay relies on that. */
 void __cverify_scan_word(char *, size_t);
 
 struct conversion { _Bool stored; size_t width, size; char letter; };
@@ -27,10 +28,14 @@ static struct conversion conversion_at(const char *format, size_t *at) {
 static void store(struct conversion conversion, void *to) {
   switch (conversion.letter) {
   case 'd': case 'i': case 'u': case 'o': case 'x': case 'X':
-    __cverify_havoc(to, conversion.size);
+    if (conversion.size == 1) *(char *)to = __VERIFIER_nondet_char();
+    else if (conversion.size == 2) *(short *)to = __VERIFIER_nondet_short();
+    else if (conversion.size == 4) *(int *)to = __VERIFIER_nondet_int();
+    else *(long long *)to = __VERIFIER_nondet_longlong();
     break;
   case 'c':
-    __cverify_havoc(to, conversion.width ? conversion.width : 1);
+    if (conversion.width) __cverify_havoc(to, conversion.width);
+    else *(char *)to = __VERIFIER_nondet_char();
     break;
   case 's': case '[':
     __cverify_scan_word(to, conversion.width);

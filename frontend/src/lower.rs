@@ -27,6 +27,7 @@ mod literals;
 mod locals;
 mod operators;
 mod records;
+mod scan;
 mod scope;
 mod shapes;
 mod start;
@@ -72,6 +73,8 @@ pub struct Lowering<'a> {
     pending: VecDeque<SymbolId>,
     /// The hooks that are called and that no linked file defines so far.
     waiting_hooks: Vec<SymbolId>,
+    /// The IR only shows what a native build needs, and that runs the library's models as they are written.
+    is_for_compiler: bool,
     undefined: BTreeMap<String, Undefined>,
     startup: start::Startup,
     /// What `function::name` may mean in a property.
@@ -95,6 +98,7 @@ impl<'a> Lowering<'a> {
             externals: FxHashMap::default(),
             pending: VecDeque::new(),
             waiting_hooks: Vec::new(),
+            is_for_compiler: false,
             undefined: BTreeMap::new(),
             startup: start::Startup::default(),
             named_locals: atoms::NamedLocals::default(),
@@ -135,6 +139,7 @@ impl<'a> Lowering<'a> {
 
     /// Lowers the program to find out what it needs.
     pub fn native(mut self) -> std::result::Result<NativeProgram, Error> {
+        self.is_for_compiler = true;
         self.entry().and_then(|entry| self.start(entry)).map_err(|problem| self.locate(problem))?;
         let units =
             self.options.files.iter().map(|path| crate::syntax::preprocessed(path, self.options, &mut self.files));
