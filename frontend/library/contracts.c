@@ -3,12 +3,12 @@
 static __thread const char *watched;
 static __thread _Bool watching, written;
 
-static _Bool covers(const char *start, size_t bytes) { return start <= watched & watched < start + bytes; }
+static _Bool covers(const char *start, size_t bytes) { return (start <= watched) & (watched < start + bytes); }
 
 _Bool __cverify_watch_begin(void) {
   const char *any;
   _Bool chosen;
-  _Bool begins = !watching & chosen == 1;
+  _Bool begins = !watching & (chosen == 1);
   watched = begins ? any : watched;
   watching |= begins;
   written &= !begins;
