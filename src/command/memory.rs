@@ -1,14 +1,16 @@
 //! How much memory the process has and may have.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::{GlobalAlloc, Layout};
 use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use mimalloc::MiMalloc;
+
 static IS_EXHAUSTED: AtomicBool = AtomicBool::new(false);
 
-/// The system's allocator, except that a refusal holds its thread up instead of aborting the process at once. That
-/// leaves the supervisor time to print what was decided.
+/// A fast allocator (the C library's costs a quarter of the front end's time), except that a refusal holds its thread
+/// up instead of aborting the process at once. That leaves the supervisor time to print what was decided.
 struct Patient;
 
 #[global_allocator]
@@ -23,26 +25,26 @@ fn granted(block: *mut u8) -> *mut u8 {
     block
 }
 
-// SAFETY: each method passes its arguments to `System` and returns the result unchanged.
+// SAFETY: each method passes its arguments to `MiMalloc` and returns the result unchanged.
 unsafe impl GlobalAlloc for Patient {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc(layout) })
+        granted(unsafe { MiMalloc.alloc(layout) })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc_zeroed(layout) })
+        granted(unsafe { MiMalloc.alloc_zeroed(layout) })
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        granted(unsafe { System.realloc(block, layout, size) })
+        granted(unsafe { MiMalloc.realloc(block, layout, size) })
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
+        unsafe { MiMalloc.dealloc(block, layout) }
     }
 }
 
