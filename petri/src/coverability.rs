@@ -107,11 +107,11 @@ impl Tree<'_> {
             if !self.covers(&marking, self.marking(ancestor)) {
                 continue;
             }
-            for place in 0..marking.len() {
-                if marking[place] == self.marking(ancestor)[place] {
+            for (place, tokens) in marking.iter_mut().enumerate() {
+                if *tokens == self.marking(ancestor)[place] {
                     continue;
                 }
-                marking[place] = OMEGA;
+                *tokens = OMEGA;
                 if self.pump.is_none() {
                     let (stem, mut run) = (self.path(ancestor), self.path(parent));
                     run.push(transition);

@@ -68,7 +68,7 @@ fn comments(mut rest: &str) -> impl Iterator<Item = &str> {
                 (comment, rest) = inside.split_once(close).unwrap_or((inside, ""));
                 return Some(comment);
             }
-            rest = if rest.starts_with('/') { &rest[1..] } else { after_literal(rest) };
+            rest = rest.strip_prefix('/').unwrap_or_else(|| after_literal(rest));
         }
     })
 }

@@ -21,8 +21,11 @@ fn source(program: &Program) -> String {
     program.lines.iter().map(|line| line.text.clone() + "\n").collect()
 }
 
-/// The true answer and the engines that found it, unless there are too many states; or what an engine did wrong.
-fn compare(program: &Program, engines: &[Engine]) -> Result<Option<(bool, Vec<Engine>)>, (Engine, String)> {
+/// The true answer, and the engines that found it.
+type Agreement = (bool, Vec<Engine>);
+
+/// `None` if there are too many states. An error says what an engine did wrong.
+fn compare(program: &Program, engines: &[Engine]) -> Result<Option<Agreement>, (Engine, String)> {
     let folder = tempfile::tempdir().unwrap();
     let mut input = Input { statements: program.statements.clone(), ..Input::default() };
     (input.program.files, input.weak_fairness) = (vec![folder.path().join("generated.c")], Some(program.weak_fairness));

@@ -43,12 +43,14 @@ pub enum Answer {
     Unknown(String),
 }
 
+/// A condition on the variables, given where each thread is.
+type BadState<'a> = &'a dyn Fn(&[LocationId]) -> Expr;
+
 /// The bad states, in the terms of the search.
 #[derive(Default)]
 struct Quarry<'a> {
     faults: Option<Check>,
-    /// A condition on the variables, given where each thread is.
-    state: Option<&'a dyn Fn(&[LocationId]) -> Expr>,
+    state: Option<BadState<'a>>,
     /// What `state` reads besides guards and accesses.
     observed: Vec<VarId>,
     leaks: bool,

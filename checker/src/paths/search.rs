@@ -139,7 +139,7 @@ impl Search<'_> {
                     return Ok(());
                 }
             }
-            if steps % 256 == 0 {
+            if steps.is_multiple_of(256) {
                 self.budget.spend(if steps == 0 { 4 } else { 64 })?;
             }
             let mut candidates = self.machine.candidates(&state);

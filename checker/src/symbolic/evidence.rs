@@ -87,7 +87,8 @@ impl<'a, S: Space> Walk<'a, S> {
     /// Takes one step into the target, which must be possible.
     fn step(&mut self, product: &Product<S>, target: &Region<S>, meeting: Option<&Condition<S>>) -> Fallible<()> {
         let arrivals = product.image(&self.position, Direction::Forward, meeting)?.and(target)?;
-        self.follow(product, &[self.position.clone()], &arrivals, meeting)
+        let departures = [self.position.clone()];
+        self.follow(product, &departures, &arrivals, meeting)
     }
 
     /// Takes a shortest path into the target, which must be possible.

@@ -264,7 +264,7 @@ fn watch(program: &mut Program, id: FunctionId) {
     let mut blocks = function.blocks.clone();
     for block in &mut blocks {
         for (instruction, span) in std::mem::take(&mut block.instructions) {
-            let is_users = |to: &Expr| !is_local(program, to) && !(function.library && walk::root(to).is_some());
+            let is_users = |to: &Expr| !(is_local(program, to) || (function.library && walk::root(to).is_some()));
             let write = written(&instruction, word)
                 .filter(|(to, _)| is_users(to))
                 .map(|(to, bytes)| call(on_write, [to.clone(), bytes]));

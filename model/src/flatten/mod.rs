@@ -136,10 +136,11 @@ impl Flat {
             }
             slice::remove_dead_assignments(self, budget)?;
             let size = self.size();
-            if size == before && !unroll::unroll_counted_loops(self, budget)? {
-                if std::mem::replace(&mut has_used_intervals, true) || !intervals::decide_comparisons(self, budget)? {
-                    break;
-                }
+            let is_settled = size == before && !unroll::unroll_counted_loops(self, budget)?;
+            if is_settled
+                && (std::mem::replace(&mut has_used_intervals, true) || !intervals::decide_comparisons(self, budget)?)
+            {
+                break;
             }
             before = size;
             constants::propagate(self, budget)?;

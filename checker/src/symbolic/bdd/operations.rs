@@ -83,7 +83,7 @@ impl Table {
 
     /// What is left of a conjunction of variables from `level` down.
     #[inline(always)]
-    fn from_level(&self, mut cube: Ref, level: u32) -> Ref {
+    fn below_level(&self, mut cube: Ref, level: u32) -> Ref {
         while self.level(cube) < level {
             cube = self.split(cube, self.level(cube))[1];
         }
@@ -95,7 +95,7 @@ impl Table {
         if level == BOTTOM {
             return Ok(function);
         }
-        let cube = self.from_level(cube, level);
+        let cube = self.below_level(cube, level);
         if cube == TRUE {
             return Ok(function);
         }
@@ -125,7 +125,7 @@ impl Table {
             return Ok(TRUE);
         }
         let level = self.level(states).min(self.level(relation)) & !1;
-        let written = self.from_level(written, level);
+        let written = self.below_level(written, level);
         if written == TRUE {
             return self.and(states, relation);
         }
@@ -164,7 +164,7 @@ impl Table {
             return Ok(TRUE);
         }
         let level = self.level(first).min(self.level(second)) & !1;
-        let written = self.from_level(written, level);
+        let written = self.below_level(written, level);
         if written == TRUE {
             return self.and(first, second);
         }

@@ -2,7 +2,7 @@
 
 use cverify_model::expr::mask;
 use cverify_model::{
-    BinaryOp, Edge, Goal, LocationId, Ltl, Node, NodeKind, Process, Scope, Sort, Stop, VarId, Variable,
+    BinaryOp, Edge, Expr, Goal, LocationId, Ltl, Node, NodeKind, Process, Scope, Sort, Stop, VarId, Variable,
 };
 
 use super::*;
