@@ -10,7 +10,7 @@
 use std::rc::Rc;
 
 use cverify_model::{Budget, Expr, Kind, Sort, Stop};
-use cverify_smt::{Answer, Solver};
+use cverify_smt::{Prover, Solved};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,7 @@ use crate::{Cube, Knowledge, cases};
 
 const FIRST_ROW_LIMIT: usize = 48;
 const LAST_ROW_LIMIT: usize = 4000;
-const FIRST_QUERY_LIMIT: u64 = 1_000_000;
+const FIRST_QUERY_LIMIT: u64 = 300_000;
 /// How many times more cubes a step may give than one group may.
 const PRODUCT_FACTOR: usize = 16;
 
@@ -31,7 +31,8 @@ struct Table {
 }
 
 pub struct Image {
-    solver: Solver,
+    prover: Prover,
+    query_limit: Option<u64>,
     budget: Budget,
     tables: FxHashMap<(Expr, Vec<Expr>), Rc<Table>>,
     constancy: FxHashMap<Expr, Expr>,
@@ -43,10 +44,9 @@ pub struct Image {
 
 impl Image {
     pub fn new(budget: &Budget) -> Image {
-        let mut solver = Solver::new(budget);
-        solver.limit_queries(Some(FIRST_QUERY_LIMIT));
         Image {
-            solver,
+            prover: Prover::new(budget),
+            query_limit: Some(FIRST_QUERY_LIMIT),
             budget: budget.clone(),
             tables: FxHashMap::default(),
             constancy: FxHashMap::default(),
@@ -62,7 +62,7 @@ impl Image {
             return false;
         }
         self.row_limit *= 10;
-        self.solver.limit_queries(None);
+        self.query_limit = None;
         self.tables.retain(|_, table| table.is_exact);
         true
     }
@@ -187,22 +187,29 @@ impl Image {
             self.budget.spend(20 * rows.len() as u64)?;
             return Ok(Ok(rows.into_iter().map(decode_row).collect()));
         }
-        self.scoped(condition, |image| {
-            let mut rows = Vec::new();
-            while rows.len() <= image.row_limit {
-                match image.check()? {
-                    Answer::Unsat => return Ok(Ok(rows)),
-                    Answer::Unknown => break,
-                    Answer::Sat if terms.is_empty() => return Ok(Ok(vec![Vec::new()])),
-                    Answer::Sat => {}
-                }
-                let row = image.values(terms);
-                let same = terms.iter().zip(&row).map(|(term, &bits)| term.equals(Expr::constant(bits, term.sort())));
-                image.solver.assert(!Expr::all(same));
-                rows.push(decode_row(row));
-            }
-            Ok(Err(rows))
-        })
+        if terms.is_empty() {
+            self.queries += 1;
+            return Ok(match self.prover.solve(condition, self.query_limit)? {
+                Solved::Sat(_) => Ok(vec![Vec::new()]),
+                Solved::Unsat => Ok(Vec::new()),
+                Solved::Unknown => Err(Vec::new()),
+            });
+        }
+        let mut session = self.prover.session(&[terms, &[condition]].concat(), self.query_limit);
+        session.assert(condition);
+        let mut rows = Vec::new();
+        while rows.len() <= self.row_limit {
+            self.queries += 1;
+            let row: Vec<u128> = match session.solve()? {
+                Solved::Sat(solution) => terms.iter().map(|&term| solution.scalar(term)).collect(),
+                Solved::Unsat => return Ok(Ok(rows)),
+                Solved::Unknown => break,
+            };
+            let same = terms.iter().zip(&row).map(|(term, &bits)| term.equals(Expr::constant(bits, term.sort())));
+            session.assert(!Expr::all(same));
+            rows.push(decode_row(row));
+        }
+        Ok(Err(rows))
     }
 
     /// The Cartesian abstraction: each term's value, where the condition allows it only one.
@@ -212,38 +219,21 @@ impl Image {
             return Ok(nothing);
         }
         let mut implied = agreement(samples);
-        self.scoped(condition, |image| {
-            while implied.iter().any(Option::is_some) {
-                image.solver.assert(!crate::condition_of(crate::facts_of(terms, &implied)));
-                let row = match image.check()? {
-                    Answer::Unsat => break,
-                    Answer::Unknown => return Ok(nothing),
-                    Answer::Sat => image.values(terms),
-                };
-                for (value, bits) in implied.iter_mut().zip(row) {
-                    *value = value.filter(|&value| u128::from(value) == bits);
-                }
+        let mut session = self.prover.session(&[terms, &[condition]].concat(), self.query_limit);
+        session.assert(condition);
+        while implied.iter().any(Option::is_some) {
+            self.queries += 1;
+            session.assert(!crate::condition_of(crate::facts_of(terms, &implied)));
+            let solution = match session.solve()? {
+                Solved::Sat(solution) => solution,
+                Solved::Unsat => break,
+                Solved::Unknown => return Ok(nothing),
+            };
+            for (value, &term) in implied.iter_mut().zip(terms) {
+                *value = value.filter(|&value| u128::from(value) == solution.scalar(term));
             }
-            Ok(implied)
-        })
-    }
-
-    fn scoped<T>(&mut self, condition: Expr, work: impl FnOnce(&mut Image) -> T) -> T {
-        self.solver.push();
-        self.solver.assert(condition);
-        let result = work(self);
-        self.solver.pop();
-        result
-    }
-
-    fn check(&mut self) -> Result<Answer, Stop> {
-        self.queries += 1;
-        self.solver.check(&[])
-    }
-
-    fn values(&self, terms: &[Expr]) -> Vec<u128> {
-        let solution = self.solver.solution();
-        terms.iter().map(|&term| solution.scalar(term)).collect()
+        }
+        Ok(implied)
     }
 }
 

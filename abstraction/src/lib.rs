@@ -8,6 +8,7 @@
 mod blocks;
 mod boolean;
 mod cases;
+mod crowd;
 mod cubes;
 mod explore;
 mod groups;
@@ -18,6 +19,7 @@ mod precision;
 
 pub use blocks::{Blocks, cut_points};
 pub use boolean::{BooleanProgram, boolean_program};
+pub use crowd::with_crowds;
 pub use cubes::{Cube, Cubes, condition_of, facts_of};
 pub use explore::{AbstractState, Background, Counterexample, Exploration, Finding, explore};
 pub use image::Image;

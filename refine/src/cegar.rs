@@ -10,7 +10,7 @@ use cverify_model::{Budget, Outcome, Round, Stop};
 use crate::boolean::boolean_text;
 use crate::conflict::ConflictFinder;
 use crate::learn::Learner;
-use crate::trace::{Tested, Tester, spans_of};
+use crate::trace::{Tested, Tester, path_of, spans_of};
 
 pub struct Refinement<'a, 'b> {
     blocks: &'a Blocks<'a>,
@@ -66,7 +66,8 @@ impl<'a, 'b> Refinement<'a, 'b> {
         let system = self.blocks.original();
         let trace = match self.tester.test(path)? {
             Tested::Real(run) => {
-                round.path = spans_of(system, run.steps.iter().map(|step| (step.process, step.edge)));
+                round.path =
+                    path_of(system, &run.steps.iter().map(|step| (step.process, step.edge)).collect::<Vec<_>>());
                 return Ok(Some(Outcome::violated(run)));
             }
             Tested::Spurious(trace) => trace,
@@ -75,7 +76,7 @@ impl<'a, 'b> Refinement<'a, 'b> {
         let lesson = self.learner.learn(&trace, exploration, &self.background, &mut self.finder)?;
         let printer = Printer::new(&system.variables);
         round.spurious = true;
-        round.path = spans_of(system, trace.steps.iter().copied());
+        round.path = path_of(system, &trace.steps);
         round.conflict = spans_of(system, lesson.conflict.iter().map(|&step| trace.steps[step]));
         round.new_predicates = lesson.predicates.iter().map(|&predicate| printer.expression(predicate)).collect();
         let progresses = lesson.changes_precision || self.image.sharpen();

@@ -10,10 +10,13 @@ use cverify_smt::{State, Symbols};
 use indexmap::IndexSet;
 
 use crate::conflict::{Conflict, ConflictFinder};
+use crate::saved::valued_variable;
 use crate::trace::Trace;
 
 /// A counter is tracked by value once this many rounds have made predicates of it.
 const ROUNDS_TO_TRACK: u32 = 2;
+/// After this many predicates, a round adds no more over counters.
+const MOST_TO_UNROLL: usize = 16;
 /// The boolean program that is shown has a variable for at most this many values of a tracked variable.
 const MOST_VALUES_SHOWN: usize = 8;
 
@@ -51,6 +54,14 @@ impl<'a> Learner<'a> {
             has_too_many_values: vec![false; system.variables.len()],
             rounds: vec![0; system.variables.len()],
             covered: IndexSet::new(),
+        }
+    }
+
+    /// Keeps a predicate everywhere, and tracks its variable if it says that one without arithmetic is a constant.
+    pub fn start_with(&mut self, predicate: Expr) {
+        self.precision.add(None, predicate);
+        if let Some(variable) = valued_variable(predicate).filter(|&variable| !self.counts[variable]) {
+            self.track(variable);
         }
     }
 
@@ -143,7 +154,7 @@ impl<'a> Learner<'a> {
         lesson: &mut Lesson,
     ) {
         let is_sequential = self.blocks.system.processes.len() == 1;
-        for (number, stop) in trace.stops.iter().enumerate() {
+        for (number, stop) in trace.stops.iter().enumerate().rev() {
             if conflict.start > 0 && stop.position <= conflict.start {
                 continue;
             }
@@ -162,7 +173,8 @@ impl<'a> Learner<'a> {
                     self.covered.extend((tracked > 0).then_some(predicate));
                     tracked > 0
                 } else {
-                    self.precision.add(place, predicate)
+                    let unrolls = lesson.predicates.len() >= MOST_TO_UNROLL && variables.iter().any(|&it| self.counts[it]);
+                    !unrolls && self.precision.add(place, predicate)
                 };
                 if is_new {
                     lesson.predicates.insert(predicate);

@@ -11,7 +11,9 @@ pub mod liveness;
 mod predicates;
 mod procedures;
 mod proof;
+mod prophecy;
 mod safety;
+mod saved;
 mod summaries;
 #[cfg(test)]
 mod tests;
@@ -22,6 +24,7 @@ use cverify_model::{Budget, Stop};
 pub use boolean::boolean_model;
 pub use proof::{Rejection, check_proof};
 pub use safety::{Options, check};
+pub use saved::SavedProof;
 pub use summaries::by_summaries;
 
 /// Gives a task a share of the budget. `None` if it needs more than that.

@@ -4,12 +4,15 @@
 
 use std::collections::BTreeSet;
 
+use cverify_abstraction::predicates_in;
 use cverify_model::{Edge, Expr, System, VarId};
 
 use crate::conflict::Conflict;
 use crate::eliminate::eliminate_inputs;
 
-/// Larger conditions are dropped: they cost more than they are likely to help.
+/// A larger condition is followed as its separate comparisons.
+const LARGEST_WHOLE: u32 = 100;
+/// Larger comparisons are dropped: they cost more than they are likely to help.
 const LARGEST_CONDITION: u32 = 600;
 
 impl Conflict {
@@ -78,7 +81,8 @@ impl Conflict {
 }
 
 fn tidy(conditions: Vec<Expr>) -> Vec<Expr> {
-    let mut conditions = eliminate_inputs(conditions);
+    let split = |it: Expr| if it.size() > LARGEST_WHOLE { predicates_in(it) } else { vec![it] };
+    let mut conditions: Vec<Expr> = eliminate_inputs(conditions).into_iter().flat_map(split).collect();
     let compares_arrays = |condition: &Expr| condition.kind().operands().all(|operand| operand.sort().is_array());
     conditions
         .retain(|it| !it.is_closed() && it.size() <= LARGEST_CONDITION && (it.size() == 1 || !compares_arrays(it)));

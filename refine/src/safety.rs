@@ -1,6 +1,8 @@
 //! Safety by refinement and by guessed invariants, in turns. Refinement alone unrolls a loop one round at a time, and
 //! guesses alone miss what takes many cases; what the guesses establish is known to every later round.
 
+use std::sync::Arc;
+
 use cverify_abstraction::{Background, Blocks};
 use cverify_model::text::Printer;
 use cverify_model::{Budget, Expr, Goal, Outcome, Query, Round, Stop, System};
@@ -12,12 +14,15 @@ use crate::induction::depth_of_proof;
 use crate::invariants::{Loops, Method};
 use crate::learn::Learner;
 use crate::proof::{Rejection, check_inductive, confirmed};
-use crate::within;
+use crate::prophecy::with_arbitrary_index;
+use crate::{SavedProof, within};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Whether each round keeps the text of its boolean program.
     pub keep_boolean_programs: bool,
+    /// Conditions to try first.
+    pub earlier_proof: Option<Arc<SavedProof>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -25,23 +30,29 @@ enum Turn {
     Refine { most_rounds: usize },
     Guess(Method),
     Induct,
+    Cells,
 }
 
 /// Each turn with its share of work.
-const PLAN: [(Turn, u64); 12] = [
-    (Turn::Refine { most_rounds: 4 }, 60_000),
-    (Turn::Guess(Method::Templates), 700_000),
-    (Turn::Induct, 100_000),
-    (Turn::Refine { most_rounds: usize::MAX }, 500_000),
-    (Turn::Guess(Method::Spacer { wraps: false }), 300_000),
-    (Turn::Guess(Method::Cases), 1_000_000),
-    (Turn::Guess(Method::Spacer { wraps: true }), 700_000),
-    (Turn::Refine { most_rounds: usize::MAX }, 4_000_000),
-    (Turn::Guess(Method::Templates), 5_000_000),
-    (Turn::Guess(Method::Tables), 2_000_000),
-    (Turn::Induct, 2_000_000),
+const PLAN: [(Turn, u64); 16] = [
+    (Turn::Refine { most_rounds: 3 }, 30_000),
+    (Turn::Guess(Method::Templates), 400_000),
+    (Turn::Induct, 30_000),
+    (Turn::Cells, 600_000),
+    (Turn::Guess(Method::Spacer { wraps: false }), 60_000),
+    (Turn::Guess(Method::Cases), 300_000),
+    (Turn::Refine { most_rounds: usize::MAX }, 400_000),
+    (Turn::Guess(Method::Spacer { wraps: true }), 400_000),
+    (Turn::Guess(Method::Tables), 500_000),
+    (Turn::Induct, 400_000),
+    (Turn::Refine { most_rounds: usize::MAX }, 3_000_000),
+    (Turn::Guess(Method::Templates), 4_000_000),
+    (Turn::Guess(Method::Cases), 4_000_000),
+    (Turn::Induct, 3_000_000),
+    (Turn::Cells, 6_000_000),
     (Turn::Guess(Method::Spacer { wraps: true }), 10_000_000),
 ];
+const WORK_FOR_HINTS: u64 = 1_000_000;
 
 /// Decides a safety query, starting from the predicates in its goal alone. Declines any other query.
 pub fn check(system: &System, query: &Query, options: &Options, budget: &Budget) -> Outcome {
@@ -75,6 +86,9 @@ impl<'a> Search<'a> {
     }
 
     fn run(&mut self, budget: &Budget) -> Result<Outcome, Stop> {
+        if let Some(outcome) = self.take_hints(budget)?.filter(Outcome::is_decided) {
+            return Ok(outcome);
+        }
         for (turn, work) in PLAN.into_iter().take(if self.loops.is_some() { PLAN.len() } else { 0 }) {
             let outcome = self.take(turn, work, budget);
             if let Some(outcome) = outcome?.filter(Outcome::is_decided) {
@@ -82,6 +96,22 @@ impl<'a> Search<'a> {
             }
         }
         Ok(self.refine(usize::MAX, budget, budget)?.expect("refinement ends with an outcome"))
+    }
+
+    /// Tries the conditions of an earlier proof as invariants, and makes predicates of those that are none.
+    fn take_hints(&mut self, budget: &Budget) -> Result<Option<Outcome>, Stop> {
+        let Some(earlier) = &self.options.earlier_proof else { return Ok(None) };
+        let mut conditions = earlier.conditions_for(self.blocks.original());
+        if let Some(loops) = &mut self.loops {
+            if within(budget, WORK_FOR_HINTS, |share| loops.problem.try_conditions(&conditions, share))? == Some(true) {
+                let proof = confirmed(self.blocks, loops.invariants(), budget)?;
+                self.record(self.blocks.original(), &proof, budget)?;
+                return Ok(Some(proof));
+            }
+            conditions.retain(|condition| !loops.problem.known.iter().skip(1).all(|known| known.contains(condition)));
+        }
+        conditions.into_iter().flat_map(Expr::atoms).for_each(|predicate| self.learner.start_with(predicate));
+        Ok(None)
     }
 
     /// The share limits the search, not the check of a proof that it finds.
@@ -97,6 +127,7 @@ impl<'a> Search<'a> {
                 let is_proved = within(budget, work, |share| loops.problem.strengthen(method, share))? == Some(true);
                 is_proved.then(|| confirmed(blocks, loops.invariants(), budget)).transpose()?
             }
+            Turn::Cells => return self.guess_cells(work, budget),
             Turn::Induct if blocks.goal != Goal::Error => None,
             Turn::Induct => {
                 let invariants = loops.invariants();
@@ -111,14 +142,29 @@ impl<'a> Search<'a> {
             }
         };
         if let Some(proof) = outcome.as_ref().filter(|outcome| outcome.is_decided()) {
-            self.record(proof, budget)?;
+            self.record(system, proof, budget)?;
         }
         Ok(outcome)
     }
 
+    fn guess_cells(&mut self, work: u64, budget: &Budget) -> Result<Option<Outcome>, Stop> {
+        let Some((system, index)) = with_arbitrary_index(self.blocks) else { return Ok(None) };
+        let blocks = Blocks::new(&system, Goal::Error, budget)?;
+        let Some(mut loops) = Loops::of(&blocks) else { return Ok(None) };
+        let mut guess = |method, share: &Budget| loops.problem.strengthen(method, share);
+        if within(budget, work, |share| Ok(guess(Method::Templates, share)? || guess(Method::Cells(index), share)?))?
+            != Some(true)
+        {
+            return Ok(None);
+        }
+        let proof = confirmed(&blocks, loops.invariants(), budget)?;
+        self.record(&system, &proof, budget)?;
+        // They are over a variable that the caller's system does not have.
+        Ok(Some(Outcome { invariants: Vec::new(), ..proof }))
+    }
+
     /// A proof by guessed invariants is the last round, with those as its predicates.
-    fn record(&mut self, proof: &Outcome, budget: &Budget) -> Result<(), Stop> {
-        let system = self.blocks.original();
+    fn record(&mut self, system: &System, proof: &Outcome, budget: &Budget) -> Result<(), Stop> {
         let conditions = proof.invariants.iter().filter(|it| it.control != system.initial_control());
         let predicates: IndexSet<Expr> =
             conditions.flat_map(|it| it.condition.conjuncts()).filter(|it| !it.is_closed()).collect();

@@ -116,6 +116,22 @@ pub fn value_of(leaf: Expr, variables: &[Value], inputs: &[Value]) -> Value {
     }
 }
 
+/// [`spans_of`], and then the statement that the last edge fails at.
+pub fn path_of(system: &System, edges: &[(ProcessId, EdgeId)]) -> Vec<Span> {
+    let mut spans = spans_of(system, edges.iter().copied());
+    if let Some(&(process, edge)) = edges.last() {
+        let (nodes, edge) = (&system.processes[process].nodes, system.edge(process, edge));
+        spans.extend(
+            [nodes[edge.to].span]
+                .into_iter()
+                .chain(edge.origin.is_empty().then_some(nodes[edge.from].span))
+                .find(|span| span.line > 0),
+        );
+    }
+    spans.dedup_by_key(|span| (span.file, span.line));
+    spans
+}
+
 /// The statements of the edges, without immediate repeats of a line.
 pub fn spans_of(system: &System, edges: impl Iterator<Item = (ProcessId, EdgeId)>) -> Vec<Span> {
     let mut spans: Vec<Span> = edges.flat_map(|(process, edge)| system.edge(process, edge).spans()).collect();

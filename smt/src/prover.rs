@@ -3,14 +3,14 @@
 //! it is believed.
 
 use cverify_model::expr::mask;
-use cverify_model::{BinaryOp, Budget, Expr, Kind, Sort, Stop, Value};
+use cverify_model::{BinaryOp, Budget, Expr, Kind, Stop, Value};
 use rustc_hash::FxHashMap;
 
 use crate::algebra::{Simplified, simplify};
-use crate::integers::{Integers, is_arithmetic, is_nonlinear};
-use crate::native::{NativeModel, NativeSolver};
+use crate::integers::{is_arithmetic, is_nonlinear};
 use crate::relax::Relaxation;
-use crate::{Answer, Solution, Solved, Solver, arrays, solve_once};
+use crate::session::{Session, is_plain};
+use crate::{Solution, Solved, Solver, arrays, solve_once};
 
 /// The work of the first attempt of each method; later ones get four times more each.
 const FIRST_WORK: u64 = 10_000;
@@ -28,6 +28,16 @@ pub struct Prover {
 impl Prover {
     pub fn new(budget: &Budget) -> Prover {
         Prover { integers: Solver::new(budget), bits: Solver::new(budget), budget: budget.clone() }
+    }
+
+    /// A session about these formulas, in which `work` limits each query.
+    pub fn session(&mut self, formulas: &[Expr], work: Option<u64>) -> Session<'_> {
+        if formulas.iter().any(|&formula| has_part(formula, |part| !is_plain(part))) {
+            self.bits.limit_queries(work);
+            return Session::over_bits(&mut self.bits);
+        }
+        self.integers.limit_queries(work);
+        Session::over_integers(&mut self.integers, formulas)
     }
 
     /// Whether the formula surely has no solution.
@@ -103,11 +113,9 @@ impl Prover {
             }
             let solved = if work <= FIRST_WORK && !has_products {
                 self.bits.limit_queries(Some(work));
-                self.bits.push();
-                self.bits.assert(formula);
-                let solved = self.bits.solve(&[]);
-                self.bits.pop();
-                solved?
+                let mut session = Session::over_bits(&mut self.bits);
+                session.assert(formula);
+                session.solve()?
             } else {
                 solve_once(formula, &self.budget, Some(work))?
             };
@@ -122,35 +130,11 @@ impl Prover {
     fn by_integers(&mut self, formula: Expr, keeps_products: bool, work: u64) -> Result<Solved, Stop> {
         let mut relaxation = Relaxation::new(keeps_products);
         let relaxed = relaxation.apply(formula).and(Expr::all(relaxation.lemmas));
-        let mut integers = Integers::new([relaxed], true);
-        let leaves = relaxed.leaves();
         self.integers.limit_queries(Some(work));
-        self.integers.push();
-        self.integers.native.assert(&integers.condition(relaxed));
-        leaves.iter().for_each(|&leaf| self.integers.native.assert(&integers.range(leaf)));
-        let solved = self.integers.check(&[]).map(|answer| match (answer, &self.integers.native) {
-            (Answer::Sat, native) => values(native, &mut integers, &leaves).map_or(Solved::Unknown, Solved::Sat),
-            (Answer::Unsat, _) => Solved::Unsat,
-            (Answer::Unknown, _) => Solved::Unknown,
-        });
-        self.integers.pop();
-        solved
+        let mut session = Session::over_integers(&mut self.integers, &[relaxed]);
+        session.assert(relaxed);
+        session.solve()
     }
-}
-
-fn values(solver: &NativeSolver, integers: &mut Integers, leaves: &[Expr]) -> Option<Solution> {
-    let model: NativeModel = solver.model()?;
-    let mut values = FxHashMap::default();
-    for &leaf in leaves {
-        let bits = if leaf.sort() == Sort::Bool {
-            model.scalar(&integers.condition(leaf))
-        } else {
-            let number = model.evaluate(&integers.number(leaf)).as_int()?;
-            number.as_i128().map(|number| number as u128).or(number.as_u128())? & mask(leaf.width())
-        };
-        values.insert(leaf, bits);
-    }
-    Some(Solution::of_leaves(move |leaf| Value::Scalar(values.get(&leaf).copied().unwrap_or(0))))
 }
 
 /// Whether it multiplies two values of which neither is a constant.

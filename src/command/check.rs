@@ -1,14 +1,14 @@
 //! The main job: decide the properties of a program and report.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use clap::ValueEnum;
 use cverify::load::{self, Contracts, InputError, Loaded};
 use cverify::report::{self, PropertyResult, Report, TextStyle};
-use cverify::verify::{self, Engine, Reductions};
+use cverify::verify::{self, Engine, Reductions, SavedProof};
 use cverify::{Model, Verdict};
 use cverify_model::Specification;
 
@@ -54,6 +54,12 @@ struct SearchArguments {
     /// The most engines to run at once
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Write the invariants of the safety proofs to this file
+    #[arg(long, value_name = "FILE")]
+    save_proof: Option<PathBuf>,
+    /// Start from the invariants that --save-proof wrote; they are checked again, never trusted
+    #[arg(long, value_name = "FILE")]
+    load_proof: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -127,6 +133,8 @@ impl Arguments {
             jobs: search.jobs.map(NonZeroUsize::get),
             all_sites: search.all_sites || self.output.format.lists_sites() || self.output.report.is_some(),
             keep_boolean_programs: self.output.report.is_some(),
+            keep_proofs: search.save_proof.is_some(),
+            earlier_proof: search.load_proof.as_deref().and_then(load_proof).map(Arc::new),
         }
     }
 }
@@ -176,6 +184,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         report.results = names.into_iter().map(|name| PropertyResult::unknown(name, &reason)).collect();
     }
     arguments.output.deliver(&report)?;
+    if let Some(path) = &arguments.search.save_proof {
+        save_proof(path, &decisions)?;
+    }
     if let Some(path) = &arguments.output.report {
         output::write_file(path, &report::html::render(model, &decisions))?;
     }
@@ -192,6 +203,28 @@ fn unsupported(construct: &str) -> InputError {
         Some(InputError::at_line(file, line.parse().ok()?, &construct[end + 2..]))
     });
     located.unwrap_or_else(|| InputError::new(construct))
+}
+
+/// A proof that cannot be used costs only the time that it would have saved.
+fn load_proof(path: &Path) -> Option<SavedProof> {
+    let read = std::fs::read(path).map_err(|error| error.to_string());
+    let proof = read.and_then(|bytes| {
+        SavedProof::from_text(&String::from_utf8_lossy(&bytes)).ok_or("it is damaged or of another version".into())
+    });
+    proof
+        .map_err(|why| output::diagnose("warning", &format!("the proof in {} is not used: {why}", path.display())))
+        .ok()
+}
+
+/// A run that proves nothing leaves an earlier file as it is.
+fn save_proof(path: &Path, decisions: &[verify::Decision]) -> Result<()> {
+    let mut proof = SavedProof::default();
+    decisions.iter().for_each(|decision| proof.merge(&decision.proof));
+    if proof.is_empty() {
+        output::diagnose("warning", &format!("{} is not written: no proof needed an invariant", path.display()));
+        return Ok(());
+    }
+    output::write_file(path, &proof.to_text())
 }
 
 impl OutputArguments {

@@ -1,9 +1,11 @@
 //! The engines, each as a function from a job to a finding.
 
+use std::sync::Arc;
+
 use cverify_checker::paths::{self, Answer, Target};
 use cverify_checker::{bounded, explicit, lockset, symbolic};
-use cverify_model::flatten::{Flat, Question};
-use cverify_model::{Budget, Outcome, Query, Verdict};
+use cverify_model::flatten::{self, Flat, Question};
+use cverify_model::{Budget, Cut, Outcome, Query, Verdict};
 
 use super::deepen::deepen;
 use super::finding::Finding;
@@ -37,6 +39,15 @@ pub const SUMMARIES: Strategy = Strategy {
     name: "cegar",
     suits: |job| job.model.is_recursive() && matches!(path_target(job), Some(Target::Fault(_) | Target::Reach(_))),
     run: |job, budget| proof(cverify_refine::by_summaries(&job.model, &job.question, budget)),
+};
+
+pub const CROWDS: Strategy = Strategy {
+    name: "cegar",
+    suits: |job| {
+        let is_counted = matches!(job.question, Question::Faults(_) | Question::Never(_) | Question::Race);
+        is_counted && job.model.is_concurrent() && job.options.contexts.is_none()
+    },
+    run: by_counting_threads,
 };
 
 pub const RANKED_CALLS: Strategy = Strategy {
@@ -89,8 +100,36 @@ fn by_refinement(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
     if !job.is_safety() {
         return cverify_refine::liveness::check(&flat.system, &flat.query, budget);
     }
-    let options = cverify_refine::Options { keep_boolean_programs: job.options.keep_boolean_programs };
+    let options = cverify_refine::Options {
+        keep_boolean_programs: job.options.keep_boolean_programs,
+        earlier_proof: job.options.earlier_proof.clone(),
+    };
     cverify_refine::check(&flat.system, &flat.query, &options, budget)
+}
+
+/// Proves a question for any number of threads. A violation of the abstraction shows nothing.
+fn by_counting_threads(job: &Job, budget: &Budget) -> Finding {
+    const WORK_FOR_STATES: u64 = 300_000;
+    let declined = || Finding::unknown("counting threads gave no proof");
+    let is_unbounded = |flat: Arc<Flat>| flat.cuts().iter().any(|(cut, _)| matches!(cut, Cut::Threads(_)));
+    let flat = match job.flat(&job.bounds(0), budget).map(is_unbounded) {
+        Ok(true) => job.flat(&flatten::Options { replicate: true, ..job.bounds(0) }, budget),
+        _ => return declined(),
+    };
+    let Ok((flat, Query::Safety(goal))) = flat.as_ref().map(|flat| (flat, &flat.query)) else { return declined() };
+    let Ok(Some(system)) = cverify_abstraction::with_crowds(flat, *goal, budget) else { return declined() };
+    let mut outcome = Outcome::unknown("");
+    if job.options.engine == super::Engine::Auto {
+        outcome =
+            explicit::check(&system, &flat.query, &explicit::Options::default(), &budget.with_work(WORK_FOR_STATES));
+    }
+    if !outcome.is_decided() {
+        outcome = cverify_refine::check(&system, &flat.query, &cverify_refine::Options::default(), budget);
+    }
+    match outcome.verdict {
+        Verdict::Holds => proof(outcome),
+        _ => declined(),
+    }
 }
 
 /// The outcome of an engine that works on the model itself and finds no runs.

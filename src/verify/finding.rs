@@ -1,6 +1,7 @@
 //! What an engine has established about the model itself, once its evidence has been judged.
 
 use cverify_model::{Round, Span, Stop, Trace, Verdict};
+use cverify_refine::SavedProof;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -14,6 +15,7 @@ pub struct Finding {
     pub is_from_every_start: bool,
     pub rounds: Vec<Round>,
     pub invariants: Vec<(Span, String)>,
+    pub proof: SavedProof,
     pub statistics: Vec<(&'static str, u64)>,
     /// Faults of engines that did not keep another one from deciding.
     pub warnings: Vec<String>,
@@ -38,6 +40,7 @@ impl Finding {
             is_from_every_start: false,
             rounds: Vec::new(),
             invariants: Vec::new(),
+            proof: SavedProof::default(),
             statistics: Vec::new(),
             warnings: Vec::new(),
         }

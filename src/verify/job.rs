@@ -98,6 +98,9 @@ impl Job {
             },
         };
         finding.is_from_every_start = flat.system.variables.iter().all(|variable| variable.initial.is_some());
+        if self.options.keep_proofs {
+            finding.proof = cverify_refine::SavedProof::of(&flat.system, &outcome.invariants);
+        }
         let printer = Printer::new(&flat.system.variables);
         for invariant in outcome.invariants.iter().filter(|invariant| !invariant.condition.is_true()) {
             // With threads, a condition holds at one combination of places, and at no single line.

@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 
 pub use cverify_checker::explicit::Reductions;
 use cverify_model::{Budget, DeadEnds, Model, Round, Span, Trace, Verdict};
+pub use cverify_refine::SavedProof;
 
 pub use modular::verify_modular;
 use portfolio::Effort;
@@ -49,6 +50,10 @@ pub struct Options {
     pub jobs: Option<usize>,
     /// Whether each round of refinement keeps its boolean program.
     pub keep_boolean_programs: bool,
+    /// Whether decisions keep their proofs, and an engine that gives proofs goes first.
+    pub keep_proofs: bool,
+    /// A proof from an earlier run, to take guesses from.
+    pub earlier_proof: Option<Arc<SavedProof>>,
     /// Whether a violated built-in check goes on to find every site that fails.
     pub all_sites: bool,
 }
@@ -70,6 +75,8 @@ pub struct Decision {
     pub rounds: Vec<Round>,
     /// For a proof, conditions in C's notation with the places where they hold.
     pub invariants: Vec<(Span, String)>,
+    /// With [`Options::keep_proofs`], what a later run can start from.
+    pub proof: SavedProof,
     /// Such as that the property holds vacuously.
     pub warnings: Vec<String>,
     pub statistics: Vec<(&'static str, u64)>,

@@ -23,8 +23,8 @@ pub enum Share {
 pub fn plan(job: &Job) -> Vec<Entry> {
     use Share::{Large, Medium, Small};
     let alone = |strategies: &[Strategy]| strategies.iter().map(|&strategy| (strategy, 0, Large)).collect();
-    let rows: Vec<(Strategy, u64, Share)> = match job.options.engine {
-        Engine::Cegar => alone(&[engine::RANKED_CALLS, engine::SUMMARIES, engine::CEGAR]),
+    let mut rows: Vec<(Strategy, u64, Share)> = match job.options.engine {
+        Engine::Cegar => alone(&[engine::RANKED_CALLS, engine::SUMMARIES, engine::CROWDS, engine::CEGAR]),
         Engine::Bmc => alone(&[engine::BOUNDED]),
         Engine::Symbolic => alone(&[engine::SYMBOLIC]),
         Engine::Explicit => alone(&[engine::EXPLICIT]),
@@ -34,6 +34,7 @@ pub fn plan(job: &Job) -> Vec<Entry> {
             (engine::LOCK_SETS, 20_000, Large),
             (engine::EXPLICIT, 100_000, Large),
             (engine::SIMULATION, 10_000, Large),
+            (engine::CROWDS, 0, Large),
             (engine::CEGAR, 0, Medium),
             (engine::BOUNDED, 0, Medium),
             (engine::PATHS, 0, Small),
@@ -51,6 +52,10 @@ pub fn plan(job: &Job) -> Vec<Entry> {
             (engine::SYMBOLIC, 0, if job.is_safety() { Small } else { Medium }),
         ],
     };
+    // Only refinement leaves a proof, or can use one.
+    if job.options.engine == Engine::Auto && job.is_safety() && (job.options.keep_proofs || job.options.earlier_proof.is_some()) {
+        rows.insert(0, (engine::CEGAR, 2_000_000, Small));
+    }
     let entry = |(strategy, opening, share)| Entry { strategy, opening: (opening > 0).then_some(opening), share };
     rows.into_iter().filter(|(strategy, ..)| (strategy.suits)(job)).map(entry).collect()
 }

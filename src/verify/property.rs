@@ -94,7 +94,9 @@ impl<'a> Attempt<'a> {
         } else {
             // The proof that took the most to find is the one to show.
             self.proofs.sort_by_key(|proof| (proof.rounds.len(), proof.invariants.len(), proof.statistics.len()));
-            self.proofs.pop().expect("a property has an obligation")
+            let mut shown = self.proofs.pop().expect("a property has an obligation");
+            self.proofs.iter().for_each(|other| shown.proof.merge(&other.proof));
+            shown
         };
         finding.warnings.dedup();
         let reason = match &finding.verdict {
@@ -111,6 +113,7 @@ impl<'a> Attempt<'a> {
             other_sites,
             rounds: finding.rounds,
             invariants: finding.invariants,
+            proof: finding.proof,
             warnings: finding.warnings,
             statistics: finding.statistics,
             time: self.time + started.elapsed(),

@@ -163,6 +163,11 @@ impl Flat {
         nodes.filter_map(|node| Some((node.cut.clone()?, node.span))).collect()
     }
 
+    /// The variable that says that a spawned process has been started.
+    pub fn started(&self, process: ProcessId) -> Option<VarId> {
+        self.started[process]
+    }
+
     fn with_twin(&self, process: ProcessId) -> impl Iterator<Item = ProcessId> + use<> {
         [process].into_iter().chain(self.replicated.iter().find(|pair| pair[0] == process).map(|pair| pair[1]))
     }

@@ -16,24 +16,28 @@ use super::samples::Point;
 use super::{Method, Problem, polynomials};
 
 const MOST_CONSTANTS: usize = 12;
+/// How many of the constants are tried as bounds on differences.
+const MOST_GAPS: usize = 4;
 const MOST_NUMBERS: usize = 32;
 /// For differences and polynomials.
 const MOST_RELATED: usize = 10;
 const MOST_CONDITIONS: usize = 60;
 const LARGEST_CONDITION: u32 = 300;
+/// Where no run gives samples, the last number is guessed to be the product of two others, if there are this few.
+const MOST_FACTORS: usize = 4;
 const MOST_CASES: usize = 5;
 const LARGEST_TABLE: u128 = 64;
 /// A larger sample value has probably wrapped.
 const LARGEST_SAMPLE: i128 = 1 << 26;
 
 pub struct Candidates<'a> {
-    problem: &'a Problem,
+    pub problem: &'a Problem,
     /// Those that the clauses compare with.
     pub constants: Vec<i128>,
     /// Comparisons over parameters, with those of the errors first.
-    tests: IndexSet<Expr>,
+    pub tests: IndexSet<Expr>,
     /// Conditions over parameters that would exclude an error.
-    safe: IndexSet<Expr>,
+    pub safe: IndexSet<Expr>,
     /// The parameters that get their values by arithmetic, or take part in it.
     computed: FxHashSet<Expr>,
 }
@@ -86,6 +90,9 @@ impl<'a> Candidates<'a> {
         let booleans = parameters.iter().filter(|it| it.sort() == Sort::Bool).take(MOST_NUMBERS);
         shapes.fixed.extend(tests.iter().chain(booleans).flat_map(|&test| variants(test)));
         shapes.fixed.extend(self.safe.iter().filter(suits).take(MOST_CONDITIONS));
+        if points.is_empty() && numbers.len() <= MOST_FACTORS {
+            shapes.fixed.extend(products(&numbers, parameters));
+        }
         let mut guesses = Guesses::default();
         match method {
             Method::Cases => {
@@ -120,7 +127,7 @@ impl<'a> Candidates<'a> {
     }
 
     /// With those that take part in arithmetic first.
-    fn numbers(&self, parameters: &[Expr]) -> Vec<Number> {
+    pub fn numbers(&self, parameters: &[Expr]) -> Vec<Number> {
         let mut terms: Vec<Expr> =
             parameters.iter().copied().filter(|it| matches!(it.sort(), Sort::Bits(..=64))).collect();
         terms.sort_by_key(|term| !self.computed.contains(term));
@@ -128,18 +135,26 @@ impl<'a> Candidates<'a> {
         terms.into_iter().take(MOST_NUMBERS).map(number).collect()
     }
 
-    fn shapes(&self, numbers: &[Number]) -> Shapes {
+    pub fn shapes(&self, numbers: &[Number]) -> Shapes {
         let near = |sign: i128| -> Rc<[i128]> {
             let rungs = self.constants.iter().chain(&[0]).flat_map(|it| [it - 1, *it, it + 1].map(|rung| rung * sign));
             rungs.collect::<BTreeSet<i128>>().into_iter().collect()
         };
-        let (upward, downward, close) = (near(1), near(-1), Rc::from([-1, 0, 1]));
+        let sizes = self.constants.iter().take(MOST_GAPS).flat_map(|it| [it.abs() - 1, it.abs()]);
+        let close: Rc<[i128]> = sizes.chain([-1, 0, 1]).collect::<BTreeSet<i128>>().into_iter().collect();
+        let (upward, downward) = (near(1), near(-1));
         let mut shapes = Shapes::default();
         for &number in numbers {
             shapes.bounds.push(Bound::new(Some(number), None, upward.clone()));
             shapes.bounds.push(Bound::new(None, Some(number), downward.clone()));
         }
-        let related = || numbers.iter().copied().filter(|it| self.computed.contains(&it.term)).take(MOST_RELATED);
+        let related = || {
+            numbers
+                .iter()
+                .copied()
+                .filter(|it| !it.term.is_free_leaf() || self.computed.contains(&it.term))
+                .take(MOST_RELATED)
+        };
         for plus in related() {
             let others = related().filter(|&minus| minus != plus);
             shapes.bounds.extend(others.map(|minus| Bound::new(Some(plus), Some(minus), Rc::clone(&close))));
@@ -183,13 +198,22 @@ fn has_arithmetic(expr: Expr) -> bool {
 }
 
 /// A test, its negation, and what is true of its operands just after a loop on it has ended.
-fn variants(test: Expr) -> Vec<Expr> {
+pub fn variants(test: Expr) -> Vec<Expr> {
     match test.kind() {
         Kind::Binary(op @ (BinaryOp::Slt | BinaryOp::Ult), left, right) => {
             vec![test, !test, !Expr::binary(op, right, left)]
         }
         _ => vec![test, !test],
     }
+}
+
+fn products(numbers: &[Number], parameters: &[Expr]) -> Vec<Expr> {
+    let mut numbers = numbers.to_vec();
+    numbers.sort_by_key(|number| parameters.iter().position(|&it| it == number.term));
+    let Some((result, factors)) = numbers.split_last() else { return Vec::new() };
+    let width = result.term.width();
+    let pairs = factors.iter().enumerate().flat_map(|(at, one)| factors[at..].iter().map(move |other| (one, other)));
+    pairs.map(|(one, other)| result.term.equals(one.resized(width) * other.resized(width))).collect()
 }
 
 fn polynomial_equations(numbers: &[Number], parameters: &[Expr], points: &[Point]) -> Vec<Expr> {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use cverify_model::expr::{mask, signed};
 use cverify_model::{Expr, Value};
+use cverify_smt::has_products;
 use indexmap::IndexSet;
 
 use super::affine::Affine;
@@ -71,7 +72,8 @@ impl Guesses {
     }
 
     /// Weakens the guesses until the point satisfies them. Gives the work that this took.
-    pub fn admit(&mut self, parameters: &[Expr], point: &[Value]) -> u64 {
+    /// A point that was found without regard to products does not count against guesses that have some.
+    pub fn admit(&mut self, parameters: &[Expr], point: &[Value], regards_products: bool) -> u64 {
         let value = |expr: Expr| {
             let position = |leaf| parameters.iter().position(|&it| it == leaf).expect("a guess is over the parameters");
             expr.evaluate(&mut |leaf| point[position(leaf)].clone()).scalar()
@@ -79,7 +81,7 @@ impl Guesses {
         let mut work = 1;
         for Case { is_reached, shapes, .. } in self.cases.iter_mut().filter(|case| value(case.when) == 1) {
             *is_reached = true;
-            shapes.fixed.retain(|&condition| value(condition) == 1);
+            shapes.fixed.retain(|&condition| value(condition) == 1 || (!regards_products && has_products(condition)));
             shapes.bounds.retain_mut(|bound| bound.admit(&value));
             shapes.equations.iter_mut().for_each(|equations| equations.admit(&value));
             work += 1 + (shapes.fixed.len() + shapes.bounds.len()) as u64 / 8;
@@ -124,6 +126,10 @@ impl Bound {
     /// The ladder is in ascending order.
     pub fn new(plus: Option<Number>, minus: Option<Number>, ladder: Rc<[i128]>) -> Bound {
         Bound { plus, minus, limit: None, ladder }
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = Expr> {
+        self.plus.iter().chain(&self.minus).map(|number| number.term)
     }
 
     /// False once no threshold is high enough.

@@ -27,7 +27,7 @@ pub fn weaken_until_inductive(
         let linear = Expr::all(all.conjuncts().into_iter().filter(|&premise| !has_products(premise)));
         let goals = conditions[head.relation].iter().copied().zip(instances(head));
         let goals = goals.filter(|(_, goal)| !goal.is_true() && !premises.contains(goal));
-        let (hard, easy): (Vec<_>, Vec<_>) = goals.partition(|&(_, goal)| has_products(goal));
+        let (hard, easy): (Vec<_>, Vec<_>) = goals.partition(|&(guess, _)| has_products(guess));
         let mut step = Step { horn, head, guesses: &mut guesses[head.relation], prover };
         let mut is_kept = step.keeps(linear, &easy)?;
         if is_kept {
@@ -65,7 +65,7 @@ impl Step<'_> {
             (Solved::Unsat, _) => return Ok(true),
             (Solved::Sat(solution), _) => {
                 let point: Vec<_> = self.head.arguments.iter().map(|&argument| solution.value(argument)).collect();
-                self.guesses.admit(&self.horn.relations[self.head.relation], &point);
+                self.guesses.admit(&self.horn.relations[self.head.relation], &point, has_products(goals[0].0));
             }
             (Solved::Unknown, &[(guess, _)]) => self.guesses.abandon(guess),
             (Solved::Unknown, _) => {

@@ -3,6 +3,7 @@
 
 mod affine;
 mod candidates;
+mod cells;
 mod guesses;
 mod houdini;
 mod loops;
@@ -28,6 +29,8 @@ pub enum Method {
     Cases,
     /// Equations for each value of a variable that has few.
     Tables,
+    /// Conditions on the cells of arrays at this index, a parameter that never changes.
+    Cells(Expr),
     Spacer {
         wraps: bool,
     },
@@ -59,18 +62,25 @@ impl Problem {
         self.keep_inductive(guesses, budget)
     }
 
-    /// Like [`Problem::strengthen`], with these guesses for each relation.
-    pub fn try_conditions(&mut self, conditions: Vec<Vec<Expr>>, budget: &Budget) -> Result<bool, Stop> {
-        self.keep_inductive(conditions.into_iter().map(Guesses::fixed).collect(), budget)
+    /// Like [`Problem::strengthen`], with these guesses for each relation whose parameters they are over.
+    pub fn try_conditions(&mut self, conditions: &[Expr], budget: &Budget) -> Result<bool, Stop> {
+        let fitting = |parameters: &Vec<Expr>| {
+            let fits = |condition: &Expr| condition.leaves().iter().all(|leaf| parameters.contains(leaf));
+            Guesses::fixed(conditions.iter().copied().filter(fits).chain([Expr::bool(false)]).collect())
+        };
+        self.keep_inductive(self.horn.relations.iter().map(fitting).collect(), budget)
     }
 
     fn templates(&self, method: Method, budget: &Budget) -> Result<Vec<Guesses>, Stop> {
         let candidates = Candidates::of(self);
         let points = samples::simulate(&self.horn, &candidates.constants, budget)?;
         let guess = |(relation, points): (usize, &Vec<samples::Point>)| {
-            let mut guesses = candidates.guesses(relation, method, points);
+            let mut guesses = match method {
+                Method::Cells(index) => candidates.cell_guesses(relation, index),
+                _ => candidates.guesses(relation, method, points),
+            };
             for point in points {
-                budget.spend(guesses.admit(&self.horn.relations[relation], point))?;
+                budget.spend(guesses.admit(&self.horn.relations[relation], point, true))?;
             }
             Ok(guesses)
         };

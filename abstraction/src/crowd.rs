@@ -1,0 +1,165 @@
+//! Counter abstraction for any number of threads that run the same code (Pnueli, Xu and Zuck, "Liveness with
+//! (0, 1, ∞)-counter abstraction").
+//!
+//! One process stands for the whole crowd. For each place in the threads' code it knows whether none, one or many
+//! are there. The locals of a lone thread are kept exactly, so a thread in a critical section loses nothing; those of
+//! many are arbitrary, and many never become fewer. There are always more threads waiting to start.
+//!
+//! Invariant: if some number of threads can violate the goal, then the abstraction can.
+
+use std::collections::BTreeMap;
+
+use cverify_model::flatten::Flat;
+use cverify_model::{
+    Budget, Edge, Expr, Goal, Kind, LocationId, Node, NodeKind, Process, ProcessId, Scope, Sort, Stop, System, VarId,
+    Variable,
+};
+
+use crate::Blocks;
+
+const START: LocationId = LocationId(0);
+
+/// A system in which crowds stand for the replicated threads. `None` if it has none, or they cannot be counted.
+pub fn with_crowds(flat: &Flat, goal: Goal, budget: &Budget) -> Result<Option<System>, Stop> {
+    if flat.replicated.is_empty() || !matches!(goal, Goal::Error | Goal::Race) || !are_anonymous(flat) {
+        return Ok(None);
+    }
+    let mut system = Blocks::stop_at_errors(&flat.system);
+    flat.replicated.iter().flatten().for_each(|&thread| forget_arguments(&mut system, thread, flat.started(thread)));
+    let blocks = Blocks::new(&system, Goal::Error, budget)?;
+    let mut counted = system.clone();
+    for &[thread, twin] in &flat.replicated {
+        let crowd = Crowd::new(&blocks, thread, flat.started(thread), &mut counted.variables).into_process();
+        // A race needs two threads of its own; an error shows in the crowd.
+        if goal == Goal::Race {
+            counted.processes.push(crowd);
+        } else {
+            counted.processes[thread] = crowd;
+            counted.processes[twin] = Process { nodes: vec![Node::default()], ..Process::default() };
+        }
+    }
+    Ok(Some(counted))
+}
+
+/// Whether nothing looks at the locals of a replicated thread, and it starts only threads that are replicated too.
+fn are_anonymous(flat: &Flat) -> bool {
+    let processes = &flat.system.processes;
+    let is_replicated = |process: ProcessId| flat.replicated.iter().any(|pair| pair.contains(&process));
+    flat.replicated.iter().flatten().all(|&thread| {
+        let others = ProcessId::enumerate(processes).filter(|&(id, _)| id != thread).flat_map(|(_, it)| &it.edges);
+        let mut started = processes[thread].edges.iter().flat_map(|edge| &edge.origin).filter_map(|it| it.starts);
+        started.all(is_replicated) && !others.flat_map(Edge::reads).any(|it| processes[thread].locals.contains(&it))
+    })
+}
+
+/// Makes what a parent gives the thread arbitrary, since each thread may get something else.
+fn forget_arguments(system: &mut System, thread: ProcessId, started: Option<VarId>) {
+    let locals = system.processes[thread].locals.clone();
+    for (id, process) in ProcessId::range(system.processes.len()).zip(&mut system.processes) {
+        let is_passed = |&mut (variable, _): &mut (VarId, Expr)| {
+            id != thread && Some(variable) != started && locals.contains(&variable)
+        };
+        for (variable, _) in process.edges.iter_mut().flat_map(|edge| edge.assignments.extract_if(.., is_passed)) {
+            system.variables[variable].initial = None;
+        }
+    }
+}
+
+/// The threads at one node.
+struct Place {
+    is_occupied: VarId,
+    is_crowded: VarId,
+    /// For each live local, the lone thread's value; otherwise zero.
+    copies: BTreeMap<VarId, VarId>,
+    /// Where the crowd's process is meanwhile: at its start, unless the node is inside an atomic section.
+    node: LocationId,
+}
+
+struct Crowd<'a> {
+    system: &'a System,
+    thread: &'a Process,
+    started: Option<VarId>,
+    places: BTreeMap<LocationId, Place>,
+    nodes: Vec<Node>,
+}
+
+impl<'a> Crowd<'a> {
+    const ERROR: LocationId = LocationId(1);
+
+    fn new(blocks: &'a Blocks, id: ProcessId, started: Option<VarId>, variables: &mut Vec<Variable>) -> Crowd<'a> {
+        let (system, thread) = (&blocks.system, &blocks.system.processes[id]);
+        let mut nodes = vec![Node::default(), Node { kind: NodeKind::Error, ..Node::default() }];
+        let mut places = BTreeMap::new();
+        for at in thread.edges.iter().map(|edge| edge.from).filter(|&at| thread.edges.iter().any(|it| it.to == at)) {
+            places.entry(at).or_insert_with(|| {
+                let mut add = |name: &str, like: &Variable| {
+                    let (name, initial) = (format!("{name} at {}.{}", thread.name, at.0), Some(Expr::zero(like.sort)));
+                    VarId::push(variables, Variable { name, initial, ..like.clone() })
+                };
+                let flag = Variable::new("", Sort::Bool, Scope::Global);
+                let mut control = system.initial_control();
+                control[id] = at;
+                let live = thread.locals.iter().filter(|&&it| Some(it) != started && blocks.is_live(&control, it));
+                let copies = live.map(|&it| (it, add(&system.variables[it].name, &system.variables[it]))).collect();
+                let inside = || LocationId::push(&mut nodes, Node { exclusive: true, ..Node::default() });
+                let node = thread.nodes[at].exclusive.then(inside).unwrap_or(START);
+                Place { is_occupied: add("some", &flag), is_crowded: add("many", &flag), copies, node }
+            });
+        }
+        Crowd { system, thread, started, places, nodes }
+    }
+
+    fn into_process(self) -> Process {
+        let mut edges = Vec::new();
+        for edge in self.thread.edges.iter().filter(|edge| self.thread.nodes[edge.to].kind != NodeKind::ProgramEnd) {
+            edges.extend((edge.from == START).then(|| self.step(edge, None)));
+            edges.extend(self.places.get(&edge.from).map(|source| self.step(edge, Some(source))));
+        }
+        Process { name: self.thread.name.clone(), locals: Vec::new(), nodes: self.nodes, edges }
+    }
+
+    /// One of the threads at the source takes the edge; without a source, a new thread does.
+    fn step(&self, edge: &Edge, source: Option<&Place>) -> Edge {
+        let flag = |variable| Expr::var(variable, Sort::Bool);
+        let is_own = |variable: VarId| Some(variable) != self.started && self.thread.locals.contains(&variable);
+        let mut inputs = edge.inputs.clone();
+        let mut locals = BTreeMap::new();
+        for &local in self.thread.locals.iter().filter(|&&local| is_own(local)) {
+            let variable = &self.system.variables[local];
+            let mut any = || {
+                inputs.push(variable.sort);
+                Expr::input(inputs.len() as u32 - 1, variable.sort)
+            };
+            let value = match source.map(|place| (place, place.copies.get(&local))) {
+                Some((place, Some(&copy))) => flag(place.is_crowded).ite(any(), Expr::var(copy, variable.sort)),
+                Some((_, None)) => any(),
+                None => variable.start().unwrap_or_else(any),
+            };
+            locals.insert(local, value);
+        }
+        let read = |expr: Expr| expr.substitute_variables(|variable| locals.get(&variable).copied());
+        let shared = edge.assignments.iter().filter(|&&(variable, _)| !is_own(variable));
+        let mut after: BTreeMap<VarId, Expr> = shared.map(|&(variable, value)| (variable, read(value))).collect();
+        let mut guard = read(edge.guard);
+        if let Some(source) = source {
+            guard = flag(source.is_occupied).and(guard);
+            after.insert(source.is_occupied, flag(source.is_crowded));
+            after.extend(
+                source.copies.iter().map(|(&local, &copy)| (copy, Expr::zero(self.system.variables[local].sort))),
+            );
+        }
+        let target = self.places.get(&edge.to);
+        if let Some(target) = target {
+            let is_joined = after.get(&target.is_occupied).copied().unwrap_or(flag(target.is_occupied));
+            after.extend([(target.is_occupied, Expr::bool(true)), (target.is_crowded, is_joined)]);
+            for (&local, &copy) in &target.copies {
+                let value = read(edge.before(self.system.var(local)));
+                after.insert(copy, is_joined.ite(Expr::zero(value.sort()), value));
+            }
+        }
+        let fails = self.thread.nodes[edge.to].kind == NodeKind::Error;
+        let to = if fails { Self::ERROR } else { target.map_or(START, |place| place.node) };
+        let assignments = after.into_iter().filter(|&(variable, value)| value.kind() != Kind::Var(variable)).collect();
+        Edge { inputs, guard, assignments, ..Edge::new(source.map_or(START, |place| place.node), to) }
+    }
+}
