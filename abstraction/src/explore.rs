@@ -22,6 +22,8 @@ pub type Background = IndexMap<Vec<LocationId>, Vec<Expr>, FxBuildHasher>;
 pub struct AbstractState {
     pub control: Vec<LocationId>,
     pub facts: Vec<(Expr, u64)>,
+    /// The terms that can have any value.
+    pub open: Vec<Expr>,
 }
 
 /// A path of the boolean program to a state that may violate the goal.
@@ -126,7 +128,7 @@ impl Search<'_> {
 
     fn expand(&mut self, state: usize, image: &mut Image) -> Result<Option<usize>, Stop> {
         let system = &self.blocks.system;
-        let AbstractState { control, facts } = self.describe(state);
+        let AbstractState { control, facts, .. } = self.describe(state);
         let mut knowledge = Knowledge::new(facts);
         if image.is_possible(&mut knowledge, self.places[self.states[state].place].violation)? {
             return Ok(Some(state));
@@ -194,7 +196,12 @@ impl Search<'_> {
         let State { place, cube, .. } = &self.states[state];
         let (control, _) = self.places.get_index(*place).expect("a state's place exists");
         let assumed = self.background.get(control).into_iter().flatten().map(|&condition| (condition, 1));
-        AbstractState { control: control.clone(), facts: facts_of(self.terms(*place), cube).chain(assumed).collect() }
+        let open = self.terms(*place).iter().zip(cube).filter(|(_, value)| value.is_none()).map(|(&term, _)| term);
+        AbstractState {
+            control: control.clone(),
+            open: open.collect(),
+            facts: facts_of(self.terms(*place), cube).chain(assumed).collect(),
+        }
     }
 
     fn path_to(&self, mut state: usize) -> Counterexample {

@@ -6,8 +6,9 @@
 use std::rc::Rc;
 
 use cverify_abstraction::{Blocks, Counterexample, Knowledge, condition_of};
-use cverify_model::{Budget, EdgeId, Expr, Kind, LocationId, ProcessId, Run, Span, Step, Stop, System, Value};
+use cverify_model::{Budget, EdgeId, Expr, Kind, LocationId, ProcessId, Run, Sort, Span, Step, Stop, System, Value};
 use cverify_smt::{Path, Prover, Solved, State, Symbols};
+use indexmap::IndexSet;
 
 pub enum Tested {
     Real(Run),
@@ -58,25 +59,40 @@ impl<'a> Tester<'a> {
         })
     }
 
+    /// Goes backward, so that where an abstract state leaves a term open, the step into it gives the value that the
+    /// step out of it took.
     fn pick_trace(&mut self, counterexample: &Counterexample, violation: Expr) -> Result<Trace, Stop> {
-        let start = Waypoint { position: 0, control: counterexample.states[0].control.clone() };
-        let mut trace = Trace { steps: Vec::new(), stops: vec![start], violation };
-        for (states, &(process, id)) in counterexample.states.windows(2).zip(&counterexample.edges) {
+        let mut blocks = Vec::new();
+        let (mut predicates, mut values) = (violation, Expr::bool(true));
+        for (states, &(process, id)) in counterexample.states.windows(2).zip(&counterexample.edges).rev() {
             let edge = self.blocks.system.edge(process, id);
-            let arrives = edge.before(condition_of(states[1].facts.iter().copied()));
+            let arrives = condition_of(states[1].facts.iter().copied());
             let mut knowledge = Knowledge::new(states[0].facts.iter().copied());
             // An image that gave up on being exact can have steps that no path makes.
-            for condition in [edge.guard.and(arrives), edge.guard] {
-                if let Solved::Sat(solution) =
-                    self.prover.solve(knowledge.rewrite(condition).and(knowledge.residue()), None)?
-                {
-                    let values = knowledge.values();
-                    let value = move |leaf| solution.value(values.get(&leaf).copied().unwrap_or(leaf));
-                    trace.steps.extend(self.blocks.steps(process, id, value).iter().map(|it| (it.process, it.edge)));
-                    break;
-                }
+            let wishes = [arrives.and(predicates).and(values), arrives.and(predicates), arrives, Expr::bool(true)];
+            let mut steps = Vec::new();
+            for wish in IndexSet::from(wishes) {
+                let condition = knowledge.rewrite(edge.guard.and(edge.before(wish)));
+                let Solved::Sat(solution) = self.prover.solve(condition.and(knowledge.residue()), None)? else {
+                    continue;
+                };
+                let (known, read) = (knowledge.values(), condition.leaves());
+                let value = move |expr: Expr| solution.value(expr.substitute(|leaf| known.get(&leaf).copied()));
+                let taken = states[0].open.iter().filter(|term| term.leaves().iter().any(|leaf| read.contains(leaf)));
+                let (tests, tracked): (Vec<Expr>, Vec<Expr>) = taken.partition(|term| term.sort() == Sort::Bool);
+                let as_taken =
+                    |terms: Vec<Expr>| condition_of(terms.into_iter().map(|it| (it, value(it).scalar() as u64)));
+                (predicates, values) = (as_taken(tests), as_taken(tracked));
+                steps = self.blocks.steps(process, id, value);
+                break;
             }
-            trace.stops.push(Waypoint { position: trace.steps.len(), control: states[1].control.clone() });
+            blocks.push((steps, &states[1].control));
+        }
+        let start = Waypoint { position: 0, control: counterexample.states[0].control.clone() };
+        let mut trace = Trace { steps: Vec::new(), stops: vec![start], violation };
+        for (steps, control) in blocks.into_iter().rev() {
+            trace.steps.extend(steps.iter().map(|step| (step.process, step.edge)));
+            trace.stops.push(Waypoint { position: trace.steps.len(), control: control.clone() });
         }
         Ok(trace)
     }

@@ -5,6 +5,7 @@ mod inputs;
 mod limits;
 mod models;
 mod projects;
+mod proofs;
 mod text;
 
 use std::fs;

@@ -27,6 +27,7 @@ const LARGEST_CONDITION: u32 = 300;
 const MOST_FACTORS: usize = 4;
 const MOST_CASES: usize = 5;
 const LARGEST_TABLE: u128 = 64;
+const FEWEST_VALUES: usize = 4;
 /// A larger sample value has probably wrapped.
 const LARGEST_SAMPLE: i128 = 1 << 26;
 
@@ -217,6 +218,12 @@ fn products(numbers: &[Number], parameters: &[Expr]) -> Vec<Expr> {
 }
 
 fn polynomial_equations(numbers: &[Number], parameters: &[Expr], points: &[Point]) -> Vec<Expr> {
+    // Few values are the roots of some polynomial, which says nothing that bounds do not.
+    let varies = |number: &&Number| {
+        let column = parameters.iter().position(|&it| it == number.term);
+        points.iter().filter_map(|point| point.get(column?)).collect::<BTreeSet<_>>().len() >= FEWEST_VALUES
+    };
+    let numbers: &[Number] = &numbers.iter().filter(varies).copied().collect::<Vec<_>>();
     let read = |point: &Point| -> Vec<i128> {
         let value =
             |number: &Number| Some(number.read(point[parameters.iter().position(|&it| it == number.term)?].scalar()));
