@@ -1,9 +1,10 @@
 //! Counter abstraction for any number of threads that run the same code (Pnueli, Xu and Zuck, "Liveness with
 //! (0, 1, ∞)-counter abstraction").
 //!
-//! One process stands for the whole crowd. For each place in the threads' code it knows whether none, one or many
-//! are there. The locals of a lone thread are kept exactly, so a thread in a critical section loses nothing; those of
-//! many are arbitrary, and many never become fewer. There are always more threads waiting to start.
+//! The thread that fails, or the two that race, stay as they are, and one process stands for all the others. For each
+//! place in their code it knows whether none, one or many are there. The locals of a lone thread are kept exactly, so
+//! a thread in a critical section loses nothing; those of many are arbitrary, and many never become fewer. There are
+//! always more threads waiting to start.
 //!
 //! Invariant: if some number of threads can violate the goal, then the abstraction can.
 
@@ -30,12 +31,10 @@ pub fn with_crowds(flat: &Flat, goal: Goal, budget: &Budget) -> Result<Option<Sy
     let mut counted = system.clone();
     for &[thread, twin] in &flat.replicated {
         let crowd = Crowd::new(&blocks, thread, flat.started(thread), &mut counted.variables).into_process();
-        // A race needs two threads of its own; an error shows in the crowd.
         if goal == Goal::Race {
             counted.processes.push(crowd);
         } else {
-            counted.processes[thread] = crowd;
-            counted.processes[twin] = Process { nodes: vec![Node::default()], ..Process::default() };
+            counted.processes[twin] = crowd;
         }
     }
     Ok(Some(counted))
@@ -65,6 +64,24 @@ fn forget_arguments(system: &mut System, thread: ProcessId, started: Option<VarI
     }
 }
 
+/// The edges that write shared variables or lead to one that does. A thread need not take any other.
+fn noticeable_edges(thread: &Process) -> Vec<&Edge> {
+    let goes_on = |edge: &&Edge| !matches!(thread.nodes[edge.to].kind, NodeKind::Error | NodeKind::ProgramEnd);
+    let mut matters = vec![false; thread.nodes.len()];
+    loop {
+        let is_noticed = |edge: &&Edge| {
+            matters[edge.to]
+                || thread.nodes[edge.from].exclusive
+                || edge.writes().any(|it| !thread.locals.contains(&it))
+        };
+        let edges: Vec<&Edge> = thread.edges.iter().filter(goes_on).filter(is_noticed).collect();
+        if edges.iter().all(|edge| matters[edge.from]) {
+            return edges;
+        }
+        edges.iter().for_each(|edge| matters[edge.from] = true);
+    }
+}
+
 /// The threads at one node.
 struct Place {
     is_occupied: VarId,
@@ -84,13 +101,12 @@ struct Crowd<'a> {
 }
 
 impl<'a> Crowd<'a> {
-    const ERROR: LocationId = LocationId(1);
-
     fn new(blocks: &'a Blocks, id: ProcessId, started: Option<VarId>, variables: &mut Vec<Variable>) -> Crowd<'a> {
         let (system, thread) = (&blocks.system, &blocks.system.processes[id]);
-        let mut nodes = vec![Node::default(), Node { kind: NodeKind::Error, ..Node::default() }];
+        let mut nodes = vec![Node::default()];
         let mut places = BTreeMap::new();
-        for at in thread.edges.iter().map(|edge| edge.from).filter(|&at| thread.edges.iter().any(|it| it.to == at)) {
+        let edges = noticeable_edges(thread);
+        for at in edges.iter().map(|edge| edge.from).filter(|&at| edges.iter().any(|it| it.to == at)) {
             places.entry(at).or_insert_with(|| {
                 let mut add = |name: &str, like: &Variable| {
                     let (name, initial) = (format!("{name} at {}.{}", thread.name, at.0), Some(Expr::zero(like.sort)));
@@ -111,7 +127,7 @@ impl<'a> Crowd<'a> {
 
     fn into_process(self) -> Process {
         let mut edges = Vec::new();
-        for edge in self.thread.edges.iter().filter(|edge| self.thread.nodes[edge.to].kind != NodeKind::ProgramEnd) {
+        for edge in noticeable_edges(self.thread) {
             edges.extend((edge.from == START).then(|| self.step(edge, None)));
             edges.extend(self.places.get(&edge.from).map(|source| self.step(edge, Some(source))));
         }
@@ -157,8 +173,7 @@ impl<'a> Crowd<'a> {
                 after.insert(copy, is_joined.ite(Expr::zero(value.sort()), value));
             }
         }
-        let fails = self.thread.nodes[edge.to].kind == NodeKind::Error;
-        let to = if fails { Self::ERROR } else { target.map_or(START, |place| place.node) };
+        let to = target.map_or(START, |place| place.node);
         let assignments = after.into_iter().filter(|&(variable, value)| value.kind() != Kind::Var(variable)).collect();
         Edge { inputs, guard, assignments, ..Edge::new(source.map_or(START, |place| place.node), to) }
     }

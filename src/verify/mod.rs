@@ -86,7 +86,7 @@ pub struct Decision {
 impl Decision {
     /// A verdict with nothing to go with it.
     pub(crate) fn new(property: String, verdict: Verdict) -> Decision {
-        let (reason, unsupported, trace, other_sites, rounds, invariants, warnings, statistics, time) =
+        let (reason, unsupported, trace, other_sites, rounds, invariants, proof, warnings, statistics, time) =
             Default::default();
         let engine = "auto";
         Decision {
@@ -99,6 +99,7 @@ impl Decision {
             other_sites,
             rounds,
             invariants,
+            proof,
             warnings,
             statistics,
             time,
