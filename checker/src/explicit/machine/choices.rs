@@ -12,6 +12,7 @@ use cverify_model::{BinaryOp, Edge, Expr, Kind, Sort, System, Value, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const MAX_VALUES: u128 = 1 << 10;
+const MAX_CLAMP: u128 = 256;
 const MAX_SAMPLES: usize = 8;
 /// The period of a value of which every bit matters.
 const APERIODIC: u128 = 1 << 64;
@@ -53,6 +54,10 @@ impl Survey {
         }
         let period = |period: u128| Use::Period(if period == 0 { APERIODIC } else { period.min(APERIODIC) });
         let power = |bits: u32| period(1 << bits.min(64));
+        if let Some((subject, end, otherwise)) = as_clamp(expr) {
+            (0..=end).for_each(|start| self.note(subject, Use::Order(start)));
+            return self.note(otherwise, how);
+        }
         match expr.kind() {
             Kind::Var(_) | Kind::Input(_) => self.uses.entry(expr).or_default().push(how),
             Kind::ZeroExtend(of) | Kind::SignExtend(of) | Kind::Filled(of) => self.note(of, how),
@@ -84,6 +89,19 @@ impl Survey {
     fn of(&self, leaf: Expr) -> &[Use] {
         self.uses.get(&leaf).map_or(&[], Vec::as_slice)
     }
+}
+
+/// For `x < end ? f(x) : otherwise` with a small `end`: once the values below `end` are told apart, `f` needs no more.
+fn as_clamp(expr: Expr) -> Option<(Expr, u64, Expr)> {
+    let Kind::Ite(condition, then, otherwise) = expr.kind() else { return None };
+    let Kind::Binary(BinaryOp::Ult, left, right) = condition.kind() else { return None };
+    let (subject, end, below, above) = match (left.as_const(), right.as_const()) {
+        (None, Some(end)) => (left, end, then, otherwise),
+        (Some(last), None) => (right, last.checked_add(1)?, otherwise, then),
+        _ => return None,
+    };
+    let subject = if let Kind::ZeroExtend(of) = subject.kind() { of } else { subject };
+    (end <= MAX_CLAMP && below.leaves() == [subject]).then_some((subject, end as u64, above))
 }
 
 pub struct Choices<'a> {
