@@ -12,6 +12,11 @@ void __cverify_touch(const void *start, size_t count) {
   (void)first, (void)last;
 }
 
+/* For each %s of a literal format. glibc prints a null pointer as "(null)". */
+void __cverify_print_string(const char *text) {
+  if (text) __cverify_touch(text, 1);
+}
+
 int printf(const char *format, ...) { return any_length(); }
 int wprintf(const void *format, ...) { return any_length(); }
 int fprintf(void *stream, const char *format, ...) { return any_length(); }

@@ -26,6 +26,7 @@ mod jumps;
 mod literals;
 mod locals;
 mod operators;
+mod print;
 mod records;
 mod scan;
 mod scope;

@@ -45,7 +45,7 @@ impl<'a> Lowering<'a> {
         if self.body.mode == Mode::Pure && declared.is_none() {
             return Err(self.unknown_name(name));
         }
-        let (written, arguments) = (arguments, self.arguments(arguments)?);
+        let (written, mut arguments) = (arguments, self.arguments(arguments)?);
         // Any other builtin is the library function of that name.
         let plain = name.strip_prefix("__builtin_").filter(|_| !is_defined);
         if !is_defined && let Some(result) = self.builtin(plain.unwrap_or(name), plain.is_some(), &arguments)? {
@@ -56,6 +56,7 @@ impl<'a> Lowering<'a> {
             _ => (self.implicit_function(plain.unwrap_or(name)), None),
         };
         let resolved = self.resolve(symbol)?;
+        self.read_printed_strings(resolved, written, &mut arguments)?;
         if let Some(result) = self.simple_scan(resolved, written, &arguments)? {
             return Ok(Operand::Value(result));
         }
