@@ -11,5 +11,5 @@ for model in -m64 -m32; do
     "${lint[@]}" -include intrinsics.h -include library/prelude.h -include linux/include/cverify/objects.h linux/*.c
     include_all include | "${lint[@]}" -Iinclude -xc -
     include_all linux/include | "${lint[@]}" -Ilinux/include -Iinclude -xc -
-    "${lint[@]}" -Ilinux/include -Iinclude ../c-examples/drivers/*.c
+    "${lint[@]}" -Ilinux/include -Iinclude -DFAULT=0 ../c-examples/drivers/{mailbox,panel,thermal}.c
 done

@@ -61,6 +61,7 @@ static ssize_t mailbox_read(struct file *file, char __user *to, size_t count, lo
 	struct mailbox *box = file->private_data;
 	unsigned int chunk;
 
+	count = min_t(size_t, count, MAILBOX_SIZE);
 	if (!count)
 		return 0;
 	if (mutex_lock_interruptible(&box->lock))
@@ -97,6 +98,7 @@ static ssize_t mailbox_write(struct file *file, const char __user *from, size_t 
 	struct mailbox *box = file->private_data;
 	unsigned int chunk, end;
 
+	count = min_t(size_t, count, MAILBOX_SIZE);
 	if (!count)
 		return 0;
 	if (mutex_lock_interruptible(&box->lock))

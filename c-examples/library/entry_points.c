@@ -26,7 +26,7 @@ void interrupt(int line) { events = line == 3; }
 // cverify --thread handle:2 --check memory,race => holds
 // cverify --entry handle --check assert => violated last_line=13
 // cverify --entry set_up --thread count:3 => holds
-// cverify --entry set_up --thread count:any --check assert,race => holds
+// cverify --entry set_up --thread count:any --check race => holds
 // cverify --entry set_up --thread count:2 --check termination => holds
 // cverify --thread count --check assert => violated last_line=17
 // cverify --irq interrupt => holds

@@ -18,7 +18,10 @@ void __cverify_check_loaded(void) {
   __VERIFIER_atomic_end();
 }
 
+void __cverify_on_loaded(void);
+
 void __cverify_begin_unload(void) {
+  __cverify_on_loaded();
   __cverify_idle_until(pins == 0);
   going = 1;
   __VERIFIER_atomic_end();

@@ -24,7 +24,8 @@ static void unplug(void *driver, void *unused) {
   unbind(driver);
 }
 
-int platform_driver_register(struct platform_driver *driver) {
+/* Returns whether the device is bound and can be unplugged. */
+static _Bool probe(struct platform_driver *driver) {
   might_sleep();
   __cverify_assumption("one device is bound to the platform driver, once; power management and shutdown are never called");
   if (registered) __cverify_unsupported("a second platform driver");
@@ -37,8 +38,24 @@ int platform_driver_register(struct platform_driver *driver) {
     return 0;
   }
   state = BOUND;
-  if (!driver->driver.suppress_bind_attrs) __cverify_spawn(unplug, driver, 0);
+  return !driver->driver.suppress_bind_attrs;
+}
+
+int platform_driver_register(struct platform_driver *driver) {
+  if (probe(driver)) __cverify_spawn(unplug, driver, 0);
   return 0;
+}
+
+/* Where the module's exit only unregisters the driver, the module's own thread can do the unplugging. */
+static struct platform_driver *sole_driver;
+
+int __cverify_register_sole_driver(struct platform_driver *driver) {
+  if (probe(driver)) sole_driver = driver;
+  return 0;
+}
+
+void __cverify_on_loaded(void) {
+  if (sole_driver) unplug(sole_driver, 0);
 }
 
 void platform_driver_unregister(struct platform_driver *driver) {

@@ -8,6 +8,12 @@ void __cverify_touch(const void *, size_t), __cverify_havoc(void *, size_t), __V
 static inline unsigned long __cverify_bytes_not_copied(unsigned long count) {
   might_sleep();
   if (__VERIFIER_nondet_bool()) return 0;
+  /* Both cases give any number up to `count`. The first has few enough to try them all. */
+  if (count < 16) {
+    unsigned char few = __VERIFIER_nondet_uchar() % 16;
+    __VERIFIER_assume(few <= count);
+    return few;
+  }
   unsigned long rest = __VERIFIER_nondet_ulong();
   __VERIFIER_assume(rest <= count);
   return rest;
