@@ -24,7 +24,8 @@ const MAX_STATES_WHEN_SAMPLED: u32 = 1 << 19;
 
 pub fn check(system: &System, goal: Goal, reductions: Reductions, budget: &Budget) -> Result<Outcome, GiveUp> {
     let query = Query::Safety(goal);
-    let settings = Settings { merges: reductions.merge, laps: LAPS, ..Settings::default() };
+    let retires = !matches!(goal, Goal::Deadlock | Goal::Leak);
+    let settings = Settings { merges: reductions.merge, retires, laps: LAPS, ..Settings::default() };
     let mut machine = Machine::new(system, Some(&query), &settings, budget)?;
     let symmetry = reductions.symmetry.then(|| Symmetry::new(&machine)).flatten();
     let mut nodes = system.processes.iter().flat_map(|process| &process.nodes);

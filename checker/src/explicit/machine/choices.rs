@@ -24,6 +24,22 @@ pub struct Choice {
     pub is_exact: bool,
 }
 
+/// Sets of values that behave alike, so that a state need only hold the least of each.
+#[derive(Clone)]
+pub struct Classes {
+    /// In ascending order.
+    least: Vec<u64>,
+    /// That of all values that are not listed, where the classes are no intervals.
+    rest: Option<u64>,
+}
+
+impl Classes {
+    #[inline]
+    pub fn representative(&self, value: u64) -> u64 {
+        self.least.binary_search(&value).map_or_else(|above| self.rest.unwrap_or(self.least[above - 1]), |_| value)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Use {
     Equals(u64),
@@ -119,7 +135,8 @@ impl<'a> Choices<'a> {
     }
 
     pub fn of_variable(&self, variable: VarId) -> Choice {
-        self.choose(self.system.variables[variable].sort.width(), &[Use::Copy(variable)], &|_| true)
+        let width = self.system.variables[variable].sort.width();
+        self.demand(width, &[Use::Copy(variable)]).choose(width, &|_| true)
     }
 
     /// For scalar inputs. That of an array is of no use.
@@ -131,13 +148,22 @@ impl<'a> Choices<'a> {
             let input = Expr::input(number, sort);
             let alone = conjuncts.iter().filter(|part| !part.has_variables() && part.leaves() == [input]);
             let bounds = Expr::all(alone.copied().filter(|&part| !sort.is_array() && only_compares(part, input)));
-            self.choose(sort.width(), survey.of(input), &|value| bounds.holds(&mut |_| Value::Scalar(value)))
+            self.demand(sort.width(), survey.of(input))
+                .choose(sort.width(), &|value| bounds.holds(&mut |_| Value::Scalar(value)))
         };
         (0..).zip(&edge.inputs).map(choice).collect()
     }
 
-    /// `admits` is constant on each interval.
-    fn choose(&self, width: u32, direct: &[Use], admits: &dyn Fn(u128) -> bool) -> Choice {
+    /// The classes of a variable's values, if it is only compared with constants.
+    pub fn classes(&self, variable: VarId) -> Option<Classes> {
+        let width = self.system.variables[variable].sort.width();
+        let demand = self.demand(width, &[Use::Copy(variable)]);
+        let Choice { values: least, is_exact } = demand.choose(width, &|_| true);
+        let rest = least.iter().copied().find(|&value| !demand.is_ordered && !demand.points.contains(&value.into()));
+        (demand.period == 1 && is_exact && least.len() as u128 <= mask(width)).then_some(Classes { least, rest })
+    }
+
+    fn demand(&self, width: u32, direct: &[Use]) -> Demand {
         let all = mask(width);
         let (mut points, mut starts) = (BTreeSet::new(), BTreeSet::from([0, all / 2 + 1, all + 1]));
         let (mut period, mut is_ordered) = (1, false);
@@ -152,7 +178,26 @@ impl<'a> Choices<'a> {
             }
             is_ordered |= matches!(how, Use::Order(_) | Use::Period(_));
         }
-        if !is_ordered {
+        Demand { points, starts, period, is_ordered }
+    }
+}
+
+/// What all the uses of a value can tell about it.
+struct Demand {
+    /// The constants that it is tested to equal.
+    points: BTreeSet<u128>,
+    /// Where the outcome of some comparison by order changes.
+    starts: BTreeSet<u128>,
+    period: u128,
+    is_ordered: bool,
+}
+
+impl Demand {
+    /// `admits` is constant on each interval.
+    fn choose(&self, width: u32, admits: &dyn Fn(u128) -> bool) -> Choice {
+        let (all, period) = (mask(width), self.period);
+        let (mut points, mut starts) = (self.points.clone(), self.starts.clone());
+        if !self.is_ordered {
             points.extend((0..=all).find(|other| !points.contains(other)));
             let values = points.into_iter().filter(|&value| admits(value)).map(|value| value as u64);
             return Choice { values: values.collect(), is_exact: true };

@@ -1,7 +1,9 @@
 //! From a system's edges to rules over packed states.
 
 use cverify_model::flatten::liveness;
-use cverify_model::{BinaryOp, Budget, Edge, EdgeId, Expr, Kind, LocationId, NodeKind, ProcessId, Sort, System, VarId};
+use cverify_model::{
+    BinaryOp, Budget, Edge, EdgeId, Expr, Kind, LocationId, Node, NodeKind, ProcessId, Sort, System, VarId,
+};
 use fixedbitset::FixedBitSet;
 
 use super::choices::Choice;
@@ -9,6 +11,7 @@ use super::evaluator::{Code, WORD_BITS};
 use super::layout::{Field, Pattern};
 use super::{Machine, Settings};
 use crate::explicit::GiveUp;
+use crate::explicit::usage::Usage;
 
 /// A node.
 pub struct Place {
@@ -16,8 +19,12 @@ pub struct Place {
     pub kind: NodeKind,
     pub exclusive: bool,
     pub is_loop_head: bool,
-    /// No other process needs to step while one is here.
+    /// No other process can step while one is here.
+    pub is_alone: bool,
+    /// A step that gets here may go on by a passable rule, or retire its process.
     pub is_passable: bool,
+    /// Makes a process that can never leave this node like every other that is finished.
+    pub retirement: Option<Pattern>,
 }
 
 /// An edge.
@@ -28,6 +35,12 @@ pub struct Rule {
     /// With `guard`, the conjuncts that have no input.
     pub required: Pattern,
     pub guard: Option<Code>,
+    /// Where other processes can step too, conditions over data that they do not use: one without which the rule stays
+    /// disabled, and one with which, given that, it stays enabled.
+    pub necessary: Option<Code>,
+    pub sufficient: Option<Code>,
+    /// It is invisible and has no choice of inputs, and while it stays enabled no other process needs to step first.
+    pub is_passable: bool,
     pub inputs: Vec<Input>,
     pub computed: Vec<(Field, Code)>,
     /// The new node, assigned constants, and zeros for the variables that die.
@@ -85,6 +98,21 @@ fn fixed_variable(condition: Expr) -> Option<(VarId, u64)> {
     }
 }
 
+/// A condition over private data that follows from this one, or with `is_weaker` false, from which this one follows.
+fn private_bound(condition: Expr, is_weaker: bool, usage: &Usage) -> Expr {
+    const MAX_SIZE: u32 = 400;
+    let is_private = !condition.has_inputs() && !condition.variables().iter().any(|&it| usage.is_shared(it));
+    match condition.kind() {
+        _ if is_private => condition,
+        _ if condition.size() > MAX_SIZE => Expr::bool(is_weaker),
+        Kind::Not(negated) => !private_bound(negated, !is_weaker, usage),
+        Kind::Binary(BinaryOp::And | BinaryOp::Or, ..) => {
+            condition.map_operands(|it| private_bound(it, is_weaker, usage))
+        }
+        _ => Expr::bool(is_weaker),
+    }
+}
+
 impl Machine<'_> {
     /// Also notes which of the process's variables are dead from the start.
     pub(super) fn add_process(&mut self, id: ProcessId, settings: &Settings, budget: &Budget) -> Result<(), GiveUp> {
@@ -96,6 +124,10 @@ impl Machine<'_> {
         let live = liveness(process, count, &|variable| own[variable.index()], budget)?;
         own.difference(&live[0]).for_each(|variable| self.starts_dead[variable] = true);
         let (outgoing, loop_heads) = (process.outgoing(), process.loop_heads());
+        let can_retire = |node: &Node| {
+            settings.retires && node.kind != NodeKind::Error && !node.exclusive && node.accesses.is_empty()
+        };
+        let finished = process.nodes.iter().zip(&outgoing).position(|(node, out)| can_retire(node) && out.is_empty());
         let mut places = Vec::new();
         for (from, node) in LocationId::enumerate(&process.nodes) {
             budget.spend(3 * outgoing[from].len() as u64)?;
@@ -106,19 +138,21 @@ impl Machine<'_> {
                 let dying: Vec<VarId> = before.filter(|&at| own[at] && !live[edge.to][at]).map(VarId::new).collect();
                 rules.push(self.rule(id, edge_id, &dying));
             }
-            let is_local = |edge: &Edge| {
-                !process.nodes[edge.to].exclusive
-                    && !edge.writes().chain(edge.reads()).any(|variable| self.usage.is_shared(variable))
-            };
-            let is_alone = node.exclusive || system.processes.len() == 1;
-            let has_no_choice = |input: &Input| input.choice.values.len() == 1 && input.choice.is_exact;
+            let (kind, exclusive, is_loop_head) = (node.kind, node.exclusive, loop_heads[from]);
+            let is_alone = exclusive || system.processes.len() == 1;
+            let may_stay = !is_alone && can_retire(node) && rules.iter().all(|rule| rule.necessary.is_some());
+            let retirement = finished.filter(|&finished| may_stay && finished != from.index()).map(|finished| {
+                let slots = live[from].intersection(&own).map(|variable| self.layout.variables[variable]);
+                let cleared = slots.flat_map(|slot| slot.unset.into_iter().chain([slot.value])).map(|field| (field, 0));
+                let mut pattern = Pattern::default();
+                let control = (self.layout.control[id], finished as u64);
+                cleared.chain([control]).for_each(|(field, value)| _ = pattern.add(field, value));
+                pattern
+            });
             let is_passable = settings.merges
                 && node.accesses.is_empty()
-                && rules.iter().flat_map(|rule| &rule.inputs).all(|it| has_no_choice(it) && it.constraint.is_none())
-                && rules.iter().any(|rule| !rule.is_visible)
-                && (is_alone || outgoing[from].iter().all(|&edge| is_local(&process.edges[edge])));
-            let (kind, exclusive, is_loop_head) = (node.kind, node.exclusive, loop_heads[from]);
-            places.push(Place { rules, kind, exclusive, is_loop_head, is_passable });
+                && (retirement.is_some() || rules.iter().any(|rule| rule.is_passable));
+            places.push(Place { rules, kind, exclusive, is_loop_head, is_alone, is_passable, retirement });
         }
         self.places.push(places);
         Ok(())
@@ -144,11 +178,15 @@ impl Machine<'_> {
             optional: edge.optional,
             is_visible: self.usage.is_visible(&self.system.processes[process], edge),
             required,
+            necessary: None,
+            sufficient: None,
+            is_passable: false,
             guard: conditions[0],
             inputs: self.inputs(edge, &conditions[1..]),
             computed: Vec::new(),
             constant: Pattern::default(),
         };
+        self.allow_passing(&mut rule, process, edge);
         rule.constant.add(self.layout.control[process], edge.to.0.into());
         let cleared = dying.iter().map(|&variable| (variable, Expr::bool(false)));
         for (variable, value) in cleared.chain(edge.assignments.iter().copied().filter(|it| !dying.contains(&it.0))) {
@@ -157,10 +195,34 @@ impl Machine<'_> {
             slot.unset.into_iter().for_each(|unset| _ = rule.constant.add(unset, is_postponed.into()));
             match value.as_const().or(is_postponed.then_some(0)) {
                 Some(constant) => _ = rule.constant.add(slot.value, constant as u64),
-                None => rule.computed.push((slot.value, self.evaluator.compile(value))),
+                None => rule.computed.push((slot.value, self.assigned_code(variable, value))),
             }
         }
         rule
+    }
+
+    fn allow_passing(&mut self, rule: &mut Rule, process: ProcessId, edge: &Edge) {
+        let is_fixed = |it: &Input| it.choice.values.len() == 1 && it.choice.is_exact && it.constraint.is_none();
+        rule.is_passable = !rule.optional && !rule.is_visible && rule.inputs.iter().all(is_fixed);
+        let nodes = &self.system.processes[process].nodes;
+        if nodes[edge.from].exclusive || self.system.processes.len() == 1 {
+            return;
+        }
+        let [weaker, stronger] = [true, false].map(|is_weaker| private_bound(edge.guard, is_weaker, &self.usage));
+        let mut used = edge.assignments.iter().flat_map(|&(to, value)| value.variables().into_iter().chain([to]));
+        rule.is_passable &=
+            !stronger.is_false() && !nodes[edge.to].exclusive && !used.any(|it| self.usage.is_shared(it));
+        rule.necessary = (!weaker.is_true()).then(|| self.evaluator.compile(weaker));
+        rule.sufficient = (rule.is_passable && stronger != weaker).then(|| self.evaluator.compile(stronger));
+    }
+
+    fn assigned_code(&mut self, variable: VarId, value: Expr) -> Code {
+        let code = self.evaluator.compile(value);
+        if !matches!(value.sort(), Sort::Bits(_)) {
+            return code;
+        }
+        let classes = self.classes.entry(variable).or_insert_with(|| self.choices.classes(variable));
+        classes.clone().map_or(code, |classes| self.evaluator.representative(code, classes))
     }
 
     fn inputs(&mut self, edge: &Edge, constraints: &[Option<Code>]) -> Vec<Input> {

@@ -5,6 +5,7 @@ use cverify_model::{BinaryOp, Expr, Kind, Sort, VarId};
 use rustc_hash::FxHashMap;
 
 use super::arrays::Arrays;
+use super::choices::Classes;
 use super::layout::{Field, Slot};
 
 /// The widest value that a word holds. Wider ones may occur inside an expression only.
@@ -39,6 +40,8 @@ enum Op {
     Store(Code, Code, Code),
     Filled(Code),
     Remembered(Code, u32),
+    /// With the number of some classes.
+    Representative(Code, u32),
     /// Left to the reference evaluator. Its symbols are the numbers of codes.
     Wide(Expr),
 }
@@ -47,6 +50,7 @@ pub struct Evaluator {
     ops: Vec<Op>,
     compiled: FxHashMap<Expr, Code>,
     slots: Vec<Slot>,
+    classes: Vec<Classes>,
     /// The evaluation in which each value was remembered, and the value.
     remembered: Vec<(u64, u64)>,
     evaluation: u64,
@@ -63,8 +67,19 @@ impl Evaluator {
         let mut arrays = Arrays::new();
         // A cleared field is then an array too.
         arrays.filled(Some(0));
-        let (ops, compiled, remembered, inputs) = Default::default();
-        Evaluator { ops, compiled, slots, remembered, evaluation: 0, arrays, inputs, unset: None, has_guessed: false }
+        let (ops, compiled, classes, remembered, inputs) = Default::default();
+        Evaluator {
+            ops,
+            compiled,
+            slots,
+            classes,
+            remembered,
+            evaluation: 0,
+            arrays,
+            inputs,
+            unset: None,
+            has_guessed: false,
+        }
     }
 
     pub fn word_of(&mut self, value: &Value) -> u64 {
@@ -90,6 +105,12 @@ impl Evaluator {
         }
         self.compiled.insert(expr, code);
         code
+    }
+
+    /// Code for the least value of the class that `code` gives.
+    pub fn representative(&mut self, code: Code, classes: Classes) -> Code {
+        self.classes.push(classes);
+        self.push(Op::Representative(code, self.classes.len() as u32 - 1))
     }
 
     fn push(&mut self, op: Op) -> Code {
@@ -234,6 +255,10 @@ impl Evaluator {
                     self.remembered[slot as usize] = (self.evaluation, of!(of));
                 }
                 self.remembered[slot as usize].1
+            }
+            Op::Representative(of, classes) => {
+                let value = of!(of);
+                self.classes[classes as usize].representative(value)
             }
             Op::Wide(expr) => self.compute_wide(expr, state),
         }

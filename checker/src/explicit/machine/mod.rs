@@ -1,6 +1,7 @@
 //! A system compiled for search: packed states, and the successors of one.
 //!
-//! A variable that one process alone reads is zero wherever it is dead. Arbitrary data stays unset until a step reads
+//! A variable that one process alone reads is zero wherever it is dead, and one that is only compared with
+//! constants holds the least value that compares alike. Arbitrary data stays unset until a step reads
 //! it, so that data which is overwritten first costs nothing. A step goes on through states that nothing
 //! can tell from the next, for as long as its process has no choice.
 
@@ -12,6 +13,7 @@ mod layout;
 mod step;
 
 use cverify_model::{Budget, NodeKind, ProcessId, Query, Stop, System, Value, VarId};
+use rustc_hash::FxHashMap;
 
 pub use choices::Choice;
 pub use compile::{Place, Rule};
@@ -21,7 +23,7 @@ pub use step::{Successors, Taken};
 
 use super::GiveUp;
 use super::usage::Usage;
-use choices::Choices;
+use choices::{Choices, Classes};
 use evaluator::Evaluator;
 use layout::Layout;
 
@@ -33,6 +35,8 @@ const WORK_PER_UNIT: u64 = 40;
 pub struct Settings {
     /// Whether steps go on through passable nodes.
     pub merges: bool,
+    /// Whether it makes no difference where a process has stopped for good.
+    pub retires: bool,
     /// How many loop heads one step may pass.
     pub laps: u32,
     /// Variables whose arbitrary values are chosen where they arise, as those of observed variables are.
@@ -49,6 +53,7 @@ pub struct Machine<'a> {
     pub choices: Choices<'a>,
     /// By process, then by node.
     pub places: Vec<Vec<Place>>,
+    classes: FxHashMap<VarId, Option<Classes>>,
     starts_dead: Vec<bool>,
     arbitrary_array: Choice,
     laps: u32,
@@ -82,6 +87,7 @@ impl<'a> Machine<'a> {
             usage,
             layout,
             places: Vec::new(),
+            classes: FxHashMap::default(),
             starts_dead: vec![false; system.variables.len()],
             arbitrary_array: Choice { values: vec![arbitrary_array], is_exact: !settings.eager_arrays },
             laps: settings.laps,

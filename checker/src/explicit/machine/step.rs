@@ -176,8 +176,17 @@ impl Machine<'_> {
             }
             laps -= u32::from(place.is_loop_head);
             self.work += 2 + place.rules.len() as u64;
-            let mut enabled = place.rules.iter().filter(|rule| rule.may_fire(&mut self.evaluator, state));
-            let only = enabled.next().filter(|rule| !rule.optional && !rule.is_visible && enabled.next().is_none());
+            // What shared data disables now, another process may enable.
+            let mut enabled = place.rules.iter().filter(|rule| match place.is_alone {
+                true => rule.may_fire(&mut self.evaluator, state),
+                false => rule.necessary.is_none_or(|guard| self.evaluator.holds(guard, state)),
+            });
+            let first = enabled.next();
+            let only = first.filter(|rule| rule.is_passable && enabled.next().is_none());
+            let only = only.filter(|rule| rule.sufficient.is_none_or(|guard| self.evaluator.holds(guard, state)));
+            if let (None, None, Some(retirement)) = (first, self.evaluator.unset, &place.retirement) {
+                return retirement.write(state);
+            }
             let inputs = only.into_iter().flat_map(|rule| &rule.inputs);
             self.evaluator.inputs.iter_mut().zip(inputs).for_each(|(word, input)| *word = input.choice.values[0]);
             let Some(rule) = only.filter(|rule| rule.fire(&mut self.evaluator, state)) else {

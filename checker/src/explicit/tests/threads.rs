@@ -58,6 +58,11 @@ impl Writer<'_> {
         node.accesses.extend((self.shared.goal == Some(Goal::Race)).then_some(access));
     }
 
+    fn test(&mut self, global: Expr, constant: Expr) -> Expr {
+        let (own, shared) = (self.local.equals(constant), global.ult(constant + number(1)));
+        [own, shared, own.and(shared), own.or(shared)][self.rng.usize(..4)]
+    }
+
     fn block(&mut self, depth: u32, protected: Option<usize>) {
         (0..self.rng.usize(1..=2)).for_each(|_| self.statement(depth, protected));
     }
@@ -76,7 +81,8 @@ impl Writer<'_> {
             7 => self.assign(if index == local { local } else { global }, Expr::input(0, Sort::Bits(WIDTH))),
             8 => {
                 let kind = if self.rng.bool() { NodeKind::Plain } else { NodeKind::Waiting };
-                self.step(kind, !global.equals(constant), &[]);
+                let guard = !self.test(global, constant);
+                self.step(kind, guard, &[]);
             }
             9 | 10 if *goal == Some(Goal::Error) => {
                 let guard = global.equals(constant).and(local.equals(number(self.rng.u128(1..4))));
@@ -85,7 +91,7 @@ impl Writer<'_> {
             }
             9 | 10 => self.assign(local, constant),
             11 | 12 => {
-                let (fork, condition) = (self.here(), (if self.rng.bool() { local } else { global }).equals(constant));
+                let (fork, condition) = (self.here(), self.test(global, constant));
                 self.step(NodeKind::Plain, condition, &[]);
                 self.block(depth - 1, protected);
                 let onward = if self.rng.u8(..4) == 0 { fork } else { self.here() };
