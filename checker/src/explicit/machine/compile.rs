@@ -21,6 +21,8 @@ pub struct Place {
     pub is_loop_head: bool,
     /// No other process can step while one is here.
     pub is_alone: bool,
+    /// It has two rules, and the guard of each is the other's negation.
+    pub is_fork: bool,
     /// A step that gets here may go on by a passable rule, or retire its process.
     pub is_passable: bool,
     /// Makes a process that can never leave this node like every other that is finished.
@@ -149,10 +151,13 @@ impl Machine<'_> {
                 cleared.chain([control]).for_each(|(field, value)| _ = pattern.add(field, value));
                 pattern
             });
+            let guard = |edge: EdgeId| process.edges[edge].guard;
+            let is_fork =
+                matches!(outgoing[from][..], [one, other] if guard(one) == !guard(other) && !guard(one).has_inputs());
             let is_passable = settings.merges
                 && node.accesses.is_empty()
                 && (retirement.is_some() || rules.iter().any(|rule| rule.is_passable));
-            places.push(Place { rules, kind, exclusive, is_loop_head, is_alone, is_passable, retirement });
+            places.push(Place { rules, kind, exclusive, is_loop_head, is_alone, is_fork, is_passable, retirement });
         }
         self.places.push(places);
         Ok(())

@@ -24,6 +24,8 @@ enum Op {
     MaybeUnset(VarId),
     Input(u32),
     Xor(Code, u64),
+    /// The conjunction of the range tests between these positions.
+    Within(u32, u32),
     Both(Code, Code),
     Either(Code, Code),
     Eq(Code, Code),
@@ -46,7 +48,17 @@ enum Op {
     Wide(Expr),
 }
 
+/// A comparison of a variable with a constant: that it is one of `span + 1` values from `low` on, which wrap at `all`.
+#[derive(Clone, Copy)]
+struct RangeTest {
+    field: Field,
+    low: u64,
+    span: u64,
+    all: u64,
+}
+
 pub struct Evaluator {
+    tests: Vec<RangeTest>,
     ops: Vec<Op>,
     compiled: FxHashMap<Expr, Code>,
     slots: Vec<Slot>,
@@ -67,8 +79,9 @@ impl Evaluator {
         let mut arrays = Arrays::new();
         // A cleared field is then an array too.
         arrays.filled(Some(0));
-        let (ops, compiled, classes, remembered, inputs) = Default::default();
+        let (tests, ops, compiled, classes, remembered, inputs) = Default::default();
         Evaluator {
+            tests,
             ops,
             compiled,
             slots,
@@ -125,6 +138,9 @@ impl Evaluator {
         if expr.kind().operands().any(|operand| operand.width() > WORD_BITS) {
             return Op::Wide(expr.map_operands(|operand| self.over_codes(operand, &mut FxHashMap::default())));
         }
+        if let Some(op) = (expr.sort() == Sort::Bool).then(|| self.conjunction(expr)).flatten() {
+            return op;
+        }
         let all = mask(expr.width()) as u64;
         let sign = |of: Expr| 1 << (of.width() - 1);
         match expr.kind() {
@@ -161,6 +177,40 @@ impl Evaluator {
             Kind::Filled(element) => Op::Filled(self.compile(element)),
             kind => unreachable!("{kind:?} in a system"),
         }
+    }
+
+    /// Gathers the conjuncts that are range tests, which most guards consist of.
+    fn conjunction(&mut self, condition: Expr) -> Option<Op> {
+        let (first, mut rest) = (self.tests.len() as u32, Vec::new());
+        let conjuncts = if condition.size() < WORTH_REMEMBERING { condition.conjuncts() } else { Vec::new() };
+        for conjunct in conjuncts {
+            match self.range_test(conjunct) {
+                Some(test) => self.tests.push(test),
+                None => rest.push(conjunct),
+            }
+        }
+        let tests = (self.tests.len() as u32 > first).then_some(Op::Within(first, self.tests.len() as u32))?;
+        Some(rest.into_iter().fold(tests, |so_far, next| Op::Both(self.push(so_far), self.compile(next))))
+    }
+
+    fn range_test(&self, condition: Expr) -> Option<RangeTest> {
+        let (comparison, is_negated) =
+            if let Kind::Not(of) = condition.kind() { (of, true) } else { (condition, false) };
+        let Kind::Binary(op @ (BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt), left, right) = comparison.kind() else {
+            return None;
+        };
+        let slot = self.slots[left.as_var().or(right.as_var())?];
+        let (constant, all) = (left.as_const().or(right.as_const())? as u64, mask(left.width()) as u64);
+        let least = if op == BinaryOp::Slt { all / 2 + 1 } else { 0 };
+        // From `low` up to, but without, `end`.
+        let (low, end) = match op {
+            BinaryOp::Eq => (constant, constant.wrapping_add(1)),
+            _ if right.as_const().is_some() => (least, constant),
+            _ => (constant.wrapping_add(1), least),
+        };
+        let (low, end) = if is_negated { (end, low) } else { (low, end) };
+        let span = (end.wrapping_sub(low) & all).checked_sub(1)?;
+        slot.unset.is_none().then_some(RangeTest { field: slot.value, low, span, all })
     }
 
     /// Replaces the largest parts that fit a word by symbols.
@@ -200,8 +250,15 @@ impl Evaluator {
         match self.ops[code.0 as usize] {
             Op::Const(value) => value,
             Op::Field(field) => field.get(state),
+            Op::Within(first, end) => self.within(first, end, state),
             _ => self.compute(code, state),
         }
+    }
+
+    #[inline(always)]
+    fn within(&self, first: u32, end: u32, state: &[u64]) -> u64 {
+        let passes = |test: &RangeTest| test.field.get(state).wrapping_sub(test.low) & test.all <= test.span;
+        self.tests[first as usize..end as usize].iter().all(passes).into()
     }
 
     fn compute(&mut self, code: Code, state: &[u64]) -> u64 {
@@ -222,6 +279,7 @@ impl Evaluator {
             }
             Op::Input(number) => self.inputs[number as usize],
             Op::Xor(of, bits) => of!(of) ^ bits,
+            Op::Within(first, end) => self.within(first, end, state),
             Op::Both(left, right) => u64::from(of!(left) != 0 && of!(right) != 0),
             Op::Either(left, right) => u64::from(of!(left) != 0 || of!(right) != 0),
             Op::Eq(left, right) => u64::from(of!(left) == of!(right)),
@@ -273,3 +331,6 @@ impl Evaluator {
         expr.evaluate(&mut part).scalar() as u64
     }
 }
+
+#[cfg(test)]
+mod tests;

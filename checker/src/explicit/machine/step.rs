@@ -176,13 +176,15 @@ impl Machine<'_> {
             }
             laps -= u32::from(place.is_loop_head);
             self.work += 2 + place.rules.len() as u64;
+            let is_decided = place.is_fork && place.is_alone;
             // What shared data disables now, another process may enable.
-            let mut enabled = place.rules.iter().filter(|rule| match place.is_alone {
+            let mut enabled = place.rules.iter().enumerate().filter(|&(at, rule)| match place.is_alone {
+                true if is_decided && at == 1 => true,
                 true => rule.may_fire(&mut self.evaluator, state),
                 false => rule.necessary.is_none_or(|guard| self.evaluator.holds(guard, state)),
             });
-            let first = enabled.next();
-            let only = first.filter(|rule| rule.is_passable && enabled.next().is_none());
+            let first = enabled.next().map(|(_, rule)| rule);
+            let only = first.filter(|rule| rule.is_passable && (is_decided || enabled.next().is_none()));
             let only = only.filter(|rule| rule.sufficient.is_none_or(|guard| self.evaluator.holds(guard, state)));
             if let (None, None, Some(retirement)) = (first, self.evaluator.unset, &place.retirement) {
                 return retirement.write(state);
