@@ -6,6 +6,7 @@
 
 mod algebra;
 mod arrays;
+mod circuit;
 mod encode;
 mod executor;
 mod guard;

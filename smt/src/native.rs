@@ -44,28 +44,6 @@ impl NativeSolver {
         NativeSolver::made_by(|context| unsafe { Z3_mk_simple_solver(context) })
     }
 
-    /// Simplifies, turns bit-vectors into bits and runs the SAT solver, afresh for each check.
-    pub fn bit_blasting() -> NativeSolver {
-        const TACTICS: [&CStr; 6] =
-            [c"simplify", c"propagate-values", c"solve-eqs", c"max-bv-sharing", c"bit-blast", c"sat"];
-        NativeSolver::made_by(|context| unsafe {
-            let held = |tactic: Option<Z3_tactic>| {
-                let tactic = tactic.expect("Z3 has the tactic");
-                Z3_tactic_inc_ref(context, tactic);
-                tactic
-            };
-            let mut tactics = TACTICS.map(|name| held(Z3_mk_tactic(context, name.as_ptr()))).to_vec();
-            let mut all = tactics[0];
-            for next in 1..TACTICS.len() {
-                all = held(Z3_tactic_and_then(context, all, tactics[next]));
-                tactics.push(all);
-            }
-            let solver = Z3_mk_solver_from_tactic(context, all);
-            tactics.into_iter().for_each(|tactic| Z3_tactic_dec_ref(context, tactic));
-            solver
-        })
-    }
-
     /// Spacer, kept from merging relations, whose meanings would then come back with quantifiers.
     pub fn horn() -> NativeSolver {
         let native = NativeSolver::made_by(|context| unsafe {

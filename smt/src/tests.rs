@@ -234,6 +234,31 @@ fn spacer_guesses_a_loop_invariant() {
     assert!(horn.instance(guess, &at(word(3), word(2))).is_false());
 }
 
+#[test]
+fn circuits_compute_what_the_evaluator_does() {
+    use BinaryOp::*;
+    let mut rng = fastrand::Rng::with_seed(1);
+    for op in [Add, Sub, Mul, UDiv, URem, SDiv, SRem, Shl, LShr, AShr, Eq, Ult, Slt] {
+        for _ in 0..150 {
+            let width = rng.u32(1..=11);
+            let mut operand = |number| {
+                let narrow = Expr::symbol(number, Sort::Bits(rng.u32(1..=width)));
+                let value = Expr::bits(rng.choice([0, 1, u128::MAX, rng.clone().u128(..)]).unwrap(), narrow.width());
+                let (is_signed, is_constant) = (rng.bool(), rng.u8(..4) == 0);
+                let form = if is_constant { value } else { narrow };
+                (form.resize(width, is_signed), value.resize(width, is_signed), narrow.equals(value))
+            };
+            let (left, right) = (operand(0), operand(1));
+            let (computed, expected) = (Expr::binary(op, left.0, right.0), Expr::binary(op, left.1, right.1));
+            let solve = |claim: Expr| solve_once(Expr::all([left.2, right.2, claim]), &Budget::default(), None);
+            assert!(matches!(solve(!computed.equals(expected)), Ok(Solved::Unsat)), "{op:?} {left:?} {right:?}");
+            assert!(
+                matches!(solve(computed.equals(expected)), Ok(Solved::Sat(it)) if it.value(computed) == it.value(expected))
+            );
+        }
+    }
+}
+
 fn word(value: u128) -> Expr {
     Expr::bits(value, 32)
 }

@@ -3,6 +3,7 @@
 //! Each round covers the runs up to some depth exactly. A run found there is real; a proof is claimed only when the
 //! round has cut off no run that could change the answer.
 
+mod effort;
 mod loops;
 mod sequential;
 mod temporal;

@@ -2,8 +2,9 @@
 
 use cverify_model::system::Control;
 use cverify_model::{Budget, Expr, Goal, LocationId, Outcome, ProcessId, Stop, System};
-use cverify_smt::{Branch, Executor, Flow, Solved, State, Symbols, solve_once};
+use cverify_smt::{Branch, Executor, Flow, State, Symbols};
 
+use super::effort::{Effort, Finding, Questions};
 use super::loops::Loops;
 use super::unroll::{Depth, Unroller, Visitor};
 use super::{Options, past_the_bound, solver_gave_up};
@@ -37,7 +38,7 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
     let is_bad = |node| Control::exact(system, &[node]).violates(goal).expect("leaks are declined");
     let bad: Vec<Expr> = LocationId::range(system.processes[PROCESS].nodes.len()).map(is_bad).collect();
     let mut depth = Depth::first(options.bound, FIRST_FREE_VISITS);
-    let mut visits_before = 0;
+    let (mut effort, mut visits_before) = (Effort::new(), 0);
     loop {
         budget.report(&format!("bmc: {} laps of each loop", depth.laps));
         let mut executor = Executor::new(system, Symbols::default());
@@ -45,37 +46,29 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
         let unroller = Unroller::new(&mut executor, &mut findings, (PROCESS, &loops), depth, budget);
         let extent = unroller.run(Flow::new(State::initial(system)))?;
         let next = depth.next(extent, visits_before);
-        let outcome = findings.judge(&executor, next.is_some().then_some(extent.visits), budget)?;
-        match (outcome, next) {
-            (Some(mut outcome), _) => {
-                outcome.statistics = vec![("laps", depth.laps as u64), ("blocks", extent.visits as u64)];
-                return Ok(outcome);
-            }
-            (None, Some(next)) => (depth, visits_before) = (next, extent.visits),
-            (None, None) => return Ok(past_the_bound(options.bound.unwrap_or_default())),
-        }
-    }
-}
-
-impl Findings<'_> {
-    /// `size` is that of the unrolling, if a deeper round can follow.
-    fn judge(&self, executor: &Executor, size: Option<usize>, budget: &Budget) -> Result<Option<Outcome>, Stop> {
-        let conditions = || self.violations.iter().map(|flow| executor.condition(flow));
-        match solve_once(Expr::any(conditions()), budget, None)? {
-            Solved::Sat(solution) => {
+        let conditions = || findings.violations.iter().map(|flow| executor.condition(flow));
+        let questions = Questions {
+            is_faulty: Expr::any(conditions()),
+            is_cut_off: Expr::any(findings.cut_off),
+            visits: extent.visits,
+            is_deepest: next.is_none(),
+            can_prove: true,
+        };
+        let outcome = match (effort.ask(&questions, budget)?, next) {
+            (Finding::Fault(solution), _) => {
                 let reached = conditions().position(|condition| solution.holds(condition));
-                let flow = &self.violations[reached.expect("a solution meets one of the alternatives")];
-                return Ok(Some(Outcome::violated(executor.run(flow, &solution))));
+                let flow = &findings.violations[reached.expect("a solution meets one of the alternatives")];
+                Outcome::violated(executor.run(flow, &solution))
             }
-            Solved::Unknown => return Ok(Some(solver_gave_up())),
-            Solved::Unsat => {}
-        }
-        let cut_off = solve_once(Expr::any(self.cut_off.iter().copied()), budget, size.map(work_for_completeness))?;
-        Ok(matches!(cut_off, Solved::Unsat).then(Outcome::holds))
+            (Finding::NoFault { is_whole: true }, _) => Outcome::holds(),
+            (Finding::TooHard, _) => solver_gave_up(),
+            (_, None) => past_the_bound(options.bound.unwrap_or_default()),
+            (_, Some(next)) => {
+                (depth, visits_before) = (next, extent.visits);
+                continue;
+            }
+        };
+        let statistics = vec![("laps", depth.laps as u64), ("blocks", extent.visits as u64)];
+        return Ok(Outcome { statistics, ..outcome });
     }
-}
-
-/// Showing that nothing was cut off must not hold up the search for faults.
-pub fn work_for_completeness(visits: usize) -> u64 {
-    100_000 + 2000 * visits as u64
 }

@@ -10,10 +10,10 @@ mod schedule;
 mod thread;
 
 use cverify_model::{Budget, Goal, Outcome, Stop, System};
-use cverify_smt::{Executor, Solved, Symbols, solve_once};
+use cverify_smt::{Executor, Symbols};
 
+use super::effort::{Effort, Finding, Questions};
 use super::loops::Loops;
-use super::sequential::work_for_completeness;
 use super::unroll::Depth;
 use super::{Options, past_the_bound, solver_gave_up};
 use schedule::Schedule;
@@ -27,7 +27,7 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
     };
     let loops: Vec<Loops> = system.processes.iter().map(Loops::of).collect();
     let mut depth = Depth::first(options.bound, FIRST_FREE_VISITS);
-    let (mut rounds, mut visits_before) = (2, 0);
+    let (mut effort, mut rounds, mut visits_before) = (Effort::new(), 2, 0);
     for attempt in 0.. {
         let mut executor = Executor::new(system, Symbols::default());
         let (threads, extent) = Thread::unroll_all(&mut executor, &sharing, &loops, depth, budget)?;
@@ -39,20 +39,27 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
             outcome.statistics = vec![("laps", depth.laps as u64), ("rounds of scheduling", rounds as u64)];
             Ok(outcome)
         };
-        match solve_once(schedule.violates(&mut executor, goal), budget, None)? {
-            Solved::Sat(solution) => return finish(Outcome::violated(schedule.run(system, &solution))),
-            Solved::Unknown => return Ok(solver_gave_up()),
-            Solved::Unsat => {}
-        }
         let next = depth.next(extent, visits_before);
-        let work = next.map(|_| work_for_completeness(extent.visits * rounds));
-        let is_whole = matches!(solve_once(schedule.is_cut_off(), budget, work)?, Solved::Unsat);
+        let questions = Questions {
+            is_faulty: schedule.violates(&mut executor, goal),
+            is_cut_off: schedule.is_cut_off(),
+            visits: extent.visits * rounds,
+            is_deepest: next.is_none(),
+            can_prove: rounds == enough,
+        };
+        let is_whole = match effort.ask(&questions, budget)? {
+            Finding::Fault(solution) => return finish(Outcome::violated(schedule.run(system, &solution))),
+            Finding::TooHard => return Ok(solver_gave_up()),
+            Finding::NoFault { is_whole } => is_whole,
+        };
         match next {
             _ if is_whole && rounds == enough => return finish(Outcome::holds()),
             Some(next) if !is_whole && (attempt % 2 == 0 || rounds == enough) => {
                 (depth, visits_before) = (next, extent.visits);
             }
             None if rounds == enough => break,
+            // Few faults need many rounds, so a proof that is near is tried at once.
+            None if rounds >= 3 && enough <= 4 * rounds => rounds = enough,
             _ => rounds += rounds.div_ceil(3),
         }
     }

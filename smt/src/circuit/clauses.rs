@@ -1,0 +1,148 @@
+//! Tseitin's encoding of the gates that a wire depends on, and the search for values that make it true.
+
+use std::cell::Cell;
+
+use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lbool};
+use cverify_model::{Budget, Stop};
+
+use super::gates::{FALSE, Gate, TRUE, Wire};
+
+/// The solver does not tell its callbacks what a conflict has cost, but that grows with the size of the formula.
+const WORK_PER_CONFLICT: u64 = 25;
+const VARIABLES_PER_CONFLICT_WORK: u64 = 400;
+
+pub enum Search {
+    /// By gate. Only those of inputs mean anything.
+    Found(Vec<bool>),
+    Exhausted,
+    Abandoned,
+}
+
+struct Meter {
+    budget: Budget,
+    work_per_conflict: u64,
+    has_stopped: bool,
+    decisions: Cell<u32>,
+}
+
+impl Callbacks for Meter {
+    fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
+        if matches!(kind, ClauseKind::Learnt) {
+            self.has_stopped |= self.budget.spend(self.work_per_conflict).is_err();
+        }
+    }
+
+    fn stop(&self) -> bool {
+        self.decisions.set(self.decisions.get().wrapping_add(1));
+        self.has_stopped || (self.decisions.get().is_multiple_of(1024) && self.budget.check().is_err())
+    }
+}
+
+pub fn satisfy(gates: &[Gate], root: Wire, budget: &Budget, work: Option<u64>) -> Result<Search, Stop> {
+    if root == FALSE || root == TRUE {
+        return Ok(if root == TRUE { Search::Found(vec![false; gates.len()]) } else { Search::Exhausted });
+    }
+    let needs = needs(gates, root);
+    let variables = needs.iter().filter(|&&need| need == Need::Variable).count() as u64;
+    let meter = Meter {
+        budget: work.map_or_else(|| budget.clone(), |work| budget.with_work(work)),
+        work_per_conflict: WORK_PER_CONFLICT + variables / VARIABLES_PER_CONFLICT_WORK,
+        has_stopped: false,
+        decisions: Cell::new(0),
+    };
+    let mut encoding =
+        Encoding { solver: Solver::new(SolverOpts::default(), meter), literals: Vec::new(), clause: Vec::new() };
+    for (number, gate) in gates.iter().enumerate() {
+        if number % 1024 == 0 {
+            budget.spend(variables * 1024 / (gates.len() as u64).max(1024))?;
+        }
+        let output = (needs[number] == Need::Variable).then(|| Lit::new(encoding.solver.new_var_default(), true));
+        encoding.literals.push(output);
+        output.into_iter().for_each(|output| encoding.define(output, gate, gates));
+    }
+    encoding.add(&[encoding.literal(root)]);
+    let answer = encoding.solver.solve_limited(&[]);
+    if answer == lbool::TRUE {
+        let is_true = |literal: &Option<Lit>| literal.is_some_and(|it| encoding.solver.value_lit(it) == lbool::TRUE);
+        return Ok(Search::Found(encoding.literals.iter().map(is_true).collect()));
+    }
+    if answer == lbool::FALSE { Ok(Search::Exhausted) } else { budget.check().map(|()| Search::Abandoned) }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    Nothing,
+    /// A conjunction that is only a part of one larger conjunction.
+    Inlining,
+    Variable,
+}
+
+fn needs(gates: &[Gate], root: Wire) -> Vec<Need> {
+    let mut needs = vec![Need::Nothing; gates.len()];
+    needs[root.gate()] = Need::Variable;
+    for (number, gate) in gates.iter().enumerate().rev() {
+        for operand in if needs[number] == Need::Nothing { &[] } else { gate.operands() } {
+            let are_conjunctions = matches!((gate, gates[operand.gate()]), (Gate::And(_), Gate::And(_)));
+            let is_part = are_conjunctions && !operand.is_negated() && needs[operand.gate()] == Need::Nothing;
+            needs[operand.gate()] = if is_part { Need::Inlining } else { Need::Variable };
+        }
+    }
+    needs
+}
+
+struct Encoding {
+    solver: Solver<Meter>,
+    literals: Vec<Option<Lit>>,
+    clause: Vec<Lit>,
+}
+
+impl Encoding {
+    fn literal(&self, wire: Wire) -> Lit {
+        let plain = self.literals[wire.gate()].expect("an operand has its variable");
+        if wire.is_negated() { !plain } else { plain }
+    }
+
+    fn add(&mut self, clause: &[Lit]) {
+        clause.clone_into(&mut self.clause);
+        self.solver.add_clause_reuse(&mut self.clause);
+    }
+
+    fn define(&mut self, output: Lit, gate: &Gate, gates: &[Gate]) {
+        match *gate {
+            Gate::Input => {}
+            Gate::And(operands) => {
+                let (mut pending, mut unless) = (operands.to_vec(), vec![output]);
+                while let Some(operand) = pending.pop() {
+                    if self.literals[operand.gate()].is_none() {
+                        pending.extend(gates[operand.gate()].operands());
+                    } else {
+                        self.add(&[!output, self.literal(operand)]);
+                        unless.push(!self.literal(operand));
+                    }
+                }
+                self.add(&unless);
+            }
+            Gate::Xor(operands) => {
+                let [a, b] = operands.map(|it| self.literal(it));
+                [[!a, !b, !output], [a, b, !output], [a, !b, output], [!a, b, output]]
+                    .iter()
+                    .for_each(|it| self.add(it));
+            }
+            Gate::Ite(operands) => {
+                let [condition, a, b] = operands.map(|it| self.literal(it));
+                for (a, b, output) in [(a, b, output), (!a, !b, !output)] {
+                    [[!condition, !a, output], [condition, !b, output], [!a, !b, output]]
+                        .iter()
+                        .for_each(|it| self.add(it));
+                }
+            }
+            Gate::Majority(operands) => {
+                let [a, b, c] = operands.map(|it| self.literal(it));
+                for (one, other) in [(a, b), (a, c), (b, c)] {
+                    self.add(&[!one, !other, output]);
+                    self.add(&[one, other, !output]);
+                }
+            }
+        }
+    }
+}

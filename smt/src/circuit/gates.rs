@@ -1,0 +1,136 @@
+//! Boolean gates with structural hashing, in which constants and repeated operands fold.
+
+use std::ops::Not;
+
+use rustc_hash::FxHashMap;
+
+/// The output of a gate, or its negation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Wire(u32);
+
+pub const FALSE: Wire = Wire(0);
+pub const TRUE: Wire = Wire(1);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Gate {
+    Input,
+    And([Wire; 2]),
+    Xor([Wire; 2]),
+    /// The condition, then the alternatives.
+    Ite([Wire; 3]),
+    Majority([Wire; 3]),
+}
+
+/// Invariant: a gate stands after its operands. Gate 0 is the constant, which is an operand of no other.
+pub struct Gates {
+    pub all: Vec<Gate>,
+    known: FxHashMap<Gate, Wire>,
+}
+
+impl Not for Wire {
+    type Output = Wire;
+
+    fn not(self) -> Wire {
+        Wire(self.0 ^ 1)
+    }
+}
+
+impl Wire {
+    pub fn gate(self) -> usize {
+        (self.0 >> 1) as usize
+    }
+
+    pub fn is_negated(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    fn negated_if(self, condition: bool) -> Wire {
+        Wire(self.0 ^ u32::from(condition))
+    }
+
+    fn plain(self) -> Wire {
+        Wire(self.0 & !1)
+    }
+}
+
+impl Gate {
+    pub fn operands(&self) -> &[Wire] {
+        match self {
+            Gate::Input => &[],
+            Gate::And(operands) | Gate::Xor(operands) => operands,
+            Gate::Ite(operands) | Gate::Majority(operands) => operands,
+        }
+    }
+}
+
+impl Default for Gates {
+    fn default() -> Gates {
+        Gates { all: vec![Gate::Input], known: FxHashMap::default() }
+    }
+}
+
+impl Gates {
+    pub fn input(&mut self) -> Wire {
+        self.all.push(Gate::Input);
+        Wire(2 * (self.all.len() as u32 - 1))
+    }
+
+    fn add(&mut self, gate: Gate) -> Wire {
+        *self.known.entry(gate).or_insert_with(|| {
+            self.all.push(gate);
+            Wire(2 * (self.all.len() as u32 - 1))
+        })
+    }
+
+    pub fn and(&mut self, one: Wire, other: Wire) -> Wire {
+        match (one.min(other), one.max(other)) {
+            (low, high) if low == FALSE || low == !high => FALSE,
+            (low, high) if low == TRUE || low == high => high,
+            (low, high) => self.add(Gate::And([low, high])),
+        }
+    }
+
+    pub fn or(&mut self, one: Wire, other: Wire) -> Wire {
+        !self.and(!one, !other)
+    }
+
+    pub fn xor(&mut self, one: Wire, other: Wire) -> Wire {
+        let plain = match (one.min(other).plain(), one.max(other).plain()) {
+            (low, high) if low == high => FALSE,
+            (FALSE, high) => high,
+            (low, high) => self.add(Gate::Xor([low, high])),
+        };
+        plain.negated_if(one.is_negated() != other.is_negated())
+    }
+
+    pub fn ite(&mut self, condition: Wire, then: Wire, otherwise: Wire) -> Wire {
+        match () {
+            () if condition.is_negated() => self.ite(!condition, otherwise, then),
+            () if condition == FALSE || then == otherwise => otherwise,
+            () if then == TRUE || then == condition => self.or(condition, otherwise),
+            () if then == FALSE || then == !condition => self.and(!condition, otherwise),
+            () if otherwise == TRUE || otherwise == !condition => self.or(!condition, then),
+            () if otherwise == FALSE || otherwise == condition => self.and(condition, then),
+            () if then == !otherwise => self.xor(condition, otherwise),
+            () => {
+                let flip = then.is_negated();
+                self.add(Gate::Ite([condition, then.plain(), otherwise.negated_if(flip)])).negated_if(flip)
+            }
+        }
+    }
+
+    pub fn majority(&mut self, mut operands: [Wire; 3]) -> Wire {
+        operands.sort_unstable();
+        match operands {
+            [FALSE, middle, high] => self.and(middle, high),
+            [TRUE, middle, high] => self.or(middle, high),
+            [low, middle, high] if low == middle || middle == high => middle,
+            [low, middle, high] if low == !middle => high,
+            [low, middle, high] if middle == !high => low,
+            [low, ..] => {
+                let flip = low.is_negated();
+                self.add(Gate::Majority(operands.map(|it| it.negated_if(flip)))).negated_if(flip)
+            }
+        }
+    }
+}

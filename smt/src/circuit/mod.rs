@@ -1,0 +1,68 @@
+//! A formula without arrays as a boolean circuit, solved by a MiniSat-style solver.
+//!
+//! Z3 spends far longer on turning an unrolled program into clauses than most such formulas take to solve.
+
+mod clauses;
+mod gates;
+mod words;
+
+use cverify_model::{Budget, Expr, Kind, Stop, Value};
+use rustc_hash::FxHashMap;
+
+use crate::{Solution, Solved};
+use gates::{FALSE, Gates};
+use words::{Word, constant, extended, inverse, sign};
+
+const GATES_PER_WORK: usize = 8;
+/// About a gigabyte of clauses.
+const MOST_GATES: usize = 3_000_000;
+
+/// `work` limits the search.
+pub fn solve(formula: Expr, budget: &Budget, work: Option<u64>) -> Result<Solved, Stop> {
+    let (mut gates, mut words) = (Gates::default(), FxHashMap::<Expr, Word>::default());
+    let (mut pending, mut paid) = (vec![formula], 0);
+    while let Some(&expr) = pending.last() {
+        let waiting = pending.len();
+        if !words.contains_key(&expr) {
+            pending.extend(expr.kind().operands().filter(|operand| !words.contains_key(operand)));
+            if pending.len() > waiting {
+                continue;
+            }
+            let word = word_of(expr, &words, &mut gates);
+            words.insert(expr, word);
+        }
+        pending.pop();
+        if gates.all.len() > paid + 4096 {
+            budget.spend(((gates.all.len() - paid) / GATES_PER_WORK) as u64)?;
+            paid = gates.all.len();
+            if paid > MOST_GATES {
+                return Ok(Solved::Unknown);
+            }
+        }
+    }
+    let values = match clauses::satisfy(&gates.all, words[&formula][0], budget, work)? {
+        clauses::Search::Found(values) => values,
+        clauses::Search::Exhausted => return Ok(Solved::Unsat),
+        clauses::Search::Abandoned => return Ok(Solved::Unknown),
+    };
+    words.retain(|expr, _| expr.is_free_leaf());
+    Ok(Solved::Sat(Solution::of_leaves(move |leaf| {
+        let number = |word: &Word| word.iter().rev().fold(0, |high, bit| high << 1 | u128::from(values[bit.gate()]));
+        words.get(&leaf).map_or_else(|| Value::zero(leaf.sort()), |word| Value::Scalar(number(word)))
+    })))
+}
+
+fn word_of(expr: Expr, words: &FxHashMap<Expr, Word>, gates: &mut Gates) -> Word {
+    let width = expr.width() as usize;
+    match expr.kind() {
+        Kind::Const(value) => constant(value, expr.width()),
+        Kind::Not(of) => inverse(&words[&of]),
+        Kind::Binary(op, left, right) => gates.binary(op, &words[&left], &words[&right]),
+        Kind::Ite(condition, then, otherwise) => gates.choose(words[&condition][0], &words[&then], &words[&otherwise]),
+        Kind::Extract(of, low) => words[&of][low as usize..][..width].to_vec(),
+        Kind::ZeroExtend(of) => extended(&words[&of], width, FALSE),
+        Kind::SignExtend(of) => extended(&words[&of], width, sign(&words[&of])),
+        Kind::Select(..) | Kind::Store(..) | Kind::Filled(_) => unreachable!("arrays have been eliminated"),
+        _ => (0..width).map(|_| gates.input()).collect(),
+    }
+}
