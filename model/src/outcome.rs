@@ -76,7 +76,7 @@ pub struct Loop {
     /// The first repeated step. The number of steps, when the last state is ended or deadlocked and repeats itself.
     pub start: usize,
     /// The lap does not come back to its first state, but stays in a set of states that the engine has proved
-    /// recurrent: from each of them the same lap, with the same truth of the atoms, leads into the set again.
+    /// recurrent: from each of them a fair lap that shows the same leads into the set again.
     pub recurrent: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Bounded checking on Z3: looks at ever larger finite parts of a system's behaviour until one decides the query.
+//! Bounded checking: looks at ever larger finite parts of a system's behaviour until one decides the query.
 //!
 //! Each round covers the runs up to some depth exactly. A run found there is real; a proof is claimed only when the
 //! round has cut off no run that could change the answer.
@@ -31,8 +31,11 @@ pub fn check(system: &System, query: &Query, options: &Options, budget: &Budget)
     outcome.unwrap_or_else(|stop: Stop| stop.into())
 }
 
-fn past_the_bound(bound: usize) -> Outcome {
-    Outcome::unknown(format!("runs longer than the bound of {bound} steps could change the answer"))
+fn cut_short(options: &Options) -> Outcome {
+    Outcome::unknown(match options.bound {
+        Some(bound) => format!("runs longer than the bound of {bound} steps could change the answer"),
+        None => "the loops are too long to unroll".into(),
+    })
 }
 
 fn solver_gave_up() -> Outcome {

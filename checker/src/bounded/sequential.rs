@@ -7,7 +7,7 @@ use cverify_smt::{Branch, Executor, Flow, State, Symbols};
 use super::effort::{Effort, Finding, Questions};
 use super::loops::Loops;
 use super::unroll::{Depth, Unroller, Visitor};
-use super::{Options, past_the_bound, solver_gave_up};
+use super::{Options, cut_short, solver_gave_up};
 
 const PROCESS: ProcessId = ProcessId(0);
 const FIRST_FREE_VISITS: usize = 2000;
@@ -62,7 +62,7 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
             }
             (Finding::NoFault { is_whole: true }, _) => Outcome::holds(),
             (Finding::TooHard, _) => solver_gave_up(),
-            (_, None) => past_the_bound(options.bound.unwrap_or_default()),
+            (_, None) => cut_short(options),
             (_, Some(next)) => {
                 (depth, visits_before) = (next, extent.visits);
                 continue;

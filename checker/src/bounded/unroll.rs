@@ -12,6 +12,8 @@ use super::loops::Loops;
 
 /// The work of visiting a node, in the units of a budget.
 const WORK_PER_VISIT: u64 = 4;
+/// Deepening ends here, before it takes the memory that other engines need.
+const MOST_VISITS: usize = 1_000_000;
 
 /// How far one round goes.
 #[derive(Clone, Copy, Debug)]
@@ -51,11 +53,11 @@ impl Depth {
         Depth { laps: 1, free_visits, steps }
     }
 
-    /// About doubles the size of the unrolling, judging by how it grew last time. `None` if nothing is left to deepen.
+    /// About doubles the size of the unrolling, judging by how it grew last time. `None` if nothing can be deepened.
     pub fn next(self, extent: Extent, visits_before: usize) -> Option<Depth> {
         let grows_fast = extent.visits > 3 * visits_before && extent.visits > 500;
         let more = if grows_fast { self.laps.div_ceil(4) } else { self.laps };
-        (extent.lacked_laps || extent.lacked_free_visits).then_some(Depth {
+        ((extent.lacked_laps || extent.lacked_free_visits) && extent.visits < MOST_VISITS).then_some(Depth {
             laps: self.laps.saturating_add(more),
             free_visits: self.free_visits.saturating_mul(if extent.lacked_free_visits { 4 } else { 1 }),
             steps: self.steps,

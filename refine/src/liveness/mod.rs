@@ -16,6 +16,7 @@ mod product;
 mod quantity;
 mod ranking;
 mod recursion;
+mod relax;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -25,7 +26,7 @@ use std::time::Instant;
 
 use cverify_checker::automaton::Automaton;
 use cverify_model::text::Printer;
-use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Query, Round, Stop, System};
+use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Query, Round, Stop, System, Verdict};
 use indexmap::IndexSet;
 
 use evidence::Walk;
@@ -39,8 +40,17 @@ use ranking::Measure;
 pub use recursion::prove_termination;
 use split::Splitter;
 
+const WORK_WITHOUT_PRODUCTS: u64 = 600_000;
+
 /// Decides a CTL or LTL query.
 pub fn check(system: &System, query: &Query, budget: &Budget) -> Outcome {
+    let is_universal = !matches!(query, Query::Ctl(formula) if !formula.is_universal());
+    let relaxed = relax::without_products(system).filter(|_| is_universal);
+    let attempt = relaxed.map(|relaxed| check_exactly(&relaxed, query, &budget.with_work(WORK_WITHOUT_PRODUCTS)));
+    attempt.filter(|outcome| outcome.verdict == Verdict::Holds).unwrap_or_else(|| check_exactly(system, query, budget))
+}
+
+fn check_exactly(system: &System, query: &Query, budget: &Budget) -> Outcome {
     let mut rounds = Vec::new();
     let outcome = decide(system, query, budget, &mut rounds).unwrap_or_else(Outcome::from);
     Outcome { rounds, ..outcome }

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use cverify_model::{Budget, Expr, Kind, Sort, Stop, Value};
-use cverify_smt::{Solution, Solved, Solver};
+use cverify_model::{Budget, Expr, Kind, Sort, Stop};
+use cverify_smt::{Solution, Solved, solve_once};
 use rustc_hash::FxHashMap;
 
 use super::machine::comparisons;
@@ -36,29 +36,18 @@ pub struct Cover {
 
 pub struct Oracle {
     pub budget: Budget,
-    solver: Solver,
     answers: FxHashMap<Expr, Found>,
     covers: FxHashMap<(Expr, Expr), Cover>,
 }
 
 impl Oracle {
     pub fn new(budget: &Budget) -> Oracle {
-        let mut solver = Solver::new(budget);
-        solver.limit_queries(Some(WORK_PER_QUERY));
-        Oracle { budget: budget.clone(), solver, answers: FxHashMap::default(), covers: FxHashMap::default() }
+        Oracle { budget: budget.clone(), answers: FxHashMap::default(), covers: FxHashMap::default() }
     }
 
     /// For a question that will not come again.
     pub fn find_once(&mut self, condition: Expr) -> Result<Found, Stop> {
-        if let Some(truth) = condition.as_const() {
-            let zeros = || Found::Sample(Rc::new(Solution::of_leaves(|leaf| Value::zero(leaf.sort()))));
-            return Ok(if truth == 0 { Found::Nothing } else { zeros() });
-        }
-        self.solver.push();
-        self.solver.assert(condition);
-        let solved = self.solver.solve(&[]);
-        self.solver.pop();
-        Ok(match solved? {
+        Ok(match solve_once(condition, &self.budget, Some(WORK_PER_QUERY))? {
             Solved::Sat(solution) => Found::Sample(Rc::new(solution)),
             Solved::Unsat => Found::Nothing,
             Solved::Unknown => Found::Perhaps,

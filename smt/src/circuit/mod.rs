@@ -13,6 +13,7 @@ use crate::{Solution, Solved};
 use gates::{FALSE, Gates};
 use words::{Word, constant, extended, inverse, sign};
 
+const WORK_PER_QUERY: u64 = 10;
 const GATES_PER_WORK: usize = 8;
 /// About a gigabyte of clauses.
 const MOST_GATES: usize = 3_000_000;
@@ -40,6 +41,7 @@ pub fn solve(formula: Expr, budget: &Budget, work: Option<u64>) -> Result<Solved
             }
         }
     }
+    budget.spend(WORK_PER_QUERY + ((gates.all.len() - paid) / GATES_PER_WORK + words.len()) as u64)?;
     let values = match clauses::satisfy(&gates.all, words[&formula][0], budget, work)? {
         clauses::Search::Found(values) => values,
         clauses::Search::Exhausted => return Ok(Solved::Unsat),

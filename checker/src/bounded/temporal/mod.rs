@@ -6,7 +6,7 @@ mod path;
 use cverify_model::{Budget, Ctl, Expr, Ltl, Outcome, Run, Stop, System};
 use cverify_smt::{Executor, Solved, Symbols, solve_once};
 
-use super::{Options, past_the_bound};
+use super::{Options, cut_short};
 use crate::automaton::Automaton;
 use ctl::Round;
 use path::{Moment, Path, Rules};
@@ -40,7 +40,7 @@ fn deepen(
             return Ok(Outcome { statistics: vec![("steps", steps as u64)], ..outcome });
         }
     }
-    Ok(past_the_bound(most))
+    Ok(cut_short(options))
 }
 
 /// Looks for a finite path into the automaton's sink or an accepted lasso, and then for a path that could become one.

@@ -15,7 +15,7 @@ use cverify_smt::{Executor, Symbols};
 use super::effort::{Effort, Finding, Questions};
 use super::loops::Loops;
 use super::unroll::Depth;
-use super::{Options, past_the_bound, solver_gave_up};
+use super::{Options, cut_short, solver_gave_up};
 use schedule::Schedule;
 use thread::{Sharing, Thread};
 
@@ -63,7 +63,7 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
             _ => rounds += rounds.div_ceil(3),
         }
     }
-    Ok(past_the_bound(options.bound.unwrap_or_default()))
+    Ok(cut_short(options))
 }
 
 /// Rounds that hold every interleaving. Each round but the first begins with a switch back to an earlier process, and
