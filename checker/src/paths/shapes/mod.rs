@@ -31,12 +31,12 @@ use unfold::Folded;
 const MAX_CALL_DEPTH: u32 = 24;
 const MAX_SUMMARIES: usize = 60_000;
 
-/// Tried in turn, each until it meets a fault.
+/// Tried side by side, the earlier ones with more of the work, each until it meets a fault.
 const PRECISIONS: [Precision; 4] = [
-    Precision { values: 5, tells_contents: false, heights: 0, prefers_late_fields: false },
-    Precision { values: 5, tells_contents: false, heights: 0, prefers_late_fields: true },
+    Precision { values: 8, tells_contents: false, heights: 0, prefers_late_fields: false },
     Precision { values: 20, tells_contents: true, heights: 0, prefers_late_fields: false },
     Precision { values: 40, tells_contents: false, heights: 24, prefers_late_fields: false },
+    Precision { values: 8, tells_contents: false, heights: 0, prefers_late_fields: true },
 ];
 
 enum GaveUp {
@@ -61,10 +61,9 @@ pub fn prove(model: &Model, quarry: &Quarry, budget: &Budget) -> Answer {
         Err(why) => return Answer::Unknown(why.into()),
     };
     let machine = Machine::new(model);
-    let mut reason = "";
-    for precision in PRECISIONS {
+    let analysis = |precision| {
         let summariser = Summariser::new(&machine, &layout, Liveness::new(&machine, quarry), precision, quarry.leaks);
-        let mut analysis = Analysis {
+        Analysis {
             machine: &machine,
             layout: &layout,
             quarry,
@@ -77,11 +76,20 @@ pub fn prove(model: &Model, quarry: &Quarry, budget: &Budget) -> Answer {
             accesses: FxHashMap::default(),
             summaries: IndexMap::default(),
             changed: BTreeSet::new(),
-        };
-        match analysis.run() {
-            Ok(()) => return Answer::Absent,
+            work: 0,
+        }
+    };
+    let mut analyses: Vec<Analysis> = PRECISIONS.into_iter().map(analysis).collect();
+    let mut reason = "";
+    while let Some(next) = (0..analyses.len()).min_by_key(|&at| analyses[at].work << at.min(2)) {
+        match analyses[next].advance() {
+            Ok(()) if analyses[next].changed.is_empty() => return Answer::Absent,
+            Ok(()) => {}
             Err(GaveUp::Stopped(stop)) => return Answer::Unknown(stop.to_string()),
-            Err(GaveUp::Imprecise(why)) => reason = why,
+            Err(GaveUp::Imprecise(why)) => {
+                analyses.remove(next);
+                reason = why;
+            }
         }
     }
     Answer::Unknown(reason.into())
@@ -113,25 +121,29 @@ struct Analysis<'a> {
     accesses: FxHashMap<(ProcedureId, LocationId), Vec<(VarId, Expr)>>,
     summaries: IndexMap<Outline, Summary, FxBuildHasher>,
     changed: BTreeSet<usize>,
+    work: u64,
 }
 
 impl Analysis<'_> {
-    fn run(&mut self) -> Result<(), GaveUp> {
-        self.explore((self.machine.start(), Folded::default()))?;
-        while let Some(next) = self.changed.pop_first() {
-            if self.summaries.len() > MAX_SUMMARIES {
-                return Err(GaveUp::Imprecise("the heap takes too many shapes"));
-            }
-            self.explore(self.summariser.instantiate(&self.summaries[next]))?;
+    /// Explores from the start, or from one summary that has changed. The proof is whole when none is left.
+    fn advance(&mut self) -> Result<(), GaveUp> {
+        match self.changed.pop_first() {
+            None => self.explore((self.machine.start(), Folded::default())),
+            Some(_) if self.summaries.len() > MAX_SUMMARIES => Err(GaveUp::Imprecise("the heap takes too many shapes")),
+            Some(next) => self.explore(self.summariser.instantiate(&self.summaries[next])),
         }
-        Ok(())
+    }
+
+    fn spend(&mut self, work: u64) -> Result<(), Stop> {
+        self.work += work;
+        self.budget.spend(work)
     }
 
     /// Follows every path from the state to its next loop head.
     fn explore(&mut self, start: Heap) -> Result<(), GaveUp> {
         let mut pending = vec![start];
         while let Some((state, folded)) = pending.pop() {
-            self.budget.spend(4)?;
+            self.spend(4)?;
             if let Some(cases) = self.unfold_what_is_accessed(&state, &folded)? {
                 pending.extend(cases);
                 continue;
@@ -166,7 +178,7 @@ impl Analysis<'_> {
 
     fn store(&mut self, state: &State, folded: &Folded) -> Result<(), GaveUp> {
         let mut summary = self.summariser.summarise(state, folded)?;
-        self.budget.spend(40 + 20 * summary.shape.size() as u64)?;
+        self.spend(40 + 20 * summary.shape.size() as u64)?;
         let outline = summary.outline();
         if let Some(old) = self.summaries.get(&outline) {
             summary.shape.include(&old.shape, self.precision);
