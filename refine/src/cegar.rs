@@ -36,9 +36,9 @@ impl<'a, 'b> Refinement<'a, 'b> {
         Refinement { blocks, learner, background, keeps_boolean_programs, budget, image, tester, finder }
     }
 
-    /// `None` if the rounds are used up. The invariants of a proof are not yet confirmed.
-    pub fn run(&mut self, most_rounds: usize, rounds: &mut Vec<Round>) -> Result<Option<Outcome>, Stop> {
-        for _ in 0..most_rounds {
+    /// `None` if it is to end once predicates unroll a loop, and they do. The invariants of a proof are not yet confirmed.
+    pub fn run(&mut self, ends_at_unrolling: bool, rounds: &mut Vec<Round>) -> Result<Option<Outcome>, Stop> {
+        while !(ends_at_unrolling && self.learner.is_unrolling()) {
             let started = Instant::now();
             let terms = self.learner.precision.terms().count();
             self.budget.report(&format!("cegar: round {}, {terms} predicates", rounds.len() + 1));

@@ -71,6 +71,11 @@ impl<'a> Learner<'a> {
         system.edges().flat_map(Edge::writes).any(|variable| self.counts[variable])
     }
 
+    /// Whether round after round makes predicates of the same counter.
+    pub fn is_unrolling(&self) -> bool {
+        self.counts.iter().zip(&self.rounds).any(|(&counts, &rounds)| counts && rounds >= ROUNDS_TO_TRACK)
+    }
+
     /// The precision as predicates alone.
     pub fn predicates(&self, exploration: &Exploration) -> Vec<Expr> {
         let few = exploration.values.iter().filter(|(_, values)| (3..=MOST_VALUES_SHOWN).contains(&values.len()));
@@ -173,7 +178,8 @@ impl<'a> Learner<'a> {
                     self.covered.extend((tracked > 0).then_some(predicate));
                     tracked > 0
                 } else {
-                    let unrolls = lesson.predicates.len() >= MOST_TO_UNROLL && variables.iter().any(|&it| self.counts[it]);
+                    let unrolls =
+                        lesson.predicates.len() >= MOST_TO_UNROLL && variables.iter().any(|&it| self.counts[it]);
                     !unrolls && self.precision.add(place, predicate)
                 };
                 if is_new {

@@ -94,7 +94,7 @@ fn check(
                 }
             }
         }
-        for_each_case(&mut Vec::new(), vec![state.evaluate(invariant)], &mut |values, rest| {
+        for_each_case(&mut Vec::new(), Expr::bool(true), state.evaluate(invariant), &mut |values, rest| {
             let values: FxHashMap<Expr, Expr> = values.iter().copied().collect();
             let mut case = Substitution::new(|leaf| values.get(&leaf).copied());
             let rest = case.apply(rest);
@@ -156,31 +156,36 @@ impl<'a> Judge<'a> {
 
 type Visit<'a> = dyn FnMut(&[(Expr, Expr)], Expr) -> Result<(), Rejection> + 'a;
 
-/// Splits a conjunction into cases that give variables values, with the rest of each case, since putting values in
-/// is much quicker than solving. Together the cases cover the conjunction.
-fn for_each_case(values: &mut Vec<(Expr, Expr)>, conditions: Vec<Expr>, visit: &mut Visit) -> Result<(), Rejection> {
+/// Splits a condition into cases that give variables values, with the rest of each case, since putting values in is
+/// much quicker than solving. Together the cases cover the condition, and they are no more than its disjuncts.
+fn for_each_case(
+    values: &mut Vec<(Expr, Expr)>,
+    settled: Expr,
+    condition: Expr,
+    visit: &mut Visit,
+) -> Result<(), Rejection> {
     let depth = values.len();
     let mut rest = Vec::new();
-    for condition in conditions.into_iter().flat_map(Expr::conjuncts) {
-        match value_in(condition) {
+    for part in condition.conjuncts() {
+        match value_in(part) {
             Some((variable, value)) if values.iter().all(|&(known, _)| known != variable) => {
                 values.push((variable, value))
             }
-            _ => rest.push(condition),
+            _ => rest.push(part),
         }
     }
-    let gives_values = |case: &Expr| (!*case).conjuncts().into_iter().any(|part| value_in(part).is_some());
-    let choice = rest.iter().position(|&condition| {
-        let denied_cases = (!condition).conjuncts();
+    rest.sort_by_key(|part| part.size());
+    let gives_values = |denied: &Expr| (!*denied).conjuncts().into_iter().any(|part| value_in(part).is_some());
+    let choice = rest.pop_if(|largest| {
+        let denied_cases = (!*largest).conjuncts();
         denied_cases.len() > 1 && denied_cases.iter().any(gives_values)
     });
-    match choice.map(|at| rest.remove(at)) {
+    let settled = settled.and(Expr::all(rest));
+    match choice {
         Some(choice) => {
-            for denied in (!choice).conjuncts() {
-                for_each_case(values, [&rest[..], &[!denied]].concat(), visit)?;
-            }
+            (!choice).conjuncts().into_iter().try_for_each(|denied| for_each_case(values, settled, !denied, visit))?
         }
-        None => visit(values, Expr::all(rest))?,
+        None => visit(values, settled)?,
     }
     values.truncate(depth);
     Ok(())

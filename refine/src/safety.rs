@@ -27,7 +27,9 @@ pub struct Options {
 
 #[derive(Clone, Copy, Debug)]
 enum Turn {
-    Refine { most_rounds: usize },
+    /// Ends once predicates begin to unroll a loop.
+    Probe,
+    Refine,
     Guess(Method),
     Induct,
     Cells,
@@ -35,17 +37,17 @@ enum Turn {
 
 /// Each turn with its share of work.
 const PLAN: [(Turn, u64); 16] = [
-    (Turn::Refine { most_rounds: 3 }, 30_000),
-    (Turn::Guess(Method::Templates), 400_000),
+    (Turn::Probe, 800_000),
+    (Turn::Guess(Method::Templates), 700_000),
     (Turn::Induct, 30_000),
-    (Turn::Cells, 600_000),
+    (Turn::Cells, 900_000),
     (Turn::Guess(Method::Spacer { wraps: false }), 60_000),
-    (Turn::Guess(Method::Cases), 300_000),
-    (Turn::Refine { most_rounds: usize::MAX }, 400_000),
+    (Turn::Guess(Method::Cases), 400_000),
+    (Turn::Refine, 400_000),
     (Turn::Guess(Method::Spacer { wraps: true }), 400_000),
     (Turn::Guess(Method::Tables), 500_000),
     (Turn::Induct, 400_000),
-    (Turn::Refine { most_rounds: usize::MAX }, 3_000_000),
+    (Turn::Refine, 3_000_000),
     (Turn::Guess(Method::Templates), 4_000_000),
     (Turn::Guess(Method::Cases), 4_000_000),
     (Turn::Induct, 3_000_000),
@@ -95,7 +97,7 @@ impl<'a> Search<'a> {
                 return Ok(outcome);
             }
         }
-        Ok(self.refine(usize::MAX, budget, budget)?.expect("refinement ends with an outcome"))
+        Ok(self.refine(false, budget, budget)?.expect("refinement ends with an outcome"))
     }
 
     /// Tries the conditions of an earlier proof as invariants, and makes predicates of those that are none.
@@ -119,8 +121,12 @@ impl<'a> Search<'a> {
         let (blocks, system) = (self.blocks, self.blocks.original());
         let Some(loops) = &mut self.loops else { return Ok(None) };
         let outcome = match turn {
-            Turn::Refine { most_rounds } => {
-                return Ok(within(budget, work, |share| self.refine(most_rounds, share, budget))?.flatten());
+            Turn::Probe | Turn::Refine => {
+                // With threads, guesses are made for every combination of places, so rounds get longer to succeed.
+                let ends_at_unrolling = matches!(turn, Turn::Probe) && system.processes.len() == 1;
+                let is_nonlinear = loops.problem.horn.clauses.iter().any(|clause| has_products(clause.constraint));
+                let work = if is_nonlinear { work / 20 } else { work };
+                return Ok(within(budget, work, |share| self.refine(ends_at_unrolling, share, budget))?.flatten());
             }
             Turn::Guess(method) => {
                 budget.report("cegar: guessing invariants");
@@ -183,14 +189,14 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn refine(&mut self, most_rounds: usize, share: &Budget, budget: &Budget) -> Result<Option<Outcome>, Stop> {
+    fn refine(&mut self, ends_at_unrolling: bool, share: &Budget, budget: &Budget) -> Result<Option<Outcome>, Stop> {
         // Products would slow every query of the abstraction, but the rest is inductive only together with them.
         let known = self.loops.iter().flat_map(|loops| loops.controls.iter().zip(&loops.problem.known));
         let linear = |conditions: &[Expr]| conditions.iter().copied().filter(|&it| !has_products(it)).collect();
         let background: Background = known.map(|(control, known)| (control.clone(), linear(known))).collect();
         let keeps = self.options.keep_boolean_programs;
         let mut refinement = Refinement::new(self.blocks, &mut self.learner, background, keeps, share);
-        let Some(mut outcome) = refinement.run(most_rounds, self.rounds)? else { return Ok(None) };
+        let Some(mut outcome) = refinement.run(ends_at_unrolling, self.rounds)? else { return Ok(None) };
         if outcome.verdict != cverify_model::Verdict::Holds {
             return Ok(Some(outcome));
         }

@@ -24,8 +24,8 @@ const MOST_STEPS: usize = 100_000;
 const PLAN: [(Method, u64); 7] = [
     (Method::Templates, 1_000_000),
     (Method::Spacer { wraps: false }, 60_000),
-    (Method::Cases, 500_000),
     (Method::Tables, 3_000_000),
+    (Method::Cases, 1_000_000),
     (Method::Spacer { wraps: true }, 2_000_000),
     (Method::Cases, 20_000_000),
     (Method::Spacer { wraps: true }, 100_000_000),

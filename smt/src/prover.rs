@@ -14,6 +14,11 @@ use crate::{Solution, Solved, Solver, arrays, solve_once};
 
 /// The work of the first attempt of each method; later ones get four times more each.
 const FIRST_WORK: u64 = 10_000;
+/// Of simplifying and encoding, which Z3 does not count.
+const WORK_A_FORMULA: u64 = 150;
+const WORK_A_NODE: u64 = 5;
+/// How many times more work integers get than bits, for a formula of sums and comparisons.
+const PLAIN_FACTOR: u64 = 8;
 const MOST_READS: usize = 5_000;
 /// How many choices inside products, and how many equations that inequalities imply, are followed.
 const MOST_SPLITS: u32 = 6;
@@ -57,7 +62,12 @@ impl Prover {
     }
 
     fn solve_scalar(&mut self, original: Expr, work: u64, splits: u32) -> Result<Solved, Stop> {
-        self.budget.spend(30)?;
+        let mut nodes = 0;
+        original.visit(|_| {
+            nodes += 1;
+            true
+        });
+        self.budget.spend(WORK_A_FORMULA + WORK_A_NODE * nodes)?;
         let Simplified { formula, definitions } = simplify(original);
         let solved = match formula.as_const() {
             Some(0) => Solved::Unsat,
@@ -100,10 +110,11 @@ impl Prover {
     fn take_turns(&mut self, formula: Expr, most_work: u64) -> Result<Solved, Stop> {
         let has_products = has_part(formula, is_nonlinear);
         let mut tries_integers = !has_part(formula, |part| !is_arithmetic(part)) || formula.size() < 200;
+        let factor = if has_part(formula, |part| !is_plain(part)) { 1 } else { PLAIN_FACTOR };
         let mut work = FIRST_WORK.min(most_work);
         loop {
             if tries_integers {
-                match self.by_integers(formula, has_products && work > FIRST_WORK, work)? {
+                match self.by_integers(formula, has_products && work > FIRST_WORK, work.saturating_mul(factor))? {
                     Solved::Sat(solution) if !solution.holds(formula) => {
                         tries_integers = has_products && work <= FIRST_WORK
                     }

@@ -23,7 +23,7 @@ const MOST_NUMBERS: usize = 32;
 const MOST_RELATED: usize = 10;
 const MOST_CONDITIONS: usize = 60;
 const LARGEST_CONDITION: u32 = 300;
-/// Where no run gives samples, the last number is guessed to be the product of two others, if there are this few.
+/// With recursion, which sample runs do not follow, the last number is guessed to be the product of two others, if there are this few.
 const MOST_FACTORS: usize = 4;
 const MOST_CASES: usize = 5;
 const LARGEST_TABLE: u128 = 64;
@@ -91,7 +91,7 @@ impl<'a> Candidates<'a> {
         let booleans = parameters.iter().filter(|it| it.sort() == Sort::Bool).take(MOST_NUMBERS);
         shapes.fixed.extend(tests.iter().chain(booleans).flat_map(|&test| variants(test)));
         shapes.fixed.extend(self.safe.iter().filter(suits).take(MOST_CONDITIONS));
-        if points.is_empty() && numbers.len() <= MOST_FACTORS {
+        if self.problem.horn.clauses.iter().any(|clause| clause.body.len() > 1) && numbers.len() <= MOST_FACTORS {
             shapes.fixed.extend(products(&numbers, parameters));
         }
         let mut guesses = Guesses::default();
@@ -106,7 +106,7 @@ impl<'a> Candidates<'a> {
             }
             Method::Tables => {
                 let limits = numbers.iter().filter_map(|number| Some((self.limit(relation, number.term)?, *number)));
-                if let Some((limit, index)) = limits.filter(|&(limit, _)| limit > 1).min_by_key(|&(limit, _)| limit) {
+                if let Some((limit, index)) = limits.min_by_key(|&(limit, _)| limit) {
                     let constant = |value| Number { term: Expr::bits(value, index.term.width()), ..index };
                     let row = Shapes { equations: shapes.equations.clone(), ..Shapes::default() };
                     (0..=limit)
@@ -168,13 +168,19 @@ impl<'a> Candidates<'a> {
         shapes
     }
 
+    /// Whether some relation has a parameter with few values.
+    pub fn has_tables(&self) -> bool {
+        let mut relations = self.problem.horn.relations.iter().enumerate();
+        relations.any(|(relation, parameters)| parameters.iter().any(|&it| self.limit(relation, it).is_some()))
+    }
+
     /// A small upper bound that is known for the term.
     fn limit(&self, relation: usize, term: Expr) -> Option<u128> {
         let limit = |condition: &Expr| match (!*condition).kind() {
             Kind::Binary(BinaryOp::Slt | BinaryOp::Ult, limit, bounded) if bounded == term => limit.as_const(),
             _ => None,
         };
-        self.problem.known[relation].iter().filter_map(limit).min().filter(|&limit| limit <= LARGEST_TABLE)
+        self.problem.known[relation].iter().filter_map(limit).min().filter(|limit| (2..=LARGEST_TABLE).contains(limit))
     }
 }
 

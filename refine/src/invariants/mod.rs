@@ -57,6 +57,7 @@ impl Problem {
                 let Some(solution) = self.informed().guess(wraps, budget, work)? else { return Ok(false) };
                 solution.into_iter().map(|condition| Guesses::fixed(condition.conjuncts())).collect()
             }
+            Method::Tables if !Candidates::of(self).has_tables() => return Ok(false),
             _ => self.templates(method, budget)?,
         };
         self.keep_inductive(guesses, budget)
