@@ -14,6 +14,10 @@ fn model(source: &str) -> Model {
     model
 }
 
+fn text(model: &Model) -> String {
+    print_model(model, &|_| None)
+}
+
 /// The user's globals, with `[]` after an array.
 fn globals(source: &str) -> Vec<String> {
     let variables = model(source).variables.into_iter().filter(|it| it.scope == Scope::Global && !it.hidden);
@@ -53,7 +57,7 @@ fn a_step_makes_one_shared_access_and_takes_a_lock_at_once() {
 
 #[test]
 fn a_list_is_one_array_for_each_member() {
-    insta::assert_snapshot!(print_model(&model(
+    insta::assert_snapshot!(text(&model(
         "void *calloc(unsigned long, unsigned long), free(void *);
          struct node { int value; struct node *next; } *head;
          int main(void) {
@@ -66,7 +70,7 @@ fn a_list_is_one_array_for_each_member() {
 
 #[test]
 fn a_union_of_a_word_and_bit_fields_is_bytes() {
-    insta::assert_snapshot!(print_model(&model(
+    insta::assert_snapshot!(text(&model(
         "union { unsigned short word; struct { unsigned char low : 4, high : 4, flags; }; } control = {0x1234};
          int main(void) {
            control.high = 7;

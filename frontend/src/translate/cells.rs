@@ -32,6 +32,8 @@ pub struct Class {
     pub sites: Vec<SiteId>,
     /// The cells in the first site: evenly spaced, and all of one width.
     pub cells: Pattern,
+    /// Those in each of the sites.
+    parts: Vec<Pattern>,
     /// Each cell is a pointer, and is accessed as nothing else.
     pub only_pointers: bool,
     /// Some access finds its cell by a computed offset.
@@ -47,8 +49,8 @@ pub struct Class {
 impl Class {
     /// The sites that pointers in it lead to, with repetitions.
     pub fn held(&self, points_to: &PointsTo) -> impl Iterator<Item = SiteId> {
-        let part = (self.sites.len() == 1 && !self.sites[0].is_foreign()).then_some(self.cells);
-        self.sites.iter().flat_map(move |site| points_to.held_in(*site, part))
+        let parts = self.sites.iter().zip(&self.parts);
+        parts.flat_map(|(site, part)| points_to.held_in(*site, (!site.is_foreign()).then_some(*part)))
     }
 }
 
@@ -429,12 +431,16 @@ impl Cutter<'_> {
             patterns.iter().all(|(_, it)| it.width == widest) && steps.clone().all(|step| step == 0 || step >= widest);
         let width = if is_regular { widest } else { patterns.iter().map(|(_, it)| it.width).chain(steps).fold(0, gcd) };
         let first = by_site().next().unwrap_or_default();
-        let (start, end) = (first[0].1.start, first.iter().map(|(_, pattern)| pattern.end()).max().unwrap_or(0));
-        let step = if is_regular { step_of(first) } else { width };
+        let cells_of = |site: &[(SiteId, Pattern)]| {
+            let (start, end) = (site[0].1.start, site.iter().map(|(_, pattern)| pattern.end()).max().unwrap_or(0));
+            let step = if is_regular { step_of(site) } else { width };
+            Pattern::exact(start, width).repeated(step, (end - width - start) / step.max(1) + 1)
+        };
         let entries = || members.iter().map(|&index| &self.entries[index]);
         Class {
             sites: by_site().map(|site| site[0].0).collect(),
-            cells: Pattern::exact(start, width).repeated(step, (end - width - start) / step.max(1) + 1),
+            cells: cells_of(first),
+            parts: by_site().map(cells_of).collect(),
             only_pointers: is_regular && patterns.iter().all(|(_, pattern)| pattern.pointer),
             indexed: patterns.iter().any(|(_, pattern)| !pattern.is_exact()),
             is_static: matches!(self.points_to.site(first[0].0).origin, Origin::Object(object)

@@ -234,7 +234,8 @@ impl<'a> PointsTo<'a> {
                     self.program.functions[callee.index()].parameters.iter().zip(arguments)
                 {
                     let address = self.object(parameter);
-                    self.store(address, Pattern::exact(0, 1), argument);
+                    let bytes = self.program.objects[parameter.index()].bytes.max(1) as i64;
+                    self.store(address, Pattern::exact(0, bytes), argument);
                 }
                 self.results[callee.index()]
             }
