@@ -280,30 +280,24 @@ impl Cutter<'_> {
             let uniform = straddles && !matches!(length, Length::Known(..=BUFFERED_BYTES));
             let index = self.transfers.len();
             ends.iter().for_each(|(aim, _)| self.transfers_at[aim.site.index()].push((index, *aim)));
-            let is_foreign_fill = matches!(instruction, Instruction::Fill { .. }) && ends[0].0.site.is_foreign();
+            let writes_foreign = ends.first().is_some_and(|(aim, written)| *written && aim.site.is_foreign());
+            let writes_foreign = writes_foreign && !matches!(instruction, Instruction::Havoc { .. });
             self.transfers.push((
                 identity(instruction),
                 Transfer { ends, length, threads, writes, pieces: Vec::new(), uniform, straddles },
             ));
-            if is_foreign_fill {
-                self.fill_foreign(index);
+            if writes_foreign {
+                self.move_foreign_bytes(index);
             }
         }
     }
 
-    /// Foreign memory may be read back as any type, so it is filled as each.
-    fn fill_foreign(&mut self, transfer: usize) {
+    /// Nothing is known of the layout of foreign memory, so it is filled, and copied within, byte by byte.
+    fn move_foreign_bytes(&mut self, transfer: usize) {
         let (aim, length) = (self.transfers[transfer].1.ends[0].0, self.transfers[transfer].1.length);
         let reach = aim.anchor.reach(length, self.points_to.site(aim.site).limit());
-        let word = (self.program.pointer_bits / 8).into();
-        for (width, pointer) in [(1, false), (2, false), (4, false), (8, false), (word, true)] {
-            if width <= reach {
-                self.add_piece(
-                    transfer,
-                    Pattern { pointer, ..Pattern::exact(0, width) }.repeated(width, reach / width),
-                    0,
-                );
-            }
+        if reach > 0 {
+            self.add_piece(transfer, Pattern::bytes(reach), 0);
         }
     }
 
@@ -378,6 +372,11 @@ impl Cutter<'_> {
         order.sort_unstable_by_key(|&index| self.patterns[index]);
         let mut merged = UnionFind::<usize>::new(order.len());
         self.together.iter().for_each(|&(first, second)| _ = merged.union(first, second));
+        // C lets characters alias every other type.
+        let foreign = || order.iter().copied().take_while(|&index| self.patterns[index].0.is_foreign());
+        if let Some(bytes) = foreign().find(|&index| self.patterns[index].1.width == 1) {
+            foreign().for_each(|index| _ = merged.union(bytes, index));
+        }
         let same_site = |first: &usize, second: &usize| self.patterns[*first].0 == self.patterns[*second].0;
         for site in order.chunk_by(same_site).filter(|site| !self.patterns[site[0]].0.is_foreign()) {
             for (position, &index) in site.iter().enumerate() {

@@ -46,7 +46,8 @@ use self::layout::Layout;
 use self::points_to::PointsTo;
 use self::structure::{Structure, Threads};
 use self::translator::{Output, Translator};
-use crate::ir::{FunctionId, Instruction, ObjectId, Program, Shape, Span};
+use crate::ir::{Expr, FunctionId, Instruction, ObjectId, Program, Shape, Span};
+use crate::syntax::contracts::AT_CALL;
 use crate::{Options, Translation};
 
 /// What the analyses found.
@@ -94,6 +95,7 @@ pub fn translate(mut program: Program, options: &Options) -> Translation {
         ..Model::default()
     };
     let layout = Layout::new(&facts, &mut model);
+    model.records = names::records(&facts, &layout, &model);
     let mut output = Output { model, marks, assumptions: IndexSet::default() };
     initial::initialise(&facts, &layout, &mut output);
     for function in (0..program.functions.len()).filter(|&function| facts.procedures[function].is_some()) {
@@ -116,7 +118,18 @@ fn all_marks(program: &Program) -> IndexSet<Mark, FxBuildHasher> {
     let dead = &program.dead_code;
     let mut marks: IndexSet<_, _> = dead.statements.iter().copied().map(line_mark).collect();
     marks.extend(dead.labels.iter().map(|label| Mark::Label(label.to_string())));
-    for name in program.functions.iter().map(|function| &function.name).chain(&dead.functions) {
+    // Of the library's functions, only those that the user's code names.
+    let users = || program.functions.iter().filter(|function| !function.library || function.name.starts_with(AT_CALL));
+    let mut names: FxHashSet<_> = users().map(|function| &function.name).chain(&dead.functions).collect();
+    let initial_values = program.objects.iter().flat_map(|object| object.initial_values()).map(|(_, value)| value);
+    for expr in users().flat_map(walk::expressions).chain(initial_values) {
+        walk::visit(expr, &mut |expr| {
+            if let Expr::Function(function) = expr {
+                names.insert(&program.functions[function.index()].name);
+            }
+        });
+    }
+    for name in names {
         if !name.starts_with("__cverify") {
             marks.extend([Mark::Call(name.to_string()), Mark::Return(name.to_string())]);
         }

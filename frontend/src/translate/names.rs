@@ -1,8 +1,11 @@
 //! What people call the cells of memory.
 
-use cverify_model::Notation;
+use cverify_model::{Field, Model, Notation, Record};
+use indexmap::IndexMap;
 
+use super::Facts;
 use super::cells::Class;
+use super::layout::Layout;
 use super::pattern::Pattern;
 use super::points_to::{Origin, PointsTo};
 use crate::ir::{Expr, Lifetime, Program, RESERVED, Shape, ShapeId};
@@ -10,14 +13,15 @@ use crate::ir::{Expr, Lifetime, Program, RESERVED, Shape, ShapeId};
 /// The members and indices that lead to `cells`, such as `.queue[2].head`, and the notation of a scalar that they are
 /// exactly. Indices that vary between the cells are left out.
 fn path(program: &Program, mut shape: ShapeId, cells: Pattern) -> (String, Option<Notation>) {
-    let (mut path, mut cells) = (String::new(), cells);
+    let (mut path, mut cells, mut varies) = (String::new(), cells, false);
     loop {
         match &program.shapes[shape.index()] {
             &Shape::Array { element, element_bytes, .. } if element_bytes > 0 => {
                 let size = element_bytes as i64;
-                if cells.start / size == cells.last() / size {
+                if cells.start / size == cells.last() / size && !varies {
                     path += &format!("[{}]", cells.start / size);
-                } else if cells.step() % size == 0 {
+                } else {
+                    varies |= cells.step() % size != 0;
                     cells = cells.single();
                 }
                 (shape, cells) = (element, cells.at(cells.start % size));
@@ -115,4 +119,26 @@ pub fn lock(program: &Program, points_to: &PointsTo, address: &Expr) -> String {
         }
         origin => format!("a lock in {}", describe(program, origin)),
     }
+}
+
+/// The structs with a tag that variables stand for. Objects share a record if they use the same members alike.
+pub fn records(facts: &Facts, layout: &Layout, model: &Model) -> Vec<Record> {
+    let mut records: IndexMap<_, Record> = IndexMap::new();
+    for site in facts.points_to.site_ids() {
+        let Origin::Object(object) = facts.points_to.site(site).origin else { continue };
+        let object = &facts.program.objects[object.index()];
+        let Shape::Record { name, .. } = &facts.program.shapes[object.shape.index()] else { continue };
+        let field = |variable: cverify_model::Expr| {
+            let variable = Some(&model.variables[variable.as_var()?]).filter(|variable| !variable.hidden)?;
+            let name = variable.name.strip_prefix(&*object.name)?.strip_prefix('.')?.to_string();
+            Some(Field { name, sort: variable.sort, notation: variable.notation })
+        };
+        let fields: Vec<_> = layout.variables_of(facts, site).into_iter().filter_map(field).collect();
+        if !fields.is_empty() && !name.is_empty() {
+            let key = (name, fields.iter().map(|it| (it.name.clone(), it.sort, it.notation)).collect::<Vec<_>>());
+            let record = records.entry(key).or_insert(Record { name: name.to_string(), fields, instances: Vec::new() });
+            record.instances.push(object.name.to_string());
+        }
+    }
+    records.into_values().collect()
 }
