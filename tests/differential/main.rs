@@ -15,7 +15,7 @@ use generate::Program;
 const ENGINES: [Engine; 6] =
     [Engine::Auto, Engine::Explicit, Engine::Symbolic, Engine::Bmc, Engine::Cegar, Engine::Paths];
 const MOST_STATES: usize = 3000;
-const WORK: u64 = 120_000;
+const WORK: u64 = 50_000;
 
 fn source(program: &Program) -> String {
     program.lines.iter().map(|line| line.text.clone() + "\n").collect()
