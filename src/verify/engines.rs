@@ -128,7 +128,10 @@ fn by_counting_threads(job: &Job, budget: &Budget) -> Finding {
     }
     match outcome.verdict {
         Verdict::Holds => proof(outcome),
-        _ => declined(),
+        Verdict::Violated => declined(),
+        Verdict::Unknown(why) => {
+            Finding { rounds: outcome.rounds, ..Finding::unknown(format!("counting threads: {why}")) }
+        }
     }
 }
 

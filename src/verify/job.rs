@@ -111,6 +111,12 @@ impl Job {
                 finding.invariants.push((process.nodes[*node].span, printer.expression(invariant.condition)));
             }
         }
-        Finding { explanation: outcome.explanation, rounds: outcome.rounds, statistics: outcome.statistics, ..finding }
+        let mut rounds = outcome.rounds;
+        // Merged edges do not say which statement fails; the replayed trace does.
+        if let (Query::Safety(_), Some(last), Some(trace)) = (&flat.query, rounds.last_mut(), &finding.trace) {
+            last.path.extend(trace.steps.last().map(|step| step.span));
+            last.path.dedup_by_key(|span| (span.file, span.line));
+        }
+        Finding { explanation: outcome.explanation, rounds, statistics: outcome.statistics, ..finding }
     }
 }
