@@ -1,6 +1,25 @@
-int abs(int value) { return value < 0 ? -value : value; }
-long labs(long value) { return value < 0 ? -value : value; }
-long long llabs(long long value) { return value < 0 ? -value : value; }
+static void check_magnitude(_Bool is_negative) {
+  __cverify_fail_if(is_negative, "overflow", "the absolute value overflows its type");
+}
+
+int abs(int value) {
+  int magnitude = value < 0 ? -value : value;
+  check_magnitude(magnitude < 0);
+  return magnitude;
+}
+
+long labs(long value) {
+  long magnitude = value < 0 ? -value : value;
+  check_magnitude(magnitude < 0);
+  return magnitude;
+}
+
+long long llabs(long long value) {
+  long long magnitude = value < 0 ? -value : value;
+  check_magnitude(magnitude < 0);
+  return magnitude;
+}
+
 int ffs(int value) { return __builtin_ffs(value); }
 
 struct division { int quot, rem; };

@@ -362,6 +362,13 @@ pub enum Instruction {
         to: Expr,
         bytes: Option<Expr>,
     },
+    /// Gives a pointer to unknown code. Not modelled, for this reason, if it is to a function of the program or, with
+    /// `members`, into an object that may hold a pointer to one.
+    Hand {
+        pointer: Expr,
+        members: bool,
+        reason: Text,
+    },
     /// The automatic object is live and arbitrary from here: at its declaration, and on a jump past that into its scope.
     Enter(ObjectId),
     /// Its scope is left, by falling out or by a jump. Returning leaves every scope without saying so.

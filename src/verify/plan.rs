@@ -53,7 +53,10 @@ pub fn plan(job: &Job) -> Vec<Entry> {
         ],
     };
     // Only refinement leaves a proof, or can use one.
-    if job.options.engine == Engine::Auto && job.is_safety() && (job.options.keep_proofs || job.options.earlier_proof.is_some()) {
+    if job.options.engine == Engine::Auto
+        && job.is_safety()
+        && (job.options.keep_proofs || job.options.earlier_proof.is_some())
+    {
         rows.insert(0, (engine::CEGAR, 2_000_000, Small));
     }
     let entry = |(strategy, opening, share)| Entry { strategy, opening: (opening > 0).then_some(opening), share };

@@ -1,31 +1,42 @@
 //! The strings that `printf` reads, where its format is a literal.
 //!
-//! The library's model drops all output. Reading each string's first character here finds one that dangles.
+//! The library's model drops all output. Reading each string here finds one that dangles or has no terminator.
 
 use lang_c::ast::Expression;
 use lang_c::span::Node;
 
 use super::body::{Mode, Value};
 use super::symbols::{Strength, SymbolId};
+use super::types::Type;
 use super::{Lowering, Result};
-use crate::ir::Expr;
 
-/// For each argument after the format, whether it is a string of which something is read.
-fn strings(format: &str) -> Vec<bool> {
-    let (mut strings, mut rest) = (Vec::new(), format.split('\0').next().unwrap_or_default());
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Use {
+    Value,
+    /// A string of which something is read.
+    Text,
+    /// Receives the number of characters so far.
+    Count,
+}
+
+/// What is done with each argument after the format.
+fn uses(format: &str) -> Vec<Use> {
+    let (mut uses, mut rest) = (Vec::new(), format.split('\0').next().unwrap_or_default());
     while let Some((_, conversion)) = rest.split_once('%') {
         let tail = conversion.trim_start_matches(|it: char| it.is_ascii_digit() || "-+ #'.*hlLqjzt".contains(it));
         let (options, mut letters) = (&conversion[..conversion.len() - tail.len()], tail.chars());
-        strings.extend(options.matches('*').map(|_| false));
+        uses.extend(options.matches('*').map(|_| Use::Value));
         match letters.next() {
             Some('%' | 'm') => {}
             None | Some('$') => break,
             // A precision may be zero.
-            Some(letter) => strings.push(letter == 's' && !options.contains('.')),
+            Some('s') if !options.contains('.') => uses.push(Use::Text),
+            Some('n') => uses.push(Use::Count),
+            Some(_) => uses.push(Use::Value),
         }
         rest = letters.as_str();
     }
-    strings
+    uses
 }
 
 impl Lowering<'_> {
@@ -47,8 +58,10 @@ impl Lowering<'_> {
             _ => return Ok(()),
         };
         let Some(text) = written.get(format).and_then(|format| self.literal_text(format).ok()) else { return Ok(()) };
-        for (argument, is_string) in arguments.iter_mut().skip(format + 1).zip(strings(&text)) {
-            if is_string && argument.ty.pointee().is_some() && !matches!(argument.expr, Expr::Address(_)) {
+        for (argument, used) in arguments.iter_mut().skip(format + 1).zip(uses(&text)) {
+            if used == Use::Count {
+                self.unsupported("`%n` in a format", Type::void());
+            } else if used == Use::Text && argument.ty.pointee().is_some() && !self.is_string_literal(&argument.expr) {
                 *argument = self.freeze(argument.clone());
                 self.call_library("__cverify_print_string", vec![argument.clone()])?;
             }
@@ -59,6 +72,7 @@ impl Lowering<'_> {
 
 #[test]
 fn only_strings_without_a_precision_are_read() {
-    assert_eq!(strings("%d%% %-8s %*s %.*s %p"), [false, true, false, true, false, false, false]);
-    assert_eq!(strings("%2$s %1$d"), [false; 0]);
+    use Use::{Count, Text, Value};
+    assert_eq!(uses("%d%% %-8s %*s %.*s %n"), [Value, Text, Value, Text, Value, Value, Count]);
+    assert!(uses("%2$s %1$d").is_empty());
 }

@@ -5,7 +5,7 @@ use lang_c::span::Node;
 
 use super::body::{Lvalue, Mode, Value};
 use super::symbols::{HOOK, Symbol, SymbolId};
-use super::types::{Signature, Type};
+use super::types::{Kind, Signature, Type};
 use super::{Lowering, Result, intrinsics, text};
 use crate::ir::{Expr, FunctionId, Instruction, Scalar, Terminator};
 use crate::native::Undefined;
@@ -15,6 +15,15 @@ pub const EXTERN_BYTES: u64 = 1 << 16;
 
 /// Instructions that do nothing under sequential consistency.
 const IDLE_INSTRUCTIONS: [&str; 7] = ["nop", "rep", "pause", "yield", "mfence", "lfence", "sfence"];
+
+fn has_function_pointer(ty: &Type) -> bool {
+    match &ty.kind {
+        Kind::Pointer(pointee) => pointee.signature().is_some(),
+        Kind::Array(element, _) => has_function_pointer(element),
+        Kind::Record(record) => record.fields().iter().any(|field| has_function_pointer(&field.ty)),
+        _ => false,
+    }
+}
 
 impl<'a> Lowering<'a> {
     /// With `--strict`, refuses a use of a function without a body if control can get here.
@@ -61,9 +70,7 @@ impl<'a> Lowering<'a> {
             Expr::Null => Type::int(),
             Expr::Function(_) => super::declarator::function_type(Type::void(), None, false).pointer(),
             // Nothing may write to a string literal.
-            Expr::Address(object) if self.objects.get(object.index()).is_some_and(|object| self.is_string(object)) => {
-                Type::int()
-            }
+            _ if self.is_string_literal(&argument.expr) => Type::int(),
             _ => argument.ty.clone(),
         };
         let signature = Signature {
@@ -78,8 +85,10 @@ impl<'a> Lowering<'a> {
         self.emit_call(Expr::Function(stub), &signature, arguments)
     }
 
-    fn is_string(&self, object: &crate::ir::Object) -> bool {
-        object.name.is_empty() && matches!(object.storage, crate::ir::Storage::Static(_))
+    pub(super) fn is_string_literal(&self, expr: &Expr) -> bool {
+        let Expr::Address(object) = expr else { return false };
+        let object = self.objects.get(object.index());
+        object.is_some_and(|object| object.name.is_empty() && matches!(object.storage, crate::ir::Storage::Static(_)))
     }
 
     /// The body of an undefined function whose address is taken.
@@ -116,18 +125,18 @@ impl<'a> Lowering<'a> {
 
     fn assume_behaviour(&mut self, name: &str, noreturn: bool, arguments: Vec<Value>) -> Result<Value> {
         let (name, result) = (text(name), self.body.result.clone());
-        let (callbacks, others): (Vec<_>, Vec<_>) = arguments
-            .into_iter()
-            .partition(|argument| argument.ty.pointee().is_some_and(|pointee| pointee.signature().is_some()));
-        for callback in callbacks {
-            let is_given = self.truth(callback)?;
-            self.when(is_given, |this| {
-                this.unsupported(&format!("handing a callback to `{name}`, which has no body,"), Type::void());
-                Ok(())
-            })?;
+        for argument in &arguments {
+            let object = argument.ty.pointee().unwrap_or(&argument.ty);
+            let members = has_function_pointer(object);
+            if members || object.signature().is_some() || (object.is_void() && !object.qualifiers.constant) {
+                let reason = format!("handing a callback to `{name}`, which has no body, is not modelled").into();
+                self.emit(Instruction::Hand { pointer: argument.expr.clone(), members, reason });
+            }
         }
-        let is_writable = |argument: &Value| argument.ty.pointee().is_some_and(|pointee| !pointee.qualifiers.constant);
-        let written: Vec<_> = others.into_iter().filter(is_writable).collect();
+        let is_writable = |argument: &Value| {
+            argument.ty.pointee().is_some_and(|pointee| !pointee.qualifiers.constant && pointee.signature().is_none())
+        };
+        let written: Vec<_> = arguments.into_iter().filter(is_writable).collect();
         let behaviour = match (noreturn, result.is_void(), written.is_empty()) {
             (true, ..) => "it ends the program",
             (_, true, true) => "it does nothing",

@@ -53,6 +53,15 @@ impl Translator<'_> {
         self.builder.resume(after);
     }
 
+    pub fn hand_over(&mut self, given: &ir::Expr, members: bool, reason: &str) {
+        let (pointer, points_to) = (self.value(given), self.facts.points_to);
+        let is_function = |site: SiteId| matches!(points_to.site(site).origin, Origin::Function(_));
+        let holds_function = |site: SiteId| !site.is_foreign() && points_to.held_in(site, None).any(is_function);
+        let sites = points_to.sites_of(given).filter(|&site| is_function(site) || (members && holds_function(site)));
+        let is_callback = Expr::any(sites.map(|site| self.points_into(pointer, site, None)));
+        self.builder.divert(is_callback, || LocationKind::Unsupported(reason.into()));
+    }
+
     fn call_function(
         &mut self,
         id: FunctionId,
@@ -180,6 +189,9 @@ impl Translator<'_> {
         self.mark(Mark::Return(self.function.name.to_string()));
         self.builder.prepare_action();
         self.operation(Self::leave_frame);
+        if self.function.library && self.facts.structure.functions[self.id.index()].starts_thread {
+            self.operation(Self::end_thread);
+        }
         let values = result.map(|result| self.builder.recall(result)).into_iter().collect();
         self.builder.finish(self.builder.step.from, Action::Return { values });
     }

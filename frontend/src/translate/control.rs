@@ -122,6 +122,7 @@ impl Translator<'_> {
             Terminator::Return(value) => self.epilogue(value.as_ref()),
             Terminator::ExitThread => {
                 self.operation(Self::leave_frame);
+                self.operation(Self::end_thread);
                 self.end(LocationKind::ThreadEnd);
             }
             Terminator::ExitProgram => self.end(LocationKind::ProgramEnd),

@@ -7,7 +7,7 @@ use super::points_to::{Origin, PointsTo};
 use super::solver::SiteId;
 use super::structure::{Structure, Threads, Touch};
 use super::walk;
-use crate::ir::{Expr, FunctionId, Instruction, Lifetime, Program, Storage};
+use crate::ir::{Expr, FunctionId, Instruction, Lifetime, Program, Storage, Terminator};
 
 /// An access tells apart at most this many allocations that have variables of their own.
 const SEPARATE_BLOCKS: usize = 4;
@@ -42,6 +42,8 @@ pub struct Escape {
     /// An allocation that shares its arrays with others, because one access may reach many blocks of them.
     pooled: bool,
     has_inner_scope: bool,
+    /// A local that may hold a heap block when its thread exits from within a call.
+    may_be_abandoned: bool,
 }
 
 pub fn analyse(program: &Program, points_to: &PointsTo, structure: &Structure, checks_memory: bool) -> Vec<Escape> {
@@ -55,6 +57,9 @@ pub fn analyse(program: &Program, points_to: &PointsTo, structure: &Structure, c
     }
     analysis.find_published();
     analysis.find_dangling();
+    if checks_memory {
+        analysis.find_ending_with_thread();
+    }
     for site in points_to.site_ids() {
         let (home, is_thread_local) =
             (analysis.home(site), matches!(analysis.storage(site), Some(Storage::ThreadLocal(_))));
@@ -222,6 +227,23 @@ impl Analysis<'_> {
         }
     }
 
+    fn find_ending_with_thread(&mut self) {
+        let mut blocks = self.program.functions.iter().flat_map(|function| &function.blocks);
+        let exits = self.structure.threaded && blocks.any(|block| matches!(block.terminator.0, Terminator::ExitThread));
+        for site in self.points_to.site_ids() {
+            let is_thread_local = matches!(self.storage(site), Some(Storage::ThreadLocal(_)));
+            let is_abandoned = |owner: FunctionId| {
+                owner != self.program.start
+                    && !self.structure.functions[owner.index()].recursive
+                    && self.points_to.held_in(site, None).any(|held| self.is_allocation(held))
+            };
+            let may_be_abandoned = exits && self.owner(site).is_some_and(is_abandoned);
+            let escape = &mut self.sites[site.index()];
+            escape.dangles |= is_thread_local && escape.published;
+            escape.may_be_abandoned = may_be_abandoned;
+        }
+    }
+
     fn home(&self, site: SiteId) -> Home {
         let escape = self.sites[site.index()];
         let private = if self.structure.threaded { Home::Thread } else { Home::Global };
@@ -237,7 +259,7 @@ impl Analysis<'_> {
                     Home::Region
                 } else if escape.published || (escape.in_property && !runs.recursive && runs.threads != Threads::Many) {
                     Home::Global
-                } else if escape.accessed_by_others || escape.dangles {
+                } else if escape.accessed_by_others || escape.dangles || escape.may_be_abandoned {
                     private
                 } else {
                     Home::Local(*function)

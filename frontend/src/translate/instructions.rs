@@ -68,6 +68,7 @@ impl Translator<'_> {
                 self.builder.set(self.temporary(*result), pointer);
             }
             Instruction::Free { pointer, stack } => self.free(pointer, *stack),
+            Instruction::Hand { pointer, members, reason } => self.hand_over(pointer, *members, reason),
             Instruction::Assume(condition) => {
                 let condition = self.value(condition);
                 self.builder.assume(condition);

@@ -73,6 +73,8 @@ pub struct Layout {
     /// The array of [`Heap::blocks`].
     pub table: Option<Expr>,
     pub reuse: Option<Reuse>,
+    /// Whether objects lie in the reverse order of their block numbers.
+    pub reversed: Option<Expr>,
     /// How many live blocks the search for lost ones has given up on.
     pub untraced: Option<Expr>,
     /// For each function, its locals and its stack allocations.
@@ -102,6 +104,7 @@ impl Layout {
             sites: vec![Blocks { number: last, ..Blocks::default() }; points_to.sites.len()],
             table: None,
             reuse: Reuse::new(facts, model),
+            reversed: super::order::declare_reversal(facts, model),
             untraced: None,
             frames: vec![Vec::new(); facts.program.functions.len()],
         };

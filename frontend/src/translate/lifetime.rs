@@ -100,6 +100,18 @@ impl Translator<'_> {
         }
     }
 
+    /// Ends what belongs to the thread: its thread-local objects, and the locals of calls that will not return.
+    pub fn end_thread(&mut self) {
+        for site in self.facts.points_to.site_ids().filter(|_| self.facts.checks_memory) {
+            let escape = self.facts.escapes[site.index()];
+            if escape.per_thread {
+                self.leave(site);
+            } else if escape.home == Home::Thread || escape.home == Home::Local(self.id) {
+                self.end_unlisted_life(site);
+            }
+        }
+    }
+
     pub fn allocate(&mut self, site: SiteId, size: &ir::Expr, zeroed: bool) -> Expr {
         let size = self.value(size);
         let largest = if self.layout.encoding.narrow { i32::MAX.into() } else { MAX_BYTES };

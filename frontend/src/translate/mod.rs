@@ -19,6 +19,7 @@ mod lifetime;
 mod names;
 mod offsets;
 mod operators;
+mod order;
 mod path;
 mod pattern;
 mod pointers;

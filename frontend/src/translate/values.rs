@@ -42,6 +42,7 @@ impl Translator<'_> {
             }
             ir::Expr::ToInteger(pointer) if self.is_number(pointer) => self.value(pointer).extract(0, word),
             ir::Expr::ToInteger(pointer) => {
+                self.take_for_granted("an address that is cast to an integer has the bits of one fixed memory layout");
                 let pointer = self.value(pointer);
                 self.pack(pointer)
             }
@@ -63,9 +64,8 @@ impl Translator<'_> {
 
     fn binary(&mut self, op: BinaryOp, left: &ir::Expr, right: &ir::Expr) -> Expr {
         let (first, second) = (self.value(left), self.value(right));
-        let is_ordering = matches!(op, BinaryOp::Less { .. } | BinaryOp::LessOrEqual { .. });
-        if is_ordering && self.scalar_of(right) == Scalar::Pointer {
-            return operators::binary(op, pointers::ordered(first), pointers::ordered(second));
+        if matches!(op, BinaryOp::Less { .. } | BinaryOp::LessOrEqual { .. }) {
+            return self.compare(op, [left, right], [first, second]);
         }
         let result = operators::binary(op, first, second);
         if op == BinaryOp::Equal { result.or(self.is_reused([left, right], [first, second])) } else { result }

@@ -49,6 +49,7 @@ parts!(operands, operands_mut: Instruction => Expr, |instruction, borrow| match 
     Instruction::Set(_, only)
     | Instruction::Allocate { bytes: only, .. }
     | Instruction::Free { pointer: only, .. }
+    | Instruction::Hand { pointer: only, .. }
     | Instruction::Assume(only)
     | Instruction::Fault { condition: only, .. }
     | Instruction::Wait(only, _)

@@ -1,0 +1,61 @@
+//! Which of two objects lies at the lower address is open.
+//!
+//! Block numbers give one order. Some runs use its reverse throughout, so that any two objects are seen both ways round.
+
+use cverify_model::{Expr, Model, Scope, Sort, Variable};
+
+use super::layout::{declare, hidden};
+use super::operators;
+use super::pointers::{self, block, is_program_block};
+use super::translator::Translator;
+use super::{Facts, walk};
+use crate::ir::{self, BinaryOp, Scalar};
+
+/// Whether an integer is written as a pointer that is cast and perhaps moved.
+fn is_address(integer: &ir::Expr) -> bool {
+    match integer {
+        ir::Expr::ToInteger(_) => true,
+        ir::Expr::Binary(BinaryOp::Add | BinaryOp::Subtract, base, by) => is_address(base) && !is_address(by),
+        _ => false,
+    }
+}
+
+/// Whether two pointers, or two addresses, may be in different blocks of the program.
+fn may_differ(facts: &Facts, scalar: Scalar, left: &ir::Expr, right: &ir::Expr) -> bool {
+    let sites = |expr| facts.points_to.sites_of(expr).filter(|site| !site.is_foreign());
+    (scalar == Scalar::Pointer || (is_address(left) && is_address(right)))
+        && sites(left).any(|one| sites(right).any(|other| one != other || facts.escapes[one.index()].repeats))
+}
+
+/// The variable that says whether a run uses the reverse order. `None` if the program cannot tell.
+pub fn declare_reversal(facts: &Facts, model: &mut Model) -> Option<Expr> {
+    let mut can_tell = false;
+    for function in &facts.program.functions {
+        for expr in walk::expressions(function) {
+            walk::visit(expr, &mut |expr| {
+                if let ir::Expr::Binary(BinaryOp::Less { .. } | BinaryOp::LessOrEqual { .. }, left, right) = expr {
+                    let scalar = walk::scalar_of(right, &function.temporaries, facts.program.pointer_bits);
+                    can_tell = can_tell || may_differ(facts, scalar, left, right);
+                }
+            });
+        }
+    }
+    let reversed = Variable { initial: None, ..hidden("addresses.reversed", Sort::Bool, Scope::Global) };
+    can_tell.then(|| declare(model, reversed))
+}
+
+impl Translator<'_> {
+    /// `<` or `<=` on any scalars.
+    pub fn compare(&self, op: BinaryOp, [left, right]: [&ir::Expr; 2], values: [Expr; 2]) -> Expr {
+        let scalar = self.scalar_of(right);
+        let [first, second] = if scalar == Scalar::Pointer { values.map(pointers::ordered) } else { values };
+        let result = operators::binary(op, first, second);
+        let Some(reversed) = self.layout.reversed.filter(|_| may_differ(self.facts, scalar, left, right)) else {
+            return result;
+        };
+        let [first, second] =
+            if scalar == Scalar::Pointer { values } else { values.map(|it| self.layout.encoding.unpack(it)) };
+        let are_apart = [is_program_block(first), is_program_block(second), !block(first).equals(block(second))];
+        reversed.and(Expr::all(are_apart)).ite(!result, result)
+    }
+}
