@@ -58,9 +58,13 @@ pub const RANKED_CALLS: Strategy = Strategy {
 
 pub const LOCK_SETS: Strategy = Strategy {
     name: "lockset",
-    suits: |job| job.question == Question::Race,
+    suits: |job| matches!(job.question, Question::Race | Question::Faults(_)),
     run: |job, budget| {
-        lockset::prove_race_freedom(&job.model, budget).map_or_else(Finding::unknown, |()| Finding::new(Verdict::Holds))
+        let proof = match job.question {
+            Question::Faults(check) => lockset::prove_no_faults(&job.model, check, budget),
+            _ => lockset::prove_race_freedom(&job.model, budget),
+        };
+        proof.map_or_else(Finding::unknown, |()| Finding::new(Verdict::Holds))
     },
 };
 

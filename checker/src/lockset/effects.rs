@@ -7,6 +7,7 @@ use cverify_model::{
 };
 
 use super::flow::Flow;
+use super::guarded::plain_locks;
 use super::knowledge::mentions;
 use super::state::{Cell, Hold, Manner, State, numbered_by, ticket};
 
@@ -65,6 +66,7 @@ impl Flow<'_, '_> {
         }
         let apply = |mut state: State| {
             let mut assignments = assignments.clone();
+            let held = plain_locks(&state);
             self.take_tickets(transition, &mut assignments, &mut state);
             let may_be_set = assignments.iter().filter(|(_, value)| state.knowledge.is_zero(*value) != Some(true));
             let also_set: Vec<_> = may_be_set.filter_map(|(variable, _)| variable.as_var()).collect();
@@ -73,6 +75,7 @@ impl Flow<'_, '_> {
             assignments.iter().for_each(|&(variable, value)| {
                 self.write(kind, variable, value, is_atomic(variable), &also_set, &mut state)
             });
+            self.cross_locks(&held, &mut state, &rewritten);
             (state, rewritten)
         };
         cases.into_iter().map(apply).collect()
@@ -134,6 +137,10 @@ impl Flow<'_, '_> {
         }
         if !is_alone {
             self.found.writers.entry(id).or_default().insert(kind);
+            let held = plain_locks(state);
+            self.found.held_at_writes.entry(id).and_modify(|known| *known = &*known & &held).or_insert(held);
+        } else if Some(value) != self.model.variables[id].initial {
+            self.found.changed_alone.insert(id);
         }
         let Some(cells) = cells else {
             self.found.misuse.announcements.insert(id);

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cverify_model::{
-    Action, Budget, Expr, Kind, Location, LocationId, LocationKind, Model, ProcedureId, Scope, Transition,
+    Action, Budget, Expr, FaultKind, Kind, Location, LocationId, LocationKind, Model, ProcedureId, Scope, Transition,
     TransitionId, VarId,
 };
 use indexmap::{IndexMap, IndexSet};
 
 use super::conflicts::{Misuse, Record};
+use super::guarded::plain_locks;
 use super::knowledge::Knowledge;
 use super::state::{Manner, Situation, State, number_of};
 use super::threads::{Interference, Kinds, Threads};
@@ -42,6 +43,12 @@ pub struct Found<'a> {
     pub accesses: BTreeMap<VarId, BTreeMap<Record, &'a Location>>,
     /// For each global, the scalars that are zero whenever it is given a value that may not be.
     pub set_only_without: BTreeMap<VarId, BTreeSet<VarId>>,
+    pub held_at_writes: BTreeMap<VarId, BTreeSet<VarId>>,
+    /// The globals that may lose their initial value before a second thread starts.
+    pub changed_alone: BTreeSet<VarId>,
+    pub not_restored: BTreeSet<(VarId, VarId)>,
+    /// For each kind of fault that may happen, a place.
+    pub faults: BTreeMap<FaultKind, &'a Location>,
     pub misuse: Misuse,
     /// The locks that were taken to work.
     pub relied_on: BTreeSet<(VarId, Manner)>,
@@ -86,9 +93,13 @@ impl<'a, 'i> Flow<'a, 'i> {
     }
 
     fn arrive(&mut self, frame: usize, location: LocationId, mut state: State) {
-        let kind = self.frames[frame].kind;
+        let (kind, held) = (self.frames[frame].kind, plain_locks(&state));
         let may_change = |leaf: Expr| match leaf.kind() {
-            Kind::Var(variable) => self.is_global(variable) && !self.interference.is_own(variable, kind),
+            Kind::Var(variable) => {
+                self.is_global(variable)
+                    && !self.interference.is_own(variable, kind)
+                    && !self.interference.guarded.keeps_still(variable, &held)
+            }
             _ => false,
         };
         let is_undisturbed = state.situation.atomic > 0 || self.is_alone(kind, &state);
@@ -117,6 +128,11 @@ impl<'a, 'i> Flow<'a, 'i> {
         let place = &procedure.locations[location];
         if require_modelled(place).is_err() {
             self.found.unsupported = Some(place);
+        }
+        for fault in &place.faults {
+            if !self.found.faults.contains_key(&fault.kind) && state.knowledge.clone().assume(fault.condition) {
+                self.found.faults.insert(fault.kind, place);
+            }
         }
         for access in place.accesses.iter().filter(|_| !self.is_alone(frame.kind, &state)).collect::<Vec<_>>() {
             if let Some(record) = Record::new(frame.kind, access, &state, self) {

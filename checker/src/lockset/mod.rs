@@ -11,13 +11,16 @@
 mod conflicts;
 mod effects;
 mod flow;
+mod guarded;
 mod knowledge;
 mod state;
 mod threads;
 
-use cverify_model::{Budget, Model};
+use cverify_model::{Budget, Check, Model};
 
-use flow::Flow;
+use flow::{Flow, Found};
+use guarded::Guarded;
+use state::Manner;
 use threads::Interference;
 
 /// `Err` says why there is no proof. There may be no race all the same.
@@ -25,13 +28,39 @@ pub fn prove_race_freedom(model: &Model, budget: &Budget) -> Result<(), String> 
     if !model.is_concurrent() {
         return model.locations().try_for_each(flow::require_modelled);
     }
-    // The first pass finds out who writes what, so that the second can rely on the variables that stay as they are.
+    let (found, _) = find_locks(model, budget)?;
+    conflicts::rule_out(model, &found, budget)
+}
+
+/// Proves a check from what threads know of their own variables and of those that their locks guard.
+pub fn prove_no_faults(model: &Model, check: Check, budget: &Budget) -> Result<(), String> {
+    let (found, mut interference) = find_locks(model, budget)?;
+    interference.guarded = Guarded::new(model, &found);
+    loop {
+        let found = Flow::explore(model, &interference, budget)?;
+        let is_needed = |&(lock, manner): &(_, Manner)| manner == Manner::Flag && interference.guarded.relies_on(lock);
+        if found.misuse.locks.iter().any(|lock| found.relied_on.contains(lock) || is_needed(lock)) {
+            return Err("a lock may be released by a thread that does not hold it".into());
+        }
+        // Fewer guesses would only allow more.
+        if let Some((_, place)) = found.faults.iter().find(|(kind, _)| check.is_violated_by(**kind)) {
+            return Err(format!("the locks alone do not rule out a failure at {}", model.place(place.span)));
+        }
+        if found.not_restored.is_empty() {
+            return Ok(());
+        }
+        interference.guarded.restored.retain(|guess| !found.not_restored.contains(guess));
+    }
+}
+
+fn find_locks<'a>(model: &'a Model, budget: &Budget) -> Result<(Found<'a>, Interference), String> {
+    // The first pass finds out who writes what, so that the next can rely on the variables that stay as they are.
     let mut interference = Interference::new(Flow::explore(model, &Interference::default(), budget)?);
     loop {
         let found = Flow::explore(model, &interference, budget)?;
         if found.relied_on.is_disjoint(&found.misuse.locks) {
             found.unsupported.into_iter().try_for_each(flow::require_modelled)?;
-            return conflicts::rule_out(model, &found, budget);
+            return Ok((found, interference));
         }
         interference.distrusted.extend(found.misuse.locks);
     }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cverify_model::{Model, ProcedureId, VarId};
 
 use super::flow::Found;
+use super::guarded::Guarded;
 use super::state::Manner;
 
 pub type Kinds = BTreeSet<ProcedureId>;
@@ -63,6 +64,7 @@ pub struct Interference {
     /// Who writes each variable while there may be other threads. `None` if that is not known.
     writers: Option<BTreeMap<VarId, Kinds>>,
     set_only_without: BTreeMap<VarId, BTreeSet<VarId>>,
+    pub guarded: Guarded,
     /// Locks that turned out not to work.
     pub distrusted: BTreeSet<(VarId, Manner)>,
 }
@@ -70,7 +72,7 @@ pub struct Interference {
 impl Interference {
     pub fn new(found: Found) -> Interference {
         let Found { threads, writers, set_only_without, .. } = found;
-        Interference { unique: threads.unique(), writers: Some(writers), set_only_without, distrusted: BTreeSet::new() }
+        Interference { unique: threads.unique(), writers: Some(writers), set_only_without, ..Interference::default() }
     }
 
     /// Whether nobody sets `other` while `lock` is held.
