@@ -2,6 +2,24 @@
 //!
 //! [`load::load`] reads files and properties into a model, [`verify::verify`] decides the properties, and a
 //! [`report::Report`] puts the decisions in the user's terms.
+//!
+//! ```
+//! use cverify::load::{Input, Statement, load};
+//! use cverify::report::{Answer, Report};
+//! use cverify::verify::{Options, verify};
+//!
+//! let mut input = Input::default();
+//! input.program.files = vec!["c-examples/driver.c".into()];
+//! input.statements = vec![Statement::Ctl("AG !reach(10)".into()), Statement::Ltl("G locked == 0".into())];
+//! let model = load(&input)?.model;
+//! let decisions = verify(&model, &Options::default(), &cverify::Budget::default())?;
+//!
+//! let report = Report::new(&input.program.files, &model, &decisions);
+//! assert_eq!(report.results[0].verdict, Answer::Holds);
+//! assert_eq!(report.results[1].verdict, Answer::Violated);
+//! assert_eq!(report.results[1].trace.as_ref().unwrap().steps[0].function, "main");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub mod load;
 pub mod nets;

@@ -2,14 +2,14 @@
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, mpsc};
 
 use anyhow::Result;
 use clap::ValueEnum;
 use cverify::load::{self, Contracts, InputError, Loaded};
-use cverify::report::{self, PropertyResult, Report, TextStyle};
-use cverify::verify::{self, Engine, Reductions, SavedProof};
-use cverify::{Model, Verdict};
+use cverify::report::{self, Report, TextStyle};
+use cverify::verify::{self, Decision, Engine, Reductions, SavedProof};
+use cverify::{Model, Stop, Verdict};
 use cverify_model::Specification;
 
 use super::arguments::InputArguments;
@@ -115,7 +115,7 @@ struct OutputArguments {
 }
 
 impl Arguments {
-    fn options(&self) -> verify::Options {
+    fn options(&self, early: mpsc::Sender<(usize, Decision)>) -> verify::Options {
         let search = &self.search;
         verify::Options {
             engine: match search.engine {
@@ -135,6 +135,7 @@ impl Arguments {
             keep_boolean_programs: self.output.report.is_some(),
             keep_proofs: search.save_proof.is_some(),
             earlier_proof: search.load_proof.as_deref().and_then(load_proof).map(Arc::new),
+            early: Some(early),
         }
     }
 }
@@ -143,7 +144,8 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let budget = arguments.limits.budget();
     // What the work has achieved stays outside it, since it may have to be abandoned.
     let loaded: Arc<OnceLock<Loaded>> = Arc::default();
-    let (input, options, slot) = (arguments.input.clone(), arguments.options(), Arc::clone(&loaded));
+    let (sender, early) = mpsc::channel();
+    let (input, options, slot) = (arguments.input.clone(), arguments.options(sender), Arc::clone(&loaded));
     let finished = arguments.limits.supervise(&budget, move |budget| {
         budget.report("reading the input");
         let mut input = input.input_for_its_properties(budget)?;
@@ -161,10 +163,12 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     });
     let nothing = Model::default();
     let model = loaded.get().map_or(&nothing, |loaded| &loaded.model);
-    let (decisions, abandoned) = match finished {
-        Ok(decisions) => (decisions, None),
-        Err(error) => (Vec::new(), Some(stop_behind(&error).ok_or(error)?)),
-    };
+    let decisions = finished.or_else(|error| {
+        let stop = stop_behind(&error).ok_or(error)?;
+        let mut decisions = undecided(&arguments.input, model, stop, &budget.progress());
+        early.try_iter().for_each(|(index, decision)| decisions[index] = decision);
+        anyhow::Ok(decisions)
+    })?;
 
     // A violation is certain whatever else a run may reach.
     let is_refuted = decisions.iter().any(|decision| decision.verdict == Verdict::Violated);
@@ -172,17 +176,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     {
         return Err(unsupported(construct).into());
     }
-    let mut report = Report::new(&arguments.input.files, model, &decisions);
-    if let Some(stop) = abandoned {
-        let progress = budget.progress();
-        let reason = if progress.is_empty() { stop.to_string() } else { format!("{stop} ({progress})") };
-        let names: Vec<&str> = match loaded.get() {
-            Some(_) => model.properties.iter().map(|property| &*property.name).collect(),
-            None if arguments.input.property_names().next().is_none() => vec!["all properties"],
-            None => arguments.input.property_names().collect(),
-        };
-        report.results = names.into_iter().map(|name| PropertyResult::unknown(name, &reason)).collect();
-    }
+    let report = Report::new(&arguments.input.files, model, &decisions);
     arguments.output.deliver(&report)?;
     if let Some(path) = &arguments.search.save_proof {
         save_proof(path, &decisions)?;
@@ -194,6 +188,15 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         super::replay::save(path, &arguments.input.input(&budget)?.program, model, &decisions)?;
     }
     Ok(report.answer().into())
+}
+
+/// An unknown verdict on each property of the model or, if it was never made, of the command line.
+fn undecided(input: &InputArguments, model: &Model, stop: Stop, progress: &str) -> Vec<Decision> {
+    let reason = if progress.is_empty() { stop.to_string() } else { format!("{stop} ({progress})") };
+    let candidates: [Vec<&str>; 2] =
+        [model.properties.iter().map(|property| &*property.name).collect(), input.property_names().collect()];
+    let names = candidates.into_iter().find(|names| !names.is_empty()).unwrap_or(vec!["all properties"]);
+    names.into_iter().map(|name| Decision::unknown(name, &reason)).collect()
 }
 
 /// The error for `file:line: what`.

@@ -13,6 +13,7 @@ mod shorten;
 mod vacuity;
 
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 pub use cverify_checker::explicit::Reductions;
@@ -56,6 +57,8 @@ pub struct Options {
     pub earlier_proof: Option<Arc<SavedProof>>,
     /// Whether a violated built-in check goes on to find every site that fails.
     pub all_sites: bool,
+    /// Gets each verdict with its property's index as soon as it is known, for a caller that may stop waiting.
+    pub early: Option<Sender<(usize, Decision)>>,
 }
 
 /// The verdict on one property.
@@ -84,6 +87,11 @@ pub struct Decision {
 }
 
 impl Decision {
+    /// For a property on which no engine has reported.
+    pub fn unknown(property: &str, reason: &str) -> Decision {
+        Decision { reason: Some(reason.into()), ..Decision::new(property.into(), Verdict::Unknown(reason.into())) }
+    }
+
     /// A verdict with nothing to go with it.
     pub(crate) fn new(property: String, verdict: Verdict) -> Decision {
         let (reason, unsupported, trace, other_sites, rounds, invariants, proof, warnings, statistics, time) =
@@ -128,16 +136,23 @@ pub fn verify(model: &Model, options: &Options, budget: &Budget) -> Result<Vec<D
     }
     let mut attempts: Vec<Attempt> =
         model.properties.iter().map(|property| Attempt::new(&model, property, &options)).collect();
+    let announce = |index, attempt: &Attempt| {
+        if let Some((early, decision)) = options.early.as_ref().zip(attempt.preview()) {
+            let _ = early.send((index, decision));
+        }
+    };
     // The easy properties first, so that a hard one does not keep their verdicts from the user.
-    for attempt in &mut attempts {
+    for (index, attempt) in attempts.iter_mut().enumerate() {
         attempt.advance(Effort::Opening, budget)?;
+        announce(index, attempt);
     }
     // Each gets an equal share of the time that is left; a second pass hands out what the quick ones did not use.
     for _ in 0..2 {
-        let mut open: Vec<&mut Attempt> = attempts.iter_mut().filter(|attempt| attempt.is_open()).collect();
+        let open: Vec<_> = attempts.iter_mut().enumerate().filter(|(_, attempt)| attempt.is_open()).collect();
         let count = open.len() as u32;
-        for (waiting, attempt) in (1..=count).rev().zip(&mut open) {
+        for (waiting, (index, attempt)) in (1..=count).rev().zip(open) {
             attempt.advance(Effort::Full, &share(budget, waiting))?;
+            announce(index, attempt);
         }
     }
     let mut decisions = attempts.into_iter().map(|attempt| attempt.conclude(budget)).collect::<Result<Vec<_>, _>>()?;

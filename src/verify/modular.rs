@@ -11,6 +11,8 @@ pub fn verify_modular(
     options: &Options,
     budget: &Budget,
 ) -> Result<Vec<Decision>, InternalError> {
+    // No verdict is final until both models have been asked.
+    let options = &Options { early: None, ..options.clone() };
     // A summary always returns, so it says nothing of termination.
     let is_safety = |index: &usize| matches!(exact.properties[*index].specification, Specification::Check(check) if check != Check::Termination);
     let only = |model: &Model, chosen: &[usize]| Model {

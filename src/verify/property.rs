@@ -76,6 +76,19 @@ impl<'a> Attempt<'a> {
         Ok(())
     }
 
+    /// The verdict, once there is one, with the evidence as it was first found.
+    pub fn preview(&self) -> Option<Decision> {
+        let proof = self.proofs.last().filter(|_| self.pending.is_empty());
+        let finding = self.violation.as_ref().map(|(_, finding)| finding).or(proof)?;
+        Some(Decision {
+            engine: finding.engine,
+            reason: finding.trace.as_ref().and_then(|trace| trace.finding.clone()),
+            trace: finding.trace.clone(),
+            time: self.time,
+            ..Decision::new(self.property.name.clone(), finding.verdict.clone())
+        })
+    }
+
     pub fn conclude(mut self, budget: &Budget) -> Result<Decision, InternalError> {
         let started = Instant::now();
         let mut other_sites = Vec::new();
