@@ -195,6 +195,7 @@ impl Family for Statements {
         });
         vec![
             option("spec", "CTL", "A property in CTL, such as 'AG (busy -> AF !busy)'")
+                .alias("ctl")
                 .value_parser(text(Statement::Ctl)),
             option("ltl", "LTL", "A property in LTL, such as 'G (call(open) -> F call(close))'")
                 .value_parser(text(Statement::Ltl)),

@@ -21,7 +21,7 @@ use super::{Status, output, stop_behind};
 #[group(skip)]
 pub struct Arguments {
     #[command(flatten)]
-    input: InputArguments,
+    pub input: InputArguments,
     #[command(flatten)]
     search: SearchArguments,
     #[command(flatten)]

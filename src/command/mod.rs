@@ -14,13 +14,16 @@ mod simulate;
 mod states;
 mod tests;
 
-use anyhow::Result;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use cverify::Stop;
 use cverify::load::LoadError;
 use cverify::report::Answer;
 use cverify::states::NoAnswer;
 use cverify::verify::InternalError;
+use cverify_model::text::nearest_name;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -117,12 +120,25 @@ fn stop_behind(error: &anyhow::Error) -> Option<Stop> {
     }
 }
 
+/// A first argument that is no command counts as a file, which would give a puzzling error where a command was meant.
+fn refuse_mistaken_command(grammar: &clap::Command, files: &[PathBuf]) -> Result<()> {
+    let Some(first) = files.first() else { return Ok(()) };
+    let word = first.to_string_lossy();
+    ensure!(!word.ends_with(".toml"), "{word} is a project file: use `cverify run {word}`");
+    if first.exists() {
+        return Ok(());
+    }
+    ensure!(word != "check", "checking needs no command: use `cverify FILE...`");
+    let near = nearest_name(&word, grammar.get_subcommands().map(clap::Command::get_name));
+    near.map_or(Ok(()), |near| bail!("there is no file or command `{word}`; did you mean `{near}`?"))
+}
+
 fn dispatch() -> Result<Status> {
     let version = format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), cverify_smt::z3_version());
     let mut grammar = CommandLine::command().version(&*version.leak());
     let line = CommandLine::from_arg_matches(&grammar.get_matches_mut())?;
     match line.command {
-        None => check::run(line.check),
+        None => refuse_mistaken_command(&grammar, &line.check.input.files).and_then(|()| check::run(line.check)),
         Some(Command::Model(arguments)) => model::run(arguments),
         Some(Command::States(arguments)) => states::run(arguments),
         Some(Command::Tests(arguments)) => tests::run(arguments),

@@ -9,7 +9,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use cverify::report::{self, Answer, PropertyResult, Report, Run, TextStyle};
 use cverify::{Budget, Stop};
 use cverify_model::text::TextError;
@@ -48,6 +48,8 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 pub fn run(arguments: Arguments) -> Result<Status> {
     let given = &arguments.project;
     let path = if given.is_dir() { given.join("cverify.toml") } else { given.clone() };
+    let is_source = path.extension().is_some_and(|extension| extension == "c");
+    ensure!(!is_source, "`run` takes a project file: to check C, use `cverify {}`", path.display());
     let checks = select(project::read(&path)?, &arguments)?;
     let jobs = arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     let jobs = jobs.min(checks.len()).max(1);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use cverify_model::{Check, FaultKind, LockEventKind, Model, Round, Span, Specification, TraceStep, Verdict};
+use cverify_model::{Check, Ctl, FaultKind, LockEventKind, Ltl, Model, Round, Span, Specification, TraceStep, Verdict};
 use indexmap::IndexMap;
 
 use super::{Answer, Invariant, Iteration, Position, PropertyResult, Report, SCHEMA, Step, Trace};
@@ -66,7 +66,7 @@ impl<'a> Builder<'a> {
     fn results(&self, decision: &Decision) -> Vec<PropertyResult> {
         let invariant =
             |(span, condition): &(Span, String)| Invariant { at: self.position(*span), condition: condition.clone() };
-        let first = PropertyResult {
+        let mut first = PropertyResult {
             property: decision.property.clone(),
             verdict: match decision.verdict {
                 Verdict::Holds => Answer::Holds,
@@ -82,6 +82,9 @@ impl<'a> Builder<'a> {
             statistics: counts(&decision.statistics),
             seconds: seconds(decision.time),
         };
+        if self.is_about_the_start(&decision.property) {
+            first.warnings.push("without a temporal operator, the formula is about the initial state alone".into());
+        }
         let others = decision.other_sites.iter().map(|trace| PropertyResult {
             verdict: Answer::Violated,
             engine: decision.engine.into(),
@@ -90,6 +93,11 @@ impl<'a> Builder<'a> {
             ..PropertyResult::unknown(&decision.property, "")
         });
         std::iter::once(first).chain(others).collect()
+    }
+
+    fn is_about_the_start(&self, name: &str) -> bool {
+        let mut named = self.model.properties.iter().filter(|property| property.name == name);
+        named.any(|it| matches!(it.specification, Specification::Ctl(Ctl::Atom(_)) | Specification::Ltl(Ltl::Atom(_))))
     }
 
     fn position(&self, span: Span) -> Position {

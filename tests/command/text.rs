@@ -71,6 +71,16 @@ fn errors_point_at_their_place() {
 }
 
 #[test]
+fn slips_on_the_command_line_are_explained() {
+    let folder = Folder::with(&[("steps.c", STEPS)]);
+    assert_contains(&folder.refusal("modle steps.c"), "did you mean `model`?");
+    assert_contains(&folder.refusal("check steps.c"), "needs no command");
+    assert_contains(&folder.refusal("run steps.c"), "use `cverify steps.c`");
+    assert_contains(&folder.refusal("cverify.toml"), "use `cverify run cverify.toml`");
+    assert_contains(&folder.run("steps.c --ctl 'level == 0'").out, "the initial state alone");
+}
+
+#[test]
 fn a_reachable_construct_that_is_not_modelled_is_an_error() {
     let program = "int main(void) {\n  __asm__(\"cpuid\");\n}\n";
     assert_contains(&Folder::with(&[("asm.c", program)]).refusal("asm.c --check assert"), "asm.c:2:3: ");
