@@ -32,7 +32,7 @@ pub fn plan(job: &Job) -> Vec<Entry> {
         // Threads suit explicit states best, and inputs suit symbolic paths.
         Engine::Auto if job.model.is_concurrent() => vec![
             (engine::LOCK_SETS, 20_000, Large),
-            (engine::EXPLICIT, 100_000, Large),
+            (engine::EXPLICIT, 200_000, Large),
             (engine::SIMULATION, 10_000, Large),
             (engine::CROWDS, 0, Large),
             (engine::CEGAR, 0, Medium),

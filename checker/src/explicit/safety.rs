@@ -17,8 +17,8 @@ use super::{GiveUp, Reductions, Statistics, shorten};
 
 /// How many laps of loops without a choice one step may take.
 const LAPS: u32 = 32;
-/// If stubborn sets do nothing by this many states, the search starts again with sleep sets instead.
-const TRIAL_STATES: u32 = 1 << 14;
+/// If stubborn sets have done little by one of these counts, the search starts again with sleep sets instead.
+const TRIAL_STATES: [u32; 2] = [1 << 13, 1 << 16];
 /// Once the search cannot prove anything, it looks for a violation in this many states.
 const MAX_STATES_WHEN_SAMPLED: u32 = 1 << 19;
 
@@ -121,7 +121,8 @@ impl Search<'_> {
         let mut state = vec![0; self.machine.layout.words];
         for number in 0.. {
             let Some(asleep) = self.visited.asleep.pop_front() else { break };
-            if number == TRIAL_STATES && self.sleep.is_some() && self.order.take_if(|it| it.is_fruitless()).is_some() {
+            let may_restart = self.sleep.is_some() && TRIAL_STATES.contains(&number);
+            if may_restart && self.order.take_if(|order| order.is_fruitless()).is_some() {
                 self.visited = Visited::new(&self.machine);
                 return self.run();
             }

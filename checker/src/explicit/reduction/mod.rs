@@ -48,13 +48,14 @@ pub struct PartialOrder {
     method: Method,
     /// Grows with each success and shrinks with each failure. Without any, few states are tried.
     credit: u32,
-    asked: u32,
+    asked: u64,
+    reduced: u64,
 }
 
 impl PartialOrder {
     const MAX_CREDIT: u32 = 4096;
     const REWARD: u32 = 32;
-    const TRIED_WITHOUT_CREDIT: u32 = 64;
+    const TRIED_WITHOUT_CREDIT: u64 = 64;
 
     /// The query is one of safety, or an LTL formula without `X`.
     pub fn new(machine: &mut Machine, query: &Query, reductions: Reductions) -> Option<PartialOrder> {
@@ -67,22 +68,23 @@ impl PartialOrder {
             }
             _ => return None,
         };
-        Some(PartialOrder { method, credit: Self::MAX_CREDIT, asked: 0 })
+        Some(PartialOrder { method, credit: Self::MAX_CREDIT, asked: 0, reduced: 0 })
     }
 
-    /// Whether recent states could seldom be reduced.
+    /// Whether so few states could be reduced that looking costs more than it saves.
     pub fn is_fruitless(&self) -> bool {
-        self.credit <= Self::REWARD
+        self.reduced < self.asked / 4
     }
 
     /// Whether it found something better than all steps; `out`, which was empty, then has their successors.
     pub fn reduce(&mut self, machine: &mut Machine, state: &[u64], out: &mut Successors) -> bool {
-        self.asked = self.asked.wrapping_add(1);
+        self.asked += 1;
         if self.credit == 0 && !self.asked.is_multiple_of(Self::TRIED_WITHOUT_CREDIT) {
             return false;
         }
         self.add_successors(machine, state, out);
         let is_reduced = !out.is_empty();
+        self.reduced += u64::from(is_reduced);
         self.credit = if is_reduced { self.credit + Self::REWARD } else { self.credit.saturating_sub(1) };
         self.credit = self.credit.min(Self::MAX_CREDIT);
         is_reduced

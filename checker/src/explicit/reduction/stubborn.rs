@@ -44,10 +44,19 @@ struct Status {
     evaluated: u64,
     closed: u64,
     is_member: bool,
+    /// No set came of it as a seed, so a set that gets to it is given up.
+    has_failed: bool,
     /// For a process outside the set: whether it can move, the gates that it can reach, and those that it can pass.
     moves: bool,
     reached: u64,
     passed: u64,
+}
+
+#[derive(PartialEq, Eq)]
+enum Rivals {
+    None,
+    Added,
+    Hopeless,
 }
 
 pub struct StubbornSets {
@@ -113,14 +122,16 @@ impl StubbornSets {
         self.best.clear();
         let mut limit = self.status.iter().filter(|status| status.is_enabled).count();
         for seed in machine.processes() {
-            if limit > 1
-                && machine.may_take(state, seed, |rule| !rule.optional)
-                && self.close(machine, state, seed, limit)
-            {
+            if limit <= 1 || !self.status[seed].is_enabled {
+                continue;
+            }
+            if machine.may_take(state, seed, |rule| !rule.optional) && self.close(machine, state, seed, limit) {
                 let is_taken = |&process: &ProcessId| self.status[process].is_member && self.status[process].is_enabled;
                 self.best.clear();
                 self.best.extend(machine.processes().filter(is_taken));
                 limit = self.best.len();
+            } else {
+                self.status[seed].has_failed = true;
             }
         }
         self.best.iter().for_each(|&process| machine.add_successors(state, process, out));
@@ -144,14 +155,15 @@ impl StubbornSets {
             if enabled >= limit {
                 return false;
             }
-            if !self.add_rivals(machine, state, &own) {
-                return true;
+            match self.add_rivals(machine, state, &own) {
+                Rivals::Added => {}
+                rivals => return rivals == Rivals::None,
             }
         }
     }
 
-    /// Lets the other processes run, and makes members of the first that conflict with `own`. Returns whether any do.
-    fn add_rivals(&mut self, machine: &mut Machine, state: &[u64], own: &Footprint) -> bool {
+    /// Lets the other processes run, and makes members of the first that conflict with `own`.
+    fn add_rivals(&mut self, machine: &mut Machine, state: &[u64], own: &Footprint) -> Rivals {
         self.status.iter_mut().for_each(|status| (status.moves, status.reached, status.passed) = (false, 0, 0));
         let mut changed = Resources::default();
         loop {
@@ -164,6 +176,9 @@ impl StubbornSets {
                 }
                 let here = &summaries[status.node];
                 let starts = !status.moves && (status.is_enabled || here.waiting.reads.meets(changed));
+                if !starts && status.reached == status.passed {
+                    continue;
+                }
                 let mut gained = if starts { here.region } else { Region::default() };
                 status.moves |= starts;
                 has_grown |= starts;
@@ -181,13 +196,16 @@ impl StubbornSets {
                 }
                 status.reached |= gained.gates;
                 status.is_member = own.conflicts_with(&gained.footprint);
+                if status.is_member && status.has_failed {
+                    return Rivals::Hopeless;
+                }
                 has_rival |= status.is_member;
                 if !status.is_member {
                     changed = changed | gained.footprint.writes;
                 }
             }
             if has_rival || !has_grown {
-                return has_rival;
+                return if has_rival { Rivals::Added } else { Rivals::None };
             }
         }
     }
