@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cverify_model::{BinaryOp, Expr, Kind, Sort, Stop, VarId};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::machine::{Machine, comparisons};
 use super::oracle::{Found, Oracle};
@@ -71,6 +71,7 @@ impl Templates {
             let kept = (op == BinaryOp::Eq || !is_about_one_variable).then_some(comparison);
             kept.into_iter().chain(orders).for_each(|predicate| templates.add(Quantity::new(predicate, false), []));
         }
+        let mut pairs = IndexSet::new();
         for arc in &machine.arcs {
             let is_counter = |&&(id, value): &&(VarId, Expr)| {
                 matches!(value.sort(), Sort::Bits(_)) && value.variables().contains(&id)
@@ -80,10 +81,17 @@ impl Templates {
             for (at, &one) in counters.iter().enumerate() {
                 templates.add(Quantity::new(one.extract(0, 1), false), []);
                 for &other in counters[..at].iter().filter(|other| other.sort() == one.sort()) {
-                    [one + other, one - other]
-                        .into_iter()
-                        .for_each(|term| templates.add(Quantity::new(term, true), []));
+                    pairs.extend([one + other, one - other]);
                 }
+            }
+        }
+        pairs.iter().for_each(|&pair| templates.add(Quantity::new(pair, true), []));
+        // What two counters keep between them may be the value of a third variable.
+        for (variable, &pair) in VarId::range(system.variables.len())
+            .flat_map(|id| pairs.iter().take(MOST_PAIRED).map(move |pair| (id, pair)))
+        {
+            if system.var(variable).sort() == pair.sort() && !pair.variables().contains(&variable) {
+                templates.add(Quantity::new(pair.equals(system.var(variable)), false), []);
             }
         }
         templates
