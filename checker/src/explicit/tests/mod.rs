@@ -1,3 +1,4 @@
+mod data;
 mod nets;
 mod threads;
 
