@@ -115,7 +115,15 @@ pub fn remove_dead_assignments(flat: &mut Flat, budget: &Budget) -> Result<(), S
             }
         }
     }
+    let roots = flat.system.heap.as_ref().map_or(Vec::new(), |heap| heap.roots.clone());
     for id in ProcessId::range(flat.system.processes.len()) {
+        if !roots.is_empty() {
+            let is_own = |variable: VarId| {
+                (!observed[variable] || roots.contains(&variable))
+                    && readers[variable].iter().all(|&reader| reader == id)
+            };
+            null_unread_pointers(&mut flat.system.processes[id], observed.len(), &is_own, budget)?;
+        }
         let is_private = |variable: VarId| !observed[variable] && readers[variable].iter().all(|&reader| reader == id);
         let process = &mut flat.system.processes[id];
         let live = liveness(process, observed.len(), &is_private, budget)?;
@@ -126,6 +134,27 @@ pub fn remove_dead_assignments(flat: &mut Flat, budget: &Budget) -> Result<(), S
         for (variable, declared) in VarId::range(observed.len()).zip(&mut flat.system.variables) {
             if is_private(variable) && !readers[variable].is_empty() && !live[START][variable.index()] {
                 declared.initial.get_or_insert(Expr::zero(declared.sort));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// An arbitrary value that no step reads can only keep a block from being lost, so null stands for all of them.
+fn null_unread_pointers(
+    process: &mut Process,
+    variables: usize,
+    is_own: &dyn Fn(VarId) -> bool,
+    budget: &Budget,
+) -> Result<(), Stop> {
+    let live = liveness(process, variables, is_own, budget)?;
+    for edge in process.edges.iter_mut().filter(|edge| !edge.inputs.is_empty()) {
+        let leaves: Vec<Expr> = edge.expressions().filter(|expr| expr.has_inputs()).flat_map(Expr::leaves).collect();
+        for (variable, value) in &mut edge.assignments {
+            let is_free =
+                matches!(value.kind(), Kind::Input(_)) && leaves.iter().filter(|&leaf| leaf == value).count() == 1;
+            if is_free && is_own(*variable) && !live[edge.to][variable.index()] {
+                *value = Expr::zero(value.sort());
             }
         }
     }
