@@ -245,6 +245,8 @@ impl<'a> Narrator<'a> {
                     (Some(event), _) if event.kind != LockEventKind::Release && !event.lock.has_inputs() => {
                         return Some((self.interpreter.evaluate(state, thread, event.lock, &[]).scalar(), &event.name));
                     }
+                    // A first step that begins no section is the whole of the wait.
+                    (_, Action::None) if location == frame.location => {}
                     (_, Action::None | Action::AtomicBegin) => _ = locations.insert(step.to),
                     _ => {}
                 }
