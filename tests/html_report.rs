@@ -29,7 +29,11 @@ int main(void) {
 fn page(source: &Path) -> String {
     let options = cverify_frontend::Options { files: vec![source.into()], ..Default::default() };
     let mut model = Program::read(&options).unwrap().translate(&[]).unwrap().model;
-    let property = |check: Check| Property { name: check.name().into(), specification: Specification::Check(check), antecedents: Vec::new() };
+    let property = |check: Check| Property {
+        name: check.name().into(),
+        specification: Specification::Check(check),
+        antecedents: Vec::new(),
+    };
     model.properties = vec![property(Check::Assert), property(Check::Termination)];
     let options = Options { engine: Engine::Explicit, ..Options::default() };
     let mut decisions = verify(&model, &options, &Budget::default()).unwrap();

@@ -19,7 +19,7 @@
 #define FAULT 0
 #endif
 #ifndef MAILBOX_SIZE
-#define MAILBOX_SIZE 4
+#define MAILBOX_SIZE 2
 #endif
 
 #define MAILBOX_CLEAR _IO('m', 0)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cverify_checker::paths::{self, Answer, Target};
 use cverify_checker::{bounded, explicit, lockset, symbolic};
 use cverify_model::flatten::{self, Flat, Question};
-use cverify_model::{Budget, Cut, Outcome, Query, Verdict};
+use cverify_model::{Budget, Cut, Goal, NodeKind, Outcome, Query, Verdict};
 
 use super::deepen::deepen;
 use super::finding::Finding;
@@ -80,6 +80,12 @@ pub const SHAPES: Strategy = Strategy {
 };
 
 fn by_states(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
+    let mut nodes = flat.system.processes.iter().flat_map(|process| &process.nodes);
+    let cannot_fail =
+        matches!(flat.query, Query::Safety(Goal::Error)) && nodes.all(|node| node.kind != NodeKind::Error);
+    if cannot_fail && job.options.engine == super::Engine::Auto {
+        return Outcome::holds();
+    }
     explicit::check(&flat.system, &flat.query, &explicit::Options { reductions: job.options.reductions }, budget)
 }
 

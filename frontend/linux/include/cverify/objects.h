@@ -97,10 +97,13 @@ struct cdev {
   unsigned dev, count;
   struct __cverify_node *node;
 };
+/* A file's private_data points here until the driver sets it to a struct of its own. The gap keeps the points-to
+   analysis from confusing that struct's members with these. */
 struct miscdevice {
   int minor;
-  const char *name, *nodename;
+  const char *name __attribute__((__aligned__(4096)));
   const struct file_operations *fops;
+  const char *nodename;
   struct device *parent, *this_device;
   unsigned short mode;
   struct __cverify_node *node;
