@@ -34,6 +34,10 @@ pub struct Classes {
 }
 
 impl Classes {
+    pub fn highest(&self) -> u64 {
+        self.least[self.least.len() - 1]
+    }
+
     #[inline]
     pub fn representative(&self, value: u64) -> u64 {
         self.least.binary_search(&value).map_or_else(|above| self.rest.unwrap_or(self.least[above - 1]), |_| value)
@@ -156,11 +160,14 @@ impl<'a> Choices<'a> {
 
     /// The classes of a variable's values, if it is only compared with constants.
     pub fn classes(&self, variable: VarId) -> Option<Classes> {
-        let width = self.system.variables[variable].sort.width();
+        let Sort::Bits(width) = self.system.variables[variable].sort else { return None };
         let demand = self.demand(width, &[Use::Copy(variable)]);
+        if demand.period > 1 {
+            return None;
+        }
         let Choice { values: least, is_exact } = demand.choose(width, &|_| true);
         let rest = least.iter().copied().find(|&value| !demand.is_ordered && !demand.points.contains(&value.into()));
-        (demand.period == 1 && is_exact && least.len() as u128 <= mask(width)).then_some(Classes { least, rest })
+        (is_exact && least.len() as u128 <= mask(width)).then_some(Classes { least, rest })
     }
 
     fn demand(&self, width: u32, direct: &[Use]) -> Demand {

@@ -199,7 +199,7 @@ impl Machine<'_> {
             let is_postponed = input_number(value).is_some_and(|at| rule.inputs[at as usize].postponed.is_some());
             slot.unset.into_iter().for_each(|unset| _ = rule.constant.add(unset, is_postponed.into()));
             match value.as_const().or(is_postponed.then_some(0)) {
-                Some(constant) => _ = rule.constant.add(slot.value, constant as u64),
+                Some(constant) => _ = rule.constant.add(slot.value, self.representative(variable, constant as u64)),
                 None => rule.computed.push((slot.value, self.assigned_code(variable, value))),
             }
         }
@@ -223,11 +223,7 @@ impl Machine<'_> {
 
     fn assigned_code(&mut self, variable: VarId, value: Expr) -> Code {
         let code = self.evaluator.compile(value);
-        if !matches!(value.sort(), Sort::Bits(_)) {
-            return code;
-        }
-        let classes = self.classes.entry(variable).or_insert_with(|| self.choices.classes(variable));
-        classes.clone().map_or(code, |classes| self.evaluator.representative(code, classes))
+        self.classes[variable].clone().map_or(code, |classes| self.evaluator.representative(code, classes))
     }
 
     fn inputs(&mut self, edge: &Edge, constraints: &[Option<Code>]) -> Vec<Input> {

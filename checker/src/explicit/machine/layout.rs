@@ -2,6 +2,8 @@
 
 use cverify_model::{BinaryOp, Expr, Kind, System, VarId};
 
+use super::choices::Classes;
+
 /// Some bits of one word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
@@ -67,7 +69,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(system: &System, may_be_unset: &[bool]) -> Layout {
+    pub fn new(system: &System, may_be_unset: &[bool], classes: &[Option<Classes>]) -> Layout {
         let mut used: Vec<u32> = vec![0];
         let mut allocate = |bits: u32| {
             let bits = bits.max(1);
@@ -80,7 +82,10 @@ impl Layout {
         let control = system.processes.iter().map(|process| allocate(bit_length(process.nodes.len() as u128 - 1)));
         let control = control.collect();
         let slot = |(bits, &unset): (u32, &bool)| Slot { value: allocate(bits), unset: unset.then(|| allocate(1)) };
-        let variables = needed_bits(system).into_iter().zip(may_be_unset).map(slot).collect();
+        let bits = needed_bits(system).into_iter().zip(classes).map(|(bits, classes)| {
+            classes.as_ref().map_or(bits, |classes| bits.min(bit_length(classes.highest().into())))
+        });
+        let variables = bits.zip(may_be_unset).map(slot).collect();
         Layout { words: used.len(), control, variables }
     }
 }

@@ -13,7 +13,6 @@ mod layout;
 mod step;
 
 use cverify_model::{Budget, NodeKind, ProcessId, Query, Stop, System, Value, VarId};
-use rustc_hash::FxHashMap;
 
 pub use choices::Choice;
 pub use compile::{Place, Rule};
@@ -53,7 +52,7 @@ pub struct Machine<'a> {
     pub choices: Choices<'a>,
     /// By process, then by node.
     pub places: Vec<Vec<Place>>,
-    classes: FxHashMap<VarId, Option<Classes>>,
+    classes: Vec<Option<Classes>>,
     starts_dead: Vec<bool>,
     arbitrary_array: Choice,
     laps: u32,
@@ -77,17 +76,20 @@ impl<'a> Machine<'a> {
         for (id, variable) in VarId::enumerate(&system.variables) {
             may_be_unset[id] &= !variable.sort.is_array() && !usage.observed[id] && !settings.eager.contains(&id);
         }
-        let layout = Layout::new(system, &may_be_unset);
+        let choices = Choices::new(system, &usage.watched);
+        let classes = VarId::range(may_be_unset.len()).map(|id| budget.spend(1).map(|()| choices.classes(id)));
+        let classes: Vec<Option<Classes>> = classes.collect::<Result<_, _>>()?;
+        let layout = Layout::new(system, &may_be_unset, &classes);
         let mut evaluator = Evaluator::new(layout.variables.clone());
         let arbitrary_array = evaluator.arrays.filled(settings.eager_arrays.then_some(0));
         let mut machine = Machine {
             system,
             evaluator,
-            choices: Choices::new(system, &usage.watched),
+            choices,
             usage,
             layout,
             places: Vec::new(),
-            classes: FxHashMap::default(),
+            classes,
             starts_dead: vec![false; system.variables.len()],
             arbitrary_array: Choice { values: vec![arbitrary_array], is_exact: !settings.eager_arrays },
             laps: settings.laps,
@@ -119,6 +121,7 @@ impl<'a> Machine<'a> {
             let slot = self.layout.variables[id];
             let only = |value| Choice { values: vec![value], is_exact: true };
             let (field, mut choice) = match (variable.initial.and_then(|initial| initial.closed_value()), slot.unset) {
+                (Some(Value::Scalar(bits)), _) => (slot.value, only(self.representative(id, bits as u64))),
                 (Some(value), _) => (slot.value, only(self.evaluator.word_of(&value))),
                 (None, Some(unset)) => (unset, only(1)),
                 (None, None) if variable.sort.is_array() => (slot.value, self.arbitrary_array.clone()),
@@ -132,6 +135,10 @@ impl<'a> Machine<'a> {
             states.iter_mut().enumerate().for_each(|(at, state)| field.set(state, choice.values[at / count]));
         }
         states
+    }
+
+    fn representative(&self, variable: VarId, value: u64) -> u64 {
+        self.classes[variable].as_ref().map_or(value, |classes| classes.representative(value))
     }
 
     /// What a run that starts in the state says of the variables that start arbitrary.

@@ -41,7 +41,11 @@ fn condition(rng: &mut Rng, depth: u32) -> Expr {
 #[test]
 fn compiled_code_agrees_with_the_reference_evaluator() {
     let variable = |width| Variable { initial: None, ..Variable::new("v", Sort::Bits(width), Scope::Global) };
-    let layout = Layout::new(&System { variables: WIDTHS.map(variable).into(), ..System::default() }, &[false; 4]);
+    let layout = Layout::new(
+        &System { variables: WIDTHS.map(variable).into(), ..System::default() },
+        &[false; 4],
+        &vec![None; 4],
+    );
     let (mut rng, mut evaluator) = (Rng::with_seed(1), Evaluator::new(layout.variables.clone()));
     for round in 0..6000 {
         let expr = if round % 3 == 0 { term(&mut rng, 64, 3) } else { condition(&mut rng, round % 4) };
