@@ -105,7 +105,7 @@ pub fn aldebaran(model: &Model, budget: &Budget) -> Result<String, NoAnswer> {
         None => {
             let (process, edge) = (&system.processes[step.process], system.edge(step.process, step.edge));
             let span = edge.spans().first().copied().unwrap_or(process.nodes[edge.from].span);
-            format!("{} {}", process.name, model.place(span))
+            format!("thread {} {}", step.process.0, model.place(span))
         }
     };
     let (limited, mut lines, mut steps) = (budget.child(), String::new(), 0);

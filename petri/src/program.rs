@@ -82,7 +82,8 @@ struct Names(BTreeMap<String, usize>);
 
 impl Names {
     fn fresh(&mut self, wanted: String) -> String {
-        let name = wanted.replace(|letter: char| !letter.is_alphanumeric(), "_");
+        let words = wanted.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+        let name = words.collect::<Vec<_>>().join("_");
         match *self.0.entry(name.clone()).and_modify(|copies| *copies += 1).or_insert(1) {
             1 => name,
             copy => format!("{name}.n{copy}"),
@@ -107,18 +108,18 @@ pub fn control_net(system: &System, budget: &Budget) -> Result<Net, Stop> {
     let excludes =
         system.processes.len() > 1 && system.processes.iter().flat_map(|it| &it.nodes).any(|it| it.exclusive);
     let turn = excludes.then(|| VarId::push(&mut net.places, Place::new(names.fresh("anyone_may_run".into()), 1)));
-    for process in &system.processes {
-        let first = net.places.len();
+    for (number, process) in system.processes.iter().enumerate() {
+        let (first, thread) = (net.places.len(), format!("thread{number}"));
         for (number, node) in process.nodes.iter().enumerate() {
             let has_ended = process.edges.iter().all(|edge| edge.from.index() != number);
             let place = if has_ended { "end".into() } else { format!("at_{}", node.span.line) };
-            net.places.push(Place::new(names.fresh(format!("{}_{place}", process.name)), (number == 0).into()));
+            net.places.push(Place::new(names.fresh(format!("{thread}_{place}")), (number == 0).into()));
         }
         for edge in &process.edges {
             budget.check()?;
             for case in cases(system, edge, &domains).expect("the domains are closed under every edge") {
                 let line = edge.spans().first().unwrap_or(&process.nodes[edge.from].span).line;
-                let mut transition = Transition::new(names.fresh(format!("{}_line_{line}", process.name)));
+                let mut transition = Transition::new(names.fresh(format!("{thread}_line_{line}")));
                 for (kind, node) in [(ArcKind::Input, edge.from), (ArcKind::Output, edge.to)] {
                     let turn = turn.filter(|_| !process.nodes[node].exclusive);
                     let value = |&(variable, before, after): &(VarId, u128, Option<u128>)| {

@@ -4,10 +4,10 @@
 use std::time::{Duration, Instant};
 
 use cverify_checker::explicit;
-use cverify_checker::symbolic::{Halt, StateSpace};
+use cverify_checker::symbolic::{Halt, NO_SHORT_RUN, StateSpace};
 use cverify_model::interpreter::{Claim, replay};
 use cverify_model::{
-    Budget, Check, Expr, Goal, Kind, Ltl, Model, Outcome, Property, Query, Specification, System, Verdict,
+    Budget, Check, Expr, Goal, Kind, Ltl, Model, Outcome, Property, Query, Specification, System, Trace, Verdict,
 };
 use cverify_petri::Net;
 
@@ -15,7 +15,7 @@ use super::methods::{Method, shared_space};
 use super::{Boundedness, FIRST_ROUND, rounds};
 use crate::verify::{Decision, Engine, InternalError, Options};
 
-/// A verdict stands without a run. The other methods look for one until the rounds have this much work.
+/// A verdict stands without a run. The methods look for one until the rounds have this much work.
 const WORK_FOR_A_RUN: u64 = 10 * FIRST_ROUND;
 
 struct Question<'a> {
@@ -26,7 +26,8 @@ struct Question<'a> {
     /// Those that more work could help.
     methods: Vec<Method>,
     answer: Option<(Method, Outcome)>,
-    /// Why the latest method gave up for good.
+    trace: Option<Trace>,
+    /// Why the first method gave up for good.
     obstacle: Option<String>,
     time: Duration,
 }
@@ -49,16 +50,19 @@ pub fn decide(model: &Model, net: &Net, options: &Options, budget: &Budget) -> R
     let mut portfolio = Portfolio { model, search, net: net.clone(), boundedness, space, exploration: None };
     let mut questions: Vec<_> =
         model.properties.iter().map(|property| Question::new(property, options.engine)).collect();
-    for work in rounds(budget) {
-        let mut open: Vec<_> = questions.iter_mut().filter(|question| question.is_open(work)).collect();
-        if open.is_empty() {
-            break;
+    // Verdicts come first, and then the runs that they lack.
+    for wants_runs in [false, true] {
+        for work in rounds(budget).take_while(|&work| !wants_runs || work <= WORK_FOR_A_RUN) {
+            let mut open: Vec<_> = questions.iter_mut().filter(|question| question.is_open(wants_runs)).collect();
+            if open.is_empty() {
+                break;
+            }
+            let sharing = open.iter().filter(|question| question.methods.contains(&Method::Shared)).count();
+            portfolio.prepare(net, work, sharing as u64, budget);
+            open.iter_mut().try_for_each(|question| portfolio.advance(question, wants_runs, work, budget))?;
         }
-        let sharing = open.iter().filter(|question| question.methods.contains(&Method::Shared)).count();
-        portfolio.prepare(net, work, sharing as u64, budget);
-        open.iter_mut().try_for_each(|question| portfolio.advance(question, work, budget))?;
     }
-    questions.into_iter().map(|question| portfolio.conclude(question, budget)).collect()
+    Ok(questions.into_iter().map(|question| question.conclude(budget)).collect())
 }
 
 impl<'a> Question<'a> {
@@ -82,15 +86,60 @@ impl<'a> Question<'a> {
             }
         };
         let methods = Method::all_for(&query, engine);
-        Question { property, query, is_negated, methods, answer: None, obstacle: None, time: Duration::ZERO }
+        Question {
+            property,
+            query,
+            is_negated,
+            methods,
+            answer: None,
+            trace: None,
+            obstacle: None,
+            time: Duration::ZERO,
+        }
     }
 
-    fn is_open(&self, work: u64) -> bool {
-        let lacks_run = |(_, outcome): &(Method, Outcome)| {
-            outcome.verdict == Verdict::Violated && outcome.run.is_none() && !matches!(self.query, Query::Ctl(_))
+    fn is_open(&self, wants_run: bool) -> bool {
+        // Where a CTL formula has no run that could show it, the explanation names a subformula instead.
+        let lacks_run = |(_, outcome): &(Method, Outcome)| outcome.explanation.as_deref() == Some(NO_SHORT_RUN);
+        !self.methods.is_empty() && self.answer.as_ref().is_none_or(|answer| wants_run && lacks_run(answer))
+    }
+
+    /// Replays the run at once, so that no work is left when the time is up.
+    fn accept(&mut self, model: &Model, method: Method, outcome: Outcome) -> Result<(), InternalError> {
+        let fault = |what| {
+            InternalError(format!("{method:?} finds `{}` {:?}, but {what}", self.property.name, outcome.verdict))
         };
-        !self.methods.is_empty()
-            && self.answer.as_ref().is_none_or(|answer| lacks_run(answer) && work <= WORK_FOR_A_RUN)
+        if let Some((earlier, known)) = self.answer.as_ref().filter(|(_, known)| known.verdict != outcome.verdict) {
+            return Err(fault(format!("{earlier:?} finds it {:?}", known.verdict)));
+        }
+        let claim = match &self.query {
+            Query::Safety(Goal::State(bad)) => Claim::Reaches(*bad),
+            Query::Safety(_) => Claim::Violates(Check::Deadlock),
+            Query::Ltl(formula) => Claim::Refutes(formula),
+            Query::Ctl(_) => Claim::IsRun,
+        };
+        let trace = outcome.run.as_ref().map(|run| replay(model, &run.to_witness(), claim)).transpose();
+        self.trace = trace.map_err(|why| fault(why.to_string()))?;
+        self.answer = Some((method, outcome));
+        Ok(())
+    }
+
+    fn conclude(self, budget: &Budget) -> Decision {
+        let Some((method, outcome)) = self.answer else {
+            let stop = budget.check().err().map(|stop| stop.to_string());
+            let why = stop.into_iter().chain(self.obstacle).collect::<Vec<_>>().join("; ");
+            let unknown = Decision::new(self.property.name.clone(), Verdict::Unknown(why.clone()));
+            return Decision { reason: Some(why), time: self.time, ..unknown };
+        };
+        let (verdict, reason) = match (outcome.verdict, self.is_negated) {
+            (Verdict::Holds, true) => (Verdict::Violated, Some("no reachable marking satisfies the condition".into())),
+            (_, true) => (Verdict::Holds, outcome.explanation),
+            (verdict, false) => {
+                (verdict, outcome.explanation.or(self.trace.as_ref().and_then(|it| it.finding.clone())))
+            }
+        };
+        let (engine, trace, statistics, time) = (method.name(), self.trace, outcome.statistics, self.time);
+        Decision { engine, reason, trace, statistics, time, ..Decision::new(self.property.name.clone(), verdict) }
     }
 }
 
@@ -121,10 +170,16 @@ impl Portfolio<'_> {
         }
     }
 
-    fn advance(&mut self, question: &mut Question, work: u64, budget: &Budget) -> Result<(), InternalError> {
+    fn advance(
+        &mut self,
+        question: &mut Question,
+        wants_run: bool,
+        work: u64,
+        budget: &Budget,
+    ) -> Result<(), InternalError> {
         let started = Instant::now();
         for method in question.methods.clone() {
-            if !question.is_open(work) || budget.check().is_err() {
+            if !question.is_open(wants_run) || budget.check().is_err() {
                 break;
             }
             let share = budget.with_work(if method == Method::Shared { work.saturating_mul(4) } else { work });
@@ -134,51 +189,18 @@ impl Portfolio<'_> {
                 (Method::Shared, _) => self.space.check(&question.query, &share),
                 _ => method.run(&self.net, &self.model.fairness, &question.query, &self.search, &share),
             };
-            if outcome.is_decided() || share.check().is_ok() {
-                question.methods.retain(|&other| other != method);
-            }
-            match (&outcome.verdict, &question.answer) {
-                (Verdict::Unknown(why), _) if share.check().is_ok() => _ = question.obstacle.get_or_insert(why.clone()),
-                (Verdict::Unknown(_), _) => {}
-                (verdict, Some((earlier, known))) if known.verdict != *verdict => {
-                    let (name, before) = (&question.property.name, &known.verdict);
-                    return Err(InternalError(format!(
-                        "on `{name}`, {earlier:?} says {before:?} and {method:?} {verdict:?}"
-                    )));
+            match outcome.verdict {
+                Verdict::Unknown(_) if share.check().is_err() => {}
+                Verdict::Unknown(why) => {
+                    question.methods.retain(|&other| other != method);
+                    if method != Method::Equation {
+                        question.obstacle.get_or_insert(why);
+                    }
                 }
-                _ => question.answer = Some((method, outcome)),
+                _ => question.accept(self.model, method, outcome)?,
             }
         }
         question.time += started.elapsed();
         Ok(())
-    }
-
-    fn conclude(&self, question: Question, budget: &Budget) -> Result<Decision, InternalError> {
-        let (property, query) = (question.property, &question.query);
-        let (engine, outcome) = question.answer.map_or_else(
-            || {
-                let stop = budget.check().err().map(|stop| stop.to_string());
-                let reasons: Vec<String> = stop.into_iter().chain(question.obstacle).collect();
-                ("auto", Outcome::unknown(reasons.join("; ")))
-            },
-            |(method, outcome)| (method.name(), outcome),
-        );
-        let claim = match query {
-            Query::Safety(Goal::State(bad)) => Claim::Reaches(*bad),
-            Query::Safety(_) => Claim::Violates(Check::Deadlock),
-            Query::Ltl(formula) => Claim::Refutes(formula),
-            Query::Ctl(_) => Claim::IsRun,
-        };
-        let trace = outcome.run.map(|run| replay(self.model, &run.to_witness(), claim)).transpose();
-        let trace =
-            trace.map_err(|why| InternalError(format!("the run of {engine} for `{}` fails: {why}", property.name)))?;
-        let (verdict, reason) = match (outcome.verdict, question.is_negated) {
-            (Verdict::Unknown(why), _) => (Verdict::Unknown(why.clone()), Some(why)),
-            (Verdict::Holds, true) => (Verdict::Violated, Some("no reachable marking satisfies the condition".into())),
-            (Verdict::Violated, true) => (Verdict::Holds, outcome.explanation),
-            (verdict, false) => (verdict, outcome.explanation.or(trace.as_ref().and_then(|it| it.finding.clone()))),
-        };
-        let (statistics, time) = (outcome.statistics, question.time);
-        Ok(Decision { engine, reason, trace, statistics, time, ..Decision::new(property.name.clone(), verdict) })
     }
 }

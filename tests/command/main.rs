@@ -4,6 +4,7 @@ mod formats;
 mod inputs;
 mod limits;
 mod models;
+mod nets;
 mod projects;
 mod proofs;
 mod text;

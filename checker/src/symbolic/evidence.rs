@@ -6,6 +6,9 @@ use super::meter::{Fallible, Halt};
 use super::product::{Condition, FairStates, Product, Region};
 use super::space::{Direction, Space, StateSet};
 
+/// The explanation of a verdict whose run was too hard to find.
+pub const NO_SHORT_RUN: &str = "no run that is short enough to show was found";
+
 /// Longer runs are of no use to a reader.
 const LONGEST_RUN: usize = 20_000;
 const STEPS_FOR_A_RUN: u64 = 6_000_000;
@@ -29,11 +32,9 @@ pub fn if_affordable<S: Space>(
     verdict: Verdict,
     show: impl FnOnce() -> Fallible<(Option<Run>, Option<String>)>,
 ) -> Fallible<Outcome> {
-    let (run, explanation) = match space.meter().attempt(STEPS_FOR_A_RUN, show) {
+    let (run, explanation) = match space.meter().attempt(STEPS_FOR_A_RUN.min(space.meter().steps_left() / 2), show) {
         Ok(Some(shown)) => shown,
-        Ok(None) | Err(Halt::Declined(_) | Halt::Budget(_)) => {
-            (None, Some("no run that is short enough to show was found".into()))
-        }
+        Ok(None) | Err(Halt::Declined(_) | Halt::Budget(_)) => (None, Some(NO_SHORT_RUN.into())),
         Err(halt) => return Err(halt),
     };
     Ok(Outcome { explanation, ..Outcome::new(verdict, run) })

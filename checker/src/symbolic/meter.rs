@@ -56,6 +56,11 @@ impl Meter {
         self.budget.borrow().clone()
     }
 
+    /// The steps that the budget's work allows.
+    pub fn steps_left(&self) -> u64 {
+        self.budget.borrow().work_left().map_or(u64::MAX, |work| work.saturating_mul(Self::STEPS_PER_UNIT_OF_WORK))
+    }
+
     /// Charges all further steps to another budget.
     pub fn draw_on(&self, budget: &Budget) {
         self.budget.replace(budget.clone());

@@ -23,6 +23,7 @@ use num_bigint::BigUint;
 
 use bits::BitSpace;
 pub use counters::{Linear, StateSpace};
+pub use evidence::NO_SHORT_RUN;
 use meter::Fallible;
 pub use meter::Halt;
 use product::{Product, Region, reaches};

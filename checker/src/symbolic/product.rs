@@ -193,6 +193,21 @@ impl<'a, S: Space> Product<'a, S> {
         conditions: &[Condition<S>],
         wanted: Option<&Region<S>>,
     ) -> Fallible<FairStates<S>> {
+        if !self.space.is_acyclic() {
+            return self.trim_to_fair(inside, conditions, wanted);
+        }
+        // Only a dead end can repeat, and one closure finds the paths that trimming would shorten step by step.
+        let dead_ends = inside.and(&Region(vec![self.space.stuttering()?; self.nodes]))?;
+        let core = self.trim_to_fair(&dead_ends, conditions, None)?.all;
+        Ok(FairStates { all: self.restricted(inside)?.closure(&core, Direction::Backward)?, core })
+    }
+
+    fn trim_to_fair(
+        &self,
+        inside: &Region<S>,
+        conditions: &[Condition<S>],
+        wanted: Option<&Region<S>>,
+    ) -> Fallible<FairStates<S>> {
         let mut candidates = inside.clone();
         for round in 1.. {
             if candidates.and(wanted.unwrap_or(inside))?.is_empty() {

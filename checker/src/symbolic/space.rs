@@ -39,6 +39,11 @@ pub trait Space: Sized {
     /// Whether the universe is the reachable states themselves, so that exploring again gains little.
     fn is_explored(&self) -> bool;
 
+    /// Whether it is known that no steps lead from a state back to it.
+    fn is_acyclic(&self) -> bool {
+        false
+    }
+
     /// Those of the states in which the atom is true.
     fn satisfying(&self, states: &Self::Set, atom: Expr) -> Fallible<Self::Set>;
 

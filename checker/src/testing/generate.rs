@@ -77,7 +77,7 @@ fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
 
-fn random_ctl(rng: &mut Rng, atoms: &[Expr], depth: u32, next: bool) -> Ctl {
+pub fn random_ctl(rng: &mut Rng, atoms: &[Expr], depth: u32, next: bool) -> Ctl {
     if depth == 0 || (depth < 3 && rng.u8(..3) == 0) {
         return Ctl::Atom(pick(rng, atoms));
     }

@@ -13,7 +13,7 @@ use std::fmt;
 use cverify_model::{Check, Expr, Ltl, Model, Outcome, Query, Specification, System, Verdict};
 
 pub use evidence::check_run;
-pub use generate::{Logic, Shape, random_ltl};
+pub use generate::{Logic, Shape, random_ctl, random_ltl};
 
 /// Whether the query holds. `None` if the system has more than `most_states` states.
 pub fn holds(system: &System, query: &Query, most_states: usize) -> Option<bool> {

@@ -2,6 +2,7 @@
 
 mod levels;
 mod linear;
+mod rehearsal;
 mod space;
 
 use std::rc::Rc;
@@ -18,12 +19,15 @@ use space::CounterSpace;
 /// The orders that race each other in the first round. The worst rated drop out as the rounds grow.
 const ENTRANTS: usize = 8;
 const STEPS_OF_THE_FIRST_ROUND: u64 = 200_000;
+const STEPS_BEFORE_REHEARSING: u64 = 8 * STEPS_OF_THE_FIRST_ROUND;
 
 /// The state space of a counter system. It is built when first needed, and work that a budget stops is taken up again.
 pub struct StateSpace<'a> {
     system: &'a System,
     rules: Vec<CounterRule>,
     meter: Rc<Meter>,
+    /// The orders to rehearse, until that has been done.
+    orders: Vec<Vec<usize>>,
     /// One for each order that is still in the race.
     entrants: Vec<CounterSpace<'a>>,
     /// The next entrant to run, and for how many steps.
@@ -43,6 +47,7 @@ impl<'a> StateSpace<'a> {
             system,
             rules,
             meter,
+            orders: Vec::new(),
             entrants: Vec::new(),
             turn: (0, STEPS_OF_THE_FIRST_ROUND),
             explored: None,
@@ -64,19 +69,27 @@ impl<'a> StateSpace<'a> {
 
     /// Saturates in several orders by turns, since no rating tells the best for sure.
     fn race(&mut self) -> Fallible<CounterSpace<'a>> {
+        let (system, rules, initial) = (self.system, &self.rules, initial_values(self.system));
+        let enter = |order: &Vec<usize>| CounterSpace::new(system, rules, &initial, order, self.meter.clone());
         if self.entrants.is_empty() {
-            let orders = levels::orders(&self.rules, &initial_values(self.system), &self.meter)?;
-            let enter = |order: &Vec<usize>| CounterSpace::new(self.system, &self.rules, order, self.meter.clone());
-            self.entrants = orders.iter().take(ENTRANTS).map(enter).collect::<Fallible<_>>()?;
+            self.orders = levels::orders(rules, &initial, &self.meter)?;
+            self.entrants = self.orders.iter().take(ENTRANTS).map(enter).collect::<Fallible<_>>()?;
         }
         loop {
+            if self.turn.1 >= STEPS_BEFORE_REHEARSING && !self.orders.is_empty() {
+                if let Some(order) = rehearsal::improve(system, rules, &initial, &self.orders, &self.meter)? {
+                    self.entrants.insert(0, enter(&order)?);
+                    self.entrants.truncate(3);
+                }
+                self.orders.clear();
+            }
             let (index, steps) = self.turn;
             let entrant = &mut self.entrants[index];
             let explore = || match entrant.explore() {
                 Err(Halt::Nodes) => Ok(false),
                 result => result.map(|()| true),
             };
-            match self.meter.attempt(steps / (index as u64 / 2 + 1), explore)? {
+            match self.meter.attempt(steps / (index as u64 + 1), explore)? {
                 Some(true) => return Ok(self.entrants.swap_remove(index)),
                 Some(false) if self.entrants.len() == 1 => return Err(Halt::Nodes),
                 Some(false) => drop(self.entrants.remove(index)),

@@ -31,13 +31,37 @@ pub struct CounterSpace<'a> {
     dead: OnceCell<Mdd>,
     /// Whether every state leads back to the initial one, and so to every other; `None` if that is hard to tell.
     is_reversible: OnceCell<Option<bool>>,
+    is_acyclic: bool,
     exploration_steps: u64,
     /// The states in which each comparison is true.
     comparisons: RefCell<FxHashMap<Expr, Mdd>>,
 }
 
+/// Whether every rule is ruled out of cycles because it lowers a counter that only such rules can raise.
+fn is_acyclic(rules: &[CounterRule], counters: usize) -> bool {
+    let mut remaining: Vec<&CounterRule> = rules.iter().collect();
+    loop {
+        let mut is_raised = vec![false; counters];
+        for rule in &remaining {
+            let raised = rule.effects.iter().filter(|(_, amount)| **amount > 0).map(|(counter, _)| counter);
+            raised.chain(rule.resets.keys()).for_each(|&counter| is_raised[counter] = true);
+        }
+        let before = remaining.len();
+        remaining.retain(|rule| rule.effects.iter().all(|(&counter, &amount)| amount >= 0 || is_raised[counter]));
+        if remaining.len() == before {
+            return before == 0;
+        }
+    }
+}
+
 impl<'a> CounterSpace<'a> {
-    pub fn new(system: &'a System, rules: &[CounterRule], order: &[usize], meter: Rc<Meter>) -> Fallible<Self> {
+    pub fn new(
+        system: &'a System,
+        rules: &[CounterRule],
+        start: &[u64],
+        order: &[usize],
+        meter: Rc<Meter>,
+    ) -> Fallible<Self> {
         let levels: Vec<usize> = positions(order).into_iter().map(|position| position + 1).collect();
         let event = |rule: &CounterRule| {
             let mut changes: BTreeMap<_, _> = rule.tests.keys().map(|&counter| (counter, Change::Add(0))).collect();
@@ -49,7 +73,6 @@ impl<'a> CounterSpace<'a> {
         let limit = |&counter: &usize| (mask(system.variables[counter].sort.width()) as u64).min(MOST_TOKENS);
         let limits = [0].into_iter().chain(order.iter().map(limit)).collect();
         let empty = Mdd::new(Events::new(rules.iter().map(event).collect(), limits), meter.clone());
-        let start = super::initial_values(system);
         if start.iter().any(|&value| value > MOST_TOKENS) {
             return Err(Halt::Declined(format!("a counter starts above {MOST_TOKENS}")));
         }
@@ -66,6 +89,7 @@ impl<'a> CounterSpace<'a> {
             ranges,
             dead,
             is_reversible,
+            is_acyclic: is_acyclic(rules, start.len()),
             exploration_steps,
             comparisons,
         })
@@ -188,6 +212,10 @@ impl Space for CounterSpace<'_> {
 
     fn is_explored(&self) -> bool {
         true
+    }
+
+    fn is_acyclic(&self) -> bool {
+        self.is_acyclic
     }
 
     fn satisfying(&self, states: &Mdd, atom: Expr) -> Fallible<Mdd> {

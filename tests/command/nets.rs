@@ -1,0 +1,99 @@
+//! Petri nets, and the state spaces of nets and programs.
+
+use serde_json::json;
+
+use super::{Folder, RACE, assert_contains, items, text};
+
+const RESPONSE: &str = "G (fire(put) -> F fire(get))";
+
+/// `make` adds to `stock` without end.
+const FACTORY: &str = r#"<pnml><net id="factory">
+  <place id="p1"><name><text>in stock</text></name></place><place id="sold"/>
+  <transition id="make"/><transition id="sell"/>
+  <arc source="make" target="p1"/><arc source="sell" target="sold"/>
+  <arc source="p1" target="sell"><inscription><text>10</text></inscription></arc>
+</net></pnml>"#;
+
+fn examples() -> Folder {
+    Folder::with(&[
+        ("vending.pnml", include_str!("../../c-examples/nets/vending.pnml")),
+        ("bit.pnml", include_str!("../../c-examples/nets/alternating_bit.pnml")),
+        ("factory.pnml", FACTORY),
+        ("race.c", RACE),
+    ])
+}
+
+#[test]
+fn the_vending_machine_is_live_and_bounded() {
+    let census = examples().run("states vending.pnml --format json").json();
+    // Ready: 4 numbers of coins by 4 of cups. Brewing: 3 by 3.
+    assert_eq!(census["states"], "25");
+    assert_eq!(census["bounds"], json!({"ready": 1, "coins": 3, "cups": 3, "brewing": 1}));
+    assert_eq!((&census["live"], &census["dead_transitions"]), (&json!(true), &json!([])));
+}
+
+#[test]
+fn every_engine_knows_that_coffee_stays_possible_but_is_not_certain() {
+    let properties =
+        "--spec 'AG EF fire(coffee)' --spec 'AF fire(coffee)' --spec 'EF coins - cups > 3' --check deadlock";
+    for engine in ["auto", "symbolic", "explicit"] {
+        assert_eq!(
+            examples().verdicts(&format!("vending.pnml {properties} --engine {engine}")),
+            ["holds AG EF fire(coffee)", "violated AF fire(coffee)", "violated EF coins - cups > 3", "holds deadlock"]
+        );
+    }
+}
+
+#[test]
+fn a_message_gets_through_only_if_the_channel_delivers() {
+    let result = &examples().run(&format!("bit.pnml --ltl '{RESPONSE}' --format json")).json()["results"][0];
+    assert_eq!(result["verdict"], "violated");
+    let lap = &items(&result["trace"]["steps"])[result["trace"]["loop_start"].as_u64().unwrap() as usize..];
+    assert!(lap.iter().any(|step| text(&step["fired"]).starts_with("lose_data")), "{lap:?}");
+    let fair = examples().verdicts(&format!("bit.pnml --ltl '{RESPONSE}' --fair 'fire(deliver0, deliver1)'"));
+    assert_eq!(fair, [format!("holds {RESPONSE}")]);
+}
+
+#[test]
+fn fluents_follow_firings_and_token_counts() {
+    let pending = "--fluent 'pending = fire(put), fire(get)' --spec 'AG (pending -> sending)' --spec 'AG !pending'";
+    let verdicts = examples().verdicts(&format!("bit.pnml {pending}"));
+    assert_eq!(verdicts, ["holds AG (pending -> sending)", "violated AG !pending"]);
+    let rich =
+        examples().verdicts("vending.pnml --fluent 'rich = coins == 3, coins == 0' --spec 'EF (rich && coins == 1)'");
+    assert_eq!(rich, ["holds EF (rich && coins == 1)"]);
+}
+
+#[test]
+fn an_unbounded_net_is_reported_and_still_checked() {
+    let census = examples().run("states factory.pnml --format json").json();
+    assert_eq!((&census["states"], &census["unbounded"]["lap"]), (&json!("infinite"), &json!(["make"])));
+    let verdicts =
+        examples().verdicts("factory.pnml --spec 'AG sold < 3' --spec 'EF `in stock` == 20' --check deadlock");
+    assert_eq!(verdicts, ["violated AG sold < 3", "holds EF `in stock` == 20", "holds deadlock"]);
+}
+
+#[test]
+fn a_property_set_gives_a_result_for_each_id() {
+    let property = |(id, path)| {
+        let formula =
+            format!("<{path}><finally><is-fireable><transition>refill</transition></is-fireable></finally></{path}>");
+        format!("<property><id>{id}</id><formula>{formula}</formula></property>")
+    };
+    let folder = examples();
+    let set = [("may", "exists-path"), ("must", "all-paths")].map(property).concat();
+    folder.write("set.xml", format!("<property-set>{set}</property-set>"));
+    assert_eq!(folder.verdicts("vending.pnml --formulas set.xml"), ["holds may", "violated must"]);
+    assert_contains(&folder.refusal("bit.pnml --formulas set.xml"), "unknown transition `refill`");
+}
+
+#[test]
+fn exports_keep_the_behaviour() {
+    let folder = examples();
+    assert!(folder.run("model vending.pnml --emit aut").out.starts_with("des (0, 52, 25)\n(0, \"insert\", 1)\n"));
+    assert_contains(&folder.run("model vending.pnml --emit dot").out, "[arrowhead=odot] [label=3]");
+    folder.write("copy.pnml", folder.run("model vending.pnml --emit pnml").out);
+    assert_eq!(folder.run("states copy.pnml").out, folder.run("states vending.pnml").out);
+    folder.write("race.pnml", folder.run("model race.c --emit pnml").out);
+    assert_eq!(folder.run("states race.pnml --format json").json()["bounded"], true);
+}
