@@ -199,12 +199,38 @@ impl<'a> Translator<'a> {
             return;
         }
         let matches = self.matches(address);
-        let mut valid = Vec::new();
+        let state = |aim: &Aim| {
+            let live = if address.is_direct { Expr::bool(true) } else { self.is_live(address.pointer, aim.site) };
+            (live, self.is_in_bounds(address, aim, extent))
+        };
+        let cases: Vec<_> = address.aims.iter().map(state).zip(matches.iter().copied()).collect();
+        // Sites of one kind have one test between them.
+        let alike = cases.chunk_by(|first, second| first.0 == second.0).map(|group| {
+            let (live, inside) = group[0].0;
+            Expr::any(group.iter().map(|(_, matches)| *matches)).and(live.and(inside))
+        });
+        let valid = Expr::any(alike);
+        if address.aims.first().is_some_and(|aim| aim.site == SiteId::OUTSIDE) {
+            self.take_for_granted(
+                "a pointer from outside the program is null, or leads to memory of its own with any contents",
+            );
+        }
+        if !self.builder.knows(valid) {
+            self.report_faults(address, &cases);
+            self.builder.assume(valid);
+        }
+        let choices = self.choices(address, extent);
+        if choices != matches {
+            let reason = "a pointer into an array inside a struct leaves that array";
+            self.builder.divert(!Expr::any(choices), || LocationKind::Unsupported(reason.into()));
+        }
+    }
+
+    /// `cases` say of each aim whether it is live and the access in its bounds, and whether the address has it.
+    fn report_faults(&mut self, address: &Address, cases: &[((Expr, Expr), Expr)]) {
         let is_null = !pointers::is_past_null_page(address.pointer).or(Expr::bool(address.is_direct));
         self.builder.fault(FaultKind::Memory, is_null, || "a null pointer is dereferenced".into());
-        for (aim, &matches) in address.aims.iter().zip(&matches) {
-            let live = if address.is_direct { Expr::bool(true) } else { self.is_live(address.pointer, aim.site) };
-            let inside = self.is_in_bounds(address, aim, extent);
+        for (aim, &((live, inside), matches)) in address.aims.iter().zip(cases) {
             if !live.and(inside).is_true() {
                 let (name, origin) = (self.describe(aim.site), self.facts.points_to.site(aim.site).origin);
                 self.builder.fault(FaultKind::Memory, matches.and(!live), || match origin {
@@ -218,23 +244,9 @@ impl<'a> Translator<'a> {
                     _ => format!("an access is out of bounds of {name}"),
                 });
             }
-            if aim.site == SiteId::OUTSIDE {
-                self.take_for_granted(
-                    "a pointer from outside the program is null, or leads to memory of its own with any contents",
-                );
-            }
-            valid.push((live.and(inside), matches));
         }
-        let is_wild = (!is_null).and(!Expr::any(matches.iter().copied()));
+        let is_wild = (!is_null).and(!Expr::any(cases.iter().map(|(_, matches)| *matches)));
         self.builder.fault(FaultKind::Memory, is_wild, || "an invalid pointer is dereferenced".into());
-        // Sites of one kind have one test between them.
-        let alike = valid.chunk_by(|first, second| first.0 == second.0);
-        self.builder.assume(Expr::any(alike.map(|group| Expr::any(group.iter().map(|it| it.1)).and(group[0].0))));
-        let choices = self.choices(address, extent);
-        if choices != matches {
-            let reason = "a pointer into an array inside a struct leaves that array";
-            self.builder.divert(!Expr::any(choices), || LocationKind::Unsupported(reason.into()));
-        }
     }
 
     /// A size of C's width as one of an offset's. What is too large for any object stays so.

@@ -239,6 +239,14 @@ impl Builder {
         self.misfit |= self.step.waiting && condition.has_inputs();
     }
 
+    /// Whether the step's guard already says so.
+    pub fn knows(&self, condition: Expr) -> bool {
+        condition.is_true() || {
+            let known = self.step.guard.conjuncts();
+            condition.conjuncts().iter().all(|part| known.contains(part))
+        }
+    }
+
     pub fn is_dead(&self) -> bool {
         self.step.guard.is_false()
     }
