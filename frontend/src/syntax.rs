@@ -157,6 +157,10 @@ impl Unit {
     pub fn mentions(&self, span: lang_c::span::Span, text: &str) -> bool {
         self.text[span.start..span.end].contains(text)
     }
+
+    pub fn tokens(&self, span: lang_c::span::Span) -> Vec<&str> {
+        self.text[span.start..span.end].split_whitespace().collect()
+    }
 }
 
 /// A name of the tree as the user wrote it.

@@ -1,13 +1,13 @@
 /* What runs around the user's main. These definitions win over the library's models, and lose to the user's. */
 int main(int, char **, char **);
-char **__cverify_arguments(int count) __attribute__((weak));
+char **__cverify_arguments(int count, int needed) __attribute__((weak));
 void __cverify_on_exit(void), __cverify_print(const char *format, __builtin_va_list arguments);
 
 void __cverify_start(void) {
   static char *no_arguments[] = {"program", 0}, *no_environment[] = {0};
   int count = __cverify_input("argc");
   if (count == 0) count = 1;
-  main(count, __cverify_arguments ? __cverify_arguments(count) : no_arguments, no_environment);
+  main(count, __cverify_arguments ? __cverify_arguments(count, count) : no_arguments, no_environment);
   __cverify_on_exit();
   __cverify_exit();
 }

@@ -11,6 +11,21 @@ use crate::syntax::contracts::{ALONE, AT_CALL};
 /// The most command-line arguments, as on Linux with its usual stack limit.
 const MAX_ARGUMENTS: u128 = 1 << 18;
 
+/// How many of the first strings of the array called `name` these tokens may read.
+fn strings_read(tokens: &[&str], name: &str) -> u128 {
+    let read_at = |position: usize| {
+        let is_address = tokens[..position].iter().rfind(|token| **token != "(") == Some(&"&");
+        match (&tokens[..position], &tokens[position + 1..]) {
+            ([.., "(", "void", ")"], [";", ..]) => 0,
+            (_, ["[", index, "]", ..]) if !is_address => {
+                index.parse().map_or(MAX_ARGUMENTS, |it: u16| u128::from(it) + 1)
+            }
+            _ => MAX_ARGUMENTS,
+        }
+    };
+    (0..tokens.len()).filter(|&position| tokens[position] == name).map(read_at).max().unwrap_or(0)
+}
+
 #[derive(Default)]
 pub struct Startup {
     pub entry: Option<SymbolId>,
@@ -127,7 +142,7 @@ impl Lowering<'_> {
             .try_for_each(|(_, destructor)| self.call_without_arguments(destructor))
     }
 
-    /// `argc` is any positive number. `argv` and `envp` are built only if the body mentions them, since that takes a loop.
+    /// `argc` is any positive number. Of `argv` and `envp` only what the body may read is built, since that takes a loop.
     pub(super) fn main_arguments(&mut self, entry: SymbolId) -> Result<Vec<Value>> {
         let Some((Definition::Function(definition, signature), _)) = self.symbols[entry.0].definition.clone() else {
             return Ok(Vec::new());
@@ -135,17 +150,16 @@ impl Lowering<'_> {
         let names = super::function::parameter_names(&definition.node);
         let mut arguments: Vec<Value> = Vec::new();
         for (index, (ty, name)) in signature.parameters.iter().flatten().zip(names).enumerate() {
-            let is_used =
-                name.is_some_and(|name| self.unit().mentions(definition.node.statement.span, &format!(" {name} ")));
+            let needed = name.map_or(0, |name| strings_read(&self.unit().tokens(definition.node.statement.span), name));
             let argument = match (index, ty.pointee()) {
                 (0, None) => self.count("argc", 1)?,
-                (_, Some(_)) if is_used => {
+                (_, Some(_)) if needed > 0 => {
                     let count = if index == 1 {
                         arguments[0].clone()
                     } else {
                         self.count("the number of environment variables", 0)?
                     };
-                    self.call_library("__cverify_arguments", vec![count])?
+                    self.call_library("__cverify_arguments", vec![count, Value::int(needed as i32)])?
                 }
                 (_, Some(_)) => Value::int(0),
                 _ => self.arbitrary(ty.clone(), "an argument of main")?,
