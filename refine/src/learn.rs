@@ -13,7 +13,7 @@ use crate::conflict::{Conflict, ConflictFinder};
 use crate::saved::valued_variable;
 use crate::trace::Trace;
 
-/// A counter is tracked by value once this many rounds have made predicates of it.
+/// A counter is tracked by value once this many rounds have repeated a predicate over it.
 const ROUNDS_TO_TRACK: u32 = 2;
 /// After this many predicates, a round adds no more over counters.
 const MOST_TO_UNROLL: usize = 16;
@@ -34,8 +34,10 @@ pub struct Learner<'a> {
     /// For each variable, whether arithmetic can give it ever new values.
     counts: Vec<bool>,
     has_too_many_values: Vec<bool>,
-    /// For each variable, the number of rounds that made predicates of it.
+    /// For each variable, the number of rounds that made a further predicate over it and the same others.
     rounds: Vec<u32>,
+    /// The variables of each predicate so far.
+    related: IndexSet<Vec<VarId>>,
     /// The predicates for which variables are tracked.
     covered: IndexSet<Expr>,
 }
@@ -53,6 +55,7 @@ impl<'a> Learner<'a> {
             counts: counters(system),
             has_too_many_values: vec![false; system.variables.len()],
             rounds: vec![0; system.variables.len()],
+            related: IndexSet::new(),
             covered: IndexSet::new(),
         }
     }
@@ -118,8 +121,10 @@ impl<'a> Learner<'a> {
             }
             length *= 2;
         }
-        let mentioned: IndexSet<VarId> = lesson.predicates.iter().flat_map(|it| it.variables()).collect();
-        mentioned.into_iter().for_each(|variable| self.rounds[variable] += 1);
+        let groups: IndexSet<Vec<VarId>> = lesson.predicates.iter().map(|predicate| predicate.variables()).collect();
+        let repeated: IndexSet<VarId> = groups.intersection(&self.related).flatten().copied().collect();
+        repeated.into_iter().for_each(|variable| self.rounds[variable] += 1);
+        self.related.extend(groups);
         Ok(lesson)
     }
 
