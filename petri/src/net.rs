@@ -104,7 +104,12 @@ impl Net {
     pub fn is_enabled(&self, transition: &Transition) -> Expr {
         Expr::all(transition.rule.tests.iter().flat_map(|(&place, test)| {
             let is_below = |limit: u64| self.tokens(place).ult(Expr::constant(limit.into(), self.places[place].sort));
-            [!is_below(test.at_least)].into_iter().chain(test.below.map(is_below))
+            // `n <= tokens < n` would fold to false, from which the checkers cannot read the rule back.
+            let (at_least, below) = match test.below {
+                Some(below) if below == test.at_least || below == 0 => (test.at_least.max(2), Some(1)),
+                below => (test.at_least, below),
+            };
+            [!is_below(at_least)].into_iter().chain(below.map(is_below))
         }))
     }
 
@@ -182,7 +187,7 @@ impl Net {
         }
         let mut net = self.clone();
         for (place, greatest) in net.places.iter_mut().zip(greatest).filter(|(place, _)| place.sort != Sort::Bool) {
-            place.sort = Sort::Bits((greatest.max(1).ilog2() + 1).min(place.sort.width()));
+            place.sort = Sort::Bits((greatest.max(2).ilog2() + 1).min(place.sort.width()));
         }
         net
     }

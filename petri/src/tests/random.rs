@@ -116,8 +116,9 @@ fn a_net_survives_its_model_and_pnml() {
     let places = |net: &Net| -> Vec<_> { net.places.iter().map(|it| (it.name.clone(), it.tokens)).collect() };
     for seed in 0..40 {
         let mut net = random_net(&mut Rng::with_seed(seed));
-        net.places[0] = Place::new("<a> & \"b\"", 2);
-        assert_eq!(Net::of_model(&net.to_model("net.pnml")).as_ref(), Some(&net));
+        net.places[0] = Place::new("<a> & \"b\"", net.places[0].tokens);
+        let modelled = Net::of_model(&net.to_model("net.pnml")).unwrap();
+        assert_eq!((&modelled.places, markings(&modelled)), (&net.places, markings(&net)));
         let read = read_pnml(&write_pnml(&net)).unwrap();
         assert_eq!((places(&read), arcs(&read)), (places(&net), arcs(&net)));
     }
