@@ -21,6 +21,8 @@ use crate::{SavedProof, within};
 pub struct Options {
     /// Whether each round keeps the text of its boolean program.
     pub keep_boolean_programs: bool,
+    /// Kept from the first round on, besides the goal's.
+    pub first_predicates: Vec<Expr>,
     /// Conditions to try first.
     pub earlier_proof: Option<Arc<SavedProof>>,
 }
@@ -82,7 +84,8 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(blocks: &'a Blocks<'a>, options: &'a Options, rounds: &'a mut Vec<Round>) -> Search<'a> {
-        let learner = Learner::new(blocks);
+        let mut learner = Learner::new(blocks);
+        options.first_predicates.iter().for_each(|&predicate| learner.start_with(predicate));
         let loops = learner.has_counters().then(|| Loops::of(blocks)).flatten();
         Search { blocks, options, rounds, learner, loops }
     }

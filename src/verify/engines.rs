@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cverify_checker::paths::{self, Answer, Target};
 use cverify_checker::{bounded, explicit, lockset, symbolic};
 use cverify_model::flatten::{self, Flat, Question};
-use cverify_model::{Budget, Cut, Goal, NodeKind, Outcome, Query, Verdict};
+use cverify_model::{Budget, Cut, Goal, NodeKind, Outcome, Query, Sort, VarId, Verdict};
 
 use super::deepen::deepen;
 use super::finding::Finding;
@@ -113,12 +113,14 @@ fn by_refinement(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
     let options = cverify_refine::Options {
         keep_boolean_programs: job.options.keep_boolean_programs,
         earlier_proof: job.options.earlier_proof.clone(),
+        first_predicates: Vec::new(),
     };
     cverify_refine::check(&flat.system, &flat.query, &options, budget)
 }
 
 /// Proves a question for any number of threads. A violation of the abstraction shows nothing.
 fn by_counting_threads(job: &Job, budget: &Budget) -> Finding {
+    const MOST_COUNTS: usize = 24;
     const WORK_FOR_STATES: u64 = 300_000;
     let declined = || Finding::unknown("counting threads gave no proof");
     let is_unbounded = |flat: Arc<Flat>| flat.cuts().iter().any(|(cut, _)| matches!(cut, Cut::Threads(_)));
@@ -134,7 +136,11 @@ fn by_counting_threads(job: &Job, budget: &Budget) -> Finding {
             explicit::check(&system, &flat.query, &explicit::Options::default(), &budget.with_work(WORK_FOR_STATES));
     }
     if !outcome.is_decided() {
-        outcome = cverify_refine::check(&system, &flat.query, &cverify_refine::Options::default(), budget);
+        // A proof needs most of the counts, and steps need no solver to find those that are kept.
+        let added = VarId::range(system.variables.len()).skip(flat.system.variables.len()).map(|it| system.var(it));
+        let first_predicates = added.filter(|it| it.sort() == Sort::Bool).take(MOST_COUNTS).collect();
+        let options = cverify_refine::Options { first_predicates, ..Default::default() };
+        outcome = cverify_refine::check(&system, &flat.query, &options, budget);
     }
     match outcome.verdict {
         Verdict::Holds => proof(outcome),
