@@ -22,12 +22,19 @@
 //! ```
 
 pub mod load;
-pub mod nets;
-pub mod replay;
 pub mod report;
-pub mod source;
-pub mod states;
-pub mod testgen;
 pub mod verify;
+
+// These are public for the `cverify` command alone, and are not part of the API.
+#[doc(hidden)]
+pub mod nets;
+#[doc(hidden)]
+pub mod replay;
+#[doc(hidden)]
+pub mod source;
+#[doc(hidden)]
+pub mod states;
+#[doc(hidden)]
+pub mod testgen;
 
 pub use cverify_model::{Budget, Check, Model, Stop, Verdict};

@@ -8,6 +8,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use cverify::load::{self, Contracts, InputError, Loaded};
 use cverify::report::{self, Report, TextStyle};
+use cverify::source::read_text;
 use cverify::verify::{self, Decision, Engine, Reductions, SavedProof};
 use cverify::{Model, Stop, Verdict};
 use cverify_model::Specification;
@@ -48,7 +49,7 @@ struct SearchArguments {
     /// The reductions that the explicit engine may use, separated by commas [default: all]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     reduction: Vec<Reduction>,
-    /// Find every site at which a built-in check fails [default for sarif and junit]
+    /// Find every site at which a built-in check fails [default for sarif, junit and --report]
     #[arg(long)]
     all_sites: bool,
     /// The most engines to run at once
@@ -210,10 +211,8 @@ fn unsupported(construct: &str) -> InputError {
 
 /// A proof that cannot be used costs only the time that it would have saved.
 fn load_proof(path: &Path) -> Option<SavedProof> {
-    let read = std::fs::read(path).map_err(|error| error.to_string());
-    let proof = read.and_then(|bytes| {
-        SavedProof::from_text(&String::from_utf8_lossy(&bytes)).ok_or("it is damaged or of another version".into())
-    });
+    let read = read_text(path).map_err(|error| error.to_string());
+    let proof = read.and_then(|text| SavedProof::from_text(&text).ok_or("it is damaged or of another version".into()));
     proof
         .map_err(|why| output::diagnose("warning", &format!("the proof in {} is not used: {why}", path.display())))
         .ok()

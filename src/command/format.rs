@@ -27,6 +27,13 @@ pub enum Format {
     Junit,
 }
 
+/// The formats of a command that gives no verdicts.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum TextOrJson {
+    Text,
+    Json,
+}
+
 impl FormatArguments {
     /// Whether the format has a result for each site at which a check fails.
     pub fn lists_sites(&self) -> bool {

@@ -13,6 +13,7 @@ use cverify_model::interpreter::{Claim, Walk, random_walk, replay};
 use serde::Serialize;
 
 use super::arguments::InputArguments;
+use super::format::TextOrJson;
 use super::limits::Limits;
 use super::{Status, output};
 
@@ -29,17 +30,11 @@ pub struct Arguments {
     along: Option<PathBuf>,
     /// The form of the run
     #[arg(long, value_name = "FORMAT", default_value = "text")]
-    format: Format,
+    format: TextOrJson,
     #[command(flatten)]
     input: InputArguments,
     #[command(flatten)]
     limits: Limits,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 #[derive(Serialize)]
@@ -56,8 +51,8 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let (limits, format) = (arguments.limits.clone(), arguments.format);
     let simulation = limits.supervise(&limits.budget(), move |budget| simulate(&arguments, budget))?;
     output::print(&match format {
-        Format::Json => report::json(&simulation),
-        Format::Text => {
+        TextOrJson::Json => report::json(&simulation),
+        TextOrJson::Text => {
             let style =
                 TextStyle { colour: output::has_colour(&io::stdout()), full_trace: true, ..TextStyle::default() };
             let check = simulation.violated.map(|check| format!("{check} is violated: ")).unwrap_or_default();

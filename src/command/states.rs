@@ -3,12 +3,14 @@
 use anyhow::Result;
 use cverify::load::{Input, load};
 use cverify::nets::{Survey, survey};
+use cverify::report::{self, SCHEMA};
 use cverify::source::printable;
 use cverify::{Budget, states};
 use cverify_petri::Net;
 use serde::Serialize;
 
 use super::arguments::InputArguments;
+use super::format::TextOrJson;
 use super::limits::Limits;
 use super::{Status, output};
 
@@ -16,17 +18,11 @@ use super::{Status, output};
 pub struct Arguments {
     /// The form of the results
     #[arg(long, value_name = "FORMAT", default_value = "text")]
-    format: Format,
+    format: TextOrJson,
     #[command(flatten)]
     input: InputArguments,
     #[command(flatten)]
     limits: Limits,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 #[derive(Serialize)]
@@ -42,25 +38,25 @@ struct Census {
 
 pub fn run(arguments: Arguments) -> Result<Status> {
     let (limits, input) = (arguments.limits, arguments.input);
-    let census = limits.supervise(&limits.budget(), move |budget| count(input.input(budget)?, budget))?;
+    let census =
+        limits.supervise(&limits.budget(), move |budget| count(&input.input_for_its_properties(budget)?, budget))?;
     output::print(&match arguments.format {
-        Format::Text => census.lines().iter().map(|line| printable(line) + "\n").collect(),
-        Format::Json => serde_json::to_string_pretty(&census)? + "\n",
+        TextOrJson::Text => census.lines().iter().map(|line| printable(line) + "\n").collect(),
+        TextOrJson::Json => report::json(&census),
     })?;
     Ok(if census.states.is_some() { Status::Success } else { Status::Unknown })
 }
 
-fn count(mut input: Input, budget: &Budget) -> Result<Census> {
-    (input.program.overflow_faults, input.program.checks_memory) = (false, false);
-    let model = load(&input)?.model;
+fn count(input: &Input, budget: &Budget) -> Result<Census> {
+    let model = load(input)?.model;
     let Some(net) = Net::of_model(&model) else {
         let count = states::count(&model, budget);
         let reason = count.as_ref().err().map(ToString::to_string);
-        return Ok(Census { schema: 1, states: count.ok().map(|count| count.to_string()), reason, net: None });
+        return Ok(Census { schema: SCHEMA, states: count.ok().map(|count| count.to_string()), reason, net: None });
     };
     let net = survey(&net, budget);
     let states = net.markings.as_ref().map(ToString::to_string).or(net.unbounded.as_ref().map(|_| "infinite".into()));
-    Ok(Census { schema: 1, states, reason: net.obstacle.clone(), net: Some(net) })
+    Ok(Census { schema: SCHEMA, states, reason: net.obstacle.clone(), net: Some(net) })
 }
 
 impl Census {

@@ -26,9 +26,9 @@ pub struct Arguments {
 pub fn run(Arguments { out, input, limits }: Arguments) -> Result<Status> {
     ensure!(input.property_names().next().is_none(), "tests cover a program, and take no property");
     let budget = limits.budget();
-    let mut input = input.input(&budget)?;
+    let mut input = input.input_for_its_properties(&budget)?;
     ensure!(input.is_c(), "tests are generated for C programs only");
-    (input.program.branch_labels, input.program.overflow_faults, input.program.checks_memory) = (true, false, false);
+    input.program.branch_labels = true;
     input.statements = vec![load::Statement::Check(cverify::Check::Assert)];
     let program = input.program.clone();
     let suite = limits.supervise(&budget, move |budget| Ok(testgen::generate(load::load(&input)?.model, budget)?))?;

@@ -1,6 +1,5 @@
 //! The file that holds a run.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use cverify_frontend::Options;
@@ -9,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{ReplayError, failed};
+use crate::source::read_text;
 
 pub(super) const SCHEMA: u32 = 1;
-const MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SavedRun {
@@ -166,11 +165,8 @@ impl Source {
 
 impl SavedRun {
     pub fn read(path: &Path) -> Result<SavedRun, ReplayError> {
-        let (mut text, reading) = (String::new(), format!("read {}", path.display()));
-        let file = std::fs::File::open(path).map_err(failed(&reading))?;
-        if file.take(MAX_BYTES + 1).read_to_string(&mut text).map_err(failed(&reading))? as u64 > MAX_BYTES {
-            return Err(failed(reading)(format!("it is larger than {} MiB, which is the limit", MAX_BYTES >> 20)));
-        }
+        let reading = format!("read {}", path.display());
+        let text = read_text(path).map_err(failed(&reading))?;
         SavedRun::from_json(&text).map_err(failed(reading))
     }
 
@@ -179,7 +175,6 @@ impl SavedRun {
         struct Header {
             schema: u32,
         }
-        let text = text.trim_start_matches('\u{feff}');
         let damaged = |error| ReplayError(format!("this is not a saved run: {error}"));
         match serde_json::from_str::<Header>(text).map_err(damaged)?.schema {
             SCHEMA => serde_json::from_str(text).map_err(damaged),

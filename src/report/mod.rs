@@ -143,6 +143,7 @@ impl PropertyResult {
     }
 
     /// For a property on which no engine has reported.
+    #[doc(hidden)]
     pub fn unknown(property: &str, reason: &str) -> PropertyResult {
         PropertyResult {
             property: property.into(),

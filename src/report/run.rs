@@ -46,6 +46,7 @@ impl Run {
 
 impl Report {
     /// Makes relative paths start at `folder`, in which the check ran.
+    #[doc(hidden)]
     pub fn rebase(&mut self, folder: &Path) {
         let positions = self.results.iter_mut().flat_map(|result| {
             let steps = result.trace.iter_mut().flat_map(|trace| &mut trace.steps).map(|step| &mut step.at);

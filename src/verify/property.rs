@@ -178,7 +178,7 @@ fn with_fewest_contexts(job: &Job, mut found: Finding, budget: &Budget) -> Resul
 /// A counterexample for each other place at which the check fails.
 fn sites_besides(job: &Job, first: &Trace, budget: &Budget) -> Result<Vec<Trace>, InternalError> {
     let mut traces: Vec<Trace> = Vec::new();
-    while matches!(job.question, Question::Faults(_)) && traces.len() < MAX_SITES {
+    while matches!(job.question, Question::Faults(_)) && 1 + traces.len() < MAX_SITES {
         let mut elsewhere = job.asking(job.question.clone());
         let last_steps = traces.iter().chain([first]).filter_map(|trace| trace.steps.last());
         elsewhere.ignored_sites = last_steps.map(|step| step.span).collect();

@@ -12,6 +12,7 @@ use std::path::Path;
 use cverify_model::{FileId, LockEventKind, Model, Scope, Span, Trace, Value, Verdict};
 use serde_json::{Value as Json, json};
 
+use crate::source::read_text;
 use crate::verify::Decision;
 
 /// ES modules, each after those that it imports. They become one script when their `import` lines are left out.
@@ -52,8 +53,8 @@ fn files(model: &Model) -> Vec<Json> {
     let spans = own.flat_map(|procedure| &procedure.locations).map(|location| location.span);
     let shown: BTreeSet<FileId> = spans.filter(|span| span.line > 0).map(|span| span.file).collect();
     let file = |(id, name): (FileId, &String)| {
-        let bytes = (shown.contains(&id) && Path::new(name).is_file()).then(|| std::fs::read(name).ok()).flatten();
-        json!({ "name": name, "text": bytes.as_deref().map(String::from_utf8_lossy) })
+        let path = Some(Path::new(name)).filter(|path| shown.contains(&id) && path.is_file());
+        json!({ "name": name, "text": path.and_then(|path| read_text(path).ok()) })
     };
     FileId::enumerate(&model.files).map(file).collect()
 }
