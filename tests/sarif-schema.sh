@@ -18,7 +18,7 @@ validate() {
 }
 
 validate run c-examples
-validate c-examples/core/bluetooth.c -DVERSION=1 -DADDERS=1 -DSTOPPERS=1 --check assert,race,deadlock
+validate c-examples/bluetooth.c -DVERSION=1 -DADDERS=1 -DSTOPPERS=1 --check assert,race,deadlock
 validate c-examples/temporal/alternating_bit.c --ltl 'G (call(put) -> F call(get))' --spec 'EF in_flight == 1'
 validate c-examples/core/deep_bug.c --spec 'AG !reach(overrun)' --engine bmc --bound 5
 printf 'version = 1\n[[check]]\nname = "absent"\nfiles = ["absent.c"]\n' >"$logs/cverify.toml"
