@@ -60,9 +60,9 @@ static ssize_t mailbox_read(struct file *file, char __user *to, size_t count, lo
 {
 	struct mailbox *box = file->private_data;
 	unsigned int chunk;
+	unsigned int wanted = min_t(size_t, count, MAILBOX_SIZE);
 
-	count = min_t(size_t, count, MAILBOX_SIZE);
-	if (!count)
+	if (!wanted)
 		return 0;
 	if (mutex_lock_interruptible(&box->lock))
 		return -ERESTARTSYS;
@@ -78,8 +78,7 @@ static ssize_t mailbox_read(struct file *file, char __user *to, size_t count, lo
 	}
 
 	chunk = min(box->used, MAILBOX_SIZE - box->start);
-	if (count < chunk)
-		chunk = count;
+	chunk = min(chunk, wanted);
 	if (copy_to_user(to, box->buffer + box->start, chunk)) {
 		if (FAULT != 2)
 			mutex_unlock(&box->lock);
@@ -97,9 +96,9 @@ static ssize_t mailbox_write(struct file *file, const char __user *from, size_t 
 {
 	struct mailbox *box = file->private_data;
 	unsigned int chunk, end;
+	unsigned int wanted = min_t(size_t, count, MAILBOX_SIZE);
 
-	count = min_t(size_t, count, MAILBOX_SIZE);
-	if (!count)
+	if (!wanted)
 		return 0;
 	if (mutex_lock_interruptible(&box->lock))
 		return -ERESTARTSYS;
@@ -118,8 +117,7 @@ static ssize_t mailbox_write(struct file *file, const char __user *from, size_t 
 	chunk = MAILBOX_SIZE - box->used;
 	if (FAULT != 3)
 		chunk = min(chunk, MAILBOX_SIZE - end);
-	if (count < chunk)
-		chunk = count;
+	chunk = min(chunk, wanted);
 	if (copy_from_user(box->buffer + end, from, chunk)) {
 		mutex_unlock(&box->lock);
 		return -EFAULT;
