@@ -2,7 +2,8 @@
 //!
 //! Facts of the deciding result are `last_line=N`, `contexts=N`, `lasso`, `iterations>=N` and `reason=TEXT`. Facts of
 //! the run are `assumes=TEXT`, among the assumptions, and `says=TEXT`, on standard error.
-//! `CVERIFY_EXAMPLES=TEXT` runs only the files whose path contains the text.
+//! `CVERIFY_EXAMPLES=TEXT` runs only the files whose path contains the text. Lines that start with `// optimised: ` take
+//! minutes in an unoptimised build, and run only under `cargo test --release`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -30,7 +31,8 @@ fn c_files(folder: &Path) -> Vec<PathBuf> {
 fn cases(file: &Path) -> Vec<Case> {
     let text = fs::read_to_string(file).unwrap();
     let case = |line: &str| {
-        let (arguments, expectation) = line.strip_prefix("// cverify ")?.rsplit_once("=> ")?;
+        let optimised = line.strip_prefix("// optimised: cverify ").filter(|_| !cfg!(debug_assertions));
+        let (arguments, expectation) = optimised.or(line.strip_prefix("// cverify "))?.rsplit_once("=> ")?;
         Some(Case { file: file.into(), arguments: arguments.into(), expectation: expectation.into() })
     };
     text.lines().filter_map(case).collect()

@@ -236,7 +236,7 @@ module_platform_driver(thermal_driver);
 MODULE_DESCRIPTION("A temperature sensor that drives a fan");
 MODULE_LICENSE("Dual MIT/GPL");
 
-// cverify --env linux => holds
+// optimised: cverify --env linux => holds
 // cverify --env linux --check locking -DFAULT=1 => violated reason=interrupted
 // cverify --env linux --check locking -DFAULT=2 => violated reason=sleep
 // cverify --env linux --check memory -DFAULT=3 => violated

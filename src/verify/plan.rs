@@ -13,15 +13,19 @@ pub struct Entry {
 }
 
 /// Of the processor, while more engines run than there are cores. The value is the thread's niceness.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Share {
     Large = 0,
-    Medium = 3,
-    Small = 8,
+    Medium = 2,
+    Small = 6,
+    /// It also stops after [`BRIEF_WORK`], since it would seldom win later and would go on taking memory.
+    Brief = 9,
 }
 
+pub const BRIEF_WORK: u64 = 1_500_000;
+
 pub fn plan(job: &Job) -> Vec<Entry> {
-    use Share::{Large, Medium, Small};
+    use Share::{Brief, Large, Medium, Small};
     let alone = |strategies: &[Strategy]| strategies.iter().map(|&strategy| (strategy, 0, Large)).collect();
     let mut rows: Vec<(Strategy, u64, Share)> = match job.options.engine {
         Engine::Cegar => alone(&[engine::RANKED_CALLS, engine::SUMMARIES, engine::CROWDS, engine::CEGAR]),
@@ -29,16 +33,16 @@ pub fn plan(job: &Job) -> Vec<Entry> {
         Engine::Symbolic => alone(&[engine::SYMBOLIC]),
         Engine::Explicit => alone(&[engine::EXPLICIT]),
         Engine::Paths => alone(&[engine::PATHS, engine::SHAPES]),
-        // Threads suit explicit states best, and inputs suit symbolic paths.
+        // Threads suit explicit states best, which get about a core, and inputs suit symbolic paths.
         Engine::Auto if job.model.is_concurrent() => vec![
             (engine::LOCK_SETS, 20_000, Large),
             (engine::EXPLICIT, 200_000, Large),
             (engine::SIMULATION, 10_000, Large),
-            (engine::CROWDS, 0, Large),
-            (engine::CEGAR, 0, Medium),
-            (engine::BOUNDED, 0, Medium),
-            (engine::PATHS, 0, Small),
-            (engine::SYMBOLIC, 0, Small),
+            (engine::CROWDS, 0, Medium),
+            (engine::CEGAR, 0, Small),
+            (engine::BOUNDED, 0, Small),
+            (engine::PATHS, 0, Brief),
+            (engine::SYMBOLIC, 0, if job.is_safety() { Brief } else { Small }),
         ],
         Engine::Auto => vec![
             (engine::PATHS, 25_000, Medium),

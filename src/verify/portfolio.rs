@@ -14,7 +14,7 @@ use cverify_model::{Budget, Stop, Verdict};
 use super::InternalError;
 use super::finding::Finding;
 use super::job::Job;
-use super::plan::{Entry, plan};
+use super::plan::{BRIEF_WORK, Entry, Share, plan};
 
 /// Expressions and formulas are walked recursively. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -88,7 +88,8 @@ pub fn run(job: &Arc<Job>, effort: Effort, budget: &Budget) -> Result<Finding, I
 
 fn start(job: &Arc<Job>, turn: Turn, race: &Budget, sender: Sender<Report>) -> Result<(), InternalError> {
     let (job, name) = (job.clone(), turn.entry.strategy.name);
-    let budget = turn.work.map_or_else(|| race.child(), |work| race.with_work(work));
+    let work = turn.work.or((turn.entry.share == Share::Brief).then_some(BRIEF_WORK));
+    let budget = work.map_or_else(|| race.child(), |work| race.with_work(work));
     let work = move || {
         if cfg!(target_os = "linux") && turn.work.is_none() {
             // SAFETY: the call has no preconditions. On Linux it changes the calling thread alone.
@@ -154,7 +155,6 @@ fn given_up(mut reports: Vec<Report>, stop: Option<Stop>, progress: &str) -> Fin
 mod tests {
     use super::*;
     use crate::verify::engines::BOUNDED;
-    use crate::verify::plan::Share;
 
     #[test]
     fn engines_that_disagree_are_an_internal_error_with_both_answers() {
