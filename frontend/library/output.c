@@ -12,17 +12,17 @@ void __cverify_touch(const void *start, size_t count) {
   (void)first, (void)last;
 }
 
-/* Finds a missing terminator too, if memory is checked. One expression, since a loop would branch on every character. */
+/* Finds a missing terminator too, if memory is checked. One expression, since a loop would branch on every character,
+   and a short one, since its cost grows fast for a string of unknown length. */
 static void read_string(const volatile char *s) {
   if (!__cverify_checks_memory()) {
     __cverify_touch((const char *)s, 1);
     return;
   }
   _Bool is_long = s[0] && s[1] && s[2] && s[3] && s[4] && s[5] && s[6] && s[7] && s[8] && s[9] && s[10] && s[11] &&
-                  s[12] && s[13] && s[14] && s[15] && s[16] && s[17] && s[18] && s[19] && s[20] && s[21] && s[22] &&
-                  s[23] && s[24] && s[25] && s[26] && s[27] && s[28] && s[29] && s[30] && s[31] && s[32];
+                  s[12];
   (void)is_long;
-  __cverify_assumption("a printed string of more than 32 characters has a terminator");
+  __cverify_assumption("a printed string of more than 12 characters has a terminator");
 }
 
 /* For each %s of a literal format. glibc prints a null pointer as "(null)". */
