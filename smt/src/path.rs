@@ -4,7 +4,7 @@ use cverify_model::{EdgeId, Expr, ProcessId, Run, Step, System, VarId};
 
 use crate::{Solution, State, Symbols};
 
-/// It can be taken exactly when the guards and definitions of all its steps are true together.
+/// It can be taken exactly when the guards of all its steps are true together.
 #[derive(Clone)]
 pub struct Path<'a> {
     system: &'a System,
@@ -19,8 +19,6 @@ pub struct PathStep {
     pub edge: EdgeId,
     pub inputs: Vec<Expr>,
     pub guard: Expr,
-    /// From [`Path::push_named`]: each assigned variable, and that its fresh symbol equals the assigned value.
-    pub definitions: Vec<(VarId, Expr)>,
 }
 
 impl<'a> Path<'a> {
@@ -40,27 +38,13 @@ impl<'a> Path<'a> {
         let guard = state.evaluate_with(taken.guard, &inputs);
         state.assign(taken, &inputs);
         self.states.push(state);
-        self.steps.push(PathStep { process, edge, inputs, guard, definitions: Vec::new() });
+        self.steps.push(PathStep { process, edge, inputs, guard });
         &self.steps[self.steps.len() - 1]
-    }
-
-    /// Appends a step that gives each assigned variable a fresh symbol, so that an unsat core can name assignments.
-    pub fn push_named(&mut self, process: ProcessId, edge: EdgeId, symbols: &mut Symbols) -> &PathStep {
-        let position = self.steps.len();
-        self.push(process, edge, symbols);
-        let (state, step) = (&mut self.states[position + 1], &mut self.steps[position]);
-        for variable in self.system.edge(process, edge).writes() {
-            let name = symbols.fresh(self.system.variables[variable].sort);
-            step.definitions.push((variable, name.equals(state.get(variable))));
-            state.set(variable, name);
-        }
-        step
     }
 
     /// That the whole path can be taken.
     pub fn condition(&self) -> Expr {
-        let definitions = self.steps.iter().flat_map(|step| &step.definitions).map(|&(_, definition)| definition);
-        Expr::all(self.steps.iter().map(|step| step.guard).chain(definitions))
+        Expr::all(self.steps.iter().map(|step| step.guard))
     }
 
     /// The run that a solution of [`Path::condition`] describes, for a path from an initial state.

@@ -336,7 +336,7 @@ fn a_block_holds_every_path_and_leads_back_to_it() {
 fn a_path_leads_back_to_its_run() {
     let system = choice_then_product();
     let (mut path, mut symbols) = (Path::new(&system, State::initial(&system)), Symbols::default());
-    path.push_named(ProcessId(0), EdgeId(1), &mut symbols);
+    path.push(ProcessId(0), EdgeId(1), &mut symbols);
     path.push(ProcessId(0), EdgeId(2), &mut symbols);
     let mut solver = Solver::new(&Budget::default());
     solver.assert(path.condition());

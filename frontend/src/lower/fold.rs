@@ -1,15 +1,9 @@
 //! Constructors of expressions that fold constants. They are all of constant evaluation (C11 6.6): an expression is
 //! constant when lowering it gives a literal.
 
+pub use cverify_model::expr::{mask, signed as sign_extend};
+
 use crate::ir::{BinaryOp, Expr};
-
-pub fn mask(bits: u32) -> u128 {
-    u128::MAX >> (128 - bits)
-}
-
-pub fn sign_extend(value: u128, bits: u32) -> i128 {
-    ((value << (128 - bits)) as i128) >> (128 - bits)
-}
 
 pub fn int(value: u128, bits: u32) -> Expr {
     Expr::Int { value: value & mask(bits), bits }
