@@ -4,7 +4,9 @@
 //! that runs show stands whatever was cut off.
 
 use cverify_model::flatten::{self, Flat, Question};
-use cverify_model::{Budget, Cut, Expr, Outcome, ProcedureId, ProcessId, Query, Run, Verdict};
+use cverify_model::{
+    Budget, Cut, Expr, Fairness, Goal, NodeKind, Outcome, ProcedureId, ProcessId, Query, Run, Verdict,
+};
 
 use super::finding::{Finding, Obstacle};
 use super::job::Job;
@@ -66,10 +68,7 @@ fn cover(job: &Job, level: u32, check: Checker, budget: &Budget) -> Result<Level
         None => return Ok(Level::Found(finding)),
         Some(Cut::Depth(of)) => Finding::unknown(format!("{} recurses more than {} deep", name(*of), bounds.depth)),
         Some(Cut::Threads(of)) => Finding::unknown(format!("more than {} threads run {}", bounds.threads, name(*of))),
-        Some(Cut::Contexts) => {
-            let most = bounds.contexts.unwrap_or_default();
-            Finding::blocked(Obstacle::Contexts, format!("runs of more than {most} contexts could change the answer"))
-        }
+        Some(Cut::Contexts) => too_many_contexts(job),
         Some(Cut::Unsupported(_)) if finding.is_final() => finding,
         Some(Cut::Unsupported(what)) => Finding::unknown(format!("not modelled: {what}")),
     };
@@ -82,10 +81,37 @@ fn temporal(job: &Job, level: u32, check: Checker, budget: &Budget) -> Result<Le
     if !finding.is_decided() || flat.cuts().is_empty() || is_shown_by_runs(&flat.query, &finding.verdict) {
         return Ok(Level::Found(finding));
     }
-    Ok(match cover(&job.asking(Question::Never(Expr::bool(false))), level, check, budget)? {
+    let only_cuts = job.asking(Question::Never(Expr::bool(false)));
+    if let Some(doubt) = doubt_about_contexts(&only_cuts, &flat, check, budget) {
+        return Ok(Level::Found(doubt));
+    }
+    Ok(match cover(&only_cuts, level, check, budget)? {
         Level::Found(covered) if covered.verdict == Verdict::Holds => Level::Found(finding),
         other => other,
     })
+}
+
+/// `None` if no run of this very system passes the bound on contexts. Another question's system cannot tell: it has
+/// lost other steps to slicing and merging, and with them the switches between those steps.
+fn doubt_about_contexts(safety_job: &Job, flat: &Flat, check: Checker, budget: &Budget) -> Option<Finding> {
+    if !flat.cuts().iter().any(|(cut, _)| *cut == Cut::Contexts) {
+        return None;
+    }
+    let mut flat = flat.clone();
+    flat.query = Query::Safety(Goal::Error);
+    flat.system.fairness = Fairness::default();
+    let nodes = flat.system.processes.iter_mut().flat_map(|process| &mut process.nodes);
+    nodes.filter(|node| node.cut == Some(Cut::Contexts)).for_each(|node| node.kind = NodeKind::Error);
+    match check(safety_job, &flat, budget).verdict {
+        Verdict::Holds => None,
+        Verdict::Violated => Some(too_many_contexts(safety_job)),
+        Verdict::Unknown(why) => Some(Finding::unknown(why)),
+    }
+}
+
+fn too_many_contexts(job: &Job) -> Finding {
+    let most = job.options.contexts.unwrap_or_default();
+    Finding::blocked(Obstacle::Contexts, format!("runs of more than {most} contexts could change the answer"))
 }
 
 /// Whether the verdict stands in every system that has these runs and more.
