@@ -105,6 +105,12 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
     if !names_property && checks(written.iter().map(|it| &it.statement)).next().is_none() {
         written.extend(language.default_checks().into_iter().map(Statement::Check).map(Written::as_option));
     }
+    // A run ends at a broken contract and callers go on from contracts, so every other check rests on `assert`.
+    let asked: Vec<_> = checks(written.iter().map(|it| &it.statement)).collect();
+    let has_contracts = other.is_none() && input.program.contracts != Contracts::Ignored;
+    if has_contracts && !asked.is_empty() && !asked.contains(&Check::Assert) {
+        written.push(Written::as_option(Statement::Check(Check::Assert)));
+    }
 
     let requirements = Requirements::parse(&written, &input.predicates, &*language)?;
     let (mut model, conditions) = language.translate(&requirements.data_atoms())?;

@@ -106,3 +106,14 @@ fn a_compilation_database_gives_each_file_its_own_flags() {
     assert_contains(&folder.refusal("unlisted.c --compile-commands build"), "no entry for unlisted.c");
     assert_contains(&folder.refusal("main.c --compile-commands broken.json"), "broken.json:2:");
 }
+
+#[test]
+fn a_modular_proof_does_not_rest_on_an_unchecked_contract() {
+    let program = "\
+        /*@ ensures \\result == 1;\n    assigns \\nothing; */\n\
+        int divisor(void) { return 0; }\n\
+        int main(void) { return 6 / divisor(); }\n";
+    let ended = Folder::with(&[("a.c", program)]).run("a.c --modular --check overflow");
+    assert_eq!(ended.status, 1, "{ended:?}");
+    assert_contains(&ended.out, "divisor breaks its postcondition");
+}
