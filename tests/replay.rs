@@ -90,6 +90,15 @@ fn a_changed_source_is_reported_and_still_run() {
 }
 
 #[test]
+fn a_saved_run_keeps_the_flags_of_a_compilation_database() {
+    let project = Project::new("int main(void) {\n if (LIMIT == 3)\n  reach_error();\n}\n");
+    project.write("compile_commands.json", r#"[{"directory": ".", "file": "a.c", "command": "cc -DLIMIT=3 a.c"}]"#);
+    project.refute_and_replay("a.c --compile-commands . --check assert", 1, "thread 0 fails at a.c:3");
+    project.expect("tests a.c --compile-commands . --out tests", 0, "0 unknown");
+    project.expect("replay tests/test-1.json", 1, "test-1.json: reproduced");
+}
+
+#[test]
 fn a_line_is_reached_in_a_file_with_any_name() {
     let project = Project::new("");
     project.write(

@@ -186,7 +186,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         output::write_file(path, &report::html::render(model, &decisions))?;
     }
     if let Some(path) = &arguments.output.save_trace {
-        super::replay::save(path, &arguments.input.input(&budget)?.program, model, &decisions)?;
+        super::replay::save(path, &arguments.input.input(&budget)?.program_with_flags()?, model, &decisions)?;
     }
     Ok(report.answer().into())
 }

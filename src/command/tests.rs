@@ -30,7 +30,7 @@ pub fn run(Arguments { out, input, limits }: Arguments) -> Result<Status> {
     ensure!(input.is_c(), "tests are generated for C programs only");
     input.program.branch_labels = true;
     input.statements = vec![load::Statement::Check(cverify::Check::Assert)];
-    let program = input.program.clone();
+    let program = input.program_with_flags()?;
     let suite = limits.supervise(&budget, move |budget| Ok(testgen::generate(load::load(&input)?.model, budget)?))?;
 
     std::fs::create_dir_all(&out).with_context(|| format!("cannot make {}", out.display()))?;

@@ -3,15 +3,12 @@
 use cverify_frontend::{Error, Place, Program, Translation};
 use cverify_model::{Check, Expr, Model, Stop};
 
-use super::{Fragment, Input, InputError, Language, LoadError, compile_commands, safety_checks};
+use super::{Fragment, Input, InputError, Language, LoadError, safety_checks};
 
 pub fn read(input: &Input, is_checked: impl Fn(Check) -> bool) -> Result<Program, LoadError> {
-    let mut options = input.program.clone();
+    let mut options = input.program_with_flags()?;
     options.overflow_faults |= is_checked(Check::Overflow);
     options.checks_memory |= is_checked(Check::Memory);
-    if let Some(database) = &input.compile_commands {
-        options.file_flags = compile_commands::flags(database, &options)?;
-    }
     Program::read(&options).map_err(|error| locate(error, &[]))
 }
 

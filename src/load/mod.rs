@@ -39,6 +39,15 @@ impl Input {
     pub fn is_c(&self) -> bool {
         !self.program.files.iter().any(|file| has_extension(file, "model") || has_extension(file, "pnml"))
     }
+
+    /// [`Input::program`] with each file's flags from the compilation database, if there is one.
+    pub fn program_with_flags(&self) -> Result<ProgramOptions, InputError> {
+        let mut program = self.program.clone();
+        if let Some(database) = self.compile_commands.as_ref().filter(|_| self.is_c()) {
+            program.file_flags = compile_commands::flags(database, &self.program)?;
+        }
+        Ok(program)
+    }
 }
 
 /// A model with its properties.
