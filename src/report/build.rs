@@ -38,7 +38,7 @@ impl Trace {
     }
 }
 
-fn assumptions(model: &Model) -> Vec<String> {
+pub(super) fn assumptions(model: &Model) -> Vec<String> {
     let is_checked = |check| model.properties.iter().any(|it| it.specification == Specification::Check(check));
     let can_happen = |kind| model.locations().flat_map(|location| &location.faults).any(|fault| fault.kind == kind);
     let unchecked = DROPPING_FAULTS.into_iter().filter(|&(kind, check, _)| !is_checked(check) && can_happen(kind));

@@ -69,3 +69,10 @@ fn junit_counts_its_cases_and_keeps_source_text_as_text() {
     assert!(failure.has_tag_name("failure"));
     assert_contains(failure.text().unwrap(), "]]></failure> &");
 }
+
+#[test]
+fn the_page_lists_unchecked_faults_as_assumptions() {
+    let folder = Folder::with(&[("a.c", TWO_FAULTS)]);
+    assert_eq!(folder.run("a.c --check assert --report a.html").status, 0);
+    assert!(folder.read("a.html").contains("no run divides by zero"));
+}

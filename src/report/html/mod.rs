@@ -33,7 +33,7 @@ pub fn render(model: &Model, decisions: &[Decision]) -> String {
     let data = json!({
         "files": files(model),
         "functions": graph::functions(model),
-        "assumptions": model.assumptions,
+        "assumptions": super::build::assumptions(model),
         "results": results,
     });
     let script: Vec<&str> =
