@@ -69,3 +69,16 @@ fn a_vacuous_proof_has_a_warning() {
     let contradiction = "int x = __VERIFIER_nondet_int(); __VERIFIER_assume(x > 0); __VERIFIER_assume(x < 0);";
     assert_eq!(warnings(contradiction, "AF told"), ["the property may hold vacuously: assumptions drop every run"]);
 }
+
+#[test]
+fn a_nets_verdicts_reach_a_caller_that_may_stop_waiting() {
+    let statements = vec![Statement::Check(Check::Deadlock), Statement::Ctl("AG coins < 2".into())];
+    let mut input = Input { statements, ..Input::default() };
+    input.program.files = vec!["c-examples/nets/vending.pnml".into()];
+    let (sender, early) = std::sync::mpsc::channel();
+    let options = Options { early: Some(sender), ..Options::default() };
+    verify(&load(&input).unwrap().model, &options, &Budget::default()).unwrap();
+    let mut verdicts = [None, None];
+    early.try_iter().for_each(|(index, decision)| verdicts[index] = Some(decision.verdict));
+    assert_eq!(verdicts, [Some(Verdict::Holds), Some(Verdict::Violated)]);
+}

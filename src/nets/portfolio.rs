@@ -53,16 +53,22 @@ pub fn decide(model: &Model, net: &Net, options: &Options, budget: &Budget) -> R
     // Verdicts come first, and then the runs that they lack.
     for wants_runs in [false, true] {
         for work in rounds(budget).take_while(|&work| !wants_runs || work <= WORK_FOR_A_RUN) {
-            let mut open: Vec<_> = questions.iter_mut().filter(|question| question.is_open(wants_runs)).collect();
+            let open: Vec<_> =
+                questions.iter_mut().enumerate().filter(|(_, question)| question.is_open(wants_runs)).collect();
             if open.is_empty() {
                 break;
             }
-            let sharing = open.iter().filter(|question| question.methods.contains(&Method::Shared)).count();
+            let sharing = open.iter().filter(|(_, question)| question.methods.contains(&Method::Shared)).count();
             portfolio.prepare(net, work, sharing as u64, budget);
-            open.iter_mut().try_for_each(|question| portfolio.advance(question, wants_runs, work, budget))?;
+            for (index, question) in open {
+                portfolio.advance(question, wants_runs, work, budget)?;
+                if let Some(early) = options.early.as_ref().filter(|_| question.answer.is_some()) {
+                    let _ = early.send((index, question.decision(budget)));
+                }
+            }
         }
     }
-    Ok(questions.into_iter().map(|question| question.conclude(budget)).collect())
+    Ok(questions.iter().map(|question| question.decision(budget)).collect())
 }
 
 impl<'a> Question<'a> {
@@ -124,21 +130,22 @@ impl<'a> Question<'a> {
         Ok(())
     }
 
-    fn conclude(self, budget: &Budget) -> Decision {
-        let Some((method, outcome)) = self.answer else {
+    fn decision(&self, budget: &Budget) -> Decision {
+        let Some((method, outcome)) = &self.answer else {
             let stop = budget.check().err().map(|stop| stop.to_string());
-            let why = stop.into_iter().chain(self.obstacle).collect::<Vec<_>>().join("; ");
+            let why = stop.into_iter().chain(self.obstacle.clone()).collect::<Vec<_>>().join("; ");
             let unknown = Decision::new(self.property.name.clone(), Verdict::Unknown(why.clone()));
             return Decision { reason: Some(why), time: self.time, ..unknown };
         };
-        let (verdict, reason) = match (outcome.verdict, self.is_negated) {
+        let (verdict, reason) = match (outcome.verdict.clone(), self.is_negated) {
             (Verdict::Holds, true) => (Verdict::Violated, Some("no reachable marking satisfies the condition".into())),
-            (_, true) => (Verdict::Holds, outcome.explanation),
+            (_, true) => (Verdict::Holds, outcome.explanation.clone()),
             (verdict, false) => {
-                (verdict, outcome.explanation.or(self.trace.as_ref().and_then(|it| it.finding.clone())))
+                (verdict, outcome.explanation.clone().or(self.trace.as_ref().and_then(|it| it.finding.clone())))
             }
         };
-        let (engine, trace, statistics, time) = (method.name(), self.trace, outcome.statistics, self.time);
+        let (engine, trace, statistics, time) =
+            (method.name(), self.trace.clone(), outcome.statistics.clone(), self.time);
         Decision { engine, reason, trace, statistics, time, ..Decision::new(self.property.name.clone(), verdict) }
     }
 }
