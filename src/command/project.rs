@@ -84,6 +84,11 @@ pub fn read(path: &Path) -> Result<Vec<NamedCheck>, InputError> {
         if entry.files.is_empty() {
             return Err(refuse(entry.name.span().start, "this check has no files"));
         }
+        // A check hands its results to `cverify run` on standard output.
+        let diverts = |flag: &String| flag.starts_with("--output") || flag.starts_with("-o");
+        if project.defaults.flags.iter().chain(&entry.flags).any(diverts) {
+            return Err(refuse(entry.name.span().start, "this check has the flag --output: give it to `cverify run`"));
+        }
         checks.push(entry.resolve(&project.defaults));
     }
     Ok(checks)

@@ -80,6 +80,7 @@ fn a_faulty_file_is_refused_at_its_place() {
     assert_contains(&refusal("version = 1", ""), "must start with `version = 1`");
     assert_contains(&refusal("ltl =", "lt ="), "cverify.toml:11:1: unknown field `lt`");
     assert_contains(&refusal("too low", "levels"), "an earlier check has this name");
+    assert_contains(&refusal("--engine", "--output"), "give it to `cverify run`");
 }
 
 #[test]
