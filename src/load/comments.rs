@@ -26,7 +26,7 @@ pub fn statements(path: &Path) -> Result<Vec<Written>, InputError> {
     let refuse = |error: TextError| InputError::in_text(&file, &text, error.offset, error.message);
     let mut written = Vec::new();
     for line in comments(&text).flat_map(str::lines) {
-        let Some(rest) = line.trim_start_matches(['/', '*', ' ', '\t']).strip_prefix(PREFIX) else { continue };
+        let Some(rest) = line.trim_start_matches(['/', '*', '!', ' ', '\t']).strip_prefix(PREFIX) else { continue };
         let rest = rest.trim();
         let (word, body) = rest.split_at(rest.find(char::is_whitespace).unwrap_or(rest.len()));
         let body = body.trim_start();

@@ -58,6 +58,12 @@ fn a_formula_in_a_comment_adds_to_the_default_checks() {
 }
 
 #[test]
+fn a_documentation_comment_can_state_a_property() {
+    let folder = Folder::with(&[("a.c", &format!("//! cverify: check race\n/*! cverify: check assert */\n{STEPS}"))]);
+    assert_eq!(folder.verdicts("a.c"), ["holds race", "holds assert"]);
+}
+
+#[test]
 fn an_error_in_a_comment_has_its_place() {
     let folder =
         Folder::with(&[("a.c", &format!("{STEPS}// cverify: spec AG levle\n")), ("b.c", "// cverify: sepc x")]);
