@@ -15,6 +15,10 @@ const MOST_FLAGS: usize = 4;
 impl Candidates<'_> {
     pub fn cell_guesses(&self, relation: usize, index: Expr) -> Guesses {
         let parameters = &self.problem.horn.relations[relation];
+        // After the last error that reads a cell, the index is dead.
+        if !parameters.contains(&index) {
+            return Guesses::default();
+        }
         let fits = |expr: &Expr| expr.leaves().iter().all(|leaf| parameters.contains(leaf));
         let (accesses, counters) = self.accesses(index.sort());
         let is_counter = |leaf: &Expr| counters.contains(leaf);
