@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use cverify_model::{Budget, EdgeId, Expr, Goal, Run, Step, Stop, VarId};
+use cverify_model::{Budget, EdgeId, Expr, Goal, Run, Sort, Step, Stop, VarId};
 
 use crate::net::{ArcKind, Net, Transition};
 
@@ -229,6 +229,13 @@ impl Reducer<'_> {
             (self.is_observed[id] || tested.contains(&id)).then(|| VarId::push(&mut net.places, place.clone()))
         };
         let numbers: Vec<Option<VarId>> = VarId::enumerate(&self.net.places).map(&mut keep).collect();
+        // Effects are read as signed numbers, and a merged one can outgrow a narrowed place.
+        for (&place, effect) in self.steps.iter().flat_map(|it| &it.transition.rule.effects) {
+            let is_too_narrow = effect.unsigned_abs() >> (self.net.places[place].sort.width() - 1) != 0;
+            if let Some(kept) = numbers[place].filter(|_| is_too_narrow && self.is_plain[place]) {
+                net.places[kept].sort = Sort::Bits(64);
+            }
+        }
         fn renumber<T>(map: &mut std::collections::BTreeMap<VarId, T>, numbers: &[Option<VarId>]) {
             *map = std::mem::take(map).into_iter().filter_map(|(place, it)| Some((numbers[place]?, it))).collect();
         }

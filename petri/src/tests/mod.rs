@@ -80,3 +80,12 @@ fn a_chain_shrinks_to_one_transition_and_the_unrelated_goes() {
     let reduced = reduce(&net, Goal::State(is_marked(&net, 3)), &Budget::default()).unwrap();
     assert_eq!((reduced.net.places.len(), reduced.net.transitions.len()), (2, 1));
 }
+
+#[test]
+fn merged_effects_fit_a_narrowed_place() {
+    // The first two transitions become one that gives two tokens to p2, which two bits would read as -2.
+    let net = net(&[1, 0, 0, 0], &[(&[0], &[1, 2]), (&[1], &[2]), (&[2], &[3])]);
+    let narrow = net.narrowed(&[1, 1, 2, 2]);
+    let reduced = reduce(&narrow, Goal::State(is_marked(&narrow, 3)), &Budget::default()).unwrap();
+    assert_eq!(markings(&reduced.net), 4u8.into());
+}
