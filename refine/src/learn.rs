@@ -145,7 +145,7 @@ impl<'a> Learner<'a> {
             self.keep(&preconditions, conflict, trace, None, lesson);
         }
         if !lesson.changes_precision {
-            let postconditions = conflict.postconditions(system, path, Expr::bool(true));
+            let postconditions = conflict.postconditions(system, path);
             self.keep(&postconditions, conflict, trace, None, lesson);
         }
         if !lesson.changes_precision {

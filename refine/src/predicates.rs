@@ -32,12 +32,13 @@ impl Conflict {
     }
 
     /// Before each edge, what is true of the variables that matter once the conflict has been passed that far.
-    pub fn postconditions(&self, system: &System, path: &[&Edge], known: Expr) -> Vec<Vec<Expr>> {
+    pub fn postconditions(&self, system: &System, path: &[&Edge]) -> Vec<Vec<Expr>> {
         let needed = self.needed_variables(path);
         let mut before = vec![Vec::new(); path.len() + 1];
         let initially = |&variable: &VarId| Some(system.var(variable).equals(system.variables[variable].start()?));
-        before[self.start] =
-            if self.start == 0 { needed[0].iter().filter_map(initially).collect() } else { known.conjuncts() };
+        if self.start == 0 {
+            before[0] = needed[0].iter().filter_map(initially).collect();
+        }
         for (position, edge) in path.iter().enumerate().skip(self.start) {
             // The old values of assigned variables become further inputs.
             let old = |variable: VarId| {
