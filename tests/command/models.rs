@@ -26,6 +26,16 @@ fn a_saved_model_keeps_its_properties_and_can_still_be_checked_for_others() {
 }
 
 #[test]
+fn the_state_in_which_a_model_ends_is_checked_too() {
+    let model = |locations: &str| format!("cverify model 1; process main; module main() {{ start A; {locations} }}");
+    let last = model("A: -> B; B program_end reach(done): fault assert \"it fails\";");
+    let folder = Folder::with(&[("last.model", &last), ("first.model", &model("A program_end:"))]);
+    assert_eq!(folder.verdicts("last.model --check assert"), ["violated assert"]);
+    assert_eq!(folder.verdicts("last.model --spec 'AG !reach(done)'"), ["violated AG !reach(done)"]);
+    assert_eq!(folder.verdicts("first.model --spec 'AG false'"), ["violated AG false"]);
+}
+
+#[test]
 fn a_damaged_model_is_refused_at_its_place() {
     let folder =
         Folder::with(&[("a.model", "cverify model 1;\nglobal x: i32 = y;\n"), ("b.model", "cverify model 2;")]);

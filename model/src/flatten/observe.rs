@@ -71,6 +71,13 @@ fn forget_what_is_not_asked(flat: &mut Flat, options: &Options) {
             }
         }
         process.edges.retain(|edge| process.nodes[edge.from].kind != NodeKind::Error);
+        // Engines stop at the program's end, and would miss an edge from there to an error. The node stays exclusive.
+        for edge in &process.edges {
+            let from = &mut process.nodes[edge.from];
+            if from.kind == NodeKind::ProgramEnd {
+                from.kind = NodeKind::Plain;
+            }
+        }
     }
 }
 

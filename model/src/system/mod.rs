@@ -71,6 +71,7 @@ pub enum NodeKind {
     Waiting,
     /// Like `Waiting`, but a process that is blocked here does not keep the program alive. An ended thread is idle.
     Idle,
+    /// It has no edges.
     ProgramEnd,
     /// Reaching it violates a safety query. It has no edges.
     Error,
