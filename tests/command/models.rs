@@ -36,6 +36,15 @@ fn the_state_in_which_a_model_ends_is_checked_too() {
 }
 
 #[test]
+fn a_thread_that_never_moves_has_reached_its_first_location() {
+    let model = "cverify model 1; process main;
+        module main() { start A; A: -> B spawn child(); B program_end: }
+        module child() { start A; A reach(first): -> B; B thread_end: }";
+    let folder = Folder::with(&[("a.model", model)]);
+    assert_eq!(folder.verdicts("a.model --spec 'AG !reach(first)'"), ["violated AG !reach(first)"]);
+}
+
+#[test]
 fn a_damaged_model_is_refused_at_its_place() {
     let folder =
         Folder::with(&[("a.model", "cverify model 1;\nglobal x: i32 = y;\n"), ("b.model", "cverify model 2;")]);

@@ -142,7 +142,7 @@ impl Observer<'_> {
             // Another thread's atomic section would hide its values from an edge of this one.
             let is_own = data.is_empty() || self.started.len() == 1;
             match controls.iter().map(|control| control.kind()).collect::<Vec<_>>()[..] {
-                [Kind::At(mark)] if is_own => sites.push((mark, Expr::all(data))),
+                [Kind::At(mark)] if is_own && !self.is_spawned_at(mark) => sites.push((mark, Expr::all(data))),
                 _ => rest.push(case),
             }
         }
@@ -150,6 +150,12 @@ impl Observer<'_> {
             Expr::any(sites.iter().filter(|(mark, _)| notes.marks.contains(mark)).map(|site| site.1))
         });
         Expr::any(rest)
+    }
+
+    /// Whether a thread is at the mark as soon as it is started, though it may never get to take a step.
+    fn is_spawned_at(&self, mark: MarkId) -> bool {
+        let mut processes = self.notes.iter().zip(&self.started);
+        processes.any(|(notes, started)| !started.is_true() && notes[START].marks.contains(&mark))
     }
 
     /// Replaces marks and the program's end by variables.
