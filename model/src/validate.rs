@@ -20,6 +20,11 @@ fn require(condition: bool, problem: &str) -> Checked {
     if condition { Ok(()) } else { Err(problem.into()) }
 }
 
+/// Whether it asks where threads are, or whether the program has ended.
+fn observes_threads(expr: Expr) -> bool {
+    expr.has_control() && expr.leaves().iter().any(|leaf| matches!(leaf.kind(), Kind::At(_) | Kind::Terminated))
+}
+
 impl Model {
     pub fn validate(&self) -> Result<(), InvalidModel> {
         let at = |place: String| move |problem| InvalidModel { place, problem };
@@ -97,6 +102,10 @@ impl Context<'_> {
                 "a shared access to a private variable",
             )?;
             self.expression(access.condition, Sort::Bool, &[])?;
+            require(
+                !observes_threads(access.condition) && !access.index.is_some_and(observes_threads),
+                "an access uses a mark or `terminated`",
+            )?;
             match (access.index, sort) {
                 (Some(index), Sort::Array { index: width, .. }) => self.expression(index, Sort::Bits(width), &[])?,
                 (index, _) => require(index.is_none(), "an indexed access to a scalar")?,
@@ -118,6 +127,11 @@ impl Context<'_> {
             }
             _ => return Err("a transition leaves a final location".into()),
         }
+        // Whether the program has ended depends on these guards.
+        require(
+            locations[transition.from].kind != LocationKind::Idle || !observes_threads(transition.guard),
+            "an idle thread's guard uses a mark or `terminated`",
+        )?;
         self.expression(transition.guard, Sort::Bool, &transition.inputs)?;
         let mut assigned = FxHashSet::default();
         for &(variable, value) in &transition.assignments {

@@ -84,6 +84,15 @@ fn errors_have_their_offset() {
 }
 
 #[test]
+fn accesses_and_idle_guards_cannot_ask_where_threads_are() {
+    for location in ["idle: -> A when terminated;", "idle reach(a): -> A when reach(a);", ": reads x when terminated;"]
+    {
+        let text = format!("cverify model 1; global x: i32; process main; module main() {{ start A; A {location} }}");
+        assert!(read_model(&text).unwrap_err().message.contains("a mark or `terminated`"), "{location}");
+    }
+}
+
+#[test]
 fn a_damaged_model_is_refused_or_read_whole() {
     let words: Vec<&str> = MODEL.split_inclusive([' ', '\n', '(', ';']).collect();
     let mut rng = Rng::with_seed(1);
