@@ -221,7 +221,15 @@ impl Reader<'_> {
         let word = ahead.take();
         let is_call = ahead.eat("(");
         let (expr, notation) = match word {
-            _ if scanner.is_at_number() => return Ok(Term::Literal { negative: false, magnitude: scanner.number()? }),
+            _ if scanner.is_at_number() => {
+                let magnitude: u128 = scanner.number()?;
+                // In C an octal or hexadecimal constant is `unsigned` before it is `long` (C11 6.4.4.1).
+                let is_unsigned = self.dialect == Dialect::C && word.starts_with('0') && magnitude >> 31 == 1;
+                if !is_unsigned {
+                    return Ok(Term::Literal { negative: false, magnitude });
+                }
+                (Expr::bits(magnitude, 32), Notation::Unsigned)
+            }
             "(" => return self.group(scanner),
             "true" | "false" => (Expr::bool(scanner.take() == "true"), Notation::Unsigned),
             "terminated" if self.dialect == Dialect::Exact && scanner.eat(word) => {

@@ -180,7 +180,8 @@ fn atoms_follow_the_conversions_of_c() {
     };
     let truths = ["small == -1", "byte + 1 == 256", "small != byte", "word == int", "word != long", "flag + flag == 2"];
     let more = ["!(int < word)", "int >> 1 == -1", "word >> 31 == 1", "table[2] % LIMIT", "word == 0xffffffff"];
-    for text in truths.into_iter().chain(more) {
+    let literals = ["int == 0xffffffff", "int != 4294967295", "long != 0xffffffff"];
+    for text in truths.into_iter().chain(more).chain(literals) {
         assert!(with_all_bits_set(text), "{text}");
     }
 }
