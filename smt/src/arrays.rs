@@ -20,7 +20,7 @@ impl Reader {
     /// The cell, in terms of stored elements and of `base(leaf, index)` for arrays that are leaves.
     pub fn read(&mut self, array: Expr, index: Expr, base: &mut dyn FnMut(Expr, Expr) -> Expr) -> Expr {
         if let Kind::Ite(condition, then, otherwise) = index.kind()
-            && is_choice_of_constants(index)
+            && index.is_choice_of_constants(MOST_ALTERNATIVES)
         {
             return condition.ite(self.read(array, then, base), self.read(array, otherwise, base));
         }
@@ -59,21 +59,12 @@ impl Reader {
 
     /// Like [`Expr::select`], but follows an index that is one of a few constants to the stored elements.
     pub fn select(&mut self, array: Expr, index: Expr) -> Expr {
-        if is_choice_of_constants(index) { self.read(array, index, &mut Expr::select) } else { array.select(index) }
-    }
-}
-
-fn is_choice_of_constants(index: Expr) -> bool {
-    fn within(index: Expr, left: &mut u32) -> bool {
-        match index.kind() {
-            Kind::Ite(_, then, otherwise) if *left > 0 => {
-                *left -= 1;
-                within(then, left) && within(otherwise, left)
-            }
-            kind => matches!(kind, Kind::Const(_)),
+        if index.is_choice_of_constants(MOST_ALTERNATIVES) {
+            self.read(array, index, &mut Expr::select)
+        } else {
+            array.select(index)
         }
     }
-    within(index, &mut { MOST_ALTERNATIVES })
 }
 
 /// The cells that a formula reads of arrays that are leaves, by Ackermann's reduction: a read gives what the first

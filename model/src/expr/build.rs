@@ -215,16 +215,20 @@ impl Expr {
 
     /// A choice between constants, small enough to distribute an operation over.
     pub(super) fn is_small_choice(self) -> bool {
-        let mut budget = 16;
-        self.is_choice_of_constants(&mut budget)
+        self.is_choice_of_constants(16)
     }
 
-    fn is_choice_of_constants(self, budget: &mut u32) -> bool {
+    /// Whether it is a constant, or chooses between constants with at most so many tests.
+    pub fn is_choice_of_constants(self, mut most_tests: u32) -> bool {
+        self.chooses_within(&mut most_tests)
+    }
+
+    fn chooses_within(self, budget: &mut u32) -> bool {
         match self.kind() {
             Kind::Const(_) => true,
             Kind::Ite(_, then, otherwise) if *budget > 0 => {
                 *budget -= 1;
-                then.is_choice_of_constants(budget) && otherwise.is_choice_of_constants(budget)
+                then.chooses_within(budget) && otherwise.chooses_within(budget)
             }
             _ => false,
         }
