@@ -1,6 +1,6 @@
 //! Decides formulas that are mostly arithmetic, such as the conditions of an inductive invariant. Algebra comes
-//! first, then integer arithmetic, then bits. Each is exact about wrapping, and a solution is always evaluated before
-//! it is believed.
+//! first, then integer arithmetic, then bits. Each is exact about wrapping, and a solution over integers is
+//! evaluated before it is believed.
 
 use cverify_model::expr::mask;
 use cverify_model::{BinaryOp, Budget, Expr, Kind, Stop, Value};
@@ -108,21 +108,21 @@ impl Prover {
     }
 
     fn take_turns(&mut self, formula: Expr, most_work: u64) -> Result<Solved, Stop> {
-        let has_products = has_part(formula, is_nonlinear);
+        let has_nonlinear = has_part(formula, is_nonlinear);
         let mut tries_integers = !has_part(formula, |part| !is_arithmetic(part)) || formula.size() < 200;
         let factor = if has_part(formula, |part| !is_plain(part)) { 1 } else { PLAIN_FACTOR };
         let mut work = FIRST_WORK.min(most_work);
         loop {
             if tries_integers {
-                match self.by_integers(formula, has_products && work > FIRST_WORK, work.saturating_mul(factor))? {
+                match self.by_integers(formula, has_nonlinear && work > FIRST_WORK, work.saturating_mul(factor))? {
                     Solved::Sat(solution) if !solution.holds(formula) => {
-                        tries_integers = has_products && work <= FIRST_WORK
+                        tries_integers = has_nonlinear && work <= FIRST_WORK
                     }
                     Solved::Unknown => {}
                     solved => return Ok(solved),
                 }
             }
-            let solved = if work <= FIRST_WORK && !has_products {
+            let solved = if work <= FIRST_WORK && !has_nonlinear {
                 self.bits.limit_queries(Some(work));
                 let mut session = Session::over_bits(&mut self.bits);
                 session.assert(formula);
