@@ -100,6 +100,31 @@ pub struct Transfer {
     pub straddles: bool,
 }
 
+/// Where the object or the array at one end of a transfer stops: `reach` bytes from the start of the range, less some
+/// multiple of `stride`. A range across it would have no cells there, so no piece may have one.
+struct Edge {
+    reach: i64,
+    stride: i64,
+}
+
+impl Edge {
+    /// `None` where it does not matter: a known length is checked as a whole, and memory of unknown size has cells
+    /// past its end.
+    fn of(points_to: &PointsTo, aim: &Aim, length: Length) -> Option<Edge> {
+        let site = points_to.site(aim.site);
+        let is_bounded = site.size.is_some() || aim.anchor.confinement(length).is_some();
+        let edge = Edge { reach: aim.anchor.reach(length, site.limit()), stride: aim.anchor.congruence().1 };
+        (length == Length::Unknown && is_bounded && !aim.site.is_foreign() && edge.reach > 0).then_some(edge)
+    }
+
+    /// False only if it is inside none of the piece's ranges.
+    fn cuts(&self, piece: Pattern) -> bool {
+        let (left, period) = (self.reach - piece.start, gcd(self.stride, piece.step()));
+        let into_range = if period == 0 { left } else { (left - 1) % period + 1 };
+        left > 0 && (self.stride > 0 || self.reach < piece.end()) && into_range < piece.width
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Writes {
     Nothing,
@@ -324,10 +349,17 @@ impl Cutter<'_> {
         }
         let reach = |aim: &Aim| aim.anchor.reach(transfer.length, self.points_to.site(aim.site).limit());
         let reaches: Vec<_> = transfer.ends.iter().map(|(aim, _)| reach(aim)).collect();
-        transfer.uniform |= copies > COPY_DEPTH || (1..piece.width).contains(&piece.step());
+        let edges: Vec<_> =
+            transfer.ends.iter().filter_map(|(aim, _)| Edge::of(self.points_to, aim, transfer.length)).collect();
+        transfer.uniform |= copies > COPY_DEPTH
+            || (1..piece.width).contains(&piece.step())
+            || edges.iter().any(|edge| edge.cuts(piece));
         if transfer.uniform {
             let all = || transfer.pieces.iter().chain([&piece]);
-            let known = if let Length::Known(bytes) = transfer.length { bytes } else { 0 };
+            let known = match transfer.length {
+                Length::Known(bytes) => bytes,
+                Length::Unknown => edges.iter().flat_map(|edge| [edge.reach, edge.stride]).fold(0, gcd),
+            };
             let width = all().flat_map(|piece| [piece.start, piece.width, piece.step()]).fold(known, gcd);
             let pointer = all().all(|piece| piece.pointer && piece.width == width);
             let count = reaches.iter().max().map_or(1, |reach| (reach / width).max(1));
@@ -347,10 +379,6 @@ impl Cutter<'_> {
                 self.touch(entry, if written { writes } else { Writes::Nothing }, threads);
             }
         }
-        // An object may end in the middle of a piece.
-        let mut parts = Vec::new();
-        reaches.into_iter().filter(|reach| *reach < piece.end()).for_each(|reach| piece.crop(reach, &mut parts));
-        parts.into_iter().filter(|part| part.width < piece.width).for_each(|part| self.add_piece(index, part, copies));
     }
 
     /// Two ranges overlap only if one has the other's first byte, so a race between them shows in that cell.
