@@ -299,7 +299,9 @@ impl Cutter<'_> {
         for ends in groups {
             let (written, read) = ends.split_at(ends.partition_point(|(_, written)| *written));
             let straddle = |to: &Aim, from: &Aim| {
-                to.site == from.site && !to.site.is_foreign() && to.anchor.straddles(from.anchor, length)
+                // Any two pointers into foreign memory may be any distance apart.
+                (to.site.is_foreign() && from.site.is_foreign())
+                    || (to.site == from.site && to.anchor.straddles(from.anchor, length))
             };
             let straddles = written.iter().any(|(to, _)| read.iter().any(|(from, _)| straddle(to, from)));
             let uniform = straddles && !matches!(length, Length::Known(..=BUFFERED_BYTES));
