@@ -339,7 +339,8 @@ impl<'a> PointsTo<'a> {
                     (BinaryOp::Equal | BinaryOp::Less { .. } | BinaryOp::LessOrEqual { .. }, ..) => {
                         return Value::Nothing;
                     }
-                    (BinaryOp::And, _, Some(0..4096)) => return Value::Nothing,
+                    // A few bits are a tag or an alignment, but a pointer can be put together from its bytes.
+                    (BinaryOp::And, _, Some(mask @ 0..4096)) if mask != 0xff => return Value::Nothing,
                     (BinaryOp::Add, Some(bytes), _) | (BinaryOp::Add, _, Some(bytes)) => shift(bytes),
                     (BinaryOp::Subtract, _, Some(bytes)) => shift(bytes.wrapping_neg()),
                     (BinaryOp::And, _, Some(mask @ -8..0)) => Change::ClearBits(!mask),
