@@ -22,10 +22,11 @@ long long llabs(long long value) {
 
 int ffs(int value) { return __builtin_ffs(value); }
 
-struct division { int quot, rem; };
-struct long_division { long quot, rem; };
-struct long_long_division { long long quot, rem; };
+/* Without tags, as in <stdlib.h>: a struct with another tag is another type. */
+typedef struct { int quot, rem; } div_t;
+typedef struct { long quot, rem; } ldiv_t;
+typedef struct { long long quot, rem; } lldiv_t;
 
-struct division div(int a, int b) { return (struct division){a / b, a % b}; }
-struct long_division ldiv(long a, long b) { return (struct long_division){a / b, a % b}; }
-struct long_long_division lldiv(long long a, long long b) { return (struct long_long_division){a / b, a % b}; }
+div_t div(int a, int b) { return (div_t){a / b, a % b}; }
+ldiv_t ldiv(long a, long b) { return (ldiv_t){a / b, a % b}; }
+lldiv_t lldiv(long long a, long long b) { return (lldiv_t){a / b, a % b}; }
