@@ -1,9 +1,15 @@
 void *realloc(void *, size_t);
+void __cverify_use_stream(void *);
 
 int getchar(void) { return __VERIFIER_nondet_bool() ? EOF : __VERIFIER_nondet_uchar(); }
-int getc(void *stream) { return getchar(); }
-int fgetc(void *stream) { return getchar(); }
-int _IO_getc(void *stream) { return getchar(); }
+
+int fgetc(void *stream) {
+  __cverify_use_stream(stream);
+  return getchar();
+}
+
+int getc(void *stream) { return fgetc(stream); }
+int _IO_getc(void *stream) { return fgetc(stream); }
 
 static size_t any_size(size_t least, size_t most) {
   size_t size = __VERIFIER_nondet_ulong();
@@ -27,6 +33,7 @@ void __cverify_scan_word(char *to, size_t width) {
 }
 
 char *fgets(char *to, int size, void *stream) {
+  __cverify_use_stream(stream);
   if (size <= 0 || __VERIFIER_nondet_bool()) return 0;
   return any_text(to, any_size(size > 1, size - 1));
 }
@@ -34,6 +41,7 @@ char *fgets(char *to, int size, void *stream) {
 char *gets(char *to) { return __VERIFIER_nondet_bool() ? 0 : any_text(to, any_size(0, LONGEST_LINE)); }
 
 ssize_t getline(char **line, size_t *capacity, void *stream) {
+  __cverify_use_stream(stream);
   if (__VERIFIER_nondet_bool()) return -1;
   size_t length = any_size(1, LONGEST_LINE);
   if (!*line || *capacity <= length) {
@@ -46,10 +54,15 @@ ssize_t getline(char **line, size_t *capacity, void *stream) {
   return length;
 }
 
-size_t fread(void *to, size_t size, size_t count, void *stream) {
+static size_t any_items(void *to, size_t size, size_t count) {
   size_t items = any_size(0, size ? count : 0);
   __cverify_havoc(to, items * size);
   return items;
+}
+
+size_t fread(void *to, size_t size, size_t count, void *stream) {
+  __cverify_use_stream(stream);
+  return any_items(to, size, count);
 }
 
 ssize_t read(int descriptor, void *to, size_t count) {
@@ -57,5 +70,5 @@ ssize_t read(int descriptor, void *to, size_t count) {
     __cverify_errno = __VERIFIER_nondet_uchar();
     return -1;
   }
-  return fread(to, 1, count, 0);
+  return any_items(to, 1, count);
 }

@@ -1,7 +1,14 @@
 /* Output succeeds and is dropped. */
+void __cverify_use_stream(void *);
+
 static int any_length(void) {
   int length = __VERIFIER_nondet_int();
   return length < 0 ? 0 : length;
+}
+
+static int print_to(void *stream) {
+  __cverify_use_stream(stream);
+  return any_length();
 }
 
 /* Finds a null or dangling argument without the cost of a loop. */
@@ -32,25 +39,34 @@ void __cverify_print_string(const char *text) {
 
 int printf(const char *format, ...) { return any_length(); }
 int wprintf(const void *format, ...) { return any_length(); }
-int fprintf(void *stream, const char *format, ...) { return any_length(); }
+int fprintf(void *stream, const char *format, ...) { return print_to(stream); }
 int dprintf(int descriptor, const char *format, ...) { return any_length(); }
 int vprintf(const char *format, __builtin_va_list arguments) { return any_length(); }
-int vfprintf(void *stream, const char *format, __builtin_va_list arguments) { return any_length(); }
+int vfprintf(void *stream, const char *format, __builtin_va_list arguments) { return print_to(stream); }
 int __printf_chk(int level, const char *format, ...) { return any_length(); }
-int __fprintf_chk(void *stream, int level, const char *format, ...) { return any_length(); }
+int __fprintf_chk(void *stream, int level, const char *format, ...) { return print_to(stream); }
 
 int puts(const char *text) {
   read_string(text);
   return any_length();
 }
 
-int fputs(const char *text, void *stream) { return puts(text); }
+int fputs(const char *text, void *stream) {
+  __cverify_use_stream(stream);
+  return puts(text);
+}
+
+int fputc(int c, void *stream) {
+  __cverify_use_stream(stream);
+  return (unsigned char)c;
+}
+
 int putchar(int c) { return (unsigned char)c; }
-int putc(int c, void *stream) { return (unsigned char)c; }
-int fputc(int c, void *stream) { return (unsigned char)c; }
-int _IO_putc(int c, void *stream) { return (unsigned char)c; }
+int putc(int c, void *stream) { return fputc(c, stream); }
+int _IO_putc(int c, void *stream) { return fputc(c, stream); }
 
 size_t fwrite(const void *from, size_t size, size_t count, void *stream) {
+  __cverify_use_stream(stream);
   __cverify_touch(from, size * count);
   return size ? count : 0;
 }

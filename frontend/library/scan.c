@@ -1,6 +1,6 @@
 /* The scanf family: any number of the conversions succeed, each with any value.
    src/lower/scan.rs makes the same choices for simple formats, and replay relies on that. */
-void __cverify_scan_word(char *, size_t);
+void __cverify_scan_word(char *, size_t), __cverify_use_stream(void *);
 
 struct conversion { _Bool stored; size_t width, size; char letter; };
 
@@ -60,7 +60,10 @@ int vscanf(const char *format, __builtin_va_list arguments) {
   return stored;
 }
 
-int vfscanf(void *stream, const char *format, __builtin_va_list arguments) { return vscanf(format, arguments); }
+int vfscanf(void *stream, const char *format, __builtin_va_list arguments) {
+  __cverify_use_stream(stream);
+  return vscanf(format, arguments);
+}
 
 int scanf(const char *format, ...) {
   __builtin_va_list arguments;
@@ -71,7 +74,7 @@ int scanf(const char *format, ...) {
 int fscanf(void *stream, const char *format, ...) {
   __builtin_va_list arguments;
   __builtin_va_start(arguments, format);
-  return vscanf(format, arguments);
+  return vfscanf(stream, format, arguments);
 }
 
 int sscanf(const char *text, const char *format, ...) {
@@ -90,7 +93,7 @@ int __isoc99_scanf(const char *format, ...) {
 int __isoc99_fscanf(void *stream, const char *format, ...) {
   __builtin_va_list arguments;
   __builtin_va_start(arguments, format);
-  return vscanf(format, arguments);
+  return vfscanf(stream, format, arguments);
 }
 
 int __isoc99_sscanf(const char *text, const char *format, ...) {

@@ -57,6 +57,10 @@ impl Lowering<'_> {
         let (name, place, function) = (text(entry.name), entry.place, self.reserve_function());
         self.build_function(function, name, place, Type::int(), |this| {
             let parameters: Vec<_> = arguments.iter().map(|_| this.hidden_parameter()).collect();
+            if format == 1 {
+                let stream = Value { ty: Type::void().pointer(), expr: this.hidden_value(parameters[0]) };
+                this.call_library("__cverify_use_stream", vec![stream])?;
+            }
             this.maybe_return(-1)?;
             for (stored, (source, &target)) in sources.iter().zip(&parameters[format + 1..]).enumerate() {
                 this.maybe_return(stored as i32)?;
