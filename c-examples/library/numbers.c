@@ -13,6 +13,7 @@ int main(void) {
   char *end;
   assert(atoi(" -42x") == -42 && strtol("0x1fz", &end, 0) == 31 && *end == 'z' && strtoul("017", 0, 0) == 15);
   assert(errno == 0 && strtoll("9223372036854775808", 0, 10) == LLONG_MAX && errno == ERANGE);
+  assert(strtol("12", 0, 37) == 0 && errno == EINVAL);
 #elif CASE == 2
   char text[16];
   assert(sprintf(text, "%03d|%-3s|%#x%%", -7, "a", 255) == 13 && strcmp(text, "-07|a  |0xff%") == 0);
@@ -27,9 +28,9 @@ int main(void) {
   assert(bsearch(&wanted, values, 3, sizeof *values, compare) == values + 2);
 #endif
 }
-// cverify --check assert -DCASE=1 => holds
+// cverify --check assert,memory -DCASE=1 => holds
 // cverify --check assert -DCASE=2 => holds
 // cverify --check assert -DCASE=2 --data-model ilp32 => holds
-// cverify --check memory -DCASE=3 => violated last_line=22
+// cverify --check memory -DCASE=3 => violated last_line=23
 // cverify --check assert,memory -DCASE=4 => holds
-// cverify --check assert -DCASE=5 => violated last_line=27
+// cverify --check assert -DCASE=5 => violated last_line=28

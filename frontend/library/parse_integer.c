@@ -8,6 +8,10 @@ static int digit_value(char c) {
 
 static struct number parse(const char *text, char **end, int base) {
   struct number number = {0, 0, 0};
+  if (base < 0 || base == 1 || base > 36) {
+    __cverify_errno = EINVAL;
+    return number;
+  }
   size_t at = 0;
   while (isspace(text[at])) at++;
   if (text[at] == '-' || text[at] == '+') number.negative = text[at++] == '-';
