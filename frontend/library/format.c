@@ -107,7 +107,7 @@ int vsnprintf(char *to, size_t capacity, const char *format, __builtin_va_list a
     if (*at == 'c') {
       char c = __builtin_va_arg(arguments, int);
       put_text(&sink, &field, &c, 1);
-    } else if (*at == 's') {
+    } else if (*at == 's' && at[-1] != 'l') {
       const char *text = __builtin_va_arg(arguments, const char *);
       put_text(&sink, &field, text, strnlen(text, field.precision));
     } else if (*at != 'd' && *at != 'i' && *at != 'u' && *at != 'o' && (*at | 32) != 'x') {
