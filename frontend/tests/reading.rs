@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cverify_frontend::{Error, Options, Place, PreprocessorFlag, Program, ir};
+use cverify_frontend::{Contracts, Error, Options, Place, PreprocessorFlag, Program, ir};
 use tempfile::TempDir;
 
 /// Writes the files, and gives options that name those of them that are not headers.
@@ -138,6 +138,21 @@ fn deep_programs_are_accepted_up_to_a_limit() {
     for text in [parentheses(100_000), sum(100_000), types, range, "char huge[1L << 50];".into()] {
         assert!(complaint(&text).ends_with("which is the limit"));
     }
+}
+
+#[test]
+fn a_contract_is_not_lost_behind_another_annotation() {
+    let has_contract = |annotations: &str| -> Result<bool, Error> {
+        let text = format!("{annotations}\nint f(void) {{ return 2; }}\nint main(void) {{ return f(); }}");
+        let (_folder, mut options) = written(&[("a.c", text.as_bytes())]);
+        options.contracts = Contracts::Checked;
+        Program::read(&options)?
+            .lower(&[], |program| program.functions.iter().any(|it| &*it.name == "__cverify_contract_f"))
+    };
+    assert_eq!(has_contract("/*@ predicate small(integer x) = x < 2; */"), Ok(false));
+    assert_eq!(has_contract("/*@ predicate small(integer x) = x < 2; */ /*@ ensures \\result == 1; */"), Ok(true));
+    let error = has_contract("/*@ terminates \\true; ensures \\result == 1; */").unwrap_err();
+    assert!(error.message.contains("not `terminates`"), "{error}");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use super::{Files, preprocess};
 use crate::error::{Error, Problem};
 use crate::ir::Span;
 use crate::options::Options;
-use clauses::{Contract, spelled};
+use clauses::{Contract, has_clause, spelled};
 
 pub const AT_CALL: &str = "__cverify_contract_";
 pub const ALONE: &str = "__cverify_prove_";
@@ -137,6 +137,11 @@ fn functions(head: &Head, contract: &Contract) -> String {
     )
 }
 
+fn words<'a>(text: &'a [u8], annotation: &Annotation) -> Vec<Token<'a>> {
+    let tokens = lexer::lex(&text[annotation.inside.clone()], 0, None).tokens;
+    tokens.into_iter().filter(|word| word.text != b"@").collect()
+}
+
 /// The text of the functions for the contracts among `lexed`, the tokens of `text`, and the place of each contract.
 pub fn generate(
     path: &Path,
@@ -149,10 +154,11 @@ pub fn generate(
     let outline = Outline::new(&lexed.tokens).map_err(locate)?;
     let (mut source, mut spans, mut copied, mut has_macros) = (Vec::new(), Vec::new(), 0, false);
     for group in lexed.annotations.chunk_by(|first, second| first.before == second.before) {
-        let words = group.iter().flat_map(|part| lexer::lex(&text[part.inside.clone()], 0, None).tokens);
-        let words: Vec<_> =
-            words.filter(|word| word.text != b"@").map(|word| Token { span: group[0].span, ..word }).collect();
-        let Some(contract) = Contract::read(&words).map_err(locate)? else { continue };
+        let Some(first) = group.iter().position(|part| has_clause(&words(text, part))) else { continue };
+        let group = &group[first..];
+        let clauses = group.iter().flat_map(|part| words(text, part));
+        let clauses: Vec<_> = clauses.map(|word| Token { span: group[0].span, ..word }).collect();
+        let contract = Contract::read(&clauses).map_err(locate)?;
         // The macros as they are where the contract stands.
         for line in text[copied..group[0].inside.start].split_inclusive(|byte| *byte == b'\n') {
             if line.starts_with(b"#define ") || line.starts_with(b"#undef ") {

@@ -22,12 +22,14 @@ pub fn spelled(tokens: &[Token]) -> String {
     tokens.iter().map(Token::spelling).collect::<Vec<_>>().join(" ")
 }
 
+/// False for an annotation of another kind, such as a loop invariant.
+pub fn has_clause(tokens: &[Token]) -> bool {
+    let mut firsts = tokens.split(|token| token.text == b";").filter_map(|clause| clause.first());
+    firsts.any(|first| KEYWORDS.contains(&first.text) || first.text == b"behavior")
+}
+
 impl Contract {
-    /// `None` for an annotation of another kind, such as a loop invariant.
-    pub fn read(tokens: &[Token]) -> Result<Option<Contract>, Problem> {
-        if !tokens.first().is_some_and(|first| KEYWORDS.contains(&first.text) || first.text == b"behavior") {
-            return Ok(None);
-        }
+    pub fn read(tokens: &[Token]) -> Result<Contract, Problem> {
         // The lexer takes `0..n` for one number.
         let split = |token: &Token<'_>| token.text.windows(2).position(|pair| pair == b"..");
         let mut words = Vec::new();
@@ -50,7 +52,7 @@ impl Contract {
             reader.clause(at, at + 1..end)?;
             at = end + 1;
         }
-        Ok(Some(reader.contract))
+        Ok(reader.contract)
     }
 }
 
