@@ -156,6 +156,23 @@ fn a_contract_is_not_lost_behind_another_annotation() {
 }
 
 #[test]
+fn a_parameter_is_an_input_if_a_bound_or_a_property_names_it() {
+    let text = b"int f(int width, char rows[][width], int observed, int unused) { return sizeof *rows; }";
+    let (_folder, mut options) = written(&[("a.c", text)]);
+    options.entry = Some("f".into());
+    let inputs = |program: ir::Program| -> Vec<String> {
+        let instructions = program.functions[program.start.index()].blocks.iter().flat_map(|block| &block.instructions);
+        let sources = instructions.filter_map(|(instruction, _)| match instruction {
+            ir::Instruction::Choose { source, .. } => Some(source.to_string()),
+            _ => None,
+        });
+        sources.filter(|source| source.starts_with("f::")).collect()
+    };
+    let inputs = Program::read(&options).unwrap().lower(&["f::observed == 0".to_string()], inputs).unwrap();
+    assert_eq!(inputs, ["f::width", "f::observed"]);
+}
+
+#[test]
 fn an_endless_file_is_refused() {
     let error = lower(&Options { files: vec!["/dev/zero".into()], ..Options::default() }, &[]).unwrap_err();
     assert!(error.message.contains("more than 64 MiB"), "{error}");

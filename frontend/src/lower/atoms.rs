@@ -77,6 +77,7 @@ impl<'a> Lowering<'a> {
         let symbol = self.defined_function(function)?;
         let id = self.function_of(symbol);
         self.drain()?;
+        self.startup.observed.push(text(name));
         let Some(locals) = self.named_locals.0.get(&(id, text(name))) else {
             let names = self.named_locals.0.keys().filter(|key| key.0 == id).map(|key| &*key.1);
             let kind = if self.startup.entry == Some(symbol) {

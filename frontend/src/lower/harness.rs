@@ -152,9 +152,16 @@ impl Lowering<'_> {
             return Ok(Vec::new());
         };
         let unit = self.units[symbol.place.0].unit;
+        let head = unit.tokens(definition.node.declarator.span);
         let parameters = signature.parameters.iter().flatten().zip(super::function::parameter_names(&definition.node));
         let argument = |(ty, parameter): (&Type, Option<&str>)| {
-            let is_used = |parameter: &&str| unit.mentions(definition.node.statement.span, &format!(" {parameter} "));
+            let is_used = |parameter: &&str| {
+                // An integer that the head names twice is the bound of another parameter.
+                let is_bound = ty.integer().is_some() && head.iter().filter(|token| **token == *parameter).count() > 1;
+                is_bound
+                    || self.startup.observed.contains(&text(parameter))
+                    || unit.mentions(definition.node.statement.span, &format!(" {parameter} "))
+            };
             let Some(parameter) = parameter.filter(is_used).map(text) else {
                 return if ty.is_aggregate() {
                     self.arbitrary(ty.clone(), "")

@@ -5,7 +5,7 @@ use super::body::{Body, Mode, Value};
 use super::symbols::{Definition, SymbolId};
 use super::types::{Integer, Type};
 use super::{Lowering, Result, fold};
-use crate::ir::{BinaryOp, Block, Expr, FunctionId, Instruction, Span, Terminator};
+use crate::ir::{BinaryOp, Block, Expr, FunctionId, Instruction, Span, Terminator, Text};
 use crate::syntax::contracts::{ALONE, AT_CALL};
 
 /// The most command-line arguments, as on Linux with its usual stack limit.
@@ -29,6 +29,8 @@ fn strings_read(tokens: &[&str], name: &str) -> u128 {
 #[derive(Default)]
 pub struct Startup {
     pub entry: Option<SymbolId>,
+    /// The locals that properties name.
+    pub observed: Vec<Text>,
     /// With their priorities.
     constructors: Vec<(u64, SymbolId)>,
     destructors: Vec<(u64, SymbolId)>,
