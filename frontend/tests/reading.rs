@@ -173,6 +173,17 @@ fn a_parameter_is_an_input_if_a_bound_or_a_property_names_it() {
 }
 
 #[test]
+fn strict_sees_a_function_without_a_body_in_a_conditional() {
+    for callee in ["c ? absent : f", "c ? f : d ? f : absent"] {
+        let text =
+            format!("int absent(void), c, d; int f(void) {{ return 0; }} int main(void) {{ return ({callee})(); }}");
+        let (_folder, mut options) = written(&[("a.c", text.as_bytes())]);
+        options.strict = true;
+        assert!(lower(&options, &[]).unwrap_err().message.contains("`absent` has no body"), "{callee}");
+    }
+}
+
+#[test]
 fn an_endless_file_is_refused() {
     let error = lower(&Options { files: vec!["/dev/zero".into()], ..Options::default() }, &[]).unwrap_err();
     assert!(error.message.contains("more than 64 MiB"), "{error}");

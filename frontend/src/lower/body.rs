@@ -123,6 +123,9 @@ impl Body<'_> {
         let unused = stretches.iter().all(is_empty);
         if unused {
             self.blocks.truncate(kept);
+            for objection in self.objections.iter_mut().filter(|objection| objection.0.index() >= kept) {
+                objection.0 = self.current;
+            }
         }
         unused
     }
