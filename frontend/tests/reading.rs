@@ -184,6 +184,11 @@ fn strict_sees_a_function_without_a_body_in_a_conditional() {
 }
 
 #[test]
+fn a_struct_cannot_end_in_an_array_of_itself() {
+    assert!(complaint("struct s { int n; struct s rest[]; };").ends_with("the size of `struct s` is not known here"));
+}
+
+#[test]
 fn an_endless_file_is_refused() {
     let error = lower(&Options { files: vec!["/dev/zero".into()], ..Options::default() }, &[]).unwrap_err();
     assert!(error.message.contains("more than 64 MiB"), "{error}");

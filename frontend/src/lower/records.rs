@@ -135,9 +135,10 @@ impl<'a> Lowering<'a> {
         for declarator in &members.declarators {
             let member = self.declarator(&specified, declarator.node.declarator.as_ref())?;
             let width = declarator.node.bit_width.as_ref().map(|width| self.constant_count(width)).transpose()?;
-            if !matches!(member.ty.kind, Kind::Array(_, Length::Unknown)) {
-                self.fixed_size(&member.ty)?;
-            }
+            match &member.ty.kind {
+                Kind::Array(element, Length::Unknown) => self.fixed_size(element)?,
+                _ => self.fixed_size(&member.ty)?,
+            };
             let most = member.ty.integer().map(|integer| u64::from(integer.bits(self.model)));
             if width > most || (width == Some(0) && member.name.is_some()) {
                 return Err(self.problem(format!("a bit-field of type `{}` cannot have this width", member.ty)));
