@@ -189,6 +189,14 @@ fn a_struct_cannot_end_in_an_array_of_itself() {
 }
 
 #[test]
+fn checking_overflow_leaves_arithmetic_on_an_address_constant() {
+    let (_folder, options) =
+        written(&[("a.c", b"int x; long after = (long)&x + 4; int main(void) { return !after; }")]);
+    assert!(options.overflow_faults);
+    assert_eq!(lower(&options, &[]), Ok(()));
+}
+
+#[test]
 fn an_endless_file_is_refused() {
     let error = lower(&Options { files: vec!["/dev/zero".into()], ..Options::default() }, &[]).unwrap_err();
     assert!(error.message.contains("more than 64 MiB"), "{error}");

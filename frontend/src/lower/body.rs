@@ -289,6 +289,7 @@ impl<'a> Lowering<'a> {
             Expr::Bool(_) | Expr::Int { .. } | Expr::Null | Expr::Address(_) | Expr::Function(_) | Expr::Temp(_) => {
                 expr
             }
+            _ if self.body.mode == Mode::Static && fold::is_static(&expr) => expr,
             Expr::ToPointer(ref number) if fold::constant(number).is_some() => expr,
             Expr::Offset(base, bytes) => Expr::Offset(Box::new(self.freeze_expr(*base, Scalar::Pointer)), bytes),
             Expr::Index { base, index, stride, length } => {
