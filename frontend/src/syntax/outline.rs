@@ -113,6 +113,12 @@ impl<'a> Outline<'a> {
         self.typedefs.contains(self.text(index))
     }
 
+    /// Whether the name stands before a colon somewhere, as a label does.
+    pub fn may_be_label(&self, index: usize) -> bool {
+        let name = self.text(index);
+        self.tokens.windows(3).any(|near| near[1].text == name && near[2].text == b":" && near[0].text != b"?")
+    }
+
     pub fn may_start_type(&self, index: usize) -> bool {
         let word = self.text(index);
         is_type_keyword(word) || is_qualifier(word) || is_typeof(word) || self.may_be_typedef(index)

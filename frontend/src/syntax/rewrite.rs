@@ -339,8 +339,10 @@ impl Rewriter<'_> {
                 let open = outline.partner(index - 1);
                 let is_applied = outline.is_word(open.wrapping_sub(1)) && outline.before(open) != b"return";
                 let last = outline.before(index - 1);
-                let is_type =
-                    last == b"*" || is_type_keyword(last) || (index == open + 3 && outline.may_be_typedef(open + 1));
+                // A variable may hide the typedef, as in `(node) && node->next`.
+                let is_typedef =
+                    index == open + 3 && outline.may_be_typedef(open + 1) && outline.may_be_label(index + 1);
+                let is_type = last == b"*" || is_type_keyword(last) || is_typedef;
                 is_type && !is_applied
             }
             b"]" | b"}" | b"++" | b"--" => false,

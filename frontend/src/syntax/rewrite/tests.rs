@@ -14,6 +14,8 @@ fn what_the_parser_refuses_is_spelled_otherwise() {
     assert_eq!(rewritten("void f() { end: }"), "void f ( ) { end : ; }");
     assert_eq!(rewritten("void *p = &&end;"), "void * p = __cverify_label_address( end ) ;");
     assert_eq!(rewritten("int x = (a) && b;"), "int x = ( a ) && b ;");
+    assert!(rewritten("typedef int T; int f(T T) { return (T) && b; }").contains("( T ) && b"));
+    assert!(rewritten("typedef long T; T f() { end: return (T) &&end; }").contains("__cverify_label_address( end )"));
 }
 
 const SAMPLES: [&str; 3] = [
