@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use cverify_checker::lockset::prove_race_freedom;
+use cverify_checker::lockset::{prove_no_faults, prove_race_freedom};
 use cverify_frontend::{Options, Program};
 use cverify_model::interpreter::Interpreter;
-use cverify_model::{Budget, Model, Move, Value};
+use cverify_model::{Budget, Check, Model, Move, Value};
 
 const PRELUDE: &str = "
 typedef struct { long words[8]; } lock;
@@ -24,6 +24,9 @@ lock a, b, table;
 int x, y, spin;
 void __VERIFIER_atomic_take(int *flag) { __VERIFIER_assume(!*flag); *flag = 1; }
 void __VERIFIER_atomic_give(int *flag) { *flag = 0; }
+void reach_error(void);
+void __VERIFIER_atomic_freeze(int i) { __VERIFIER_assume(!spin && !items[i].value); spin = 1; }
+void __VERIFIER_atomic_enter(int i) { __VERIFIER_assume(!spin); items[i].value = 1; }
 ";
 
 fn model(first: &str, second: &str, main: &str) -> Model {
@@ -91,6 +94,13 @@ fn threads_that_never_run_together_need_no_lock() {
     assert!(!is_proved(&model("x++;", "x++;", &format!("{in_turn} pthread_join(t, 0); x++;"))));
     let twice = "for (int i = 0; i < 2; i++) pthread_create(&t, 0, first, 0); pthread_join(t, 0); x++;";
     assert!(!is_proved(&model("LOCK(a); x++; UNLOCK(a);", "", twice)));
+}
+
+#[test]
+fn a_lock_that_waits_for_one_element_says_nothing_of_the_others() {
+    let main = "pthread_create(&t, 0, first, 0); __VERIFIER_atomic_freeze(0); if (items[1].value) reach_error();";
+    let model = model("__VERIFIER_atomic_enter(ANY);", "", main);
+    assert!(prove_no_faults(&model, Check::Assert, &Budget::default()).is_err());
 }
 
 /// Tries 0 and 1 for the inputs of each step.

@@ -207,9 +207,9 @@ impl Flow<'_, '_> {
     pub fn assume_exclusions(&mut self, state: &mut State) -> bool {
         let mut facts = Vec::new();
         for Hold { cell, manner, saw_zero } in state.situation.holds.iter().filter(|hold| hold.cell.index.is_none()) {
-            for other in
-                saw_zero.iter().filter(|other| self.interference.keeps_zero(cell.variable, *manner, other.variable))
-            {
+            // One element that was zero says nothing of the rest of its array.
+            let scalars = saw_zero.iter().filter(|other| other.index.is_none());
+            for other in scalars.filter(|other| self.interference.keeps_zero(cell.variable, *manner, other.variable)) {
                 self.found.relied_on.insert((cell.variable, *manner));
                 facts
                     .extend([self.model.var(cell.variable).is_nonzero(), !self.model.var(other.variable).is_nonzero()]);
