@@ -67,3 +67,28 @@ fn no_program_with_a_counterexample_is_proved() {
     println!("{proved} proved, {refuted} refuted");
     assert!(proved >= 8 && refuted >= 8, "{proved} proved, {refuted} refuted");
 }
+
+#[test]
+fn a_pointer_before_its_block_stays_with_that_block() {
+    let is_proved = |claim: &str| {
+        let source = format!(
+            "#include <assert.h>
+            #include <stdlib.h>
+            int __VERIFIER_nondet_int(void);
+            struct node {{ long value; struct node *next; }} *head;
+            int main(void) {{
+                struct node *before = 0;
+                while (__VERIFIER_nondet_int()) {{
+                    struct node *node = malloc(sizeof *node);
+                    if (!node) abort();
+                    node->value = 0; node->next = head; head = node; before = node - 1;
+                }}
+                if (head && head->next) {{ before[1].value = 1; assert({claim}); }}
+            }}"
+        );
+        let budget = Budget::default().with_work(100_000);
+        matches!(prove_shapes(&model(&source).unwrap(), Target::Fault(Check::Assert), &budget), Answer::Absent)
+    };
+    assert!(is_proved("head->value == 1"));
+    assert!(!is_proved("head->value == 0"));
+}

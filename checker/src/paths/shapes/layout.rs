@@ -15,6 +15,8 @@ pub struct Layout {
     pub tag_bits: u32,
     /// By tag.
     pub counters: BTreeMap<u32, VarId>,
+    /// Some step lowers a pointer as one integer, so a negative offset may have borrowed from the block's number.
+    pub may_borrow: bool,
 }
 
 pub fn holds_pointers(variable: &Variable) -> bool {
@@ -50,7 +52,7 @@ fn allocation(model: &Model, expr: Expr) -> Option<(VarId, u32, u32)> {
 impl Layout {
     /// `observed` is a further condition that is evaluated in every state.
     pub fn of(model: &Model, observed: Option<Expr>) -> Result<Layout, &'static str> {
-        let mut layout = Layout { tag_bits: 0, counters: BTreeMap::new() };
+        let mut layout = Layout { tag_bits: 0, counters: BTreeMap::new(), may_borrow: false };
         let mut is_regular = true;
         for step in model.transitions() {
             let mut note = |part| {
@@ -66,10 +68,11 @@ impl Layout {
         if layout.counters.is_empty() {
             return Err("no place allocates more than one block");
         }
-        let mut checker = Opacity { model, layout: &layout, known: FxHashMap::default() };
+        let mut checker = Opacity { model, layout: &layout, known: FxHashMap::default(), may_borrow: false };
         let faults = model.locations().flat_map(|location| &location.faults).map(|fault| fault.condition);
         let is_opaque = faults.chain(observed).all(|condition| checker.carries(condition).is_some())
             && model.procedures.iter().all(|it| it.transitions.iter().all(|step| checker.step(it, step).is_some()));
+        layout.may_borrow = checker.may_borrow;
         if is_regular && is_opaque { Ok(layout) } else { Err("the program looks at the bits of pointers") }
     }
 
@@ -97,6 +100,7 @@ struct Opacity<'a> {
     model: &'a Model,
     layout: &'a Layout,
     known: FxHashMap<Expr, Option<bool>>,
+    may_borrow: bool,
 }
 
 impl Opacity<'_> {
@@ -185,6 +189,7 @@ impl Opacity<'_> {
             (BinaryOp::Ult, true, false) => is_in_null_block(right).then_some(false),
             (BinaryOp::Ult, false, true) => is_in_null_block(left).then_some(false),
             (BinaryOp::Add | BinaryOp::Sub, true, false) | (BinaryOp::Add, false, true) => {
+                self.may_borrow |= op == BinaryOp::Sub || !is_in_null_block(right);
                 (left.width() == POINTER_BITS).then_some(true)
             }
             (BinaryOp::Concat, true, false) => {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use cverify_model::{Expr, Heap, Kind, VarId};
+use cverify_model::{BLOCK_BITS, Expr, Heap, Kind, VarId};
 use indexmap::IndexMap;
 
 use super::GaveUp;
@@ -17,6 +17,8 @@ use crate::paths::ranges::{Ranges, is_unknown};
 
 const MAX_CUTS: usize = 28;
 const MAX_NONTERMINALS: usize = 400;
+/// Where small negative numbers lie, as small positive ones do in block 0.
+const LAST_BLOCK: u32 = (1 << BLOCK_BITS) - 1;
 
 /// A live variable. A scalar has one root of the shape, and an array one for each of `indices`.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -127,7 +129,7 @@ impl<'a> Summariser<'a> {
             std::iter::repeat_n(stored.copy.variable, count)
         });
         let pointed_to = owners.zip(&shape.roots).filter_map(|(owner, cell)| match cell {
-            Cell::Cut(cut, 0..) if heap.roots.contains(&owner) => Some(*cut),
+            Cell::Cut(cut, _) if heap.roots.contains(&owner) => Some(*cut),
             _ => None,
         });
         let kept = (0..shape.cuts.len()).filter(|&cut| has_status(&shape.cuts[cut], Heap::ROOT)).collect();
@@ -184,7 +186,10 @@ impl<'a> Summariser<'a> {
     fn cell(&mut self, variable: VarId, value: Scalar, state: &State, blocks: &mut Blocks) -> Cell {
         let is_pointer = holds_pointers(&self.machine.model.variables[variable]);
         let cell = match settled(value, state) {
-            Scalar::Known(address) if is_pointer && split_address(address).0 != 0 => {
+            Scalar::Known(address) if is_pointer && self.layout.may_borrow && split_address(address).1 < 0 => {
+                return Cell::Any;
+            }
+            Scalar::Known(address) if is_pointer && !matches!(split_address(address).0, 0 | LAST_BLOCK) => {
                 let (block, offset) = split_address(address);
                 return Cell::Cut(self.cut_of(block, blocks), offset);
             }

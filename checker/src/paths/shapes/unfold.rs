@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use cverify_model::expr::{mask, signed};
-use cverify_model::{BLOCK_BITS, Model, OFFSET_BITS, POINTER_BITS, Sort, Value, VarId};
+use cverify_model::{BLOCK_BITS, Model, OFFSET_BITS, Sort, Value, VarId};
 
 use super::grammar::{Cell, Field, Node, Origin, fixpoint, reachable};
 use super::layout::Layout;
@@ -24,14 +24,13 @@ pub struct Folded {
     pub links: BTreeMap<Link, (Cell, BTreeSet<usize>)>,
 }
 
-/// A pointer may stand a little before its block, as on the way to an enclosing struct.
+/// A pointer may stand before its block, as on the way to an enclosing struct. It keeps the block's number there.
 pub fn split_address(address: u128) -> (u32, i64) {
-    let offset = signed(address & mask(OFFSET_BITS), OFFSET_BITS);
-    (((address.wrapping_sub(offset as u128) & mask(POINTER_BITS)) >> OFFSET_BITS) as u32, offset as i64)
+    ((address >> OFFSET_BITS) as u32, signed(address & mask(OFFSET_BITS), OFFSET_BITS) as i64)
 }
 
 fn address(block: u32, offset: i64) -> u128 {
-    (u128::from(block) << OFFSET_BITS).wrapping_add(offset as u128) & mask(POINTER_BITS)
+    (u128::from(block) << OFFSET_BITS) | (offset as u128 & mask(OFFSET_BITS))
 }
 
 fn is_by_block(model: &Model, array: VarId) -> bool {
