@@ -50,10 +50,8 @@ fn decide(space: &mut Space, formula: &Ctl) -> Result<Option<Outcome>, GiveUp> {
     let mut evidence = Evidence { stem: Path::new(), lap: Path::new(), at: start };
     let unshown = evidence.show(space, &truth, holds)?;
     let run = (!holds || truth.has_path(true)).then(|| space.run(start, &evidence.stem, &evidence.lap));
-    let explanation = run.as_ref().zip(unshown).map(|(run, formula)| {
-        let place = if run.steps.is_empty() { "the initial state" } else { "the last state of the run" };
-        format!("{} is false in {place}", Printer::new(&space.machine.system.variables).ctl(formula))
-    });
+    let printer = Printer::new(&space.machine.system.variables);
+    let explanation = run.as_ref().zip(unshown).map(|(run, formula)| printer.falsehood(formula, !run.steps.is_empty()));
     let says_nothing = |run: &Run| unshown.is_some() && run.steps.is_empty() && run.initial.is_empty();
     Ok(Some(Outcome { explanation, ..Outcome::new(verdict, run.filter(|run| !says_nothing(run))) }))
 }
