@@ -1,4 +1,5 @@
-//! The checkers: bounded, symbolic and explicit-state. They work on a flat system and know no C.
+//! The engines that need no predicates. They know no C, and work on a flat system or, as lock sets, shapes and the
+//! symbolic execution of recursion do, on the model itself.
 
 pub mod automaton;
 pub mod bounded;
