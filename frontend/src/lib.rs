@@ -43,12 +43,8 @@ impl Program {
         }
         on_big_stack(|| {
             let mut files = Files::default();
-            let mut units = Vec::new();
-            for (index, path) in options.files.iter().enumerate() {
-                let flags = options.file_flags.get(index).into_iter().flatten().chain(&options.preprocessor);
-                let own = Options { preprocessor: flags.cloned().collect(), ..options.clone() };
-                units.push(Unit::read(path, &own, &mut files)?);
-            }
+            let units =
+                options.by_file().map(|(path, own)| Unit::read(path, &own, &mut files)).collect::<Result<_, _>>()?;
             Ok(Program { options: options.clone(), files, units })
         })
     }

@@ -142,8 +142,7 @@ impl<'a> Lowering<'a> {
     pub fn native(mut self) -> std::result::Result<NativeProgram, Error> {
         self.is_for_compiler = true;
         self.entry().and_then(|entry| self.start(entry)).map_err(|problem| self.locate(problem))?;
-        let units =
-            self.options.files.iter().map(|path| crate::syntax::preprocessed(path, self.options, &mut self.files));
+        let units = self.options.by_file().map(|(path, own)| crate::syntax::preprocessed(path, &own, &mut self.files));
         let units = units.collect::<std::result::Result<_, _>>()?;
         let linked = self.units.iter().filter_map(|linked| linked.library_file);
         let library = linked.map(|file| self.library.preprocessed(file, &mut self.files)).collect();

@@ -38,6 +38,16 @@ pub struct Options {
     pub deadline: Option<Instant>,
 }
 
+impl Options {
+    /// Each file, with the options that its own flags give.
+    pub(crate) fn by_file(&self) -> impl Iterator<Item = (&PathBuf, Options)> {
+        self.files.iter().enumerate().map(|(index, path)| {
+            let flags = self.file_flags.get(index).into_iter().flatten().chain(&self.preprocessor);
+            (path, Options { preprocessor: flags.cloned().collect(), ..self.clone() })
+        })
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Options {

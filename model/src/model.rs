@@ -347,7 +347,11 @@ impl Model {
 
     /// `file:line`
     pub fn place(&self, span: Span) -> String {
-        format!("{}:{}", self.files.get(span.file.index()).map_or("model", String::as_str), span.line)
+        format!("{}:{}", self.file_of(span), span.line)
+    }
+
+    pub fn file_of(&self, span: Span) -> &str {
+        self.files.get(span.file.index()).map_or("model", String::as_str)
     }
 
     /// Adds an atom that starts false, turns true where `start` holds and false where `stop` does, and returns it.

@@ -42,7 +42,7 @@ struct Unrolling<'a> {
 impl Unrolling<'_> {
     fn anywhere(&mut self) -> BTreeMap<LocationId, Flow> {
         let (state, place) = (State::arbitrary(self.executor.system), self.executor.symbols.fresh(Sort::Bits(32)));
-        let start = |&Invariant { ref control, .. }| {
+        let start = |Invariant { control, .. }: &Invariant| {
             let is_here = place.equals(Expr::bits(control[0].0.into(), 32));
             Some((control[0], self.executor.assume(Flow::new(state.clone()), is_here)?))
         };

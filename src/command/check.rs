@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, mpsc};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use cverify::load::{self, Contracts, InputError, Loaded};
 use cverify::report::{self, Report, TextStyle};
@@ -116,6 +116,16 @@ struct OutputArguments {
 }
 
 impl Arguments {
+    fn refuse_to_overwrite_input(&self) -> Result<()> {
+        let inputs: Vec<_> = self.input.files.iter().filter_map(|file| file.canonicalize().ok()).collect();
+        let outputs =
+            [&self.output.format.output, &self.output.report, &self.output.save_trace, &self.search.save_proof];
+        for path in outputs.into_iter().flatten().filter(|path| path.is_file()) {
+            ensure!(!inputs.contains(&path.canonicalize()?), "{} is an input, so it is not written", path.display());
+        }
+        Ok(())
+    }
+
     fn options(&self, early: mpsc::Sender<(usize, Decision)>) -> verify::Options {
         let search = &self.search;
         verify::Options {
@@ -142,6 +152,7 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
+    arguments.refuse_to_overwrite_input()?;
     let budget = arguments.limits.budget();
     // What the work has achieved stays outside it, since it may have to be abandoned.
     let loaded: Arc<OnceLock<Loaded>> = Arc::default();
@@ -173,9 +184,10 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 
     // A violation is certain whatever else a run may reach.
     let is_refuted = decisions.iter().any(|decision| decision.verdict == Verdict::Violated);
-    if let Some(construct) = decisions.iter().find_map(|decision| decision.unsupported.as_ref()).filter(|_| !is_refuted)
+    if let Some((span, what)) =
+        decisions.iter().find_map(|decision| decision.unsupported.as_ref()).filter(|_| !is_refuted)
     {
-        return Err(unsupported(construct).into());
+        return Err(InputError::at_line(model.file_of(*span), span.line, what).into());
     }
     let report = Report::new(&arguments.input.files, model, &decisions);
     arguments.output.deliver(&report)?;
@@ -198,15 +210,6 @@ fn undecided(input: &InputArguments, model: &Model, stop: Stop, progress: &str) 
         [model.properties.iter().map(|property| &*property.name).collect(), input.property_names().collect()];
     let names = candidates.into_iter().find(|names| !names.is_empty()).unwrap_or(vec!["all properties"]);
     names.into_iter().map(|name| Decision::unknown(name, &reason)).collect()
-}
-
-/// The error for `file:line: what`.
-fn unsupported(construct: &str) -> InputError {
-    let located = construct.match_indices(": ").find_map(|(end, _)| {
-        let (file, line) = construct[..end].rsplit_once(':')?;
-        Some(InputError::at_line(file, line.parse().ok()?, &construct[end + 2..]))
-    });
-    located.unwrap_or_else(|| InputError::new(construct))
 }
 
 /// A proof that cannot be used costs only the time that it would have saved.

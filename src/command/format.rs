@@ -16,7 +16,7 @@ pub struct FormatArguments {
     format: Format,
     /// Write the results in that form to this file, and as text to standard output
     #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

@@ -11,13 +11,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use cverify::source::printable;
+use cverify::verify::STACK_BYTES;
 use cverify::{Budget, Stop};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::{Crashed, memory, output};
 
-/// Expressions and formulas are walked recursively. Only the pages that are touched cost memory.
-const STACK_BYTES: usize = 256 << 20;
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 /// How long stopped work may take to hand in what it has.
 const GRACE: Duration = Duration::from_millis(400);

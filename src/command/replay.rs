@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use cverify::load::ProgramOptions;
+use anyhow::{Context, Result, ensure};
+use cverify::load::{Input, ProgramOptions};
 use cverify::replay::{Harness, Mode, SavedRun};
 use cverify::source::printable;
 use cverify::verify::Decision;
@@ -55,7 +55,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let mode = if arguments.gdb { Mode::Debugger } else { Mode::Plain(arguments.timeout) };
     let (mut any_failed, mut all_reproduced) = (false, true);
     for group in runs.chunk_by(|one, other| (&one.1, &one.2.program) == (&other.1, &other.2.program)) {
-        let (_, directory, first) = &group[0];
+        let (file, directory, first) = &group[0];
+        let is_c = Input { program: first.program.clone(), ..Input::default() }.is_c();
+        ensure!(is_c, "{} is no run of a C program: follow it with `cverify simulate --along`", file.display());
         std::env::set_current_dir(directory).with_context(|| format!("cannot find {}", directory.display()))?;
         let harness = Harness::build(&first.program, &folder, arguments.coverage.is_some())?;
         for (file, _, run) in group {

@@ -90,7 +90,10 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
     if !is_net && !input.property_sets.is_empty() {
         return Err(InputError::new("--formulas needs a Petri net, in a .pnml file").into());
     }
+    let program = &input.program;
+    let names_functions = program.entry.is_some() || !program.threads.is_empty() || !program.interrupts.is_empty();
     let language: Box<dyn Language> = match other {
+        Some(_) if names_functions => return Err(InputError::new("--entry, --thread and --irq need C files").into()),
         Some(file) if files.len() > 1 => {
             return Err(InputError::new(format!("{} cannot be combined with other files", file.display())).into());
         }

@@ -191,7 +191,8 @@ impl Portfolio<'_> {
             }
             let share = budget.with_work(if method == Method::Shared { work.saturating_mul(4) } else { work });
             let outcome = match (method, &self.exploration) {
-                (Method::Shared, None) | (Method::Reduced, Some(Ok(()))) => continue,
+                (Method::Shared, None) => continue,
+                (Method::Reduced, Some(Ok(()))) if question.methods.contains(&Method::Shared) => continue,
                 (Method::Shared, Some(Err(obstacle))) => Outcome::unknown(obstacle),
                 (Method::Shared, _) => self.space.check(&question.query, &share),
                 _ => method.run(&self.net, &self.model.fairness, &question.query, &self.search, &share),

@@ -59,12 +59,18 @@ impl Report {
     }
 }
 
-/// The report of each run that is not as expected, then a table of them all.
+/// The report of each run that is not as expected, the warnings of the others, then a table of them all.
 pub fn summary(runs: &[Run], style: &TextStyle) -> String {
     let mut out = String::new();
     for run in runs.iter().filter(|run| !run.is_as_expected()) {
         let body = run.report.as_ref().map_or_else(|| run.error.clone().unwrap_or_default(), |it| text(it, style));
         out += &format!("{}\n{}\n\n", style.paint("1", &format!("== {} ==", printable(&run.name))), body.trim_end());
+    }
+    for run in runs.iter().filter(|run| run.is_as_expected()) {
+        for result in run.report.iter().flat_map(|report| &report.results) {
+            let line = |warning| format!("warning: {}, {}: {warning}", run.name, result.property);
+            out.extend(result.warnings.iter().map(|warning| printable(&line(warning)).to_string() + "\n\n"));
+        }
     }
     let width = runs.iter().map(|run| run.name.chars().count()).max().unwrap_or(0).max("check".len());
     out += &style.paint("1", &format!("{:6}{:width$}  {:8}  {:8}  {:>8}", "", "check", "verdict", "expected", "time"));

@@ -21,12 +21,12 @@ pub struct Finding {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
     /// No run within the user's bound on contexts decides, and there are others.
     Contexts,
     /// A run gets to a construct that is not modelled.
-    Unsupported,
+    Unsupported(Span, String),
 }
 
 impl Finding {

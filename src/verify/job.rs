@@ -81,7 +81,10 @@ impl Job {
     pub fn judge_witness(&self, witness: &Witness) -> Finding {
         match self.replay(witness) {
             Ok(trace) => Finding { trace: Some(trace), ..Finding::new(Verdict::Violated) },
-            Err(Rejection::Unsupported(what)) => Finding::blocked(Obstacle::Unsupported, what),
+            Err(Rejection::Unsupported(span, what)) => {
+                let reason = format!("{}: {what}", self.model.place(span));
+                Finding::blocked(Obstacle::Unsupported(span, what), reason)
+            }
             Err(why) => Finding::faulty(format!("the interpreter rejected an engine's run: {why}")),
         }
     }

@@ -24,6 +24,10 @@ pub use modular::verify_modular;
 use portfolio::Effort;
 use property::Attempt;
 
+/// The stack that a thread needs to load and verify, since expressions and formulas are walked recursively. Only the
+/// pages that are touched cost memory.
+pub const STACK_BYTES: usize = 256 << 20;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
     /// Chooses and combines the others.
@@ -70,7 +74,7 @@ pub struct Decision {
     /// Why the verdict is unknown, or what a violated check found.
     pub reason: Option<String>,
     /// The place and nature of a construct that is not modelled, where a run gets there and none violates the property.
-    pub unsupported: Option<String>,
+    pub unsupported: Option<(Span, String)>,
     /// A counterexample, or the witness of a true existential formula.
     pub trace: Option<Trace>,
     /// With [`Options::all_sites`], a counterexample for each other site that fails.

@@ -34,7 +34,20 @@ pub fn verify_modular(
             None => real,
         });
     }
-    Ok(decisions.into_iter().flatten().collect())
+    let mut decisions: Vec<_> = decisions.into_iter().flatten().collect();
+    withdraw_unfounded_proofs(exact, &mut decisions);
+    Ok(decisions)
+}
+
+/// In both models a run ends at a broken contract, so only a proof of `assert` shows that the others saw every run.
+fn withdraw_unfounded_proofs(model: &Model, decisions: &mut [Decision]) {
+    let assert = model.properties.iter().position(|it| it.specification == Specification::Check(Check::Assert));
+    if assert.is_none_or(|index| decisions[index].verdict != Verdict::Holds) {
+        for decision in decisions.iter_mut().filter(|decision| decision.verdict == Verdict::Holds) {
+            *decision =
+                Decision::unknown(&decision.property, "it holds if every contract does, which `assert` did not show");
+        }
+    }
 }
 
 fn blame_contracts(model: &Model, suspicion: Decision, real: Decision) -> Decision {

@@ -12,12 +12,11 @@ use std::time::Duration;
 use cverify_model::{Budget, Stop, Verdict};
 
 use super::InternalError;
+use super::STACK_BYTES;
 use super::finding::Finding;
 use super::job::Job;
 use super::plan::{BRIEF_WORK, Entry, Share, plan};
 
-/// Expressions and formulas are walked recursively. Only the pages that are touched cost memory.
-const STACK_BYTES: usize = 256 << 20;
 const FIRST_TURN: u64 = 150_000;
 const TURN_GROWTH: u64 = 3;
 const POLL: Duration = Duration::from_millis(10);

@@ -118,7 +118,10 @@ impl<'a> Attempt<'a> {
         };
         Ok(Decision {
             property: self.property.name.clone(),
-            unsupported: reason.clone().filter(|_| finding.obstacle == Some(Obstacle::Unsupported)),
+            unsupported: match finding.obstacle {
+                Some(Obstacle::Unsupported(span, what)) => Some((span, what)),
+                _ => None,
+            },
             verdict: finding.verdict,
             engine: finding.engine,
             reason,

@@ -122,4 +122,20 @@ fn a_modular_proof_does_not_rest_on_an_unchecked_contract() {
     let ended = Folder::with(&[("a.c", program)]).run("a.c --modular --check overflow");
     assert_eq!(ended.status, 1, "{ended:?}");
     assert_contains(&ended.out, "divisor breaks its postcondition");
+    assert_contains(&ended.out, "unknown   overflow");
+}
+
+#[test]
+fn an_input_is_never_overwritten() {
+    let folder = Folder::with(&[("a.c", STEPS)]);
+    for option in ["--output", "--report", "--save-trace", "--save-proof"] {
+        assert_contains(&folder.refusal(&format!("a.c {option} ./a.c")), "./a.c is an input");
+    }
+    assert_eq!(folder.read("a.c"), STEPS);
+}
+
+#[test]
+fn a_models_constant_keeps_its_value_however_large() {
+    let model = "cverify model 1; constant BIG = 18446744073709551615; process main; module main() { start A; A: }";
+    assert_eq!(Folder::with(&[("a.model", model)]).verdicts("a.model --spec 'BIG > 0'"), ["holds BIG > 0"]);
 }

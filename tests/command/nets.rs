@@ -97,3 +97,17 @@ fn exports_keep_the_behaviour() {
     folder.write("race.pnml", folder.run("model race.c --emit pnml").out);
     assert_eq!(folder.run("states race.pnml --format json").json()["bounded"], true);
 }
+
+#[test]
+fn a_net_without_transitions_is_dead() {
+    let ended = Folder::with(&[("a.pnml", r#"<pnml><net id="a"><place id="p"/></net></pnml>"#)]).run("a.pnml");
+    assert_contains(&ended.out, "no transition is enabled");
+}
+
+#[test]
+fn what_only_c_has_is_refused() {
+    let folder = examples();
+    assert_contains(&folder.refusal("vending.pnml --thread brew"), "need C files");
+    assert_eq!(folder.run("factory.pnml --spec 'AG sold == 0' --save-trace run.json").status, 1);
+    assert_contains(&folder.refusal("replay run.json"), "cverify simulate --along");
+}

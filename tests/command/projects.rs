@@ -88,3 +88,11 @@ fn a_file_saved_on_windows_is_read() {
     let ended = project(&format!("\u{feff}{}", PROJECT.replace('\n', "\r\n"))).run("run sub --only levels");
     assert_eq!(ended.status, 0, "{ended:?}");
 }
+
+#[test]
+fn the_summary_shows_the_warnings_of_a_passing_check() {
+    let ended =
+        project(&PROJECT.replace("F level == 5", "G (level == 9 -> F level == 0)")).run("run sub --only levels");
+    assert_eq!(ended.status, 0, "{ended:?}");
+    assert!(ended.out.starts_with("warning: levels, G (level == 9"), "{}", ended.out);
+}

@@ -10,6 +10,9 @@ pub struct Program {
     pub lines: Vec<Line>,
     pub statements: Vec<Statement>,
     pub weak_fairness: bool,
+    /// Limits for a second try, which may cost a verdict but never change one.
+    pub contexts: Option<usize>,
+    pub bound: usize,
 }
 
 #[derive(Clone)]
@@ -62,7 +65,9 @@ pub fn program(seed: u64) -> Program {
     if !matches!(statements[0], Statement::Check(_)) && maker.rng.u8(..8) == 0 {
         statements.push(Statement::Fair(maker.atom()));
     }
-    Program { weak_fairness: maker.rng.u8(..4) > 0, lines: maker.lines, statements }
+    let weak_fairness = maker.rng.u8(..4) > 0;
+    let (contexts, bound) = (maker.is_threaded.then(|| maker.rng.usize(1..=4)), maker.rng.usize(1..20));
+    Program { lines: maker.lines, statements, weak_fairness, contexts, bound }
 }
 
 impl Maker {

@@ -7,7 +7,7 @@ mod generate;
 use std::collections::BTreeMap;
 
 use cverify::load::{Input, load};
-use cverify::verify::{Engine, Options, verify};
+use cverify::verify::{Engine, Options, STACK_BYTES, verify};
 use cverify::{Budget, Verdict};
 use cverify_checker::testing::model_satisfies;
 use generate::Program;
@@ -33,8 +33,13 @@ fn compare(program: &Program, engines: &[Engine]) -> Result<Option<Agreement>, (
     let model = load(&input).unwrap_or_else(|error| panic!("{error:?}\n{}", source(program))).model;
     let Some(holds) = model_satisfies(&model, &model.properties[0].specification, MOST_STATES) else { return Ok(None) };
     let mut deciders = Vec::new();
-    for &engine in engines {
-        let options = Options { engine, jobs: Some(1), ..Options::default() };
+    for (&engine, is_limited) in engines.iter().flat_map(|engine| [(engine, false), (engine, true)]) {
+        let (contexts, bound) = (program.contexts, Some(program.bound).filter(|_| engine == Engine::Bmc));
+        let options = match is_limited {
+            true if contexts.or(bound).is_none() => continue,
+            true => Options { engine, jobs: Some(1), contexts, bound, ..Options::default() },
+            false => Options { engine, jobs: Some(1), ..Options::default() },
+        };
         let decisions = verify(&model, &options, &Budget::default().with_work(WORK));
         let decision = decisions.map_err(|error| (engine, error.to_string()))?.remove(0);
         if let Some(fault) = decision.warnings.iter().find(|warning| warning.starts_with("internal")) {
@@ -42,8 +47,10 @@ fn compare(program: &Program, engines: &[Engine]) -> Result<Option<Agreement>, (
         }
         match decision.verdict {
             Verdict::Unknown(_) => {}
-            verdict if (verdict == Verdict::Holds) == holds => deciders.push(engine),
-            verdict => return Err((engine, format!("wrong verdict {verdict:?} from {}", decision.engine))),
+            verdict if (verdict == Verdict::Holds) == holds => deciders.extend((!is_limited).then_some(engine)),
+            verdict => {
+                return Err((engine, format!("wrong verdict {verdict:?} from {} with {options:?}", decision.engine)));
+            }
         }
     }
     Ok(Some((holds, deciders)))
@@ -95,5 +102,5 @@ fn run_seeds() {
 
 #[test]
 fn every_engine_agrees_with_the_reference() {
-    std::thread::Builder::new().stack_size(256 << 20).spawn(run_seeds).unwrap().join().unwrap();
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run_seeds).unwrap().join().unwrap();
 }

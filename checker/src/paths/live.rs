@@ -9,7 +9,7 @@ use super::machine::{Machine, Slot, State};
 
 /// A variable; for a local, in the call at this depth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Copy {
+pub struct Instance {
     pub variable: VarId,
     pub depth: u32,
 }
@@ -32,7 +32,7 @@ impl Liveness {
     }
 
     /// Which variables these are depends on the calls and locations alone.
-    pub fn values<'s>(&mut self, machine: &Machine, state: &'s State) -> Vec<(Copy, &'s Datum)> {
+    pub fn values<'s>(&mut self, machine: &Machine, state: &'s State) -> Vec<(Instance, &'s Datum)> {
         let mut values = Vec::new();
         let mut globals = self.observed.clone();
         for frame in state.threads.iter().flat_map(|top| top.stack()) {
@@ -42,11 +42,11 @@ impl Liveness {
             globals.union_with(live);
             let own = machine.locals_of[frame.procedure].iter().zip(&frame.locals);
             let own = own.filter(|(variable, _)| live[variable.index()] || self.observed[variable.index()]);
-            values.extend(own.map(|(&variable, datum)| (Copy { variable, depth: frame.depth }, datum)));
+            values.extend(own.map(|(&variable, datum)| (Instance { variable, depth: frame.depth }, datum)));
         }
         for id in globals.ones() {
             if let Slot::Global(at) = machine.slots[id] {
-                values.push((Copy { variable: VarId::new(id), depth: 0 }, state.global(at)));
+                values.push((Instance { variable: VarId::new(id), depth: 0 }, state.global(at)));
             }
         }
         values

@@ -218,7 +218,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn write_copy(&self, state: &mut State, copy: super::live::Copy, value: Datum) {
+    pub fn write_copy(&self, state: &mut State, copy: super::live::Instance, value: Datum) {
         let Slot::Local(_, at) = self.slots[copy.variable] else { return self.write(state, 0, copy.variable, value) };
         let mut frame = &mut state.threads[0];
         while frame.depth > copy.depth {

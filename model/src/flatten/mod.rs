@@ -148,7 +148,7 @@ impl Flat {
         }
         tidy::remove_useless_nodes(self);
         slice::remove_irrelevant_variables(self);
-        tidy::name_uniquely(&mut self.system.variables);
+        name_uniquely(&mut self.system.variables);
         Ok(())
     }
 
@@ -232,5 +232,16 @@ impl crate::Access {
     fn map_expressions(&mut self, map: &mut dyn FnMut(Expr) -> Expr) {
         self.condition = map(self.condition);
         self.index = self.index.map(map);
+    }
+}
+
+fn name_uniquely(variables: &mut [Variable]) {
+    let mut uses = rustc_hash::FxHashMap::<String, usize>::default();
+    for variable in variables {
+        let count = uses.entry(variable.name.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            variable.name += &format!("#{count}");
+        }
     }
 }

@@ -1,10 +1,10 @@
-//! Removes the nodes and accesses that cannot bear on the answer, and gives variables distinct names.
+//! Removes the nodes and accesses that cannot bear on the answer.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Flat;
 use super::sharing::Sharing;
-use crate::{Access, Edge, Expr, Goal, LocationId, NodeKind, Process, ProcessId, Query, Variable};
+use crate::{Access, Edge, Expr, Goal, LocationId, NodeKind, Process, ProcessId, Query};
 
 pub fn remove_useless_nodes(flat: &mut Flat) {
     flat.system.processes.iter_mut().for_each(remove_unreachable);
@@ -79,17 +79,6 @@ fn remove_harmless_accesses(flat: &mut Flat) {
                     other != id && !access.races_with(&rival).is_false()
                 })
             });
-        }
-    }
-}
-
-pub fn name_uniquely(variables: &mut [Variable]) {
-    let mut uses: FxHashMap<String, usize> = FxHashMap::default();
-    for variable in variables {
-        let count = uses.entry(variable.name.clone()).or_default();
-        *count += 1;
-        if *count > 1 {
-            variable.name += &format!("#{count}");
         }
     }
 }

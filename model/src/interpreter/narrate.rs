@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::{IllegalMove, Interpreter, Race, State, Update};
 use crate::expr::{mask, signed};
 use crate::{
-    Action, Fault, Heap, LocationKind, LockEventKind, Mark, Move, Notation, OFFSET_BITS, POINTER_BITS, Scope, Sort,
-    Span, Trace, TraceStep, Transition, Value, VarId, Witness,
+    Action, DeadEnds, Fault, Heap, LocationKind, LockEventKind, Mark, Move, Notation, OFFSET_BITS, POINTER_BITS, Scope,
+    Sort, Span, Trace, TraceStep, Transition, Value, VarId, Witness,
 };
 
 /// The most cells of an array that one step lists.
@@ -211,7 +211,7 @@ impl<'a> Narrator<'a> {
             self.interpreter.location(state, thread).is_some_and(|at| at.kind == LocationKind::Waiting)
         };
         let mut waiting: Vec<usize> = (0..state.threads.len()).filter(waits).collect();
-        if self.interpreter.model.transitions().any(|transition| transition.name.is_some()) {
+        if self.interpreter.model.dead_ends == DeadEnds::Stop {
             self.finding = Some("no transition is enabled".into());
             return;
         }

@@ -27,8 +27,8 @@ pub enum Rejection {
     Move(usize, IllegalMove),
     #[error("the run does not show what is claimed")]
     NotShown,
-    #[error("{0}")]
-    Unsupported(String),
+    #[error("{1}")]
+    Unsupported(Span, String),
     #[error("the loop does not repeat a state")]
     NoRepetition,
     #[error("the loop is not fair")]
@@ -60,7 +60,7 @@ pub fn replay(model: &Model, witness: &Witness, claim: Claim) -> Result<Trace, R
         narrator.step(&mut state, step).map_err(|why| Rejection::Move(position + 1, why))?;
     }
     if is_safety {
-        return Err(unsupported(&interpreter, &state).map_or(Rejection::NotShown, Rejection::Unsupported));
+        return Err(unsupported(&interpreter, &state).unwrap_or(Rejection::NotShown));
     }
     if let Some(lasso) = witness.lasso {
         let mut lap = lap.ok_or(Rejection::NoRepetition)?;
@@ -138,10 +138,10 @@ fn conclude(interpreter: &Interpreter, state: &State, claim: Claim, narrator: &m
     }
 }
 
-fn unsupported(interpreter: &Interpreter, state: &State) -> Option<String> {
+fn unsupported(interpreter: &Interpreter, state: &State) -> Option<Rejection> {
     (0..state.threads.len()).find_map(|thread| match &interpreter.location(state, thread)?.kind {
         LocationKind::Unsupported(what) => {
-            Some(format!("{}: {what}", interpreter.model.place(interpreter.user_place(state, thread).span)))
+            Some(Rejection::Unsupported(interpreter.user_place(state, thread).span, what.clone()))
         }
         _ => None,
     })

@@ -68,7 +68,7 @@ fn obstacle(interpreter: &Interpreter, state: &State) -> String {
     let location = stuck.expect("a state that does not stutter has a thread that is ready");
     let place = interpreter.model.place(location.span);
     match &location.kind {
-        LocationKind::Unsupported(what) => format!("{place} is not modelled: {what}"),
+        LocationKind::Unsupported(what) => format!("the run cannot go on at {place}: {what}"),
         _ => format!("the run is dropped at {place}, where an assumption fails"),
     }
 }

@@ -90,8 +90,13 @@ impl AtomReader {
     pub fn new(model: &Model) -> AtomReader {
         let mut symbols = Symbols::default();
         for (name, value) in &model.constants {
-            let width = if i32::try_from(*value).is_ok() { 32 } else { 64 };
-            symbols.values.insert(names::spell(name), (Expr::bits(*value as u128, width), Notation::Signed));
+            let (width, notation) = match *value {
+                value if i32::try_from(value).is_ok() => (32, Notation::Signed),
+                value if i64::try_from(value).is_ok() => (64, Notation::Signed),
+                value if u64::try_from(value).is_ok() => (64, Notation::Unsigned),
+                _ => (128, Notation::Signed),
+            };
+            symbols.values.insert(names::spell(name), (Expr::bits(*value as u128, width), notation));
         }
         for ((id, variable), spelling) in VarId::enumerate(&model.variables).zip(names::variable_names(model)) {
             if variable.scope == Scope::Global {

@@ -49,7 +49,7 @@ impl TextError {
     /// Says that there is no `what` of this name, and suggests the nearest of the names that there are.
     pub fn unknown<'a>(offset: usize, what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> TextError {
         let hint = nearest_name(name, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-        TextError::new(offset, format!("unknown {what} `{name}`{hint}"))
+        TextError::new(offset, format!("unknown {what} `{}`{hint}", name.trim_matches('`')))
     }
 
     /// The same error in a longer text, where the refused part starts at `start`.

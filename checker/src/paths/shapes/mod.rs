@@ -52,7 +52,7 @@ impl From<Stop> for GaveUp {
 }
 
 /// A symbolic state and the blocks that it holds only as a grammar.
-type Heap = (State, Folded);
+type Configuration = (State, Folded);
 
 pub fn prove(model: &Model, quarry: &Quarry, budget: &Budget) -> Answer {
     let observed = quarry.state.map(|bad| bad(&[]));
@@ -140,7 +140,7 @@ impl Analysis<'_> {
     }
 
     /// Follows every path from the state to its next loop head.
-    fn explore(&mut self, start: Heap) -> Result<(), GaveUp> {
+    fn explore(&mut self, start: Configuration) -> Result<(), GaveUp> {
         let mut pending = vec![start];
         while let Some((state, folded)) = pending.pop() {
             self.spend(4)?;
@@ -191,7 +191,11 @@ impl Analysis<'_> {
     }
 
     /// The cases of the first folded block that the next step would touch a pointer to, if there is one.
-    fn unfold_what_is_accessed(&mut self, state: &State, folded: &Folded) -> Result<Option<Vec<Heap>>, GaveUp> {
+    fn unfold_what_is_accessed(
+        &mut self,
+        state: &State,
+        folded: &Folded,
+    ) -> Result<Option<Vec<Configuration>>, GaveUp> {
         let (machine, frame) = (self.machine, &state.threads[0]);
         let accesses = self.accesses.entry((frame.procedure, frame.location)).or_insert_with(|| {
             let steps = machine.outgoing[frame.procedure][frame.location].iter();

@@ -11,7 +11,7 @@ use super::grammar::{Cell, Counts, Field, Node, Origin, Precision, Shape, counts
 use super::layout::{Layout, holds_pointers, is_heap_array};
 use super::unfold::{Folded, Writer, locate, split_address};
 use crate::paths::data::{Datum, Memory, Scalar};
-use crate::paths::live::{Copy, Liveness};
+use crate::paths::live::{Instance, Liveness};
 use crate::paths::machine::{Call, Machine, State};
 use crate::paths::ranges::{Ranges, is_unknown};
 
@@ -23,7 +23,7 @@ const LAST_BLOCK: u32 = (1 << BLOCK_BITS) - 1;
 /// A live variable. A scalar has one root of the shape, and an array one for each of `indices`.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Stored {
-    copy: Copy,
+    copy: Instance,
     /// For an array, the value of its other cells, unless they are arbitrary.
     default: Option<u128>,
     indices: Vec<u128>,
