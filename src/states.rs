@@ -5,7 +5,7 @@ use std::fmt::Write;
 use cverify_checker::explicit::{self, GiveUp};
 use cverify_checker::symbolic::{self, Halt};
 use cverify_model::flatten::{FlattenError, Options, Question, flatten};
-use cverify_model::{Budget, Goal, Model, NodeKind, Query, Step, Stop, System, Verdict};
+use cverify_model::{Budget, Goal, Model, Query, Step, Stop, System, Verdict};
 use cverify_petri::Net;
 use num_bigint::BigUint;
 
@@ -61,11 +61,7 @@ fn first_answer<T>(mut methods: Vec<Method<T>>, budget: &Budget) -> Result<T, No
 }
 
 fn reaches_a_cut(system: &System, budget: &Budget) -> Result<bool, NoAnswer> {
-    let mut system = system.clone();
-    let cuts = system.processes.iter_mut().flat_map(|process| &mut process.nodes).filter(|node| node.cut.is_some());
-    if cuts.map(|node| node.kind = NodeKind::Error).count() == 0 {
-        return Ok(false);
-    }
+    let Some(system) = system.failing_at(|_| true) else { return Ok(false) };
     let query = Query::Safety(Goal::Error);
     let is_violated = |verdict| match verdict {
         Verdict::Unknown(why) => Err(NoAnswer::Declined(why)),

@@ -13,25 +13,7 @@
 
 use std::rc::Rc;
 
-macro_rules! identifiers {
-    ($($(#[$doc:meta])* $name:ident),*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(pub u32);
-
-        impl $name {
-            pub fn new(index: usize) -> Self {
-                Self(index as u32)
-            }
-
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    )*};
-}
-
-identifiers! {
+cverify_model::ids! {
     /// An index into [`Program::objects`].
     ObjectId,
     /// An index into [`Program::functions`].

@@ -1,7 +1,7 @@
 //! Typed indices. Each indexes a `Vec` or a slice directly.
 
-use std::ops::{Index, IndexMut};
-
+/// Declares typed indices.
+#[macro_export]
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
         $(#[$doc])*
@@ -34,11 +34,11 @@ macro_rules! ids {
             }
         }
 
-        ids!(@index $name, Vec<T>);
-        ids!(@index $name, [T]);
+        $crate::ids!(@index $name, Vec<T>);
+        $crate::ids!(@index $name, [T]);
     )*};
     (@index $name:ident, $table:ty) => {
-        impl<T> Index<$name> for $table {
+        impl<T> std::ops::Index<$name> for $table {
             type Output = T;
 
             #[inline]
@@ -47,7 +47,7 @@ macro_rules! ids {
             }
         }
 
-        impl<T> IndexMut<$name> for $table {
+        impl<T> std::ops::IndexMut<$name> for $table {
             #[inline]
             fn index_mut(&mut self, id: $name) -> &mut T {
                 &mut self[id.0 as usize]

@@ -12,6 +12,7 @@ mod predicates;
 mod procedures;
 mod proof;
 mod prophecy;
+mod quantity;
 mod safety;
 mod saved;
 mod summaries;

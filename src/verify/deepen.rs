@@ -4,9 +4,7 @@
 //! that runs show stands whatever was cut off.
 
 use cverify_model::flatten::{self, Flat, Question};
-use cverify_model::{
-    Budget, Cut, Expr, Fairness, Goal, NodeKind, Outcome, ProcedureId, ProcessId, Query, Run, Verdict,
-};
+use cverify_model::{Budget, Cut, Expr, Goal, Outcome, ProcedureId, ProcessId, Query, Run, Verdict};
 
 use super::finding::{Finding, Obstacle};
 use super::job::Job;
@@ -94,14 +92,9 @@ fn temporal(job: &Job, level: u32, check: Checker, budget: &Budget) -> Result<Le
 /// `None` if no run of this very system passes the bound on contexts. Another question's system cannot tell: it has
 /// lost other steps to slicing and merging, and with them the switches between those steps.
 fn doubt_about_contexts(safety_job: &Job, flat: &Flat, check: Checker, budget: &Budget) -> Option<Finding> {
-    if !flat.cuts().iter().any(|(cut, _)| *cut == Cut::Contexts) {
-        return None;
-    }
+    let system = flat.system.failing_at(|cut| *cut == Cut::Contexts)?;
     let mut flat = flat.clone();
-    flat.query = Query::Safety(Goal::Error);
-    flat.system.fairness = Fairness::default();
-    let nodes = flat.system.processes.iter_mut().flat_map(|process| &mut process.nodes);
-    nodes.filter(|node| node.cut == Some(Cut::Contexts)).for_each(|node| node.kind = NodeKind::Error);
+    (flat.system, flat.query) = (system, Query::Safety(Goal::Error));
     match check(safety_job, &flat, budget).verdict {
         Verdict::Holds => None,
         Verdict::Violated => Some(too_many_contexts(safety_job)),

@@ -224,6 +224,14 @@ impl Process {
 }
 
 impl System {
+    /// The same system with an error at each of these cuts, and no fairness. `None` if it has no such cut.
+    pub fn failing_at(&self, is_chosen: impl Fn(&Cut) -> bool) -> Option<System> {
+        let mut system = System { fairness: Fairness::default(), ..self.clone() };
+        let nodes = system.processes.iter_mut().flat_map(|process| &mut process.nodes);
+        let cuts = nodes.filter(|node| node.cut.as_ref().is_some_and(&is_chosen));
+        (cuts.map(|node| node.kind = NodeKind::Error).count() > 0).then_some(system)
+    }
+
     pub fn var(&self, variable: VarId) -> Expr {
         Expr::var(variable, self.variables[variable].sort)
     }

@@ -5,7 +5,7 @@ use cverify_model::Expr;
 use cverify_model::expr::{mask, signed};
 use cverify_smt::inverse_of_odd;
 
-use super::guesses::Number;
+use crate::quantity::Quantity;
 
 /// An equation with larger coefficients is an accident of too few states.
 const LARGEST_COEFFICIENT: u128 = 1 << 12;
@@ -13,14 +13,14 @@ const LARGEST_COEFFICIENT: u128 = 1 << 12;
 #[derive(Clone)]
 pub struct Affine {
     width: u32,
-    numbers: Vec<Number>,
+    numbers: Vec<Quantity>,
     /// A coefficient for each number and then a constant, whose sum is zero.
     rows: Vec<Vec<u128>>,
 }
 
 impl Affine {
     /// No number is wider than `width`. Equations among narrower ones alone are left out.
-    pub fn new(numbers: Vec<Number>, width: u32) -> Affine {
+    pub fn new(numbers: Vec<Quantity>, width: u32) -> Affine {
         let unit = |one: usize| (0..=numbers.len()).map(|at| u128::from(at == one)).collect();
         Affine { width, rows: (0..=numbers.len()).map(unit).collect(), numbers }
     }

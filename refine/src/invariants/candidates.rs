@@ -11,9 +11,10 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::affine::Affine;
-use super::guesses::{Bound, Guesses, Number, Shapes};
+use super::guesses::{Bound, Guesses, Shapes};
 use super::samples::Point;
 use super::{Method, Problem, polynomials};
+use crate::quantity::Quantity;
 
 const MOST_CONSTANTS: usize = 12;
 /// How many of the constants are tried as bounds on differences.
@@ -107,7 +108,7 @@ impl<'a> Candidates<'a> {
             Method::Tables => {
                 let limits = numbers.iter().filter_map(|number| Some((self.limit(relation, number.term)?, *number)));
                 if let Some((limit, index)) = limits.min_by_key(|&(limit, _)| limit) {
-                    let constant = |value| Number { term: Expr::bits(value, index.term.width()), ..index };
+                    let constant = |value| Quantity { term: Expr::bits(value, index.term.width()), ..index };
                     let row = Shapes { equations: shapes.equations.clone(), ..Shapes::default() };
                     (0..=limit)
                         .for_each(|value| guesses.add_case(index.term.equals(constant(value).term), row.clone()));
@@ -128,15 +129,15 @@ impl<'a> Candidates<'a> {
     }
 
     /// With those that take part in arithmetic first.
-    pub fn numbers(&self, parameters: &[Expr]) -> Vec<Number> {
+    pub fn numbers(&self, parameters: &[Expr]) -> Vec<Quantity> {
         let mut terms: Vec<Expr> =
             parameters.iter().copied().filter(|it| matches!(it.sort(), Sort::Bits(..=64))).collect();
         terms.sort_by_key(|term| !self.computed.contains(term));
-        let number = |term| Number { term, is_signed: !self.problem.unsigned.contains(&term) };
+        let number = |term| Quantity { term, is_signed: !self.problem.unsigned.contains(&term) };
         terms.into_iter().take(MOST_NUMBERS).map(number).collect()
     }
 
-    pub fn shapes(&self, numbers: &[Number]) -> Shapes {
+    pub fn shapes(&self, numbers: &[Quantity]) -> Shapes {
         let near = |sign: i128| -> Rc<[i128]> {
             let rungs = self.constants.iter().chain(&[0]).flat_map(|it| [it - 1, *it, it + 1].map(|rung| rung * sign));
             rungs.collect::<BTreeSet<i128>>().into_iter().collect()
@@ -214,7 +215,7 @@ pub fn variants(test: Expr) -> Vec<Expr> {
     }
 }
 
-fn products(numbers: &[Number], parameters: &[Expr]) -> Vec<Expr> {
+fn products(numbers: &[Quantity], parameters: &[Expr]) -> Vec<Expr> {
     let mut numbers = numbers.to_vec();
     numbers.sort_by_key(|number| parameters.iter().position(|&it| it == number.term));
     let Some((result, factors)) = numbers.split_last() else { return Vec::new() };
@@ -223,16 +224,16 @@ fn products(numbers: &[Number], parameters: &[Expr]) -> Vec<Expr> {
     pairs.map(|(one, other)| result.term.equals(one.resized(width) * other.resized(width))).collect()
 }
 
-fn polynomial_equations(numbers: &[Number], parameters: &[Expr], points: &[Point]) -> Vec<Expr> {
+fn polynomial_equations(numbers: &[Quantity], parameters: &[Expr], points: &[Point]) -> Vec<Expr> {
     // Few values are the roots of some polynomial, which says nothing that bounds do not.
-    let varies = |number: &&Number| {
+    let varies = |number: &&Quantity| {
         let column = parameters.iter().position(|&it| it == number.term);
         points.iter().filter_map(|point| point.get(column?)).collect::<BTreeSet<_>>().len() >= FEWEST_VALUES
     };
-    let numbers: &[Number] = &numbers.iter().filter(varies).copied().collect::<Vec<_>>();
+    let numbers: &[Quantity] = &numbers.iter().filter(varies).copied().collect::<Vec<_>>();
     let read = |point: &Point| -> Vec<i128> {
         let value =
-            |number: &Number| Some(number.read(point[parameters.iter().position(|&it| it == number.term)?].scalar()));
+            |number: &Quantity| Some(number.read(point[parameters.iter().position(|&it| it == number.term)?].scalar()));
         numbers.iter().filter_map(value).collect()
     };
     let small = points.iter().map(read).filter(|values| values.iter().all(|value| value.abs() < LARGEST_SAMPLE));

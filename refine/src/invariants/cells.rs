@@ -6,7 +6,8 @@ use cverify_smt::Clause;
 use indexmap::IndexSet;
 
 use super::candidates::{Candidates, variants};
-use super::guesses::{Guesses, Number};
+use super::guesses::Guesses;
+use crate::quantity::Quantity;
 
 const MOST_CELLS: usize = 6;
 const MOST_RANGES: usize = 6;
@@ -26,10 +27,10 @@ impl Candidates<'_> {
             let counter = expr.leaves().into_iter().find(is_counter)?;
             Some(expr.substitute(|leaf| (leaf == counter).then_some(index))).filter(|it| !it.is_closed() && fits(it))
         };
-        let number = |term| Number { term, is_signed: !self.problem.unsigned.contains(&term) };
-        let cell = |term: Expr| Number { term, ..term.kind().operands().next().map_or(number(term), number) };
+        let number = |term| Quantity { term, is_signed: !self.problem.unsigned.contains(&term) };
+        let cell = |term: Expr| Quantity { term, ..term.kind().operands().next().map_or(number(term), number) };
         let cells: IndexSet<Expr> = accesses.iter().filter_map(at_index).take(MOST_CELLS).collect();
-        let numbers: Vec<Number> = cells.iter().map(|&it| cell(it)).chain(self.numbers(parameters)).collect();
+        let numbers: Vec<Quantity> = cells.iter().map(|&it| cell(it)).chain(self.numbers(parameters)).collect();
         let mut shapes = self.shapes(&numbers);
         shapes.bounds.retain(|bound| bound.terms().any(|term| cells.contains(&term)));
 
@@ -44,7 +45,7 @@ impl Candidates<'_> {
         }
         shapes.fixed.extend(self.safe.iter().filter_map(at_index));
 
-        let constant = |value| Number { term: Expr::bits(value, index.width()), ..number(index) };
+        let constant = |value| Quantity { term: Expr::bits(value, index.width()), ..number(index) };
         let is_natural = !number(index).less_than(constant(0));
         let mut ranges = IndexSet::new();
         for counter in parameters.iter().filter(|it| is_counter(it)).map(|&it| number(it)) {

@@ -2,25 +2,19 @@
 
 use std::rc::Rc;
 
-use cverify_model::expr::{mask, signed};
 use cverify_model::{Expr, Value};
 use cverify_smt::has_products;
 use indexmap::IndexSet;
 
 use super::affine::Affine;
 
-/// A bit-vector term of at most 64 bits, read as an integer.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Number {
-    pub term: Expr,
-    pub is_signed: bool,
-}
+use crate::quantity::Quantity;
 
 /// `plus - minus <= limit`. The limit is the first value seen, and then climbs a ladder of thresholds.
 #[derive(Clone)]
 pub struct Bound {
-    plus: Option<Number>,
-    minus: Option<Number>,
+    plus: Option<Quantity>,
+    minus: Option<Quantity>,
     limit: Option<i128>,
     ladder: Rc<[i128]>,
 }
@@ -95,36 +89,9 @@ impl Guesses {
     }
 }
 
-impl Number {
-    pub fn read(self, bits: u128) -> i128 {
-        if self.is_signed { signed(bits, self.term.width()) } else { bits as i128 }
-    }
-
-    pub fn resized(self, width: u32) -> Expr {
-        self.term.resize(width, self.is_signed)
-    }
-
-    pub fn less_than(self, other: Number) -> Expr {
-        match (self.term.sort() == other.term.sort(), self.is_signed, other.is_signed) {
-            (true, true, true) => self.term.slt(other.term),
-            (true, false, false) => self.term.ult(other.term),
-            _ => {
-                let width = self.term.width().max(other.term.width()) + 1;
-                self.resized(width).slt(other.resized(width))
-            }
-        }
-    }
-
-    /// The constant of the same type, if it has one with this value.
-    fn constant(self, value: i128) -> Option<Number> {
-        let bits = value as u128 & mask(self.term.width());
-        (self.read(bits) == value).then(|| Number { term: Expr::bits(bits, self.term.width()), ..self })
-    }
-}
-
 impl Bound {
     /// The ladder is in ascending order.
-    pub fn new(plus: Option<Number>, minus: Option<Number>, ladder: Rc<[i128]>) -> Bound {
+    pub fn new(plus: Option<Quantity>, minus: Option<Quantity>, ladder: Rc<[i128]>) -> Bound {
         Bound { plus, minus, limit: None, ladder }
     }
 
@@ -134,7 +101,7 @@ impl Bound {
 
     /// False once no threshold is high enough.
     fn admit(&mut self, value: &dyn Fn(Expr) -> u128) -> bool {
-        let read = |side: Option<Number>| side.map_or(0, |number| number.read(value(number.term)));
+        let read = |side: Option<Quantity>| side.map_or(0, |number| number.read(value(number.term)));
         let seen = read(self.plus) - read(self.minus);
         self.limit = match self.limit {
             Some(limit) if seen > limit => self.ladder.iter().copied().find(|&rung| rung >= seen),

@@ -6,7 +6,7 @@ use cverify_model::Expr;
 use indexmap::IndexSet;
 
 use super::affine::sum_is_zero;
-use super::guesses::Number;
+use crate::quantity::Quantity;
 
 const PRIME: u64 = (1 << 31) - 1;
 const MOST_MONOMIALS: usize = 90;
@@ -17,7 +17,7 @@ const LARGEST_DENOMINATOR: u64 = 60;
 const LARGEST_COEFFICIENT: i128 = 200;
 
 /// The equations of degree two or more. Each point has a value for each number.
-pub fn equations(numbers: &[Number], points: &IndexSet<Vec<i128>>) -> Vec<Expr> {
+pub fn equations(numbers: &[Quantity], points: &IndexSet<Vec<i128>>) -> Vec<Expr> {
     // A monomial is the positions of its factors, in ascending order.
     let mut independent: Vec<Vec<usize>> = Vec::new();
     let mut leading: Vec<Vec<usize>> = Vec::new();
@@ -58,7 +58,7 @@ pub fn equations(numbers: &[Number], points: &IndexSet<Vec<i128>>) -> Vec<Expr> 
 }
 
 fn equation<'a>(
-    numbers: &[Number],
+    numbers: &[Quantity],
     monomials: impl Iterator<Item = &'a Vec<usize>>,
     coefficients: &[u64],
 ) -> Option<Expr> {

@@ -12,7 +12,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::machine::{Machine, comparisons};
 use super::oracle::{Found, Oracle};
 use super::partition::{Link, Partition};
-use super::quantity::Quantity;
+use crate::quantity::Quantity;
 
 const MOST_TERMS_OF_A_CELL: usize = 60;
 const MOST_THRESHOLDS: usize = 16;

@@ -13,7 +13,6 @@ mod machine;
 mod oracle;
 mod partition;
 mod product;
-mod quantity;
 mod ranking;
 mod recursion;
 mod relax;

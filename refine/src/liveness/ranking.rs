@@ -15,7 +15,7 @@ use indexmap::IndexSet;
 use super::machine::{Arc, comparisons};
 use super::oracle::{Found, Oracle};
 use super::partition::{Cells, Link, Partition, components};
-use super::quantity::Quantity;
+use crate::quantity::Quantity;
 
 const MOST_QUANTITIES: usize = 60;
 const MOST_COMBINED: usize = 14;

@@ -14,7 +14,7 @@ use super::label::{Label, anywhere, entering, raising};
 use super::machine::comparisons;
 use super::oracle::{Found, Oracle};
 use super::partition::{Cells, Partition, components};
-use super::quantity::{LARGEST_GUESS, Quantity};
+use crate::quantity::{LARGEST_GUESS, Quantity};
 
 const MOST_LITERALS: usize = 4;
 const MOST_GUESSES: usize = 24;

@@ -61,4 +61,25 @@ impl Quantity {
         }
         (!self.less(self.term, constant(low))).and(!self.less(constant(high), self.term))
     }
+
+    pub fn resized(self, width: u32) -> Expr {
+        self.term.resize(width, self.is_signed)
+    }
+
+    pub fn less_than(self, other: Quantity) -> Expr {
+        match (self.term.sort() == other.term.sort(), self.is_signed, other.is_signed) {
+            (true, true, true) => self.term.slt(other.term),
+            (true, false, false) => self.term.ult(other.term),
+            _ => {
+                let width = self.term.width().max(other.term.width()) + 1;
+                self.resized(width).slt(other.resized(width))
+            }
+        }
+    }
+
+    /// The constant of the same type, if it has one with this value.
+    pub fn constant(self, value: i128) -> Option<Quantity> {
+        let bits = value as u128 & mask(self.term.width());
+        (self.read(bits) == value).then(|| Quantity { term: Expr::bits(bits, self.term.width()), ..self })
+    }
 }
