@@ -26,6 +26,7 @@ mod jumps;
 mod literals;
 mod locals;
 mod operators;
+mod order;
 mod print;
 mod records;
 mod scan;

@@ -7,9 +7,9 @@ use cverify_model::interpreter::Interpreter;
 use cverify_model::{Check, Move, Value};
 
 fn run(name: &str) {
-    for data_model in [DataModel::Lp64, DataModel::Ilp32] {
+    for (data_model, overflow_faults) in [(DataModel::Lp64, true), (DataModel::Lp64, false), (DataModel::Ilp32, true)] {
         let files = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/dialect").join(name)];
-        let program = Program::read(&Options { files, data_model, ..Options::default() }).unwrap();
+        let program = Program::read(&Options { files, data_model, overflow_faults, ..Options::default() }).unwrap();
         let model = program.translate(&[]).unwrap().model;
         model.validate().unwrap();
         let interpreter = Interpreter::new(&model);
@@ -49,4 +49,9 @@ fn old_c() {
 #[test]
 fn layout() {
     run("layout.c");
+}
+
+#[test]
+fn order_of_evaluation() {
+    run("order.c");
 }

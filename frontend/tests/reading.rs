@@ -231,3 +231,50 @@ fn damaged_programs_are_translated_or_refused() {
     }
     assert!(accepted > seeds / 10, "only {accepted} were accepted");
 }
+
+/// The instructions of a `main` with this body, as text, and the names of the objects.
+fn main_code(body: &str, overflow_faults: bool) -> (String, Vec<String>) {
+    let text = format!("int a, b, all[9], *p; int f(int, int); int main(int n) {{ {body}; }}");
+    let (_folder, options) = written(&[("a.c", text.as_bytes())]);
+    let code = |program: ir::Program| {
+        let blocks = &program.functions[program.entry.unwrap().index()].blocks;
+        let instructions = blocks.iter().flat_map(|block| &block.instructions).map(|it| &it.0);
+        (
+            format!("{:?}", instructions.collect::<Vec<_>>()),
+            program.objects.iter().map(|it| it.name.to_string()).collect(),
+        )
+    };
+    Program::read(&Options { overflow_faults, ..options }).unwrap().lower(&[], code).unwrap()
+}
+
+#[test]
+fn other_threads_see_one_order_of_reads_whatever_is_checked() {
+    let cases = [
+        ("n = a - b * 2", "ab"),
+        ("n = a >> b", "ab"),
+        ("f(a, b * 2)", "ba"),
+        ("f(a * 2, b)", "ba"),
+        ("all[a] = b * 2", "ba"),
+        ("all[a + 1] = b", "ab"),
+        ("n = (a * 2)[p]", "ap"),
+        ("int list[] = {[1] = a * 2, [0] = b}", "ab"),
+    ];
+    for ((body, expected), overflow_faults) in cases.into_iter().flat_map(|case| [(case, false), (case, true)]) {
+        let (code, names) = main_code(body, overflow_faults);
+        let loads = code.split("Load(Place { address: Address(ObjectId(").skip(1);
+        let read = loads.map(|rest| &*names[rest.split(')').next().unwrap().parse::<usize>().unwrap()]);
+        assert_eq!(read.collect::<String>(), expected, "{body}, {overflow_faults}");
+    }
+}
+
+#[test]
+fn an_operand_that_a_call_cannot_change_needs_no_temporary() {
+    for body in [
+        "all[n] = f(n, a)",
+        "n = n * 2 - f(0, 0)",
+        "all[a] = __VERIFIER_nondet_int()",
+        "n = a - __VERIFIER_nondet_int()",
+    ] {
+        assert!(!main_code(body, false).0.contains("Set("), "{body}");
+    }
+}

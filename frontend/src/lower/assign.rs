@@ -25,19 +25,13 @@ pub fn compound_operator(operator: &BinaryOperator) -> Option<BinaryOperator> {
 }
 
 impl<'a> Lowering<'a> {
-    /// As with gcc, the right side comes first unless it is a call.
     pub(super) fn assign(
         &mut self,
         target: &'a Node<Expression>,
         source: &'a Node<Expression>,
         used: bool,
     ) -> Result<Value> {
-        let (mut place, value) = if matches!(source.node, Expression::Call(_)) {
-            (self.place(target)?, self.value(source)?)
-        } else {
-            let value = self.value(source)?;
-            (self.place(target)?, value)
-        };
+        let (mut place, value) = self.sides(target, source, false)?;
         if !used {
             return self.store(place, value).map(|()| Value::void());
         }
@@ -61,8 +55,7 @@ impl<'a> Lowering<'a> {
         operator: &BinaryOperator,
         source: &'a Node<Expression>,
     ) -> Result<Value> {
-        let operand = self.value(source)?;
-        let place = self.place(target)?;
+        let (place, operand) = self.sides(target, source, true)?;
         Ok(self.update(place, operator, operand)?.1)
     }
 

@@ -1,5 +1,7 @@
 //! The function that is being built: its blocks, temporaries and objects, and the values of its expressions.
 
+use rustc_hash::FxHashSet;
+
 use super::jumps::Jumps;
 use super::scope::Scope;
 use super::types::Type;
@@ -65,6 +67,15 @@ pub enum Mode {
     Pure,
 }
 
+/// A place in the code that has been emitted.
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub block: BlockId,
+    /// How many instructions the block had, and how many blocks there were.
+    instructions: usize,
+    blocks: usize,
+}
+
 pub struct Body<'a> {
     pub unit: usize,
     /// Where in the unit's text the construct that is being lowered starts.
@@ -79,6 +90,9 @@ pub struct Body<'a> {
     pub variadic_pointer: Option<ObjectId>,
     pub parameters: Vec<(ObjectId, Scalar)>,
     pub scopes: Vec<Scope<'a>>,
+    /// The names whose address the function may take, and the locals that no pointer can reach.
+    pub addressed: FxHashSet<Text>,
+    pub private: FxHashSet<ObjectId>,
     pub jumps: Jumps<'a>,
     /// Errors that count only if their block can be reached.
     pub objections: Vec<(BlockId, Problem)>,
@@ -101,6 +115,8 @@ impl Body<'_> {
             variadic_pointer: None,
             parameters: Vec::new(),
             scopes: Vec::new(),
+            addressed: FxHashSet::default(),
+            private: FxHashSet::default(),
             jumps: Jumps::default(),
             objections: Vec::new(),
             current: BlockId(0),
@@ -112,6 +128,17 @@ impl Body<'_> {
     pub fn new_block(&mut self) -> BlockId {
         self.blocks.push(empty_block());
         BlockId::new(self.blocks.len() - 1)
+    }
+
+    pub fn point(&self) -> Point {
+        let instructions = self.blocks[self.current.index()].instructions.len();
+        Point { block: self.current, instructions, blocks: self.blocks.len() }
+    }
+
+    /// What an expression has emitted since `point`.
+    pub fn since(&self, point: Point) -> impl Iterator<Item = &Instruction> {
+        let later = self.blocks[point.blocks..].iter().flat_map(|block| &block.instructions);
+        self.blocks[point.block.index()].instructions[point.instructions..].iter().chain(later).map(|it| &it.0)
     }
 
     /// Removes the newest blocks if they are just these stretches, from first to last block, and have no code.
@@ -233,6 +260,16 @@ impl<'a> Lowering<'a> {
         self.body.blocks[self.body.current.index()].instructions.push((instruction, span));
     }
 
+    /// Inserts what `work` emits, which must not branch, at `point`. Later points of that block no longer hold.
+    pub(super) fn back_at<T>(&mut self, point: Point, work: impl FnOnce(&mut Self) -> T) -> T {
+        let rest = self.body.blocks[point.block.index()].instructions.split_off(point.instructions);
+        let resume = std::mem::replace(&mut self.body.current, point.block);
+        let result = work(self);
+        self.body.blocks[point.block.index()].instructions.extend(rest);
+        self.body.current = resume;
+        result
+    }
+
     /// Ends the current block. The caller chooses the next.
     pub(super) fn terminate(&mut self, terminator: Terminator) {
         let terminator = match terminator {
@@ -351,7 +388,10 @@ impl<'a> Lowering<'a> {
             NO_FUNCTION => Storage::Static(Initial::Arbitrary),
             function => Storage::Automatic(function),
         };
-        self.new_object(name, ty, storage)
+        let is_private = self.stays_private(&name, ty);
+        let object = self.new_object(name, ty, storage);
+        self.body.private.extend(is_private.then_some(object));
+        object
     }
 
     /// An unnamed object that lives until the function returns.

@@ -1,6 +1,4 @@
 //! Calls (C11 6.5.2.2), and the caller's side of the convention that [`super::function`] describes.
-//!
-//! Arguments are evaluated from right to left, as gcc does on x86.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -25,7 +23,10 @@ impl<'a> Lowering<'a> {
             Some((name, Some(Binding::Symbol(symbol, ty)))) if ty.signature().is_some() => (name, Some((symbol, ty))),
             Some((name, None)) => (name, None),
             _ => {
-                let (callee, arguments) = (self.value(&call.callee)?, self.arguments(arguments)?);
+                let (callee, point, arguments) =
+                    (self.value(&call.callee)?, self.body.point(), self.arguments(arguments)?);
+                let is_overtaken = arguments.iter().any(|argument| self.reads_shared(&argument.expr));
+                let callee = self.read_at(point, callee, is_overtaken);
                 return self.call_pointer(callee, arguments).map(Operand::Value);
             }
         };
@@ -78,12 +79,6 @@ impl<'a> Lowering<'a> {
     pub(super) fn implicit_function(&mut self, name: &'a str) -> SymbolId {
         let result = intrinsics::input_type(name, self.model).unwrap_or_else(Type::int);
         self.symbol_named(name, &function_type(result, None, false), true)
-    }
-
-    pub(super) fn arguments(&mut self, arguments: &'a [Node<Expression>]) -> Result<Vec<Value>> {
-        let mut values = arguments.iter().rev().map(|argument| self.value(argument)).collect::<Result<Vec<_>>>()?;
-        values.reverse();
-        Ok(values)
     }
 
     /// Calls a resolved symbol. The arguments end up with the definition's types, and the result with the declaration's.

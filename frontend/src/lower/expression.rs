@@ -1,6 +1,4 @@
 //! Expressions (C11 6.5): names, members, subscripts, and the choice among the other kinds.
-//!
-//! Side effects and calls happen from left to right, and a variable is read when its value is used.
 
 use lang_c::ast::{
     BinaryOperator, CompoundLiteral, Expression, GenericAssociation, GenericSelection, MemberExpression,
@@ -229,16 +227,18 @@ impl<'a> Lowering<'a> {
     }
 
     fn subscript(&mut self, left: &'a Node<Expression>, right: &'a Node<Expression>) -> Result<Lvalue> {
-        let (left, right) = (self.operand(left)?, self.operand(right)?);
-        let (base, index) = if left.ty().integer().is_some() { (right, left) } else { (left, right) };
-        let (length, member) = match &base {
+        let (left, point, right) = (self.operand(left)?, self.body.point(), self.operand(right)?);
+        let is_reversed = left.ty().integer().is_some();
+        let (length, member) = match if is_reversed { &right } else { &left } {
             // A member of one element may be the old spelling of a flexible array.
             Operand::Place(Lvalue { ty: Type { kind: Kind::Array(_, Length::Fixed(length)), .. }, member, .. }) => {
                 (Some(*length).filter(|&length| length > 1 || (length == 1 && member.is_none())), member.clone())
             }
             _ => (None, None),
         };
-        let (base, index) = (self.read(base), self.read(index));
+        let (left, right) = (self.read(left), self.read(right));
+        let left = self.read_left_operand(point, left, &right);
+        let (base, index) = if is_reversed { (right, left) } else { (left, right) };
         let element = self.advance(base, index, false, length)?;
         Ok(Lvalue { member, ..self.dereference(element)? })
     }

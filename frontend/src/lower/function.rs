@@ -61,6 +61,7 @@ impl<'a> Lowering<'a> {
             // An error function counts as the library's, so that its fault stands at the call.
             let is_error = intrinsics::is_error_function(name);
             this.body.library = is_error || this.files.is_shipped(this.span().file);
+            this.note_addressed_names(definition.node.statement.span);
             this.open_scope();
             this.result_parameter();
             if is_error {

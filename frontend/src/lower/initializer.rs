@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use lang_c::ast::{Designator, Expression, Initializer, InitializerListItem};
 use lang_c::span::Node;
 
-use super::body::{Lvalue, Mode, Value};
+use super::body::{Lvalue, Mode, Point, Value};
 use super::expression::identifier;
 use super::types::{Kind, Length, Type};
 use super::{Lowering, Result, fold};
@@ -47,12 +47,16 @@ struct Entry {
     value: Value,
     bits: u64,
     width: Option<u32>,
+    /// An index into [`InitialValues::points`], unless the value is from a string.
+    written: Option<usize>,
 }
 
 pub struct InitialValues {
     /// With the length that the initialiser gives an array of unknown size.
     pub ty: Type,
     entries: BTreeMap<u64, Entry>,
+    /// Where the code of each expression ends, in the order written.
+    points: Vec<Point>,
     /// Where the last subobject that was mentioned ends.
     extent: u64,
 }
@@ -88,7 +92,8 @@ fn is_zero(expr: &Expr) -> bool {
 impl<'a> Lowering<'a> {
     /// Returns the object's completed type, as does the next.
     pub(super) fn initialize_automatic(&mut self, object: ObjectId, ty: &Type, source: Source<'a>) -> Result<Type> {
-        let values = self.initial_values(ty, source)?;
+        let mut values = self.initial_values(ty, source)?;
+        self.read_as_written(&mut values);
         let bytes = self.complete_object(object, &values);
         if values.entries.values().map(|entry| entry.bits).sum::<u64>() < bytes * 8 {
             self.emit(Instruction::Fill { to: Expr::Address(object), byte: fold::int(0, 8), bytes: self.word(bytes) });
@@ -99,6 +104,19 @@ impl<'a> Lowering<'a> {
             self.store(place, value)?;
         }
         Ok(values.ty)
+    }
+
+    /// Keeps the reads in the order of the list, though the stores go by address.
+    fn read_as_written(&mut self, values: &mut InitialValues) {
+        let mut reading: Vec<_> = values.entries.values_mut().filter(|entry| entry.written.is_some()).collect();
+        let is_shared = |value: &Value| value.ty.is_aggregate() || self.reads_shared(&value.expr);
+        let is_overtaken = reading.iter().filter(|entry| is_shared(&entry.value)).count() > 1;
+        reading.sort_by_key(|entry| entry.written);
+        for entry in reading.into_iter().rev().filter(|entry| !fold::is_static(&entry.value.expr)) {
+            if let Some(written) = entry.written {
+                entry.value = self.read_at(values.points[written], entry.value.clone(), is_overtaken);
+            }
+        }
     }
 
     pub(super) fn initialize_static(
@@ -146,7 +164,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn initial_values(&mut self, ty: &Type, source: Source<'a>) -> Result<InitialValues> {
-        let mut values = InitialValues { ty: ty.clone(), entries: BTreeMap::new(), extent: 0 };
+        let mut values = InitialValues { ty: ty.clone(), entries: BTreeMap::new(), points: Vec::new(), extent: 0 };
         self.initialize(Slot { ty: ty.clone(), bit_offset: 0, width: None }, source, None, &mut values)?;
         if let Kind::Array(element, Length::Unknown) = &ty.kind {
             let length = values.extent.div_ceil((self.fixed_size(element)? * 8).max(1));
@@ -194,7 +212,9 @@ impl<'a> Lowering<'a> {
                 Source::Value(value) if self.takes_value(&slot.ty, &value, levels.is_some()) => {
                     let (value, bits) = (self.convert(value, &slot.ty)?, self.slot_bits(&slot));
                     values.clear(slot.bit_offset, bits);
-                    values.entries.insert(slot.bit_offset, Entry { value, bits, width: slot.width });
+                    let written = Some(values.points.len());
+                    values.points.push(self.body.point());
+                    values.entries.insert(slot.bit_offset, Entry { value, bits, width: slot.width, written });
                     return Ok(slot);
                 }
                 _ => {}
@@ -230,7 +250,9 @@ impl<'a> Lowering<'a> {
         values.clear(slot.bit_offset, self.slot_bits(slot).max(units.len() as u64 * bits));
         for (index, unit) in units.into_iter().enumerate() {
             let value = Value { ty: element.clone(), expr: fold::int(unit.into(), bits as u32) };
-            values.entries.insert(slot.bit_offset + index as u64 * bits, Entry { value, bits, width: None });
+            values
+                .entries
+                .insert(slot.bit_offset + index as u64 * bits, Entry { value, bits, width: None, written: None });
         }
         Ok(())
     }

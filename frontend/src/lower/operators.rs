@@ -89,7 +89,7 @@ impl<'a> Lowering<'a> {
             (BinaryOperator::LogicalAnd, _) => self.short_circuit(lhs, rhs, false),
             (BinaryOperator::LogicalOr, _) => self.short_circuit(lhs, rhs, true),
             _ => {
-                let (left, right) = (self.value(lhs)?, self.value(rhs)?);
+                let (left, right) = self.operands(&operator.node, lhs, rhs)?;
                 self.at(operator.span.start, |this| this.binary(&operator.node, left, right))
             }
         }
@@ -169,7 +169,7 @@ impl<'a> Lowering<'a> {
             (self.require_integer(&value.ty)?, self.require_integer(&count.ty)?.bits(self.model));
         let (bits, signed) = (integer.bits(self.model), integer.signed);
         let may_overflow = leftwards && signed && self.checks_overflow();
-        if may_overflow {
+        if may_overflow || (self.checks_overflow() && fold::constant(&count.expr).is_none()) {
             value = self.freeze(value);
         }
         let mut in_range = Expr::Bool(true);
