@@ -4,6 +4,7 @@
 //! variable enters the IR when code that is being lowered first refers to it, starting from the entry, and a library
 //! file is linked when a name that it defines is needed. So what nothing uses costs only its parsing.
 
+mod assembly;
 mod assign;
 mod atomics;
 mod atoms;

@@ -70,9 +70,14 @@ impl Lowering<'_> {
     }
 }
 
-#[test]
-fn only_strings_without_a_precision_are_read() {
-    use Use::{Count, Text, Value};
-    assert_eq!(uses("%d%% %-8s %*s %.*s %n"), [Value, Text, Value, Text, Value, Value, Count]);
-    assert!(uses("%2$s %1$d").is_empty());
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_strings_without_a_precision_are_read() {
+        use Use::{Count, Text, Value};
+        assert_eq!(uses("%d%% %-8s %*s %.*s %n"), [Value, Text, Value, Text, Value, Value, Count]);
+        assert!(uses("%2$s %1$d").is_empty());
+    }
 }

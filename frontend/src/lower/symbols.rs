@@ -243,7 +243,7 @@ impl<'a> Lowering<'a> {
         let symbol = self.resolve(symbol)?;
         let entry = &self.symbols[symbol.0];
         if entry.ty.signature().is_some() {
-            self.object_if_strict(symbol);
+            self.require_body_if_strict(symbol);
             return Ok(Expr::Function(self.function_of(symbol)));
         }
         if let Some(object) = entry.object {

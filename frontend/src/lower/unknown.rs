@@ -1,20 +1,14 @@
-//! What stands in for functions and variables that nothing defines, and for inline assembly.
-
-use lang_c::ast::Expression;
-use lang_c::span::Node;
+//! What stands in for functions and variables that nothing defines.
 
 use super::body::{Lvalue, Mode, Value};
 use super::symbols::{HOOK, Symbol, SymbolId};
 use super::types::{Kind, Signature, Type};
 use super::{Lowering, Result, intrinsics, text};
-use crate::ir::{Expr, FunctionId, Instruction, Scalar, Terminator};
+use crate::ir::{Expr, FunctionId, Instruction, Terminator};
 use crate::native::Undefined;
 
 /// The size of an `extern` object whose type gives none.
 pub const EXTERN_BYTES: u64 = 1 << 16;
-
-/// Instructions that do nothing under sequential consistency.
-const IDLE_INSTRUCTIONS: [&str; 7] = ["nop", "rep", "pause", "yield", "mfence", "lfence", "sfence"];
 
 fn has_function_pointer(ty: &Type) -> bool {
     match &ty.kind {
@@ -27,7 +21,7 @@ fn has_function_pointer(ty: &Type) -> bool {
 
 impl<'a> Lowering<'a> {
     /// With `--strict`, refuses a use of a function without a body if control can get here.
-    pub(super) fn object_if_strict(&mut self, symbol: SymbolId) {
+    pub(super) fn require_body_if_strict(&mut self, symbol: SymbolId) {
         let entry = &self.symbols[symbol.0];
         let is_built_in = intrinsics::is_intrinsic(entry.name) || entry.name.starts_with(HOOK);
         if self.options.strict && entry.definition.is_none() && !is_built_in && self.body.mode != Mode::Unevaluated {
@@ -65,7 +59,7 @@ impl<'a> Lowering<'a> {
         if intrinsics::is_intrinsic(name) && !intrinsics::is_error_function(name) {
             return self.intrinsic(name, result, arguments);
         }
-        self.object_if_strict(symbol);
+        self.require_body_if_strict(symbol);
         let as_passed = |argument: &Value| match argument.expr {
             Expr::Null => Type::int(),
             Expr::Function(_) => super::declarator::function_type(Type::void(), None, false).pointer(),
@@ -150,36 +144,5 @@ impl<'a> Lowering<'a> {
         }
         written.into_iter().for_each(|pointer| self.emit(Instruction::Havoc { to: pointer.expr, bytes: None }));
         self.arbitrary(result, &name)
-    }
-
-    /// `asm` with these arguments: the template, then a constraint and an operand in turn.
-    pub(super) fn assembly(&mut self, arguments: &'a [Node<Expression>]) -> Result<()> {
-        let template = arguments.first().map(|template| self.literal_text(template)).transpose()?.unwrap_or_default();
-        let mut words = template.split([' ', '\t', '\n', ';']).filter(|word| !word.is_empty());
-        if !words.all(|word| IDLE_INSTRUCTIONS.contains(&word)) {
-            self.unsupported("inline assembly", Type::void());
-            return Ok(());
-        }
-        let mut outputs = Vec::new();
-        for pair in arguments.get(1..).unwrap_or_default().chunks_exact(2) {
-            let constraint = self.literal_text(&pair[0])?;
-            if constraint.starts_with(['=', '+']) {
-                let mut place = self.place(&pair[1])?;
-                place.address = self.freeze_expr(place.address, Scalar::Pointer);
-                // With no instruction to write it, a register that is only an output holds what it happens to.
-                outputs.push(Some(place).filter(|_| constraint.starts_with('=') && !constraint.ends_with('m')));
-                continue;
-            }
-            let input = self.value(&pair[1])?;
-            match constraint.parse().ok().and_then(|tied: usize| outputs.get_mut(tied)?.take()) {
-                Some(output) => self.store(output, input)?,
-                None if constraint == "m" => {}
-                None => self.discard(input),
-            }
-        }
-        outputs.into_iter().flatten().try_for_each(|output| {
-            let garbage = self.arbitrary(output.ty.unqualified(), "asm")?;
-            self.store(output, garbage)
-        })
     }
 }
