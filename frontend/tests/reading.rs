@@ -278,3 +278,27 @@ fn an_operand_that_a_call_cannot_change_needs_no_temporary() {
         assert!(!main_code(body, false).0.contains("Set("), "{body}");
     }
 }
+
+/// What the program's functions say is not modelled.
+fn not_modelled(text: &str) -> String {
+    let (_folder, options) = written(&[("a.c", text.as_bytes())]);
+    let reasons = |program: ir::Program| {
+        let blocks = program.functions.iter().flat_map(|function| &function.blocks);
+        let reasons = blocks.filter_map(|block| match &block.terminator.0 {
+            ir::Terminator::Unsupported(reason) => Some(&**reason),
+            _ => None,
+        });
+        reasons.collect()
+    };
+    Program::read(&options).unwrap().lower(&[], reasons).unwrap()
+}
+
+#[test]
+fn arguments_of_unknown_type_do_not_slip_past_a_function_without_a_body() {
+    let call = |parameters: &str| {
+        not_modelled(&format!("int f({parameters}), x; int main(void) {{ int (*p)({parameters}) = f; p(1, &x); }}"))
+    };
+    assert!(call("int, ...").contains("variadic arguments"));
+    assert!(call("").contains("no prototype"));
+    assert_eq!(call("int, int *"), "");
+}

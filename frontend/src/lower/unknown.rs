@@ -3,7 +3,7 @@
 use super::body::{Lvalue, Mode, Value};
 use super::symbols::{HOOK, Symbol, SymbolId};
 use super::types::{Kind, Signature, Type};
-use super::{Lowering, Result, intrinsics, text};
+use super::{Lowering, Result, fold, intrinsics, text};
 use crate::ir::{Expr, FunctionId, Instruction, Terminator};
 use crate::native::Undefined;
 
@@ -104,6 +104,9 @@ impl<'a> Lowering<'a> {
                 this.receive(ty, object)?;
                 arguments.push(this.load(Lvalue::new(ty.clone(), Expr::Address(object))));
             }
+            if !noreturn && !name.starts_with(HOOK) && !intrinsics::is_intrinsic(name) {
+                this.refuse_untyped_arguments(name, signature)?;
+            }
             let result = match name {
                 _ if name.starts_with(HOOK) => Value::void(),
                 _ if intrinsics::is_intrinsic(name) => this.intrinsic(name, &signature.result, arguments)?,
@@ -113,6 +116,23 @@ impl<'a> Lowering<'a> {
             let name = std::mem::replace(&mut this.body.name, "".into());
             this.return_value(Some(result))?;
             this.body.name = name;
+            Ok(())
+        })
+    }
+
+    /// A call through a pointer does not tell the stub which of the arguments past its prototype are pointers.
+    fn refuse_untyped_arguments(&mut self, name: &str, signature: &Signature) -> Result<()> {
+        let (may_have_some, what) = match signature.parameters {
+            None => (Expr::Bool(true), "no body and no prototype, through a pointer"),
+            Some(_) if signature.variadic => {
+                let further = self.hidden_parameter();
+                let is_given = fold::not(fold::equal(self.hidden_value(further), Expr::Null));
+                (is_given, "no body, through a pointer with variadic arguments")
+            }
+            Some(_) => return Ok(()),
+        };
+        self.when(may_have_some, |this| {
+            this.unsupported(&format!("calling `{}`, which has {what}", text(name)), Type::void());
             Ok(())
         })
     }
