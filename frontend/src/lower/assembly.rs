@@ -19,7 +19,7 @@ impl<'a> Lowering<'a> {
             self.unsupported("inline assembly", Type::void());
             return Ok(());
         }
-        let mut outputs = Vec::new();
+        let (mut outputs, mut copies) = (Vec::new(), Vec::new());
         for pair in arguments.get(1..).unwrap_or_default().chunks_exact(2) {
             let constraint = self.literal_text(&pair[0])?;
             if constraint.starts_with(['=', '+']) {
@@ -31,11 +31,12 @@ impl<'a> Lowering<'a> {
             }
             let input = self.value(&pair[1])?;
             match constraint.parse().ok().and_then(|tied: usize| outputs.get_mut(tied)?.take()) {
-                Some(output) => self.store(output, input)?,
+                Some(output) => copies.push((output, self.snapshot(input)?)),
                 None if constraint == "m" => {}
                 None => self.discard(input),
             }
         }
+        copies.into_iter().try_for_each(|(output, input)| self.store(output, input))?;
         outputs.into_iter().flatten().try_for_each(|output| {
             let garbage = self.arbitrary(output.ty.unqualified(), "asm")?;
             self.store(output, garbage)

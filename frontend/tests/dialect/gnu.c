@@ -74,5 +74,8 @@ int main(void) {
   assert(__builtin_add_overflow(0x7fffffff, calls, &sum) && sum == -0x7fffffff - 1);
   assert(!__builtin_mul_overflow(15, 17, &small) && small == 255 && __builtin_sub_overflow(0, 1, &small));
   assert(__sync_fetch_and_add(&calls, 2) == 1 && __sync_bool_compare_and_swap(&calls, 3, 8) && calls == 8);
+  int left = 1, right = 2;
+  __asm__("" : "=r"(left), "=r"(right) : "0"(right), "1"(left));
+  assert(left == 2 && right == 1);
   return 0;
 }
