@@ -76,14 +76,14 @@ impl<'a> Lowering<'a> {
             if this.is_atomic_function() {
                 this.emit(Instruction::AtomicBegin);
             }
-            let statement = &definition.node.statement;
+            let (statement, start) = (&definition.node.statement, this.body.point());
             if let Statement::Compound(items) = &statement.node {
                 this.block_items(items)?;
             }
             this.body.offset = statement.span.end - 1;
             this.flush_labels();
             this.return_value((name == "main" && signature.result.integer().is_some()).then(|| Value::int(0)))?;
-            this.resolve_gotos()
+            this.resolve_gotos(start)
         })
     }
 

@@ -8,11 +8,11 @@ use lang_c::ast::Expression;
 use lang_c::span::Node;
 use rustc_hash::FxHashMap;
 
-use super::body::{Mode, Value};
+use super::body::{Mode, Point, Value};
 use super::scope::Scope;
 use super::types::Type;
 use super::{Lowering, Result, fold, text};
-use crate::ir::{BlockId, Expr, Instruction, ObjectId, Terminator, Text};
+use crate::ir::{BlockId, Expr, Instruction, ObjectId, Scalar, TempId, Terminator, Text};
 
 /// The value of the first `&&label` in a function; the others follow it.
 const FIRST_LABEL_ADDRESS: u128 = 0x100;
@@ -31,6 +31,8 @@ struct Owed {
     parent: Option<usize>,
     /// The serial number of its block.
     block: usize,
+    /// For an object with a label before it in its block: whether a jump back there has kept it alive.
+    kept: Option<TempId>,
 }
 
 /// Where a jump may go.
@@ -169,13 +171,15 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn owe(&mut self, obligation: Obligation) {
-        let jumps = &mut self.body.jumps;
+        let (jumps, is_object) = (&self.body.jumps, matches!(obligation, Obligation::Leave(_)));
         // What the function's outermost block declares lives until it returns.
-        let lives_on = jumps.open.len() == 1 && matches!(obligation, Obligation::Leave(_));
-        if let Some(block) = jumps.open.last().filter(|_| !lives_on) {
-            jumps.tree.push(Owed { obligation, parent: jumps.owed, block: block.serial });
-            jumps.owed = Some(jumps.tree.len() - 1);
-        }
+        let lives_on = jumps.open.len() == 1 && is_object;
+        let Some(block) = jumps.open.last().filter(|_| !lives_on).map(|block| block.serial) else { return };
+        let follows_label = jumps.labels.iter().filter_map(|label| label.target).any(|at| jumps.contains(block, at));
+        let kept = (is_object && follows_label).then(|| self.body.temporary(Scalar::Bool));
+        let jumps = &mut self.body.jumps;
+        jumps.tree.push(Owed { obligation, parent: jumps.owed, block, kept });
+        jumps.owed = Some(jumps.tree.len() - 1);
     }
 
     pub(super) fn run_cleanups(&mut self) -> Result<()> {
@@ -197,22 +201,30 @@ impl<'a> Lowering<'a> {
         let (mut source, mut target, mut entered) = (from.owed, to.owed, Vec::new());
         // A parent's index is below its child's, so the higher of the two is never the common ancestor.
         while let Some(node) = source.max(target).filter(|_| source != target) {
-            let Owed { obligation, parent, block } = &self.body.jumps.tree[node];
-            let (obligation, stays_in_block) = (obligation.clone(), self.body.jumps.contains(*block, to));
+            let Owed { ref obligation, parent, block, kept } = self.body.jumps.tree[node];
+            let obligation = obligation.clone();
+            let stays_in_block = [from, to].iter().all(|point| self.body.jumps.contains(block, *point));
             if source < target {
-                target = *parent;
-                entered.push(obligation);
+                target = parent;
+                entered.push((obligation, kept.filter(|_| stays_in_block)));
             } else {
-                source = *parent;
+                source = parent;
                 // An object outlives a jump back over its declaration (C11 6.2.4).
+                kept.into_iter().for_each(|kept| self.emit(Instruction::Set(kept, Expr::Bool(stays_in_block))));
                 if !(stays_in_block && matches!(obligation, Obligation::Leave(_))) {
                     self.settle(obligation)?;
                 }
             }
         }
-        for obligation in entered.into_iter().rev() {
+        for (obligation, kept) in entered.into_iter().rev() {
             match obligation {
-                Obligation::Leave(object) => self.emit(Instruction::Enter(object)),
+                Obligation::Leave(object) => match kept {
+                    None => self.emit(Instruction::Enter(object)),
+                    Some(kept) => self.when(fold::not(Expr::Temp(kept)), |this| {
+                        this.emit(Instruction::Enter(object));
+                        Ok(())
+                    })?,
+                },
                 Obligation::Free(_) => return Err(self.problem("this jumps into the scope of a variable-length array")),
                 Obligation::Call(..) => {}
             }
@@ -286,8 +298,12 @@ impl<'a> Lowering<'a> {
         self.body.current = self.body.new_block();
     }
 
-    /// Ends the blocks that end in a `goto`, now that all labels are known.
-    pub(super) fn resolve_gotos(&mut self) -> Result<()> {
+    /// Ends the blocks that end in a `goto`, now that all labels are known. The function's body begins at `start`.
+    pub(super) fn resolve_gotos(&mut self, start: Point) -> Result<()> {
+        let flags: Vec<_> = self.body.jumps.tree.iter().filter_map(|owed| owed.kept).collect();
+        self.back_at(start, |this| {
+            flags.into_iter().for_each(|kept| this.emit(Instruction::Set(kept, Expr::Bool(false))))
+        });
         let resume = self.body.current;
         for Goto { from, offset, to } in std::mem::take(&mut self.body.jumps.gotos) {
             self.body.current = from.block;

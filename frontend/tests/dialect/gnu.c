@@ -77,5 +77,19 @@ int main(void) {
   int left = 1, right = 2;
   __asm__("" : "=r"(left), "=r"(right) : "0"(right), "1"(left));
   assert(left == 2 && right == 1);
+  for (int round = 0; round < 2; round++) {
+    int passes = round;
+  top:
+    if (passes)
+      goto use;
+    int kept = 7, *address = &kept;
+    passes = 2;
+    goto top;
+  use:
+    if (passes == 2)
+      assert(kept == 7 && *address == 7);
+    address = &kept;
+    *address = 1;
+  }
   return 0;
 }
