@@ -44,11 +44,13 @@ pub struct Lvalue {
     /// The first bit past `address`, and the width.
     pub bit_field: Option<(u32, u32)>,
     pub member: Option<Text>,
+    /// That of a member, or of a variable that asks for one.
+    pub alignment: Option<u64>,
 }
 
 impl Lvalue {
     pub fn new(ty: Type, address: Expr) -> Lvalue {
-        Lvalue { ty, address, bit_field: None, member: None }
+        Lvalue { ty, address, bit_field: None, member: None, alignment: None }
     }
 }
 

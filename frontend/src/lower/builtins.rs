@@ -3,7 +3,7 @@
 use lang_c::ast::Expression;
 use lang_c::span::Node;
 
-use super::body::Value;
+use super::body::{Lvalue, Value};
 use super::expression::{Operand, identifier};
 use super::floats::float_constant;
 use super::types::{Float, Integer, Kind, Rank, Type};
@@ -60,15 +60,9 @@ impl<'a> Lowering<'a> {
                     .map(|place| Some(Operand::Place(place)));
             }
             (marker::ALIGNOF | marker::PREFERRED_ALIGNOF, [operand], _) => {
-                let ty = self.unevaluated(|this| this.sizeof_operand(operand))?;
-                Value {
-                    ty: size,
-                    expr: self.word(if name == marker::ALIGNOF {
-                        ty.align(self.model)
-                    } else {
-                        ty.preferred_align(self.model)
-                    }),
-                }
+                let alignment =
+                    self.unevaluated(|this| this.alignment_of(operand, name == marker::PREFERRED_ALIGNOF))?;
+                Value { ty: size, expr: self.word(alignment) }
             }
             (marker::LABEL_ADDRESS, _, Some(label)) => self.label_address(label),
             (marker::COMPUTED_GOTO, [address], _) => self.computed_goto(address).map(|()| Value::void())?,
@@ -104,6 +98,18 @@ impl<'a> Lowering<'a> {
             }
         };
         Ok(Some(Operand::Value(value)))
+    }
+
+    /// Of the operand of `sizeof`. For an expression, gcc's two spellings agree and ask the declaration.
+    fn alignment_of(&mut self, sizeof: &'a Node<Expression>, is_preferred: bool) -> Result<u64> {
+        let Expression::SizeOfVal(operand) = &sizeof.node else {
+            let ty = self.sizeof_operand(sizeof)?;
+            return Ok(if is_preferred { ty.preferred_align(self.model) } else { ty.align(self.model) });
+        };
+        Ok(match self.operand(&operand.node.0)? {
+            Operand::Place(Lvalue { alignment: Some(alignment), .. }) => alignment,
+            other => other.ty().preferred_align(self.model),
+        })
     }
 
     /// A builtin of evaluated arguments that the program does not define. `prefixed` says that `__builtin_` came before `name`.

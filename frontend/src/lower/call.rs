@@ -178,7 +178,13 @@ impl<'a> Lowering<'a> {
         let mut layout = Layout { fields: Vec::new(), bytes: 0, alignment: 8 };
         for (index, argument) in arguments.iter().enumerate() {
             let name = format!("argument{index}").into();
-            layout.fields.push(Field { name, ty: argument.ty.clone(), bit_offset: layout.bytes * 8, width: None });
+            layout.fields.push(Field {
+                name,
+                ty: argument.ty.clone(),
+                bit_offset: layout.bytes * 8,
+                width: None,
+                alignment: 1,
+            });
             layout.bytes += self.slot_bytes(&argument.ty)?;
         }
         let record = Rc::new(Record { name: "".into(), is_union: false, layout: OnceCell::from(layout) });

@@ -176,7 +176,10 @@ impl<'a> Lowering<'a> {
     fn name(&mut self, name: &'a str) -> Result<Operand> {
         match self.lookup(name).cloned() {
             Some(Binding::Local(place)) => Ok(Operand::Place(place)),
-            Some(Binding::Symbol(symbol, ty)) => Ok(Operand::Place(Lvalue::new(ty, self.symbol_address(symbol)?))),
+            Some(Binding::Symbol(symbol, ty)) => {
+                let place = Lvalue::new(ty, self.symbol_address(symbol)?);
+                Ok(Operand::Place(Lvalue { alignment: self.symbols[symbol.0].alignment, ..place }))
+            }
             Some(Binding::Constant(ty, number)) => {
                 Ok(Operand::Value(Value { expr: fold::int(number as u128, self.fixed_size(&ty)? as u32 * 8), ty }))
             }
@@ -264,6 +267,7 @@ impl<'a> Lowering<'a> {
                 ty: field.ty.clone().qualified(place.ty.qualifiers),
                 address: fold::offset(place.address, field.bit_offset / 8),
                 bit_field: field.width.map(|width| ((field.bit_offset % 8) as u32, width)),
+                alignment: Some(field.alignment),
                 member: Some(if in_model { format!("{RESERVED}{}", field.name).into() } else { field.name.clone() }),
             };
         }

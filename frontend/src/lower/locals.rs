@@ -60,14 +60,14 @@ impl<'a> Lowering<'a> {
                 self.declare_linked(name, specified, declared, initializer)
             }
             _ if is_automatic => self.automatic_variable(name, declared, initializer.map(Source::from)),
-            _ => self.static_variable(name, declared.ty, specified.thread_local, initializer.map(Source::from)),
+            _ => self.static_variable(name, declared, specified.thread_local, initializer.map(Source::from)),
         }
     }
 
     fn static_variable(
         &mut self,
         name: &'a str,
-        ty: Type,
+        Declared { ty, attributes, .. }: Declared<'a>,
         thread_local: bool,
         source: Option<Source<'a>>,
     ) -> Result<()> {
@@ -77,7 +77,7 @@ impl<'a> Lowering<'a> {
             self.new_object(format!("{}::{}", self.body.name, text(name)).into(), &ty, storage(Initial::Arbitrary));
         self.bind(name, Binding::Local(Lvalue::new(ty.clone(), Expr::Address(object))));
         let ty = self.initialize_static(object, &ty, source)?;
-        self.bind_local(name, Lvalue::new(ty, Expr::Address(object)), true);
+        self.bind_local(name, Lvalue { alignment: attributes.aligned, ..Lvalue::new(ty, Expr::Address(object)) }, true);
         Ok(())
     }
 
@@ -107,7 +107,7 @@ impl<'a> Lowering<'a> {
             let argument = Value { ty: place.ty.clone().pointer(), expr: place.address.clone() };
             self.owe(Obligation::Call(function, argument));
         }
-        self.bind_local(name, place, false);
+        self.bind_local(name, Lvalue { alignment: attributes.aligned, ..place }, false);
         Ok(())
     }
 

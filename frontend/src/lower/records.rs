@@ -56,7 +56,7 @@ impl Placer {
         if name.is_some() || width.is_none() {
             let pragma_wins = width.is_some() && self.most_alignment.is_some();
             self.alignment = self.alignment.max(if pragma_wins { limited(natural.max(asked)) } else { alignment });
-            self.fields.push(Field { name: text(name.unwrap_or_default()), ty, bit_offset, width });
+            self.fields.push(Field { name: text(name.unwrap_or_default()), ty, bit_offset, width, alignment });
         }
     }
 

@@ -28,6 +28,7 @@ pub struct Symbol<'a> {
     pub place: (usize, usize),
     pub definition: Option<(Definition<'a>, Strength)>,
     pub noreturn: bool,
+    pub alignment: Option<u64>,
     external: bool,
     thread_local: bool,
     weak: bool,
@@ -144,6 +145,7 @@ impl<'a> Lowering<'a> {
             entry.ty = ty.clone().composite(&entry.ty);
         }
         entry.noreturn |= declared.attributes.noreturn && !name.starts_with("__VERIFIER_");
+        entry.alignment = entry.alignment.max(declared.attributes.aligned);
         entry.weak |= declared.attributes.weak;
         entry.thread_local |= specified.thread_local && entry.definition.is_none();
         entry.alias = declared.attributes.alias.clone().or(entry.alias.take());
@@ -164,6 +166,7 @@ impl<'a> Lowering<'a> {
                 place: (self.body.unit, self.body.offset),
                 definition: None,
                 noreturn: false,
+                alignment: None,
                 external,
                 thread_local: false,
                 weak: false,

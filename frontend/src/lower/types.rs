@@ -107,6 +107,7 @@ pub struct Field {
     pub ty: Type,
     pub bit_offset: u64,
     pub width: Option<u32>,
+    pub alignment: u64,
 }
 
 impl Integer {

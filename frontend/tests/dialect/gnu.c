@@ -41,6 +41,9 @@ stop:
 #define FIRST_ABOVE(list, limit) \
   ({ __label__ found; int at; for (at = 0;; at++) if (list[at] > limit) goto found; found: at; })
 
+static char aligned_global __attribute__((aligned(16)));
+static struct __attribute__((packed)) { char first; int whole; char wide __attribute__((aligned(8))); } tight;
+
 int main(void) {
   int calls = 0, price$ = 2, größe = 3;
   assert((++calls ?: 7) == 1 && (0 ?: 7) == 7 && calls == 1 && price$ * größe == 6);
@@ -91,5 +94,9 @@ int main(void) {
     address = &kept;
     *address = 1;
   }
+  _Alignas(8) char aligned_local;
+  static _Alignas(32) char aligned_static;
+  assert(__alignof__(aligned_global) == 16 && __alignof__(aligned_local) == 8 && __alignof__(aligned_static) == 32);
+  assert(__alignof__(tight.whole) == 1 && __alignof__(tight.wide) == 8 && __alignof__(typeof(aligned_global)) == 1);
   return 0;
 }
