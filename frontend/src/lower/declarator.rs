@@ -11,7 +11,7 @@ use lang_c::span::Node;
 
 use super::attributes::Attributes;
 use super::body::Lvalue;
-use super::expression::{called_name, identifier};
+use super::expression::identifier;
 use super::scope::Binding;
 use super::types::{Float, Integer, Kind, Length, Qualifiers, Rank, Signature, Type};
 use super::{Lowering, Result, fold};
@@ -197,10 +197,7 @@ impl<'a> Lowering<'a> {
             TypeSpecifier::TypeOf(operand) => {
                 return Ok(Some(match &operand.node {
                     TypeOf::Type(name) => self.type_name(name)?,
-                    TypeOf::Expression(expression) => match called_name(expression) {
-                        Some((marker::OPERAND, [operand])) => self.sizeof_operand(operand)?,
-                        _ => self.type_of(expression)?,
-                    },
+                    TypeOf::Expression(expression) => self.typeof_expression(expression)?,
                 }));
             }
         }

@@ -96,10 +96,25 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// `typeof` evaluates its operand for any variable length in the type, also one behind a pointer.
+    pub(super) fn typeof_expression(&mut self, expression: &'a Node<Expression>) -> Result<Type> {
+        match called_name(expression) {
+            Some((marker::OPERAND, [Node { node: Expression::SizeOfVal(operand), .. }])) => {
+                self.typeof_expression(&operand.node.0)
+            }
+            Some((marker::OPERAND, [operand])) => self.sizeof_operand(operand),
+            _ => self.type_evaluated_if(expression, Type::is_variably_modified),
+        }
+    }
+
     /// The type of an expression, which is evaluated only if that type has a variable length (C11 6.5.3.4).
     pub(super) fn type_of(&mut self, expression: &'a Node<Expression>) -> Result<Type> {
+        self.type_evaluated_if(expression, Type::is_variable_length)
+    }
+
+    fn type_evaluated_if(&mut self, expression: &'a Node<Expression>, varies: fn(&Type) -> bool) -> Result<Type> {
         let operand = self.unevaluated(|this| this.operand(expression))?;
-        let is_variable = operand.ty().is_variable_length() && self.body.mode == Mode::Run;
+        let is_variable = varies(operand.ty()) && self.body.mode == Mode::Run;
         Ok(if is_variable { self.operand(expression)? } else { operand }.ty().clone())
     }
 

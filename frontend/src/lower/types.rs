@@ -300,6 +300,16 @@ impl Type {
         matches!(&self.kind, Kind::Array(element, length) if matches!(length, Length::Variable(_)) || element.is_variable_length())
     }
 
+    /// Whether a variable length is anywhere in the type (C11 6.7.6).
+    pub fn is_variably_modified(&self) -> bool {
+        match &self.kind {
+            Kind::Array(_, Length::Variable(_)) => true,
+            Kind::Array(inner, _) | Kind::Pointer(inner) => inner.is_variably_modified(),
+            Kind::Function(signature) => signature.result.is_variably_modified(),
+            _ => false,
+        }
+    }
+
     /// `None` if the type is incomplete or of variable length. As in GNU C, `void` and functions take one byte.
     pub fn bytes(&self, model: DataModel) -> Option<u64> {
         match &self.kind {

@@ -98,5 +98,8 @@ int main(void) {
   static _Alignas(32) char aligned_static;
   assert(__alignof__(aligned_global) == 16 && __alignof__(aligned_local) == 8 && __alignof__(aligned_static) == 32);
   assert(__alignof__(tight.whole) == 1 && __alignof__(tight.wide) == 8 && __alignof__(typeof(aligned_global)) == 1);
+  int width = 3;
+  typeof((char(*)[width++])table) rows = (void *)table;
+  assert(sizeof *rows == 3 && width == 4);
   return 0;
 }
