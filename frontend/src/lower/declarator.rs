@@ -349,7 +349,7 @@ fn has_body(specifier: &TypeSpecifier) -> bool {
     }
 }
 
-fn typeof_marker(specifier: &TypeSpecifier) -> Option<&str> {
+pub fn typeof_marker(specifier: &TypeSpecifier) -> Option<&str> {
     match specifier {
         TypeSpecifier::TypeOf(Node { node: TypeOf::Expression(operand), .. }) => identifier(operand),
         _ => None,

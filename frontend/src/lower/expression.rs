@@ -2,11 +2,12 @@
 
 use lang_c::ast::{
     BinaryOperator, CompoundLiteral, Expression, GenericAssociation, GenericSelection, MemberExpression,
-    MemberOperator, OffsetMember, OffsetOfExpression, UnaryOperator,
+    MemberOperator, OffsetMember, OffsetOfExpression, SpecifierQualifier, UnaryOperator,
 };
 use lang_c::span::Node;
 
 use super::body::{Lvalue, Mode, Value};
+use super::declarator::typeof_marker;
 use super::initializer::Source;
 use super::scope::Binding;
 use super::types::{Kind, Length, Type};
@@ -37,6 +38,16 @@ pub fn called_name(expression: &Node<Expression>) -> Option<(&str, &[Node<Expres
     Some((identifier(&call.node.callee)?, &call.node.arguments))
 }
 
+/// The marker and the operand, if this cast stands for `__real__` or `__imag__`.
+fn complex_part(expression: &Node<Expression>) -> Option<(&str, &Node<Expression>)> {
+    let Expression::Cast(cast) = &expression.node else { return None };
+    let SpecifierQualifier::TypeSpecifier(specifier) = &cast.node.type_name.node.specifiers.first()?.node else {
+        return None;
+    };
+    let part = typeof_marker(&specifier.node).filter(|name| [marker::REAL, marker::IMAGINARY].contains(name))?;
+    Some((part, &cast.node.expression))
+}
+
 impl<'a> Lowering<'a> {
     pub(super) fn operand(&mut self, expression: &'a Node<Expression>) -> Result<Operand> {
         self.at(expression.span.start, |this| match &expression.node {
@@ -47,6 +58,9 @@ impl<'a> Lowering<'a> {
             Expression::Call(call) => this.call_expression(&call.node),
             Expression::CompoundLiteral(literal) => this.compound_literal(&literal.node).map(Operand::Place),
             Expression::UnaryOperator(unary) if unary.node.operator.node == UnaryOperator::Indirection => {
+                if let Some((part, whole)) = complex_part(&unary.node.operand) {
+                    return this.part_of(whole, part == marker::REAL);
+                }
                 let pointer = this.value(&unary.node.operand)?;
                 this.dereference(pointer).map(Operand::Place)
             }
@@ -206,6 +220,17 @@ impl<'a> Lowering<'a> {
             None if name == marker::OMITTED => Err(self.problem("syntax error: an operand is missing")),
             None => Err(self.unknown_name(name)),
         }
+    }
+
+    /// A number that is not complex is its own real part, and has zero for the other.
+    fn part_of(&mut self, whole: &'a Node<Expression>, is_real: bool) -> Result<Operand> {
+        let whole = self.operand(whole)?;
+        let ty = whole.ty().clone();
+        if let Kind::Opaque { bytes, alignment } = ty.kind {
+            let part = self.unsupported("complex arithmetic", Kind::Opaque { bytes: bytes / 2, alignment }.into());
+            return Ok(Operand::Place(Lvalue::new(part.ty, part.expr)));
+        }
+        if is_real { Ok(whole) } else { self.convert(Value::int(0), &ty).map(Operand::Value) }
     }
 
     fn generic_selection(&mut self, selection: &'a GenericSelection) -> Result<Operand> {

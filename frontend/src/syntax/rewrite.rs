@@ -23,6 +23,9 @@ pub mod marker {
     /// As operands of `typeof`: `__auto_type` and `__int128`.
     pub const AUTO_TYPE: &str = "__cverify_auto_type";
     pub const INT128: &str = "__cverify_int128";
+    /// `*(typeof(REAL)) x` is `__real__ x`: a prefix of the same precedence that can be assigned to.
+    pub const REAL: &str = "__cverify_real";
+    pub const IMAGINARY: &str = "__cverify_imaginary";
     /// `OPERAND(sizeof(X))` is X, be it a type or an expression.
     pub const OPERAND: &str = "__cverify_operand";
     /// `_Alignof` and `__alignof__`, applied to `sizeof(X)`.
@@ -244,8 +247,8 @@ impl Rewriter<'_> {
             b"__const__" => self.replace(index, "const"),
             b"__float128" => self.replace(index, "_Float128"),
             b"__float80" => self.replace(index, "long double"),
-            // Complex values are not modelled, so taking a part is as unsupported as any other operation on them.
-            b"__real" | b"__real__" | b"__imag" | b"__imag__" => self.replace(index, "~"),
+            b"__real" | b"__real__" => self.replace(index, &format!("* (typeof({}))", marker::REAL)),
+            b"__imag" | b"__imag__" => self.replace(index, &format!("* (typeof({}))", marker::IMAGINARY)),
             _ => self.copy(index),
         }
         Ok(index + 1)

@@ -101,5 +101,8 @@ int main(void) {
   int width = 3;
   typeof((char(*)[width++])table) rows = (void *)table;
   assert(sizeof *rows == 3 && width == 4);
+  __real__ left = 5;
+  assert(__real__ left == 5 && __imag__ right++ == 0 && right == 2 && sizeof __real__ small == 1);
+  assert(sizeof(__imag__(_Complex double) 0) == sizeof(double));
   return 0;
 }
