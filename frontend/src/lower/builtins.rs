@@ -3,7 +3,7 @@
 use lang_c::ast::Expression;
 use lang_c::span::Node;
 
-use super::body::{Lvalue, Value};
+use super::body::{Lvalue, Mode, Value};
 use super::expression::{Operand, identifier};
 use super::floats::float_constant;
 use super::types::{Float, Integer, Kind, Rank, Type};
@@ -74,9 +74,10 @@ impl<'a> Lowering<'a> {
             }
             ("__builtin_constant_p", [operand], _) => {
                 let is_string = matches!(operand.node, Expression::StringLiteral(_));
-                Value::int(
-                    (is_string || fold::constant(&self.unevaluated(|this| this.value(operand))?.expr).is_some()).into(),
-                )
+                let (value, code) = self.aside(Mode::Unevaluated, |this| this.value(operand))?;
+                let mut instructions = code.iter().flat_map(|block| &block.instructions);
+                let is_idle = instructions.all(|(instruction, _)| matches!(instruction, Instruction::Statement));
+                Value::int((is_string || (is_idle && fold::constant(&value.expr).is_some())).into())
             }
             // "Not known" is always a right answer.
             ("__builtin_object_size" | "__builtin_dynamic_object_size", [_, kind], _) => {

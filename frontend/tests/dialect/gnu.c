@@ -104,5 +104,6 @@ int main(void) {
   __real__ left = 5;
   assert(__real__ left == 5 && __imag__ right++ == 0 && right == 2 && sizeof __real__ small == 1);
   assert(sizeof(__imag__(_Complex double) 0) == sizeof(double));
+  assert(!__builtin_constant_p((target(), 1)) && !__builtin_constant_p(left = 1) && __builtin_constant_p(0 && target()));
   return 0;
 }
