@@ -302,3 +302,8 @@ fn arguments_of_unknown_type_do_not_slip_past_a_function_without_a_body() {
     assert!(call("").contains("no prototype"));
     assert_eq!(call("int, int *"), "");
 }
+
+#[test]
+fn the_type_of_an_unknown_builtin_is_not_guessed() {
+    assert!(not_modelled("int main(void) { return sizeof __builtin_cbrt(8); }").contains("`__builtin_cbrt`"));
+}

@@ -96,6 +96,8 @@ pub struct Body<'a> {
     pub addressed: FxHashSet<Text>,
     pub private: FxHashSet<ObjectId>,
     pub jumps: Jumps<'a>,
+    /// The last builtin of unknown type that unevaluated code has called.
+    pub untyped_builtin: Option<&'a str>,
     /// Errors that count only if their block can be reached.
     pub objections: Vec<(BlockId, Problem)>,
     pub current: BlockId,
@@ -120,6 +122,7 @@ impl Body<'_> {
             addressed: FxHashSet::default(),
             private: FxHashSet::default(),
             jumps: Jumps::default(),
+            untyped_builtin: None,
             objections: Vec::new(),
             current: BlockId(0),
             blocks: vec![empty_block()],

@@ -9,6 +9,7 @@ use super::floats::float_constant;
 use super::types::{Float, Integer, Kind, Rank, Type};
 use super::{Lowering, Result, fold};
 use crate::ir::{BinaryOp, Expr, Instruction, Lifetime};
+use crate::options::DataModel;
 use crate::syntax::marker;
 
 /// Splits the `l` or `ll` off a builtin's name.
@@ -18,6 +19,23 @@ fn sized(name: &str) -> (&str, Rank) {
         (_, Some(stem)) if !stem.ends_with("mu") => (stem, Rank::Long),
         _ => (name, Rank::Int),
     }
+}
+
+/// The result of a library function that gcc knows without a declaration, if it is not `int`.
+pub fn library_result(name: &str, model: DataModel) -> Option<Type> {
+    Some(match name {
+        "strlen" | "strnlen" | "strspn" | "strcspn" | "fwrite" => Type::word(false, model),
+        "malloc" | "calloc" | "realloc" | "aligned_alloc" | "memcpy" | "mempcpy" | "memmove" | "memset" | "memchr" => {
+            Type::void().pointer()
+        }
+        "strcpy" | "strncpy" | "stpcpy" | "stpncpy" | "strcat" | "strncat" | "strchr" | "strrchr" | "strstr"
+        | "strpbrk" | "strdup" | "strndup" | "index" | "rindex" => Type::char().pointer(),
+        "labs" => Integer { rank: Rank::Long, signed: true }.into(),
+        "llabs" => Integer { rank: Rank::LongLong, signed: true }.into(),
+        "imaxabs" => Integer::with_bits(64, true, model).into(),
+        "abort" | "exit" | "_exit" | "_Exit" | "free" | "bzero" | "bcopy" => Type::void(),
+        _ => return None,
+    })
 }
 
 fn bit(value: &Expr, index: u32, bits: u32) -> Expr {

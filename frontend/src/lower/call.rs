@@ -7,6 +7,7 @@ use lang_c::ast::{CallExpression, Expression, VaArgExpression};
 use lang_c::span::Node;
 
 use super::body::{Lvalue, Mode, Value};
+use super::builtins::library_result;
 use super::declarator::function_type;
 use super::expression::{Operand, identifier};
 use super::scope::Binding;
@@ -71,14 +72,20 @@ impl<'a> Lowering<'a> {
         if plain.is_some() && self.symbols[resolved.0].definition.is_none() && self.body.mode != Mode::Unevaluated {
             return Ok(Operand::Value(self.unsupported(&format!("`{name}`"), Type::int())));
         }
+        let is_implicit = self.symbols[resolved.0].ty.signature().is_some_and(|it| it.parameters.is_none());
+        if is_implicit
+            && plain.is_some_and(|it| library_result(it, self.model).is_none() && self.library.definer(it).is_none())
+        {
+            self.body.untyped_builtin = Some(name);
+        }
         self.call_symbol(resolved, ty.as_ref().and_then(Type::signature).map(|signature| &**signature), arguments)
             .map(Operand::Value)
     }
 
     /// A function that is called without a declaration.
     pub(super) fn implicit_function(&mut self, name: &'a str) -> SymbolId {
-        let result = intrinsics::input_type(name, self.model).unwrap_or_else(Type::int);
-        self.symbol_named(name, &function_type(result, None, false), true)
+        let result = intrinsics::input_type(name, self.model).or_else(|| library_result(name, self.model));
+        self.symbol_named(name, &function_type(result.unwrap_or_else(Type::int), None, false), true)
     }
 
     /// Calls a resolved symbol. The arguments end up with the definition's types, and the result with the declaration's.

@@ -127,7 +127,14 @@ impl<'a> Lowering<'a> {
     }
 
     fn type_evaluated_if(&mut self, expression: &'a Node<Expression>, varies: fn(&Type) -> bool) -> Result<Type> {
+        let outer = self.body.untyped_builtin.take();
         let operand = self.unevaluated(|this| this.operand(expression))?;
+        if let Some(name) = std::mem::replace(&mut self.body.untyped_builtin, outer) {
+            if self.body.mode != Mode::Run {
+                return Err(self.problem(format!("the type of `{name}` is not known")));
+            }
+            self.unsupported(&format!("`{name}`"), Type::void());
+        }
         let is_variable = varies(operand.ty()) && self.body.mode == Mode::Run;
         Ok(if is_variable { self.operand(expression)? } else { operand }.ty().clone())
     }

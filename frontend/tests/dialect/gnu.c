@@ -105,5 +105,7 @@ int main(void) {
   assert(__real__ left == 5 && __imag__ right++ == 0 && right == 2 && sizeof __real__ small == 1);
   assert(sizeof(__imag__(_Complex double) 0) == sizeof(double));
   assert(!__builtin_constant_p((target(), 1)) && !__builtin_constant_p(left = 1) && __builtin_constant_p(0 && target()));
+  assert(sizeof __builtin_strlen((char *)table) == sizeof(size_t) && sizeof *__builtin_strchr("a", 0) == 1);
+  assert(sizeof __builtin_llabs(1) == 8 && sizeof __builtin_strcmp("a", "b") == sizeof(int));
   return 0;
 }
