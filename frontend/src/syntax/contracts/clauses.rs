@@ -142,6 +142,21 @@ impl Reader<'_> {
         parts.into_iter().map(|part| self.expression(part)).collect()
     }
 
+    /// The first `&` outside brackets that follows an operand, not an operator or a cast.
+    fn bitwise_and(&self, range: Range<usize>) -> Option<usize> {
+        let outline = &self.outline;
+        let follows_operand = |at: usize| match outline.before(at) {
+            b")" => {
+                let open = outline.partner(at - 1);
+                outline.before(open) == b"sizeof"
+                    || !(outline.may_start_type(open + 1) || outline.before(at - 1) == b"*")
+            }
+            word => word == b"]" || (word != b"sizeof" && outline.tokens[at - 1].kind != Kind::Punctuator),
+        };
+        let parts = self.parts(range.clone(), &[&[b"&"]]).0;
+        parts.iter().map(|part| part.end).find(|&at| range.start < at && at < range.end && follows_operand(at))
+    }
+
     /// From the loosest operators to the tightest.
     fn expression(&mut self, range: Range<usize>) -> Result<String, Problem> {
         const LEVELS: [&[&[&[u8]]]; 5] = [
@@ -155,6 +170,13 @@ impl Reader<'_> {
         let Some((level, (parts, operators))) = split.into_iter().find(|(_, (parts, _))| parts.len() > 1) else {
             return self.operand(range);
         };
+        // `&` is looser than a comparison, so it ends a chain.
+        if level == 4
+            && parts.len() > 2
+            && let Some(and) = self.bitwise_and(range.clone())
+        {
+            return Ok(self.expressions(vec![range.start..and, and + 1..range.end])?.join(" & "));
+        }
         let mut parts = self.expressions(parts)?;
         let last = parts.pop().unwrap_or_default();
         Ok(match level {
@@ -221,5 +243,21 @@ impl Reader<'_> {
                 );
             }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::lexer::lex;
+
+    #[test]
+    fn a_bitwise_and_ends_a_chain_of_comparisons() {
+        let read = |text: &str| {
+            Contract::read(&lex(format!("requires {text};").as_bytes(), 0, None).tokens).unwrap().requires.concat()
+        };
+        assert_eq!(read("a < 5 & c > d"), "(a < 5) & (c > d)");
+        assert_eq!(read("a < b < c & d"), "(a < b && b < c) & d");
+        assert_eq!(read("&a <= p < (T *)&b"), "(& a <= p && p < (T *) & b)");
     }
 }
