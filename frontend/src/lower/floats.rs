@@ -7,6 +7,7 @@ use super::body::{Mode, Value};
 use super::types::{Float, Kind, Type};
 use super::{Lowering, Result, fold};
 use crate::ir::{Expr, Instruction, Scalar};
+use crate::options::DataModel;
 
 const ARITHMETIC: &str = "floating-point arithmetic";
 const TEST: &str = "testing a floating-point value";
@@ -18,6 +19,27 @@ pub fn float_constant(format: Float, number: f64) -> Option<Value> {
         _ => return None,
     };
     Some(Value { ty: Kind::Float(format).into(), expr })
+}
+
+/// A `long double` or `_Float128` of just this value. Both have a 15-bit exponent; the first spells out the leading one.
+fn wide_constant(format: Float, number: f64, model: DataModel) -> Option<Value> {
+    let bits = u128::from(number.to_bits());
+    let (sign, exponent, fraction) = (bits >> 63, (bits >> 52 & 0x7ff) + 16_383 - 1_023, bits & fold::mask(52));
+    let (significand, width) = match format {
+        Float::Extended => (1 << 63 | fraction << 11, 64),
+        Float::Quad => (fraction << 60, 112),
+        _ => return None,
+    };
+    let magnitude = if number == 0.0 { 0 } else { number.is_normal().then_some(exponent << width | significand)? };
+    Some(Value {
+        ty: Kind::Float(format).into(),
+        expr: fold::int(sign << (width + 15) | magnitude, format.bits(model)),
+    })
+}
+
+/// Whether a decimal constant is `number` without rounding. With an exponent it is taken not to be.
+fn is_exactly(text: &str, number: f64) -> bool {
+    text.trim_matches('0') == format!("{number:.1074}").trim_matches('0')
 }
 
 fn known(value: &Value) -> Option<f64> {
@@ -52,7 +74,13 @@ impl Lowering<'_> {
             (FloatBase::Decimal, Float::Single) => literal.number.parse::<f32>().ok().map(f64::from),
             (FloatBase::Decimal, _) => literal.number.parse().ok(),
         };
-        let value = number.and_then(|number| float_constant(format, number));
+        let value = number.and_then(|number| match literal.suffix.format {
+            FloatFormat::LongDouble if literal.base == FloatBase::Decimal && !is_exactly(&literal.number, number) => {
+                None
+            }
+            FloatFormat::LongDouble => wide_constant(format, number, self.model),
+            _ => float_constant(format, number),
+        });
         value.unwrap_or_else(|| self.uncomputed("this floating-point constant", Vec::new(), Kind::Float(format).into()))
     }
 
@@ -64,6 +92,10 @@ impl Lowering<'_> {
             (Kind::Float(Float::Single), _, Some(number)) => float_constant(Float::Single, (number as f32).into()),
             (Kind::Float(format), _, Some(0)) => {
                 Some(Value { ty: to.unqualified(), expr: fold::int(0, format.bits(self.model)) })
+            }
+            (Kind::Float(format @ (Float::Extended | Float::Quad)), _, number) => {
+                let exact = number.filter(|number| number.unsigned_abs() <= 1 << 53).map(|number| number as f64);
+                exact.or(known(&value)).and_then(|number| wide_constant(*format, number, self.model))
             }
             (Kind::Float(format), _, Some(number)) => float_constant(*format, number as f64),
             (Kind::Float(format), ..) => known(&value).and_then(|number| float_constant(*format, number)),
@@ -91,6 +123,9 @@ impl Lowering<'_> {
 
     pub(super) fn negate_float(&mut self, value: Value) -> Value {
         let Kind::Float(format) = value.ty.kind else { unreachable!("the caller looked") };
+        if let (Float::Extended, Expr::Int { value: number, bits }) = (format, &value.expr) {
+            return Value { expr: fold::int(number ^ 1 << 79, *bits), ..value };
+        }
         let negated = known(&value).and_then(|number| float_constant(format, -number));
         negated.unwrap_or_else(|| self.uncomputed(ARITHMETIC, vec![value.clone()], value.ty))
     }

@@ -107,5 +107,8 @@ int main(void) {
   assert(!__builtin_constant_p((target(), 1)) && !__builtin_constant_p(left = 1) && __builtin_constant_p(0 && target()));
   assert(sizeof __builtin_strlen((char *)table) == sizeof(size_t) && sizeof *__builtin_strchr("a", 0) == 1);
   assert(sizeof __builtin_llabs(1) == 8 && sizeof __builtin_strcmp("a", "b") == sizeof(int));
+  static union { long double value; unsigned short words[5]; } reals[] = {{0.0}, {1}, {-2.5L}};
+  assert(reals[0].words[4] == 0 && reals[1].words[4] == 0x3fff && reals[1].words[3] == 0x8000);
+  assert(reals[2].words[4] == 0xc000 && reals[2].words[3] == 0xa000 && reals[2].words[0] == 0);
   return 0;
 }
