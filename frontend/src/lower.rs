@@ -13,6 +13,7 @@ mod body;
 mod branches;
 mod builtins;
 mod call;
+mod constants;
 mod convert;
 mod dead_code;
 mod declarator;
@@ -84,6 +85,8 @@ pub struct Lowering<'a> {
     named_locals: atoms::NamedLocals,
     shapes: shapes::Shapes,
     objects: Vec<Object>,
+    /// What the `const` objects start with.
+    constants: FxHashMap<ObjectId, initializer::InitialValues>,
     strings: FxHashMap<(u32, Vec<u32>), ObjectId>,
     functions: Vec<Option<ir::Function>>,
     body: Body<'a>,
@@ -107,6 +110,7 @@ impl<'a> Lowering<'a> {
             named_locals: atoms::NamedLocals::default(),
             shapes: shapes::Shapes::default(),
             objects: Vec::new(),
+            constants: FxHashMap::default(),
             strings: FxHashMap::default(),
             functions: Vec::new(),
             body: Body::outside_functions(0, 0, Mode::Unevaluated),

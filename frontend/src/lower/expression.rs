@@ -140,18 +140,15 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn value(&mut self, expression: &'a Node<Expression>) -> Result<Value> {
-        if let Some(constant) = identifier(expression).map(|name| self.named_constant(name)).transpose()?.flatten() {
-            return Ok(constant);
-        }
         let operand = self.operand(expression)?;
-        Ok(self.read(operand))
+        self.read(operand)
     }
 
-    pub(super) fn read(&self, operand: Operand) -> Value {
-        match operand {
-            Operand::Place(place) => self.load(place),
+    pub(super) fn read(&mut self, operand: Operand) -> Result<Value> {
+        Ok(match operand {
+            Operand::Place(place) => self.named_constant(&place)?.unwrap_or_else(|| self.load(place)),
             Operand::Value(value) => value,
-        }
+        })
     }
 
     pub(super) fn value_as(&mut self, expression: &'a Node<Expression>, ty: &Type) -> Result<Expr> {
@@ -286,7 +283,7 @@ impl<'a> Lowering<'a> {
             }
             _ => (None, None),
         };
-        let (left, right) = (self.read(left), self.read(right));
+        let (left, right) = (self.read(left)?, self.read(right)?);
         let left = self.read_left_operand(point, left, &right);
         let (base, index) = if is_reversed { (right, left) } else { (left, right) };
         let element = self.advance(base, index, false, length)?;
@@ -297,7 +294,7 @@ impl<'a> Lowering<'a> {
         let operand = self.operand(&member.expression)?;
         self.at(member.identifier.span.start, |this| {
             let record = match (&member.operator.node, operand) {
-                (MemberOperator::Indirect, pointer) => this.dereference(this.read(pointer))?,
+                (MemberOperator::Indirect, pointer) => this.read(pointer).and_then(|it| this.dereference(it))?,
                 (MemberOperator::Direct, Operand::Place(place)) => place,
                 (MemberOperator::Direct, Operand::Value(value)) => Lvalue::new(value.ty, value.expr),
             };

@@ -51,6 +51,7 @@ struct Entry {
     written: Option<usize>,
 }
 
+#[derive(Clone)]
 pub struct InitialValues {
     /// With the length that the initialiser gives an array of unknown size.
     pub ty: Type,
@@ -62,6 +63,27 @@ pub struct InitialValues {
 }
 
 impl InitialValues {
+    /// The values in these bits, counted from `start`. `None` if one lies across an edge.
+    pub fn part(&self, start: u64, bits: u64) -> Option<InitialValues> {
+        let before_end = self.entries.range(..start + bits).rev();
+        let entries = before_end.take_while(|(offset, entry)| *offset + entry.bits > start).map(|(offset, entry)| {
+            let offset = offset.checked_sub(start).filter(|offset| offset + entry.bits <= bits)?;
+            Some((offset, Entry { written: None, ..entry.clone() }))
+        });
+        Some(InitialValues {
+            ty: Type::void(),
+            entries: entries.collect::<Option<_>>()?,
+            points: Vec::new(),
+            extent: bits,
+        })
+    }
+
+    /// The one value of this type and width that is there, which may be an implied zero.
+    pub fn scalar(&self, ty: &Type, bits: u64) -> Option<Value> {
+        let Some(entry) = self.entries.values().next() else { return Some(Value::int(0)) };
+        (entry.bits == bits && entry.value.ty.is_compatible(ty)).then(|| entry.value.clone())
+    }
+
     fn clear(&mut self, start: u64, bits: u64) {
         self.extent = self.extent.max(start + bits);
         while let Some((&offset, entry)) = self.entries.range(..start + bits).next_back()
@@ -94,6 +116,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn initialize_automatic(&mut self, object: ObjectId, ty: &Type, source: Source<'a>) -> Result<Type> {
         let mut values = self.initial_values(ty, source)?;
         self.read_as_written(&mut values);
+        self.note_if_constant(object, &values);
         let bytes = self.complete_object(object, &values);
         if values.entries.values().map(|entry| entry.bits).sum::<u64>() < bytes * 8 {
             self.emit(Instruction::Fill { to: Expr::Address(object), byte: fold::int(0, 8), bytes: self.word(bytes) });
@@ -131,6 +154,7 @@ impl<'a> Lowering<'a> {
             return Ok(values.ty);
         }
         self.complete_object(object, &values);
+        self.note_if_constant(object, &values);
         let is_modelled = self.startup.adopt(code);
         let mut initial = Vec::new();
         for (offset, Entry { value, width, .. }) in
@@ -212,6 +236,14 @@ impl<'a> Lowering<'a> {
                 Source::Value(value) if self.takes_value(&slot.ty, &value, levels.is_some()) => {
                     let (value, bits) = (self.convert(value, &slot.ty)?, self.slot_bits(&slot));
                     values.clear(slot.bit_offset, bits);
+                    if value.ty.is_aggregate()
+                        && let Some(part) = self.constant_part(&value.expr, 0, bits)?
+                    {
+                        values
+                            .entries
+                            .extend(part.entries.into_iter().map(|(offset, entry)| (slot.bit_offset + offset, entry)));
+                        return Ok(slot);
+                    }
                     let written = Some(values.points.len());
                     values.points.push(self.body.point());
                     values.entries.insert(slot.bit_offset, Entry { value, bits, width: slot.width, written });

@@ -55,9 +55,8 @@ impl Startup {
         self.instructions.push((Instruction::Assumption(assumption.into()), Span::default()));
     }
 
-    /// Takes over what matters of a static initialiser's code, and says whether all of it is modelled.
+    /// Takes over what matters of a static initialiser's code, and says whether all so far are modelled.
     pub fn adopt(&mut self, code: Vec<Block>) -> bool {
-        let mut is_modelled = true;
         for Block { instructions, terminator } in code {
             let is_certain = |(instruction, _): &(Instruction, Span)| {
                 matches!(instruction, Instruction::Fault { condition: Expr::Bool(true), .. })
@@ -65,10 +64,9 @@ impl Startup {
             self.instructions.extend(instructions.into_iter().filter(is_certain));
             if matches!(terminator.0, Terminator::Unsupported(_)) {
                 self.unsupported.get_or_insert(terminator);
-                is_modelled = false;
             }
         }
-        is_modelled
+        self.unsupported.is_none()
     }
 }
 

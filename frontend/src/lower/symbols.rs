@@ -5,7 +5,7 @@ use std::rc::Rc;
 use lang_c::ast::{ExternalDeclaration, FunctionDefinition, Initializer, StorageClassSpecifier};
 use lang_c::span::Node;
 
-use super::body::{Body, Mode, NO_FUNCTION, Value};
+use super::body::{Body, Mode, NO_FUNCTION};
 use super::declarator::{Declared, Specified};
 use super::initializer::Source;
 use super::scope::{Binding, Scope};
@@ -264,28 +264,16 @@ impl<'a> Lowering<'a> {
         Ok(Expr::Address(object))
     }
 
-    /// In a static initialiser, gcc takes a `const` scalar at file scope for the value that it starts with.
-    pub(super) fn named_constant(&mut self, name: &str) -> Result<Option<Value>> {
-        let Some(&Binding::Symbol(symbol, _)) = (self.body.mode == Mode::Static).then(|| self.lookup(name)).flatten()
-        else {
-            return Ok(None);
-        };
-        let Symbol { ty, place: (unit, _), definition, .. } = &self.symbols[symbol.0];
+    /// Gives the object its initial value now, if it waits for one that is written earlier in this unit.
+    pub(super) fn initialize_early(&mut self, object: ObjectId) -> Result<()> {
         // It looks backwards only, so it ends.
-        match definition {
-            Some((Definition::Variable(Some(Node { node: Initializer::Expression(source), span })), _))
-                if *unit == self.body.unit
-                    && span.end <= self.body.offset
-                    && ty.qualifiers.constant
-                    && !ty.is_aggregate() =>
-            {
-                let (ty, outer) = (ty.unqualified(), std::mem::take(&mut self.body.scopes));
-                let expr = self.at(source.span.start, |this| this.value_as(source, &ty));
-                self.body.scopes = outer;
-                Ok(Some(Value { expr: expr?, ty }))
-            }
-            _ => Ok(None),
-        }
+        let is_wanted = |symbol: &SymbolId| {
+            let entry = &self.symbols[symbol.0];
+            let Some((Definition::Variable(Some(initializer)), _)) = entry.definition else { return false };
+            entry.object == Some(object) && entry.place.0 == self.body.unit && initializer.span.end <= self.body.offset
+        };
+        let symbol = self.pending.iter().rposition(is_wanted).and_then(|index| self.pending.remove(index));
+        symbol.map_or(Ok(()), |symbol| self.complete(symbol))
     }
 
     /// An array of unknown size has one element if it is defined (C11 6.9.2), and else a size that will do for most uses.
@@ -320,23 +308,28 @@ impl<'a> Lowering<'a> {
     /// Gives bodies and initial values to all that has been referred to, and to all that this refers to.
     pub(super) fn drain(&mut self) -> Result<()> {
         while let Some(symbol) = self.pending.pop_front().or_else(|| self.defined_hook()) {
-            let entry = &self.symbols[symbol.0];
-            match (entry.definition.clone(), entry.object) {
-                (Some((Definition::Function(definition, signature), _)), _) => {
-                    self.function(symbol, definition, &signature)?
-                }
-                (Some((Definition::Variable(initializer), _)), Some(object)) => {
-                    let (ty, (unit, offset)) = (self.defined_type(entry), entry.place);
-                    let body = Body::outside_functions(unit, offset, Mode::Static);
-                    self.within(body, |this| {
-                        this.initialize_static(object, &ty, initializer.map(Source::from))?;
-                        this.body.objections.pop().map_or(Ok(()), |objection| Err(objection.1))
-                    })?;
-                }
-                (None, None) if entry.name.starts_with(HOOK) => self.waiting_hooks.push(symbol),
-                (None, None) => self.stand_in(symbol)?,
-                _ => {}
+            self.complete(symbol)?;
+        }
+        Ok(())
+    }
+
+    fn complete(&mut self, symbol: SymbolId) -> Result<()> {
+        let entry = &self.symbols[symbol.0];
+        match (entry.definition.clone(), entry.object) {
+            (Some((Definition::Function(definition, signature), _)), _) => {
+                self.function(symbol, definition, &signature)?
             }
+            (Some((Definition::Variable(initializer), _)), Some(object)) => {
+                let (ty, (unit, offset)) = (self.defined_type(entry), entry.place);
+                let body = Body::outside_functions(unit, offset, Mode::Static);
+                self.within(body, |this| {
+                    this.initialize_static(object, &ty, initializer.map(Source::from))?;
+                    this.body.objections.pop().map_or(Ok(()), |objection| Err(objection.1))
+                })?;
+            }
+            (None, None) if entry.name.starts_with(HOOK) => self.waiting_hooks.push(symbol),
+            (None, None) => self.stand_in(symbol)?,
+            _ => {}
         }
         Ok(())
     }

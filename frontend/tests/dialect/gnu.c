@@ -44,6 +44,10 @@ stop:
 static char aligned_global __attribute__((aligned(16)));
 static struct __attribute__((packed)) { char first; int whole; char wide __attribute__((aligned(8))); } tight;
 
+static const struct sample { int x, rest[2], bits : 2; } original = {1, {0, 6}, 3};
+static struct sample copies[] = {[1] = original};
+static int numbers[] = {original.rest[1], original.rest[0], original.bits};
+
 int main(void) {
   int calls = 0, price$ = 2, größe = 3;
   assert((++calls ?: 7) == 1 && (0 ?: 7) == 7 && calls == 1 && price$ * größe == 6);
@@ -110,5 +114,11 @@ int main(void) {
   static union { long double value; unsigned short words[5]; } reals[] = {{0.0}, {1}, {-2.5L}};
   assert(reals[0].words[4] == 0 && reals[1].words[4] == 0x3fff && reals[1].words[3] == 0x8000);
   assert(reals[2].words[4] == 0xc000 && reals[2].words[3] == 0xa000 && reals[2].words[0] == 0);
+  static const int three = 3;
+  const int four = 4;
+  static int product = three * four, *third = &numbers[three - 1];
+  assert(product == 12 && third == numbers + 2);
+  assert(copies[1].x == 1 && copies[1].rest[1] == 6 && copies[1].bits == -1 && copies[0].x == 0);
+  assert(numbers[0] == 6 && numbers[1] == 0 && numbers[2] == -1);
   return 0;
 }
