@@ -97,6 +97,12 @@ impl<'a> Lowering<'a> {
                 let is_idle = instructions.all(|(instruction, _)| matches!(instruction, Instruction::Statement));
                 Value::int((is_string || (is_idle && fold::constant(&value.expr).is_some())).into())
             }
+            ("__builtin_strlen", [Node { node: Expression::StringLiteral(parts), .. }], _)
+                if self.string_element(&parts.node).bytes(self.model) == Some(1) =>
+            {
+                let length = self.string_units(&parts.node).iter().take_while(|unit| **unit != 0).count();
+                Value { ty: size, expr: self.word(length as u64) }
+            }
             // "Not known" is always a right answer.
             ("__builtin_object_size" | "__builtin_dynamic_object_size", [_, kind], _) => {
                 let at_most = self.constant(kind)? & 2 == 0;

@@ -120,5 +120,7 @@ int main(void) {
   assert(product == 12 && third == numbers + 2);
   assert(copies[1].x == 1 && copies[1].rest[1] == 6 && copies[1].bits == -1 && copies[0].x == 0);
   assert(numbers[0] == 6 && numbers[1] == 0 && numbers[2] == -1);
+  enum { LENGTH = __builtin_strlen("ab" "c\0d") };
+  assert(LENGTH == 3);
   return 0;
 }
