@@ -150,8 +150,14 @@ impl<'a> Lowering<'a> {
                         self.read_attributes(extensions, &mut of_body)?;
                         parts = rest;
                     }
-                    let found =
-                        self.at(specifier.span.start, |this| this.type_specifier(specifier, &of_body, &mut keywords))?;
+                    let offset = specifier.span.start;
+                    let found = match self.innermost_scope().bodies.get(&offset) {
+                        Some(ty) => Some(ty.clone()),
+                        None => self.at(offset, |this| this.type_specifier(specifier, &of_body, &mut keywords))?,
+                    };
+                    if let Some(ty) = found.as_ref().filter(|_| has_body(&specifier.node)) {
+                        self.innermost_scope().bodies.insert(offset, ty.clone());
+                    }
                     named = found.or(named);
                 }
             }

@@ -23,6 +23,8 @@ pub enum Binding {
 pub struct Scope<'a> {
     pub names: FxHashMap<&'a str, Binding>,
     pub tags: FxHashMap<&'a str, Type>,
+    /// The types that are defined here, by their offset, since some expressions are lowered twice.
+    pub bodies: FxHashMap<usize, Type>,
 }
 
 impl<'a> Lowering<'a> {

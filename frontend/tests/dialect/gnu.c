@@ -48,6 +48,8 @@ static const struct sample { int x, rest[2], bits : 2; } original = {1, {0, 6}, 
 static struct sample copies[] = {[1] = original};
 static int numbers[] = {original.rest[1], original.rest[0], original.bits};
 
+static int sizes[] = {sizeof(struct once { int x; }), sizeof(enum single { ONLY = 2 })};
+
 int main(void) {
   int calls = 0, price$ = 2, größe = 3;
   assert((++calls ?: 7) == 1 && (0 ?: 7) == 7 && calls == 1 && price$ * größe == 6);
@@ -122,5 +124,6 @@ int main(void) {
   assert(numbers[0] == 6 && numbers[1] == 0 && numbers[2] == -1);
   enum { LENGTH = __builtin_strlen("ab" "c\0d") };
   assert(LENGTH == 3);
+  assert(sizes[0] == sizeof(struct once) && sizes[1] == sizeof(enum single) && ONLY == 2);
   return 0;
 }
