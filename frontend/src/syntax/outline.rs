@@ -102,6 +102,26 @@ impl<'a> Outline<'a> {
         index
     }
 
+    /// The index after the unary expression that starts at `index`.
+    pub fn unary_end(&self, mut index: usize) -> usize {
+        let is_cast =
+            |at: usize| self.text(at) == b"(" && self.may_start_type(at + 1) && self.text(self.skip(at)) != b"{";
+        while matches!(self.text(index), b"*" | b"&" | b"+" | b"-" | b"!" | b"~" | b"++" | b"--") || is_cast(index) {
+            index = self.skip(index);
+        }
+        if index >= self.tokens.len() || self.partner(index) < index {
+            return index;
+        }
+        index = self.skip(index);
+        loop {
+            index = match self.text(index) {
+                b"." | b"->" if self.is_word(index + 1) => index + 2,
+                b"[" | b"(" | b"{" | b"++" | b"--" => self.skip(index),
+                _ => return index,
+            };
+        }
+    }
+
     pub fn skip_attributes(&self, mut index: usize) -> usize {
         while is_attribute(self.text(index)) {
             index = self.skip(index + 1);

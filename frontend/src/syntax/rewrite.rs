@@ -226,8 +226,8 @@ impl Rewriter<'_> {
             b"&&" if self.outline.is_word(index + 1) && self.expects_operand(index) => {
                 return self.call(index, marker::LABEL_ADDRESS, index + 2);
             }
-            b"_Alignof" if next == b"(" => return self.operand(index, marker::ALIGNOF),
-            b"__alignof" | b"__alignof__" if next == b"(" => return self.operand(index, marker::PREFERRED_ALIGNOF),
+            b"_Alignof" => return self.alignment(index, marker::ALIGNOF),
+            b"__alignof" | b"__alignof__" => return self.alignment(index, marker::PREFERRED_ALIGNOF),
             // lang-c reads `typeof(T *)` as a product.
             _ if is_typeof(word) && next == b"(" && self.outline.may_be_typedef(index + 2) => {
                 let end = self.operand(index, &format!("typeof( {}", marker::OPERAND))?;
@@ -237,7 +237,7 @@ impl Rewriter<'_> {
             b"__builtin_types_compatible_p" if next == b"(" => return self.type_arguments(index),
             b"_Alignas" if next == b"(" && context == Context::Members => return self.member_alignment(index),
             b"sizeof" if next == b"(" && self.outline.text(self.outline.skip(index + 1)) == b"{" => {
-                return self.call(index, "sizeof", self.outline.skip(self.outline.skip(index + 1)));
+                return self.call(index, "sizeof", self.outline.unary_end(index + 1));
             }
             b"_Static_assert" if next == b"(" => return self.static_assertion(index),
             b"__auto_type" => self.replace(index, &format!("typeof({})", marker::AUTO_TYPE)),
@@ -297,6 +297,18 @@ impl Rewriter<'_> {
         self.nested_type(index, self.outline.may_start_type(index + 2), |this| {
             this.group(index + 1, Context::Inner).map(drop)
         })?;
+        self.insert(")");
+        Ok(end)
+    }
+
+    /// Like `sizeof`, `__alignof__` needs no parentheses around an expression.
+    fn alignment(&mut self, index: usize, function: &str) -> Result<usize, Problem> {
+        let (end, group_end) = (self.outline.unary_end(index + 1), self.outline.skip(index + 1));
+        let is_type = self.outline.may_start_type(index + 2) && self.outline.text(group_end) != b"{";
+        if self.outline.text(index + 1) == b"(" && (is_type || end == group_end) {
+            return self.operand(index, function);
+        }
+        self.nested_type(index, true, |this| this.call(index, &format!("{function}( sizeof"), end).map(drop))?;
         self.insert(")");
         Ok(end)
     }

@@ -125,5 +125,7 @@ int main(void) {
   enum { LENGTH = __builtin_strlen("ab" "c\0d") };
   assert(LENGTH == 3);
   assert(sizes[0] == sizeof(struct once) && sizes[1] == sizeof(enum single) && ONLY == 2);
+  assert(sizeof(struct sample){0}.rest[0] == sizeof(int) && sizeof(struct sample){0}.rest == 2 * sizeof(int));
+  assert(__alignof__ aligned_global + 1 == 17 && __alignof__(tight).whole == 1 && __alignof__ -(short)1 == 4);
   return 0;
 }
