@@ -307,3 +307,9 @@ fn arguments_of_unknown_type_do_not_slip_past_a_function_without_a_body() {
 fn the_type_of_an_unknown_builtin_is_not_guessed() {
     assert!(not_modelled("int main(void) { return sizeof __builtin_cbrt(8); }").contains("`__builtin_cbrt`"));
 }
+
+#[test]
+fn a_bit_field_of_seventeen_bytes_is_refused() {
+    let text = "struct __attribute__((packed)) { char a : 3; __int128 b : 127; } s;";
+    assert!(complaint(text).ends_with("a bit-field that spans more than 16 bytes is not supported"));
+}

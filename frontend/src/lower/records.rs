@@ -144,6 +144,13 @@ impl<'a> Lowering<'a> {
                 return Err(self.problem(format!("a bit-field of type `{}` cannot have this width", member.ty)));
             }
             placer.place(member, width.map(|width| width as u32));
+            if placer
+                .fields
+                .last()
+                .is_some_and(|it| it.width.is_some_and(|width| it.bit_offset % 8 + u64::from(width) > 128))
+            {
+                return Err(self.problem("a bit-field that spans more than 16 bytes is not supported"));
+            }
             self.within_size_limit(placer.bits / 8)?;
         }
         Ok(())
