@@ -21,6 +21,8 @@ long long llabs(long long value) {
 }
 
 int ffs(int value) { return __builtin_ffs(value); }
+int ffsl(long value) { return __builtin_ffsl(value); }
+int ffsll(long long value) { return __builtin_ffsll(value); }
 
 /* Without tags, as in <stdlib.h>: a struct with another tag is another type. */
 typedef struct { int quot, rem; } div_t;

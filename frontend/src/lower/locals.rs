@@ -125,6 +125,10 @@ impl<'a> Lowering<'a> {
         name.into_iter().for_each(|name| self.bind(name, Binding::Local(place.clone())));
         if let Some(source) = source {
             place.ty = self.initialize_automatic(object, &place.ty, source)?;
+        } else if place.ty.is_bool() {
+            // Any value of the type, and not any byte.
+            let byte = Lvalue::new(Type::char(), place.address.clone());
+            self.store(place.clone(), self.load(byte))?;
         }
         Ok(place)
     }
