@@ -98,8 +98,10 @@ impl Layout {
         let largest = exposed().map(|site| points_to.site(site).size.unwrap_or(1 << 16)).max().unwrap_or(0);
         // Those that no pointer is made to share the last number.
         let last = exposed().count() as u32 + 1;
+        let mut encoding = Encoding::new(facts.program.pointer_bits, last, largest);
+        encoding.borrows = super::integers::may_borrow(facts);
         let mut layout = Layout {
-            encoding: Encoding::new(facts.program.pointer_bits, last, largest),
+            encoding,
             classes: Vec::new(),
             sites: vec![Blocks { number: last, ..Blocks::default() }; points_to.sites.len()],
             table: None,

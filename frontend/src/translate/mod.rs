@@ -14,6 +14,7 @@ mod escape;
 mod initial;
 mod inline;
 mod instructions;
+mod integers;
 mod layout;
 mod lifetime;
 mod names;

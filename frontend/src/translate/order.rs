@@ -6,7 +6,7 @@ use cverify_model::{Expr, Model, Scope, Sort, Variable};
 
 use super::layout::{declare, hidden};
 use super::operators;
-use super::pointers::{self, block, is_program_block};
+use super::pointers::{block, is_program_block};
 use super::translator::Translator;
 use super::{Facts, walk};
 use crate::ir::{self, BinaryOp, Scalar};
@@ -48,7 +48,8 @@ impl Translator<'_> {
     /// `<` or `<=` on any scalars.
     pub fn compare(&self, op: BinaryOp, [left, right]: [&ir::Expr; 2], values: [Expr; 2]) -> Expr {
         let scalar = self.scalar_of(right);
-        let [first, second] = if scalar == Scalar::Pointer { values.map(pointers::ordered) } else { values };
+        let [first, second] =
+            if scalar == Scalar::Pointer { values.map(|it| self.layout.encoding.ordered(it)) } else { values };
         let result = operators::binary(op, first, second);
         let Some(reversed) = self.layout.reversed.filter(|_| may_differ(self.facts, scalar, left, right)) else {
             return result;

@@ -35,9 +35,9 @@ pub fn displaced(pointer: Expr, by: Expr) -> Expr {
     block(pointer).concat(offset(pointer) + by)
 }
 
-/// Orders pointers so that one just before its block's start is less than the start.
-pub fn ordered(pointer: Expr) -> Expr {
-    displaced(pointer, bytes(1 << (OFFSET_BITS - 1)))
+/// What a negative offset takes from the block's number, when the two are added up.
+fn borrow(pointer: Expr) -> Expr {
+    pointer.extract(OFFSET_BITS - 1, 1).zero_extend(BLOCK_BITS)
 }
 
 pub fn is_program_block(pointer: Expr) -> Expr {
@@ -52,6 +52,8 @@ pub fn is_past_null_page(pointer: Expr) -> Expr {
 pub struct Encoding {
     /// C's pointers are 32 bits wide.
     pub narrow: bool,
+    /// See [`super::integers`].
+    pub borrows: bool,
     site_bits: u32,
     packed_offset_bits: u32,
 }
@@ -61,7 +63,7 @@ impl Encoding {
         let site_bits = (sites.max(1).ilog2() + 1).min(BLOCK_BITS - 2);
         let wanted = largest_object.max(1).ilog2() + 2;
         let packed_offset_bits = wanted.max(12).min(PACKED_BITS.saturating_sub(site_bits + 4)).max(8);
-        Self { narrow: pointer_bits == 32, site_bits, packed_offset_bits }
+        Self { narrow: pointer_bits == 32, borrows: false, site_bits, packed_offset_bits }
     }
 
     pub fn count_bits(self) -> u32 {
@@ -82,7 +84,12 @@ impl Encoding {
 
     /// The pointer that an integer is when it was never one.
     pub fn numeric(self, integer: Expr) -> Expr {
-        if self.narrow { integer.sign_extend(OFFSET_BITS).zero_extend(POINTER_BITS) } else { integer }
+        if self.narrow { integer.sign_extend(OFFSET_BITS).zero_extend(POINTER_BITS) } else { self.unpack(integer) }
+    }
+
+    /// Orders pointers so that one just before its block's start is less than the start.
+    pub fn ordered(self, pointer: Expr) -> Expr {
+        if self.borrows { self.pack(pointer).0 } else { displaced(pointer, bytes(1 << (OFFSET_BITS - 1))) }
     }
 
     /// Offsets are packed with this added, so that small negative ones fit.
@@ -92,6 +99,9 @@ impl Encoding {
 
     /// A pointer as an integer of C's width, and when that is exact.
     pub fn pack(self, pointer: Expr) -> (Expr, Expr) {
+        if self.borrows {
+            return ((block(pointer) - borrow(pointer)).concat(offset(pointer)), Expr::bool(true));
+        }
         if !self.narrow {
             return (pointer, Expr::bool(true));
         }
@@ -104,6 +114,9 @@ impl Encoding {
     }
 
     pub fn unpack(self, integer: Expr) -> Expr {
+        if self.borrows {
+            return (block(integer) + borrow(integer)).concat(offset(integer));
+        }
         if !self.narrow {
             return integer;
         }

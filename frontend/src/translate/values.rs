@@ -2,6 +2,7 @@
 
 use cverify_model::{Expr, LocationKind, OFFSET_BITS};
 
+use super::integers::as_moved_pointer;
 use super::operators::{self, number};
 use super::pointers::{self, bytes};
 use super::points_to::Origin;
@@ -40,7 +41,14 @@ impl Translator<'_> {
             ir::Expr::Distance(to, from) => {
                 (pointers::offset(self.value(to)) - pointers::offset(self.value(from))).resize(word, true)
             }
-            ir::Expr::ToInteger(pointer) if self.is_number(pointer) => self.value(pointer).extract(0, word),
+            ir::Expr::ToInteger(pointer) if self.is_number(pointer) => {
+                let pointer = self.value(pointer);
+                if self.layout.encoding.borrows {
+                    self.layout.encoding.pack(pointer).0
+                } else {
+                    pointer.extract(0, word)
+                }
+            }
             ir::Expr::ToInteger(pointer) => {
                 self.take_for_granted("an address that is cast to an integer has the bits of one fixed memory layout");
                 let pointer = self.value(pointer);
@@ -49,7 +57,10 @@ impl Translator<'_> {
             ir::Expr::ToPointer(integer) if self.is_number(integer) => {
                 self.layout.encoding.numeric(self.value(integer))
             }
-            ir::Expr::ToPointer(integer) => self.layout.encoding.unpack(self.value(integer)),
+            ir::Expr::ToPointer(integer) => match as_moved_pointer(self.facts, integer) {
+                Some((pointer, by)) => pointers::displaced(self.value(pointer), bytes(by)),
+                None => self.layout.encoding.unpack(self.value(integer)),
+            },
             ir::Expr::BlockSize(block) => {
                 let pointer = self.value(block);
                 let size = self.allocations(block).into_iter().fold(bytes(0), |otherwise, site| {
