@@ -30,6 +30,8 @@ pub struct Options {
     pub overflow_faults: bool,
     /// Whether the model shows lost blocks, and pointers into an earlier life of a local. Without them it is smaller.
     pub checks_memory: bool,
+    /// Whether the model has the accesses that matter only to races, such as that of `free`.
+    pub checks_races: bool,
     /// Whether each way out of a condition or `switch` gets a label that starts with [`crate::BRANCH_LABEL`].
     pub branch_labels: bool,
     pub contracts: Contracts,
@@ -63,6 +65,7 @@ impl Default for Options {
             interrupts: Vec::new(),
             overflow_faults: true,
             checks_memory: true,
+            checks_races: true,
             contracts: Contracts::Ignored,
             branch_labels: false,
             deadline: None,

@@ -136,6 +136,7 @@ impl InputArguments {
         let mut input = self.input(budget)?;
         input.program.overflow_faults = false;
         input.program.checks_memory = false;
+        input.program.checks_races = false;
         Ok(input)
     }
 

@@ -9,6 +9,7 @@ pub fn read(input: &Input, is_checked: impl Fn(Check) -> bool) -> Result<Program
     let mut options = input.program_with_flags()?;
     options.overflow_faults |= is_checked(Check::Overflow);
     options.checks_memory |= is_checked(Check::Memory);
+    options.checks_races |= is_checked(Check::Race);
     Program::read(&options).map_err(|error| locate(error, &[]))
 }
 

@@ -47,6 +47,11 @@ pub struct Class {
 }
 
 impl Class {
+    /// Its cells in one of its sites.
+    pub fn cells_in(&self, site: SiteId) -> Pattern {
+        self.sites.binary_search(&site).map_or(self.cells, |position| self.parts[position])
+    }
+
     /// The sites that pointers in it lead to, with repetitions.
     pub fn held(&self, points_to: &PointsTo) -> impl Iterator<Item = SiteId> {
         let parts = self.sites.iter().zip(&self.parts);

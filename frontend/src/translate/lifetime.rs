@@ -1,6 +1,7 @@
 //! The start and the end of the life of locals and of allocated blocks.
 
 use cverify_model::{Expr, FaultKind, Heap, Sort};
+use indexmap::IndexMap;
 
 use super::escape::Home;
 use super::layout::{Cellar, Life};
@@ -11,6 +12,9 @@ use super::points_to::Origin;
 use super::solver::SiteId;
 use super::translator::Translator;
 use crate::ir::{self, Lifetime};
+
+/// In an array that many blocks share, freeing one of them counts as a write to at most this many cells.
+const RACING_CELLS: usize = 16;
 
 impl Translator<'_> {
     /// Makes a block of a site live, with arbitrary contents unless they start as zero, and returns its address.
@@ -132,6 +136,34 @@ impl Translator<'_> {
         pointer
     }
 
+    /// For races, freeing a block writes all of it. `starts` say which of the sites it is from.
+    fn note_freeing(&mut self, pointer: Expr, sites: &[SiteId], starts: &[Expr]) {
+        let (cells, layout) = (&self.facts.cells, self.layout);
+        let mut written: IndexMap<(Expr, Option<Expr>), Expr> = IndexMap::new();
+        for (&site, &start) in sites.iter().zip(starts) {
+            let mut write = |cell| _ = written.entry(cell).and_modify(|when| *when = when.or(start)).or_insert(start);
+            for class in cells.of_site[site.index()].iter().filter(|class| cells.is_shared(site, **class)) {
+                let Cellar::Region(array) = layout.classes[class.0] else {
+                    layout.classes[class.0].variables().iter().for_each(|&variable| write((variable, None)));
+                    continue;
+                };
+                let part = cells.classes[class.0].cells_in(site);
+                for at in part.starts().take(RACING_CELLS) {
+                    write((array, Some(pointers::displaced(pointer, bytes(at)))));
+                }
+                if self.facts.checks_races && part.count() > RACING_CELLS as i64 {
+                    self.take_for_granted(&format!(
+                        "a race with the freeing of {} involves one of the first {RACING_CELLS} elements of an array",
+                        self.describe(site)
+                    ));
+                }
+            }
+        }
+        for ((variable, index), condition) in written {
+            self.when(condition, |this| this.note_access(variable, index, true, false));
+        }
+    }
+
     pub fn free(&mut self, given: &ir::Expr, stack: bool) {
         let (pointer, points_to) = (self.value(given), self.facts.points_to);
         let mut sites = self.allocations(given);
@@ -152,6 +184,9 @@ impl Translator<'_> {
                 invalid.push(again);
             }
             self.builder.assume(!Expr::any(invalid));
+            if self.facts.checks_races {
+                self.note_freeing(pointer, &sites, &starts);
+            }
             self.when(Expr::any(starts.iter().copied()), |this| this.stamp(pointer, true));
             let owned = sites.iter().zip(&starts).filter(|(site, _)| self.layout.sites[site.index()].owned);
             self.when(Expr::any(owned.map(|(_, start)| *start)), |this| this.resume_tracing(pointer));

@@ -64,6 +64,7 @@ struct Facts<'a> {
     procedures: Vec<Option<ProcedureId>>,
     /// Lost blocks and pointers into earlier lives of a local must show.
     checks_memory: bool,
+    checks_races: bool,
 }
 
 impl Facts<'_> {
@@ -74,7 +75,7 @@ impl Facts<'_> {
 }
 
 pub fn translate(mut program: Program, options: &Options) -> Translation {
-    let checks_memory = options.checks_memory;
+    let Options { checks_memory, checks_races, .. } = *options;
     contracts::apply(&mut program, options.contracts);
     let marks = all_marks(&program);
     let library_statics = inline::expand(&mut program);
@@ -87,7 +88,17 @@ pub fn translate(mut program: Program, options: &Options) -> Translation {
     let mut numbers = (0..).map(ProcedureId);
     let runs = structure.functions.iter().map(|runs| runs.threads != Threads::None);
     let procedures = runs.map(|runs| if runs { numbers.next() } else { None }).collect();
-    let facts = Facts { program, points_to, structure, escapes, cells, library_statics, procedures, checks_memory };
+    let facts = Facts {
+        program,
+        points_to,
+        structure,
+        escapes,
+        cells,
+        library_statics,
+        procedures,
+        checks_memory,
+        checks_races,
+    };
 
     let mut model = Model {
         files: program.files.clone(),
