@@ -11,6 +11,7 @@
 //!   threads allow, so temporaries cost nothing.
 //! - Memory faults are derived from the accesses. Arithmetic faults are spelled out as [`Instruction::Fault`].
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 cverify_model::ids! {
@@ -47,6 +48,8 @@ pub struct Program {
     pub files: Vec<String>,
     pub shapes: Vec<Shape>,
     pub objects: Vec<Object>,
+    /// The objects that are string literals.
+    pub literals: BTreeSet<ObjectId>,
     /// Functions that `start` cannot reach may be present; they are dropped.
     pub functions: Vec<Function>,
     /// What the first thread runs: a `library` function without parameters that prepares the arguments, calls `entry`

@@ -138,6 +138,7 @@ impl<'a> Lowering<'a> {
             entry: entry.and_then(|entry| self.symbols[entry.0].function),
             shapes: self.shapes.into_table(),
             objects: self.objects,
+            literals: self.strings.into_values().collect(),
             functions: self.functions.into_iter().map(|function| function.expect("the queue was drained")).collect(),
             start,
             atoms,

@@ -174,6 +174,7 @@ impl Translator<'_> {
         let address = self.address(&place.address, &path);
         let value = value(self);
         let (spots, is_device) = self.spots_of(place, &path, &address);
+        self.check_writable(&address);
         let (low, high) = (place.bit_offset % 8, place.bit_offset % 8 + value.width());
         let inserted = |old: Expr| {
             let lower = if low > 0 { value.concat(old.extract(0, low)) } else { value };

@@ -2,6 +2,7 @@
 
 use cverify_model::{BinaryOp, Expr, FaultKind, LocationKind, OFFSET_BITS};
 
+use super::Facts;
 use super::cells::{Aim, aims};
 use super::layout::Life;
 use super::offsets::Length;
@@ -223,6 +224,18 @@ impl<'a> Translator<'a> {
         if choices != matches {
             let reason = "a pointer into an array inside a struct leaves that array";
             self.builder.divert(!Expr::any(choices), || LocationKind::Unsupported(reason.into()));
+        }
+    }
+
+    /// Reports a write to a string literal, and drops its run.
+    pub fn check_writable(&mut self, address: &Address) {
+        let Facts { program, points_to, .. } = self.facts;
+        let is_literal = |aim: &Aim| matches!(points_to.site(aim.site).origin, Origin::Object(object) if program.literals.contains(&object));
+        if self.runs && address.aims.iter().any(is_literal) {
+            let cases = address.aims.iter().zip(self.matches(address));
+            let hits = Expr::any(cases.filter(|(aim, _)| is_literal(aim)).map(|(_, matches)| matches));
+            self.builder.fault(FaultKind::Memory, hits, || "a string literal is written to".into());
+            self.builder.assume(!hits);
         }
     }
 

@@ -69,6 +69,11 @@ impl Translator<'_> {
         End { address: address.map(|part| self.keep(part)), choices }
     }
 
+    fn written_end(&mut self, address: &Address, extent: Extent) -> End {
+        self.when(extent.bytes.is_nonzero(), |this| this.check_writable(address));
+        self.checked_end(address, extent)
+    }
+
     fn start(&mut self, address: &ir::Expr) -> Address {
         self.address(address, &Path::to_start(address))
     }
@@ -144,7 +149,7 @@ impl Translator<'_> {
             let (size, extent) = this.size(count);
             let is_above = Expr::bool(straddles).and(from.as_pointer().ult(to.as_pointer()));
             let from = this.checked_end(&from, extent);
-            (this.checked_end(&to, extent), from, size, this.keep(is_above))
+            (this.written_end(&to, extent), from, size, this.keep(is_above))
         });
         let Some(transfer) = transfer else { return };
         let read = |this: &mut Self, piece, position: &Sum| {
@@ -235,7 +240,7 @@ impl Translator<'_> {
             let ends = match count {
                 Some(count) => {
                     let (size, extent) = this.size(count);
-                    let end = this.checked_end(&address, extent);
+                    let end = this.written_end(&address, extent);
                     let only = end.choices.len() == 1;
                     let choice = |index: usize| if only { Expr::bool(true) } else { end.choices[index] };
                     (0..end.choices.len()).map(|index| (end.address.clone(), choice(index), size)).collect()
