@@ -16,6 +16,9 @@ use super::translator::Translator;
 use super::walk::{self, identity};
 use crate::ir::{self, Lifetime};
 
+pub const OUTSIDE_POINTERS: &str =
+    "a pointer from outside the program is null, or leads to memory of its own with any contents";
+
 #[derive(Clone)]
 pub struct Address {
     /// The path's base.
@@ -212,9 +215,10 @@ impl<'a> Translator<'a> {
         });
         let valid = Expr::any(alike);
         if address.aims.first().is_some_and(|aim| aim.site == SiteId::OUTSIDE) {
-            self.take_for_granted(
-                "a pointer from outside the program is null, or leads to memory of its own with any contents",
-            );
+            self.take_for_granted(OUTSIDE_POINTERS);
+            if self.facts.cells.of_site[SiteId::OUTSIDE.index()].len() > 1 {
+                self.take_for_granted("accesses of different sizes to memory outside the program do not overlap");
+            }
         }
         if !self.builder.knows(valid) {
             self.report_faults(address, &cases);

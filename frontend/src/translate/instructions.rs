@@ -2,6 +2,7 @@
 
 use cverify_model::{self as model, Expr, LocationKind, LockEvent, LockEventKind, Mark, Sort};
 
+use super::address::OUTSIDE_POINTERS;
 use super::operators::sort_of;
 use super::translator::Translator;
 use super::{line_mark, names, pointers};
@@ -89,6 +90,7 @@ impl Translator<'_> {
             let number = self.builder.input(Sort::Bits(self.facts.program.pointer_bits), named);
             let pointer = self.layout.encoding.numeric(number);
             self.builder.assume(!pointers::is_program_block(pointer));
+            self.take_for_granted(OUTSIDE_POINTERS);
             pointer
         } else {
             self.builder.input(sort_of(scalar), named)

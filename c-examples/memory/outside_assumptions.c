@@ -1,0 +1,18 @@
+/* Both assertions can fail in C. They hold only under assumptions, which the report must list. */
+#include <assert.h>
+union word { int half; long long whole; } *get(void);
+char *find(char *), text[4];
+
+int main(void) {
+#if CASE == 1
+  assert(find(text) != text);
+#else
+  union word *word = get();
+  if (!word) return 0;
+  word->whole = 0;
+  word->half = 1;
+  assert(word->whole == 0);
+#endif
+}
+// cverify --check assert -DCASE=1 => holds assumes=outside
+// cverify --check assert -DCASE=2 => holds assumes=overlap
