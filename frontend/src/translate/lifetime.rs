@@ -116,9 +116,13 @@ impl Translator<'_> {
         }
     }
 
+    pub fn largest_block(&self) -> i64 {
+        if self.layout.encoding.narrow { i32::MAX.into() } else { MAX_BYTES }
+    }
+
     pub fn allocate(&mut self, site: SiteId, size: &ir::Expr, zeroed: bool) -> Expr {
         let size = self.value(size);
-        let largest = if self.layout.encoding.narrow { i32::MAX.into() } else { MAX_BYTES };
+        let largest = self.largest_block();
         let fits = size.ule(number(largest, size.width()));
         if !fits.is_true() {
             self.take_for_granted(&format!("no allocation of more than {largest} bytes succeeds"));

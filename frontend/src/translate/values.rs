@@ -63,7 +63,10 @@ impl Translator<'_> {
             },
             ir::Expr::BlockSize(block) => {
                 let pointer = self.value(block);
-                let size = self.allocations(block).into_iter().fold(bytes(0), |otherwise, site| {
+                // A block from outside may have any size.
+                let is_outside = points_to.sites_of(block).any(|site| site == SiteId::OUTSIDE);
+                let unknown = bytes(if is_outside { self.largest_block() } else { 0 });
+                let size = self.allocations(block).into_iter().fold(unknown, |otherwise, site| {
                     self.points_into(pointer, site, None).ite(self.size_of(pointer, site), otherwise)
                 });
                 size.resize(word, false)
