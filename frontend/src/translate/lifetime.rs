@@ -11,7 +11,8 @@ use super::pointers::{self, block, bytes};
 use super::points_to::Origin;
 use super::solver::SiteId;
 use super::translator::Translator;
-use crate::ir::{self, Lifetime};
+use super::walk;
+use crate::ir::{self, Instruction, Lifetime};
 
 /// In an array that many blocks share, freeing one of them counts as a write to at most this many cells.
 const RACING_CELLS: usize = 16;
@@ -85,11 +86,29 @@ impl Translator<'_> {
     /// Ends what belongs to the call. The first function's locals last as long as the program.
     pub fn leave_frame(&mut self) {
         let is_first = self.id == self.facts.program.start;
+        if self.facts.checks_memory && Some(self.id) != self.facts.program.entry && self.has_alloca_in_loop() {
+            self.take_for_granted("no block that alloca makes in a loop is used after its function has returned");
+        }
         for &site in self.layout.frames[self.id.index()].iter().filter(|_| !is_first) {
             if !matches!(self.facts.escapes[site.index()].home, Home::Local(_)) {
                 self.leave(site);
             }
         }
+    }
+
+    /// A frame knows only the newest block of each allocation. A variable-length array ends before the next begins.
+    fn has_alloca_in_loop(&self) -> bool {
+        let points_to = self.facts.points_to;
+        let is_freed = |site| {
+            walk::instructions(self.function).any(|it| {
+                matches!(it, Instruction::Free { pointer, stack: true } if points_to.sites_of(pointer).any(|freed| freed == site))
+            })
+        };
+        let blocks = self.function.blocks.iter().zip(&self.facts.structure.functions[self.id.index()].in_loop);
+        blocks.filter(|(_, in_loop)| **in_loop).flat_map(|(block, _)| &block.instructions).any(|(it, _)| {
+            matches!(it, Instruction::Allocate { lifetime: Lifetime::Stack, .. })
+                && !is_freed(points_to.allocation_site(it))
+        })
     }
 
     /// Gives a starting thread its blocks of the thread-local objects that other threads can reach.

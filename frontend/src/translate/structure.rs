@@ -35,7 +35,7 @@ pub struct Runs {
     pub repeatedly: bool,
     /// A thread starts in it.
     pub starts_thread: bool,
-    in_loop: Vec<bool>,
+    pub in_loop: Vec<bool>,
     /// For each block, how many of its instructions surely run before any thread is started.
     alone_for: Vec<usize>,
     /// And before any heap block is freed.
