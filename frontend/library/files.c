@@ -1,6 +1,12 @@
 void __cverify_use_stream(void *);
 
-void *tmpfile(void) { return __VERIFIER_nondet_bool() ? 0 : __cverify_alloc_kept(sizeof(int), 1); }
+static _Bool fails(void) {
+  if (!__VERIFIER_nondet_bool()) return 0;
+  __cverify_set_errno();
+  return 1;
+}
+
+void *tmpfile(void) { return fails() ? 0 : __cverify_alloc_kept(sizeof(int), 1); }
 void *fopen(const char *path, const char *mode) { return tmpfile(); }
 void *fdopen(int descriptor, const char *mode) { return tmpfile(); }
 
@@ -9,9 +15,17 @@ static _Bool ask(void *stream) {
   return __VERIFIER_nondet_bool();
 }
 
-int fclose(void *stream) { return ask(stream) ? EOF : 0; }
+int fclose(void *stream) {
+  __cverify_use_stream(stream);
+  return fails() ? EOF : 0;
+}
+
+int fseek(void *stream, long offset, int origin) {
+  __cverify_use_stream(stream);
+  return fails() ? -1 : 0;
+}
+
 int feof(void *stream) { return ask(stream); }
 int ferror(void *stream) { return ask(stream); }
-int fseek(void *stream, long offset, int origin) { return ask(stream) ? -1 : 0; }
 void rewind(void *stream) { __cverify_use_stream(stream); }
 void clearerr(void *stream) { __cverify_use_stream(stream); }

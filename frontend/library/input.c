@@ -67,7 +67,7 @@ size_t fread(void *to, size_t size, size_t count, void *stream) {
 
 ssize_t read(int descriptor, void *to, size_t count) {
   if (__VERIFIER_nondet_bool()) {
-    __cverify_errno = __VERIFIER_nondet_uchar();
+    __cverify_set_errno();
     return -1;
   }
   return any_items(to, 1, count);

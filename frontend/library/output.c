@@ -75,7 +75,7 @@ ssize_t write(int descriptor, const void *from, size_t count) {
   __cverify_touch(from, count);
   ssize_t written = __VERIFIER_nondet_long();
   __VERIFIER_assume(written == -1 || (written >= 0 && (size_t)written <= count));
-  if (written < 0) __cverify_errno = __VERIFIER_nondet_uchar();
+  if (written < 0) __cverify_set_errno();
   return written;
 }
 

@@ -6,6 +6,7 @@ enum { EOF = -1, EPERM = 1, ESRCH = 3, EAGAIN = 11, ENOMEM = 12, EBUSY = 16, EIN
        ERANGE = 34, EDEADLK = 35, EOVERFLOW = 75, ETIMEDOUT = 110 };
 
 extern __thread int __cverify_errno;
+void __cverify_set_errno(void);
 /* Only the locking check and the model of interrupts read it. */
 extern __thread unsigned __cverify_locks_held;
 
