@@ -1,4 +1,4 @@
-void __cverify_use_stream(void *);
+void __cverify_use_stream(void *), __cverify_close_stream(void *);
 
 static _Bool fails(void) {
   if (!__VERIFIER_nondet_bool()) return 0;
@@ -16,7 +16,7 @@ static _Bool ask(void *stream) {
 }
 
 int fclose(void *stream) {
-  __cverify_use_stream(stream);
+  __cverify_close_stream(stream);
   return fails() ? EOF : 0;
 }
 
