@@ -6,4 +6,8 @@ char *getenv(const char *name) {
   return value;
 }
 
-char *strerror(int number) { return "error"; }
+/* glibc's longest message stands for all, so that a buffer that is too small for some is found. */
+char *strerror(int number) {
+  __cverify_assumption("strerror gives the same text of 49 characters for every error");
+  return "Invalid or incomplete multibyte or wide character";
+}

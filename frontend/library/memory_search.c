@@ -1,5 +1,10 @@
 int memcmp(const void *left, const void *right, size_t count) {
   const unsigned char *a = left, *b = right;
+  /* It may read all the bytes, wherever the first difference is. */
+  if (__cverify_checks_memory() && count) {
+    const volatile unsigned char *last_a = a + count - 1, *last_b = b + count - 1;
+    (void)*last_a, (void)*last_b;
+  }
   for (size_t i = 0; i < count; i++) {
     int difference = a[i] - b[i];
     if (difference) return difference;
