@@ -50,6 +50,7 @@ void __cverify_free(void *block);
 __cverify_size __cverify_block_size(void *block);
 int __cverify_malloc_may_fail(void);
 int __cverify_checks_memory(void);
+int __cverify_checks_races(void);
 
 void __cverify_copy(void *to, const void *from, __cverify_size count);
 void __cverify_fill(void *to, int byte, __cverify_size count);

@@ -19,6 +19,16 @@ void __cverify_touch(const void *start, size_t count) {
   (void)first, (void)last;
 }
 
+/* Any one of the bytes between the first and the last stands for all of them in a race. */
+void __cverify_touch_between(const void *start, size_t count) {
+  if (!__cverify_checks_races() || count <= 2) return;
+  /* Arbitrary, but no inputs that a replay must supply. */
+  unsigned char near;
+  size_t far;
+  size_t index = count <= 256 ? near : far;
+  if (index < count) (void)((const volatile char *)start)[index];
+}
+
 /* Finds a missing terminator too, if memory is checked. One expression, since a loop would branch on every character,
    and a short one, since its cost grows fast for a string of unknown length. */
 static void read_string(const volatile char *s) {
@@ -68,11 +78,13 @@ int _IO_putc(int c, void *stream) { return fputc(c, stream); }
 size_t fwrite(const void *from, size_t size, size_t count, void *stream) {
   __cverify_use_stream(stream);
   __cverify_touch(from, size * count);
+  __cverify_on_output(from, size * count);
   return size ? count : 0;
 }
 
 ssize_t write(int descriptor, const void *from, size_t count) {
   __cverify_touch(from, count);
+  __cverify_on_output(from, count);
   ssize_t written = __VERIFIER_nondet_long();
   __VERIFIER_assume(written == -1 || (written >= 0 && (size_t)written <= count));
   if (written < 0) __cverify_set_errno();

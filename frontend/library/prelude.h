@@ -26,3 +26,4 @@ void __cverify_on_locks_changing(void);
 void __cverify_on_locks_changed(void);
 void __cverify_on_spin(unsigned owner);
 void __cverify_on_return(void);
+void __cverify_on_output(const void *start, size_t count);

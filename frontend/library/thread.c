@@ -26,3 +26,6 @@ void pthread_exit(void *result) {
 unsigned long pthread_self(void) { return __cverify_thread() + 1; }
 int pthread_equal(unsigned long a, unsigned long b) { return a == b; }
 int pthread_detach(unsigned long thread) { return 0; }
+
+void __cverify_touch_between(const void *, size_t);
+void __cverify_on_output(const void *start, size_t count) { __cverify_touch_between(start, count); }

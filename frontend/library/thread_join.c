@@ -13,8 +13,9 @@ int pthread_join(unsigned long thread, void **result) {
   if (thread == 0) return ESRCH;
   unsigned number = thread - 1;
   __cverify_atomic_when(finished[number]);
-  if (result) *result = results[number];
+  void *value = results[number];
   results[number] = 0;
   __VERIFIER_atomic_end();
+  if (result) *result = value;
   return 0;
 }

@@ -131,6 +131,7 @@ impl<'a> Lowering<'a> {
         match (name, arguments) {
             ("thread", []) => return Ok(Some(unsigned(Expr::Thread))),
             ("checks_memory", []) => return Ok(Some(Value::int(self.options.checks_memory.into()))),
+            ("checks_races", []) => return Ok(Some(Value::int(self.options.checks_races.into()))),
             ("malloc_may_fail", []) => return Ok(Some(Value::int(self.options.malloc_may_fail.into()))),
             ("block_size", [block]) => {
                 return Ok(Some(Value { expr: Expr::BlockSize(Box::new(self.value_as(block, &pointer)?)), ty: size }));

@@ -3,6 +3,7 @@
 #include <linux/sched.h>
 #include <linux/slab.h>
 void __cverify_touch(const void *, size_t), __cverify_havoc(void *, size_t), __VERIFIER_assume(bool);
+void __cverify_touch_between(const void *, size_t);
 #define access_ok(...) __VERIFIER_nondet_bool()
 
 static inline unsigned long __cverify_bytes_not_copied(unsigned long count) {
@@ -21,6 +22,7 @@ static inline unsigned long __cverify_bytes_not_copied(unsigned long count) {
 
 static inline unsigned long copy_to_user(void __user *to, const void *from, unsigned long count) {
   __cverify_touch(from, count);
+  __cverify_touch_between(from, count);
   return __cverify_bytes_not_copied(count);
 }
 
