@@ -11,12 +11,17 @@ static inline void __iomem *ioremap(phys_addr_t start, size_t size) {
 
 static inline void iounmap(volatile void __iomem *window) {}
 
+void __cverify_fail_if(_Bool, const char *, const char *);
+static inline void __cverify_use_register(const volatile void __iomem *address) {
+  __cverify_fail_if(address < (void *)PAGE_SIZE, "memory", "a register is accessed through a null pointer");
+}
+
 #define __REGISTER_ACCESS(suffix, bits, any) \
-  static inline u##bits read##suffix(const volatile void __iomem *address) { return any(); } \
-  static inline u##bits ioread##bits(const volatile void __iomem *address) { return any(); } \
+  static inline u##bits read##suffix(const volatile void __iomem *address) { return __cverify_use_register(address), any(); } \
+  static inline u##bits ioread##bits(const volatile void __iomem *address) { return __cverify_use_register(address), any(); } \
   static inline u##bits in##suffix(unsigned long port) { return any(); } \
-  static inline void write##suffix(u##bits value, volatile void __iomem *address) {} \
-  static inline void iowrite##bits(u##bits value, volatile void __iomem *address) {} \
+  static inline void write##suffix(u##bits value, volatile void __iomem *address) { __cverify_use_register(address); } \
+  static inline void iowrite##bits(u##bits value, volatile void __iomem *address) { __cverify_use_register(address); } \
   static inline void out##suffix(u##bits value, unsigned long port) {}
 __REGISTER_ACCESS(b, 8, __VERIFIER_nondet_uchar)
 __REGISTER_ACCESS(w, 16, __VERIFIER_nondet_ushort)

@@ -21,7 +21,11 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 #define sizeof_field(type, member) sizeof(((type *)0)->member)
-#define struct_size(pointer, member, count) (sizeof(*(pointer)) + (count) * sizeof(*(pointer)->member))
+#define __SATURATED_SIZE(head, element, count) ((count) > (SIZE_MAX - (head)) / (element) ? SIZE_MAX : (head) + (count) * (element))
+#define struct_size(pointer, member, count) __builtin_choose_expr(__builtin_constant_p(count), \
+    __SATURATED_SIZE(sizeof(*(pointer)), sizeof(*(pointer)->member), (size_t)(count)), \
+    __cverify_struct_size(sizeof(*(pointer)), sizeof(*(pointer)->member), count))
+static inline size_t __cverify_struct_size(size_t head, size_t element, size_t count) { return __SATURATED_SIZE(head, element, count); }
 #define min(a, b) ({ __auto_type __min_a = (a); __auto_type __min_b = (b); __min_a < __min_b ? __min_a : __min_b; })
 #define max(a, b) ({ __auto_type __max_a = (a); __auto_type __max_b = (b); __max_a > __max_b ? __max_a : __max_b; })
 #define min_t(type, a, b) ((type)min((type)(a), (type)(b)))

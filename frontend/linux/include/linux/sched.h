@@ -23,6 +23,7 @@ static inline void schedule(void) {
 }
 
 static inline long schedule_timeout(long timeout) {
+  __cverify_assumption("schedule_timeout has all its time left, or none");
   might_sleep();
   return __VERIFIER_nondet_bool() ? timeout : 0;
 }

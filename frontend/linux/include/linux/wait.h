@@ -53,7 +53,11 @@ int __cverify_sleep_interruptible(struct __cverify_waiters *);
 #define wait_event_killable(queue, condition) __wait_event_interruptible(&(queue).plain, condition)
 
 /* Waiting and then succeeding is the same as starting later, so a timed wait is one test. */
-static inline long __cverify_time_left(long timeout) { return timeout > 1 && __VERIFIER_nondet_bool() ? timeout : 1; }
+void __cverify_assumption(const char *);
+static inline long __cverify_time_left(long timeout) {
+  __cverify_assumption("a timed wait that succeeds has all its time left, or one jiffy");
+  return timeout > 1 && __VERIFIER_nondet_bool() ? timeout : 1;
+}
 static inline long __cverify_timeout_or_signal(void) { return __VERIFIER_nondet_bool() ? -ERESTARTSYS : 0; }
 #define wait_event_timeout(queue, condition, timeout) (might_sleep(), (condition) ? __cverify_time_left(timeout) : 0)
 #define wait_event_interruptible_timeout(queue, condition, timeout) \
