@@ -268,6 +268,12 @@ fn watch(program: &mut Program, id: FunctionId) {
             let write = written(&instruction, word)
                 .filter(|(to, _)| is_users(to))
                 .map(|(to, bytes)| call(on_write, [to.clone(), bytes]));
+            if write.is_some() && matches!(instruction, Instruction::Havoc { bytes: None, .. }) {
+                let name = &function.name;
+                let text =
+                    format!("{name} keeps to an assigns clause that allows the first byte that it is pointed to");
+                block.instructions.push((Instruction::Assumption(text.into()), span));
+            }
             let born = match &instruction {
                 Instruction::Enter(object) if exposed.contains(object) => Some(birth(object)),
                 Instruction::Allocate { result, bytes, .. } => {
