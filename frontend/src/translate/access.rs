@@ -53,8 +53,10 @@ impl Translator<'_> {
                 Cellar::Array(array) => Some((*array, Some(offset.plus(within).in_units(step, index_bits(*array))))),
                 Cellar::Region(array) => {
                     let index = match (aim.base.exact(), from_base.plus(within).as_constant()) {
-                        // Nothing carries into the block's number here.
-                        (Some(0..), Some(further)) => address.pointer + number(further, POINTER_BITS),
+                        // Nothing carries into the block's number here. A foreign pointer may have any offset.
+                        (Some(0..), Some(further)) if !aim.site.is_foreign() => {
+                            address.pointer + number(further, POINTER_BITS)
+                        }
                         _ => pointers::displaced(address.pointer, from_base.plus(within).bytes()),
                     };
                     Some((*array, Some(index)))
