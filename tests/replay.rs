@@ -68,6 +68,17 @@ fn every_kind_of_input_is_forced() {
 }
 
 #[test]
+fn output_runs_natively() {
+    let program = r#"#include <stdio.h>
+        int main(void) {
+          FILE *log = fopen("log", "w");
+          if (log && fputs("text", log) >= 0 && fclose(log) == 0)
+            reach_error();
+        }"#;
+    Project::new(program).refute_and_replay("a.c --check assert", 1, "thread 0 fails at a.c:5");
+}
+
+#[test]
 fn what_scanf_reads_is_forced() {
     let program = r#"#include <stdio.h>
         int main(void) {
