@@ -89,7 +89,16 @@ impl Encoding {
 
     /// Orders pointers so that one just before its block's start is less than the start.
     pub fn ordered(self, pointer: Expr) -> Expr {
-        if self.borrows { self.pack(pointer).0 } else { displaced(pointer, bytes(1 << (OFFSET_BITS - 1))) }
+        if self.borrows {
+            return self.pack(pointer).0;
+        }
+        let biased = displaced(pointer, bytes(1 << (OFFSET_BITS - 1)));
+        // A narrow error code such as -12 is a negative offset from null, and is above every object.
+        if self.narrow {
+            block(pointer).is_nonzero().ite(biased, offset(pointer).sign_extend(POINTER_BITS))
+        } else {
+            biased
+        }
     }
 
     /// Offsets are packed with this added, so that small negative ones fit.
