@@ -5,7 +5,7 @@ static unsigned registered;
 
 int atexit(void (*handler)(void)) {
   __VERIFIER_atomic_begin();
-  if (registered == MAX_HANDLERS) __cverify_unsupported("more than 32 atexit handlers");
+  if (registered == MAX_HANDLERS) __cverify_unsupported("registering more than 32 atexit handlers");
   else handlers[registered++] = handler;
   __VERIFIER_atomic_end();
   return 0;

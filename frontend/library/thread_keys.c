@@ -6,7 +6,7 @@ static __thread void *values[MAX_KEYS];
 int pthread_key_create(unsigned *key, void (*destructor)(void *)) {
   __VERIFIER_atomic_begin();
   if (keys_created == MAX_KEYS) {
-    __cverify_unsupported("more than 16 thread-specific keys");
+    __cverify_unsupported("creating more than 16 thread-specific keys");
   } else {
     destructors[keys_created] = destructor;
     *key = keys_created++;

@@ -40,7 +40,7 @@ int request_threaded_irq(unsigned irq, irq_handler_t handler, irq_handler_t thre
     __cverify_unsupported("a threaded interrupt without IRQF_ONESHOT");
   if (__VERIFIER_nondet_bool()) return -EBUSY;
   __VERIFIER_atomic_begin();
-  if (lines_used == MAX_LINES) __cverify_unsupported("more than 4 requests for an interrupt");
+  if (lines_used == MAX_LINES) __cverify_unsupported("requesting more than 4 interrupts");
   struct line *line = &lines[lines_used++];
   line->irq = irq;
   line->cookie = cookie;

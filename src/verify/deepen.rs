@@ -68,7 +68,7 @@ fn cover(job: &Job, level: u32, check: Checker, budget: &Budget) -> Result<Level
         Some(Cut::Threads(of)) => Finding::unknown(format!("more than {} threads run {}", bounds.threads, name(*of))),
         Some(Cut::Contexts) => too_many_contexts(job),
         Some(Cut::Unsupported(_)) if finding.is_final() => finding,
-        Some(Cut::Unsupported(what)) => Finding::unknown(format!("not modelled: {what}")),
+        Some(Cut::Unsupported(what)) => Finding::unknown(what.clone()),
     };
     Ok(Level::CutOff(cut.expect("matched above"), obstacle))
 }

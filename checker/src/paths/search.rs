@@ -167,7 +167,7 @@ impl Search<'_> {
         let frame = &state.threads[0];
         let gap = match &self.machine.location(frame).kind {
             _ if self.machine.has_ended(state) => return true,
-            LocationKind::Unsupported(what) => format!("not modelled: {what}"),
+            LocationKind::Unsupported(what) => what.clone(),
             LocationKind::Waiting | LocationKind::Idle if self.quarry.endless_runs => "the program may block".into(),
             _ if frame.depth > MAX_CALL_DEPTH => format!("calls nest more than {MAX_CALL_DEPTH} deep"),
             _ if state.position.steps > MAX_STEPS => format!("a run has more than {MAX_STEPS} steps"),

@@ -60,7 +60,7 @@ impl Translator<'_> {
 
     pub fn require_all_traced(&mut self) {
         if let Some(count) = self.layout.untraced {
-            let reason = "finding out whether a heap block is lost whose address is kept in bytes or in an integer";
+            let reason = "the loss of a heap block whose address is kept in bytes or in an integer is not modelled";
             self.builder.divert(self.builder.read(count).is_nonzero(), || LocationKind::Unsupported(reason.into()));
         }
     }

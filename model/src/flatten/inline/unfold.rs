@@ -250,7 +250,9 @@ impl Unfolding<'_, '_> {
         match &step.action {
             Action::None => {}
             Action::AtomicBegin if point.atomic == MAX_ATOMIC_NESTING => {
-                return Err(Cut::Unsupported(format!("atomic sections nested more than {MAX_ATOMIC_NESTING} deep")));
+                return Err(Cut::Unsupported(format!(
+                    "atomic sections are nested more than {MAX_ATOMIC_NESTING} deep"
+                )));
             }
             Action::AtomicBegin => next.atomic += 1,
             Action::AtomicEnd => next.atomic = next.atomic.saturating_sub(1),
