@@ -47,4 +47,6 @@ pub struct TraceStep {
     pub locks: Vec<(LockEventKind, String)>,
     /// The net transition that fired.
     pub fired: Option<String>,
+    /// How many steps an abridged trace leaves out just before this one.
+    pub omitted_before: usize,
 }

@@ -143,6 +143,7 @@ impl Arguments {
             reductions: reductions(&search.reduction),
             jobs: search.jobs.map(NonZeroUsize::get),
             all_sites: search.all_sites || self.output.format.lists_sites() || self.output.report.is_some(),
+            full_traces: self.output.full_trace,
             keep_boolean_programs: self.output.report.is_some(),
             keep_proofs: search.save_proof.is_some(),
             earlier_proof: search.load_proof.as_deref().and_then(load_proof).map(Arc::new),

@@ -1,5 +1,6 @@
 //! Makes a report from a model and the decisions on it.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -128,6 +129,7 @@ impl<'a> Builder<'a> {
             values: step.values.iter().cloned().collect(),
             fired: step.fired.clone(),
             locks: step.locks.iter().map(lock).collect(),
+            omitted_before: NonZeroUsize::new(step.omitted_before),
         }
     }
 

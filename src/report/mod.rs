@@ -8,6 +8,8 @@ mod sarif;
 mod steps;
 mod text;
 
+use std::num::NonZeroUsize;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -87,6 +89,9 @@ pub struct Step {
     /// What the step did to locks, as in `acquires m`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub locks: Vec<String>,
+    /// How many steps a very long trace leaves out just before this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub omitted_before: Option<NonZeroUsize>,
 }
 
 /// One abstraction that was checked.

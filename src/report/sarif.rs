@@ -121,6 +121,7 @@ impl Log<'_> {
 
     fn flow(&self, trace: &Trace) -> Value {
         let skipped = trace.steps.len().saturating_sub(MAX_FLOW_STEPS);
+        let positions = trace.positions();
         let mut threads: BTreeMap<usize, Vec<Value>> = BTreeMap::new();
         for (index, step) in trace.steps.iter().enumerate().skip(skipped) {
             let loop_note = if trace.loop_start == Some(index) { "the loop starts here" } else { "" };
@@ -129,11 +130,11 @@ impl Log<'_> {
             let mut location = self.location(step);
             location["message"] =
                 json!({"text": if text.is_empty() { step.function.clone() } else { text.join(" | ") }});
-            let entry = json!({"executionOrder": index, "nestingLevel": step.depth, "location": location});
+            let entry = json!({"executionOrder": positions[index], "nestingLevel": step.depth, "location": location});
             threads.entry(step.thread).or_default().push(entry);
         }
         let flows = threads.iter().map(|(thread, steps)| json!({"id": format!("thread {thread}"), "locations": steps}));
-        let omission = if skipped > 0 { format!(", without the first {skipped}") } else { String::new() };
+        let omission = if skipped > 0 { format!(", without the first {}", positions[skipped]) } else { String::new() };
         json!({"message": {"text": trace.outline() + &omission}, "threadFlows": flows.collect::<Vec<_>>()})
     }
 

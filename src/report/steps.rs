@@ -30,14 +30,26 @@ impl Step {
 }
 
 impl Trace {
+    /// For each step, its index in the whole run.
+    pub(super) fn positions(&self) -> Vec<usize> {
+        let mut omitted = 0;
+        let position = |(index, step): (usize, &Step)| {
+            omitted += step.omitted_before.map_or(0, usize::from);
+            index + omitted
+        };
+        self.steps.iter().enumerate().map(position).collect()
+    }
+
     /// Its size and shape, as in `12 steps in 3 contexts`.
     pub fn outline(&self) -> String {
         let contexts = self.steps.chunk_by(|step, next| step.thread == next.thread).count();
-        let size = match self.loop_start.filter(|&start| start < self.steps.len()) {
-            Some(start) => format!("a stem of {} and a loop of {}", count(start, "step"), self.steps.len() - start),
-            None => count(self.steps.len(), "step"),
+        let positions = self.positions();
+        let length = positions.last().map_or(0, |last| last + 1);
+        let size = match self.loop_start.and_then(|start| positions.get(start)) {
+            Some(&start) => format!("a stem of {} and a loop of {}", count(start, "step"), length - start),
+            None => count(length, "step"),
         };
-        if contexts > 1 { format!("{size} in {contexts} contexts") } else { size }
+        if contexts > 1 && length == self.steps.len() { format!("{size} in {contexts} contexts") } else { size }
     }
 
     /// The table, a row a step.
@@ -51,7 +63,10 @@ impl Trace {
                 || index + LAST_STEPS >= self.steps.len()
                 || is_near_loop
         };
-        let shown: Vec<(usize, &Step)> = self.steps.iter().enumerate().filter(|&(index, _)| is_shown(index)).collect();
+        let positions = self.positions();
+        let shown = (0..self.steps.len()).filter(|&index| is_shown(index));
+        let shown: Vec<(usize, &Step)> = shown.map(|index| (positions[index], &self.steps[index])).collect();
+        let loop_start = self.loop_start.and_then(|start| positions.get(start).copied());
         let table = Table::new(self, &shown);
         let mut lines: Vec<String> = table.legend().into_iter().collect();
         let mut previous: Option<(usize, &Step)> = None;
@@ -60,7 +75,7 @@ impl Trace {
             if omitted > 0 {
                 lines.push(style.paint("2", &format!("... {} (--full-trace shows them) ...", count(omitted, "step"))));
             }
-            if self.loop_start == Some(index) {
+            if loop_start == Some(index) {
                 lines.push(style.paint("1", "Loop, repeated for ever:"));
             }
             let continues = previous.is_some_and(|(_, it)| (it.thread, &it.function) == (step.thread, &step.function));
@@ -96,14 +111,14 @@ fn short_place(step: &Step) -> String {
 impl<'a> Table<'a> {
     fn new(trace: &'a Trace, shown: &[(usize, &Step)]) -> Table<'a> {
         let mut threads = BTreeMap::new();
-        for (index, step) in trace.steps.iter().enumerate() {
+        for (index, step) in trace.positions().into_iter().zip(&trace.steps) {
             threads.entry(step.thread).or_insert((index, &*step.function));
         }
         let widest =
             |cell: fn(&Step) -> String| shown.iter().map(|(_, step)| cell(step).chars().count()).max().unwrap_or(0);
         Table {
             threads,
-            number: trace.steps.len().to_string().len() + 2,
+            number: shown.last().map_or(0, |(last, _)| last + 1).to_string().len() + 2,
             place: widest(short_place),
             function: widest(|step| if step.fired.is_some() { String::new() } else { step.function.clone() }),
             code: widest(indented_code),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cverify_model::flatten::{self, Flat, FlattenError, Question, flatten};
-use cverify_model::interpreter::{Claim, Rejection, replay};
+use cverify_model::interpreter::{Claim, Rejection, replay_keeping};
 use cverify_model::text::Printer;
 use cverify_model::{Budget, Check, Expr, Ltl, Model, Outcome, Query, Span, Trace, Verdict, Witness};
 
@@ -74,7 +74,7 @@ impl Job {
             Question::Ltl(formula) => Claim::Refutes(formula),
             Question::Ctl(_) | Question::StateSpace => Claim::IsRun,
         };
-        replay(&self.model, witness, claim)
+        replay_keeping(&self.model, witness, claim, self.options.kept_steps())
     }
 
     /// A violation, if the interpreter confirms the witness.

@@ -61,8 +61,18 @@ pub struct Options {
     pub earlier_proof: Option<Arc<SavedProof>>,
     /// Whether a violated built-in check goes on to find every site that fails.
     pub all_sites: bool,
+    /// Whether a trace of more than 50,000 steps keeps its middle.
+    pub full_traces: bool,
     /// Gets each verdict with its property's index as soon as it is known, for a caller that may stop waiting.
     pub early: Option<Sender<(usize, Decision)>>,
+}
+
+impl Options {
+    /// The steps that a trace keeps at each end. Millions of them would cost more to report than they did to find.
+    pub(crate) fn kept_steps(&self) -> Option<usize> {
+        // The search for fewer contexts counts those of the trace.
+        (!self.full_traces && !self.fewest_contexts).then_some(25_000)
+    }
 }
 
 /// The verdict on one property.

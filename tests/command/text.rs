@@ -38,6 +38,39 @@ fn a_long_trace_loses_its_middle_unless_asked_for() {
 }
 
 #[test]
+fn a_very_long_trace_keeps_its_ends_and_its_numbers() {
+    let folder = Folder::with(&[("long.c", "int n;\nint main(void) {\n  while (n < 40000)\n    n++;\n}\n")]);
+    let question = "long.c --spec 'AG n < 40000' --engine explicit";
+    // The entry, then a test and an increment for each lap.
+    let text = folder.run(question).out;
+    for part in ["Counterexample, 80001 steps", "... 79901 steps", "80001  long.c:4"] {
+        assert_contains(&text, part);
+    }
+    let report: serde_json::Value =
+        serde_json::from_str(&folder.run(&format!("{question} --format json")).out).unwrap();
+    let steps = report["results"][0]["trace"]["steps"].as_array().unwrap();
+    assert_eq!((steps.len(), &steps[25_000]["omitted_before"]), (50_000, &30_001.into()));
+    assert_eq!(steps[49_999]["values"]["n"], "40000");
+    assert_contains(&folder.run(&format!("{question} --full-trace")).out, "n = 20000");
+}
+
+#[test]
+fn a_very_long_lasso_keeps_the_start_of_its_loop() {
+    let source = "int n;\nint main(void) {\n  while (n < 40000)\n    n++;\n  while (1)\n    n = n == 70000 ? 40001 : n + 1;\n}\n";
+    let folder = Folder::with(&[("long.c", source)]);
+    let run = |flags| folder.run(&format!("long.c --ltl 'F G n != 50000' --engine explicit {flags}")).out;
+    let (short, full) = (run(""), run("--full-trace"));
+    // Columns are as wide as the rows that are shown.
+    let words = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
+    let all: std::collections::BTreeSet<String> = full.lines().map(words).collect();
+    let after_mark = |text: &str| text.lines().skip_while(|line| !line.contains("Loop, repeated")).nth(1).map(words);
+    assert!(after_mark(&short).is_some() && after_mark(&short) == after_mark(&full), "{short}");
+    for line in short.lines().filter(|line| !line.contains("--full-trace") && !line.contains("main")) {
+        assert!(all.contains(&words(line)), "{line}");
+    }
+}
+
+#[test]
 fn rounds_show_paths_contradictions_and_predicates() {
     let folder = Folder::with(&[("driver.c", include_str!("../../c-examples/driver.c"))]);
     let out = folder.run("driver.c --spec 'AG !reach(10)' --engine cegar --iterations").out;

@@ -37,6 +37,8 @@ impl<'a> Interpreter<'a> {
 pub struct Narrator<'a> {
     interpreter: &'a Interpreter<'a>,
     steps: Vec<TraceStep>,
+    /// How many steps to keep at each end of the stem and of the loop, if not all.
+    kept: Option<usize>,
     loop_start: Option<usize>,
     finding: Option<String>,
     /// By address: the lock's name and its holders.
@@ -46,18 +48,30 @@ pub struct Narrator<'a> {
 }
 
 impl<'a> Narrator<'a> {
-    pub fn new(interpreter: &'a Interpreter<'a>) -> Narrator<'a> {
+    pub fn new(interpreter: &'a Interpreter<'a>, kept: Option<usize>) -> Narrator<'a> {
         let (held, allocations) = Default::default();
-        Narrator { interpreter, steps: Vec::new(), loop_start: None, finding: None, held, allocations }
+        Narrator { interpreter, steps: Vec::new(), kept, loop_start: None, finding: None, held, allocations }
     }
 
-    pub fn finish(self, witness: Witness) -> Trace {
+    pub fn finish(mut self, witness: Witness) -> Trace {
+        self.abridge(0);
         let loop_start = self.loop_start.map(|start| start.min(self.steps.len().saturating_sub(1)));
         Trace { steps: self.steps, loop_start, finding: self.finding, witness }
     }
 
     pub fn begin_loop(&mut self) {
+        self.abridge(0);
         self.loop_start = Some(self.steps.len());
+    }
+
+    /// Drops the middle of the stem or loop that is being told, if that is more than `slack` steps.
+    fn abridge(&mut self, slack: usize) {
+        let Some(kept) = self.kept else { return };
+        let middle = self.loop_start.unwrap_or(0) + kept..self.steps.len().saturating_sub(kept);
+        if middle.len() > slack {
+            let omitted: usize = self.steps.drain(middle.clone()).map(|step| 1 + step.omitted_before).sum();
+            self.steps[middle.start].omitted_before += omitted;
+        }
     }
 
     /// Opens a step for what the thread does next, unless that goes on with the statement of the last one.
@@ -75,6 +89,7 @@ impl<'a> Narrator<'a> {
         if fired.is_some() || !(goes_on || span.line == 0 && !model.files.is_empty()) {
             let (function, depth) = (place.function.to_owned(), place.depth);
             self.steps.push(TraceStep { thread, function, depth, span, fired, ..TraceStep::default() });
+            self.abridge(self.kept.unwrap_or(0));
         }
     }
 

@@ -36,9 +36,14 @@ pub enum Rejection {
 }
 
 pub fn replay(model: &Model, witness: &Witness, claim: Claim) -> Result<Trace, Rejection> {
+    replay_keeping(model, witness, claim, None)
+}
+
+/// Judges every step, but tells only `kept` of them (at least one) at each end of the stem and of the loop.
+pub fn replay_keeping(model: &Model, witness: &Witness, claim: Claim, kept: Option<usize>) -> Result<Trace, Rejection> {
     let interpreter = Interpreter::new(model);
     let mut state = interpreter.start(&witness.initial).ok_or(Rejection::Initial)?;
-    let mut narrator = Narrator::new(&interpreter);
+    let mut narrator = Narrator::new(&interpreter, kept);
     let is_safety = !matches!(claim, Claim::Refutes(_) | Claim::IsRun);
     let atoms = if let Claim::Refutes(formula) = claim { formula.atoms() } else { Vec::new() };
     let mut truths: Vec<Vec<bool>> = Vec::new();

@@ -93,7 +93,9 @@ fn trace(model: &Model, trace: &Trace) -> Json {
         let shadows = |scope: &Scope| matches!(scope, Scope::Local(owner) if model.procedures[*owner].name == function);
         scopes.contains(&Scope::Global) && !scopes.iter().any(shadows)
     };
+    let mut number = 0;
     let steps = trace.steps.iter().map(|step| {
+        number += step.omitted_before + 1;
         let values = step.values.iter().map(|(name, value)| json!([name, value, is_global(name, &step.function)]));
         let inputs = step.inputs.iter().filter_map(|(source, value)| match value {
             Value::Scalar(bits) => Some(format!("{source} gives {bits:#x}")),
@@ -101,6 +103,7 @@ fn trace(model: &Model, trace: &Trace) -> Json {
         });
         let locks = step.locks.iter().map(|(kind, name)| json!([name, *kind != LockEventKind::Release]));
         json!({
+            "number": number,
             "thread": step.thread,
             "function": step.function,
             "depth": step.depth,

@@ -40,6 +40,8 @@ interface Trace {
 }
 
 interface Step {
+  /** Counts from 1, and jumps where a very long trace leaves steps out. */
+  number: number;
   thread: number;
   function: string;
   depth: number;

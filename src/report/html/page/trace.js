@@ -20,7 +20,8 @@ function stateAfter(steps, last) {
   const [globals, locals] = [new Map(), new Map()];
   /** @type {Map<string, boolean>} */
   const locks = new Map();
-  for (let at = last; at >= 0; at--) {
+  // What came before steps that are left out may have changed since.
+  for (let at = last; at >= 0 && steps[last].number - steps[at].number === last - at; at--) {
     const step = steps[at];
     for (const [name, value, isGlobal] of step.values) {
       const known = isGlobal ? globals : locals;
@@ -110,8 +111,11 @@ export class TracePanel {
     });
     this.header.replaceChildren(html("span", "number", "step"), ...titles);
     this.element.style.setProperty("--lanes", `${this.threads.length}`);
-    const loop = trace.loopStart === null ? "" : `Steps ${trace.loopStart + 1} to ${steps.length} repeat for ever.`;
-    this.finding.textContent = [loop, trace.finding ?? "", steps.length ? "" : "The run has no steps."]
+    const length = steps.at(-1)?.number ?? 0;
+    const start = trace.loopStart === null ? 0 : (steps[trace.loopStart]?.number ?? length + 1);
+    const loop = start ? `Steps ${start} to ${length} repeat for ever.` : "";
+    const gap = length > steps.length ? `${length - steps.length} steps are left out; --full-trace keeps them.` : "";
+    this.finding.textContent = [loop, trace.finding ?? "", steps.length ? gap : "The run has no steps."]
       .join(" ")
       .trim();
     const visited = new Set(steps.map((step) => `${step.place}`));
@@ -148,7 +152,7 @@ export class TracePanel {
     const row = html(
       "div",
       "row lanes",
-      html("span", "number", `${index === loopStart ? "↻ " : ""}${index + 1}`),
+      html("span", "number", `${index === loopStart ? "↻ " : ""}${step.number}`),
       cell,
     );
     row.classList.toggle("current", index === this.current);
@@ -173,7 +177,8 @@ export class TracePanel {
     const step = steps[this.current];
     this.source.show(step?.place);
     if (!step) return;
-    this.position.value = `Step ${this.current + 1} of ${steps.length}${step.function ? ` in ${step.function}` : ""}`;
+    const within = step.function ? ` in ${step.function}` : "";
+    this.position.value = `Step ${step.number} of ${steps.at(-1)?.number}${within}`;
     this.values.replaceChildren(...stateAfter(steps, this.current));
     this.rows.reveal(this.current);
     this.rows.element.querySelector(".current .cell")?.scrollIntoView({ block: "nearest", inline: "nearest" });
