@@ -89,12 +89,10 @@ impl Program {
 }
 
 impl Drop for Program {
-    /// Dropping a tree recurses too.
+    /// Dropping a tree recurses too, and nobody need wait for it.
     fn drop(&mut self) {
-        let _ = on_big_stack(|| {
-            self.units.clear();
-            Ok(())
-        });
+        let units = std::mem::take(&mut self.units);
+        let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || drop(units));
     }
 }
 

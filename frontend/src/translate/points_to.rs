@@ -3,6 +3,7 @@
 //! Integers carry the targets of the pointers that they were computed from, so round trips and byte copies keep them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::offsets::{Length, Offsets};
 use super::path::{Move, Path};
@@ -55,6 +56,7 @@ pub struct PointsTo<'a> {
     objects: FxHashMap<ObjectId, SiteId>,
     functions: FxHashMap<FunctionId, SiteId>,
     allocations: FxHashMap<usize, SiteId>,
+    /// Without the addresses of objects, which are most expressions and need no table.
     values: FxHashMap<usize, Value>,
     temporaries: FxHashMap<(FunctionId, TempId), Node>,
     results: Vec<Node>,
@@ -104,22 +106,27 @@ impl<'a> PointsTo<'a> {
     }
 
     pub fn targets(&self, expr: &Expr) -> Vec<Target> {
-        if let Expr::Address(object) = expr {
-            return self.object_site(*object).map(Target::start_of).into_iter().collect();
+        match self.found(expr) {
+            Value::Constant(target) => vec![target],
+            Value::Variable(node) => self.solver.targets(node),
+            Value::Nothing => Vec::new(),
         }
-        match self.values.get(&identity(expr)) {
-            Some(Value::Constant(target)) => vec![*target],
-            Some(Value::Variable(node)) => self.solver.targets(*node),
-            _ => Vec::new(),
-        }
+    }
+
+    fn found(&self, expr: &Expr) -> Value {
+        let value = match expr {
+            Expr::Address(object) => self.object_site(*object).map(|site| Value::Constant(Target::start_of(site))),
+            _ => self.values.get(&identity(expr)).copied(),
+        };
+        value.unwrap_or(Value::Nothing)
     }
 
     /// With repetitions.
     pub fn sites_of(&self, expr: &Expr) -> impl Iterator<Item = SiteId> {
-        let (constant, node) = match self.values.get(&identity(expr)) {
-            Some(Value::Constant(target)) => (Some(target.site), None),
-            Some(Value::Variable(node)) => (None, Some(*node)),
-            _ => (None, None),
+        let (constant, node) = match self.found(expr) {
+            Value::Constant(target) => (Some(target.site), None),
+            Value::Variable(node) => (None, Some(node)),
+            Value::Nothing => (None, None),
         };
         constant.into_iter().chain(node.into_iter().flat_map(|node| self.solver.sites(node)))
     }
@@ -290,12 +297,12 @@ impl<'a> PointsTo<'a> {
     fn place(&mut self, place: &Place) -> (Value, Pattern) {
         self.value(&place.address);
         let path = Path::to_scalar(place, self.program.pointer_bits);
-        (self.values.get(&identity(path.anchor)).copied().unwrap_or(Value::Nothing), path.piece)
+        (self.found(path.anchor), path.piece)
     }
 
     fn value(&mut self, expr: &Expr) -> Value {
         let value = match expr {
-            Expr::Address(object) => self.object(*object),
+            Expr::Address(object) => return self.object(*object),
             Expr::Function(function) => {
                 let known = self.functions.get(function).copied();
                 let site = known.unwrap_or_else(|| self.add_site(Origin::Function(*function), Some(0)));
@@ -309,7 +316,7 @@ impl<'a> PointsTo<'a> {
                 Value::Variable(node)
             }
             _ => {
-                let operands: Vec<_> = walk::children(expr).into_iter().map(|child| self.value(child)).collect();
+                let operands: SmallVec<[_; 3]> = walk::children(expr).into_iter().map(|it| self.value(it)).collect();
                 self.operation(expr, &operands)
             }
         };
