@@ -1,5 +1,7 @@
 //! Reads and writes the cells at an address.
 
+use std::rc::Rc;
+
 use cverify_model::{Access, Expr, POINTER_BITS, Sort};
 use smallvec::SmallVec;
 
@@ -13,12 +15,13 @@ use super::pattern::Pattern;
 use super::pointers::{self, bytes};
 use super::sum::Sum;
 use super::translator::Translator;
-use crate::ir::{Place, Scalar};
+use crate::ir::{self, Place, Scalar};
 
 /// The library's name for a member that a defined program never reads uninitialised, such as the kind of a mutex.
 const SET_UP: &str = "__cverify_set_up";
 
 /// The cells that an access takes when a condition holds: variables, with their indices, the lowest byte first.
+#[derive(Clone)]
 pub struct Spot {
     condition: Expr,
     class: ClassId,
@@ -141,7 +144,7 @@ impl Translator<'_> {
     }
 
     /// Checks the access, and also says when it goes to a device.
-    fn spots_of(&mut self, place: &Place, path: &Path, address: &Address) -> (Vec<Spot>, Expr) {
+    fn spots_of(&mut self, place: &Place, path: &Path, address: &Address) -> (Rc<[Spot]>, Expr) {
         let (piece, first_byte) = (path.piece, (place.bit_offset / 8).into());
         let address = &Address { to_end: address.to_end.plus(first_byte), ..address.clone() };
         let length = Length::Known(piece.width);
@@ -153,13 +156,37 @@ impl Translator<'_> {
             spots.first().filter(|spot| spot.is_foreign && place.volatile && self.runs).map(|spot| spot.condition);
         let device = device.map(|condition| if spots.len() == 1 { Expr::bool(true) } else { condition });
         spots.drain(..usize::from(device.is_some()));
-        (spots, device.unwrap_or(Expr::bool(false)))
+        (spots.into(), device.unwrap_or(Expr::bool(false)))
+    }
+
+    /// The spots of a scalar that is accessed by its name. That cannot fail, and they are the same in every step.
+    fn named_spots(&mut self, place: &Place, path: &Path) -> Option<Rc<[Spot]>> {
+        let ir::Expr::Address(object) = place.address else { return None };
+        if let Some(known) = self.known_spots.get(&(object, path.piece)) {
+            return Some(known.clone());
+        }
+        let size = self.facts.points_to.site(self.facts.points_to.object_site(object)?).size?;
+        if size < path.piece.end() || self.facts.program.literals.contains(&object) {
+            return None;
+        }
+        let address = self.address(&place.address, path);
+        let spots = self.spots_of(place, path, &address).0;
+        if spots.iter().flat_map(|spot| &spot.cells).any(|(_, index)| index.is_some()) {
+            return None;
+        }
+        self.known_spots.insert((object, path.piece), spots.clone());
+        Some(spots)
     }
 
     pub fn load(&mut self, place: &Place) -> Expr {
         let path = Path::to_scalar(place, self.facts.program.pointer_bits);
-        let address = self.address(&place.address, &path);
-        let (spots, is_device) = self.spots_of(place, &path, &address);
+        let (spots, is_device) = match self.named_spots(place, &path) {
+            Some(spots) => (spots, Expr::bool(false)),
+            None => {
+                let address = self.address(&place.address, &path);
+                self.spots_of(place, &path, &address)
+            }
+        };
         let mut value = self.when(!is_device, |this| this.read(&spots, path.piece, place.atomic));
         if let Scalar::Int(bits) = place.scalar {
             value = value.extract(place.bit_offset % 8, bits);
@@ -173,10 +200,15 @@ impl Translator<'_> {
 
     pub fn store(&mut self, place: &Place, value: impl FnOnce(&mut Self) -> Expr) {
         let path = Path::to_scalar(place, self.facts.program.pointer_bits);
-        let address = self.address(&place.address, &path);
-        let value = value(self);
-        let (spots, is_device) = self.spots_of(place, &path, &address);
-        self.check_writable(&address);
+        let (value, (spots, is_device)) = match self.named_spots(place, &path) {
+            Some(spots) => (value(self), (spots, Expr::bool(false))),
+            None => {
+                let address = self.address(&place.address, &path);
+                let found = (value(self), self.spots_of(place, &path, &address));
+                self.check_writable(&address);
+                found
+            }
+        };
         let (low, high) = (place.bit_offset % 8, place.bit_offset % 8 + value.width());
         let inserted = |old: Expr| {
             let lower = if low > 0 { value.concat(old.extract(0, low)) } else { value };

@@ -56,8 +56,9 @@ pub struct PointsTo<'a> {
     objects: FxHashMap<ObjectId, SiteId>,
     functions: FxHashMap<FunctionId, SiteId>,
     allocations: FxHashMap<usize, SiteId>,
-    /// Without the addresses of objects, which are most expressions and need no table.
-    values: FxHashMap<usize, Value>,
+    /// The values of expressions, without plain addresses. Most are nodes, which are much smaller than targets.
+    nodes: FxHashMap<usize, Node>,
+    constants: FxHashMap<usize, Target>,
     temporaries: FxHashMap<(FunctionId, TempId), Node>,
     results: Vec<Node>,
     arbitrary: Node,
@@ -84,7 +85,8 @@ impl<'a> PointsTo<'a> {
             objects: FxHashMap::default(),
             functions: FxHashMap::default(),
             allocations: FxHashMap::default(),
-            values: FxHashMap::default(),
+            nodes: FxHashMap::default(),
+            constants: FxHashMap::default(),
             temporaries: FxHashMap::default(),
             uninitialised: Vec::new(),
             calls: Vec::new(),
@@ -116,7 +118,10 @@ impl<'a> PointsTo<'a> {
     fn found(&self, expr: &Expr) -> Value {
         let value = match expr {
             Expr::Address(object) => self.object_site(*object).map(|site| Value::Constant(Target::start_of(site))),
-            _ => self.values.get(&identity(expr)).copied(),
+            _ => match self.nodes.get(&identity(expr)) {
+                Some(&node) => Some(Value::Variable(node)),
+                None => self.constants.get(&identity(expr)).copied().map(Value::Constant),
+            },
         };
         value.unwrap_or(Value::Nothing)
     }
@@ -320,8 +325,10 @@ impl<'a> PointsTo<'a> {
                 self.operation(expr, &operands)
             }
         };
-        if !matches!(value, Value::Nothing) {
-            self.values.insert(identity(expr), value);
+        match value {
+            Value::Nothing => {}
+            Value::Constant(target) => _ = self.constants.insert(identity(expr), target),
+            Value::Variable(node) => _ = self.nodes.insert(identity(expr), node),
         }
         value
     }

@@ -1,16 +1,20 @@
 //! The state of translating one function.
 
+use std::rc::Rc;
+
 use cverify_model::{self as model, Expr, FileId, Mark, MarkId, Model, Procedure, Sort};
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Facts;
+use super::access::Spot;
 use super::layout::Layout;
 use super::operators::sort_of;
+use super::pattern::Pattern;
 use super::solver::SiteId;
 use super::step::Builder;
 use super::temporaries::Temporaries;
-use crate::ir::{Function, FunctionId, Scalar, Span, TempId};
+use crate::ir::{Function, FunctionId, ObjectId, Scalar, Span, TempId};
 
 /// What all functions add to.
 pub struct Output {
@@ -27,6 +31,8 @@ pub struct Translator<'a> {
     pub function: &'a Function,
     pub builder: Builder,
     pub temporaries: Temporaries,
+    /// Of the scalars that have been accessed by name, as most are again and again.
+    pub known_spots: FxHashMap<(ObjectId, Pattern), Rc<[Spot]>>,
     /// Accesses are checked and recorded, as they are not in properties and initial values.
     pub runs: bool,
 }
@@ -50,7 +56,17 @@ impl<'a> Translator<'a> {
             temporaries.declare(sort_of(scalar), scalar == Scalar::Pointer, layout.is_root(sort_of(scalar), held));
         }
         let builder = Builder::new(procedure, model_span(function.span));
-        Translator { facts, layout, output, id, function, builder, temporaries, runs: true }
+        Translator {
+            facts,
+            layout,
+            output,
+            id,
+            function,
+            builder,
+            temporaries,
+            known_spots: FxHashMap::default(),
+            runs: true,
+        }
     }
 
     /// For expressions that are no part of a run.
