@@ -98,6 +98,10 @@ impl Translator<'_> {
         (!class.written || (!class.written_nonzero && initial == Expr::zero(initial.sort()))).then_some(initial)
     }
 
+    pub fn holds_only_pointers(&self, spot: &Spot) -> bool {
+        self.facts.cells.classes[spot.class.0].only_pointers
+    }
+
     fn raw_value(&self, spot: &Spot) -> Expr {
         let cell = |&(variable, index): &(Expr, Option<Expr>)| {
             let constant = self
@@ -114,7 +118,7 @@ impl Translator<'_> {
         let mut result = None;
         for spot in spots.iter().rev() {
             self.when(only_if_rivalled(spot, spots), |this| this.note_spot(spot, false, atomic));
-            let is_packed = piece.pointer && !self.facts.cells.classes[spot.class.0].only_pointers;
+            let is_packed = piece.pointer && !self.holds_only_pointers(spot);
             let value =
                 if is_packed { self.layout.encoding.unpack(self.raw_value(spot)) } else { self.raw_value(spot) };
             result = Some(result.map_or(value, |otherwise| spot.condition.ite(value, otherwise)));
@@ -128,7 +132,7 @@ impl Translator<'_> {
             self.when(only_if_rivalled(spot, spots), |this| {
                 this.note_spot(spot, true, atomic);
                 let mut value = change(this.raw_value(spot));
-                if piece.pointer && !this.facts.cells.classes[spot.class.0].only_pointers {
+                if piece.pointer && !this.holds_only_pointers(spot) {
                     value = this.pack(value);
                 }
                 let width = value.width() / spot.cells.len() as u32;

@@ -184,8 +184,8 @@ impl Offsets {
             row.at(start - period).crop(reach, &mut pieces);
         } else {
             let spread = relative.spread(stride);
-            let overhang = (pattern.width - 1) / spread.step() + 1;
-            spread.at(spread.start - overhang * spread.step()).crop(reach, &mut pieces);
+            let overhang = (pattern.width - 1) / spread.outer.stride + 1;
+            spread.at(spread.start - overhang * spread.outer.stride).crop(reach, &mut pieces);
         }
         pieces
     }

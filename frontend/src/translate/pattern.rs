@@ -104,8 +104,14 @@ impl Pattern {
         Self { outer, inner, ..self }
     }
 
-    /// Every range of this width that is `step` bytes, or a multiple, from one of these.
+    /// Covers every range of this width that is `step` bytes, or a multiple, from one of these, and starts at 0 or later.
     pub fn spread(self, step: i64) -> Self {
+        // An array in each of many structs stays apart from the other members.
+        let period = gcd(step, self.outer.stride);
+        let row = self.single().at(self.start.rem_euclid(period)).repeated(self.inner.stride, self.inner.count);
+        if row.end() <= period {
+            return row.repeated(period, MAX_BYTES);
+        }
         let step = gcd(step, self.step());
         self.single().at(self.start.rem_euclid(step)).repeated(step, MAX_BYTES)
     }
@@ -208,6 +214,9 @@ mod tests {
             assert!(!first.includes(second) || bytes(first).is_superset(&bytes(second)), "{first:?} {second:?}");
             let twice: BTreeSet<_> = first.repeated(limit, 2).starts().collect();
             assert!(first.starts().all(|start| twice.contains(&start) && twice.contains(&(start + limit))));
+            let spread: BTreeSet<_> = first.spread(limit).starts().take_while(|&start| start < 100).collect();
+            let is_spread = |at: &i64| first.starts().any(|start| (at - start) % limit == 0);
+            assert!((0..100).filter(is_spread).all(|at| spread.contains(&at)), "{first:?} {limit}");
             let mut pieces = Vec::new();
             first.crop(limit, &mut pieces);
             let cropped: BTreeSet<_> = pieces.into_iter().flat_map(bytes).collect();

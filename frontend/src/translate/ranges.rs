@@ -97,12 +97,14 @@ impl Translator<'_> {
             size.multiple_of % piece.width == 0 && piece.start % piece.width == 0 && piece.step() % piece.width == 0;
         let is_cut = if is_aligned { Expr::bool(false) } else { left.ult(bytes(piece.width)) };
         self.when(self.begins_within(size, position), |this| {
-            if piece.pointer {
+            if piece.pointer && (is_cut.is_false() || spots.iter().any(|spot| this.holds_only_pointers(spot))) {
                 this.builder
                     .divert(is_cut, || LocationKind::Unsupported("a copy or a fill ends inside a pointer".into()));
                 return this.write(&spots, piece, false, |_| value);
             }
-            let bits = value.width();
+            // Cells that hold other data too keep a pointer as its bits, so they can take a part of one.
+            let value = if piece.pointer { this.pack(value) } else { value };
+            let (piece, bits) = (Pattern { pointer: false, ..piece }, value.width());
             let kept = Expr::binary(BinaryOp::Shl, number(-1, bits), left.resize(bits, false) * number(8, bits));
             this.write(&spots, piece, false, |old| is_cut.ite(old.and(kept).or(value.and(!kept)), value));
         });
