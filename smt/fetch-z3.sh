@@ -17,5 +17,7 @@ if [ ! -d "$home" ]; then
     --target "$scratch/wheel" --requirement "$scratch/pin.txt" >&2
   # A rename, so that an interrupted or concurrent fetch leaves no half-filled folder.
   mv -T "$scratch/wheel/z3/lib" "$home" || [ -d "$home" ]
+  # Cargo builds everything again if these look newer than the build that fetched them.
+  find "$home" -exec touch -h -t 200001010000 {} +
 fi
 echo "$home"
