@@ -11,7 +11,7 @@ use super::offsets::Length;
 use super::operators::number;
 use super::path::Path;
 use super::pattern::{MAX_BYTES, Pattern};
-use super::pointers::bytes;
+use super::pointers::{bytes, is_program_block};
 use super::points_to::length_of;
 use super::solver::SiteId;
 use super::sum::Sum;
@@ -97,13 +97,19 @@ impl Translator<'_> {
             size.multiple_of % piece.width == 0 && piece.start % piece.width == 0 && piece.step() % piece.width == 0;
         let is_cut = if is_aligned { Expr::bool(false) } else { left.ult(bytes(piece.width)) };
         self.when(self.begins_within(size, position), |this| {
-            if piece.pointer && (is_cut.is_false() || spots.iter().any(|spot| this.holds_only_pointers(spot))) {
-                this.builder
-                    .divert(is_cut, || LocationKind::Unsupported("a copy or a fill ends inside a pointer".into()));
-                return this.write(&spots, piece, false, |_| value);
+            let refusal = || LocationKind::Unsupported("a copy or a fill ends inside a pointer".into());
+            let mut value = value;
+            if piece.pointer {
+                if is_cut.is_false() || spots.iter().any(|spot| this.holds_only_pointers(spot)) {
+                    this.builder.divert(is_cut, refusal);
+                    return this.write(&spots, piece, false, |_| value);
+                }
+                // These cells hold bits, so they can take a part. But that would move a pointer that is in them now to
+                // an offset that the points-to analysis has not seen.
+                let old = this.when(is_cut, |this| this.read(&spots, piece, false));
+                this.builder.divert(is_cut.and(is_program_block(old)), refusal);
+                value = this.pack(value);
             }
-            // Cells that hold other data too keep a pointer as its bits, so they can take a part of one.
-            let value = if piece.pointer { this.pack(value) } else { value };
             let (piece, bits) = (Pattern { pointer: false, ..piece }, value.width());
             let kept = Expr::binary(BinaryOp::Shl, number(-1, bits), left.resize(bits, false) * number(8, bits));
             this.write(&spots, piece, false, |old| is_cut.ite(old.and(kept).or(value.and(!kept)), value));
