@@ -95,7 +95,7 @@ impl Encoding {
         let biased = displaced(pointer, bytes(1 << (OFFSET_BITS - 1)));
         // A narrow error code such as -12 is a negative offset from null, and is above every object.
         if self.narrow {
-            block(pointer).is_nonzero().ite(biased, offset(pointer).sign_extend(POINTER_BITS))
+            block(pointer).is_nonzero().ite(biased, pointer.extract(0, 32).sign_extend(POINTER_BITS))
         } else {
             biased
         }
