@@ -151,7 +151,7 @@ impl<'a> Lowering<'a> {
             }
             ("exit", []) => self.diverge(Terminator::ExitProgram),
             ("exit_thread", []) => self.diverge(Terminator::ExitThread),
-            ("unsupported", [what]) => return Ok(Some(self.unsupported(&self.literal_text(what)?, Value::void().ty))),
+            ("unsupported", [what]) => return Ok(Some(self.unsupported(&self.literal_text(what)?, Type::void()))),
             ("run_destructors", []) => self.run_destructors()?,
             _ => return Ok(None),
         }

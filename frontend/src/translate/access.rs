@@ -21,7 +21,6 @@ use crate::ir::{self, Place, Scalar};
 const SET_UP: &str = "__cverify_set_up";
 
 /// The cells that an access takes when a condition holds: variables, with their indices, the lowest byte first.
-#[derive(Clone)]
 pub struct Spot {
     condition: Expr,
     class: ClassId,
