@@ -4,6 +4,7 @@
 pub mod automaton;
 pub mod bounded;
 pub mod explicit;
+pub mod guided;
 pub mod lockset;
 pub mod paths;
 pub mod symbolic;

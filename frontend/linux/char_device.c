@@ -1,102 +1,98 @@
-/* Once a device is registered, processes open it, call its file operations in any order, and close it. */
-extern __thread _Bool __cverify_is_process;
-extern unsigned __cverify_processes_awake;
-_Bool __cverify_pin_module(void);
-void __cverify_unpin_module(void);
+/* Once a device is registered, processes open it, call its file operations in any order, and close it (fs/char_dev.c,
+   drivers/char/misc.c). A process may instead share the file that another has open, as a thread or a child would. */
+struct file *__cverify_new_file(const struct file_operations *);
+_Bool __cverify_open_file(struct file *), __cverify_close_file(const struct file_operations *, struct file *);
+void __cverify_call_file(const struct file_operations *, struct file *);
+struct device *cverify_new_device(void);
+struct cdev;
+struct miscdevice;
 
 struct __cverify_node {
+  struct __cverify_node *older;
   struct cdev *cdev;
   struct miscdevice *misc;
-  unsigned first, count, calls;
+  /* The device that an open file holds a reference to. */
+  struct device *parent;
+  struct file *open_file;
+  unsigned first, count;
   /* A misc device's open runs under the lock that its deregistration takes. */
-  _Bool registered, opening;
+  _Bool registered, opening, pins_module;
 };
 typedef struct __cverify_node node;
 
-enum { O_RDWR = 2, O_NONBLOCK = 04000, FMODE_READ_WRITE = 3, MINOR_BITS = 20, MISC_MAJOR = 10, ANY_MAJOR = 240 };
-enum { MAX_TRANSFER = 0x7ffff000, USER_ADDRESS = 0x10000 };
+enum { MINOR_BITS = 20, MISC_MAJOR = 10, ANY_MAJOR = 240 };
 
-static size_t any_count(void) {
-  unsigned count = __VERIFIER_nondet_uint();
-  __VERIFIER_assume(count <= MAX_TRANSFER);
-  return count;
+static void end_use(node *node) {
+  put_device(node->parent);
+  if (node->pins_module) __cverify_unpin_module();
 }
 
-static void call_any_operation(const struct file_operations *operations, struct file *file) {
-  if (operations->read && __VERIFIER_nondet_bool())
-    operations->read(file, (char *)USER_ADDRESS, any_count(), &file->f_pos);
-  else if (operations->write && __VERIFIER_nondet_bool())
-    operations->write(file, (char *)USER_ADDRESS, any_count(), &file->f_pos);
-  else if (operations->unlocked_ioctl && __VERIFIER_nondet_bool())
-    operations->unlocked_ioctl(file, __VERIFIER_nondet_uint(), __VERIFIER_nondet_ulong());
-  else if (operations->poll && __VERIFIER_nondet_bool())
-    operations->poll(file, 0);
-  else if (operations->llseek && __VERIFIER_nondet_bool())
-    operations->llseek(file, __VERIFIER_nondet_longlong(), __VERIFIER_nondet_uchar() % 5);
-  else if (operations->fsync && __VERIFIER_nondet_bool())
-    operations->fsync(file, 0, -1ULL / 2, __VERIFIER_nondet_bool());
-  __cverify_on_return();
-}
-
-static _Bool begin_open(node *node) {
+/* Null if that fails. */
+static struct file *open_file(node *node, const struct file_operations *operations) {
   __cverify_atomic_when(!node->opening);
   if (node->registered) __cverify_check_loaded();
-  _Bool found = node->registered && __cverify_pin_module();
+  _Bool found = node->registered && (!node->pins_module || __cverify_pin_module());
   node->opening = found && node->misc;
-  __cverify_processes_awake += found;
+  if (found) get_device(node->parent);
   __VERIFIER_atomic_end();
-  return found;
-}
-
-static void use_file(const struct file_operations *operations, struct file *file, unsigned calls) {
-  if (operations->mmap || operations->read_iter || operations->write_iter || operations->fasync)
-    __cverify_assumption("mmap, read_iter, write_iter and fasync are never called");
-  for (unsigned made = 0; (calls == 0 || made < calls) && __VERIFIER_nondet_bool(); made += calls != 0)
-    call_any_operation(operations, file);
-  if (operations->flush) operations->flush(file, 0);
-  if (operations->release) operations->release(file->f_inode, file);
-  __cverify_on_return();
-}
-
-static void run_process(void *argument, void *operations_argument) {
-  node *node = argument;
-  const struct file_operations *operations = operations_argument;
-  __cverify_is_process = 1;
-  if (!begin_open(node)) return;
-  unsigned minor = 0;
-  if (node->count > 1) {
-    minor = __VERIFIER_nondet_uint();
-    __VERIFIER_assume(minor < node->count);
-  }
-  struct inode inode = {node->first + minor, node->cdev, 0};
-  struct file file = {operations, &inode, O_RDWR | (__VERIFIER_nondet_bool() ? O_NONBLOCK : 0), FMODE_READ_WRITE, 0, node->misc};
-  _Bool opened = !operations->open || operations->open(&inode, &file) == 0;
-  __cverify_on_return();
-  __atomic_store_n(&node->opening, 0, 5);
-  if (opened) use_file(operations, &file, node->calls);
+  if (!found) return 0;
+  struct file *file = __cverify_new_file(operations);
+  file->f_inode->i_rdev = node->first + (node->count > 1 ? cverify_below(node->count) : 0);
+  file->f_inode->i_cdev = node->cdev;
+  file->private_data = node->misc;
+  _Bool is_open = __cverify_open_file(file);
   __VERIFIER_atomic_begin();
-  __cverify_processes_awake--;
-  __cverify_unpin_module();
+  node->opening = 0;
+  if (is_open) node->open_file = file;
   __VERIFIER_atomic_end();
+  if (!is_open) end_use(node);
+  return is_open ? file : 0;
+}
+
+static struct file *share_file(node *node) {
+  __VERIFIER_atomic_begin();
+  struct file *file = node->open_file && node->open_file->cverify.users ? node->open_file : 0;
+  if (file) file->cverify.users++;
+  __VERIFIER_atomic_end();
+  return file;
+}
+
+static void run_process(void *argument, void *table) {
+  node *node = argument;
+  const struct file_operations *operations = table;
+  __cverify_is_process = 1;
+  __atomic_fetch_add(&__cverify_processes_awake, 1, 5);
+  struct file *file = cverify_maybe() ? share_file(node) : open_file(node, operations);
+  if (file) {
+    unsigned calls = __cverify_setting("CVERIFY_CALLS", 0);
+    for (unsigned made = 0; (calls == 0 || made < calls) && cverify_maybe(); made += calls != 0) __cverify_call_file(operations, file);
+    if (!node->pins_module) __cverify_check_loaded();
+    if (__cverify_close_file(operations, file)) {
+      /* The last close drops a reference to the cdev, however long ago that was deleted. */
+      __cverify_use(node->cdev);
+      end_use(node);
+    }
+  }
+  __atomic_fetch_sub(&__cverify_processes_awake, 1, 5);
 }
 
 /* Null if the registration fails. */
 static node *new_node(unsigned first, unsigned count) {
   might_sleep();
-  if (__VERIFIER_nondet_bool()) return 0;
-  node *node = __cverify_alloc_kept(sizeof *node, 1);
+  if (cverify_maybe()) return 0;
+  node *node = cverify_zeroed(sizeof *node);
   node->first = first;
   node->count = count;
   return node;
 }
 
-static void publish(node *node, const struct file_operations *operations, unsigned callers, unsigned calls) {
-  __cverify_assumption("CVERIFY_CALLERS processes (2 unless it is defined) open each device, once each, and share no open file");
-  if (calls != 0) __cverify_assumption("each process makes at most CVERIFY_CALLS calls between open and release");
-  node->calls = calls;
+static void publish(node *node, const struct file_operations *operations, const void *owner) {
+  __cverify_assumption("CVERIFY_CALLERS processes (2 unless it is defined) use each device, each through one open file");
+  if (__cverify_setting("CVERIFY_CALLS", 0)) __cverify_assumption("each process makes at most CVERIFY_CALLS calls between open and release");
+  node->pins_module = owner || operations->owner;
   node->registered = 1;
   __VERIFIER_atomic_begin();
-  for (unsigned i = 0; i < callers; i++) __cverify_spawn(run_process, node, (void *)operations);
+  for (unsigned i = 0; i < __cverify_setting("CVERIFY_CALLERS", 2); i++) __cverify_spawn(run_process, node, (void *)operations);
   __VERIFIER_atomic_end();
 }
 
@@ -108,44 +104,74 @@ static void withdraw(node *node) {
   __VERIFIER_atomic_end();
 }
 
-int __cverify_cdev_add(struct cdev *cdev, unsigned first, unsigned count, unsigned callers, unsigned calls) {
-  node *node = cdev->node = new_node(first, count);
+void cdev_init(struct cdev *cdev, const struct file_operations *operations) {
+  cdev->ops = operations;
+  cdev->owner = 0;
+  cdev->cverify.node = 0;
+  cdev->cverify.parent = 0;
+}
+
+struct cdev *cdev_alloc(void) {
+  might_sleep();
+  return __cverify_is_short_of_memory() ? 0 : cverify_zeroed(sizeof(struct cdev));
+}
+
+/* A device's kobject comes first in it. */
+void cdev_set_parent(struct cdev *cdev, struct device *parent) { cdev->cverify.parent = parent; }
+
+int cdev_add(struct cdev *cdev, unsigned first, unsigned count) {
+  node *node = cdev->cverify.node = new_node(first, count);
   if (!node) return -ENOMEM;
   cdev->dev = first;
   cdev->count = count;
   node->cdev = cdev;
-  publish(node, cdev->ops, callers, calls);
+  node->parent = get_device(cdev->cverify.parent);
+  publish(node, cdev->ops, cdev->owner);
   return 0;
 }
 
-void cdev_del(struct cdev *cdev) { withdraw(cdev->node); }
+void cdev_del(struct cdev *cdev) {
+  node *node = cdev->cverify.node;
+  withdraw(node);
+  if (node) put_device(node->parent);
+}
 
-int __cverify_misc_register(struct miscdevice *misc, unsigned callers, unsigned calls) {
-  static struct device device;
-  node *node = misc->node = new_node(MISC_MAJOR << MINOR_BITS | misc->minor, 1);
+int misc_register(struct miscdevice *misc) {
+  node *node = misc->cverify.node = new_node(MISC_MAJOR << MINOR_BITS | misc->minor, 1);
   if (!node) return -EBUSY;
-  misc->this_device = &device;
+  misc->this_device = cverify_new_device();
+  misc->this_device->parent = misc->parent;
+  misc->this_device->driver_data = misc;
   node->misc = misc;
-  publish(node, misc->fops, callers, calls);
+  publish(node, misc->fops, 0);
   return 0;
 }
 
 void misc_deregister(struct miscdevice *misc) {
-  __cverify_fail_if(!misc->node, "memory", "misc_deregister of a device that is not registered");
-  withdraw(misc->node);
+  __cverify_fail_if(!misc->cverify.node, "memory", "misc_deregister of a device that is not registered");
+  withdraw(misc->cverify.node);
 }
 
-static node *whole_major;
+static node *whole_majors;
 
-int __cverify_register_chrdev(unsigned major, const struct file_operations *operations, unsigned callers, unsigned calls) {
-  if (whole_major) __cverify_unsupported("a second register_chrdev");
-  whole_major = new_node((major ? major : ANY_MAJOR) << MINOR_BITS, 256);
-  if (!whole_major) return -EBUSY;
-  publish(whole_major, operations, callers, calls);
+int __register_chrdev(unsigned major, unsigned first, unsigned count, const char *name, const struct file_operations *operations) {
+  node *node = new_node((major ?: ANY_MAJOR) << MINOR_BITS | first, count);
+  if (!node) return -EBUSY;
+  node->older = whole_majors;
+  whole_majors = node;
+  publish(node, operations, 0);
   return major ? 0 : ANY_MAJOR;
 }
 
-void unregister_chrdev(unsigned major, const char *name) {
-  withdraw(whole_major);
-  whole_major = 0;
+void __unregister_chrdev(unsigned major, unsigned first) {
+  for (node *node = whole_majors; node; node = node->older)
+    if (node->first == (major << MINOR_BITS | first)) withdraw(node);
 }
+
+int register_chrdev_region(void) {
+  might_sleep();
+  return cverify_maybe() ? -EBUSY : 0;
+}
+
+int alloc_chrdev_region(unsigned *first, unsigned minor) { return register_chrdev_region() ?: (*first = ANY_MAJOR << MINOR_BITS | minor, 0); }
+void unregister_chrdev_region(void) { might_sleep(); }

@@ -1,90 +1,177 @@
-/* Each request gets a thread that may run the handler at any time until the line is freed. */
-struct line {
+/* kernel/irq/manage.c, handle.c and devres.c. Each request gets a thread that may run the handler at any time until the
+   line is freed. */
+typedef int handler(int, void *);
+
+struct __cverify_line {
+  struct __cverify_line *older;
   unsigned irq;
   void *cookie;
-  irq_handler_t handler, thread_function;
-  _Bool requested, running;
+  handler *primary, *threaded;
+  /* Without IRQF_ONESHOT, the primary handler can run again while the threaded one, which it has woken, does. */
+  _Bool requested, running, woken, thread_running;
   unsigned char disabled;
 };
-enum { MAX_LINES = 4, IRQF_ONESHOT = 0x2000, IRQF_NO_AUTOEN = 0x80000 };
-static struct line lines[MAX_LINES];
-static unsigned lines_used;
+typedef struct __cverify_line line;
 
-static void serve_line(void *argument, void *cookie) {
-  struct line *line = argument;
+enum { IRQ_WAKE_THREAD = 2, IRQF_ONESHOT = 0x2000, IRQF_NO_AUTOEN = 0x80000 };
+static line *lines;
+
+/* Ends an atomic section. Returns whether the threaded handler is due. */
+static _Bool run_primary(line *line, void *cookie) {
+  line->running = 1;
+  __cverify_check_loaded();
+  __cverify_enter_interrupt(HARD_INTERRUPT);
+  handler *primary = line->primary;
+  unsigned irq = line->irq;
+  __VERIFIER_atomic_end();
+  _Bool wakes_thread = !primary || primary(irq, cookie) & IRQ_WAKE_THREAD;
+  __VERIFIER_atomic_begin();
+  __cverify_leave_interrupt();
+  return wakes_thread && line->threaded;
+}
+
+static void run_threaded(line *line, void *cookie) {
+  handler *threaded = line->threaded;
+  unsigned irq = line->irq;
+  __VERIFIER_atomic_end();
+  threaded(irq, cookie);
+  __cverify_on_return();
+  __VERIFIER_atomic_begin();
+}
+
+static void serve_oneshot(void *argument, void *cookie) {
+  line *line = argument;
   for (;;) {
     __cverify_optionally();
     __cverify_idle_until(line->requested && !line->disabled);
-    line->running = 1;
-    __cverify_check_loaded();
-    __cverify_enter_interrupt(HARD_INTERRUPT);
-    irq_handler_t handler = line->handler, thread_function = line->thread_function;
-    unsigned irq = line->irq;
+    if (run_primary(line, cookie)) run_threaded(line, cookie);
+    line->running = 0;
     __VERIFIER_atomic_end();
-    _Bool wakes_thread = !handler || handler(irq, cookie) == IRQ_WAKE_THREAD;
-    __VERIFIER_atomic_begin();
-    __cverify_leave_interrupt();
-    line->running = thread_function && wakes_thread;
-    __VERIFIER_atomic_end();
-    if (!thread_function || !wakes_thread) continue;
-    thread_function(irq, cookie);
-    __cverify_on_return();
-    __atomic_store_n(&line->running, 0, 5);
   }
 }
 
-int request_threaded_irq(unsigned irq, irq_handler_t handler, irq_handler_t thread_function, unsigned long flags,
-                         const char *name, void *cookie) {
+static void serve_primary(void *argument, void *cookie) {
+  line *line = argument;
+  for (;;) {
+    __cverify_optionally();
+    __cverify_idle_until(line->requested && !line->disabled);
+    if (run_primary(line, cookie)) line->woken = 1;
+    line->running = 0;
+    __VERIFIER_atomic_end();
+  }
+}
+
+static void serve_threaded(void *argument, void *cookie) {
+  line *line = argument;
+  for (;;) {
+    __cverify_idle_until(line->woken);
+    line->woken = 0;
+    line->thread_running = 1;
+    run_threaded(line, cookie);
+    line->thread_running = 0;
+    __VERIFIER_atomic_end();
+  }
+}
+
+/* Null if it fails. */
+static line *request(unsigned irq, handler *primary, handler *threaded, unsigned long flags, void *cookie) {
   might_sleep();
-  if (thread_function && handler && !(flags & IRQF_ONESHOT))
-    __cverify_unsupported("a threaded interrupt without IRQF_ONESHOT");
-  if (__VERIFIER_nondet_bool()) return -EBUSY;
+  if ((!primary && !threaded) || cverify_maybe()) return 0;
+  line *line = cverify_zeroed(sizeof *line);
   __VERIFIER_atomic_begin();
-  if (lines_used == MAX_LINES) __cverify_unsupported("requesting more than 4 interrupts");
-  struct line *line = &lines[lines_used++];
   line->irq = irq;
   line->cookie = cookie;
-  line->handler = handler;
-  line->thread_function = thread_function;
+  line->primary = primary;
+  line->threaded = threaded;
   line->requested = 1;
   line->disabled = (flags & IRQF_NO_AUTOEN) != 0;
-  __cverify_spawn(serve_line, line, cookie);
+  line->older = lines;
+  lines = line;
+  __cverify_event_sources++;
+  if (primary && threaded && !(flags & IRQF_ONESHOT)) {
+    __cverify_spawn(serve_primary, line, cookie);
+    __cverify_spawn(serve_threaded, line, cookie);
+  } else {
+    __cverify_spawn(serve_oneshot, line, cookie);
+  }
   __VERIFIER_atomic_end();
+  return line;
+}
+
+int request_threaded_irq(unsigned irq, handler *primary, handler *threaded, unsigned long flags, const char *name, void *cookie) {
+  return request(irq, primary, threaded, flags, cookie) ? 0 : -EBUSY;
+}
+
+int request_any_context_irq(unsigned irq, handler *primary, unsigned long flags, const char *name, void *cookie) {
+  return request_threaded_irq(irq, primary, 0, flags, name, cookie);
+}
+
+int devm_request_threaded_irq(struct device *device, unsigned irq, handler *primary, handler *threaded, unsigned long flags,
+                              const char *name, void *cookie) {
+  line *line = request(irq, primary, threaded, flags, cookie);
+  if (!line) return -EBUSY;
+  struct __cverify_resource *resource = cverify_zeroed(sizeof *resource);
+  resource->line = line;
+  __cverify_manage(device, resource);
   return 0;
 }
 
-void free_irq(unsigned irq, void *cookie) {
-  might_sleep();
-  struct line *line = 0;
-  __VERIFIER_atomic_begin();
-  for (unsigned i = 0; i < lines_used; i++)
-    if (lines[i].requested && lines[i].irq == irq && lines[i].cookie == cookie) line = &lines[i];
-  __cverify_fail_if(!line, "memory", "free_irq of an interrupt that is not requested with this cookie");
-  if (line) line->requested = 0;
-  __VERIFIER_atomic_end();
-  if (!line) return;
-  __cverify_atomic_when(!line->running);
-  line->cookie = 0;
+int devm_request_any_context_irq(struct device *device, unsigned irq, handler *primary, unsigned long flags, const char *name,
+                                 void *cookie) {
+  return devm_request_threaded_irq(device, irq, primary, 0, flags, name, cookie);
+}
+
+static void await(line *line) {
+  __cverify_atomic_when(!line->running && !line->woken && !line->thread_running);
   __VERIFIER_atomic_end();
 }
+
+void __cverify_on_release_line(void *argument) {
+  line *line = argument;
+  __VERIFIER_atomic_begin();
+  __cverify_event_sources -= line->requested;
+  line->requested = 0;
+  line->cookie = 0;
+  __VERIFIER_atomic_end();
+  await(line);
+}
+
+void *free_irq(unsigned irq, void *cookie) {
+  might_sleep();
+  line *found = 0;
+  _Bool has_cookie = 0;
+  __VERIFIER_atomic_begin();
+  for (line *line = lines; line; line = line->older) {
+    has_cookie |= line->requested && line->cookie == cookie;
+    if (line->requested && line->cookie == cookie && line->irq == irq) found = line;
+  }
+  __VERIFIER_atomic_end();
+  __cverify_fail_if(!has_cookie, "memory", "free_irq of an interrupt that is not requested with this cookie");
+  /* The number may come from a second call of a function whose results the model does not relate. */
+  if (has_cookie && !found) __cverify_unsupported("free_irq with another number than was requested");
+  if (found) __cverify_on_release_line(found);
+  return 0;
+}
+
+void devm_free_irq(struct device *device, unsigned irq, void *cookie) { free_irq(irq, cookie); }
 
 void synchronize_irq(unsigned irq) {
   might_sleep();
-  unsigned count = __atomic_load_n(&lines_used, 5);
-  for (unsigned i = 0; i < count; i++) {
-    __cverify_atomic_when(lines[i].irq != irq || !lines[i].running);
-    __VERIFIER_atomic_end();
-  }
+  for (line *line = __atomic_load_n(&lines, 5); line; line = line->older)
+    if (line->irq == irq) await(line);
 }
 
-void __cverify_mask_irq(unsigned irq, int change) {
+static void mask(unsigned irq, int change) {
   __VERIFIER_atomic_begin();
-  _Bool known = 0;
-  for (unsigned i = 0; i < lines_used; i++) {
-    if (lines[i].irq != irq) continue;
-    known = 1;
-    if (change > 0 || lines[i].disabled > 0) lines[i].disabled += change;
-  }
-  if (!known) __cverify_unsupported("masking an interrupt that request_irq did not set up");
+  for (line *line = lines; line; line = line->older)
+    if (line->irq == irq && (change > 0 || line->disabled > 0)) line->disabled += change;
   __VERIFIER_atomic_end();
+}
+
+void enable_irq(unsigned irq) { mask(irq, -1); }
+void disable_irq_nosync(unsigned irq) { mask(irq, 1); }
+
+void disable_irq(unsigned irq) {
+  disable_irq_nosync(irq);
+  synchronize_irq(irq);
 }

@@ -7,7 +7,7 @@ struct __cverify_job {
   unsigned char blocked, held;
   /* The runs that a flush waits for. */
   unsigned char owed;
-  struct workqueue_struct *queue;
+  struct __cverify_queue *queue;
 };
 typedef struct __cverify_job job;
 
@@ -20,7 +20,7 @@ job *__cverify_new_job(void (*serve)(void *, void *), void *object) {
 }
 
 /* In an atomic section. A queue's flush waits only for `counted` jobs. Returns whether it was idle. */
-_Bool __cverify_arm_job(job *job, struct workqueue_struct *queue, _Bool counted) {
+_Bool __cverify_arm_job(job *job, struct __cverify_queue *queue, _Bool counted) {
   __cverify_fail_if(!job, "memory", "a work item, timer or tasklet is used before it is initialised");
   if (job->pending || job->blocked) return 0;
   job->pending = 1;
@@ -30,10 +30,18 @@ _Bool __cverify_arm_job(job *job, struct workqueue_struct *queue, _Bool counted)
   return 1;
 }
 
-/* Returns the queue to hand to __cverify_finish_job. */
-struct workqueue_struct *__cverify_start_job(job *job, unsigned char level) {
+/* In an atomic section. Ends the delay of a pending job. Returns whether it is pending. */
+_Bool __cverify_hasten_job(job *job) {
+  if (!job || !job->pending) return 0;
+  job->queue->outstanding += !job->counted;
+  job->counted = 1;
+  return 1;
+}
+
+/* Begins an atomic section. Returns the queue to hand to __cverify_finish_job. */
+struct __cverify_queue *__cverify_start_job(job *job, unsigned char level) {
   __cverify_idle_until(job->pending && !job->held && !(job->queue && job->queue->busy));
-  struct workqueue_struct *queue = job->queue;
+  struct __cverify_queue *queue = job->queue;
   if (queue) {
     queue->outstanding += !job->counted;
     queue->busy = queue->ordered;
@@ -42,11 +50,10 @@ struct workqueue_struct *__cverify_start_job(job *job, unsigned char level) {
   job->queue = 0;
   job->running = 1;
   if (level != NO_INTERRUPT) __cverify_enter_interrupt(level);
-  __VERIFIER_atomic_end();
   return queue;
 }
 
-void __cverify_finish_job(job *job, struct workqueue_struct *queue) {
+void __cverify_finish_job(job *job, struct __cverify_queue *queue) {
   __VERIFIER_atomic_begin();
   __cverify_check_loaded();
   job->running = 0;
@@ -57,6 +64,16 @@ void __cverify_finish_job(job *job, struct workqueue_struct *queue) {
   }
   __VERIFIER_atomic_end();
 }
+
+void __cverify_finish_in_interrupt(job *job) {
+  __cverify_on_locks_changing();
+  __VERIFIER_atomic_begin();
+  __cverify_leave_interrupt();
+  __cverify_finish_job(job, 0);
+  __VERIFIER_atomic_end();
+}
+
+_Bool __cverify_job_running(job **handle) { return *handle && __atomic_load_n(&(*handle)->running, 5); }
 
 _Bool __cverify_job_pending(job **handle) {
   __VERIFIER_atomic_begin();
@@ -94,11 +111,11 @@ _Bool __cverify_cancel_job_and_wait(job **handle, _Bool for_good) {
   return pending;
 }
 
-/* Waits for the runs that are due now. Returns whether there were any. */
+/* Waits for the runs that are due now, which one whose delay has not run out is not. Returns whether there were any. */
 _Bool __cverify_flush_job(job **handle) {
   __VERIFIER_atomic_begin();
   job *job = *handle;
-  _Bool due = job && (job->owed = job->pending + job->running) > 0;
+  _Bool due = job && (job->owed = (job->pending && (job->counted || !job->queue)) + job->running) > 0;
   __VERIFIER_atomic_end();
   if (!due) return 0;
   __cverify_atomic_when(job->owed == 0);
@@ -106,8 +123,9 @@ _Bool __cverify_flush_job(job **handle) {
   return 1;
 }
 
-/* In an atomic section. */
+/* These two are called in an atomic section. */
 void __cverify_hold_job(job *job, int change) { job->held += change; }
+void __cverify_block_job(job *job, int change) { job->blocked += change; }
 
 void __cverify_await_job(job *job) {
   __cverify_atomic_when(!job->running);

@@ -1,98 +1,164 @@
-/* Wait queues. A waiter joins, tests its condition, and then sleeps or leaves. Waking turns all the
+/* Wait queues (kernel/sched/wait.c). A waiter joins, tests its condition, and then sleeps or leaves. Waking turns all the
    sleepers into wake-ups, and nobody joins until those are taken, so none goes to a latecomer. */
-extern __thread struct task_struct *__cverify_kthread;
-extern __thread _Bool __cverify_is_process;
-extern unsigned __cverify_processes_awake;
+struct wait_queue_head;
+typedef struct __cverify_waiters waiters;
 
-/* As <linux/wait.h> reads the result of a sleep. */
-enum { WOKEN, SIGNALLED, LEFT_ALONE };
+enum { TASK_INTERRUPTIBLE = 1, TASK_UNINTERRUPTIBLE = 2, TASK_WAKEKILL = 0x100 };
 
-void init_waitqueue_head(wait_queue_head_t *queue) {
+/* The wait that a thread has prepared, and the waiters among whom it counts until it is woken. */
+static __thread waiters *joined;
+static __thread _Bool takes_signals, is_signalled;
+/* A process that waits for input which never comes is not deadlocked: its user kills it. So once all processes sleep, each
+   is left alone, still on the queue. If its condition is true by then, it missed a wake-up, and sleeps for good. */
+static __thread _Bool is_left_alone;
+
+void __init_waitqueue_head(struct wait_queue_head *queue) {
   __VERIFIER_atomic_begin();
-  queue->lock.locked = queue->lock.owner = 0;
-  queue->plain.sleepers = queue->plain.wakeups = 0;
-  queue->interruptible.sleepers = queue->interruptible.wakeups = 0;
+  queue->lock.rlock.cverify.locked = queue->lock.rlock.cverify.owner = 0;
+  queue->head.next = queue->head.prev = &queue->head;
+  queue->cverify.plain.sleepers = queue->cverify.plain.wakeups = 0;
+  queue->cverify.interruptible.sleepers = queue->cverify.interruptible.wakeups = 0;
   __VERIFIER_atomic_end();
 }
 
-static void wake(struct __cverify_waiters *waiters) {
+/* In an atomic section. */
+static void follow_links(struct wait_queue_head *queue) {
+  __cverify_fail_if(!queue->head.next, "memory", "a wait queue is used before it is initialised");
+}
+
+static void wake(waiters *waiters) {
   waiters->wakeups += waiters->sleepers;
   waiters->sleepers = 0;
 }
 
-void wake_up(wait_queue_head_t *queue) {
+int __wake_up(struct wait_queue_head *queue, unsigned mode) {
   __VERIFIER_atomic_begin();
-  wake(&queue->plain);
-  wake(&queue->interruptible);
+  follow_links(queue);
+  if (mode & TASK_UNINTERRUPTIBLE) wake(&queue->cverify.plain);
+  wake(&queue->cverify.interruptible);
   __VERIFIER_atomic_end();
+  return 0;
 }
 
-void wake_up_interruptible(wait_queue_head_t *queue) {
-  __VERIFIER_atomic_begin();
-  wake(&queue->interruptible);
-  __VERIFIER_atomic_end();
-}
+void __wake_up_locked(struct wait_queue_head *queue, unsigned mode) { __wake_up(queue, mode); }
+void __wake_up_sync(struct wait_queue_head *queue, unsigned mode) { __wake_up(queue, mode); }
+void __wake_up_sync_key(struct wait_queue_head *queue, unsigned mode) { __wake_up(queue, mode); }
 
-int waitqueue_active(wait_queue_head_t *queue) {
+int waitqueue_active(struct wait_queue_head *queue) {
   __VERIFIER_atomic_begin();
-  _Bool active = queue->plain.sleepers || queue->interruptible.sleepers;
+  _Bool active = queue->cverify.plain.sleepers || queue->cverify.interruptible.sleepers;
   __VERIFIER_atomic_end();
   /* A process in poll may be on the queue as well. */
-  return active || __VERIFIER_nondet_bool();
-}
-
-void __cverify_join_waiters(struct __cverify_waiters *waiters) {
-  __cverify_atomic_when(waiters->wakeups == 0);
-  waiters->sleepers++;
-  __VERIFIER_atomic_end();
+  return active || cverify_maybe();
 }
 
 /* Returns whether this waiter was woken. */
-_Bool __cverify_leave_waiters(struct __cverify_waiters *waiters) {
+static _Bool leave(void) {
   __VERIFIER_atomic_begin();
-  _Bool woken = waiters->wakeups > 0;
-  waiters->wakeups -= woken;
-  waiters->sleepers -= !woken;
+  _Bool woken = joined->wakeups > 0;
+  joined->wakeups -= woken;
+  joined->sleepers -= !woken;
   __VERIFIER_atomic_end();
+  joined = 0;
   return woken;
 }
 
-void __cverify_sleep(struct __cverify_waiters *waiters) {
+static void sleep_until_woken(_Bool awaits_events) {
   struct task_struct *kthread = __cverify_kthread;
   if (kthread) {
-    __cverify_idle_until(waiters->wakeups > 0 || kthread->kicked);
-    kthread->kicked = 0;
-    __cverify_leave_waiters(waiters);
-    __VERIFIER_atomic_end();
+    __cverify_idle_until(joined->wakeups > 0 || kthread->cverify.kicked);
+    kthread->cverify.kicked = 0;
   } else {
-    __cverify_atomic_when(waiters->wakeups > 0);
-    waiters->wakeups--;
+    __cverify_atomic_when(joined->wakeups > 0 || (awaits_events && __cverify_event_sources));
+  }
+  leave();
+  __VERIFIER_atomic_end();
+}
+
+static void sleep_as_process(void) {
+  if (cverify_maybe()) {
+    is_signalled = !leave();
+    return;
+  }
+  __atomic_fetch_sub(&__cverify_processes_awake, 1, 5);
+  __cverify_atomic_when(joined->wakeups > 0 || __cverify_processes_awake == 0);
+  __cverify_processes_awake++;
+  is_left_alone = joined->wakeups == 0;
+  if (!is_left_alone) leave();
+  __VERIFIER_atomic_end();
+}
+
+void init_wait_entry(void) {}
+
+/* The wait_event macros call this, test their condition, and then call schedule or finish_wait, or give up on a signal. */
+long prepare_to_wait_event(struct wait_queue_head *queue, void *entry, int state) {
+  if (is_left_alone) return 0;
+  if (is_signalled) {
+    is_signalled = 0;
+    return -ERESTARTSYS;
+  }
+  takes_signals = (state & (TASK_INTERRUPTIBLE | TASK_WAKEKILL)) != 0;
+  waiters *waiters = state & TASK_INTERRUPTIBLE ? &queue->cverify.interruptible : &queue->cverify.plain;
+  __cverify_atomic_when(waiters->wakeups == 0);
+  follow_links(queue);
+  waiters->sleepers++;
+  __VERIFIER_atomic_end();
+  joined = waiters;
+  return 0;
+}
+
+void finish_wait(void) {
+  if (is_left_alone) sleep_until_woken(0);
+  else if (joined) leave();
+  is_left_alone = 0;
+}
+
+void schedule(void) {
+  might_sleep();
+  if (!joined) {
+    __cverify_assumption("outside wait_event, schedule() returns without being woken, so a wake-up that it misses is not found");
+  } else if (is_left_alone) {
+    is_left_alone = 0;
+    is_signalled = !leave();
+  } else if (!takes_signals || __cverify_kthread) {
+    sleep_until_woken(1);
+  } else if (__cverify_is_process) {
+    sleep_as_process();
+  } else {
+    __cverify_atomic_when_or_spuriously(joined->wakeups > 0 || __cverify_event_sources);
+    is_signalled = !leave();
     __VERIFIER_atomic_end();
   }
 }
 
-/* A process that waits for input which never comes is not deadlocked: its user kills it. So once all
-   processes sleep, each is LEFT_ALONE, still on the queue. If its condition is true by then, it
-   missed a wake-up, and goes on to a sleep that no signal ends. */
-static int sleep_as_process(struct __cverify_waiters *waiters) {
-  if (__VERIFIER_nondet_bool()) return __cverify_leave_waiters(waiters) ? WOKEN : SIGNALLED;
-  __atomic_fetch_sub(&__cverify_processes_awake, 1, 5);
-  __cverify_atomic_when(waiters->wakeups > 0 || __cverify_processes_awake == 0);
-  __cverify_processes_awake++;
-  _Bool woken = waiters->wakeups > 0;
-  waiters->wakeups -= woken;
-  __VERIFIER_atomic_end();
-  return woken ? WOKEN : LEFT_ALONE;
+void io_schedule(void) { schedule(); }
+
+/* Waiting and then succeeding is the same as starting later, so a timed wait does not block. */
+long schedule_timeout(long timeout) {
+  might_sleep();
+  if (joined) {
+    is_signalled = takes_signals && !__cverify_kthread && cverify_maybe();
+    leave();
+  }
+  return timeout > 0 && cverify_maybe() ? cverify_between(1, timeout) : 0;
 }
 
-int __cverify_sleep_interruptible(struct __cverify_waiters *waiters) {
-  if (__cverify_is_process) return sleep_as_process(waiters);
-  if (__cverify_kthread) {
-    __cverify_sleep(waiters);
-    return WOKEN;
-  }
-  __cverify_atomic_when_or_spuriously(waiters->wakeups > 0);
-  _Bool woken = __cverify_leave_waiters(waiters);
+long schedule_timeout_interruptible(long timeout) { return schedule_timeout(timeout); }
+long schedule_timeout_uninterruptible(long timeout) { return schedule_timeout(timeout); }
+int signal_pending(void) { return !__cverify_kthread && cverify_maybe(); }
+int fatal_signal_pending(void) { return signal_pending(); }
+
+/* For a wait loop that is written out, and for poll. */
+void add_wait_queue(struct wait_queue_head *queue) {
+  __VERIFIER_atomic_begin();
+  follow_links(queue);
   __VERIFIER_atomic_end();
-  return woken ? WOKEN : SIGNALLED;
+}
+
+void prepare_to_wait(struct wait_queue_head *queue) { add_wait_queue(queue); }
+void remove_wait_queue(struct wait_queue_head *queue) { add_wait_queue(queue); }
+
+void poll_wait(void *file, struct wait_queue_head *queue) {
+  might_sleep();
+  if (queue) add_wait_queue(queue);
 }

@@ -32,6 +32,12 @@ pub type Text = Rc<str>;
 /// Starts the [`Place::member`] of what the library's models keep for themselves, which traces leave out.
 pub const RESERVED: &str = "__cverify_";
 
+/// In a driver, a constant address in this range leads to memory outside the program. No object of the kernel's is there.
+pub const OUTSIDE_ADDRESSES: std::ops::Range<i64> = -(7 << 44)..-(7 << 44) + (1 << 38);
+
+/// Is entered, as a function would be, when a driver's probe has succeeded.
+pub const PROBED: &str = "a successful probe";
+
 /// A position in one of [`Program::files`]. Lines and columns count from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -61,6 +67,18 @@ pub struct Program {
     /// The C expressions in properties and predicates, of any scalar type. They use no temporaries.
     pub atoms: Vec<Expr>,
     pub dead_code: DeadCode,
+    pub is_driver: bool,
+    /// The environment alone calls the driver.
+    pub is_module: bool,
+    /// The functions that the user's files define.
+    pub defined: Vec<Defined>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Defined {
+    pub name: Text,
+    /// Code outside the program could call it, since its address is taken or it is not `static`.
+    pub is_exposed: bool,
 }
 
 /// What the user wrote or declared and no function here holds, so that a property that names it is no error.
@@ -196,6 +214,8 @@ pub struct Place {
     /// For display only, since heap blocks have no shape: whether the type is signed, and the member's name.
     pub signed: bool,
     pub member: Option<Text>,
+    /// The tag of the struct that has the member.
+    pub record: Option<Text>,
 }
 
 /// A value without side effects. Operands are evaluated from left to right, and each `Load` is a read of its own: a
@@ -242,7 +262,7 @@ pub enum Expr {
     /// To and from an `Int` of the pointer's width.
     ToInteger(Box<Expr>),
     ToPointer(Box<Expr>),
-    /// The size of the heap block that the pointer is in, as an `Int` of the pointer's width.
+    /// The size of the object or heap block that the pointer is in, as an `Int` of the pointer's width.
     BlockSize(Box<Expr>),
     /// The running thread's number, an `Int(32)`.
     Thread,
@@ -308,6 +328,8 @@ pub enum WaitKind {
     Spurious,
     /// The waiting thread does not keep the program alive.
     Idle,
+    /// Both of those.
+    IdleOrSpurious,
 }
 
 /// Sizes are unsigned `Int`s of the pointer's width.
@@ -353,6 +375,12 @@ pub enum Instruction {
         pointer: Expr,
         members: bool,
         reason: Text,
+    },
+    /// The kernel uses what a pointer leads to, which is a fault if that is no live object. With `keeps` it takes the
+    /// object over instead, so that a heap block is no leak.
+    Pass {
+        pointer: Expr,
+        keeps: bool,
     },
     /// The automatic object is live and arbitrary from here: at its declaration, and on a jump past that into its scope.
     Enter(ObjectId),

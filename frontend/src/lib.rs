@@ -3,22 +3,27 @@
 //! [`Program::read`] preprocesses and parses. [`Program::translate`] types what the entry can reach, lowers it to the
 //! [`ir`], and makes a model of that.
 
+mod environment;
 mod error;
 pub mod ir;
 mod lower;
 mod native;
 mod options;
 mod syntax;
+mod target;
 mod translate;
 
 use cverify_model::{Expr, Model};
+use environment::Table;
 pub use error::{Error, Place};
 pub use lower::BRANCH_LABEL;
 use lower::Lowering;
 pub use native::{INTRINSICS, NativeProgram, Undefined, bind_to_this_thread};
-pub use options::{Contracts, DataModel, Options, PreprocessorFlag, ThreadCount};
+pub use options::{Contracts, Options, PreprocessorFlag, ThreadCount};
+use rustc_hash::FxHashSet;
 pub use syntax::quoted;
-use syntax::{Files, Library, Unit};
+use syntax::{Files, Library, Models, Unit};
+pub use target::{DataModel, Dialect};
 
 /// The parser and the passes after it recurse on the program's nesting. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 1 << 30;
@@ -28,12 +33,28 @@ pub struct Program {
     options: Options,
     files: Files,
     units: Vec<Unit>,
+    /// For a driver.
+    table: Option<Table>,
 }
 
 /// A model without properties, and a boolean expression over it for each atom that was asked for.
+#[derive(Default)]
 pub struct Translation {
     pub model: Model,
     pub atoms: Vec<Expr>,
+    pub functions: Vec<UserFunction>,
+    /// Whether it is a kernel module that is loaded, served and unloaded, with no entry points named.
+    pub is_module: bool,
+}
+
+/// A function that the user's files define.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UserFunction {
+    pub name: String,
+    /// Whether the model has a call of it. A run may still never get there.
+    pub is_called: bool,
+    /// Code outside the program could call it, since its address is taken or it is not `static`.
+    pub is_exposed: bool,
 }
 
 impl Program {
@@ -42,10 +63,10 @@ impl Program {
             return Err(Error::unplaced("no C file was given"));
         }
         on_big_stack(|| {
-            let mut files = Files::default();
-            let units =
-                options.by_file().map(|(path, own)| Unit::read(path, &own, &mut files)).collect::<Result<_, _>>()?;
-            Ok(Program { options: options.clone(), files, units })
+            let table = options.linux.then(|| Table::read(&options.kernel_tables)).transpose()?;
+            let mut files = Files::new(options);
+            let units = read_units(options, table.as_ref(), &mut files)?;
+            Ok(Program { options: options.clone(), files, units, table })
         })
     }
 
@@ -64,6 +85,16 @@ impl Program {
         self.with_atoms(atoms, |lowering, atoms| lowering.finish(atoms).map(next))
     }
 
+    /// The C that stands for the kernel around a driver, apart from the hand-written models.
+    pub fn environment(&self) -> Result<String, Error> {
+        self.with_atoms(&[], |lowering, _| lowering.environment())
+    }
+
+    /// Whether the files define a module's init function.
+    pub fn is_module(&self) -> bool {
+        self.with_atoms(&[], |lowering, _| Ok(lowering.is_module())).unwrap_or(true)
+    }
+
     /// Reads the files again, for a C compiler.
     pub fn native(&self) -> Result<NativeProgram, Error> {
         self.with_atoms(&[], |lowering, _| lowering.native())
@@ -77,7 +108,7 @@ impl Program {
         on_big_stack(|| {
             let (library, parsed): (_, Vec<_>);
             library = Library::new(self.options.linux);
-            let mut lowering = Lowering::new(&self.options, &library, self.files.clone());
+            let mut lowering = Lowering::new(&self.options, &library, self.table.as_ref(), self.files.clone());
             lowering.declare(&self.units)?;
             let parse = |(index, atom): (usize, &String)| {
                 Unit::atom(atom, |name| lowering.is_typedef(name)).map_err(|problem| problem.in_atom(index))
@@ -86,6 +117,26 @@ impl Program {
             work(lowering, &parsed)
         })
     }
+}
+
+/// `table` is given for a driver.
+fn read_units(options: &Options, table: Option<&Table>, files: &mut Files) -> Result<Vec<Unit>, Error> {
+    let Some(table) = table else {
+        return options.by_file().map(|(path, own)| Unit::read(path, &own, None, files)).collect();
+    };
+    let library = Library::new(true);
+    let replaces = |name: &str| library.definer(name).is_some() || table.replaces(name);
+    let (texts, state) = library.kernel_texts();
+    let mut words: FxHashSet<&str> = table.code().flat_map(environment::words).collect();
+    texts.for_each(|text| words.extend(environment::words(text)));
+    let models = Models { replaces: &replaces, words, state };
+    let read = |(path, own): (&std::path::PathBuf, Options)| {
+        if own.names_kernel_tree() {
+            environment::check_tree(&own, table)?;
+        }
+        Unit::read(path, &own, Some(&models), files)
+    };
+    options.by_file().map(read).collect()
 }
 
 impl Drop for Program {

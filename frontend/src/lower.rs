@@ -25,6 +25,9 @@ mod harness;
 mod initializer;
 mod intrinsics;
 mod jumps;
+mod kernel;
+mod kernel_assembly;
+mod kernel_print;
 mod literals;
 mod locals;
 mod operators;
@@ -37,18 +40,21 @@ mod shapes;
 mod start;
 mod statement;
 mod symbols;
-mod types;
+pub mod types;
 mod unknown;
+mod usage;
 
 use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashMap;
 
+use crate::environment::Table;
 use crate::error::{Error, Problem};
 use crate::ir::{self, FunctionId, Object, ObjectId, Span, Text};
 use crate::native::{NativeProgram, Undefined};
-use crate::options::{DataModel, Options};
+use crate::options::Options;
 use crate::syntax::{Files, Library, Unit};
+use crate::target::DataModel;
 use body::{Body, Mode};
 pub use branches::BRANCH_LABEL;
 use scope::Scope;
@@ -60,14 +66,23 @@ type Result<T> = std::result::Result<T, Problem>;
 struct Linked<'a> {
     unit: &'a Unit,
     scope: Scope<'a>,
-    /// Its number in the library, if it is not the user's.
-    library_file: Option<usize>,
+    provenance: Provenance,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Provenance {
+    User,
+    /// With its number there.
+    Library(usize),
+    Generated,
 }
 
 pub struct Lowering<'a> {
     options: &'a Options,
     model: DataModel,
     library: &'a Library,
+    /// For a driver.
+    kernel: Option<kernel::Kernel<'a>>,
     files: Files,
     units: Vec<Linked<'a>>,
     symbols: Vec<Symbol<'a>>,
@@ -93,11 +108,12 @@ pub struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(options: &'a Options, library: &'a Library, files: Files) -> Self {
+    pub fn new(options: &'a Options, library: &'a Library, table: Option<&'a Table>, files: Files) -> Self {
         Lowering {
             options,
             model: options.data_model,
             library,
+            kernel: table.map(kernel::Kernel::new),
             files,
             units: Vec::new(),
             symbols: Vec::new(),
@@ -119,7 +135,7 @@ impl<'a> Lowering<'a> {
 
     /// Reads the file-scope declarations of the user's units.
     pub fn declare(&mut self, units: &'a [Unit]) -> std::result::Result<(), Error> {
-        units.iter().try_for_each(|unit| self.link(unit, None)).map_err(|problem| self.locate(problem))
+        units.iter().try_for_each(|unit| self.link(unit, Provenance::User)).map_err(|problem| self.locate(problem))
     }
 
     /// Lowers all that the entry and the atoms refer to.
@@ -134,6 +150,9 @@ impl<'a> Lowering<'a> {
         Ok(ir::Program {
             pointer_bits: self.model.pointer_bits(),
             dead_code: self.dead_code(),
+            is_driver: self.kernel.is_some(),
+            is_module: entry.is_some_and(|entry| self.lives_as_module(entry) && !self.has_callers()),
+            defined: self.defined_by_user(),
             files: self.files.names(),
             entry: entry.and_then(|entry| self.symbols[entry.0].function),
             shapes: self.shapes.into_table(),
@@ -151,9 +170,22 @@ impl<'a> Lowering<'a> {
         self.entry().and_then(|entry| self.start(entry)).map_err(|problem| self.locate(problem))?;
         let units = self.options.by_file().map(|(path, own)| crate::syntax::preprocessed(path, &own, &mut self.files));
         let units = units.collect::<std::result::Result<_, _>>()?;
-        let linked = self.units.iter().filter_map(|linked| linked.library_file);
+        let linked = self
+            .units
+            .iter()
+            .filter_map(|it| if let Provenance::Library(file) = it.provenance { Some(file) } else { None });
         let library = linked.map(|file| self.library.preprocessed(file, &mut self.files)).collect();
         Ok(NativeProgram { units, library, undefined: self.undefined, files: self.files.names() })
+    }
+
+    /// Lowers the program to find out what the kernel around it must do.
+    pub fn environment(mut self) -> std::result::Result<String, Error> {
+        self.entry().and_then(|entry| self.start(entry)).map_err(|problem| self.locate(problem))?;
+        Ok(self.kernel.map(|kernel| kernel.environment.text).unwrap_or_default())
+    }
+
+    pub fn is_module(&self) -> bool {
+        self.defined_function(kernel::MODULE_INIT).is_ok()
     }
 
     fn locate(&self, problem: Problem) -> Error {

@@ -5,6 +5,8 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use crate::target::{DataModel, Dialect};
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Options {
@@ -15,11 +17,14 @@ pub struct Options {
     /// Flags for single files, in the order of `files`. They come before those for all.
     pub file_flags: Vec<Vec<PreprocessorFlag>>,
     pub data_model: DataModel,
+    pub dialect: Dialect,
     pub malloc_may_fail: bool,
     /// A reachable function without a body is an error, not an assumption.
     pub strict: bool,
     /// Use the model of the kernel's driver API.
     pub linux: bool,
+    /// Further rows for the table of the kernel's functions and structs.
+    pub kernel_tables: Vec<PathBuf>,
     /// Start here, not at `main`.
     pub entry: Option<String>,
     /// Started once the entry has returned.
@@ -41,6 +46,20 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether the flags lead to a kernel's own headers, in place of the shipped ones.
+    pub(crate) fn names_kernel_tree(&self) -> bool {
+        self.linux && self.preprocessor.contains(&PreprocessorFlag::NoStandardHeaders)
+    }
+
+    /// The value that the last `-D` for this macro gives it.
+    pub(crate) fn defined(&self, name: &str) -> Option<&str> {
+        self.file_flags.iter().flatten().chain(&self.preprocessor).rev().find_map(|flag| match flag {
+            PreprocessorFlag::Define(text) if text == name => Some("1"),
+            PreprocessorFlag::Define(text) => text.strip_prefix(name)?.strip_prefix('='),
+            _ => None,
+        })
+    }
+
     /// Each file, with the options that its own flags give.
     pub(crate) fn by_file(&self) -> impl Iterator<Item = (&PathBuf, Options)> {
         self.files.iter().enumerate().map(|(index, path)| {
@@ -57,9 +76,11 @@ impl Default for Options {
             preprocessor: Vec::new(),
             file_flags: Vec::new(),
             data_model: DataModel::Lp64,
+            dialect: Dialect::default(),
             malloc_may_fail: true,
             strict: false,
             linux: false,
+            kernel_tables: Vec::new(),
             entry: None,
             threads: Vec::new(),
             interrupts: Vec::new(),
@@ -84,6 +105,16 @@ pub enum PreprocessorFlag {
     Undefine(String),
     /// `-include`: a header that is read before the file.
     Prefix(PathBuf),
+    /// `-iquote`
+    Quote(PathBuf),
+    /// `-isystem`
+    System(PathBuf),
+    /// `-idirafter`
+    After(PathBuf),
+    /// `-nostdinc`
+    NoStandardHeaders,
+    /// `-std=`
+    Standard(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,25 +122,6 @@ pub enum PreprocessorFlag {
 pub enum ThreadCount {
     Exactly(u32),
     Any,
-}
-
-/// Little-endian, `char` signed, System V layout as on x86.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum DataModel {
-    #[default]
-    Lp64,
-    Ilp32,
-}
-
-impl DataModel {
-    /// The width of a pointer and of `long`.
-    pub fn pointer_bits(self) -> u32 {
-        match self {
-            DataModel::Lp64 => 64,
-            DataModel::Ilp32 => 32,
-        }
-    }
 }
 
 /// What becomes of the contracts in comments.

@@ -2,6 +2,7 @@
 
 pub mod contracts;
 mod embedded;
+mod kernel;
 mod lexer;
 pub mod literal;
 mod macros;
@@ -18,7 +19,8 @@ use indexmap::IndexSet;
 use lang_c::ast::TranslationUnit;
 use lang_c::driver::{Config, SyntaxError, parse_preprocessed};
 
-pub use embedded::Library;
+pub use embedded::{Library, shipped_tables};
+pub use kernel::{Models, PROFILED};
 use lexer::{Kind, Lexed, Token};
 pub use print::quoted;
 pub use rewrite::marker;
@@ -34,17 +36,53 @@ const MAX_BYTES: u64 = 64 << 20;
 /// Starts the names of the files that cverify ships.
 const SHIPPED: &str = "<cverify>/";
 
+/// The headers that kbuild puts before every file, and so before any other of the kernel's.
+const KERNEL_PREFIXES: [&str; 2] = ["include/linux/kconfig.h", "include/generated/autoconf.h"];
+
 /// The names of the files that spans refer to.
 #[derive(Clone, Default)]
 pub struct Files {
     names: IndexSet<String>,
     /// Prefixes of the paths that the preprocessor prints, and what to show in their place.
     aliases: Vec<(String, String)>,
+    /// The top folders of the kernel's tree, if the program is a driver.
+    kernel_roots: Option<Vec<String>>,
+    /// For each file.
+    is_kernel_header: Vec<bool>,
 }
 
 impl Files {
+    pub fn new(options: &Options) -> Files {
+        Files { kernel_roots: options.linux.then(Vec::new), ..Files::default() }
+    }
+
     pub fn intern(&mut self, name: String) -> u32 {
+        if let Some(known) = self.names.get_index_of(&name) {
+            return known as u32;
+        }
+        let plain = |path: &str| path.split('/').filter(|part| *part != ".").collect::<Vec<_>>().join("/");
+        let is_kernels = self.kernel_roots.as_mut().is_some_and(|roots| {
+            let name = plain(&name);
+            roots.extend(KERNEL_PREFIXES.iter().find_map(|prefix| name.strip_suffix(prefix)).map(String::from));
+            let mut inside = roots.iter().filter_map(|root| name.strip_prefix(root));
+            inside.any(|path| path.starts_with("include/") || path.starts_with("arch/x86/include/"))
+        });
+        self.is_kernel_header.push(is_kernels);
         self.names.insert_full(name).0 as u32
+    }
+
+    /// Whether the kernel's own headers were read, in place of the shipped ones.
+    pub fn has_kernel_headers(&self) -> bool {
+        self.kernel_roots.as_ref().is_some_and(|roots| !roots.is_empty())
+    }
+
+    fn is_kernel_header(&self, file: u32) -> bool {
+        self.is_kernel_header.get(file as usize) == Some(&true)
+    }
+
+    /// Whether the file is not the user's.
+    pub fn is_library(&self, file: u32) -> bool {
+        self.is_shipped(file) || self.is_kernel_header(file)
     }
 
     fn intern_marked(&mut self, path: &[u8]) -> u32 {
@@ -77,7 +115,8 @@ pub struct Unit {
 }
 
 impl Unit {
-    pub fn read(path: &Path, options: &Options, files: &mut Files) -> Result<Unit, Error> {
+    /// `models` are given for a driver.
+    pub fn read(path: &Path, options: &Options, models: Option<&Models>, files: &mut Files) -> Result<Unit, Error> {
         with_tokens(path, options, files, |text, lexed, files| {
             let (source, spans) = match options.contracts {
                 Contracts::Ignored => Default::default(),
@@ -85,7 +124,11 @@ impl Unit {
             };
             let mut tokens = lexed.tokens;
             tokens.extend(contracts::tokens(&source, &spans));
-            Unit::parse(&tokens).map_err(|problem| problem.in_files(&files.names()))
+            let parsed = match models.filter(|_| files.has_kernel_headers() && !tokens.is_empty()) {
+                Some(models) => kernel::fit(&mut tokens, models, files).and_then(|fitted| Unit::parse(&fitted)),
+                None => Unit::parse(&tokens),
+            };
+            parsed.map_err(|problem| problem.in_files(&files.names()))
         })
     }
 
@@ -186,7 +229,9 @@ fn with_tokens<T>(
     let text = read_limited(path)?;
     let plain = lexer::lex(&text, file, None);
     if !preprocess::is_needed(path, &plain, options) {
-        return work(&text, plain, files);
+        // Only its markers tell a preprocessed driver from the kernel's headers.
+        let lexed = if options.linux { lexer::lex(&text, file, Some(files)) } else { plain };
+        return work(&text, lexed, files);
     }
     let output = preprocess::run(path, &text, &plain.line_directives, options, files)?;
     work(&output, lexer::lex(&output, file, Some(files)), files)

@@ -36,9 +36,17 @@ pub struct InputArguments {
 #[derive(Clone, Args)]
 #[command(next_help_heading = "C programs")]
 struct ProgramArguments {
-    /// Take each file's include paths and macros from this compilation database
+    /// Take each file's flags from this compilation database. -include, -std=, -f... and -m... can also be given here
     #[arg(long, value_name = "FILE")]
     compile_commands: Option<PathBuf>,
+    #[arg(long = super::compiler_flags::OPTION, hide = true)]
+    compiler_flags: Vec<String>,
+    /// Read the files as a module for this prepared Linux tree or linux-headers package; implies --env linux
+    #[arg(long, value_name = "DIR", conflicts_with = "compile_commands")]
+    kernel: Option<PathBuf>,
+    /// Add rows to the table of the kernel's functions and callbacks
+    #[arg(long = "kernel-table", value_name = "FILE.toml")]
+    kernel_tables: Vec<PathBuf>,
     /// The widths of `long` and of pointers
     #[arg(long, value_name = "MODEL", default_value = "lp64")]
     data_model: Widths,
@@ -108,7 +116,8 @@ impl InputArguments {
             malloc_may_fail: arguments.malloc == Malloc::MayFail,
             strict: arguments.strict,
             contracts: if arguments.modular { Contracts::Checked } else { Contracts::Ignored },
-            linux: arguments.environment == Some(Environment::Linux),
+            linux: arguments.environment == Some(Environment::Linux) || arguments.kernel.is_some(),
+            kernel_tables: arguments.kernel_tables,
             entry: arguments.entry,
             threads: arguments.threads,
             interrupts: arguments.interrupts,
@@ -120,6 +129,8 @@ impl InputArguments {
         Ok(Input {
             program,
             compile_commands,
+            kernel: arguments.kernel,
+            compiler_flags: arguments.compiler_flags,
             statements,
             property_sets: self.formulas.clone(),
             weak_fairness,
@@ -138,6 +149,11 @@ impl InputArguments {
         input.program.checks_memory = false;
         input.program.checks_races = false;
         Ok(input)
+    }
+
+    /// Whether kbuild has started cverify as its checker, to which alone it passes `--arch`.
+    pub fn is_run_by_kbuild(&self) -> bool {
+        self.program.compiler_flags.iter().any(|flag| flag.starts_with("--arch="))
     }
 
     /// The properties that the command line names.

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod compiler_flags;
 mod format;
 mod limits;
 mod memory;
@@ -31,6 +32,7 @@ Examples:
   cverify driver.c --spec 'AG !reach(10)'             prove that line 10 is never reached
   cverify queue.c --ltl 'G (call(put) -> F call(get))'
   cverify a.c b.c -DN=3 --check race,deadlock --timeout 60 --format sarif
+  cverify drivers/iio/adc/mcp3422.c --env linux --compile-commands compile_commands.json
   cverify ring.c --env linux --thread ring_read:2 --irq ring_interrupt
 
 Exit status: 0 all properties hold, 1 one is violated, 2 bad usage or input, 3 one is unknown, 4 internal error.";
@@ -136,7 +138,8 @@ fn refuse_mistaken_command(grammar: &clap::Command, files: &[PathBuf]) -> Result
 fn dispatch() -> Result<Status> {
     let version = format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), cverify_smt::z3_version());
     let mut grammar = CommandLine::command().version(&*version.leak());
-    let line = CommandLine::from_arg_matches(&grammar.get_matches_mut())?;
+    let line =
+        CommandLine::from_arg_matches(&grammar.clone().get_matches_from(compiler_flags::wrapped(std::env::args_os())))?;
     match line.command {
         None => refuse_mistaken_command(&grammar, &line.check.input.files).and_then(|()| check::run(line.check)),
         Some(Command::Model(arguments)) => model::run(arguments),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use cverify::Budget;
-use cverify::load::{Input, Loaded, load};
+use cverify::load::{Input, Loaded, environment, load};
 use cverify::source::Sources;
 use cverify::states::{aldebaran, net_of};
 use cverify::verify::{Engine, Options, verify};
@@ -44,6 +44,8 @@ enum Form {
     Dot,
     /// The graph of reachable states, in Aldebaran format
     Aut,
+    /// For --env linux: the C that is generated to stand for the kernel around the driver
+    Environment,
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
@@ -62,13 +64,21 @@ fn emit(arguments: &Arguments, budget: &Budget) -> Result<String> {
         Form::Pnml => Ok(write_pnml(&net_of(&arguments.input.load(budget)?.model, budget)?)),
         Form::Dot => Ok(write_dot(&net_of(&arguments.input.load(budget)?.model, budget)?)),
         Form::Aut => Ok(aldebaran(&arguments.input.load(budget)?.model, budget)?),
+        Form::Environment => {
+            let input = arguments.input.input(budget)?;
+            ensure!(
+                input.program.linux && input.is_c(),
+                "only C files that are read with --env linux have an environment"
+            );
+            Ok(environment(&input)?)
+        }
         Form::Boolean => boolean_program(arguments, budget),
     }
 }
 
 fn boolean_program(arguments: &Arguments, budget: &Budget) -> Result<String> {
     let input = Input { predicates: arguments.predicates.clone(), ..arguments.input.input(budget)? };
-    let Loaded { model, predicates } = load(&input)?;
+    let Loaded { model, predicates, .. } = load(&input)?;
     if arguments.input.property_names().next().is_none() || !predicates.is_empty() {
         let program = cverify_refine::boolean_model(&model, &predicates, budget);
         budget.check()?;

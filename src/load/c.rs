@@ -1,7 +1,7 @@
 //! C programs as input.
 
 use cverify_frontend::{Error, Place, Program, Translation};
-use cverify_model::{Check, Expr, Model, Stop};
+use cverify_model::{Check, Stop};
 
 use super::{Fragment, Input, InputError, Language, LoadError, safety_checks};
 
@@ -22,13 +22,20 @@ impl Language for Program {
         safety_checks()
     }
 
-    fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<(Model, Vec<Expr>), LoadError> {
+    fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<Translation, LoadError> {
         let texts: Vec<String> = atoms.iter().map(|atom| atom.text.into()).collect();
-        let Translation { mut model, atoms: conditions } =
-            Program::translate(&self, &texts).map_err(|error| locate(error, atoms))?;
-        model.fairness.weak = true;
-        Ok((model, conditions))
+        Program::translate(&self, &texts).map_err(|error| locate(error, atoms))
     }
+}
+
+/// The C that stands for the kernel around a driver.
+pub fn environment(input: &Input) -> Result<String, LoadError> {
+    read(input, |_| true)?.environment().map_err(|error| locate(error, &[]))
+}
+
+/// Whether the files define a module's init function.
+pub fn is_module(input: &Input) -> Result<bool, LoadError> {
+    Ok(read(input, |_| false)?.is_module())
 }
 
 fn locate(mut error: Error, atoms: &[Fragment]) -> LoadError {

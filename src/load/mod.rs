@@ -4,16 +4,23 @@ mod c;
 mod comments;
 mod compile_commands;
 mod error;
+mod flags;
+mod kernel_tree;
 mod net;
 mod requirements;
 mod saved_model;
 
 use std::path::{Path, PathBuf};
 
+use cverify_frontend::Translation;
 use cverify_model::{Check, Expr, Model};
 
-pub use cverify_frontend::{Contracts, DataModel, Options as ProgramOptions, PreprocessorFlag, ThreadCount};
+pub use c::{environment, is_module};
+pub use cverify_frontend::{
+    Contracts, DataModel, Dialect, Options as ProgramOptions, PreprocessorFlag, ThreadCount, UserFunction,
+};
 pub use error::{InputError, LoadError, Place};
+use flags::Flags;
 pub use requirements::Statement;
 use requirements::{Fragment, Requirements, Written};
 
@@ -22,8 +29,12 @@ use requirements::{Fragment, Requirements, Written};
 pub struct Input {
     /// The files, and how to read them if they are C. A name that ends in `.model` is a model saved as text.
     pub program: ProgramOptions,
-    /// A compilation database, or its folder, with the include paths and macros of each file.
+    /// A compilation database, or its folder, with the flags of each file.
     pub compile_commands: Option<PathBuf>,
+    /// A prepared Linux tree or a package of its headers, against which the files are a module.
+    pub kernel: Option<PathBuf>,
+    /// A compiler's flags for all files. They come after those of the database or the tree.
+    pub compiler_flags: Vec<String>,
     /// If none is a property, the properties are those that the files state and the default checks.
     pub statements: Vec<Statement>,
     /// For a net: property sets of the Model Checking Contest.
@@ -40,12 +51,31 @@ impl Input {
         !self.program.files.iter().any(|file| has_extension(file, "model") || has_extension(file, "pnml"))
     }
 
-    /// [`Input::program`] with each file's flags from the compilation database, if there is one.
+    /// [`Input::program`] with the flags of the database, the kernel's tree and the command line.
     pub fn program_with_flags(&self) -> Result<ProgramOptions, InputError> {
         let mut program = self.program.clone();
-        if let Some(database) = self.compile_commands.as_ref().filter(|_| self.is_c()) {
-            program.file_flags = compile_commands::flags(database, &self.program)?;
+        let Some(first) = program.files.first().filter(|_| self.is_c()) else { return Ok(program) };
+        let mut all = match (&self.compile_commands, &self.kernel) {
+            (Some(database), _) => compile_commands::flags(database, &program)?,
+            (_, Some(tree)) => vec![kernel_tree::flags(tree, first)?; program.files.len()],
+            _ => vec![Flags { dialect: program.dialect, preprocessor: Vec::new() }; program.files.len()],
+        };
+        let names_tree = self.compiler_flags.iter().any(|flag| flag == "-nostdinc");
+        for flags in &mut all {
+            if program.linux && !names_tree && !flags.preprocessor.contains(&PreprocessorFlag::NoStandardHeaders) {
+                flags.dialect = Dialect::LINUX;
+            }
+            let obeyed = flags.extend(&self.compiler_flags, Path::new(""), program.data_model, None);
+            obeyed.map_err(|problem| InputError::new(format!("the command line {problem}")))?;
         }
+        if let Some(other) = all.iter().position(|flags| flags.dialect != all[0].dialect) {
+            let (first, other) = (first.display(), program.files[other].display());
+            return Err(InputError::new(format!(
+                "{first} and {other} are compiled with flags that give C's types or arithmetic different meanings"
+            )));
+        }
+        program.dialect = all[0].dialect;
+        program.file_flags = all.into_iter().map(|flags| flags.preprocessor).collect();
         Ok(program)
     }
 }
@@ -56,6 +86,10 @@ pub struct Loaded {
     pub model: Model,
     /// One for each of [`Input::predicates`].
     pub predicates: Vec<Expr>,
+    /// Those that the C files define.
+    pub functions: Vec<UserFunction>,
+    /// Whether the program is a kernel module that is loaded, served and unloaded, with no entry points named.
+    pub is_module: bool,
 }
 
 /// A kind of input, once its files have been read. It gives atoms over data their meaning.
@@ -67,7 +101,7 @@ trait Language {
     fn default_checks(&self) -> Vec<Check>;
 
     /// The model, and a condition for each atom. Properties that the model has are kept unless the user names some.
-    fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<(Model, Vec<Expr>), LoadError>;
+    fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<Translation, LoadError>;
 }
 
 /// Every built-in check but termination, which many correct programs lack.
@@ -125,7 +159,8 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
     }
 
     let requirements = Requirements::parse(&written, &input.predicates, &*language)?;
-    let (mut model, conditions) = language.translate(&requirements.data_atoms())?;
+    let Translation { mut model, atoms: conditions, functions, is_module } =
+        language.translate(&requirements.data_atoms())?;
     if names_property {
         model.properties.clear();
     }
@@ -135,7 +170,7 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
         model.properties.extend(of_sets);
         cverify_petri::settle_fluents(&mut model);
     }
-    Ok(Loaded { model, predicates })
+    Ok(Loaded { model, predicates, functions, is_module })
 }
 
 fn checks<'a>(statements: impl Iterator<Item = &'a Statement>) -> impl Iterator<Item = Check> {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::path::Path;
 
+use cverify_frontend::Translation;
 use cverify_model::text::TextError;
 use cverify_model::{Check, Expr, Model, Property};
 use cverify_petri::{Net, Vocabulary, read_pnml, read_properties};
@@ -39,10 +40,10 @@ impl Language for NetFile {
         vec![Check::Deadlock]
     }
 
-    fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<(Model, Vec<Expr>), LoadError> {
+    fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<Translation, LoadError> {
         let mut vocabulary = self.vocabulary.into_inner();
         let read = |atom: &Fragment| vocabulary.condition(atom.text).map_err(|it| atom.error(it.offset, it.message));
         let conditions = atoms.iter().map(read).collect::<Result<_, _>>()?;
-        Ok((vocabulary.into_model(&self.name), conditions))
+        Ok(Translation { model: vocabulary.into_model(&self.name), atoms: conditions, ..Translation::default() })
     }
 }

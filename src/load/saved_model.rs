@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use cverify_frontend::Translation;
 use cverify_model::text::{AtomReader, read_model};
 use cverify_model::{Check, Expr, Model};
 
@@ -31,9 +32,9 @@ impl Language for SavedModel {
         if self.model.properties.is_empty() { safety_checks() } else { Vec::new() }
     }
 
-    fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<(Model, Vec<Expr>), LoadError> {
+    fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<Translation, LoadError> {
         let read = |atom: &Fragment| self.atoms.condition(atom.text).map_err(|it| atom.error(it.offset, it.message));
         let conditions = atoms.iter().map(read).collect::<Result<_, _>>()?;
-        Ok((self.model, conditions))
+        Ok(Translation { model: self.model, atoms: conditions, ..Translation::default() })
     }
 }

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use cverify_frontend::{
-    DataModel, INTRINSICS, NativeProgram, Options, Program, Undefined, bind_to_this_thread, quoted,
+    DataModel, Dialect, INTRINSICS, NativeProgram, Options, Program, Undefined, bind_to_this_thread, quoted,
 };
 
 use super::saved::{SavedRun, Statement};
@@ -28,6 +28,7 @@ pub enum Mode {
 pub struct Harness {
     folder: PathBuf,
     files: Vec<String>,
+    dialect: Dialect,
 }
 
 fn check_supported(options: &Options) -> Result<(), ReplayError> {
@@ -69,7 +70,7 @@ impl Harness {
     pub fn build(options: &Options, folder: &Path, coverage: bool) -> Result<Harness, ReplayError> {
         check_supported(options)?;
         let program = Program::read(options).and_then(|it| it.native()).map_err(failed("read the program"))?;
-        let harness = Harness { folder: folder.into(), files: program.files.clone() };
+        let harness = Harness { folder: folder.into(), files: program.files.clone(), dialect: options.dialect };
         let mut objects = Vec::new();
         for (index, unit) in program.units.iter().enumerate() {
             objects.push(harness.compile_own(&format!("unit{index}"), unit, coverage)?);
@@ -102,7 +103,10 @@ impl Harness {
     fn compile_own(&self, name: &str, text: &[u8], coverage: bool) -> Result<String, ReplayError> {
         let source = self.write(&format!("{name}.i"), text)?;
         let (listing, mut compile) = (source.with_extension("s"), Command::new("gcc"));
-        compile.args(PROGRAM_FLAGS.split_whitespace()).args(coverage.then_some("--coverage"));
+        compile
+            .args(PROGRAM_FLAGS.split_whitespace())
+            .args(self.dialect.flags())
+            .args(coverage.then_some("--coverage"));
         build_with(compile.args(["-g", "-S", "-o"]).args([&listing, &source]))?;
         // Counts of an earlier build would be added to.
         let _ = std::fs::remove_file(source.with_extension("gcda"));
@@ -117,7 +121,11 @@ impl Harness {
         let library = program.library.iter().map(Vec::as_slice);
         let texts = [&include_bytes!("start.c")[..]].into_iter().chain(library).chain([stand_ins.as_bytes()]);
         let (mut compile, mut objects) = (self.tool("gcc"), Vec::new());
-        compile.args(PROGRAM_FLAGS.split_whitespace()).args(["-c", "-include", "intrinsics.h"]);
+        compile.args(PROGRAM_FLAGS.split_whitespace()).args(self.dialect.flags()).args([
+            "-c",
+            "-include",
+            "intrinsics.h",
+        ]);
         for (index, text) in texts.enumerate() {
             compile.arg(self.write(&format!("model{index}.c"), text)?);
             objects.push(format!("model{index}.o"));

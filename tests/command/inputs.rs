@@ -93,7 +93,7 @@ fn a_compilation_database_gives_each_file_its_own_flags() {
     let database = r#"[
         {"directory": ".", "file": "../main.c", "command": "cc -I ../include \"-DOWN=1 + 1\" -c ../main.c"},
         {"directory": "..", "file": "other.c", "arguments": ["cc", "-include", "include/limit.h", "@flags.txt"]},
-        {"directory": "..", "file": "odd.c", "arguments": ["cc", "-funsigned-char"]}]"#;
+        {"directory": "..", "file": "odd.c", "arguments": ["cc", "-fms-extensions"]}]"#;
     let folder = Folder::with(&[
         ("build/compile_commands.json", database),
         ("include/limit.h", "#define LIMIT 10\n"),
@@ -108,7 +108,7 @@ fn a_compilation_database_gives_each_file_its_own_flags() {
         folder.verdicts("main.c other.c --compile-commands build --spec 'AF sum == 62'"),
         ["holds AF sum == 62"]
     );
-    assert_contains(&folder.refusal("odd.c --compile-commands build"), "-funsigned-char");
+    assert_contains(&folder.refusal("odd.c --compile-commands build"), "-fms-extensions");
     assert_contains(&folder.refusal("unlisted.c --compile-commands build"), "no entry for unlisted.c");
     assert_contains(&folder.refusal("main.c --compile-commands broken.json"), "broken.json:2:");
 }

@@ -16,12 +16,19 @@ impl<'a> Lowering<'a> {
         let template = arguments.first().map(|template| self.literal_text(template)).transpose()?.unwrap_or_default();
         let mut words = template.split([' ', '\t', '\n', ';']).filter(|word| !word.is_empty());
         if !words.all(|word| IDLE_INSTRUCTIONS.contains(&word)) {
+            if self.kernel.is_some() {
+                return self.kernel_assembly(&template, &arguments[1..]);
+            }
             self.unsupported("inline assembly", Type::void());
             return Ok(());
         }
         let (mut outputs, mut copies) = (Vec::new(), Vec::new());
         for pair in arguments.get(1..).unwrap_or_default().chunks_exact(2) {
             let constraint = self.literal_text(&pair[0])?;
+            // With no instruction, nothing is clobbered and no label is gone to.
+            if constraint == "clobber" || constraint == "goto" {
+                continue;
+            }
             if constraint.starts_with(['=', '+']) {
                 let mut place = self.place(&pair[1])?;
                 place.address = self.freeze_expr(place.address, Scalar::Pointer);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::body::{Body, Lvalue, Mode};
 use super::scope::{Binding, Scope};
 use super::symbols::SymbolId;
-use super::{Linked, Lowering, Result, fold, text};
+use super::{Linked, Lowering, Provenance, Result, fold, text};
 use crate::ir::{Expr, FunctionId, Text};
 use crate::syntax::Unit;
 
@@ -34,7 +34,7 @@ impl<'a> Lowering<'a> {
         self.entry().and_then(|_| self.atom(atom)).is_ok()
     }
 
-    fn user_scopes(&self) -> impl DoubleEndedIterator<Item = &Scope<'a>> {
+    pub(super) fn user_scopes(&self) -> impl DoubleEndedIterator<Item = &Scope<'a>> {
         self.units.iter().take(self.options.files.len()).map(|linked| &linked.scope)
     }
 
@@ -45,7 +45,7 @@ impl<'a> Lowering<'a> {
             scope.names.extend(known.names.iter().map(|(name, binding)| (*name, binding.clone())));
             scope.tags.extend(known.tags.iter().map(|(name, ty)| (*name, ty.clone())));
         }
-        self.units.push(Linked { unit, scope, library_file: None });
+        self.units.push(Linked { unit, scope, provenance: Provenance::User });
         let index = self.units.len() - 1;
         let result = self.within(Body::outside_functions(index, 0, Mode::Pure), |this| {
             let expression = expression(unit).ok_or_else(|| this.problem("this is not one expression"))?;
@@ -96,6 +96,12 @@ impl<'a> Lowering<'a> {
 
     /// The function of that name that one of the user's units defines.
     pub(super) fn defined_function(&self, name: &str) -> Result<SymbolId> {
+        let named = self.user_scopes().find_map(|scope| scope.names.get(name));
+        if let Some(target) =
+            named.and_then(|it| if let Binding::Symbol(symbol, _) = it { self.aliased(*symbol) } else { None })
+        {
+            return Ok(target);
+        }
         let bindings = self.user_scopes().flat_map(|scope| &scope.names);
         let functions = bindings.filter_map(|(name, binding)| match binding {
             Binding::Symbol(symbol, ty) if ty.signature().is_some() && self.symbols[symbol.0].definition.is_some() => {

@@ -14,6 +14,7 @@ pub struct Attributes<'a> {
     pub aligned: Option<u64>,
     pub packed: bool,
     pub noreturn: bool,
+    pub never_called: bool,
     pub weak: bool,
     pub gnu_inline: bool,
     pub cleanup: Option<&'a Node<Expression>>,
@@ -69,6 +70,7 @@ impl<'a> Lowering<'a> {
             }
             ("packed", _) => into.packed = true,
             ("noreturn", _) => into.noreturn = true,
+            ("error", _) => into.never_called = true,
             ("weak", _) => into.weak = true,
             ("gnu_inline", _) => into.gnu_inline = true,
             ("cleanup", Some(_)) => into.cleanup = argument,

@@ -1,11 +1,12 @@
 //! The function that is being built: its blocks, temporaries and objects, and the values of its expressions.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::jumps::Jumps;
 use super::scope::Scope;
 use super::types::Type;
 use super::{Lowering, Result, fold};
+use crate::environment::Carrier;
 use crate::error::Problem;
 use crate::ir::{
     self, Block, BlockId, Expr, FaultKind, FunctionId, Initial, Instruction, Object, ObjectId, Scalar, Span, Storage,
@@ -44,13 +45,15 @@ pub struct Lvalue {
     /// The first bit past `address`, and the width.
     pub bit_field: Option<(u32, u32)>,
     pub member: Option<Text>,
+    /// The tag of the struct that has the member.
+    pub record: Option<Text>,
     /// That of a member, or of a variable that asks for one.
     pub alignment: Option<u64>,
 }
 
 impl Lvalue {
     pub fn new(ty: Type, address: Expr) -> Lvalue {
-        Lvalue { ty, address, bit_field: None, member: None, alignment: None }
+        Lvalue { ty, address, bit_field: None, member: None, record: None, alignment: None }
     }
 }
 
@@ -96,6 +99,8 @@ pub struct Body<'a> {
     pub addressed: FxHashSet<Text>,
     pub private: FxHashSet<ObjectId>,
     pub jumps: Jumps<'a>,
+    /// In a driver, where the pointers in temporaries come from.
+    pub carriers: FxHashMap<TempId, Carrier>,
     /// The last builtin of unknown type that unevaluated code has called.
     pub untyped_builtin: Option<&'a str>,
     /// Errors that count only if their block can be reached.
@@ -122,6 +127,7 @@ impl Body<'_> {
             addressed: FxHashSet::default(),
             private: FxHashSet::default(),
             jumps: Jumps::default(),
+            carriers: FxHashMap::default(),
             untyped_builtin: None,
             objections: Vec::new(),
             current: BlockId(0),
@@ -340,7 +346,8 @@ impl<'a> Lowering<'a> {
                 Expr::Index { base, index, stride, length }
             }
             _ => {
-                let temporary = self.body.temporary(scalar);
+                let (temporary, carrier) = (self.body.temporary(scalar), self.carrier_of(&expr));
+                self.body.carriers.extend(carrier.map(|carrier| (temporary, carrier)));
                 self.emit(Instruction::Set(temporary, expr));
                 Expr::Temp(temporary)
             }

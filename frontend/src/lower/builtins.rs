@@ -9,8 +9,8 @@ use super::floats::float_constant;
 use super::types::{Float, Integer, Kind, Rank, Type};
 use super::{Lowering, Result, fold};
 use crate::ir::{BinaryOp, Expr, Instruction, Lifetime};
-use crate::options::DataModel;
 use crate::syntax::marker;
+use crate::target::DataModel;
 
 /// Splits the `l` or `ll` off a builtin's name.
 fn sized(name: &str) -> (&str, Rank) {
@@ -159,6 +159,11 @@ impl<'a> Lowering<'a> {
             ("trap", []) => {
                 self.diverge(crate::ir::Terminator::ExitProgram);
                 Value::void()
+            }
+            // `BUG` is a trap, which only this tells from that of `WARN`.
+            ("unreachable", []) if self.kernel.is_some() => self.call_library("__cverify_bug", Vec::new())?,
+            ("return_address" | "frame_address", [_]) if self.kernel.is_some() => {
+                self.arbitrary(Type::word(false, self.model), name)?
             }
             ("unreachable", []) => self.unsupported("what happens at `__builtin_unreachable`", Type::void()),
             ("return_address" | "frame_address", [_]) => {

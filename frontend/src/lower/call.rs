@@ -58,6 +58,15 @@ impl<'a> Lowering<'a> {
             _ => (self.implicit_function(plain.unwrap_or(name)), None),
         };
         let resolved = self.resolve(symbol)?;
+        if self.kernel.is_some() {
+            self.note_arguments(name, &arguments);
+            if self.symbols[resolved.0].never_called {
+                return self.arbitrary(Type::int(), name).map(Operand::Value);
+            }
+            if let Some(result) = self.kernel_print(resolved, written, &mut arguments)? {
+                return Ok(Operand::Value(result));
+            }
+        }
         self.read_printed_strings(resolved, written, &mut arguments)?;
         if let Some(result) = self.simple_scan(resolved, written, &arguments)? {
             return Ok(Operand::Value(result));
@@ -78,8 +87,10 @@ impl<'a> Lowering<'a> {
         {
             self.body.untyped_builtin = Some(name);
         }
-        self.call_symbol(resolved, ty.as_ref().and_then(Type::signature).map(|signature| &**signature), arguments)
-            .map(Operand::Value)
+        let declared = ty.as_ref().and_then(Type::signature).map(|signature| &**signature);
+        let result = self.call_symbol(resolved, declared, arguments)?;
+        self.note_result(name, written, &result);
+        Ok(Operand::Value(result))
     }
 
     /// A function that is called without a declaration.
@@ -116,7 +127,12 @@ impl<'a> Lowering<'a> {
                 let callee = Expr::Function(self.function_of(symbol));
                 self.emit_call(callee, &signature, arguments)?
             }
-            _ if name.starts_with(HOOK) => {
+            _ if name.starts_with(HOOK) || self.is_derived(symbol) => {
+                self.require_body_if_strict(symbol);
+                let fixed = known.parameters.as_ref().map_or(arguments.len(), Vec::len).min(arguments.len());
+                if known.variadic && !self.is_read_by_row(name) {
+                    arguments.split_off(fixed).into_iter().for_each(|unused| self.discard(unused));
+                }
                 let callee = Expr::Function(self.function_of(symbol));
                 self.emit_call(callee, &known, arguments)?
             }

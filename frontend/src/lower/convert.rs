@@ -2,19 +2,28 @@
 
 use super::body::{Lvalue, Value};
 use super::types::{Float, Integer, Kind, Type};
-use super::{Lowering, Result, fold};
+use super::{Lowering, Provenance, Result, fold, usage};
+use crate::environment::Test;
 use crate::ir::{Expr, Instruction, Place, Scalar};
 
 impl Lowering<'_> {
     fn scalar_place(&self, place: Lvalue, scalar: Scalar) -> Place {
+        // To the kernel a volatile access is a marked one, and its own objects have locks that the environment leaves out.
+        let is_marked = self.files.has_kernel_headers()
+            && match self.units[self.body.unit].provenance {
+                Provenance::User => place.ty.qualifiers.volatile,
+                Provenance::Library(_) => false,
+                Provenance::Generated => place.member.is_some(),
+            };
         Place {
             address: place.address,
             scalar: place.bit_field.map_or(scalar, |(_, width)| Scalar::Int(width)),
             bit_offset: place.bit_field.map_or(0, |(offset, _)| offset),
             volatile: place.ty.qualifiers.volatile,
-            atomic: place.ty.qualifiers.atomic,
+            atomic: place.ty.qualifiers.atomic || is_marked,
             signed: place.ty.is_signed(),
             member: place.member,
+            record: place.record,
         }
     }
 
@@ -53,7 +62,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn store(&mut self, place: Lvalue, value: Value) -> Result<()> {
-        let value = self.convert(value, &place.ty)?.expr;
+        let value = self.convert(value, &place.ty)?;
+        self.note_store(&place.address, usage::member(&place.record, &place.member), &value);
+        let value = value.expr;
         let instruction = match (place.ty.scalar(self.model), place.bit_field) {
             (Some(scalar @ Scalar::Int(bits)), Some((_, width))) => {
                 Instruction::Store(self.scalar_place(place, scalar), fold::resize(value, bits, width, false))
@@ -83,7 +94,10 @@ impl Lowering<'_> {
             (Kind::Pointer(_), _) if matches!(value.expr, Expr::Address(_) | Expr::Function(_)) => {
                 return Ok(Expr::Bool(true));
             }
-            (Kind::Pointer(_), _) => Expr::Null,
+            (Kind::Pointer(_), _) => {
+                self.note_test(&value.expr, Test::Null);
+                Expr::Null
+            }
             (Kind::Float(_) | Kind::Opaque { .. }, _) => return self.float_truth(value),
             _ => return Err(self.problem(format!("`{}` cannot be used as a condition", value.ty))),
         };
@@ -135,7 +149,10 @@ impl Lowering<'_> {
             (Kind::Pointer(_), _, _, Some(to)) => {
                 fold::resize(fold::to_integer(value.expr, word), word, to.bits(model), true)
             }
-            (Kind::Pointer(_), _, Kind::Pointer(_), _) => value.expr,
+            (Kind::Pointer(_), _, Kind::Pointer(_), _) => {
+                self.note_conversion(&value, to);
+                value.expr
+            }
             // Each unit has its own copy of a struct that they share.
             (Kind::Record(from), _, Kind::Record(target), _)
                 if from.name == target.name && value.ty.bytes(model) == to.bytes(model) =>

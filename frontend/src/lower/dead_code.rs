@@ -1,12 +1,13 @@
 //! The statements, labels and functions of the user's that were never lowered. A property may still name them.
 
-use lang_c::ast::{Declaration, Label, Statement};
+use lang_c::ast::{Declaration, DeclarationSpecifier, Label, Statement};
 use lang_c::span::Span;
 use lang_c::visit::{self, Visit};
 
-use super::symbols::Definition;
+use super::intrinsics::is_intrinsic;
+use super::symbols::{Definition, SymbolId};
 use super::{Lowering, locals, text};
-use crate::ir::DeadCode;
+use crate::ir::{DeadCode, Defined};
 use crate::syntax::Unit;
 
 struct Collector<'a> {
@@ -37,12 +38,28 @@ impl<'ast> Visit<'ast> for Collector<'_> {
 }
 
 impl Lowering<'_> {
+    /// An inline function that nothing uses is left out: headers and macros define many.
+    pub(super) fn defined_by_user(&self) -> Vec<Defined> {
+        let defined = self.symbols.iter().enumerate().filter_map(|(index, symbol)| {
+            let Some((Definition::Function(definition, _), _)) = &symbol.definition else { return None };
+            let is_inline =
+                definition.node.specifiers.iter().any(|it| matches!(it.node, DeclarationSpecifier::Function(_)));
+            let is_listed =
+                self.is_users(SymbolId(index)) && !symbol.name.starts_with("__cverify") && !is_intrinsic(symbol.name);
+            let is_exposed = symbol.external || symbol.is_address_taken;
+            (is_listed && (symbol.function.is_some() || !is_inline))
+                .then(|| Defined { name: text(symbol.name), is_exposed })
+        });
+        defined.collect()
+    }
+
     pub(super) fn dead_code(&self) -> DeadCode {
         let mut found = DeadCode::default();
         for symbol in self.symbols.iter().filter(|symbol| symbol.function.is_none() && symbol.ty.signature().is_some())
         {
             let unit = self.units[symbol.place.0].unit;
-            if self.files.is_shipped(unit.span(symbol.place.1).file) {
+            let file = unit.span(symbol.place.1).file;
+            if self.files.is_shipped(file) || (self.files.is_library(file) && symbol.definition.is_some()) {
                 continue;
             }
             found.functions.push(text(symbol.name));

@@ -16,8 +16,8 @@ use super::scope::Binding;
 use super::types::{Float, Integer, Kind, Length, Qualifiers, Rank, Signature, Type};
 use super::{Lowering, Result, fold};
 use crate::ir::{BinaryOp, Expr, Instruction, Scalar};
-use crate::options::DataModel;
 use crate::syntax::marker;
+use crate::target::{DataModel, Dialect};
 
 /// What the specifiers of a declaration say.
 #[derive(Clone)]
@@ -35,6 +35,8 @@ pub struct Declared<'a> {
     pub name: Option<&'a str>,
     pub ty: Type,
     pub attributes: Attributes<'a>,
+    /// Their names, if it is a function.
+    pub parameters: Vec<Option<&'a str>>,
 }
 
 /// The parts that declaration specifiers and specifier-qualifier lists have in common.
@@ -56,7 +58,7 @@ struct Keywords {
 }
 
 impl Keywords {
-    fn ty(&self, model: DataModel) -> Type {
+    fn ty(&self, model: DataModel, dialect: Dialect) -> Type {
         let rank = match self.rank.unwrap_or(Rank::Int) {
             Rank::PlainChar if self.signed.is_some() => Rank::Char,
             rank => rank,
@@ -65,7 +67,8 @@ impl Keywords {
             Some(Float::Double) if rank == Rank::Long => Kind::Float(Float::Extended).into(),
             Some(float) => Kind::Float(float).into(),
             None if self.complex && self.rank.is_none() => Kind::Float(Float::Double).into(),
-            None => Integer { rank, signed: self.signed.unwrap_or(true) }.into(),
+            None => Integer { rank, signed: self.signed.unwrap_or(rank != Rank::PlainChar || !dialect.unsigned_char) }
+                .into(),
         };
         match real.bytes(model) {
             Some(bytes) if self.complex => Kind::Opaque { bytes: 2 * bytes, alignment: real.align(model) }.into(),
@@ -162,7 +165,9 @@ impl<'a> Lowering<'a> {
                 }
             }
         }
-        let ty = qualifiers.into_iter().fold(named.unwrap_or_else(|| keywords.ty(self.model)), Type::qualified);
+        let ty = qualifiers
+            .into_iter()
+            .fold(named.unwrap_or_else(|| keywords.ty(self.model, self.options.dialect)), Type::qualified);
         Ok(Specified { ty, storage: None, thread_local: false, inline: false, inferred, attributes })
     }
 
@@ -230,6 +235,7 @@ impl<'a> Lowering<'a> {
         mut declarator: Option<&'a Node<Declarator>>,
     ) -> Result<Declared<'a>> {
         let (mut ty, mut attributes, mut name) = (specified.ty.clone(), specified.attributes.clone(), None);
+        let parameters = declarator.map(|whole| super::function::parameters_of(&whole.node)).unwrap_or_default();
         while let Some(Node { node, span }) = declarator.take() {
             self.read_attributes(&node.extensions, &mut attributes)?;
             // The stars apply from the left, and then the suffixes from the right.
@@ -244,7 +250,7 @@ impl<'a> Lowering<'a> {
                 DeclaratorKind::Declarator(inner) => declarator = Some(inner),
             }
         }
-        Ok(Declared { name, ty: self.resized_by(ty, &attributes)?, attributes })
+        Ok(Declared { name, ty: self.resized_by(ty, &attributes)?, attributes, parameters })
     }
 
     fn derive(&mut self, ty: Type, step: &'a DerivedDeclarator, attributes: &mut Attributes<'a>) -> Result<Type> {

@@ -11,7 +11,7 @@ use super::declarator::typeof_marker;
 use super::initializer::Source;
 use super::scope::Binding;
 use super::types::{Kind, Length, Type};
-use super::{Lowering, Result, fold, text};
+use super::{Lowering, Provenance, Result, fold, text};
 use crate::ir::{Expr, Initial, RESERVED, Storage};
 use crate::syntax::marker;
 
@@ -219,7 +219,7 @@ impl<'a> Lowering<'a> {
             Some(Binding::Typedef(_)) => Err(self.problem(format!("`{}` is a type, not a value", text(name)))),
             None if matches!(name, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
                 let units = self.body.name.bytes().chain([0]).map(u32::from).collect();
-                Ok(Operand::Place(self.string_object(Type::char(), units)))
+                Ok(Operand::Place(self.string_object(self.plain_char(), units)))
             }
             None if name == marker::OMITTED => Err(self.problem("syntax error: an operand is missing")),
             None => Err(self.unknown_name(name)),
@@ -302,16 +302,18 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    fn member(&self, mut place: Lvalue, name: &str) -> Result<Lvalue> {
-        let in_model = self.units[self.body.unit].library_file.is_some();
+    fn member(&mut self, mut place: Lvalue, name: &str) -> Result<Lvalue> {
+        let in_model = self.units[self.body.unit].provenance != Provenance::User;
         for index in self.member_path(&place.ty, name)? {
             let Kind::Record(record) = &place.ty.kind else { unreachable!("a path leads through records") };
             let field = &record.fields()[index];
+            self.note_member((record.name.clone(), field.name.clone()));
             place = Lvalue {
                 ty: field.ty.clone().qualified(place.ty.qualifiers),
                 address: fold::offset(place.address, field.bit_offset / 8),
                 bit_field: field.width.map(|width| ((field.bit_offset % 8) as u32, width)),
                 alignment: Some(field.alignment),
+                record: Some(record.name.clone()),
                 member: Some(if in_model { format!("{RESERVED}{}", field.name).into() } else { field.name.clone() }),
             };
         }
@@ -347,6 +349,7 @@ impl<'a> Lowering<'a> {
                 }
             };
         }
+        self.note_offset(&place.ty);
         Ok(Value { ty: Type::word(false, self.model), expr: fold::to_integer(place.address, self.pointer_bits()) })
     }
 }

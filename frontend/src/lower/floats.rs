@@ -7,7 +7,7 @@ use super::body::{Mode, Value};
 use super::types::{Float, Kind, Type};
 use super::{Lowering, Result, fold};
 use crate::ir::{Expr, Instruction, Scalar};
-use crate::options::DataModel;
+use crate::target::DataModel;
 
 const ARITHMETIC: &str = "floating-point arithmetic";
 const TEST: &str = "testing a floating-point value";

@@ -36,7 +36,11 @@ fn declared_name(declarator: &Declarator) -> Option<&str> {
 }
 
 pub fn parameter_names(definition: &FunctionDefinition) -> Vec<Option<&str>> {
-    match own_parameters(&definition.declarator.node) {
+    parameters_of(&definition.declarator.node)
+}
+
+pub fn parameters_of(declarator: &Declarator) -> Vec<Option<&str>> {
+    match own_parameters(declarator) {
         Some(DerivedDeclarator::Function(function)) => function
             .node
             .parameters
@@ -60,7 +64,7 @@ impl<'a> Lowering<'a> {
         self.build_function(id, text(name), place, signature.result.clone(), |this| {
             // An error function counts as the library's, so that its fault stands at the call.
             let is_error = intrinsics::is_error_function(name);
-            this.body.library = is_error || this.files.is_shipped(this.span().file);
+            this.body.library = is_error || this.files.is_library(this.span().file);
             this.note_addressed_names(definition.node.statement.span);
             this.open_scope();
             this.result_parameter();
@@ -163,6 +167,7 @@ impl<'a> Lowering<'a> {
         let (result, atomic) = (self.body.result.clone(), self.is_atomic_function());
         let mut value =
             value.filter(|value| !value.ty.is_void()).map(|value| self.convert(value, &result)).transpose()?;
+        value.iter().for_each(|value| self.note_return(value));
         if let Some(pointer) = self.body.result_pointer
             && let Some(value) = value.take()
         {

@@ -1,9 +1,11 @@
 //! How code without a `main` is run: a chosen entry, threads and interrupt handlers, or a kernel module's life.
 
 use super::body::Value;
+use super::kernel::MODULE_INIT;
 use super::symbols::{Definition, SymbolId};
 use super::types::Type;
 use super::{Lowering, Result, text};
+use crate::environment::{LOAD, UNLOAD};
 use crate::error::Problem;
 use crate::ir::{Expr, Instruction, Lifetime, Span, Terminator};
 use crate::options::ThreadCount;
@@ -12,17 +14,13 @@ use crate::options::ThreadCount;
 const BUFFER_BYTES: u64 = 4096;
 const MAX_THREADS: u32 = 1000;
 
-/// What `module_init` and `module_exit` define.
-const MODULE_INIT: &str = "init_module";
-const MODULE_EXIT: &str = "cleanup_module";
-
 fn unplaced(problem: Problem) -> Problem {
     Problem { span: Span::default(), ..problem }
 }
 
 impl Lowering<'_> {
     /// Whether the options name functions that run after the entry.
-    fn has_callers(&self) -> bool {
+    pub(super) fn has_callers(&self) -> bool {
         !self.options.threads.is_empty() || !self.options.interrupts.is_empty()
     }
 
@@ -51,24 +49,27 @@ impl Lowering<'_> {
     /// The first thread's work in all other cases.
     pub(super) fn run_harness(&mut self, entry: Option<SymbolId>) -> Result<()> {
         let Some(entry) = entry else { return self.start_callers() };
+        if self.lives_as_module(entry) {
+            let loaded = self.call_library(LOAD, Vec::new())?;
+            let loaded = self.truth(loaded)?;
+            // The named functions do not pin the module as an open file does, so with them it stays loaded.
+            return self.when(loaded, |this| match this.has_callers() {
+                true => this.start_callers(),
+                false => this.call_library(UNLOAD, Vec::new()).map(drop),
+            });
+        }
         let name = self.symbols[entry.0].name;
         let arguments = if name == "main" { self.main_arguments(entry)? } else { self.any_arguments(entry)? };
-        let result = self.call_symbol(entry, None, arguments)?;
+        self.call_symbol(entry, None, arguments)?;
         self.call_library("__cverify_on_return", Vec::new())?;
-        if name != MODULE_INIT || self.options.entry.is_some() {
-            self.start_callers()?;
-            return self.finish_thread();
-        }
-        // The named functions do not pin the module as an open file does, so with them it stays loaded.
-        let exit = self.defined_function(MODULE_EXIT).ok().filter(|_| !self.has_callers());
-        let loaded = self.call_library("__cverify_finish_load", vec![result])?;
-        let loaded = self.truth(loaded)?;
-        self.when(loaded, |this| {
-            let Some(exit) = exit else { return this.start_callers() };
-            this.call_library("__cverify_begin_unload", Vec::new())?;
-            this.call_symbol(exit, None, Vec::new())?;
-            this.call_library("__cverify_finish_unload", Vec::new()).map(drop)
-        })
+        self.start_callers()?;
+        self.finish_thread()
+    }
+
+    pub(super) fn lives_as_module(&self, entry: SymbolId) -> bool {
+        self.options.linux
+            && self.options.entry.is_none()
+            && self.defined_function(MODULE_INIT).is_ok_and(|init| init == entry)
     }
 
     fn start_callers(&mut self) -> Result<()> {
@@ -172,6 +173,9 @@ impl Lowering<'_> {
             let Some(pointee) = ty.pointee().filter(|pointee| pointee.signature().is_none()) else {
                 return self.arbitrary(ty.clone(), &format!("{name}::{parameter}"));
             };
+            if let Some(tag) = pointee.tag().filter(|_| self.files.has_kernel_headers()) {
+                return self.kernel_object(tag, ty);
+            }
             let bytes = pointee.bytes(self.model).filter(|&bytes| bytes > 1).unwrap_or(BUFFER_BYTES);
             let assumption = format!("{name}: {parameter} points to a fresh object of {bytes} bytes with any contents");
             self.emit(Instruction::Assumption(assumption.into()));

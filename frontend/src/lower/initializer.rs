@@ -12,6 +12,7 @@ use super::body::{Lvalue, Mode, Point, Value};
 use super::expression::identifier;
 use super::types::{Kind, Length, Type};
 use super::{Lowering, Result, fold};
+use crate::environment::Member;
 use crate::ir::{Expr, Initial, Instruction, ObjectId, Scalar, Storage};
 use crate::syntax::marker;
 
@@ -40,6 +41,7 @@ struct Slot {
     ty: Type,
     bit_offset: u64,
     width: Option<u32>,
+    member: Option<Member>,
 }
 
 #[derive(Clone)]
@@ -189,7 +191,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn initial_values(&mut self, ty: &Type, source: Source<'a>) -> Result<InitialValues> {
         let mut values = InitialValues { ty: ty.clone(), entries: BTreeMap::new(), points: Vec::new(), extent: 0 };
-        self.initialize(Slot { ty: ty.clone(), bit_offset: 0, width: None }, source, None, &mut values)?;
+        self.initialize(Slot { ty: ty.clone(), bit_offset: 0, width: None, member: None }, source, None, &mut values)?;
         if let Kind::Array(element, Length::Unknown) = &ty.kind {
             let length = values.extent.div_ceil((self.fixed_size(element)? * 8).max(1));
             values.ty = self.array_type(Type::clone(element), Length::Fixed(length))?;
@@ -235,6 +237,7 @@ impl<'a> Lowering<'a> {
                 Source::List(_) => continue,
                 Source::Value(value) if self.takes_value(&slot.ty, &value, levels.is_some()) => {
                     let (value, bits) = (self.convert(value, &slot.ty)?, self.slot_bits(&slot));
+                    self.note_store(&Expr::Null, slot.member.clone(), &value);
                     values.clear(slot.bit_offset, bits);
                     if value.ty.is_aggregate()
                         && let Some(part) = self.constant_part(&value.expr, 0, bits)?
@@ -397,7 +400,7 @@ impl<'a> Lowering<'a> {
         Ok(repeats)
     }
 
-    fn descend(&self, levels: &mut Vec<Level>) {
+    fn descend(&mut self, levels: &mut Vec<Level>) {
         let inner = levels.last_mut().and_then(|level| self.next_subobject(level));
         levels.extend(inner.map(|slot| Level { slot, next: 0 }));
     }
@@ -413,7 +416,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn next_subobject(&self, level: &mut Level) -> Option<Slot> {
+    fn next_subobject(&mut self, level: &mut Level) -> Option<Slot> {
         let (index, base) = (level.next, level.slot.bit_offset);
         match &level.slot.ty.kind {
             Kind::Array(_, Length::Fixed(length)) if index >= *length => None,
@@ -423,12 +426,20 @@ impl<'a> Lowering<'a> {
                     ty: Type::clone(element),
                     bit_offset: base + index * element.bytes(self.model)? * 8,
                     width: None,
+                    member: None,
                 })
             }
             Kind::Record(record) => {
                 let field = record.fields().get(index as usize)?;
                 level.next = if record.is_union { record.fields().len() as u64 } else { index + 1 };
-                Some(Slot { ty: field.ty.clone(), bit_offset: base + field.bit_offset, width: field.width })
+                let member = (record.name.clone(), field.name.clone());
+                self.note_member(member.clone());
+                Some(Slot {
+                    ty: field.ty.clone(),
+                    bit_offset: base + field.bit_offset,
+                    width: field.width,
+                    member: Some(member),
+                })
             }
             _ => None,
         }

@@ -7,8 +7,8 @@ use lang_c::span::Node;
 use super::body::Value;
 use super::types::{Float, Integer, Kind, Rank, Type};
 use super::{Lowering, Result};
-use crate::ir::{Expr, FaultKind, Instruction, Lifetime, Scalar, Terminator, WaitKind};
-use crate::options::DataModel;
+use crate::ir::{Expr, FaultKind, Instruction, Lifetime, PROBED, Scalar, Terminator, WaitKind};
+use crate::target::DataModel;
 
 const INPUT: &str = "__VERIFIER_nondet_";
 
@@ -97,6 +97,11 @@ impl<'a> Lowering<'a> {
             ("atomic_when", [condition]) => self.wait(condition, WaitKind::Blocking)?,
             ("atomic_when_or_spuriously", [condition]) => self.wait(condition, WaitKind::Spurious)?,
             ("idle_until", [condition]) => self.wait(condition, WaitKind::Idle)?,
+            ("idle_until_or_spuriously", [condition]) => self.wait(condition, WaitKind::IdleOrSpurious)?,
+            ("pass", [given, keeps]) => {
+                Instruction::Pass { pointer: self.value_as(given, &pointer)?, keeps: self.constant(keeps)? != 0 }
+            }
+            ("probed", []) => Instruction::Entering(PROBED.into()),
             ("optionally", []) => Instruction::Optionally,
             ("free", [block]) => Instruction::Free { pointer: self.value_as(block, &pointer)?, stack: false },
             ("copy", [to, from, bytes]) => Instruction::Copy {
@@ -131,6 +136,10 @@ impl<'a> Lowering<'a> {
         match (name, arguments) {
             ("thread", []) => return Ok(Some(unsigned(Expr::Thread))),
             ("checks_memory", []) => return Ok(Some(Value::int(self.options.checks_memory.into()))),
+            ("setting", [name, default]) => {
+                let default = self.constant(default)?;
+                return Ok(Some(Value::int(self.setting(&self.literal_text(name)?, default) as i32)));
+            }
             ("checks_races", []) => return Ok(Some(Value::int(self.options.checks_races.into()))),
             ("malloc_may_fail", []) => return Ok(Some(Value::int(self.options.malloc_may_fail.into()))),
             ("block_size", [block]) => {

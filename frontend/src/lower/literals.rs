@@ -8,16 +8,27 @@ use super::{Lowering, Result, fold};
 use crate::ir::{Expr, Initial, Storage};
 use crate::syntax::literal::{self, Encoding};
 
-fn element_type(encoding: Encoding) -> Type {
-    match encoding {
-        Encoding::Narrow => Type::char(),
-        Encoding::Utf16 => Integer { rank: Rank::Short, signed: false }.into(),
-        Encoding::Utf32 => Integer::UNSIGNED.into(),
-        Encoding::Wide => Type::int(),
-    }
-}
-
 impl Lowering<'_> {
+    pub(super) fn plain_char(&self) -> Type {
+        Integer { rank: Rank::PlainChar, signed: !self.options.dialect.unsigned_char }.into()
+    }
+
+    fn element_type(&self, encoding: Encoding) -> Type {
+        match encoding {
+            Encoding::Narrow => self.plain_char(),
+            Encoding::Utf16 => Integer { rank: Rank::Short, signed: false }.into(),
+            Encoding::Utf32 => Integer::UNSIGNED.into(),
+            Encoding::Wide => Type::int(),
+        }
+    }
+
+    fn encoding(&self, text: &[u8]) -> Encoding {
+        match literal::encoding(text) {
+            Encoding::Wide if self.options.dialect.short_wchar => Encoding::Utf16,
+            encoding => encoding,
+        }
+    }
+
     pub(super) fn literal(&mut self, constant: &Constant) -> Result<Value> {
         match constant {
             Constant::Integer(ast::Integer { suffix: ast::IntegerSuffix { imaginary: true, .. }, .. })
@@ -57,26 +68,27 @@ impl Lowering<'_> {
     }
 
     fn character_literal(&self, text: &[u8]) -> Result<Value> {
-        let encoding = literal::encoding(text);
+        let encoding = self.encoding(text);
         Ok(match (encoding, &literal::units(text, encoding)[..]) {
             (_, []) => return Err(self.problem("this character constant is empty")),
+            (Encoding::Narrow, [only]) if self.options.dialect.unsigned_char => Value::int((*only as u8).into()),
             (Encoding::Narrow, [only]) => Value::int((*only as i8).into()),
             (Encoding::Narrow, several) => {
                 Value::int(several.iter().fold(0, |sum, unit| sum << 8 | (unit & 0xff) as i32))
             }
             (_, [.., last]) => {
-                let ty = element_type(encoding);
+                let ty = self.element_type(encoding);
                 Value { expr: fold::int((*last).into(), self.fixed_size(&ty)? as u32 * 8), ty }
             }
         })
     }
 
     fn string_encoding(&self, parts: &[String]) -> Encoding {
-        parts.iter().map(|part| literal::encoding(self.unit().literal(part))).max().unwrap_or(Encoding::Narrow)
+        parts.iter().map(|part| self.encoding(self.unit().literal(part))).max().unwrap_or(Encoding::Narrow)
     }
 
     pub(super) fn string_element(&self, parts: &[String]) -> Type {
-        element_type(self.string_encoding(parts))
+        self.element_type(self.string_encoding(parts))
     }
 
     /// With the terminator.

@@ -72,6 +72,7 @@ impl<'a> Lowering<'a> {
         source: Option<Source<'a>>,
     ) -> Result<()> {
         self.check_complete(&ty, source.is_some())?;
+        self.note_static(name, &ty);
         let storage = if thread_local { Storage::ThreadLocal } else { Storage::Static };
         let object =
             self.new_object(format!("{}::{}", self.body.name, text(name)).into(), &ty, storage(Initial::Arbitrary));

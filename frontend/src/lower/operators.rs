@@ -10,6 +10,7 @@ use super::body::{Mode, Value};
 use super::expression::identifier;
 use super::types::{Integer, Kind, Type};
 use super::{Lowering, Result, fold};
+use crate::environment::Test;
 use crate::ir::{BinaryOp, BlockId, Expr, FaultKind, Instruction, Scalar, Terminator};
 use crate::syntax::marker;
 
@@ -44,6 +45,11 @@ impl<'a> Lowering<'a> {
         self.options.overflow_faults && !self.body.library && matches!(self.body.mode, Mode::Run | Mode::Static)
     }
 
+    /// Division and shift counts stay faults where signed arithmetic wraps.
+    fn checks_signed_overflow(&self) -> bool {
+        self.checks_overflow() && !self.options.dialect.wraps
+    }
+
     pub(super) fn unary(&mut self, unary: &'a UnaryOperatorExpression) -> Result<Value> {
         let (operator, operand) = (&unary.operator.node, &*unary.operand);
         match operator {
@@ -72,7 +78,7 @@ impl<'a> Lowering<'a> {
 
     fn negate(&mut self, mut value: Value) -> Result<Value> {
         let integer = self.require_integer(&value.ty)?;
-        if integer.signed && self.checks_overflow() {
+        if integer.signed && self.checks_signed_overflow() {
             value = self.freeze(value);
             let bits = integer.bits(self.model);
             let is_least = fold::equal(value.expr.clone(), fold::int(1 << (bits - 1), bits));
@@ -130,7 +136,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn checked(&mut self, op: BinaryOp, left: Expr, right: Expr, integer: Integer) -> Expr {
-        if !integer.signed || !self.checks_overflow() {
+        if !integer.signed || !self.checks_signed_overflow() {
             return fold::binary(op, left, right);
         }
         let (overflows, name) = match op {
@@ -168,7 +174,7 @@ impl<'a> Lowering<'a> {
         let (integer, count_bits) =
             (self.require_integer(&value.ty)?, self.require_integer(&count.ty)?.bits(self.model));
         let (bits, signed) = (integer.bits(self.model), integer.signed);
-        let may_overflow = leftwards && signed && self.checks_overflow();
+        let may_overflow = leftwards && signed && self.checks_signed_overflow();
         if may_overflow || (self.checks_overflow() && fold::constant(&count.expr).is_none()) {
             value = self.freeze(value);
         }
@@ -210,6 +216,9 @@ impl<'a> Lowering<'a> {
             _ => {
                 let (pointer, types) = (Type::void().pointer(), (left.ty.clone(), right.ty.clone()));
                 let (left, right) = (self.convert(left, &pointer)?.expr, self.convert(right, &pointer)?.expr);
+                if let (pointer, Expr::Null) | (Expr::Null, pointer) = (&left, &right) {
+                    self.note_test(pointer, Test::Null);
+                }
                 compare(operator, left, right, false)
                     .map(Value::from_truth)
                     .map_err(|_| self.bad_operands(&types.0, &types.1))
@@ -228,6 +237,7 @@ impl<'a> Lowering<'a> {
         let (Some(element), Some(_)) = (pointer.ty.pointee(), count.ty.integer()) else {
             return Err(self.bad_operands(&pointer.ty, &count.ty));
         };
+        self.note_subscript(&pointer);
         let index = self.convert(count, &Type::word(true, self.model))?.expr;
         let index = if backwards { fold::negate(index) } else { index };
         let (index, stride, length) = match self.size_of(element)? {

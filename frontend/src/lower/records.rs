@@ -14,7 +14,7 @@ use super::declarator::Declared;
 use super::scope::Binding;
 use super::types::{Enumeration, Field, Integer, Kind, Layout, Length, Record, Type};
 use super::{Lowering, Result, text};
-use crate::options::DataModel;
+use crate::target::DataModel;
 
 /// Places members one after another.
 struct Placer {
@@ -31,7 +31,7 @@ struct Placer {
 
 impl Placer {
     fn place(&mut self, member: Declared, width: Option<u32>) {
-        let Declared { name, ty, attributes } = member;
+        let Declared { name, ty, attributes, .. } = member;
         let (natural, packed) = (ty.align(self.model), self.packed || attributes.packed);
         let limited = |alignment: u64| alignment.min(self.most_alignment.unwrap_or(u64::MAX));
         let asked = attributes.aligned.unwrap_or(1);
@@ -79,7 +79,11 @@ impl<'a> Lowering<'a> {
     fn tagged(&mut self, tag: Option<&'a str>, defines: bool, make: impl FnOnce() -> Kind) -> Type {
         let Some(tag) = tag else { return make().into() };
         let scopes = self.visible_scopes().take(if defines { 1 } else { usize::MAX });
-        let known = { scopes }.find_map(|scope| scope.tags.get(tag)).cloned();
+        let found = scopes.filter_map(|scope| scope.tags.get(tag));
+        // A model sees all the files of a module, of which only some may define the struct.
+        let is_model = self.sees_driver(self.body.unit);
+        let known =
+            if is_model { found.min_by_key(|ty| ty.bytes(self.model).is_none()) } else { { found }.next() }.cloned();
         known.unwrap_or_else(|| self.innermost_scope().tags.entry(tag).or_insert(make().into()).clone())
     }
 
@@ -107,7 +111,7 @@ impl<'a> Lowering<'a> {
         let mut placer = Placer {
             model: self.model,
             is_union,
-            packed: attributes.packed,
+            packed: attributes.packed || self.options.dialect.packed_structs,
             most_alignment: self.unit().packing(syntax.span.end - 1),
             bits: 0,
             alignment: attributes.aligned.unwrap_or(1),
@@ -157,7 +161,8 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn static_assertion(&mut self, assertion: &'a Node<StaticAssert>) -> Result<()> {
-        if self.constant(&assertion.node.expression)? != 0 {
+        // The compiler has judged these, with an optimiser behind `__builtin_constant_p` and with smaller locks.
+        if self.files.has_kernel_headers() || self.constant(&assertion.node.expression)? != 0 {
             return Ok(());
         }
         let message = self.string_text(&assertion.node.message.node);
@@ -185,8 +190,8 @@ impl<'a> Lowering<'a> {
             next = value.wrapping_add(1);
         }
         let values = constants.iter().map(|constant| constant.1);
-        let integer =
-            self.narrowest(if attributes.packed { 8 } else { 32 }, values.clone().any(|value| value < 0), values);
+        let is_short = attributes.packed || self.options.dialect.short_enums;
+        let integer = self.narrowest(if is_short { 8 } else { 32 }, values.clone().any(|value| value < 0), values);
         let integer = self.resized_by(integer.into(), attributes)?.integer().unwrap_or(integer);
         for (enumerator, &(_, value)) in syntax.enumerators.iter().zip(&constants) {
             if !Integer::INT.holds(value, self.model) {

@@ -11,7 +11,7 @@ use super::symbols::{Strength, SymbolId};
 use super::types::{Signature, Type};
 use super::{Lowering, Result, intrinsics, text};
 use crate::ir::Expr;
-use crate::options::DataModel;
+use crate::target::DataModel;
 
 const CHOICE: &str = "__VERIFIER_nondet_bool";
 

@@ -30,7 +30,8 @@ pub struct Scope<'a> {
 impl<'a> Lowering<'a> {
     /// From the innermost outwards.
     pub(super) fn visible_scopes(&self) -> impl Iterator<Item = &Scope<'a>> {
-        self.body.scopes.iter().rev().chain([&self.units[self.body.unit].scope])
+        let driver = self.sees_driver(self.body.unit).then(|| self.user_scopes());
+        self.body.scopes.iter().rev().chain([&self.units[self.body.unit].scope]).chain(driver.into_iter().flatten())
     }
 
     pub(super) fn innermost_scope(&mut self) -> &mut Scope<'a> {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::types::{Field, Kind, Length, Type};
 use crate::ir::{Member, Shape, ShapeId};
-use crate::options::DataModel;
+use crate::target::DataModel;
 
 #[derive(PartialEq, Eq, Hash)]
 enum Key {

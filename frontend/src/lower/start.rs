@@ -96,9 +96,13 @@ impl Lowering<'_> {
 
     /// Builds the function that the first thread runs, and completes the program.
     pub(super) fn start(&mut self, entry: Option<SymbolId>) -> Result<FunctionId> {
+        self.begin_environment()?;
         let start = self.reserve_function();
         let place = entry.map_or((0, 0), |entry| self.symbols[entry.0].place);
         self.build_function(start, "__cverify_start".into(), place, Type::void(), |this| {
+            if this.kernel.is_some() {
+                this.call_library(crate::environment::PREPARE, Vec::new())?;
+            }
             for (_, constructor) in this.startup.constructors.clone() {
                 this.call_without_arguments(constructor)?;
             }
@@ -112,7 +116,7 @@ impl Lowering<'_> {
             this.diverge(Terminator::ExitProgram);
             Ok(())
         })?;
-        self.drain()?;
+        self.drain_with_environment()?;
         std::mem::take(&mut self.waiting_hooks).into_iter().try_for_each(|hook| self.stand_in(hook))?;
         let first = &mut self.functions[start.index()].as_mut().expect("it was built above").blocks[0];
         if let Some(unsupported) = self.startup.unsupported.take() {

@@ -10,7 +10,7 @@ use super::declarator::{Declared, Specified};
 use super::initializer::Source;
 use super::scope::{Binding, Scope};
 use super::types::{Kind, Length, Signature, Type};
-use super::{Linked, Lowering, Result, text};
+use super::{Linked, Lowering, Provenance, Result, text};
 use crate::ir::{Expr, FunctionId, Initial, ObjectId, Storage};
 use crate::syntax::Unit;
 
@@ -28,8 +28,13 @@ pub struct Symbol<'a> {
     pub place: (usize, usize),
     pub definition: Option<(Definition<'a>, Strength)>,
     pub noreturn: bool,
+    /// The compiler refuses a program in which a call of it is left.
+    pub never_called: bool,
+    /// Of a function, as its first prototype names them.
+    pub parameters: Vec<Option<&'a str>>,
+    pub is_address_taken: bool,
     pub alignment: Option<u64>,
-    external: bool,
+    pub external: bool,
     thread_local: bool,
     weak: bool,
     alias: Option<String>,
@@ -57,8 +62,8 @@ pub enum Strength {
 
 impl<'a> Lowering<'a> {
     /// Adds a unit and reads its file-scope declarations.
-    pub(super) fn link(&mut self, unit: &'a Unit, library_file: Option<usize>) -> Result<()> {
-        self.units.push(Linked { unit, scope: Scope::default(), library_file });
+    pub(super) fn link(&mut self, unit: &'a Unit, provenance: Provenance) -> Result<()> {
+        self.units.push(Linked { unit, scope: Scope::default(), provenance });
         self.within(Body::outside_functions(self.units.len() - 1, 0, Mode::Unevaluated), |this| {
             unit.tree.0.iter().try_for_each(|item| {
                 this.body.offset = item.span.start;
@@ -145,6 +150,10 @@ impl<'a> Lowering<'a> {
             entry.ty = ty.clone().composite(&entry.ty);
         }
         entry.noreturn |= declared.attributes.noreturn && !name.starts_with("__VERIFIER_");
+        entry.never_called |= declared.attributes.never_called;
+        if entry.parameters.is_empty() {
+            entry.parameters.clone_from(&declared.parameters);
+        }
         entry.alignment = entry.alignment.max(declared.attributes.aligned);
         entry.weak |= declared.attributes.weak;
         entry.thread_local |= specified.thread_local && entry.definition.is_none();
@@ -166,6 +175,9 @@ impl<'a> Lowering<'a> {
                 place: (self.body.unit, self.body.offset),
                 definition: None,
                 noreturn: false,
+                never_called: false,
+                parameters: Vec::new(),
+                is_address_taken: false,
                 alignment: None,
                 external,
                 thread_local: false,
@@ -189,7 +201,7 @@ impl<'a> Lowering<'a> {
         let entry = &self.symbols[symbol.0];
         let is_initialised = !matches!(definition, Definition::Variable(None));
         let strength = match strength {
-            _ if self.units[self.body.unit].library_file.is_some() && entry.external => Strength::Library,
+            _ if self.units[self.body.unit].provenance != Provenance::User && entry.external => Strength::Library,
             Strength::Strong if weak || (entry.weak && entry.place.0 == self.body.unit) => Strength::Weak,
             other => other,
         };
@@ -217,22 +229,24 @@ impl<'a> Lowering<'a> {
         if entry.definition.as_ref().is_some_and(|definition| definition.1 > Strength::Fallback) {
             return Ok(symbol);
         }
-        if let Some(target) = entry.alias.as_deref().and_then(|alias| self.aliased(entry, alias)) {
+        if let Some(target) = self.aliased(symbol) {
             return Ok(target);
         }
         if entry.external
             && !entry.name.starts_with(HOOK)
             && self.body.mode != Mode::Unevaluated
             && let Some(file) = self.library.definer(entry.name)
-            && !self.units.iter().any(|linked| linked.library_file == Some(file))
+            && !self.units.iter().any(|linked| linked.provenance == Provenance::Library(file))
         {
             let unit = self.library.unit(file, &mut self.files)?;
-            self.link(unit, Some(file))?;
+            self.link(unit, Provenance::Library(file))?;
         }
         Ok(symbol)
     }
 
-    fn aliased(&self, symbol: &Symbol, alias: &str) -> Option<SymbolId> {
+    pub(super) fn aliased(&self, symbol: SymbolId) -> Option<SymbolId> {
+        let symbol = &self.symbols[symbol.0];
+        let alias = symbol.alias.as_deref()?;
         let is_function = symbol.ty.signature().is_some();
         let target = match self.units[symbol.place.0].scope.names.get(alias) {
             Some(Binding::Symbol(target, ty)) if ty.signature().is_some() == is_function => *target,
@@ -247,8 +261,16 @@ impl<'a> Lowering<'a> {
         let entry = &self.symbols[symbol.0];
         if entry.ty.signature().is_some() {
             self.require_body_if_strict(symbol);
+            self.symbols[symbol.0].is_address_taken |= self.body.mode != Mode::Unevaluated;
             return Ok(Expr::Function(self.function_of(symbol)));
         }
+        if let Some(address) = self.clock_address(symbol) {
+            return Ok(address);
+        }
+        if self.kernel.is_some() && entry.definition.is_some() {
+            self.note_static(entry.name, &entry.ty.clone());
+        }
+        let entry = &self.symbols[symbol.0];
         if let Some(object) = entry.object {
             return Ok(Expr::Address(object));
         }
@@ -301,8 +323,17 @@ impl<'a> Lowering<'a> {
         }
         let function = self.reserve_function();
         self.symbols[symbol.0].function = Some(function);
+        if self.is_users(symbol) {
+            self.kernel.iter_mut().for_each(|kernel| _ = kernel.own_functions.insert(function));
+        }
         self.pending.push_back(symbol);
         function
+    }
+
+    /// Whether one of the user's files defines it, and no header of the library's or the kernel's.
+    pub(super) fn is_users(&self, symbol: SymbolId) -> bool {
+        let Symbol { definition, place: (unit, offset), .. } = &self.symbols[symbol.0];
+        definition.is_some() && !self.files.is_library(self.units[*unit].unit.span(*offset).file)
     }
 
     /// Gives bodies and initial values to all that has been referred to, and to all that this refers to.
@@ -315,9 +346,10 @@ impl<'a> Lowering<'a> {
 
     fn complete(&mut self, symbol: SymbolId) -> Result<()> {
         let entry = &self.symbols[symbol.0];
+        let is_hook = entry.name.starts_with(HOOK);
         match (entry.definition.clone(), entry.object) {
             (Some((Definition::Function(definition, signature), _)), _) => {
-                self.function(symbol, definition, &signature)?
+                self.function(symbol, definition, &signature).or_else(|problem| self.excuse(symbol, problem))?
             }
             (Some((Definition::Variable(initializer), _)), Some(object)) => {
                 let (ty, (unit, offset)) = (self.defined_type(entry), entry.place);
@@ -327,7 +359,8 @@ impl<'a> Lowering<'a> {
                     this.body.objections.pop().map_or(Ok(()), |objection| Err(objection.1))
                 })?;
             }
-            (None, None) if entry.name.starts_with(HOOK) => self.waiting_hooks.push(symbol),
+            (None, None) if is_hook => self.waiting_hooks.push(symbol),
+            (None, _) if self.want(symbol) => {}
             (None, None) => self.stand_in(symbol)?,
             _ => {}
         }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use crate::ir::{Scalar, TempId, Text};
-use crate::options::DataModel;
+use crate::target::DataModel;
 
 #[derive(Clone)]
 pub struct Type {
@@ -48,7 +48,7 @@ pub struct Integer {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     Bool,
-    /// Plain `char`, which is signed but a type of its own.
+    /// Plain `char`, which is a type of its own.
     PlainChar,
     Char,
     Short,
@@ -269,6 +269,11 @@ impl Type {
 
     pub fn signature(&self) -> Option<&Rc<Signature>> {
         if let Kind::Function(signature) = &self.kind { Some(signature) } else { None }
+    }
+
+    /// Of a struct or union that has one.
+    pub fn tag(&self) -> Option<&Text> {
+        if let Kind::Record(record) = &self.kind { Some(&record.name).filter(|name| !name.is_empty()) } else { None }
     }
 
     pub fn is_void(&self) -> bool {

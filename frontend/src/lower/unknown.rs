@@ -23,7 +23,8 @@ impl<'a> Lowering<'a> {
     /// With `--strict`, refuses a use of a function without a body if control can get here.
     pub(super) fn require_body_if_strict(&mut self, symbol: SymbolId) {
         let entry = &self.symbols[symbol.0];
-        let is_built_in = intrinsics::is_intrinsic(entry.name) || entry.name.starts_with(HOOK);
+        let is_built_in =
+            intrinsics::is_intrinsic(entry.name) || entry.name.trim_start_matches('_').starts_with("cverify_");
         if self.options.strict && entry.definition.is_none() && !is_built_in && self.body.mode != Mode::Unevaluated {
             let problem = self.problem(format!("`{}` has no body, which --strict does not allow", text(entry.name)));
             self.body.objections.push((self.body.current, problem));
@@ -32,7 +33,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn note_undefined_variable(&mut self, symbol: SymbolId, ty: &Type) {
         let entry = &self.symbols[symbol.0];
-        if entry.definition.is_none() && self.body.mode != Mode::Unevaluated {
+        if entry.definition.is_none() && self.body.mode != Mode::Unevaluated && !self.is_derived(symbol) {
             let size = if entry.ty.bytes(self.model).is_none() {
                 format!(" and takes {EXTERN_BYTES} bytes")
             } else {

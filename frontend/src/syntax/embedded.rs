@@ -3,17 +3,19 @@
 use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::{env, fs, io};
 
 use include_dir::{Dir, File, include_dir};
 use rustc_hash::{FxHashMap, FxHasher};
 use tempfile::TempDir;
+use typed_arena::Arena;
 
 use super::lexer::{Token, lex};
 use super::outline::Outline;
 use super::{Files, SHIPPED, Unit, macros, print};
 use crate::error::Problem;
-use crate::options::DataModel;
+use crate::options::Options;
 
 static INCLUDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/include");
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/library");
@@ -26,31 +28,29 @@ pub enum Headers {
 }
 
 impl Headers {
+    pub const MACROS: &str = "predefined.h";
+
     /// Unpacks once into a cache folder named after the contents; without a writable cache, for this run alone.
-    pub fn unpack() -> io::Result<Headers> {
-        let contents = header_files();
+    pub fn unpack(options: &Options) -> io::Result<Headers> {
+        let contents = header_files(options);
         match cached(&contents) {
             Ok(folder) => Ok(Headers::Cached(folder)),
             Err(_) => write_all(&contents, &env::temp_dir()).map(Headers::Temporary),
         }
     }
 
-    /// Holds `include/`, `linux/include/` and [`Headers::macros_file`].
+    /// Holds `include/`, `linux/include/` and [`Headers::MACROS`].
     pub fn root(&self) -> &Path {
         match self {
             Headers::Cached(folder) => folder,
             Headers::Temporary(folder) => folder.path(),
         }
     }
-
-    pub fn macros_file(model: DataModel) -> String {
-        format!("predefined{}.h", model.pointer_bits())
-    }
 }
 
 type Contents = Vec<(PathBuf, Vec<u8>)>;
 
-fn header_files() -> Contents {
+fn header_files(options: &Options) -> Contents {
     let mut contents = Contents::new();
     let mut folders = vec![("include", &INCLUDE)];
     folders.extend(LINUX.get_dir("include").map(|folder| ("linux", folder)));
@@ -58,11 +58,11 @@ fn header_files() -> Contents {
         contents.extend(folder.files().map(|file| (Path::new(root).join(file.path()), file.contents().to_vec())));
         folders.extend(folder.dirs().map(|inner| (root, inner)));
     }
-    for model in [DataModel::Lp64, DataModel::Ilp32] {
-        let line = |definition: &String| format!("#define {}\n", definition.replacen('=', " ", 1));
-        let text: String = macros::predefined(model).iter().map(line).collect();
-        contents.push((Headers::macros_file(model).into(), text.into_bytes()));
-    }
+    let line = |definition: &str| format!("#define {}\n", definition.replacen('=', " ", 1));
+    let predefined =
+        macros::predefined(options.data_model).into_iter().chain(options.dialect.macros().map(String::from));
+    let text: String = predefined.map(|definition| line(&definition)).collect();
+    contents.push((Headers::MACROS.into(), text.into_bytes()));
     contents
 }
 
@@ -91,11 +91,33 @@ fn write_all(contents: &Contents, parent: &Path) -> io::Result<TempDir> {
     Ok(folder)
 }
 
+/// The tables in the order in which they apply: the mined conventions first, and then by name.
+pub fn shipped_tables() -> Vec<(String, &'static str)> {
+    let mut files: Vec<_> = LINUX.get_dir("tables").into_iter().flat_map(Dir::files).collect();
+    files.sort_by_key(|file| (!file.path().ends_with("conventions.toml"), file.path()));
+    let named =
+        |file: &'static File| (format!("{SHIPPED}linux/{}", file.path().display()), file.contents_utf8().unwrap_or(""));
+    files.into_iter().map(named).collect()
+}
+
+fn contents(folder: &'static Dir, name: &str) -> &'static [u8] {
+    folder.get_file(name).map_or(b"", File::contents)
+}
+
+/// What the kernel's models and the generated environment see before their own text.
+fn kernel_preludes() -> Vec<&'static [u8]> {
+    vec![contents(&LIBRARY, "prelude.h"), contents(&LINUX, "kernel.h")]
+}
+
 /// The models written in C. A file is parsed only when a name that it defines is asked for.
 pub struct Library {
     members: Vec<LibraryFile>,
-    definitions: OnceCell<FxHashMap<&'static [u8], usize>>,
+    definitions: &'static Definitions,
+    generated: Arena<Unit>,
+    names: Arena<String>,
 }
+
+type Definitions = FxHashMap<&'static [u8], usize>;
 
 struct LibraryFile {
     name: String,
@@ -114,30 +136,72 @@ impl LibraryFile {
 
 impl Library {
     pub fn new(linux: bool) -> Library {
-        let folders = [("library", &LIBRARY, "prelude.h"), ("linux", &LINUX, "include/cverify/objects.h")];
-        let mut preludes = Vec::new();
+        static DEFINITIONS: [OnceLock<Definitions>; 2] = [OnceLock::new(), OnceLock::new()];
         let mut members = Vec::new();
         let mut add = |name: String, preludes: &[&'static [u8]], text: &'static [u8]| {
             let name = format!("{SHIPPED}{name}");
             members.push(LibraryFile { name, preludes: preludes.to_vec(), text, unit: OnceCell::new() });
         };
         add("arguments.c".into(), &[], include_bytes!("arguments.c"));
-        for (root, folder, prelude) in &folders[..if linux { 2 } else { 1 }] {
-            preludes.extend(folder.get_file(prelude).map(File::contents));
+        let folders =
+            [("library", &LIBRARY, vec![contents(&LIBRARY, "prelude.h")]), ("linux", &LINUX, kernel_preludes())];
+        for (root, folder, preludes) in &folders[..if linux { 2 } else { 1 }] {
             for file in folder.files().filter(|file| file.path().extension().is_some_and(|kind| kind == "c")) {
-                add(format!("{root}/{}", file.path().display()), &preludes, file.contents());
+                add(format!("{root}/{}", file.path().display()), preludes, file.contents());
             }
         }
-        Library { members, definitions: OnceCell::new() }
+        let index = || {
+            let numbered = members.iter().enumerate();
+            numbered.flat_map(|(number, file)| exports(file.text).into_iter().map(move |name| (name, number))).collect()
+        };
+        Library {
+            definitions: DEFINITIONS[usize::from(linux)].get_or_init(index),
+            members,
+            generated: Arena::new(),
+            names: Arena::new(),
+        }
     }
 
     /// The number of the file that defines `name` for others. Later files, the kernel's, win.
     pub fn definer(&self, name: &str) -> Option<usize> {
-        let index = || {
-            let numbered = self.members.iter().enumerate();
-            numbered.flat_map(|(number, file)| exports(file.text).into_iter().map(move |name| (name, number))).collect()
-        };
-        self.definitions.get_or_init(index).get(name.as_bytes()).copied()
+        self.definitions.get(name.as_bytes()).copied()
+    }
+
+    /// The name, if a file defines it.
+    pub fn defined_name(&self, name: &str) -> Option<&'static str> {
+        str::from_utf8(self.definitions.get_key_value(name.as_bytes())?.0).ok()
+    }
+
+    /// A name that no text has.
+    pub fn keep(&self, name: String) -> &str {
+        self.names.alloc(name)
+    }
+
+    pub fn is_kernel_model(&self, number: usize) -> bool {
+        self.members[number].preludes.len() > 1
+    }
+
+    /// The text of the kernel's models, and that which defines the state that they keep in its structs.
+    pub fn kernel_texts(&self) -> (impl Iterator<Item = &'static str>, &'static [u8]) {
+        let models = (0..self.members.len()).filter(|&number| self.is_kernel_model(number));
+        (
+            models.filter_map(|number| str::from_utf8(self.members[number].text).ok()),
+            contents(&LINUX, "include/cverify/state.h"),
+        )
+    }
+
+    /// Parses more of the environment, which has `lines` so far. The text uses these typedefs of the driver's.
+    pub fn generated(&self, text: &str, lines: u32, typedefs: &[&str], files: &mut Files) -> Result<&Unit, Problem> {
+        let (prelude, file) =
+            (files.intern(format!("{SHIPPED}prelude.h")), files.intern(format!("{SHIPPED}environment.c")));
+        let known: String = typedefs.iter().map(|name| format!("typedef int {name};")).collect();
+        let before =
+            [known.as_bytes()].into_iter().chain(kernel_preludes()).flat_map(|text| lex(text, prelude, None).tokens);
+        let mut own = lex(text.as_bytes(), file, None).tokens;
+        own.iter_mut().for_each(|token| token.span.line += lines);
+        let mut unit = Unit::parse(&before.chain(own).collect::<Vec<_>>())?;
+        unit.tree.0.drain(..typedefs.len());
+        Ok(self.generated.alloc(unit))
     }
 
     pub fn unit(&self, number: usize, files: &mut Files) -> Result<&Unit, Problem> {

@@ -1,6 +1,6 @@
 //! The macros that gcc predefines on x86 Linux, for either data model, so that the host's own do not matter.
 
-use crate::options::DataModel;
+use crate::target::DataModel;
 
 const COMMON: &str = "__CVERIFY__=1 __GNUC__=12 __GNUC_MINOR__=2 __GNUC_PATCHLEVEL__=0 __GNUC_STDC_INLINE__=1 \
     __NO_INLINE__=1 __linux__=1 __linux=1 __gnu_linux__=1 __unix__=1 __unix=1 __ELF__=1 __USER_LABEL_PREFIX__= \

@@ -15,7 +15,8 @@ use super::embedded::Headers;
 use super::lexer::{Kind, Lexed};
 use super::{Files, MAX_BYTES, SHIPPED, too_large};
 use crate::error::{Error, Place};
-use crate::options::{Contracts, DataModel, Options, PreprocessorFlag};
+use crate::options::{Contracts, Options, PreprocessorFlag};
+use crate::target::DataModel;
 
 /// How long the preprocessor may take when the caller sets no deadline.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -45,7 +46,7 @@ pub fn run(
     files: &mut Files,
 ) -> Result<Vec<u8>, Error> {
     let unpacking = |error| Error::unplaced(format!("cannot write files for the preprocessor: {error}"));
-    let headers = Headers::unpack().map_err(unpacking)?;
+    let headers = Headers::unpack(options).map_err(unpacking)?;
     let input = Input::new(path, text, line_directives).map_err(unpacking)?;
     files.aliases = vec![
         (input.path.display().to_string(), path.display().to_string()),
@@ -97,24 +98,38 @@ fn command(input: &Input, headers: Option<&Headers>, options: &Options) -> Comma
     if let Some((_, folder)) = &input.copy {
         command.arg("-iquote").arg(folder);
     }
+    command.args(options.dialect.flags());
     if let Some(headers) = headers {
-        command
-            .args(["-nostdinc", "-undef", "-imacros"])
-            .arg(headers.root().join(Headers::macros_file(options.data_model)));
-        if options.linux {
-            command.args(["-D__KERNEL__", "-isystem"]).arg(headers.root().join("linux/include"));
-        }
-        command.arg("-isystem").arg(headers.root().join("include"));
+        command.args(["-nostdinc", "-undef", "-imacros"]);
+        command.arg(headers.root().join(Headers::MACROS));
+    }
+    if options.linux {
+        // Code that is built into the kernel has its entry points in linker sections. As a module it names them.
+        command.args(["-D__KERNEL__", "-DMODULE"]);
     }
     for flag in &options.preprocessor {
+        let path = |path| not_an_option(path).into_os_string();
         let (option, value) = match flag {
-            PreprocessorFlag::Include(folder) => ("-I", not_an_option(folder).into_os_string()),
-            PreprocessorFlag::Prefix(header) => ("-include", not_an_option(header).into_os_string()),
+            PreprocessorFlag::Include(folder) => ("-I", path(folder)),
+            PreprocessorFlag::Quote(folder) => ("-iquote", path(folder)),
+            PreprocessorFlag::System(folder) => ("-isystem", path(folder)),
+            PreprocessorFlag::After(folder) => ("-idirafter", path(folder)),
+            PreprocessorFlag::Prefix(header) => ("-include", path(header)),
+            // With it, the kernel's headers only add checks that the compiler has made already.
+            PreprocessorFlag::Define(definition) if options.linux && definition == "__OPTIMIZE__=1" => continue,
             // A leading blank keeps an empty or odd name from being read as something else.
             PreprocessorFlag::Define(definition) => ("-D", OsString::from(format!(" {definition}"))),
             PreprocessorFlag::Undefine(name) => ("-U", OsString::from(format!(" {name}"))),
+            PreprocessorFlag::Standard(name) => ("--std", name.into()),
+            PreprocessorFlag::NoStandardHeaders => continue,
         };
         command.arg(option).arg(value);
+    }
+    if let Some(headers) = headers.filter(|_| !options.names_kernel_tree()) {
+        if options.linux {
+            command.arg("-isystem").arg(headers.root().join("linux/include"));
+        }
+        command.arg("-isystem").arg(headers.root().join("include"));
     }
     if options.contracts != Contracts::Ignored {
         // Contracts stand in comments, and may use macros.
@@ -189,9 +204,9 @@ fn diagnose(log: &str, options: &Options, files: &mut Files) -> Error {
         return Error::unplaced(format!("the C preprocessor failed: {}", log.lines().next().unwrap_or("no message")));
     };
     let message = match missing_header(log) {
-        Some(header) if options.linux => format!(
-            "the header {header} is not part of the Linux model. To supply a model, write a {header} that declares or \
-             defines what the driver uses, and name its folder with -I"
+        Some(header) if options.linux && !options.names_kernel_tree() => format!(
+            "the header {header} is not among the shipped ones. Read the kernel's own with --kernel DIR or \
+             --compile-commands FILE, or write a {header} and name its folder with -I"
         ),
         Some(header) if options.data_model == DataModel::Ilp32 => format!(
             "cannot find the header {header}. The host's headers are not used for ilp32: name its folder with -I"

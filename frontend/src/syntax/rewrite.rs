@@ -34,7 +34,8 @@ pub mod marker {
     pub const LOCAL_LABELS: &str = "__cverify_local_labels";
     pub const LABEL_ADDRESS: &str = "__cverify_label_address";
     pub const COMPUTED_GOTO: &str = "__cverify_goto";
-    /// `ASM(template, constraint, operand, constraint, operand, ...)`.
+    /// `ASM(template, constraint, operand, constraint, operand, ...)`. A clobber has the constraint
+    /// `"clobber"`, and a label `"goto"`.
     pub const ASM: &str = "__cverify_asm";
     /// Starts a declaration that only tells lang-c which parameters hide typedefs.
     pub const PARAMETERS: &str = "__cverify_parameters";
@@ -50,12 +51,13 @@ const MAX_CHAIN: usize = 20_000;
 const MAX_TYPE_NESTING: usize = 12;
 
 /// The attributes that change what a program means. The others are dropped, wherever they stand.
-const MEANINGFUL_ATTRIBUTES: [&str; 13] = [
+const MEANINGFUL_ATTRIBUTES: [&str; 14] = [
     "alias",
     "aligned",
     "cleanup",
     "constructor",
     "destructor",
+    "error",
     "gnu_inline",
     "ifunc",
     "mode",
@@ -65,6 +67,11 @@ const MEANINGFUL_ATTRIBUTES: [&str; 13] = [
     "vector_size",
     "weak",
 ];
+
+/// The kernel asks for this attribute only to refuse a misuse at compile time.
+fn is_annotation(attribute: &[u8]) -> bool {
+    matches!(attribute, b"nonstring" | b"__nonstring__")
+}
 
 #[derive(Clone, Copy)]
 pub struct Origin {
@@ -182,7 +189,9 @@ impl Rewriter<'_> {
         let starts = matches!(place, Place::Item | Place::Substatement);
         let onward = if place == Place::Value { Place::Value } else { Place::Within };
         match word {
-            b"__extension__" | b"__cdecl" | b"__stdcall" | b"__fastcall" => return Ok((index + 1, place)),
+            b"__extension__" | b"__cdecl" | b"__stdcall" | b"__fastcall" | b"__seg_gs" => {
+                return Ok((index + 1, place));
+            }
             b"__declspec" if next == b"(" => return Ok((self.outline.skip(index + 1), place)),
             b"[" if next == b"[" => return Ok((self.outline.skip(index), place)),
             _ if is_attribute(word) && next == b"(" => return Ok((self.attributes(index)?, place)),
@@ -238,6 +247,12 @@ impl Rewriter<'_> {
             b"_Alignas" if next == b"(" && context == Context::Members => return self.member_alignment(index),
             b"sizeof" if next == b"(" && self.outline.text(self.outline.skip(index + 1)) == b"{" => {
                 return self.call(index, "sizeof", self.outline.unary_end(index + 1));
+            }
+            b"__builtin_has_attribute"
+                if next == b"(" && is_annotation(self.outline.before(self.outline.partner(index + 1))) =>
+            {
+                self.replace(index, "0");
+                return Ok(self.outline.skip(index + 1));
             }
             b"_Static_assert" if next == b"(" => return self.static_assertion(index),
             b"__auto_type" => self.replace(index, &format!("typeof({})", marker::AUTO_TYPE)),

@@ -220,7 +220,10 @@ impl<'a> Translator<'a> {
                 self.take_for_granted("accesses of different sizes to memory outside the program do not overlap");
             }
         }
-        if !self.builder.knows(valid) {
+        if self.facts.program.is_driver && matches!(address.aims[..], [Aim { site: SiteId::OUTSIDE, .. }]) {
+            let reason = "whether a pointer in kernel memory of unknown layout can be null is not known";
+            self.builder.divert(!valid, || LocationKind::Unsupported(reason.into()));
+        } else if !self.builder.knows(valid) {
             self.report_faults(address, &cases);
             self.builder.assume(valid);
         }

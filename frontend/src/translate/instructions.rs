@@ -70,6 +70,8 @@ impl Translator<'_> {
             }
             Instruction::Free { pointer, stack } => self.free(pointer, *stack),
             Instruction::Hand { pointer, members, reason } => self.hand_over(pointer, *members, reason),
+            Instruction::Pass { pointer, keeps: false } => self.require_live(pointer),
+            Instruction::Pass { pointer, keeps: true } => self.exempt_from_leaks(pointer),
             Instruction::Assume(condition) => {
                 let condition = self.value(condition);
                 self.builder.assume(condition);
@@ -99,12 +101,14 @@ impl Translator<'_> {
     }
 
     fn wait(&mut self, condition: &ir::Expr, kind: WaitKind) {
-        self.builder.begin_waiting(if kind == WaitKind::Idle { LocationKind::Idle } else { LocationKind::Waiting });
+        let is_idle = matches!(kind, WaitKind::Idle | WaitKind::IdleOrSpurious);
+        self.builder.begin_waiting(if is_idle { LocationKind::Idle } else { LocationKind::Waiting });
         self.builder.begin_atomic();
         self.builder.share();
         let condition = self.value(condition);
         let unguarded = self.builder.step.clone();
-        let may_pass_anyway = kind == WaitKind::Spurious && !self.builder.is_dead() && !condition.is_true();
+        let is_spurious = matches!(kind, WaitKind::Spurious | WaitKind::IdleOrSpurious);
+        let may_pass_anyway = is_spurious && !self.builder.is_dead() && !condition.is_true();
         self.builder.restrict(condition);
         if may_pass_anyway {
             self.builder.finish_optionally(unguarded, true);

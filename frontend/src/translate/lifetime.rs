@@ -1,5 +1,7 @@
 //! The start and the end of the life of locals and of allocated blocks.
 
+use std::collections::BTreeSet;
+
 use cverify_model::{Expr, FaultKind, Heap, Sort};
 use indexmap::IndexMap;
 
@@ -132,6 +134,36 @@ impl Translator<'_> {
             } else if escape.home == Home::Thread || escape.home == Home::Local(self.id) {
                 self.end_unlisted_life(site);
             }
+        }
+    }
+
+    /// A fault if the pointer leads to an object whose life has ended.
+    pub fn require_live(&mut self, given: &ir::Expr) {
+        let (pointer, escapes) = (self.value(given), &self.facts.escapes);
+        let sites: BTreeSet<_> =
+            self.facts.points_to.sites_of(given).filter(|site| escapes[site.index()].dangles).collect();
+        for site in sites {
+            if escapes[site.index()].published {
+                self.builder.share();
+            }
+            let (is_dead, name) =
+                (self.points_into(pointer, site, None).and(!self.is_live(pointer, site)), self.describe(site));
+            self.builder.fault(FaultKind::Memory, is_dead, || {
+                format!("{name} is given to the kernel after it is freed or gone")
+            });
+            self.builder.assume(!is_dead);
+        }
+    }
+
+    /// From now on, the heap block that the pointer leads into is never lost.
+    pub fn exempt_from_leaks(&mut self, given: &ir::Expr) {
+        if self.allocations(given).iter().any(|site| self.layout.sites[site.index()].owned) {
+            let (pointer, table) = (self.value(given), self.layout.table.expect("owned blocks are listed"));
+            let states = self.builder.read(table);
+            self.builder.share();
+            self.when(states.select(block(pointer)).equals(Expr::bits(Heap::OWNED, 2)), |this| {
+                this.builder.assign(table, states.store(block(pointer), Expr::bits(Heap::ROOT, 2)));
+            });
         }
     }
 

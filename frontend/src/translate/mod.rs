@@ -48,9 +48,9 @@ use self::layout::Layout;
 use self::points_to::PointsTo;
 use self::structure::{Structure, Threads};
 use self::translator::{Output, Translator};
-use crate::ir::{Expr, FunctionId, Instruction, ObjectId, Program, Shape, Span};
+use crate::ir::{Defined, Expr, FunctionId, Instruction, ObjectId, PROBED, Program, Shape, Span};
 use crate::syntax::contracts::AT_CALL;
-use crate::{Options, Translation};
+use crate::{Options, Translation, UserFunction};
 
 /// What the analyses found.
 struct Facts<'a> {
@@ -119,7 +119,20 @@ pub fn translate(mut program: Program, options: &Options) -> Translation {
     let atoms = program.atoms.iter().map(|atom| observer.value(atom).is_nonzero()).collect();
     let Output { mut model, marks, assumptions } = output;
     (model.marks, model.assumptions) = (marks.into_iter().collect(), assumptions.into_iter().collect());
-    Translation { model, atoms }
+    let running =
+        program.functions.iter().zip(&facts.procedures).filter(|(it, procedure)| !it.library && procedure.is_some());
+    let running: FxHashSet<_> = running.map(|(function, _)| &function.name).collect();
+    let function = |defined: &Defined| UserFunction {
+        name: defined.name.to_string(),
+        is_called: running.contains(&defined.name),
+        is_exposed: defined.is_exposed,
+    };
+    Translation {
+        model,
+        atoms,
+        functions: program.defined.iter().map(function).collect(),
+        is_module: program.is_module,
+    }
 }
 
 fn line_mark(span: Span) -> Mark {
@@ -147,6 +160,10 @@ fn all_marks(program: &Program) -> IndexSet<Mark, FxBuildHasher> {
             marks.extend([Mark::Call(name.to_string()), Mark::Return(name.to_string())]);
         }
     }
+    let is_milestone = |it: &Instruction| matches!(it, Instruction::Entering(name) if **name == *PROBED);
+    marks.extend(
+        program.functions.iter().flat_map(walk::instructions).any(is_milestone).then(|| Mark::Call(PROBED.into())),
+    );
     let blocks = program.functions.iter().filter(|function| !function.library).flat_map(|function| &function.blocks);
     for (instruction, span) in blocks.flat_map(|block| &block.instructions) {
         match instruction {

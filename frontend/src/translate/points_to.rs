@@ -11,8 +11,8 @@ use super::pattern::{MAX_BYTES, Pattern};
 use super::solver::{Change, Node, SiteId, Solver, Target, Use};
 use super::walk::{self, identity};
 use crate::ir::{
-    BinaryOp, Expr, FunctionId, Initial, Instruction, Lifetime, ObjectId, Place, Program, Scalar, Span, Storage,
-    TempId, Terminator,
+    BinaryOp, Expr, FunctionId, Initial, Instruction, Lifetime, OUTSIDE_ADDRESSES, ObjectId, Place, Program, Scalar,
+    Span, Storage, TempId, Terminator,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -340,6 +340,12 @@ impl<'a> PointsTo<'a> {
         match expr {
             Expr::Select(..) => self.merged(&operands[1..], Change::None),
             Expr::Resize { .. } | Expr::ToInteger(_) => operands[0],
+            Expr::ToPointer(number)
+                if self.program.is_driver
+                    && walk::constant(number).is_some_and(|it| OUTSIDE_ADDRESSES.contains(&it)) =>
+            {
+                Value::Constant(Target::start_of(SiteId::OUTSIDE))
+            }
             Expr::ToPointer(_) => {
                 let node = self.solver.node();
                 self.connect(operands[0], Use::Flow(node, Change::AsPointer));

@@ -1,5 +1,7 @@
 //! The values of the IR's expressions.
 
+use std::collections::BTreeSet;
+
 use cverify_model::{Expr, LocationKind, OFFSET_BITS};
 
 use super::integers::as_moved_pointer;
@@ -66,7 +68,8 @@ impl Translator<'_> {
                 // A block from outside may have any size.
                 let is_outside = points_to.sites_of(block).any(|site| site == SiteId::OUTSIDE);
                 let unknown = bytes(if is_outside { self.largest_block() } else { 0 });
-                let size = self.allocations(block).into_iter().fold(unknown, |otherwise, site| {
+                let sites: BTreeSet<_> = points_to.sites_of(block).filter(|site| !site.is_foreign()).collect();
+                let size = sites.into_iter().fold(unknown, |otherwise, site| {
                     self.points_into(pointer, site, None).ite(self.size_of(pointer, site), otherwise)
                 });
                 size.resize(word, false)

@@ -50,6 +50,7 @@ parts!(operands, operands_mut: Instruction => Expr, |instruction, borrow| match 
     | Instruction::Allocate { bytes: only, .. }
     | Instruction::Free { pointer: only, .. }
     | Instruction::Hand { pointer: only, .. }
+    | Instruction::Pass { pointer: only, .. }
     | Instruction::Assume(only)
     | Instruction::Fault { condition: only, .. }
     | Instruction::Wait(only, _)
@@ -157,7 +158,7 @@ pub fn exposed_in(expr: &Expr, accessed: bool, found: &mut impl FnMut(ObjectId))
 /// The whole of an object that holds one scalar.
 pub fn whole(object: ObjectId, scalar: Scalar) -> Place {
     let address = Expr::Address(object);
-    Place { address, scalar, bit_offset: 0, volatile: false, atomic: false, signed: false, member: None }
+    Place { address, scalar, bit_offset: 0, volatile: false, atomic: false, signed: false, member: None, record: None }
 }
 
 /// The constant that an expression is, read as a signed number.

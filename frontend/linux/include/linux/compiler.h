@@ -29,11 +29,6 @@
 #define __stringify_text(...) #__VA_ARGS__
 #define __stringify(...) __stringify_text(__VA_ARGS__)
 
-/* Initialises an object at file scope before the module's init runs. */
-#define __AT_LOAD(name, action) \
-  static __attribute__((__constructor__)) void __cverify_load_##name(void) { action; } \
-  extern int __cverify_no_declaration
-
 /* Orders as the __atomic builtins number them. A relaxed one is listed among the assumptions. */
 #define __RELAXED 0
 #define __ORDERED 5

@@ -8,7 +8,4 @@ static inline void ssleep(unsigned time) { might_sleep(); }
 static inline void fsleep(unsigned long time) { __cverify_might_sleep_if(time > 10); }
 static inline void usleep_range(unsigned long least, unsigned long most) { might_sleep(); }
 
-static inline unsigned long msleep_interruptible(unsigned time) {
-  might_sleep();
-  return __VERIFIER_nondet_bool() ? time : 0;
-}
+unsigned long msleep_interruptible(unsigned time);

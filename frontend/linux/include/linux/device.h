@@ -5,12 +5,14 @@ static inline void *dev_get_drvdata(const struct device *device) { return device
 static inline void dev_set_drvdata(struct device *device, void *data) { device->driver_data = data; }
 static inline void *dev_get_platdata(const struct device *device) { return device->platform_data; }
 static inline const char *dev_name(const struct device *device) { return "device"; }
-static inline struct device *get_device(struct device *device) { return device; }
-static inline void put_device(struct device *device) {}
+struct device *get_device(struct device *);
+void put_device(struct device *);
+const void *device_get_match_data(const struct device *), *of_device_get_match_data(const struct device *);
 #define of_match_ptr(table) (table)
 
-static inline void dev_info(const struct device *device, const char *format, ...) {}
-static inline int dev_err_probe(const struct device *device, int error, const char *format, ...) { return error; }
+void _dev_info(const struct device *, const char *format, ...);
+int dev_err_probe(const struct device *, int error, const char *format, ...);
+#define dev_info _dev_info
 #define dev_crit dev_info
 #define dev_err dev_info
 #define dev_warn dev_info
@@ -31,33 +33,20 @@ static inline void *__cverify_create_name(void) {
 static inline void class_destroy(const struct class *class) { might_sleep(); }
 static inline void device_destroy(const struct class *class, dev_t number) { might_sleep(); }
 
-void __cverify_manage(struct device *, void (*release)(void *), void *), __cverify_unmanage(struct device *, void *);
-static inline void __cverify_release_block(void *block) { kfree(block); }
-
-static inline void *__cverify_manage_block(struct device *device, void *block) {
-  if (block) __cverify_manage(device, __cverify_release_block, block);
-  return block;
-}
-
-static inline void devm_kfree(struct device *device, const void *block) {
-  __cverify_unmanage(device, (void *)block);
-  kfree(block);
-}
+void *devm_kmalloc(struct device *, size_t, gfp_t), *devm_kmalloc_array(struct device *, size_t, size_t, gfp_t);
+void devm_kfree(struct device *, const void *);
+int devm_add_action(struct device *, void (*action)(void *), void *data);
 
 static inline int devm_add_action_or_reset(struct device *device, void (*action)(void *), void *data) {
-  if (__cverify_malloc_may_fail() && __VERIFIER_nondet_bool()) {
-    action(data);
-    return -ENOMEM;
-  }
-  __cverify_manage(device, action, data);
-  return 0;
+  int error = devm_add_action(device, action, data);
+  if (error) action(data);
+  return error;
 }
 
 static inline void __iomem *devm_ioremap_resource(struct device *device, const struct resource *resource) {
   return !resource ? ERR_PTR(-EINVAL) : ioremap(resource->start, resource_size(resource)) ?: ERR_PTR(-ENOMEM);
 }
 
-#define devm_kmalloc(device, size, flags) __cverify_manage_block(device, kmalloc(size, flags))
-#define devm_kzalloc(device, size, flags) __cverify_manage_block(device, kzalloc(size, flags))
-#define devm_kcalloc(device, count, size, flags) __cverify_manage_block(device, kcalloc(count, size, flags))
+#define devm_kzalloc(device, size, flags) devm_kmalloc(device, size, (flags) | __GFP_ZERO)
+#define devm_kcalloc(device, count, size, flags) devm_kmalloc_array(device, count, size, (flags) | __GFP_ZERO)
 #define devm_ioremap(device, start, size) ioremap(start, size)

@@ -4,11 +4,11 @@
 #include <linux/uaccess.h>
 
 /* How many processes open each device, and how many calls each makes before it closes it (0: any number). */
-#ifndef CVERIFY_CALLERS
-#define CVERIFY_CALLERS 2
+#ifdef CVERIFY_CALLERS
+enum { __cverify_CVERIFY_CALLERS = CVERIFY_CALLERS };
 #endif
-#ifndef CVERIFY_CALLS
-#define CVERIFY_CALLS 0
+#ifdef CVERIFY_CALLS
+enum { __cverify_CVERIFY_CALLS = CVERIFY_CALLS };
 #endif
 
 #define O_RDONLY 0
@@ -31,39 +31,25 @@
 #define MKDEV(major, minor) ((unsigned)(major) << MINORBITS | (minor))
 #define no_llseek NULL
 #define noop_llseek NULL
-#define compat_ptr_ioctl NULL
 static inline unsigned imajor(const struct inode *inode) { return MAJOR(inode->i_rdev); }
 static inline unsigned iminor(const struct inode *inode) { return MINOR(inode->i_rdev); }
 static inline struct inode *file_inode(const struct file *file) { return file->f_inode; }
-static inline int nonseekable_open(struct inode *inode, struct file *file) { return 0; }
-static inline int stream_open(struct inode *inode, struct file *file) { return 0; }
+int nonseekable_open(struct inode *, struct file *), stream_open(struct inode *, struct file *);
+long compat_ptr_ioctl(struct file *, unsigned, unsigned long);
 
 static inline loff_t default_llseek(struct file *file, loff_t offset, int origin) {
-  loff_t position = origin == SEEK_CUR ? (u64)file->f_pos + offset : offset;
-  return position < 0 ? -EINVAL : (file->f_pos = position);
+  loff_t position = origin == SEEK_CUR ? (u64)READ_ONCE(file->f_pos) + offset : offset;
+  if (position < 0) return -EINVAL;
+  WRITE_ONCE(file->f_pos, position);
+  return position;
 }
 
-static inline ssize_t simple_read_from_buffer(void __user *to, size_t count, loff_t *position, const void *from, size_t size) {
-  if (*position < 0) return -EINVAL;
-  if (*position >= size || count == 0) return 0;
-  count = min_t(size_t, count, size - *position);
-  count -= copy_to_user(to, (const char *)from + *position, count);
-  *position += count;
-  return count ?: -EFAULT;
-}
+ssize_t simple_read_from_buffer(void __user *, size_t count, loff_t *position, const void *from, size_t size);
 
-int __cverify_register_chrdev(unsigned major, const struct file_operations *, unsigned callers, unsigned calls);
-#define register_chrdev(major, name, operations) __cverify_register_chrdev(major, operations, CVERIFY_CALLERS, CVERIFY_CALLS)
-void unregister_chrdev(unsigned major, const char *name);
-static inline void unregister_chrdev_region(dev_t first, unsigned count) { might_sleep(); }
-
-static inline int register_chrdev_region(dev_t first, unsigned count, const char *name) {
-  might_sleep();
-  return __VERIFIER_nondet_bool() ? -EBUSY : 0;
-}
-
-static inline int alloc_chrdev_region(dev_t *first, unsigned minor, unsigned count, const char *name) {
-  int error = register_chrdev_region(0, count, name);
-  if (!error) *first = MKDEV(240, minor);
-  return error;
-}
+int __register_chrdev(unsigned major, unsigned first, unsigned count, const char *name, const struct file_operations *);
+void __unregister_chrdev(unsigned major, unsigned first, unsigned count, const char *name);
+#define register_chrdev(major, name, operations) __register_chrdev(major, 0, 256, name, operations)
+#define unregister_chrdev(major, name) __unregister_chrdev(major, 0, 256, name)
+int register_chrdev_region(dev_t first, unsigned count, const char *name);
+int alloc_chrdev_region(dev_t *first, unsigned minor, unsigned count, const char *name);
+void unregister_chrdev_region(dev_t first, unsigned count);

@@ -11,42 +11,15 @@
 #define IRQ_RETVAL(handled) ((handled) ? IRQ_HANDLED : IRQ_NONE)
 
 int request_threaded_irq(unsigned, irq_handler_t, irq_handler_t, unsigned long, const char *, void *);
-void free_irq(unsigned, void *), synchronize_irq(unsigned), __cverify_mask_irq(unsigned, int change);
+int devm_request_threaded_irq(struct device *, unsigned, irq_handler_t, irq_handler_t, unsigned long, const char *, void *);
+void free_irq(unsigned, void *), synchronize_irq(unsigned), enable_irq(unsigned), disable_irq(unsigned), disable_irq_nosync(unsigned);
 #define request_irq(irq, handler, flags, name, cookie) request_threaded_irq(irq, handler, NULL, flags, name, cookie)
-static inline void enable_irq(unsigned irq) { __cverify_mask_irq(irq, -1); }
-static inline void disable_irq_nosync(unsigned irq) { __cverify_mask_irq(irq, 1); }
-
-static inline void disable_irq(unsigned irq) {
-  disable_irq_nosync(irq);
-  synchronize_irq(irq);
-}
-
-struct __cverify_managed_irq { unsigned irq; void *cookie; };
-
-static inline void __cverify_release_irq(void *data) {
-  struct __cverify_managed_irq *managed = data;
-  free_irq(managed->irq, managed->cookie);
-  kfree(managed);
-}
-
-static inline int devm_request_threaded_irq(struct device *device, unsigned irq, irq_handler_t handler,
-                                            irq_handler_t thread, unsigned long flags, const char *name, void *cookie) {
-  int error = request_threaded_irq(irq, handler, thread, flags, name, cookie);
-  if (error) return error;
-  struct __cverify_managed_irq *managed = __cverify_alloc(sizeof *managed, false);
-  managed->irq = irq;
-  managed->cookie = cookie;
-  __cverify_manage(device, __cverify_release_irq, managed);
-  return 0;
-}
 #define devm_request_irq(device, irq, handler, flags, name, cookie) \
   devm_request_threaded_irq(device, irq, handler, NULL, flags, name, cookie)
 
-#define DECLARE_TASKLET(name, function) struct tasklet_struct name; __AT_LOAD(name, tasklet_setup(&name, function))
+#define DECLARE_TASKLET(name, function) struct tasklet_struct name = {.callback = function, .use_callback = true}
 #define from_tasklet(variable, tasklet, member) container_of(tasklet, __typeof__(*variable), member)
-#define tasklet_setup(tasklet, function) __cverify_init_tasklet(tasklet, function, NULL, 0)
-#define tasklet_init(tasklet, function, argument) __cverify_init_tasklet(tasklet, NULL, function, argument)
-#define tasklet_hi_schedule tasklet_schedule
-void __cverify_init_tasklet(struct tasklet_struct *, void (*)(struct tasklet_struct *), void (*)(unsigned long), unsigned long);
-void tasklet_schedule(struct tasklet_struct *), tasklet_kill(struct tasklet_struct *);
+void tasklet_setup(struct tasklet_struct *, void (*)(struct tasklet_struct *));
+void tasklet_init(struct tasklet_struct *, void (*)(unsigned long), unsigned long);
+void tasklet_schedule(struct tasklet_struct *), tasklet_hi_schedule(struct tasklet_struct *), tasklet_kill(struct tasklet_struct *);
 void tasklet_disable(struct tasklet_struct *), tasklet_enable(struct tasklet_struct *);

@@ -1,27 +1,16 @@
 #pragma once
-/* A device register reads as any value, and a write to it has no effect. */
 #include <linux/kernel.h>
-#define __REGISTER_WINDOW ((void __iomem *)0x40000000)
 #define IOMEM_ERR_PTR ERR_PTR
 
-static inline void __iomem *ioremap(phys_addr_t start, size_t size) {
-  might_sleep();
-  return __VERIFIER_nondet_bool() ? NULL : __REGISTER_WINDOW;
-}
-
-static inline void iounmap(volatile void __iomem *window) {}
-
-void __cverify_fail_if(_Bool, const char *, const char *);
-static inline void __cverify_use_register(const volatile void __iomem *address) {
-  __cverify_fail_if(address < (void *)PAGE_SIZE, "memory", "a register is accessed through a null pointer");
-}
+void __iomem *ioremap(phys_addr_t start, size_t size);
+void iounmap(volatile void __iomem *);
 
 #define __REGISTER_ACCESS(suffix, bits, any) \
-  static inline u##bits read##suffix(const volatile void __iomem *address) { return __cverify_use_register(address), any(); } \
-  static inline u##bits ioread##bits(const volatile void __iomem *address) { return __cverify_use_register(address), any(); } \
+  u##bits read##suffix(const volatile void __iomem *); \
+  void write##suffix(u##bits, volatile void __iomem *); \
+  static inline u##bits ioread##bits(const volatile void __iomem *address) { return read##suffix(address); } \
+  static inline void iowrite##bits(u##bits value, volatile void __iomem *address) { write##suffix(value, address); } \
   static inline u##bits in##suffix(unsigned long port) { return any(); } \
-  static inline void write##suffix(u##bits value, volatile void __iomem *address) { __cverify_use_register(address); } \
-  static inline void iowrite##bits(u##bits value, volatile void __iomem *address) { __cverify_use_register(address); } \
   static inline void out##suffix(u##bits value, unsigned long port) {}
 __REGISTER_ACCESS(b, 8, __VERIFIER_nondet_uchar)
 __REGISTER_ACCESS(w, 16, __VERIFIER_nondet_ushort)

@@ -2,7 +2,8 @@
 #include <linux/kref.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
-#define THIS_MODULE ((struct module *)0)
+static char __this_module;
+#define THIS_MODULE ((struct module *)&__this_module)
 #ifndef KBUILD_MODNAME
 #define KBUILD_MODNAME "module"
 #endif
@@ -26,17 +27,25 @@
 #define MODULE_ALIAS_MISCDEV MODULE_INFO
 #define MODULE_DEVICE_TABLE MODULE_INFO
 #define MODULE_PARM_DESC MODULE_INFO
-/* A parameter keeps the value that the source gives it. */
-#define module_param MODULE_INFO
-#define module_param_named MODULE_INFO
-#define module_param_array MODULE_INFO
-#define module_param_string MODULE_INFO
+
+/* The environment reads a parameter's type from the name of its operations. */
+struct kparam_string { unsigned maxlen; char *string; };
+struct kparam_array { unsigned max, *num; int ops; void *elem; };
+struct kernel_param { int ops; umode_t perm; union { void *arg; const struct kparam_string *str; const struct kparam_array *arr; }; };
+enum { param_ops_byte, param_ops_short, param_ops_ushort, param_ops_int, param_ops_uint, param_ops_hexint, param_ops_long,
+       param_ops_ulong, param_ops_ullong, param_ops_bool, param_ops_invbool, param_ops_charp, param_ops_string };
+#define __module_param(name, ops, perm, ...) static const struct kernel_param __param_##name = {ops, perm, __VA_ARGS__}
+#define module_param(name, type, perm) __module_param(name, param_ops_##type, perm, .arg = &name)
+#define module_param_named(name, variable, type, perm) __module_param(name, param_ops_##type, perm, .arg = &variable)
+#define module_param_array(name, type, count, perm) \
+  static const struct kparam_array __param_arr_##name = {ARRAY_SIZE(name), (unsigned *)(count), param_ops_##type, name}; \
+  __module_param(name, 0, perm, .arr = &__param_arr_##name)
+#define module_param_string(name, text, size, perm) \
+  static const struct kparam_string __param_string_##name = {size, text}; \
+  __module_param(name, param_ops_string, perm, .str = &__param_string_##name)
 #define S_IRUGO 0444
 #define S_IRUSR 0400
 #define S_IWUSR 0200
 
-bool __cverify_pin_module(void);
-void __cverify_unpin_module(void);
-#define try_module_get(module) __cverify_pin_module()
-#define __module_get(module) ((void)__cverify_pin_module())
-#define module_put(module) __cverify_unpin_module()
+bool try_module_get(struct module *);
+void __module_get(struct module *), module_put(struct module *);

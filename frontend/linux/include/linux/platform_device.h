@@ -1,14 +1,16 @@
 #pragma once
 #include <linux/device.h>
-int platform_driver_register(struct platform_driver *), __cverify_register_sole_driver(struct platform_driver *);
+int __platform_driver_register(struct platform_driver *, struct module *);
 void platform_driver_unregister(struct platform_driver *);
-#define module_platform_driver(driver) module_driver(driver, __cverify_register_sole_driver, platform_driver_unregister)
+#define platform_driver_register(driver) __platform_driver_register(driver, THIS_MODULE)
+#define module_platform_driver(driver) module_driver(driver, platform_driver_register, platform_driver_unregister)
 #define to_platform_device(device) container_of(device, struct platform_device, dev)
 static inline void *platform_get_drvdata(const struct platform_device *device) { return device->dev.driver_data; }
 static inline void platform_set_drvdata(struct platform_device *device, void *data) { device->dev.driver_data = data; }
 
+int cverify_errno(void);
 static inline int platform_get_irq(struct platform_device *device, unsigned index) {
-  return __VERIFIER_nondet_bool() ? -ENXIO : 32 + (int)index;
+  return __VERIFIER_nondet_bool() ? cverify_errno() : 32 + (int)index;
 }
 
 static inline struct resource *platform_get_resource(struct platform_device *device, unsigned type, unsigned index) {

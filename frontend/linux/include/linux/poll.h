@@ -15,4 +15,4 @@ typedef struct poll_table_struct poll_table;
 #define POLLHUP EPOLLHUP
 #define POLLRDNORM EPOLLRDNORM
 #define POLLWRNORM EPOLLWRNORM
-static inline void poll_wait(struct file *file, wait_queue_head_t *queue, poll_table *table) { might_sleep(); }
+void poll_wait(struct file *, wait_queue_head_t *, poll_table *);

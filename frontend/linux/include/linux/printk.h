@@ -9,8 +9,8 @@
 #define KERN_INFO ""
 #define KERN_DEBUG ""
 #define KERN_CONT ""
-/* The arguments are evaluated, and nothing is printed. */
-static inline int printk(const char *format, ...) { return 0; }
+int _printk(const char *format, ...);
+#define printk _printk
 #define printk_ratelimited printk
 #define pr_emerg printk
 #define pr_alert printk

@@ -11,40 +11,12 @@
 #define GFP_NOFS 0xc40u
 #define GFP_KERNEL 0xcc0u
 #define GFP_USER GFP_KERNEL
-void *__cverify_alloc(size_t, int), __cverify_free(void *), *realloc(void *, size_t);
-int __cverify_malloc_may_fail(void);
 
-static inline void *kmalloc(size_t size, gfp_t flags) {
-  __cverify_might_sleep_if(flags & __GFP_DIRECT_RECLAIM);
-  if (__cverify_malloc_may_fail() && !(flags & __GFP_NOFAIL) && __VERIFIER_nondet_bool()) return NULL;
-  return flags & __GFP_ZERO ? __cverify_alloc(size, true) : __cverify_alloc(size, false);
-}
-
-static inline void kfree(const void *block) {
-  if (block) __cverify_free((void *)block);
-}
-
-static inline void *kmalloc_array(size_t count, size_t size, gfp_t flags) {
-  return size != 0 && count > SIZE_MAX / size ? NULL : kmalloc(count * size, flags);
-}
-
-static inline void *krealloc(const void *block, size_t size, gfp_t flags) {
-  __cverify_might_sleep_if(flags & __GFP_DIRECT_RECLAIM);
-  return realloc((void *)block, size);
-}
-
-static inline void *kmemdup(const void *from, size_t size, gfp_t flags) {
-  void *copy = kmalloc(size, flags);
-  return copy ? memcpy(copy, from, size) : NULL;
-}
-
-static inline char *kstrdup(const char *text, gfp_t flags) { return text ? kmemdup(text, strlen(text) + 1, flags) : NULL; }
+void *kmalloc(size_t, gfp_t), *kmalloc_array(size_t, size_t, gfp_t), *krealloc(const void *, size_t, gfp_t);
+void *kmemdup(const void *, size_t, gfp_t), *kvmalloc_node(size_t, gfp_t), *vmalloc(size_t), *vzalloc(size_t);
+char *kstrdup(const char *, gfp_t);
+void kfree(const void *), kfree_sensitive(const void *), kvfree(const void *), vfree(const void *);
 static inline void *kzalloc(size_t size, gfp_t flags) { return kmalloc(size, flags | __GFP_ZERO); }
 static inline void *kcalloc(size_t count, size_t size, gfp_t flags) { return kmalloc_array(count, size, flags | __GFP_ZERO); }
-#define kvmalloc kmalloc
-#define kvzalloc kzalloc
-#define kvfree kfree
-#define kfree_sensitive kfree
-#define vmalloc(size) kmalloc(size, GFP_KERNEL)
-#define vzalloc(size) kzalloc(size, GFP_KERNEL)
-#define vfree kfree
+static inline void *kvmalloc(size_t size, gfp_t flags) { return kvmalloc_node(size, flags); }
+static inline void *kvzalloc(size_t size, gfp_t flags) { return kvmalloc(size, flags | __GFP_ZERO); }

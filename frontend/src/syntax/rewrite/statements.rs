@@ -69,8 +69,10 @@ impl Rewriter<'_> {
         let mut index = self.outline.find(open + 1, &[b":"]);
         self.replace(keyword, &format!("{}(", marker::ASM));
         self.sequence(open + 1..index, Context::Inner)?;
+        let mut section = 0;
         while index < close {
             let end = self.outline.find(index + 1, &[b":", b","]);
+            section += usize::from(self.outline.text(index) == b":");
             let start = if self.outline.text(index + 1) == b"[" { self.outline.skip(index + 1) } else { index + 1 };
             if self.outline.before(end) == b")" {
                 let operand = self.outline.partner(end - 1);
@@ -78,6 +80,10 @@ impl Rewriter<'_> {
                     self.insert(",");
                     self.sequence(part, Context::Inner)?;
                 }
+            } else if section > 2 && start < end {
+                self.insert(&format!(", \"{}\",", self.out.literals.len()));
+                self.out.literals.push(if section == 3 { &b"\"clobber\""[..] } else { b"\"goto\"" }.into());
+                self.sequence(start..end, Context::Inner)?;
             }
             index = end;
         }

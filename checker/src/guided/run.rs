@@ -1,0 +1,470 @@
+//! One run: its steps, what it covers and violates, and with terms the conditions of the ways that it did not take.
+
+use std::sync::Arc;
+
+use cverify_model::expr::mask;
+use cverify_model::{
+    Action, Expr, Heap, Location, LocationKind, Move, ProcedureId, Scope, Sort, Transition, TransitionId, Value, VarId,
+    Witness,
+};
+use fastrand::Rng;
+use smallvec::SmallVec;
+
+use super::inputs::{Input, Recipe, Source};
+use super::machine::{self, Code, Drawn, Frame, Machine, Scalar, Slot, Thread};
+use super::schedule::{Candidate, Scheduler};
+use super::solve::{Goal, Path};
+use super::{Feature, Knowledge, Violation, mix};
+
+const MAX_STEPS: usize = 40_000;
+/// A run ends this long after it has left its parent or last covered something new.
+const MAX_DULL_STEPS: usize = 6_000;
+const MAX_THREADS: usize = 64;
+const MAX_DEPTH: usize = 100;
+/// So many values of one computed index count as new coverage.
+const INDEX_VALUES: u8 = 24;
+/// A transition that no run has taken counts as so many that are only new in their context.
+const NOVELTY_OF_TRANSITION: u32 = 8;
+/// Evaluating this many nodes is a unit of a budget's work.
+const NODES_PER_WORK: u64 = 60;
+
+/// Enough to make a run again.
+pub struct Summary {
+    pub inputs: Vec<Input>,
+    pub switches: Vec<(usize, usize)>,
+    pub steps: usize,
+    pub novelty: u32,
+    pub first_novelty: usize,
+}
+
+pub struct Finished {
+    pub summary: Summary,
+    pub path: Path,
+    pub work: u64,
+}
+
+struct Step {
+    thread: usize,
+    procedure: ProcedureId,
+    transition: TransitionId,
+    /// Where its inputs end in [`Run::drawn`].
+    inputs_end: usize,
+}
+
+pub struct Run<'a> {
+    code: &'a Code,
+    knowledge: &'a mut Knowledge,
+    machine: Machine<'a>,
+    scheduler: Scheduler,
+    initial: Vec<(VarId, Drawn)>,
+    steps: Vec<Step>,
+    drawn: Vec<(u32, Sort, Drawn)>,
+    path: Path,
+    novelty: u32,
+    /// The first step that covered something new, and the last one that did or that followed the parent.
+    first_novelty: usize,
+    last_interest: usize,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(code: &'a Code, knowledge: &'a mut Knowledge, recipe: &Recipe, seed: u64, has_terms: bool) -> Run<'a> {
+        let mut rng = Rng::with_seed(seed);
+        let mut run = Run {
+            code,
+            knowledge,
+            machine: Machine::new(code, Source::new(recipe, rng.fork()), has_terms),
+            scheduler: Scheduler::new(recipe, rng),
+            initial: Vec::new(),
+            steps: Vec::new(),
+            drawn: Vec::new(),
+            path: Path::default(),
+            novelty: 0,
+            first_novelty: usize::MAX,
+            last_interest: recipe.prefix,
+        };
+        for (id, variable) in VarId::enumerate(&code.model.variables).filter(|(_, it)| it.start().is_none()) {
+            run.machine.begin_step(0, mix(u64::MAX, id.index() as u64));
+            let drawn = run.machine.input(0, variable.sort, &run.knowledge.hints);
+            *run.machine.slot(id) = run.machine.slot_of(drawn, variable.sort);
+            run.initial.push((id, drawn));
+        }
+        code.model.processes.iter().for_each(|&procedure| run.start_thread(procedure, Vec::new(), 0));
+        run
+    }
+
+    pub fn finish(mut self) -> Finished {
+        let mut running = None;
+        while self.steps.len() < MAX_STEPS.min(self.last_interest + MAX_DULL_STEPS) {
+            let Some(thread) = running.filter(|&thread| self.goes_on(thread)).or_else(|| self.reschedule()) else {
+                break;
+            };
+            self.machine.source.is_free = self.scheduler.is_free(self.steps.len());
+            if !self.step(thread) {
+                break;
+            }
+            self.look_for_race(thread);
+            running = Some(thread);
+        }
+        let Run { machine, scheduler, steps, path, novelty, first_novelty, .. } = self;
+        let work = (machine.work + 8 * steps.len() as u64) / NODES_PER_WORK + 10;
+        let summary = Summary {
+            inputs: machine.source.drawn,
+            switches: scheduler.switches,
+            steps: steps.len(),
+            novelty,
+            first_novelty,
+        };
+        Finished { summary, path, work }
+    }
+
+    fn frame(&mut self, procedure: ProcedureId, arguments: Vec<Slot>, context: u64) -> Frame {
+        let (code, mut locals) = (&self.code.model.procedures[procedure], self.machine.fresh(Scope::Local(procedure)));
+        code.parameters
+            .iter()
+            .zip(arguments)
+            .for_each(|(&parameter, value)| locals[self.code.slots[parameter]] = value);
+        Frame { procedure, location: code.entry, call: None, context, locals }
+    }
+
+    fn start_thread(&mut self, procedure: ProcedureId, arguments: Vec<Slot>, origin: u64) {
+        let is_taken = |identity: &u64| self.machine.threads.iter().any(|thread| thread.identity == *identity);
+        let identity =
+            (0..).map(|count| mix(origin, count)).find(|identity| !is_taken(identity)).expect("threads are few");
+        let (stack, own) = (vec![self.frame(procedure, arguments, 0)], self.machine.fresh(Scope::Thread));
+        self.machine.threads.push(Thread { identity, own, stack, atomic: 0, has_children: false });
+    }
+
+    /// Where a thread is, unless it has ended. Expressions are then evaluated for its next step.
+    fn visit(&mut self, thread: usize) -> Option<(&'a Location, &'a [TransitionId], &'a [Transition])> {
+        let &Frame { procedure, location, .. } = self.machine.threads[thread].stack.last()?;
+        self.machine.begin_step(thread, mix(procedure.index() as u64, location.index() as u64));
+        let code = &self.code.model.procedures[procedure];
+        Some((&code.locations[location], &self.code.outgoing[procedure][location], &code.transitions))
+    }
+
+    fn candidate(&mut self, thread: usize) -> Option<Candidate> {
+        let (location, outgoing, transitions) = self.visit(thread)?;
+        let has_children = self.machine.threads[thread].has_children;
+        let is_ready = match location.kind {
+            LocationKind::ThreadEnd => return None,
+            LocationKind::Waiting | LocationKind::Idle => {
+                let mut can_take = |is_optional: bool| {
+                    let mut steps =
+                        outgoing.iter().map(|&id| &transitions[id]).filter(|step| step.optional == is_optional);
+                    steps.any(|step| step.guard.has_inputs() || self.machine.holds(step.guard, &self.knowledge.hints))
+                };
+                let is_ready = can_take(false);
+                (is_ready || can_take(true)).then_some(is_ready)?
+            }
+            _ => true,
+        };
+        Some(Candidate { thread, is_ready, has_children })
+    }
+
+    fn goes_on(&mut self, thread: usize) -> bool {
+        let Some((location, ..)) = self.visit(thread).filter(|(it, ..)| it.kind != LocationKind::ThreadEnd) else {
+            return false;
+        };
+        if self.machine.threads[thread].atomic > 0 {
+            return true;
+        }
+        let is_visible = !location.accesses.is_empty() || location.kind != LocationKind::Plain;
+        let is_ready = location.kind == LocationKind::Plain || self.candidate(thread).is_some_and(|it| it.is_ready);
+        is_ready && !self.scheduler.preempts(self.steps.len(), thread, is_visible)
+    }
+
+    fn reschedule(&mut self) -> Option<usize> {
+        let (mut candidates, mut is_waiting) = (SmallVec::<[Candidate; 16]>::new(), false);
+        for thread in 0..self.machine.threads.len() {
+            let candidate = self.candidate(thread);
+            if let Some((location, ..)) = self.visit(thread).filter(|_| candidate.is_none_or(|it| !it.is_ready)) {
+                is_waiting |= location.kind == LocationKind::Waiting;
+                self.look_for_faults(location);
+            }
+            candidates.extend(candidate);
+        }
+        self.machine.pins.clear();
+        if candidates.iter().all(|candidate| !candidate.is_ready) {
+            if is_waiting {
+                self.report(Violation::Deadlock);
+            }
+            self.look_for_leak();
+        }
+        (!candidates.is_empty()).then(|| self.scheduler.choose(self.steps.len(), &candidates))
+    }
+
+    /// Says whether the run goes on.
+    fn step(&mut self, thread: usize) -> bool {
+        let Some((location, outgoing, transitions)) = self.visit(thread) else { return false };
+        let frame = self.machine.threads[thread].stack.last().expect("it has a location");
+        let (procedure, place, context) = (frame.procedure, frame.location, frame.context);
+        if matches!(location.kind, LocationKind::Unsupported(_)) {
+            self.knowledge.unsupported.get_or_insert((procedure, place));
+        }
+        let inputs = outgoing.iter().flat_map(|&id| transitions[id].inputs.iter().take(64).enumerate());
+        self.machine.chosen = inputs.fold(0, |all, (number, input)| all | u64::from(input.source.is_some()) << number);
+        let mut guards = self.guards(outgoing, transitions);
+        if guards.iter().all(|guard| guard.bits == 0) && self.repair(outgoing, transitions) {
+            guards = self.guards(outgoing, transitions);
+        }
+        self.look_for_faults(location);
+        let enabled = || outgoing.iter().zip(&guards).filter(|(_, guard)| guard.bits == 1);
+        let chosen = match enabled().count() {
+            2.. if location.kind == LocationKind::Plain => {
+                let choice = self.machine.input(u32::MAX, Sort::Bits(8), &self.knowledge.hints);
+                enabled().cycle().nth(self.machine.value_of(choice).scalar() as usize)
+            }
+            _ => enabled().min_by_key(|(id, _)| transitions[**id].optional),
+        };
+        let feature = |id: TransitionId| mix(context, mix(procedure.index() as u64, id.index() as u64));
+        for (&id, term) in
+            outgoing.iter().zip(&guards).filter(|(_, it)| it.bits == 0).filter_map(|(id, it)| Some((id, it.term?)))
+        {
+            if !matches!(
+                self.code.model.procedures[procedure].locations[transitions[id].to].kind,
+                LocationKind::Unsupported(_)
+            ) || self.knowledge.unsupported.is_none()
+            {
+                self.aim_at(feature(id), term);
+            }
+        }
+        let Some((&id, guard)) = chosen else { return false };
+        self.path.constraints.extend(guard.term.iter().flat_map(|term| term.conjuncts()));
+        let is_first = !std::mem::replace(&mut self.knowledge.taken[procedure][id], true);
+        self.cover(feature(id), if is_first { NOVELTY_OF_TRANSITION } else { 1 });
+        self.take(thread, procedure, id, feature(id))
+    }
+
+    fn guards(&mut self, outgoing: &[TransitionId], transitions: &[Transition]) -> SmallVec<[Scalar; 4]> {
+        outgoing.iter().map(|&id| self.machine.scalar(transitions[id].guard, &self.knowledge.hints)).collect()
+    }
+
+    /// Tries to meet an assumption on the step's own inputs, with the values that they are compared to.
+    fn repair(&mut self, outgoing: &[TransitionId], transitions: &[Transition]) -> bool {
+        self.machine.forget();
+        self.machine.compared = Some(Vec::new());
+        self.guards(outgoing, transitions);
+        let compared = self.machine.compared.take().unwrap_or_default();
+        let inputs = self
+            .machine
+            .inputs
+            .iter()
+            .filter_map(|it| if let Drawn::Scalar(index) = it.2 { Some(index) } else { None });
+        let inputs: Vec<_> = inputs.filter(|&index| self.machine.source.drawn[index].width > 1).collect();
+        // Each input in turn gets the value that meets the most, twice over, since a step can have several assumptions.
+        for index in inputs.iter().chain(&inputs) {
+            let Input { value, width, site, .. } = self.machine.source.drawn[*index];
+            let near = compared.iter().flat_map(|&bound| {
+                [value.checked_rem(bound).unwrap_or(0), bound, bound.wrapping_add(1), bound.wrapping_sub(1)]
+            });
+            let guesses: Vec<_> =
+                self.knowledge.hints.of(site).last().copied().into_iter().chain(near.take(64)).collect();
+            let mut best = (self.unmet(outgoing, transitions), value);
+            for guess in guesses {
+                self.machine.source.drawn[*index].value = guess & mask(width);
+                best = std::cmp::min_by_key(best, (self.unmet(outgoing, transitions), guess & mask(width)), |it| it.0);
+                if best.0 == 0 {
+                    break;
+                }
+            }
+            self.machine.source.drawn[*index].value = best.1;
+            if best.0 == 0 {
+                break;
+            }
+        }
+        self.machine.pins.clear();
+        self.machine.forget();
+        !inputs.is_empty()
+    }
+
+    /// The fewest conjuncts of any guard that are false.
+    fn unmet(&mut self, outgoing: &[TransitionId], transitions: &[Transition]) -> usize {
+        self.machine.forget();
+        let mut count = |guard: Expr| {
+            guard.conjuncts().into_iter().filter(|&it| !self.machine.holds(it, &self.knowledge.hints)).count()
+        };
+        outgoing.iter().map(|&id| count(transitions[id].guard)).min().unwrap_or(1)
+    }
+
+    fn take(&mut self, thread: usize, procedure: ProcedureId, id: TransitionId, feature: Feature) -> bool {
+        let (transition, hints) = (&self.code.model.procedures[procedure].transitions[id], &self.knowledge.hints);
+        let operands: Vec<_> =
+            transition.action.operands().iter().map(|&operand| self.machine.whole(operand, hints)).collect();
+        let updates: SmallVec<[_; 8]> = transition
+            .assignments
+            .iter()
+            .map(|&(variable, value)| self.machine.update(value, Some(variable), hints))
+            .collect();
+        for (&(variable, _), (base, cells)) in transition.assignments.iter().zip(updates) {
+            let slot = self.machine.slot(variable);
+            base.into_iter().for_each(|base| *slot = base);
+            machine::apply(slot, cells);
+        }
+        self.pin_indices(feature);
+        self.drawn.extend(self.machine.inputs.iter().copied());
+        self.steps.push(Step { thread, procedure, transition: id, inputs_end: self.drawn.len() });
+
+        let number = self.machine.threads.len();
+        let mover = &mut self.machine.threads[thread];
+        let frame = mover.stack.last_mut().expect("it is running");
+        frame.location = transition.to;
+        match &transition.action {
+            Action::None => {}
+            Action::AtomicBegin => mover.atomic += 1,
+            Action::AtomicEnd => mover.atomic = mover.atomic.saturating_sub(1),
+            Action::Call { procedure, .. } => {
+                frame.call = Some(id);
+                let callee = self.frame(*procedure, operands, feature);
+                self.machine.threads[thread].stack.push(callee);
+            }
+            Action::Return { .. } => {
+                mover.stack.pop();
+                let call = mover.stack.last_mut().and_then(|caller| Some((caller.procedure, caller.call.take()?)));
+                if let Some(Action::Call { results, .. }) =
+                    call.map(|(caller, call)| &self.code.model.procedures[caller].transitions[call].action)
+                {
+                    results.iter().zip(operands).for_each(|(&result, value)| *self.machine.slot(result) = value);
+                }
+            }
+            Action::Spawn { procedure, number: receiver, .. } => {
+                mover.has_children = true;
+                let origin = mix(mover.identity, feature);
+                receiver.iter().for_each(|&it| *self.machine.slot(it) = Slot::Scalar(Scalar::constant(number as u128)));
+                self.start_thread(*procedure, operands, origin);
+            }
+        }
+        number < MAX_THREADS && self.machine.threads[thread].stack.len() < MAX_DEPTH
+    }
+
+    /// Another value of an index is as good as another branch, since it may pick another entry of a table.
+    fn pin_indices(&mut self, feature: Feature) {
+        let mut pins = std::mem::take(&mut self.machine.pins);
+        pins.dedup();
+        for (term, value) in pins {
+            let (pin, seen) =
+                (term.equals(Expr::constant(value, term.sort())), self.knowledge.indices.entry(feature).or_default());
+            if *seen < INDEX_VALUES && self.knowledge.covered.insert(mix(feature, mix(1, value as u64))) {
+                *seen += 1;
+                let next = Expr::constant(value.wrapping_add(1) & mask(term.width()), term.sort());
+                let another = if term.sort() == Sort::Bool { !pin } else { next.ule(term) };
+                self.aim_at(mix(feature, mix(2, value as u64)), another);
+            }
+            self.path.constraints.push(pin);
+        }
+    }
+
+    fn cover(&mut self, feature: Feature, novelty: u32) {
+        if self.knowledge.covered.insert(feature) {
+            self.novelty += novelty;
+            self.first_novelty = self.first_novelty.min(self.steps.len());
+            self.last_interest = self.last_interest.max(self.steps.len());
+        }
+    }
+
+    /// Asks for a run on which the condition is true here. A loop asks in its first rounds only.
+    fn aim_at(&mut self, feature: Feature, condition: Expr) {
+        const ROUNDS: u8 = 2;
+        if self.knowledge.is_worth_solving(feature) {
+            let count = self.path.counts.entry(feature).or_default();
+            if *count < ROUNDS {
+                *count += 1;
+                self.path.goals.push(Goal {
+                    feature,
+                    condition,
+                    constraints: self.path.constraints.len(),
+                    step: self.steps.len(),
+                });
+            }
+        }
+    }
+
+    fn look_for_faults(&mut self, location: &Location) {
+        for (number, fault) in location.faults.iter().enumerate() {
+            let (condition, violation) = (
+                self.machine.scalar(fault.condition, &self.knowledge.hints),
+                Violation::Fault(fault.kind, location.span),
+            );
+            match condition.term {
+                _ if condition.bits == 1 => self.report(violation),
+                Some(term) if !self.knowledge.is_found(violation) => {
+                    self.aim_at(mix(mix(self.machine.site, 3), number as u64), term);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Between the thread that has just moved and any other.
+    fn look_for_race(&mut self, mover: usize) {
+        let Some((location, ..)) = self.visit(mover).filter(|_| !self.knowledge.is_found(Violation::Race)) else {
+            return;
+        };
+        for other in (0..self.machine.threads.len()).filter(|&other| other != mover && !location.accesses.is_empty()) {
+            let Some((rival, ..)) = self.visit(other) else { continue };
+            let pairs = location
+                .accesses
+                .iter()
+                .flat_map(|own| rival.accesses.iter().map(move |theirs| [(mover, own), (other, theirs)]));
+            for pair in
+                pairs.filter(|[own, theirs]| own.1.variable == theirs.1.variable && (own.1.writes || theirs.1.writes))
+            {
+                let is_atomic =
+                    pair.iter().all(|(thread, access)| access.atomic || self.machine.threads[*thread].atomic > 0);
+                let cells = pair.map(|(thread, access)| {
+                    self.visit(thread);
+                    let takes_place = !is_atomic && self.machine.holds(access.condition, &self.knowledge.hints);
+                    takes_place
+                        .then(|| access.index.map(|index| self.machine.scalar(index, &self.knowledge.hints).bits))
+                });
+                if matches!(cells, [Some(first), Some(second)] if first.zip(second).is_none_or(|(first, second)| first == second))
+                {
+                    self.report(Violation::Race);
+                }
+            }
+        }
+        self.machine.pins.clear();
+    }
+
+    fn look_for_leak(&mut self) {
+        let (model, machine) = (&self.code.model, &self.machine);
+        let Some(heap) = model.heap.as_ref().filter(|_| !self.knowledge.is_found(Violation::Leak)) else { return };
+        let copies = |&variable: &VarId| -> Vec<Value> {
+            let scopes: Vec<&Vec<Slot>> = match model.variables[variable].scope {
+                Scope::Global => vec![&machine.globals],
+                Scope::Thread => machine.threads.iter().map(|thread| &thread.own).collect(),
+                Scope::Local(owner) => machine
+                    .threads
+                    .iter()
+                    .flat_map(|it| &it.stack)
+                    .filter(|it| it.procedure == owner)
+                    .map(|it| &it.locals)
+                    .collect(),
+            };
+            scopes.into_iter().map(|scope| scope[self.code.slots[variable]].value()).collect()
+        };
+        let values = |variables: &[VarId]| variables.iter().flat_map(copies).collect::<Vec<_>>();
+        let is_lost =
+            Heap::lost_block(&copies(&heap.blocks)[0], &values(&heap.roots), &values(&heap.regions)).is_some();
+        self.machine.work += 10 * (heap.roots.len() + heap.regions.len()) as u64;
+        if is_lost {
+            self.report(Violation::Leak);
+        }
+    }
+
+    fn report(&mut self, violation: Violation) {
+        if self.knowledge.is_found(violation) {
+            return;
+        }
+        let starts = [0].into_iter().chain(self.steps.iter().map(|step| step.inputs_end));
+        let moves = self.steps.iter().zip(starts).map(|(step, start)| {
+            let declared = &self.code.model.procedures[step.procedure].transitions[step.transition].inputs;
+            let value = |(number, input): (u32, &cverify_model::Input)| {
+                let drawn = self.drawn[start..step.inputs_end].iter().find(|it| (it.0, it.1) == (number, input.sort));
+                drawn.map_or_else(|| Value::zero(input.sort), |it| self.machine.value_of(it.2))
+            };
+            Move { thread: step.thread, transition: step.transition, inputs: (0..).zip(declared).map(value).collect() }
+        });
+        let initial = self.initial.iter().map(|&(variable, drawn)| (variable, self.machine.value_of(drawn))).collect();
+        self.knowledge.found.push((violation, Arc::new(Witness { initial, moves: moves.collect(), lasso: None })));
+    }
+}

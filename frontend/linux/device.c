@@ -1,0 +1,118 @@
+/* Binding a device, what it matched, and its references (drivers/base/dd.c, core.c and platform.c, drivers/of/device.c,
+   drivers/acpi/bus.c, drivers/i2c/i2c-core-base.c, drivers/spi/spi.c). */
+struct i2c_client;
+struct spi_device;
+struct device *cverify_new_device(void);
+struct device_node *cverify_new_device_node(void);
+
+static struct device *_Atomic attached;
+static _Atomic _Bool is_bound;
+
+struct device *cverify_device(void) {
+  static struct device any;
+  return attached ?: &any;
+}
+
+_Bool cverify_probed(void) { return is_bound; }
+
+void __cverify_note_bound(void) {
+  __cverify_probed();
+  is_bound = 1;
+}
+
+/* Any entry but the last, which ends the table. */
+void *__cverify_any_id(const void *table, size_t entry_bytes) {
+  size_t entries = table ? __cverify_block_size((void *)table) / entry_bytes : 0;
+  if (entries < 2) return 0;
+  return (char *)table + (entries == 2 ? 0 : cverify_below(entries - 1)) * entry_bytes;
+}
+
+/* Returns whether the firmware describes the device. A driver with only such tables meets no other. */
+_Bool __cverify_attach(struct device *device, struct device_driver *driver, _Bool has_ids) {
+  __cverify_on_attach();
+  attached = device;
+  device->cverify.is_attached = 1;
+  device->driver = driver;
+  device->driver_data = 0;
+  if (!driver) return 0;
+  const struct of_device_id *of_ids = driver->of_match_table;
+  const struct acpi_device_id *acpi_ids = driver->acpi_match_table;
+  if (of_ids && ((!has_ids && !acpi_ids) || !cverify_maybe())) {
+    const struct of_device_id *id = device->cverify.of_id = __cverify_any_id(of_ids, sizeof *id);
+    if (id) device->cverify.firmware_data = id->data;
+    device->of_node = cverify_new_device_node();
+    return 1;
+  }
+  if (of_ids) device->of_node = 0;
+  if (acpi_ids && (!has_ids || !cverify_maybe())) {
+    const struct acpi_device_id *id = device->cverify.acpi_id = __cverify_any_id(acpi_ids, sizeof *id);
+    if (id) device->cverify.firmware_data = (void *)id->driver_data;
+    return 1;
+  }
+  return 0;
+}
+
+void __cverify_await_unbinding(struct __cverify_service *registration, _Bool is_fixed) {
+  while (__cverify_next_call(registration) && is_fixed) continue;
+  is_bound = 0;
+  __cverify_on_unbinding();
+}
+
+void __cverify_detach(struct device *device) {
+  __cverify_on_detach(device);
+  __cverify_on_return();
+  __atomic_store_n(&device->driver_data, 0, 5);
+}
+
+const void *device_get_match_data(struct device *device) { return device->cverify.firmware_data; }
+const void *of_device_get_match_data(struct device *device) { return device->cverify.of_id ? device_get_match_data(device) : 0; }
+const void *acpi_device_get_match_data(struct device *device) { return device->cverify.acpi_id ? device_get_match_data(device) : 0; }
+const void *i2c_get_match_data(struct i2c_client *client) { return device_get_match_data(&client->dev) ?: client->dev.cverify.id_data; }
+const void *spi_get_device_match_data(struct spi_device *spi) { return device_get_match_data(&spi->dev) ?: spi->dev.cverify.id_data; }
+const void *i2c_client_get_device_id(struct i2c_client *client) { return client->dev.cverify.id; }
+const void *spi_get_device_id(struct spi_device *spi) { return spi->dev.cverify.id; }
+
+/* In the table by which the device was bound it finds that entry, and in another any or none. */
+static const void *match(const void *table, size_t entry_bytes, const void *bound_by, const void *entry) {
+  if (table == bound_by) return entry;
+  return cverify_maybe() ? 0 : __cverify_any_id(table, entry_bytes);
+}
+
+const void *of_match_device(const struct of_device_id *ids, struct device *device) {
+  if (!device->of_node) return 0;
+  return match(ids, sizeof *ids, device->cverify.is_attached ? device->driver->of_match_table : 0, device->cverify.of_id);
+}
+
+const void *of_match_node(const struct of_device_id *ids, const void *node) {
+  if (!node) return 0;
+  return node == cverify_device()->of_node ? of_match_device(ids, cverify_device()) : match(ids, sizeof *ids, 0, 0);
+}
+
+const void *acpi_match_device(const struct acpi_device_id *ids, struct device *device) {
+  return match(ids, sizeof *ids, device->cverify.is_attached ? device->driver->acpi_match_table : 0, device->cverify.acpi_id);
+}
+
+const void *i2c_match_id(const void *ids, struct i2c_client *client) { return ids ? client->dev.cverify.id : 0; }
+
+void device_initialize(struct device *device) { __atomic_store_n(&device->cverify.references, 1, 5); }
+
+struct device *get_device(struct device *device) {
+  if (!device) return 0;
+  __VERIFIER_atomic_begin();
+  device->cverify.references += device->cverify.references > 0;
+  __VERIFIER_atomic_end();
+  return device;
+}
+
+void put_device(struct device *device) {
+  if (!device) return;
+  __VERIFIER_atomic_begin();
+  _Bool is_last = device->cverify.references == 1;
+  device->cverify.references -= device->cverify.references > 0;
+  __VERIFIER_atomic_end();
+  if (!is_last) return;
+  if (device->release) device->release(device);
+  else if (device->type && device->type->release) device->type->release(device);
+  else if (device->class && device->class->dev_release) device->class->dev_release(device);
+  else cverify_keep(device);
+}

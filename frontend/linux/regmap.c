@@ -1,0 +1,65 @@
+/* drivers/base/regmap/regmap.c. A register reads as any value of the map's width, and any access may fail. */
+struct map { unsigned value_bits; _Bool sleeps; };
+struct field { struct map *map; unsigned bits; };
+struct reg_field;
+
+/* A map that the driver gets from elsewhere is zeroed: it has 32 bits, and is not known to sleep. */
+void *cverify_regmap(unsigned value_bits, _Bool sleeps) {
+  struct map *map = cverify_zeroed(sizeof *map);
+  map->value_bits = value_bits;
+  map->sleeps = sleeps;
+  return map;
+}
+
+static int access(struct map *map) {
+  __cverify_might_sleep_if(map->sleeps);
+  return cverify_maybe() ? cverify_errno() : 0;
+}
+
+static unsigned any_of(unsigned bits) { return __VERIFIER_nondet_uint() & (bits - 1 < 31 ? (1u << bits) - 1 : -1u); }
+static size_t value_bytes(struct map *map) { return map->value_bits ? (map->value_bits + 7) / 8 : 1; }
+
+int regmap_read(struct map *map, unsigned reg, unsigned *value) { return access(map) ?: (*value = any_of(map->value_bits), 0); }
+int regmap_read_bypassed(struct map *map, unsigned reg, unsigned *value) { return regmap_read(map, reg, value); }
+int regmap_write(struct map *map) { return access(map); }
+int regmap_write_async(struct map *map) { return access(map); }
+int regmap_test_bits(struct map *map) { return access(map) ?: cverify_maybe(); }
+
+int regmap_update_bits_base(struct map *map, unsigned reg, unsigned mask, unsigned value, _Bool *changed) {
+  if (changed) *changed = cverify_maybe();
+  return access(map);
+}
+
+int regmap_raw_read(struct map *map, unsigned reg, void *to, size_t bytes) { return access(map) ?: (cverify_write(to, bytes), 0); }
+int regmap_raw_write(struct map *map, unsigned reg, const void *from, size_t bytes) { return cverify_read(from, bytes), access(map); }
+int regmap_noinc_read(struct map *map, unsigned reg, void *to, size_t bytes) { return regmap_raw_read(map, reg, to, bytes); }
+int regmap_noinc_write(struct map *map, unsigned reg, const void *from, size_t bytes) { return regmap_raw_write(map, reg, from, bytes); }
+int regmap_bulk_read(struct map *map, unsigned reg, void *to, size_t count) { return regmap_raw_read(map, reg, to, count * value_bytes(map)); }
+
+int regmap_bulk_write(struct map *map, unsigned reg, const void *from, size_t count) {
+  return regmap_raw_write(map, reg, from, count * value_bytes(map));
+}
+
+int regmap_multi_reg_write(struct map *map) { return access(map); }
+int regmap_register_patch(struct map *map) { return access(map); }
+int regcache_sync(struct map *map) { return access(map); }
+int regmap_get_val_bytes(struct map *map) { return map->value_bits ? value_bytes(map) : 1 << cverify_below(3); }
+
+void *regmap_field_alloc(struct map *map, struct reg_field layout) {
+  might_sleep();
+  if (__cverify_is_short_of_memory()) return (void *)(long)-ENOMEM;
+  struct field *field = cverify_zeroed(sizeof *field);
+  field->map = map;
+  field->bits = layout.msb - layout.lsb + 1;
+  return field;
+}
+
+void *devm_regmap_field_alloc(void *device, struct map *map, struct reg_field layout) { return regmap_field_alloc(map, layout); }
+
+static int access_field(struct field *field) { return field->map ? access(field->map) : cverify_maybe() ? cverify_errno() : 0; }
+
+int regmap_field_read(struct field *field, unsigned *value) { return access_field(field) ?: (*value = any_of(field->bits), 0); }
+int regmap_fields_read(struct field *field, unsigned id, unsigned *value) { return regmap_field_read(field, value); }
+int regmap_field_update_bits_base(struct field *field) { return access_field(field); }
+int regmap_fields_update_bits_base(struct field *field) { return access_field(field); }
+int regmap_field_test_bits(struct field *field) { return access_field(field) ?: cverify_maybe(); }

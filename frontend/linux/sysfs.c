@@ -1,0 +1,44 @@
+/* One read or write of a file in sysfs (fs/sysfs/file.c and group.c, drivers/base/core.c). A device's kobject comes first in
+   it, and the attributes of devices, classes and kobjects have one layout, so all are served alike. */
+void __cverify_use_attribute(void *object, const void *attribute) {
+  struct device_attribute *file = (void *)attribute;
+  if (!cverify_maybe()) {
+    if (file->show) file->show(object, file, cverify_zeroed(PAGE_BYTES));
+  } else if (file->store) {
+    size_t count = 1 + cverify_below(PAGE_BYTES);
+    char *text = cverify_bytes(PAGE_BYTES + 1);
+    text[count] = 0;
+    file->store(object, file, text, count);
+  }
+}
+
+/* A driver's attribute is not given its own struct. */
+void __cverify_use_driver_attribute(void *driver, const struct driver_attribute *file) {
+  if (!cverify_maybe()) {
+    if (file->show) file->show(driver, cverify_zeroed(PAGE_BYTES));
+  } else if (file->store) {
+    file->store(driver, __cverify_page_of_text(), 1 + cverify_below(PAGE_BYTES - 1));
+  }
+}
+
+void __cverify_use_binary_attribute(void *object, const void *attribute) {
+  struct bin_attribute *file = (void *)attribute;
+  size_t size = file->size, count = 1 + cverify_below(PAGE_BYTES), position = cverify_below(size ?: (size_t)-1 / 4);
+  cverify_assume(size == 0 || position + count <= size);
+  __typeof__(file->read) operation = cverify_maybe() ? file->write : file->read;
+  if (operation) operation(cverify_zeroed(sizeof(struct file)), object, file, cverify_bytes(PAGE_BYTES), position, count);
+}
+
+void __cverify_use_group(void *object, const void *argument) {
+  const struct attribute_group *group = argument;
+  if (group->bin_attrs && cverify_maybe()) {
+    struct bin_attribute *file = cverify_pick(group->bin_attrs);
+    if (file && (!group->is_bin_visible || group->is_bin_visible(object, file, 0))) __cverify_use_binary_attribute(object, file);
+    return;
+  }
+  if (!group->attrs) return;
+  int wanted = __VERIFIER_nondet_ushort(), index = 0;
+  while (group->attrs[index] && index != wanted) index++;
+  struct attribute *file = group->attrs[index];
+  if (file && (!group->is_visible || group->is_visible(object, file, index))) __cverify_use_attribute(object, file);
+}

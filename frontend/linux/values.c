@@ -1,0 +1,78 @@
+/* Arbitrary values and fresh memory, for the generated environment and the kernel table. */
+void __cverify_touch(const void *, size_t);
+
+enum { MAX_ERRNO = 4095, NAME_BYTES = 16 };
+
+_Bool cverify_maybe(void) { return __VERIFIER_nondet_bool(); }
+unsigned long cverify_any(void) { return __VERIFIER_nondet_ulong(); }
+void cverify_assume(_Bool condition) { __VERIFIER_assume(condition); }
+void cverify_sleep(void) { might_sleep(); }
+_Bool __cverify_is_short_of_memory(void) { return __cverify_malloc_may_fail() && __VERIFIER_nondet_bool(); }
+
+unsigned long cverify_below(unsigned long limit) {
+  unsigned long value = __VERIFIER_nondet_ulong();
+  __VERIFIER_assume(value < limit);
+  return value;
+}
+
+long cverify_between(long low, long high) {
+  long value = __VERIFIER_nondet_long();
+  __VERIFIER_assume(low <= value && value <= high);
+  return value;
+}
+
+int cverify_errno(void) {
+  short value = __VERIFIER_nondet_short();
+  __VERIFIER_assume(-MAX_ERRNO <= value && value < 0);
+  return value;
+}
+
+_Bool __cverify_is_error(const void *pointer) { return (unsigned long)pointer >= (unsigned long)-MAX_ERRNO; }
+
+/* include/linux/err.h. The mask tells the points-to analysis that an error code is no address. */
+long PTR_ERR(const void *pointer) { return pointer ? ((long)pointer & MAX_ERRNO) - MAX_ERRNO - 1 : 0; }
+
+void cverify_read(const void *start, size_t count) { __cverify_touch(start, count); }
+void cverify_write(void *start, size_t count) { __cverify_havoc(start, count); }
+void __cverify_use(const void *object) { __cverify_pass(object, 0); }
+void cverify_keep(const void *block) { __cverify_pass(block, 1); }
+
+void *cverify_bytes(size_t count) { return __cverify_alloc_kept(count, 0); }
+void *cverify_zeroed(size_t count) { return __cverify_alloc_kept(count, 1); }
+void *cverify_owned(size_t count) { return __cverify_alloc(count, 1); }
+
+void cverify_free(const void *block) {
+  if (block) __cverify_free((void *)block);
+}
+
+/* The front end knows these addresses. The ranges keep two such objects from being one. */
+void *__cverify_outside(unsigned range) { return (void *)(unsigned long)(0xffff900000000000 + (range % 1000 + 1ull) * (1 << 28)); }
+void *cverify_registers(void) { return __cverify_outside(0); }
+
+void __cverify_write_string(char *text, size_t bytes) {
+  if (bytes == 0) return;
+  __cverify_havoc(text, bytes - 1);
+  text[bytes - 1] = 0;
+}
+
+char *cverify_string(void) {
+  __cverify_assumption("a name or other string that the kernel supplies has fewer than 16 characters");
+  char *text = cverify_bytes(NAME_BYTES);
+  text[NAME_BYTES - 1] = 0;
+  return text;
+}
+
+char *__cverify_page_of_text(void) {
+  char *text = cverify_bytes(PAGE_BYTES);
+  text[PAGE_BYTES - 1] = 0;
+  return text;
+}
+
+/* One of a null-terminated list of pointers, or null. */
+void *cverify_pick(const void *list) {
+  void *const *items = list;
+  if (!items) return 0;
+  unsigned long wanted = __VERIFIER_nondet_ushort(), index = 0;
+  while (items[index] && index != wanted) index++;
+  return items[index];
+}

@@ -1,0 +1,159 @@
+//! The life of a device on any bus: matched, probed, served and removed (drivers/base/dd.c).
+//!
+//! One thread does it all, so probe may come at any time after the registration, and remove at any time after probe.
+
+use std::rc::Rc;
+
+use super::Writer;
+use super::calls::Registration;
+use super::paths::{self, Action, Node, Paths, Target};
+use super::text::Code;
+use crate::lower::types::{Signature, Type};
+
+/// A member of a bus driver that binds or unbinds, such as `probe` or `ops.add`.
+type Binder = (String, Rc<Signature>);
+
+pub struct Bus {
+    node: usize,
+    probes: Vec<Binder>,
+    removes: Vec<Binder>,
+    /// The struct that the kernel makes for a device.
+    device: Type,
+}
+
+impl Writer<'_> {
+    /// If the registration is that of a bus driver.
+    pub(super) fn bus(&self, registration: &Registration) -> Option<Bus> {
+        let nodes = registration.paths.nodes.iter().enumerate();
+        nodes.filter(|(_, node)| !node.is_chosen).find_map(|(index, node)| {
+            let row = self.driver.table.row(&node.tag);
+            let (probe, remove) = (row.and_then(|row| row.probe.as_deref()), row.and_then(|row| row.remove.as_deref()));
+            let probes = self.binders(&node.ty, &[probe.unwrap_or("probe")]);
+            let removes = self.binders(&node.ty, &remove.map_or(vec!["remove", "disconnect"], |remove| vec![remove]));
+            let device = probes.first()?.1.parameters.as_ref()?.first()?.pointee()?.unqualified();
+            let is_device = **device.tag()? == *"device" || self.embedded(&device, "device", 1).is_some();
+            let is_driver = *node.tag != *"device_driver" || node.parent.is_none();
+            ((is_device && is_driver) || probe.is_some()).then_some(Bus { node: index, probes, removes, device })
+        })
+    }
+
+    /// Some kernels have a second member for each, whose name ends in `_new`. It may share a union with the first.
+    fn binders(&self, driver: &Type, names: &[&str]) -> Vec<Binder> {
+        let member = |(ty, start): (Type, u64), name: &str| {
+            let mut record = self.driver.record(&ty)?;
+            record.path_to(name)?.into_iter().try_fold((ty, start), |(_, start), index| {
+                let field = record.fields()[index].clone();
+                record = self.driver.record(&field.ty).unwrap_or(record.clone());
+                Some((field.ty, start + field.bit_offset))
+            })
+        };
+        let mut found: Vec<(u64, Binder)> = Vec::new();
+        for name in names.iter().flat_map(|name| [name.to_string(), format!("{name}_new")]) {
+            let Some((ty, offset)) = name.split('.').try_fold((driver.clone(), 0), member) else { continue };
+            let signature =
+                ty.pointee().and_then(Type::signature).filter(|_| found.iter().all(|known| known.0 != offset));
+            found.extend(signature.map(|signature| (offset, (name, signature.clone()))));
+        }
+        found.into_iter().map(|(_, binder)| binder).collect()
+    }
+
+    pub(super) fn serve_bus(&mut self, registration: &Registration, bus: &Bus, service: &str, body: &mut Code) {
+        self.keep(registration, service, body);
+        let (name, thread) = (self.helper("bind"), self.helper(&format!("serve_{}", registration.function.name)));
+        let binding = self.binding(registration, bus);
+        self.code.block(format!("static void {name}(struct {} *registration)", registration.record), &binding);
+        let again =
+            format!("if (__cverify_next_call(service)) {name}(record);\n").repeat(self.driver.probes as usize - 1);
+        self.code.line(format!(
+            "static void {thread}(void *service, void *record) {{\n{name}(record);\n{again}__cverify_leave_service(service, record);\n}}"
+        ));
+        body.line(format!("__cverify_start_service(service, 1, 1);\n__cverify_spawn({thread}, service, call);"));
+    }
+
+    /// From a new device to its unbinding.
+    fn binding(&mut self, outer: &Registration, bus: &Bus) -> Code {
+        let holder = &outer.paths.nodes[bus.node];
+        let (driver, tag) = (&holder.tag, bus.device.tag().cloned().unwrap_or_default());
+        let mut code = Code::default();
+        code.line(format!("{} *{driver} = registration->p{};\nif (!{driver}) return;", holder.ty, bus.node));
+        code.line(format!("{} *{tag} = cverify_new_{tag}();", bus.device));
+        let mut values =
+            vec![(driver.to_string(), holder.ty.clone().pointer()), (tag.to_string(), bus.device.clone().pointer())];
+        if *tag != *"device" {
+            let inside = self.embedded(&bus.device, "device", 1).map(|member| format!("&{tag}->{member}"));
+            code.line(format!("struct device *device = {};", inside.unwrap_or("cverify_new_device()".into())));
+            values.extend(self.driver.tags.get("device").map(|ty| ("device".into(), ty.clone().pointer())));
+        }
+        values.extend(self.identify(holder, bus, &mut code));
+        let mut prepare = Code::default();
+        prepare.row(&self.driver.table.row(driver).and_then(|row| row.prepare.clone()));
+        code.block("", &prepare);
+
+        let mut paths = Paths::default();
+        values.iter().for_each(|(name, ty)| _ = paths.add_root(name, ty, false));
+        self.explore(&mut paths, 0, usize::MAX);
+        let binds = |member: &str| {
+            let mut all =
+                bus.probes.iter().chain(&bus.removes).map(|(path, _)| path.rsplit('.').next().unwrap_or(path));
+            all.any(|own| own == member.strip_suffix("_new").unwrap_or(member))
+        };
+        paths.targets.retain(|it| !matches!(&it.action, Action::Call(member, _) if binds(member)));
+        let inner = Registration { function: outer.function, record: self.helper("device"), values, paths };
+
+        code.line("_Bool is_bound = 1;");
+        bus.probes.iter().for_each(|probe| self.bind_or_unbind(&inner, probe, true, &mut code));
+        let mut bound = Code::default();
+        bound.line("__cverify_note_bound();");
+        let is_served = !inner.paths.targets.is_empty();
+        if is_served {
+            self.serve(&inner, "__cverify_new_service(0, 0, 0)", &mut bound);
+        }
+        let driver_inside = self.embedded(&holder.ty, "device_driver", 1);
+        let is_fixed = driver_inside.map_or("0".into(), |member| format!("{driver}->{member}.suppress_bind_attrs"));
+        bound.line(format!("__cverify_await_unbinding(registration->service, {is_fixed});"));
+        if is_served {
+            bound.line("__cverify_withdraw(service);");
+        }
+        bus.removes.iter().for_each(|remove| self.bind_or_unbind(&inner, remove, false, &mut bound));
+        code.block("if (is_bound)", &bound);
+        code.line("__cverify_detach(device);");
+        code
+    }
+
+    /// Matches the device with an entry of one of the driver's tables. Returns the variable for that of its bus.
+    fn identify(&self, holder: &Node, bus: &Bus, code: &mut Code) -> Option<(String, Type)> {
+        let (driver, device) = (&holder.tag, bus.device.tag()?);
+        let has = |ty: &Type, name: &str| self.driver.record(ty).is_some_and(|record| record.path_to(name).is_some());
+        let members = paths::members(&*self.driver.record(&holder.ty)?);
+        let table = members.iter().find(|(_, field)| ["id_table", "ids"].contains(&&*field.name));
+        let table = table.and_then(|(_, field)| Some((&field.name, field.ty.pointee()?, field.ty.pointee()?.tag()?)));
+        let inside =
+            self.embedded(&holder.ty, "device_driver", 1).map_or("0".into(), |member| format!("&{driver}->{member}"));
+        let listed = table.map_or("0".into(), |(member, ..)| format!("{driver}->{member} != 0"));
+        code.line(format!("_Bool has_firmware = __cverify_attach(device, {inside}, {listed});"));
+        let (member, ty, id) = table?;
+        code.line(format!(
+            "{ty} *{id} = __cverify_any_id({driver}->{member}, sizeof *{id});\ndevice->cverify.id = {id};"
+        ));
+        if has(ty, "driver_data") {
+            code.line(format!("if ({id}) device->cverify.id_data = (void *){id}->driver_data;"));
+        }
+        if has(&bus.device, "id_entry") {
+            code.line(format!("{device}->id_entry = has_firmware ? 0 : {id};"));
+        }
+        Some((id.to_string(), ty.unqualified().pointer()))
+    }
+
+    fn bind_or_unbind(&mut self, inner: &Registration, (member, signature): &Binder, binds: bool, code: &mut Code) {
+        let (driver, mut call) = (&inner.paths.nodes[0].tag, Code::default());
+        let (row, callee) = (self.driver.table.callback(driver, member), format!("{driver}->{member}"));
+        call.row(&row.setup);
+        let target = Target { node: Some(0), action: Action::Call(member.as_str().into(), signature.clone()) };
+        self.invoke(inner, &target, &callee, signature, &row, &mut call);
+        call.line("__cverify_on_return();");
+        if binds && signature.result.integer().is_some() {
+            call.line("is_bound = returned == 0;");
+        }
+        code.block(format!("if ({callee})"), &call);
+    }
+}

@@ -1,0 +1,295 @@
+//! Bodies for the kernel's functions, from their prototypes, their rows and the kernel's conventions.
+
+use super::calls::keys;
+use super::table::{FunctionRow, Returns, Role};
+use super::text::Code;
+use super::usage::{Carrier, Test};
+use super::{Wanted, Writer};
+use crate::lower::types::{Kind, Signature, Type};
+
+const REGISTERS: [&str; 6] = ["register", "add", "attach", "install", "probe", "bundle"];
+/// Such a function registers a table of operations that it is given, and sets up whatever else.
+const SETS_UP: [&str; 8] = ["create", "init", "setup", "alloc", "new", "request", "set", "open"];
+const UNREGISTERS: [&str; 11] =
+    ["unregister", "deregister", "del", "delete", "remove", "destroy", "detach", "cleanup", "exit", "free", "release"];
+const CALLS: [&str; 5] = ["each", "foreach", "walk", "iterate", "find"];
+/// Such a function may take over a block that it is given.
+const CONSUMES: [&str; 7] = ["put", "free", "release", "destroy", "consume", "queue", "submit"];
+const LENGTHS: [&str; 5] = ["len", "size", "sz", "count", "num"];
+
+/// A function that is being written.
+pub struct Function<'f> {
+    pub name: &'f str,
+    pub signature: &'f Signature,
+    pub row: FunctionRow,
+    pub role: Role,
+    /// Whether it registers all that its arguments lead to.
+    pub is_thorough: bool,
+    names: &'f [crate::ir::Text],
+}
+
+pub fn parameter(index: usize) -> String {
+    format!("a{}", index + 1)
+}
+
+pub fn is_callback(ty: &Type) -> bool {
+    ty.pointee().is_some_and(|pointee| pointee.signature().is_some())
+}
+
+/// Whether the C of a row assigns to `result` before it says anything else of it, and not under a condition.
+fn makes_result(effect: &str) -> bool {
+    effect.split_once("result").is_some_and(|(before, after)| {
+        let is_statement = before.trim_end().is_empty() || before.trim_end().ends_with([';', '}', '=']);
+        after.starts_with(" = ") && is_statement && before.matches('{').count() == before.matches('}').count()
+    })
+}
+
+fn has_pointers(ty: &Type) -> bool {
+    match &ty.kind {
+        Kind::Pointer(_) => true,
+        Kind::Array(element, _) => has_pointers(element),
+        // The models' state counts as one, since it must not be overwritten either.
+        Kind::Record(record) => {
+            record.layout.get().is_none()
+                || record.fields().iter().any(|it| *it.name == *"cverify" || has_pointers(&it.ty))
+        }
+        _ => false,
+    }
+}
+
+impl<'f> Function<'f> {
+    fn new(wanted: &'f Wanted, signature: &'f Signature, row: FunctionRow) -> Function<'f> {
+        let mut function = Function {
+            name: &wanted.name,
+            signature,
+            row,
+            role: Role::Plain,
+            is_thorough: false,
+            names: &wanted.parameters,
+        };
+        let takes_callback = function.parameters().iter().any(is_callback);
+        let by_name = match () {
+            () if function.says(&UNREGISTERS) => Role::Unregister,
+            () if takes_callback && function.says(&CALLS) => Role::Calls,
+            () if takes_callback || function.says(&REGISTERS) || function.says(&SETS_UP) => Role::Register,
+            () => Role::Plain,
+        };
+        function.role = function.row.role.unwrap_or(by_name);
+        function.is_thorough = function.row.role.is_some() || function.says(&REGISTERS);
+        function
+    }
+
+    fn says(&self, words: &[&str]) -> bool {
+        self.name.split('_').any(|word| words.contains(&word))
+    }
+
+    pub fn parameters(&self) -> &'f [Type] {
+        self.signature.parameters.as_deref().unwrap_or_default()
+    }
+
+    /// The device at whose unbinding its work is undone.
+    pub fn manager(&self) -> Option<String> {
+        self.says(&["devm", "dmam", "pcim"]).then(|| self.device())
+    }
+
+    pub fn device(&self) -> String {
+        let is_device = |ty: &Type| ty.pointee().and_then(Type::tag).is_some_and(|tag| **tag == *"device");
+        self.parameters().iter().position(is_device).map_or("cverify_device()".into(), parameter)
+    }
+
+    fn sleeps(&self) -> bool {
+        self.row.sleeps.unwrap_or_else(|| self.says(&["register", "unregister", "deregister", "devm"]))
+    }
+
+    /// The parameter that says how many elements the one at `index` leads to.
+    fn length_of(&self, index: usize) -> Option<String> {
+        let is_length = self.names.get(index + 1).is_some_and(|name| LENGTHS.iter().any(|word| name.contains(word)));
+        (is_length && self.parameters().get(index + 1)?.integer().is_some()).then(|| parameter(index + 1))
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn function(&mut self, wanted: &Wanted) {
+        self.define_function(wanted, self.driver.table.function(&wanted.name), "");
+    }
+
+    /// One that the driver finds in an object of the kernel's.
+    pub(super) fn plain_function(&mut self, wanted: &Wanted) {
+        self.define_function(wanted, FunctionRow { role: Some(Role::Plain), ..FunctionRow::default() }, "static ");
+    }
+
+    fn define_function(&mut self, wanted: &Wanted, row: FunctionRow, storage: &str) {
+        let Some(signature) = wanted.ty.signature() else { return };
+        let function = Function::new(wanted, signature, row);
+        let (returns, mut body) = (self.convention(&function), Code::default());
+        if storage.is_empty() {
+            body.line(format!(
+                "__cverify_assumption(\"{} has no body: it {}\");",
+                wanted.name,
+                summary(wanted, returns)
+            ));
+        }
+        if function.sleeps() {
+            body.line("cverify_sleep();");
+        }
+        body.row(&function.row.before);
+        self.receive(&function, &mut body);
+        if wanted.noreturn {
+            body.line("__cverify_exit();");
+        }
+        self.fail(&function, returns, &mut body);
+        self.make_result(&function, returns, &mut body);
+        if function.row.writes != Some(false) {
+            (0..function.parameters().len()).for_each(|index| self.write_through(&function, index, &mut body));
+        }
+        body.row(&function.row.effect);
+        if let Some(device) = function.manager().filter(|_| function.row.allocates == Some(true)) {
+            body.line(format!("cverify_manage({device}, result);"));
+        }
+        let is_served = matches!(function.role, Role::Register | Role::Calls) && self.register(&function, &mut body);
+        self.retain(&function, is_served, &mut body);
+        if !signature.result.is_void() {
+            body.line("return result;");
+        }
+        self.code.block(format!("{storage}{}", self.driver.head(&wanted.name, signature, parameter)), &body);
+    }
+
+    /// `None` for a pointer of which nothing says whether it can fail.
+    fn convention(&self, function: &Function) -> Option<Returns> {
+        let (result, usage) = (&function.signature.result, self.driver.usage);
+        let is_tested = |test| usage.is_tested(&Carrier::Result(function.name.into()), test);
+        let is_for_pointers =
+            |it: &Returns| matches!(it, Returns::Null | Returns::Error | Returns::Optional | Returns::Valid);
+        let stated = function.row.returns.filter(|it| is_for_pointers(it) == result.pointee().is_some());
+        stated.or(match result.bytes(self.driver.model) {
+            _ if result.pointee().is_some() => match (is_tested(Test::Null), is_tested(Test::Error)) {
+                (true, true) => Some(Returns::Optional),
+                (true, false) => Some(Returns::Null),
+                (false, true) => Some(Returns::Error),
+                (false, false) => None,
+            },
+            Some(4) if result.is_signed() && matches!(result.kind, Kind::Integer(_)) => Some(Returns::Status),
+            Some(8) if result.is_signed() => Some(Returns::Count),
+            _ => Some(Returns::Any),
+        })
+    }
+
+    /// Checks the arguments, and ends the registrations that they name.
+    fn receive(&mut self, function: &Function, body: &mut Code) {
+        for (index, ty) in function.parameters().iter().enumerate() {
+            let (Some(pointee), name) = (ty.pointee(), parameter(index)) else { continue };
+            if pointee.tag().is_some() {
+                body.line(format!("__cverify_use({name});"));
+            } else if let Some(length) = function.length_of(index).filter(|_| pointee.qualifiers.constant)
+                && pointee.bytes(self.driver.model) == Some(1)
+                && !pointee.qualifiers.volatile
+                && !super::objects::is_character(pointee)
+            {
+                body.line(format!("if ({name}) cverify_read({name}, {length});"));
+            }
+        }
+        let parameters = function.parameters().iter().enumerate().map(|(index, ty)| (parameter(index), ty.clone()));
+        for key in keys(&parameters.collect::<Vec<_>>()).iter().filter(|_| function.role == Role::Unregister) {
+            body.line(format!("__cverify_unregister({key});"));
+        }
+    }
+
+    fn fail(&self, function: &Function, returns: Option<Returns>, body: &mut Code) {
+        let fails =
+            if function.row.allocates == Some(true) { "__cverify_is_short_of_memory()" } else { "cverify_maybe()" };
+        if matches!(returns, Some(Returns::Null | Returns::Optional)) {
+            body.line(format!("if ({fails}) return 0;"));
+        }
+        match returns {
+            _ if function.signature.result.is_void() => {}
+            Some(Returns::Status | Returns::Count) => body.line("if (cverify_maybe()) return cverify_errno();"),
+            Some(Returns::Error | Returns::Optional) => body.line(format!("if ({fails}) return (void *)(long)cverify_errno();")),
+            None => body.line(format!(
+                "if (cverify_maybe()) __cverify_unsupported(\"whether `{}` can fail, which the driver does not test and no \
+                 row of the kernel table says,\");",
+                function.name
+            )),
+            _ => {}
+        }
+    }
+
+    fn make_result(&mut self, function: &Function, returns: Option<Returns>, body: &mut Code) {
+        let ty = &function.signature.result;
+        let declaration = self.driver.declare(ty, "result");
+        let value = match (ty.pointee(), returns) {
+            _ if ty.is_void() => return,
+            (Some(_), _) if function.row.effect.as_deref().is_some_and(makes_result) => {
+                return body.line(format!("{declaration};"));
+            }
+            (Some(pointee), _) if function.row.allocates == Some(true) => {
+                let size = if self.driver.record(pointee).is_some() { "sizeof *result" } else { "256" };
+                body.line(format!("{declaration} = cverify_owned({size});"));
+                return pointee.tag().into_iter().for_each(|tag| body.line(self.completion(tag, "result")));
+            }
+            (Some(pointee), _) => self.fresh(pointee, &Carrier::Result(function.name.into())),
+            _ if ty.is_aggregate() => return body.line(format!("{declaration};")),
+            (_, Some(Returns::Status | Returns::Zero)) => "0".into(),
+            _ => self.any(ty),
+        };
+        body.line(format!("{declaration} = {value};"));
+        if returns == Some(Returns::Count) {
+            body.line("cverify_assume(result >= 0);");
+        }
+    }
+
+    fn write_through(&mut self, function: &Function, index: usize, body: &mut Code) {
+        let (name, pointee) = (parameter(index), function.parameters()[index].pointee());
+        let Some(pointee) = pointee.filter(|it| !it.qualifiers.constant && !it.qualifiers.volatile) else { return };
+        let is_local = self.driver.usage.locals.contains(&(function.name.into(), index));
+        let is_registered = function.role == Role::Register && function.is_thorough;
+        let statement = match (&pointee.kind, function.length_of(index)) {
+            _ if function.role == Role::Unregister || function.row.frees == Some(index + 1) => return,
+            (Kind::Function(_), _) | (Kind::Void, None) => return,
+            (Kind::Record(record), _) if has_pointers(pointee) => {
+                if (is_local || is_registered) && !record.name.is_empty() && *record.name != *"device" {
+                    body.line(self.completion(&record.name, &name));
+                }
+                return;
+            }
+            (Kind::Pointer(inner), _) => {
+                format!("*{name} = {}", self.fresh(inner, &Carrier::Result(function.name.into())))
+            }
+            (_, Some(length)) if !pointee.is_aggregate() => format!("cverify_write({name}, {length} * sizeof *{name})"),
+            _ if pointee.is_aggregate() => format!("cverify_write({name}, sizeof *{name})"),
+            _ => format!("*{name} = {}", self.any(pointee)),
+        };
+        body.line(format!("if ({name}) {statement};"));
+    }
+
+    /// Frees what the row says, and takes the blocks that the kernel may keep out of the search for leaks.
+    fn retain(&self, function: &Function, is_served: bool, body: &mut Code) {
+        if let Some(number) = function.row.frees {
+            return body.line(format!("cverify_free((void *)a{number});"));
+        }
+        let takes_structs = function.says(&CONSUMES) || (function.says(&REGISTERS) && !is_served);
+        for (index, ty) in function.parameters().iter().enumerate() {
+            let is_kept = |pointee: &Type| match pointee.tag() {
+                Some(tag) => takes_structs && **tag != *"device",
+                None => pointee.is_void() && !pointee.qualifiers.volatile && function.length_of(index).is_none(),
+            };
+            if ty.pointee().is_some_and(is_kept) {
+                body.line(format!("cverify_keep({});", parameter(index)));
+            }
+        }
+    }
+}
+
+fn summary(wanted: &Wanted, returns: Option<Returns>) -> &'static str {
+    match returns {
+        _ if wanted.noreturn => "ends the program",
+        _ if wanted.ty.signature().is_some_and(|it| it.result.is_void()) => "follows the kernel's conventions",
+        Some(Returns::Status) => "returns 0 or an errno",
+        Some(Returns::Count) => "returns a count or an errno",
+        Some(Returns::Any) => "returns any value",
+        Some(Returns::Zero) => "succeeds",
+        Some(Returns::Null) => "returns an object or null",
+        Some(Returns::Error) => "returns an object or an error pointer",
+        Some(Returns::Optional) => "returns an object, null or an error pointer",
+        Some(Returns::Valid) | None => "returns an object",
+    }
+}

@@ -1,0 +1,139 @@
+//! Writes the kernel around a driver, as C.
+//!
+//! The hand-written models in `linux/` cover what carries meaning. Every other function that the driver calls gets a body
+//! from its prototype, the [`Table`] and the kernel's conventions; a registration gets threads that call what the driver
+//! registered; and the kernel's objects get values for the members that the driver reads. The text is written in rounds,
+//! since lowering one round shows what the next must supply. Objects come last, when all their readers are known.
+
+mod bus;
+mod calls;
+mod functions;
+mod module;
+mod objects;
+mod paths;
+mod table;
+mod text;
+mod tree;
+mod usage;
+
+use std::rc::Rc;
+
+pub use module::{LOAD, Module, PREPARE, Static, UNLOAD};
+use rustc_hash::{FxHashMap, FxHashSet};
+pub use table::Table;
+use text::Code;
+pub use text::words;
+pub use tree::check_tree;
+pub use usage::{Carrier, Member, Test, Usage};
+
+use crate::ir::Text;
+use crate::lower::types::{Kind, Record, Type};
+use crate::target::DataModel;
+
+/// The file scope of the driver, and what it does.
+pub struct Driver<'d> {
+    pub table: &'d Table,
+    pub usage: &'d Usage,
+    pub model: DataModel,
+    /// The complete structs.
+    pub tags: &'d FxHashMap<&'d str, Type>,
+    /// The typedefs of anonymous structs, in the order of their names.
+    pub typedefs: &'d [(&'d str, Type)],
+    /// How often a device is probed.
+    pub probes: u32,
+}
+
+impl Driver<'_> {
+    fn typedef_of(&self, ty: &Type) -> Option<&str> {
+        self.typedefs.iter().find(|(_, named)| named.is_compatible(ty)).map(|(name, _)| *name)
+    }
+
+    /// The type as a complete struct or union. Another file of the module may have the definition.
+    fn record(&self, ty: &Type) -> Option<Rc<Record>> {
+        match &ty.tag().and_then(|tag| self.tags.get(&**tag)).unwrap_or(ty).kind {
+            Kind::Record(record) if record.layout.get().is_some() => Some(record.clone()),
+            _ => None,
+        }
+    }
+}
+
+/// A function or variable that the program uses and nothing defines.
+pub struct Wanted {
+    pub name: Text,
+    pub ty: Type,
+    /// Empty where the prototype has none.
+    pub parameters: Vec<Text>,
+    pub noreturn: bool,
+}
+
+impl Wanted {
+    /// Whether it waits until all other functions are written.
+    pub fn is_object(&self) -> bool {
+        self.ty.signature().is_none() || objects::is_maker(&self.name)
+    }
+}
+
+/// What the rounds so far have written.
+#[derive(Default)]
+pub struct Environment {
+    pub text: String,
+    /// The members that the C of rows names, and those that it assigns to, of whatever struct.
+    named: FxHashSet<String>,
+    assigned: FxHashSet<String>,
+    makers: FxHashSet<String>,
+    /// Numbers the helper functions, the ranges of outside memory and the rounds that prepare objects.
+    helpers: usize,
+    ranges: usize,
+    preparations: usize,
+}
+
+/// One round in the writing.
+struct Writer<'w> {
+    driver: &'w Driver<'w>,
+    state: &'w mut Environment,
+    code: Code,
+}
+
+impl Environment {
+    /// The next round's text, which defines what is wanted.
+    pub fn supply(&mut self, driver: &Driver, wanted: &[Wanted]) -> String {
+        for function in wanted {
+            let row = driver.table.function(&function.name);
+            let assigned = row.before.iter().chain(&row.effect).flat_map(|code| text::members(code));
+            self.assigned.extend(assigned.filter(|(_, assigns)| *assigns).map(|(name, _)| name.to_string()));
+        }
+        self.round(driver, |writer| match wanted.iter().all(Wanted::is_object) {
+            true => writer.objects(wanted),
+            false => wanted.iter().for_each(|function| writer.function(function)),
+        })
+    }
+
+    /// The first round's text.
+    pub fn begin(&mut self, driver: &Driver, module: &Module) -> String {
+        self.round(driver, |writer| writer.module(module))
+    }
+
+    fn round(&mut self, driver: &Driver, write: impl FnOnce(&mut Writer)) -> String {
+        let mut writer = Writer { driver, state: self, code: Code::default() };
+        write(&mut writer);
+        let mut whole = writer.maker_declarations();
+        whole.append(&writer.code);
+        let text = whole.laid_out();
+        self.text += &text;
+        text
+    }
+}
+
+impl Writer<'_> {
+    /// A new name for a function or struct that helps `owner`.
+    fn helper(&mut self, owner: &str) -> String {
+        self.state.helpers += 1;
+        format!("__cverify_{}_{}", owner.trim_start_matches('_'), self.state.helpers)
+    }
+
+    /// A pointer to memory of unknown layout and extent.
+    fn outside(&mut self) -> String {
+        self.state.ranges += 1;
+        format!("__cverify_outside({})", self.state.ranges)
+    }
+}

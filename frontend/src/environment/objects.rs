@@ -1,0 +1,243 @@
+//! The kernel's objects, made from their types.
+//!
+//! Only the members that some code names get a value, so the cost follows the driver and not the kernel. An integer is
+//! arbitrary. A pointer leads to the one shared object of its type, which ends the recursion, and may be null where the
+//! driver tests for that or the table says so.
+
+use std::collections::BTreeSet;
+
+use super::table::{StructRow, lists};
+use super::text::{self, Code};
+use super::usage::{Carrier, Test};
+use super::{Wanted, Writer};
+use crate::lower::types::{Field, Kind, Length, Rank, Record, Type};
+
+/// Each starts a name that goes on with a tag: a fresh object, setting all members of one, setting those that the driver
+/// leaves to the kernel, and the shared object.
+const NEW: &str = "cverify_new_";
+const FILL: &str = "__cverify_fill_";
+const COMPLETE: &str = "cverify_complete_";
+const SHARED: &str = "__cverify_shared_";
+
+/// Of a struct that the headers do not define, and past the end of one with a flexible array.
+const OPAQUE_BYTES: u64 = 256;
+/// On each side of a shared object that `container_of` may leave.
+const MARGIN_BYTES: u64 = 4096;
+/// The member in which the models keep their state.
+const GHOST: &str = "cverify";
+
+fn maker(name: &str) -> Option<(&'static str, &str)> {
+    [NEW, FILL, COMPLETE, SHARED].into_iter().find_map(|prefix| Some((prefix, name.strip_prefix(prefix)?)))
+}
+
+pub fn is_maker(name: &str) -> bool {
+    maker(name).is_some()
+}
+
+pub fn is_character(ty: &Type) -> bool {
+    ty.integer().is_some_and(|integer| integer.rank == Rank::PlainChar)
+}
+
+impl Writer<'_> {
+    pub(super) fn objects(&mut self, wanted: &[Wanted]) {
+        // The C of a row can name further members, of objects that are written already. So write until it names no more.
+        loop {
+            let (known, makers) = (self.state.named.len(), self.state.makers.clone());
+            let preparation = self.define_objects(wanted);
+            if self.state.named.len() == known {
+                return self.preparation(&preparation);
+            }
+            (self.code, self.state.makers) = (Code::default(), makers);
+        }
+    }
+
+    /// Returns what must run before the module does.
+    fn define_objects(&mut self, wanted: &[Wanted]) -> Code {
+        let (mut shared, mut variables) = (Code::default(), Code::default());
+        for Wanted { name, ty, .. } in wanted.iter().filter(|wanted| wanted.ty.signature().is_none()) {
+            self.code.line(format!("{};", self.driver.declare(ty, name)));
+            self.set(name, ty, &Carrier::Result(name.clone()), FILL, &mut variables);
+        }
+        let mut pending: BTreeSet<String> = wanted.iter().map(|wanted| wanted.name.to_string()).collect();
+        let mut scanned = 0;
+        pending.extend(text::words(variables.as_str()).map(String::from));
+        loop {
+            pending.extend(text::words(&self.code.as_str()[scanned..]).filter(|it| is_maker(it)).map(String::from));
+            scanned = self.code.as_str().len();
+            let Some(name) = pending.pop_first() else { break };
+            if let Some((prefix, tag)) = maker(&name).filter(|_| self.state.makers.insert(name.clone())) {
+                self.define_maker(prefix, tag, &mut shared);
+                pending.extend((prefix == SHARED).then(|| format!("{FILL}{tag}")));
+            }
+        }
+        shared.append(&variables);
+        shared
+    }
+
+    pub(super) fn maker_declarations(&self) -> Code {
+        let mut code = Code::default();
+        for (prefix, tag) in text::words(self.code.as_str()).filter_map(maker).collect::<BTreeSet<_>>() {
+            let pointer = self.pointer_to(tag);
+            code.line(match prefix {
+                NEW | SHARED => format!("{pointer}{prefix}{tag}(void);"),
+                _ => format!("void {prefix}{tag}({pointer});"),
+            });
+        }
+        code
+    }
+
+    fn pointer_to(&self, tag: &str) -> String {
+        self.driver.tags.get(tag).map_or_else(|| "void *".into(), |ty| format!("{ty} *"))
+    }
+
+    fn define_maker(&mut self, prefix: &'static str, tag: &str, shared: &mut Code) {
+        let (ty, pointer) = (self.driver.tags.get(tag), self.pointer_to(tag));
+        let record = ty.and_then(|ty| self.driver.record(ty));
+        let last = record.as_ref().and_then(|record| record.fields().last());
+        let is_open =
+            last.is_none_or(|last| matches!(last.ty.kind, Kind::Array(_, Length::Unknown | Length::Fixed(0))));
+        let slack = if is_open { OPAQUE_BYTES } else { 0 };
+        let mut body = Code::default();
+        match prefix {
+            NEW => {
+                let slack = if is_open { format!(" + {slack}") } else { String::new() };
+                body.line(format!(
+                    "{pointer}self = cverify_zeroed(sizeof *self{slack});\n{FILL}{tag}(self);\nreturn self;"
+                ));
+                self.code.block(format!("{pointer}{NEW}{tag}(void)"), &body);
+            }
+            SHARED => {
+                let margin = if self.driver.usage.contained.contains(tag) { MARGIN_BYTES } else { 0 };
+                let (name, ty) = (format!("__cverify_the_{tag}"), ty.map_or("char".into(), Type::to_string));
+                let after = margin.max(slack);
+                self.code.line(format!(
+                    "static struct {{ char before[{margin}]; {ty} object; char after[{after}]; }} {name};\n\
+                     {pointer}{SHARED}{tag}(void) {{\nreturn &{name}.object;\n}}"
+                ));
+                if margin > 0 {
+                    shared.line(format!(
+                        "cverify_write({name}.before, {margin});\ncverify_write({name}.after, {after});"
+                    ));
+                }
+                shared.line(format!("{FILL}{tag}(&{name}.object);"));
+            }
+            _ => {
+                record.inspect(|record| self.set_members("self->", record, prefix, &mut body));
+                self.code.block(format!("void {prefix}{tag}({pointer}self)"), &body);
+            }
+        }
+    }
+
+    /// `mode` is [`FILL`] or [`COMPLETE`].
+    fn set_members(&mut self, place: &str, record: &Record, mode: &'static str, body: &mut Code) {
+        let empty = StructRow::default();
+        let row = self.driver.table.row(&record.name).unwrap_or(&empty);
+        let is_wanted = |field: &&Field| self.needs_value(record, field, mode);
+        let fields: Vec<_> = record.fields().iter().filter(is_wanted).collect();
+        for field in fields.iter().filter(|field| !row.values.contains_key(&*field.name)) {
+            match &field.ty.kind {
+                Kind::Record(inner) if field.name.is_empty() => self.set_members(place, inner, mode, body),
+                _ => {
+                    let carrier = Carrier::Member((record.name.clone(), field.name.clone()));
+                    if lists(&row.optional, &field.name) {
+                        let mut given = Code::default();
+                        self.set(&format!("{place}{}", field.name), &field.ty, &carrier, mode, &mut given);
+                        body.block("if (!cverify_maybe())", &given);
+                    } else {
+                        self.set(&format!("{place}{}", field.name), &field.ty, &carrier, mode, body);
+                    }
+                }
+            }
+        }
+        let is_needed = |name: &str| {
+            let first =
+                record.path_to(text::words(name).next().unwrap_or_default()).map(|path| &record.fields()[path[0]]);
+            first.is_some_and(|first| fields.iter().any(|field| std::ptr::eq(*field, first)))
+        };
+        for (name, value) in row.values.iter().filter(|(name, _)| is_needed(name)) {
+            self.state.named.extend(text::members(value).map(|(member, _)| member.to_string()));
+            body.line(format!("{place}{name} = {value};"));
+        }
+    }
+
+    fn needs_value(&self, record: &Record, field: &Field, mode: &str) -> bool {
+        let (usage, member) = (self.driver.usage, (record.name.clone(), field.name.clone()));
+        match &field.ty.kind {
+            Kind::Record(inner) if field.name.is_empty() => {
+                inner.fields().iter().any(|field| self.needs_value(inner, field, mode))
+            }
+            _ if *field.name == *GHOST || field.ty.qualifiers.constant && field.ty.is_aggregate() => false,
+            _ if mode == FILL => usage.named.contains(&member) || self.state.named.contains(&*field.name),
+            _ => {
+                let is_callback = field.ty.pointee().is_some_and(|pointee| pointee.signature().is_some());
+                usage.named_by_driver.contains(&member) && !usage.written_by_driver.contains(&member) && !is_callback
+            }
+        }
+    }
+
+    fn set(&mut self, place: &str, ty: &Type, carrier: &Carrier, mode: &'static str, body: &mut Code) {
+        match &ty.kind {
+            Kind::Record(record) if record.name.is_empty() => {
+                self.set_members(&format!("{place}."), record, mode, body)
+            }
+            Kind::Record(record) => body.line(format!("{mode}{}(&{place});", record.name)),
+            Kind::Array(element, Length::Fixed(1..)) if is_character(element) => {
+                body.line(format!("__cverify_write_string({place}, sizeof {place});"));
+            }
+            Kind::Array(element, Length::Fixed(1..)) if element.integer().is_some() => {
+                body.line(format!("cverify_write({place}, sizeof {place});"));
+            }
+            Kind::Array(element, Length::Fixed(length)) => {
+                let (index, mut inner) = (format!("i{}", place.matches('[').count()), Code::default());
+                self.set(&format!("{place}[{index}]"), element, carrier, mode, &mut inner);
+                body.block(format!("for (unsigned {index} = 0; {index} < {length}; {index}++)"), &inner);
+            }
+            Kind::Pointer(pointee) => {
+                let object = self.object(pointee, carrier, SHARED);
+                let is_optional = self.driver.usage.is_tested(carrier, Test::Null);
+                body.line(format!("{place} = {}{object};", if is_optional { "cverify_maybe() ? 0 : " } else { "" }));
+            }
+            _ if ty.integer().is_some() => body.line(format!("{place} = {};", self.any(ty))),
+            _ => {}
+        }
+    }
+
+    /// An arbitrary value of an integer type, no wider than it needs to be.
+    pub(super) fn any(&self, ty: &Type) -> String {
+        let name = match ty.bytes(self.driver.model) {
+            _ if ty.is_bool() => "bool",
+            Some(1) => "uchar",
+            Some(2) => "ushort",
+            Some(4) if ty.is_signed() => "int",
+            Some(4) => "uint",
+            _ => "longlong",
+        };
+        format!("__VERIFIER_nondet_{name}()")
+    }
+
+    /// A pointer to a fresh object, which the driver receives through `carrier`.
+    pub(super) fn fresh(&mut self, pointee: &Type, carrier: &Carrier) -> String {
+        self.object(pointee, carrier, NEW)
+    }
+
+    fn object(&mut self, pointee: &Type, carrier: &Carrier, maker: &str) -> String {
+        let usage = self.driver.usage;
+        let pointee = if pointee.is_void() { usage.pointee(carrier).unwrap_or(pointee) } else { pointee };
+        match (pointee.tag(), pointee.signature()) {
+            _ if is_character(pointee) => "cverify_string()".into(),
+            (Some(tag), _) if !usage.is_indexed(carrier) => format!("{maker}{tag}()"),
+            (_, Some(_)) => {
+                let name = self.helper("kernel_callback");
+                let wanted =
+                    Wanted { name: name.as_str().into(), ty: pointee.clone(), parameters: Vec::new(), noreturn: false };
+                self.plain_function(&wanted);
+                name
+            }
+            _ => self.outside(),
+        }
+    }
+
+    pub(super) fn completion(&self, tag: &str, pointer: &str) -> String {
+        format!("if ({pointer}) {COMPLETE}{tag}({pointer});")
+    }
+}

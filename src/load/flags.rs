@@ -1,0 +1,204 @@
+//! A C compiler's flags. Each is obeyed, known not to change what a program means, or refused.
+
+use std::path::Path;
+
+use super::{DataModel, Dialect, PreprocessorFlag};
+use crate::source::read_text;
+
+/// Flags whose value may be the next word, and that say nothing about the program.
+const IGNORED_WITH_VALUE: &str = "-o -MF -MT -MQ -MJ -L -l -Xlinker -Xassembler --param -include-pch -mllvm -T -z";
+
+/// Diagnostics, outputs, linking, optimisation, hardening and instrumentation. `-fX` covers `-fno-X`, and `-mX` covers
+/// `-mno-X`. A name that ends in `*` is a prefix.
+const HARMLESS: &str = "-c -S -E -v -w -H -pipe -p -pg -s -shared -static* -rdynamic -pie -no-pie -nostdlib -nostartfiles \
+    -nodefaultlibs -save-temps* -pedantic* -Q* -W* -g* -M* --coverage --arch=x86* -no-canonical-prefixes \
+    -fPIC -fpic -fPIE -fpie -fplt -fcommon -flto* -ffat-lto-objects -fuse-* -fvisibility* -fsemantic-interposition \
+    -fdiagnostics-* -fcolor-diagnostics -fansi-escape-codes -fmessage-length* -fmax-errors* -ferror-limit* -fsyntax-only \
+    -fmacro-prefix-map* -fdebug-* -ffile-prefix-map* -fcanonical-* -fverbose-asm -fdump-* -frecord-* -fident -fpch-* \
+    -fvar-tracking* -fdwarf2-* -femit-* -feliminate-* -fstack-* -fcf-protection* -fconserve-stack -fsanitize* -fasan-* \
+    -fprofile-* -ftest-coverage -fcoverage-* -finstrument-* -fpatchable-* -fzero-* -ftrivial-auto-var-init* -fharden* \
+    -fstrict-aliasing -fstrict-flex-arrays* -fstrict-volatile-bitfields -fdelete-null-pointer-checks -fbuiltin* \
+    -ffreestanding -fhosted -fexceptions -fasynchronous-unwind-tables -funwind-tables -fomit-frame-pointer \
+    -ffunction-sections -fdata-sections -falign-* -fmin-function-alignment* -fjump-tables -fallow-store-data-races \
+    -freorder-* -fipa-* -fpartial-inlining -finline* -fkeep-* -funroll-* -ftree-* -fvect* -fslp-* -fgcse* -fschedule-* \
+    -foptimize-* -fmerge-* -ftoplevel-reorder -funit-at-a-time -fpeel-loops -fsplit-* -fmove-* -fivopts -fgraphite* \
+    -fplugin* -frandomize-layout-* -fmath-errno -ftrapping-math -ffp-contract* -fdollars-in-identifiers -fasm -fpermissive \
+    -faddrsig -fintegrated-as -ftls-model* -fsigned-bitfields -fwrapv-pointer -fdefer-pop -ffixed-* -fanalyzer* \
+    -march=* -mtune=* -mcpu=* -mcmodel=* -msse* -mssse3 -mmmx -m3dnow -mavx* -mfma -mbmi* -maes -mpclmul -mpopcnt -mcx16 \
+    -m80387 -mfp-ret-in-387 -mfpmath=sse -mpreferred-stack-boundary* -mstack-* -mskip-rax-setup -mred-zone -mretpoline* \
+    -mindirect-branch* -mfunction-return* -mharden-sls* -mfentry -mrecord-mcount -mnop-mcount -mgeneral-regs-only \
+    -maccumulate-outgoing-args -momit-leaf-frame-pointer -mlittle-endian -mregparm* -mglobal-merge -mapx*";
+
+const STANDARDS: [&str; 7] = ["89", "90", "99", "11", "1x", "17", "18"];
+
+/// What the flags for one file come to.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Flags {
+    pub preprocessor: Vec<PreprocessorFlag>,
+    pub dialect: Dialect,
+}
+
+fn is_harmless(flag: &str) -> bool {
+    let positive = flag.replacen("-fno-", "-f", 1).replacen("-mno-", "-m", 1);
+    HARMLESS.split_whitespace().any(|known| match known.strip_suffix('*') {
+        Some(prefix) => positive.starts_with(prefix),
+        None => positive == known,
+    })
+}
+
+/// The data model of a target triple, or why it is not modelled.
+fn model_of(triple: &str) -> Result<DataModel, String> {
+    let is_system_v = !["mingw", "windows", "cygwin", "x32"].iter().any(|word| triple.contains(word));
+    match triple.split('-').next() {
+        Some("x86_64" | "amd64") if is_system_v => Ok(DataModel::Lp64),
+        Some("i386" | "i486" | "i586" | "i686") if is_system_v => Ok(DataModel::Ilp32),
+        _ => Err(format!("is for the target {triple}, and only x86-64 and i386 are modelled")),
+    }
+}
+
+/// The data model that a cross-compiler's name implies.
+pub fn implied_by(compiler: &str) -> Result<Option<DataModel>, String> {
+    let name = compiler.rsplit('/').next().unwrap_or(compiler);
+    let triple = ["-gcc", "-clang", "-cc"].iter().find_map(|driver| Some(name.split_once(driver)?.0));
+    triple.filter(|triple| triple.contains('-') || *triple == "avr").map(model_of).transpose()
+}
+
+impl Flags {
+    /// Obeys further flags, whose paths start at `folder`. `implied` is the compiler's own data model, if that is known.
+    /// An error continues a sentence about the flags.
+    pub fn extend(
+        &mut self,
+        words: &[String],
+        folder: &Path,
+        model: DataModel,
+        mut implied: Option<DataModel>,
+    ) -> Result<(), String> {
+        let mut words = expand(words, folder)?.into_iter();
+        let (mut implicit, mut optimisation) = (Vec::new(), None);
+        while let Some(word) = words.next() {
+            let mut value = |option: &str| {
+                let joined = word.strip_prefix(option)?;
+                let joined = if option.starts_with("--") { joined.strip_prefix('=') } else { Some(joined) };
+                match joined.filter(|joined| !joined.is_empty()) {
+                    Some(joined) => Some(Ok(joined.to_string())),
+                    None => (word == option).then(|| words.next().ok_or(format!("ends with {option}"))),
+                }
+            };
+            if IGNORED_WITH_VALUE.split(' ').find_map(&mut value).transpose()?.is_some() {
+                continue;
+            }
+            if let Some(flag) = preprocessor_flag(folder, &mut value) {
+                self.preprocessor.push(flag?);
+            } else if let Some(triple) = ["--target", "-target"].into_iter().find_map(&mut value) {
+                implied = Some(model_of(&triple?)?);
+            } else if let Some(language) = value("-x").transpose()? {
+                if !matches!(&*language, "c" | "cpp-output") {
+                    return Err(format!("is for the language {language}, and not for C"));
+                }
+            } else {
+                match &*word {
+                    "-m32" => implied = Some(DataModel::Ilp32),
+                    "-m64" => implied = Some(DataModel::Lp64),
+                    "-nostdinc" => self.preprocessor.push(PreprocessorFlag::NoStandardHeaders),
+                    "-ansi" => self.preprocessor.push(PreprocessorFlag::Standard("c90".into())),
+                    "-pthread" => implicit.push("_REENTRANT=1"),
+                    _ if word.starts_with("-O") => optimisation = Some(word[2..].to_string()),
+                    _ => self.other(&word)?,
+                }
+            }
+        }
+        implicit.extend(optimisation.as_deref().filter(|level| *level != "0").map(|_| "__OPTIMIZE__=1"));
+        implicit.extend(matches!(optimisation.as_deref(), Some("s" | "z")).then_some("__OPTIMIZE_SIZE__=1"));
+        self.preprocessor.splice(..0, implicit.into_iter().map(|name| PreprocessorFlag::Define(name.into())));
+        match implied.filter(|implied| *implied != model) {
+            Some(DataModel::Ilp32) => Err("is for a 32-bit target (-m32): add --data-model ilp32".into()),
+            Some(DataModel::Lp64) => Err("is for a 64-bit target (-m64), which contradicts --data-model ilp32".into()),
+            None => Ok(()),
+        }
+    }
+
+    fn other(&mut self, word: &str) -> Result<(), String> {
+        let standard = word.strip_prefix("-std=").or(word.strip_prefix("--std="));
+        let is_known = |name: &&str| STANDARDS.contains(&name.trim_start_matches("gnu").trim_start_matches('c'));
+        if let Some(standard) = standard.filter(is_known) {
+            self.preprocessor.push(PreprocessorFlag::Standard(standard.into()));
+        } else if word.starts_with('-') && !self.dialect.obey(word) && !is_harmless(word) {
+            return Err(format!("has {word}, which cverify does not model"));
+        }
+        Ok(())
+    }
+}
+
+type Value = Option<Result<String, String>>;
+type Make = fn(&Path, String) -> PreprocessorFlag;
+
+fn preprocessor_flag(folder: &Path, mut value: impl FnMut(&str) -> Value) -> Option<Result<PreprocessorFlag, String>> {
+    let header: Make = |folder, name| {
+        let path = folder.join(&name);
+        PreprocessorFlag::Prefix(if path.is_file() { path } else { name.into() })
+    };
+    let options: [(&str, Make); 7] = [
+        ("-D --define-macro", |_, definition| PreprocessorFlag::Define(definition)),
+        ("-U --undefine-macro", |_, name| PreprocessorFlag::Undefine(name)),
+        ("-I --include-directory", |folder, path| PreprocessorFlag::Include(folder.join(path))),
+        ("-iquote", |folder, path| PreprocessorFlag::Quote(folder.join(path))),
+        ("-isystem", |folder, path| PreprocessorFlag::System(folder.join(path))),
+        ("-idirafter --include-directory-after", |folder, path| PreprocessorFlag::After(folder.join(path))),
+        ("-include -imacros --include --imacros", header),
+    ];
+    let found = options.into_iter().find_map(|(names, make)| Some((names.split(' ').find_map(&mut value)?, make)));
+    found.map(|(text, make)| Ok(make(folder, text?)))
+}
+
+/// The words with those of response files and of `-Wp,` in their place.
+fn expand(words: &[String], folder: &Path) -> Result<Vec<String>, String> {
+    let mut expanded = Vec::new();
+    for word in words.iter().filter(|word| !matches!(word.as_str(), "-Xclang" | "-Xpreprocessor")) {
+        if let Some(file) = word.strip_prefix('@') {
+            let text =
+                read_text(&folder.join(file)).map_err(|cause| format!("has {word}, which is unreadable: {cause}"))?;
+            let inner =
+                shlex::split(&text.replace('\r', "")).filter(|inner| !inner.iter().any(|it| it.starts_with('@')));
+            expanded.extend(inner.ok_or_else(|| format!("has {word}, which is badly quoted or names another"))?);
+        } else if let Some(list) = word.strip_prefix("-Wp,") {
+            expanded.extend(list.split(',').map(String::from));
+        } else {
+            expanded.push(word.clone());
+        }
+    }
+    Ok(expanded)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn flags(line: &str) -> Result<Flags, String> {
+        let mut flags = Flags::default();
+        flags.extend(&shlex::split(line).unwrap(), Path::new("/top"), DataModel::Lp64, None).map(|()| flags)
+    }
+
+    #[test]
+    fn the_last_flag_about_a_switch_wins() {
+        let dialect = flags("-fwrapv -funsigned-char -fno-wrapv -fshort-wchar").unwrap().dialect;
+        assert_eq!(dialect, Dialect { unsigned_char: true, short_wchar: true, ..Dialect::default() });
+    }
+
+    #[test]
+    fn values_are_joined_or_apart() {
+        use PreprocessorFlag::{Define, Include, Quote};
+        let expected = [Define("A=1".into()), Include("/top/inc".into()), Quote("/top/q".into()), Define("B".into())];
+        let found = flags("-o -DOUT -D A=1 -Iinc -iquote q --define-macro=B -Wp,-MMD,x.d -c a.c").unwrap();
+        assert_eq!(found.preprocessor, expected);
+    }
+
+    #[test]
+    fn what_is_not_known_to_be_harmless_is_refused() {
+        for flag in ["-fms-extensions", "-mbig-endian", "-mx32", "-std=c23", "-fpack-struct=2"] {
+            assert!(flags(flag).unwrap_err().contains(flag));
+        }
+        assert!(flags("--target=aarch64-linux-gnu").unwrap_err().contains("aarch64"));
+        assert!(implied_by("/opt/bin/arm-none-eabi-gcc").is_err());
+        assert_eq!(implied_by("x86_64-linux-gnu-gcc-12"), Ok(Some(DataModel::Lp64)));
+    }
+}
