@@ -23,7 +23,7 @@ pub use expr::{ArrayValue, BinaryOp, Expr, Kind, Sort, Value};
 pub use heap::{BLOCK_BITS, Heap, OFFSET_BITS, POINTER_BITS};
 pub use ids::{EdgeId, FileId, LocationId, MarkId, ProcedureId, ProcessId, TransitionId, VarId};
 pub use model::*;
-pub use outcome::{Invariant, Loop, Outcome, Round, Run, Step, Verdict};
+pub use outcome::{Abstraction, Invariant, Loop, Outcome, Round, Run, Step, Verdict};
 pub use property::{Check, Ctl, Fairness, Ltl, Property, Specification};
 pub use system::{Cut, Edge, Goal, Node, NodeKind, Process, Query, System};
 pub use trace::{Move, Trace, TraceStep, Witness};

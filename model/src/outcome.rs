@@ -1,8 +1,9 @@
 //! What every engine answers about a [`System`](crate::System).
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{EdgeId, Expr, LocationId, ProcessId, Span, Stop, Value, VarId};
+use crate::{EdgeId, Expr, LocationId, ProcessId, Span, Stop, System, Value, VarId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -92,10 +93,18 @@ pub struct Round {
     pub new_predicates: Vec<String>,
     /// As C expressions; a lexicographic one as a tuple.
     pub ranking_functions: Vec<String>,
-    /// The boolean program as text, where the user asked to see it.
+    /// What the boolean program is made from, where the user asked to see it.
+    pub abstraction: Option<Abstraction>,
+    /// That program as text. Engines leave it to their caller, since it can cost more than the verdict.
     pub boolean_program: Option<String>,
     pub statistics: Vec<(&'static str, u64)>,
     pub time: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub struct Abstraction {
+    pub system: Arc<System>,
+    pub predicates: Vec<Expr>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

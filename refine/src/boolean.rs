@@ -3,7 +3,7 @@
 use cverify_abstraction::boolean_program;
 use cverify_model::flatten::{self, FlattenError, Question, flatten};
 use cverify_model::text::{Printer, print_model};
-use cverify_model::{Budget, Expr, Ltl, Model, Stop, System};
+use cverify_model::{Abstraction, Budget, Expr, Ltl, Model, Stop, System};
 
 /// The boolean program of a model, with a variable for each comparison in the predicates, which are atoms as a
 /// property has them. Calls are inlined, and each thread is a process.
@@ -14,7 +14,8 @@ pub fn boolean_model(model: &Model, predicates: &[Expr], budget: &Budget) -> Res
     Ok(abstracted(&flat.system, &flat.query.atoms(), budget)?)
 }
 
-pub(crate) fn boolean_text(system: &System, predicates: &[Expr], budget: &Budget) -> Result<String, Stop> {
+/// The boolean program of a round of refinement.
+pub fn boolean_text(Abstraction { system, predicates }: &Abstraction, budget: &Budget) -> Result<String, Stop> {
     Ok(print_model(&abstracted(system, predicates, budget)?, &|_| None))
 }
 

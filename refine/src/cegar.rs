@@ -1,13 +1,13 @@
 //! Counterexample-guided abstraction refinement (Clarke, Grumberg, Jha, Lu and Veith): abstract, check, test the
 //! trace, add predicates.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use cverify_abstraction::{Background, Blocks, Counterexample, Exploration, Finding, Image, explore};
 use cverify_model::text::Printer;
-use cverify_model::{Budget, Outcome, Round, Stop};
+use cverify_model::{Abstraction, Budget, Outcome, Round, Stop, System};
 
-use crate::boolean::boolean_text;
 use crate::conflict::ConflictFinder;
 use crate::learn::Learner;
 use crate::trace::{Tested, Tester, path_of, spans_of};
@@ -16,7 +16,8 @@ pub struct Refinement<'a, 'b> {
     blocks: &'a Blocks<'a>,
     learner: &'b mut Learner<'a>,
     background: Background,
-    keeps_boolean_programs: bool,
+    /// The system, if rounds keep their abstractions.
+    kept: Option<Arc<System>>,
     budget: &'b Budget,
     image: Image,
     tester: Tester<'b>,
@@ -33,7 +34,8 @@ impl<'a, 'b> Refinement<'a, 'b> {
     ) -> Refinement<'a, 'b> {
         let (image, tester) = (Image::new(budget), Tester::new(blocks, budget));
         let finder = ConflictFinder::new(blocks.original(), budget);
-        Refinement { blocks, learner, background, keeps_boolean_programs, budget, image, tester, finder }
+        let kept = keeps_boolean_programs.then(|| Arc::new(blocks.original().clone()));
+        Refinement { blocks, learner, background, kept, budget, image, tester, finder }
     }
 
     /// `None` if it is to end once predicates unroll a loop, and they do. The invariants of a proof are not yet confirmed.
@@ -43,7 +45,7 @@ impl<'a, 'b> Refinement<'a, 'b> {
             let terms = self.learner.precision.terms().count();
             self.budget.report(&format!("cegar: round {}, {terms} predicates", rounds.len() + 1));
             let exploration = explore(self.blocks, &self.learner.precision, &self.background, &mut self.image)?;
-            let mut round = self.describe(&exploration)?;
+            let mut round = self.describe(&exploration);
             let outcome = match exploration.finding {
                 Finding::Safe(invariants) => Some(Outcome { invariants, ..Outcome::holds() }),
                 Finding::Unsafe(ref path) => self.refine(path, &exploration, &mut round)?,
@@ -83,14 +85,14 @@ impl<'a, 'b> Refinement<'a, 'b> {
         Ok((!progresses).then(|| Outcome::unknown("refinement found no predicate that removes a spurious path")))
     }
 
-    fn describe(&self, exploration: &Exploration) -> Result<Round, Stop> {
+    fn describe(&self, exploration: &Exploration) -> Round {
         let statistics = vec![
             ("predicates", self.learner.precision.terms().count() as u64),
             ("abstract states", exploration.states as u64),
             ("solver queries", self.image.queries),
         ];
-        let text = || boolean_text(self.blocks.original(), &self.learner.predicates(exploration), self.budget);
-        let boolean_program = self.keeps_boolean_programs.then(text).transpose()?;
-        Ok(Round { statistics, boolean_program, ..Round::default() })
+        let abstraction =
+            self.kept.clone().map(|system| Abstraction { system, predicates: self.learner.predicates(exploration) });
+        Round { statistics, abstraction, ..Round::default() }
     }
 }

@@ -22,7 +22,7 @@ mod trace;
 
 use cverify_model::{Budget, Stop};
 
-pub use boolean::boolean_model;
+pub use boolean::{boolean_model, boolean_text};
 pub use proof::{Rejection, check_proof};
 pub use safety::{Options, check};
 pub use saved::SavedProof;

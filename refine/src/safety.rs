@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cverify_abstraction::{Background, Blocks};
 use cverify_model::text::Printer;
-use cverify_model::{Budget, Expr, Goal, Outcome, Query, Round, Stop, System};
+use cverify_model::{Abstraction, Budget, Expr, Goal, Outcome, Query, Round, Stop, System};
 use cverify_smt::has_products;
 use indexmap::IndexSet;
 
@@ -19,7 +19,7 @@ use crate::{SavedProof, within};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Whether each round keeps the text of its boolean program.
+    /// Whether each round keeps what its boolean program is made from.
     pub keep_boolean_programs: bool,
     /// Kept from the first round on, besides the goal's.
     pub first_predicates: Vec<Expr>,
@@ -110,7 +110,7 @@ impl<'a> Search<'a> {
         if let Some(loops) = &mut self.loops {
             if within(budget, WORK_FOR_HINTS, |share| loops.problem.try_conditions(&conditions, share))? == Some(true) {
                 let proof = confirmed(self.blocks, loops.invariants(), budget)?;
-                self.record(self.blocks.original(), &proof, budget)?;
+                self.record(self.blocks.original(), &proof);
                 return Ok(Some(proof));
             }
             conditions.retain(|condition| !loops.problem.known.iter().skip(1).all(|known| known.contains(condition)));
@@ -151,7 +151,7 @@ impl<'a> Search<'a> {
             }
         };
         if let Some(proof) = outcome.as_ref().filter(|outcome| outcome.is_decided()) {
-            self.record(system, proof, budget)?;
+            self.record(system, proof);
         }
         Ok(outcome)
     }
@@ -167,29 +167,27 @@ impl<'a> Search<'a> {
             return Ok(None);
         }
         let proof = confirmed(&blocks, loops.invariants(), budget)?;
-        self.record(&system, &proof, budget)?;
+        self.record(&system, &proof);
         // They are over a variable that the caller's system does not have.
         Ok(Some(Outcome { invariants: Vec::new(), ..proof }))
     }
 
     /// A proof by guessed invariants is the last round, with those as its predicates.
-    fn record(&mut self, system: &System, proof: &Outcome, budget: &Budget) -> Result<(), Stop> {
+    fn record(&mut self, system: &System, proof: &Outcome) {
         let conditions = proof.invariants.iter().filter(|it| it.control != system.initial_control());
         let predicates: IndexSet<Expr> =
             conditions.flat_map(|it| it.condition.conjuncts()).filter(|it| !it.is_closed()).collect();
         let predicates = Vec::from_iter(predicates);
         let printer = Printer::new(&system.variables);
-        let text = || crate::boolean::boolean_text(system, &predicates, budget);
-        let boolean_program = self.options.keep_boolean_programs.then(text).transpose()?;
+        let abstraction = || Abstraction { system: Arc::new(system.clone()), predicates: predicates.clone() };
         if let Some(last) = self.rounds.last_mut() {
             last.new_predicates.extend(predicates.iter().map(|&predicate| printer.expression(predicate)));
         }
         self.rounds.push(Round {
-            boolean_program,
+            abstraction: self.options.keep_boolean_programs.then(abstraction),
             statistics: vec![("predicates", predicates.len() as u64)],
             ..Round::default()
         });
-        Ok(())
     }
 
     fn refine(&mut self, ends_at_unrolling: bool, share: &Budget, budget: &Budget) -> Result<Option<Outcome>, Stop> {

@@ -3,20 +3,25 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, mpsc};
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::ValueEnum;
 use cverify::load::{self, Contracts, InputError, Loaded};
 use cverify::report::{self, Report, TextStyle};
 use cverify::source::read_text;
 use cverify::verify::{self, Decision, Engine, Reductions, SavedProof};
-use cverify::{Model, Stop, Verdict};
+use cverify::{Budget, Model, Stop, Verdict};
 use cverify_model::Specification;
 
 use super::arguments::InputArguments;
+use super::destination::{self, Kind};
 use super::format::{Format, FormatArguments};
 use super::limits::Limits;
 use super::{Status, output, stop_behind};
+
+/// How long the page may wait for its boolean programs. One can be far harder to write than its proof was to find.
+const BOOLEAN_PROGRAMS_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, clap::Args)]
 #[group(skip)]
@@ -116,14 +121,14 @@ struct OutputArguments {
 }
 
 impl Arguments {
-    fn refuse_to_overwrite_input(&self) -> Result<()> {
-        let inputs: Vec<_> = self.input.files.iter().filter_map(|file| file.canonicalize().ok()).collect();
-        let outputs =
-            [&self.output.format.output, &self.output.report, &self.output.save_trace, &self.search.save_proof];
-        for path in outputs.into_iter().flatten().filter(|path| path.is_file()) {
-            ensure!(!inputs.contains(&path.canonicalize()?), "{} is an input, so it is not written", path.display());
-        }
-        Ok(())
+    fn check_destinations(&self) -> Result<()> {
+        let outputs = [
+            self.output.format.destination(),
+            (self.output.report.as_deref(), Kind::Page),
+            (self.output.save_trace.as_deref(), Kind::Trace),
+            (self.search.save_proof.as_deref(), Kind::Proof),
+        ];
+        destination::check(&self.input.files, outputs)
     }
 
     fn options(&self, early: mpsc::Sender<(usize, Decision)>) -> verify::Options {
@@ -153,7 +158,7 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
-    arguments.refuse_to_overwrite_input()?;
+    arguments.check_destinations()?;
     let budget = arguments.limits.budget();
     // What the work has achieved stays outside it, since it may have to be abandoned.
     let loaded: Arc<OnceLock<Loaded>> = Arc::default();
@@ -176,7 +181,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     });
     let nothing = Model::default();
     let model = loaded.get().map_or(&nothing, |loaded| &loaded.model);
-    let decisions = finished.or_else(|error| {
+    let mut decisions = finished.or_else(|error| {
         let stop = stop_behind(&error).ok_or(error)?;
         let mut decisions = undecided(&arguments.input, model, stop, &budget.progress());
         early.try_iter().for_each(|(index, decision)| decisions[index] = decision);
@@ -196,12 +201,30 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         save_proof(path, &decisions)?;
     }
     if let Some(path) = &arguments.output.report {
+        add_boolean_programs(&mut decisions, &arguments.limits, &budget);
         output::write_file(path, &report::html::render(model, &decisions))?;
     }
     if let Some(path) = &arguments.output.save_trace {
         super::replay::save(path, &arguments.input.input(&budget)?.program_with_flags()?, model, &decisions)?;
     }
     Ok(report.answer().into())
+}
+
+/// The verdicts have been given, so the page goes without the boolean programs that a limit leaves unwritten.
+fn add_boolean_programs(decisions: &mut [Decision], limits: &Limits, budget: &Budget) {
+    let mut rounds: Vec<_> = decisions.iter_mut().flat_map(|decision| &mut decision.rounds).collect();
+    rounds.retain(|round| round.abstraction.is_some());
+    let abstractions: Vec<_> = rounds.iter().filter_map(|round| round.abstraction.clone()).collect();
+    let (sender, written) = mpsc::channel();
+    let _ = limits.supervise(&budget.until(Instant::now() + BOOLEAN_PROGRAMS_TIME), move |budget| {
+        abstractions.iter().try_for_each(|it| Ok(sender.send(cverify_refine::boolean_text(it, budget)?)?))
+    });
+    rounds.iter_mut().zip(written.try_iter()).for_each(|(round, text)| round.boolean_program = Some(text));
+    let missing = rounds.iter().filter(|round| round.boolean_program.is_none()).count();
+    if missing > 0 {
+        let note = format!("the report lacks {missing} of {} boolean programs, which take long to write", rounds.len());
+        output::diagnose("warning", &note);
+    }
 }
 
 /// An unknown verdict on each property of the model or, if it was never made, of the command line.

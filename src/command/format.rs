@@ -1,11 +1,12 @@
 //! The choice of a format and a destination for results.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use cverify::report::{self, Run};
 
+use super::destination::Kind;
 use super::output;
 
 #[derive(Clone, clap::Args)]
@@ -16,7 +17,7 @@ pub struct FormatArguments {
     format: Format,
     /// Write the results in that form to this file, and as text to standard output
     #[arg(long, short, value_name = "FILE")]
-    pub output: Option<PathBuf>,
+    output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -35,6 +36,10 @@ pub enum TextOrJson {
 }
 
 impl FormatArguments {
+    pub fn destination(&self) -> (Option<&Path>, Kind) {
+        (self.output.as_deref(), Kind::Results(self.format))
+    }
+
     /// Whether the format has a result for each site at which a check fails.
     pub fn lists_sites(&self) -> bool {
         matches!(self.format, Format::Sarif | Format::Junit)

@@ -26,12 +26,20 @@ const PROGRESS_COLUMNS: usize = 78;
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Limits")]
 pub struct Limits {
-    /// Give up after this long, and report what was decided
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub timeout: Option<Duration>,
+    /// Give up after this long, and report what was decided; `none` lifts the limit
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = timeout)]
+    timeout: Timeout,
     /// Give up at this much memory [default: three quarters of the machine's]
     #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..))]
     pub memory: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Timeout(Option<Duration>);
+
+fn timeout(text: &str) -> Result<Timeout, &'static str> {
+    let limit = (text != "none").then(|| seconds(text)).transpose();
+    limit.map(Timeout).map_err(|_| "expected a positive number of seconds, or `none`")
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -51,7 +59,7 @@ pub fn interruption() -> Result<Arc<AtomicBool>> {
 impl Limits {
     /// A budget whose time starts now.
     pub fn budget(&self) -> Budget {
-        self.timeout.map_or_else(Budget::default, |timeout| Budget::default().until(Instant::now() + timeout))
+        self.timeout.0.map_or_else(Budget::default, |timeout| Budget::default().until(Instant::now() + timeout))
     }
 
     /// The result of the work, or an error that is a [`Stop`] if the work had to be abandoned.

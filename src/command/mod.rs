@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod destination;
 mod format;
 mod limits;
 mod memory;

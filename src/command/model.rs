@@ -12,6 +12,7 @@ use cverify_model::text::print_model;
 use cverify_petri::{write_dot, write_pnml};
 
 use super::arguments::InputArguments;
+use super::destination::{self, Kind};
 use super::limits::Limits;
 use super::{Status, output};
 
@@ -48,6 +49,13 @@ enum Form {
 
 pub fn run(arguments: Arguments) -> Result<Status> {
     let (limits, path) = (arguments.limits.clone(), arguments.output.clone());
+    let kind = match arguments.emit {
+        Form::Text | Form::Boolean => Kind::Model,
+        Form::Pnml => Kind::Pnml,
+        Form::Dot => Kind::Dot,
+        Form::Aut => Kind::Aut,
+    };
+    destination::check(&arguments.input.files, [(path.as_deref(), kind)])?;
     let text = limits.supervise(&limits.budget(), move |budget| emit(&arguments, budget))?;
     output::deliver(path.as_deref(), &text).map(|()| Status::Success)
 }
@@ -79,6 +87,7 @@ fn boolean_program(arguments: &Arguments, budget: &Budget) -> Result<String> {
     let decision = verify(&model, &options, budget)?.remove(0);
     budget.check()?;
     let reason = decision.reason.map(|reason| format!(": {reason}")).unwrap_or_default();
-    let last = decision.rounds.into_iter().rev().find_map(|round| round.boolean_program);
-    last.with_context(|| format!("no abstraction was made for `{}`{reason}", decision.property))
+    let last = decision.rounds.into_iter().rev().find_map(|round| round.abstraction);
+    let last = last.with_context(|| format!("no abstraction was made for `{}`{reason}", decision.property))?;
+    Ok(cverify_refine::boolean_text(&last, budget)?)
 }

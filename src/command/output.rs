@@ -3,9 +3,10 @@
 use std::fs::Permissions;
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
 
 /// Writes to standard output. A reader that has gone away is no error.
 pub fn print(text: &str) -> Result<()> {
@@ -39,16 +40,22 @@ pub fn deliver(path: Option<&Path>, text: &str) -> Result<()> {
 /// Writes a file whole or not at all.
 pub fn write_file(path: &Path, text: &str) -> Result<()> {
     let write = || -> io::Result<()> {
-        // A device or a pipe must be written, not replaced, and a link must keep leading to the file.
+        // A device or a pipe must be written, not replaced.
         if path.metadata().is_ok_and(|found| !found.is_file()) {
             return std::fs::write(path, text);
         }
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = target.parent().unwrap_or(&target);
-        folder.metadata()?;
-        let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        let (target, mut draft) = draft(path)?;
         draft.write_all(text.as_bytes())?;
         draft.persist(&target).map(drop).map_err(|failed| failed.error)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The file that a path leads to, so that a link keeps leading there, and an empty file beside it that can take its place.
+pub fn draft(path: &Path) -> io::Result<(PathBuf, NamedTempFile)> {
+    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let (folder, name) = target.parent().zip(target.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
+    let folder = folder.canonicalize()?;
+    let draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(&folder)?;
+    Ok((folder.join(name), draft))
 }

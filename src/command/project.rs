@@ -31,7 +31,7 @@ struct Project {
 #[serde(default, deny_unknown_fields)]
 struct Defaults {
     flags: Vec<String>,
-    timeout: Option<f64>,
+    timeout: Option<Timeout>,
     memory: Option<u32>,
 }
 
@@ -48,9 +48,27 @@ struct Entry {
     ltl: Vec<String>,
     #[serde(default)]
     check: Vec<String>,
-    timeout: Option<f64>,
+    timeout: Option<Timeout>,
     memory: Option<u32>,
     expect: Option<Answer>,
+}
+
+/// The value of `--timeout`.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "toml::Value")]
+struct Timeout(String);
+
+impl TryFrom<toml::Value> for Timeout {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Timeout, Self::Error> {
+        match value {
+            toml::Value::Integer(seconds) => Ok(Timeout(seconds.to_string())),
+            toml::Value::Float(seconds) => Ok(Timeout(seconds.to_string())),
+            toml::Value::String(word) if word == "none" => Ok(Timeout(word)),
+            _ => Err("expected a number of seconds, or \"none\""),
+        }
+    }
 }
 
 pub struct NamedCheck {
@@ -96,14 +114,14 @@ pub fn read(path: &Path) -> Result<Vec<NamedCheck>, InputError> {
 
 impl Entry {
     fn resolve(self, defaults: &Defaults) -> NamedCheck {
-        let limits = |timeout: Option<f64>, memory: Option<u32>| {
-            let timeout = timeout.map(|seconds| format!("--timeout={seconds}"));
+        let limits = |timeout: Option<Timeout>, memory: Option<u32>| {
+            let timeout = timeout.map(|Timeout(seconds)| format!("--timeout={seconds}"));
             timeout.into_iter().chain(memory.map(|mebibytes| format!("--memory={mebibytes}"))).collect()
         };
         let each = |option: &str, values: &[String]| values.iter().map(|value| format!("--{option}={value}")).collect();
         // Of two values for one option, the later counts.
         let options = [
-            limits(defaults.timeout, defaults.memory),
+            limits(defaults.timeout.clone(), defaults.memory),
             defaults.flags.clone(),
             limits(self.timeout, self.memory),
             self.flags,

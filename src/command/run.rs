@@ -18,7 +18,7 @@ use serde_json::json;
 use super::format::{Format, FormatArguments};
 use super::limits::{ProgressLine, interruption};
 use super::project::{self, NamedCheck};
-use super::{Status, memory};
+use super::{Status, destination, memory};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
@@ -51,6 +51,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let is_source = path.extension().is_some_and(|extension| extension == "c");
     ensure!(!is_source, "`run` takes a project file: to check C, use `cverify {}`", path.display());
     let checks = select(project::read(&path)?, &arguments)?;
+    destination::check(std::slice::from_ref(&path), [arguments.format.destination()])?;
     let jobs = arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     let jobs = jobs.min(checks.len()).max(1);
     let mut shared = vec![format!("--memory={}", (memory::default_limit() >> 20).min(u32::MAX.into()) / jobs as u64)];

@@ -9,6 +9,7 @@ use cverify::source::printable;
 use cverify::testgen::{self, Suite};
 
 use super::arguments::InputArguments;
+use super::destination::{self, Kind};
 use super::limits::Limits;
 use super::{Status, output};
 
@@ -31,10 +32,13 @@ pub fn run(Arguments { out, input, limits }: Arguments) -> Result<Status> {
     input.program.branch_labels = true;
     input.statements = vec![load::Statement::Check(cverify::Check::Assert)];
     let program = input.program_with_flags()?;
+    let path = |index: usize| out.join(format!("test-{}.json", index + 1));
+    let check = |index| destination::check(&[], [(Some(&*path(index)), Kind::Trace)]);
+    std::fs::create_dir_all(&out).with_context(|| format!("cannot make {}", out.display()))?;
+    check(0)?;
     let suite = limits.supervise(&budget, move |budget| Ok(testgen::generate(load::load(&input)?.model, budget)?))?;
 
-    std::fs::create_dir_all(&out).with_context(|| format!("cannot make {}", out.display()))?;
-    let path = |index: usize| out.join(format!("test-{}.json", index + 1));
+    (1..suite.tests.len()).try_for_each(check)?;
     let mut lines = Vec::new();
     for (index, test) in suite.tests.iter().enumerate() {
         let run = SavedRun::new(&suite.model, &program, &test.witness, test.last, test.covers.clone())?;
