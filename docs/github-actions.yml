@@ -8,6 +8,7 @@ on:
     branches: [main]
 
 permissions:
+  actions: read # The upload of SARIF needs it in a private repository.
   contents: read
   security-events: write
 
@@ -22,7 +23,7 @@ jobs:
       - uses: actions/checkout@v4
 
       - id: cache
-        uses: actions/cache@v4
+        uses: actions/cache/restore@v4
         with:
           path: ~/cverify
           key: cverify-${{ vars.CVERIFY_REV }}
@@ -36,6 +37,13 @@ jobs:
           git clone "$CVERIFY_GIT" "$RUNNER_TEMP/cverify"
           git -C "$RUNNER_TEMP/cverify" checkout "$CVERIFY_REV"
           make -C "$RUNNER_TEMP/cverify" install PREFIX="$HOME/cverify"
+
+      # Saved now, since a violated check fails the job.
+      - if: steps.cache.outputs.cache-hit != 'true'
+        uses: actions/cache/save@v4
+        with:
+          path: ~/cverify
+          key: ${{ steps.cache.outputs.cache-primary-key }}
 
       - name: Verify
         env:

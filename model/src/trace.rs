@@ -30,6 +30,8 @@ pub struct Trace {
     pub loop_start: Option<usize>,
     /// What the last state violates, naming the object or function.
     pub finding: Option<String>,
+    /// The place of that fault, which may lie inside the last step's statement.
+    pub fault_site: Option<Span>,
     pub witness: Witness,
 }
 

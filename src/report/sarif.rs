@@ -22,7 +22,7 @@ pub fn sarif(runs: &[Run], root: &Path) -> String {
     let (mut results, mut notifications) = (Vec::new(), Vec::new());
     for run in runs {
         let mut notify = |level: &str, text: &str| {
-            notifications.push(json!({"level": level, "message": {"text": format!("{}: {text}", run.name)}}));
+            notifications.push(json!({"level": level, "message": message(&format!("{}: {text}", run.name))}));
         };
         if run.report.is_none() || (run.expected != Answer::Holds && !run.is_as_expected()) {
             notify("error", &run.summary());
@@ -68,6 +68,11 @@ fn describe(check: Check) -> &'static str {
     }
 }
 
+/// A single brace would start or end a placeholder (SARIF 2.1.0, 3.11.5).
+fn message(text: &str) -> Value {
+    json!({"text": text.replace('{', "{{").replace('}', "}}")})
+}
+
 /// A digest that ignores white space.
 fn digest(parts: &[&str]) -> String {
     let squeezed: String = parts.join("\0").split_whitespace().collect();
@@ -78,7 +83,7 @@ impl Log<'_> {
     fn result(&mut self, run: &Run, report: &Report, result: &PropertyResult) -> Value {
         let check = Check::ALL.into_iter().find(|check| check.name() == result.property);
         let id = check.map_or_else(|| format!("formula-{}", digest(&[&result.property])), |check| check.name().into());
-        let description = json!({"text": check.map_or(&*result.property, |check| describe(check))});
+        let description = message(check.map_or(&*result.property, |check| describe(check)));
         let rule =
             json!({"id": id, "shortDescription": description, "fullDescription": description, "help": description});
         let (index, _) = self.rules.insert_full(id.clone(), rule);
@@ -96,7 +101,7 @@ impl Log<'_> {
             "ruleIndex": index,
             "kind": kind,
             "level": level,
-            "message": {"text": result.sentence()},
+            "message": message(&result.sentence()),
             "locations": [site.map_or(whole_file, |step| self.location(step))],
             "partialFingerprints": {"cverifySite/v1": self.fingerprint(&id, file, site)},
             "properties": {"check": run.name, "verdict": result.verdict, "engine": result.engine},
@@ -128,14 +133,13 @@ impl Log<'_> {
             let parts = [loop_note.into(), step.code(), step.effects(usize::MAX)];
             let text: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
             let mut location = self.location(step);
-            location["message"] =
-                json!({"text": if text.is_empty() { step.function.clone() } else { text.join(" | ") }});
+            location["message"] = message(&if text.is_empty() { step.function.clone() } else { text.join(" | ") });
             let entry = json!({"executionOrder": positions[index], "nestingLevel": step.depth, "location": location});
             threads.entry(step.thread).or_default().push(entry);
         }
         let flows = threads.iter().map(|(thread, steps)| json!({"id": format!("thread {thread}"), "locations": steps}));
         let omission = if skipped > 0 { format!(", without the first {}", positions[skipped]) } else { String::new() };
-        json!({"message": {"text": trace.outline() + &omission}, "threadFlows": flows.collect::<Vec<_>>()})
+        json!({"message": message(&(trace.outline() + &omission)), "threadFlows": flows.collect::<Vec<_>>()})
     }
 
     fn location(&self, step: &Step) -> Value {

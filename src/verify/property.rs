@@ -1,6 +1,6 @@
 //! The work on one property: its obligations one after the other, then better evidence where the user asked for it.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -96,10 +96,12 @@ impl<'a> Attempt<'a> {
             if job.is_safety() {
                 finding.trace = finding.trace.map(|trace| with_fewer_switches(&job, trace));
             }
-            let finding =
+            let mut finding =
                 if job.options.fewest_contexts { with_fewest_contexts(&job, finding, budget)? } else { finding };
             if let (Some(first), true) = (&finding.trace, job.options.all_sites) {
-                other_sites = sites_besides(&job, first, budget)?;
+                let doubt;
+                (other_sites, doubt) = sites_besides(&job, first, budget)?;
+                finding.warnings.extend(doubt.map(|why| format!("more sites may fail: {why}")));
             }
             finding
         } else if let Some(pending) = self.pending.into_iter().min_by_key(|pending| !pending.doubt.is_final()) {
@@ -178,15 +180,27 @@ fn with_fewest_contexts(job: &Job, mut found: Finding, budget: &Budget) -> Resul
     Ok(found)
 }
 
-/// A counterexample for each other place at which the check fails.
-fn sites_besides(job: &Job, first: &Trace, budget: &Budget) -> Result<Vec<Trace>, InternalError> {
+/// A counterexample for each other place at which the check fails, and why the list may be incomplete.
+fn sites_besides(job: &Job, first: &Trace, budget: &Budget) -> Result<(Vec<Trace>, Option<String>), InternalError> {
     let mut traces: Vec<Trace> = Vec::new();
-    while matches!(job.question, Question::Faults(_)) && 1 + traces.len() < MAX_SITES {
+    let Some(site) = first.fault_site else { return Ok((traces, None)) };
+    let mut known = BTreeSet::from([site]);
+    let shown = |trace: &Trace| (trace.steps.last().map(|step| step.span), trace.finding.clone());
+    loop {
         let mut elsewhere = job.asking(job.question.clone());
-        let last_steps = traces.iter().chain([first]).filter_map(|trace| trace.steps.last());
-        elsewhere.ignored_sites = last_steps.map(|step| step.span).collect();
-        let Some(trace) = solve(elsewhere, &budget.with_work(WORK_PER_SITE))?.trace else { break };
-        traces.push(trace);
+        elsewhere.ignored_sites = known.clone();
+        let finding = solve(elsewhere, &budget.with_work(WORK_PER_SITE))?;
+        let Some(trace) = finding.trace else {
+            return Ok((traces, if let Verdict::Unknown(why) = finding.verdict { Some(why) } else { None }));
+        };
+        if known.len() == MAX_SITES {
+            return Ok((traces, Some(format!("only the first {MAX_SITES} are looked for"))));
+        }
+        if !trace.fault_site.is_some_and(|site| known.insert(site)) {
+            return Ok((traces, None));
+        }
+        if traces.iter().chain([first]).all(|earlier| shown(earlier) != shown(&trace)) {
+            traces.push(trace);
+        }
     }
-    Ok(traces)
 }

@@ -5,6 +5,7 @@ mod inputs;
 mod limits;
 mod models;
 mod nets;
+mod outputs;
 mod projects;
 mod proofs;
 mod text;

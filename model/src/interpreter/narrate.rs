@@ -41,6 +41,7 @@ pub struct Narrator<'a> {
     kept: Option<usize>,
     loop_start: Option<usize>,
     finding: Option<String>,
+    fault_site: Option<Span>,
     /// By address: the lock's name and its holders.
     held: BTreeMap<u128, (String, Vec<usize>)>,
     /// Where each heap block was allocated.
@@ -50,13 +51,22 @@ pub struct Narrator<'a> {
 impl<'a> Narrator<'a> {
     pub fn new(interpreter: &'a Interpreter<'a>, kept: Option<usize>) -> Narrator<'a> {
         let (held, allocations) = Default::default();
-        Narrator { interpreter, steps: Vec::new(), kept, loop_start: None, finding: None, held, allocations }
+        Narrator {
+            interpreter,
+            steps: Vec::new(),
+            kept,
+            loop_start: None,
+            finding: None,
+            fault_site: None,
+            held,
+            allocations,
+        }
     }
 
     pub fn finish(mut self, witness: Witness) -> Trace {
         self.abridge(0);
         let loop_start = self.loop_start.map(|start| start.min(self.steps.len().saturating_sub(1)));
-        Trace { steps: self.steps, loop_start, finding: self.finding, witness }
+        Trace { steps: self.steps, loop_start, finding: self.finding, fault_site: self.fault_site, witness }
     }
 
     pub fn begin_loop(&mut self) {
@@ -199,6 +209,7 @@ impl<'a> Narrator<'a> {
     pub fn fault(&mut self, state: &State, thread: usize, fault: &Fault) {
         self.about_to(state, thread);
         self.finding = Some(fault.message.clone());
+        self.fault_site = Some(self.interpreter.user_place(state, thread).span);
     }
 
     pub fn leak(&mut self, block: u128) {
