@@ -12,12 +12,31 @@ const MAX_FILE_MIB: u64 = 512;
 
 /// The contents of a file, in UTF-8 or in the encoding that its byte-order mark names. Other bytes become U+FFFD.
 pub fn read_text(path: &Path) -> io::Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.into_owned())
+}
+
+/// The contents of an XML file, in the encoding that its byte-order mark or else its declaration names.
+pub fn read_xml(path: &Path) -> io::Result<String> {
+    let bytes = read_bytes(path)?;
+    let label = match quick_xml::Reader::from_reader(&bytes[..]).read_event() {
+        Ok(quick_xml::events::Event::Decl(declaration)) => declaration.encoding().and_then(Result::ok).map(Vec::from),
+        _ => None,
+    };
+    let label = label.unwrap_or(b"UTF-8".into());
+    let unknown =
+        || io::Error::other(format!("its encoding `{}` is not known", printable(&String::from_utf8_lossy(&label))));
+    let encoding = encoding_rs::Encoding::for_label_no_replacement(&label).ok_or_else(unknown)?;
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    Ok(encoding.output_encoding().decode(&bytes).0.into_owned())
+}
+
+fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let (file, limit) = (File::open(path)?, MAX_FILE_MIB << 20);
     let mut bytes = Vec::new();
     if file.metadata()?.len() > limit || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
         return Err(io::Error::other(format!("it is larger than {MAX_FILE_MIB} MiB")));
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(bytes)
 }
 
 /// The text on one line, with a space for each character that a terminal would act on or XML cannot hold.

@@ -48,7 +48,7 @@ pub fn cover(net: &Net, budget: &Budget) -> Coverage {
     Coverage { pump: tree.pump, complete }
 }
 
-fn fire(transition: &Transition, marking: &[u64]) -> Option<Vec<u64>> {
+pub(crate) fn fire(transition: &Transition, marking: &[u64]) -> Option<Vec<u64>> {
     let rule = &transition.rule;
     let mut tests = rule.tests.iter().map(|(&place, test)| (marking[place], test));
     if !tests.all(|(tokens, test)| test.at_least <= tokens && test.below.is_none_or(|limit| tokens < limit)) {

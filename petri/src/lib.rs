@@ -8,6 +8,7 @@ mod contest;
 mod coverability;
 mod dot;
 mod equation;
+mod lasso;
 mod net;
 mod pnml;
 mod program;

@@ -1,14 +1,21 @@
 //! What the readers of PNML and of property sets share.
 
 use cverify_model::text::{MAX_NESTING, TextError};
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Node, ParsingOptions};
+
+/// The most text that a document's entities may stand for.
+const MAX_EXPANSION_MIB: usize = 64;
+/// The parser expands at most so many entities for one reference in the document.
+const EXPANSIONS_PER_REFERENCE: usize = 256;
 
 pub type Read<T> = Result<T, TextError>;
 
 /// Parses a document whose root has this name.
 pub fn parse<'a>(text: &'a str, root: &str) -> Read<Document<'a>> {
     refuse_deep_nesting(text)?;
-    let document = Document::parse(text).map_err(|error| {
+    check_declarations(text)?;
+    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+    let document = Document::parse_with_options(text, options).map_err(|error| {
         let place = error.pos();
         let line: usize = text.split_inclusive('\n').take(place.row as usize - 1).map(str::len).sum();
         let column: usize = text[line..].chars().take(place.col as usize - 1).map(char::len_utf8).sum();
@@ -19,6 +26,34 @@ pub fn parse<'a>(text: &'a str, root: &str) -> Read<Document<'a>> {
         found if name(found) == root => Ok(document),
         found => Err(error(found, format!("expected <{root}>, found <{}>", name(found)))),
     }
+}
+
+/// The parser expands a DOCTYPE's internal entities whatever their size, loads nothing external, and skips the rest.
+fn check_declarations(text: &str) -> Read<()> {
+    let values = |keyword| text.match_indices(keyword).filter_map(|(at, _)| Some((at, first_literal(&text[at..])?)));
+    if let Some((at, _)) = values("<!ATTLIST").next() {
+        return Err(TextError::new(at, "a DOCTYPE's default values of attributes are not supported"));
+    }
+    if let Some((at, _)) = values("<!ENTITY").find(|(_, value)| value.matches('<').count() > MAX_NESTING) {
+        return Err(TextError::new(at, format!("an entity has more than {MAX_NESTING} tags")));
+    }
+    let Some((at, longest)) = values("<!ENTITY").max_by_key(|(_, value)| value.len()) else { return Ok(()) };
+    let nests = values("<!ENTITY").any(|(_, value)| value.contains('&'));
+    let expansions = text.matches('&').count() * if nests { EXPANSIONS_PER_REFERENCE } else { 1 };
+    if expansions.saturating_mul(longest.len()) > MAX_EXPANSION_MIB << 20 {
+        return Err(TextError::new(
+            at,
+            format!("the entities may stand for more than {MAX_EXPANSION_MIB} MiB of text"),
+        ));
+    }
+    Ok(())
+}
+
+/// The first quoted text in the declaration that starts here.
+fn first_literal(declaration: &str) -> Option<&str> {
+    let start = 1 + declaration[1..].find(['"', '\'', '<', '>'])?;
+    let quote = declaration[start..].chars().next().filter(|mark| matches!(mark, '"' | '\''))?;
+    declaration[start + 1..].split(quote).next()
 }
 
 /// The parser recurses on elements.

@@ -8,7 +8,7 @@ use cverify_model::{Check, Expr, Model, Property};
 use cverify_petri::{Net, Vocabulary, read_pnml, read_properties};
 
 use super::{Fragment, InputError, Language, LoadError};
-use crate::source::read_text;
+use crate::source::read_xml;
 
 pub struct NetFile {
     name: String,
@@ -16,7 +16,7 @@ pub struct NetFile {
 }
 
 fn read_with<T>(path: &Path, read: impl FnOnce(&str) -> Result<T, TextError>) -> Result<T, InputError> {
-    let text = read_text(path).map_err(|cause| InputError::unreadable(path, &cause))?;
+    let text = read_xml(path).map_err(|cause| InputError::unreadable(path, &cause))?;
     read(&text).map_err(|error| InputError::in_text(&path.to_string_lossy(), &text, error.offset, error.message))
 }
 

@@ -2,7 +2,8 @@
 
 use cverify_checker::explicit;
 use cverify_checker::symbolic::StateSpace;
-use cverify_model::{Budget, Fairness, Goal, Outcome, Query, System};
+use cverify_model::interpreter::{Claim, replay};
+use cverify_model::{Budget, Fairness, Goal, Ltl, Outcome, Query, System};
 use cverify_petri::{Exclusion, Net, exclude, reduce};
 
 use crate::verify::Engine;
@@ -17,6 +18,8 @@ pub enum Method {
     Equation,
     /// Saturation of the reduced net, while the shared state space is out of reach.
     Reduced,
+    /// A search for a loop that fills a place, once the net is known to be unbounded.
+    Pump,
 }
 
 impl Method {
@@ -25,7 +28,8 @@ impl Method {
         use Method::*;
         let all: &[Method] = match query {
             Query::Safety(_) => &[Shared, Search, Simulation, Equation, Reduced],
-            _ => &[Shared, Search],
+            Query::Ltl(_) => &[Shared, Search, Pump],
+            Query::Ctl(_) => &[Shared, Search],
         };
         all.iter().copied().filter(|method| engine == Engine::Auto || method.engine() == engine).collect()
     }
@@ -33,7 +37,7 @@ impl Method {
     fn engine(self) -> Engine {
         match self {
             Method::Shared | Method::Reduced => Engine::Symbolic,
-            Method::Search | Method::Simulation => Engine::Explicit,
+            Method::Search | Method::Simulation | Method::Pump => Engine::Explicit,
             Method::Equation => Engine::Auto,
         }
     }
@@ -62,8 +66,15 @@ impl Method {
             Query::Ltl(formula) => Query::Ltl(formula.map_atoms(&mut |atom| net.adopt(atom))),
         };
         let recurring = fairness.recurring.iter().map(|&atom| net.adopt(atom)).collect();
-        let system = System { fairness: Fairness { recurring, weak: false }, ..net.to_system() };
-        explicit::check(&system, &query, options, budget)
+        let fairness = Fairness { recurring, weak: false };
+        if let (Method::Pump, Query::Ltl(formula)) = (self, &query) {
+            return find_pump(net, &fairness, formula, options, budget);
+        }
+        let atoms = [query.atoms(), fairness.recurring.clone()].concat();
+        let mut outcome = explicit::check(&System { fairness, ..net.to_system() }, &query, options, budget);
+        // The search compares markings without the places that nothing reads.
+        outcome.run = outcome.run.map(|run| net.repeating(&run, &atoms).unwrap_or(run));
+        outcome
     }
 
     fn exclude(self, net: &Net, goal: Goal, options: &explicit::Options, budget: &Budget) -> Outcome {
@@ -73,7 +84,7 @@ impl Method {
         };
         let (system, query) = (reduced.net.to_system(), Query::Safety(reduced.goal));
         let mut outcome = match self {
-            Method::Search => explicit::check(&system, &query, options, budget),
+            Method::Search | Method::Pump => explicit::check(&system, &query, options, budget),
             Method::Simulation => explicit::simulate(&system, reduced.goal, budget),
             Method::Shared | Method::Reduced => shared_space(&system).check(&query, budget),
             Method::Equation => match exclude(&reduced.net, reduced.goal, budget) {
@@ -87,6 +98,24 @@ impl Method {
         outcome.statistics.push(("transitions after reduction", reduced.net.transitions.len() as u64));
         outcome
     }
+}
+
+/// Searches nets that lose the tokens past ever greater caps. Only a run that refutes the formula in the net counts.
+fn find_pump(net: &Net, fairness: &Fairness, formula: &Ltl, options: &explicit::Options, budget: &Budget) -> Outcome {
+    let model = System { fairness: fairness.clone(), ..net.to_system() }.to_model();
+    let (query, atoms) = (Query::Ltl(formula.clone()), [formula.atoms(), fairness.recurring.clone()].concat());
+    for cap in (0..u32::BITS).map(|power| 1 << power) {
+        let system = System { fairness: fairness.clone(), ..net.to_capped_system(cap) };
+        let outcome = explicit::check(&system, &query, options, budget);
+        if !outcome.is_decided() {
+            return outcome;
+        }
+        let run = outcome.run.as_ref().and_then(|run| net.repeating(run, &atoms));
+        if run.as_ref().is_some_and(|run| replay(&model, &run.to_witness(), Claim::Refutes(formula)).is_ok()) {
+            return Outcome { run, ..outcome };
+        }
+    }
+    Outcome::unknown("no loop that fills a place refutes the formula")
 }
 
 pub fn shared_space(system: &System) -> StateSpace<'_> {

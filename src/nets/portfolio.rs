@@ -190,8 +190,14 @@ impl Portfolio<'_> {
                 break;
             }
             let share = budget.with_work(if method == Method::Shared { work.saturating_mul(4) } else { work });
+            let has_other_methods = question.methods.len() > 1;
             let outcome = match (method, &self.exploration) {
                 (Method::Shared, None) => continue,
+                (Method::Pump, _) if self.boundedness.coverage.pump.is_none() => {
+                    // It must not keep the question open once the other methods have given up.
+                    question.methods.retain(|&other| other != method || has_other_methods);
+                    continue;
+                }
                 (Method::Reduced, Some(Ok(()))) if question.methods.contains(&Method::Shared) => continue,
                 (Method::Shared, Some(Err(obstacle))) => Outcome::unknown(obstacle),
                 (Method::Shared, _) => self.space.check(&question.query, &share),

@@ -111,3 +111,53 @@ fn what_only_c_has_is_refused() {
     assert_eq!(folder.run("factory.pnml --spec 'AG sold == 0' --save-trace run.json").status, 1);
     assert_contains(&folder.refusal("replay run.json"), "cverify simulate --along");
 }
+
+#[test]
+fn a_loop_that_adds_tokens_is_a_counterexample() {
+    let net = |arcs: &str| {
+        format!(
+            r#"<pnml><net id="n"><place id="idle"><initialMarking><text>1</text></initialMarking></place>
+            <place id="done"/><place id="log"/><transition id="tick"/><transition id="finish"/>
+            <arc source="idle" target="tick"/><arc source="tick" target="idle"/><arc source="tick" target="log"/>
+            <arc source="idle" target="finish"/><arc source="finish" target="done"/>{arcs}</net></pnml>"#
+        )
+    };
+    let folder =
+        Folder::with(&[("unread.pnml", &net("")), ("read.pnml", &net(r#"<arc source="log" target="finish"/>"#))]);
+    for file in ["unread.pnml", "read.pnml"] {
+        for formula in ["F done == 1", "F (done == 1 || G log < 20)", "F fire(finish)", "G F (log == 3 || done == 1)"] {
+            let report = folder.run(&format!("{file} --ltl '{formula}' --format json --timeout 60")).json();
+            assert_eq!(report["results"][0]["verdict"], "violated", "{file} {formula}");
+            assert!(report["results"][0]["trace"]["loop_start"].is_u64());
+        }
+        // With its places capped, the net has a loop below 20 tokens. The net itself has none.
+        assert_ne!(folder.run(&format!("{file} --ltl 'F (done == 1 || log >= 20)' --timeout 2")).status, 1);
+    }
+    assert_eq!(folder.verdicts("unread.pnml --spec 'AF done == 1'"), ["violated AF done == 1"]);
+}
+
+#[test]
+fn a_net_may_declare_its_encoding_and_entities() {
+    let net = |head: &str, id: &str| {
+        format!(
+            "{head}<pnml><net id='n'><place id='{id}'><initialMarking><text>1</text></initialMarking></place></net></pnml>"
+        )
+    };
+    let folder = Folder::with(&[("entity.pnml", &net("<!DOCTYPE pnml [<!ENTITY shut 'fermée'>]>", "&shut;"))]);
+    let latin1 = net("<?xml version='1.0' encoding='ISO-8859-1'?>", "fermée");
+    folder.write("latin1.pnml", latin1.chars().map(|letter| letter as u8).collect::<Vec<_>>());
+    for file in ["entity.pnml", "latin1.pnml"] {
+        assert_eq!(folder.run(&format!("{file} --spec 'AG `fermée` == 1'")).status, 0, "{file}");
+    }
+    folder.write("name", "p");
+    let large = format!("<!DOCTYPE pnml [<!ENTITY e '{}'>]>", "p".repeat(100_000));
+    for (text, message) in [
+        (net("<!DOCTYPE pnml [<!ENTITY e SYSTEM 'name'>]>", "&e;"), "unknown entity"),
+        (net(&large, &"&e;".repeat(1000)), "more than 64 MiB"),
+        (net("<!DOCTYPE pnml [<!ATTLIST arc type CDATA 'inhibitor'>]>", "p"), "default values"),
+        (net("<?xml version='1.0' encoding='runes'?>", "p"), "encoding `runes`"),
+    ] {
+        folder.write("bad.pnml", text);
+        assert_contains(&folder.refusal("bad.pnml"), message);
+    }
+}
