@@ -4,12 +4,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use cverify::load::ProgramOptions;
 use cverify::replay::SavedRun;
 use cverify::report::{self, TextStyle, Trace};
 use cverify::source::printable;
 use cverify::{Budget, Check, Model};
 use cverify_model::Specification;
-use cverify_model::interpreter::{Claim, Walk, random_walk, replay};
+use cverify_model::interpreter::{Claim, Walk, random_walk, renumbered, replay};
 use serde::Serialize;
 
 use super::arguments::InputArguments;
@@ -64,16 +65,17 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 }
 
 fn simulate(arguments: &Arguments, budget: &Budget) -> Result<Simulation> {
-    let model = cverify::load::load(&arguments.input.input_for_its_properties(budget)?)?.model;
+    let input = arguments.input.input_for_its_properties(budget)?;
+    let model = cverify::load::load(&input)?.model;
     let walk = match &arguments.along {
-        Some(path) => follow(&model, path)?,
+        Some(path) => follow(&model, path, &input.program_with_flags()?)?,
         None => random_walk(&model, arguments.seed, arguments.steps, budget),
     };
     let violated = walk.violated.map(|check| check.name());
     Ok(Simulation { schema: report::SCHEMA, trace: Trace::new(&model, &walk.trace), violated, ending: walk.ending })
 }
 
-fn follow(model: &Model, path: &Path) -> Result<Walk> {
+fn follow(model: &Model, path: &Path, program: &ProgramOptions) -> Result<Walk> {
     let saved = SavedRun::read(path)?;
     let shown = model.properties.iter().find(|property| saved.shows.contains(&property.name));
     let claim = match shown.map(|property| &property.specification) {
@@ -82,7 +84,11 @@ fn follow(model: &Model, path: &Path) -> Result<Walk> {
         Some(Specification::Ctl(formula)) => formula.as_invariant().map(|kept| Claim::Reaches(!kept)),
         Some(Specification::Ltl(formula)) => formula.as_invariant().map(|kept| Claim::Reaches(!kept)),
     };
-    let trace = replay(model, &saved.witness(), claim.unwrap_or(Claim::IsRun)).with_context(|| {
+    // Another version of cverify may have numbered the transitions of the same program otherwise.
+    let is_same_program = saved.changed_sources().next().is_none()
+        && (&saved.program.files, &saved.program.preprocessor) == (&program.files, &program.preprocessor);
+    let witness = if is_same_program { renumbered(model, saved.witness()) } else { saved.witness() };
+    let trace = replay(model, &witness, claim.unwrap_or(Claim::IsRun)).with_context(|| {
         format!("{} was saved with other sources, options or properties than these", path.display())
     })?;
     let violated = if let Some(Claim::Violates(check)) = claim { Some(check) } else { None };

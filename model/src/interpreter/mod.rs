@@ -8,7 +8,7 @@ mod replay;
 mod walk;
 
 pub use observe::Race;
-pub use replay::{Claim, Rejection, laps_until_repetition, replay, replay_keeping};
+pub use replay::{Claim, Rejection, laps_until_repetition, renumbered, replay, replay_keeping};
 pub use walk::{Walk, random_walk};
 
 use crate::{

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::narrate::Narrator;
 use super::{IllegalMove, Interpreter, State};
-use crate::{Check, Expr, Kind, LocationKind, Loop, Ltl, Model, Span, Trace, Witness};
+use crate::{Check, Expr, Kind, LocationKind, Loop, Ltl, Model, Move, Span, Trace, Witness};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Claim<'a> {
@@ -107,6 +107,23 @@ pub fn laps_until_repetition(model: &Model, witness: &Witness) -> Option<usize> 
         }
     }
     None
+}
+
+/// The witness with each impossible move replaced by one that its thread can make with the same inputs, if there is one.
+pub fn renumbered(model: &Model, mut witness: Witness) -> Witness {
+    let interpreter = Interpreter::new(model);
+    let Some(mut state) = interpreter.start(&witness.initial) else { return witness };
+    for step in &mut witness.moves {
+        if step.thread < state.threads.len() && interpreter.check(&state, step).is_err() {
+            let mut others =
+                interpreter.transitions(&state, step.thread).map(|(transition, _)| Move { transition, ..step.clone() });
+            *step = others.find(|other| interpreter.check(&state, other).is_ok()).unwrap_or_else(|| step.clone());
+        }
+        if interpreter.step(&mut state, step).is_err() {
+            break;
+        }
+    }
+    witness
 }
 
 /// Whether the state shows a safety claim. If so, the narrator tells how.
