@@ -1,4 +1,5 @@
 /* Unguarded: each inclusion looks at NDEBUG again. */
+#include <features.h>
 void __assert_fail(const char *, const char *, unsigned, const char *) __attribute__((__noreturn__));
 #undef assert
 #ifdef NDEBUG

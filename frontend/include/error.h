@@ -1,4 +1,5 @@
 #pragma once
+#include <features.h>
 /* Defined here, not in the library, since many programs have an `error` of their own. */
 void exit(int);
 static inline void error(int status, int number, const char *format, ...) {

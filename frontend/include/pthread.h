@@ -81,3 +81,11 @@ int pthread_once(pthread_once_t *, void (*)(void));
 int pthread_key_create(pthread_key_t *, void (*)(void *)), pthread_key_delete(pthread_key_t);
 int pthread_setspecific(pthread_key_t, const void *);
 void *pthread_getspecific(pthread_key_t);
+
+#define PTHREAD_INHERIT_SCHED 0
+#define PTHREAD_EXPLICIT_SCHED 1
+#define PTHREAD_STACK_MIN 16384
+
+#ifdef _GNU_SOURCE
+#define PTHREAD_ATTR_NO_SIGMASK_NP (-1)
+#endif

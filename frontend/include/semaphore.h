@@ -1,5 +1,6 @@
 #pragma once
 #include <bits/thread_types.h>
+#include <sys/types.h>
 typedef struct { __WORDS(32, 16); } sem_t;
 #define SEM_FAILED ((sem_t *)0)
 int sem_init(sem_t *, int, unsigned), sem_destroy(sem_t *), sem_getvalue(sem_t *, int *);

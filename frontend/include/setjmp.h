@@ -1,4 +1,5 @@
 #pragma once
+#include <features.h>
 typedef long jmp_buf[sizeof(long) == 8 ? 25 : 39];
 typedef jmp_buf sigjmp_buf;
 int setjmp(jmp_buf), sigsetjmp(sigjmp_buf, int);

@@ -68,3 +68,7 @@ typedef struct { _Atomic _Bool __set; } atomic_flag;
 #define atomic_fetch_and(object, value) atomic_fetch_and_explicit(object, value, __SEQ_CST)
 #define atomic_flag_test_and_set(flag) atomic_flag_test_and_set_explicit(flag, __SEQ_CST)
 #define atomic_flag_clear(flag) atomic_flag_clear_explicit(flag, __SEQ_CST)
+
+#define ATOMIC_CHAR16_T_LOCK_FREE 2
+#define ATOMIC_CHAR32_T_LOCK_FREE 2
+#define ATOMIC_WCHAR_T_LOCK_FREE 2

@@ -35,3 +35,23 @@ int fseek(FILE *, long, int), fgetpos(FILE *, fpos_t *), fsetpos(FILE *, const f
 long ftell(FILE *);
 void rewind(FILE *), clearerr(FILE *), setbuf(FILE *, char *);
 int setvbuf(FILE *, char *, int, size_t), remove(const char *), rename(const char *, const char *);
+#define P_tmpdir "/tmp"
+FILE *popen(const char *, const char *), *freopen(const char *, const char *, FILE *);
+FILE *fmemopen(void *, size_t, const char *), *open_memstream(char **, size_t *);
+int pclose(FILE *), fseeko(FILE *, off_t, int), vdprintf(int, const char *, __builtin_va_list);
+int vsscanf(const char *, const char *, __builtin_va_list);
+off_t ftello(FILE *);
+ssize_t getdelim(char **, size_t *, int, FILE *);
+char *tmpnam(char *);
+void flockfile(FILE *), funlockfile(FILE *);
+
+#define FOPEN_MAX 16
+#define TMP_MAX 238328
+
+#ifdef _GNU_SOURCE
+#define RENAME_NOREPLACE 1
+#define RENAME_EXCHANGE 2
+#define RENAME_WHITEOUT 4
+#define SEEK_DATA 3
+#define SEEK_HOLE 4
+#endif

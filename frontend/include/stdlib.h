@@ -1,5 +1,6 @@
 #pragma once
 #include <alloca.h>
+#include <bits/wait_status.h>
 #include <sys/types.h>
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
@@ -20,6 +21,10 @@ void quick_exit(int) __attribute__((__noreturn__));
 int atexit(void (*)(void)), at_quick_exit(void (*)(void));
 char *getenv(const char *);
 int setenv(const char *, const char *, int), unsetenv(const char *), system(const char *);
+int putenv(char *), clearenv(void), mkstemp(char *);
+char *realpath(const char *, char *), *mkdtemp(char *);
+size_t __ctype_get_mb_cur_max(void);
+#define MB_CUR_MAX (__ctype_get_mb_cur_max())
 
 int abs(int);
 long labs(long);
@@ -39,6 +44,7 @@ unsigned long strtoul(const char *, char **, int);
 unsigned long long strtoull(const char *, char **, int);
 double atof(const char *), strtod(const char *, char **);
 float strtof(const char *, char **);
+long double strtold(const char *, char **);
 
 void qsort(void *, size_t, size_t, int (*)(const void *, const void *));
 void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void *));

@@ -15,3 +15,6 @@ char *strpbrk(const char *, const char *), *strsep(char **, const char *);
 char *strtok(char *, const char *), *strtok_r(char *, const char *, char **);
 char *strdup(const char *), *strndup(const char *, size_t), *strerror(int);
 void explicit_bzero(void *, size_t);
+void *memccpy(void *, const void *, int, size_t);
+char *stpncpy(char *, const char *, size_t), *strsignal(int);
+size_t strxfrm(char *, const char *, size_t);

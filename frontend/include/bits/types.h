@@ -1,5 +1,7 @@
 #pragma once
 /* The types that several headers share. Sizes are glibc's, in both data models. */
+#include <bits/byte_order.h>
+#include <features.h>
 #include <stddef.h>
 #ifdef __LP64__
 typedef long __int64_t;

@@ -1,5 +1,9 @@
 #pragma once
 #include <bits/thread_types.h>
+#ifdef __USE_MISC
+#include <endian.h>
+#include <sys/select.h>
+#endif
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
