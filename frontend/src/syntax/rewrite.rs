@@ -4,6 +4,7 @@
 //! knows. Literals become indices into a table, so that their bytes need not be UTF-8. Every original token keeps its
 //! place through [`Rewritten::origins`]; inserted text has none and so counts as part of the token before it.
 
+mod brackets;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -83,6 +84,8 @@ pub struct Rewritten {
 }
 
 pub fn rewrite(tokens: &[Token]) -> Result<Rewritten, Problem> {
+    let converted = brackets::in_gnu_form(tokens)?;
+    let tokens = converted.as_deref().unwrap_or(tokens);
     let mut rewriter = Rewriter { outline: Outline::new(tokens)?, out: Rewritten::default(), chain: 0, types: 0 };
     rewriter.sequence(0..tokens.len(), Context::File)?;
     Ok(rewriter.out)
@@ -184,7 +187,6 @@ impl Rewriter<'_> {
         match word {
             b"__extension__" | b"__cdecl" | b"__stdcall" | b"__fastcall" => return Ok((index + 1, place)),
             b"__declspec" if next == b"(" => return Ok((self.outline.skip(index + 1), place)),
-            b"[" if next == b"[" => return Ok((self.outline.skip(index), place)),
             _ if is_attribute(word) && next == b"(" => return Ok((self.attributes(index)?, place)),
             b";" if place == Place::Item && context != Context::Block => return Ok((index + 1, place)),
             _ => {}
