@@ -1,4 +1,5 @@
 void __cverify_finish_thread(void *), pthread_exit(void *);
+int pthread_detach(unsigned long);
 
 static void run_thread(void *start, void *argument) {
   __cverify_finish_thread((void *)(long)((int (*)(void *))start)(argument));
@@ -14,4 +15,4 @@ int thrd_create(unsigned long *thread, int (*start)(void *), void *argument) {
 void thrd_exit(int result) { pthread_exit((void *)(long)result); }
 unsigned long thrd_current(void) { return __cverify_thread() + 1; }
 int thrd_equal(unsigned long a, unsigned long b) { return a == b; }
-int thrd_detach(unsigned long thread) { return 0; }
+int thrd_detach(unsigned long thread) { return pthread_detach(thread); }

@@ -13,9 +13,10 @@ int pthread_cond_init(struct condition *condition, const void *attributes) {
   return 0;
 }
 
-/* The memory may be freed as soon as this returns, even if woken threads have not run yet. */
+/* The memory may be freed as soon as this returns, even if woken threads have not run yet.
+   POSIX leaves the call undefined while a thread sleeps, and glibc then waits for that thread. */
 int pthread_cond_destroy(struct condition *condition) {
-  __cverify_atomic_when(condition->wakeups == 0);
+  __cverify_atomic_when(condition->wakeups == 0 && condition->sleepers == 0);
   __VERIFIER_atomic_end();
   return 0;
 }

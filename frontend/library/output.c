@@ -1,9 +1,11 @@
-/* Output succeeds and is dropped. */
-void __cverify_use_stream(void *);
+/* Output is dropped, and may fail. */
+void __cverify_use_stream(void *), __cverify_print_arguments(const char *, __builtin_va_list);
 
 static int any_length(void) {
   int length = __VERIFIER_nondet_int();
-  return length < 0 ? 0 : length;
+  if (length >= 0) return length;
+  __cverify_errno = (unsigned char)length ?: EINVAL;
+  return EOF;
 }
 
 static int print_to(void *stream) {
@@ -11,7 +13,6 @@ static int print_to(void *stream) {
   return any_length();
 }
 
-/* Finds a null or dangling argument without the cost of a loop. */
 void __cverify_touch(const void *start, size_t count) {
   const volatile char *bytes = start;
   if (count == 0) return;
@@ -51,10 +52,20 @@ int printf(const char *format, ...) { return any_length(); }
 int wprintf(const void *format, ...) { return any_length(); }
 int fprintf(void *stream, const char *format, ...) { return print_to(stream); }
 int dprintf(int descriptor, const char *format, ...) { return any_length(); }
-int vprintf(const char *format, __builtin_va_list arguments) { return any_length(); }
-int vfprintf(void *stream, const char *format, __builtin_va_list arguments) { return print_to(stream); }
 int __printf_chk(int level, const char *format, ...) { return any_length(); }
 int __fprintf_chk(void *stream, int level, const char *format, ...) { return print_to(stream); }
+
+int vprintf(const char *format, __builtin_va_list arguments) {
+  __cverify_print_arguments(format, arguments);
+  return any_length();
+}
+
+int vdprintf(int descriptor, const char *format, __builtin_va_list arguments) { return vprintf(format, arguments); }
+
+int vfprintf(void *stream, const char *format, __builtin_va_list arguments) {
+  __cverify_use_stream(stream);
+  return vprintf(format, arguments);
+}
 
 int puts(const char *text) {
   read_string(text);
@@ -66,12 +77,13 @@ int fputs(const char *text, void *stream) {
   return puts(text);
 }
 
+int putchar(int c) { return __cverify_fails() ? EOF : (unsigned char)c; }
+
 int fputc(int c, void *stream) {
   __cverify_use_stream(stream);
-  return (unsigned char)c;
+  return putchar(c);
 }
 
-int putchar(int c) { return (unsigned char)c; }
 int putc(int c, void *stream) { return fputc(c, stream); }
 int _IO_putc(int c, void *stream) { return fputc(c, stream); }
 
@@ -79,10 +91,12 @@ size_t fwrite(const void *from, size_t size, size_t count, void *stream) {
   __cverify_use_stream(stream);
   __cverify_touch(from, size * count);
   __cverify_on_output(from, size * count);
-  return size ? count : 0;
+  if (size == 0 || count == 0) return 0;
+  return __cverify_fails() ? __cverify_any_size(0, count - 1) : count;
 }
 
-ssize_t write(int descriptor, const void *from, size_t count) {
+/* What write, send and their kin do. */
+ssize_t __cverify_send(const void *from, size_t count) {
   __cverify_touch(from, count);
   __cverify_on_output(from, count);
   ssize_t written = __VERIFIER_nondet_long();
@@ -91,7 +105,11 @@ ssize_t write(int descriptor, const void *from, size_t count) {
   return written;
 }
 
-void perror(const char *text) {}
-int fflush(void *stream) { return 0; }
+int fflush(void *stream) {
+  if (stream) __cverify_use_stream(stream);
+  return __cverify_fails() ? EOF : 0;
+}
+
+void perror(const char *text) { __cverify_print_string(text); }
 void setbuf(void *stream, char *buffer) {}
 int setvbuf(void *stream, char *buffer, int mode, size_t size) { return 0; }

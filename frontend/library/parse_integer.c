@@ -13,7 +13,7 @@ static struct number parse(const char *text, char **end, int base) {
     return number;
   }
   size_t at = 0;
-  while (isspace(text[at])) at++;
+  while (isspace((unsigned char)text[at])) at++;
   if (text[at] == '-' || text[at] == '+') number.negative = text[at++] == '-';
   if ((base == 0 || base == 16) && text[at] == '0' && (text[at + 1] | 32) == 'x' && digit_value(text[at + 2]) < 16) {
     at += 2;

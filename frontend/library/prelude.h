@@ -7,6 +7,11 @@ enum { EOF = -1, EPERM = 1, ESRCH = 3, EAGAIN = 11, ENOMEM = 12, EBUSY = 16, EIN
 
 extern __thread int __cverify_errno;
 void __cverify_set_errno(void);
+/* Whether a call fails, which any may. If so, errno is set. */
+_Bool __cverify_fails(void);
+size_t __cverify_any_size(size_t least, size_t most);
+/* Reads the ends of a range, which finds a null or dangling argument. */
+void __cverify_touch(const void *start, size_t count);
 /* Only the locking check and the model of interrupts read it. */
 extern __thread unsigned __cverify_locks_held;
 
@@ -22,6 +27,8 @@ void __cverify_on_pthread_exit(void);
 void __cverify_on_main_thread_exit(void);
 void __cverify_on_thread_exit(void);
 void __cverify_on_thread_result(void *result);
+void __cverify_on_thread_attributes(unsigned long thread, const void *attributes);
+void __cverify_on_join(unsigned number, _Bool *is_refused);
 void __cverify_on_locks_changing(void);
 void __cverify_on_locks_changed(void);
 void __cverify_on_spin(unsigned owner);

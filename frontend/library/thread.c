@@ -11,7 +11,9 @@ static void run_thread(void *start, void *argument) {
 
 int pthread_create(unsigned long *thread, const void *attributes, void *(*start)(void *), void *argument) {
   __VERIFIER_atomic_begin();
-  *thread = __cverify_spawn(run_thread, (void *)start, argument) + 1;
+  unsigned long created = __cverify_spawn(run_thread, (void *)start, argument) + 1;
+  *thread = created;
+  __cverify_on_thread_attributes(created, attributes);
   __VERIFIER_atomic_end();
   return 0;
 }
@@ -25,7 +27,6 @@ void pthread_exit(void *result) {
 
 unsigned long pthread_self(void) { return __cverify_thread() + 1; }
 int pthread_equal(unsigned long a, unsigned long b) { return a == b; }
-int pthread_detach(unsigned long thread) { return 0; }
 
 void __cverify_touch_between(const void *, size_t);
 void __cverify_on_output(const void *start, size_t count) { __cverify_touch_between(start, count); }

@@ -1,4 +1,6 @@
-/* Apart from a mutex's kind, no attribute changes what a correct program can do. */
+/* Apart from a mutex's kind and a thread's being detached, no attribute changes what a correct program can do. */
+int pthread_detach(unsigned long);
+
 int pthread_attr_init(int *attributes) { return *attributes = 0; }
 
 int pthread_attr_setdetachstate(int *attributes, int state) {
@@ -9,6 +11,10 @@ int pthread_attr_setdetachstate(int *attributes, int state) {
 int pthread_attr_getdetachstate(const int *attributes, int *state) {
   *state = *attributes;
   return 0;
+}
+
+void __cverify_on_thread_attributes(unsigned long thread, const void *attributes) {
+  if (attributes && *(const int *)attributes) pthread_detach(thread);
 }
 
 int pthread_attr_destroy(void *attributes) { return 0; }

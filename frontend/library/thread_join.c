@@ -12,6 +12,9 @@ void __cverify_on_thread_result(void *result) {
 int pthread_join(unsigned long thread, void **result) {
   if (thread == 0) return ESRCH;
   unsigned number = thread - 1;
+  _Bool is_refused = 0;
+  __cverify_on_join(number, &is_refused);
+  if (is_refused) return EINVAL;
   __cverify_atomic_when(finished[number]);
   void *value = results[number];
   results[number] = 0;

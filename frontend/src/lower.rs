@@ -27,6 +27,7 @@ mod intrinsics;
 mod jumps;
 mod literals;
 mod locals;
+mod namesakes;
 mod operators;
 mod order;
 mod print;

@@ -15,6 +15,8 @@ enum Use {
     Value,
     /// A string of which something is read.
     Text,
+    /// A string with a precision, which may be zero.
+    Prefix,
     /// Receives the number of characters so far.
     Count,
 }
@@ -29,14 +31,17 @@ fn uses(format: &str) -> Vec<Use> {
         match letters.next() {
             Some('%' | 'm') => {}
             None | Some('$') => break,
-            // A precision may be zero.
-            Some('s') if !options.contains('.') => uses.push(Use::Text),
+            Some('s') => uses.push(if options.contains('.') { Use::Prefix } else { Use::Text }),
             Some('n') => uses.push(Use::Count),
             Some(_) => uses.push(Use::Value),
         }
         rest = letters.as_str();
     }
     uses
+}
+
+fn has_bounded_string(format: &str) -> bool {
+    uses(format).contains(&Use::Prefix)
 }
 
 impl Lowering<'_> {
@@ -57,7 +62,12 @@ impl Lowering<'_> {
             "__fprintf_chk" => 2,
             _ => return Ok(()),
         };
-        let Some(text) = written.get(format).and_then(|format| self.literal_text(format).ok()) else { return Ok(()) };
+        let text = written.get(format).and_then(|format| self.literal_text(format).ok());
+        if self.options.checks_memory && format < arguments.len() && text.as_deref().is_none_or(has_bounded_string) {
+            arguments.iter_mut().for_each(|argument| *argument = self.freeze(argument.clone()));
+            return self.call_library("__cverify_print_format", arguments[format..].to_vec()).map(drop);
+        }
+        let Some(text) = text else { return Ok(()) };
         for (argument, used) in arguments.iter_mut().skip(format + 1).zip(uses(&text)) {
             if used == Use::Count {
                 self.unsupported("`%n` in a format", Type::void());
@@ -75,9 +85,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_strings_without_a_precision_are_read() {
-        use Use::{Count, Text, Value};
-        assert_eq!(uses("%d%% %-8s %*s %.*s %n"), [Value, Text, Value, Text, Value, Value, Count]);
+    fn each_argument_has_the_use_of_its_conversion() {
+        use Use::{Count, Prefix, Text, Value};
+        assert_eq!(uses("%d%% %-8s %*s %.*s %n"), [Value, Text, Value, Text, Value, Prefix, Count]);
         assert!(uses("%2$s %1$d").is_empty());
     }
 }

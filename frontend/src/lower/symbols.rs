@@ -83,6 +83,7 @@ impl<'a> Lowering<'a> {
             let parameters = Some(parameters.into_iter().map(|parameter| parameter.ty).collect());
             signature = Rc::new(Signature { result: signature.result.clone(), parameters, variadic: false });
         }
+        let specified = self.apart_from_namesake(name, &signature, specified);
         let symbol = self.declare_symbol(name, &specified, &declared)?;
         let strength = match specified.storage {
             Some(StorageClassSpecifier::Extern) if specified.inline => Strength::Fallback,
