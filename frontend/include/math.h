@@ -46,8 +46,8 @@ long lround(double), lrint(double);
 #define MATH_ERREXCEPT 2
 
 #ifdef _GNU_SOURCE
-#define FP_LLOGB0 (-9223372036854775808L)
-#define FP_LLOGBNAN (-9223372036854775808L)
+#define FP_LLOGB0 (-__LONG_MAX__ - 1)
+#define FP_LLOGBNAN (-__LONG_MAX__ - 1)
 #define FP_INT_UPWARD 0
 #define FP_INT_DOWNWARD 1
 #define FP_INT_TOWARDZERO 2
