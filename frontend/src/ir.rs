@@ -12,6 +12,7 @@
 //! - Memory faults are derived from the accesses. Arithmetic faults are spelled out as [`Instruction::Fault`].
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::rc::Rc;
 
 cverify_model::ids! {
@@ -116,6 +117,8 @@ pub struct Object {
     pub shape: ShapeId,
     pub bytes: u64,
     pub storage: Storage,
+    /// It is defined `const` and gets its value before the program starts, so any write to it is a fault.
+    pub read_only: bool,
     pub span: Span,
 }
 
@@ -190,6 +193,8 @@ pub struct Place {
     pub scalar: Scalar,
     /// For a bit-field, how many bits past `address` it starts; otherwise 0.
     pub bit_offset: u32,
+    /// For a bit-field with neighbours: the bytes of their memory location (C11 3.14), from `address`.
+    pub location: Option<Range<i64>>,
     pub volatile: bool,
     /// Never part of a race with another atomic access. Read-modify-write also needs an atomic section.
     pub atomic: bool,

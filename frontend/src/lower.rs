@@ -30,6 +30,7 @@ mod locals;
 mod namesakes;
 mod operators;
 mod order;
+mod precision;
 mod print;
 mod records;
 mod scan;

@@ -1,10 +1,12 @@
 //! The function that is being built: its blocks, temporaries and objects, and the values of its expressions.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 
 use super::jumps::Jumps;
 use super::scope::Scope;
-use super::types::Type;
+use super::types::{Kind, Type};
 use super::{Lowering, Result, fold};
 use crate::error::Problem;
 use crate::ir::{
@@ -43,14 +45,18 @@ pub struct Lvalue {
     pub address: Expr,
     /// The first bit past `address`, and the width.
     pub bit_field: Option<(u32, u32)>,
+    /// As [`Place::location`](crate::ir::Place::location).
+    pub location: Option<Range<i64>>,
     pub member: Option<Text>,
+    /// It is a member of a struct, and another comes after it.
+    pub is_followed: bool,
     /// That of a member, or of a variable that asks for one.
     pub alignment: Option<u64>,
 }
 
 impl Lvalue {
     pub fn new(ty: Type, address: Expr) -> Lvalue {
-        Lvalue { ty, address, bit_field: None, member: None, alignment: None }
+        Lvalue { ty, address, bit_field: None, location: None, member: None, is_followed: false, alignment: None }
     }
 }
 
@@ -383,7 +389,12 @@ impl<'a> Lowering<'a> {
             return NO_OBJECT;
         }
         let (shape, bytes) = (self.shapes.of(ty, self.model), ty.bytes(self.model).unwrap_or(0));
-        self.objects.push(Object { name, shape, bytes, storage, span: self.span() });
+        let mut element = ty;
+        while let Kind::Array(inner, _) = &element.kind {
+            element = inner;
+        }
+        let read_only = element.qualifiers.constant && !matches!(storage, Storage::Automatic(_));
+        self.objects.push(Object { name, shape, bytes, storage, read_only, span: self.span() });
         ObjectId::new(self.objects.len() - 1)
     }
 

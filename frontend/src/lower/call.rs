@@ -190,6 +190,7 @@ impl<'a> Lowering<'a> {
                 ty: argument.ty.clone(),
                 bit_offset: layout.bytes * 8,
                 width: None,
+                adjoins: false,
                 alignment: 1,
             });
             layout.bytes += self.slot_bytes(&argument.ty)?;

@@ -11,6 +11,7 @@ impl Lowering<'_> {
             address: place.address,
             scalar: place.bit_field.map_or(scalar, |(_, width)| Scalar::Int(width)),
             bit_offset: place.bit_field.map_or(0, |(offset, _)| offset),
+            location: place.location,
             volatile: place.ty.qualifiers.volatile,
             atomic: place.ty.qualifiers.atomic,
             signed: place.ty.is_signed(),
@@ -39,7 +40,9 @@ impl Lowering<'_> {
             32 => Integer { signed, ..Integer::INT },
             _ => declared.integer().unwrap_or(Integer::INT),
         };
-        Value { ty: integer.into(), expr: fold::resize(field, width, integer.bits(self.model), signed) }
+        let bits = integer.bits(self.model);
+        let precision = (33..bits).contains(&width).then_some(width);
+        Value { ty: Type { precision, ..integer.into() }, expr: fold::resize(field, width, bits, signed) }
     }
 
     /// What reading `place` gives after `stored`, which has its type, is written there.

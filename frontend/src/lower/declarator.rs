@@ -15,7 +15,7 @@ use super::expression::identifier;
 use super::scope::Binding;
 use super::types::{Float, Integer, Kind, Length, Qualifiers, Rank, Signature, Type};
 use super::{Lowering, Result, fold};
-use crate::ir::{BinaryOp, Expr, Instruction, Scalar};
+use crate::ir::{BinaryOp, Expr, FaultKind, Instruction, Scalar};
 use crate::options::DataModel;
 use crate::syntax::marker;
 
@@ -288,9 +288,15 @@ impl<'a> Lowering<'a> {
                 Err(self.problem("the size of an array at file scope must be constant"))
             }
             None => {
+                let is_signed = value.ty.is_signed();
                 let length = self.convert(value, &Type::word(false, self.model))?.expr;
                 let temporary = self.body.temporary(Scalar::Int(self.pointer_bits()));
                 self.emit(Instruction::Set(temporary, length));
+                if is_signed {
+                    let is_negative =
+                        fold::binary(BinaryOp::Less { signed: true }, Expr::Temp(temporary), self.word(0));
+                    self.fault(FaultKind::Memory, is_negative, "the length of an array is negative", false);
+                }
                 Ok(Length::Variable(temporary))
             }
         }

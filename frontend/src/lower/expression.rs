@@ -38,6 +38,14 @@ pub fn called_name(expression: &Node<Expression>) -> Option<(&str, &[Node<Expres
     Some((identifier(&call.node.callee)?, &call.node.arguments))
 }
 
+/// Such an address must stay a constant, as in a handwritten `offsetof`.
+fn is_from_number(address: &Expr) -> bool {
+    match address {
+        Expr::Offset(base, _) | Expr::Index { base, .. } => is_from_number(base),
+        _ => matches!(address, Expr::Null | Expr::ToPointer(_)),
+    }
+}
+
 /// The marker and the operand, if this cast stands for `__real__` or `__imag__`.
 fn complex_part(expression: &Node<Expression>) -> Option<(&str, &Node<Expression>)> {
     let Expression::Cast(cast) = &expression.node else { return None };
@@ -146,9 +154,22 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn read(&mut self, operand: Operand) -> Result<Value> {
         Ok(match operand {
-            Operand::Place(place) => self.named_constant(&place)?.unwrap_or_else(|| self.load(place)),
+            Operand::Place(place) => self.named_constant(&place)?.unwrap_or_else(|| self.load(self.confined(place))),
             Operand::Value(value) => value,
         })
+    }
+
+    /// An array that decays is `&array[0]`, which keeps the pointer from straying into the next member (C11 6.5.6).
+    fn confined(&self, place: Lvalue) -> Lvalue {
+        let Kind::Array(element, Length::Fixed(length @ 2..)) = &place.ty.kind else { return place };
+        let is_wanted = place.is_followed && self.options.checks_memory && self.body.mode == Mode::Run;
+        match element.bytes(self.model).filter(|_| is_wanted && !is_from_number(&place.address)) {
+            Some(stride @ 1..) => {
+                let (base, index, length) = (Box::new(place.address), Box::new(self.word(0)), Some(*length));
+                Lvalue { address: Expr::Index { base, index, stride, length }, ..place }
+            }
+            _ => place,
+        }
     }
 
     pub(super) fn value_as(&mut self, expression: &'a Node<Expression>, ty: &Type) -> Result<Expr> {
@@ -274,7 +295,11 @@ impl<'a> Lowering<'a> {
     }
 
     fn subscript(&mut self, left: &'a Node<Expression>, right: &'a Node<Expression>) -> Result<Lvalue> {
-        let (left, point, right) = (self.operand(left)?, self.body.point(), self.operand(right)?);
+        let (mut left, point, right) = (self.operand(left)?, self.body.point(), self.operand(right)?);
+        if let Operand::Place(array) = &mut left {
+            // The index itself is checked.
+            array.is_followed = false;
+        }
         let is_reversed = left.ty().integer().is_some();
         let (length, member) = match if is_reversed { &right } else { &left } {
             // A member of one element may be the old spelling of a flexible array.
@@ -311,6 +336,8 @@ impl<'a> Lowering<'a> {
                 ty: field.ty.clone().qualified(place.ty.qualifiers),
                 address: fold::offset(place.address, field.bit_offset / 8),
                 bit_field: field.width.map(|width| ((field.bit_offset % 8) as u32, width)),
+                location: super::records::shared_location(record.fields(), index),
+                is_followed: !record.is_union && index + 1 < record.fields().len(),
                 alignment: Some(field.alignment),
                 member: Some(if in_model { format!("{RESERVED}{}", field.name).into() } else { field.name.clone() }),
             };

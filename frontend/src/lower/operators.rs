@@ -58,14 +58,15 @@ impl<'a> Lowering<'a> {
             },
             _ => {
                 let value = self.value(operand)?;
-                let value = self.promote(value)?;
-                match (operator, &value.ty.kind) {
+                let (ty, value) = (value.ty.clone(), self.promote(value)?);
+                let result = match (operator, &value.ty.kind) {
                     (UnaryOperator::Plus, Kind::Integer(_) | Kind::Float(_)) => Ok(value),
                     (UnaryOperator::Minus, Kind::Float(_)) => Ok(self.negate_float(value)),
                     (_, Kind::Opaque { .. }) => Ok(self.unsupported("complex or vector arithmetic", value.ty)),
                     (UnaryOperator::Minus, _) => self.negate(value),
                     _ => self.require_integer(&value.ty).map(|_| Value { expr: fold::not(value.expr), ..value }),
-                }
+                }?;
+                self.narrowed(result, Some(&ty))
             }
         }
     }
@@ -103,8 +104,13 @@ impl<'a> Lowering<'a> {
             return Err(self.bad_operands(&left.ty, &right.ty));
         };
         if ty.integer().is_some() && matches!(operator, BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight) {
-            return self.shift(*operator == BinaryOperator::ShiftLeft, left, right);
+            let shifted = left.ty.clone();
+            let result = self.shift(*operator == BinaryOperator::ShiftLeft, left, right)?;
+            return self.narrowed(result, Some(&shifted));
         }
+        let narrow = self.narrow_type(&left.ty, &right.ty);
+        let (left, right) = (self.narrowed(left, narrow.as_ref())?, self.narrowed(right, narrow.as_ref())?);
+        let ty = narrow.as_ref().map_or(ty, Type::unqualified);
         let (left, right) = (self.convert(left, &ty)?, self.convert(right, &ty)?);
         let Some(integer) = ty.integer() else { return Ok(self.float_binary(operator, left, right)) };
         let (left, right) = match compare(operator, left.expr, right.expr, integer.signed) {
@@ -122,7 +128,7 @@ impl<'a> Lowering<'a> {
             BinaryOperator::BitwiseOr => fold::binary(BinaryOp::Or, left, right),
             _ => fold::binary(BinaryOp::Xor, left, right),
         };
-        Ok(Value { ty, expr })
+        self.narrowed(Value { ty, expr }, narrow.as_ref())
     }
 
     fn bad_operands(&self, left: &Type, right: &Type) -> crate::error::Problem {

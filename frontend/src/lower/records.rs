@@ -1,6 +1,7 @@
 //! Structs, unions and enumerations: their tags (C11 6.7.2.3) and their layout, as gcc makes it on x86.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use lang_c::ast::{
@@ -27,6 +28,8 @@ struct Placer {
     bits: u64,
     alignment: u64,
     fields: Vec<Field>,
+    /// The last field is a bit-field, and none of width zero has followed it.
+    in_bit_fields: bool,
 }
 
 impl Placer {
@@ -56,8 +59,10 @@ impl Placer {
         if name.is_some() || width.is_none() {
             let pragma_wins = width.is_some() && self.most_alignment.is_some();
             self.alignment = self.alignment.max(if pragma_wins { limited(natural.max(asked)) } else { alignment });
-            self.fields.push(Field { name: text(name.unwrap_or_default()), ty, bit_offset, width, alignment });
+            let adjoins = self.in_bit_fields && width.is_some() && !self.is_union;
+            self.fields.push(Field { name: text(name.unwrap_or_default()), ty, bit_offset, width, adjoins, alignment });
         }
+        self.in_bit_fields = width.is_some_and(|width| width > 0 && (name.is_some() || self.in_bit_fields));
     }
 
     fn finish(self) -> Layout {
@@ -67,6 +72,15 @@ impl Placer {
             fields: self.fields,
         }
     }
+}
+
+/// The bytes of the memory location that a bit-field shares with others, from the field's first byte.
+pub fn shared_location(fields: &[Field], index: usize) -> Option<Range<i64>> {
+    let first = fields[..=index].iter().rposition(|field| !field.adjoins)?;
+    let last = index + fields[index + 1..].iter().take_while(|field| field.adjoins).count();
+    let end = (fields[last].bit_offset + u64::from(fields[last].width?)).div_ceil(8);
+    let from_field = |byte: u64| byte as i64 - (fields[index].bit_offset / 8) as i64;
+    (first < last).then(|| from_field(fields[first].bit_offset / 8)..from_field(end))
 }
 
 fn new_record(record: &StructType) -> Kind {
@@ -112,6 +126,7 @@ impl<'a> Lowering<'a> {
             bits: 0,
             alignment: attributes.aligned.unwrap_or(1),
             fields: Vec::new(),
+            in_bit_fields: false,
         };
         for declaration in declarations {
             self.at(declaration.span.start, |this| match &declaration.node {

@@ -13,6 +13,8 @@ pub struct Type {
     pub qualifiers: Qualifiers,
     /// Set by an `aligned` attribute on a typedef, which may also lower the alignment.
     pub alignment: Option<u64>,
+    /// Of a value only: the width that gcc computes in, if it stems from a bit-field wider than `int`.
+    pub precision: Option<u32>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -107,6 +109,8 @@ pub struct Field {
     pub ty: Type,
     pub bit_offset: u64,
     pub width: Option<u32>,
+    /// It is a bit-field in the same memory location as the field before it (C11 3.14).
+    pub adjoins: bool,
     pub alignment: u64,
 }
 
@@ -187,7 +191,7 @@ impl Record {
 
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Type {
-        Type { kind, qualifiers: Qualifiers::default(), alignment: None }
+        Type { kind, qualifiers: Qualifiers::default(), alignment: None, precision: None }
     }
 }
 

@@ -203,7 +203,9 @@ impl Translator<'_> {
 
     pub fn store(&mut self, place: &Place, value: impl FnOnce(&mut Self) -> Expr) {
         let path = Path::to_scalar(place, self.facts.program.pointer_bits);
-        let (value, (spots, is_device)) = match self.named_spots(place, &path) {
+        let is_read_only =
+            matches!(place.address, ir::Expr::Address(it) if self.facts.program.objects[it.index()].read_only);
+        let (value, (spots, is_device)) = match self.named_spots(place, &path).filter(|_| !is_read_only) {
             Some(spots) => (value(self), (spots, Expr::bool(false))),
             None => {
                 let address = self.address(&place.address, &path);

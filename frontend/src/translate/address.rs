@@ -132,8 +132,8 @@ impl<'a> Translator<'a> {
             _ if address.is_direct => Expr::bool(true),
             site => {
                 let has_many = self.layout.sites[site.index()].counter.is_some();
-                let inside =
-                    self.points_into(address.pointer, site, aim.base.exact().filter(|_| aim.rivalled || !has_many));
+                let is_in_doubt = aim.rivalled || !has_many || self.facts.held_in_pieces.contains(&site);
+                let inside = self.points_into(address.pointer, site, aim.base.exact().filter(|_| is_in_doubt));
                 if has_foreign && has_many { inside.and(pointers::is_program_block(address.pointer)) } else { inside }
             }
         };
@@ -226,21 +226,39 @@ impl<'a> Translator<'a> {
         }
         let choices = self.choices(address, extent);
         if choices != matches {
+            // A pointer may go back from the array to its struct, as `container_of` does.
+            let is_past_start = |(aim, matches): (&Aim, &Expr)| {
+                let origin = aim.anchor.confinement(extent.length).filter(|_| !aim.site.is_foreign())?.origin;
+                Some(matches.and(bytes(origin).sle(address.offset(aim).bytes())))
+            };
+            let overruns = Expr::any(address.aims.iter().zip(&matches).filter_map(is_past_start));
+            self.builder.fault(FaultKind::Memory, overruns.and(!Expr::any(choices.iter().copied())), || {
+                "an access is out of bounds of an array inside a struct".into()
+            });
             let reason = "a pointer into an array inside a struct leaves that array";
             self.builder.divert(!Expr::any(choices), || LocationKind::Unsupported(reason.into()));
         }
     }
 
-    /// Reports a write to a string literal, and drops its run.
+    /// Reports a write to a `const` object, and one to a string literal, whose run it drops.
     pub fn check_writable(&mut self, address: &Address) {
         let Facts { program, points_to, .. } = self.facts;
-        let is_literal = |aim: &Aim| matches!(points_to.site(aim.site).origin, Origin::Object(object) if program.literals.contains(&object));
-        if self.runs && address.aims.iter().any(is_literal) {
-            let cases = address.aims.iter().zip(self.matches(address));
-            let hits = Expr::any(cases.filter(|(aim, _)| is_literal(aim)).map(|(_, matches)| matches));
-            self.builder.fault(FaultKind::Memory, hits, || "a string literal is written to".into());
-            self.builder.assume(!hits);
+        let protected = |aim: &Aim| match points_to.site(aim.site).origin {
+            Origin::Object(object) if program.literals.contains(&object) => Some(true),
+            Origin::Object(object) if program.objects[object.index()].read_only => Some(false),
+            _ => None,
+        };
+        if !self.runs || !address.aims.iter().any(|aim| protected(aim).is_some()) {
+            return;
         }
+        let matches = self.matches(address);
+        let hits = |is_literal| {
+            let cases = address.aims.iter().zip(&matches);
+            Expr::any(cases.filter(|(aim, _)| protected(aim) == Some(is_literal)).map(|(_, matches)| *matches))
+        };
+        self.builder.fault(FaultKind::Memory, hits(false), || "an object that is defined const is written to".into());
+        self.builder.fault(FaultKind::Memory, hits(true), || "a string literal is written to".into());
+        self.builder.assume(!hits(true));
     }
 
     /// `cases` say of each aim whether it is live and the access in its bounds, and whether the address has it.

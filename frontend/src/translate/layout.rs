@@ -14,6 +14,8 @@ use crate::ir::{Initial, Lifetime, RESERVED, Storage};
 
 /// A class that is only accessed at constant offsets is split into scalars if it has no more cells than this.
 const SCALAR_CELLS: i64 = 16;
+/// So many static objects and functions are numbered in order with the other sites, which keeps a model easy to read.
+const FEW_FIXED_SITES: usize = 16;
 
 #[derive(Clone, Debug)]
 pub enum Cellar {
@@ -96,8 +98,18 @@ impl Layout {
         let is_exposed = |site: &SiteId| facts.escapes[site.index()].exposed;
         let exposed = || points_to.site_ids().filter(is_exposed);
         let largest = exposed().map(|site| points_to.site(site).size.unwrap_or(1 << 16)).max().unwrap_or(0);
+        let is_fixed = |site: &SiteId| match points_to.site(*site).origin {
+            Origin::Object(object) => matches!(facts.program.objects[object.index()].storage, Storage::Static(_)),
+            origin => matches!(origin, Origin::Function(_)),
+        };
+        let (mut fixed, mut numbered): (Vec<_>, Vec<_>) = exposed().partition(is_fixed);
+        // Many string literals would leave few bits to count blocks with. A 32-bit pointer needs small numbers instead.
+        let fit = (fixed.len() + 1) * 2 * (numbered.len() + 1) < 1 << (BLOCK_BITS - 1);
+        if fixed.len() <= FEW_FIXED_SITES || facts.program.pointer_bits == 32 || !fit {
+            (fixed, numbered) = (Vec::new(), exposed().collect());
+        }
         // Those that no pointer is made to share the last number.
-        let last = exposed().count() as u32 + 1;
+        let last = numbered.len() as u32 + 1;
         let mut encoding = Encoding::new(facts.program.pointer_bits, last, largest);
         encoding.borrows = super::integers::may_borrow(facts);
         let mut layout = Layout {
@@ -110,7 +122,9 @@ impl Layout {
             untraced: None,
             frames: vec![Vec::new(); facts.program.functions.len()],
         };
-        for (site, number) in exposed().zip(1..) {
+        for (site, number) in
+            numbered.into_iter().zip(1..).chain(fixed.into_iter().zip((1..).map(|it| encoding.fixed_site(it))))
+        {
             let is_heap = matches!(points_to.site(site).origin, Origin::Allocation { lifetime: Lifetime::Heap, .. });
             layout.sites[site.index()] = Blocks { number, owned: is_heap && facts.checks_memory, ..Blocks::default() };
         }

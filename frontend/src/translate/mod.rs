@@ -6,6 +6,7 @@
 
 mod access;
 mod address;
+mod bit_fields;
 mod calls;
 mod cells;
 mod contracts;
@@ -59,6 +60,8 @@ struct Facts<'a> {
     structure: Structure,
     escapes: Vec<Escape>,
     cells: Cells,
+    /// The sites of pointers that may be stored to in part, and so lie elsewhere than the analysis says.
+    held_in_pieces: FxHashSet<solver::SiteId>,
     library_statics: FxHashSet<ObjectId>,
     /// For each function that can run.
     procedures: Vec<Option<ProcedureId>>,
@@ -85,6 +88,9 @@ pub fn translate(mut program: Program, options: &Options) -> Translation {
     let structure = structure::analyse(program, points_to);
     let escapes = escape::analyse(program, points_to, &structure, checks_memory);
     let cells = Cells::cut(program, points_to, &structure, &escapes);
+    let pieces =
+        cells.classes.iter().filter(|class| class.written && class.cells.width * 8 < program.pointer_bits.into());
+    let held_in_pieces = pieces.flat_map(|class| class.held(points_to)).collect();
     let mut numbers = (0..).map(ProcedureId);
     let runs = structure.functions.iter().map(|runs| runs.threads != Threads::None);
     let procedures = runs.map(|runs| if runs { numbers.next() } else { None }).collect();
@@ -94,6 +100,7 @@ pub fn translate(mut program: Program, options: &Options) -> Translation {
         structure,
         escapes,
         cells,
+        held_in_pieces,
         library_statics,
         procedures,
         checks_memory,

@@ -6,7 +6,7 @@ use cverify_model::{Expr, Model, Scope, Sort, Variable};
 
 use super::layout::{declare, hidden};
 use super::operators;
-use super::pointers::{block, is_program_block};
+use super::pointers::are_apart;
 use super::translator::Translator;
 use super::{Facts, walk};
 use crate::ir::{self, BinaryOp, Scalar};
@@ -21,7 +21,7 @@ fn is_address(integer: &ir::Expr) -> bool {
 }
 
 /// Whether two pointers, or two addresses, may be in different blocks of the program.
-fn may_differ(facts: &Facts, scalar: Scalar, left: &ir::Expr, right: &ir::Expr) -> bool {
+pub fn may_differ(facts: &Facts, scalar: Scalar, left: &ir::Expr, right: &ir::Expr) -> bool {
     let sites = |expr| facts.points_to.sites_of(expr).filter(|site| !site.is_foreign());
     (scalar == Scalar::Pointer || (is_address(left) && is_address(right)))
         && sites(left).any(|one| sites(right).any(|other| one != other || facts.escapes[one.index()].repeats))
@@ -56,7 +56,6 @@ impl Translator<'_> {
         };
         let [first, second] =
             if scalar == Scalar::Pointer { values } else { values.map(|it| self.layout.encoding.unpack(it)) };
-        let are_apart = [is_program_block(first), is_program_block(second), !block(first).equals(block(second))];
-        reversed.and(Expr::all(are_apart)).ite(!result, result)
+        reversed.and(are_apart(first, second)).ite(!result, result)
     }
 }

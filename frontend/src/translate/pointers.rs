@@ -44,6 +44,11 @@ pub fn is_program_block(pointer: Expr) -> Expr {
     block(pointer).is_nonzero().and(!pointer.extract(POINTER_BITS - 1, 1).is_nonzero())
 }
 
+/// Whether they point into different blocks of the program.
+pub fn are_apart(first: Expr, second: Expr) -> Expr {
+    Expr::all([is_program_block(first), is_program_block(second), !block(first).equals(block(second))])
+}
+
 pub fn is_past_null_page(pointer: Expr) -> Expr {
     number(NULL_PAGE, POINTER_BITS).ule(pointer)
 }
@@ -70,8 +75,16 @@ impl Encoding {
         BLOCK_BITS - 1 - self.site_bits
     }
 
+    /// The number of a site that has one block for ever. Those all count as blocks of site 0, from `ordinal` 1 on.
+    pub fn fixed_site(self, ordinal: u32) -> u32 {
+        ordinal << self.site_bits
+    }
+
     /// The block that a site makes after `count` others.
     pub fn block(self, site: u32, count: Expr) -> Expr {
+        if site >> self.site_bits != 0 {
+            return Expr::bits(site.into(), BLOCK_BITS);
+        }
         count
             .resize(self.count_bits(), false)
             .zero_extend(self.count_bits() + 1)

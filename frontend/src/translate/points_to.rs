@@ -66,6 +66,9 @@ pub struct PointsTo<'a> {
     calls: Vec<Call>,
     /// Conversions of integers to pointers.
     conversions: Vec<Node>,
+    /// The addresses that single bytes are stored at, and those that pointers are loaded from, with their values.
+    byte_stores: Vec<(Value, Pattern)>,
+    pointer_loads: Vec<(Value, Pattern, Node)>,
     current: FunctionId,
 }
 
@@ -91,6 +94,8 @@ impl<'a> PointsTo<'a> {
             uninitialised: Vec::new(),
             calls: Vec::new(),
             conversions: Vec::new(),
+            byte_stores: Vec::new(),
+            pointer_loads: Vec::new(),
             current: program.start,
         };
         for site in [SiteId::ARBITRARY, SiteId::OUTSIDE, SiteId::NUMERIC] {
@@ -108,7 +113,11 @@ impl<'a> PointsTo<'a> {
     }
 
     pub fn targets(&self, expr: &Expr) -> Vec<Target> {
-        match self.found(expr) {
+        self.targets_of(self.found(expr))
+    }
+
+    fn targets_of(&self, value: Value) -> Vec<Target> {
+        match value {
             Value::Constant(target) => vec![target],
             Value::Variable(node) => self.solver.targets(node),
             Value::Nothing => Vec::new(),
@@ -224,7 +233,7 @@ impl<'a> PointsTo<'a> {
             for &(call, site) in found.iter().filter(|found| linked.insert(**found)) {
                 self.link(call, site);
             }
-            if !found.is_empty() {
+            if !found.is_empty() || self.loosen_patched_pointers() {
                 continue;
             }
             if self.conversions.is_empty() {
@@ -236,6 +245,24 @@ impl<'a> PointsTo<'a> {
                 }
             }
         }
+    }
+
+    /// A store to one particular byte of a pointer may move it anywhere in its object. Says whether it found one.
+    fn loosen_patched_pointers(&mut self) -> bool {
+        let places = |address: Value, piece: Pattern| {
+            let targets = self.targets_of(address).into_iter().filter(|target| !target.site.is_foreign());
+            targets.filter_map(move |target| Some((target.site, target.offsets.exact()? + piece.start)))
+        };
+        let patched: FxHashSet<_> =
+            self.byte_stores.iter().flat_map(|&(address, piece)| places(address, piece)).collect();
+        let is_patched = |&(address, piece, _): &(Value, Pattern, Node)| {
+            places(address, piece)
+                .any(|(site, start)| (start..start + piece.width).any(|at| patched.contains(&(site, at))))
+        };
+        let (loosened, others): (Vec<_>, _) = self.pointer_loads.iter().copied().partition(is_patched);
+        self.pointer_loads = others;
+        loosened.iter().for_each(|&(.., node)| self.solver.connect(node, Use::Flow(node, Change::Scramble)));
+        !loosened.is_empty()
     }
 
     fn link(&mut self, call: usize, callee: SiteId) {
@@ -318,6 +345,7 @@ impl<'a> PointsTo<'a> {
             Expr::Load(place) => {
                 let ((address, piece), node) = (self.place(place), self.solver.node());
                 self.connect(address, Use::Load(piece, node));
+                self.pointer_loads.extend((piece.pointer && piece.is_exact()).then_some((address, piece, node)));
                 Value::Variable(node)
             }
             _ => {
@@ -385,6 +413,7 @@ impl<'a> PointsTo<'a> {
     fn instruction(&mut self, instruction: &Instruction, span: Span) {
         if let Instruction::Store(place, value) = instruction {
             let ((address, piece), value) = (self.place(place), self.value(value));
+            self.byte_stores.extend((piece.width == 1 && piece.is_exact()).then_some((address, piece)));
             return self.store(address, piece, value);
         }
         let operands: Vec<_> = walk::operands(instruction).into_iter().map(|operand| self.value(operand)).collect();

@@ -6,7 +6,7 @@
 use cverify_model::{self as model, Sort};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{operators, walk};
+use super::{bit_fields, operators, walk};
 use crate::ir::{
     BinaryOp, Block, Expr, Function, Instruction, Object, ObjectId, Program, Scalar, Storage, TempId, Terminator,
 };
@@ -29,6 +29,9 @@ pub fn simplify(program: &mut Program) {
     let spawns = |function| walk::instructions(function).any(|it| matches!(it, Instruction::Spawn { .. }));
     let threaded = program.functions.iter().any(spawns);
     for function in &mut program.functions {
+        if threaded {
+            bit_fields::widen_stores(function, program.pointer_bits);
+        }
         isolate_loads(function, &program.objects, threaded);
     }
 }

@@ -1,12 +1,15 @@
 //! The values of the IR's expressions.
 
-use cverify_model::{Expr, LocationKind, OFFSET_BITS};
+use cverify_model::{Expr, FaultKind, LocationKind, OFFSET_BITS};
 
 use super::integers::as_moved_pointer;
 use super::operators::{self, number};
+use super::order::may_differ;
+use super::pattern::MAX_BYTES;
 use super::pointers::{self, bytes};
 use super::points_to::Origin;
 use super::solver::SiteId;
+use super::sum::is_between;
 use super::translator::Translator;
 use super::walk;
 use crate::ir::{self, BinaryOp, Scalar};
@@ -33,13 +36,27 @@ impl Translator<'_> {
                 condition.ite(then, self.when(!condition, |this| this.value(otherwise)))
             }
             ir::Expr::Resize { value, bits, signed } => self.value(value).resize(*bits, *signed),
-            ir::Expr::Offset(base, offset) => pointers::displaced(self.value(base), bytes(*offset)),
+            ir::Expr::Offset(base, offset) => {
+                let pointer = self.value(base);
+                self.moved(base, pointer, bytes(*offset))
+            }
             ir::Expr::Index { base, index, stride, .. } => {
-                let base = self.value(base);
-                pointers::displaced(base, self.value(index).resize(OFFSET_BITS, true) * bytes(*stride as i64))
+                let (pointer, index) = (self.value(base), self.value(index));
+                if self.runs && !self.is_number(base) {
+                    // The offset would wrap round, and might seem to be in bounds again.
+                    let most = (MAX_BYTES as u64 / (*stride).max(1)) as i64;
+                    let is_far = (!is_between(index, -most, most)).and(pointers::is_program_block(pointer));
+                    self.builder.fault(FaultKind::Memory, is_far, || "a pointer is moved far out of its object".into());
+                }
+                self.moved(base, pointer, index.resize(OFFSET_BITS, true) * bytes(*stride as i64))
             }
             ir::Expr::Distance(to, from) => {
-                (pointers::offset(self.value(to)) - pointers::offset(self.value(from))).resize(word, true)
+                let (first, second) = (self.value(to), self.value(from));
+                if self.runs && may_differ(self.facts, Scalar::Pointer, to, from) {
+                    let message = || "pointers into different objects are subtracted".into();
+                    self.builder.fault(FaultKind::Memory, pointers::are_apart(first, second), message);
+                }
+                (pointers::offset(first) - pointers::offset(second)).resize(word, true)
             }
             ir::Expr::ToInteger(pointer) if self.is_number(pointer) => {
                 let pointer = self.value(pointer);
@@ -74,6 +91,15 @@ impl Translator<'_> {
             ir::Expr::Thread if self.facts.structure.threaded => Expr::thread(),
             ir::Expr::Thread => number(0, 32),
         }
+    }
+
+    /// A 32-bit address that is a plain number wraps as that number does.
+    fn moved(&self, base: &ir::Expr, pointer: Expr, by: Expr) -> Expr {
+        let (moved, encoding) = (pointers::displaced(pointer, by), self.layout.encoding);
+        if !encoding.narrow || !self.facts.points_to.sites_of(base).any(|site| site == SiteId::NUMERIC) {
+            return moved;
+        }
+        pointers::block(pointer).is_nonzero().ite(moved, encoding.numeric(moved.extract(0, 32)))
     }
 
     fn binary(&mut self, op: BinaryOp, left: &ir::Expr, right: &ir::Expr) -> Expr {

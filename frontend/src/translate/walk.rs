@@ -157,7 +157,16 @@ pub fn exposed_in(expr: &Expr, accessed: bool, found: &mut impl FnMut(ObjectId))
 /// The whole of an object that holds one scalar.
 pub fn whole(object: ObjectId, scalar: Scalar) -> Place {
     let address = Expr::Address(object);
-    Place { address, scalar, bit_offset: 0, volatile: false, atomic: false, signed: false, member: None }
+    Place {
+        address,
+        scalar,
+        bit_offset: 0,
+        location: None,
+        volatile: false,
+        atomic: false,
+        signed: false,
+        member: None,
+    }
 }
 
 /// The constant that an expression is, read as a signed number.
