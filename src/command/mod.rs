@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod compiler_flags;
+mod destination;
 mod format;
 mod limits;
 mod memory;
