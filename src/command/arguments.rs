@@ -116,7 +116,7 @@ impl InputArguments {
             malloc_may_fail: arguments.malloc == Malloc::MayFail,
             strict: arguments.strict,
             contracts: if arguments.modular { Contracts::Checked } else { Contracts::Ignored },
-            linux: arguments.environment == Some(Environment::Linux) || arguments.kernel.is_some(),
+            linux: self.is_driver(),
             kernel_tables: arguments.kernel_tables,
             entry: arguments.entry,
             threads: arguments.threads,
@@ -149,6 +149,10 @@ impl InputArguments {
         input.program.checks_memory = false;
         input.program.checks_races = false;
         Ok(input)
+    }
+
+    pub fn is_driver(&self) -> bool {
+        self.program.environment == Some(Environment::Linux) || self.program.kernel.is_some() || self.is_run_by_kbuild()
     }
 
     /// Whether kbuild has started cverify as its checker, to which alone it passes `--arch`.

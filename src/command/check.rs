@@ -76,6 +76,7 @@ enum EngineName {
     Symbolic,
     Explicit,
     Paths,
+    Guided,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -141,7 +142,9 @@ impl Arguments {
                 EngineName::Symbolic => Engine::Symbolic,
                 EngineName::Explicit => Engine::Explicit,
                 EngineName::Paths => Engine::Paths,
+                EngineName::Guided => Engine::Guided,
             },
+            is_driver: self.input.is_driver(),
             bound: search.bound,
             contexts: search.contexts.map(NonZeroUsize::get),
             fewest_contexts: search.fewest_contexts,
@@ -160,6 +163,9 @@ impl Arguments {
 pub fn run(arguments: Arguments) -> Result<Status> {
     arguments.check_destinations()?;
     let budget = arguments.limits.budget();
+    if arguments.input.is_run_by_kbuild() && !introduce_to_kbuild(&arguments, &budget)? {
+        return Ok(Status::Success);
+    }
     // What the work has achieved stays outside it, since it may have to be abandoned.
     let loaded: Arc<OnceLock<Loaded>> = Arc::default();
     let (sender, early) = mpsc::channel();
@@ -168,34 +174,39 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         budget.report("reading the input");
         let mut input = input.input_for_its_properties(budget)?;
         let ready = load::load(&input)?;
-        let model = &slot.get_or_init(|| ready).model;
+        let loaded @ Loaded { model, .. } = slot.get_or_init(|| ready);
         budget.report("");
         if input.program.contracts == Contracts::Ignored {
-            return Ok(verify::verify(model, &options, budget)?);
+            return Ok(verify::verify_program(loaded, &options, budget)?);
         }
         if model.properties.iter().any(|property| !matches!(property.specification, Specification::Check(_))) {
             return Err(InputError::new("--modular takes built-in checks only, and no temporal formula").into());
         }
         input.program.contracts = Contracts::Summarised;
-        Ok(verify::verify_modular(model, &load::load(&input)?.model, &options, budget)?)
+        Ok((verify::verify_modular(model, &load::load(&input)?.model, &options, budget)?, verify::never_called(loaded)))
     });
     let nothing = Model::default();
     let model = loaded.get().map_or(&nothing, |loaded| &loaded.model);
-    let mut decisions = finished.or_else(|error| {
+    let (mut decisions, not_run) = finished.or_else(|error| {
         let stop = stop_behind(&error).ok_or(error)?;
         let mut decisions = undecided(&arguments.input, model, stop, &budget.progress());
-        early.try_iter().for_each(|(index, decision)| decisions[index] = decision);
-        anyhow::Ok(decisions)
+        // A module's proof stands only once it is known not to be empty.
+        let is_module = loaded.get().is_some_and(|loaded| loaded.is_module);
+        let standing = early.try_iter().filter(|(_, decision)| !is_module || decision.verdict == Verdict::Violated);
+        standing.for_each(|(index, decision)| decisions[index] = decision);
+        anyhow::Ok((decisions, loaded.get().map(verify::never_called).unwrap_or_default()))
     })?;
 
-    // A violation is certain whatever else a run may reach.
+    // A violation is certain whatever else a run may reach. In a driver the gap is the kernel model's, and no bad input.
     let is_refuted = decisions.iter().any(|decision| decision.verdict == Verdict::Violated);
-    if let Some((span, what)) =
-        decisions.iter().find_map(|decision| decision.unsupported.as_ref()).filter(|_| !is_refuted)
+    if let Some((span, what)) = decisions
+        .iter()
+        .find_map(|decision| decision.unsupported.as_ref())
+        .filter(|_| !is_refuted && !arguments.input.is_driver())
     {
         return Err(InputError::at_line(model.file_of(*span), span.line, what).into());
     }
-    let report = Report::new(&arguments.input.files, model, &decisions);
+    let report = Report { not_run, ..Report::new(&arguments.input.files, model, &decisions) };
     arguments.output.deliver(&report)?;
     if let Some(path) = &arguments.search.save_proof {
         save_proof(path, &decisions)?;
@@ -207,7 +218,21 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     if let Some(path) = &arguments.output.save_trace {
         super::replay::save(path, &arguments.input.input(&budget)?.program_with_flags()?, model, &decisions)?;
     }
-    Ok(report.answer().into())
+    // kbuild stops at a checker that fails.
+    Ok(if arguments.input.is_run_by_kbuild() && !is_refuted { Status::Success } else { report.answer().into() })
+}
+
+/// kbuild gives its checker every file, one at a time. Says whether this one is a module, which can be checked alone.
+fn introduce_to_kbuild(arguments: &Arguments, budget: &Budget) -> Result<bool> {
+    let input = arguments.input.input(budget)?;
+    let is_module = arguments.limits.supervise(budget, move |_| Ok(load::is_module(&input)?))?;
+    if !is_module {
+        output::diagnose(
+            "note",
+            &format!("{} has no module_init, and is not checked", arguments.input.files[0].display()),
+        );
+    }
+    Ok(is_module)
 }
 
 /// The verdicts have been given, so the page goes without the boolean programs that a limit leaves unwritten.

@@ -25,6 +25,7 @@ pub enum Kind {
     Pnml,
     Dot,
     Aut,
+    Environment,
 }
 
 impl Kind {
@@ -38,6 +39,7 @@ impl Kind {
             Kind::Pnml => "a net",
             Kind::Dot => "a Graphviz file",
             Kind::Aut => "an Aldebaran file",
+            Kind::Environment => "a generated environment",
         }
     }
 
@@ -53,6 +55,8 @@ impl Kind {
             Kind::Pnml => &["pnml"],
             Kind::Dot => &["dot", "gv"],
             Kind::Aut => &["aut"],
+            // A name that ends in `.c` is more likely the user's own work.
+            Kind::Environment => &[],
         }
     }
 
@@ -76,6 +80,7 @@ impl Kind {
             Kind::Pnml => text.starts_with("<?xml") && text.contains("<pnml"),
             Kind::Dot => text.starts_with("digraph "),
             Kind::Aut => text.starts_with("des ("),
+            Kind::Environment => text.contains("__cverify_load_module(void)"),
         }
     }
 

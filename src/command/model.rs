@@ -56,6 +56,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         Form::Pnml => Kind::Pnml,
         Form::Dot => Kind::Dot,
         Form::Aut => Kind::Aut,
+        Form::Environment => Kind::Environment,
     };
     destination::check(&arguments.input.files, [(path.as_deref(), kind)])?;
     let text = limits.supervise(&limits.budget(), move |budget| emit(&arguments, budget))?;

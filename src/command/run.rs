@@ -110,7 +110,7 @@ fn execute(checks: &[NamedCheck], folder: &Path, shared: &[String], jobs: usize)
 
 fn never_run(check: &NamedCheck) -> (Run, Status) {
     let results = vec![PropertyResult::unknown("all properties", &Stop::Interrupted.to_string())];
-    let report = Report { schema: report::SCHEMA, files: check.files.clone(), assumptions: Vec::new(), results };
+    let report = Report { schema: report::SCHEMA, files: check.files.clone(), results, ..Report::default() };
     (Run { name: check.name.clone(), expected: check.expected, ..report.into() }, Status::Unknown)
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use cverify_frontend::Translation;
 use cverify_model::text::TextError;
-use cverify_model::{Check, Expr, Model, Property};
+use cverify_model::{Check, Property};
 use cverify_petri::{Net, Vocabulary, read_pnml, read_properties};
 
 use super::{Fragment, InputError, Language, LoadError};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use cverify_frontend::Translation;
 use cverify_model::text::{AtomReader, read_model};
-use cverify_model::{Check, Expr, Model};
+use cverify_model::{Check, Model};
 
 use super::{Fragment, InputError, Language, LoadError, safety_checks};
 use crate::source::read_text;

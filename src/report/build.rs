@@ -28,6 +28,7 @@ impl Report {
             schema: SCHEMA,
             files: files.iter().map(|file| file.to_string_lossy().into()).collect(),
             assumptions: assumptions(model),
+            not_run: Vec::new(),
             results: decisions.iter().flat_map(|decision| builder.results(decision)).collect(),
         }
     }

@@ -27,6 +27,9 @@ pub struct Report {
     /// As the user named them.
     pub files: Vec<String>,
     pub assumptions: Vec<String>,
+    /// The functions of the user's files that no run enters.
+    #[serde(default)]
+    pub not_run: Vec<String>,
     /// One for each property, and one more for each further site at which a built-in check fails.
     pub results: Vec<PropertyResult>,
 }

@@ -60,6 +60,9 @@ pub fn text(report: &Report, style: &TextStyle) -> String {
     if lines.last().is_some_and(String::is_empty) {
         lines.pop();
     }
+    if !report.not_run.is_empty() {
+        lines.extend([String::new(), format!("Never run: {}", printable(&report.not_run.join(", ")))]);
+    }
     if !report.assumptions.is_empty() {
         lines.extend([String::new(), "Assumptions:".into()]);
         lines.extend(report.assumptions.iter().map(|assumption| format!("  - {}", printable(assumption))));

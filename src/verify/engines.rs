@@ -26,6 +26,8 @@ pub const EXPLICIT: Strategy =
 pub const SIMULATION: Strategy =
     Strategy { name: "simulation", suits: Job::is_safety, run: |job, budget| deepen(job, by_chance, budget) };
 
+pub const GUIDED: Strategy = Strategy { name: "guided", suits: super::guided::suits, run: super::guided::run };
+
 pub const SYMBOLIC: Strategy =
     Strategy { name: "symbolic", suits: |_| true, run: |job, budget| deepen(job, by_diagrams, budget) };
 

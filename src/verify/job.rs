@@ -10,6 +10,7 @@ use cverify_model::{Budget, Check, Expr, Ltl, Model, Outcome, Query, Span, Trace
 
 use super::Options;
 use super::finding::{Finding, Obstacle};
+use super::guided::SharedSearch;
 
 type Slot = Arc<Mutex<Option<Result<Arc<Flat>, FlattenError>>>>;
 
@@ -19,18 +20,19 @@ pub struct Job {
     pub options: Options,
     /// Places whose faults are known already.
     pub ignored_sites: BTreeSet<Span>,
+    pub search: SharedSearch,
     flats: Mutex<BTreeMap<flatten::Options, Slot>>,
 }
 
 impl Job {
-    pub fn new(model: &Arc<Model>, question: Question, options: &Options) -> Job {
-        let (model, options) = (model.clone(), options.clone());
-        Job { model, question, options, ignored_sites: BTreeSet::new(), flats: Mutex::default() }
+    pub fn new(model: &Arc<Model>, question: Question, options: &Options, search: &SharedSearch) -> Job {
+        let (model, options, search) = (model.clone(), options.clone(), search.clone());
+        Job { model, question, options, ignored_sites: BTreeSet::new(), search, flats: Mutex::default() }
     }
 
     /// Another question, or the same one afresh, about the same model.
     pub fn asking(&self, question: Question) -> Job {
-        Job::new(&self.model, question, &self.options)
+        Job::new(&self.model, question, &self.options, &self.search)
     }
 
     pub fn is_safety(&self) -> bool {

@@ -1,8 +1,10 @@
 //! Decides a model's properties: chooses engines, and turns their answers into verdicts.
 
+mod coverage;
 mod deepen;
 mod engines;
 mod finding;
+mod guided;
 mod job;
 mod modular;
 mod obligation;
@@ -20,9 +22,14 @@ pub use cverify_checker::explicit::Reductions;
 use cverify_model::{Budget, DeadEnds, Model, Round, Span, Trace, Verdict};
 pub use cverify_refine::SavedProof;
 
+use coverage::Coverage;
+pub use coverage::never_called;
+use guided::SharedSearch;
 pub use modular::verify_modular;
 use portfolio::Effort;
 use property::Attempt;
+
+use crate::load::Loaded;
 
 /// The stack that a thread needs to load and verify, since expressions and formulas are walked recursively. Only the
 /// pages that are touched cost memory.
@@ -39,11 +46,15 @@ pub enum Engine {
     Explicit,
     /// Symbolic execution, one path at a time.
     Paths,
+    /// Concolic execution and fuzzing, which find faults and prove nothing.
+    Guided,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub engine: Engine,
+    /// The model is a driver with a kernel around it: large, and with faults that lie deep in its runs.
+    pub is_driver: bool,
     /// The most steps of bounded checking.
     pub bound: Option<usize>,
     /// The most contexts of a run.
@@ -136,20 +147,45 @@ pub struct InternalError(pub(crate) String);
 
 /// One decision for each of the model's properties, in their order. When the budget stops, the rest are unknown.
 pub fn verify(model: &Model, options: &Options, budget: &Budget) -> Result<Vec<Decision>, InternalError> {
+    decide(&Arc::new(model.clone()), options, &SharedSearch::default(), budget)
+}
+
+/// Like [`verify`], with the user's functions that no run enters. A kernel module is not proved if its probe never
+/// succeeds, or if it has callbacks that the environment does not call.
+pub fn verify_program(
+    loaded: &Loaded,
+    options: &Options,
+    budget: &Budget,
+) -> Result<(Vec<Decision>, Vec<String>), InternalError> {
+    let (model, search) = (&Arc::new(loaded.model.clone()), &SharedSearch::default());
+    let mut decisions = decide(model, options, search, budget)?;
+    let not_run = if loaded.is_module {
+        Coverage { loaded, model, search, budget }.review(&mut decisions)?
+    } else {
+        never_called(loaded)
+    };
+    Ok((decisions, not_run))
+}
+
+fn decide(
+    model: &Arc<Model>,
+    options: &Options,
+    search: &SharedSearch,
+    budget: &Budget,
+) -> Result<Vec<Decision>, InternalError> {
     model.validate().map_err(|invalid| InternalError(invalid.to_string()))?;
-    let model = Arc::new(model.clone());
     let mut options = options.clone();
     if model.dead_ends == DeadEnds::Stop && matches!(options.engine, Engine::Auto | Engine::Symbolic | Engine::Explicit)
     {
-        if let Some(net) = cverify_petri::Net::of_model(&model) {
-            let mut decisions = crate::nets::decide(&model, &net, &options, budget)?;
-            return vacuity::add_warnings(&model, &mut decisions, budget).map(|()| decisions);
+        if let Some(net) = cverify_petri::Net::of_model(model) {
+            let mut decisions = crate::nets::decide(model, &net, &options, budget)?;
+            return vacuity::add_warnings(model, &mut decisions, budget).map(|()| decisions);
         }
         // A fluent over token counts. Diagrams over bits would follow an unbounded place until its counter wraps.
         options.engine = Engine::Explicit;
     }
     let mut attempts: Vec<Attempt> =
-        model.properties.iter().map(|property| Attempt::new(&model, property, &options)).collect();
+        model.properties.iter().map(|property| Attempt::new(model, property, &options, search)).collect();
     let announce = |index, attempt: &Attempt| {
         if let Some((early, decision)) = options.early.as_ref().zip(attempt.preview()) {
             let _ = early.send((index, decision));
@@ -170,7 +206,7 @@ pub fn verify(model: &Model, options: &Options, budget: &Budget) -> Result<Vec<D
         }
     }
     let mut decisions = attempts.into_iter().map(|attempt| attempt.conclude(budget)).collect::<Result<Vec<_>, _>>()?;
-    vacuity::add_warnings(&model, &mut decisions, budget)?;
+    vacuity::add_warnings(model, &mut decisions, budget)?;
     Ok(decisions)
 }
 

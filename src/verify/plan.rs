@@ -33,6 +33,7 @@ pub fn plan(job: &Job) -> Vec<Entry> {
         Engine::Symbolic => alone(&[engine::SYMBOLIC]),
         Engine::Explicit => alone(&[engine::EXPLICIT]),
         Engine::Paths => alone(&[engine::PATHS, engine::SHAPES]),
+        Engine::Guided => alone(&[engine::GUIDED]),
         // Threads suit explicit states best, which get about a core, and inputs suit symbolic paths.
         Engine::Auto if job.model.is_concurrent() => vec![
             (engine::LOCK_SETS, 20_000, Large),
@@ -56,6 +57,10 @@ pub fn plan(job: &Job) -> Vec<Entry> {
             (engine::SYMBOLIC, 0, if job.is_safety() { Small } else { Medium }),
         ],
     };
+    if job.options.engine == Engine::Auto && job.options.is_driver && (engine::GUIDED.suits)(job) {
+        rows.retain(|(strategy, ..)| strategy.name != engine::SIMULATION.name);
+        rows.insert(0, (engine::GUIDED, 50_000, Large));
+    }
     // Only refinement leaves a proof, or can use one.
     if job.options.engine == Engine::Auto
         && job.is_safety()

@@ -13,6 +13,7 @@ use cverify_model::{Budget, Stop, Verdict};
 
 use super::InternalError;
 use super::STACK_BYTES;
+use super::engines::GUIDED;
 use super::finding::Finding;
 use super::job::Job;
 use super::plan::{BRIEF_WORK, Entry, Share, plan};
@@ -59,6 +60,7 @@ pub fn run(job: &Arc<Job>, effort: Effort, budget: &Budget) -> Result<Finding, I
         Effort::Full => all.iter().map(|&entry| Turn { entry, work: shares_workers.then_some(FIRST_TURN) }).collect(),
     };
     let (race, (sender, reports)) = (budget.child(), channel());
+    let mut is_searching = all.iter().any(|entry| entry.strategy.name == GUIDED.name);
     let (mut running, mut failures) = (0, Vec::new());
     while budget.check().is_ok() && (running > 0 || !turns.is_empty()) {
         while let Some(turn) = turns.front().copied().filter(|_| running < workers) {
@@ -69,7 +71,10 @@ pub fn run(job: &Arc<Job>, effort: Effort, budget: &Budget) -> Result<Finding, I
         }
         let Ok(report) = reports.recv_timeout(POLL) else { continue };
         running -= 1;
-        if report.finding.is_final() {
+        let name = report.turn.entry.strategy.name;
+        is_searching &= name != GUIDED.name || (effort == Effort::Full && report.stop.is_some());
+        // What is not modelled rules out a proof, and no violation.
+        if report.finding.is_decided() || (report.finding.is_final() && !is_searching) {
             race.stop(Stop::Cancelled);
             return agreed(report.finding, reports.try_iter().chain(failures));
         }
@@ -79,6 +84,7 @@ pub fn run(job: &Arc<Job>, effort: Effort, budget: &Budget) -> Result<Finding, I
         }
     }
     failures.extend(last_words(&reports, running));
+    failures.sort_by_key(|report| !report.finding.is_decided());
     match failures.iter().position(|report| report.finding.is_final()) {
         Some(late) => agreed(failures.swap_remove(late).finding, failures),
         None => Ok(given_up(failures, budget.check().err(), &race.progress())),
@@ -141,6 +147,7 @@ fn given_up(mut reports: Vec<Report>, stop: Option<Stop>, progress: &str) -> Fin
         result.engine = if is_alone { finding.engine } else { result.engine };
         result.rounds = if finding.rounds.is_empty() { result.rounds } else { finding.rounds };
         result.warnings.extend(finding.warnings);
+        result.statistics = if finding.engine == GUIDED.name { finding.statistics } else { result.statistics };
     }
     let reason = if reasons.is_empty() {
         "no engine that was asked for takes this kind of property".into()

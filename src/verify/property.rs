@@ -8,11 +8,12 @@ use cverify_model::flatten::Question;
 use cverify_model::{Budget, Ctl, Model, Property, Trace, Verdict};
 
 use super::finding::{Finding, Obstacle};
+use super::guided::SharedSearch;
 use super::job::Job;
 use super::obligation::obligations;
 use super::portfolio::{self, Effort, solve};
 use super::shorten::with_fewer_switches;
-use super::{Decision, InternalError, Options, share};
+use super::{Decision, Engine, InternalError, Options, share};
 
 /// The most failing sites of one check that are looked for.
 const MAX_SITES: usize = 32;
@@ -36,10 +37,10 @@ pub struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(model: &Arc<Model>, property: &'a Property, options: &Options) -> Attempt<'a> {
+    pub fn new(model: &Arc<Model>, property: &'a Property, options: &Options, search: &SharedSearch) -> Attempt<'a> {
         let pending =
             obligations(model, &property.specification, options.engine).into_iter().map(|obligation| Pending {
-                job: Arc::new(Job::new(model, obligation.question, options)),
+                job: Arc::new(Job::new(model, obligation.question, options, search)),
                 negation_of: obligation.negation_of,
                 doubt: Finding::unknown("no engine was run"),
                 is_hopeless: false,
@@ -66,7 +67,9 @@ impl<'a> Attempt<'a> {
                 Verdict::Holds => self.proofs.push(finding),
                 Verdict::Violated => self.violation = Some((pending.job, finding)),
                 Verdict::Unknown(_) => {
-                    pending.is_hopeless = finding.is_final() || (effort == Effort::Full && budget.check().is_ok());
+                    // A driver's faults are still looked for where some run gets to what is not modelled.
+                    let is_settled = finding.is_final() && !pending.job.options.is_driver;
+                    pending.is_hopeless = is_settled || (effort == Effort::Full && budget.check().is_ok());
                     let rounds = if finding.rounds.is_empty() { pending.doubt.rounds } else { finding.rounds };
                     self.pending.push_back(Pending { doubt: Finding { rounds, ..finding }, ..pending });
                 }
@@ -189,7 +192,10 @@ fn sites_besides(job: &Job, first: &Trace, budget: &Budget) -> Result<(Vec<Trace
     loop {
         let mut elsewhere = job.asking(job.question.clone());
         elsewhere.ignored_sites = known.clone();
-        let finding = solve(elsewhere, &budget.with_work(WORK_PER_SITE))?;
+        // The other engines would not get through a driver with so little work.
+        let is_guided = job.options.is_driver && job.options.engine == Engine::Auto;
+        elsewhere.options.engine = if is_guided { Engine::Guided } else { job.options.engine };
+        let finding = solve(elsewhere, &if is_guided { budget.clone() } else { budget.with_work(WORK_PER_SITE) })?;
         let Some(trace) = finding.trace else {
             return Ok((traces, if let Verdict::Unknown(why) = finding.verdict { Some(why) } else { None }));
         };

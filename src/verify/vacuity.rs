@@ -16,7 +16,8 @@ const WORK_FOR_DROPPED_RUNS: u64 = 40_000;
 pub fn add_warnings(model: &Arc<Model>, decisions: &mut [Decision], budget: &Budget) -> Result<(), InternalError> {
     let options = Options { engine: Engine::Auto, jobs: Some(1), ..Options::default() };
     let holds = |question, work| -> Result<bool, InternalError> {
-        Ok(solve(Job::new(model, question, &options), &budget.with_work(work))?.verdict == Verdict::Holds)
+        Ok(solve(Job::new(model, question, &options, &Default::default()), &budget.with_work(work))?.verdict
+            == Verdict::Holds)
     };
     let mut has_no_run = None;
     for (property, decision) in model.properties.iter().zip(decisions).filter(|(_, it)| it.verdict == Verdict::Holds) {

@@ -59,7 +59,16 @@ pub struct Lvalue {
 
 impl Lvalue {
     pub fn new(ty: Type, address: Expr) -> Lvalue {
-        Lvalue { ty, address, bit_field: None, location: None, member: None, record: None, is_followed: false, alignment: None }
+        Lvalue {
+            ty,
+            address,
+            bit_field: None,
+            location: None,
+            member: None,
+            record: None,
+            is_followed: false,
+            alignment: None,
+        }
     }
 }
 

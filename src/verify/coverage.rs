@@ -1,0 +1,85 @@
+//! Which of the user's functions no run enters, and whether that leaves a module's proofs empty.
+
+use std::sync::Arc;
+
+use cverify_frontend::ir::PROBED;
+use cverify_model::flatten::Question;
+use cverify_model::{Budget, Expr, Mark, MarkId, Model, Verdict};
+use rustc_hash::FxHashSet;
+
+use super::guided::SharedSearch;
+use super::job::Job;
+use super::portfolio::solve;
+use super::{Decision, InternalError, Options};
+use crate::load::{Loaded, UserFunction};
+
+/// The work on looking for runs that enter the functions, and on the proof that none enters one.
+const WORK_ON_SEARCH: u64 = 1_000_000;
+const WORK_PER_PROOF: u64 = 1_000_000;
+
+/// Those of which the model has no call at all.
+pub fn never_called(loaded: &Loaded) -> Vec<String> {
+    loaded.functions.iter().filter(|function| !function.is_called).map(|function| function.name.clone()).collect()
+}
+
+pub struct Coverage<'a> {
+    pub loaded: &'a Loaded,
+    pub model: &'a Arc<Model>,
+    pub search: &'a SharedSearch,
+    pub budget: &'a Budget,
+}
+
+impl Coverage<'_> {
+    /// Returns the functions that no run enters, and takes back the proofs that say too little about the module.
+    pub fn review(&self, decisions: &mut [Decision]) -> Result<Vec<String>, InternalError> {
+        let mut not_run = never_called(self.loaded);
+        let has_proof = decisions.iter().any(|decision| decision.verdict == Verdict::Holds);
+        let entry = |name: &str| self.model.find_mark(&Mark::Call(name.into()));
+        let called = self.loaded.functions.iter().filter(|function| function.is_called).map(|function| &*function.name);
+        let wanted: Vec<_> = called.chain([PROBED]).filter_map(|name| Some((name, entry(name)?))).collect();
+        let reached = self.reached(&wanted);
+        let mut doubt = None;
+        for &(name, mark) in wanted.iter().filter(|(_, mark)| !reached.contains(mark)) {
+            // Where not even one check is proved, this proof would fail too.
+            let verdict = if has_proof { self.is_never_at(mark)? } else { None };
+            match (name, verdict) {
+                (PROBED, Some(true)) => doubt = Some("the driver's probe cannot succeed".to_string()),
+                (PROBED, None) => doubt = Some("no run was found in which the driver's probe succeeds".into()),
+                (_, Some(true)) => not_run.push(name.into()),
+                _ => {}
+            }
+        }
+        let is_missed = |function: &&UserFunction| function.is_exposed && !function.is_called;
+        let missed: Vec<_> = self.loaded.functions.iter().filter(is_missed).map(|function| &*function.name).collect();
+        let unserved = (!missed.is_empty()).then(|| {
+            format!("the environment never calls {}, though the kernel or another module can", missed.join(", "))
+        });
+        for decision in decisions {
+            match doubt.as_ref().or(unserved.as_ref()) {
+                Some(why) if decision.verdict == Verdict::Holds => {
+                    let reason = format!("it holds on every run that is modelled, but {why}");
+                    (decision.verdict, decision.reason) = (Verdict::Unknown(reason.clone()), Some(reason));
+                }
+                _ => decision.warnings.extend(doubt.clone().filter(|_| decision.verdict != Verdict::Violated)),
+            }
+        }
+        Ok(not_run)
+    }
+
+    fn reached(&self, wanted: &[(&str, MarkId)]) -> FxHashSet<MarkId> {
+        self.search.with(self.model, |search| {
+            let (budget, is_done) = (self.budget.with_work(WORK_ON_SEARCH), |marks: &FxHashSet<_>| {
+                wanted.iter().all(|it| marks.contains(&it.1))
+            });
+            while !is_done(&search.marks()) && search.advance(&budget) == Ok(true) {}
+            search.marks()
+        })
+    }
+
+    /// `None` if that is not decided.
+    fn is_never_at(&self, mark: MarkId) -> Result<Option<bool>, InternalError> {
+        let job = Job::new(self.model, Question::Never(Expr::at(mark)), &Options::default(), self.search);
+        let finding = solve(job, &self.budget.with_work(WORK_PER_PROOF))?;
+        Ok(finding.is_decided().then(|| finding.verdict == Verdict::Holds))
+    }
+}

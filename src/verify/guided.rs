@@ -1,0 +1,66 @@
+//! The guided search as an engine. One search serves all the questions about a model, and goes on where it was stopped.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use cverify_checker::guided::{Search, Violation};
+use cverify_model::flatten::Question;
+use cverify_model::{Budget, LocationKind, Model, Stop};
+
+use super::finding::{Finding, Obstacle};
+use super::job::Job;
+
+#[derive(Clone, Default)]
+pub struct SharedSearch(Arc<Mutex<Option<Search>>>);
+
+impl SharedSearch {
+    pub fn with<T>(&self, model: &Arc<Model>, work: impl FnOnce(&mut Search) -> T) -> T {
+        work(self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| Search::new(model)))
+    }
+}
+
+pub fn suits(job: &Job) -> bool {
+    matches!(job.question, Question::Faults(_) | Question::Race | Question::Deadlock | Question::Leak)
+        && job.options.contexts.is_none()
+}
+
+fn answers(job: &Job, violation: Violation) -> bool {
+    match (&job.question, violation) {
+        (Question::Faults(check), Violation::Fault(kind, site)) => {
+            check.is_violated_by(kind) && !job.ignored_sites.contains(&site)
+        }
+        (Question::Race, Violation::Race) | (Question::Deadlock, Violation::Deadlock) => true,
+        (question, violation) => *question == Question::Leak && violation == Violation::Leak,
+    }
+}
+
+pub fn run(job: &Job, budget: &Budget) -> Finding {
+    job.search.with(&job.model, |search| {
+        let finding = look(job, search, budget).unwrap_or_else(Finding::from);
+        Finding { statistics: search.statistics(), ..finding }
+    })
+}
+
+fn look(job: &Job, search: &mut Search, budget: &Budget) -> Result<Finding, Stop> {
+    let (mut judged, mut warnings) = (0, Vec::new());
+    loop {
+        for (_, witness) in search.found()[judged..].iter().filter(|(violation, _)| answers(job, *violation)) {
+            match job.judge_witness(witness) {
+                confirmed if confirmed.is_decided() => return Ok(confirmed),
+                rejected => warnings.extend(rejected.warnings),
+            }
+        }
+        judged = search.found().len();
+        if !search.advance(budget)? {
+            break;
+        }
+    }
+    let location =
+        search.unsupported().map(|(procedure, location)| &job.model.procedures[procedure].locations[location]);
+    let finding = match location.map(|location| (location.span, &location.kind)) {
+        Some((span, LocationKind::Unsupported(what))) => {
+            Finding::blocked(Obstacle::Unsupported(span, what.clone()), format!("{}: {what}", job.model.place(span)))
+        }
+        _ => Finding::unknown("no run of the guided search met a violation"),
+    };
+    Ok(Finding { warnings, ..finding })
+}
