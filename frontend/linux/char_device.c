@@ -6,6 +6,8 @@ void __cverify_call_file(const struct file_operations *, struct file *);
 struct device *cverify_new_device(void);
 struct cdev;
 struct miscdevice;
+struct usb_interface;
+struct usb_class_driver;
 
 struct __cverify_node {
   struct __cverify_node *older;
@@ -16,11 +18,11 @@ struct __cverify_node {
   struct file *open_file;
   unsigned first, count;
   /* A misc device's open runs under the lock that its deregistration takes. */
-  _Bool registered, opening, pins_module;
+  _Bool is_locked, opening, registered, pins_module;
 };
 typedef struct __cverify_node node;
 
-enum { MINOR_BITS = 20, MISC_MAJOR = 10, ANY_MAJOR = 240 };
+enum { MINOR_BITS = 20, MISC_MAJOR = 10, USB_MAJOR = 180, ANY_MAJOR = 240 };
 
 static void end_use(node *node) {
   put_device(node->parent);
@@ -32,7 +34,7 @@ static struct file *open_file(node *node, const struct file_operations *operatio
   __cverify_atomic_when(!node->opening);
   if (node->registered) __cverify_check_loaded();
   _Bool found = node->registered && (!node->pins_module || __cverify_pin_module());
-  node->opening = found && node->misc;
+  node->opening = found && node->is_locked;
   if (found) get_device(node->parent);
   __VERIFIER_atomic_end();
   if (!found) return 0;
@@ -143,6 +145,7 @@ int misc_register(struct miscdevice *misc) {
   misc->this_device->parent = misc->parent;
   misc->this_device->driver_data = misc;
   node->misc = misc;
+  node->is_locked = 1;
   publish(node, misc->fops, 0);
   return 0;
 }
@@ -152,7 +155,22 @@ void misc_deregister(struct miscdevice *misc) {
   withdraw(misc->cverify.node);
 }
 
-static node *whole_majors;
+static node *whole_majors, *usb_node;
+
+/* drivers/usb/core/file.c. As for a misc device, open runs under a lock that the deregistration takes. */
+int usb_register_dev(struct usb_interface *interface, struct usb_class_driver *class) {
+  node *node = usb_node = new_node(USB_MAJOR << MINOR_BITS | class->minor_base, 1);
+  if (!node) return -ENOMEM;
+  interface->minor = class->minor_base;
+  node->is_locked = 1;
+  publish(node, class->fops, 0);
+  return 0;
+}
+
+void usb_deregister_dev(struct usb_interface *interface) {
+  withdraw(usb_node);
+  interface->minor = -1;
+}
 
 int __register_chrdev(unsigned major, unsigned first, unsigned count, const char *name, const struct file_operations *operations) {
   node *node = new_node((major ?: ANY_MAJOR) << MINOR_BITS | first, count);

@@ -27,6 +27,18 @@ void *__cverify_any_id(const void *table, size_t entry_bytes) {
   return (char *)table + (entries == 2 ? 0 : cverify_below(entries - 1)) * entry_bytes;
 }
 
+/* These two stand apart, since a driver without such a table may lack its type. */
+static void match_by_tree(struct device *device, const struct of_device_id *ids) {
+  const struct of_device_id *id = device->cverify.of_id = __cverify_any_id(ids, sizeof *id);
+  if (id) device->cverify.firmware_data = id->data;
+  device->of_node = cverify_new_device_node();
+}
+
+static void match_by_acpi(struct device *device, const struct acpi_device_id *ids) {
+  const struct acpi_device_id *id = device->cverify.acpi_id = __cverify_any_id(ids, sizeof *id);
+  if (id) device->cverify.firmware_data = (void *)id->driver_data;
+}
+
 /* Returns whether the firmware describes the device. A driver with only such tables meets no other. */
 _Bool __cverify_attach(struct device *device, struct device_driver *driver, _Bool has_ids) {
   __cverify_on_attach();
@@ -35,25 +47,18 @@ _Bool __cverify_attach(struct device *device, struct device_driver *driver, _Boo
   device->driver = driver;
   device->driver_data = 0;
   if (!driver) return 0;
-  const struct of_device_id *of_ids = driver->of_match_table;
-  const struct acpi_device_id *acpi_ids = driver->acpi_match_table;
-  if (of_ids && ((!has_ids && !acpi_ids) || !cverify_maybe())) {
-    const struct of_device_id *id = device->cverify.of_id = __cverify_any_id(of_ids, sizeof *id);
-    if (id) device->cverify.firmware_data = id->data;
-    device->of_node = cverify_new_device_node();
-    return 1;
-  }
-  if (of_ids) device->of_node = 0;
-  if (acpi_ids && (!has_ids || !cverify_maybe())) {
-    const struct acpi_device_id *id = device->cverify.acpi_id = __cverify_any_id(acpi_ids, sizeof *id);
-    if (id) device->cverify.firmware_data = (void *)id->driver_data;
-    return 1;
-  }
+  _Bool has_tree = driver->of_match_table, has_acpi = driver->acpi_match_table;
+  if (has_tree && ((!has_ids && !has_acpi) || !cverify_maybe())) return match_by_tree(device, driver->of_match_table), 1;
+  if (has_tree) device->of_node = 0;
+  if (has_acpi && (!has_ids || !cverify_maybe())) return match_by_acpi(device, driver->acpi_match_table), 1;
   return 0;
 }
 
+/* What another module may have learnt of the bound device, or null. */
+void *__cverify_driver_data(void) { return is_bound && !cverify_maybe() ? __atomic_load_n(&attached->driver_data, 5) : 0; }
+
 void __cverify_await_unbinding(struct __cverify_service *registration, _Bool is_fixed) {
-  while (__cverify_next_call(registration) && is_fixed) continue;
+  while (__cverify_next_call(registration, 1) && is_fixed) continue;
   is_bound = 0;
   __cverify_on_unbinding();
 }

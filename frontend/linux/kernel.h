@@ -29,6 +29,7 @@ struct device *cverify_device(void);
 
 void *__cverify_outside(unsigned range), __cverify_use(const void *), __cverify_write_string(char *, size_t);
 char *__cverify_page_of_text(void);
+void *__cverify_at(void *, char);
 _Bool __cverify_is_short_of_memory(void), __cverify_is_error(const void *);
 void *kmalloc(size_t, unsigned flags), kfree(const void *);
 
@@ -48,7 +49,7 @@ extern unsigned __cverify_processes_awake;
 /* How many interrupts, transfers and registrations could end a wait. While there is one, waiting is no deadlock. */
 extern _Atomic unsigned char __cverify_event_sources;
 
-_Bool __cverify_pin_module(void), __cverify_finish_load(int), __cverify_next_change(void);
+_Bool __cverify_pin_module(void), __cverify_finish_load(int), __cverify_next_change(void), __cverify_is_gone(void);
 void __cverify_unpin_module(void), __cverify_check_loaded(void), __cverify_begin_unload(void), __cverify_finish_unload(void);
 
 struct __cverify_queue { unsigned outstanding; _Bool ordered, busy; };
@@ -72,7 +73,7 @@ struct __cverify_service *__cverify_new_service(const void *, const void *, cons
 void __cverify_start_service(struct __cverify_service *, unsigned callers, _Bool waits);
 void __cverify_begin_call(struct __cverify_service *, int exclusion, int context);
 void __cverify_end_call(struct __cverify_service *, int exclusion, int context);
-_Bool __cverify_next_call(struct __cverify_service *), __cverify_is_last_caller(struct __cverify_service *);
+_Bool __cverify_next_call(struct __cverify_service *, _Bool is_known), __cverify_is_last_caller(struct __cverify_service *);
 _Bool __cverify_is_open(struct __cverify_service *, int pair), __cverify_set_open(struct __cverify_service *, int pair, _Bool);
 void __cverify_leave_service(struct __cverify_service *, void *record), __cverify_withdraw(struct __cverify_service *);
 void __cverify_unregister(const void *), __cverify_manage_service(struct device *, struct __cverify_service *);
@@ -80,6 +81,7 @@ void __cverify_await_unbinding(struct __cverify_service *, _Bool is_fixed);
 
 _Bool __cverify_attach(struct device *, struct device_driver *, _Bool has_ids);
 void __cverify_detach(struct device *), __cverify_note_bound(void), *__cverify_any_id(const void *table, size_t entry_bytes);
+void *__cverify_driver_data(void);
 struct device *get_device(struct device *);
 void put_device(struct device *);
 

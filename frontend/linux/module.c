@@ -29,6 +29,8 @@ _Bool __cverify_next_change(void) {
   return !__atomic_load_n(&gone, 5);
 }
 
+_Bool __cverify_is_gone(void) { return gone; }
+
 void __cverify_check_loaded(void) {
   __VERIFIER_atomic_begin();
   __cverify_fail_if(gone, "memory", "the module is unloaded while one of its callbacks can still run");

@@ -15,6 +15,7 @@ struct __cverify_service {
 typedef struct __cverify_service service;
 
 static service *services;
+static __thread service *serving;
 
 service *__cverify_new_service(const void *first, const void *second, const void *third) {
   service *new = cverify_zeroed(sizeof *new);
@@ -36,9 +37,10 @@ void __cverify_start_service(service *service, unsigned callers, _Bool waits) {
   __VERIFIER_atomic_end();
 }
 
-_Bool __cverify_next_call(service *service) {
+_Bool __cverify_next_call(service *service, _Bool is_known) {
+  serving = service;
   __cverify_idle_until_or_spuriously(service->withdrawn);
-  _Bool is_live = !service->withdrawn;
+  _Bool is_live = !service->withdrawn && (is_known || !__cverify_is_gone());
   if (is_live) __cverify_check_loaded();
   __VERIFIER_atomic_end();
   return is_live;
@@ -106,6 +108,7 @@ void __cverify_unregister(const void *key) {
     __VERIFIER_atomic_begin();
     _Bool is_named = service->first == key || service->second == key || service->third == key;
     __VERIFIER_atomic_end();
-    if (is_named) __cverify_withdraw(service);
+    /* A callback that names its own registration frees something else, as pinctrl_gpio_free does. */
+    if (is_named && service != serving) __cverify_withdraw(service);
   }
 }

@@ -16,24 +16,26 @@ enum { ENOENT = 2, EINPROGRESS = 115, URB_FREE_BUFFER = 0x100, USB_DIR_IN = 0x80
 static transfer *transfers;
 static _Atomic _Bool is_unplugged;
 
+static transfer *transfer_of(struct urb *urb) { return urb->cverify.transfer; }
+
 struct urb *usb_get_urb(struct urb *urb) {
-  if (urb) __atomic_fetch_add(&urb->cverify.transfer->references, 1, 5);
+  if (urb) __atomic_fetch_add(&transfer_of(urb)->references, 1, 5);
   return urb;
 }
 
 void usb_free_urb(struct urb *urb) {
-  if (!urb || __atomic_sub_fetch(&urb->cverify.transfer->references, 1, 5)) return;
+  if (!urb || __atomic_sub_fetch(&transfer_of(urb)->references, 1, 5)) return;
   if (urb->transfer_flags & URB_FREE_BUFFER) kfree(urb->transfer_buffer);
   kfree(urb);
 }
 
 void usb_anchor_urb(struct urb *urb, const void *anchor) {
   usb_get_urb(urb);
-  __atomic_store_n(&urb->cverify.transfer->anchor, anchor, 5);
+  __atomic_store_n(&transfer_of(urb)->anchor, anchor, 5);
 }
 
 void usb_unanchor_urb(struct urb *urb) {
-  if (urb && __atomic_exchange_n(&urb->cverify.transfer->anchor, 0, 5)) usb_free_urb(urb);
+  if (urb && __atomic_exchange_n(&transfer_of(urb)->anchor, 0, 5)) usb_free_urb(urb);
 }
 
 static void serve_urb(void *job, void *argument) {
@@ -41,7 +43,7 @@ static void serve_urb(void *job, void *argument) {
   for (;;) {
     __cverify_start_job(job, SOFT_INTERRUPT);
     __cverify_event_sources--;
-    urb->status = urb->cverify.transfer->is_unlinked ? -ENOENT : cverify_maybe() ? cverify_errno() : 0;
+    urb->status = transfer_of(urb)->is_unlinked ? -ENOENT : cverify_maybe() ? cverify_errno() : 0;
     unsigned length = urb->transfer_buffer_length;
     urb->actual_length = length - cverify_below(length + 1ul);
     __VERIFIER_atomic_end();
@@ -108,10 +110,10 @@ void usb_poison_urb(struct urb *urb) {
 }
 
 void usb_unpoison_urb(struct urb *urb) {
-  if (urb) __atomic_fetch_sub(&urb->cverify.transfer->rejections, 1, 5);
+  if (urb) __atomic_fetch_sub(&transfer_of(urb)->rejections, 1, 5);
 }
 
-int usb_unlink_urb(struct urb *urb) { return urb && __cverify_job_pending(&urb->cverify.transfer->job) ? -EINPROGRESS : -EINVAL; }
+int usb_unlink_urb(struct urb *urb) { return urb && __cverify_job_pending(&transfer_of(urb)->job) ? -EINPROGRESS : -EINVAL; }
 
 /* A completion has left its anchor, and is waited for all the same. Null stands for every anchor. */
 void usb_kill_anchored_urbs(const void *anchor) {

@@ -68,6 +68,12 @@ char *__cverify_page_of_text(void) {
   return text;
 }
 
+/* The object, by way of a value that is known to be a guess. */
+void *__cverify_at(void *object, char offset) {
+  __VERIFIER_assume(offset == 0);
+  return (char *)object + offset;
+}
+
 /* One of a null-terminated list of pointers, or null. */
 void *cverify_pick(const void *list) {
   void *const *items = list;

@@ -16,7 +16,7 @@ mod call;
 mod constants;
 mod convert;
 mod dead_code;
-mod declarator;
+pub(crate) mod declarator;
 mod expression;
 mod floats;
 mod fold;
@@ -153,7 +153,7 @@ impl<'a> Lowering<'a> {
             pointer_bits: self.model.pointer_bits(),
             dead_code: self.dead_code(),
             is_driver: self.kernel.is_some(),
-            is_module: entry.is_some_and(|entry| self.lives_as_module(entry) && !self.has_callers()),
+            is_module: self.lives_as_module(entry) && !self.has_callers(),
             defined: self.defined_by_user(),
             files: self.files.names(),
             entry: entry.and_then(|entry| self.symbols[entry.0].function),

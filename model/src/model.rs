@@ -261,6 +261,16 @@ pub struct Input {
     pub source: Option<String>,
 }
 
+impl Input {
+    /// Starts the source of an input that stands for what is not known of an environment. A boolean one marks an event that
+    /// may be impossible, and any other is a value whose range may be smaller.
+    pub const GUESS: &str = "a guess at ";
+
+    pub fn guess(&self) -> Option<&str> {
+        self.source.as_deref()?.strip_prefix(Input::GUESS)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub enum Action {
     #[default]

@@ -27,6 +27,8 @@ pub enum Obstacle {
     Contexts,
     /// A run gets to a construct that is not modelled.
     Unsupported(Span, String),
+    /// A run violates the property, by what the environment has guessed.
+    Guess,
 }
 
 impl Finding {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use cverify_checker::guided::{Search, Violation};
 use cverify_model::flatten::Question;
-use cverify_model::{Budget, LocationKind, Model, Stop};
+use cverify_model::{Budget, LocationKind, Model};
 
 use super::finding::{Finding, Obstacle};
 use super::job::Job;
@@ -18,9 +18,12 @@ impl SharedSearch {
     }
 }
 
+pub fn is_built_in(question: &Question) -> bool {
+    matches!(question, Question::Faults(_) | Question::Race | Question::Deadlock | Question::Leak)
+}
+
 pub fn suits(job: &Job) -> bool {
-    matches!(job.question, Question::Faults(_) | Question::Race | Question::Deadlock | Question::Leak)
-        && job.options.contexts.is_none()
+    is_built_in(&job.question) && job.options.contexts.is_none()
 }
 
 fn answers(job: &Job, violation: Violation) -> bool {
@@ -35,32 +38,36 @@ fn answers(job: &Job, violation: Violation) -> bool {
 
 pub fn run(job: &Job, budget: &Budget) -> Finding {
     job.search.with(&job.model, |search| {
-        let finding = look(job, search, budget).unwrap_or_else(Finding::from);
+        let finding = look(job, search, budget);
         Finding { statistics: search.statistics(), ..finding }
     })
 }
 
-fn look(job: &Job, search: &mut Search, budget: &Budget) -> Result<Finding, Stop> {
-    let (mut judged, mut warnings) = (0, Vec::new());
-    loop {
+fn look(job: &Job, search: &mut Search, budget: &Budget) -> Finding {
+    let (mut judged, mut warnings, mut doubt) = (0, Vec::new(), None);
+    let stop = loop {
         for (_, witness) in search.found()[judged..].iter().filter(|(violation, _)| answers(job, *violation)) {
             match job.judge_witness(witness) {
-                confirmed if confirmed.is_decided() => return Ok(confirmed),
+                confirmed if confirmed.is_decided() => return confirmed,
+                doubted if doubted.is_final() => doubt = doubt.or(Some(doubted)),
                 rejected => warnings.extend(rejected.warnings),
             }
         }
         judged = search.found().len();
-        if !search.advance(budget)? {
-            break;
+        match search.advance(budget) {
+            Ok(true) => {}
+            ended => break ended.err(),
         }
-    }
+    };
     let location =
         search.unsupported().map(|(procedure, location)| &job.model.procedures[procedure].locations[location]);
-    let finding = match location.map(|location| (location.span, &location.kind)) {
-        Some((span, LocationKind::Unsupported(what))) => {
+    let finding = match (doubt, location.map(|location| (location.span, &location.kind)), stop) {
+        (Some(doubt), ..) => doubt,
+        (_, Some((span, LocationKind::Unsupported(what))), _) => {
             Finding::blocked(Obstacle::Unsupported(span, what.clone()), format!("{}: {what}", job.model.place(span)))
         }
+        (.., Some(stop)) => stop.into(),
         _ => Finding::unknown("no run of the guided search met a violation"),
     };
-    Ok(Finding { warnings, ..finding })
+    Finding { warnings, ..finding }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use cverify_checker::guided::guess_behind;
 use cverify_model::flatten::{self, Flat, FlattenError, Question, flatten};
 use cverify_model::interpreter::{Claim, Rejection, replay_keeping};
 use cverify_model::text::Printer;
@@ -10,7 +11,7 @@ use cverify_model::{Budget, Check, Expr, Ltl, Model, Outcome, Query, Span, Trace
 
 use super::Options;
 use super::finding::{Finding, Obstacle};
-use super::guided::SharedSearch;
+use super::guided::{SharedSearch, is_built_in};
 
 type Slot = Arc<Mutex<Option<Result<Arc<Flat>, FlattenError>>>>;
 
@@ -82,13 +83,28 @@ impl Job {
     /// A violation, if the interpreter confirms the witness.
     pub fn judge_witness(&self, witness: &Witness) -> Finding {
         match self.replay(witness) {
-            Ok(trace) => Finding { trace: Some(trace), ..Finding::new(Verdict::Violated) },
+            Ok(trace) => {
+                self.doubt(&trace).unwrap_or(Finding { trace: Some(trace), ..Finding::new(Verdict::Violated) })
+            }
             Err(Rejection::Unsupported(span, what)) => {
                 let reason = format!("{}: {what}", self.model.place(span));
                 Finding::blocked(Obstacle::Unsupported(span, what), reason)
             }
             Err(why) => Finding::faulty(format!("the interpreter rejected an engine's run: {why}")),
         }
+    }
+
+    /// Where a built-in check fails only by what a driver's environment has guessed. A `BUG()` that a run gets to, and a
+    /// property of the user's, are reported all the same.
+    fn doubt(&self, trace: &Trace) -> Option<Finding> {
+        let is_users = matches!(self.question, Question::Faults(Check::Assert | Check::ErrorCall));
+        if !self.options.is_driver || is_users || !is_built_in(&self.question) {
+            return None;
+        }
+        let guess = guess_behind(&self.model, &trace.witness, trace.fault_site)?;
+        let (span, finding) = (trace.steps.last()?.span, trace.finding.as_deref()?);
+        let reason = format!("{}: perhaps {finding}, but that rests on a guess at {guess}", self.model.place(span));
+        Some(Finding::blocked(Obstacle::Guess, reason))
     }
 
     /// The outcome in the model's terms. The caller answers for the cuts of `flat`.

@@ -70,8 +70,15 @@ impl<'a> Attempt<'a> {
                     // A driver's faults are still looked for where some run gets to what is not modelled.
                     let is_settled = finding.is_final() && !pending.job.options.is_driver;
                     pending.is_hopeless = is_settled || (effort == Effort::Full && budget.check().is_ok());
-                    let rounds = if finding.rounds.is_empty() { pending.doubt.rounds } else { finding.rounds };
-                    self.pending.push_back(Pending { doubt: Finding { rounds, ..finding }, ..pending });
+                    let rounds =
+                        if finding.rounds.is_empty() { pending.doubt.rounds.clone() } else { finding.rounds.clone() };
+                    // A turn that the clock has cut short may know less than an earlier one.
+                    let knows_less = budget.check().is_err() && !finding.is_final();
+                    let is_kept = knows_less && (pending.doubt.is_final() || finding.statistics.is_empty());
+                    let statistics =
+                        if is_kept { pending.doubt.statistics.clone() } else { finding.statistics.clone() };
+                    let doubt = if is_kept && pending.doubt.is_final() { pending.doubt } else { finding };
+                    self.pending.push_back(Pending { doubt: Finding { rounds, statistics, ..doubt }, ..pending });
                 }
             }
         }

@@ -149,7 +149,7 @@ pub enum Drawn {
 }
 
 pub struct Machine<'a> {
-    code: &'a Code,
+    pub code: &'a Code,
     pub globals: Vec<Slot>,
     pub threads: Vec<Thread>,
     /// Those of [`Code::first`] that have been needed.
@@ -159,9 +159,11 @@ pub struct Machine<'a> {
     has_terms: bool,
     pub work: u64,
     /// About the step that is being evaluated: its thread, its place, and its inputs so far by number and sort.
-    thread: usize,
+    pub thread: usize,
     pub site: u64,
     pub inputs: SmallVec<[(u32, Sort, Drawn); 8]>,
+    /// The step's inputs, where a run is made again and draws none.
+    pub given: Vec<Slot>,
     /// Which inputs of the step are results of functions, a bit each.
     pub chosen: u64,
     known: FxHashMap<Expr, Scalar>,
@@ -188,6 +190,7 @@ impl<'a> Machine<'a> {
             thread,
             site,
             inputs,
+            given: Vec::new(),
             chosen,
             known,
             pins,
@@ -298,6 +301,10 @@ impl<'a> Machine<'a> {
                 Slot::Scalar(scalar) => *scalar,
                 Slot::Array(_) => Scalar::default(),
             },
+            Kind::Input(number) if !self.given.is_empty() => match self.given[number as usize] {
+                Slot::Scalar(scalar) => scalar,
+                Slot::Array(_) => Scalar::default(),
+            },
             Kind::Input(number) => match self.input(number, sort, hints) {
                 Drawn::Scalar(index) => self.of_input(index, sort),
                 Drawn::Array(_) => Scalar::default(),
@@ -404,6 +411,7 @@ impl<'a> Machine<'a> {
             _ if !expr.sort().is_array() => Slot::Scalar(self.scalar(expr, hints)),
             Kind::Var(same) if Some(same) == variable => return (None, Cells::new()),
             Kind::Var(other) => self.slot(other).clone(),
+            Kind::Input(number) if !self.given.is_empty() => self.given[number as usize].clone(),
             Kind::Input(number) => {
                 let drawn = self.input(number, expr.sort(), hints);
                 self.slot_of(drawn, expr.sort())

@@ -9,6 +9,8 @@
 //! It proves nothing. Its cost follows the length of a run and not the size of the program, since nothing is inlined, and one
 //! search serves every check.
 
+mod control;
+mod guess;
 mod inputs;
 mod machine;
 mod run;
@@ -60,14 +62,12 @@ struct Knowledge {
     indices: FxHashMap<u64, u8>,
     hints: Hints,
     found: Vec<(Violation, Arc<Witness>)>,
+    /// For each violation, whether all its runs hold a guessed event.
+    met: FxHashMap<Violation, bool>,
     unsupported: Option<(ProcedureId, LocationId)>,
 }
 
 impl Knowledge {
-    fn is_found(&self, violation: Violation) -> bool {
-        self.found.iter().any(|(known, _)| *known == violation)
-    }
-
     fn is_worth_solving(&self, feature: Feature) -> bool {
         !self.covered.contains(&feature) && self.attempts.get(&feature).is_none_or(|&attempts| attempts < ATTEMPTS)
     }
@@ -212,6 +212,11 @@ impl Search {
         seed.uses += 1;
         Recipe::varying(&seed.run, &mut self.rng)
     }
+}
+
+/// What the environment has guessed, if the violation that the run shows rests on that. `site` is the fault's.
+pub fn guess_behind(model: &Arc<Model>, witness: &Witness, site: Option<Span>) -> Option<String> {
+    guess::guess_behind(&Code::new(model), witness, site)
 }
 
 /// Mixes two numbers into a hash.

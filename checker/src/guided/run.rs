@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use cverify_model::expr::mask;
 use cverify_model::{
-    Action, Expr, Heap, Location, LocationKind, Move, ProcedureId, Scope, Sort, Transition, TransitionId, Value, VarId,
-    Witness,
+    Expr, Heap, Location, LocationKind, Move, ProcedureId, Scope, Sort, Transition, TransitionId, Value, VarId, Witness,
 };
 use fastrand::Rng;
 use smallvec::SmallVec;
 
 use super::inputs::{Input, Recipe, Source};
-use super::machine::{self, Code, Drawn, Frame, Machine, Scalar, Slot, Thread};
+use super::machine::{Code, Drawn, Machine, Scalar, Slot};
 use super::schedule::{Candidate, Scheduler};
 use super::solve::{Goal, Path};
 use super::{Feature, Knowledge, Violation, mix};
@@ -64,6 +63,8 @@ pub struct Run<'a> {
     /// The first step that covered something new, and the last one that did or that followed the parent.
     first_novelty: usize,
     last_interest: usize,
+    /// It holds an event that the environment has guessed.
+    has_guessed: bool,
 }
 
 impl<'a> Run<'a> {
@@ -81,6 +82,7 @@ impl<'a> Run<'a> {
             novelty: 0,
             first_novelty: usize::MAX,
             last_interest: recipe.prefix,
+            has_guessed: false,
         };
         for (id, variable) in VarId::enumerate(&code.model.variables).filter(|(_, it)| it.start().is_none()) {
             run.machine.begin_step(0, mix(u64::MAX, id.index() as u64));
@@ -88,7 +90,7 @@ impl<'a> Run<'a> {
             *run.machine.slot(id) = run.machine.slot_of(drawn, variable.sort);
             run.initial.push((id, drawn));
         }
-        code.model.processes.iter().for_each(|&procedure| run.start_thread(procedure, Vec::new(), 0));
+        code.model.processes.iter().for_each(|&procedure| run.machine.start_thread(procedure, Vec::new(), 0));
         run
     }
 
@@ -117,33 +119,8 @@ impl<'a> Run<'a> {
         Finished { summary, path, work }
     }
 
-    fn frame(&mut self, procedure: ProcedureId, arguments: Vec<Slot>, context: u64) -> Frame {
-        let (code, mut locals) = (&self.code.model.procedures[procedure], self.machine.fresh(Scope::Local(procedure)));
-        code.parameters
-            .iter()
-            .zip(arguments)
-            .for_each(|(&parameter, value)| locals[self.code.slots[parameter]] = value);
-        Frame { procedure, location: code.entry, call: None, context, locals }
-    }
-
-    fn start_thread(&mut self, procedure: ProcedureId, arguments: Vec<Slot>, origin: u64) {
-        let is_taken = |identity: &u64| self.machine.threads.iter().any(|thread| thread.identity == *identity);
-        let identity =
-            (0..).map(|count| mix(origin, count)).find(|identity| !is_taken(identity)).expect("threads are few");
-        let (stack, own) = (vec![self.frame(procedure, arguments, 0)], self.machine.fresh(Scope::Thread));
-        self.machine.threads.push(Thread { identity, own, stack, atomic: 0, has_children: false });
-    }
-
-    /// Where a thread is, unless it has ended. Expressions are then evaluated for its next step.
-    fn visit(&mut self, thread: usize) -> Option<(&'a Location, &'a [TransitionId], &'a [Transition])> {
-        let &Frame { procedure, location, .. } = self.machine.threads[thread].stack.last()?;
-        self.machine.begin_step(thread, mix(procedure.index() as u64, location.index() as u64));
-        let code = &self.code.model.procedures[procedure];
-        Some((&code.locations[location], &self.code.outgoing[procedure][location], &code.transitions))
-    }
-
     fn candidate(&mut self, thread: usize) -> Option<Candidate> {
-        let (location, outgoing, transitions) = self.visit(thread)?;
+        let (location, outgoing, transitions) = self.machine.visit(thread)?;
         let has_children = self.machine.threads[thread].has_children;
         let is_ready = match location.kind {
             LocationKind::ThreadEnd => return None,
@@ -162,7 +139,8 @@ impl<'a> Run<'a> {
     }
 
     fn goes_on(&mut self, thread: usize) -> bool {
-        let Some((location, ..)) = self.visit(thread).filter(|(it, ..)| it.kind != LocationKind::ThreadEnd) else {
+        let Some((location, ..)) = self.machine.visit(thread).filter(|(it, ..)| it.kind != LocationKind::ThreadEnd)
+        else {
             return false;
         };
         if self.machine.threads[thread].atomic > 0 {
@@ -177,7 +155,8 @@ impl<'a> Run<'a> {
         let (mut candidates, mut is_waiting) = (SmallVec::<[Candidate; 16]>::new(), false);
         for thread in 0..self.machine.threads.len() {
             let candidate = self.candidate(thread);
-            if let Some((location, ..)) = self.visit(thread).filter(|_| candidate.is_none_or(|it| !it.is_ready)) {
+            if let Some((location, ..)) = self.machine.visit(thread).filter(|_| candidate.is_none_or(|it| !it.is_ready))
+            {
                 is_waiting |= location.kind == LocationKind::Waiting;
                 self.look_for_faults(location);
             }
@@ -195,7 +174,7 @@ impl<'a> Run<'a> {
 
     /// Says whether the run goes on.
     fn step(&mut self, thread: usize) -> bool {
-        let Some((location, outgoing, transitions)) = self.visit(thread) else { return false };
+        let Some((location, outgoing, transitions)) = self.machine.visit(thread) else { return false };
         let frame = self.machine.threads[thread].stack.last().expect("it has a location");
         let (procedure, place, context) = (frame.procedure, frame.location, frame.context);
         if matches!(location.kind, LocationKind::Unsupported(_)) {
@@ -287,53 +266,13 @@ impl<'a> Run<'a> {
     }
 
     fn take(&mut self, thread: usize, procedure: ProcedureId, id: TransitionId, feature: Feature) -> bool {
-        let (transition, hints) = (&self.code.model.procedures[procedure].transitions[id], &self.knowledge.hints);
-        let operands: Vec<_> =
-            transition.action.operands().iter().map(|&operand| self.machine.whole(operand, hints)).collect();
-        let updates: SmallVec<[_; 8]> = transition
-            .assignments
-            .iter()
-            .map(|&(variable, value)| self.machine.update(value, Some(variable), hints))
-            .collect();
-        for (&(variable, _), (base, cells)) in transition.assignments.iter().zip(updates) {
-            let slot = self.machine.slot(variable);
-            base.into_iter().for_each(|base| *slot = base);
-            machine::apply(slot, cells);
-        }
+        let inputs = &self.code.model.procedures[procedure].transitions[id].inputs;
+        self.has_guessed |= inputs.iter().any(|input| input.sort == Sort::Bool && input.guess().is_some());
+        self.machine.execute(procedure, id, feature, &self.knowledge.hints);
         self.pin_indices(feature);
         self.drawn.extend(self.machine.inputs.iter().copied());
         self.steps.push(Step { thread, procedure, transition: id, inputs_end: self.drawn.len() });
-
-        let number = self.machine.threads.len();
-        let mover = &mut self.machine.threads[thread];
-        let frame = mover.stack.last_mut().expect("it is running");
-        frame.location = transition.to;
-        match &transition.action {
-            Action::None => {}
-            Action::AtomicBegin => mover.atomic += 1,
-            Action::AtomicEnd => mover.atomic = mover.atomic.saturating_sub(1),
-            Action::Call { procedure, .. } => {
-                frame.call = Some(id);
-                let callee = self.frame(*procedure, operands, feature);
-                self.machine.threads[thread].stack.push(callee);
-            }
-            Action::Return { .. } => {
-                mover.stack.pop();
-                let call = mover.stack.last_mut().and_then(|caller| Some((caller.procedure, caller.call.take()?)));
-                if let Some(Action::Call { results, .. }) =
-                    call.map(|(caller, call)| &self.code.model.procedures[caller].transitions[call].action)
-                {
-                    results.iter().zip(operands).for_each(|(&result, value)| *self.machine.slot(result) = value);
-                }
-            }
-            Action::Spawn { procedure, number: receiver, .. } => {
-                mover.has_children = true;
-                let origin = mix(mover.identity, feature);
-                receiver.iter().for_each(|&it| *self.machine.slot(it) = Slot::Scalar(Scalar::constant(number as u128)));
-                self.start_thread(*procedure, operands, origin);
-            }
-        }
-        number < MAX_THREADS && self.machine.threads[thread].stack.len() < MAX_DEPTH
+        self.machine.threads.len() < MAX_THREADS && self.machine.threads[thread].stack.len() < MAX_DEPTH
     }
 
     /// Another value of an index is as good as another branch, since it may pick another entry of a table.
@@ -386,7 +325,7 @@ impl<'a> Run<'a> {
             );
             match condition.term {
                 _ if condition.bits == 1 => self.report(violation),
-                Some(term) if !self.knowledge.is_found(violation) => {
+                Some(term) if !self.is_found(violation) => {
                     self.aim_at(mix(mix(self.machine.site, 3), number as u64), term);
                 }
                 _ => {}
@@ -396,11 +335,11 @@ impl<'a> Run<'a> {
 
     /// Between the thread that has just moved and any other.
     fn look_for_race(&mut self, mover: usize) {
-        let Some((location, ..)) = self.visit(mover).filter(|_| !self.knowledge.is_found(Violation::Race)) else {
+        let Some((location, ..)) = self.machine.visit(mover).filter(|_| !self.is_found(Violation::Race)) else {
             return;
         };
         for other in (0..self.machine.threads.len()).filter(|&other| other != mover && !location.accesses.is_empty()) {
-            let Some((rival, ..)) = self.visit(other) else { continue };
+            let Some((rival, ..)) = self.machine.visit(other) else { continue };
             let pairs = location
                 .accesses
                 .iter()
@@ -411,7 +350,7 @@ impl<'a> Run<'a> {
                 let is_atomic =
                     pair.iter().all(|(thread, access)| access.atomic || self.machine.threads[*thread].atomic > 0);
                 let cells = pair.map(|(thread, access)| {
-                    self.visit(thread);
+                    self.machine.visit(thread);
                     let takes_place = !is_atomic && self.machine.holds(access.condition, &self.knowledge.hints);
                     takes_place
                         .then(|| access.index.map(|index| self.machine.scalar(index, &self.knowledge.hints).bits))
@@ -427,7 +366,7 @@ impl<'a> Run<'a> {
 
     fn look_for_leak(&mut self) {
         let (model, machine) = (&self.code.model, &self.machine);
-        let Some(heap) = model.heap.as_ref().filter(|_| !self.knowledge.is_found(Violation::Leak)) else { return };
+        let Some(heap) = model.heap.as_ref().filter(|_| !self.is_found(Violation::Leak)) else { return };
         let copies = |&variable: &VarId| -> Vec<Value> {
             let scopes: Vec<&Vec<Slot>> = match model.variables[variable].scope {
                 Scope::Global => vec![&machine.globals],
@@ -451,8 +390,13 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// A run without a guessed event is better evidence than one with, so it is looked for too.
+    fn is_found(&self, violation: Violation) -> bool {
+        self.knowledge.met.get(&violation).is_some_and(|&has_guessed| !has_guessed || self.has_guessed)
+    }
+
     fn report(&mut self, violation: Violation) {
-        if self.knowledge.is_found(violation) {
+        if self.is_found(violation) {
             return;
         }
         let starts = [0].into_iter().chain(self.steps.iter().map(|step| step.inputs_end));
@@ -465,6 +409,7 @@ impl<'a> Run<'a> {
             Move { thread: step.thread, transition: step.transition, inputs: (0..).zip(declared).map(value).collect() }
         });
         let initial = self.initial.iter().map(|&(variable, drawn)| (variable, self.machine.value_of(drawn))).collect();
+        self.knowledge.met.insert(violation, self.has_guessed);
         self.knowledge.found.push((violation, Arc::new(Witness { initial, moves: moves.collect(), lasso: None })));
     }
 }

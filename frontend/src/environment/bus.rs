@@ -37,6 +37,12 @@ impl Writer<'_> {
         })
     }
 
+    /// The `struct device_driver` in a bus driver, by which an inline function may unregister it.
+    pub(super) fn inner_driver(&self, registration: &Registration, bus: &Bus) -> Option<String> {
+        let node = Some(&registration.paths.nodes[bus.node]).filter(|node| node.parent.is_none())?;
+        Some(format!("&{}->{}", node.expression, self.embedded(&node.ty, "device_driver", 1)?))
+    }
+
     /// Some kernels have a second member for each, whose name ends in `_new`. It may share a union with the first.
     fn binders(&self, driver: &Type, names: &[&str]) -> Vec<Binder> {
         let member = |(ty, start): (Type, u64), name: &str| {
@@ -63,7 +69,7 @@ impl Writer<'_> {
         let binding = self.binding(registration, bus);
         self.code.block(format!("static void {name}(struct {} *registration)", registration.record), &binding);
         let again =
-            format!("if (__cverify_next_call(service)) {name}(record);\n").repeat(self.driver.probes as usize - 1);
+            format!("if (__cverify_next_call(service, 1)) {name}(record);\n").repeat(self.driver.probes as usize - 1);
         self.code.line(format!(
             "static void {thread}(void *service, void *record) {{\n{name}(record);\n{again}__cverify_leave_service(service, record);\n}}"
         ));
@@ -127,10 +133,21 @@ impl Writer<'_> {
         let members = paths::members(&*self.driver.record(&holder.ty)?);
         let table = members.iter().find(|(_, field)| ["id_table", "ids"].contains(&&*field.name));
         let table = table.and_then(|(_, field)| Some((&field.name, field.ty.pointee()?, field.ty.pointee()?.tag()?)));
+        // A driver that lacks the header of the ids has no table of them.
+        let table = table.filter(|(_, ty, _)| self.driver.record(ty).is_some());
         let inside =
             self.embedded(&holder.ty, "device_driver", 1).map_or("0".into(), |member| format!("&{driver}->{member}"));
         let listed = table.map_or("0".into(), |(member, ..)| format!("{driver}->{member} != 0"));
         code.line(format!("_Bool has_firmware = __cverify_attach(device, {inside}, {listed});"));
+        if self.driver.usage.named.contains(&("device".into(), "fwnode".into())) || self.state.named.contains("fwnode")
+        {
+            if self.driver.tags.contains_key("device_node") {
+                code.line("if (device->of_node) device->fwnode = &device->of_node->fwnode;");
+            }
+            if self.driver.usage.contained.contains("fwnode_handle") && self.driver.tags.contains_key("acpi_device") {
+                code.line("if (device->cverify.acpi_id) device->fwnode = &cverify_new_acpi_device()->fwnode;");
+            }
+        }
         let (member, ty, id) = table?;
         code.line(format!(
             "{ty} *{id} = __cverify_any_id({driver}->{member}, sizeof *{id});\ndevice->cverify.id = {id};"

@@ -119,10 +119,12 @@ impl Writer<'_> {
             return false;
         }
         let registration = Registration { function, record: self.helper(function.name), values, paths };
-        let mut keys = keys(&registration.values);
+        let bus = self.bus(&registration);
+        let inner = bus.as_ref().and_then(|bus| self.inner_driver(&registration, bus));
+        let mut keys: Vec<_> = inner.as_deref().into_iter().chain(keys(&registration.values)).collect();
         keys.resize(3, "0");
         let service = format!("__cverify_new_service({})", keys.join(", "));
-        match self.bus(&registration) {
+        match bus {
             Some(bus) => self.serve_bus(&registration, &bus, &service, body),
             None => self.serve(&registration, &service, body),
         }
@@ -189,9 +191,12 @@ impl Writer<'_> {
         if count == 0 && ending.is_empty() {
             return;
         }
+        // Nor is it known what ends a guessed registration, so it may outlive the module.
+        let is_known = registration.paths.targets.iter().all(|target| self.guessed(registration, target).is_none());
         thread.line(format!(
-            "struct {} *call = record;\nwhile (__cverify_next_call(service)) {switch}",
-            registration.record
+            "struct {} *call = record;\nwhile (__cverify_next_call(service, {})) {switch}",
+            registration.record,
+            u8::from(is_known)
         ));
         if !ending.is_empty() {
             thread.line(format!("if (__cverify_is_last_caller(service)) {{\n{ending}}}"));
@@ -259,6 +264,18 @@ impl Writer<'_> {
         entries
     }
 
+    /// What is guessed about the calls of a callback, unless the table has both its struct and how that is registered.
+    fn guessed(&self, registration: &Registration, target: &Target) -> Option<String> {
+        let (function, holder) = (registration.function, registration.holder(target.node));
+        match (self.driver.table.row(holder), target.node) {
+            _ if holder == super::exports::EXPORT => Some("when and how other modules call this one".into()),
+            (None, Some(_)) => Some(format!("when and how the kernel calls the callbacks in a struct {holder}")),
+            (None, None) => Some(format!("when and how the kernel calls the callbacks given to {holder}")),
+            (_, Some(_)) if !function.is_thorough => Some(format!("whether {} registers callbacks", function.name)),
+            _ => None,
+        }
+    }
+
     /// Writes the function for one target, and returns its name.
     fn entry(
         &mut self,
@@ -272,11 +289,9 @@ impl Writer<'_> {
         let mut work = Code::default();
         let name = match (&target.action, of_struct) {
             (Action::Call(member, signature), _) => {
-                if of_struct.is_none() {
-                    let what = if target.node.is_some() { "in a struct" } else { "given to" };
-                    work.line(format!(
-                        "__cverify_assumption(\"when and how the kernel calls the callbacks {what} {holder} is a guess\");"
-                    ));
+                if let Some(what) = self.guessed(registration, target) {
+                    work.line(format!("__cverify_assumption(\"{what} is a guess\");"));
+                    work.line(format!("__cverify_guess(\"{what}\", (_Bool)0);"));
                 }
                 self.invoke(registration, target, &registration.callee(target, member), signature, row, &mut work);
                 if let Some(Pairing::Opens(bit)) = pairing {
@@ -366,6 +381,11 @@ impl Writer<'_> {
         match pointee.tag() {
             Some(tag) if **tag == *"device" || self.named_structs(registration, target).contains_key(&**tag) => {
                 tag.to_string()
+            }
+            Some(tag)
+                if registration.function.name == super::exports::EXPORT && self.driver.usage.erased.contains(tag) =>
+            {
+                format!("__cverify_driver_data() ?: {}", self.fresh(pointee, &Carrier::Result(local.into())))
             }
             None if pointee.is_void() && cookie.is_some() && !pointee.qualifiers.constant => {
                 cookie.map(|it| it.0.clone()).unwrap_or_default()

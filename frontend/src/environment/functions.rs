@@ -44,6 +44,11 @@ fn makes_result(effect: &str) -> bool {
     })
 }
 
+fn always_returns(code: &str) -> bool {
+    let last = code.trim_end().strip_suffix(';').and_then(|code| code.rsplit([';', '}']).next());
+    last.is_some_and(|last| last.trim_start().starts_with("return"))
+}
+
 fn has_pointers(ty: &Type) -> bool {
     match &ty.kind {
         Kind::Pointer(_) => true,
@@ -58,7 +63,7 @@ fn has_pointers(ty: &Type) -> bool {
 }
 
 impl<'f> Function<'f> {
-    fn new(wanted: &'f Wanted, signature: &'f Signature, row: FunctionRow) -> Function<'f> {
+    pub fn new(wanted: &'f Wanted, signature: &'f Signature, row: FunctionRow) -> Function<'f> {
         let mut function = Function {
             name: &wanted.name,
             signature,
@@ -97,6 +102,11 @@ impl<'f> Function<'f> {
         self.parameters().iter().position(is_device).map_or("cverify_device()".into(), parameter)
     }
 
+    /// Whether a row speaks of the values that it gives.
+    fn is_described(&self) -> bool {
+        self.row.source.is_some() || self.row.effect.is_some() || self.row.before.is_some()
+    }
+
     fn sleeps(&self) -> bool {
         self.row.sleeps.unwrap_or_else(|| self.says(&["register", "unregister", "deregister", "devm"]))
     }
@@ -122,7 +132,7 @@ impl Writer<'_> {
         let Some(signature) = wanted.ty.signature() else { return };
         let function = Function::new(wanted, signature, row);
         let (returns, mut body) = (self.convention(&function), Code::default());
-        if storage.is_empty() {
+        if storage.is_empty() && !function.row.before.as_deref().is_some_and(always_returns) {
             body.line(format!(
                 "__cverify_assumption(\"{} has no body: it {}\");",
                 wanted.name,
@@ -133,6 +143,11 @@ impl Writer<'_> {
             body.line("cverify_sleep();");
         }
         body.row(&function.row.before);
+        if function.row.before.as_deref().is_some_and(always_returns) {
+            return self
+                .code
+                .block(format!("{storage}{}", self.driver.head(&wanted.name, signature, parameter)), &body);
+        }
         self.receive(&function, &mut body);
         if wanted.noreturn {
             body.line("__cverify_exit();");
@@ -229,12 +244,16 @@ impl Writer<'_> {
             (Some(pointee), _) => self.fresh(pointee, &Carrier::Result(function.name.into())),
             _ if ty.is_aggregate() => return body.line(format!("{declaration};")),
             (_, Some(Returns::Status | Returns::Zero)) => "0".into(),
-            _ => self.any(ty),
+            _ => self.given_by(function, ty),
         };
         body.line(format!("{declaration} = {value};"));
         if returns == Some(Returns::Count) {
             body.line("cverify_assume(result >= 0);");
         }
+    }
+
+    fn given_by(&self, function: &Function, ty: &Type) -> String {
+        if function.is_described() { self.any(ty) } else { self.guess(ty, &format!("what {} gives", function.name)) }
     }
 
     fn write_through(&mut self, function: &Function, index: usize, body: &mut Code) {
@@ -245,6 +264,8 @@ impl Writer<'_> {
         let statement = match (&pointee.kind, function.length_of(index)) {
             _ if function.role == Role::Unregister || function.row.frees == Some(index + 1) => return,
             (Kind::Function(_), _) | (Kind::Void, None) => return,
+            // Old prototypes leave `const` off a name.
+            (_, None) if super::objects::is_character(pointee) && !is_local => return,
             (Kind::Record(record), _) if has_pointers(pointee) => {
                 if (is_local || is_registered) && !record.name.is_empty() && *record.name != *"device" {
                     body.line(self.completion(&record.name, &name));
@@ -256,7 +277,7 @@ impl Writer<'_> {
             }
             (_, Some(length)) if !pointee.is_aggregate() => format!("cverify_write({name}, {length} * sizeof *{name})"),
             _ if pointee.is_aggregate() => format!("cverify_write({name}, sizeof *{name})"),
-            _ => format!("*{name} = {}", self.any(pointee)),
+            _ => format!("*{name} = {}", self.given_by(function, pointee)),
         };
         body.line(format!("if ({name}) {statement};"));
     }

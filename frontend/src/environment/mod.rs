@@ -7,6 +7,7 @@
 
 mod bus;
 mod calls;
+mod exports;
 mod functions;
 mod module;
 mod objects;
@@ -18,6 +19,7 @@ mod usage;
 
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 pub use module::{LOAD, Module, PREPARE, Static, UNLOAD};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use table::Table;
@@ -97,10 +99,15 @@ struct Writer<'w> {
 impl Environment {
     /// The next round's text, which defines what is wanted.
     pub fn supply(&mut self, driver: &Driver, wanted: &[Wanted]) -> String {
-        for function in wanted {
-            let row = driver.table.function(&function.name);
-            let assigned = row.before.iter().chain(&row.effect).flat_map(|code| text::members(code));
-            self.assigned.extend(assigned.filter(|(_, assigns)| *assigns).map(|(name, _)| name.to_string()));
+        // A row can assign a member by way of another function's row.
+        let mut names: IndexSet<String> = wanted.iter().map(|function| function.name.to_string()).collect();
+        for done in 0.. {
+            let Some(row) = names.get_index(done).map(|name| driver.table.function(name)) else { break };
+            for code in row.before.iter().chain(&row.effect) {
+                let assigned = text::members(code).filter(|(_, assigns)| *assigns);
+                self.assigned.extend(assigned.map(|(name, _)| name.to_string()));
+                names.extend(words(code).filter(|word| code.contains(&format!("{word}("))).map(String::from));
+            }
         }
         self.round(driver, |writer| match wanted.iter().all(Wanted::is_object) {
             true => writer.objects(wanted),

@@ -42,6 +42,7 @@ pub struct Module<'m> {
     pub has_init: bool,
     pub has_exit: bool,
     pub statics: Vec<Static<'m>>,
+    pub exported: Vec<(&'m str, Type)>,
 }
 
 impl Static<'_> {
@@ -65,14 +66,14 @@ impl Writer<'_> {
             }
         }
         self.preparation(&body);
-        if module.has_init {
-            self.code.line(format!(
-                "_Bool {LOAD}(void) {{\nint result = init_module();\n__cverify_on_return();\n\
-                 return __cverify_finish_load(result);\n}}"
-            ));
-            let exit = "__cverify_begin_unload();\ncleanup_module();\n__cverify_finish_unload();";
-            self.code.line(format!("void {UNLOAD}(void) {{\n{}\n}}", if module.has_exit { exit } else { "" }));
-        }
+        let [start, end] = self.export(&module.exported);
+        self.code.line(format!(
+            "_Bool {LOAD}(void) {{\nint result = {};\n__cverify_on_return();\n{start}\
+             return __cverify_finish_load(result);\n}}",
+            if module.has_init { "init_module()" } else { "0" }
+        ));
+        let exit = format!("__cverify_begin_unload();\n{end}cleanup_module();\n__cverify_finish_unload();");
+        self.code.line(format!("void {UNLOAD}(void) {{\n{}\n}}", if module.has_exit { &exit } else { "" }));
     }
 
     /// What later rounds prepare comes first, since this may use it.

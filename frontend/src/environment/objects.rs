@@ -154,7 +154,7 @@ impl Writer<'_> {
                 record.path_to(text::words(name).next().unwrap_or_default()).map(|path| &record.fields()[path[0]]);
             first.is_some_and(|first| fields.iter().any(|field| std::ptr::eq(*field, first)))
         };
-        for (name, value) in row.values.iter().filter(|(name, _)| is_needed(name)) {
+        for (name, value) in row.values.iter().filter(|(name, value)| is_needed(name) && !value.is_empty()) {
             self.state.named.extend(text::members(value).map(|(member, _)| member.to_string()));
             body.line(format!("{place}{name} = {value};"));
         }
@@ -197,8 +197,26 @@ impl Writer<'_> {
                 let is_optional = self.driver.usage.is_tested(carrier, Test::Null);
                 body.line(format!("{place} = {}{object};", if is_optional { "cverify_maybe() ? 0 : " } else { "" }));
             }
-            _ if ty.integer().is_some() => body.line(format!("{place} = {};", self.any(ty))),
+            _ if ty.integer().is_some() => body.line(format!("{place} = {};", self.member_value(ty, carrier))),
             _ => {}
+        }
+    }
+
+    /// A row vouches for all members of its struct.
+    fn member_value(&self, ty: &Type, carrier: &Carrier) -> String {
+        match carrier {
+            Carrier::Member((tag, _)) if self.driver.table.row(tag).is_some() => self.any(ty),
+            Carrier::Member((tag, name)) if !tag.is_empty() => self.guess(ty, &format!("`{name}` in a struct {tag}")),
+            Carrier::Member((_, name)) | Carrier::Result(name) => self.guess(ty, &format!("the kernel's `{name}`")),
+            _ => self.any(ty),
+        }
+    }
+
+    /// Like [`Writer::any`], where nothing says that every value can occur.
+    pub(super) fn guess(&self, ty: &Type, what: &str) -> String {
+        match ty.integer().filter(|_| !ty.is_bool()) {
+            Some(_) => format!("__cverify_guess(\"{what}\", ({})0)", self.driver.declare(ty, "")),
+            None => self.any(ty),
         }
     }
 
@@ -217,7 +235,15 @@ impl Writer<'_> {
 
     /// A pointer to a fresh object, which the driver receives through `carrier`.
     pub(super) fn fresh(&mut self, pointee: &Type, carrier: &Carrier) -> String {
-        self.object(pointee, carrier, NEW)
+        let object = self.object(pointee, carrier, NEW);
+        match object.strip_prefix(NEW).and_then(|call| call.strip_suffix("()")) {
+            // The driver may expect a larger struct around it.
+            Some(tag) if self.driver.usage.contained.contains(tag) => {
+                let offset = self.guess(&Type::char(), &format!("what a struct {tag} is part of"));
+                format!("__cverify_at({object}, {offset})")
+            }
+            _ => object,
+        }
     }
 
     fn object(&mut self, pointee: &Type, carrier: &Carrier, maker: &str) -> String {

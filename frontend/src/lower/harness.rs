@@ -31,7 +31,7 @@ impl Lowering<'_> {
         }
         let module = self.defined_function(MODULE_INIT).ok().filter(|_| self.options.linux);
         match self.defined_function("main").or_else(|missing| module.ok_or(missing)) {
-            Err(_) if self.has_callers() => Ok(None),
+            Err(_) if self.has_callers() || self.files.has_kernel_headers() => Ok(None),
             Err(missing) => {
                 let module = if self.options.linux { " and no module_init" } else { "" };
                 let message = format!("{}{module}: say what runs with --entry, --thread or --irq", missing.message);
@@ -48,7 +48,6 @@ impl Lowering<'_> {
 
     /// The first thread's work in all other cases.
     pub(super) fn run_harness(&mut self, entry: Option<SymbolId>) -> Result<()> {
-        let Some(entry) = entry else { return self.start_callers() };
         if self.lives_as_module(entry) {
             let loaded = self.call_library(LOAD, Vec::new())?;
             let loaded = self.truth(loaded)?;
@@ -58,6 +57,7 @@ impl Lowering<'_> {
                 false => this.call_library(UNLOAD, Vec::new()).map(drop),
             });
         }
+        let Some(entry) = entry else { return self.start_callers() };
         let name = self.symbols[entry.0].name;
         let arguments = if name == "main" { self.main_arguments(entry)? } else { self.any_arguments(entry)? };
         self.call_symbol(entry, None, arguments)?;
@@ -66,10 +66,12 @@ impl Lowering<'_> {
         self.finish_thread()
     }
 
-    pub(super) fn lives_as_module(&self, entry: SymbolId) -> bool {
+    /// A module without an init is a library for others.
+    pub(super) fn lives_as_module(&self, entry: Option<SymbolId>) -> bool {
         self.options.linux
             && self.options.entry.is_none()
-            && self.defined_function(MODULE_INIT).is_ok_and(|init| init == entry)
+            && self.defined_function(MODULE_INIT).ok() == entry
+            && (entry.is_some() || !self.has_callers())
     }
 
     fn start_callers(&mut self) -> Result<()> {

@@ -140,6 +140,10 @@ impl<'a> Lowering<'a> {
                 let default = self.constant(default)?;
                 return Ok(Some(Value::int(self.setting(&self.literal_text(name)?, default) as i32)));
             }
+            ("guess", [what, like]) => {
+                let (what, ty) = (self.literal_text(what)?, self.value(like)?.ty);
+                return self.arbitrary(ty, &format!("{}{what}", cverify_model::Input::GUESS)).map(Some);
+            }
             ("checks_races", []) => return Ok(Some(Value::int(self.options.checks_races.into()))),
             ("malloc_may_fail", []) => return Ok(Some(Value::int(self.options.malloc_may_fail.into()))),
             ("block_size", [block]) => {

@@ -103,8 +103,27 @@ impl<'a> Lowering<'a> {
             })
         });
         let [has_init, has_exit] = [MODULE_INIT, MODULE_EXIT].map(|name| self.defined_function(name).is_ok());
-        let module = Module { has_init, has_exit, statics: statics.collect() };
+        let module = Module { has_init, has_exit, statics: statics.collect(), exported: self.exported() };
         self.write(|environment, driver| environment.begin(driver, &module))
+    }
+
+    /// The functions with external linkage. Where several files are given, they are taken for the whole module.
+    fn exported(&self) -> Vec<(&'a str, Type)> {
+        let is_exported = |name: &str| {
+            let marker = format!("__addressable_{name}");
+            let is_marker = |other: &str| other.trim_end_matches(|it: char| it.is_ascii_digit()).ends_with(&marker);
+            self.options.files.len() == 1 || self.symbols.iter().any(|other| is_marker(other.name))
+        };
+        let functions = self.symbols.iter().enumerate().filter(|(index, symbol)| {
+            matches!(symbol.definition, Some((Definition::Function(..), _)))
+                && symbol.external
+                && self.files.has_kernel_headers()
+                && !self.has_callers()
+                && self.is_users(SymbolId(*index))
+                && ![MODULE_INIT, MODULE_EXIT].contains(&symbol.name)
+                && is_exported(symbol.name)
+        });
+        functions.map(|(_, symbol)| (symbol.name, symbol.ty.clone())).collect()
     }
 
     /// Lowers all that is referred to, with as many rounds of the environment as that takes.

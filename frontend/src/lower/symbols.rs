@@ -282,6 +282,8 @@ impl<'a> Lowering<'a> {
         if self.body.mode != Mode::Unevaluated {
             self.symbols[symbol.0].object = Some(object);
             self.pending.push_back(symbol);
+            // The environment gives the kernel's constants their values as the run begins.
+            self.objects[object.index()].read_only &= !self.is_derived(symbol);
         }
         self.note_undefined_variable(symbol, &ty);
         Ok(Expr::Address(object))
