@@ -20,13 +20,14 @@ BODY = re.compile(r"\n\{.*?\n\}", re.DOTALL)
 SIGNATURE = re.compile(r"([\w\s*]*?)(\w+)\s*\(")
 ANNOTATION = re.compile(r"\b__(?:printf|scanf|(?:re)?alloc_size|must_hold|acquires|releases)\s*\([^()]*\)")
 QUALIFIER = re.compile(r"\b(?:static|inline|extern|const|noinline\w*|notrace|asmlinkage|__(?![su]\d)\w+)\b")
-EXPORT = re.compile(r"\nEXPORT_SYMBOL\w*\(\s*(\w+)")
+EXPORT = re.compile(r"\n(?:ACPI_)?EXPORT_SYMBOL\w*\(\s*(\w+)")
 MACRO = re.compile(r"\n#\s*define\s+(\w+)\([^)]*\)([^\n]*)")
 DIRECTIVE = re.compile(r"\n#\s*el(?:se|if).*?\n#\s*endif[^\n]*|\n#[^\n]*", re.DOTALL)
 CALL = re.compile(r"(?<![\w>.])([a-z_]\w*)\(")
 TOKEN = re.compile(r'\w+|""|->|\+\+|--|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?|\S')
 ERRNO = re.compile(r"- E[A-Z0-9_]+|- 1")
 STATUS_NAME = re.compile(r"(?:\w*_)?(?:r|rc|rv|res|ret|retval|result|e|err|error|status|stat)\d?")
+SEARCH = re.compile(r"find|first|next|alloc")
 SIGNED_WIDE = {"long", "long int", "long long", "ssize_t", "s64", "loff_t", "ktime_t", "time64_t", "int64_t"}
 SIGNED_INT = {"int", "s32", "int32_t", "__s32"}
 TRANSPARENT = {"likely", "unlikely", "WARN_ON", "WARN_ON_ONCE", "no_free_ptr", "alloc_hooks", "ERR_CAST", "ERR_PTR"}
@@ -451,7 +452,9 @@ class Miner:
     def convention(self, function: Function) -> str | None:
         uses = self.tree.uses[function.name]
         if "*" in function.result:
-            return pointer_convention(self.body_result(function), uses)
+            # A `void *` is as a rule the caller's own data, and no object of the kernel's.
+            is_getter = "void" not in function.result and not SEARCH.search(function.name)
+            return pointer_convention(self.body_result(function), uses, is_getter=is_getter)
         if function.result not in SIGNED_INT | SIGNED_WIDE:
             return None
         body = self.body_result(function)
@@ -462,10 +465,12 @@ class Miner:
         return "count" if is_length else convention
 
 
-def pointer_convention(body: Kind, uses: Counter[Use]) -> str | None:
+def pointer_convention(body: Kind, uses: Counter[Use], *, is_getter: bool) -> str | None:
     null, error, both = uses[Use.TRUTH] + uses[Use.STATUS], uses[Use.IS_ERR], uses[Use.BOTH]
     tests = null + error + both
     if body == Kind.VALUE and 2 * tests <= uses[Use.UNTESTED]:
+        return "valid"
+    if is_getter and not tests and uses[Use.UNTESTED] and not body & (Kind.ZERO | Kind.ERRNO):
         return "valid"
     if tests < uses[Use.UNTESTED] + uses[Use.VALUE]:
         return None  # It fails only for arguments that most callers know they do not give.
