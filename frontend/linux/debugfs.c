@@ -6,7 +6,7 @@ static char all_files;
 
 static void serve_file(void *service, void *record) {
   struct debug_file *file = record;
-  while (__cverify_next_call(service)) __cverify_use_file_once(file->operations, file->data);
+  while (__cverify_next_call(service, 1)) __cverify_use_file_once(file->operations, file->data);
   __cverify_leave_service(service, file);
 }
 

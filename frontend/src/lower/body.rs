@@ -116,6 +116,8 @@ pub struct Body<'a> {
     pub jumps: Jumps<'a>,
     /// In a driver, where the pointers in temporaries come from.
     pub carriers: FxHashMap<TempId, Carrier>,
+    /// The tag and the member whose address was taken last.
+    pub addressed_member: (Option<Text>, Option<Text>),
     /// The last builtin of unknown type that unevaluated code has called.
     pub untyped_builtin: Option<&'a str>,
     /// Errors that count only if their block can be reached.
@@ -143,6 +145,7 @@ impl Body<'_> {
             private: FxHashSet::default(),
             jumps: Jumps::default(),
             carriers: FxHashMap::default(),
+            addressed_member: (None, None),
             untyped_builtin: None,
             objections: Vec::new(),
             current: BlockId(0),

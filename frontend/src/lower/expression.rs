@@ -20,6 +20,12 @@ pub enum Operand {
     Value(Value),
 }
 
+/// As in `READ_ONCE`, which accesses the member all the same.
+fn is_recast_address(expression: &Expression) -> bool {
+    let Expression::Cast(cast) = expression else { return false };
+    matches!(&cast.node.expression.node, Expression::UnaryOperator(it) if it.node.operator.node == UnaryOperator::Address)
+}
+
 impl Operand {
     pub fn ty(&self) -> &Type {
         match self {
@@ -70,7 +76,11 @@ impl<'a> Lowering<'a> {
                     return this.part_of(whole, part == marker::REAL);
                 }
                 let pointer = this.value(&unary.node.operand)?;
-                this.dereference(pointer).map(Operand::Place)
+                let mut place = this.dereference(pointer)?;
+                if this.kernel.is_some() && is_recast_address(&unary.node.operand.node) {
+                    (place.record, place.member) = std::mem::take(&mut this.body.addressed_member);
+                }
+                Ok(Operand::Place(place))
             }
             Expression::BinaryOperator(binary) if binary.node.operator.node == BinaryOperator::Index => {
                 this.subscript(&binary.node.lhs, &binary.node.rhs).map(Operand::Place)

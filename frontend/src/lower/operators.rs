@@ -60,7 +60,10 @@ impl<'a> Lowering<'a> {
             UnaryOperator::Negate => Ok(Value::from_truth(fold::not(self.condition(operand)?))),
             UnaryOperator::Address => match self.place(operand)? {
                 place if place.bit_field.is_some() => Err(self.problem("a bit-field has no address")),
-                place => Ok(Value { ty: place.ty.pointer(), expr: place.address }),
+                place => {
+                    self.body.addressed_member = (place.record, place.member);
+                    Ok(Value { ty: place.ty.pointer(), expr: place.address })
+                }
             },
             _ => {
                 let value = self.value(operand)?;

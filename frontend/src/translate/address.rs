@@ -132,7 +132,10 @@ impl<'a> Translator<'a> {
             _ if address.is_direct => Expr::bool(true),
             site => {
                 let has_many = self.layout.sites[site.index()].counter.is_some();
-                let is_in_doubt = aim.rivalled || !has_many || self.facts.held_in_pieces.contains(&site);
+                let is_in_doubt = self.facts.points_to.is_guess()
+                    || aim.rivalled
+                    || !has_many
+                    || self.facts.held_in_pieces.contains(&site);
                 let inside = self.points_into(address.pointer, site, aim.base.exact().filter(|_| is_in_doubt));
                 if has_foreign && has_many { inside.and(pointers::is_program_block(address.pointer)) } else { inside }
             }
@@ -197,12 +200,23 @@ impl<'a> Translator<'a> {
         address.aims.iter().zip(self.matches(address)).map(refine).collect()
     }
 
+    /// Where the analysis is a guess, leaves the run if the pointer leads to a block that it does not name.
+    pub fn check_foreseen(&mut self, pointer: Expr, is_named: Expr) {
+        if self.facts.points_to.is_guess() {
+            let reason = "a pointer that is stored through one member and loaded through another is not modelled here";
+            let is_missed = pointers::is_program_block(pointer).and(!is_named);
+            self.builder.divert(is_missed, || LocationKind::Unsupported(reason.into()));
+        }
+    }
+
     /// Reports an invalid access, and drops its run.
     pub fn check(&mut self, address: &Address, extent: Extent) {
         if !self.runs {
             return;
         }
         let matches = self.matches(address);
+        let own = address.aims.iter().zip(&matches).filter(|(aim, _)| !aim.site.is_foreign());
+        self.check_foreseen(address.pointer, Expr::any(own.map(|(_, matches)| *matches)));
         let state = |aim: &Aim| {
             let live = if address.is_direct { Expr::bool(true) } else { self.is_live(address.pointer, aim.site) };
             (live, self.is_in_bounds(address, aim, extent))
@@ -219,6 +233,11 @@ impl<'a> Translator<'a> {
             if self.facts.cells.of_site[SiteId::OUTSIDE.index()].len() > 1 {
                 self.take_for_granted("accesses of different sizes to memory outside the program do not overlap");
             }
+        }
+        if self.facts.program.is_driver && matches!(address.aims[..], [Aim { site: SiteId::NUMERIC, .. }]) {
+            let reason = "a pointer that is put together from narrower integers is not modelled in a driver";
+            self.builder
+                .divert(pointers::is_program_block(address.pointer), || LocationKind::Unsupported(reason.into()));
         }
         if self.facts.program.is_driver && matches!(address.aims[..], [Aim { site: SiteId::OUTSIDE, .. }]) {
             let reason = "whether a pointer in kernel memory of unknown layout can be null is not known";
@@ -261,7 +280,7 @@ impl<'a> Translator<'a> {
         };
         self.builder.fault(FaultKind::Memory, hits(false), || "an object that is defined const is written to".into());
         self.builder.fault(FaultKind::Memory, hits(true), || "a string literal is written to".into());
-        self.builder.assume(!hits(true));
+        self.builder.assume(!hits(true).or(hits(false).and(Expr::bool(program.is_driver))));
     }
 
     /// `cases` say of each aim whether it is live and the access in its bounds, and whether the address has it.

@@ -24,6 +24,7 @@ impl Translator<'_> {
                 arguments.iter().map(|argument| (this.value(argument), this.scalar_of(argument))).collect();
             let is = |function: &FunctionId| pointer.equals(this.start_of(points_to.function_site(*function)));
             let mut choices: Vec<_> = callees.iter().map(is).collect();
+            this.check_foreseen(pointer, Expr::any(choices.iter().copied()));
             if may_be_outside {
                 choices.push(pointers::is_past_null_page(pointer).and(!Expr::any(choices.iter().copied())));
             }

@@ -227,6 +227,9 @@ impl Translator<'_> {
         });
         let starts: Vec<_> = sites.iter().map(|&site| self.points_into(pointer, site, Some(0))).collect();
         if !stack {
+            let named = points_to.sites_of(given).filter(|site| !site.is_foreign() && points_to.is_guess());
+            let is_named = Expr::any(named.map(|site| self.points_into(pointer, site, None)).collect::<Vec<_>>());
+            self.check_foreseen(pointer, is_named);
             let is_outside = points_to.sites_of(given).any(|site| site == SiteId::OUTSIDE);
             let harmless = (!pointer.is_nonzero()).or(Expr::bool(is_outside).and(!pointers::is_program_block(pointer)));
             let mut invalid = vec![!Expr::any(starts.iter().copied().chain([harmless]))];

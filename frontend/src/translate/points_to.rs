@@ -1,6 +1,10 @@
 //! Which memory each expression of a program may point to, whatever the path and the caller.
 //!
 //! Integers carry the targets of the pointers that they were computed from, so round trips and byte copies keep them.
+//!
+//! In a driver, one list that `container_of` walks can lead every pointer everywhere. The analysis then starts again, and
+//! takes it that what is stored through a struct's member is loaded through no other. That is a guess, so each use of a
+//! pointer checks as it runs that the analysis has foreseen it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -8,12 +12,15 @@ use smallvec::SmallVec;
 use super::offsets::{Length, Offsets};
 use super::path::{Move, Path};
 use super::pattern::{MAX_BYTES, Pattern};
-use super::solver::{Change, Node, SiteId, Solver, Target, Use};
+use super::solver::{Change, Label, Node, SiteId, Solver, Target, Use};
 use super::walk::{self, identity};
 use crate::ir::{
-    BinaryOp, Expr, FunctionId, Initial, Instruction, Lifetime, OUTSIDE_ADDRESSES, ObjectId, Place, Program, Scalar,
-    Span, Storage, TempId, Terminator,
+    BinaryOp, Expr, FunctionId, Initial, Instruction, Lifetime, OUTSIDE_ADDRESSES, ObjectId, Place, Program, RESERVED,
+    Scalar, Span, Storage, TempId, Terminator, Text,
 };
+
+/// On average, before a driver's members are told apart.
+const MAX_SITES_PER_NODE: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Origin {
@@ -69,6 +76,8 @@ pub struct PointsTo<'a> {
     /// The addresses that single bytes are stored at, and those that pointers are loaded from, with their values.
     byte_stores: Vec<(Value, Pattern)>,
     pointer_loads: Vec<(Value, Pattern, Node)>,
+    /// By a struct's tag and a member's name.
+    labels: Option<FxHashMap<(Text, Text), Label>>,
     current: FunctionId,
 }
 
@@ -78,6 +87,15 @@ pub fn length_of(bytes: Option<&Expr>) -> Length {
 
 impl<'a> PointsTo<'a> {
     pub fn analyse(program: &'a Program) -> Self {
+        Self::attempt(program, false).or_else(|| Self::attempt(program, true)).expect("the second has no limit")
+    }
+
+    /// Whether a pointer may lead where the analysis does not say.
+    pub fn is_guess(&self) -> bool {
+        self.labels.is_some()
+    }
+
+    fn attempt(program: &'a Program, by_member: bool) -> Option<Self> {
         let mut solver = Solver::default();
         let mut analysis = PointsTo {
             program,
@@ -96,6 +114,7 @@ impl<'a> PointsTo<'a> {
             conversions: Vec::new(),
             byte_stores: Vec::new(),
             pointer_loads: Vec::new(),
+            labels: by_member.then(FxHashMap::default),
             current: program.start,
         };
         for site in [SiteId::ARBITRARY, SiteId::OUTSIDE, SiteId::NUMERIC] {
@@ -108,8 +127,10 @@ impl<'a> PointsTo<'a> {
         while let Some(object) = analysis.uninitialised.pop() {
             analysis.initialise(object);
         }
-        analysis.solve();
-        analysis
+        analysis.seal_constants();
+        let has_limit = program.is_driver && !by_member;
+        analysis.solve(if has_limit { MAX_SITES_PER_NODE * analysis.solver.nodes().max(2000) } else { usize::MAX })?;
+        Some(analysis)
     }
 
     pub fn targets(&self, expr: &Expr) -> Vec<Target> {
@@ -195,7 +216,7 @@ impl<'a> PointsTo<'a> {
     }
 
     fn make_arbitrary(&mut self, site: SiteId) {
-        let everything = Use::Store(Pattern::bytes(MAX_BYTES), Length::Unknown, self.arbitrary);
+        let everything = Use::Store(Pattern::bytes(MAX_BYTES), Label::default(), Length::Unknown, self.arbitrary);
         self.solver.apply(everything, Target { site, offsets: Offsets::at(0) });
     }
 
@@ -218,7 +239,16 @@ impl<'a> PointsTo<'a> {
         let Initial::Values(values) = initial else { return self.make_arbitrary(self.objects[&object]) };
         for (bit, value) in values {
             let (address, value) = (self.object(object), self.value(value));
-            self.store(address, Pattern::exact(*bit as i64 / 8, self.pointer_bytes()), value);
+            self.store(address, Pattern::exact(*bit as i64 / 8, self.pointer_bytes()), Label::default(), value);
+        }
+    }
+
+    /// A store to a driver's constant is a fault, and ends the run as it would in the kernel.
+    fn seal_constants(&mut self) {
+        for (object, &site) in self.objects.iter().filter(|_| self.program.is_driver) {
+            if self.program.objects[object.index()].read_only {
+                self.solver.seal(site);
+            }
         }
     }
 
@@ -226,10 +256,16 @@ impl<'a> PointsTo<'a> {
         (self.program.pointer_bits / 8).into()
     }
 
-    fn solve(&mut self) {
+    /// A driver does not take its pointers apart. One that is put together from parts is a mere number, whose use is not
+    /// modelled. Without this, one list that `container_of` walks puts every address into every integer.
+    fn is_too_narrow(&self, bits: i64) -> bool {
+        self.program.is_driver && bits < self.program.pointer_bits.into()
+    }
+
+    fn solve(&mut self, limit: usize) -> Option<()> {
         let mut linked = FxHashSet::default();
         loop {
-            let found = self.solver.solve();
+            let found = self.solver.solve(limit)?;
             for &(call, site) in found.iter().filter(|found| linked.insert(**found)) {
                 self.link(call, site);
             }
@@ -237,7 +273,7 @@ impl<'a> PointsTo<'a> {
                 continue;
             }
             if self.conversions.is_empty() {
-                return;
+                return Some(());
             }
             for node in std::mem::take(&mut self.conversions) {
                 if self.solver.sites(node).next().is_none() {
@@ -274,7 +310,7 @@ impl<'a> PointsTo<'a> {
                 {
                     let address = self.object(parameter);
                     let bytes = self.program.objects[parameter.index()].bytes.max(1) as i64;
-                    self.store(address, Pattern::exact(0, bytes), argument);
+                    self.store(address, Pattern::exact(0, bytes), Label::default(), argument);
                 }
                 self.results[callee.index()]
             }
@@ -309,7 +345,7 @@ impl<'a> PointsTo<'a> {
         }
     }
 
-    fn store(&mut self, address: Value, piece: Pattern, value: Value) {
+    fn store(&mut self, address: Value, piece: Pattern, label: Label, value: Value) {
         let node = match value {
             Value::Nothing => return,
             Value::Variable(node) => node,
@@ -319,7 +355,7 @@ impl<'a> PointsTo<'a> {
                 node
             }
         };
-        self.connect(address, Use::Store(piece, Length::Known(piece.width), node));
+        self.connect(address, Use::Store(piece, label, Length::Known(piece.width), node));
     }
 
     fn temporary(&mut self, temp: TempId) -> Node {
@@ -330,6 +366,15 @@ impl<'a> PointsTo<'a> {
         self.value(&place.address);
         let path = Path::to_scalar(place, self.program.pointer_bits);
         (self.found(path.anchor), path.piece)
+    }
+
+    /// The members of an anonymous struct or union have none.
+    fn label(&mut self, place: &Place) -> Label {
+        let name = place.member.as_deref().map(|name| name.trim_start_matches(RESERVED).into());
+        let member = place.record.clone().filter(|tag| !tag.is_empty()).zip(name);
+        let Some((labels, member)) = self.labels.as_mut().zip(member) else { return Label::default() };
+        let next = Label(labels.len() as u32 + 1);
+        *labels.entry(member).or_insert(next)
     }
 
     fn value(&mut self, expr: &Expr) -> Value {
@@ -343,8 +388,12 @@ impl<'a> PointsTo<'a> {
             }
             Expr::Temp(temp) => Value::Variable(self.temporary(*temp)),
             Expr::Load(place) => {
-                let ((address, piece), node) = (self.place(place), self.solver.node());
-                self.connect(address, Use::Load(piece, node));
+                let (address, piece) = self.place(place);
+                if self.is_too_narrow(piece.width * 8) {
+                    return Value::Nothing;
+                }
+                let (label, node) = (self.label(place), self.solver.node());
+                self.connect(address, Use::Load(piece, label, node));
                 self.pointer_loads.extend((piece.pointer && piece.is_exact()).then_some((address, piece, node)));
                 Value::Variable(node)
             }
@@ -367,6 +416,7 @@ impl<'a> PointsTo<'a> {
         }
         match expr {
             Expr::Select(..) => self.merged(&operands[1..], Change::None),
+            Expr::Resize { bits, .. } if self.is_too_narrow((*bits).into()) => Value::Nothing,
             Expr::Resize { .. } | Expr::ToInteger(_) => operands[0],
             Expr::ToPointer(number)
                 if self.program.is_driver
@@ -420,7 +470,8 @@ impl<'a> PointsTo<'a> {
         if let Instruction::Store(place, value) = instruction {
             let ((address, piece), value) = (self.place(place), self.value(value));
             self.byte_stores.extend((piece.width == 1 && piece.is_exact()).then_some((address, piece)));
-            return self.store(address, piece, value);
+            let label = self.label(place);
+            return self.store(address, piece, label, value);
         }
         let operands: Vec<_> = walk::operands(instruction).into_iter().map(|operand| self.value(operand)).collect();
         let temporaries = &self.program.functions[self.current.index()].temporaries;
@@ -448,7 +499,8 @@ impl<'a> PointsTo<'a> {
             Instruction::Havoc { bytes, .. } => {
                 let length = length_of(bytes.as_ref());
                 let count = if let Length::Known(count) = length { count } else { MAX_BYTES };
-                return self.connect(operands[0], Use::Store(Pattern::bytes(count), length, self.arbitrary));
+                return self
+                    .connect(operands[0], Use::Store(Pattern::bytes(count), Label::default(), length, self.arbitrary));
             }
             Instruction::Call { .. } | Instruction::Spawn { .. } => {
                 let result = result.filter(|_| matches!(instruction, Instruction::Call { .. }));

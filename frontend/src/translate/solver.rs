@@ -4,7 +4,7 @@
 //! is written to a slot flows to each read slot that overlaps it, so unions, casts and byte copies need no special case.
 //! Each target crosses each edge once, and a node with many offsets into one site widens them to a congruence.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::offsets::{Length, Offsets};
@@ -13,6 +13,9 @@ use super::pattern::Pattern;
 
 /// How many offsets into one site a node tells apart.
 const OFFSETS_KEPT: usize = 16;
+/// Once this many sets have lost track of the offsets into one site, all others do at their second offset. Such a site, as a
+/// rule one with lists that `container_of` walks, would get there anyway, after many more steps.
+const BLURRED_SETS: u32 = 64;
 /// After this many copies in a row, contents are taken to be anywhere in their site. It ends cycles of shifted copies.
 pub const COPY_DEPTH: u32 = 12;
 
@@ -64,12 +67,23 @@ pub enum Change {
     SetBits(i64),
 }
 
+/// The member through which memory is accessed, by a number. What is stored through one is not loaded through another.
+/// The default stands for any.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Label(pub u32);
+
+impl Label {
+    fn meets(self, other: Label) -> bool {
+        self == other || [self, other].contains(&Label::default())
+    }
+}
+
 /// What to do with each target of a node.
 #[derive(Clone, Copy, Debug)]
 pub enum Use {
     Flow(Node, Change),
-    Load(Pattern, Node),
-    Store(Pattern, Length, Node),
+    Load(Pattern, Label, Node),
+    Store(Pattern, Label, Length, Node),
     CopyFrom(usize),
     CopyTo(usize),
     /// Reported by [`Solver::solve`].
@@ -87,8 +101,15 @@ struct Set {
 #[derive(Clone, Copy)]
 struct Slot {
     pattern: Pattern,
+    label: Label,
     node: Node,
     copies: u32,
+}
+
+impl Slot {
+    fn meets(&self, other: &Slot) -> bool {
+        self.label.meets(other.label) && self.pattern.overlaps(other.pattern)
+    }
 }
 
 #[derive(Default)]
@@ -97,6 +118,9 @@ struct Memory {
     reads: Vec<Slot>,
     writes: Vec<Slot>,
     copied_by: Vec<(usize, Offsets)>,
+    /// The sets that have had to widen their offsets into it.
+    widened: u32,
+    is_sealed: bool,
 }
 
 struct Copy {
@@ -118,7 +142,9 @@ pub struct Solver {
     sets: Vec<Set>,
     offsets: FxHashMap<(Node, SiteId), SmallVec<[Offsets; 1]>>,
     memories: Vec<Memory>,
-    slots: FxHashMap<(SlotKey, Pattern), Node>,
+    slots: FxHashMap<(SlotKey, Pattern, Label), Node>,
+    /// The flows into and out of slots.
+    edges: FxHashSet<(Node, Node)>,
     copies: Vec<Copy>,
     changed: std::collections::VecDeque<Node>,
     calls: Vec<(usize, SiteId)>,
@@ -128,6 +154,15 @@ impl Solver {
     pub fn site(&mut self, bytes: i64) -> SiteId {
         self.memories.push(Memory { bytes, ..Memory::default() });
         SiteId(self.memories.len() as u32 - 1)
+    }
+
+    /// The site gets no further parts that are written to.
+    pub fn seal(&mut self, site: SiteId) {
+        self.memories[site.index()].is_sealed = true;
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.sets.len()
     }
 
     pub fn node(&mut self) -> Node {
@@ -142,10 +177,14 @@ impl Solver {
 
     /// Sorted, and without targets that others include.
     pub fn targets(&self, node: Node) -> Vec<Target> {
-        let is_current = |target: &Target| self.offsets[&(node, target.site)].contains(&target.offsets);
-        let mut targets: Vec<_> = self.sets[node.0 as usize].targets.iter().copied().filter(is_current).collect();
+        let mut targets = self.sets[node.0 as usize].targets.clone();
+        targets.retain(|&target| self.is_current(node, target));
         targets.sort_unstable();
         targets
+    }
+
+    fn is_current(&self, node: Node, target: Target) -> bool {
+        self.offsets[&(node, target.site)].contains(&target.offsets)
     }
 
     /// With repetitions.
@@ -163,7 +202,11 @@ impl Solver {
         if known.iter().any(|known| known.includes(target.offsets)) {
             return;
         }
-        if known.len() >= OFFSETS_KEPT {
+        let widened = &mut self.memories[target.site.index()].widened;
+        if *widened >= BLURRED_SETS && !known.is_empty() {
+            target.offsets = Offsets::anywhere();
+        } else if known.len() >= OFFSETS_KEPT {
+            *widened += 1;
             target.offsets = known.iter().fold(target.offsets, |all, one| all.joined(*one));
         }
         known.retain(|known| !target.offsets.includes(*known));
@@ -183,17 +226,23 @@ impl Solver {
     }
 
     /// Propagates until nothing changes, and returns the callees that were newly found for each [`Use::Call`].
-    pub fn solve(&mut self) -> Vec<(usize, SiteId)> {
+    /// `None` once the sets hold more than `limit` sites between them.
+    pub fn solve(&mut self, limit: usize) -> Option<Vec<(usize, SiteId)>> {
         while let Some(Node(node)) = self.changed.pop_front() {
+            if self.offsets.len() > limit {
+                return None;
+            }
             let set = &mut self.sets[node as usize];
             let (fresh, uses) = (set.passed..set.targets.len(), set.uses.len());
             set.passed = fresh.end;
-            for (target, usage) in fresh.flat_map(|target| (0..uses).map(move |usage| (target, usage))) {
-                let set = &self.sets[node as usize];
-                self.apply(set.uses[usage], set.targets[target]);
+            for index in fresh {
+                let target = self.sets[node as usize].targets[index];
+                if self.is_current(Node(node), target) {
+                    (0..uses).for_each(|usage| self.apply(self.sets[node as usize].uses[usage], target));
+                }
             }
         }
-        std::mem::take(&mut self.calls)
+        Some(std::mem::take(&mut self.calls))
     }
 
     pub fn changed(&self, target: Target, change: Change) -> Option<Target> {
@@ -202,6 +251,10 @@ impl Solver {
             Change::AsPointer if target.site == SiteId::ARBITRARY => return Some(Target::start_of(SiteId::OUTSIDE)),
             Change::AsPointer => target.offsets,
             _ if target.site == SiteId::ARBITRARY => return None,
+            // A function has no parts, so it is as good wherever a pointer is moved.
+            _ if self.memories[target.site.index()].bytes == 0 && target.offsets != Offsets::at(0) => {
+                Offsets::anywhere()
+            }
             Change::Move(step) => step.apply(target.offsets, self.memories[target.site.index()].bytes),
             Change::Scramble => Offsets::anywhere(),
             Change::ClearBits(bits) => target.offsets.tagged(|offset| offset & !bits),
@@ -213,13 +266,15 @@ impl Solver {
     pub fn apply(&mut self, usage: Use, target: Target) {
         match usage {
             Use::Flow(to, change) => self.changed(target, change).into_iter().for_each(|target| self.add(to, target)),
-            Use::Load(piece, to) => {
-                if let Some(slot) = self.read(target, piece) {
-                    self.connect(slot, Use::Flow(to, if piece.pointer { Change::AsPointer } else { Change::None }));
+            Use::Load(piece, label, to) => {
+                if let Some(slot) = self.read(target, piece, label) {
+                    if self.edges.insert((slot, to)) {
+                        self.connect(slot, Use::Flow(to, if piece.pointer { Change::AsPointer } else { Change::None }));
+                    }
                 }
             }
-            Use::Store(piece, length, from) => {
-                self.write(target, Slot { pattern: piece, node: from, copies: 0 }, length)
+            Use::Store(piece, label, length, from) => {
+                self.write(target, Slot { pattern: piece, label, node: from, copies: 0 }, length)
             }
             Use::CopyFrom(copy) => {
                 let memory = &mut self.memories[target.site.index()];
@@ -238,24 +293,32 @@ impl Solver {
         }
     }
 
+    /// Several targets of one access can lead to the same slot.
+    fn join(&mut self, from: Node, to: Node) {
+        if self.edges.insert((from, to)) {
+            self.connect(from, Use::Flow(to, Change::None));
+        }
+    }
+
     /// The slot's node, and whether it is new.
-    fn slot(&mut self, key: SlotKey, pattern: Pattern) -> (Node, bool) {
-        if let Some(&node) = self.slots.get(&(key, pattern)) {
+    fn slot(&mut self, key: SlotKey, pattern: Pattern, label: Label) -> (Node, bool) {
+        if let Some(&node) = self.slots.get(&(key, pattern, label)) {
             return (node, false);
         }
         let node = self.node();
-        self.slots.insert((key, pattern), node);
+        self.slots.insert((key, pattern, label), node);
         (node, true)
     }
 
-    fn read(&mut self, target: Target, piece: Pattern) -> Option<Node> {
+    fn read(&mut self, target: Target, piece: Pattern, label: Label) -> Option<Node> {
         let site = target.site.index();
         let pattern = target.offsets.locate(piece, Length::Known(piece.width), self.memories[site].bytes)?;
-        let (node, is_new) = self.slot(SlotKey::Read(target.site), pattern);
+        let (node, is_new) = self.slot(SlotKey::Read(target.site), pattern, label);
         if is_new {
-            self.memories[site].reads.push(Slot { pattern, node, copies: 0 });
-            let written: Vec<_> = self.contents(target.site).filter(|(written, _)| written.overlaps(pattern)).collect();
-            written.into_iter().for_each(|(_, written)| self.connect(written, Use::Flow(node, Change::None)));
+            let slot = Slot { pattern, label, node, copies: 0 };
+            self.memories[site].reads.push(slot);
+            let written: Vec<_> = self.memories[site].writes.iter().filter(|it| it.meets(&slot)).copied().collect();
+            written.into_iter().for_each(|written| self.connect(written.node, Use::Flow(node, Change::None)));
         }
         Some(node)
     }
@@ -263,18 +326,18 @@ impl Solver {
     fn write(&mut self, target: Target, piece: Slot, length: Length) {
         let site = target.site.index();
         let bytes = self.memories[site].bytes;
-        let Some(located) = target.offsets.locate(piece.pattern, length, bytes) else { return };
+        let located = target.offsets.locate(piece.pattern, length, bytes);
+        let Some(located) = located.filter(|_| !self.memories[site].is_sealed) else { return };
         let pattern = if piece.copies > COPY_DEPTH { Pattern::bytes(bytes) } else { located };
-        let (node, is_new) = self.slot(SlotKey::Write(target.site), pattern);
-        self.connect(piece.node, Use::Flow(node, Change::None));
+        let (node, is_new) = self.slot(SlotKey::Write(target.site), pattern, piece.label);
+        self.join(piece.node, node);
         if !is_new {
             return;
         }
-        let slot = Slot { pattern, node, copies: piece.copies };
+        let slot = Slot { pattern, node, ..piece };
         let memory = &mut self.memories[site];
         memory.writes.push(slot);
-        let readers: Vec<_> =
-            memory.reads.iter().filter(|read| read.pattern.overlaps(pattern)).map(|read| read.node).collect();
+        let readers: Vec<_> = memory.reads.iter().filter(|read| read.meets(&slot)).map(|read| read.node).collect();
         let copies = memory.copied_by.clone();
         readers.into_iter().for_each(|reader| self.connect(node, Use::Flow(reader, Change::None)));
         copies.into_iter().for_each(|(copy, offsets)| self.carry(copy, Target { offsets, ..target }, slot));
@@ -284,10 +347,10 @@ impl Solver {
     fn carry(&mut self, copy: usize, source: Target, slot: Slot) {
         let length = self.copies[copy].length;
         for pattern in source.offsets.pieces_on(slot.pattern, length, self.memories[source.site.index()].bytes) {
-            let (node, is_new) = self.slot(SlotKey::Piece(copy), pattern);
-            self.connect(slot.node, Use::Flow(node, Change::None));
+            let (node, is_new) = self.slot(SlotKey::Piece(copy), pattern, slot.label);
+            self.join(slot.node, node);
             if is_new {
-                let piece = Slot { pattern, node, copies: slot.copies + 1 };
+                let piece = Slot { pattern, node, copies: slot.copies + 1, ..slot };
                 self.copies[copy].pieces.push(piece);
                 for index in 0..self.copies[copy].destinations.len() {
                     self.write(self.copies[copy].destinations[index], piece, length);
