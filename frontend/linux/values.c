@@ -9,22 +9,22 @@ void cverify_assume(_Bool condition) { __VERIFIER_assume(condition); }
 void cverify_sleep(void) { might_sleep(); }
 _Bool __cverify_is_short_of_memory(void) { return __cverify_malloc_may_fail() && __VERIFIER_nondet_bool(); }
 
+/* These take any input to a value in range, and zero to the first, so that no run of a search is lost to an assumption. */
 unsigned long cverify_below(unsigned long limit) {
+  __VERIFIER_assume(limit > 0);
   unsigned long value = __VERIFIER_nondet_ulong();
-  __VERIFIER_assume(value < limit);
-  return value;
+  return value < limit ? value : limit - 1;
 }
 
 long cverify_between(long low, long high) {
-  long value = __VERIFIER_nondet_long();
-  __VERIFIER_assume(low <= value && value <= high);
-  return value;
+  __VERIFIER_assume(low <= high);
+  unsigned long value = __VERIFIER_nondet_ulong();
+  return value < (unsigned long)high - low ? low + value : high;
 }
 
 int cverify_errno(void) {
-  short value = __VERIFIER_nondet_short();
-  __VERIFIER_assume(-MAX_ERRNO <= value && value < 0);
-  return value;
+  unsigned short value = __VERIFIER_nondet_ushort();
+  return value < MAX_ERRNO ? -1 - value : -MAX_ERRNO;
 }
 
 _Bool __cverify_is_error(const void *pointer) { return (unsigned long)pointer >= (unsigned long)-MAX_ERRNO; }

@@ -28,6 +28,7 @@ pub struct Solver {
     encoder: Encoder,
     budget: Budget,
     query_limit: Option<u64>,
+    last_work: u64,
     /// A boolean constant for each condition that has been assumed, so that Z3 encodes it once.
     proxies: IndexMap<Expr, Bool, FxBuildHasher>,
     /// The number of proxies when each open scope began.
@@ -47,6 +48,7 @@ impl Solver {
             encoder: Encoder::default(),
             budget: budget.clone(),
             query_limit: None,
+            last_work: 0,
             proxies: IndexMap::default(),
             scopes: Vec::new(),
             assumed: Vec::new(),
@@ -56,6 +58,11 @@ impl Solver {
     /// Each later query gives [`Answer::Unknown`] after this much work, in the units of [`Budget::spend`].
     pub fn limit_queries(&mut self, work: Option<u64>) {
         self.query_limit = work;
+    }
+
+    /// That of the last query.
+    pub fn last_work(&self) -> u64 {
+        self.last_work
     }
 
     pub fn assert(&mut self, condition: Expr) {
@@ -82,7 +89,8 @@ impl Solver {
         let work = self.query_limit.into_iter().chain(self.budget.work_left()).min();
         let resources = work.map(|work| work.saturating_mul(RESOURCES_PER_WORK));
         let answer = watchdog::watch(&mut self.native, &self.budget, |native| native.check(&self.assumed, resources));
-        let spent = self.budget.spend(WORK_PER_QUERY + self.native.resources_used() / RESOURCES_PER_WORK);
+        self.last_work = WORK_PER_QUERY + self.native.resources_used() / RESOURCES_PER_WORK;
+        let spent = self.budget.spend(self.last_work);
         if answer == Answer::Unknown { spent.map(|()| answer) } else { Ok(answer) }
     }
 

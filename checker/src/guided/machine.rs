@@ -18,6 +18,9 @@ use super::mix;
 
 /// A larger term is dropped, and its value taken for a constant.
 const MAX_TERM_SIZE: u32 = 1500;
+/// The side of a choice that is not taken gets no term if it is larger: the condition is pinned.
+const MAX_UNTAKEN_SIZE: u32 = 400;
+const POINTER_BITS: u32 = 64;
 /// Below this size, evaluating a shared subtree again is cheaper than remembering it.
 const WORTH_REMEMBERING: u32 = 40;
 
@@ -326,6 +329,13 @@ impl<'a> Machine<'a> {
                 let (taken, other) = if test.bits == 1 { (then, otherwise) } else { (otherwise, then) };
                 let value = self.scalar(taken, hints);
                 let Some(term) = test.term else { return value };
+                // As a rule this is a pointer or null. A term for it would get into every access.
+                if (width == POINTER_BITS && term.size() <= 3 && value.term.is_none())
+                    || other.size() > MAX_UNTAKEN_SIZE
+                {
+                    self.pins.push((term, test.bits));
+                    return value;
+                }
                 let pins = self.pins.len();
                 let other = self.scalar(other, hints).as_term(sort);
                 self.pins.truncate(pins);

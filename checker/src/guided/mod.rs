@@ -35,6 +35,8 @@ const PATIENCE_RUNS: u64 = 4000;
 const PATIENCE_FACTOR: u64 = 2;
 /// How often the solver is asked for one transition or fault, each time from another run.
 const ATTEMPTS: u8 = 4;
+/// The solver gets as much work as the runs have had, and this much more.
+const SOLVER_CREDIT: u64 = 50_000;
 /// The random runs between two seeds that are solved, while any wait for that.
 const RUNS_BETWEEN_SEEDS: usize = 3;
 /// Once none waits, one in so many random runs is solved too, since other values may open other ways.
@@ -90,6 +92,8 @@ pub struct Search {
     rng: Rng,
     runs: u64,
     last_novelty: u64,
+    run_work: u64,
+    solver_work: u64,
 }
 
 impl Search {
@@ -104,6 +108,8 @@ impl Search {
             rng: Rng::with_seed(0),
             runs: 0,
             last_novelty: 0,
+            run_work: 0,
+            solver_work: 0,
         }
     }
 
@@ -136,6 +142,8 @@ impl Search {
         let (taken, transitions) = (all.clone().filter(|taken| **taken).count(), all.count());
         vec![
             ("runs", self.runs),
+            ("work on runs", self.run_work),
+            ("work on solving", self.solver_work),
             ("seeds", self.seeds.len() as u64),
             ("transitions taken", taken as u64),
             ("transitions", transitions as u64),
@@ -170,7 +178,12 @@ impl Search {
     fn try_recipe(&mut self, recipe: &Recipe, budget: &Budget) -> Result<(), Stop> {
         let run = Run::new(&self.code, &mut self.knowledge, recipe, self.rng.u64(..), false).finish();
         self.keep(Arc::new(run.summary));
-        budget.spend(run.work)
+        self.spend(run.work, budget)
+    }
+
+    fn spend(&mut self, work: u64, budget: &Budget) -> Result<(), Stop> {
+        self.run_work += work;
+        budget.spend(work)
     }
 
     fn keep(&mut self, run: Arc<Summary>) {
@@ -187,13 +200,17 @@ impl Search {
         let run = Run::new(&self.code, &mut self.knowledge, recipe, self.rng.u64(..), true).finish();
         let summary = Arc::new(run.summary);
         self.keep(summary.clone());
-        budget.spend(run.work)?;
+        self.spend(run.work, budget)?;
         for goal in &run.path.goals {
             if !self.knowledge.is_worth_solving(goal.feature) {
                 continue;
             }
-            let changes = flipper.flip(&run.path, &summary.inputs, goal)?;
-            *self.knowledge.attempts.entry(goal.feature).or_default() += 1;
+            // A goal that the solver has no time for comes up again in a later run.
+            let attempts = self.knowledge.attempts.entry(goal.feature).or_default();
+            let attempt = (self.solver_work <= self.run_work + SOLVER_CREDIT).then_some(*attempts);
+            let changes = flipper.flip(&run.path, &summary.inputs, goal, attempt)?;
+            *attempts += u8::from(attempt.is_some() || changes.is_some());
+            self.solver_work += std::mem::take(&mut flipper.spent);
             if let Some(changes) = changes {
                 changes.iter().for_each(|&(input, value)| self.knowledge.hints.add(summary.inputs[input].site, value));
                 self.flipped.push(Recipe::flipping(&summary, goal.step, &changes));

@@ -16,8 +16,12 @@ use super::solve::{Goal, Path};
 use super::{Feature, Knowledge, Violation, mix};
 
 const MAX_STEPS: usize = 40_000;
-/// A run ends this long after it has left its parent or last covered something new.
+/// A run ends this long after it has left its parent or last covered something new, or after one of these many optional
+/// steps, each of which starts a callback or the like.
 const MAX_DULL_STEPS: usize = 6_000;
+const DULL_OPTIONS: [u32; 6] = [3, 3, 6, 6, 12, 48];
+/// What is kept of a run after the last step that covered something new.
+const TAIL_STEPS: usize = 60;
 const MAX_THREADS: usize = 64;
 const MAX_DEPTH: usize = 100;
 /// So many values of one computed index count as new coverage.
@@ -63,6 +67,9 @@ pub struct Run<'a> {
     /// The first step that covered something new, and the last one that did or that followed the parent.
     first_novelty: usize,
     last_interest: usize,
+    last_novelty: usize,
+    /// The optional steps since the last interest, and the most.
+    options: (u32, u32),
     /// It holds an event that the environment has guessed.
     has_guessed: bool,
 }
@@ -74,6 +81,7 @@ impl<'a> Run<'a> {
             code,
             knowledge,
             machine: Machine::new(code, Source::new(recipe, rng.fork()), has_terms),
+            options: (0, if has_terms { 1 } else { rng.choice(DULL_OPTIONS).unwrap_or(0) }),
             scheduler: Scheduler::new(recipe, rng),
             initial: Vec::new(),
             steps: Vec::new(),
@@ -82,6 +90,7 @@ impl<'a> Run<'a> {
             novelty: 0,
             first_novelty: usize::MAX,
             last_interest: recipe.prefix,
+            last_novelty: 0,
             has_guessed: false,
         };
         for (id, variable) in VarId::enumerate(&code.model.variables).filter(|(_, it)| it.start().is_none()) {
@@ -96,7 +105,8 @@ impl<'a> Run<'a> {
 
     pub fn finish(mut self) -> Finished {
         let mut running = None;
-        while self.steps.len() < MAX_STEPS.min(self.last_interest + MAX_DULL_STEPS) {
+        while self.steps.len() < MAX_STEPS.min(self.last_interest + MAX_DULL_STEPS) && self.options.0 <= self.options.1
+        {
             let Some(thread) = running.filter(|&thread| self.goes_on(thread)).or_else(|| self.reschedule()) else {
                 break;
             };
@@ -107,12 +117,12 @@ impl<'a> Run<'a> {
             self.look_for_race(thread);
             running = Some(thread);
         }
-        let Run { machine, scheduler, steps, path, novelty, first_novelty, .. } = self;
+        let Run { machine, scheduler, steps, path, novelty, first_novelty, last_novelty, .. } = self;
         let work = (machine.work + 8 * steps.len() as u64) / NODES_PER_WORK + 10;
         let summary = Summary {
             inputs: machine.source.drawn,
             switches: scheduler.switches,
-            steps: steps.len(),
+            steps: if novelty > 0 { steps.len().min(last_novelty + TAIL_STEPS) } else { steps.len() },
             novelty,
             first_novelty,
         };
@@ -209,6 +219,7 @@ impl<'a> Run<'a> {
         }
         let Some((&id, guard)) = chosen else { return false };
         self.path.constraints.extend(guard.term.iter().flat_map(|term| term.conjuncts()));
+        self.options.0 += u32::from(transitions[id].optional && self.steps.len() > self.last_interest);
         let is_first = !std::mem::replace(&mut self.knowledge.taken[procedure][id], true);
         self.cover(feature(id), if is_first { NOVELTY_OF_TRANSITION } else { 1 });
         self.take(thread, procedure, id, feature(id))
@@ -279,7 +290,8 @@ impl<'a> Run<'a> {
     fn pin_indices(&mut self, feature: Feature) {
         let mut pins = std::mem::take(&mut self.machine.pins);
         pins.dedup();
-        for (term, value) in pins {
+        for (number, (term, value)) in (0..).zip(pins) {
+            let feature = if term.sort() == Sort::Bool { mix(feature, number) } else { feature };
             let (pin, seen) =
                 (term.equals(Expr::constant(value, term.sort())), self.knowledge.indices.entry(feature).or_default());
             if *seen < INDEX_VALUES && self.knowledge.covered.insert(mix(feature, mix(1, value as u64))) {
@@ -296,6 +308,7 @@ impl<'a> Run<'a> {
         if self.knowledge.covered.insert(feature) {
             self.novelty += novelty;
             self.first_novelty = self.first_novelty.min(self.steps.len());
+            (self.last_novelty, self.options.0) = (self.steps.len(), 0);
             self.last_interest = self.last_interest.max(self.steps.len());
         }
     }

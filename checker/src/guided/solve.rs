@@ -5,7 +5,7 @@
 
 use cverify_model::expr::{mask, signed};
 use cverify_model::{Budget, Expr, Kind, Stop, Value};
-use cverify_smt::{Solved, Solver};
+use cverify_smt::{Solution, Solved, Solver};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -14,7 +14,8 @@ use super::inputs::Input;
 
 /// The most constraints of a query. The latest are kept.
 const MAX_CONSTRAINTS: usize = 120;
-const WORK_PER_QUERY: u64 = 60_000;
+/// For each attempt at a goal.
+const WORK_PER_QUERY: [u64; 4] = [4_000, 12_000, 36_000, 100_000];
 /// Before the solver is asked, so many of the condition's inputs are tried with so many values each.
 const GUESSED_INPUTS: usize = 4;
 const GUESSES: usize = 24;
@@ -45,6 +46,8 @@ pub struct Flipper {
     symbols: FxHashMap<Expr, Vec<Expr>>,
     /// What the solver has said to each query.
     answers: FxHashMap<Expr, Option<Changes>>,
+    /// The solver's work since this was last taken.
+    pub spent: u64,
 }
 
 fn index_of(symbol: Expr) -> usize {
@@ -53,14 +56,22 @@ fn index_of(symbol: Expr) -> usize {
 
 impl Flipper {
     pub fn new(budget: &Budget) -> Flipper {
-        Flipper { budget: budget.clone(), solver: None, symbols: FxHashMap::default(), answers: FxHashMap::default() }
+        let (solver, symbols, answers, spent) = Default::default();
+        Flipper { budget: budget.clone(), solver, symbols, answers, spent }
     }
 
     fn symbols(&mut self, term: Expr) -> &[Expr] {
         self.symbols.entry(term).or_insert_with(|| term.leaves())
     }
 
-    pub fn flip(&mut self, path: &Path, inputs: &[Input], goal: &Goal) -> Result<Option<Changes>, Stop> {
+    /// The solver is asked only if `attempt` is given, which says how often it has been for this goal.
+    pub fn flip(
+        &mut self,
+        path: &Path,
+        inputs: &[Input],
+        goal: &Goal,
+        attempt: Option<u8>,
+    ) -> Result<Option<Changes>, Stop> {
         let mut related: IndexSet<Expr, FxBuildHasher> = self.symbols(goal.condition).iter().copied().collect();
         let own = related.len();
         let mut query: IndexSet<Expr, FxBuildHasher> = [goal.condition].into_iter().collect();
@@ -75,7 +86,7 @@ impl Flipper {
         let (query, related): (Vec<_>, Vec<_>) = (query.into_iter().collect(), related.into_iter().collect());
         match self.guess(&query, &related[..own], inputs)? {
             Some(change) => Ok(Some(vec![change])),
-            None => self.ask(&query, &related),
+            None => attempt.map_or(Ok(None), |attempt| self.ask(&query, &related, attempt)),
         }
     }
 
@@ -102,22 +113,23 @@ impl Flipper {
         Ok(None)
     }
 
-    fn ask(&mut self, query: &[Expr], symbols: &[Expr]) -> Result<Option<Changes>, Stop> {
+    fn ask(&mut self, query: &[Expr], symbols: &[Expr], attempt: u8) -> Result<Option<Changes>, Stop> {
         let key = Expr::all(query.iter().copied());
         if let Some(known) = self.answers.get(&key).or(key.is_false().then_some(&None)) {
             return Ok(known.clone());
         }
         let solver = self.solver.get_or_insert_with(|| Solver::new(&self.budget));
-        solver.limit_queries(Some(WORK_PER_QUERY));
+        solver.limit_queries(Some(WORK_PER_QUERY[usize::from(attempt).min(WORK_PER_QUERY.len() - 1)]));
         solver.push();
         solver.assert(key);
-        let answer = solver.solve(&[]).map(|solved| match solved {
-            Solved::Sat(solution) => {
-                Some(symbols.iter().map(|&symbol| (index_of(symbol), solution.scalar(symbol))).collect())
-            }
-            _ => None,
-        });
+        let solved = solver.solve(&[]);
+        let values = |solution: &Solution| symbols.iter().map(|&it| (index_of(it), solution.scalar(it))).collect();
+        let answer = if let Ok(Solved::Sat(solution)) = &solved { Some(values(solution)) } else { None };
+        self.spent += solver.last_work();
         solver.pop();
-        Ok(self.answers.entry(key).or_insert(answer?).clone())
+        if !matches!(solved?, Solved::Unknown) {
+            self.answers.insert(key, answer.clone());
+        }
+        Ok(answer)
     }
 }

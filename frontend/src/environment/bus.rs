@@ -82,7 +82,7 @@ impl Writer<'_> {
         let (driver, tag) = (&holder.tag, bus.device.tag().cloned().unwrap_or_default());
         let mut code = Code::default();
         code.line(format!("{} *{driver} = registration->p{};\nif (!{driver}) return;", holder.ty, bus.node));
-        code.line(format!("{} *{tag} = cverify_new_{tag}();", bus.device));
+        code.line(format!("{} *{tag} = {};", bus.device, self.bus_device(&bus.device, &tag)));
         let mut values =
             vec![(driver.to_string(), holder.ty.clone().pointer()), (tag.to_string(), bus.device.clone().pointer())];
         if *tag != *"device" {
@@ -126,6 +126,16 @@ impl Writer<'_> {
         code
     }
 
+    /// Whoever adds an auxiliary device, say, puts it in a struct of its own, which the driver knows.
+    fn bus_device(&self, ty: &Type, tag: &str) -> String {
+        let outer = self.driver.usage.containers.get(tag).filter(|_| tag != "device");
+        let outer = outer.and_then(|outer| Some((outer, self.embedded(self.driver.tags.get(&**outer)?, tag, 0)?)));
+        match outer.filter(|_| self.driver.record(ty).is_some()) {
+            Some((outer, member)) => format!("&cverify_new_{outer}()->{member}"),
+            None => format!("cverify_new_{tag}()"),
+        }
+    }
+
     /// Matches the device with an entry of one of the driver's tables. Returns the variable for that of its bus.
     fn identify(&self, holder: &Node, bus: &Bus, code: &mut Code) -> Option<(String, Type)> {
         let (driver, device) = (&holder.tag, bus.device.tag()?);
@@ -144,7 +154,9 @@ impl Writer<'_> {
             if self.driver.tags.contains_key("device_node") {
                 code.line("if (device->of_node) device->fwnode = &device->of_node->fwnode;");
             }
-            if self.driver.usage.contained.contains("fwnode_handle") && self.driver.tags.contains_key("acpi_device") {
+            if self.driver.usage.containers.contains_key("fwnode_handle")
+                && self.driver.tags.contains_key("acpi_device")
+            {
                 code.line("if (device->cverify.acpi_id) device->fwnode = &cverify_new_acpi_device()->fwnode;");
             }
         }

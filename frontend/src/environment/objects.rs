@@ -107,7 +107,7 @@ impl Writer<'_> {
                 self.code.block(format!("{pointer}{NEW}{tag}(void)"), &body);
             }
             SHARED => {
-                let margin = if self.driver.usage.contained.contains(tag) { MARGIN_BYTES } else { 0 };
+                let margin = if self.driver.usage.containers.contains_key(tag) { MARGIN_BYTES } else { 0 };
                 let (name, ty) = (format!("__cverify_the_{tag}"), ty.map_or("char".into(), Type::to_string));
                 let after = margin.max(slack);
                 self.code.line(format!(
@@ -238,7 +238,7 @@ impl Writer<'_> {
         let object = self.object(pointee, carrier, NEW);
         match object.strip_prefix(NEW).and_then(|call| call.strip_suffix("()")) {
             // The driver may expect a larger struct around it.
-            Some(tag) if self.driver.usage.contained.contains(tag) => {
+            Some(tag) if self.driver.usage.containers.contains_key(tag) => {
                 let offset = self.guess(&Type::char(), &format!("what a struct {tag} is part of"));
                 format!("__cverify_at({object}, {offset})")
             }

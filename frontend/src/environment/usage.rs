@@ -38,8 +38,8 @@ pub struct Usage {
     pub linked: FxHashSet<Member>,
     /// Pointers that are subscripted.
     pub indexed: FxHashSet<Member>,
-    /// The tags of the structs that `container_of` starts from.
-    pub contained: FxHashSet<Text>,
+    /// For the tag of each struct that `container_of` starts from, that of the first which it leads to.
+    pub containers: FxHashMap<Text, Text>,
     /// The functions' parameters, from 0, that are given the address of a local.
     pub locals: FxHashSet<(Text, usize)>,
     /// The tags of the structs that the driver passes around as `void *`.

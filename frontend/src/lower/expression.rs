@@ -371,7 +371,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn offset_of(&mut self, offset: &'a OffsetOfExpression) -> Result<Value> {
-        let record = Lvalue::new(self.type_name(&offset.type_name)?, Expr::Null);
+        let outer = self.type_name(&offset.type_name)?;
+        let record = Lvalue::new(outer.clone(), Expr::Null);
         let mut place = self.member(record, &offset.designator.node.base.node.name)?;
         for step in &offset.designator.node.members {
             place = match &step.node {
@@ -386,7 +387,7 @@ impl<'a> Lowering<'a> {
                 }
             };
         }
-        self.note_offset(&place.ty);
+        self.note_offset(&outer, &place.ty);
         Ok(Value { ty: Type::word(false, self.model), expr: fold::to_integer(place.address, self.pointer_bits()) })
     }
 }

@@ -62,6 +62,8 @@ pub struct InitialValues {
     points: Vec<Point>,
     /// Where the last subobject that was mentioned ends.
     extent: u64,
+    /// The object, if the list reads it. gcc stores each member before it evaluates the next, and Linux relies on that.
+    read_early: Option<ObjectId>,
 }
 
 impl InitialValues {
@@ -73,6 +75,7 @@ impl InitialValues {
             Some((offset, Entry { written: None, ..entry.clone() }))
         });
         Some(InitialValues {
+            read_early: None,
             ty: Type::void(),
             entries: entries.collect::<Option<_>>()?,
             points: Vec::new(),
@@ -116,7 +119,12 @@ fn is_zero(expr: &Expr) -> bool {
 impl<'a> Lowering<'a> {
     /// Returns the object's completed type, as does the next.
     pub(super) fn initialize_automatic(&mut self, object: ObjectId, ty: &Type, source: Source<'a>) -> Result<Type> {
-        let mut values = self.initial_values(ty, source)?;
+        let is_read = |item: &Node<InitializerListItem>| {
+            let name = self.objects.get(object.index()).map_or("", |it| &it.name);
+            self.unit().tokens(item.span).windows(2).any(|pair| pair == [name, "."])
+        };
+        let reads_itself = matches!(source, Source::List(items) if items.iter().any(is_read));
+        let mut values = self.values_for(ty, source, reads_itself.then_some(object))?;
         self.read_as_written(&mut values);
         self.note_if_constant(object, &values);
         let bytes = self.complete_object(object, &values);
@@ -190,7 +198,12 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn initial_values(&mut self, ty: &Type, source: Source<'a>) -> Result<InitialValues> {
-        let mut values = InitialValues { ty: ty.clone(), entries: BTreeMap::new(), points: Vec::new(), extent: 0 };
+        self.values_for(ty, source, None)
+    }
+
+    fn values_for(&mut self, ty: &Type, source: Source<'a>, read_early: Option<ObjectId>) -> Result<InitialValues> {
+        let (entries, points, extent) = Default::default();
+        let mut values = InitialValues { ty: ty.clone(), entries, points, extent, read_early };
         self.initialize(Slot { ty: ty.clone(), bit_offset: 0, width: None, member: None }, source, None, &mut values)?;
         if let Kind::Array(element, Length::Unknown) = &ty.kind {
             let length = values.extent.div_ceil((self.fixed_size(element)? * 8).max(1));
@@ -236,7 +249,12 @@ impl<'a> Lowering<'a> {
             match source {
                 Source::List(_) => continue,
                 Source::Value(value) if self.takes_value(&slot.ty, &value, levels.is_some()) => {
-                    let (value, bits) = (self.convert(value, &slot.ty)?, self.slot_bits(&slot));
+                    let (mut value, bits) = (self.convert(value, &slot.ty)?, self.slot_bits(&slot));
+                    if let Some(object) = values.read_early.filter(|_| slot.width.is_none()) {
+                        value = self.snapshot(value)?;
+                        let address = fold::offset(Expr::Address(object), slot.bit_offset / 8);
+                        self.store(Lvalue::new(value.ty.clone(), address), value.clone())?;
+                    }
                     self.note_store(&Expr::Null, slot.member.clone(), &value);
                     values.clear(slot.bit_offset, bits);
                     if value.ty.is_aggregate()

@@ -76,6 +76,12 @@ impl<'a> Lowering<'a> {
         row.before.iter().chain(&row.effect).any(|code| code.contains("va_start"))
     }
 
+    /// Whether the C of a row is the whole body of this probe.
+    pub(super) fn is_written_out(&self, symbol: SymbolId) -> bool {
+        let name = self.symbols[symbol.0].name;
+        name.ends_with("probe") && self.kernel.as_ref().is_some_and(|it| it.table.function(name).before.is_some())
+    }
+
     /// The address of an undefined volatile variable of the kernel's, such as `jiffies`.
     pub(super) fn clock_address(&self, symbol: SymbolId) -> Option<Expr> {
         let entry = &self.symbols[symbol.0];

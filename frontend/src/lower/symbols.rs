@@ -326,7 +326,8 @@ impl<'a> Lowering<'a> {
         }
         let function = self.reserve_function();
         self.symbols[symbol.0].function = Some(function);
-        if self.is_users(symbol) {
+        // A library's probe that a driver installs leads back to the driver, if a row says how.
+        if self.is_users(symbol) || self.is_written_out(symbol) {
             self.kernel.iter_mut().for_each(|kernel| _ = kernel.own_functions.insert(function));
         }
         self.pending.push_back(symbol);

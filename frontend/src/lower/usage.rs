@@ -102,8 +102,10 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn note_offset(&mut self, inner: &Type) {
-        inner.tag().into_iter().for_each(|tag| self.note(|usage| _ = usage.contained.insert(tag.clone())));
+    pub(super) fn note_offset(&mut self, outer: &Type, inner: &Type) {
+        if let Some((outer, inner)) = outer.tag().zip(inner.tag()) {
+            self.note(|usage| _ = usage.containers.entry(inner.clone()).or_insert(outer.clone()));
+        }
     }
 
     /// From one pointer type to another.
