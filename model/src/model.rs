@@ -262,12 +262,16 @@ pub struct Input {
 }
 
 impl Input {
-    /// Starts the source of an input that stands for what is not known of an environment. A boolean one marks an event that
+    /// Starts the source of an input that stands for what is not known of an environment. One of one bit marks an event that
     /// may be impossible, and any other is a value whose range may be smaller.
     pub const GUESS: &str = "a guess at ";
 
     pub fn guess(&self) -> Option<&str> {
         self.source.as_deref()?.strip_prefix(Input::GUESS)
+    }
+
+    pub fn is_guessed_event(&self) -> bool {
+        self.sort.width() == 1 && self.guess().is_some()
     }
 }
 

@@ -3,7 +3,7 @@
 //! The run is made again with a term for each guessed value and for no other, so a term is a taint. It rests on a guess if
 //! it holds a guessed event, or if a fault on it has a condition with a term.
 
-use cverify_model::{Expr, FaultKind, Kind, Sort, Span, Value, Witness};
+use cverify_model::{Expr, FaultKind, Kind, Span, Value, Witness};
 use fastrand::Rng;
 
 use super::inputs::{Hints, Recipe, Source};
@@ -34,7 +34,7 @@ pub fn guess_behind(code: &Code, witness: &Witness, site: Option<Span>) -> Optio
         machine.given.clear();
         for (input, value) in model.procedures[procedure].transitions[step.transition].inputs.iter().zip(&step.inputs) {
             machine.given.push(match (input.guess(), value) {
-                (Some(what), _) if input.sort == Sort::Bool => return Some(what.into()),
+                (Some(what), _) if input.is_guessed_event() => return Some(what.into()),
                 (Some(what), Value::Scalar(bits)) => {
                     guesses.push(what);
                     Slot::Scalar(Scalar { bits: *bits, term: Some(Expr::symbol(guesses.len() as u64 - 1, input.sort)) })

@@ -278,7 +278,7 @@ impl<'a> Run<'a> {
 
     fn take(&mut self, thread: usize, procedure: ProcedureId, id: TransitionId, feature: Feature) -> bool {
         let inputs = &self.code.model.procedures[procedure].transitions[id].inputs;
-        self.has_guessed |= inputs.iter().any(|input| input.sort == Sort::Bool && input.guess().is_some());
+        self.has_guessed |= inputs.iter().any(cverify_model::Input::is_guessed_event);
         self.machine.execute(procedure, id, feature, &self.knowledge.hints);
         self.pin_indices(feature);
         self.drawn.extend(self.machine.inputs.iter().copied());

@@ -5,6 +5,7 @@ use super::table::{FunctionRow, Returns, Role};
 use super::text::Code;
 use super::usage::{Carrier, Test};
 use super::{Wanted, Writer};
+use crate::ir::Text;
 use crate::lower::types::{Kind, Signature, Type};
 
 const REGISTERS: [&str; 6] = ["register", "add", "attach", "install", "probe", "bundle"];
@@ -25,7 +26,7 @@ pub struct Function<'f> {
     pub role: Role,
     /// Whether it registers all that its arguments lead to.
     pub is_thorough: bool,
-    names: &'f [crate::ir::Text],
+    names: &'f [Text],
 }
 
 pub fn parameter(index: usize) -> String {
@@ -153,6 +154,9 @@ impl Writer<'_> {
             body.line("__cverify_exit();");
         }
         self.fail(&function, returns, &mut body);
+        if let Some(tag) = self.unknown_struct(&function).filter(|_| storage.is_empty()) {
+            body.line(format!("__cverify_guess(\"what {} leaves in a struct {tag}\", (_Bool)0);", wanted.name));
+        }
         self.make_result(&function, returns, &mut body);
         if function.row.writes != Some(false) {
             (0..function.parameters().len()).for_each(|index| self.write_through(&function, index, &mut body));
@@ -167,6 +171,18 @@ impl Writer<'_> {
             body.line("return result;");
         }
         self.code.block(format!("{storage}{}", self.driver.head(&wanted.name, signature, parameter)), &body);
+    }
+
+    /// A struct that the function makes or sets up and the driver reads, where no row speaks of either.
+    fn unknown_struct<'f>(&self, function: &Function<'f>) -> Option<&'f str> {
+        let is_unknown = |ty: &&Type| {
+            let is_read = |tag: &Text| self.driver.usage.named_by_driver.iter().any(|(owner, _)| owner == tag);
+            has_pointers(ty) && ty.tag().is_some_and(|tag| self.driver.table.row(tag).is_none() && is_read(tag))
+        };
+        let given = function.parameters().iter().flat_map(Type::pointee);
+        let given = given.filter(|it| !it.qualifiers.constant && function.role == Role::Register);
+        let unknown = given.chain(function.signature.result.pointee()).find(is_unknown);
+        unknown.filter(|_| !function.is_described())?.tag().map(|tag| &**tag)
     }
 
     /// `None` for a pointer of which nothing says whether it can fail.
@@ -260,7 +276,8 @@ impl Writer<'_> {
         let (name, pointee) = (parameter(index), function.parameters()[index].pointee());
         let Some(pointee) = pointee.filter(|it| !it.qualifiers.constant && !it.qualifiers.volatile) else { return };
         let is_local = self.driver.usage.locals.contains(&(function.name.into(), index));
-        let is_registered = function.role == Role::Register && function.is_thorough;
+        let is_unknown = pointee.tag().is_some_and(|tag| Some(&**tag) == self.unknown_struct(function));
+        let is_registered = function.role == Role::Register && (function.is_thorough || is_unknown);
         let statement = match (&pointee.kind, function.length_of(index)) {
             _ if function.role == Role::Unregister || function.row.frees == Some(index + 1) => return,
             (Kind::Function(_), _) | (Kind::Void, None) => return,
