@@ -149,8 +149,7 @@ impl Writer<'_> {
             self.embedded(&holder.ty, "device_driver", 1).map_or("0".into(), |member| format!("&{driver}->{member}"));
         let listed = table.map_or("0".into(), |(member, ..)| format!("{driver}->{member} != 0"));
         code.line(format!("_Bool has_firmware = __cverify_attach(device, {inside}, {listed});"));
-        if self.driver.usage.named.contains(&("device".into(), "fwnode".into())) || self.state.named.contains("fwnode")
-        {
+        if self.driver.tags.get("device").is_some_and(|device| has(device, "fwnode")) {
             if self.driver.tags.contains_key("device_node") {
                 code.line("if (device->of_node) device->fwnode = &device->of_node->fwnode;");
             }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::offsets::{Length, Offsets};
 use super::path::Move;
-use super::pattern::Pattern;
+use super::pattern::{MAX_BYTES, Pattern};
 
 /// How many offsets into one site a node tells apart.
 const OFFSETS_KEPT: usize = 16;
@@ -18,6 +18,8 @@ const OFFSETS_KEPT: usize = 16;
 const BLURRED_SETS: u32 = 64;
 /// After this many copies in a row, contents are taken to be anywhere in their site. It ends cycles of shifted copies.
 pub const COPY_DEPTH: u32 = 12;
+/// So does this many pieces in one copy, since such a cycle can multiply them at each turn.
+const PIECES_KEPT: usize = 128;
 
 /// All the blocks of memory that one object, function or allocation makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -344,9 +346,14 @@ impl Solver {
     }
 
     /// Takes what is in one slot of a copy's source to its destinations.
-    fn carry(&mut self, copy: usize, source: Target, slot: Slot) {
-        let length = self.copies[copy].length;
-        for pattern in source.offsets.pieces_on(slot.pattern, length, self.memories[source.site.index()].bytes) {
+    fn carry(&mut self, copy: usize, source: Target, mut slot: Slot) {
+        let (length, bytes) = (self.copies[copy].length, self.memories[source.site.index()].bytes);
+        let mut patterns = source.offsets.pieces_on(slot.pattern, length, bytes);
+        if slot.copies > 0 && self.copies[copy].pieces.len() >= PIECES_KEPT && !patterns.is_empty() {
+            let reach = if let Length::Known(count) = length { count } else { MAX_BYTES };
+            (patterns, slot.label, slot.copies) = (vec![Pattern::bytes(reach)], Label::default(), COPY_DEPTH);
+        }
+        for pattern in patterns {
             let (node, is_new) = self.slot(SlotKey::Piece(copy), pattern, slot.label);
             self.join(slot.node, node);
             if is_new {
