@@ -1,7 +1,7 @@
 /* Once a device is registered, processes open it, call its file operations in any order, and close it (fs/char_dev.c,
    drivers/char/misc.c). A process may instead share the file that another has open, as a thread or a child would. */
 struct file *__cverify_new_file(const struct file_operations *);
-_Bool __cverify_open_file(struct file *), __cverify_close_file(const struct file_operations *, struct file *);
+_Bool __cverify_open_file(const struct file_operations *, struct file *), __cverify_close_file(const struct file_operations *, struct file *);
 void __cverify_call_file(const struct file_operations *, struct file *);
 struct device *cverify_new_device(void);
 struct cdev;
@@ -35,14 +35,14 @@ static struct file *open_file(node *node, const struct file_operations *operatio
   if (node->registered) __cverify_check_loaded();
   _Bool found = node->registered && (!node->pins_module || __cverify_pin_module());
   node->opening = found && node->is_locked;
-  if (found) get_device(node->parent);
-  __VERIFIER_atomic_end();
-  if (!found) return 0;
+  if (!found) return __VERIFIER_atomic_end(), (struct file *)0;
+  get_device(node->parent);
   struct file *file = __cverify_new_file(operations);
   file->f_inode->i_rdev = node->first + (node->count > 1 ? cverify_below(node->count) : 0);
   file->f_inode->i_cdev = node->cdev;
   file->private_data = node->misc;
-  _Bool is_open = __cverify_open_file(file);
+  __VERIFIER_atomic_end();
+  _Bool is_open = __cverify_open_file(operations, file);
   __VERIFIER_atomic_begin();
   node->opening = 0;
   if (is_open) node->open_file = file;

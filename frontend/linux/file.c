@@ -23,8 +23,8 @@ struct file *__cverify_new_file(const struct file_operations *operations) {
 }
 
 /* Returns whether it succeeds. */
-_Bool __cverify_open_file(struct file *file) {
-  _Bool is_open = !file->f_op->open || file->f_op->open(file->f_inode, file) == 0;
+_Bool __cverify_open_file(const struct file_operations *operations, struct file *file) {
+  _Bool is_open = !operations->open || operations->open(file->f_inode, file) == 0;
   __cverify_on_return();
   return is_open;
 }
@@ -39,7 +39,9 @@ static void transfer_vector(struct file *file, ssize_t (*operation)(struct kiocb
 static void transfer(struct file *file, ssize_t (*operation)(struct file *, char *, size_t, long long *)) {
   unsigned count = __VERIFIER_nondet_uint(), mode = file->f_mode;
   long long position = mode & FMODE_PREAD ? __VERIFIER_nondet_longlong() : __atomic_load_n(&file->f_pos, 5);
-  cverify_assume(count <= MAX_TRANSFER && position >= 0 && position <= 0x7fffffffffffffff - count);
+  /* A call that is refused stands for another, so that a driver which ignores these two does not depend on them. */
+  count = count <= MAX_TRANSFER ? count : 0;
+  position = (unsigned long long)position <= 0x7fffffffffffffffULL - count ? position : 0;
   ssize_t result = operation(file, (char *)USER_ADDRESS, count, mode & FMODE_STREAM ? 0 : &position);
   if (result >= 0 && !(mode & FMODE_STREAM)) __atomic_store_n(&file->f_pos, position, 5);
 }
@@ -75,7 +77,7 @@ _Bool __cverify_close_file(const struct file_operations *operations, struct file
 void __cverify_use_file_once(const struct file_operations *operations, void *data) {
   struct file *file = __cverify_new_file(operations);
   file->f_inode->i_private = data;
-  if (!__cverify_open_file(file)) return;
+  if (!__cverify_open_file(operations, file)) return;
   do __cverify_call_file(operations, file);
   while (cverify_maybe());
   __cverify_close_file(operations, file);

@@ -35,6 +35,8 @@ use crate::load::Loaded;
 /// pages that are touched cost memory.
 pub const STACK_BYTES: usize = 256 << 20;
 
+const WORK_TO_COLLECT: u64 = 10_000;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
     /// Chooses and combines the others.
@@ -195,6 +197,19 @@ fn decide(
     for (index, attempt) in attempts.iter_mut().enumerate() {
         attempt.advance(Effort::Opening, budget)?;
         announce(index, attempt);
+    }
+    // Among the other engines, the search for a driver's faults would get little of the processor.
+    if options.is_driver && options.engine == Engine::Auto {
+        let half = share(budget, 2);
+        for (index, attempt) in attempts.iter_mut().enumerate().filter(|(_, attempt)| attempt.is_open()) {
+            attempt.advance(Effort::Search, &half)?;
+            announce(index, attempt);
+        }
+        // The later properties learn what was found while the search was asked about an earlier one.
+        for (index, attempt) in attempts.iter_mut().enumerate().filter(|_| half.check().is_err()) {
+            attempt.advance(Effort::Search, &budget.with_work(WORK_TO_COLLECT))?;
+            announce(index, attempt);
+        }
     }
     // Each gets an equal share of the time that is left; a second pass hands out what the quick ones did not use.
     for _ in 0..2 {

@@ -28,6 +28,8 @@ const GRACE: Duration = Duration::from_millis(60);
 pub enum Effort {
     /// The engines that decide small programs at once, one after the other, with little work each.
     Opening,
+    /// The guided search alone, where it is one of the engines.
+    Search,
     Full,
 }
 
@@ -57,6 +59,9 @@ pub fn run(job: &Arc<Job>, effort: Effort, budget: &Budget) -> Result<Finding, I
     let shares_workers = workers < all.len();
     let mut turns: VecDeque<Turn> = match effort {
         Effort::Opening => all.iter().filter_map(|&entry| Some(Turn { entry, work: Some(entry.opening?) })).collect(),
+        Effort::Search => {
+            all.iter().filter(|it| it.strategy.name == GUIDED.name).map(|&entry| Turn { entry, work: None }).collect()
+        }
         Effort::Full => all.iter().map(|&entry| Turn { entry, work: shares_workers.then_some(FIRST_TURN) }).collect(),
     };
     let (race, (sender, reports)) = (budget.child(), channel());

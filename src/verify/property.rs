@@ -73,7 +73,7 @@ impl<'a> Attempt<'a> {
                     let rounds =
                         if finding.rounds.is_empty() { pending.doubt.rounds.clone() } else { finding.rounds.clone() };
                     // A turn that the clock has cut short may know less than an earlier one.
-                    let knows_less = budget.check().is_err() && !finding.is_final();
+                    let knows_less = (budget.check().is_err() || effort == Effort::Search) && !finding.is_final();
                     let is_kept = knows_less && (pending.doubt.is_final() || finding.statistics.is_empty());
                     let statistics =
                         if is_kept { pending.doubt.statistics.clone() } else { finding.statistics.clone() };
