@@ -1,4 +1,4 @@
-/* ioremap may fail, struct_size saturates, and a timed wait lists what it leaves out. */
+/* ioremap may fail, struct_size saturates, and a timed wait may be left to run out. */
 #include <linux/completion.h>
 #include <linux/io.h>
 struct packet { long length; int words[]; };
@@ -13,5 +13,5 @@ void probe(size_t count) {
   complete(&done);
   wait_for_completion_timeout(&done, 10);
 }
-// cverify --env linux --entry probe --check assert,memory -DCHECKED=1 => holds assumes=jiffy
+// cverify --env linux --entry probe --check assert,memory -DCHECKED=1 => holds
 // cverify --env linux --entry probe --check memory -DCHECKED=0 => violated last_line=10 reason=register

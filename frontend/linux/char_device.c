@@ -4,6 +4,8 @@ struct file *__cverify_new_file(const struct file_operations *);
 _Bool __cverify_open_file(const struct file_operations *, struct file *), __cverify_close_file(const struct file_operations *, struct file *);
 void __cverify_call_file(const struct file_operations *, struct file *);
 struct device *cverify_new_device(void);
+/* Generated. Unless the driver does, two processes with a file each stand for two that share one. */
+_Bool __cverify_tells_files_apart(void);
 struct cdev;
 struct miscdevice;
 struct usb_interface;
@@ -45,7 +47,7 @@ static struct file *open_file(node *node, const struct file_operations *operatio
   _Bool is_open = __cverify_open_file(operations, file);
   __VERIFIER_atomic_begin();
   node->opening = 0;
-  if (is_open) node->open_file = file;
+  if (is_open && __cverify_tells_files_apart()) node->open_file = file;
   __VERIFIER_atomic_end();
   if (!is_open) end_use(node);
   return is_open ? file : 0;
@@ -64,7 +66,7 @@ static void run_process(void *argument, void *table) {
   const struct file_operations *operations = table;
   __cverify_is_process = 1;
   __atomic_fetch_add(&__cverify_processes_awake, 1, 5);
-  struct file *file = cverify_maybe() ? share_file(node) : open_file(node, operations);
+  struct file *file = __cverify_tells_files_apart() && cverify_maybe() ? share_file(node) : open_file(node, operations);
   if (file) {
     unsigned calls = __cverify_setting("CVERIFY_CALLS", 0);
     for (unsigned made = 0; (calls == 0 || made < calls) && cverify_maybe(); made += calls != 0) __cverify_call_file(operations, file);

@@ -35,6 +35,8 @@ use crate::load::Loaded;
 /// pages that are touched cost memory.
 pub const STACK_BYTES: usize = 256 << 20;
 
+/// Nothing about a larger one is decided at once, and it takes long to flatten.
+const LARGE_DRIVER_TRANSITIONS: usize = 600;
 const WORK_TO_COLLECT: u64 = 10_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -194,12 +196,14 @@ fn decide(
         }
     };
     // The easy properties first, so that a hard one does not keep their verdicts from the user.
-    for (index, attempt) in attempts.iter_mut().enumerate() {
+    let is_searched = options.is_driver && options.engine == Engine::Auto;
+    let is_large = model.procedures.iter().map(|it| it.transitions.len()).sum::<usize>() > LARGE_DRIVER_TRANSITIONS;
+    for (index, attempt) in attempts.iter_mut().enumerate().filter(|_| !(is_searched && is_large)) {
         attempt.advance(Effort::Opening, budget)?;
         announce(index, attempt);
     }
     // Among the other engines, the search for a driver's faults would get little of the processor.
-    if options.is_driver && options.engine == Engine::Auto {
+    if is_searched {
         let half = share(budget, 2);
         for (index, attempt) in attempts.iter_mut().enumerate().filter(|(_, attempt)| attempt.is_open()) {
             attempt.advance(Effort::Search, &half)?;
