@@ -20,6 +20,8 @@ lint:
 	src/replay/lint.sh
 	src/report/html/page/lint.sh
 	shellcheck .ci/run $$(git ls-files '*.sh')
+	ruff check --no-cache --line-length 120 $$(git ls-files '*.py')
+	mypy --strict --cache-dir target/mypy $$(git ls-files '*.py')
 	actionlint docs/github-actions.yml
 
 demo: build

@@ -23,6 +23,8 @@ void __cverify_atomic_when(_Bool condition);
 void __cverify_atomic_when_or_spuriously(_Bool condition);
 /* Like __cverify_atomic_when, but the waiting thread does not keep the program alive. */
 void __cverify_idle_until(_Bool condition);
+/* Both: the thread idles, and may pass while the condition is false. */
+void __cverify_idle_until_or_spuriously(_Bool condition);
 /* The thread may pass, but need not. While it stands here it does not keep the program alive. */
 void __cverify_optionally(void);
 
@@ -32,6 +34,12 @@ void __cverify_fail_if(_Bool condition, const char *check, const char *message);
 void __cverify_assumption(const char *text);
 /* Something that is not modelled. */
 void __cverify_unsupported(const char *text);
+/* Any value of the type of `like`, which stands for what is not known. A fault that rests on it is no violation. */
+#define __cverify_guess(what, like) (like)
+/* The number that the user has given this macro. */
+int __cverify_setting(const char *name, int otherwise);
+/* A driver's probe has succeeded. */
+void __cverify_probed(void);
 
 /* Calls the functions that have the destructor attribute. */
 void __cverify_run_destructors(void);
@@ -47,6 +55,8 @@ void __cverify_spawn_any(void (*start)(void *, void *), void *first, void *secon
 void *__cverify_alloc(__cverify_size size, int zeroed);
 void *__cverify_alloc_kept(__cverify_size size, int zeroed);
 void __cverify_free(void *block);
+/* The kernel is given a pointer, whose block must be live. One that it keeps is no leak. */
+void __cverify_pass(const void *pointer, int keeps);
 __cverify_size __cverify_block_size(void *block);
 int __cverify_malloc_may_fail(void);
 int __cverify_checks_memory(void);

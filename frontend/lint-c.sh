@@ -4,11 +4,17 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 include_all() { (cd "$1" && find . -name '*.h' ! -path './cverify/*' -printf '#include <%P>\n' | sort); }
+# These use structs that only the kernel's own headers have. tests/command/kernel.rs types them against those.
+beyond_shipped_headers='/(char_device|device|file|regmap|softirq|sysfs|urb)\.c$'
 
 for model in -m64 -m32; do
     lint=(gcc "$model" -fsyntax-only -fno-builtin -nostdinc -Wall -Werror)
     "${lint[@]}" -include intrinsics.h -include library/prelude.h library/*.c
-    "${lint[@]}" -include intrinsics.h -include library/prelude.h -include linux/include/cverify/objects.h linux/*.c
+    for file in linux/*.c; do
+        [[ $file =~ $beyond_shipped_headers ]] && continue
+        printf '#include <linux/types.h>\n#undef cpu_relax\n#include "linux/kernel.h"\n#include "%s"\n' "$file" |
+            "${lint[@]}" -Ilinux/include -Iinclude -include intrinsics.h -include library/prelude.h -xc -
+    done
     include_all include | "${lint[@]}" -Iinclude -xc -
     include_all linux/include | "${lint[@]}" -Ilinux/include -Iinclude -xc -
     "${lint[@]}" -Ilinux/include -Iinclude -DFAULT=0 ../c-examples/drivers/{mailbox,panel,thermal}.c

@@ -3,7 +3,10 @@
 //! Facts of the deciding result are `last_line=N`, `contexts=N`, `lasso`, `iterations>=N` and `reason=TEXT`. Facts of
 //! the run are `assumes=TEXT`, among the assumptions, and `says=TEXT`, on standard error.
 //! `CVERIFY_EXAMPLES=TEXT` runs only the files whose path contains the text. Lines that start with `// optimised: ` take
-//! minutes in an unoptimised build, and run only under `cargo test --release`.
+//! minutes in an unoptimised build, and run only under `cargo test --release`. Those that start with
+//! `// with headers: ` get `--kernel`, with the folder of a distribution's kernel headers.
+
+mod common;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,11 +31,14 @@ fn c_files(folder: &Path) -> Vec<PathBuf> {
     files.filter(|path| path.extension().is_some_and(|extension| extension == "c")).collect()
 }
 
-fn cases(file: &Path) -> Vec<Case> {
+fn cases(file: &Path, headers: Option<&Path>) -> Vec<Case> {
     let text = fs::read_to_string(file).unwrap();
     let case = |line: &str| {
         let optimised = line.strip_prefix("// optimised: cverify ").filter(|_| !cfg!(debug_assertions));
-        let (arguments, expectation) = optimised.or(line.strip_prefix("// cverify "))?.rsplit_once("=> ")?;
+        let real = line.strip_prefix("// with headers: cverify ").zip(headers);
+        let real = real.map(|(rest, headers)| format!("--kernel {} {rest}", headers.display()));
+        let (arguments, expectation) =
+            optimised.or(real.as_deref()).or(line.strip_prefix("// cverify "))?.rsplit_once("=> ")?;
         Some(Case { file: file.into(), arguments: arguments.into(), expectation: expectation.into() })
     };
     text.lines().filter_map(case).collect()
@@ -76,7 +82,8 @@ fn is_true(fact: &str, report: &Report, log: &str) -> bool {
 fn every_example_gets_the_verdicts_that_it_states() {
     let wanted = std::env::var("CVERIFY_EXAMPLES").unwrap_or_default();
     let files = c_files(Path::new("c-examples")).into_iter().filter(|file| file.to_string_lossy().contains(&wanted));
-    let cases: Vec<Case> = files.flat_map(|file| cases(&file)).collect();
+    let headers = common::kernel_headers();
+    let cases: Vec<Case> = files.flat_map(|file| cases(&file, headers.as_deref())).collect();
     assert!(!cases.is_empty());
     let (waiting, failures) = (Mutex::new(cases.iter()), Mutex::new(Vec::new()));
     let next = || waiting.lock().unwrap().next();

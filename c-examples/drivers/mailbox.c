@@ -250,3 +250,5 @@ MODULE_LICENSE("Dual MIT/GPL");
 // cverify --env linux --check deadlock -DFAULT=1 => violated
 // cverify --env linux --check locking -DFAULT=2 => violated reason=held
 // cverify --env linux --check memory -DFAULT=3 => violated
+// with headers: cverify --check deadlock -DFAULT=1 => violated
+// with headers: cverify --check locking -DFAULT=2 => violated reason=held

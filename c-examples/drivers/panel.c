@@ -265,3 +265,6 @@ MODULE_LICENSE("Dual MIT/GPL");
 // cverify --env linux --check memory -DFAULT=1 => violated
 // cverify --env linux --check memory -DFAULT=2 => violated
 // cverify --env linux --check memory -DFAULT=3 => violated
+// with headers: cverify --check memory -DFAULT=1 => violated
+// with headers: cverify --check memory -DFAULT=2 => violated
+// with headers: cverify --check memory -DFAULT=3 => violated

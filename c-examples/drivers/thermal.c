@@ -9,6 +9,7 @@
 #include <linux/delay.h>
 #include <linux/interrupt.h>
 #include <linux/io.h>
+#include <linux/mod_devicetable.h>
 #include <linux/module.h>
 #include <linux/platform_device.h>
 #include <linux/slab.h>
@@ -240,3 +241,6 @@ MODULE_LICENSE("Dual MIT/GPL");
 // cverify --env linux --check locking -DFAULT=1 => violated reason=interrupted
 // cverify --env linux --check locking -DFAULT=2 => violated reason=sleep
 // cverify --env linux --check memory -DFAULT=3 => violated
+// with headers: cverify --check locking -DFAULT=1 => violated reason=interrupted
+// with headers: cverify --check locking -DFAULT=2 => violated reason=sleep
+// with headers: cverify --check memory -DFAULT=3 => violated

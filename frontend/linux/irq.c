@@ -13,7 +13,7 @@ struct __cverify_line {
 };
 typedef struct __cverify_line line;
 
-enum { IRQ_WAKE_THREAD = 2, IRQF_ONESHOT = 0x2000, IRQF_NO_AUTOEN = 0x80000 };
+enum { WAKE_THREAD = 2, IRQF_ONESHOT = 0x2000, IRQF_NO_AUTOEN = 0x80000 };
 static line *lines;
 
 /* Ends an atomic section. Returns whether the threaded handler is due. */
@@ -24,7 +24,7 @@ static _Bool run_primary(line *line, void *cookie) {
   handler *primary = line->primary;
   unsigned irq = line->irq;
   __VERIFIER_atomic_end();
-  _Bool wakes_thread = !primary || primary(irq, cookie) & IRQ_WAKE_THREAD;
+  _Bool wakes_thread = !primary || primary(irq, cookie) & WAKE_THREAD;
   __VERIFIER_atomic_begin();
   __cverify_leave_interrupt();
   return wakes_thread && line->threaded;

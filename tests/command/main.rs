@@ -1,7 +1,10 @@
 //! The command as users meet it: each test writes files into a folder of its own and runs cverify there.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod formats;
 mod inputs;
+mod kernel;
 mod limits;
 mod models;
 mod nets;
