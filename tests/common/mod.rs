@@ -13,7 +13,7 @@ pub fn kernel_headers() -> Option<PathBuf> {
     let found = folders.filter(is_package).max();
     if found.is_none() {
         // Written past the test harness, which hides what a passing test prints.
-        writeln!(std::io::stderr(), "SKIPPED a test of real kernel headers: install linux-headers-6.12-amd64").unwrap();
+        _ = writeln!(std::io::stderr(), "SKIPPED a test of real kernel headers: install linux-headers-6.12-amd64");
     }
     found
 }

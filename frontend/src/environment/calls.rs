@@ -271,7 +271,9 @@ impl Writer<'_> {
             _ if holder == super::exports::EXPORT => Some("when and how other modules call this one".into()),
             (None, Some(_)) => Some(format!("when and how the kernel calls the callbacks in a struct {holder}")),
             (None, None) => Some(format!("when and how the kernel calls the callbacks given to {holder}")),
-            (_, Some(_)) if !function.is_thorough => Some(format!("whether {} registers callbacks", function.name)),
+            (_, Some(_)) if !function.is_vouched_for() => {
+                Some(format!("whether {} registers callbacks", function.name))
+            }
             _ => None,
         }
     }

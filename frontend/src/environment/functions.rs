@@ -110,6 +110,11 @@ impl<'f> Function<'f> {
         self.row.source.is_some() || self.row.effect.is_some() || self.row.before.is_some()
     }
 
+    /// Whether it is sure to register what it is given. One that adds or attaches may do so to what is registered already.
+    pub fn is_vouched_for(&self) -> bool {
+        self.row.role.is_some() || self.says(&["register"])
+    }
+
     fn sleeps(&self) -> bool {
         self.row.sleeps.unwrap_or_else(|| self.says(&["register", "unregister", "deregister", "devm"]))
     }
@@ -285,7 +290,7 @@ impl Writer<'_> {
         let Some(pointee) = pointee.filter(|it| !it.qualifiers.constant && !it.qualifiers.volatile) else { return };
         let is_local = self.driver.usage.locals.contains(&(function.name.into(), index));
         let is_unknown = pointee.tag().is_some_and(|tag| Some(&**tag) == self.unknown_struct(function));
-        let is_registered = function.role == Role::Register && (function.is_thorough || is_unknown);
+        let is_registered = function.role == Role::Register && (function.is_vouched_for() || is_unknown);
         let statement = match (&pointee.kind, function.length_of(index)) {
             _ if function.role == Role::Unregister || function.row.frees == Some(index + 1) => return,
             (Kind::Function(_), _) | (Kind::Void, None) => return,

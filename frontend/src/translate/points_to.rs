@@ -3,8 +3,9 @@
 //! Integers carry the targets of the pointers that they were computed from, so round trips and byte copies keep them.
 //!
 //! In a driver, one list that `container_of` walks can lead every pointer everywhere. The analysis then starts again, and
-//! takes it that what is stored through a struct's member is loaded through no other. That is a guess, so each use of a
-//! pointer checks as it runs that the analysis has foreseen it.
+//! takes it that what is stored through a struct's member is loaded through no other, and that bitmaps and the results of
+//! bitwise operations are no addresses. That is a guess, so each use of a pointer checks as it runs that the
+//! analysis has foreseen it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -389,7 +390,10 @@ impl<'a> PointsTo<'a> {
             Expr::Temp(temp) => Value::Variable(self.temporary(*temp)),
             Expr::Load(place) => {
                 let (address, piece) = self.place(place);
-                if self.is_too_narrow(piece.width * 8) {
+                // A word of a bitmap, as a rule, which may lie anywhere past the first.
+                let is_data =
+                    self.is_guess() && !piece.pointer && place.member.is_none() && walk::root(&place.address).is_none();
+                if is_data || self.is_too_narrow(piece.width * 8) {
                     return Value::Nothing;
                 }
                 let (label, node) = (self.label(place), self.solver.node());
@@ -443,6 +447,8 @@ impl<'a> PointsTo<'a> {
                     (BinaryOp::Subtract, _, Some(bytes)) => shift(bytes.wrapping_neg()),
                     (BinaryOp::And, _, Some(mask @ -8..0)) => Change::ClearBits(!mask),
                     (BinaryOp::Or, _, Some(bits @ 0..8)) => Change::SetBits(bits),
+                    (BinaryOp::Add | BinaryOp::Subtract, ..) => Change::Scramble,
+                    _ if self.is_guess() => return Value::Nothing,
                     _ => Change::Scramble,
                 };
                 self.merged(operands, change)

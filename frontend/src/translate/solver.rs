@@ -269,10 +269,8 @@ impl Solver {
         match usage {
             Use::Flow(to, change) => self.changed(target, change).into_iter().for_each(|target| self.add(to, target)),
             Use::Load(piece, label, to) => {
-                if let Some(slot) = self.read(target, piece, label) {
-                    if self.edges.insert((slot, to)) {
-                        self.connect(slot, Use::Flow(to, if piece.pointer { Change::AsPointer } else { Change::None }));
-                    }
+                if let Some(slot) = self.read(target, piece, label).filter(|&slot| self.edges.insert((slot, to))) {
+                    self.connect(slot, Use::Flow(to, if piece.pointer { Change::AsPointer } else { Change::None }));
                 }
             }
             Use::Store(piece, label, length, from) => {
