@@ -6,7 +6,7 @@ struct device *cverify_new_device(void);
 struct device_node *cverify_new_device_node(void);
 
 static struct device *_Atomic attached;
-static _Atomic _Bool is_bound;
+static _Atomic _Bool is_bound, is_changing;
 
 struct device *cverify_device(void) {
   static struct device any;
@@ -18,7 +18,11 @@ _Bool cverify_probed(void) { return is_bound; }
 void __cverify_note_bound(void) {
   __cverify_probed();
   is_bound = 1;
+  is_changing = 0;
 }
+
+/* A device is being probed, or its managed resources are being released. */
+_Bool __cverify_is_changing(void) { return is_changing; }
 
 /* Any entry but the last, which ends the table. */
 void *__cverify_any_id(const void *table, size_t entry_bytes) {
@@ -43,6 +47,7 @@ static void match_by_acpi(struct device *device, const struct acpi_device_id *id
 _Bool __cverify_attach(struct device *device, struct device_driver *driver, _Bool has_ids) {
   __cverify_on_attach();
   attached = device;
+  is_changing = 1;
   device->cverify.is_attached = 1;
   device->driver = driver;
   device->driver_data = 0;
@@ -64,7 +69,9 @@ void __cverify_await_unbinding(struct __cverify_service *registration, _Bool is_
 }
 
 void __cverify_detach(struct device *device) {
+  is_changing = 1;
   __cverify_on_detach(device);
+  is_changing = 0;
   __cverify_on_return();
   __atomic_store_n(&device->driver_data, 0, 5);
 }

@@ -9,17 +9,20 @@ struct __cverify_line {
   handler *primary, *threaded;
   /* Without IRQF_ONESHOT, the primary handler can run again while the threaded one, which it has woken, does. */
   _Bool requested, running, woken, thread_running;
+  _Bool is_shared;
   unsigned char disabled;
 };
 typedef struct __cverify_line line;
 
-enum { WAKE_THREAD = 2, IRQF_ONESHOT = 0x2000, IRQF_NO_AUTOEN = 0x80000 };
+enum { WAKE_THREAD = 2, IRQF_SHARED = 0x80, IRQF_ONESHOT = 0x2000, IRQF_NO_AUTOEN = 0x80000 };
 static line *lines;
 
 /* Ends an atomic section. Returns whether the threaded handler is due. */
 static _Bool run_primary(line *line, void *cookie) {
   line->running = 1;
   __cverify_check_loaded();
+  if (!line->is_shared && __cverify_is_changing())
+    __cverify_guess("whether a device with a line of its own interrupts before it is set up or after it is shut down", (_Bool)0);
   __cverify_enter_interrupt(HARD_INTERRUPT);
   handler *primary = line->primary;
   unsigned irq = line->irq;
@@ -84,6 +87,7 @@ static line *request(unsigned irq, handler *primary, handler *threaded, unsigned
   line->primary = primary;
   line->threaded = threaded;
   line->requested = 1;
+  line->is_shared = (flags & IRQF_SHARED) != 0;
   line->disabled = (flags & IRQF_NO_AUTOEN) != 0;
   line->older = lines;
   lines = line;

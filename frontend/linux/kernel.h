@@ -82,6 +82,7 @@ void __cverify_await_unbinding(struct __cverify_service *, _Bool is_fixed);
 _Bool __cverify_attach(struct device *, struct device_driver *, _Bool has_ids);
 void __cverify_detach(struct device *), __cverify_note_bound(void), *__cverify_any_id(const void *table, size_t entry_bytes);
 void *__cverify_driver_data(void);
+_Bool __cverify_is_changing(void);
 struct device *get_device(struct device *);
 void put_device(struct device *);
 

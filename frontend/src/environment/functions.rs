@@ -112,7 +112,7 @@ impl<'f> Function<'f> {
 
     /// Whether it is sure to register what it is given. One that adds or attaches may do so to what is registered already.
     pub fn is_vouched_for(&self) -> bool {
-        self.row.role.is_some() || self.says(&["register"])
+        self.is_thorough && (self.is_described() || self.row.role.is_some() || self.says(&["register"]))
     }
 
     fn sleeps(&self) -> bool {

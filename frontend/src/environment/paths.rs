@@ -96,7 +96,8 @@ impl Writer<'_> {
             let action = if row.publish.is_some() { Action::Publish } else { Action::Use };
             return paths.targets.push(Target { node: Some(index), action });
         }
-        let Some(record) = self.driver.record(&node.ty) else { return };
+        // A table's `owner` leads to the module's init and exit, which are no callbacks of it.
+        let Some(record) = self.driver.record(&node.ty).filter(|_| *node.tag != *"module") else { return };
         let is_ignored = |field: &Field| row.is_some_and(|row| lists(&row.ignore, &field.name));
         for (tag, field) in members(&record).into_iter().filter(|(_, field)| !is_ignored(field)) {
             if let Some(signature) = field.ty.pointee().and_then(Type::signature).filter(|_| is_callback(&field.ty)) {
