@@ -35,7 +35,7 @@ void __cverify_assumption(const char *text);
 /* Something that is not modelled. */
 void __cverify_unsupported(const char *text);
 /* Any value of the type of `like`, which stands for what is not known. A fault that rests on it is no violation. */
-#define __cverify_guess(what, like) (like)
+#define __cverify_guess(what, like) ({ like; })
 /* The number that the user has given this macro. */
 int __cverify_setting(const char *name, int otherwise);
 /* A driver's probe has succeeded. */

@@ -8,7 +8,7 @@ use cverify_model::flatten::Question;
 use cverify_model::{Budget, Ctl, Model, Property, Trace, Verdict};
 
 use super::finding::{Finding, Obstacle};
-use super::guided::SharedSearch;
+use super::guided::{SharedSearch, is_built_in};
 use super::job::Job;
 use super::obligation::obligations;
 use super::portfolio::{self, Effort, solve};
@@ -111,6 +111,12 @@ impl<'a> Attempt<'a> {
             if let (Some(first), true) = (&finding.trace, job.options.all_sites) {
                 let doubt;
                 (other_sites, doubt) = sites_besides(&job, first, budget)?;
+                // A driver's leaks and its other faults of memory are asked about apart.
+                for other in self.pending.iter().filter(|it| it.job.options.is_driver && is_built_in(&it.job.question))
+                {
+                    let found = portfolio::run(&other.job, Effort::Search, &share(budget, 2))?;
+                    other_sites.extend(found.trace.map(|trace| with_fewer_switches(&other.job, trace)));
+                }
                 finding.warnings.extend(doubt.map(|why| format!("more sites may fail: {why}")));
             }
             finding
@@ -196,14 +202,17 @@ fn sites_besides(job: &Job, first: &Trace, budget: &Budget) -> Result<(Vec<Trace
     let Some(site) = first.fault_site else { return Ok((traces, None)) };
     let mut known = BTreeSet::from([site]);
     let shown = |trace: &Trace| (trace.steps.last().map(|step| step.span), trace.finding.clone());
+    // The rest of the time is for shortening the runs, and for the check's other questions.
+    let searching = share(budget, 2);
     loop {
         let mut elsewhere = job.asking(job.question.clone());
         elsewhere.ignored_sites = known.clone();
         // The other engines would not get through a driver with so little work.
         let is_guided = job.options.is_driver && job.options.engine == Engine::Auto;
         elsewhere.options.engine = if is_guided { Engine::Guided } else { job.options.engine };
-        let finding = solve(elsewhere, &if is_guided { budget.clone() } else { budget.with_work(WORK_PER_SITE) })?;
-        let Some(trace) = finding.trace else {
+        let finding = solve(elsewhere, &if is_guided { searching.clone() } else { budget.with_work(WORK_PER_SITE) })?;
+        let Some(trace) = finding.trace.map(|trace| if is_guided { with_fewer_switches(job, trace) } else { trace })
+        else {
             return Ok((traces, if let Verdict::Unknown(why) = finding.verdict { Some(why) } else { None }));
         };
         if known.len() == MAX_SITES {

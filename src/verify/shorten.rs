@@ -1,18 +1,22 @@
 //! Makes a counterexample to a safety property easier to read: fewer switches between threads, and fewer steps.
 //!
-//! It drops or joins contexts as long as the interpreter confirms that the run still fails at the same place.
+//! It drops laps, as a rule callbacks that play no part, and drops or joins contexts, as long as the interpreter
+//! confirms that the run still fails at the same place.
 
-use cverify_model::{Move, Trace, Witness};
+use std::ops::Range;
+
+use cverify_model::{Action, Model, Move, ProcedureId, Trace, Witness};
 
 use super::job::Job;
 
 /// The most steps that all trials together may replay.
 const MAX_REPLAYED_STEPS: usize = 40_000;
+const MAX_STEPS_FOR_LAPS: usize = 120_000;
 /// What starting a replay costs, in steps.
 const STEPS_PER_TRIAL: usize = 100;
 
 pub fn with_fewer_switches(job: &Job, mut trace: Trace) -> Trace {
-    let place = |trace: &Trace| trace.steps.last().map(|step| step.span);
+    trace = without_idle_laps(job, trace);
     let mut trials = MAX_REPLAYED_STEPS / (trace.witness.moves.len() + STEPS_PER_TRIAL);
     let mut at = 0;
     while at + 1 < contexts(&trace.witness.moves).len() {
@@ -28,6 +32,53 @@ pub fn with_fewer_switches(job: &Job, mut trace: Trace) -> Trace {
         }
     }
     trace
+}
+
+fn place(trace: &Trace) -> Option<cverify_model::Span> {
+    trace.steps.last().map(|step| step.span)
+}
+
+fn without_idle_laps(job: &Job, mut trace: Trace) -> Trace {
+    let (mut steps, mut kept) = (MAX_STEPS_FOR_LAPS, 0);
+    // From the last, since that leaves the earlier ones where they are.
+    while let Some((thread, lap)) = laps(&job.model, &trace.witness.moves).into_iter().rev().nth(kept) {
+        let Some(left) = steps.checked_sub(trace.witness.moves.len() + STEPS_PER_TRIAL) else { break };
+        steps = left;
+        let mut witness = trace.witness.clone();
+        let mut positions = 0..;
+        witness.moves.retain(|step| positions.next().is_some_and(|at| step.thread != thread || !lap.contains(&at)));
+        match job
+            .replay(&witness)
+            .ok()
+            .filter(|shorter| shorter.finding == trace.finding && place(shorter) == place(&trace))
+        {
+            Some(shorter) => trace = shorter,
+            None => kept += 1,
+        }
+    }
+    trace
+}
+
+/// For each optional step: its thread, and the moves from there until that thread is back at the same place, or to the end.
+fn laps(model: &Model, moves: &[Move]) -> Vec<(usize, Range<usize>)> {
+    let mut stacks: Vec<Vec<ProcedureId>> = model.processes.iter().map(|&process| vec![process]).collect();
+    let mut places = Vec::new();
+    for step in moves {
+        let Some(&procedure) = stacks[step.thread].last() else { break };
+        let transition = &model.procedures[procedure].transitions[step.transition];
+        places.push(((step.thread, stacks[step.thread].len(), procedure, transition.from), transition.optional));
+        match transition.action {
+            Action::Call { procedure, .. } => stacks[step.thread].push(procedure),
+            Action::Return { .. } => _ = stacks[step.thread].pop(),
+            Action::Spawn { procedure, .. } => stacks.push(vec![procedure]),
+            _ => {}
+        }
+    }
+    let lap = |(start, (place, _)): (usize, &(_, bool))| {
+        let end = (start + 1..places.len()).find(|&later| places[later].0 == *place);
+        (moves[start].thread, start..end.unwrap_or(moves.len()))
+    };
+    places.iter().enumerate().filter(|(_, (_, is_optional))| *is_optional).map(lap).collect()
 }
 
 fn contexts(moves: &[Move]) -> Vec<&[Move]> {

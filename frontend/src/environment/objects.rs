@@ -240,10 +240,18 @@ impl Writer<'_> {
             // The driver may expect a larger struct around it.
             Some(tag) if self.driver.usage.containers.contains_key(tag) => {
                 let offset = self.guess(&Type::char(), &format!("what a struct {tag} is part of"));
+                let object =
+                    self.within_kernels(tag).map_or(object.clone(), |it| format!("cverify_maybe() ? {object} : {it}"));
                 format!("__cverify_at({object}, {offset})")
             }
             _ => object,
         }
+    }
+
+    /// A fresh struct inside the one that `container_of` leads to from it, if the table knows that, as a `device_node`.
+    fn within_kernels(&self, tag: &str) -> Option<String> {
+        let outer = self.driver.usage.containers.get(tag).filter(|outer| self.driver.table.row(outer).is_some())?;
+        Some(format!("&{NEW}{outer}()->{}", self.embedded(self.driver.tags.get(&**outer)?, tag, 0)?))
     }
 
     fn object(&mut self, pointee: &Type, carrier: &Carrier, maker: &str) -> String {
