@@ -15,8 +15,13 @@ pub const EXPORT: &str = "__cverify_export";
 impl Writer<'_> {
     /// Returns the statements that start and end the calls.
     pub(super) fn export(&mut self, exported: &[(&str, Type)]) -> [String; 2] {
+        // By another name, since a variable of the generated code could hide the function.
         let target = |(name, ty): &(&str, Type)| {
-            Some(Target { node: None, action: Action::Call((*name).into(), ty.signature()?.clone()) })
+            self.code.line(format!("static __typeof__({name}) *const __cverify_exported_{name} = {name};"));
+            Some(Target {
+                node: None,
+                action: Action::Call(format!("__cverify_exported_{name}").into(), ty.signature()?.clone()),
+            })
         };
         let paths = Paths { nodes: Vec::new(), targets: exported.iter().filter_map(target).collect() };
         let ty = function_type(Type::void(), Some(Vec::new()), false);

@@ -203,7 +203,8 @@ impl<'a> Translator<'a> {
     /// Where the analysis is a guess, leaves the run if the pointer leads to a block that it does not name.
     pub fn check_foreseen(&mut self, pointer: Expr, is_named: Expr) {
         if self.facts.points_to.is_guess() {
-            let reason = "a pointer that is stored through one member and loaded through another is not modelled here";
+            let reason =
+                "a pointer that is taken apart, or stored and loaded through different members, is not modelled here";
             let is_missed = pointers::is_program_block(pointer).and(!is_named);
             self.builder.divert(is_missed, || LocationKind::Unsupported(reason.into()));
         }
@@ -233,11 +234,6 @@ impl<'a> Translator<'a> {
             if self.facts.cells.of_site[SiteId::OUTSIDE.index()].len() > 1 {
                 self.take_for_granted("accesses of different sizes to memory outside the program do not overlap");
             }
-        }
-        if self.facts.program.is_driver && matches!(address.aims[..], [Aim { site: SiteId::NUMERIC, .. }]) {
-            let reason = "a pointer that is put together from narrower integers is not modelled in a driver";
-            self.builder
-                .divert(pointers::is_program_block(address.pointer), || LocationKind::Unsupported(reason.into()));
         }
         if self.facts.program.is_driver && matches!(address.aims[..], [Aim { site: SiteId::OUTSIDE, .. }]) {
             let reason = "whether a pointer in kernel memory of unknown layout can be null is not known";

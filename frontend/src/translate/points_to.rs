@@ -2,10 +2,9 @@
 //!
 //! Integers carry the targets of the pointers that they were computed from, so round trips and byte copies keep them.
 //!
-//! In a driver, one list that `container_of` walks can lead every pointer everywhere. The analysis then starts again, and
-//! takes it that what is stored through a struct's member is loaded through no other, and that bitmaps and the results of
-//! bitwise operations are no addresses. That is a guess, so each use of a pointer checks as it runs that the
-//! analysis has foreseen it.
+//! In a driver, one list that `container_of` walks can lead every pointer everywhere. The analysis then starts again with two
+//! guesses: what is stored through a struct's member is loaded through no other, and narrow integers, bitmaps and the
+//! results of bitwise operations hold no addresses. Each use of a pointer then checks as it runs that it was foreseen.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -257,10 +256,8 @@ impl<'a> PointsTo<'a> {
         (self.program.pointer_bits / 8).into()
     }
 
-    /// A driver does not take its pointers apart. One that is put together from parts is a mere number, whose use is not
-    /// modelled. Without this, one list that `container_of` walks puts every address into every integer.
     fn is_too_narrow(&self, bits: i64) -> bool {
-        self.program.is_driver && bits < self.program.pointer_bits.into()
+        self.is_guess() && bits < self.program.pointer_bits.into()
     }
 
     fn solve(&mut self, limit: usize) -> Option<()> {
