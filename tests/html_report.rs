@@ -49,7 +49,7 @@ fn page(source: &Path) -> String {
     };
     decisions[0].rounds = (0..200).map(round).collect();
     decisions[0].invariants = vec![(increment, "count <= 5000".into())];
-    html::render(&model, &decisions)
+    html::render(&model, &decisions, &[])
 }
 
 fn browser() -> Option<PathBuf> {

@@ -213,7 +213,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     }
     if let Some(path) = &arguments.output.report {
         add_boolean_programs(&mut decisions, &arguments.limits, &budget);
-        output::write_file(path, &report::html::render(model, &decisions))?;
+        output::write_file(path, &report::html::render(model, &decisions, &report.not_run))?;
     }
     if let Some(path) = &arguments.output.save_trace {
         super::replay::save(path, &arguments.input.input(&budget)?.program_with_flags()?, model, &decisions)?;

@@ -29,6 +29,7 @@ pub fn sarif(runs: &[Run], root: &Path) -> String {
         }
         let Some(report) = &run.report else { continue };
         report.assumptions.iter().for_each(|assumption| notify("note", &format!("assumption: {assumption}")));
+        report.not_run.iter().for_each(|function| notify("note", &format!("never run: {function}")));
         report.results.iter().flat_map(|result| &result.warnings).for_each(|warning| notify("warning", warning));
         results.extend(report.results.iter().map(|result| log.result(run, report, result)));
     }

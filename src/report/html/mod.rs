@@ -28,12 +28,13 @@ const MODULES: [&str; 8] = [
 ];
 
 /// The page for the decisions on a model, with the text of the model's source files.
-pub fn render(model: &Model, decisions: &[Decision]) -> String {
+pub fn render(model: &Model, decisions: &[Decision], not_run: &[String]) -> String {
     let results: Vec<Json> = decisions.iter().map(|decision| result(model, decision)).collect();
     let data = json!({
         "files": files(model),
         "functions": graph::functions(model),
         "assumptions": super::build::assumptions(model),
+        "not_run": not_run,
         "results": results,
     });
     let script: Vec<&str> =

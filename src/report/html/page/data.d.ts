@@ -6,6 +6,7 @@ interface ReportData {
   files: SourceFile[];
   functions: FlowGraph[];
   assumptions: string[];
+  not_run: string[];
   results: Result[];
 }
 

@@ -33,7 +33,7 @@ function invariantsPanel(invariants) {
 function assumptionsPanel() {
   const list = section("Every verdict takes these for granted", report.assumptions) || "No assumption was made.";
   return {
-    element: html("div", "pane", html("div", "details whole prose", list)),
+    element: html("div", "pane", html("div", "details whole prose", list, section("Never run", report.not_run))),
     open: () => source.show(),
     keys: {},
   };
