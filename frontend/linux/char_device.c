@@ -2,7 +2,7 @@
    drivers/char/misc.c). A process may instead share the file that another has open, as a thread or a child would. */
 struct file *__cverify_new_file(const struct file_operations *);
 _Bool __cverify_open_file(const struct file_operations *, struct file *), __cverify_close_file(const struct file_operations *, struct file *);
-void __cverify_call_file(const struct file_operations *, struct file *);
+void __cverify_call_file(const struct file_operations *, struct file *, unsigned mode);
 struct device *cverify_new_device(void);
 /* Generated. Unless the driver does, two processes with a file each stand for two that share one. */
 _Bool __cverify_tells_files_apart(void);
@@ -68,8 +68,9 @@ static void run_process(void *argument, void *table) {
   __atomic_fetch_add(&__cverify_processes_awake, 1, 5);
   struct file *file = __cverify_tells_files_apart() && cverify_maybe() ? share_file(node) : open_file(node, operations);
   if (file) {
-    unsigned calls = __cverify_setting("CVERIFY_CALLS", 0);
-    for (unsigned made = 0; (calls == 0 || made < calls) && cverify_maybe(); made += calls != 0) __cverify_call_file(operations, file);
+    unsigned calls = __cverify_setting("CVERIFY_CALLS", 0), mode = file->f_mode;
+    for (unsigned made = 0; (calls == 0 || made < calls) && cverify_maybe(); made += calls != 0)
+      __cverify_call_file(operations, file, mode);
     if (!node->pins_module) __cverify_check_loaded();
     if (__cverify_close_file(operations, file)) {
       /* The last close drops a reference to the cdev, however long ago that was deleted. */

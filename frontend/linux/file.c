@@ -6,8 +6,10 @@ struct iov_iter *cverify_new_iov_iter(void);
 struct vm_area_struct *cverify_new_vm_area_struct(void);
 struct seq_file *cverify_new_seq_file(void);
 struct seq_operations;
+/* Generated: any flags of open that the driver can tell apart. */
+unsigned __cverify_open_flags(void);
 
-enum { O_ACCMODE = 3, O_NONBLOCK = 04000, FMODE_READ = 1, FMODE_WRITE = 2, FMODE_LSEEK = 4, FMODE_PREAD = 8, FMODE_PWRITE = 16 };
+enum { O_ACCMODE = 3, FMODE_READ = 1, FMODE_WRITE = 2, FMODE_LSEEK = 4, FMODE_PREAD = 8, FMODE_PWRITE = 16 };
 enum { FMODE_STREAM = 1 << 21, MAX_TRANSFER = 0x7ffff000, USER_ADDRESS = 0x10000 };
 
 /* An access mode of 3 allows ioctl alone. */
@@ -15,8 +17,7 @@ struct file *__cverify_new_file(const struct file_operations *operations) {
   struct file *file = cverify_new_file();
   file->f_op = operations;
   file->f_inode = cverify_new_inode();
-  unsigned access = (cverify_maybe() ? 0 : FMODE_READ) | (cverify_maybe() ? 0 : FMODE_WRITE);
-  file->f_flags = (__VERIFIER_nondet_uint() & ~O_ACCMODE) | ((access - 1) & O_ACCMODE);
+  unsigned flags = file->f_flags = __cverify_open_flags(), access = (flags + 1) & O_ACCMODE;
   file->f_mode = access | FMODE_LSEEK | FMODE_PREAD | FMODE_PWRITE;
   file->cverify.users = 1;
   return file;
@@ -36,20 +37,20 @@ static void transfer_vector(struct file *file, ssize_t (*operation)(struct kiocb
 }
 
 /* The driver gets a copy of the position. pread and pwrite choose it, and a negative one is refused. */
-static void transfer(struct file *file, ssize_t (*operation)(struct file *, char *, size_t, long long *)) {
-  unsigned count = __VERIFIER_nondet_uint(), mode = file->f_mode;
+static void transfer(struct file *file, unsigned mode, ssize_t (*operation)(struct file *, char *, size_t, long long *)) {
+  unsigned count = __VERIFIER_nondet_uint();
   long long position = mode & FMODE_PREAD ? __VERIFIER_nondet_longlong() : __atomic_load_n(&file->f_pos, 5);
-  /* A call that is refused stands for another, so that a driver which ignores these two does not depend on them. */
-  count = count <= MAX_TRANSFER ? count : 0;
+  cverify_assume(count <= MAX_TRANSFER);
+  /* A position that is refused stands for another, so that a driver which ignores it does not depend on it. */
   position = (unsigned long long)position <= 0x7fffffffffffffffULL - count ? position : 0;
   ssize_t result = operation(file, (char *)USER_ADDRESS, count, mode & FMODE_STREAM ? 0 : &position);
   if (result >= 0 && !(mode & FMODE_STREAM)) __atomic_store_n(&file->f_pos, position, 5);
 }
 
-void __cverify_call_file(const struct file_operations *operations, struct file *file) {
-  unsigned mode = file->f_mode;
-  if (operations->read && mode & FMODE_READ && cverify_maybe()) transfer(file, operations->read);
-  else if (operations->write && mode & FMODE_WRITE && cverify_maybe()) transfer(file, (void *)operations->write);
+/* `mode` is the file's, which only open changes. */
+void __cverify_call_file(const struct file_operations *operations, struct file *file, unsigned mode) {
+  if (operations->read && mode & FMODE_READ && cverify_maybe()) transfer(file, mode, operations->read);
+  else if (operations->write && mode & FMODE_WRITE && cverify_maybe()) transfer(file, mode, (void *)operations->write);
   else if (operations->unlocked_ioctl && cverify_maybe()) operations->unlocked_ioctl(file, __VERIFIER_nondet_uint(), cverify_any());
   else if (operations->compat_ioctl && cverify_maybe()) operations->compat_ioctl(file, __VERIFIER_nondet_uint(), __VERIFIER_nondet_uint());
   else if (operations->poll && cverify_maybe()) operations->poll(file, 0);
@@ -78,7 +79,7 @@ void __cverify_use_file_once(const struct file_operations *operations, void *dat
   struct file *file = __cverify_new_file(operations);
   file->f_inode->i_private = data;
   if (!__cverify_open_file(operations, file)) return;
-  do __cverify_call_file(operations, file);
+  do __cverify_call_file(operations, file, file->f_mode);
   while (cverify_maybe());
   __cverify_close_file(operations, file);
 }

@@ -9,7 +9,8 @@ void cverify_assume(_Bool condition) { __VERIFIER_assume(condition); }
 void cverify_sleep(void) { might_sleep(); }
 _Bool __cverify_is_short_of_memory(void) { return __cverify_malloc_may_fail() && __VERIFIER_nondet_bool(); }
 
-/* These take any input to a value in range, and zero to the first, so that no run of a search is lost to an assumption. */
+/* These take any input to a value in range, so that no run of a search is lost to an assumption. They only compare and copy
+   it, which leaves the explicit engine few values to try. */
 unsigned long cverify_below(unsigned long limit) {
   __VERIFIER_assume(limit > 0);
   unsigned long value = __VERIFIER_nondet_ulong();
@@ -18,13 +19,13 @@ unsigned long cverify_below(unsigned long limit) {
 
 long cverify_between(long low, long high) {
   __VERIFIER_assume(low <= high);
-  unsigned long value = __VERIFIER_nondet_ulong();
-  return value < (unsigned long)high - low ? low + value : high;
+  long value = __VERIFIER_nondet_long();
+  return low <= value && value <= high ? value : low;
 }
 
 int cverify_errno(void) {
-  unsigned short value = __VERIFIER_nondet_ushort();
-  return value < MAX_ERRNO ? -1 - value : -MAX_ERRNO;
+  int value = __VERIFIER_nondet_int();
+  return -MAX_ERRNO <= value && value < 0 ? value : -1;
 }
 
 _Bool __cverify_is_error(const void *pointer) { return (unsigned long)pointer >= (unsigned long)-MAX_ERRNO; }

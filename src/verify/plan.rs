@@ -60,7 +60,7 @@ pub fn plan(job: &Job) -> Vec<Entry> {
     if job.options.engine == Engine::Auto && job.options.is_driver && (engine::GUIDED.suits)(job) {
         rows.retain(|&(strategy, _, share)| strategy.name != engine::SIMULATION.name && share != Brief);
         // The guided search finds the faults, which leaves the processor to the engines that prove.
-        rows.iter_mut().filter(|row| row.0.name == engine::CEGAR.name).for_each(|row| row.2 = Large);
+        rows.iter_mut().filter(|row| row.0.name == engine::CEGAR.name).for_each(|row| row.2 = Medium);
         rows.insert(0, (engine::GUIDED, 50_000, Large));
     }
     // Only refinement leaves a proof, or can use one.

@@ -16,8 +16,6 @@ const UNREGISTERS: [&str; 11] =
 const CALLS: [&str; 5] = ["each", "foreach", "walk", "iterate", "find"];
 /// Such a function may take over a block that it is given.
 const CONSUMES: [&str; 7] = ["put", "free", "release", "destroy", "consume", "queue", "submit"];
-/// Asked by `linux/char_device.c`.
-const TELLS_FILES_APART: &str = "__cverify_tells_files_apart";
 const LENGTHS: [&str; 5] = ["len", "size", "sz", "count", "num"];
 
 /// A function that is being written.
@@ -128,11 +126,8 @@ impl<'f> Function<'f> {
 
 impl Writer<'_> {
     pub(super) fn function(&mut self, wanted: &Wanted) {
-        if *wanted.name == *TELLS_FILES_APART {
-            let usage = self.driver.usage;
-            let has_open = usage.linked.contains(&("file_operations".into(), "open".into()));
-            let does = has_open || usage.named_by_driver.iter().any(|(tag, _)| **tag == *"file");
-            return self.code.line(format!("_Bool {TELLS_FILES_APART}(void) {{\nreturn {};\n}}", u8::from(does)));
+        if let Some(definition) = self.about_files(&wanted.name) {
+            return self.code.line(definition);
         }
         self.define_function(wanted, self.driver.table.function(&wanted.name), "");
     }

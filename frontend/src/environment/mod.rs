@@ -8,6 +8,7 @@
 mod bus;
 mod calls;
 mod exports;
+mod files;
 mod functions;
 mod module;
 mod objects;

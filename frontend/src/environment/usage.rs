@@ -46,6 +46,9 @@ pub struct Usage {
     pub erased: FxHashSet<Text>,
     /// A function other than the module's init and exit uses a static variable that can change.
     pub keeps_state: bool,
+    /// The bits that the driver masks a file's `f_flags` with, and how many of its uses of that member have no such mask.
+    pub flag_masks: u32,
+    pub unmasked_flags: u32,
     pub flows: FxHashMap<Carrier, Vec<Carrier>>,
     pub tests: FxHashSet<(Carrier, Test)>,
     /// What a `void *` is taken to point to.

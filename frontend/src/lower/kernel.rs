@@ -165,7 +165,9 @@ impl<'a> Lowering<'a> {
             }));
         }
         typedefs.sort_by_key(|(name, _)| *name);
-        let probes = self.setting("CVERIFY_PROBES", if kernel.usage.keeps_state { 2 } else { 1 }).clamp(1, 16) as u32;
+        // Drivers for the shipped headers are there to be proved, which a second binding puts out of reach.
+        let binds_again = kernel.usage.keeps_state && self.files.has_kernel_headers();
+        let probes = self.setting("CVERIFY_PROBES", if binds_again { 2 } else { 1 }).clamp(1, 16) as u32;
         let driver = Driver {
             table: kernel.table,
             usage: &kernel.usage,

@@ -100,6 +100,9 @@ impl<'a> Lowering<'a> {
             (BinaryOperator::LogicalOr, _) => self.short_circuit(lhs, rhs, true),
             _ => {
                 let (left, right) = self.operands(&operator.node, lhs, rhs)?;
+                if operator.node == BinaryOperator::BitwiseAnd {
+                    self.note_mask(&left, &right);
+                }
                 self.at(operator.span.start, |this| this.binary(&operator.node, left, right))
             }
         }

@@ -268,7 +268,7 @@ impl<'a> Lowering<'a> {
         if let Some(address) = self.clock_address(symbol) {
             return Ok(address);
         }
-        if self.kernel.is_some() && entry.definition.is_some() {
+        if self.kernel.is_some() && entry.definition.is_some() && self.is_users(symbol) {
             self.note_static(entry.name, &entry.ty.clone());
         }
         let entry = &self.symbols[symbol.0];

@@ -7,7 +7,7 @@ use super::body::{Mode, Value};
 use super::kernel::{MODULE_EXIT, MODULE_INIT};
 use super::symbols::SymbolId;
 use super::types::{Kind, Type};
-use super::{Lowering, Provenance, text};
+use super::{Lowering, Provenance, fold, text};
 use crate::environment::{Carrier, Member, Test, Usage};
 use crate::ir::{Expr, RESERVED, Storage, Text};
 
@@ -16,6 +16,10 @@ const ERROR_TESTS: [&str; 4] = ["IS_ERR", "IS_ERR_OR_NULL", "PTR_ERR_OR_ZERO", "
 pub fn member(record: &Option<Text>, name: &Option<Text>) -> Option<Member> {
     let name = name.as_ref()?;
     Some((record.clone()?, name.strip_prefix(RESERVED).map_or_else(|| name.clone(), Text::from)))
+}
+
+fn is_open_flags((tag, name): &Member) -> bool {
+    (&**tag, &**name) == ("file", "f_flags")
 }
 
 impl Lowering<'_> {
@@ -56,9 +60,21 @@ impl Lowering<'_> {
     pub(super) fn note_member(&mut self, member: Member) {
         let is_drivers = self.is_drivers();
         self.note(|usage| {
+            usage.unmasked_flags += u32::from(is_drivers && is_open_flags(&member));
             usage.named_by_driver.extend(is_drivers.then(|| member.clone()));
             usage.named.insert(member);
         });
+    }
+
+    /// `left & right`
+    pub(super) fn note_mask(&mut self, left: &Value, right: &Value) {
+        let is_flags = matches!(self.carrier_of(&left.expr), Some(Carrier::Member(member)) if is_open_flags(&member));
+        if let Some(mask) = fold::constant(&right.expr).filter(|_| is_flags && self.is_drivers()) {
+            self.note(|usage| {
+                (usage.flag_masks, usage.unmasked_flags) =
+                    (usage.flag_masks | mask as u32, usage.unmasked_flags.saturating_sub(1));
+            });
+        }
     }
 
     /// A value is stored, by an assignment or an initialiser.
@@ -158,6 +174,8 @@ impl Lowering<'_> {
         let element =
             std::iter::successors(Some(ty), |ty| if let Kind::Array(inner, _) = &ty.kind { Some(inner) } else { None });
         let can_change = element.last().is_some_and(|ty| !ty.qualifiers.constant && ty.signature().is_none());
+        // What a module registers with its bus is no state of a device.
+        let can_change = can_change && ty.tag().is_none_or(|tag| !tag.ends_with("driver"));
         let keeps_state = self.kernel.as_ref().is_none_or(|kernel| kernel.usage.keeps_state);
         if keeps_state || !can_change || name.starts_with("__") || self.body.library || self.body.mode != Mode::Run {
             return;

@@ -9,8 +9,10 @@ static inline void *platform_get_drvdata(const struct platform_device *device) {
 static inline void platform_set_drvdata(struct platform_device *device, void *data) { device->dev.driver_data = data; }
 
 int cverify_errno(void);
+/* drivers/base/platform.c: there is no such line, its controller is not there yet, or it cannot be mapped. */
 static inline int platform_get_irq(struct platform_device *device, unsigned index) {
-  return __VERIFIER_nondet_bool() ? cverify_errno() : 32 + (int)index;
+  if (!__VERIFIER_nondet_bool()) return 32 + (int)index;
+  return __VERIFIER_nondet_bool() ? -ENXIO : __VERIFIER_nondet_bool() ? -EPROBE_DEFER : -EINVAL;
 }
 
 static inline struct resource *platform_get_resource(struct platform_device *device, unsigned type, unsigned index) {
