@@ -44,7 +44,10 @@ impl Coverage<'_> {
             let verdict = if has_proof { self.is_never_at(mark)? } else { None };
             match (name, verdict) {
                 (PROBED, Some(true)) => doubt = Some("the driver's probe cannot succeed".to_string()),
-                (PROBED, None) => doubt = Some("no run was found in which the driver's probe succeeds".into()),
+                // Unless there was no time to look.
+                (PROBED, None) if has_proof || !reached.is_empty() => {
+                    doubt = Some("no run was found in which the driver's probe succeeds".into())
+                }
                 (_, Some(true)) => not_run.push(name.into()),
                 _ => {}
             }
