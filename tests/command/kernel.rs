@@ -70,13 +70,14 @@ fn every_model_can_be_typed_against_the_headers() {
         names.extend(heads.filter_map(|line| Some(line.split_once('(')?.0.rsplit([' ', '*']).next()?.to_string())));
     }
     assert!(names.len() > 500, "{names:?}");
-    let declarations: String = names.iter().map(|name| format!("void any_{name}(void) asm(\"{name}\");\n")).collect();
-    let all: String = names.iter().map(|name| format!("any_{name}, ")).collect();
+    // A file of its own names them all, since the headers declare only some.
+    let declarations: String = names.iter().map(|name| format!("void {name}();\n")).collect();
+    let calls =
+        format!("{declarations}void (*const all[])() = {{{}}};\nvoid any(int i) {{ all[i](); }}\n", names.join(", "));
     let misfits = |included: &str| {
         let includes: String = included.split(' ').map(|name| format!("#include <linux/{name}.h>\n")).collect();
-        let calls = format!("void (*const all[])(void) = {{{all}}};\nvoid call(int number) {{ all[number](); }}\n");
-        let folder = Folder::with(&[("all.c", &format!("{includes}{declarations}{calls}"))]);
-        let ended = folder.run(&format!("model all.c --kernel {}", headers.display()));
+        let folder = Folder::with(&[("headers.c", &includes), ("calls.c", &calls)]);
+        let ended = folder.run(&format!("model headers.c calls.c --entry any --kernel {}", headers.display()));
         assert_eq!(ended.status, 0, "{}", ended.err);
         ended.out.lines().filter(|line| line.contains("does not fit")).map(String::from).collect::<Vec<_>>()
     };
