@@ -249,6 +249,7 @@ MODULE_LICENSE("Dual MIT/GPL");
 // optimised: cverify --env linux -DCVERIFY_CALLERS=1 => holds assumes=CVERIFY_CALLERS
 // cverify --env linux --check deadlock -DFAULT=1 => violated
 // cverify --env linux --check locking -DFAULT=2 => violated reason=held
-// cverify --env linux --check memory -DFAULT=3 => violated
+// cverify --env linux --check memory -DCVERIFY_CALLERS=1 -DFAULT=3 => violated
 // with headers: cverify --check deadlock -DFAULT=1 => violated
 // with headers: cverify --check locking -DFAULT=2 => violated reason=held
+// with headers: cverify --check memory -DFAULT=3 => violated

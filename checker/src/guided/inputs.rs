@@ -14,6 +14,8 @@ use super::run::Summary;
 
 /// After so many values for one place in a run, new ones are random, which ends a loop that waits for a register.
 const POLLS: u32 = 24;
+/// The least rarity of random inputs.
+const WILDEST: u32 = 3;
 const HINTS_PER_SITE: usize = 24;
 
 #[derive(Clone, Copy)]
@@ -68,7 +70,7 @@ impl Recipe {
     /// Half of the time it keeps the way to what was new in the parent.
     pub fn varying(parent: &Arc<Summary>, rng: &mut Rng) -> Recipe {
         let earliest = if rng.bool() { parent.first_novelty.min(parent.steps) } else { 0 };
-        let rarity = rng.choice([0, 0, 3, 10, 10, 30, 100]).unwrap_or(0);
+        let rarity = rng.choice([0, 0, WILDEST, WILDEST, 10, 10, 30, 100]).unwrap_or(0);
         Recipe { parent: Some(parent.clone()), prefix: rng.usize(earliest..=parent.steps), changes: Vec::new(), rarity }
     }
 }
@@ -109,6 +111,8 @@ impl Source {
             None if width > 1 && count > POLLS => self.random(width, hints),
             None if width > 1 && count > 0 && self.repeats => last,
             None if width > 1 && self.rng.u8(..4) == 0 => hints.last().copied().unwrap_or(0),
+            // What comes after a seed's end has no way to keep to, and zero would as a rule end it at once.
+            None if self.is_free && self.rarity == WILDEST => self.random(width, hints),
             None => 0,
         } & mask(width);
         self.asked.insert(place, (count + 1, value));

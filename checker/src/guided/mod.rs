@@ -31,7 +31,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use solve::Flipper;
 
 /// The search gives up after this many runs without new coverage, or as many as it took to get there, times the factor.
-const PATIENCE_RUNS: u64 = 4000;
+const PATIENCE_RUNS: u64 = 12_000;
 const PATIENCE_FACTOR: u64 = 2;
 /// How often the solver is asked for one transition or fault, each time from another run.
 const ATTEMPTS: u8 = 4;
