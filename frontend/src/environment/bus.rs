@@ -68,8 +68,12 @@ impl Writer<'_> {
         let (name, thread) = (self.helper("bind"), self.helper(&format!("serve_{}", registration.function.name)));
         let binding = self.binding(registration, bus);
         self.code.block(format!("static void {name}(struct {} *registration)", registration.record), &binding);
-        let again =
+        let mut again =
             format!("if (__cverify_next_call(service, 1)) {name}(record);\n").repeat(self.driver.probes as usize - 1);
+        if self.driver.is_cut_off {
+            again += "if (__cverify_next_call(service, 1)) __cverify_unsupported(\"a further binding of a driver with \
+                      static variables, unless -DCVERIFY_PROBES bounds their number,\");\n";
+        }
         self.code.line(format!(
             "static void {thread}(void *service, void *record) {{\n{name}(record);\n{again}__cverify_leave_service(service, record);\n}}"
         ));

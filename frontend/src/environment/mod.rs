@@ -44,6 +44,8 @@ pub struct Driver<'d> {
     pub typedefs: &'d [(&'d str, Type)],
     /// How often a device is probed.
     pub probes: u32,
+    /// A further probe could differ from those, and the user has not chosen their number.
+    pub is_cut_off: bool,
 }
 
 impl Driver<'_> {

@@ -44,8 +44,6 @@ pub struct Usage {
     pub locals: FxHashSet<(Text, usize)>,
     /// The tags of the structs that the driver passes around as `void *`.
     pub erased: FxHashSet<Text>,
-    /// A function other than the module's init and exit uses a static variable that can change.
-    pub keeps_state: bool,
     /// The bits that the driver masks a file's `f_flags` with, and how many of its uses of that member have no such mask.
     pub flag_masks: u32,
     pub unmasked_flags: u32,

@@ -21,11 +21,15 @@ pub const MODULE_EXIT: &str = "cleanup_module";
 const CLOCKS: i64 = crate::ir::OUTSIDE_ADDRESSES.end - (1 << 20);
 
 pub struct Kernel<'a> {
-    table: &'a Table,
+    pub table: &'a Table,
     pub usage: Usage,
     /// The functions whose bodies are the driver's own.
     pub own_functions: FxHashSet<FunctionId>,
     pub environment: Environment,
+    /// By the indices of symbols: the one that is being lowered, those that each names, and functions with state of their own.
+    pub current: usize,
+    pub references: FxHashMap<usize, Vec<usize>>,
+    pub with_local_statics: FxHashSet<usize>,
     wanted: Vec<SymbolId>,
     /// Asked for once already.
     asked: FxHashSet<usize>,
@@ -33,8 +37,18 @@ pub struct Kernel<'a> {
 
 impl<'a> Kernel<'a> {
     pub fn new(table: &'a Table) -> Self {
-        let (usage, own_functions, environment, wanted, asked) = Default::default();
-        Kernel { table, usage, own_functions, environment, wanted, asked }
+        let (usage, own_functions, environment, references, with_local_statics, wanted, asked) = Default::default();
+        Kernel {
+            table,
+            usage,
+            own_functions,
+            environment,
+            current: usize::MAX,
+            references,
+            with_local_statics,
+            wanted,
+            asked,
+        }
     }
 }
 
@@ -165,8 +179,9 @@ impl<'a> Lowering<'a> {
             }));
         }
         typedefs.sort_by_key(|(name, _)| *name);
-        // Drivers for the shipped headers are there to be proved, which a second binding puts out of reach.
-        let binds_again = kernel.usage.keeps_state && self.files.has_kernel_headers();
+        let keeps_state = self.keeps_state(&kernel);
+        // A second binding would put the small drivers for the shipped headers out of the explicit engine's reach.
+        let binds_again = keeps_state && self.files.has_kernel_headers();
         let probes = self.setting("CVERIFY_PROBES", if binds_again { 2 } else { 1 }).clamp(1, 16) as u32;
         let driver = Driver {
             table: kernel.table,
@@ -175,6 +190,7 @@ impl<'a> Lowering<'a> {
             tags: &tags,
             typedefs: &typedefs,
             probes,
+            is_cut_off: keeps_state && self.setting("CVERIFY_PROBES", 0) == 0,
         };
         let first_line = kernel.environment.text.lines().count();
         let text = round(&mut kernel.environment, &driver);

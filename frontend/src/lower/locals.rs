@@ -72,8 +72,8 @@ impl<'a> Lowering<'a> {
         source: Option<Source<'a>>,
     ) -> Result<()> {
         self.check_complete(&ty, source.is_some())?;
-        self.note_static(name, &ty);
         let storage = if thread_local { Storage::ThreadLocal } else { Storage::Static };
+        self.note_local_static(name, &ty);
         let object =
             self.new_object(format!("{}::{}", self.body.name, text(name)).into(), &ty, storage(Initial::Arbitrary));
         self.bind(name, Binding::Local(Lvalue::new(ty.clone(), Expr::Address(object))));

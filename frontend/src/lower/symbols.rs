@@ -268,9 +268,7 @@ impl<'a> Lowering<'a> {
         if let Some(address) = self.clock_address(symbol) {
             return Ok(address);
         }
-        if self.kernel.is_some() && entry.definition.is_some() && self.is_users(symbol) {
-            self.note_static(entry.name, &entry.ty.clone());
-        }
+        self.note_reference(symbol);
         let entry = &self.symbols[symbol.0];
         if let Some(object) = entry.object {
             return Ok(Expr::Address(object));
@@ -318,6 +316,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn function_of(&mut self, symbol: SymbolId) -> FunctionId {
+        self.note_reference(symbol);
         if let Some(function) = self.symbols[symbol.0].function {
             return function;
         }
@@ -343,6 +342,7 @@ impl<'a> Lowering<'a> {
     /// Gives bodies and initial values to all that has been referred to, and to all that this refers to.
     pub(super) fn drain(&mut self) -> Result<()> {
         while let Some(symbol) = self.pending.pop_front().or_else(|| self.defined_hook()) {
+            self.kernel.iter_mut().for_each(|kernel| kernel.current = symbol.0);
             self.complete(symbol)?;
         }
         Ok(())

@@ -1,10 +1,11 @@
 //! Notes what a driver does with structs and pointers as it is lowered, for [`crate::environment::Usage`].
 
+use indexmap::IndexSet;
 use lang_c::ast::Expression;
 use lang_c::span::Node;
 
-use super::body::{Mode, Value};
-use super::kernel::{MODULE_EXIT, MODULE_INIT};
+use super::body::Value;
+use super::kernel::Kernel;
 use super::symbols::SymbolId;
 use super::types::{Kind, Type};
 use super::{Lowering, Provenance, fold, text};
@@ -169,20 +170,42 @@ impl Lowering<'_> {
         self.body.carriers.insert(*temp, carrier);
     }
 
-    /// A function uses a variable with static storage. Names that start with `__` are those of the kernel's macros.
-    pub(super) fn note_static(&mut self, name: &str, ty: &Type) {
-        let element =
-            std::iter::successors(Some(ty), |ty| if let Kind::Array(inner, _) = &ty.kind { Some(inner) } else { None });
-        let can_change = element.last().is_some_and(|ty| !ty.qualifiers.constant && ty.signature().is_none());
-        // What a module registers with its bus is no state of a device.
-        let can_change = can_change && ty.tag().is_none_or(|tag| !tag.ends_with("driver"));
-        let keeps_state = self.kernel.as_ref().is_none_or(|kernel| kernel.usage.keeps_state);
-        if keeps_state || !can_change || name.starts_with("__") || self.body.library || self.body.mode != Mode::Run {
-            return;
-        }
-        let is_this = |symbol: SymbolId| self.symbols[symbol.0].function == Some(self.body.id);
-        if ![MODULE_INIT, MODULE_EXIT].iter().any(|name| self.defined_function(name).is_ok_and(is_this)) {
-            self.note(|usage| usage.keeps_state = true);
+    /// The symbol that is being lowered names another.
+    pub(super) fn note_reference(&mut self, symbol: SymbolId) {
+        if let Some(kernel) = &mut self.kernel {
+            kernel.references.entry(kernel.current).or_default().push(symbol.0);
         }
     }
+
+    pub(super) fn note_local_static(&mut self, name: &str, ty: &Type) {
+        if let Some(kernel) = self.kernel.as_mut().filter(|_| is_state(name, ty) && !self.body.library) {
+            kernel.with_local_statics.insert(kernel.current);
+        }
+    }
+
+    /// Whether the code that a bus driver's struct leads to uses a static variable that can change.
+    pub(super) fn keeps_state(&self, kernel: &Kernel) -> bool {
+        let is_users = |index: &usize| self.is_users(SymbolId(*index));
+        let binds =
+            |tag: &Text| tag.ends_with("driver") || kernel.table.row(tag).is_some_and(|row| row.probe.is_some());
+        let is_driver = |index: &usize| element(&self.symbols[*index].ty).tag().is_some_and(binds);
+        let mut reached: IndexSet<usize> = (0..self.symbols.len()).filter(is_driver).filter(is_users).collect();
+        let mut done = 0;
+        while let Some(next) = reached.get_index(done).map(|index| kernel.references.get(index)) {
+            reached.extend(next.into_iter().flatten().copied().filter(is_users));
+            done += 1;
+        }
+        reached.iter().filter(|index| !is_driver(index)).any(|index| {
+            kernel.with_local_statics.contains(index) || is_state(self.symbols[*index].name, &self.symbols[*index].ty)
+        })
+    }
+}
+
+fn element(ty: &Type) -> &Type {
+    if let Kind::Array(inner, _) = &ty.kind { element(inner) } else { ty }
+}
+
+/// Names that start with `__` are those of the kernel's macros.
+fn is_state(name: &str, ty: &Type) -> bool {
+    !element(ty).qualifiers.constant && ty.signature().is_none() && !name.starts_with("__")
 }
