@@ -21,6 +21,8 @@ void __VERIFIER_atomic_end(void);
 void __cverify_atomic_when(_Bool condition);
 /* The same, but the thread may also pass while the condition is false. No run relies on that. */
 void __cverify_atomic_when_or_spuriously(_Bool condition);
+/* Just before one of these two: only that thread can end the wait. It holds the lock, or with null it is joined. */
+void __cverify_awaits(unsigned thread, void *lock);
 /* Like __cverify_atomic_when, but the waiting thread does not keep the program alive. */
 void __cverify_idle_until(_Bool condition);
 /* Both: the thread idles, and may pass while the condition is false. */
@@ -60,7 +62,10 @@ void __cverify_pass(const void *pointer, int keeps);
 __cverify_size __cverify_block_size(void *block);
 int __cverify_malloc_may_fail(void);
 int __cverify_checks_memory(void);
+int __cverify_checks_uninit(void);
 int __cverify_checks_races(void);
+/* The value leaves the program, which violates uninit if it was never written. */
+void __cverify_reveal(long long value);
 
 void __cverify_copy(void *to, const void *from, __cverify_size count);
 void __cverify_fill(void *to, int byte, __cverify_size count);

@@ -1,6 +1,7 @@
 //! The engines that need no predicates. They know no C, and work on a flat system or, as lock sets, shapes and the
 //! symbolic execution of recursion do, on the model itself.
 
+pub mod accelerate;
 pub mod automaton;
 pub mod bounded;
 pub mod explicit;

@@ -2,7 +2,10 @@ void *malloc(size_t);
 
 void *aligned_alloc(size_t alignment, size_t size) {
   void *block = malloc(size);
-  if (((size_t)block & (alignment - 1)) != 0) __cverify_unsupported("a heap block with so large an alignment");
+  /* Only the place within a page varies between runs. */
+  size_t excess = (size_t)block & (alignment - 1);
+  if (excess >= 4096) __cverify_unsupported("a heap block with so large an alignment");
+  __VERIFIER_assume(excess == 0);
   return block;
 }
 

@@ -17,6 +17,7 @@ int pthread_mutex_init(struct mutex *mutex, const int *attributes) {
 int pthread_mutex_destroy(struct mutex *mutex) {
   __VERIFIER_atomic_begin();
   int error = mutex->locked ? EBUSY : 0;
+  __cverify_fail_if(error, "locking", "a mutex is destroyed while it is held");
   __VERIFIER_atomic_end();
   return error;
 }
@@ -37,6 +38,7 @@ static int relock(struct mutex *mutex, int error_if_checking) {
 int pthread_mutex_lock(struct mutex *mutex) {
   unsigned self = __cverify_thread() + 1;
   int error = 0;
+  __cverify_awaits(mutex->owner - 1, mutex);
   __cverify_atomic_when(!mutex->locked || (mutex->__cverify_set_up[KIND] != NORMAL && mutex->owner == self));
   if (mutex->__cverify_set_up[KIND] != NORMAL && mutex->locked) error = relock(mutex, EDEADLK);
   else take(mutex, self);

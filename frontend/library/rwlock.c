@@ -1,12 +1,13 @@
-/* Readers may enter while a writer waits, as in glibc by default. */
-struct rwlock { unsigned readers, written, writer; };
+/* Readers may enter while a writer waits, as in glibc by default. `holder` is the writer, or the latest reader while
+   that one holds the lock: in some order of entering, that is the one to blame for a deadlock. */
+struct rwlock { unsigned readers, written, holder; };
 static __thread unsigned read_locks_held;
 
 int pthread_rwlock_init(struct rwlock *lock, const void *attributes) {
   __VERIFIER_atomic_begin();
   lock->readers = 0;
   lock->written = 0;
-  lock->writer = 0;
+  lock->holder = 0;
   __VERIFIER_atomic_end();
   return 0;
 }
@@ -15,6 +16,7 @@ int pthread_rwlock_destroy(struct rwlock *lock) { return 0; }
 
 static void take_to_read(struct rwlock *lock) {
   lock->readers++;
+  lock->holder = __cverify_thread() + 1;
   read_locks_held++;
   __cverify_locks_held++;
   __cverify_acquired(lock, 0);
@@ -22,12 +24,13 @@ static void take_to_read(struct rwlock *lock) {
 
 static void take_to_write(struct rwlock *lock) {
   lock->written = 1;
-  lock->writer = __cverify_thread() + 1;
+  lock->holder = __cverify_thread() + 1;
   __cverify_locks_held++;
   __cverify_acquired(lock, 1);
 }
 
 int pthread_rwlock_rdlock(struct rwlock *lock) {
+  __cverify_awaits(lock->holder - 1, lock);
   __cverify_atomic_when(!lock->written);
   take_to_read(lock);
   __VERIFIER_atomic_end();
@@ -36,6 +39,7 @@ int pthread_rwlock_rdlock(struct rwlock *lock) {
 }
 
 int pthread_rwlock_wrlock(struct rwlock *lock) {
+  __cverify_awaits(lock->holder - 1, lock);
   __cverify_atomic_when(!lock->written && lock->readers == 0);
   take_to_write(lock);
   __VERIFIER_atomic_end();
@@ -74,12 +78,12 @@ int pthread_rwlock_timedwrlock(struct rwlock *lock, const void *deadline) {
 int pthread_rwlock_unlock(struct rwlock *lock) {
   __cverify_on_locks_changing();
   __VERIFIER_atomic_begin();
-  _Bool held = lock->written ? lock->writer == __cverify_thread() + 1 : lock->readers > 0 && read_locks_held > 0;
+  _Bool held = lock->written ? lock->holder == __cverify_thread() + 1 : lock->readers > 0 && read_locks_held > 0;
   __cverify_fail_if(!held, "locking", "a thread unlocks a read-write lock that it does not hold");
   read_locks_held -= !lock->written;
   if (lock->written) lock->written = 0;
   else if (lock->readers) lock->readers--;
-  lock->writer = 0;
+  lock->holder = lock->holder == __cverify_thread() + 1 ? 0 : lock->holder;
   __cverify_locks_held--;
   __cverify_released(lock);
   __VERIFIER_atomic_end();

@@ -1,5 +1,5 @@
 /* Indexed by thread number. Only the entries that are used cost anything. */
-static _Bool finished[1 << 20];
+static _Bool finished[1 << 20], joined[1 << 20];
 static void *results[1 << 20];
 
 void __cverify_on_thread_result(void *result) {
@@ -15,7 +15,10 @@ int pthread_join(unsigned long thread, void **result) {
   _Bool is_refused = 0;
   __cverify_on_join(number, &is_refused);
   if (is_refused) return EINVAL;
+  __cverify_awaits(number, 0);
   __cverify_atomic_when(finished[number]);
+  __cverify_fail_if(joined[number], "locking", "a thread is joined twice");
+  joined[number] = 1;
   void *value = results[number];
   results[number] = 0;
   __VERIFIER_atomic_end();

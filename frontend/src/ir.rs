@@ -15,6 +15,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
+pub use cverify_model::FaultKind;
+
 cverify_model::ids! {
     /// An index into [`Program::objects`].
     ObjectId,
@@ -63,7 +65,7 @@ pub struct Program {
     /// once and does what follows it (exit handlers, [`Terminator::ExitProgram`], further threads). When it returns,
     /// that thread ends.
     pub start: FunctionId,
-    /// `main`, or the function chosen in its place. Its locals outlive its return, so ending the program leaks nothing.
+    /// `main`, or the function chosen in its place. Unless something runs after it, its locals outlive its return.
     pub entry: Option<FunctionId>,
     /// The C expressions in properties and predicates, of any scalar type. They use no temporaries.
     pub atoms: Vec<Expr>,
@@ -134,13 +136,20 @@ pub struct Object {
     pub name: Text,
     pub shape: ShapeId,
     pub bytes: u64,
+    /// Its address is a multiple of this, and perhaps of nothing larger.
+    pub alignment: u64,
     pub storage: Storage,
-    /// It is defined `const` and gets its value before the program starts, so any write to it is a fault.
+    /// It is defined `const`, so a write is a fault. For a local, only one after [`Instruction::Initialised`].
     pub read_only: bool,
     pub span: Span,
 }
 
 impl Object {
+    /// Whether it is declared `extern` and defined nowhere.
+    pub fn is_undefined(&self) -> bool {
+        matches!(self.storage, Storage::Static(Initial::Arbitrary))
+    }
+
     pub fn initial_values(&self) -> &[(u64, Expr)] {
         match &self.storage {
             Storage::Static(Initial::Values(values)) | Storage::ThreadLocal(Initial::Values(values)) => values,
@@ -213,14 +222,24 @@ pub struct Place {
     pub bit_offset: u32,
     /// For a bit-field with neighbours: the bytes of their memory location (C11 3.14), from `address`.
     pub location: Option<Range<i64>>,
+    /// An address that is no multiple of this is a fault.
+    pub alignment: u64,
     pub volatile: bool,
-    /// Never part of a race with another atomic access. Read-modify-write also needs an atomic section.
-    pub atomic: bool,
+    pub atomicity: Atomicity,
     /// For display only, since heap blocks have no shape: whether the type is signed, and the member's name.
     pub signed: bool,
     pub member: Option<Text>,
     /// The tag of the struct that has the member.
     pub record: Option<Text>,
+}
+
+/// Two atomic accesses are never a race. Read-modify-write also needs an atomic section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Atomicity {
+    Plain,
+    /// With any order that is weaker than sequential consistency.
+    Relaxed,
+    Sequential,
 }
 
 /// A value without side effects. Operands are evaluated from left to right, and each `Load` is a read of its own: a
@@ -269,6 +288,8 @@ pub enum Expr {
     ToPointer(Box<Expr>),
     /// The size of the object or heap block that the pointer is in, as an `Int` of the pointer's width.
     BlockSize(Box<Expr>),
+    /// Whether the pointer leads to so many bytes of a live object of the program, or with none to one of its functions.
+    IsOwn(Box<Expr>, u64),
     /// The running thread's number, an `Int(32)`.
     Thread,
 }
@@ -309,19 +330,12 @@ pub enum BinaryOp {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FaultKind {
-    Assert,
-    ErrorCall,
-    Memory,
-    Overflow,
-    Locking,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lifetime {
     Heap,
     /// A heap block that is never a leak.
     Kept,
+    /// Like `Kept`, for one that stands for a block of unknown size. A run that leaves it is dropped, with no fault.
+    Lent,
     /// A variable-length array or `alloca`: it ends when it is freed or when the function returns.
     Stack,
 }
@@ -344,6 +358,8 @@ pub enum Instruction {
     Statement,
     /// Comes just before the `Statement` that it labels.
     Label(Text),
+    /// Inside a statement: a property sees the stores so far before any that follow.
+    SequencePoint,
     /// Where an inlined function was called, and where it returned. Only inlining makes these.
     Entering(Text),
     Leaving(Text),
@@ -374,14 +390,15 @@ pub enum Instruction {
         to: Expr,
         bytes: Option<Expr>,
     },
-    /// Gives a pointer to unknown code. Not modelled, for this reason, if it is to a function of the program or, with
-    /// `members`, into an object that may hold a pointer to one.
+    /// Gives a pointer to unknown code. Not modelled, for this reason, if it is to a function of the program, or into an
+    /// object that may hold a pointer to one or to an object that can be written.
     Hand {
         pointer: Expr,
-        members: bool,
         reason: Text,
     },
-    /// The kernel uses what a pointer leads to, which is a fault if that is no live object. With `keeps` it takes the
+    /// A value leaves the program, which is a fault if it was never written.
+    Reveal(Expr),
+    /// Code outside the program uses what a pointer leads to, which is a fault if that is no live object. With `keeps` it takes the
     /// object over instead, so that a heap block is no leak.
     Pass {
         pointer: Expr,
@@ -389,6 +406,8 @@ pub enum Instruction {
     },
     /// The automatic object is live and arbitrary from here: at its declaration, and on a jump past that into its scope.
     Enter(ObjectId),
+    /// The initialiser of a read-only one is done.
+    Initialised(ObjectId),
     /// Its scope is left, by falling out or by a jump. Returning leaves every scope without saying so.
     Leave(ObjectId),
     /// Never fails.
@@ -430,6 +449,11 @@ pub enum Instruction {
     AtomicEnd,
     /// Waits until the `Bool` is true, reading it in one step, and begins an atomic section in that step.
     Wait(Expr, WaitKind),
+    /// Comes just before a `Wait` that only the thread with this number can end. `lock` is null for a join.
+    Awaits {
+        thread: Expr,
+        lock: Expr,
+    },
     /// An optional step from an idle location.
     Optionally,
     /// Notes for lock-set analysis and reports.

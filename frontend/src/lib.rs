@@ -28,6 +28,15 @@ pub use target::{DataModel, Dialect};
 /// The parser and the passes after it recurse on the program's nesting. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 1 << 30;
 
+/// Under a limit on the address space, as `ulimit -v` sets, a stack gets the share of it that it would have of 16 GiB.
+pub fn affordable_stack(bytes: usize) -> usize {
+    const AMPLE: u128 = 16 << 30;
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: the call only writes to `limit`.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    (bytes as u128 * AMPLE.min(limit.rlim_cur.into()) / AMPLE) as usize
+}
+
 /// Parsed C files.
 pub struct Program {
     options: Options,
@@ -143,13 +152,13 @@ impl Drop for Program {
     /// Dropping a tree recurses too, and nobody need wait for it.
     fn drop(&mut self) {
         let units = std::mem::take(&mut self.units);
-        let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || drop(units));
+        let _ = std::thread::Builder::new().stack_size(affordable_stack(STACK_BYTES)).spawn(move || drop(units));
     }
 }
 
 fn on_big_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = std::thread::Builder::new().stack_size(affordable_stack(STACK_BYTES)).spawn_scoped(scope, work);
         let thread =
             thread.map_err(|error| Error::unplaced(format!("cannot start the front end's thread: {error}")))?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

@@ -18,6 +18,7 @@ mod convert;
 mod dead_code;
 pub(crate) mod declarator;
 mod expression;
+mod externals;
 mod floats;
 mod fold;
 mod function;
@@ -147,8 +148,9 @@ impl<'a> Lowering<'a> {
         self.drain().map_err(|problem| self.locate(problem))?;
         let lowered =
             atoms.iter().enumerate().map(|(index, atom)| self.atom(atom).map_err(|problem| problem.in_atom(index)));
-        let atoms = lowered.collect::<std::result::Result<_, _>>()?;
+        let atoms: Vec<_> = lowered.collect::<std::result::Result<_, _>>()?;
         let start = self.start(entry).map_err(|problem| self.locate(problem))?;
+        self.refuse_thread_locals(&atoms)?;
         Ok(ir::Program {
             pointer_bits: self.model.pointer_bits(),
             dead_code: self.dead_code(),

@@ -21,6 +21,12 @@ pub struct Options {
     pub malloc_may_fail: bool,
     /// A reachable function without a body is an error, not an assumption.
     pub strict: bool,
+    /// A function without a body only returns a value.
+    pub pure_externals: bool,
+    /// Runs with an invalid access or a division by zero are of no interest, unless a check asks for them.
+    pub assume_defined: bool,
+    /// An uninitialised pointer leads to memory outside the program, and is not invalid.
+    pub trusts_uninitialised_pointers: bool,
     /// Use the model of the kernel's driver API.
     pub linux: bool,
     /// Further rows for the table of the kernel's functions and structs.
@@ -33,8 +39,12 @@ pub struct Options {
     pub interrupts: Vec<String>,
     /// Whether signed overflow and shifts out of range are faults of the model. Without them it is smaller.
     pub overflow_faults: bool,
-    /// Whether the model shows lost blocks, and pointers into an earlier life of a local. Without them it is smaller.
+    /// Whether the model shows the invalid accesses that take bookkeeping, such as one into an earlier life of a local.
     pub checks_memory: bool,
+    /// Whether it shows lost blocks too.
+    pub checks_leaks: bool,
+    /// Whether it knows which bits were never written.
+    pub checks_uninit: bool,
     /// Whether the model has the accesses that matter only to races, such as that of `free`.
     pub checks_races: bool,
     /// Whether each way out of a condition or `switch` gets a label that starts with [`crate::BRANCH_LABEL`].
@@ -86,6 +96,11 @@ impl Default for Options {
             interrupts: Vec::new(),
             overflow_faults: true,
             checks_memory: true,
+            checks_leaks: true,
+            checks_uninit: true,
+            pure_externals: false,
+            assume_defined: false,
+            trusts_uninitialised_pointers: false,
             checks_races: true,
             contracts: Contracts::Ignored,
             branch_labels: false,

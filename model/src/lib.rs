@@ -7,6 +7,7 @@
 mod budget;
 pub mod expr;
 pub mod flatten;
+mod flow;
 mod heap;
 mod ids;
 pub mod interpreter;
@@ -26,5 +27,5 @@ pub use model::*;
 pub use outcome::{Abstraction, Invariant, Loop, Outcome, Round, Run, Step, Verdict};
 pub use property::{Check, Ctl, Fairness, Ltl, Property, Specification};
 pub use system::{Cut, Edge, Goal, Node, NodeKind, Process, Query, System};
-pub use trace::{Move, Trace, TraceStep, Witness};
+pub use trace::{Move, Repetition, Trace, TraceStep, Witness};
 pub use validate::InvalidModel;

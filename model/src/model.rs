@@ -3,7 +3,9 @@
 //! Threads interleave, one transition a step. A thread at a [`LocationKind::Plain`] location with no enabled
 //! transition has failed an assumption: its run is dropped there, which is neither a deadlock nor an end.
 
-use crate::{Expr, Fairness, FileId, Heap, LocationId, MarkId, ProcedureId, Property, Sort, TransitionId, VarId};
+use crate::{
+    Check, Expr, Fairness, FileId, Heap, LocationId, MarkId, ProcedureId, Property, Sort, TransitionId, VarId,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Model {
@@ -138,6 +140,31 @@ pub struct Location {
     pub faults: Vec<Fault>,
     /// What the next step touches of memory that other threads can reach.
     pub accesses: Vec<Access>,
+    pub awaited: Option<Awaited>,
+}
+
+/// While a thread is blocked here, it goes on only if that thread does. The expressions use no input.
+#[derive(Clone, Copy, Debug)]
+pub struct Awaited {
+    /// The number of the lock's holder, or of the thread that is joined.
+    pub thread: Expr,
+    /// The lock's address. `None` for a join.
+    pub lock: Option<Expr>,
+}
+
+impl Awaited {
+    pub fn map(self, mut change: impl FnMut(Expr) -> Expr) -> Awaited {
+        Awaited { thread: change(self.thread), lock: self.lock.map(change) }
+    }
+}
+
+impl Location {
+    /// All that its faults, accesses and wait evaluate.
+    pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let accesses = self.accesses.iter_mut().flat_map(|it| it.index.iter_mut().chain([&mut it.condition]));
+        let awaited = self.awaited.iter_mut().flat_map(|it| it.lock.iter_mut().chain([&mut it.thread]));
+        self.faults.iter_mut().map(|fault| &mut fault.condition).chain(accesses).chain(awaited)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -182,7 +209,11 @@ pub enum FaultKind {
     Assert,
     Memory,
     Overflow,
+    /// By zero. Unlike an overflow, it ends the run.
+    Division,
     Locking,
+    Uninit,
+    Abort,
 }
 
 /// Two accesses touch the same bytes when they have the same variable and equal indices, or one has no index.
@@ -196,6 +227,8 @@ pub struct Access {
     pub writes: bool,
     /// An access inside an atomic section is atomic whatever this says.
     pub atomic: bool,
+    /// It is atomic, with an order weaker than sequential consistency.
+    pub relaxed: bool,
     /// The object, as the source names it.
     pub name: String,
 }
@@ -262,7 +295,7 @@ pub struct Input {
 }
 
 impl Input {
-    /// Starts the source of an input that stands for what is not known of an environment. One of one bit marks an event that
+    /// Starts the source of an input that stands for what is not known or not computed. One of one bit marks an event that
     /// may be impossible, and any other is a value whose range may be smaller.
     pub const GUESS: &str = "a guess at ";
 
@@ -341,6 +374,11 @@ impl Model {
 
     pub fn transitions(&self) -> impl Iterator<Item = &Transition> {
         self.procedures.iter().flat_map(|procedure| &procedure.transitions)
+    }
+
+    /// Whether some location has a fault that violates the check.
+    pub fn has_faults(&self, check: Check) -> bool {
+        self.locations().flat_map(|location| &location.faults).any(|fault| check.is_violated_by(fault.kind))
     }
 
     /// Whether a run can have more than one thread.

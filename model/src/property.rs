@@ -39,13 +39,27 @@ pub enum Check {
     Race,
     Deadlock,
     Locking,
+    Uninit,
+    /// The two parts of `Memory`.
+    Access,
+    Leak,
+    Abort,
     Termination,
+    /// The part of `Overflow` that ends a run. Users do not ask for it alone.
+    Division,
 }
 
 impl Check {
-    pub const ALL: [Check; 8] = {
+    /// Those that users can name.
+    pub const ALL: [Check; 12] = {
         use Check::*;
-        [ErrorCall, Assert, Memory, Overflow, Race, Deadlock, Locking, Termination]
+        [ErrorCall, Assert, Memory, Overflow, Race, Deadlock, Locking, Uninit, Access, Leak, Abort, Termination]
+    };
+
+    /// What a program is checked for if no property is named.
+    pub const DEFAULT: [Check; 8] = {
+        use Check::*;
+        [ErrorCall, Assert, Memory, Overflow, Race, Deadlock, Locking, Uninit]
     };
 
     pub fn name(self) -> &'static str {
@@ -57,7 +71,12 @@ impl Check {
             Check::Race => "race",
             Check::Deadlock => "deadlock",
             Check::Locking => "locking",
+            Check::Uninit => "uninit",
+            Check::Access => "access",
+            Check::Leak => "leak",
+            Check::Abort => "abort",
             Check::Termination => "termination",
+            Check::Division => "division",
         }
     }
 
@@ -66,8 +85,11 @@ impl Check {
             (self, fault),
             (Check::ErrorCall | Check::Assert, FaultKind::ErrorCall)
                 | (Check::Assert, FaultKind::Assert)
-                | (Check::Memory, FaultKind::Memory)
+                | (Check::Memory | Check::Access, FaultKind::Memory)
                 | (Check::Overflow, FaultKind::Overflow)
+                | (Check::Overflow | Check::Division, FaultKind::Division)
+                | (Check::Uninit, FaultKind::Uninit)
+                | (Check::Abort, FaultKind::Abort)
                 | (Check::Locking, FaultKind::Locking)
         )
     }

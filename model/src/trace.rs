@@ -9,6 +9,21 @@ pub struct Witness {
     pub initial: Vec<(VarId, Value)>,
     pub moves: Vec<Move>,
     pub lasso: Option<Loop>,
+    /// In order, and apart from each other. Only a finite run has any.
+    pub repetitions: Vec<Repetition>,
+}
+
+impl Witness {
+    pub fn finite(initial: Vec<(VarId, Value)>, moves: Vec<Move>) -> Witness {
+        Witness { initial, moves, ..Witness::default() }
+    }
+}
+
+/// Once these moves have been made, they are made `more` times again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Repetition {
+    pub moves: std::ops::Range<usize>,
+    pub more: u128,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,4 +66,6 @@ pub struct TraceStep {
     pub fired: Option<String>,
     /// How many steps an abridged trace leaves out just before this one.
     pub omitted_before: usize,
+    /// So many steps, which end with this one, now happen so many times again.
+    pub repeats: Option<(usize, u128)>,
 }

@@ -95,6 +95,11 @@ impl Context<'_> {
     fn location(&self, location: &Location) -> Checked {
         require(location.marks.iter().all(|mark| mark.index() < self.model.marks.len()), "an unknown mark")?;
         location.faults.iter().try_for_each(|fault| self.expression(fault.condition, Sort::Bool, &[]))?;
+        if let Some(awaited) = location.awaited {
+            require(location.kind == LocationKind::Waiting, "a thread is awaited where nothing waits")?;
+            self.expression(awaited.thread, Sort::Bits(32), &[])?;
+            awaited.lock.map_or(Ok(()), |lock| self.expression(lock, Sort::Bits(crate::POINTER_BITS), &[]))?;
+        }
         for access in &location.accesses {
             let sort = self.sort_of(access.variable)?;
             require(

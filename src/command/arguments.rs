@@ -68,6 +68,12 @@ struct ProgramArguments {
     /// Refuse a reachable function that has no body, instead of assuming what it does
     #[arg(long)]
     strict: bool,
+    /// What a function without a body may do
+    #[arg(long, value_name = "KIND", default_value = "any")]
+    externals: Externals,
+    /// Drop a run at an invalid access or a division by zero that no asked check covers, instead of reporting it
+    #[arg(long)]
+    assume_defined: bool,
     /// Check each function against the contract in its comment, and use the contract at its calls
     #[arg(long)]
     modular: bool,
@@ -89,6 +95,14 @@ enum Widths {
 enum Malloc {
     MayFail,
     NeverFails,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Externals {
+    /// Return any value, write through the pointers and call the callbacks that its arguments lead to
+    Any,
+    /// Only return a value
+    Pure,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -115,6 +129,8 @@ impl InputArguments {
             data_model: if arguments.data_model == Widths::Ilp32 { DataModel::Ilp32 } else { DataModel::Lp64 },
             malloc_may_fail: arguments.malloc == Malloc::MayFail,
             strict: arguments.strict,
+            pure_externals: arguments.externals == Externals::Pure,
+            assume_defined: arguments.assume_defined,
             contracts: if arguments.modular { Contracts::Checked } else { Contracts::Ignored },
             linux: self.is_driver(),
             kernel_tables: arguments.kernel_tables,
@@ -147,8 +163,19 @@ impl InputArguments {
         let mut input = self.input(budget)?;
         input.program.overflow_faults = false;
         input.program.checks_memory = false;
+        input.program.checks_leaks = false;
+        input.program.checks_uninit = false;
         input.program.checks_races = false;
         Ok(input)
+    }
+
+    pub fn assumes_defined(&self) -> bool {
+        self.program.assume_defined
+    }
+
+    /// Those of `--thread` and `--irq`.
+    pub fn named_functions(&self) -> Vec<String> {
+        self.program.threads.iter().map(|(name, _)| name).chain(&self.program.interrupts).cloned().collect()
     }
 
     pub fn is_driver(&self) -> bool {
@@ -220,7 +247,7 @@ impl Family for Statements {
                 .value_parser(text(Statement::Ctl)),
             option("ltl", "LTL", "A property in LTL, such as 'G (call(open) -> F call(close))'")
                 .value_parser(text(Statement::Ltl)),
-            option("check", "LIST", "Built-in properties [default, with no property at all: all but termination]")
+            option("check", "LIST", "Built-in properties [default, with no property at all: the first eight]")
                 .value_delimiter(',')
                 .value_parser(check),
             option("fluent", "NAME = START, STOP", "An atom that is true from where START holds to where STOP does")

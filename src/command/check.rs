@@ -10,12 +10,13 @@ use clap::ValueEnum;
 use cverify::load::{self, Contracts, InputError, Loaded};
 use cverify::report::{self, Report, TextStyle};
 use cverify::source::read_text;
-use cverify::verify::{self, Decision, Engine, Reductions, SavedProof};
+use cverify::verify::{self, Decision, Engine, MemoryModel, Reductions, SavedProof};
 use cverify::{Budget, Model, Stop, Verdict};
 use cverify_model::Specification;
 
 use super::arguments::InputArguments;
 use super::destination::{self, Kind};
+use super::early::Early;
 use super::format::{Format, FormatArguments};
 use super::limits::Limits;
 use super::{Status, output, stop_behind};
@@ -42,6 +43,10 @@ struct SearchArguments {
     /// How to decide; auto chooses and combines the others
     #[arg(long, value_name = "ENGINE", default_value = "auto")]
     engine: EngineName,
+    /// What a read may see of other threads' writes. Only under sc are properties proved that a weaker order could change
+    /// [default: c11, and lkmm for a driver]
+    #[arg(long, value_name = "MODEL")]
+    memory_model: Option<MemoryModelName>,
     /// Stop bounded checking at this many steps
     #[arg(long, value_name = "K")]
     bound: Option<usize>,
@@ -77,6 +82,14 @@ enum EngineName {
     Explicit,
     Paths,
     Guided,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MemoryModelName {
+    Sc,
+    Tso,
+    C11,
+    Lkmm,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -145,6 +158,12 @@ impl Arguments {
                 EngineName::Guided => Engine::Guided,
             },
             is_driver: self.input.is_driver(),
+            memory_model: match search.memory_model {
+                Some(MemoryModelName::Sc) => MemoryModel::Sequential,
+                _ => MemoryModel::Weak,
+            },
+            assume_defined: self.input.assumes_defined(),
+            named_functions: self.input.named_functions(),
             bound: search.bound,
             contexts: search.contexts.map(NonZeroUsize::get),
             fewest_contexts: search.fewest_contexts,
@@ -170,30 +189,36 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let loaded: Arc<OnceLock<Loaded>> = Arc::default();
     let (sender, early) = mpsc::channel();
     let (input, options, slot) = (arguments.input.clone(), arguments.options(sender), Arc::clone(&loaded));
-    let finished = arguments.limits.supervise(&budget, move |budget| {
-        budget.report("reading the input");
-        let mut input = input.input_for_its_properties(budget)?;
-        let ready = load::load(&input)?;
-        let loaded @ Loaded { model, .. } = slot.get_or_init(|| ready);
-        budget.report("");
-        if input.program.contracts == Contracts::Ignored {
-            return Ok(verify::verify_program(loaded, &options, budget)?);
-        }
-        if model.properties.iter().any(|property| !matches!(property.specification, Specification::Check(_))) {
-            return Err(InputError::new("--modular takes built-in checks only, and no temporal formula").into());
-        }
-        input.program.contracts = Contracts::Summarised;
-        Ok((verify::verify_modular(model, &load::load(&input)?.model, &options, budget)?, verify::never_called(loaded)))
-    });
+    let is_reworked = options.all_sites || options.fewest_contexts;
+    let mut early = Early::new(early, &loaded, arguments.output.live_style(), is_reworked);
+    let finished = arguments.limits.supervise_showing(
+        &budget,
+        || early.fresh_text(),
+        move |budget| {
+            budget.report("reading the input");
+            let mut input = input.input_for_its_properties(budget)?;
+            let ready = load::load(&input)?;
+            let loaded @ Loaded { model, .. } = slot.get_or_init(|| ready);
+            budget.report("");
+            if input.program.contracts == Contracts::Ignored {
+                return Ok(verify::verify_program(loaded, &options, budget)?);
+            }
+            if model.properties.iter().any(|property| !matches!(property.specification, Specification::Check(_))) {
+                return Err(InputError::new("--modular takes built-in checks only, and no temporal formula").into());
+            }
+            input.program.contracts = Contracts::Summarised;
+            Ok((
+                verify::verify_modular(model, &load::load(&input)?.model, &options, budget)?,
+                verify::never_called(loaded),
+            ))
+        },
+    );
     let nothing = Model::default();
     let model = loaded.get().map_or(&nothing, |loaded| &loaded.model);
     let (mut decisions, not_run) = finished.or_else(|error| {
         let stop = stop_behind(&error).ok_or(error)?;
         let mut decisions = undecided(&arguments.input, model, stop, &budget.progress());
-        // A module's proof stands only once it is known not to be empty.
-        let is_module = loaded.get().is_some_and(|loaded| loaded.is_module);
-        let standing = early.try_iter().filter(|(_, decision)| !is_module || decision.verdict == Verdict::Violated);
-        standing.for_each(|(index, decision)| decisions[index] = decision);
+        early.fill_in(&mut decisions);
         anyhow::Ok((decisions, loaded.get().map(verify::never_called).unwrap_or_default()))
     })?;
 
@@ -207,7 +232,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         return Err(InputError::at_line(model.file_of(*span), span.line, what).into());
     }
     let report = Report { not_run, ..Report::new(&arguments.input.files, model, &decisions) };
-    arguments.output.deliver(&report)?;
+    arguments.output.deliver(&report, &early.printed)?;
     if let Some(path) = &arguments.search.save_proof {
         save_proof(path, &decisions)?;
     }
@@ -282,17 +307,26 @@ fn save_proof(path: &Path, decisions: &[verify::Decision]) -> Result<()> {
 }
 
 impl OutputArguments {
-    fn deliver(&self, report: &Report) -> Result<()> {
-        let style = |colour| TextStyle {
-            colour,
-            iterations: self.iterations,
-            invariants: self.invariants,
-            statistics: self.statistics,
-            full_trace: self.full_trace,
-        };
-        self.format.deliver(&[report.clone().into()], |format, colour| match format {
-            Format::Json => report::json(report),
-            _ => report::text(report, &style(colour)),
+    fn style(&self, colour: bool) -> TextStyle {
+        let OutputArguments { iterations, invariants, statistics, full_trace, .. } = *self;
+        TextStyle { colour, iterations, invariants, statistics, full_trace }
+    }
+
+    /// How to print results as they are decided, if standard output gets text.
+    fn live_style(&self) -> Option<TextStyle> {
+        self.format.prints_text().then(|| self.style(output::has_colour(&std::io::stdout())))
+    }
+
+    /// Standard output has had the results of the `printed` properties.
+    fn deliver(&self, report: &Report, printed: &[String]) -> Result<()> {
+        self.format.deliver(&[report.clone().into()], |format, screen| match (format, screen) {
+            (Format::Json, _) => report::json(report),
+            (_, None) => report::text(report, &self.style(false)),
+            (_, Some(colour)) => {
+                let mut rest = report.clone();
+                rest.results.retain(|result| !printed.contains(&result.property));
+                report::text(&rest, &self.style(colour))
+            }
         })
     }
 }

@@ -45,15 +45,20 @@ impl FormatArguments {
         matches!(self.format, Format::Sarif | Format::Junit)
     }
 
-    /// Writes the results. `own` renders text and JSON, which differ between commands, with or without colour.
-    pub fn deliver(&self, runs: &[Run], own: impl Fn(Format, bool) -> String) -> Result<()> {
+    pub fn prints_text(&self) -> bool {
+        self.output.is_some() || self.format == Format::Text
+    }
+
+    /// Writes the results. `own` renders text and JSON, which differ between commands. For standard output, and for no
+    /// file, it is told whether to use colour.
+    pub fn deliver(&self, runs: &[Run], own: impl Fn(Format, Option<bool>) -> String) -> Result<()> {
         let render = |format, colour| match format {
             Format::Sarif => Ok(report::sarif(runs, &std::env::current_dir().context("no working folder")?)),
             Format::Junit => Ok(report::junit(runs)),
             Format::Text | Format::Json => anyhow::Ok(own(format, colour)),
         };
         let shown = if self.output.is_some() { Format::Text } else { self.format };
-        output::print(&render(shown, output::has_colour(&io::stdout()))?)?;
-        self.output.as_ref().map_or(Ok(()), |path| output::write_file(path, &render(self.format, false)?))
+        output::print(&render(shown, Some(output::has_colour(&io::stdout())))?)?;
+        self.output.as_ref().map_or(Ok(()), |path| output::write_file(path, &render(self.format, None)?))
     }
 }

@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use cverify::source::printable;
 use cverify::verify::STACK_BYTES;
 use cverify::{Budget, Stop};
+use cverify_frontend::affordable_stack;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::{Crashed, memory, output};
@@ -68,10 +69,20 @@ impl Limits {
         budget: &Budget,
         work: impl FnOnce(&Budget) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.supervise_showing(budget, String::new, work)
+    }
+
+    /// Meanwhile prints what `news` has, each time that it is asked.
+    pub fn supervise_showing<T: Send + 'static>(
+        &self,
+        budget: &Budget,
+        mut news: impl FnMut() -> String,
+        work: impl FnOnce(&Budget) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let interrupted = interruption()?;
         let (sender, receiver) = mpsc::channel();
         let shared = budget.clone();
-        let thread = std::thread::Builder::new().name("work".into()).stack_size(STACK_BYTES);
+        let thread = std::thread::Builder::new().name("work".into()).stack_size(affordable_stack(STACK_BYTES));
         thread.spawn(move || drop(sender.send(work(&shared)))).context("cannot start a thread")?;
 
         let most_bytes = self.memory.map_or_else(memory::default_limit, |mebibytes| u64::from(mebibytes) << 20);
@@ -84,6 +95,11 @@ impl Limits {
                 Ok(result) => return result,
                 Err(RecvTimeoutError::Disconnected) => return Err(Crashed.into()),
                 Err(RecvTimeoutError::Timeout) => progress.update(budget),
+            }
+            let text = news();
+            if !text.is_empty() {
+                progress.clear();
+                output::print(&text)?;
             }
             let resident = memory::resident();
             if resident > most_bytes || memory::is_exhausted() {
@@ -120,12 +136,16 @@ impl ProgressLine {
             self.drawn = Some(Instant::now());
         }
     }
+
+    fn clear(&mut self) {
+        if self.drawn.take().is_some() {
+            let _ = write!(io::stderr(), "\r\x1b[K");
+        }
+    }
 }
 
 impl Drop for ProgressLine {
     fn drop(&mut self) {
-        if self.drawn.is_some() {
-            let _ = write!(io::stderr(), "\r\x1b[K");
-        }
+        self.clear();
     }
 }

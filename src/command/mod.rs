@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod compiler_flags;
 mod destination;
+mod early;
 mod format;
 mod limits;
 mod memory;

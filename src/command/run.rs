@@ -59,9 +59,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let finished = execute(&checks, &path.with_file_name(""), &shared, jobs)?;
 
     let (runs, statuses): (Vec<Run>, Vec<Status>) = finished.into_iter().unzip();
-    arguments.format.deliver(&runs, |format, colour| match format {
+    arguments.format.deliver(&runs, |format, screen| match format {
         Format::Json => report::json(&json!({"schema": report::SCHEMA, "checks": runs})),
-        _ => report::summary(&runs, &TextStyle { colour, ..TextStyle::default() }),
+        _ => report::summary(&runs, &TextStyle { colour: screen == Some(true), ..TextStyle::default() }),
     })?;
     let by_gravity = [Status::InternalError, Status::BadInput, Status::Violated, Status::Unknown];
     Ok(by_gravity.into_iter().find(|status| statuses.contains(status)).unwrap_or(Status::Success))

@@ -3,12 +3,16 @@
 use cverify_frontend::{Error, Place, Program, Translation};
 use cverify_model::{Check, Stop};
 
-use super::{Fragment, Input, InputError, Language, LoadError, safety_checks};
+use super::{Fragment, Input, InputError, Language, LoadError};
 
 pub fn read(input: &Input, is_checked: impl Fn(Check) -> bool) -> Result<Program, LoadError> {
     let mut options = input.program_with_flags()?;
     options.overflow_faults |= is_checked(Check::Overflow);
-    options.checks_memory |= is_checked(Check::Memory);
+    let asks_for_access = is_checked(Check::Memory) || is_checked(Check::Access);
+    options.checks_leaks |= is_checked(Check::Memory) || is_checked(Check::Leak);
+    options.checks_memory |= asks_for_access || options.checks_leaks || !options.assume_defined;
+    options.checks_uninit |= is_checked(Check::Uninit);
+    options.trusts_uninitialised_pointers = options.assume_defined && !asks_for_access;
     options.checks_races |= is_checked(Check::Race);
     Program::read(&options).map_err(|error| locate(error, &[]))
 }
@@ -19,7 +23,7 @@ impl Language for Program {
     }
 
     fn default_checks(&self) -> Vec<Check> {
-        safety_checks()
+        Check::DEFAULT.into()
     }
 
     fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<Translation, LoadError> {

@@ -13,7 +13,7 @@ mod saved_model;
 use std::path::{Path, PathBuf};
 
 use cverify_frontend::Translation;
-use cverify_model::{Check, Expr, Model};
+use cverify_model::{Check, Expr, Model, Specification};
 
 pub use c::{environment, is_module};
 pub use cverify_frontend::{
@@ -104,11 +104,6 @@ trait Language {
     fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<Translation, LoadError>;
 }
 
-/// Every built-in check but termination, which many correct programs lack.
-fn safety_checks() -> Vec<Check> {
-    Check::ALL.into_iter().filter(|&check| check != Check::Termination).collect()
-}
-
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
@@ -143,7 +138,9 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
             }
             written.retain(|it| !names_property || matches!(it.statement, Statement::Fluent(_)));
             let checks: Vec<_> = checks(written.iter().map(|it| &it.statement).chain(&input.statements)).collect();
-            let is_checked = |check| checks.contains(&check) || (checks.is_empty() && !names_property);
+            let is_checked = |check| {
+                checks.contains(&check) || (checks.is_empty() && !names_property && Check::DEFAULT.contains(&check))
+            };
             Box::new(c::read(input, is_checked)?)
         }
     };
@@ -166,11 +163,26 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
     }
     model.fairness.weak = input.weak_fairness.unwrap_or(model.fairness.weak);
     let predicates = requirements.add_to(&mut model, conditions)?;
+    if program.assume_defined {
+        assume_defined(&mut model);
+    }
     if is_net {
         model.properties.extend(of_sets);
         cverify_petri::settle_fluents(&mut model);
     }
     Ok(Loaded { model, predicates, functions, is_module })
+}
+
+/// Lists the faults that drop a run and that no property is about.
+fn assume_defined(model: &mut Model) {
+    let kinds = [
+        (Check::Access, Check::Memory, "no run makes an invalid memory access (--assume-defined)"),
+        (Check::Division, Check::Overflow, "no run divides by zero (--assume-defined)"),
+    ];
+    let is_asked = |check| model.properties.iter().any(|it| it.specification == Specification::Check(check));
+    let unasked =
+        kinds.into_iter().filter(|&(part, whole, _)| model.has_faults(part) && !is_asked(part) && !is_asked(whole));
+    model.assumptions.extend(unasked.map(|(.., sentence)| sentence.to_string()).collect::<Vec<_>>());
 }
 
 fn checks<'a>(statements: impl Iterator<Item = &'a Statement>) -> impl Iterator<Item = Check> {

@@ -6,7 +6,7 @@ use cverify_frontend::Translation;
 use cverify_model::text::{AtomReader, read_model};
 use cverify_model::{Check, Model};
 
-use super::{Fragment, InputError, Language, LoadError, safety_checks};
+use super::{Fragment, InputError, Language, LoadError};
 use crate::source::read_text;
 
 pub struct SavedModel {
@@ -29,7 +29,7 @@ impl Language for SavedModel {
     }
 
     fn default_checks(&self) -> Vec<Check> {
-        if self.model.properties.is_empty() { safety_checks() } else { Vec::new() }
+        if self.model.properties.is_empty() { Check::DEFAULT.into() } else { Vec::new() }
     }
 
     fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<Translation, LoadError> {

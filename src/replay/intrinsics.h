@@ -14,6 +14,9 @@ unsigned __int128 __cverify_input(const char *source);
 #define __cverify_atomic_when_or_spuriously(condition) __cverify_wait(condition, 1)
 #define __cverify_checks_memory() 1
 #define __cverify_checks_races() 0
+#define __cverify_checks_uninit() 0
+#define __cverify_reveal(value) ((void)0)
+#define __cverify_awaits(thread, lock) ((void)0)
 #define __cverify_optionally() ((void)0)
 #define __cverify_assumption(text) ((void)0)
 #define __cverify_acquired(lock, exclusive) ((void)0)

@@ -35,6 +35,9 @@ impl SavedRun {
         last: usize,
         shows: Vec<String>,
     ) -> Result<SavedRun, ReplayError> {
+        if let Some(repetition) = witness.repetitions.iter().max_by_key(|it| it.more) {
+            return Err(ReplayError(format!("the run is too long to save: a loop repeats {} times", repetition.more)));
+        }
         let interpreter = Interpreter::new(model);
         let state = interpreter.start(&witness.initial).ok_or("it starts wrongly").map_err(failed("save the run"))?;
         let line = |mark: &Mark| if let Mark::Line(file, line) = *mark { Some((file, line)) } else { None };

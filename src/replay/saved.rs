@@ -208,6 +208,7 @@ impl SavedRun {
             initial: initial.iter().map(|(variable, value)| (VarId(*variable), value.into())).collect(),
             moves: moves.collect(),
             lasso: lasso.map(|(start, recurrent)| Loop { start, recurrent }),
+            repetitions: Vec::new(),
         }
     }
 

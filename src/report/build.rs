@@ -4,21 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use cverify_model::{Check, Ctl, FaultKind, LockEventKind, Ltl, Model, Round, Span, Specification, TraceStep, Verdict};
+use cverify_model::{Ctl, LockEventKind, Ltl, Model, Round, Span, Specification, TraceStep, Verdict};
 use indexmap::IndexMap;
 
-use super::{Answer, Invariant, Iteration, Position, PropertyResult, Report, SCHEMA, Step, Trace};
+use super::{Answer, Invariant, Iteration, Position, PropertyResult, Repeats, Report, SCHEMA, Step, Trace};
 use crate::source::{Sources, printable};
 use crate::verify::Decision;
 
 /// Generated code can have lines of any length, and each step repeats its line.
 const MAX_SOURCE_CHARACTERS: usize = 200;
-
-/// Faults that drop a run, with the check that reports them and what is assumed without it.
-const DROPPING_FAULTS: [(FaultKind, Check, &str); 2] = [
-    (FaultKind::Memory, Check::Memory, "no run makes an invalid memory access (--check memory checks this)"),
-    (FaultKind::Overflow, Check::Overflow, "no run divides by zero (--check overflow checks this)"),
-];
 
 impl Report {
     /// `files` are those that the user named.
@@ -27,7 +21,7 @@ impl Report {
         Report {
             schema: SCHEMA,
             files: files.iter().map(|file| file.to_string_lossy().into()).collect(),
-            assumptions: assumptions(model),
+            assumptions: model.assumptions.clone(),
             not_run: Vec::new(),
             results: decisions.iter().flat_map(|decision| builder.results(decision)).collect(),
         }
@@ -38,13 +32,6 @@ impl Trace {
     pub fn new(model: &Model, trace: &cverify_model::Trace) -> Trace {
         Builder::new(model).trace(trace)
     }
-}
-
-pub(super) fn assumptions(model: &Model) -> Vec<String> {
-    let is_checked = |check| model.properties.iter().any(|it| it.specification == Specification::Check(check));
-    let can_happen = |kind| model.locations().flat_map(|location| &location.faults).any(|fault| fault.kind == kind);
-    let unchecked = DROPPING_FAULTS.into_iter().filter(|&(kind, check, _)| !is_checked(check) && can_happen(kind));
-    model.assumptions.iter().cloned().chain(unchecked.map(|(_, _, sentence)| sentence.into())).collect()
 }
 
 fn counts(statistics: &[(&'static str, u64)]) -> IndexMap<String, u64> {
@@ -131,6 +118,7 @@ impl<'a> Builder<'a> {
             fired: step.fired.clone(),
             locks: step.locks.iter().map(lock).collect(),
             omitted_before: NonZeroUsize::new(step.omitted_before),
+            repeats: step.repeats.map(Repeats::from),
         }
     }
 

@@ -95,6 +95,28 @@ pub struct Step {
     /// How many steps a very long trace leaves out just before this one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub omitted_before: Option<NonZeroUsize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<Repeats>,
+}
+
+/// So many steps, which end with this one, now happen so many times again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Repeats {
+    pub steps: usize,
+    pub times: u64,
+}
+
+impl From<(usize, u128)> for Repeats {
+    fn from((steps, times): (usize, u128)) -> Repeats {
+        Repeats { steps, times: u64::try_from(times).unwrap_or(u64::MAX) }
+    }
+}
+
+impl std::fmt::Display for Repeats {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let steps = if self.steps == 1 { "step repeats".into() } else { format!("{} steps repeat", self.steps) };
+        write!(out, "the last {steps} {} more times", self.times)
+    }
 }
 
 /// One abstraction that was checked.

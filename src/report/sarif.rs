@@ -65,6 +65,11 @@ fn describe(check: Check) -> &'static str {
         Check::Race => "No data race",
         Check::Deadlock => "No deadlock",
         Check::Locking => "Locks are released by their holders, and nothing sleeps in atomic context",
+        Check::Uninit => "No value that was never written is branched on, indexed by or handed out",
+        Check::Access => "Every access and every free is valid",
+        Check::Leak => "No heap block is lost",
+        Check::Abort => "abort is never called",
+        Check::Division => "No division by zero",
         Check::Termination => "Every fair run ends",
     }
 }
@@ -131,7 +136,8 @@ impl Log<'_> {
         let mut threads: BTreeMap<usize, Vec<Value>> = BTreeMap::new();
         for (index, step) in trace.steps.iter().enumerate().skip(skipped) {
             let loop_note = if trace.loop_start == Some(index) { "the loop starts here" } else { "" };
-            let parts = [loop_note.into(), step.code(), step.effects(usize::MAX)];
+            let repeats = step.repeats.map(|repeats| repeats.to_string()).unwrap_or_default();
+            let parts = [loop_note.into(), step.code(), step.effects(usize::MAX), repeats];
             let text: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
             let mut location = self.location(step);
             location["message"] = message(&if text.is_empty() { step.function.clone() } else { text.join(" | ") });

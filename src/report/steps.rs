@@ -49,6 +49,9 @@ impl Trace {
             Some(&start) => format!("a stem of {} and a loop of {}", count(start, "step"), length - start),
             None => count(length, "step"),
         };
+        let repeated: u128 =
+            self.steps.iter().flat_map(|step| step.repeats).map(|it| it.steps as u128 * u128::from(it.times)).sum();
+        let size = if repeated > 0 { format!("{size} and {repeated} repeated ones") } else { size };
         if contexts > 1 && length == self.steps.len() { format!("{size} in {contexts} contexts") } else { size }
     }
 
@@ -80,6 +83,7 @@ impl Trace {
             }
             let continues = previous.is_some_and(|(_, it)| (it.thread, &it.function) == (step.thread, &step.function));
             lines.push(table.row(index, step, continues && omitted == 0, style));
+            lines.extend(step.repeats.map(|repeats| style.paint("1", &format!("... {repeats} ..."))));
             previous = Some((index, step));
         }
         if self.loop_start == Some(self.steps.len()) {

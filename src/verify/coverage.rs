@@ -9,13 +9,14 @@ use rustc_hash::FxHashSet;
 
 use super::guided::SharedSearch;
 use super::job::Job;
-use super::portfolio::solve;
+use super::portfolio::{self, Effort, solve};
 use super::{Decision, InternalError, Options};
 use crate::load::{Loaded, UserFunction};
 
 /// The work on looking for runs that enter the functions, and on the proof that none enters one.
-const WORK_ON_SEARCH: u64 = 1_000_000;
-const WORK_PER_PROOF: u64 = 1_000_000;
+const WORK_ON_MODULE: u64 = 1_000_000;
+/// In any other program no verdict depends on the answers. This is for the search, and again for all the proofs.
+const WORK_ON_PROGRAM: u64 = 10_000;
 
 /// Those of which the model has no call at all.
 pub fn never_called(loaded: &Loaded) -> Vec<String> {
@@ -34,10 +35,11 @@ impl Coverage<'_> {
     pub fn review(&self, decisions: &mut [Decision]) -> Result<Vec<String>, InternalError> {
         let mut not_run = never_called(self.loaded);
         let has_proof = decisions.iter().any(|decision| decision.verdict == Verdict::Holds);
-        let entry = |name: &str| self.model.find_mark(&Mark::Call(name.into()));
-        let called = self.loaded.functions.iter().filter(|function| function.is_called).map(|function| &*function.name);
-        let wanted: Vec<_> = called.chain([PROBED]).filter_map(|name| Some((name, entry(name)?))).collect();
-        let reached = self.reached(&wanted);
+        if !self.loaded.is_module {
+            return if has_proof { self.review_program(not_run) } else { Ok(not_run) };
+        }
+        let wanted = self.entries();
+        let reached = self.reached(&wanted, WORK_ON_MODULE);
         let mut doubt = None;
         for &(name, mark) in wanted.iter().filter(|(_, mark)| !reached.contains(mark)) {
             // Where not even one check is proved, this proof would fail too.
@@ -60,8 +62,7 @@ impl Coverage<'_> {
         for decision in decisions {
             match doubt.as_ref().or(unserved.as_ref()) {
                 Some(why) if decision.verdict == Verdict::Holds => {
-                    let reason = format!("it holds on every run that is modelled, but {why}");
-                    (decision.verdict, decision.reason) = (Verdict::Unknown(reason.clone()), Some(reason));
+                    decision.withdraw(&format!("on every run that is modelled, but {why}"))
                 }
                 _ => decision.warnings.extend(doubt.clone().filter(|_| decision.verdict != Verdict::Violated)),
             }
@@ -69,11 +70,37 @@ impl Coverage<'_> {
         Ok(not_run)
     }
 
-    fn reached(&self, wanted: &[(&str, MarkId)]) -> FxHashSet<MarkId> {
+    fn review_program(&self, mut not_run: Vec<String>) -> Result<Vec<String>, InternalError> {
+        let wanted = self.entries();
+        let reached = self.reached(&wanted, WORK_ON_PROGRAM);
+        let budget = self.budget.with_work(WORK_ON_PROGRAM);
+        for (name, mark) in wanted.into_iter().filter(|(_, mark)| !reached.contains(mark)) {
+            if portfolio::run(&Arc::new(self.never_at(mark)), Effort::Opening, &budget)?.verdict == Verdict::Holds {
+                not_run.push(name.into());
+            }
+        }
+        Ok(not_run)
+    }
+
+    /// The marks of the functions that the model calls, and of a successful probe.
+    fn entries(&self) -> Vec<(&str, MarkId)> {
+        let called = self.loaded.functions.iter().filter(|function| function.is_called).map(|function| &*function.name);
+        let first = self.model.processes.first().map(|&first| &*self.model.procedures[first].name);
+        let names = called.filter(|&name| Some(name) != first || self.loaded.is_module).chain([PROBED]);
+        names.filter_map(|name| Some((name, self.model.find_mark(&Mark::Call(name.into()))?))).collect()
+    }
+
+    fn never_at(&self, mark: MarkId) -> Job {
+        Job::new(self.model, Question::Never(Expr::at(mark)), &Options::default(), self.search)
+    }
+
+    fn reached(&self, wanted: &[(&str, MarkId)], work: u64) -> FxHashSet<MarkId> {
+        if wanted.is_empty() {
+            return FxHashSet::default();
+        }
         self.search.with(self.model, |search| {
-            let (budget, is_done) = (self.budget.with_work(WORK_ON_SEARCH), |marks: &FxHashSet<_>| {
-                wanted.iter().all(|it| marks.contains(&it.1))
-            });
+            let (budget, is_done) =
+                (self.budget.with_work(work), |marks: &FxHashSet<_>| wanted.iter().all(|it| marks.contains(&it.1)));
             while !is_done(&search.marks()) && search.advance(&budget) == Ok(true) {}
             search.marks()
         })
@@ -81,8 +108,7 @@ impl Coverage<'_> {
 
     /// `None` if that is not decided.
     fn is_never_at(&self, mark: MarkId) -> Result<Option<bool>, InternalError> {
-        let job = Job::new(self.model, Question::Never(Expr::at(mark)), &Options::default(), self.search);
-        let finding = solve(job, &self.budget.with_work(WORK_PER_PROOF))?;
+        let finding = solve(self.never_at(mark), &self.budget.with_work(WORK_ON_MODULE))?;
         Ok(finding.is_decided().then(|| finding.verdict == Verdict::Holds))
     }
 }

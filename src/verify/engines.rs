@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use cverify_checker::paths::{self, Answer, Target};
-use cverify_checker::{bounded, explicit, lockset, symbolic};
+use cverify_checker::{accelerate, bounded, explicit, lockset, symbolic};
 use cverify_model::flatten::{self, Flat, Question};
+use cverify_model::interpreter::{Interpreter, State};
 use cverify_model::{Budget, Cut, Goal, NodeKind, Outcome, Query, Sort, VarId, Verdict};
 
 use super::deepen::deepen;
@@ -25,6 +26,15 @@ pub const EXPLICIT: Strategy =
 
 pub const SIMULATION: Strategy =
     Strategy { name: "simulation", suits: Job::is_safety, run: |job, budget| deepen(job, by_chance, budget) };
+
+pub const ACCELERATION: Strategy = Strategy {
+    name: "acceleration",
+    suits: |job| {
+        let is_unlimited = job.options.contexts.is_none() && job.options.bound.is_none();
+        matches!(job.question, Question::Faults(_) | Question::Never(_)) && is_unlimited && !job.options.is_driver
+    },
+    run: by_leaping,
+};
 
 pub const GUIDED: Strategy = Strategy { name: "guided", suits: super::guided::suits, run: super::guided::run };
 
@@ -97,6 +107,21 @@ fn by_chance(_: &Job, flat: &Flat, budget: &Budget) -> Outcome {
     match explicit::simulate(&flat.system, goal, &budget.with_work(MOST_WORK)) {
         outcome if outcome.is_decided() => outcome,
         _ => Outcome::unknown("no random run met a violation"),
+    }
+}
+
+fn by_leaping(job: &Job, budget: &Budget) -> Finding {
+    let watched = if let Question::Never(bad) = job.question { vec![bad] } else { Vec::new() };
+    let is_goal = |interpreter: &Interpreter, state: &State| match job.question {
+        Question::Faults(check) => interpreter
+            .fault(state, check)
+            .is_some_and(|(thread, _)| !job.ignored_sites.contains(&interpreter.user_span(state, thread))),
+        _ => watched.iter().any(|&bad| interpreter.holds(state, bad)),
+    };
+    match accelerate::search(&job.model, &watched, is_goal, budget) {
+        Ok(Some(witness)) => job.judge_witness(&witness),
+        Ok(None) => Finding::unknown("no run that leaps over loops met a violation"),
+        Err(stop) => stop.into(),
     }
 }
 

@@ -27,7 +27,7 @@ pub enum Obstacle {
     Contexts,
     /// A run gets to a construct that is not modelled.
     Unsupported(Span, String),
-    /// A run violates the property, by what the environment has guessed.
+    /// A run violates the property, by what the model has guessed.
     Guess,
 }
 

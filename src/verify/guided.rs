@@ -19,11 +19,11 @@ impl SharedSearch {
 }
 
 pub fn is_built_in(question: &Question) -> bool {
-    matches!(question, Question::Faults(_) | Question::Race | Question::Deadlock | Question::Leak)
+    matches!(question, Question::Faults(_) | Question::Race | Question::Deadlock | Question::WaitCycle | Question::Leak)
 }
 
 pub fn suits(job: &Job) -> bool {
-    is_built_in(&job.question) && job.options.contexts.is_none()
+    is_built_in(&job.question) && job.question != Question::WaitCycle && job.options.contexts.is_none()
 }
 
 fn answers(job: &Job, violation: Violation) -> bool {

@@ -71,9 +71,9 @@ impl Job {
         let claim = match &self.question {
             Question::Faults(check) => Claim::ViolatesElsewhere(*check, &self.ignored_sites),
             Question::Never(bad) => Claim::Reaches(*bad),
-            Question::Deadlock => Claim::Violates(Check::Deadlock),
+            Question::Deadlock | Question::WaitCycle => Claim::Violates(Check::Deadlock),
             Question::Race => Claim::Violates(Check::Race),
-            Question::Leak => Claim::Violates(Check::Memory),
+            Question::Leak => Claim::Violates(Check::Leak),
             Question::Ltl(formula) => Claim::Refutes(formula),
             Question::Ctl(_) | Question::StateSpace => Claim::IsRun,
         };
@@ -94,16 +94,21 @@ impl Job {
         }
     }
 
-    /// Where a built-in check fails only by what a driver's environment has guessed. A `BUG()` that a run gets to, and a
-    /// property of the user's, are reported all the same.
+    /// Where a run shows the verdict only by a result that is not computed, or by what a driver's environment has guessed.
     fn doubt(&self, trace: &Trace) -> Option<Finding> {
-        let is_users = matches!(self.question, Question::Faults(Check::Assert | Check::ErrorCall));
-        if !self.options.is_driver || is_users || !is_built_in(&self.question) {
+        let (site, is_driver) = (trace.fault_site, self.options.is_driver);
+        let is_assertion = matches!(self.question, Question::Faults(Check::Assert | Check::ErrorCall));
+        let is_at_site = |span: Span| site.is_some_and(|site| (site.file, site.line) == (span.file, span.line));
+        let is_conditional = || self.model.transitions().any(|step| is_at_site(step.span) && !step.guard.is_true());
+        // In a driver, a bare `BUG()` that a run gets to and a property of the user's are reported all the same.
+        if is_driver && (!is_built_in(&self.question) || (is_assertion && !is_conditional())) {
             return None;
         }
-        let guess = guess_behind(&self.model, &trace.witness, trace.fault_site)?;
-        let (span, finding) = (trace.steps.last()?.span, trace.finding.as_deref()?);
-        let reason = format!("{}: perhaps {finding}, but that rests on a guess at {guess}", self.model.place(span));
+        let counts = |branch| !is_driver || (is_assertion && is_at_site(branch));
+        let guess = guess_behind(&self.model, &trace.witness, site, counts)?;
+        let place = self.model.place(trace.steps.last()?.span);
+        let finding = trace.finding.as_deref().unwrap_or("a run decides the property");
+        let reason = format!("{place}: perhaps {finding}, but that rests on a guess at {guess}");
         Some(Finding::blocked(Obstacle::Guess, reason))
     }
 

@@ -1,18 +1,22 @@
 //! Decides a model's properties: chooses engines, and turns their answers into verdicts.
 
+mod agenda;
+mod counterexamples;
 mod coverage;
 mod deepen;
 mod engines;
 mod finding;
+mod goal;
 mod guided;
 mod job;
 mod modular;
 mod obligation;
 mod plan;
 mod portfolio;
-mod property;
+mod schedule;
 mod shorten;
 mod vacuity;
+mod weak_memory;
 
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
@@ -22,12 +26,11 @@ pub use cverify_checker::explicit::Reductions;
 use cverify_model::{Budget, DeadEnds, Model, Round, Span, Trace, Verdict};
 pub use cverify_refine::SavedProof;
 
+use agenda::Agenda;
 use coverage::Coverage;
 pub use coverage::never_called;
 use guided::SharedSearch;
 pub use modular::verify_modular;
-use portfolio::Effort;
-use property::Attempt;
 
 use crate::load::Loaded;
 
@@ -35,9 +38,14 @@ use crate::load::Loaded;
 /// pages that are touched cost memory.
 pub const STACK_BYTES: usize = 256 << 20;
 
-/// Nothing about a larger one is decided at once, and it takes long to flatten.
-const LARGE_DRIVER_TRANSITIONS: usize = 600;
-const WORK_TO_COLLECT: u64 = 10_000;
+/// What a read may see of other threads' writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MemoryModel {
+    /// Relaxed atomics and racing plain accesses may be reordered. A property that they could change is not proved.
+    #[default]
+    Weak,
+    Sequential,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -59,6 +67,11 @@ pub struct Options {
     pub engine: Engine,
     /// The model is a driver with a kernel around it: large, and with faults that lie deep in its runs.
     pub is_driver: bool,
+    pub memory_model: MemoryModel,
+    /// Drop the runs with an invalid access or a division by zero that no property is about, and do not look for them.
+    pub assume_defined: bool,
+    /// The functions that the user named as threads or handlers. Nothing is proved if one of them never runs.
+    pub named_functions: Vec<String>,
     /// The most steps of bounded checking.
     pub bound: Option<usize>,
     /// The most contexts of a run.
@@ -78,7 +91,8 @@ pub struct Options {
     pub all_sites: bool,
     /// Whether a trace of more than 50,000 steps keeps its middle.
     pub full_traces: bool,
-    /// Gets each verdict with its property's index as soon as it is known, for a caller that may stop waiting.
+    /// Gets each verdict with its index among the decisions as soon as it is known, for a caller that may stop waiting.
+    /// Further sites and fewer contexts are looked for later.
     pub early: Option<Sender<(usize, Decision)>>,
 }
 
@@ -121,6 +135,13 @@ impl Decision {
         Decision { reason: Some(reason.into()), ..Decision::new(property.into(), Verdict::Unknown(reason.into())) }
     }
 
+    /// Takes back a verdict that does not say enough.
+    fn withdraw(&mut self, why: &str) {
+        let reason = format!("{} {why}", if self.verdict == Verdict::Holds { "it holds" } else { "it fails" });
+        (self.verdict, self.reason) = (Verdict::Unknown(reason.clone()), Some(reason));
+        (self.trace, self.invariants) = (None, Vec::new());
+    }
+
     /// A verdict with nothing to go with it.
     pub(crate) fn new(property: String, verdict: Verdict) -> Decision {
         let (reason, unsupported, trace, other_sites, rounds, invariants, proof, warnings, statistics, time) =
@@ -150,6 +171,8 @@ impl Decision {
 pub struct InternalError(pub(crate) String);
 
 /// One decision for each of the model's properties, in their order. When the budget stops, the rest are unknown.
+/// A violated `memory` or `overflow` follows them if a run makes an invalid access or divides by zero, and no property
+/// says so.
 pub fn verify(model: &Model, options: &Options, budget: &Budget) -> Result<Vec<Decision>, InternalError> {
     decide(&Arc::new(model.clone()), options, &SharedSearch::default(), budget)
 }
@@ -163,11 +186,7 @@ pub fn verify_program(
 ) -> Result<(Vec<Decision>, Vec<String>), InternalError> {
     let (model, search) = (&Arc::new(loaded.model.clone()), &SharedSearch::default());
     let mut decisions = decide(model, options, search, budget)?;
-    let not_run = if loaded.is_module {
-        Coverage { loaded, model, search, budget }.review(&mut decisions)?
-    } else {
-        never_called(loaded)
-    };
+    let not_run = Coverage { loaded, model, search, budget }.review(&mut decisions)?;
     Ok((decisions, not_run))
 }
 
@@ -183,50 +202,18 @@ fn decide(
     {
         if let Some(net) = cverify_petri::Net::of_model(model) {
             let mut decisions = crate::nets::decide(model, &net, &options, budget)?;
-            return vacuity::add_warnings(model, &mut decisions, budget).map(|()| decisions);
+            let mut vacuity = vacuity::Vacuity::new(model, &options);
+            for (property, decision) in model.properties.iter().zip(&mut decisions) {
+                vacuity.review(property, decision, budget)?;
+            }
+            return Ok(decisions);
         }
         // A fluent over token counts. Diagrams over bits would follow an unbounded place until its counter wraps.
         options.engine = Engine::Explicit;
     }
-    let mut attempts: Vec<Attempt> =
-        model.properties.iter().map(|property| Attempt::new(model, property, &options, search)).collect();
-    let announce = |index, attempt: &Attempt| {
-        if let Some((early, decision)) = options.early.as_ref().zip(attempt.preview()) {
-            let _ = early.send((index, decision));
-        }
-    };
-    // The easy properties first, so that a hard one does not keep their verdicts from the user.
-    let is_searched = options.is_driver && options.engine == Engine::Auto;
-    let is_large = model.procedures.iter().map(|it| it.transitions.len()).sum::<usize>() > LARGE_DRIVER_TRANSITIONS;
-    for (index, attempt) in attempts.iter_mut().enumerate().filter(|_| !(is_searched && is_large)) {
-        attempt.advance(Effort::Opening, budget)?;
-        announce(index, attempt);
-    }
-    // Among the other engines, the search for a driver's faults would get little of the processor.
-    if is_searched {
-        let half = share(budget, 2);
-        for (index, attempt) in attempts.iter_mut().enumerate().filter(|(_, attempt)| attempt.is_open()) {
-            attempt.advance(Effort::Search, &half)?;
-            announce(index, attempt);
-        }
-        // The later properties learn what was found while the search was asked about an earlier one.
-        for (index, attempt) in attempts.iter_mut().enumerate().filter(|_| half.check().is_err()) {
-            attempt.advance(Effort::Search, &budget.with_work(WORK_TO_COLLECT))?;
-            announce(index, attempt);
-        }
-    }
-    // Each gets an equal share of the time that is left; a second pass hands out what the quick ones did not use.
-    for _ in 0..2 {
-        let open: Vec<_> = attempts.iter_mut().enumerate().filter(|(_, attempt)| attempt.is_open()).collect();
-        let count = open.len() as u32;
-        for (waiting, (index, attempt)) in (1..=count).rev().zip(open) {
-            attempt.advance(Effort::Full, &share(budget, waiting))?;
-            announce(index, attempt);
-        }
-    }
-    let mut decisions = attempts.into_iter().map(|attempt| attempt.conclude(budget)).collect::<Result<Vec<_>, _>>()?;
-    vacuity::add_warnings(model, &mut decisions, budget)?;
-    Ok(decisions)
+    let mut agenda = Agenda::new(model, &options, search);
+    schedule::work_through(&mut agenda, budget)?;
+    agenda.conclude(budget)
 }
 
 /// A budget with one in `parts` of the time that is left.

@@ -26,7 +26,9 @@ pub fn verify_modular(
     }
     let is_open = |index: &usize| decisions[*index].as_ref().is_none_or(|decision| decision.verdict != Verdict::Holds);
     let open: Vec<_> = (0..decisions.len()).filter(is_open).collect();
-    for (&index, real) in open.iter().zip(verify(&only(exact, &open), options, budget)?) {
+    let mut of_exact = verify(&only(exact, &open), options, budget)?;
+    let unasked = of_exact.split_off(open.len());
+    for (&index, real) in open.iter().zip(of_exact) {
         let suspicion =
             decisions[index].take().filter(|it| it.verdict == Verdict::Violated && real.verdict != Verdict::Violated);
         decisions[index] = Some(match suspicion {
@@ -36,6 +38,8 @@ pub fn verify_modular(
     }
     let mut decisions: Vec<_> = decisions.into_iter().flatten().collect();
     withdraw_unfounded_proofs(exact, &mut decisions);
+    let is_asked = |found: &Decision| exact.properties.iter().any(|property| property.name == found.property);
+    decisions.extend(unasked.into_iter().filter(|found| !is_asked(found)));
     Ok(decisions)
 }
 

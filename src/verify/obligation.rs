@@ -16,11 +16,17 @@ pub struct Obligation {
 pub fn obligations(model: &Model, specification: &Specification, engine: Engine) -> Vec<Obligation> {
     let plain = |question| Obligation { question, negation_of: None };
     match specification {
-        Specification::Check(Check::Memory) if model.heap.is_some() => {
-            vec![plain(Question::Faults(Check::Memory)), plain(Question::Leak)]
-        }
+        Specification::Check(Check::Memory) => [Question::Faults(Check::Access)]
+            .into_iter()
+            .chain(model.heap.as_ref().map(|_| Question::Leak))
+            .map(plain)
+            .collect(),
+        Specification::Check(Check::Leak) if model.heap.is_some() => vec![plain(Question::Leak)],
         Specification::Check(Check::Race) => vec![plain(Question::Race)],
-        Specification::Check(Check::Deadlock) => vec![plain(Question::Deadlock)],
+        Specification::Check(Check::Deadlock) => {
+            let has_waits = model.is_concurrent() && model.locations().any(|location| location.awaited.is_some());
+            [Question::Deadlock].into_iter().chain(has_waits.then_some(Question::WaitCycle)).map(plain).collect()
+        }
         Specification::Check(Check::Termination) => vec![plain(of_ltl(Ltl::Atom(Expr::terminated()).eventually()))],
         Specification::Check(check) => vec![plain(Question::Faults(*check))],
         Specification::Ltl(formula) => vec![plain(of_ltl(formula.clone()))],

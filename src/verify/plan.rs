@@ -43,6 +43,7 @@ pub fn plan(job: &Job) -> Vec<Entry> {
             (engine::CEGAR, 0, Small),
             (engine::BOUNDED, 0, Small),
             (engine::PATHS, 0, Brief),
+            (engine::ACCELERATION, 0, Brief),
             (engine::SYMBOLIC, 0, if job.is_safety() { Brief } else { Small }),
         ],
         Engine::Auto => vec![
@@ -54,6 +55,7 @@ pub fn plan(job: &Job) -> Vec<Entry> {
             (engine::SUMMARIES, 0, Large),
             (engine::CEGAR, 0, Large),
             (engine::BOUNDED, 0, Medium),
+            (engine::ACCELERATION, 0, Medium),
             (engine::SYMBOLIC, 0, if job.is_safety() { Small } else { Medium }),
         ],
     };

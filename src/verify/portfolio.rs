@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
+use cverify_frontend::affordable_stack;
 use cverify_model::{Budget, Stop, Verdict};
 
 use super::InternalError;
@@ -110,7 +111,7 @@ fn start(job: &Arc<Job>, turn: Turn, race: &Budget, sender: Sender<Report>) -> R
         // Nobody listens once another engine has won.
         _ = sender.send(Report { turn, finding: Finding { engine: name, ..finding }, stop: budget.check().err() });
     };
-    let started = std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(work);
+    let started = std::thread::Builder::new().name(name.into()).stack_size(affordable_stack(STACK_BYTES)).spawn(work);
     started.map(drop).map_err(|error| InternalError(format!("cannot start the {name} engine: {error}")))
 }
 

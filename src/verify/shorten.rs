@@ -16,13 +16,16 @@ const MAX_STEPS_FOR_LAPS: usize = 120_000;
 const STEPS_PER_TRIAL: usize = 100;
 
 pub fn with_fewer_switches(job: &Job, mut trace: Trace) -> Trace {
+    if !trace.witness.repetitions.is_empty() {
+        return trace;
+    }
     trace = without_idle_laps(job, trace);
     let mut trials = MAX_REPLAYED_STEPS / (trace.witness.moves.len() + STEPS_PER_TRIAL);
     let mut at = 0;
     while at + 1 < contexts(&trace.witness.moves).len() {
         let simpler = variants(&contexts(&trace.witness.moves), at).into_iter().find_map(|moves| {
             trials = trials.checked_sub(1)?;
-            let witness = Witness { initial: trace.witness.initial.clone(), moves, lasso: None };
+            let witness = Witness::finite(trace.witness.initial.clone(), moves);
             job.replay(&witness).ok().filter(|shorter| place(shorter) == place(&trace))
         });
         match simpler {

@@ -1,50 +1,84 @@
-//! Warns of proofs that say less than they seem to (Beer and others, 2001). Each question gets little work: a warning
-//! is given only when it is proved.
+//! Finds proofs that say less than they seem to (Beer and others, 2001). Each question gets little work, and only an
+//! answer that is proved counts.
 
 use std::sync::Arc;
 
 use cverify_model::flatten::Question;
-use cverify_model::{Budget, Expr, LocationKind, Ltl, Model, Procedure, Verdict};
+use cverify_model::{Budget, Expr, LocationKind, Ltl, Mark, Model, Procedure, Property, Specification, Verdict};
 
 use super::job::Job;
 use super::portfolio::solve;
-use super::{Decision, Engine, InternalError, Options};
+use super::{Decision, InternalError, Options};
 
-const WORK_PER_ANTECEDENT: u64 = 400_000;
+const WORK_PER_ATOM: u64 = 400_000;
 const WORK_FOR_DROPPED_RUNS: u64 = 40_000;
 
-pub fn add_warnings(model: &Arc<Model>, decisions: &mut [Decision], budget: &Budget) -> Result<(), InternalError> {
-    let options = Options { engine: Engine::Auto, jobs: Some(1), ..Options::default() };
-    let holds = |question, work| -> Result<bool, InternalError> {
-        Ok(solve(Job::new(model, question, &options, &Default::default()), &budget.with_work(work))?.verdict
-            == Verdict::Holds)
-    };
-    let mut has_no_run = None;
-    for (property, decision) in model.properties.iter().zip(decisions).filter(|(_, it)| it.verdict == Verdict::Holds) {
+pub struct Vacuity<'a> {
+    model: &'a Arc<Model>,
+    options: &'a Options,
+    /// Once it has been asked: why every proof is empty, if it is.
+    emptiness: Option<Option<String>>,
+}
+
+impl<'a> Vacuity<'a> {
+    pub fn new(model: &'a Arc<Model>, options: &'a Options) -> Vacuity<'a> {
+        Vacuity { model, options, emptiness: None }
+    }
+
+    /// Takes back an empty proof, and warns of an implication whose condition is never met.
+    pub fn review(
+        &mut self,
+        property: &Property,
+        decision: &mut Decision,
+        budget: &Budget,
+    ) -> Result<(), InternalError> {
+        let has_witness = matches!(&property.specification, Specification::Ctl(formula) if formula.is_existential());
+        if decision.verdict != Verdict::Holds || has_witness {
+            return Ok(());
+        }
+        if self.emptiness.is_none() {
+            self.emptiness = Some(self.why_empty(budget)?);
+        }
+        if let Some(Some(why)) = &self.emptiness {
+            decision.withdraw(&format!("on every run, but {why}"));
+            return Ok(());
+        }
         for (text, antecedent) in &property.antecedents {
-            if holds(Question::Never(*antecedent), WORK_PER_ANTECEDENT)? {
+            if self.proves(Question::Never(*antecedent), WORK_PER_ATOM, budget)? {
                 decision.warnings.push(format!("the property holds vacuously: `{text}` is never true"));
             }
         }
-        if has_no_run.is_none() {
-            // Only an endless fair run refutes this formula, and a run that has ended is one.
-            let no_run = Question::Ltl(Ltl::Atom(Expr::bool(false)).eventually());
-            let may_drop = model.procedures.iter().any(has_assumption) || !model.fairness.recurring.is_empty();
-            has_no_run = Some(may_drop && holds(no_run, WORK_FOR_DROPPED_RUNS)?);
-        }
-        if has_no_run == Some(true) {
-            decision.warnings.push("the property may hold vacuously: assumptions drop every run".into());
-        }
+        Ok(())
     }
-    Ok(())
+
+    fn proves(&self, question: Question, work: u64, budget: &Budget) -> Result<bool, InternalError> {
+        let options = Options { jobs: Some(1), ..Options::default() };
+        let job = Job::new(self.model, question, &options, &Default::default());
+        Ok(solve(job, &budget.with_work(work))?.verdict == Verdict::Holds)
+    }
+
+    fn why_empty(&self, budget: &Budget) -> Result<Option<String>, InternalError> {
+        for name in &self.options.named_functions {
+            let entered = self.model.find_mark(&Mark::Call(name.clone())).map_or(Expr::bool(false), Expr::at);
+            if self.proves(Question::Never(entered), WORK_PER_ATOM, budget)? {
+                return Ok(Some(format!("`{name}` never starts")));
+            }
+        }
+        let drops = |procedure| has_assumption(procedure, self.options.assume_defined);
+        let may_drop = self.model.procedures.iter().any(drops) || !self.model.fairness.recurring.is_empty();
+        // Only an endless fair run refutes this formula, and a run that has ended is one.
+        let no_run = Question::Ltl(Ltl::Atom(Expr::bool(false)).eventually());
+        let is_empty = may_drop && self.proves(no_run, WORK_FOR_DROPPED_RUNS, budget)?;
+        Ok(is_empty.then(|| "assumptions drop every run".into()))
+    }
 }
 
 /// Whether the user's own code has a step that may not be possible, and no alternative to it.
-fn has_assumption(procedure: &Procedure) -> bool {
+fn has_assumption(procedure: &Procedure, counts_faults: bool) -> bool {
     let mut places = procedure.locations.iter().zip(procedure.outgoing());
     !procedure.library
         && places.any(|(location, steps)| {
             let may_stop = steps.len() <= 1 && steps.iter().all(|&step| !procedure.transitions[step].guard.is_true());
-            may_stop && location.kind == LocationKind::Plain && location.faults.is_empty()
+            may_stop && location.kind == LocationKind::Plain && (location.faults.is_empty() || counts_faults)
         })
 }

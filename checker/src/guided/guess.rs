@@ -1,29 +1,44 @@
-//! Whether a violation rests on what the environment has only guessed.
+//! Whether a violation rests on what the model has only guessed.
 //!
 //! The run is made again with a term for each guessed value and for no other, so a term is a taint. It rests on a guess if
-//! it holds a guessed event, or if a fault on it has a condition with a term.
+//! it holds a guessed event, or if a fault on it, or a branch that counts, has a condition with a term.
 
-use cverify_model::{Expr, FaultKind, Kind, Span, Value, Witness};
+use std::sync::Arc;
+
+use cverify_model::{Expr, Kind, Model, Span, Value, Witness};
 use fastrand::Rng;
 
 use super::inputs::{Hints, Recipe, Source};
 use super::machine::{Code, Machine, Scalar, Slot};
 
-/// What was guessed. `site` is that of the fault at the end of the run, if that is the violation.
-pub fn guess_behind(code: &Code, witness: &Witness, site: Option<Span>) -> Option<String> {
-    let (model, hints) = (&code.model, &Hints::default());
+fn guess_in(condition: Scalar) -> Option<usize> {
+    condition.term.into_iter().flat_map(Expr::leaves).find_map(|leaf| match leaf.kind() {
+        Kind::Symbol(number) => Some(number as usize),
+        _ => None,
+    })
+}
+
+/// What was guessed. `site` is that of the fault at the end of the run, if that is the violation. `counts` says of a
+/// branch's place whether the violation rests on it.
+pub fn guess_behind(
+    model: &Arc<Model>,
+    witness: &Witness,
+    site: Option<Span>,
+    counts: impl Fn(Span) -> bool,
+) -> Option<String> {
+    let first = model.transitions().flat_map(|step| &step.inputs).find_map(|input| input.guess())?;
+    if !witness.repetitions.is_empty() {
+        return Some(first.into());
+    }
+    let (code, hints) = (&Code::new(model), &Hints::default());
     let mut machine = Machine::new(code, Source::new(&Recipe::default(), Rng::with_seed(0)), false);
     witness.initial.iter().for_each(|(variable, value)| *machine.slot(*variable) = value.into());
     model.processes.iter().for_each(|&procedure| machine.start_thread(procedure, Vec::new(), 0));
     let mut guesses: Vec<&str> = Vec::new();
     let tainted_fault = |machine: &mut Machine, thread: usize, site: Option<Span>| {
         let (location, ..) = machine.visit(thread).filter(|it| site.is_none_or(|site| site == it.0.span))?;
-        let faults = location.faults.iter().filter(|fault| fault.kind != FaultKind::Assert);
-        let met = faults.map(|fault| machine.scalar(fault.condition, hints)).filter(|condition| condition.bits == 1);
-        met.flat_map(|condition| condition.term).flat_map(Expr::leaves).find_map(|leaf| match leaf.kind() {
-            Kind::Symbol(number) => Some(number as usize),
-            _ => None,
-        })
+        let conditions = location.faults.iter().map(|fault| machine.scalar(fault.condition, hints));
+        conditions.filter(|condition| condition.bits == 1).find_map(guess_in)
     };
     for step in &witness.moves {
         // What follows such a fault, as the value that is read out of bounds, rests on the guess too.
@@ -32,7 +47,8 @@ pub fn guess_behind(code: &Code, witness: &Witness, site: Option<Span>) -> Optio
         }
         let procedure = machine.threads[step.thread].stack.last()?.procedure;
         machine.given.clear();
-        for (input, value) in model.procedures[procedure].transitions[step.transition].inputs.iter().zip(&step.inputs) {
+        let transition = &model.procedures[procedure].transitions[step.transition];
+        for (input, value) in transition.inputs.iter().zip(&step.inputs) {
             machine.given.push(match (input.guess(), value) {
                 (Some(what), _) if input.is_guessed_event() => return Some(what.into()),
                 (Some(what), Value::Scalar(bits)) => {
@@ -43,6 +59,12 @@ pub fn guess_behind(code: &Code, witness: &Witness, site: Option<Span>) -> Optio
             });
         }
         machine.visit(step.thread);
+        if code.outgoing[procedure][transition.from].len() > 1
+            && counts(transition.span)
+            && let Some(number) = guess_in(machine.scalar(transition.guard, hints))
+        {
+            return Some(guesses[number].into());
+        }
         machine.execute(procedure, step.transition, 0, hints);
         machine.pins.clear();
     }

@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 use cverify_model::{Budget, FaultKind, LocationId, MarkId, Model, ProcedureId, Span, Stop, Witness};
 use fastrand::Rng;
+pub use guess::guess_behind;
 use inputs::{Hints, Recipe};
 use machine::Code;
 use run::{Run, Summary};
@@ -229,11 +230,6 @@ impl Search {
         seed.uses += 1;
         Recipe::varying(&seed.run, &mut self.rng)
     }
-}
-
-/// What the environment has guessed, if the violation that the run shows rests on that. `site` is the fault's.
-pub fn guess_behind(model: &Arc<Model>, witness: &Witness, site: Option<Span>) -> Option<String> {
-    guess::guess_behind(&Code::new(model), witness, site)
 }
 
 /// Mixes two numbers into a hash.

@@ -423,6 +423,6 @@ impl<'a> Run<'a> {
         });
         let initial = self.initial.iter().map(|&(variable, drawn)| (variable, self.machine.value_of(drawn))).collect();
         self.knowledge.met.insert(violation, self.has_guessed);
-        self.knowledge.found.push((violation, Arc::new(Witness { initial, moves: moves.collect(), lasso: None })));
+        self.knowledge.found.push((violation, Arc::new(Witness::finite(initial, moves.collect()))));
     }
 }

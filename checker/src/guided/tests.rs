@@ -31,7 +31,7 @@ fn guess(model: &Arc<Model>) -> Option<String> {
     assert_eq!(search.advance(&Budget::default()), Ok(false));
     let [(Violation::Fault(_, site), witness)] = search.found() else { panic!("there is one fault") };
     replay(model, witness, Claim::Violates(Check::Overflow)).unwrap();
-    guess_behind(model, witness, Some(*site))
+    guess_behind(model, witness, Some(*site), |_| false)
 }
 
 #[test]

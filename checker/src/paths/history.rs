@@ -67,6 +67,6 @@ impl History {
             interpreter.step(&mut state, &next).ok()?;
             moves.push(next);
         }
-        Some(Witness { initial, moves, lasso: None })
+        Some(Witness::finite(initial, moves))
     }
 }

@@ -250,6 +250,7 @@ impl Maker<'_> {
             _ => (self.variable(&[]), None),
         };
         Access {
+            relaxed: false,
             variable: object.as_var().expect("objects are variables"),
             index,
             condition: if self.one_in(4) { self.comparison(locals) } else { Expr::bool(true) },

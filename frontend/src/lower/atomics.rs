@@ -33,10 +33,10 @@ impl Lowering<'_> {
         place.ty.qualifiers.atomic = true;
         if name.starts_with("__atomic_") {
             let orders = arguments.iter().rev().take(if operation.starts_with("compare") { 2 } else { 1 });
-            if { orders }.any(|order| self.number(order) != Some(SEQUENTIALLY_CONSISTENT)) {
-                self.emit(Instruction::Assumption("weaker memory orders are taken as sequentially consistent".into()));
-            }
+            place.is_relaxed = { orders }.any(|order| self.number(order) != Some(SEQUENTIALLY_CONSISTENT));
         }
+        // These two are an acquire and a release, where the other `__sync` builtins are full barriers.
+        place.is_relaxed |= matches!(operation, "lock_test_and_set" | "lock_release");
         let result = self.atomic_operation(operation, place, &arguments[1..])?;
         Ok(Some(result.unwrap_or_else(|| self.unsupported(&format!("this use of `{name}`"), Type::int()))))
     }

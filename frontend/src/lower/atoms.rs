@@ -8,7 +8,8 @@ use super::body::{Body, Lvalue, Mode};
 use super::scope::{Binding, Scope};
 use super::symbols::SymbolId;
 use super::{Linked, Lowering, Provenance, Result, fold, text};
-use crate::ir::{Expr, FunctionId, Text};
+use crate::error::{Error, Problem};
+use crate::ir::{Expr, FunctionId, Instruction, Span, Storage, Text};
 use crate::syntax::Unit;
 
 /// For each function and name, the locals and how deep their blocks lie.
@@ -62,6 +63,18 @@ impl<'a> Lowering<'a> {
         });
         self.units[index].scope = Scope::default();
         result
+    }
+
+    /// A property has no thread of its own, whose copy it could mean.
+    pub(super) fn refuse_thread_locals(&self, atoms: &[Expr]) -> std::result::Result<(), Error> {
+        let is_thread_local = |part: &Expr| matches!(part, Expr::Address(it) if matches!(self.objects[it.index()].storage, Storage::ThreadLocal(_)));
+        let Some(index) = atoms.iter().position(|atom| fold::contains(atom, &is_thread_local)) else { return Ok(()) };
+        let mut code = self.functions.iter().flatten().flat_map(|it| &it.blocks).flat_map(|block| &block.instructions);
+        if !code.any(|(instruction, _)| matches!(instruction, Instruction::Spawn { .. })) {
+            return Ok(());
+        }
+        let message = "each thread has its own copy of a thread-local variable, so a property cannot name it";
+        Err(Problem::new(Span { file: 0, line: 1, column: 1 }, message).in_atom(index))
     }
 
     pub(super) fn offer_to_properties(&mut self, name: &str, place: &Lvalue, is_static: bool) {

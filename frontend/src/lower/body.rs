@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::jumps::Jumps;
 use super::scope::Scope;
-use super::types::{Kind, Type};
+use super::types::Type;
 use super::{Lowering, Result, fold};
 use crate::environment::Carrier;
 use crate::error::Problem;
@@ -55,6 +55,10 @@ pub struct Lvalue {
     pub is_followed: bool,
     /// That of a member, or of a variable that asks for one.
     pub alignment: Option<u64>,
+    /// What the address must be a multiple of. It is 1 where the compiler has chosen the address.
+    pub aligned_to: u64,
+    /// An atomic access to it is not sequentially consistent.
+    pub is_relaxed: bool,
 }
 
 impl Lvalue {
@@ -68,6 +72,8 @@ impl Lvalue {
             record: None,
             is_followed: false,
             alignment: None,
+            aligned_to: 1,
+            is_relaxed: false,
         }
     }
 }
@@ -122,6 +128,8 @@ pub struct Body<'a> {
     pub untyped_builtin: Option<&'a str>,
     /// Errors that count only if their block can be reached.
     pub objections: Vec<(BlockId, Problem)>,
+    /// The results of calls that end with the statement (C11 6.2.4).
+    pub short_lived: Vec<ObjectId>,
     pub current: BlockId,
     blocks: Vec<Block>,
     temporaries: Vec<Scalar>,
@@ -148,6 +156,7 @@ impl Body<'_> {
             addressed_member: (None, None),
             untyped_builtin: None,
             objections: Vec::new(),
+            short_lived: Vec::new(),
             current: BlockId(0),
             blocks: vec![empty_block()],
             temporaries: Vec::new(),
@@ -408,13 +417,21 @@ impl<'a> Lowering<'a> {
             return NO_OBJECT;
         }
         let (shape, bytes) = (self.shapes.of(ty, self.model), ty.bytes(self.model).unwrap_or(0));
-        let mut element = ty;
-        while let Kind::Array(inner, _) = &element.kind {
-            element = inner;
-        }
-        let read_only = element.qualifiers.constant && !matches!(storage, Storage::Automatic(_));
-        self.objects.push(Object { name, shape, bytes, storage, read_only, span: self.span() });
+        let read_only = ty.element().qualifiers.constant && !matches!(storage, Storage::Automatic(_));
+        // As the System V ABI asks for arrays, and gcc does for structs too.
+        let alignment = ty.preferred_align(self.model).max(if ty.is_aggregate() && bytes >= 16 { 16 } else { 1 });
+        self.objects.push(Object { name, shape, bytes, alignment, storage, read_only, span: self.span() });
         ObjectId::new(self.objects.len() - 1)
+    }
+
+    /// A variable, with the alignment that its declaration asks for.
+    pub(super) fn aligned(&mut self, place: Lvalue, asked: Option<u64>) -> Lvalue {
+        if let Expr::Address(object) = place.address
+            && let Some(object) = self.objects.get_mut(object.index())
+        {
+            object.alignment = object.alignment.max(asked.unwrap_or(1));
+        }
+        Lvalue { alignment: asked, ..place }
     }
 
     pub(super) fn automatic(&mut self, name: Text, ty: &Type) -> ObjectId {

@@ -8,7 +8,7 @@ use super::expression::{Operand, identifier};
 use super::floats::float_constant;
 use super::types::{Float, Integer, Kind, Rank, Type};
 use super::{Lowering, Result, fold};
-use crate::ir::{BinaryOp, Expr, Instruction, Lifetime};
+use crate::ir::{BinaryOp, Expr, FaultKind, Instruction, Lifetime};
 use crate::syntax::marker;
 use crate::target::DataModel;
 
@@ -157,6 +157,7 @@ impl<'a> Lowering<'a> {
             ("nan", [_]) => return Ok(float_constant(Float::Double, f64::NAN)),
             ("nanf", [_]) => return Ok(float_constant(Float::Single, f64::NAN)),
             ("trap", []) => {
+                self.fault(FaultKind::Assert, Expr::Bool(true), "__builtin_trap is called", false);
                 self.diverge(crate::ir::Terminator::ExitProgram);
                 Value::void()
             }
@@ -167,8 +168,7 @@ impl<'a> Lowering<'a> {
             }
             ("unreachable", []) => self.unsupported("what happens at `__builtin_unreachable`", Type::void()),
             ("return_address" | "frame_address", [_]) => {
-                self.emit(Instruction::Assumption(format!("__builtin_{name} returns any value").into()));
-                self.arbitrary(Type::void().pointer(), name)?
+                self.arbitrary(Type::void().pointer(), &format!("{}__builtin_{name}", cverify_model::Input::GUESS))?
             }
             (_, [operand]) => return self.bit_builtin(name, operand),
             (_, [left, right, result]) => return self.overflow_builtin(name, left, right, result),

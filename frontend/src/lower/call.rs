@@ -16,6 +16,13 @@ use super::types::{Field, Kind, Layout, Record, Signature, Type};
 use super::{Lowering, Result, fold, intrinsics};
 use crate::ir::{Expr, Instruction, Scalar};
 
+fn has_array(ty: &Type) -> bool {
+    match &ty.kind {
+        Kind::Record(record) => record.fields().iter().any(|field| has_array(&field.ty)),
+        kind => matches!(kind, Kind::Array(..)),
+    }
+}
+
 impl<'a> Lowering<'a> {
     pub(super) fn call_expression(&mut self, call: &'a CallExpression) -> Result<Operand> {
         let arguments = &call.arguments[..];
@@ -109,6 +116,7 @@ impl<'a> Lowering<'a> {
         let entry = &self.symbols[symbol.0];
         let (name, definition, known) = (entry.name, entry.definition.clone(), entry.ty.signature().cloned());
         let defining_unit = self.units[entry.place.0].unit;
+        let written: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
         if let Some(signature @ Signature { parameters: Some(parameters), .. }) = declared {
             self.check_argument_count(signature, arguments.len())?;
             for (argument, parameter) in
@@ -136,7 +144,7 @@ impl<'a> Lowering<'a> {
                 let callee = Expr::Function(self.function_of(symbol));
                 self.emit_call(callee, &known, arguments)?
             }
-            _ => self.call_undefined(symbol, &declared.unwrap_or(&known).result, arguments)?,
+            _ => self.call_undefined(symbol, &declared.unwrap_or(&known).result, arguments, &written)?,
         };
         match declared {
             Some(signature) if result.ty.is_void() => self.arbitrary(signature.result.clone(), name),
@@ -164,6 +172,14 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn emit_call(&mut self, callee: Expr, signature: &Signature, arguments: Vec<Value>) -> Result<Value> {
         let aggregate = signature.result.is_aggregate().then(|| self.scratch_object(&signature.result)).transpose()?;
+        // Only an array's address can be kept.
+        if let Some(Lvalue { address: Expr::Address(object), .. }) = aggregate
+            && self.body.mode == Mode::Run
+            && has_array(&signature.result)
+        {
+            self.emit(Instruction::Enter(object));
+            self.body.short_lived.push(object);
+        }
         let mut passed: Vec<Expr> = aggregate.iter().map(|object| object.address.clone()).collect();
         let mut arguments = arguments.into_iter();
         for parameter in signature.parameters.iter().flatten() {

@@ -4,24 +4,34 @@ use super::body::{Lvalue, Value};
 use super::types::{Float, Integer, Kind, Type};
 use super::{Lowering, Provenance, Result, fold, usage};
 use crate::environment::Test;
-use crate::ir::{Expr, Instruction, Place, Scalar};
+use crate::ir::{Atomicity, Expr, Instruction, Place, Scalar};
 
 impl Lowering<'_> {
     fn scalar_place(&self, place: Lvalue, scalar: Scalar) -> Place {
         // To the kernel a volatile access is a marked one, and its own objects have locks that the environment leaves out.
-        let is_marked = self.files.has_kernel_headers()
-            && match self.units[self.body.unit].provenance {
-                Provenance::User => place.ty.qualifiers.volatile,
-                Provenance::Library(_) => false,
-                Provenance::Generated => place.member.is_some(),
-            };
+        let (provenance, qualifiers) = (self.units[self.body.unit].provenance, place.ty.qualifiers);
+        let is_marked = match provenance {
+            Provenance::User => self.files.has_kernel_headers() && qualifiers.volatile,
+            Provenance::Library(file) => self.library.is_kernel_model(file) && qualifiers.volatile,
+            Provenance::Generated => false,
+        };
+        let is_kernels =
+            self.files.has_kernel_headers() && provenance == Provenance::Generated && place.member.is_some();
+        let atomicity = match () {
+            () if place.is_relaxed || (is_marked && !qualifiers.atomic) => Atomicity::Relaxed,
+            () if qualifiers.atomic || is_kernels => Atomicity::Sequential,
+            () => Atomicity::Plain,
+        };
+        // On x86 the kernel relies on misaligned accesses.
+        let is_strict = provenance == Provenance::User && self.kernel.is_none() && place.bit_field.is_none();
         Place {
             address: place.address,
             scalar: place.bit_field.map_or(scalar, |(_, width)| Scalar::Int(width)),
             bit_offset: place.bit_field.map_or(0, |(offset, _)| offset),
             location: place.location,
             volatile: place.ty.qualifiers.volatile,
-            atomic: place.ty.qualifiers.atomic || is_marked,
+            alignment: if is_strict { place.aligned_to.min(place.ty.unqualified().align(self.model)) } else { 1 },
+            atomicity,
             signed: place.ty.is_signed(),
             member: place.member,
             record: place.record,

@@ -12,7 +12,7 @@ use super::initializer::Source;
 use super::scope::Binding;
 use super::types::{Kind, Length, Type};
 use super::{Lowering, Provenance, Result, fold, text};
-use crate::ir::{Expr, Initial, RESERVED, Storage};
+use crate::ir::{Expr, Initial, Instruction, RESERVED, Storage};
 use crate::syntax::marker;
 
 pub enum Operand {
@@ -106,7 +106,7 @@ impl<'a> Lowering<'a> {
             }
             Expression::Comma(parts) => {
                 let (last, others) = parts.split_last().expect("a comma has operands");
-                others.iter().try_for_each(|part| self.effect(part))?;
+                others.iter().try_for_each(|part| self.sequenced_effect(part))?;
                 self.value(last)
             }
             Expression::OffsetOf(offset) => self.offset_of(&offset.node),
@@ -211,12 +211,22 @@ impl<'a> Lowering<'a> {
     /// Evaluates an expression whose value is not needed.
     pub(super) fn effect(&mut self, expression: &'a Node<Expression>) -> Result<()> {
         self.at(expression.span.start, |this| match &expression.node {
-            Expression::Comma(parts) => parts.iter().try_for_each(|part| this.effect(part)),
+            Expression::Comma(parts) => parts.iter().try_for_each(|part| this.sequenced_effect(part)),
             Expression::BinaryOperator(binary) if binary.node.operator.node == BinaryOperator::Assign => {
                 this.assign(&binary.node.lhs, &binary.node.rhs, false).map(drop)
             }
             _ => this.value(expression).map(|value| this.discard(value)),
         })
+    }
+
+    /// An operand of a comma.
+    fn sequenced_effect(&mut self, expression: &'a Node<Expression>) -> Result<()> {
+        let start = self.body.point();
+        self.effect(expression)?;
+        if self.body.since(start).any(|it| matches!(it, Instruction::Store(..) | Instruction::Copy { .. })) {
+            self.emit(Instruction::SequencePoint);
+        }
+        Ok(())
     }
 
     /// The mathematical value of an integer constant.
@@ -242,7 +252,7 @@ impl<'a> Lowering<'a> {
             Some(Binding::Local(place)) => Ok(Operand::Place(place)),
             Some(Binding::Symbol(symbol, ty)) => {
                 let place = Lvalue::new(ty, self.symbol_address(symbol)?);
-                Ok(Operand::Place(Lvalue { alignment: self.symbols[symbol.0].alignment, ..place }))
+                Ok(Operand::Place(self.aligned(place, self.symbols[symbol.0].alignment)))
             }
             Some(Binding::Constant(ty, number)) => {
                 Ok(Operand::Value(Value { expr: fold::int(number as u128, self.fixed_size(&ty)? as u32 * 8), ty }))
@@ -299,7 +309,9 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn dereference(&self, pointer: Value) -> Result<Lvalue> {
         match pointer.ty.pointee() {
-            Some(pointee) => Ok(Lvalue::new(pointee.clone(), pointer.expr)),
+            Some(pointee) => {
+                Ok(Lvalue { aligned_to: pointee.align(self.model), ..Lvalue::new(pointee.clone(), pointer.expr) })
+            }
             None => Err(self.problem(format!("`{}` is not a pointer", pointer.ty))),
         }
     }
@@ -318,11 +330,16 @@ impl<'a> Lowering<'a> {
             }
             _ => (None, None),
         };
+        let packing = match if is_reversed { &right } else { &left } {
+            Operand::Place(array) if matches!(array.ty.kind, Kind::Array(..)) => array.aligned_to,
+            _ => u64::MAX,
+        };
         let (left, right) = (self.read(left)?, self.read(right)?);
         let left = self.read_left_operand(point, left, &right);
         let (base, index) = if is_reversed { (right, left) } else { (left, right) };
         let element = self.advance(base, index, false, length)?;
-        Ok(Lvalue { member, ..self.dereference(element)? })
+        let element = self.dereference(element)?;
+        Ok(Lvalue { member, aligned_to: element.aligned_to.min(packing), ..element })
     }
 
     fn member_expression(&mut self, member: &'a MemberExpression) -> Result<Lvalue> {
@@ -350,6 +367,8 @@ impl<'a> Lowering<'a> {
                 location: super::records::shared_location(record.fields(), index),
                 is_followed: !record.is_union && index + 1 < record.fields().len(),
                 alignment: Some(field.alignment),
+                aligned_to: place.aligned_to.min(field.alignment),
+                is_relaxed: false,
                 record: Some(record.name.clone()),
                 member: Some(if in_model { format!("{RESERVED}{}", field.name).into() } else { field.name.clone() }),
             };

@@ -53,16 +53,18 @@ impl Lowering<'_> {
             let loaded = self.truth(loaded)?;
             // The named functions do not pin the module as an open file does, so with them it stays loaded.
             return self.when(loaded, |this| match this.has_callers() {
-                true => this.start_callers(),
+                true => this.start_callers(true, true),
                 false => this.call_library(UNLOAD, Vec::new()).map(drop),
             });
         }
-        let Some(entry) = entry else { return self.start_callers() };
+        let Some(entry) = entry else { return self.start_callers(true, true) };
         let name = self.symbols[entry.0].name;
         let arguments = if name == "main" { self.main_arguments(entry)? } else { self.any_arguments(entry)? };
+        // The `main` of firmware never returns.
+        self.start_callers(false, name == "main")?;
         self.call_symbol(entry, None, arguments)?;
         self.call_library("__cverify_on_return", Vec::new())?;
-        self.start_callers()?;
+        self.start_callers(true, name != "main")?;
         self.finish_thread()
     }
 
@@ -74,13 +76,14 @@ impl Lowering<'_> {
             && (entry.is_some() || !self.has_callers())
     }
 
-    fn start_callers(&mut self) -> Result<()> {
-        if !self.has_callers() {
+    fn start_callers(&mut self, with_threads: bool, with_handlers: bool) -> Result<()> {
+        let threads = if with_threads { &self.options.threads[..] } else { &[] };
+        let handlers = if with_handlers { &self.options.interrupts[..] } else { &[] };
+        if threads.is_empty() && handlers.is_empty() {
             return Ok(());
         }
-        let options = self.options;
         self.emit(Instruction::AtomicBegin);
-        for (name, count) in &options.threads {
+        for (name, count) in threads {
             let thread = self.thread_around(name, |this, function, arguments| {
                 this.call_symbol(function, None, arguments)?;
                 this.call_library("__cverify_on_return", Vec::new())?;
@@ -98,7 +101,7 @@ impl Lowering<'_> {
                 ThreadCount::Any => _ = self.spawn_any(vec![thread])?,
             }
         }
-        for name in &options.interrupts {
+        for name in handlers {
             let thread = self.thread_around(name, Self::serve_interrupts)?;
             self.spawn(vec![thread]);
         }

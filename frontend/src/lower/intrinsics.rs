@@ -101,6 +101,11 @@ impl<'a> Lowering<'a> {
             ("pass", [given, keeps]) => {
                 Instruction::Pass { pointer: self.value_as(given, &pointer)?, keeps: self.constant(keeps)? != 0 }
             }
+            ("awaits", [thread, lock]) => Instruction::Awaits {
+                thread: self.pure(|this| this.value_as(thread, &Integer::UNSIGNED.into()))?,
+                lock: self.pure(|this| this.value_as(lock, &pointer))?,
+            },
+            ("reveal", [value]) => Instruction::Reveal(self.value(value)?.expr),
             ("probed", []) => Instruction::Entering(PROBED.into()),
             ("optionally", []) => Instruction::Optionally,
             ("free", [block]) => Instruction::Free { pointer: self.value_as(block, &pointer)?, stack: false },
@@ -144,6 +149,7 @@ impl<'a> Lowering<'a> {
                 let (what, ty) = (self.literal_text(what)?, self.value(like)?.ty);
                 return self.arbitrary(ty, &format!("{}{what}", cverify_model::Input::GUESS)).map(Some);
             }
+            ("checks_uninit", []) => return Ok(Some(Value::int(self.options.checks_uninit.into()))),
             ("checks_races", []) => return Ok(Some(Value::int(self.options.checks_races.into()))),
             ("malloc_may_fail", []) => return Ok(Some(Value::int(self.options.malloc_may_fail.into()))),
             ("block_size", [block]) => {
@@ -182,6 +188,7 @@ impl<'a> Lowering<'a> {
             "memory" => FaultKind::Memory,
             "overflow" => FaultKind::Overflow,
             "locking" => FaultKind::Locking,
+            "abort" => FaultKind::Abort,
             other => return Err(self.problem(format!("there is no kind of fault called {other:?}"))),
         })
     }

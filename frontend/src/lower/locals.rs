@@ -3,7 +3,7 @@
 use lang_c::ast::{Declaration, InitDeclarator, Initializer, StorageClassSpecifier};
 use lang_c::span::Node;
 
-use super::body::{Lvalue, Value};
+use super::body::{Lvalue, Mode, Value};
 use super::declarator::{Declared, Specified};
 use super::initializer::Source;
 use super::jumps::Obligation;
@@ -78,7 +78,8 @@ impl<'a> Lowering<'a> {
             self.new_object(format!("{}::{}", self.body.name, text(name)).into(), &ty, storage(Initial::Arbitrary));
         self.bind(name, Binding::Local(Lvalue::new(ty.clone(), Expr::Address(object))));
         let ty = self.initialize_static(object, &ty, source)?;
-        self.bind_local(name, Lvalue { alignment: attributes.aligned, ..Lvalue::new(ty, Expr::Address(object)) }, true);
+        let place = self.aligned(Lvalue::new(ty, Expr::Address(object)), attributes.aligned);
+        self.bind_local(name, place, true);
         Ok(())
     }
 
@@ -108,7 +109,8 @@ impl<'a> Lowering<'a> {
             let argument = Value { ty: place.ty.clone().pointer(), expr: place.address.clone() };
             self.owe(Obligation::Call(function, argument));
         }
-        self.bind_local(name, Lvalue { alignment: attributes.aligned, ..place }, false);
+        let place = self.aligned(place, attributes.aligned);
+        self.bind_local(name, place, false);
         Ok(())
     }
 
@@ -126,6 +128,11 @@ impl<'a> Lowering<'a> {
         name.into_iter().for_each(|name| self.bind(name, Binding::Local(place.clone())));
         if let Some(source) = source {
             place.ty = self.initialize_automatic(object, &place.ty, source)?;
+            let is_users = self.body.mode == Mode::Run && !self.body.library && self.kernel.is_none();
+            if place.ty.element().qualifiers.constant && name.is_some() && is_users {
+                self.objects[object.index()].read_only = true;
+                self.emit(Instruction::Initialised(object));
+            }
         } else if place.ty.is_bool() {
             // Any value of the type, and not any byte.
             let byte = Lvalue::new(Type::char(), place.address.clone());

@@ -172,7 +172,7 @@ impl<'a> Lowering<'a> {
             return fold::binary(op, left, right);
         }
         let (left, right) = (self.freeze_expr(left, Scalar::Int(bits)), self.freeze_expr(right, Scalar::Int(bits)));
-        self.fault(FaultKind::Overflow, fold::equal(right.clone(), fold::int(0, bits)), "division by zero", true);
+        self.fault(FaultKind::Division, fold::equal(right.clone(), fold::int(0, bits)), "division by zero", true);
         if checks_least {
             let is_least = fold::equal(left.clone(), fold::int(1 << (bits - 1), bits));
             let overflows = fold::and(is_least, fold::equal(right.clone(), fold::int(u128::MAX, bits)));

@@ -29,11 +29,20 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn block_items(&mut self, items: &'a [Node<BlockItem>]) -> Result<()> {
-        items.iter().try_for_each(|item| match &item.node {
-            BlockItem::Declaration(declaration) => self.at(item.span.start, |this| this.declaration(declaration)),
-            BlockItem::StaticAssert(assertion) => self.static_assertion(assertion),
-            BlockItem::Statement(statement) => self.statement(statement),
-        })
+        for item in items {
+            let outer = self.body.short_lived.len();
+            match &item.node {
+                BlockItem::Declaration(declaration) => {
+                    self.at(item.span.start, |this| this.declaration(declaration))?
+                }
+                BlockItem::StaticAssert(assertion) => self.static_assertion(assertion)?,
+                BlockItem::Statement(statement) => self.statement(statement)?,
+            }
+            for object in self.body.short_lived.split_off(outer) {
+                self.at(item.span.start, |this| this.emit(Instruction::Leave(object)));
+            }
+        }
+        Ok(())
     }
 
     /// Runs `work` in a block of its own that ends with `statement`.

@@ -271,6 +271,11 @@ impl Type {
         if let Kind::Pointer(pointee) = &self.kind { Some(pointee) } else { None }
     }
 
+    /// The type itself, or for an array of any number of dimensions that of its elements.
+    pub fn element(&self) -> &Type {
+        if let Kind::Array(inner, _) = &self.kind { inner.element() } else { self }
+    }
+
     pub fn signature(&self) -> Option<&Rc<Signature>> {
         if let Kind::Function(signature) = &self.kind { Some(signature) } else { None }
     }

@@ -1,23 +1,15 @@
 //! What stands in for functions and variables that nothing defines.
 
 use super::body::{Lvalue, Mode, Value};
+use super::externals::Written;
 use super::symbols::{HOOK, Symbol, SymbolId};
-use super::types::{Kind, Signature, Type};
+use super::types::{Signature, Type};
 use super::{Lowering, Result, fold, intrinsics, text};
-use crate::ir::{Expr, FunctionId, Instruction, Terminator};
+use crate::ir::{Expr, FunctionId};
 use crate::native::Undefined;
 
 /// The size of an `extern` object whose type gives none.
 pub const EXTERN_BYTES: u64 = 1 << 16;
-
-fn has_function_pointer(ty: &Type) -> bool {
-    match &ty.kind {
-        Kind::Pointer(pointee) => pointee.signature().is_some(),
-        Kind::Array(element, _) => has_function_pointer(element),
-        Kind::Record(record) => record.fields().iter().any(|field| has_function_pointer(&field.ty)),
-        _ => false,
-    }
-}
 
 impl<'a> Lowering<'a> {
     /// With `--strict`, refuses a use of a function without a body if control can get here.
@@ -54,7 +46,14 @@ impl<'a> Lowering<'a> {
     }
 
     /// A direct call of an intrinsic or of a function without a body. The latter gets a stub for these arguments.
-    pub(super) fn call_undefined(&mut self, symbol: SymbolId, result: &Type, arguments: Vec<Value>) -> Result<Value> {
+    /// `written` are their types before they were converted.
+    pub(super) fn call_undefined(
+        &mut self,
+        symbol: SymbolId,
+        result: &Type,
+        arguments: Vec<Value>,
+        written: &[Type],
+    ) -> Result<Value> {
         let name = self.symbols[symbol.0].name;
         self.note_undefined_function(symbol);
         if intrinsics::is_intrinsic(name) && !intrinsics::is_error_function(name) {
@@ -63,7 +62,6 @@ impl<'a> Lowering<'a> {
         self.require_body_if_strict(symbol);
         let as_passed = |argument: &Value| match argument.expr {
             Expr::Null => Type::int(),
-            Expr::Function(_) => super::declarator::function_type(Type::void(), None, false).pointer(),
             // Nothing may write to a string literal.
             _ if self.is_string_literal(&argument.expr) => Type::int(),
             _ => argument.ty.clone(),
@@ -75,7 +73,8 @@ impl<'a> Lowering<'a> {
         };
         let stub = if self.body.mode == Mode::Unevaluated { super::body::NO_FUNCTION } else { self.reserve_function() };
         if self.body.mode != Mode::Unevaluated {
-            self.stub(stub, symbol, &signature)?;
+            let origins: Vec<_> = arguments.iter().zip(written).map(|(it, ty)| self.as_written(&it.expr, ty)).collect();
+            self.stub(stub, symbol, &signature, &origins)?;
         }
         self.emit_call(Expr::Function(stub), &signature, arguments)
     }
@@ -91,10 +90,10 @@ impl<'a> Lowering<'a> {
         let entry = &self.symbols[symbol.0];
         let (Some(function), Some(signature)) = (entry.function, entry.ty.signature().cloned()) else { return Ok(()) };
         self.note_undefined_function(symbol);
-        self.stub(function, symbol, &signature)
+        self.stub(function, symbol, &signature, &[])
     }
 
-    fn stub(&mut self, id: FunctionId, symbol: SymbolId, signature: &Signature) -> Result<()> {
+    fn stub(&mut self, id: FunctionId, symbol: SymbolId, signature: &Signature, origins: &[Written]) -> Result<()> {
         let entry = &self.symbols[symbol.0];
         let (name, noreturn) = (entry.name, entry.noreturn);
         self.build_function(id, text(name), entry.place, signature.result.clone(), |this| {
@@ -105,13 +104,13 @@ impl<'a> Lowering<'a> {
                 this.receive(ty, object)?;
                 arguments.push(this.load(Lvalue::new(ty.clone(), Expr::Address(object))));
             }
-            if !noreturn && !name.starts_with(HOOK) && !intrinsics::is_intrinsic(name) {
+            if !noreturn && !this.options.pure_externals && !name.starts_with(HOOK) && !intrinsics::is_intrinsic(name) {
                 this.refuse_untyped_arguments(name, signature)?;
             }
             let result = match name {
                 _ if name.starts_with(HOOK) => Value::void(),
                 _ if intrinsics::is_intrinsic(name) => this.intrinsic(name, &signature.result, arguments)?,
-                _ => this.assume_behaviour(name, noreturn, arguments)?,
+                _ => this.act_as_external(name, noreturn, arguments, origins)?,
             };
             // A stub has no atomic section to end, whatever its name.
             let name = std::mem::replace(&mut this.body.name, "".into());
@@ -136,34 +135,5 @@ impl<'a> Lowering<'a> {
             this.unsupported(&format!("calling `{}`, which has {what}", text(name)), Type::void());
             Ok(())
         })
-    }
-
-    fn assume_behaviour(&mut self, name: &str, noreturn: bool, arguments: Vec<Value>) -> Result<Value> {
-        let (name, result) = (text(name), self.body.result.clone());
-        for argument in &arguments {
-            let object = argument.ty.pointee().unwrap_or(&argument.ty);
-            let members = has_function_pointer(object);
-            if members || object.signature().is_some() || (object.is_void() && !object.qualifiers.constant) {
-                let reason = format!("handing a callback to `{name}`, which has no body, is not modelled").into();
-                self.emit(Instruction::Hand { pointer: argument.expr.clone(), members, reason });
-            }
-        }
-        let is_writable = |argument: &Value| {
-            argument.ty.pointee().is_some_and(|pointee| !pointee.qualifiers.constant && pointee.signature().is_none())
-        };
-        let written: Vec<_> = arguments.into_iter().filter(is_writable).collect();
-        let behaviour = match (noreturn, result.is_void(), written.is_empty()) {
-            (true, ..) => "it ends the program",
-            (_, true, true) => "it does nothing",
-            (_, true, false) => "it may write through its pointer arguments",
-            (_, false, true) => "it returns any value",
-            (_, false, false) => "it returns any value and may write through its pointer arguments",
-        };
-        self.emit(Instruction::Assumption(format!("{name} has no body: {behaviour}").into()));
-        if noreturn {
-            self.diverge(Terminator::ExitProgram);
-        }
-        written.into_iter().for_each(|pointer| self.emit(Instruction::Havoc { to: pointer.expr, bytes: None }));
-        self.arbitrary(result, &name)
     }
 }

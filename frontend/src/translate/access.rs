@@ -5,6 +5,7 @@ use std::rc::Rc;
 use cverify_model::{Access, Expr, POINTER_BITS, Sort};
 use smallvec::SmallVec;
 
+use super::Facts;
 use super::address::{Address, Extent};
 use super::cells::{ClassId, locate};
 use super::layout::Cellar;
@@ -13,9 +14,10 @@ use super::operators::{number, sort_of};
 use super::path::Path;
 use super::pattern::Pattern;
 use super::pointers::{self, bytes};
+use super::points_to::Origin;
 use super::sum::Sum;
 use super::translator::Translator;
-use crate::ir::{self, Place, Scalar};
+use crate::ir::{self, Atomicity, Place, Scalar};
 
 /// The library's name for a member that a defined program never reads uninitialised, such as the kind of a mutex.
 const SET_UP: &str = "__cverify_set_up";
@@ -76,15 +78,16 @@ impl Translator<'_> {
         spots
     }
 
-    pub fn note_access(&mut self, variable: Expr, index: Option<Expr>, writes: bool, atomic: bool) {
+    pub fn note_access(&mut self, variable: Expr, index: Option<Expr>, writes: bool, atomicity: Atomicity) {
         let Some(variable) = variable.as_var().filter(|_| self.runs) else { return };
         let name = self.output.model.variables[variable].name.clone();
-        self.builder.access(Access { variable, index, condition: Expr::bool(true), writes, atomic, name });
+        let (atomic, relaxed) = (atomicity != Atomicity::Plain, atomicity == Atomicity::Relaxed);
+        self.builder.access(Access { variable, index, condition: Expr::bool(true), writes, atomic, relaxed, name });
     }
 
-    fn note_spot(&mut self, spot: &Spot, writes: bool, atomic: bool) {
+    fn note_spot(&mut self, spot: &Spot, writes: bool, atomicity: Atomicity) {
         for &(variable, index) in spot.cells.iter().filter(|_| spot.is_shared) {
-            self.note_access(variable, index, writes, atomic);
+            self.note_access(variable, index, writes, atomicity);
         }
     }
 
@@ -113,23 +116,29 @@ impl Translator<'_> {
     }
 
     /// A pointer if the piece is one, and otherwise its bits.
-    pub fn read(&mut self, spots: &[Spot], piece: Pattern, atomic: bool) -> Expr {
+    pub fn read(&mut self, spots: &[Spot], piece: Pattern, atomicity: Atomicity) -> Expr {
         let mut result = None;
         for spot in spots.iter().rev() {
-            self.when(only_if_rivalled(spot, spots), |this| this.note_spot(spot, false, atomic));
+            self.when(only_if_rivalled(spot, spots), |this| this.note_spot(spot, false, atomicity));
             let is_packed = piece.pointer && !self.holds_only_pointers(spot);
-            let value =
-                if is_packed { self.layout.encoding.unpack(self.raw_value(spot)) } else { self.raw_value(spot) };
+            let value = if is_packed { self.unpack(self.raw_value(spot)) } else { self.raw_value(spot) };
             result = Some(result.map_or(value, |otherwise| spot.condition.ite(value, otherwise)));
         }
         result.unwrap_or_else(|| number(0, if piece.pointer { POINTER_BITS } else { piece.width as u32 * 8 }))
     }
 
     /// Writes what `change` makes of the old bits; for a pointer, it must ignore them.
-    pub fn write(&mut self, spots: &[Spot], piece: Pattern, atomic: bool, change: impl Fn(Expr) -> Expr) {
+    pub fn write(&mut self, spots: &[Spot], piece: Pattern, atomicity: Atomicity, change: impl Fn(Expr) -> Expr) {
         for spot in spots {
             self.when(only_if_rivalled(spot, spots), |this| {
-                this.note_spot(spot, true, atomic);
+                this.note_spot(spot, true, atomicity);
+                if this.facts.cells.classes[spot.class.0]
+                    .sites
+                    .iter()
+                    .any(|site| this.facts.escapes[site.index()].in_property)
+                {
+                    this.builder.change_observed();
+                }
                 let mut value = change(this.raw_value(spot));
                 if piece.pointer && !this.holds_only_pointers(spot) {
                     value = this.pack(value);
@@ -154,6 +163,7 @@ impl Translator<'_> {
         let extent =
             Extent { bytes: bytes(piece.width), length, bounded_by: Some(piece.end()), volatile: place.volatile };
         self.check(address, extent);
+        self.check_alignment(address, piece, place.alignment as i64);
         let mut spots = self.spots(address, &self.choices(address, extent), piece, length, &Sum::default());
         let device =
             spots.first().filter(|spot| spot.is_foreign && place.volatile && self.runs).map(|spot| spot.condition);
@@ -169,7 +179,10 @@ impl Translator<'_> {
             return Some(known.clone());
         }
         let size = self.facts.points_to.site(self.facts.points_to.object_site(object)?).size?;
-        if size < path.piece.end() || self.facts.program.literals.contains(&object) {
+        if size < path.piece.end()
+            || place.alignment > self.facts.program.objects[object.index()].alignment
+            || self.facts.program.literals.contains(&object)
+        {
             return None;
         }
         let address = self.address(&place.address, path);
@@ -181,6 +194,17 @@ impl Translator<'_> {
         Some(spots)
     }
 
+    /// Whether a volatile access goes to an object that no file defines, as a linker script places a register.
+    fn is_register(&self, place: &Place, spots: &[Spot]) -> Expr {
+        let Facts { program, points_to, cells, .. } = self.facts;
+        let is_undefined = |spot: &&Spot| {
+            matches!(points_to.site(cells.classes[spot.class.0].sites[0]).origin,
+                Origin::Object(object) if program.objects[object.index()].is_undefined())
+        };
+        let undefined = spots.iter().filter(|_| place.volatile && self.runs && !program.is_driver).filter(is_undefined);
+        Expr::any(undefined.map(|spot| only_if_rivalled(spot, spots)))
+    }
+
     pub fn load(&mut self, place: &Place) -> Expr {
         let path = Path::to_scalar(place, self.facts.program.pointer_bits);
         let (spots, is_device) = match self.named_spots(place, &path) {
@@ -190,10 +214,11 @@ impl Translator<'_> {
                 self.spots_of(place, &path, &address)
             }
         };
-        let mut value = self.when(!is_device, |this| this.read(&spots, path.piece, place.atomic));
+        let mut value = self.when(!is_device, |this| this.read(&spots, path.piece, place.atomicity));
         if let Scalar::Int(bits) = place.scalar {
             value = value.extract(place.bit_offset % 8, bits);
         }
+        let is_device = is_device.or(self.is_register(place, &spots));
         if is_device.is_false() {
             return value;
         }
@@ -219,7 +244,7 @@ impl Translator<'_> {
             let lower = if low > 0 { value.concat(old.extract(0, low)) } else { value };
             if high < old.width() { old.extract(high, old.width() - high).concat(lower) } else { lower }
         };
-        self.when(!is_device, |this| this.write(&spots, path.piece, place.atomic, inserted));
+        self.when(!is_device, |this| this.write(&spots, path.piece, place.atomicity, inserted));
     }
 }
 

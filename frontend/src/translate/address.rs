@@ -83,6 +83,7 @@ impl<'a> Translator<'a> {
             }
             ir::Expr::Index { base, index, stride, length } => {
                 let (sum, index) = (self.displacement(base, from, bounded), self.value(index));
+                self.require_written(index, "an index");
                 if let Some(length) = length.filter(|_| bounded && self.runs) {
                     let inside = is_between(index, 0, length.min(MAX_BYTES as u64) as i64 - 1);
                     let named = walk::root(base).map(|object| &self.facts.program.objects[object.index()].name);
@@ -215,6 +216,7 @@ impl<'a> Translator<'a> {
         if !self.runs {
             return;
         }
+        self.require_written(address.pointer, "a pointer that is dereferenced");
         let matches = self.matches(address);
         let own = address.aims.iter().zip(&matches).filter(|(aim, _)| !aim.site.is_foreign());
         self.check_foreseen(address.pointer, Expr::any(own.map(|(_, matches)| *matches)));
@@ -262,6 +264,7 @@ impl<'a> Translator<'a> {
     pub fn check_writable(&mut self, address: &Address) {
         let Facts { program, points_to, .. } = self.facts;
         let protected = |aim: &Aim| match points_to.site(aim.site).origin {
+            Origin::Object(object) if self.initialising.contains(&object) => None,
             Origin::Object(object) if program.literals.contains(&object) => Some(true),
             Origin::Object(object) if program.objects[object.index()].read_only => Some(false),
             _ => None,
@@ -274,9 +277,10 @@ impl<'a> Translator<'a> {
             let cases = address.aims.iter().zip(&matches);
             Expr::any(cases.filter(|(aim, _)| protected(aim) == Some(is_literal)).map(|(_, matches)| *matches))
         };
-        self.builder.fault(FaultKind::Memory, hits(false), || "an object that is defined const is written to".into());
-        self.builder.fault(FaultKind::Memory, hits(true), || "a string literal is written to".into());
-        self.builder.assume(!hits(true).or(hits(false).and(Expr::bool(program.is_driver))));
+        let (constant, literal) = (hits(false), hits(true));
+        self.builder.fault(FaultKind::Memory, constant, || "an object that is defined const is written to".into());
+        self.builder.fault(FaultKind::Memory, literal, || "a string literal is written to".into());
+        self.builder.assume(!literal.or(constant.and(Expr::bool(program.is_driver))));
     }
 
     /// `cases` say of each aim whether it is live and the access in its bounds, and whether the address has it.
@@ -287,19 +291,41 @@ impl<'a> Translator<'a> {
             if !live.and(inside).is_true() {
                 let (name, origin) = (self.describe(aim.site), self.facts.points_to.site(aim.site).origin);
                 self.builder.fault(FaultKind::Memory, matches.and(!live), || match origin {
-                    Origin::Allocation { lifetime: Lifetime::Heap | Lifetime::Kept, .. } => {
+                    Origin::Allocation { lifetime: Lifetime::Heap | Lifetime::Kept | Lifetime::Lent, .. } => {
                         format!("{name} is used after it is freed")
                     }
                     _ => format!("{name} is used after its lifetime has ended"),
                 });
-                self.builder.fault(FaultKind::Memory, matches.and(live).and(!inside), || match origin {
-                    Origin::Foreign => "a number that is no object's address is dereferenced".into(),
-                    _ => format!("an access is out of bounds of {name}"),
-                });
+                let has_bounds = Expr::bool(!matches!(origin, Origin::Allocation { lifetime: Lifetime::Lent, .. }));
+                self.builder.fault(
+                    FaultKind::Memory,
+                    Expr::all([matches, live, has_bounds, !inside]),
+                    || match origin {
+                        Origin::Foreign => "a number that is no object's address is dereferenced".into(),
+                        _ => format!("an access is out of bounds of {name}"),
+                    },
+                );
             }
         }
         let is_wild = (!is_null).and(!Expr::any(cases.iter().map(|(_, matches)| *matches)));
         self.builder.fault(FaultKind::Memory, is_wild, || "an invalid pointer is dereferenced".into());
+    }
+
+    /// See [`ir::Expr::IsOwn`].
+    pub fn is_own(&mut self, given: &ir::Expr, count: u64) -> Expr {
+        let address = self.observed(|this| this.address(given, &Path::to_start(given)));
+        let (length, count) = (Length::Known(count as i64), bytes(count as i64));
+        let extent = Extent { bytes: count, length, bounded_by: None, volatile: false };
+        let fits = |aim: &Aim| match self.facts.points_to.site(aim.site).origin {
+            Origin::Foreign => Expr::bool(false),
+            Origin::Function(_) => (!count.is_nonzero()).and(address.pointer.equals(self.start_of(aim.site))),
+            _ => Expr::all([
+                count.is_nonzero(),
+                self.is_live(address.pointer, aim.site),
+                self.is_in_bounds(&address, aim, extent),
+            ]),
+        };
+        Expr::any(address.aims.iter().zip(self.choices(&address, extent)).map(|(aim, choice)| choice.and(fits(aim))))
     }
 
     /// A size of C's width as one of an offset's. What is too large for any object stays so.

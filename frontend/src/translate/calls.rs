@@ -10,7 +10,7 @@ use super::points_to::Origin;
 use super::solver::SiteId;
 use super::translator::Translator;
 use super::{pointers, walk};
-use crate::ir::{self, FunctionId, Instruction, ObjectId, Scalar, TempId};
+use crate::ir::{self, FunctionId, Instruction, Lifetime, ObjectId, Scalar, TempId};
 
 impl Translator<'_> {
     pub fn call(&mut self, result: Option<TempId>, callee: &ir::Expr, arguments: &[ir::Expr], spawns: bool) {
@@ -20,6 +20,7 @@ impl Translator<'_> {
         self.builder.prepare_action();
         let (choices, values) = self.operation(|this| {
             let pointer = this.value(callee);
+            this.require_written(pointer, "a pointer that is called");
             let values: Vec<_> =
                 arguments.iter().map(|argument| (this.value(argument), this.scalar_of(argument))).collect();
             let is = |function: &FunctionId| pointer.equals(this.start_of(points_to.function_site(*function)));
@@ -54,13 +55,20 @@ impl Translator<'_> {
         self.builder.resume(after);
     }
 
-    pub fn hand_over(&mut self, given: &ir::Expr, members: bool, reason: &str) {
-        let (pointer, points_to) = (self.value(given), self.facts.points_to);
-        let is_function = |site: SiteId| matches!(points_to.site(site).origin, Origin::Function(_));
-        let holds_function = |site: SiteId| !site.is_foreign() && points_to.held_in(site, None).any(is_function);
-        let sites = points_to.sites_of(given).filter(|&site| is_function(site) || (members && holds_function(site)));
-        let is_callback = Expr::any(sites.map(|site| self.points_into(pointer, site, None)));
-        self.builder.divert(is_callback, || LocationKind::Unsupported(reason.into()));
+    pub fn hand_over(&mut self, given: &ir::Expr, reason: &str) {
+        let (pointer, program, points_to) = (self.value(given), self.facts.program, self.facts.points_to);
+        let is_at_risk = |site: SiteId| match points_to.site(site).origin {
+            Origin::Object(object) => !program.objects[object.index()].read_only && !program.literals.contains(&object),
+            Origin::Allocation { lifetime, .. } => lifetime != Lifetime::Lent,
+            origin => matches!(origin, Origin::Function(_)),
+        };
+        let leads_on = |site: &SiteId| {
+            matches!(points_to.site(*site).origin, Origin::Function(_))
+                || (!site.is_foreign() && points_to.held_in(*site, None).any(is_at_risk))
+        };
+        let is_lost =
+            Expr::any(points_to.sites_of(given).filter(leads_on).map(|site| self.points_into(pointer, site, None)));
+        self.builder.divert(is_lost, || LocationKind::Unsupported(reason.into()));
     }
 
     fn call_function(
@@ -106,18 +114,18 @@ impl Translator<'_> {
 
     /// A value that is passed or returned as another type than it has. One that is missing is arbitrary.
     fn converted(&mut self, value: Option<(Expr, Scalar)>, wanted: Scalar) -> Expr {
-        let (encoding, word) = (self.layout.encoding, self.facts.program.pointer_bits);
+        let word = self.facts.program.pointer_bits;
         let integer = match value {
             None => return self.arbitrary(sort_of(wanted)),
             Some((value, given)) if given == wanted => return value,
-            Some((value, Scalar::Pointer)) => encoding.pack(value).0,
+            Some((value, Scalar::Pointer)) => self.integer_of(value).0,
             Some((value, Scalar::Bool)) => value.to_bits(word),
             Some((value, Scalar::Int(_))) => value,
         };
         match wanted {
             Scalar::Bool => integer.is_nonzero(),
             Scalar::Int(bits) => integer.resize(bits, false),
-            Scalar::Pointer => encoding.unpack(integer.resize(word, false)),
+            Scalar::Pointer => self.unpack(integer.resize(word, false)),
         }
     }
 
@@ -180,7 +188,10 @@ impl Translator<'_> {
     pub fn epilogue(&mut self, value: Option<&ir::Expr>) {
         let result = self.operation(|this| {
             let given = value.map(|value| (this.value(value), this.scalar_of(value)));
-            let result = this.function.result.map(|wanted| this.converted(given, wanted))?;
+            let result = match (this.function.result?, given) {
+                (wanted, None) if !this.function.library => this.unwritten(sort_of(wanted)),
+                (wanted, _) => this.converted(given, wanted),
+            };
             let is_root = this.layout.is_root(result.sort(), this.facts.points_to.returned_by(this.id));
             Some(this.remember(result, is_root))
         });

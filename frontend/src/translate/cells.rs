@@ -18,7 +18,7 @@ use super::points_to::{Origin, PointsTo, length_of};
 use super::solver::{COPY_DEPTH, SiteId};
 use super::structure::{Structure, Threads, Touch};
 use super::walk::{self, identity};
-use crate::ir::{Expr, Initial, Instruction, Place, Program, Storage, Text};
+use crate::ir::{Expr, Initial, Instruction, Lifetime, Place, Program, Storage, Text};
 
 /// A copy between overlapping ranges that is no longer than this reads all its pieces before it writes one.
 pub const BUFFERED_BYTES: i64 = 64;
@@ -158,8 +158,15 @@ pub struct Cells {
 }
 
 impl Cells {
-    pub fn cut(program: &Program, points_to: &PointsTo, structure: &Structure, escapes: &[Escape]) -> Self {
+    pub fn cut(
+        program: &Program,
+        points_to: &PointsTo,
+        structure: &Structure,
+        escapes: &[Escape],
+        checks_uninit: bool,
+    ) -> Self {
         let mut cutter = Cutter {
+            checks_uninit,
             program,
             points_to,
             escapes,
@@ -218,7 +225,20 @@ pub fn starts_zeroed(program: &Program, origin: Origin) -> bool {
     }
 }
 
+/// Whether a value that is read before one is stored counts for `uninit`. The library's own locals have no names.
+pub fn starts_unwritten(program: &Program, origin: Origin) -> bool {
+    match origin {
+        Origin::Allocation { zeroed, lifetime, .. } => !zeroed && matches!(lifetime, Lifetime::Heap | Lifetime::Stack),
+        Origin::Object(object) => {
+            let object = &program.objects[object.index()];
+            matches!(object.storage, Storage::Automatic(_)) && !object.name.is_empty()
+        }
+        _ => false,
+    }
+}
+
 struct Cutter<'a> {
+    checks_uninit: bool,
     program: &'a Program,
     points_to: &'a PointsTo<'a>,
     escapes: &'a [Escape],
@@ -266,7 +286,7 @@ impl Cutter<'_> {
             Some(_) => Writes::Anything,
         };
         let path = Path::to_scalar(place, self.program.pointer_bits);
-        let mut first_in_region = [None; 2];
+        let mut first_in_region = [None; 3];
         for aim in aims(self.points_to, &path) {
             let Some(pattern) = locate(self.points_to, &aim, path.piece, Length::Known(path.piece.width)) else {
                 continue;
@@ -277,8 +297,11 @@ impl Cutter<'_> {
             entry.signed |= place.signed;
             entry.member = entry.member.take().or_else(|| place.member.clone());
             if self.escapes[aim.site.index()].home == Home::Region && !aim.site.is_foreign() {
-                let zeroed = starts_zeroed(self.program, self.points_to.site(aim.site).origin);
-                self.together.push((*first_in_region[usize::from(zeroed)].get_or_insert(index), index));
+                // An array starts in one way for all its blocks.
+                let origin = self.points_to.site(aim.site).origin;
+                let is_unwritten = self.checks_uninit && starts_unwritten(self.program, origin);
+                let start = if is_unwritten { 2 } else { usize::from(starts_zeroed(self.program, origin)) };
+                self.together.push((*first_in_region[start].get_or_insert(index), index));
             }
         }
     }

@@ -133,7 +133,9 @@ impl Translator<'_> {
     fn tested(&mut self, value: &crate::ir::Expr) -> Expr {
         self.operation(|this| {
             let value = this.value(value);
+            this.require_written(value, "a value that is branched on");
             this.builder.check_branch(value);
+            this.builder.sequence_point();
             value
         })
     }

@@ -7,7 +7,8 @@ use super::points_to::{Origin, PointsTo};
 use super::solver::SiteId;
 use super::structure::{Structure, Threads, Touch};
 use super::walk;
-use crate::ir::{Expr, FunctionId, Instruction, Lifetime, Program, Storage, Terminator};
+use crate::Options;
+use crate::ir::{Expr, Function, FunctionId, Instruction, Lifetime, Program, Storage, Terminator};
 
 /// An access tells apart at most this many allocations that have variables of their own.
 const SEPARATE_BLOCKS: usize = 4;
@@ -46,18 +47,18 @@ pub struct Escape {
     may_be_abandoned: bool,
 }
 
-pub fn analyse(program: &Program, points_to: &PointsTo, structure: &Structure, checks_memory: bool) -> Vec<Escape> {
+pub fn analyse(program: &Program, points_to: &PointsTo, structure: &Structure, options: &Options) -> Vec<Escape> {
     let mut analysis =
         Analysis { program, points_to, structure, sites: vec![Escape::default(); points_to.sites.len()] };
     analysis.find_exposed();
     analysis.find_lifetimes();
     analysis.find_uses();
-    if checks_memory {
+    if options.checks_leaks {
         analysis.pool_cycles();
     }
     analysis.find_published();
     analysis.find_dangling();
-    if checks_memory {
+    if options.checks_memory {
         analysis.find_ending_with_thread();
     }
     for site in points_to.site_ids() {
@@ -67,6 +68,11 @@ pub fn analyse(program: &Program, points_to: &PointsTo, structure: &Structure, c
         (escape.home, escape.per_thread) = (home, is_thread_local && escape.published);
     }
     analysis.sites
+}
+
+fn exits_thread(function: &Function) -> bool {
+    let mut reached = walk::reverse_postorder(function).into_iter().map(|block| &function.blocks[block.index()]);
+    reached.any(|block| matches!(block.terminator.0, Terminator::ExitThread))
 }
 
 struct Analysis<'a> {
@@ -228,8 +234,10 @@ impl Analysis<'_> {
     }
 
     fn find_ending_with_thread(&mut self) {
-        let mut blocks = self.program.functions.iter().flat_map(|function| &function.blocks);
-        let exits = self.structure.threaded && blocks.any(|block| matches!(block.terminator.0, Terminator::ExitThread));
+        let functions = self.program.functions.iter().zip(&self.structure.functions);
+        let exiting: Vec<_> =
+            functions.filter(|(function, _)| self.structure.threaded && exits_thread(function)).collect();
+        let (exits, first_exits) = (!exiting.is_empty(), exiting.iter().any(|(_, runs)| runs.in_first_thread));
         for site in self.points_to.site_ids() {
             let is_thread_local = matches!(self.storage(site), Some(Storage::ThreadLocal(_)));
             let is_abandoned = |owner: FunctionId| {
@@ -238,8 +246,9 @@ impl Analysis<'_> {
                     && self.points_to.held_in(site, None).any(|held| self.is_allocation(held))
             };
             let may_be_abandoned = exits && self.owner(site).is_some_and(is_abandoned);
+            let ends_early = is_thread_local || (first_exits && self.owner(site) == Some(self.program.start));
             let escape = &mut self.sites[site.index()];
-            escape.dangles |= is_thread_local && escape.published;
+            escape.dangles |= ends_early && escape.published;
             escape.may_be_abandoned = may_be_abandoned;
         }
     }

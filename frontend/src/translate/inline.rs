@@ -14,8 +14,14 @@ use crate::ir::{
 /// An allocation wrapper is cloned if it has at most this many instructions, with those of the wrappers that it calls.
 const WRAPPER_INSTRUCTIONS: usize = 150;
 
-/// Returns the static objects that library code names itself.
-pub fn expand(program: &mut Program) -> FxHashSet<ObjectId> {
+pub struct Expanded {
+    /// The static objects that library code names itself.
+    pub library_statics: FxHashSet<ObjectId>,
+    /// The entry is now part of the first function.
+    pub entry_locals: Vec<ObjectId>,
+}
+
+pub fn expand(program: &mut Program) -> Expanded {
     let originals = std::mem::take(&mut program.functions);
     let mut locals = vec![Vec::new(); originals.len()];
     for (index, object) in program.objects.iter().enumerate() {
@@ -50,7 +56,9 @@ pub fn expand(program: &mut Program) -> FxHashSet<ObjectId> {
         (start.name, start.span) = (originals[entry.index()].name.clone(), originals[entry.index()].span);
         start.library = false;
     }
-    expander.library_statics
+    let mut entry_locals: Vec<_> = expander.entry_locals.into_values().collect();
+    entry_locals.sort_unstable();
+    Expanded { library_statics: expander.library_statics, entry_locals }
 }
 
 /// A function of the original program, and how it came to be copied.
@@ -174,7 +182,9 @@ impl Expander<'_> {
                 *span = origin.span.unwrap_or(*span);
                 walk::operands_mut(instruction).into_iter().for_each(|operand| walk::rewrite(operand, &mut rename));
                 walk::defined_mut(instruction).into_iter().for_each(|temp| temp.0 += first_temp);
-                if let Instruction::Enter(object) | Instruction::Leave(object) = instruction {
+                if let Instruction::Enter(object) | Instruction::Initialised(object) | Instruction::Leave(object) =
+                    instruction
+                {
                     *object = names.get(object).copied().unwrap_or(*object);
                 }
             }
@@ -262,6 +272,8 @@ impl Expander<'_> {
         if !callee.library {
             (self.entry_locals, self.entry) = (names, None);
             locals.clear();
+            let status = call.result.filter(|_| *callee.name == *"main");
+            following.extend(status.map(|status| Instruction::Reveal(Expr::Temp(status))));
         }
         following.splice(0..0, locals.into_iter().map(Instruction::Leave));
         let span = if callee.library { call.span } else { callee.span };

@@ -1,22 +1,12 @@
 //! Translates one instruction.
 
-use cverify_model::{self as model, Expr, LocationKind, LockEvent, LockEventKind, Mark, Sort};
+use cverify_model::{Awaited, Expr, LocationKind, LockEvent, LockEventKind, Mark, Sort};
 
 use super::address::OUTSIDE_POINTERS;
 use super::operators::sort_of;
 use super::translator::Translator;
 use super::{line_mark, names, pointers};
-use crate::ir::{self, FaultKind, Instruction, Scalar, Span, TempId, WaitKind};
-
-fn model_kind(kind: FaultKind) -> model::FaultKind {
-    match kind {
-        FaultKind::Assert => model::FaultKind::Assert,
-        FaultKind::ErrorCall => model::FaultKind::ErrorCall,
-        FaultKind::Memory => model::FaultKind::Memory,
-        FaultKind::Overflow => model::FaultKind::Overflow,
-        FaultKind::Locking => model::FaultKind::Locking,
-    }
-}
+use crate::ir::{self, Instruction, Scalar, Span, TempId, WaitKind};
 
 impl Translator<'_> {
     pub fn instruction(&mut self, instruction: &Instruction, span: Span) {
@@ -30,7 +20,13 @@ impl Translator<'_> {
                 self.builder.labels.extend(mark);
             }
             Instruction::Entering(name) => self.mark(Mark::Call(name.to_string())),
-            Instruction::Leaving(name) => self.mark(Mark::Return(name.to_string())),
+            Instruction::Leaving(name) => {
+                self.builder.sequence_point();
+                self.mark(Mark::Return(name.to_string()))
+            }
+            Instruction::SequencePoint => self.builder.sequence_point(),
+            Instruction::Initialised(object) => _ = self.initialising.remove(object),
+            Instruction::Awaits { thread, lock } => self.awaits(thread, lock),
             Instruction::Copy { to, from, bytes } => self.copy(instruction, to, from, bytes),
             Instruction::Fill { to, byte, bytes } => self.fill(instruction, to, Some(byte), Some(bytes)),
             Instruction::Havoc { to, bytes } => self.fill(instruction, to, None, bytes.as_ref()),
@@ -60,7 +56,12 @@ impl Translator<'_> {
             }
             Instruction::Choose { result, source, .. } => self.choose(*result, source),
             Instruction::Store(place, value) => self.store(place, |this| this.value(value)),
+            Instruction::Reveal(value) => {
+                let value = self.value(value);
+                self.require_written(value, "a value that is handed out of the program");
+            }
             Instruction::Enter(object) => {
+                self.initialising.insert(*object);
                 points_to.object_site(*object).into_iter().for_each(|site| _ = self.begin_life(site, false))
             }
             Instruction::Leave(object) => points_to.object_site(*object).into_iter().for_each(|site| self.leave(site)),
@@ -69,7 +70,7 @@ impl Translator<'_> {
                 self.builder.set(self.temporary(*result), pointer);
             }
             Instruction::Free { pointer, stack } => self.free(pointer, *stack),
-            Instruction::Hand { pointer, members, reason } => self.hand_over(pointer, *members, reason),
+            Instruction::Hand { pointer, reason } => self.hand_over(pointer, reason),
             Instruction::Pass { pointer, keeps: false } => self.require_live(pointer),
             Instruction::Pass { pointer, keeps: true } => self.exempt_from_leaks(pointer),
             Instruction::Assume(condition) => {
@@ -78,7 +79,7 @@ impl Translator<'_> {
             }
             Instruction::Fault { kind, condition, message, fatal } => {
                 let condition = self.value(condition);
-                self.builder.fault(model_kind(*kind), condition, || message.to_string());
+                self.builder.fault(*kind, condition, || message.to_string());
                 self.builder.assume(!condition.and(Expr::bool(*fatal)));
             }
             _ => unreachable!("{instruction:?} is more than one operation"),
@@ -112,6 +113,15 @@ impl Translator<'_> {
         self.builder.restrict(condition);
         if may_pass_anyway {
             self.builder.finish_optionally(unguarded, true);
+        }
+    }
+
+    fn awaits(&mut self, thread: &ir::Expr, lock: &ir::Expr) {
+        if self.facts.structure.threaded {
+            self.builder.begin_waiting(LocationKind::Waiting);
+            let (thread, address) = self.observed(|this| (this.value(thread), this.value(lock)));
+            let lock = (!matches!(lock, ir::Expr::Null)).then_some(address);
+            self.builder.source().awaited = Some(Awaited { thread, lock });
         }
     }
 

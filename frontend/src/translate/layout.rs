@@ -3,7 +3,8 @@
 use cverify_model::{BLOCK_BITS, Expr, Heap, Model, Notation, OFFSET_BITS, POINTER_BITS, Scope, Sort, VarId, Variable};
 use rustc_hash::FxHashSet;
 
-use super::cells::{Class, ClassId, starts_zeroed};
+use super::alignment::{SKEW_BITS, Skews};
+use super::cells::{Class, ClassId, starts_unwritten, starts_zeroed};
 use super::escape::Home;
 use super::pointers::Encoding;
 use super::points_to::Origin;
@@ -79,6 +80,7 @@ pub struct Layout {
     pub reversed: Option<Expr>,
     /// How many live blocks the search for lost ones has given up on.
     pub untraced: Option<Expr>,
+    pub skews: Skews,
     /// For each function, its locals and its stack allocations.
     pub frames: Vec<Vec<SiteId>>,
 }
@@ -110,6 +112,8 @@ impl Layout {
         }
         // Those that no pointer is made to share the last number.
         let last = numbered.len() as u32 + 1;
+        let skewed = Skews::needed(facts);
+        let largest = if skewed.is_empty() { largest } else { largest + (1 << SKEW_BITS) };
         let mut encoding = Encoding::new(facts.program.pointer_bits, last, largest);
         encoding.borrows = super::integers::may_borrow(facts);
         let mut layout = Layout {
@@ -120,13 +124,15 @@ impl Layout {
             reuse: Reuse::new(facts, model),
             reversed: super::order::declare_reversal(facts, model),
             untraced: None,
+            skews: Skews::default(),
             frames: vec![Vec::new(); facts.program.functions.len()],
         };
         for (site, number) in
             numbered.into_iter().zip(1..).chain(fixed.into_iter().zip((1..).map(|it| encoding.fixed_site(it))))
         {
             let is_heap = matches!(points_to.site(site).origin, Origin::Allocation { lifetime: Lifetime::Heap, .. });
-            layout.sites[site.index()] = Blocks { number, owned: is_heap && facts.checks_memory, ..Blocks::default() };
+            layout.sites[site.index()] =
+                Blocks { number, owned: is_heap && facts.options.checks_leaks, ..Blocks::default() };
         }
         if layout.sites.iter().any(|blocks| blocks.owned) {
             let blocks = layout.table(model).as_var().unwrap_or_default();
@@ -140,7 +146,16 @@ impl Layout {
             layout.note_roots(facts, model, ClassId(index));
         }
         points_to.site_ids().filter(|site| !site.is_foreign()).for_each(|site| layout.declare_site(facts, model, site));
+        layout.skews = Skews::declare(facts, &layout.sites, skewed, model);
         layout
+    }
+
+    /// The variables of memory that has no value when its life begins. Some of them start arbitrary for that reason.
+    pub fn unwritten(&self, facts: &Facts) -> Vec<VarId> {
+        let classes = facts.cells.classes.iter().zip(&self.classes);
+        let unwritten =
+            classes.filter(|(class, _)| starts_unwritten(facts.program, facts.points_to.site(class.sites[0]).origin));
+        unwritten.flat_map(|(_, cellar)| cellar.variables()).filter_map(|variable| variable.as_var()).collect()
     }
 
     /// Whether a variable that holds pointers to these sites keeps a block from being lost.
@@ -243,7 +258,9 @@ impl Layout {
         blocks.life = match escape.dangles {
             false => Life::Always,
             true if in_region => Life::Table,
-            true if escape.repeats && facts.checks_memory => Life::Generation(part("life", Sort::Bits(2), scope)),
+            true if escape.repeats && facts.options.checks_memory => {
+                Life::Generation(part("life", Sort::Bits(2), scope))
+            }
             true => Life::Flag(part("live", Sort::Bool, scope)),
         };
         if in_region && (if is_object { owner.is_some() } else { escape.repeats }) {

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use cverify_model::{Expr, FaultKind, Heap, Sort};
+use cverify_model::{Expr, FaultKind, Heap, LocationKind, Sort};
 use indexmap::IndexMap;
 
+use super::cells::starts_unwritten;
 use super::escape::Home;
 use super::layout::{Cellar, Life};
 use super::operators::number;
@@ -12,12 +13,15 @@ use super::pattern::MAX_BYTES;
 use super::pointers::{self, block, bytes};
 use super::points_to::Origin;
 use super::solver::SiteId;
+use super::structure::Threads;
 use super::translator::Translator;
 use super::walk;
-use crate::ir::{self, Instruction, Lifetime};
+use crate::ir::{self, Instruction, Lifetime, Storage};
 
 /// In an array that many blocks share, freeing one of them counts as a write to at most this many cells.
 const RACING_CELLS: usize = 16;
+/// With a counter this narrow, an engine could follow a run until its block numbers repeat.
+const FEW_COUNT_BITS: u32 = 14;
 
 impl Translator<'_> {
     /// Makes a block of a site live, with arbitrary contents unless they start as zero, and returns its address.
@@ -36,6 +40,14 @@ impl Translator<'_> {
         let pointer = match blocks.counter {
             Some(counter) => {
                 let count = self.builder.read(counter);
+                if count.width() <= FEW_COUNT_BITS && self.facts.options.checks_memory && !self.facts.program.is_driver
+                {
+                    let reason = format!(
+                        "making {} blocks at one place is not modelled in a program with so many places",
+                        1 << count.width()
+                    );
+                    self.builder.divert(!(!count).is_nonzero(), || LocationKind::Unsupported(reason));
+                }
                 self.builder.assign(counter, count + number(1, count.width()));
                 pointers::start_of(self.layout.encoding.block(blocks.number, count))
             }
@@ -51,7 +63,9 @@ impl Translator<'_> {
                 let is_arbitrary =
                     variable.as_var().is_some_and(|id| self.output.model.variables[id].initial.is_none());
                 if escape.repeats || !is_arbitrary {
-                    let value = self.arbitrary(variable.sort());
+                    let is_unwritten = starts_unwritten(self.facts.program, self.facts.points_to.site(site).origin);
+                    let value =
+                        if is_unwritten { self.unwritten(variable.sort()) } else { self.arbitrary(variable.sort()) };
                     self.builder.assign(variable, value);
                 }
             }
@@ -88,7 +102,7 @@ impl Translator<'_> {
     /// Ends what belongs to the call. The first function's locals last as long as the program.
     pub fn leave_frame(&mut self) {
         let is_first = self.id == self.facts.program.start;
-        if self.facts.checks_memory && Some(self.id) != self.facts.program.entry && self.has_alloca_in_loop() {
+        if self.facts.options.checks_memory && Some(self.id) != self.facts.program.entry && self.has_alloca_in_loop() {
             self.take_for_granted("no block that alloca makes in a loop is used after its function has returned");
         }
         for &site in self.layout.frames[self.id.index()].iter().filter(|_| !is_first) {
@@ -127,13 +141,30 @@ impl Translator<'_> {
 
     /// Ends what belongs to the thread: its thread-local objects, and the locals of calls that will not return.
     pub fn end_thread(&mut self) {
-        for site in self.facts.points_to.site_ids().filter(|_| self.facts.checks_memory) {
+        for site in self.facts.points_to.site_ids().filter(|_| self.facts.options.checks_memory) {
             let escape = self.facts.escapes[site.index()];
             if escape.per_thread {
                 self.leave(site);
             } else if escape.home == Home::Thread || escape.home == Home::Local(self.id) {
                 self.end_unlisted_life(site);
+            } else if escape.home == Home::Global && escape.dangles && escape.published {
+                self.when(self.is_on_own_stack(site), |this| this.end_unlisted_life(site));
             }
+        }
+    }
+
+    /// Whether the site is a local of a function that only the running thread calls.
+    fn is_on_own_stack(&self, site: SiteId) -> Expr {
+        let functions = &self.facts.structure.functions;
+        let Origin::Object(object) = self.facts.points_to.site(site).origin else { return Expr::bool(false) };
+        let Storage::Automatic(owner) = self.facts.program.objects[object.index()].storage else {
+            return Expr::bool(false);
+        };
+        let own = &functions[self.id.index()];
+        match functions[owner.index()].threads {
+            only @ Threads::One(_) if only == own.threads => Expr::bool(true),
+            Threads::One(0) if own.in_first_thread => !Expr::thread().is_nonzero(),
+            _ => Expr::bool(false),
         }
     }
 
@@ -148,9 +179,9 @@ impl Translator<'_> {
             }
             let (is_dead, name) =
                 (self.points_into(pointer, site, None).and(!self.is_live(pointer, site)), self.describe(site));
-            self.builder.fault(FaultKind::Memory, is_dead, || {
-                format!("{name} is given to the kernel after it is freed or gone")
-            });
+            let user = if self.facts.program.is_driver { "the kernel" } else { "a function without a body" };
+            self.builder
+                .fault(FaultKind::Memory, is_dead, || format!("{name} is given to {user} after it is freed or gone"));
             self.builder.assume(!is_dead);
         }
     }
@@ -173,6 +204,7 @@ impl Translator<'_> {
 
     pub fn allocate(&mut self, site: SiteId, size: &ir::Expr, zeroed: bool) -> Expr {
         let size = self.value(size);
+        self.require_written(size, "the size of an allocation");
         let largest = self.largest_block();
         let fits = size.ule(number(largest, size.width()));
         if !fits.is_true() {
@@ -206,7 +238,7 @@ impl Translator<'_> {
                 for at in part.starts().take(RACING_CELLS) {
                     write((array, Some(pointers::displaced(pointer, bytes(at)))));
                 }
-                if self.facts.checks_races && part.count() > RACING_CELLS as i64 {
+                if self.facts.options.checks_races && part.count() > RACING_CELLS as i64 {
                     self.take_for_granted(&format!(
                         "a race with the freeing of {} involves one of the first {RACING_CELLS} elements of an array",
                         self.describe(site)
@@ -215,12 +247,13 @@ impl Translator<'_> {
             }
         }
         for ((variable, index), condition) in written {
-            self.when(condition, |this| this.note_access(variable, index, true, false));
+            self.when(condition, |this| this.note_access(variable, index, true, ir::Atomicity::Plain));
         }
     }
 
     pub fn free(&mut self, given: &ir::Expr, stack: bool) {
         let (pointer, points_to) = (self.value(given), self.facts.points_to);
+        self.require_written(pointer, "a pointer that is freed");
         let mut sites = self.allocations(given);
         sites.retain(|site| {
             stack == matches!(points_to.site(*site).origin, Origin::Allocation { lifetime: Lifetime::Stack, .. })
@@ -242,7 +275,7 @@ impl Translator<'_> {
                 invalid.push(again);
             }
             self.builder.assume(!Expr::any(invalid));
-            if self.facts.checks_races {
+            if self.facts.options.checks_races {
                 self.note_freeing(pointer, &sites, &starts);
             }
             self.when(Expr::any(starts.iter().copied()), |this| this.stamp(pointer, true));

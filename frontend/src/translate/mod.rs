@@ -6,11 +6,13 @@
 
 mod access;
 mod address;
+mod alignment;
 mod bit_fields;
 mod calls;
 mod cells;
 mod contracts;
 mod control;
+mod entry;
 mod escape;
 mod initial;
 mod inline;
@@ -35,6 +37,8 @@ mod structure;
 mod sum;
 mod temporaries;
 mod translator;
+mod uninit;
+mod uninitialised_pointers;
 mod untraced;
 mod values;
 mod walk;
@@ -65,9 +69,7 @@ struct Facts<'a> {
     library_statics: FxHashSet<ObjectId>,
     /// For each function that can run.
     procedures: Vec<Option<ProcedureId>>,
-    /// Lost blocks and pointers into earlier lives of a local must show.
-    checks_memory: bool,
-    checks_races: bool,
+    options: &'a Options,
 }
 
 impl Facts<'_> {
@@ -78,34 +80,27 @@ impl Facts<'_> {
 }
 
 pub fn translate(mut program: Program, options: &Options) -> Translation {
-    let Options { checks_memory, checks_races, .. } = *options;
     contracts::apply(&mut program, options.contracts);
     let marks = all_marks(&program);
-    let library_statics = inline::expand(&mut program);
+    let inline::Expanded { library_statics, entry_locals } = inline::expand(&mut program);
     simplify::simplify(&mut program);
+    if options.checks_memory {
+        entry::end_locals(&mut program, &entry_locals);
+    }
     let program = &program;
-    let points_to = &PointsTo::analyse(program);
+    let trusted = options.trusts_uninitialised_pointers.then(|| uninitialised_pointers::holders(program));
+    let points_to = &PointsTo::analyse(program, trusted.as_ref());
     let structure = structure::analyse(program, points_to);
-    let escapes = escape::analyse(program, points_to, &structure, checks_memory);
-    let cells = Cells::cut(program, points_to, &structure, &escapes);
+    let escapes = escape::analyse(program, points_to, &structure, options);
+    let cells = Cells::cut(program, points_to, &structure, &escapes, options.checks_uninit);
     let pieces =
         cells.classes.iter().filter(|class| class.written && class.cells.width * 8 < program.pointer_bits.into());
     let held_in_pieces = pieces.flat_map(|class| class.held(points_to)).collect();
     let mut numbers = (0..).map(ProcedureId);
     let runs = structure.functions.iter().map(|runs| runs.threads != Threads::None);
     let procedures = runs.map(|runs| if runs { numbers.next() } else { None }).collect();
-    let facts = Facts {
-        program,
-        points_to,
-        structure,
-        escapes,
-        cells,
-        held_in_pieces,
-        library_statics,
-        procedures,
-        checks_memory,
-        checks_races,
-    };
+    let facts =
+        Facts { program, points_to, structure, escapes, cells, held_in_pieces, library_statics, procedures, options };
 
     let mut model = Model {
         files: program.files.clone(),
@@ -125,6 +120,9 @@ pub fn translate(mut program: Program, options: &Options) -> Translation {
     let mut observer = Translator::new(&facts, &layout, &mut output, program.start).observing();
     let atoms = program.atoms.iter().map(|atom| observer.value(atom).is_nonzero()).collect();
     let Output { mut model, marks, assumptions } = output;
+    if options.checks_uninit {
+        uninit::instrument(&mut model, &layout.unwritten(&facts));
+    }
     (model.marks, model.assumptions) = (marks.into_iter().collect(), assumptions.into_iter().collect());
     let running =
         program.functions.iter().zip(&facts.procedures).filter(|(it, procedure)| !it.library && procedure.is_some());

@@ -71,6 +71,9 @@ pub fn describe(program: &Program, origin: Origin) -> String {
         Origin::Allocation { lifetime: Lifetime::Stack, span, .. } => {
             format!("the stack block allocated on line {}", span.line)
         }
+        Origin::Allocation { lifetime: Lifetime::Lent, span, .. } => {
+            format!("the block that a function without a body returns on line {}", span.line)
+        }
         Origin::Allocation { span, .. } => format!("the heap block allocated on line {}", span.line),
     }
 }

@@ -89,7 +89,7 @@ impl Offsets {
         Self::default().widened(1)
     }
 
-    /// After a bitwise operation that touches only the three lowest bits, which objects' alignment leaves free.
+    /// After a bitwise operation that touches only those of the three lowest bits that the object's alignment leaves free.
     pub fn tagged(self, operation: impl Fn(i64) -> i64) -> Self {
         let plain = self.without_window();
         if plain.stride % 8 == 0 { Self { position: operation(plain.position), ..plain } } else { Self::anywhere() }

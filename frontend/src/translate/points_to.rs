@@ -21,6 +21,8 @@ use crate::ir::{
 
 /// On average, before a driver's members are told apart.
 const MAX_SITES_PER_NODE: usize = 4;
+/// That of `malloc` and `alloca`.
+const BLOCK_ALIGNMENT: i64 = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Origin {
@@ -35,6 +37,8 @@ pub struct Site {
     pub origin: Origin,
     /// `None` if it is not a constant.
     pub size: Option<i64>,
+    /// What the addresses of its blocks are multiples of.
+    pub alignment: i64,
 }
 
 impl Site {
@@ -57,6 +61,7 @@ struct Call {
 
 pub struct PointsTo<'a> {
     program: &'a Program,
+    trusted: Option<&'a FxHashSet<ObjectId>>,
     solver: Solver,
     /// Only what the program mentions has a site.
     pub sites: Vec<Site>,
@@ -73,9 +78,10 @@ pub struct PointsTo<'a> {
     calls: Vec<Call>,
     /// Conversions of integers to pointers.
     conversions: Vec<Node>,
-    /// The addresses that single bytes are stored at, and those that pointers are loaded from, with their values.
-    byte_stores: Vec<(Value, Pattern)>,
+    /// The addresses that less than a pointer is stored at, and those that pointers are loaded from, with their values.
+    narrow_stores: Vec<(Value, Pattern)>,
     pointer_loads: Vec<(Value, Pattern, Node)>,
+    loosened: FxHashSet<Node>,
     /// By a struct's tag and a member's name.
     labels: Option<FxHashMap<(Text, Text), Label>>,
     current: FunctionId,
@@ -86,8 +92,11 @@ pub fn length_of(bytes: Option<&Expr>) -> Length {
 }
 
 impl<'a> PointsTo<'a> {
-    pub fn analyse(program: &'a Program) -> Self {
-        Self::attempt(program, false).or_else(|| Self::attempt(program, true)).expect("the second has no limit")
+    /// With `trusted`, the uninitialised pointers in these locals and in allocated blocks lead outside the program.
+    pub fn analyse(program: &'a Program, trusted: Option<&'a FxHashSet<ObjectId>>) -> Self {
+        Self::attempt(program, trusted, false)
+            .or_else(|| Self::attempt(program, trusted, true))
+            .expect("the second has no limit")
     }
 
     /// Whether a pointer may lead where the analysis does not say.
@@ -95,10 +104,11 @@ impl<'a> PointsTo<'a> {
         self.labels.is_some()
     }
 
-    fn attempt(program: &'a Program, by_member: bool) -> Option<Self> {
+    fn attempt(program: &'a Program, trusted: Option<&'a FxHashSet<ObjectId>>, by_member: bool) -> Option<Self> {
         let mut solver = Solver::default();
         let mut analysis = PointsTo {
             program,
+            trusted,
             results: program.functions.iter().map(|_| solver.node()).collect(),
             arbitrary: solver.node(),
             solver,
@@ -112,8 +122,9 @@ impl<'a> PointsTo<'a> {
             uninitialised: Vec::new(),
             calls: Vec::new(),
             conversions: Vec::new(),
-            byte_stores: Vec::new(),
+            narrow_stores: Vec::new(),
             pointer_loads: Vec::new(),
+            loosened: FxHashSet::default(),
             labels: by_member.then(FxHashMap::default),
             current: program.start,
         };
@@ -210,9 +221,13 @@ impl<'a> PointsTo<'a> {
     }
 
     fn add_site(&mut self, origin: Origin, size: Option<i64>) -> SiteId {
-        let site = Site { origin, size };
+        let alignment = match origin {
+            Origin::Object(object) if !self.program.is_driver => self.program.objects[object.index()].alignment as i64,
+            _ => BLOCK_ALIGNMENT,
+        };
+        let site = Site { origin, size, alignment };
         self.sites.push(site);
-        self.solver.site(site.limit())
+        self.solver.site(site.limit(), alignment)
     }
 
     fn make_arbitrary(&mut self, site: SiteId) {
@@ -234,6 +249,9 @@ impl<'a> PointsTo<'a> {
     fn initialise(&mut self, object: ObjectId) {
         let (Storage::Static(initial) | Storage::ThreadLocal(initial)) = &self.program.objects[object.index()].storage
         else {
+            if self.trusted.is_some_and(|trusted| trusted.contains(&object)) {
+                self.make_arbitrary(self.objects[&object]);
+            }
             return;
         };
         let Initial::Values(values) = initial else { return self.make_arbitrary(self.objects[&object]) };
@@ -281,22 +299,32 @@ impl<'a> PointsTo<'a> {
         }
     }
 
-    /// A store to one particular byte of a pointer may move it anywhere in its object. Says whether it found one.
-    fn loosen_patched_pointers(&mut self) -> bool {
+    /// The loaded pointers that a store of at most this many bytes may have changed in part.
+    fn patched_by(&self, width: i64) -> Vec<Node> {
         let places = |address: Value, piece: Pattern| {
             let targets = self.targets_of(address).into_iter().filter(|target| !target.site.is_foreign());
             targets.filter_map(move |target| Some((target.site, target.offsets.exact()? + piece.start)))
         };
-        let patched: FxHashSet<_> =
-            self.byte_stores.iter().flat_map(|&(address, piece)| places(address, piece)).collect();
-        let is_patched = |&(address, piece, _): &(Value, Pattern, Node)| {
+        let stores = self.narrow_stores.iter().filter(|(_, piece)| piece.width <= width);
+        let patched: FxHashSet<_> = stores.flat_map(|&(address, piece)| places(address, piece)).collect();
+        let is_patched = |&&(address, piece, _): &&(Value, Pattern, Node)| {
             places(address, piece)
                 .any(|(site, start)| (start..start + piece.width).any(|at| patched.contains(&(site, at))))
         };
-        let (loosened, others): (Vec<_>, _) = self.pointer_loads.iter().copied().partition(is_patched);
-        self.pointer_loads = others;
-        loosened.iter().for_each(|&(.., node)| self.solver.connect(node, Use::Flow(node, Change::Scramble)));
-        !loosened.is_empty()
+        self.pointer_loads.iter().filter(is_patched).map(|&(.., node)| node).collect()
+    }
+
+    /// The sites of pointers that may be overwritten in part, with repetitions.
+    pub fn patched_sites(&self) -> impl Iterator<Item = SiteId> {
+        self.patched_by(i64::MAX).into_iter().flat_map(|node| self.solver.sites(node))
+    }
+
+    /// A store to one particular byte of a pointer may move it anywhere in its object. Says whether it found one.
+    fn loosen_patched_pointers(&mut self) -> bool {
+        let mut found = self.patched_by(1);
+        found.retain(|&node| self.loosened.insert(node));
+        found.iter().for_each(|&node| self.solver.connect(node, Use::Flow(node, Change::Scramble)));
+        !found.is_empty()
     }
 
     fn link(&mut self, call: usize, callee: SiteId) {
@@ -472,7 +500,8 @@ impl<'a> PointsTo<'a> {
     fn instruction(&mut self, instruction: &Instruction, span: Span) {
         if let Instruction::Store(place, value) = instruction {
             let ((address, piece), value) = (self.place(place), self.value(value));
-            self.byte_stores.extend((piece.width == 1 && piece.is_exact()).then_some((address, piece)));
+            self.narrow_stores
+                .extend((piece.width < self.pointer_bytes() && piece.is_exact()).then_some((address, piece)));
             let label = self.label(place);
             return self.store(address, piece, label, value);
         }
@@ -489,7 +518,7 @@ impl<'a> PointsTo<'a> {
                 let size = if let Length::Known(size) = length_of(Some(bytes)) { Some(size) } else { None };
                 let site = self.add_site(Origin::Allocation { lifetime, zeroed, span, function: self.current }, size);
                 self.allocations.insert(identity(instruction), site);
-                if lifetime == Lifetime::Kept && !zeroed {
+                if !zeroed && (matches!(lifetime, Lifetime::Kept | Lifetime::Lent) || self.trusted.is_some()) {
                     self.make_arbitrary(site);
                 }
                 (Value::Constant(Target::start_of(site)), Change::None)

@@ -16,6 +16,7 @@ use super::points_to::length_of;
 use super::solver::SiteId;
 use super::sum::Sum;
 use super::translator::Translator;
+use crate::ir::Atomicity::Plain;
 use crate::ir::{self, Instruction};
 
 /// A piece with more ranges than this is moved in a loop.
@@ -58,6 +59,7 @@ fn repeated(byte: Expr, count: i64) -> Expr {
 impl Translator<'_> {
     fn size(&mut self, given: &ir::Expr) -> (Size, Extent) {
         let (value, length) = (self.value(given), length_of(Some(given)));
+        self.require_written(value, "the size of a copy or a fill");
         let bytes = self.byte_count(value);
         let size = Size { bytes: self.keep(bytes), length, multiple_of: 1 << low_zeros(value).min(8) };
         (size, Extent { bytes, length, bounded_by: None, volatile: false })
@@ -102,17 +104,17 @@ impl Translator<'_> {
             if piece.pointer {
                 if is_cut.is_false() || spots.iter().any(|spot| this.holds_only_pointers(spot)) {
                     this.builder.divert(is_cut, refusal);
-                    return this.write(&spots, piece, false, |_| value);
+                    return this.write(&spots, piece, Plain, |_| value);
                 }
                 // These cells hold bits, so they can take a part. But that would move a pointer that is in them now to
                 // an offset that the points-to analysis has not seen.
-                let old = this.when(is_cut, |this| this.read(&spots, piece, false));
+                let old = this.when(is_cut, |this| this.read(&spots, piece, Plain));
                 this.builder.divert(is_cut.and(is_program_block(old)), refusal);
                 value = this.pack(value);
             }
             let (piece, bits) = (Pattern { pointer: false, ..piece }, value.width());
             let kept = Expr::binary(BinaryOp::Shl, number(-1, bits), left.resize(bits, false) * number(8, bits));
-            this.write(&spots, piece, false, |old| is_cut.ite(old.and(kept).or(value.and(!kept)), value));
+            this.write(&spots, piece, Plain, |old| is_cut.ite(old.and(kept).or(value.and(!kept)), value));
         });
     }
 
@@ -163,7 +165,7 @@ impl Translator<'_> {
         let read = |this: &mut Self, piece, position: &Sum| {
             this.operation(|this| {
                 let spots = this.spots_at(&from, piece, size, position);
-                let value = this.when(this.begins_within(size, position), |this| this.read(&spots, piece, false));
+                let value = this.when(this.begins_within(size, position), |this| this.read(&spots, piece, Plain));
                 this.remember(value, piece.pointer)
             })
         };
@@ -207,7 +209,7 @@ impl Translator<'_> {
 
     fn assign_whole(&mut self, site: SiteId, class: ClassId, array: Expr, value: Expr) {
         if self.facts.cells.is_shared(site, class) {
-            self.note_access(array, None, true, false);
+            self.note_access(array, None, true, Plain);
         }
         self.builder.assign(array, value);
     }
@@ -226,7 +228,7 @@ impl Translator<'_> {
         }
         let value = self.operation(|this| {
             if this.facts.cells.is_shared(source.site, read) {
-                this.note_access(original, None, false, false);
+                this.note_access(original, None, false, Plain);
             }
             this.remember(this.builder.read(original), false)
         });

@@ -32,7 +32,7 @@ fn may_tell(facts: &Facts, left: &ir::Expr, right: &ir::Expr) -> bool {
     let is_heap = |site: &SiteId| {
         matches!(
             facts.points_to.site(*site).origin,
-            Origin::Allocation { lifetime: Lifetime::Heap | Lifetime::Kept, .. }
+            Origin::Allocation { lifetime: Lifetime::Heap | Lifetime::Kept | Lifetime::Lent, .. }
         )
     };
     let one_way = |old, new| {
@@ -89,7 +89,7 @@ impl Translator<'_> {
         let [first, second] = match self.scalar_of(operands[1]) {
             Scalar::Pointer => values,
             Scalar::Int(bits) if bits >= self.facts.program.pointer_bits => {
-                values.map(|integer| self.layout.encoding.unpack(integer.extract(0, self.facts.program.pointer_bits)))
+                values.map(|integer| self.unpack(integer.extract(0, self.facts.program.pointer_bits)))
             }
             _ => return Expr::bool(false),
         };

@@ -231,11 +231,16 @@ fn isolate_loads(function: &mut Function, objects: &[Object], threaded: bool) {
     let is_private = |object: ObjectId| {
         matches!(objects[object.index()].storage, Storage::Automatic(_)) && !exposed.contains(&object)
     };
-    let mut isolator =
-        Isolator { temporaries: &mut function.temporaries, is_private: &is_private, threaded, loads: Vec::new() };
+    let mut isolator = Isolator {
+        temporaries: &mut function.temporaries,
+        objects,
+        is_private: &is_private,
+        threaded,
+        loads: Vec::new(),
+    };
     for block in &mut function.blocks {
         for (mut instruction, span) in std::mem::take(&mut block.instructions) {
-            if !matches!(instruction, Instruction::Wait(..)) {
+            if !matches!(instruction, Instruction::Wait(..) | Instruction::Awaits { .. }) {
                 walk::operands_mut(&mut instruction).into_iter().for_each(|operand| isolator.isolate(operand, None));
             }
             block.instructions.extend(isolator.loads.drain(..).chain([instruction]).map(|it| (it, span)));
@@ -247,6 +252,7 @@ fn isolate_loads(function: &mut Function, objects: &[Object], threaded: bool) {
 
 struct Isolator<'a> {
     temporaries: &'a mut Vec<Scalar>,
+    objects: &'a [Object],
     is_private: &'a dyn Fn(ObjectId) -> bool,
     threaded: bool,
     loads: Vec<Instruction>,
@@ -256,6 +262,7 @@ impl Isolator<'_> {
     fn stands_alone(&self, expr: &Expr) -> bool {
         let Expr::Load(place) = expr else { return false };
         match walk::root(&place.address) {
+            Some(object) if place.volatile && self.objects[object.index()].is_undefined() => true,
             Some(object) => self.threaded && !(self.is_private)(object),
             None => self.threaded || place.volatile,
         }

@@ -117,6 +117,7 @@ impl Slot {
 #[derive(Default)]
 struct Memory {
     bytes: i64,
+    alignment: i64,
     reads: Vec<Slot>,
     writes: Vec<Slot>,
     copied_by: Vec<(usize, Offsets)>,
@@ -153,8 +154,8 @@ pub struct Solver {
 }
 
 impl Solver {
-    pub fn site(&mut self, bytes: i64) -> SiteId {
-        self.memories.push(Memory { bytes, ..Memory::default() });
+    pub fn site(&mut self, bytes: i64, alignment: i64) -> SiteId {
+        self.memories.push(Memory { bytes, alignment, ..Memory::default() });
         SiteId(self.memories.len() as u32 - 1)
     }
 
@@ -259,6 +260,9 @@ impl Solver {
             }
             Change::Move(step) => step.apply(target.offsets, self.memories[target.site.index()].bytes),
             Change::Scramble => Offsets::anywhere(),
+            Change::ClearBits(bits) | Change::SetBits(bits) if bits >= self.memories[target.site.index()].alignment => {
+                Offsets::anywhere()
+            }
             Change::ClearBits(bits) => target.offsets.tagged(|offset| offset & !bits),
             Change::SetBits(bits) => target.offsets.tagged(|offset| offset | bits),
         };

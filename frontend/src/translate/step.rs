@@ -32,6 +32,16 @@ pub struct Step {
     pub atomic_depth: u32,
     atomic_change: i32,
     operations: usize,
+    observed: Observed,
+}
+
+/// What a step has done to the variables that a property names.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Observed {
+    Unchanged,
+    Changed,
+    /// A sequence point has followed, so a further change needs a new step.
+    Settled,
 }
 
 impl Step {
@@ -49,6 +59,7 @@ impl Step {
             atomic_depth,
             atomic_change: 0,
             operations: 0,
+            observed: Observed::Unchanged,
         }
     }
 
@@ -89,6 +100,7 @@ impl Step {
                 *value = is_mine.ite(*value, others.get(&id).copied().unwrap_or(Expr::var(id, value.sort())));
             }
         }
+        self.observed = self.observed.max(other.observed);
         self.shared |= other.shared;
         self.annotated |= other.annotated;
         self.operations = self.operations.max(other.operations) + 1;
@@ -210,6 +222,30 @@ impl Builder {
         let condition = self.reached_with(condition);
         if !condition.is_false() {
             self.source().faults.push(Fault { kind, condition, message: message() });
+        }
+    }
+
+    /// Leaves a note for [`super::uninit`], in the form of a transition, that the value must have been written.
+    pub fn probe(&mut self, value: Expr, message: String) {
+        let guard = self.step.guard.and(self.condition);
+        if !guard.is_false() {
+            let plain = Transition::new(self.step.from, self.step.from, self.span);
+            let (inputs, action) = (self.step.inputs.clone(), Action::Return { values: vec![value] });
+            self.procedure.transitions.push(Transition { inputs, guard, action, name: Some(message), ..plain });
+            self.settings.push(Vec::new());
+            self.step.annotated = true;
+        }
+    }
+
+    /// Says that a variable that a property names is assigned.
+    pub fn change_observed(&mut self) {
+        self.misfit |= self.step.observed == Observed::Settled && self.step.atomic_depth == 0;
+        self.step.observed = self.step.observed.max(Observed::Changed);
+    }
+
+    pub fn sequence_point(&mut self) {
+        if self.step.observed == Observed::Changed {
+            self.step.observed = Observed::Settled;
         }
     }
 
@@ -377,6 +413,13 @@ impl Builder {
 
     /// Starts a step whose guard says when a thread can leave a location of this kind.
     pub fn begin_waiting(&mut self, kind: LocationKind) {
+        if self.step.waiting
+            && self.step.guard.is_true()
+            && self.step.atomic_change == 0
+            && self.source().awaited.is_some()
+        {
+            return;
+        }
         if !self.step.is_invisible() || self.step.shared || !self.step.inputs.is_empty() {
             self.split();
         }

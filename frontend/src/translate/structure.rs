@@ -35,6 +35,8 @@ pub struct Runs {
     pub repeatedly: bool,
     /// A thread starts in it.
     pub starts_thread: bool,
+    /// The first thread may call it.
+    pub in_first_thread: bool,
     pub in_loop: Vec<bool>,
     /// For each block, how many of its instructions surely run before any thread is started.
     alone_for: Vec<usize>,
@@ -117,6 +119,12 @@ pub fn analyse(program: &Program, points_to: &PointsTo) -> Structure {
     };
     for (functions, cyclic) in components(runs.len(), pairs(false)) {
         functions.into_iter().for_each(|function| runs[function].recursive = cyclic);
+    }
+    let mut called = vec![program.start.index()];
+    while let Some(function) = called.pop() {
+        if !std::mem::replace(&mut runs[function].in_first_thread, true) {
+            called.extend(edges[function].iter().filter(|edge| !edge.spawns).map(|edge| edge.callee.index()));
+        }
     }
     let start = &mut runs[program.start.index()];
     (start.threads, start.starts_thread) = (Threads::One(0), true);

@@ -1,11 +1,13 @@
 //! Values without an address. One gets a variable only if a later step reads it.
 
 use cverify_model::{
-    Action, Expr, Kind, LocationId, Model, Notation, Procedure, ProcedureId, Scope, Sort, Transition, VarId, Variable,
+    Action, Expr, Kind, Location, LocationId, Model, Notation, Procedure, ProcedureId, Scope, Sort, Transition, VarId,
+    Variable,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::{declare, hidden};
+use super::uninit::UNWRITTEN;
 
 /// Until the procedure is finished, temporaries are variables from this number on.
 const FIRST: usize = 1 << 31;
@@ -76,11 +78,7 @@ fn rename(procedure: &mut Procedure, mut replacement: impl FnMut(VarId) -> Optio
         }
     }
     let mut substitution = cverify_model::expr::Substitution::new(|leaf: Expr| replacement(leaf.as_var()?));
-    let annotations = procedure.locations.iter_mut().flat_map(|location| {
-        let accesses =
-            location.accesses.iter_mut().flat_map(|access| access.index.iter_mut().chain([&mut access.condition]));
-        location.faults.iter_mut().map(|fault| &mut fault.condition).chain(accesses)
-    });
+    let annotations = procedure.locations.iter_mut().flat_map(Location::expressions_mut);
     for expr in procedure.transitions.iter_mut().flat_map(expressions_mut).chain(annotations) {
         *expr = substitution.apply(*expr);
     }
@@ -104,14 +102,8 @@ fn keep_live_settings(procedure: &mut Procedure, settings: &[Vec<(VarId, Expr)>]
         let variables = expr.variables().into_iter().filter(|variable| temporaries.find(*variable).is_some());
         pending.extend(variables.map(|variable| (at, variable)));
     };
-    for (id, location) in LocationId::enumerate(&procedure.locations) {
-        let accesses = location.accesses.iter().flat_map(|access| access.index.into_iter().chain([access.condition]));
-        location
-            .faults
-            .iter()
-            .map(|fault| fault.condition)
-            .chain(accesses)
-            .for_each(|expr| read(&mut pending, id, expr));
+    for (id, location) in LocationId::range(procedure.locations.len()).zip(&mut procedure.locations) {
+        location.expressions_mut().for_each(|expr| read(&mut pending, id, *expr));
     }
     for (index, transition) in procedure.transitions.iter().enumerate() {
         expressions(transition).for_each(|expr| read(&mut pending, transition.from, expr));
@@ -175,7 +167,11 @@ fn clear_dead(procedure: &mut Procedure, clearable: &[(LocationId, VarId)], live
 
 /// A named input stays even when it is ignored: a native replay has to supply a value for each call.
 fn drop_unused_inputs(transition: &mut Transition) {
-    let mut kept: Vec<_> = transition.inputs.iter().map(|input| input.source.is_some()).collect();
+    let mut kept: Vec<_> = transition
+        .inputs
+        .iter()
+        .map(|input| input.source.as_deref().is_some_and(|source| source != UNWRITTEN))
+        .collect();
     for leaf in expressions(transition).filter(|expr| expr.has_inputs()).flat_map(Expr::leaves) {
         if let Kind::Input(number) = leaf.kind() {
             kept[number as usize] = true;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use cverify_model::{self as model, Expr, FileId, Mark, MarkId, Model, Procedure, Sort};
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Facts;
 use super::access::Spot;
@@ -33,6 +33,8 @@ pub struct Translator<'a> {
     pub temporaries: Temporaries,
     /// Of the scalars that have been accessed by name, as most are again and again.
     pub known_spots: FxHashMap<(ObjectId, Pattern), Rc<[Spot]>>,
+    /// The read-only locals whose initialisers are being translated.
+    pub initialising: FxHashSet<ObjectId>,
     /// Accesses are checked and recorded, as they are not in properties and initial values.
     pub runs: bool,
 }
@@ -65,6 +67,7 @@ impl<'a> Translator<'a> {
             builder,
             temporaries,
             known_spots: FxHashMap::default(),
+            initialising: FxHashSet::default(),
             runs: true,
         }
     }
@@ -72,6 +75,14 @@ impl<'a> Translator<'a> {
     /// For expressions that are no part of a run.
     pub fn observing(self) -> Self {
         Translator { runs: false, ..self }
+    }
+
+    /// Evaluates something that is no part of the run, in the open step.
+    pub fn observed<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.runs, false);
+        let result = work(self);
+        self.runs = outer;
+        result
     }
 
     /// Does something that must not be split, in the open step if it fits there and in a new one otherwise.

@@ -34,6 +34,10 @@ impl Translator<'_> {
             ir::Expr::Binary(op, left, right) => self.binary(*op, left, right),
             ir::Expr::Select(condition, then, otherwise) => {
                 let condition = self.value(condition);
+                // A comparison that only gives a number is no branch.
+                if walk::constant(then).is_none() || walk::constant(otherwise).is_none() {
+                    self.require_written(condition, "a value that is branched on");
+                }
                 let then = self.when(condition, |this| this.value(then));
                 condition.ite(then, self.when(!condition, |this| this.value(otherwise)))
             }
@@ -44,6 +48,7 @@ impl Translator<'_> {
             }
             ir::Expr::Index { base, index, stride, .. } => {
                 let (pointer, index) = (self.value(base), self.value(index));
+                self.require_written(index, "an index");
                 if self.runs && !self.is_number(base) {
                     // The offset would wrap round, and might seem to be in bounds again.
                     let most = (MAX_BYTES as u64 / (*stride).max(1)) as i64;
@@ -69,7 +74,9 @@ impl Translator<'_> {
                 }
             }
             ir::Expr::ToInteger(pointer) => {
-                self.take_for_granted("an address that is cast to an integer has the bits of one fixed memory layout");
+                self.take_for_granted(
+                    "an address that is cast to an integer has the upper bits of one fixed memory layout",
+                );
                 let pointer = self.value(pointer);
                 self.pack(pointer)
             }
@@ -78,7 +85,10 @@ impl Translator<'_> {
             }
             ir::Expr::ToPointer(integer) => match as_moved_pointer(self.facts, integer) {
                 Some((pointer, by)) => pointers::displaced(self.value(pointer), bytes(by)),
-                None => self.layout.encoding.unpack(self.value(integer)),
+                None => {
+                    let integer = self.value(integer);
+                    self.unpack(integer)
+                }
             },
             ir::Expr::BlockSize(block) => {
                 let pointer = self.value(block);
@@ -91,6 +101,7 @@ impl Translator<'_> {
                 });
                 size.resize(word, false)
             }
+            ir::Expr::IsOwn(pointer, count) => self.is_own(pointer, *count),
             ir::Expr::Thread if self.facts.structure.threaded => Expr::thread(),
             ir::Expr::Thread => number(0, 32),
         }
@@ -135,7 +146,7 @@ impl Translator<'_> {
 
     /// A pointer as an integer of C's width.
     pub fn pack(&mut self, pointer: Expr) -> Expr {
-        let (integer, is_exact) = self.layout.encoding.pack(pointer);
+        let (integer, is_exact) = self.integer_of(pointer);
         self.stop_tracing(pointer);
         if self.runs {
             let reason = "a pointer has no 32-bit number, since there are too many blocks or too large ones";

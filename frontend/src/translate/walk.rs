@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::ir::{BlockId, Expr, Function, Instruction, ObjectId, Place, Scalar, TempId, Terminator};
+use crate::ir::{Atomicity, BlockId, Expr, Function, Instruction, ObjectId, Place, Scalar, TempId, Terminator};
 
 /// Defines a function that lists parts of a node, and its twin that lists them for changing.
 macro_rules! parts {
@@ -38,6 +38,7 @@ parts!(children, children_mut: Expr => Expr, |expr, borrow| match expr {
     | Expr::Offset(only, _)
     | Expr::ToInteger(only)
     | Expr::ToPointer(only)
+    | Expr::IsOwn(only, _)
     | Expr::BlockSize(only) => smallvec![borrow!(**only)],
     Expr::Binary(_, left, right) | Expr::Distance(left, right) | Expr::Index { base: left, index: right, .. } => {
         smallvec![borrow!(**left), borrow!(**right)]
@@ -51,11 +52,13 @@ parts!(operands, operands_mut: Instruction => Expr, |instruction, borrow| match 
     | Instruction::Free { pointer: only, .. }
     | Instruction::Hand { pointer: only, .. }
     | Instruction::Pass { pointer: only, .. }
+    | Instruction::Reveal(only)
     | Instruction::Assume(only)
     | Instruction::Fault { condition: only, .. }
     | Instruction::Wait(only, _)
     | Instruction::Acquired { lock: only, .. }
     | Instruction::Released { lock: only } => smallvec![only],
+    Instruction::Awaits { thread, lock } => smallvec![thread, lock],
     Instruction::Store(place, value) => smallvec![borrow!(place.address), value],
     Instruction::Copy { to, from: source, bytes } | Instruction::Fill { to, byte: source, bytes } => {
         smallvec![to, source, bytes]
@@ -164,7 +167,8 @@ pub fn whole(object: ObjectId, scalar: Scalar) -> Place {
         bit_offset: 0,
         location: None,
         volatile: false,
-        atomic: false,
+        alignment: 1,
+        atomicity: Atomicity::Plain,
         signed: false,
         member: None,
         record: None,
@@ -181,6 +185,7 @@ pub fn scalar_of(expr: &Expr, temporaries: &[Scalar], pointer_bits: u32) -> Scal
     use crate::ir::BinaryOp::{AddOverflows, Equal, Less, LessOrEqual, MultiplyOverflows, SubtractOverflows};
     match expr {
         Expr::Bool(_)
+        | Expr::IsOwn(..)
         | Expr::Binary(
             Equal | Less { .. } | LessOrEqual { .. } | AddOverflows | SubtractOverflows | MultiplyOverflows,
             ..,

@@ -15,8 +15,8 @@ use rustc_hash::FxHashMap;
 use super::known::Known;
 use super::{Flat, FlattenError, Options, Source};
 use crate::{
-    Action, Budget, Cut, Expr, Fault, Goal, LocationId, MarkId, Model, Procedure, ProcedureId, ProcessId, Query, Scope,
-    Sort, System, TransitionId, VarId, Variable,
+    Action, Awaited, Budget, Cut, Expr, Fault, Goal, LocationId, MarkId, Model, Procedure, ProcedureId, ProcessId,
+    Query, Scope, Sort, System, TransitionId, VarId, Variable,
 };
 
 /// Recursion and thread creation that constants end are followed this far, whatever the options say.
@@ -26,6 +26,8 @@ pub struct Inlined {
     pub flat: Flat,
     /// By process, then by node.
     pub notes: Vec<Vec<Notes>>,
+    /// The thread number of each process.
+    pub numbers: Vec<Expr>,
 }
 
 /// What the model says of a node's location, over the system's variables.
@@ -33,6 +35,7 @@ pub struct Inlined {
 pub struct Notes {
     pub marks: Vec<MarkId>,
     pub faults: Vec<Fault>,
+    pub awaited: Option<Awaited>,
 }
 
 pub fn inline(model: &Model, options: &Options, keep_heap: bool, budget: &Budget) -> Result<Inlined, FlattenError> {
@@ -244,7 +247,7 @@ impl<'a> Inliner<'a> {
         self.flat.replicated = twins.collect();
         self.flat.started = order.iter().map(|&slot| self.slots[slot].started).collect();
         system.variables.iter_mut().for_each(|variable| variable.scope = Scope::Global);
-        Inlined { flat: self.flat, notes }
+        Inlined { flat: self.flat, notes, numbers: order.iter().map(|&slot| self.slots[slot].number).collect() }
     }
 
     fn with_twin(&self, slot: usize) -> impl Iterator<Item = usize> + use<> {

@@ -16,6 +16,7 @@ mod sharing;
 mod slice;
 mod tidy;
 mod unroll;
+mod wait_cycle;
 mod way_back;
 
 use std::collections::BTreeSet;
@@ -34,7 +35,10 @@ pub enum Question {
     Faults(Check),
     /// No reachable state makes this atom true.
     Never(Expr),
+    /// No state has a thread that waits while none can move.
     Deadlock,
+    /// No threads wait in a cycle for each other's locks or ends.
+    WaitCycle,
     Race,
     Leak,
     Ctl(Ctl),

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::inline::{Inlined, Notes, START, bookkeeping};
-use super::{Flat, Options, Question};
+use super::{Flat, Options, Question, wait_cycle};
 use crate::expr::Substitution;
 use crate::{
     Edge, Expr, Fairness, Goal, Kind, LocationId, Mark, MarkId, Model, Node, NodeKind, Process, ProcessId, Query, Sort,
@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub fn observe(model: &Model, inlined: Inlined, question: &Question, options: &Options) -> Flat {
-    let Inlined { flat, notes } = inlined;
+    let Inlined { flat, notes, numbers } = inlined;
     let started =
         flat.started.iter().map(|started| started.map_or(Expr::bool(true), |it| flat.system.var(it))).collect();
     let mut observer = Observer { model, flat, notes, started };
@@ -28,6 +28,10 @@ pub fn observe(model: &Model, inlined: Inlined, question: &Question, options: &O
         }
         Question::Never(bad) => Query::Safety(Goal::State(observer.fail_at_marks(*bad))),
         Question::Deadlock => Query::Safety(Goal::Deadlock),
+        Question::WaitCycle => {
+            observer.fail_in_wait_cycles(&numbers);
+            Query::Safety(Goal::Error)
+        }
         Question::Race => Query::Safety(Goal::Race),
         Question::Leak => Query::Safety(Goal::Leak),
         Question::Ctl(formula) => Query::Ctl(formula.clone()),
@@ -130,6 +134,38 @@ impl Observer<'_> {
                 }
             }
         }
+    }
+
+    /// A cycle of waits lasts for ever, so it is enough that one of its threads can step to an error.
+    fn fail_in_wait_cycles(&mut self, numbers: &[Expr]) {
+        if !wait_cycle::is_possible(self.model, &self.flat.system, &self.notes) {
+            return;
+        }
+        let waits: Vec<_> = ProcessId::range(numbers.len()).map(|id| self.waits(id)).collect();
+        let awaits = |one: usize, other: usize| {
+            let cases = waits[one].iter().map(|wait| wait.1.and(wait.2.equals(numbers[other])));
+            Expr::any(cases).and(self.started[other])
+        };
+        let waiting: Vec<_> = (0..waits.len()).filter(|&process| !waits[process].is_empty()).collect();
+        let awaits: Vec<Vec<_>> =
+            waiting.iter().map(|&one| waiting.iter().map(|&other| awaits(one, other)).collect()).collect();
+        for (&id, closes) in waiting.iter().zip(wait_cycle::cycles_by_first_member(awaits)) {
+            let process = &mut self.flat.system.processes[id];
+            let error = add_error_node(process);
+            process.edges.extend(waits[id].iter().map(|wait| error_edge(wait.0, error, closes)));
+        }
+    }
+
+    /// Each node at which the process may await a thread, that it is blocked there, and that thread's number.
+    fn waits(&mut self, id: ProcessId) -> Vec<(LocationId, Expr, Expr)> {
+        let nodes = LocationId::enumerate(&self.notes[id]).filter_map(|(node, notes)| Some((node, notes.awaited?)));
+        let mut nodes: Vec<_> = nodes.collect();
+        nodes.retain(|(node, _)| self.flat.system.processes[id].nodes[*node].kind == NodeKind::Waiting);
+        let wait = |(node, awaited): (LocationId, crate::Awaited)| {
+            let is_blocked = !self.flat.system.processes[id].is_ready(node);
+            (node, self.at_nodes(id, "waiting", |other| other == node).and(is_blocked), awaited.thread)
+        };
+        nodes.into_iter().map(wait).collect()
     }
 
     /// Turns the cases of `bad` that name one mark into edges at its nodes, and returns the other cases.

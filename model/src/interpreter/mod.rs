@@ -4,12 +4,13 @@
 
 mod narrate;
 mod observe;
+mod repeat;
 mod replay;
 mod walk;
 
 pub use observe::Race;
 pub use replay::{Claim, Rejection, laps_until_repetition, renumbered, replay, replay_keeping};
-pub use walk::{Walk, random_walk};
+pub use walk::{Chooser, Walk, random_walk};
 
 use crate::{
     Action, Expr, Kind, Location, LocationId, LocationKind, Model, Move, ProcedureId, Scope, Transition, TransitionId,

@@ -21,6 +21,11 @@ pub struct Place<'a> {
 }
 
 impl<'a> Interpreter<'a> {
+    /// Where the thread is, with library code folded into its call.
+    pub fn user_span(&self, state: &State, thread: usize) -> Span {
+        self.user_place(state, thread).span
+    }
+
     pub(super) fn user_place(&self, state: &State, thread: usize) -> Place<'a> {
         let procedures = &self.model.procedures;
         let stack = &state.threads[thread].stack;
@@ -69,6 +74,18 @@ impl<'a> Narrator<'a> {
         Trace { steps: self.steps, loop_start, finding: self.finding, fault_site: self.fault_site, witness }
     }
 
+    pub fn told(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// The steps since `told` were told happen `more` times again.
+    pub fn repeated(&mut self, told: usize, more: u128) {
+        let steps = self.steps.len().saturating_sub(told).max(1);
+        if let Some(last) = self.steps.last_mut() {
+            last.repeats = Some((steps, more));
+        }
+    }
+
     pub fn begin_loop(&mut self) {
         self.abridge(0);
         self.loop_start = Some(self.steps.len());
@@ -94,7 +111,8 @@ impl<'a> Narrator<'a> {
         let fired = transition.and_then(|transition| transition.name.clone());
         let goes_on = self.steps.last().is_some_and(|last| {
             let same_statement = (last.span.file, last.span.line, last.depth) == (span.file, span.line, place.depth);
-            last.thread == thread && same_statement && !starts_statement && self.loop_start != Some(self.steps.len())
+            let is_closed = self.loop_start == Some(self.steps.len()) || last.repeats.is_some();
+            last.thread == thread && same_statement && !starts_statement && !is_closed
         });
         if fired.is_some() || !(goes_on || span.line == 0 && !model.files.is_empty()) {
             let (function, depth) = (place.function.to_owned(), place.depth);
@@ -235,6 +253,7 @@ impl<'a> Narrator<'a> {
     pub fn deadlock(&mut self, state: &State) {
         let waits = |&thread: &usize| {
             self.interpreter.location(state, thread).is_some_and(|at| at.kind == LocationKind::Waiting)
+                && (self.interpreter.stutters(state) || !self.interpreter.is_ready(state, thread))
         };
         let mut waiting: Vec<usize> = (0..state.threads.len()).filter(waits).collect();
         if self.interpreter.model.dead_ends == DeadEnds::Stop {

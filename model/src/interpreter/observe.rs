@@ -47,6 +47,17 @@ impl<'a> Interpreter<'a> {
         self.stutters(state) && !self.has_ended(state)
     }
 
+    /// Whether threads wait in a cycle for each other's locks or ends.
+    pub fn has_wait_cycle(&self, state: &State) -> bool {
+        let awaited = |&thread: &usize| {
+            let awaited = self.location(state, thread)?.awaited.filter(|_| !self.is_ready(state, thread))?;
+            let other = self.evaluate(state, thread, awaited.thread, &[]).scalar() as usize;
+            (other < state.threads.len()).then_some(other)
+        };
+        let count = state.threads.len();
+        (0..count).any(|first| std::iter::successors(Some(first), awaited).nth(count).is_some())
+    }
+
     /// A fault that violates the check, with its thread.
     pub fn fault(&self, state: &State, check: Check) -> Option<(usize, &'a Fault)> {
         self.faults(state, check).next()

@@ -31,6 +31,8 @@ pub enum Rejection {
     Unsupported(Span, String),
     #[error("the loop does not repeat a state")]
     NoRepetition,
+    #[error("the loop cannot be repeated so often in the same way")]
+    Unsteady,
     #[error("the loop is not fair")]
     Unfair,
 }
@@ -48,10 +50,24 @@ pub fn replay_keeping(model: &Model, witness: &Witness, claim: Claim, kept: Opti
     let atoms = if let Claim::Refutes(formula) = claim { formula.atoms() } else { Vec::new() };
     let mut truths: Vec<Vec<bool>> = Vec::new();
     let mut lap: Option<Lap> = None;
+    // Of the repetition that comes next: the state and the number of steps told at the start of its moves.
+    let (mut repetitions, mut entered) = (witness.repetitions.iter().peekable(), None);
+    if !is_safety && !witness.repetitions.is_empty() {
+        return Err(Rejection::Unsteady);
+    }
     for position in 0..=witness.moves.len() {
+        if let Some(repetition) = repetitions.next_if(|it| it.moves.end == position) {
+            let (before, told) = entered.take().ok_or(Rejection::Unsteady)?;
+            state = interpreter.repeat(&before, &state, witness, repetition).ok_or(Rejection::Unsteady)?;
+            narrator.repeated(told, repetition.more);
+        }
+        if repetitions.peek().is_some_and(|it| it.moves.start == position) {
+            entered = Some((state.clone(), narrator.told()));
+        }
         if is_safety && conclude(&interpreter, &state, claim, &mut narrator) {
-            let moves = witness.moves[..position].to_vec();
-            return Ok(narrator.finish(Witness { initial: witness.initial.clone(), moves, lasso: None }));
+            let mut shown = Witness::finite(witness.initial.clone(), witness.moves[..position].to_vec());
+            shown.repetitions.extend(witness.repetitions.iter().filter(|it| it.moves.end <= position).cloned());
+            return Ok(narrator.finish(shown));
         }
         if !atoms.is_empty() {
             truths.push(atoms.iter().map(|&atom| interpreter.holds(&state, atom)).collect());
@@ -146,13 +162,15 @@ fn conclude(interpreter: &Interpreter, state: &State, claim: Claim, narrator: &m
     let mut faults = interpreter.faults(state, check);
     match check {
         Check::Race => interpreter.race(state).map(|race| narrator.race(state, &race)).is_some(),
-        Check::Deadlock => interpreter.is_deadlocked(state).then(|| narrator.deadlock(state)).is_some(),
-        _ => match faults.find(|&(thread, _)| !known.contains(&interpreter.user_place(state, thread).span)) {
+        Check::Deadlock => (interpreter.is_deadlocked(state) || interpreter.has_wait_cycle(state))
+            .then(|| narrator.deadlock(state))
+            .is_some(),
+        _ => match faults.find(|&(thread, _)| !known.contains(&interpreter.user_span(state, thread))) {
             Some((thread, fault)) => {
                 narrator.fault(state, thread, fault);
                 true
             }
-            None if check == Check::Memory && known.is_empty() => {
+            None if matches!(check, Check::Memory | Check::Leak) && known.is_empty() => {
                 interpreter.lost_block(state).map(|block| narrator.leak(block)).is_some()
             }
             None => false,
@@ -163,7 +181,7 @@ fn conclude(interpreter: &Interpreter, state: &State, claim: Claim, narrator: &m
 fn unsupported(interpreter: &Interpreter, state: &State) -> Option<Rejection> {
     (0..state.threads.len()).find_map(|thread| match &interpreter.location(state, thread)?.kind {
         LocationKind::Unsupported(what) => {
-            Some(Rejection::Unsupported(interpreter.user_place(state, thread).span, what.clone()))
+            Some(Rejection::Unsupported(interpreter.user_span(state, thread), what.clone()))
         }
         _ => None,
     })

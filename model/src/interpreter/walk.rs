@@ -23,8 +23,7 @@ pub struct Walk {
 pub fn random_walk(model: &Model, seed: u64, most_steps: usize, budget: &Budget) -> Walk {
     let interpreter = Interpreter::new(model);
     let mut chooser = Chooser::new(model, seed);
-    let arbitrary = VarId::enumerate(&model.variables).filter(|(_, variable)| variable.start().is_none());
-    let initial: Vec<_> = arbitrary.map(|(id, variable)| (id, chooser.value(variable.sort))).collect();
+    let initial = chooser.initial(model);
     let mut state = interpreter.start(&initial).expect("the values fit their variables");
     let mut moves = Vec::new();
     let (violated, ending) = loop {
@@ -43,7 +42,7 @@ pub fn random_walk(model: &Model, seed: u64, most_steps: usize, budget: &Budget)
         interpreter.step(&mut state, &step).expect("the move was checked");
         moves.push(step);
     };
-    let witness = Witness { initial, moves, lasso: None };
+    let witness = Witness::finite(initial, moves);
     let trace = replay(model, &witness, violated.map_or(Claim::IsRun, Claim::Violates)).expect("the run was made");
     Walk { ending: trace.finding.clone().unwrap_or(ending), violated, trace }
 }
@@ -55,8 +54,8 @@ fn violated_check(interpreter: &Interpreter, state: &State) -> Option<Check> {
     });
     checks.find(|&check| match check {
         Check::Race => interpreter.race(state).is_some(),
-        Check::Deadlock => interpreter.is_deadlocked(state),
-        Check::Memory if interpreter.lost_block(state).is_some() => true,
+        Check::Deadlock => interpreter.is_deadlocked(state) || interpreter.has_wait_cycle(state),
+        Check::Memory | Check::Leak if interpreter.lost_block(state).is_some() => true,
         _ => interpreter.fault(state, check).is_some(),
     })
 }
@@ -73,14 +72,15 @@ fn obstacle(interpreter: &Interpreter, state: &State) -> String {
     }
 }
 
-struct Chooser {
+/// Makes the choices of random runs.
+pub struct Chooser {
     rng: Rng,
     /// Those of the model's guards: uniformly random words would hardly ever equal one.
     constants: Vec<u128>,
 }
 
 impl Chooser {
-    fn new(model: &Model, seed: u64) -> Chooser {
+    pub fn new(model: &Model, seed: u64) -> Chooser {
         let mut constants = BTreeSet::from([0]);
         for transition in model.transitions() {
             transition.guard.visit(|expr| {
@@ -106,7 +106,13 @@ impl Chooser {
         }
     }
 
-    fn step(&mut self, interpreter: &Interpreter, state: &State) -> Option<Move> {
+    /// Values for the globals that start arbitrary.
+    pub fn initial(&mut self, model: &Model) -> Vec<(VarId, Value)> {
+        let arbitrary = VarId::enumerate(&model.variables).filter(|(_, variable)| variable.start().is_none());
+        arbitrary.map(|(id, variable)| (id, self.value(variable.sort))).collect()
+    }
+
+    pub fn step(&mut self, interpreter: &Interpreter, state: &State) -> Option<Move> {
         let threads = (0..state.threads.len()).filter(|&thread| interpreter.may_step(state, thread));
         let mut candidates: Vec<_> =
             threads.flat_map(|thread| interpreter.transitions(state, thread).map(move |step| (thread, step))).collect();

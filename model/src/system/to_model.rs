@@ -30,7 +30,7 @@ impl Run {
             transition: TransitionId(step.edge.0),
             inputs: step.inputs.clone(),
         });
-        Witness { initial: self.initial.clone(), moves: moves.collect(), lasso: self.lasso }
+        Witness { lasso: self.lasso, ..Witness::finite(self.initial.clone(), moves.collect()) }
     }
 }
 
@@ -61,6 +61,7 @@ fn location(node: &Node) -> Location {
         marks: Vec::new(),
         faults: fault.into_iter().collect(),
         accesses: node.accesses.clone(),
+        awaited: None,
     }
 }
 

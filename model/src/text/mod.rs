@@ -21,7 +21,7 @@ pub use printer::Printer;
 pub use read_model::read_model;
 
 /// The number in a model file's first line.
-const VERSION: u128 = 1;
+const VERSION: u128 = 2;
 
 /// The deepest nesting of an expression or a formula that is read.
 pub const MAX_NESTING: usize = 500;

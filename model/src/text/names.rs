@@ -8,12 +8,15 @@ use crate::{FaultKind, LockEventKind, Model, Notation, Scope, Sort};
 const RESERVED: &str = "true false let in bool concat bits block offset pointer filled reach call return terminated \
     A E U R W before after between and until absence existence universality response precedence";
 
-pub const FAULT_KINDS: [(&str, FaultKind); 5] = [
+pub const FAULT_KINDS: [(&str, FaultKind); 8] = [
     ("error_call", FaultKind::ErrorCall),
     ("assert", FaultKind::Assert),
     ("memory", FaultKind::Memory),
     ("overflow", FaultKind::Overflow),
+    ("division", FaultKind::Division),
     ("locking", FaultKind::Locking),
+    ("uninit", FaultKind::Uninit),
+    ("abort", FaultKind::Abort),
 ];
 
 pub const LOCK_EVENTS: [(&str, LockEventKind); 3] =

@@ -120,6 +120,11 @@ impl Writer<'_> {
                 lines.push(format!("    {};", words([Some(head), self.condition(fault.condition)])));
             }
             lines.extend(location.accesses.iter().map(|access| format!("    {};", self.access(access))));
+            if let Some(awaited) = location.awaited {
+                let lock = awaited.lock.map(|lock| format!(" for {}", self.printer.value(lock, Notation::Pointer)));
+                let thread = self.printer.value(awaited.thread, Notation::Unsigned);
+                lines.push(format!("    awaits {thread}{};", lock.unwrap_or_default()));
+            }
             for step in outgoing.into_iter().map(|step| &procedure.transitions[step]) {
                 lines.push(format!("    {};", self.transition(step, location.span)));
             }
@@ -162,6 +167,7 @@ impl Writer<'_> {
         words([
             Some(format!("{verb} {}{}", self.printer.variable(access.variable), index.unwrap_or_default())),
             flag(access.atomic, "atomically"),
+            flag(access.relaxed, "relaxed"),
             (access.name != self.model.variables[access.variable].name).then(|| format!("as {}", string(&access.name))),
             self.condition(access.condition),
         ])

@@ -8,8 +8,8 @@ use super::read_procedure::{self, Body};
 use super::scanner::{Name, Read, Scanner};
 use super::{TextError, VERSION};
 use crate::{
-    Check, DeadEnds, Expr, Field, Heap, Model, Procedure, ProcedureId, Property, Record, Scope, Specification, VarId,
-    Variable,
+    Check, DeadEnds, Expr, FaultKind, Field, Heap, Model, Procedure, ProcedureId, Property, Record, Scope,
+    Specification, VarId, Variable,
 };
 
 /// The valid model that [`print_model`](super::print_model) or a person wrote.
@@ -20,17 +20,35 @@ pub fn read_model(text: &str) -> Result<Model, TextError> {
     }
     let offset = scanner.offset;
     let version: u128 = scanner.number()?;
-    if version != VERSION {
-        return Err(TextError::new(offset, format!("this is format {version}, and cverify reads format {VERSION}")));
+    if !(1..=VERSION).contains(&version) {
+        return Err(TextError::new(offset, format!("this is format {version}, and cverify reads 1 to {VERSION}")));
     }
     scanner.expect(";")?;
     let mut reader = ModelReader::default();
     while !scanner.rest().is_empty() {
         reader.item(&mut scanner)?;
     }
-    let model = reader.finish()?;
+    let mut model = reader.finish()?;
+    if version == 1 {
+        migrate_from_1(&mut model);
+    }
     model.validate().map_err(|invalid| TextError::new(text.len(), invalid.to_string()))?;
     Ok(model)
+}
+
+/// Format 1 told a division by zero from an overflow by its message alone, and had one assumption for all weak orders.
+fn migrate_from_1(model: &mut Model) {
+    let has_weak_orders = model.assumptions.iter().any(|it| it.starts_with("weaker memory orders are taken as"));
+    for location in model.procedures.iter_mut().flat_map(|procedure| &mut procedure.locations) {
+        for fault in &mut location.faults {
+            if fault.kind == FaultKind::Overflow && fault.message == "division by zero" {
+                fault.kind = FaultKind::Division;
+            }
+        }
+        for access in &mut location.accesses {
+            access.relaxed = has_weak_orders && access.atomic && !model.variables[access.variable].hidden;
+        }
+    }
 }
 
 #[derive(Default)]

@@ -8,8 +8,8 @@ use super::read_model::{ModelReader, declared_twice};
 use super::scanner::{Name, Read, Scanner};
 use super::{Dialect, TextError};
 use crate::{
-    Access, Action, Expr, Fault, Input, Location, LocationId, LocationKind, LockEvent, MarkId, Notation, ProcedureId,
-    Scope, Sort, Span, Transition, VarId,
+    Access, Action, Awaited, Expr, Fault, Input, Location, LocationId, LocationKind, LockEvent, MarkId, Notation,
+    POINTER_BITS, ProcedureId, Scope, Sort, Span, Transition, VarId,
 };
 
 /// A procedure whose variables and locations are known, and whose other lines are still to be read.
@@ -42,7 +42,7 @@ pub fn outline<'a>(
         }
         let location = location(reader, &mut scanner)?;
         let at = LocationId::push(&mut reader.model.procedures[id].locations, location);
-        while matches!(scanner.peek(), "->" | "fault" | "reads" | "writes") {
+        while matches!(scanner.peek(), "->" | "fault" | "reads" | "writes" | "awaits") {
             body.lines.push((at, scanner));
             scanner.skip_past(";")?;
         }
@@ -91,6 +91,10 @@ impl Body<'_> {
                 "fault" => {
                     let fault = fault(reader, &mut scanner)?;
                     reader.model.procedures[self.id].locations[at].faults.push(fault);
+                }
+                "awaits" => {
+                    let awaited = awaited(reader, &mut scanner)?;
+                    reader.model.procedures[self.id].locations[at].awaited = Some(awaited);
                 }
                 verb => {
                     let access = access(reader, &mut scanner, verb == "writes")?;
@@ -231,6 +235,13 @@ fn fault(reader: &ModelReader, scanner: &mut Scanner) -> Read<Fault> {
     Ok(Fault { kind, message, condition: condition(reader, scanner)? })
 }
 
+fn awaited(reader: &ModelReader, scanner: &mut Scanner) -> Read<Awaited> {
+    let thread = reader.symbols.expression(scanner, Sort::Bits(32), Notation::Unsigned)?;
+    let lock =
+        scanner.eat("for").then(|| reader.symbols.expression(scanner, Sort::Bits(POINTER_BITS), Notation::Pointer));
+    Ok(Awaited { thread, lock: lock.transpose()? })
+}
+
 fn access(reader: &ModelReader, scanner: &mut Scanner, writes: bool) -> Read<Access> {
     let variable = variable(reader, scanner)?;
     let mut index = None;
@@ -241,6 +252,7 @@ fn access(reader: &ModelReader, scanner: &mut Scanner, writes: bool) -> Read<Acc
         scanner.expect("]")?;
     }
     let atomic = scanner.eat("atomically");
+    let relaxed = atomic && scanner.eat("relaxed");
     let name = if scanner.eat("as") { scanner.string()? } else { reader.model.variables[variable].name.clone() };
-    Ok(Access { variable, index, condition: condition(reader, scanner)?, writes, atomic, name })
+    Ok(Access { variable, index, condition: condition(reader, scanner)?, writes, atomic, relaxed, name })
 }

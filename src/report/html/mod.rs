@@ -33,7 +33,7 @@ pub fn render(model: &Model, decisions: &[Decision], not_run: &[String]) -> Stri
     let data = json!({
         "files": files(model),
         "functions": graph::functions(model),
-        "assumptions": super::build::assumptions(model),
+        "assumptions": model.assumptions,
         "not_run": not_run,
         "results": results,
     });
@@ -113,6 +113,7 @@ fn trace(model: &Model, trace: &Trace) -> Json {
             "inputs": inputs.collect::<Json>(),
             "locks": locks.collect::<Json>(),
             "fired": step.fired,
+            "repeats": step.repeats.map(|repeats| super::Repeats::from(repeats).to_string()),
         })
     });
     json!({ "steps": steps.collect::<Json>(), "loopStart": trace.loop_start, "finding": trace.finding })

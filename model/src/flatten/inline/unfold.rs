@@ -190,7 +190,9 @@ impl Unfolding<'_, '_> {
             .faults
             .iter()
             .map(|fault| Fault { condition: self.rename(point.call, fault.condition), ..fault.clone() });
-        let notes = Notes { marks: location.marks.clone(), faults: faults.collect() };
+        let faults = faults.collect();
+        let awaited = location.awaited.map(|awaited| awaited.map(|expr| self.rename(point.call, expr)));
+        let notes = Notes { marks: location.marks.clone(), faults, awaited };
         let span = self.user_span(point.call, location.span);
         self.add_node(key, Node { kind, span, exclusive, accesses, cut }, notes)
     }

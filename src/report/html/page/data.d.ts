@@ -51,6 +51,7 @@ interface Step {
   inputs: string[];
   locks: [name: string, taken: boolean][];
   fired: string | null;
+  repeats: string | null;
 }
 
 interface Round {

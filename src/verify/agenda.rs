@@ -1,0 +1,325 @@
+//! The goals that the properties need, and the verdicts that follow from them.
+//!
+//! A property holds when its own goals do. Engines see neither what follows an invalid access or a division by zero, nor
+//! any reordering of accesses. So a verdict that speaks of all runs also has premises: that there is no such fault, and
+//! that no weaker order could change it. Properties share their goals and premises.
+//!
+//! Invariant: a verdict that speaks of all runs is given only once its premises are proved.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use cverify_model::flatten::Question;
+use cverify_model::{Budget, Check, Ctl, Model, Property, Specification, Trace, VarId, Verdict};
+
+use super::counterexamples::{sites_besides, with_fewest_contexts};
+use super::finding::{Finding, Obstacle};
+use super::goal::Goal;
+use super::guided::{SharedSearch, is_built_in};
+use super::job::Job;
+use super::obligation::obligations;
+use super::portfolio::{self, Effort};
+use super::shorten::with_fewer_switches;
+use super::vacuity::Vacuity;
+use super::weak_memory::{self, Exposure};
+use super::{Decision, Engine, InternalError, MemoryModel, Options, share};
+
+/// The faults that end a run: the check that finds just them, the one that reports them, and what a run without is.
+const UNDEFINED: [(Check, Check, &str); 2] = [
+    (Check::Access, Check::Memory, "on the runs without an invalid access"),
+    (Check::Division, Check::Overflow, "on the runs without a division by zero"),
+];
+const SEQUENTIAL: &str = "under sequential consistency (--memory-model sc)";
+
+/// A goal that a verdict rests on.
+#[derive(Clone, Copy)]
+struct Premise {
+    goal: usize,
+    /// Where the verdict stands without it.
+    scope: &'static str,
+}
+
+struct Entry {
+    property: Property,
+    /// One that was not asked for is reported only if it is violated.
+    is_asked: bool,
+    own: Vec<usize>,
+    /// Known once the own goals have given a verdict. The error says why that cannot stand.
+    premises: Option<Result<Vec<Premise>, String>>,
+    decision: Option<Decision>,
+}
+
+pub struct Agenda<'a> {
+    pub model: &'a Arc<Model>,
+    pub options: &'a Options,
+    search: &'a SharedSearch,
+    goals: Vec<Goal>,
+    entries: Vec<Entry>,
+    /// The premises of every verdict on all runs.
+    defined: Vec<Premise>,
+    /// The goals that ask for a race on just these variables.
+    races: Vec<(Vec<VarId>, usize)>,
+    vacuity: Vacuity<'a>,
+}
+
+impl<'a> Agenda<'a> {
+    pub fn new(model: &'a Arc<Model>, options: &'a Options, search: &'a SharedSearch) -> Agenda<'a> {
+        let (goals, entries, defined, races) = Default::default();
+        let vacuity = Vacuity::new(model, options);
+        let mut agenda = Agenda { model, options, search, goals, entries, defined, races, vacuity };
+        for property in &model.properties {
+            let obligations = obligations(model, &property.specification, options.engine).into_iter();
+            let own = obligations.map(|it| agenda.goal(it.question, it.negation_of, options)).collect();
+            agenda.add(property.clone(), true, own);
+        }
+        for (part, whole, scope) in UNDEFINED.into_iter().filter(|it| !options.assume_defined && model.has_faults(it.0))
+        {
+            let goal = agenda.goal(Question::Faults(part), None, &agenda.options_for_premises());
+            agenda.defined.push(Premise { goal, scope });
+            let is_reported = |it: &Property| [part, whole].map(Specification::Check).contains(&it.specification);
+            if !model.properties.iter().any(is_reported) {
+                agenda.add(Property::new(whole.name(), Specification::Check(whole)), false, vec![goal]);
+            }
+        }
+        agenda
+    }
+
+    /// The user's choice of engine is for the user's properties.
+    fn options_for_premises(&self) -> Options {
+        let engine = if self.options.engine == Engine::Guided { Engine::Guided } else { Engine::Auto };
+        Options { engine, bound: None, keep_proofs: false, earlier_proof: None, ..self.options.clone() }
+    }
+
+    fn add(&mut self, property: Property, is_asked: bool, own: Vec<usize>) {
+        self.entries.push(Entry { property, is_asked, own, premises: None, decision: None });
+    }
+
+    fn find(&self, question: &Question) -> Option<usize> {
+        let asks = |goal: &Goal| goal.job.question == *question && Arc::ptr_eq(&goal.job.model, self.model);
+        self.goals.iter().position(|goal| asks(goal) && goal.negation_of.is_none())
+    }
+
+    fn goal(&mut self, question: Question, negation_of: Option<Ctl>, options: &Options) -> usize {
+        self.find(&question).filter(|_| negation_of.is_none()).unwrap_or_else(|| {
+            self.goals.push(Goal::new(Job::new(self.model, question, options, self.search), negation_of));
+            self.goals.len() - 1
+        })
+    }
+
+    pub fn goal_count(&self) -> usize {
+        self.goals.len()
+    }
+
+    /// Whether it is proved, itself or as a part of another.
+    fn holds(&self, goal: usize) -> bool {
+        let whole = match self.goals[goal].job.question {
+            Question::Faults(Check::Division) => self.find(&Question::Faults(Check::Overflow)),
+            Question::Race => self.find(&Question::Race),
+            _ => None,
+        };
+        [goal].into_iter().chain(whole).any(|goal| self.goals[goal].holds())
+    }
+
+    /// What the property's own goals say.
+    fn own_verdict(&self, entry: &Entry) -> Option<Verdict> {
+        match entry.own.iter().any(|&goal| self.goals[goal].is_violated()) {
+            true => Some(Verdict::Violated),
+            false => entry.own.iter().all(|&goal| self.holds(goal)).then_some(Verdict::Holds),
+        }
+    }
+
+    /// Whether a verdict on a property that was asked for may still depend on the goal.
+    pub fn is_needed(&self, goal: usize) -> bool {
+        let needs = |entry: &Entry| match &entry.premises {
+            None if entry.own.iter().all(|&own| !self.goals[own].is_open()) => false,
+            None => entry.own.contains(&goal) || self.defined.iter().any(|premise| premise.goal == goal),
+            Some(premises) => premises.iter().flatten().any(|premise| premise.goal == goal),
+        };
+        let mut waiting = self.entries.iter().filter(|entry| entry.is_asked && entry.decision.is_none());
+        self.goals[goal].is_open() && !self.holds(goal) && waiting.any(needs)
+    }
+
+    /// Whether the goal is worth a quick look, which an invalid access or a division by zero always is.
+    pub fn is_of_interest(&self, goal: usize) -> bool {
+        let is_unasked = self.entries.iter().any(|entry| !entry.is_asked && entry.own.contains(&goal));
+        self.is_needed(goal) || (is_unasked && self.goals[goal].is_open())
+    }
+
+    pub fn unopened(&self) -> Option<usize> {
+        (0..self.goals.len()).find(|&goal| !self.goals[goal].has_had_opening && self.is_of_interest(goal))
+    }
+
+    /// Gives the goal a turn, and announces the verdicts that follow. `whole` is the budget of the run.
+    pub fn advance(&mut self, goal: usize, effort: Effort, turn: &Budget, whole: &Budget) -> Result<(), InternalError> {
+        self.goals[goal].advance(effort, turn)?;
+        let Goal { job, finding, .. } = &mut self.goals[goal];
+        if job.is_safety() && finding.verdict == Verdict::Violated {
+            finding.trace = finding.trace.take().map(|trace| with_fewer_switches(job, trace));
+        }
+        (0..self.entries.len()).try_for_each(|index| self.settle(index, whole))
+    }
+
+    fn settle(&mut self, index: usize, budget: &Budget) -> Result<(), InternalError> {
+        let entry = &self.entries[index];
+        let Some(verdict) = self.own_verdict(entry).filter(|_| entry.decision.is_none()) else { return Ok(()) };
+        if !entry.is_asked && verdict == Verdict::Holds {
+            return Ok(());
+        }
+        if entry.premises.is_none() {
+            let needs_premises = speaks_of_all_runs(&entry.property.specification, &verdict);
+            self.entries[index].premises = Some(if needs_premises { self.premises(index) } else { Ok(Vec::new()) });
+        }
+        let premises: Vec<_> = self.entries[index].premises.iter().flatten().flatten().map(|it| it.goal).collect();
+        if premises.iter().any(|&goal| self.goals[goal].is_violated()) || premises.iter().all(|&goal| self.holds(goal))
+        {
+            let decision = self.decision(index, budget)?;
+            if let Some(early) = &self.options.early {
+                let _ = early.send((index, decision.clone()));
+            }
+            self.entries[index].decision = Some(decision);
+        }
+        Ok(())
+    }
+
+    fn premises(&mut self, index: usize) -> Result<Vec<Premise>, String> {
+        let mut premises = self.defined.clone();
+        if self.options.memory_model == MemoryModel::Sequential {
+            return Ok(premises);
+        }
+        let question = |&goal: &usize| &self.goals[goal].job.question;
+        let own: Vec<_> = self.entries[index].own.iter().map(question).collect();
+        let racing = match weak_memory::exposure(self.model, &own, !self.options.assume_defined) {
+            Exposure::None => return Ok(premises),
+            Exposure::Relaxed(what) => return Err(format!("{SEQUENTIAL}, but {what}")),
+            Exposure::ToRaces(variables) => variables,
+        };
+        let goal = self.races.iter().find(|known| known.0 == racing).map(|known| known.1).unwrap_or_else(|| {
+            let options = self.options_for_premises();
+            let Some(model) = weak_memory::racing_only_on(self.model, &racing) else {
+                return self.goal(Question::Race, None, &options);
+            };
+            self.goals
+                .push(Goal::new(Job::new(&Arc::new(model), Question::Race, &options, &SharedSearch::default()), None));
+            self.goals.len() - 1
+        });
+        self.races.push((racing, goal));
+        premises.push(Premise { goal, scope: SEQUENTIAL });
+        Ok(premises)
+    }
+
+    /// The verdict as things stand, with the evidence as it was first found.
+    fn decision(&mut self, index: usize, budget: &Budget) -> Result<Decision, InternalError> {
+        let entry = &self.entries[index];
+        let own = || entry.own.iter().map(|&goal| &self.goals[goal].finding);
+        let finding = match self.own_verdict(entry) {
+            Some(Verdict::Violated) => own().find(|it| it.verdict == Verdict::Violated).cloned(),
+            None => own().filter(|it| !it.is_decided()).min_by_key(|it| !it.is_final()).cloned(),
+            // The proof that took the most to find is the one to show.
+            _ => own().max_by_key(|it| (it.rounds.len(), it.invariants.len(), it.statistics.len())).map(|shown| {
+                let mut shown = shown.clone();
+                own().filter(|_| entry.own.len() > 1).for_each(|other| shown.proof.merge(&other.proof));
+                shown
+            }),
+        };
+        let mut decision = decision_from(&entry.property, finding.expect("a property has a goal"));
+        decision.time = entry.own.iter().map(|&goal| self.goals[goal].time).sum();
+        match self.objection(entry) {
+            Some(why) => decision.withdraw(&why),
+            None => self.vacuity.review(&entry.property, &mut decision, budget)?,
+        }
+        Ok(decision)
+    }
+
+    /// Why the verdict of the own goals does not stand.
+    fn objection(&self, entry: &Entry) -> Option<String> {
+        let premises = match entry.premises.as_ref()? {
+            Ok(premises) => premises.iter().filter(|premise| !self.holds(premise.goal)),
+            Err(why) => return Some(why.clone()),
+        };
+        let Premise { goal, scope } = premises.min_by_key(|premise| !self.goals[premise.goal].is_violated())?;
+        let Finding { verdict, trace, .. } = &self.goals[*goal].finding;
+        Some(match (verdict, trace) {
+            (Verdict::Unknown(why), _) if *scope == SEQUENTIAL => {
+                format!("{scope}, but a race that could change it is not ruled out: {why}")
+            }
+            (Verdict::Unknown(why), _) => {
+                format!("{scope}, but others are not ruled out (--assume-defined drops them): {why}")
+            }
+            (_, Some(Trace { finding: Some(what), fault_site: Some(site), .. })) => {
+                format!("{scope}, but at {} {what}", self.model.place(*site))
+            }
+            (_, trace) => format!("{scope}, but there is a {}", trace.as_ref()?.finding.as_ref()?),
+        })
+    }
+
+    pub fn conclude(mut self, budget: &Budget) -> Result<Vec<Decision>, InternalError> {
+        let mut decisions = Vec::new();
+        for index in 0..self.entries.len() {
+            let mut decision = match self.entries[index].decision.take() {
+                Some(decision) => decision,
+                None if self.entries[index].is_asked => self.decision(index, budget)?,
+                None => continue,
+            };
+            if decision.verdict == Verdict::Violated {
+                let started = Instant::now();
+                self.rework(&self.entries[index], &mut decision, budget)?;
+                decision.time += started.elapsed();
+            }
+            decisions.push(decision);
+        }
+        Ok(decisions)
+    }
+
+    /// Looks for the better or further counterexamples that the user asked for.
+    fn rework(&self, entry: &Entry, decision: &mut Decision, budget: &Budget) -> Result<(), InternalError> {
+        let (violated, others): (Vec<_>, Vec<_>) =
+            entry.own.iter().map(|&goal| &self.goals[goal]).partition(|goal| goal.is_violated());
+        let job = &violated[0].job;
+        if self.options.fewest_contexts {
+            let finding = with_fewest_contexts(job, violated[0].finding.clone(), budget)?;
+            *decision = Decision { time: decision.time, ..decision_from(&entry.property, finding) };
+        }
+        let Some(first) = decision.trace.as_ref().filter(|_| self.options.all_sites) else { return Ok(()) };
+        let (mut sites, doubt) = sites_besides(job, first, budget)?;
+        // A driver's leaks and its other faults of memory are asked about apart.
+        for other in others.iter().filter(|it| self.options.is_driver && !it.holds() && is_built_in(&it.job.question)) {
+            let found = portfolio::run(&other.job, Effort::Search, &share(budget, 2))?;
+            sites.extend(found.trace.map(|trace| with_fewer_switches(&other.job, trace)));
+        }
+        sites.extend(violated[1..].iter().filter_map(|goal| goal.finding.trace.clone()));
+        decision.other_sites = sites;
+        decision.warnings.extend(doubt.map(|why| format!("more sites may fail: {why}")));
+        Ok(())
+    }
+}
+
+/// Whether further runs could change the verdict.
+fn speaks_of_all_runs(specification: &Specification, verdict: &Verdict) -> bool {
+    match specification {
+        Specification::Ctl(formula) if *verdict == Verdict::Holds => !formula.is_existential(),
+        Specification::Ctl(formula) => !formula.is_universal(),
+        _ => *verdict == Verdict::Holds,
+    }
+}
+
+fn decision_from(property: &Property, mut finding: Finding) -> Decision {
+    finding.warnings.dedup();
+    Decision {
+        reason: match &finding.verdict {
+            Verdict::Unknown(why) => Some(why.clone()),
+            _ => finding.trace.as_ref().and_then(|trace| trace.finding.clone()).or(finding.explanation),
+        },
+        unsupported: match finding.obstacle {
+            Some(Obstacle::Unsupported(span, what)) => Some((span, what)),
+            _ => None,
+        },
+        engine: finding.engine,
+        trace: finding.trace,
+        rounds: finding.rounds,
+        invariants: finding.invariants,
+        proof: finding.proof,
+        warnings: finding.warnings,
+        statistics: finding.statistics,
+        ..Decision::new(property.name.clone(), finding.verdict)
+    }
+}

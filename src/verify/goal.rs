@@ -1,0 +1,95 @@
+//! The work on one question, turn by turn.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cverify_model::flatten::Question;
+use cverify_model::{Budget, Ctl, Verdict};
+
+use super::InternalError;
+use super::finding::Finding;
+use super::job::Job;
+use super::portfolio::{self, Effort};
+
+pub struct Goal {
+    pub job: Arc<Job>,
+    /// As in [`Obligation`](super::obligation::Obligation).
+    pub negation_of: Option<Ctl>,
+    /// The verdict, or why there is none yet.
+    pub finding: Finding,
+    pub time: Duration,
+    pub has_had_opening: bool,
+    is_hopeless: bool,
+}
+
+impl Goal {
+    pub fn new(job: Job, negation_of: Option<Ctl>) -> Goal {
+        let finding = Finding::unknown("no engine was run");
+        Goal {
+            job: Arc::new(job),
+            negation_of,
+            finding,
+            time: Duration::ZERO,
+            has_had_opening: false,
+            is_hopeless: false,
+        }
+    }
+
+    pub fn holds(&self) -> bool {
+        self.finding.verdict == Verdict::Holds
+    }
+
+    pub fn is_violated(&self) -> bool {
+        self.finding.verdict == Verdict::Violated
+    }
+
+    /// Whether more time could decide it.
+    pub fn is_open(&self) -> bool {
+        !self.finding.is_decided() && !self.is_hopeless
+    }
+
+    pub fn advance(&mut self, effort: Effort, budget: &Budget) -> Result<(), InternalError> {
+        let started = Instant::now();
+        let mut finding = self.decide(effort, budget)?;
+        self.time += started.elapsed();
+        self.has_had_opening |= effort == Effort::Opening;
+        if !finding.is_decided() {
+            // A driver's faults are still looked for where some run gets to what is not modelled.
+            let is_settled = finding.is_final() && !self.job.options.is_driver;
+            self.is_hopeless = is_settled || (effort == Effort::Full && budget.check().is_ok());
+            // A turn that the clock has cut short may know less than an earlier one.
+            let knows_less = (budget.check().is_err() || effort == Effort::Search) && !finding.is_final();
+            if finding.rounds.is_empty() {
+                finding.rounds = std::mem::take(&mut self.finding.rounds);
+            }
+            if knows_less && self.finding.is_final() {
+                finding = Finding { rounds: finding.rounds, ..self.finding.clone() };
+            } else if knows_less && finding.statistics.is_empty() {
+                finding.statistics = std::mem::take(&mut self.finding.statistics);
+            }
+        }
+        self.finding = finding;
+        Ok(())
+    }
+
+    fn decide(&mut self, effort: Effort, budget: &Budget) -> Result<Finding, InternalError> {
+        let finding = portfolio::run(&self.job, effort, budget)?;
+        let Some(formula) = &self.negation_of else { return Ok(finding) };
+        let has_one_start = self.job.model.variables.iter().all(|variable| variable.start().is_some());
+        match finding.verdict {
+            Verdict::Holds => {
+                let explanation = Some("every run was covered, and none is a witness".into());
+                Ok(Finding { verdict: Verdict::Violated, explanation, ..finding })
+            }
+            Verdict::Violated if has_one_start || finding.is_from_every_start => {
+                Ok(Finding { verdict: Verdict::Holds, ..finding })
+            }
+            Verdict::Violated => {
+                self.job = Arc::new(self.job.asking(Question::Ctl(formula.clone())));
+                self.negation_of = None;
+                self.decide(effort, budget)
+            }
+            Verdict::Unknown(_) => Ok(finding),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Shares the time among the goals, the easy ones first, so that a hard one keeps no verdict from the user.
+
+use std::time::{Duration, Instant};
+
+use cverify_model::Budget;
+
+use super::agenda::Agenda;
+use super::portfolio::Effort;
+use super::{Engine, InternalError, share};
+
+/// Nothing about a larger one is decided at once, and it takes long to flatten.
+const LARGE_DRIVER_TRANSITIONS: usize = 600;
+const WORK_TO_COLLECT: u64 = 10_000;
+/// Engines start afresh at each turn, so turns grow fast, and are left out unless the last one can be that much longer.
+const FIRST_TURN: Duration = Duration::from_secs(1);
+const TURN_GROWTH: u32 = 8;
+/// The later passes hand out what the quick goals did not use, and serve the goals that the first one brought up.
+const LAST_PASSES: usize = 3;
+
+pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), InternalError> {
+    let is_searched = agenda.options.is_driver && agenda.options.engine == Engine::Auto;
+    let opens = !is_searched || agenda.model.transitions().count() <= LARGE_DRIVER_TRANSITIONS;
+    let mut schedule = Schedule { agenda, budget, opens };
+    schedule.open()?;
+    // Among the other engines, the search for a driver's faults would get little of the processor.
+    if is_searched {
+        let half = share(budget, 2);
+        schedule.pass(Effort::Search, |_| half.clone())?;
+        // The later goals learn what was found while the search was asked about an earlier one.
+        for goal in 0..schedule.agenda.goal_count() {
+            if schedule.agenda.is_of_interest(goal) {
+                schedule.agenda.advance(goal, Effort::Search, &budget.with_work(WORK_TO_COLLECT), budget)?;
+            }
+        }
+    }
+    let mut turn = FIRST_TURN;
+    while schedule.can_afford(turn) {
+        schedule.pass(Effort::Full, |_| budget.until(Instant::now() + turn))?;
+        turn *= TURN_GROWTH;
+    }
+    (0..LAST_PASSES).try_for_each(|_| schedule.pass(Effort::Full, |waiting| share(budget, waiting)))
+}
+
+struct Schedule<'a, 'b> {
+    agenda: &'a mut Agenda<'b>,
+    budget: &'a Budget,
+    opens: bool,
+}
+
+impl Schedule<'_, '_> {
+    fn open(&mut self) -> Result<(), InternalError> {
+        while let Some(goal) = self.agenda.unopened().filter(|_| self.opens) {
+            self.agenda.advance(goal, Effort::Opening, self.budget, self.budget)?;
+        }
+        Ok(())
+    }
+
+    fn needed(&self, first: usize) -> impl Iterator<Item = usize> {
+        (first..self.agenda.goal_count()).filter(|&goal| self.agenda.is_needed(goal))
+    }
+
+    fn can_afford(&self, turn: Duration) -> bool {
+        let count = self.needed(0).count() as u32;
+        let is_ample = |end: Instant| Instant::now() + turn * TURN_GROWTH * count <= end;
+        count > 1 && self.budget.check().is_ok() && self.budget.deadline().is_none_or(is_ample)
+    }
+
+    /// A turn for each goal that is needed. `turn` makes its budget from the number of goals that still wait for one.
+    fn pass(&mut self, effort: Effort, turn: impl Fn(u32) -> Budget) -> Result<(), InternalError> {
+        let mut next = 0;
+        while let [goal, later @ ..] = &self.needed(next).collect::<Vec<_>>()[..] {
+            self.agenda.advance(*goal, effort, &turn(1 + later.len() as u32), self.budget)?;
+            self.open()?;
+            next = goal + 1;
+        }
+        Ok(())
+    }
+}
