@@ -239,6 +239,9 @@ pub enum Atomicity {
     Plain,
     /// With any order that is weaker than sequential consistency.
     Relaxed,
+    /// An acquiring test-and-set or a releasing clear. Where a variable has no other atomic accesses, it is a lock, and
+    /// these are as good as sequentially consistent.
+    Locking,
     Sequential,
 }
 

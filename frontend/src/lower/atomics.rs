@@ -3,8 +3,11 @@
 use super::body::{Lvalue, Value};
 use super::types::{Integer, Type};
 use super::{Lowering, Result, fold};
-use crate::ir::{BinaryOp, Expr, Instruction};
+use crate::ir::{Atomicity, BinaryOp, Expr, Instruction};
 
+const ACQUIRE: i128 = 2;
+const RELEASE: i128 = 3;
+const ACQUIRE_RELEASE: i128 = 4;
 const SEQUENTIALLY_CONSISTENT: i128 = 5;
 
 impl Lowering<'_> {
@@ -31,12 +34,14 @@ impl Lowering<'_> {
             return Ok(Some(self.unsupported("an atomic struct or union", Type::int())));
         }
         place.ty.qualifiers.atomic = true;
-        if name.starts_with("__atomic_") {
-            let orders = arguments.iter().rev().take(if operation.starts_with("compare") { 2 } else { 1 });
-            place.is_relaxed = { orders }.any(|order| self.number(order) != Some(SEQUENTIALLY_CONSISTENT));
-        }
-        // These two are an acquire and a release, where the other `__sync` builtins are full barriers.
-        place.is_relaxed |= matches!(operation, "lock_test_and_set" | "lock_release");
+        let count = if !name.starts_with("__atomic_") { 0 } else if operation.starts_with("compare") { 2 } else { 1 };
+        let orders: Vec<_> = arguments.iter().rev().take(count).map(|order| self.number(order)).collect();
+        place.order = match (operation, &orders[..]) {
+            ("lock_test_and_set" | "lock_release", _)
+            | ("test_and_set", [Some(ACQUIRE | ACQUIRE_RELEASE)])
+            | ("clear", [Some(RELEASE)]) => Some(Atomicity::Locking),
+            _ => orders.iter().any(|&order| order != Some(SEQUENTIALLY_CONSISTENT)).then_some(Atomicity::Relaxed),
+        };
         let result = self.atomic_operation(operation, place, &arguments[1..])?;
         Ok(Some(result.unwrap_or_else(|| self.unsupported(&format!("this use of `{name}`"), Type::int()))))
     }

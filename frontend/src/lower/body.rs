@@ -11,7 +11,7 @@ use super::{Lowering, Result, fold};
 use crate::environment::Carrier;
 use crate::error::Problem;
 use crate::ir::{
-    self, Block, BlockId, Expr, FaultKind, FunctionId, Initial, Instruction, Object, ObjectId, Scalar, Span, Storage,
+    self, Atomicity, Block, BlockId, Expr, FaultKind, FunctionId, Initial, Instruction, Object, ObjectId, Scalar, Span, Storage,
     TempId, Terminator, Text,
 };
 
@@ -57,8 +57,8 @@ pub struct Lvalue {
     pub alignment: Option<u64>,
     /// What the address must be a multiple of. It is 1 where the compiler has chosen the address.
     pub aligned_to: u64,
-    /// An atomic access to it is not sequentially consistent.
-    pub is_relaxed: bool,
+    /// Of an atomic access to it, unless that is sequentially consistent.
+    pub order: Option<Atomicity>,
 }
 
 impl Lvalue {
@@ -73,7 +73,7 @@ impl Lvalue {
             is_followed: false,
             alignment: None,
             aligned_to: 1,
-            is_relaxed: false,
+            order: None,
         }
     }
 }

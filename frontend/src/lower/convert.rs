@@ -18,7 +18,7 @@ impl Lowering<'_> {
         let is_kernels =
             self.files.has_kernel_headers() && provenance == Provenance::Generated && place.member.is_some();
         let atomicity = match () {
-            () if place.is_relaxed || (is_marked && !qualifiers.atomic) => Atomicity::Relaxed,
+            () if is_marked && !qualifiers.atomic => Atomicity::Relaxed,
             () if qualifiers.atomic || is_kernels => Atomicity::Sequential,
             () => Atomicity::Plain,
         };
@@ -31,7 +31,7 @@ impl Lowering<'_> {
             location: place.location,
             volatile: place.ty.qualifiers.volatile,
             alignment: if is_strict { place.aligned_to.min(place.ty.unqualified().align(self.model)) } else { 1 },
-            atomicity,
+            atomicity: place.order.unwrap_or(atomicity),
             signed: place.ty.is_signed(),
             member: place.member,
             record: place.record,

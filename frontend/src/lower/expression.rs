@@ -368,7 +368,7 @@ impl<'a> Lowering<'a> {
                 is_followed: !record.is_union && index + 1 < record.fields().len(),
                 alignment: Some(field.alignment),
                 aligned_to: place.aligned_to.min(field.alignment),
-                is_relaxed: false,
+                order: None,
                 record: Some(record.name.clone()),
                 member: Some(if in_model { format!("{RESERVED}{}", field.name).into() } else { field.name.clone() }),
             };

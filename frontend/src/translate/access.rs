@@ -81,7 +81,11 @@ impl Translator<'_> {
     pub fn note_access(&mut self, variable: Expr, index: Option<Expr>, writes: bool, atomicity: Atomicity) {
         let Some(variable) = variable.as_var().filter(|_| self.runs) else { return };
         let name = self.output.model.variables[variable].name.clone();
-        let (atomic, relaxed) = (atomicity != Atomicity::Plain, atomicity == Atomicity::Relaxed);
+        let atomic = atomicity != Atomicity::Plain;
+        let relaxed = matches!(atomicity, Atomicity::Relaxed | Atomicity::Locking);
+        if atomic && atomicity != Atomicity::Locking {
+            self.output.atomics.insert(variable);
+        }
         self.builder.access(Access { variable, index, condition: Expr::bool(true), writes, atomic, relaxed, name });
     }
 

@@ -111,7 +111,7 @@ pub fn translate(mut program: Program, options: &Options) -> Translation {
     };
     let layout = Layout::new(&facts, &mut model);
     model.records = names::records(&facts, &layout, &model);
-    let mut output = Output { model, marks, assumptions: IndexSet::default() };
+    let mut output = Output { model, marks, assumptions: IndexSet::default(), atomics: FxHashSet::default() };
     initial::initialise(&facts, &layout, &mut output);
     for function in (0..program.functions.len()).filter(|&function| facts.procedures[function].is_some()) {
         let procedure = Translator::new(&facts, &layout, &mut output, FunctionId::new(function)).procedure();
@@ -119,7 +119,9 @@ pub fn translate(mut program: Program, options: &Options) -> Translation {
     }
     let mut observer = Translator::new(&facts, &layout, &mut output, program.start).observing();
     let atoms = program.atoms.iter().map(|atom| observer.value(atom).is_nonzero()).collect();
-    let Output { mut model, marks, assumptions } = output;
+    let Output { mut model, marks, assumptions, atomics } = output;
+    let locations = model.procedures.iter_mut().flat_map(|procedure| &mut procedure.locations);
+    locations.flat_map(|at| &mut at.accesses).for_each(|access| access.relaxed &= atomics.contains(&access.variable));
     if options.checks_uninit {
         uninit::instrument(&mut model, &layout.unwritten(&facts));
     }

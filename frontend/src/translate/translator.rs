@@ -21,6 +21,8 @@ pub struct Output {
     pub model: Model,
     pub marks: IndexSet<Mark, FxBuildHasher>,
     pub assumptions: IndexSet<String, FxBuildHasher>,
+    /// The variables with an atomic access that is no [`Atomicity::Locking`](crate::ir::Atomicity::Locking).
+    pub atomics: FxHashSet<model::VarId>,
 }
 
 pub struct Translator<'a> {
