@@ -17,7 +17,7 @@ pub fn statements(path: &Path) -> Result<Vec<Written>, InputError> {
     if path.metadata().is_ok_and(|found| !found.is_file()) {
         return Ok(Vec::new());
     }
-    let text = read_text(path).map_err(|cause| InputError::unreadable(path, &cause))?;
+    let text = read_lines(path).map_err(|cause| InputError::unreadable(path, &cause))?;
     if !text.contains(PREFIX) {
         return Ok(Vec::new());
     }
@@ -56,8 +56,13 @@ pub fn statements(path: &Path) -> Result<Vec<Written>, InputError> {
     Ok(written)
 }
 
+/// The text of a C file, in which a lone carriage return ends a line too.
+pub fn read_lines(path: &Path) -> std::io::Result<String> {
+    Ok(read_text(path)?.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
 /// The insides of the comments, which string and character literals cannot start.
-fn comments(mut rest: &str) -> impl Iterator<Item = &str> {
+pub fn comments(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         loop {
             rest = &rest[rest.find(['/', '"', '\''])?..];

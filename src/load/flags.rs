@@ -2,32 +2,40 @@
 
 use std::path::Path;
 
+use super::implied_macros::{self, Implied};
 use super::{DataModel, Dialect, PreprocessorFlag};
 use crate::source::read_text;
 
 /// Flags whose value may be the next word, and that say nothing about the program.
-const IGNORED_WITH_VALUE: &str = "-o -MF -MT -MQ -MJ -L -l -Xlinker -Xassembler --param -include-pch -mllvm -T -z";
+const IGNORED_WITH_VALUE: &str = "-o -MF -MT -MQ -MJ -L -l --param -include-pch -mllvm -T -z";
 
 /// Diagnostics, outputs, linking, optimisation, hardening and instrumentation. `-fX` covers `-fno-X`, and `-mX` covers
-/// `-mno-X`. A name that ends in `*` is a prefix.
+/// `-mno-X`. A name that ends in `*` is a prefix. Those that define macros are in [`implied_macros`].
 const HARMLESS: &str = "-c -S -E -v -w -H -pipe -p -pg -s -shared -static* -rdynamic -pie -no-pie -nostdlib -nostartfiles \
     -nodefaultlibs -save-temps* -pedantic* -Q* -W* -g* -M* --coverage --arch=x86* -no-canonical-prefixes \
-    -fPIC -fpic -fPIE -fpie -fplt -fcommon -flto* -ffat-lto-objects -fuse-* -fvisibility* -fsemantic-interposition \
+    -fplt -fcommon -flto* -ffat-lto-objects -fuse-* -fvisibility* -fsemantic-interposition \
     -fdiagnostics-* -fcolor-diagnostics -fansi-escape-codes -fmessage-length* -fmax-errors* -ferror-limit* -fsyntax-only \
     -fmacro-prefix-map* -fdebug-* -ffile-prefix-map* -fcanonical-* -fverbose-asm -fdump-* -frecord-* -fident -fpch-* \
-    -fvar-tracking* -fdwarf2-* -femit-* -feliminate-* -fstack-* -fcf-protection* -fconserve-stack -fsanitize* -fasan-* \
+    -fvar-tracking* -fdwarf2-* -femit-* -feliminate-* -fstack-* -fconserve-stack -fsanitize* -fasan-* \
     -fprofile-* -ftest-coverage -fcoverage-* -finstrument-* -fpatchable-* -fzero-* -ftrivial-auto-var-init* -fharden* \
     -fstrict-aliasing -fstrict-flex-arrays* -fstrict-volatile-bitfields -fdelete-null-pointer-checks -fbuiltin* \
-    -ffreestanding -fhosted -fexceptions -fasynchronous-unwind-tables -funwind-tables -fomit-frame-pointer \
+    -fasynchronous-unwind-tables -funwind-tables -fomit-frame-pointer \
     -ffunction-sections -fdata-sections -falign-* -fmin-function-alignment* -fjump-tables -fallow-store-data-races \
     -freorder-* -fipa-* -fpartial-inlining -finline* -fkeep-* -funroll-* -ftree-* -fvect* -fslp-* -fgcse* -fschedule-* \
     -foptimize-* -fmerge-* -ftoplevel-reorder -funit-at-a-time -fpeel-loops -fsplit-* -fmove-* -fivopts -fgraphite* \
-    -fplugin* -frandomize-layout-* -fmath-errno -ftrapping-math -ffp-contract* -fdollars-in-identifiers -fasm -fpermissive \
-    -faddrsig -fintegrated-as -ftls-model* -fsigned-bitfields -fwrapv-pointer -fdefer-pop -ffixed-* -fanalyzer* \
-    -march=* -mtune=* -mcpu=* -mcmodel=* -msse* -mssse3 -mmmx -m3dnow -mavx* -mfma -mbmi* -maes -mpclmul -mpopcnt -mcx16 \
-    -m80387 -mfp-ret-in-387 -mfpmath=sse -mpreferred-stack-boundary* -mstack-* -mskip-rax-setup -mred-zone -mretpoline* \
-    -mindirect-branch* -mfunction-return* -mharden-sls* -mfentry -mrecord-mcount -mnop-mcount -mgeneral-regs-only \
-    -maccumulate-outgoing-args -momit-leaf-frame-pointer -mlittle-endian -mregparm* -mglobal-merge -mapx*";
+    -fplugin* -frandomize-layout-* -ffp-contract* -fdollars-in-identifiers -fasm -fpermissive \
+    -faddrsig -fintegrated-as -ftls-model* -fwrapv-pointer -fdefer-pop -ffixed-* -fanalyzer* \
+    -mfp-ret-in-387 -mpreferred-stack-boundary* -mstack-* -mskip-rax-setup -mred-zone -mretpoline* \
+    -mindirect-branch* -mfunction-return* -mharden-sls* -mfentry -mrecord-mcount -mnop-mcount \
+    -maccumulate-outgoing-args -momit-leaf-frame-pointer -mlittle-endian -mregparm* -mglobal-merge";
+
+/// Starts the exceptions to [`HARMLESS`]: they add calls, move members or give two objects one address. The kernel is
+/// written to mean the same under them.
+const HARMLESS_IN_THE_KERNEL: [&str; 5] =
+    ["-finstrument-functions", "-fsanitize-coverage", "-fplugin", "-frandomize-layout", "-fmerge-all-constants"];
+
+/// The options of the linker and the assembler that change what a name means, or what runs first.
+const RENAMING: [&str; 7] = ["wrap", "defsym", "e", "entry", "init", "fini", "allow-multiple-definition"];
 
 const STANDARDS: [&str; 7] = ["89", "90", "99", "11", "1x", "17", "18"];
 
@@ -38,12 +46,13 @@ pub struct Flags {
     pub dialect: Dialect,
 }
 
-fn is_harmless(flag: &str) -> bool {
-    let positive = flag.replacen("-fno-", "-f", 1).replacen("-mno-", "-m", 1);
-    HARMLESS.split_whitespace().any(|known| match known.strip_suffix('*') {
-        Some(prefix) => positive.starts_with(prefix),
-        None => positive == known,
-    })
+fn is_harmless(flag: &str, is_kernel: bool) -> bool {
+    let passed_on =
+        flag.strip_prefix("-Wl,").or(flag.strip_prefix("-Wa,")).into_iter().flat_map(|list| list.split(','));
+    let mut options = passed_on.filter(|option| option.starts_with('-')).filter_map(|option| option.split('=').next());
+    implied_macros::is_listed(flag, HARMLESS)
+        && !options.any(|option| RENAMING.contains(&option.trim_start_matches('-')))
+        && (is_kernel || !HARMLESS_IN_THE_KERNEL.iter().any(|start| flag.starts_with(start)))
 }
 
 /// The data model of a target triple, or why it is not modelled.
@@ -73,8 +82,9 @@ impl Flags {
         model: DataModel,
         mut implied: Option<DataModel>,
     ) -> Result<(), String> {
-        let mut words = expand(words, folder)?.into_iter();
-        let (mut implicit, mut optimisation) = (Vec::new(), None);
+        let words = expand(words, folder)?;
+        let is_kernel = words.iter().any(|word| word == "-D__KERNEL__");
+        let (mut words, mut macros, earlier) = (words.into_iter(), Implied::default(), self.preprocessor.len());
         while let Some(word) = words.next() {
             let mut value = |option: &str| {
                 let joined = word.strip_prefix(option)?;
@@ -87,7 +97,9 @@ impl Flags {
             if IGNORED_WITH_VALUE.split(' ').find_map(&mut value).transpose()?.is_some() {
                 continue;
             }
-            if let Some(flag) = preprocessor_flag(folder, &mut value) {
+            if let Some(option) = ["-Xlinker", "-Xassembler"].into_iter().find_map(&mut value) {
+                self.other(&format!("-Wl,{}", option?), is_kernel)?;
+            } else if let Some(flag) = preprocessor_flag(folder, &mut value) {
                 self.preprocessor.push(flag?);
             } else if let Some(triple) = ["--target", "-target"].into_iter().find_map(&mut value) {
                 implied = Some(model_of(&triple?)?);
@@ -101,15 +113,13 @@ impl Flags {
                     "-m64" => implied = Some(DataModel::Lp64),
                     "-nostdinc" => self.preprocessor.push(PreprocessorFlag::NoStandardHeaders),
                     "-ansi" => self.preprocessor.push(PreprocessorFlag::Standard("c90".into())),
-                    "-pthread" => implicit.push("_REENTRANT=1"),
-                    _ if word.starts_with("-O") => optimisation = Some(word[2..].to_string()),
-                    _ => self.other(&word)?,
+                    _ if macros.obey(&word) => {}
+                    _ => self.other(&word, is_kernel)?,
                 }
             }
         }
-        implicit.extend(optimisation.as_deref().filter(|level| *level != "0").map(|_| "__OPTIMIZE__=1"));
-        implicit.extend(matches!(optimisation.as_deref(), Some("s" | "z")).then_some("__OPTIMIZE_SIZE__=1"));
-        self.preprocessor.splice(..0, implicit.into_iter().map(|name| PreprocessorFlag::Define(name.into())));
+        // A `-D` or `-U` wins over what a flag implies, wherever it stands.
+        self.preprocessor.splice(earlier..earlier, macros.finish(model, is_kernel)?);
         match implied.filter(|implied| *implied != model) {
             Some(DataModel::Ilp32) => Err("is for a 32-bit target (-m32): add --data-model ilp32".into()),
             Some(DataModel::Lp64) => Err("is for a 64-bit target (-m64), which contradicts --data-model ilp32".into()),
@@ -117,12 +127,12 @@ impl Flags {
         }
     }
 
-    fn other(&mut self, word: &str) -> Result<(), String> {
+    fn other(&mut self, word: &str, is_kernel: bool) -> Result<(), String> {
         let standard = word.strip_prefix("-std=").or(word.strip_prefix("--std="));
         let is_known = |name: &&str| STANDARDS.contains(&name.trim_start_matches("gnu").trim_start_matches('c'));
         if let Some(standard) = standard.filter(is_known) {
             self.preprocessor.push(PreprocessorFlag::Standard(standard.into()));
-        } else if word.starts_with('-') && !self.dialect.obey(word) && !is_harmless(word) {
+        } else if word.starts_with('-') && !self.dialect.obey(word) && !is_harmless(word, is_kernel) {
             return Err(format!("has {word}, which cverify does not model"));
         }
         Ok(())
@@ -194,7 +204,16 @@ mod tests {
 
     #[test]
     fn what_is_not_known_to_be_harmless_is_refused() {
-        for flag in ["-fms-extensions", "-mbig-endian", "-mx32", "-std=c23", "-fpack-struct=2"] {
+        for flag in [
+            "-fms-extensions",
+            "-mbig-endian",
+            "-mx32",
+            "-std=c23",
+            "-fpack-struct=2",
+            "-fopenmp",
+            "-Wl,--wrap=read",
+            "-finstrument-functions",
+        ] {
             assert!(flags(flag).unwrap_err().contains(flag));
         }
         assert!(flags("--target=aarch64-linux-gnu").unwrap_err().contains("aarch64"));

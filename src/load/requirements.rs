@@ -234,6 +234,13 @@ impl Meaning<'_> {
     }
 
     fn atom(&mut self, model: &Model, source: Fragment, atom: &Atom) -> Result<Expr, InputError> {
+        let here = match source.origin {
+            Origin::Comment { file, line, .. } if is_here(atom) => Some((&**file, *line)),
+            _ => None,
+        };
+        if let Some(renumbered) = super::lines::reach(model, &atom.text, here) {
+            return renumbered.map_err(|message| source.error(atom.offset, message));
+        }
         match source.origin {
             Origin::Comment { file, line, .. } if is_here(atom) => statement_from(model, file, *line)
                 .ok_or_else(|| source.error(atom.offset, "no statement starts on this line or after it")),
