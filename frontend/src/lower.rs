@@ -4,6 +4,7 @@
 //! variable enters the IR when code that is being lowered first refers to it, starting from the entry, and a library
 //! file is linked when a name that it defines is needed. So what nothing uses costs only its parsing.
 
+mod aliases;
 mod assembly;
 mod assign;
 mod atomics;
@@ -14,6 +15,7 @@ mod branches;
 mod builtins;
 mod call;
 mod constants;
+mod constructors;
 mod convert;
 mod dead_code;
 pub(crate) mod declarator;
@@ -36,9 +38,12 @@ mod order;
 mod precision;
 mod print;
 mod records;
+mod rounding;
 mod scan;
 mod scope;
+mod sections;
 mod shapes;
+mod specifiers;
 mod start;
 mod statement;
 mod symbols;
@@ -98,6 +103,7 @@ pub struct Lowering<'a> {
     is_for_compiler: bool,
     undefined: BTreeMap<String, Undefined>,
     startup: start::Startup,
+    remarks: attributes::Remarks<'a>,
     /// What `function::name` may mean in a property.
     named_locals: atoms::NamedLocals,
     shapes: shapes::Shapes,
@@ -125,6 +131,7 @@ impl<'a> Lowering<'a> {
             is_for_compiler: false,
             undefined: BTreeMap::new(),
             startup: start::Startup::default(),
+            remarks: attributes::Remarks::default(),
             named_locals: atoms::NamedLocals::default(),
             shapes: shapes::Shapes::default(),
             objects: Vec::new(),

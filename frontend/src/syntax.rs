@@ -7,6 +7,7 @@ mod lexer;
 pub mod literal;
 mod macros;
 mod outline;
+pub mod pragmas;
 mod preprocess;
 mod print;
 mod rewrite;
@@ -22,6 +23,7 @@ use lang_c::driver::{Config, SyntaxError, parse_preprocessed};
 pub use embedded::{Library, shipped_tables};
 pub use kernel::{Models, PROFILED};
 use lexer::{Kind, Lexed, Token};
+use pragmas::{Naming, Settings};
 pub use print::quoted;
 pub use rewrite::marker;
 use rewrite::{Origin, Rewritten};
@@ -112,6 +114,10 @@ pub struct Unit {
     text: String,
     origins: Vec<Origin>,
     literals: Vec<Box<[u8]>>,
+    pub namings: Vec<Naming>,
+    /// What a reader may expect to count, and gcc leaves out. The report lists it.
+    pub omissions: Vec<String>,
+    pub is_optimised: bool,
 }
 
 impl Unit {
@@ -128,7 +134,16 @@ impl Unit {
                 Some(models) => kernel::fit(&mut tokens, models, files).and_then(|fitted| Unit::parse(&fitted)),
                 None => Unit::parse(&tokens),
             };
-            parsed.map_err(|problem| problem.in_files(&files.names()))
+            let mut unit = parsed.map_err(|problem| problem.in_files(&files.names()))?;
+            unit.namings = lexed.pragmas.namings;
+            unit.is_optimised = macros::is_defined_by_flag("__OPTIMIZE__", options);
+            if lexed.pragmas.has_openmp {
+                unit.omissions.push("#pragma omp is ignored, as it is by gcc without -fopenmp".into());
+            }
+            if macros::is_defined_by_flag("NDEBUG", options) || lexed.defines_ndebug {
+                unit.omissions.push("NDEBUG is defined: assert is compiled out, and checks nothing".into());
+            }
+            Ok(unit)
         })
     }
 
@@ -166,9 +181,17 @@ impl Unit {
     }
 
     fn parse(tokens: &[Token]) -> Result<Unit, Problem> {
-        let Rewritten { text, origins, literals } = rewrite::rewrite(tokens)?;
+        let Rewritten { text, origins, literals, omissions } = rewrite::rewrite(tokens)?;
         match parse_preprocessed(&Config::with_gcc(), text) {
-            Ok(parsed) => Ok(Unit { tree: parsed.unit, text: parsed.source, origins, literals }),
+            Ok(parsed) => Ok(Unit {
+                tree: parsed.unit,
+                text: parsed.source,
+                origins,
+                literals,
+                omissions,
+                namings: Vec::new(),
+                is_optimised: false,
+            }),
             Err(error) => Err(explain(&error, &origins, tokens)),
         }
     }
@@ -186,9 +209,13 @@ impl Unit {
         self.origin(offset).is_none_or(|origin| origin.offset as usize != offset)
     }
 
-    /// The largest member alignment that `#pragma pack` allows at `offset`.
-    pub fn packing(&self, offset: usize) -> Option<u64> {
-        self.origin(offset).map(|origin| u64::from(origin.pack)).filter(|&pack| pack > 0)
+    pub fn settings(&self, offset: usize) -> Settings {
+        self.origin(offset).map(|origin| origin.settings).unwrap_or_default()
+    }
+
+    /// Whether the name may occur anywhere, also as an assembler label.
+    pub fn may_name(&self, name: &str) -> bool {
+        self.text.contains(name) || self.literals.iter().any(|literal| literal::narrow(literal) == name.as_bytes())
     }
 
     /// A literal as written, given what stands for it in the tree.
@@ -216,7 +243,7 @@ pub fn spelling(name: &str) -> Cow<'_, str> {
 
 /// The file as the parser sees it, in a form that a compiler takes.
 pub fn preprocessed(path: &Path, options: &Options, files: &mut Files) -> Result<Vec<u8>, Error> {
-    with_tokens(path, options, files, |_, lexed, files| Ok(print::text(&lexed.tokens, files)))
+    with_tokens(path, options, files, |_, lexed, files| Ok(print::text(&lexed.tokens, &lexed.pragmas.namings, files)))
 }
 
 fn with_tokens<T>(
@@ -228,13 +255,18 @@ fn with_tokens<T>(
     let file = files.intern(path.display().to_string());
     let text = read_limited(path)?;
     let plain = lexer::lex(&text, file, None);
-    if !preprocess::is_needed(path, &plain, options) {
-        // Only its markers tell a preprocessed driver from the kernel's headers.
-        let lexed = if options.linux { lexer::lex(&text, file, Some(files)) } else { plain };
-        return work(&text, lexed, files);
+    let is_needed = preprocess::is_needed(path, &plain, options);
+    // A pipe cannot be read again.
+    let copy = (!path.is_file()).then_some(&*text);
+    let output = is_needed.then(|| preprocess::run(path, copy, options, files)).transpose()?;
+    let (seen, defines_ndebug) = (output.as_deref().unwrap_or(&text), plain.defines_ndebug);
+    let mut lexed = if is_needed || plain.is_renumbered { lexer::lex(seen, file, Some(files)) } else { plain };
+    lexed.defines_ndebug = defines_ndebug;
+    let stale = is_needed.then(|| lexed.pragmas.stale_macros(&text)).flatten();
+    match lexed.pragmas.refused.take().or(stale) {
+        Some(problem) => Err(problem.in_files(&files.names())),
+        None => work(seen, lexed, files),
     }
-    let output = preprocess::run(path, &text, &plain.line_directives, options, files)?;
-    work(&output, lexer::lex(&output, file, Some(files)), files)
 }
 
 fn read_limited(path: &Path) -> Result<Vec<u8>, Error> {
@@ -244,6 +276,13 @@ fn read_limited(path: &Path) -> Result<Vec<u8>, Error> {
         .map_err(|error| Error::unplaced(format!("cannot read {}: {error}", path.display())))?;
     if text.len() as u64 > MAX_BYTES {
         return Err(too_large(path));
+    }
+    if matches!(
+        text[..],
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, 0, ..] | [_, 0, _, 0, ..] | [0, 0, 0xfe, 0xff, ..]
+    ) {
+        let message = format!("{} is in UTF-16 or UTF-32, which gcc does not read: save it as UTF-8", path.display());
+        return Err(Error::unplaced(message));
     }
     Ok(text)
 }

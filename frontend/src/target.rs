@@ -29,6 +29,8 @@ pub struct Dialect {
     pub short_wchar: bool,
     pub short_enums: bool,
     pub packed_structs: bool,
+    /// A bit-field that does not say `signed` is unsigned.
+    pub unsigned_bit_fields: bool,
     /// Signed arithmetic wraps, and is no fault.
     pub wraps: bool,
 }
@@ -42,7 +44,7 @@ struct Switch {
     macros: &'static [&'static str],
 }
 
-const SWITCHES: [Switch; 5] = [
+const SWITCHES: [Switch; 6] = [
     Switch {
         field: |it| &mut it.unsigned_char,
         on: &["-funsigned-char", "-fno-signed-char"],
@@ -54,7 +56,8 @@ const SWITCHES: [Switch; 5] = [
         on: &["-fshort-wchar"],
         off: &["-fno-short-wchar"],
         macros: &[
-            "__WCHAR_TYPE__=unsigned short",
+            "__WCHAR_TYPE__=short unsigned int",
+            "__GNUC_WIDE_EXECUTION_CHARSET_NAME=\"UTF-16LE\"",
             "__WCHAR_MIN__=0",
             "__WCHAR_MAX__=0xffff",
             "__WCHAR_WIDTH__=16",
@@ -63,6 +66,12 @@ const SWITCHES: [Switch; 5] = [
     },
     Switch { field: |it| &mut it.short_enums, on: &["-fshort-enums"], off: &["-fno-short-enums"], macros: &[] },
     Switch { field: |it| &mut it.packed_structs, on: &["-fpack-struct"], off: &["-fno-pack-struct"], macros: &[] },
+    Switch {
+        field: |it| &mut it.unsigned_bit_fields,
+        on: &["-funsigned-bitfields", "-fno-signed-bitfields"],
+        off: &["-fsigned-bitfields", "-fno-unsigned-bitfields"],
+        macros: &[],
+    },
     Switch {
         field: |it| &mut it.wraps,
         on: &["-fwrapv", "-fno-strict-overflow"],
@@ -73,8 +82,14 @@ const SWITCHES: [Switch; 5] = [
 
 impl Dialect {
     /// As the top Makefile of Linux has it, from 6.2 on.
-    pub const LINUX: Dialect =
-        Dialect { unsigned_char: true, short_wchar: true, short_enums: false, packed_structs: false, wraps: true };
+    pub const LINUX: Dialect = Dialect {
+        unsigned_char: true,
+        short_wchar: true,
+        short_enums: false,
+        packed_structs: false,
+        unsigned_bit_fields: false,
+        wraps: true,
+    };
 
     /// Says whether the flag is about the dialect.
     pub fn obey(&mut self, flag: &str) -> bool {

@@ -1,13 +1,22 @@
 //! The GNU attributes that change what a declaration means.
 
-use lang_c::ast::{Expression, Extension};
-use lang_c::span::Node;
+use std::rc::Rc;
 
-use super::types::{Float, Integer, Kind, Type};
+use lang_c::ast::{Expression, Extension, UnaryOperator};
+use lang_c::span::Node;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::expression::identifier;
+use super::scope::Binding;
+use super::sections::Sections;
+use super::symbols::SymbolId;
+use super::types::{Float, Integer, Kind, Record, Type};
 use super::{Lowering, Result};
+use crate::ir::FunctionId;
+use crate::syntax::{marker, pragmas};
 
 /// The priority of a constructor or destructor that names none.
-const DEFAULT_PRIORITY: u64 = 65_535;
+pub const DEFAULT_PRIORITY: u64 = 65_535;
 
 #[derive(Clone, Default)]
 pub struct Attributes<'a> {
@@ -20,13 +29,50 @@ pub struct Attributes<'a> {
     pub cleanup: Option<&'a Node<Expression>>,
     pub constructor: Option<u64>,
     pub destructor: Option<u64>,
-    /// The name in an `alias` attribute or an assembler label.
+    /// The name in an `alias` or `weakref` attribute.
     pub alias: Option<String>,
+    pub weak_reference: bool,
+    /// The name in an assembler label.
+    pub label: Option<String>,
+    pub section: Option<String>,
+    pub used: bool,
+    pub returns_twice: bool,
+    pub ms_layout: bool,
+    /// Whether signed arithmetic wraps in the function, whatever the flags say.
+    pub wraps: Option<bool>,
     mode: Option<&'a str>,
     vector_bytes: Option<u64>,
 }
 
+/// What attributes and pragmas have said that types and symbols do not hold.
+#[derive(Default)]
+pub struct Remarks<'a> {
+    pub sections: Sections,
+    /// The symbols that have an assembler label.
+    pub labelled: Vec<SymbolId>,
+    /// For each function that has an [`Attributes::wraps`].
+    pub wrapping: FxHashMap<FunctionId, bool>,
+    /// The structs and unions whose attributes affect their layout.
+    pub records: Vec<(Rc<Record>, Attributes<'a>)>,
+    /// The typedefs at file scope that say `signed`, with their units.
+    pub signed_typedefs: FxHashSet<(usize, &'a str)>,
+}
+
 impl Attributes<'_> {
+    /// Takes over those that `copy` hands on.
+    pub fn inherit(&mut self, other: &Attributes) {
+        self.aligned = self.aligned.max(other.aligned);
+        self.packed |= other.packed;
+        self.noreturn |= other.noreturn;
+        self.used |= other.used;
+        self.returns_twice |= other.returns_twice;
+        self.ms_layout |= other.ms_layout;
+        self.constructor = self.constructor.or(other.constructor);
+        self.destructor = self.destructor.or(other.destructor);
+        self.wraps = other.wraps.or(self.wraps);
+        self.section = self.section.take().or_else(|| other.section.clone());
+    }
+
     pub fn align_to(&mut self, alignment: u64) {
         self.aligned = self.aligned.max(Some(alignment).filter(|&alignment| alignment > 0));
     }
@@ -41,9 +87,9 @@ impl<'a> Lowering<'a> {
         for extension in extensions {
             match &extension.node {
                 Extension::Attribute(attribute) => self.at(extension.span.start, |this| {
-                    this.read_attribute(&attribute.name.node, attribute.arguments.first(), into)
+                    this.read_attribute(&attribute.name.node, &attribute.arguments, into)
                 })?,
-                Extension::AsmLabel(label) => into.alias = Some(self.string_text(&label.node)),
+                Extension::AsmLabel(label) => into.label = Some(self.string_text(&label.node)),
                 Extension::AvailabilityAttribute(_) => {}
             }
         }
@@ -53,9 +99,10 @@ impl<'a> Lowering<'a> {
     fn read_attribute(
         &mut self,
         name: &str,
-        argument: Option<&'a Node<Expression>>,
+        arguments: &'a [Node<Expression>],
         into: &mut Attributes<'a>,
     ) -> Result<()> {
+        let argument = arguments.first();
         let mut number = |default| argument.map_or(Ok(default), |argument| self.constant_count(argument));
         match (name, argument.map(|argument| &argument.node)) {
             ("aligned", _) => {
@@ -76,9 +123,61 @@ impl<'a> Lowering<'a> {
             ("cleanup", Some(_)) => into.cleanup = argument,
             ("mode", Some(Expression::Identifier(mode))) => into.mode = Some(mode.node.name.trim_matches('_')),
             ("alias", Some(Expression::StringLiteral(target))) => into.alias = Some(self.string_text(&target.node)),
+            ("weakref", Some(Expression::StringLiteral(target))) => {
+                (into.weak_reference, into.alias) = (true, Some(self.string_text(&target.node)));
+            }
+            ("weakref", None) => into.weak_reference = true,
+            ("used", _) => into.used = true,
+            ("returns_twice", _) => into.returns_twice = true,
+            ("ms_struct", _) => into.ms_layout = true,
+            // The kernel's loader, not the linker, gives a module's sections their meaning, and the environment stands for it.
+            ("section" | "copy", _) if self.kernel.is_some() => {}
+            ("section", Some(Expression::StringLiteral(name))) => into.section = Some(self.string_text(&name.node)),
+            ("copy", Some(_)) => self.copy_attributes(&arguments[0], into)?,
+            ("optimize", _) => {
+                for argument in arguments {
+                    if let Expression::StringLiteral(options) = &argument.node {
+                        pragmas::optimize(&self.string_text(&options.node), &mut into.wraps)
+                            .map_err(|it| self.problem(it))?;
+                    }
+                }
+            }
+            ("scalar_storage_order", Some(Expression::StringLiteral(order)))
+                if self.string_text(&order.node) == "little-endian" => {}
+            (marker::NESTED, _) => return Err(self.problem("a nested function is not supported")),
             _ => return Err(self.problem(format!("this use of the attribute `{name}` is not supported"))),
         }
         Ok(())
+    }
+
+    /// Those of what `source` names, and those of its type or of the type that it points to.
+    fn copy_attributes(&mut self, mut source: &'a Node<Expression>, into: &mut Attributes<'a>) -> Result<()> {
+        while let Expression::UnaryOperator(unary) = &source.node
+            && matches!(unary.node.operator.node, UnaryOperator::Address | UnaryOperator::Indirection)
+        {
+            source = &unary.node.operand;
+        }
+        match identifier(source).and_then(|name| self.lookup(name)) {
+            Some(Binding::Symbol(symbol, _)) => into.inherit(&self.symbols[symbol.0].attributes),
+            None if matches!(source.node, Expression::Cast(_)) => {}
+            _ => return Err(self.problem("`copy` is supported of a function, a global variable or a cast")),
+        }
+        let ty = self.type_of(source)?;
+        let ty = ty.pointee().unwrap_or(&ty);
+        into.aligned = into.aligned.max(ty.alignment);
+        if let Kind::Record(record) = &ty.kind {
+            self.remarks
+                .records
+                .iter()
+                .filter(|known| Rc::ptr_eq(&known.0, record))
+                .for_each(|known| into.inherit(&known.1));
+        }
+        Ok(())
+    }
+
+    /// Whether signed arithmetic wraps in the function that is being lowered.
+    pub(super) fn wraps(&self) -> bool {
+        self.remarks.wrapping.get(&self.body.id).copied().unwrap_or(self.options.dialect.wraps)
     }
 
     pub(super) fn valid_alignment(&self, alignment: u64) -> Result<u64> {

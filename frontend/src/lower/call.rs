@@ -106,6 +106,9 @@ impl<'a> Lowering<'a> {
         declared: Option<&Signature>,
         mut arguments: Vec<Value>,
     ) -> Result<Value> {
+        if let Some(result) = self.call_without_code(symbol)? {
+            return Ok(result);
+        }
         let entry = &self.symbols[symbol.0];
         let (name, definition, known) = (entry.name, entry.definition.clone(), entry.ty.signature().cloned());
         let defining_unit = self.units[entry.place.0].unit;

@@ -29,6 +29,8 @@ pub struct Specified<'a> {
     /// `__auto_type`: the initialiser gives the type.
     pub inferred: bool,
     pub attributes: Attributes<'a>,
+    /// Of a typedef.
+    pub says_signed: bool,
 }
 
 pub struct Declared<'a> {
@@ -85,7 +87,7 @@ fn qualifier(keyword: &TypeQualifier) -> Qualifiers {
     }
 }
 
-fn interchange_float(format: &TS18661FloatType) -> Float {
+pub fn interchange_float(format: &TS18661FloatType) -> Float {
     let extended = format.format == lang_c::ast::TS18661FloatFormat::BinaryExtended;
     match (format.width, extended) {
         (16, false) => Float::Half,
@@ -104,11 +106,13 @@ impl<'a> Lowering<'a> {
             DeclarationSpecifier::Extension(attributes) => Part::Attributes(attributes),
             _ => Part::Other,
         });
-        let mut specified = self.base_type(&parts.collect::<Vec<_>>())?;
+        let parts: Vec<_> = parts.collect();
+        let mut specified = self.base_type(&parts)?;
         for specifier in specifiers {
             match &specifier.node {
                 DeclarationSpecifier::StorageClass(class) => match &class.node {
                     StorageClassSpecifier::ThreadLocal => specified.thread_local = true,
+                    _ if specified.storage.is_some() => return Err(self.problem("this has two storage classes")),
                     class => specified.storage = Some(class),
                 },
                 DeclarationSpecifier::Function(keyword) => match keyword.node {
@@ -125,6 +129,11 @@ impl<'a> Lowering<'a> {
                 _ => {}
             }
         }
+        let types: Vec<_> =
+            parts.iter().filter_map(|part| if let Part::Type(ty) = part { Some(*ty) } else { None }).collect();
+        let is_typedef = specified.storage == Some(&StorageClassSpecifier::Typedef);
+        self.check_combination(&types, is_typedef)?;
+        specified.says_signed = is_typedef && self.says_signed(&types) == Some(true);
         Ok(specified)
     }
 
@@ -134,6 +143,7 @@ impl<'a> Lowering<'a> {
             SpecifierQualifier::TypeQualifier(keyword) => Part::Qualifier(&keyword.node),
             SpecifierQualifier::Extension(attributes) => Part::Attributes(attributes),
         });
+        self.check_combination(&super::specifiers::of_member(specifiers), false)?;
         self.base_type(&parts.collect::<Vec<_>>())
     }
 
@@ -168,7 +178,15 @@ impl<'a> Lowering<'a> {
         let ty = qualifiers
             .into_iter()
             .fold(named.unwrap_or_else(|| keywords.ty(self.model, self.options.dialect)), Type::qualified);
-        Ok(Specified { ty, storage: None, thread_local: false, inline: false, inferred, attributes })
+        Ok(Specified {
+            ty,
+            storage: None,
+            thread_local: false,
+            inline: false,
+            inferred,
+            attributes,
+            says_signed: false,
+        })
     }
 
     /// The type that the specifier names by itself, if it is not one of several `keywords`.
@@ -249,6 +267,9 @@ impl<'a> Lowering<'a> {
                 DeclaratorKind::Identifier(identifier) => name = Some(identifier.node.name.as_str()),
                 DeclaratorKind::Declarator(inner) => declarator = Some(inner),
             }
+        }
+        if let (Some(name), Some(StorageClassSpecifier::Typedef)) = (name, specified.storage) {
+            self.note_typedef(name, specified.says_signed);
         }
         Ok(Declared { name, ty: self.resized_by(ty, &attributes)?, attributes, parameters })
     }

@@ -5,9 +5,8 @@ use lang_c::ast::{self, BinaryOperator, FloatBase, FloatFormat};
 
 use super::body::{Mode, Value};
 use super::types::{Float, Kind, Type};
-use super::{Lowering, Result, fold};
+use super::{Lowering, Result, fold, rounding};
 use crate::ir::{Expr, Instruction, Scalar};
-use crate::target::DataModel;
 
 const ARITHMETIC: &str = "floating-point arithmetic";
 const TEST: &str = "testing a floating-point value";
@@ -21,66 +20,45 @@ pub fn float_constant(format: Float, number: f64) -> Option<Value> {
     Some(Value { ty: Kind::Float(format).into(), expr })
 }
 
-/// A `long double` or `_Float128` of just this value. Both have a 15-bit exponent; the first spells out the leading one.
-fn wide_constant(format: Float, number: f64, model: DataModel) -> Option<Value> {
-    let bits = u128::from(number.to_bits());
-    let (sign, exponent, fraction) = (bits >> 63, (bits >> 52 & 0x7ff) + 16_383 - 1_023, bits & fold::mask(52));
-    let (significand, width) = match format {
-        Float::Extended => (1 << 63 | fraction << 11, 64),
-        Float::Quad => (fraction << 60, 112),
-        _ => return None,
-    };
-    let magnitude = if number == 0.0 { 0 } else { number.is_normal().then_some(exponent << width | significand)? };
-    Some(Value {
-        ty: Kind::Float(format).into(),
-        expr: fold::int(sign << (width + 15) | magnitude, format.bits(model)),
-    })
-}
-
-/// Whether a decimal constant is `number` without rounding. With an exponent it is taken not to be.
-fn is_exactly(text: &str, number: f64) -> bool {
-    text.trim_matches('0') == format!("{number:.1074}").trim_matches('0')
-}
-
 fn known(value: &Value) -> Option<f64> {
     match (&value.ty.kind, fold::constant(&value.expr)?) {
         (Kind::Float(Float::Single), bits) => Some(f32::from_bits(bits as u32).into()),
         (Kind::Float(Float::Double), bits) => Some(f64::from_bits(bits as u64)),
-        _ => None,
+        // A wider one counts if a `double` holds it exactly.
+        _ => {
+            let (Kind::Float(format), narrowed) = (&value.ty.kind, in_format(value, Float::Double)?) else {
+                return None;
+            };
+            let is_exact = rounding::converted(narrowed, Float::Double, *format) == fold::constant(&value.expr);
+            is_exact.then(|| f64::from_bits(narrowed as u64))
+        }
     }
 }
 
-/// A hexadecimal constant without its `0x`, if a `double` holds it exactly.
-fn hexadecimal(text: &str) -> Option<f64> {
-    let (digits, exponent) = text.split_once(['p', 'P'])?;
-    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    let mantissa =
-        u64::from_str_radix(&format!("{whole}{fraction}"), 16).ok().filter(|mantissa| *mantissa < 1 << 53)?;
-    let exponent = exponent.parse::<i32>().ok()?.checked_sub(4 * fraction.len() as i32)?;
-    let power = |exponent: i32| f64::from_bits(((exponent + 1023) as u64) << 52);
-    (-1074..=1023).contains(&exponent).then(|| mantissa as f64 * power(exponent / 2) * power(exponent - exponent / 2))
+/// The bits of a finite constant in another format.
+fn in_format(value: &Value, format: Float) -> Option<u128> {
+    let Kind::Float(own) = value.ty.kind else { return None };
+    rounding::converted(fold::constant(&value.expr)?, own, format)
 }
 
 impl Lowering<'_> {
+    fn float_bits(&self, format: Float, bits: u128) -> Value {
+        Value { ty: Kind::Float(format).into(), expr: fold::int(bits, format.bits(self.model)) }
+    }
+
     pub(super) fn float_literal(&mut self, literal: &ast::Float) -> Value {
-        let format = match literal.suffix.format {
+        let format = match &literal.suffix.format {
             FloatFormat::Float => Float::Single,
             FloatFormat::Double => Float::Double,
             FloatFormat::LongDouble => Float::Extended,
-            FloatFormat::TS18661Format(_) => Float::Quad,
-        };
-        let number = match (&literal.base, format) {
-            (FloatBase::Hexadecimal, _) => hexadecimal(&literal.number),
-            (FloatBase::Decimal, Float::Single) => literal.number.parse::<f32>().ok().map(f64::from),
-            (FloatBase::Decimal, _) => literal.number.parse().ok(),
-        };
-        let value = number.and_then(|number| match literal.suffix.format {
-            FloatFormat::LongDouble if literal.base == FloatBase::Decimal && !is_exactly(&literal.number, number) => {
-                None
+            FloatFormat::TS18661Format(it) if it.format == ast::TS18661FloatFormat::DecimalInterchange => {
+                let bytes = it.width as u64 / 8;
+                return self.unsupported("decimal floating point", Kind::Opaque { bytes, alignment: bytes }.into());
             }
-            FloatFormat::LongDouble => wide_constant(format, number, self.model),
-            _ => float_constant(format, number),
-        });
+            FloatFormat::TS18661Format(format) => super::declarator::interchange_float(format),
+        };
+        let bits = rounding::literal(format, &literal.number, literal.base == FloatBase::Hexadecimal);
+        let value = bits.map(|bits| self.float_bits(format, bits));
         value.unwrap_or_else(|| self.uncomputed("this floating-point constant", Vec::new(), Kind::Float(format).into()))
     }
 
@@ -88,17 +66,15 @@ impl Lowering<'_> {
     pub(super) fn convert_float(&mut self, value: Value, to: &Type) -> Value {
         let converted = match (&to.kind, to.integer(), self.number(&value)) {
             _ if value.ty.is_compatible(to) => return value,
-            (Kind::Float(_), _, Some(number)) if number < 0 && !value.ty.is_signed() => None,
-            (Kind::Float(Float::Single), _, Some(number)) => float_constant(Float::Single, (number as f32).into()),
-            (Kind::Float(format), _, Some(0)) => {
-                Some(Value { ty: to.unqualified(), expr: fold::int(0, format.bits(self.model)) })
+            (Kind::Float(format), _, Some(number)) => {
+                let is_negative = number < 0 && value.ty.is_signed();
+                let magnitude = if is_negative { number.unsigned_abs() } else { number as u128 };
+                rounding::from_integer(*format, magnitude, is_negative).map(|bits| self.float_bits(*format, bits))
             }
-            (Kind::Float(format @ (Float::Extended | Float::Quad)), _, number) => {
-                let exact = number.filter(|number| number.unsigned_abs() <= 1 << 53).map(|number| number as f64);
-                exact.or(known(&value)).and_then(|number| wide_constant(*format, number, self.model))
+            (Kind::Float(format), ..) => {
+                let bits = in_format(&value, *format).map(|bits| self.float_bits(*format, bits));
+                bits.or_else(|| float_constant(*format, known(&value)?))
             }
-            (Kind::Float(format), _, Some(number)) => float_constant(*format, number as f64),
-            (Kind::Float(format), ..) => known(&value).and_then(|number| float_constant(*format, number)),
             (_, Some(integer), _) => known(&value)
                 .filter(|number| number.abs() < 1e38 && integer.holds(*number as i128, self.model))
                 .map(|number| Value {
@@ -123,11 +99,10 @@ impl Lowering<'_> {
 
     pub(super) fn negate_float(&mut self, value: Value) -> Value {
         let Kind::Float(format) = value.ty.kind else { unreachable!("the caller looked") };
-        if let (Float::Extended, Expr::Int { value: number, bits }) = (format, &value.expr) {
-            return Value { expr: fold::int(number ^ 1 << 79, *bits), ..value };
+        match fold::constant(&value.expr) {
+            Some(bits) => self.float_bits(format, bits ^ rounding::sign_bit(format)),
+            None => self.uncomputed(ARITHMETIC, vec![value.clone()], value.ty),
         }
-        let negated = known(&value).and_then(|number| float_constant(format, -number));
-        negated.unwrap_or_else(|| self.uncomputed(ARITHMETIC, vec![value.clone()], value.ty))
     }
 
     pub(super) fn float_truth(&mut self, value: Value) -> Result<Expr> {

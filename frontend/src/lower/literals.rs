@@ -18,6 +18,7 @@ impl Lowering<'_> {
             Encoding::Narrow => self.plain_char(),
             Encoding::Utf16 => Integer { rank: Rank::Short, signed: false }.into(),
             Encoding::Utf32 => Integer::UNSIGNED.into(),
+            Encoding::Wide if self.pointer_bits() == 32 => Integer { rank: Rank::Long, signed: true }.into(),
             Encoding::Wide => Type::int(),
         }
     }

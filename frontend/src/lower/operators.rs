@@ -47,7 +47,7 @@ impl<'a> Lowering<'a> {
 
     /// Division and shift counts stay faults where signed arithmetic wraps.
     fn checks_signed_overflow(&self) -> bool {
-        self.checks_overflow() && !self.options.dialect.wraps
+        self.checks_overflow() && !self.wraps()
     }
 
     pub(super) fn unary(&mut self, unary: &'a UnaryOperatorExpression) -> Result<Value> {

@@ -30,10 +30,16 @@ struct Placer {
     fields: Vec<Field>,
     /// The last field is a bit-field, and none of width zero has followed it.
     in_bit_fields: bool,
+    ms_layout: bool,
+    /// With `ms_struct`, the size of the unit that bit-fields are filling, and its first free bit.
+    open_unit: Option<(u64, u64)>,
 }
 
 impl Placer {
     fn place(&mut self, member: Declared, width: Option<u32>) {
+        if self.ms_layout {
+            return self.place_as_microsoft(member, width);
+        }
         let Declared { name, ty, attributes, .. } = member;
         let (natural, packed) = (ty.align(self.model), self.packed || attributes.packed);
         let limited = |alignment: u64| alignment.min(self.most_alignment.unwrap_or(u64::MAX));
@@ -59,6 +65,30 @@ impl Placer {
         if name.is_some() || width.is_none() {
             let pragma_wins = width.is_some() && self.most_alignment.is_some();
             self.alignment = self.alignment.max(if pragma_wins { limited(natural.max(asked)) } else { alignment });
+        }
+        self.add(name, ty, bit_offset, width, alignment);
+    }
+
+    /// Bit-fields share a unit only if their types have one size, and no other member lies in what is left of it.
+    fn place_as_microsoft(&mut self, Declared { name, ty, attributes, .. }: Declared, width: Option<u32>) {
+        let natural = if self.packed || attributes.packed { 1 } else { ty.preferred_align(self.model) };
+        let alignment = natural.max(attributes.aligned.unwrap_or(1)).min(self.most_alignment.unwrap_or(u64::MAX));
+        let type_bits = ty.bytes(self.model).unwrap_or(0) * 8;
+        let fresh = if self.is_union { 0 } else { self.bits.next_multiple_of(alignment * 8) };
+        let (bit_offset, end) = match (width.map(u64::from), self.open_unit.take()) {
+            (Some(0), None) => return,
+            (Some(0), Some(_)) => (fresh, fresh),
+            (Some(width), Some((size, next))) if size == type_bits && next + width <= self.bits => (next, self.bits),
+            (Some(_), Some((size, _))) if size == type_bits => (self.bits, self.bits + type_bits),
+            _ => (fresh, fresh + type_bits),
+        };
+        self.open_unit = width.filter(|&width| width > 0).map(|width| (type_bits, bit_offset + u64::from(width)));
+        (self.bits, self.alignment) = (self.bits.max(end), self.alignment.max(alignment));
+        self.add(name, ty, bit_offset, width, alignment);
+    }
+
+    fn add(&mut self, name: Option<&str>, ty: Type, bit_offset: u64, width: Option<u32>, alignment: u64) {
+        if name.is_some() || width.is_none() {
             let adjoins = self.in_bit_fields && width.is_some() && !self.is_union;
             self.fields.push(Field { name: text(name.unwrap_or_default()), ty, bit_offset, width, adjoins, alignment });
         }
@@ -122,15 +152,26 @@ impl<'a> Lowering<'a> {
             _ => return Err(self.problem(format!("this tag already names `{ty}`"))),
         };
         let Some(declarations) = declarations else { return Ok(ty) };
+        let settings = self.unit().settings(syntax.span.end - 1);
+        if settings.big_endian {
+            return Err(self.problem("`#pragma scalar_storage_order big-endian` is not supported"));
+        }
+        if attributes.packed || attributes.ms_layout || attributes.aligned.is_some() {
+            let mut own = Attributes::default();
+            own.inherit(attributes);
+            self.remarks.records.push((record.clone(), own));
+        }
         let mut placer = Placer {
             model: self.model,
             is_union,
             packed: attributes.packed || self.options.dialect.packed_structs,
-            most_alignment: self.unit().packing(syntax.span.end - 1),
+            most_alignment: Some(settings.pack.into()).filter(|&pack| pack > 0),
             bits: 0,
             alignment: attributes.aligned.unwrap_or(1),
             fields: Vec::new(),
             in_bit_fields: false,
+            ms_layout: attributes.ms_layout,
+            open_unit: None,
         };
         for declaration in declarations {
             self.at(declaration.span.start, |this| match &declaration.node {
@@ -152,7 +193,7 @@ impl<'a> Lowering<'a> {
             placer.place(self.declarator(&specified, None)?, None);
         }
         for declarator in &members.declarators {
-            let member = self.declarator(&specified, declarator.node.declarator.as_ref())?;
+            let mut member = self.declarator(&specified, declarator.node.declarator.as_ref())?;
             let width = declarator.node.bit_width.as_ref().map(|width| self.constant_count(width)).transpose()?;
             match &member.ty.kind {
                 Kind::Array(element, Length::Unknown) => self.fixed_size(element)?,
@@ -161,6 +202,14 @@ impl<'a> Lowering<'a> {
             let most = member.ty.integer().map(|integer| u64::from(integer.bits(self.model)));
             if width > most || (width == Some(0) && member.name.is_some()) {
                 return Err(self.problem(format!("a bit-field of type `{}` cannot have this width", member.ty)));
+            }
+            if width.is_some() {
+                member.ty = self.bit_field_type(member.ty, &members.specifiers)?;
+                let Attributes { packed, aligned, .. } = member.attributes;
+                let is_special = packed || aligned.or(member.ty.alignment).is_some() || placer.is_union;
+                if placer.ms_layout && (is_special || (placer.packed && width == Some(0))) {
+                    return Err(self.problem("this bit-field is not supported with `ms_struct`"));
+                }
             }
             placer.place(member, width.map(|width| width as u32));
             if placer

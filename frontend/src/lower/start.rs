@@ -1,7 +1,9 @@
 //! What the first thread does around the entry function (C11 5.1.2.2).
 
-use super::attributes::Attributes;
+use rustc_hash::FxHashSet;
+
 use super::body::{Body, Mode, Value};
+use super::constructors::Handler;
 use super::symbols::{Definition, SymbolId};
 use super::types::{Integer, Type};
 use super::{Lowering, Result, fold};
@@ -31,9 +33,10 @@ pub struct Startup {
     pub entry: Option<SymbolId>,
     /// The locals that properties name.
     pub observed: Vec<Text>,
-    /// With their priorities.
-    constructors: Vec<(u64, SymbolId)>,
-    destructors: Vec<(u64, SymbolId)>,
+    /// In the order of the linker's tables.
+    pub constructors: Vec<Handler>,
+    pub destructors: Vec<Handler>,
+    assumed: FxHashSet<String>,
     /// The faults and assumptions of static initialisation.
     instructions: Vec<(Instruction, Span)>,
     /// A static initialiser that is not modelled.
@@ -41,18 +44,10 @@ pub struct Startup {
 }
 
 impl Startup {
-    pub fn note(&mut self, symbol: SymbolId, attributes: &Attributes) {
-        for (list, priority) in
-            [(&mut self.constructors, attributes.constructor), (&mut self.destructors, attributes.destructor)]
-        {
-            if let Some(priority) = priority.filter(|_| list.iter().all(|known| known.1 != symbol)) {
-                list.insert(list.partition_point(|known| known.0 <= priority), (priority, symbol));
-            }
-        }
-    }
-
     pub fn assume(&mut self, assumption: String) {
-        self.instructions.push((Instruction::Assumption(assumption.into()), Span::default()));
+        if self.assumed.insert(assumption.clone()) {
+            self.instructions.push((Instruction::Assumption(assumption.into()), Span::default()));
+        }
     }
 
     /// Takes over what matters of a static initialiser's code, and says whether all so far are modelled.
@@ -103,9 +98,7 @@ impl Lowering<'_> {
             if this.kernel.is_some() {
                 this.call_library(crate::environment::PREPARE, Vec::new())?;
             }
-            for (_, constructor) in this.startup.constructors.clone() {
-                this.call_without_arguments(constructor)?;
-            }
+            this.run_constructors()?;
             let Some(main) = entry.filter(|&entry| this.is_whole_program(entry)) else {
                 return this.run_harness(entry);
             };
@@ -130,20 +123,6 @@ impl Lowering<'_> {
         let function = self.implicit_function(name);
         let function = self.resolve(function)?;
         self.call_symbol(function, None, arguments)
-    }
-
-    fn call_without_arguments(&mut self, function: SymbolId) -> Result<()> {
-        let function = self.resolve(function)?;
-        self.call_symbol(function, None, Vec::new()).map(drop)
-    }
-
-    pub(super) fn run_destructors(&mut self) -> Result<()> {
-        self.startup
-            .destructors
-            .clone()
-            .into_iter()
-            .rev()
-            .try_for_each(|(_, destructor)| self.call_without_arguments(destructor))
     }
 
     /// `argc` is any positive number. Of `argv` and `envp` only what the body may read is built, since that takes a loop.

@@ -5,6 +5,8 @@ use std::rc::Rc;
 use lang_c::ast::{ExternalDeclaration, FunctionDefinition, Initializer, StorageClassSpecifier};
 use lang_c::span::Node;
 
+use super::aliases::Alias;
+use super::attributes::Attributes;
 use super::body::{Body, Mode, NO_FUNCTION};
 use super::declarator::{Declared, Specified};
 use super::initializer::Source;
@@ -35,9 +37,14 @@ pub struct Symbol<'a> {
     pub is_address_taken: bool,
     pub alignment: Option<u64>,
     pub external: bool,
-    thread_local: bool,
-    weak: bool,
-    alias: Option<String>,
+    pub thread_local: bool,
+    /// The last unit that declares it weak.
+    pub weak_in: Option<usize>,
+    /// A header of the C library declares it, so that defines it.
+    pub is_systems: bool,
+    pub alias: Option<Alias>,
+    /// Of all its declarations.
+    pub attributes: Attributes<'a>,
     pub function: Option<FunctionId>,
     object: Option<ObjectId>,
 }
@@ -55,8 +62,9 @@ pub enum Strength {
     /// GNU `extern inline`, with which glibc's headers reach into its internals.
     Fallback,
     Library,
-    /// Weak, inline or tentative.
+    /// Weak or inline.
     Weak,
+    Tentative,
     Strong,
 }
 
@@ -64,6 +72,7 @@ impl<'a> Lowering<'a> {
     /// Adds a unit and reads its file-scope declarations.
     pub(super) fn link(&mut self, unit: &'a Unit, provenance: Provenance) -> Result<()> {
         self.units.push(Linked { unit, scope: Scope::default(), provenance });
+        unit.omissions.iter().for_each(|omission| self.startup.assume(omission.clone()));
         self.within(Body::outside_functions(self.units.len() - 1, 0, Mode::Unevaluated), |this| {
             unit.tree.0.iter().try_for_each(|item| {
                 this.body.offset = item.span.start;
@@ -72,7 +81,9 @@ impl<'a> Lowering<'a> {
                     ExternalDeclaration::StaticAssert(assertion) => this.static_assertion(assertion),
                     ExternalDeclaration::FunctionDefinition(definition) => this.note_function(definition),
                 }
-            })
+            })?;
+            this.note_undeclared_aliases();
+            Ok(())
         })
     }
 
@@ -95,13 +106,8 @@ impl<'a> Lowering<'a> {
             _ if specified.inline || declared.attributes.gnu_inline => Strength::Weak,
             _ => Strength::Strong,
         };
-        self.define(
-            symbol,
-            declared.ty,
-            Definition::Function(definition, signature),
-            strength,
-            declared.attributes.weak,
-        )
+        self.note_local_sections(definition.node.statement.span)?;
+        self.define(symbol, declared.ty, Definition::Function(definition, signature), strength)
     }
 
     /// Declares a function, or a variable that is `extern` or at file scope.
@@ -114,7 +120,8 @@ impl<'a> Lowering<'a> {
     ) -> Result<()> {
         let symbol = self.declare_symbol(name, specified, &declared)?;
         let is_extern = specified.storage == Some(&StorageClassSpecifier::Extern);
-        if declared.ty.signature().is_some() || (is_extern && initializer.is_none()) {
+        let is_alias = declared.attributes.alias.is_some();
+        if declared.ty.signature().is_some() || ((is_extern || is_alias) && initializer.is_none()) {
             return Ok(());
         }
         let mut ty = declared.ty.composite(&self.symbols[symbol.0].ty);
@@ -122,8 +129,8 @@ impl<'a> Lowering<'a> {
             ty = self.unevaluated(|this| this.initial_values(&ty, Source::from(initializer)))?.ty;
             self.bind(name, Binding::Symbol(symbol, ty.clone()));
         }
-        let strength = if initializer.is_some() { Strength::Strong } else { Strength::Weak };
-        self.define(symbol, ty, Definition::Variable(initializer), strength, declared.attributes.weak)
+        let strength = if initializer.is_some() { Strength::Strong } else { Strength::Tentative };
+        self.define(symbol, ty, Definition::Variable(initializer), strength)
     }
 
     fn declare_symbol(
@@ -156,10 +163,12 @@ impl<'a> Lowering<'a> {
             entry.parameters.clone_from(&declared.parameters);
         }
         entry.alignment = entry.alignment.max(declared.attributes.aligned);
-        entry.weak |= declared.attributes.weak;
         entry.thread_local |= specified.thread_local && entry.definition.is_none();
-        entry.alias = declared.attributes.alias.clone().or(entry.alias.take());
-        self.startup.note(symbol, &declared.attributes);
+        entry.attributes.wraps =
+            self.units[self.body.unit].unit.settings(self.body.offset).wraps.or(entry.attributes.wraps);
+        entry.attributes.inherit(&declared.attributes);
+        self.note_linkage(symbol, &declared.attributes);
+        self.note_startup(symbol, &declared.attributes)?;
         self.bind(name, Binding::Symbol(symbol, ty));
         Ok(symbol)
     }
@@ -182,7 +191,9 @@ impl<'a> Lowering<'a> {
                 alignment: None,
                 external,
                 thread_local: false,
-                weak: false,
+                weak_in: None,
+                is_systems: false,
+                attributes: Attributes::default(),
                 alias: None,
                 function: None,
                 object: None,
@@ -191,19 +202,12 @@ impl<'a> Lowering<'a> {
         symbol
     }
 
-    fn define(
-        &mut self,
-        symbol: SymbolId,
-        ty: Type,
-        definition: Definition<'a>,
-        strength: Strength,
-        weak: bool,
-    ) -> Result<()> {
+    fn define(&mut self, symbol: SymbolId, ty: Type, definition: Definition<'a>, strength: Strength) -> Result<()> {
         let entry = &self.symbols[symbol.0];
         let is_initialised = !matches!(definition, Definition::Variable(None));
         let strength = match strength {
             _ if self.units[self.body.unit].provenance != Provenance::User && entry.external => Strength::Library,
-            Strength::Strong if weak || (entry.weak && entry.place.0 == self.body.unit) => Strength::Weak,
+            Strength::Strong | Strength::Tentative if entry.weak_in == Some(self.body.unit) => Strength::Weak,
             other => other,
         };
         let wins = match &entry.definition {
@@ -212,7 +216,9 @@ impl<'a> Lowering<'a> {
                 let place = format!("{}:{}", self.files.name(first.file), first.line);
                 return Err(self.problem(format!("`{}` is already defined at {place}", text(entry.name))));
             }
-            Some((Definition::Variable(None), earlier)) if *earlier == strength => is_initialised,
+            Some((Definition::Variable(None), earlier)) if *earlier == strength && entry.place.0 == self.body.unit => {
+                is_initialised
+            }
             Some((_, earlier)) => *earlier < strength,
             None => true,
         };
@@ -226,12 +232,10 @@ impl<'a> Lowering<'a> {
 
     /// The symbol that a use of `symbol` means, after following its alias and linking the library file that defines it.
     pub(super) fn resolve(&mut self, symbol: SymbolId) -> Result<SymbolId> {
+        let symbol = self.aliased(symbol).or_else(|| self.renamed(symbol)).unwrap_or(symbol);
         let entry = &self.symbols[symbol.0];
         if entry.definition.as_ref().is_some_and(|definition| definition.1 > Strength::Fallback) {
             return Ok(symbol);
-        }
-        if let Some(target) = self.aliased(symbol) {
-            return Ok(target);
         }
         if entry.external
             && !entry.name.starts_with(HOOK)
@@ -245,20 +249,17 @@ impl<'a> Lowering<'a> {
         Ok(symbol)
     }
 
-    pub(super) fn aliased(&self, symbol: SymbolId) -> Option<SymbolId> {
-        let symbol = &self.symbols[symbol.0];
-        let alias = symbol.alias.as_deref()?;
-        let is_function = symbol.ty.signature().is_some();
-        let target = match self.units[symbol.place.0].scope.names.get(alias) {
-            Some(Binding::Symbol(target, ty)) if ty.signature().is_some() == is_function => *target,
-            _ => *self.externals.get(&(alias, is_function))?,
-        };
-        self.symbols[target.0].definition.as_ref().map(|_| target)
-    }
-
     /// The address of a function or variable, which thereby becomes part of the program.
     pub(super) fn symbol_address(&mut self, symbol: SymbolId) -> Result<Expr> {
         let symbol = self.resolve(symbol)?;
+        if self.symbols[symbol.0].ty.signature().is_none()
+            && let Some(address) = self.section_address(symbol)?
+        {
+            return Ok(address);
+        }
+        if self.is_absent(symbol) {
+            return Ok(Expr::Null);
+        }
         let entry = &self.symbols[symbol.0];
         if entry.ty.signature().is_some() {
             self.require_body_if_strict(symbol);
@@ -300,7 +301,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// An array of unknown size has one element if it is defined (C11 6.9.2), and else a size that will do for most uses.
-    fn defined_type(&self, symbol: &Symbol) -> Type {
+    pub(super) fn defined_type(&self, symbol: &Symbol) -> Type {
         match &symbol.ty.kind {
             Kind::Array(element, Length::Unknown) => {
                 let bytes = element.bytes(self.model).unwrap_or(1).max(1);
@@ -353,6 +354,7 @@ impl<'a> Lowering<'a> {
         let is_hook = entry.name.starts_with(HOOK);
         match (entry.definition.clone(), entry.object) {
             (Some((Definition::Function(definition, signature), _)), _) => {
+                self.remarks.wrapping.extend(entry.function.zip(entry.attributes.wraps));
                 self.function(symbol, definition, &signature).or_else(|problem| self.excuse(symbol, problem))?
             }
             (Some((Definition::Variable(initializer), _)), Some(object)) => {

@@ -173,7 +173,7 @@ pub fn generate(
         spans.push(group[0].span);
     }
     if has_macros {
-        source = preprocess::run(path, &source, std::slice::from_ref(&(0..0)), options, files)?;
+        source = preprocess::run(path, Some(&source), options, files)?;
     }
     Ok((source, spans))
 }

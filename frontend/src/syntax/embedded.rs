@@ -13,9 +13,8 @@ use typed_arena::Arena;
 
 use super::lexer::{Token, lex};
 use super::outline::Outline;
-use super::{Files, SHIPPED, Unit, macros, print};
+use super::{Files, SHIPPED, Unit, print};
 use crate::error::Problem;
-use crate::options::Options;
 
 static INCLUDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/include");
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/library");
@@ -28,18 +27,16 @@ pub enum Headers {
 }
 
 impl Headers {
-    pub const MACROS: &str = "predefined.h";
-
     /// Unpacks once into a cache folder named after the contents; without a writable cache, for this run alone.
-    pub fn unpack(options: &Options) -> io::Result<Headers> {
-        let contents = header_files(options);
+    pub fn unpack() -> io::Result<Headers> {
+        let contents = header_files();
         match cached(&contents) {
             Ok(folder) => Ok(Headers::Cached(folder)),
             Err(_) => write_all(&contents, &env::temp_dir()).map(Headers::Temporary),
         }
     }
 
-    /// Holds `include/`, `linux/include/` and [`Headers::MACROS`].
+    /// Holds `include/` and `linux/include/`.
     pub fn root(&self) -> &Path {
         match self {
             Headers::Cached(folder) => folder,
@@ -50,7 +47,7 @@ impl Headers {
 
 type Contents = Vec<(PathBuf, Vec<u8>)>;
 
-fn header_files(options: &Options) -> Contents {
+fn header_files() -> Contents {
     let mut contents = Contents::new();
     let mut folders = vec![("include", &INCLUDE)];
     folders.extend(LINUX.get_dir("include").map(|folder| ("linux", folder)));
@@ -58,11 +55,6 @@ fn header_files(options: &Options) -> Contents {
         contents.extend(folder.files().map(|file| (Path::new(root).join(file.path()), file.contents().to_vec())));
         folders.extend(folder.dirs().map(|inner| (root, inner)));
     }
-    let line = |definition: &str| format!("#define {}\n", definition.replacen('=', " ", 1));
-    let predefined =
-        macros::predefined(options.data_model).into_iter().chain(options.dialect.macros().map(String::from));
-    let text: String = predefined.map(|definition| line(&definition)).collect();
-    contents.push((Headers::MACROS.into(), text.into_bytes()));
     contents
 }
 
@@ -215,7 +207,7 @@ impl Library {
 
     /// The file in a form that a compiler takes.
     pub fn preprocessed(&self, number: usize, files: &mut Files) -> Vec<u8> {
-        print::text(&self.members[number].tokens(files), files)
+        print::text(&self.members[number].tokens(files), &[], files)
     }
 }
 

@@ -1,11 +1,12 @@
 //! Splits C text into tokens that know their place.
 //!
 //! The input is bytes: comments and literals may be in any encoding. Of the directives, line markers move the place,
-//! `#pragma pack` is recorded, and any other is noted so that the caller knows to run the preprocessor.
+//! pragmas are recorded, and any other is noted so that the caller knows to run the preprocessor.
 
 use std::borrow::Cow;
 
 use super::Files;
+use super::pragmas::{Pragmas, Settings};
 use crate::ir::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,8 +25,7 @@ pub struct Token<'a> {
     pub kind: Kind,
     pub text: &'a [u8],
     pub span: Span,
-    /// The largest member alignment that `#pragma pack` allows here; 0 is no limit.
-    pub pack: u8,
+    pub settings: Settings,
 }
 
 impl Token<'_> {
@@ -42,22 +42,24 @@ pub struct Annotation {
     pub before: usize,
 }
 
+#[derive(Default)]
 pub struct Lexed<'a> {
     pub annotations: Vec<Annotation>,
     pub tokens: Vec<Token<'a>>,
     /// The text has a directive or a line splice that only a preprocessor can resolve.
     pub needs_preprocessor: bool,
-    /// Where the `#line` directives and line markers lie in the text.
-    pub line_directives: Vec<std::ops::Range<usize>>,
+    /// It has a `#line` directive or a line marker.
+    pub is_renumbered: bool,
+    pub defines_ndebug: bool,
+    pub pragmas: Pragmas,
 }
 
 /// Lexes `text`, which starts at line 1 of `file`. Line markers are obeyed if `markers` is given, and else ignored.
 pub fn lex<'a>(text: &'a [u8], file: u32, markers: Option<&mut Files>) -> Lexed<'a> {
     let start = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
-    let lexed =
-        Lexed { annotations: Vec::new(), tokens: Vec::new(), needs_preprocessor: false, line_directives: Vec::new() };
+    let lexed = Lexed::default();
     let mut lexer =
-        Lexer { text, at: start, file, line: 1, line_start: start, pack: 0, saved_packs: Vec::new(), markers, lexed };
+        Lexer { text, at: start, file, line: 1, line_start: start, in_system_header: false, markers, lexed };
     lexer.run();
     lexer.lexed
 }
@@ -68,8 +70,7 @@ struct Lexer<'a, 'f> {
     file: u32,
     line: u32,
     line_start: usize,
-    pack: u8,
-    saved_packs: Vec<u8>,
+    in_system_header: bool,
     markers: Option<&'f mut Files>,
     lexed: Lexed<'a>,
 }
@@ -87,6 +88,11 @@ fn is_word_byte(byte: u8) -> bool {
 impl<'a> Lexer<'a, '_> {
     fn peek(&self, ahead: usize) -> u8 {
         self.text.get(self.at + ahead).copied().unwrap_or(0)
+    }
+
+    /// A marker may name line 0, which to a span is no place.
+    fn span(&self, start: usize) -> Span {
+        Span { file: self.file, line: self.line.max(1), column: (start - self.line_start + 1) as u32 }
     }
 
     fn at_line_end(&self) -> bool {
@@ -135,7 +141,7 @@ impl<'a> Lexer<'a, '_> {
     /// `closer` is the length of what ends it.
     fn comment(&mut self, skip: fn(&mut Self), closer: usize) {
         let (start, is_annotation) = (self.at, self.peek(2) == b'@');
-        let span = Span { file: self.file, line: self.line, column: (start - self.line_start + 1) as u32 };
+        let span = self.span(start);
         skip(self);
         if is_annotation {
             let (inside, before) = (start + 3..self.at - closer, self.lexed.tokens.len());
@@ -153,14 +159,14 @@ impl<'a> Lexer<'a, '_> {
 
     fn token(&mut self) {
         let start = self.at;
-        let span = Span { file: self.file, line: self.line, column: (start - self.line_start + 1) as u32 };
+        let span = self.span(start);
         let kind = self.scan();
         let mut text = &self.text[start..self.at];
         if let Some((_, plain)) = DIGRAPHS.iter().find(|(digraph, _)| *digraph == text) {
             text = plain;
         }
         self.lexed.needs_preprocessor |= kind == Kind::Stray && text.trim_ascii_end().ends_with(b"\\");
-        self.lexed.tokens.push(Token { kind, text, span, pack: self.pack });
+        self.lexed.tokens.push(Token { kind, text, span, settings: self.lexed.pragmas.settings });
     }
 
     fn scan(&mut self) -> Kind {
@@ -230,12 +236,21 @@ impl<'a> Lexer<'a, '_> {
         let is_marker = rest.trim_ascii().first().is_some_and(u8::is_ascii_digit);
         match name {
             b"" | b"line" if is_marker => {
-                self.lexed.line_directives.push(start..self.at);
+                self.lexed.is_renumbered = true;
                 self.line_marker(rest.trim_ascii());
             }
-            b"pragma" => self.pragma(&String::from_utf8_lossy(rest)),
+            b"pragma" => {
+                let words = lex(body, 0, None).tokens;
+                self.lexed.needs_preprocessor |= words.iter().any(|word| word.text.starts_with(b"/*"));
+                let span = self.span(start);
+                self.lexed.pragmas.obey(&words[1..], span, self.in_system_header);
+            }
             b"ident" => {}
-            _ => self.lexed.needs_preprocessor = true,
+            _ => {
+                self.lexed.needs_preprocessor = true;
+                self.lexed.defines_ndebug |=
+                    name == b"define" && rest.trim_ascii().split(u8::is_ascii_whitespace).next() == Some(b"NDEBUG");
+            }
         }
     }
 
@@ -248,20 +263,7 @@ impl<'a> Lexer<'a, '_> {
         }
         if let Some(name) = parts.get(1).filter(|part| part.kind == Kind::String) {
             self.file = files.intern_marked(&super::literal::narrow(name.text));
-        }
-    }
-
-    fn pragma(&mut self, text: &str) {
-        let Some(arguments) = text.trim().strip_prefix("pack").and_then(|rest| rest.trim().strip_prefix('(')) else {
-            return;
-        };
-        for argument in arguments.split(')').next().unwrap_or_default().split(',').map(str::trim) {
-            match argument {
-                "" => self.pack = 0,
-                "push" => self.saved_packs.push(self.pack),
-                "pop" => self.pack = self.saved_packs.pop().unwrap_or(0),
-                _ => self.pack = argument.parse().ok().filter(|n: &u8| n.count_ones() <= 1).unwrap_or(self.pack),
-            }
+            self.in_system_header = parts[2..].iter().any(|flag| flag.text == b"3");
         }
     }
 }

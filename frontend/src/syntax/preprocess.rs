@@ -2,18 +2,18 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read};
-use std::ops::Range;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashSet;
 use tempfile::TempDir;
 
 use super::embedded::Headers;
 use super::lexer::{Kind, Lexed};
-use super::{Files, MAX_BYTES, SHIPPED, too_large};
+use super::{Files, MAX_BYTES, SHIPPED, macros, too_large};
 use crate::error::{Error, Place};
 use crate::options::{Contracts, Options, PreprocessorFlag};
 use crate::target::DataModel;
@@ -23,31 +23,28 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Whether preprocessing could change the file. Skipping it saves a process.
 pub fn is_needed(path: &Path, lexed: &Lexed, options: &Options) -> bool {
-    let may_be_predefined = |word: &[u8]| match word {
-        [b'_', b'_', b'A'..=b'Z', ..] => !word.starts_with(b"__VERIFIER_") && word != b"__PRETTY_FUNCTION__",
-        _ => word == b"_Pragma",
-    };
     let may_use_macros = || {
-        options
-            .preprocessor
-            .iter()
-            .any(|flag| matches!(flag, PreprocessorFlag::Define(_) | PreprocessorFlag::Prefix(_)))
+        let names: FxHashSet<_> =
+            macros::predefined(options).into_iter().map(|it| macros::name(it).as_bytes()).collect();
+        let may_be_predefined = |word: &[u8]| match word {
+            [b'_', b'_', b'A'..=b'Z', ..] => !word.starts_with(b"__VERIFIER_") && word != b"__PRETTY_FUNCTION__",
+            _ => word == b"_Pragma" || word.starts_with(b"__has_") || names.contains(word),
+        };
+        // A strict standard has trigraphs.
+        let may_matter = |flag: &_| {
+            matches!(flag, PreprocessorFlag::Define(_) | PreprocessorFlag::Prefix(_) | PreprocessorFlag::Standard(_))
+        };
+        options.preprocessor.iter().any(may_matter)
             || lexed.tokens.iter().any(|token| token.kind == Kind::Word && may_be_predefined(token.text))
     };
     lexed.needs_preprocessor || (path.extension().is_none_or(|extension| extension != "i") && may_use_macros())
 }
 
-/// Preprocesses the file at `path`, whose content is `text`, and tells `files` how to name what the output refers to.
-pub fn run(
-    path: &Path,
-    text: &[u8],
-    line_directives: &[Range<usize>],
-    options: &Options,
-    files: &mut Files,
-) -> Result<Vec<u8>, Error> {
+/// Preprocesses the file at `path`, or `text` in its stead, and tells `files` how to name what the output refers to.
+pub fn run(path: &Path, text: Option<&[u8]>, options: &Options, files: &mut Files) -> Result<Vec<u8>, Error> {
     let unpacking = |error| Error::unplaced(format!("cannot write files for the preprocessor: {error}"));
-    let headers = Headers::unpack(options).map_err(unpacking)?;
-    let input = Input::new(path, text, line_directives).map_err(unpacking)?;
+    let headers = Headers::unpack().map_err(unpacking)?;
+    let input = Input::new(path, text).map_err(unpacking)?;
     files.aliases = vec![
         (input.path.display().to_string(), path.display().to_string()),
         (format!("{}/", headers.root().display()), SHIPPED.to_string()),
@@ -70,15 +67,9 @@ struct Input {
 }
 
 impl Input {
-    /// Lines are those of the file as the user sees it, so one that renumbers them is copied without doing so.
-    /// A pipe is copied too, since it cannot be read again.
-    fn new(path: &Path, text: &[u8], line_directives: &[Range<usize>]) -> io::Result<Input> {
+    fn new(path: &Path, text: Option<&[u8]>) -> io::Result<Input> {
         let plain = not_an_option(path);
-        if line_directives.is_empty() && path.is_file() {
-            return Ok(Input { path: plain, copy: None });
-        }
-        let mut text = text.to_vec();
-        line_directives.iter().for_each(|directive| text[directive.clone()].fill(b' '));
+        let Some(text) = text else { return Ok(Input { path: plain, copy: None }) };
         let folder = TempDir::with_prefix("cverify-")?;
         let copy = folder.path().join(path.file_name().unwrap_or("input.c".as_ref()));
         std::fs::write(&copy, text)?;
@@ -94,14 +85,15 @@ fn not_an_option(path: &Path) -> PathBuf {
 /// Without `headers`, the host's headers and macros are used.
 fn command(input: &Input, headers: Option<&Headers>, options: &Options) -> Command {
     let mut command = Command::new("cc");
-    command.args(["-E", "-w", "-std=gnu11", "-fdiagnostics-color=never", "-U_FORTIFY_SOURCE"]).env("LC_ALL", "C");
+    command.args(["-E", "-w", "-fdiagnostics-color=never", "-U_FORTIFY_SOURCE", "-D__CVERIFY__"]).env("LC_ALL", "C");
+    command.arg(format!("-std={}", macros::standard(options)));
     if let Some((_, folder)) = &input.copy {
         command.arg("-iquote").arg(folder);
     }
     command.args(options.dialect.flags());
-    if let Some(headers) = headers {
-        command.args(["-nostdinc", "-undef", "-imacros"]);
-        command.arg(headers.root().join(Headers::MACROS));
+    if headers.is_some() {
+        command.args(["-nostdinc", "-undef"]);
+        command.args(macros::predefined(options).into_iter().map(|definition| format!("-D{definition}")));
     }
     if options.linux {
         // Code that is built into the kernel has its entry points in linker sections. As a module it names them.
@@ -115,13 +107,16 @@ fn command(input: &Input, headers: Option<&Headers>, options: &Options) -> Comma
             PreprocessorFlag::System(folder) => ("-isystem", path(folder)),
             PreprocessorFlag::After(folder) => ("-idirafter", path(folder)),
             PreprocessorFlag::Prefix(header) => ("-include", path(header)),
-            // With it, the kernel's headers only add checks that the compiler has made already.
-            PreprocessorFlag::Define(definition) if options.linux && definition == "__OPTIMIZE__=1" => continue,
+            // With these, the kernel's headers only add checks: those that the compiler has made, and a sanitizer's.
+            PreprocessorFlag::Define(it)
+                if options.linux && (it == "__OPTIMIZE__=1" || it.starts_with("__SANITIZE_")) =>
+            {
+                continue;
+            }
             // A leading blank keeps an empty or odd name from being read as something else.
             PreprocessorFlag::Define(definition) => ("-D", OsString::from(format!(" {definition}"))),
             PreprocessorFlag::Undefine(name) => ("-U", OsString::from(format!(" {name}"))),
-            PreprocessorFlag::Standard(name) => ("--std", name.into()),
-            PreprocessorFlag::NoStandardHeaders => continue,
+            PreprocessorFlag::Standard(_) | PreprocessorFlag::NoStandardHeaders => continue,
         };
         command.arg(option).arg(value);
     }

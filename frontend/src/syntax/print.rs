@@ -2,6 +2,7 @@
 
 use super::Files;
 use super::lexer::Token;
+use super::pragmas::Naming;
 use crate::ir::Span;
 
 /// A string literal for C or the assembler, spelled as gcc spells it.
@@ -14,11 +15,16 @@ pub fn quoted(text: &str) -> String {
     format!("\"{}\"", escaped.collect::<String>())
 }
 
-pub fn text(tokens: &[Token], files: &Files) -> Vec<u8> {
+pub fn text(tokens: &[Token], namings: &[Naming], files: &Files) -> Vec<u8> {
     let (mut text, mut last, mut pack) = (Vec::new(), Span::default(), 0);
+    for Naming { name, is_weak, target } in namings {
+        let (pragma, joint) = if *is_weak { ("weak", " = ") } else { ("redefine_extname", " ") };
+        let target = target.as_ref().map(|target| format!("{joint}{target}")).unwrap_or_default();
+        text.extend(format!("\n#pragma {pragma} {name}{target}").bytes());
+    }
     for token in tokens {
-        if token.pack != pack {
-            (pack, last) = (token.pack, Span::default());
+        if token.settings.pack != pack {
+            (pack, last) = (token.settings.pack, Span::default());
             text.extend(format!("\n#pragma pack({pack})").bytes());
         }
         if (token.span.file, token.span.line) != (last.file, last.line) {

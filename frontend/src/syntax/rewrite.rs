@@ -4,7 +4,9 @@
 //! knows. Literals become indices into a table, so that their bytes need not be UTF-8. Every original token keeps its
 //! place through [`Rewritten::origins`]; inserted text has none and so counts as part of the token before it.
 
+mod attributes;
 mod brackets;
+mod nested;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -15,6 +17,7 @@ use std::ops::Range;
 use super::lexer::{Kind, Token};
 use super::literal;
 use super::outline::{Outline, is_attribute, is_qualifier, is_type_keyword, is_typeof};
+use super::pragmas::Settings;
 use crate::error::Problem;
 use crate::ir::Span;
 
@@ -42,6 +45,8 @@ pub mod marker {
     pub const PARAMETERS: &str = "__cverify_parameters";
     /// `LOCAL(function, name)` is `function::name` in a property.
     pub const LOCAL: &str = "__cverify_local";
+    /// The attribute of a declaration that stands for a nested function.
+    pub const NESTED: &str = "__cverify_nested";
     /// Starts a name that is spelled in hexadecimal because it has `$` or letters beyond ASCII.
     pub const ENCODED_NAME: &str = "__cverify_name_";
 }
@@ -50,24 +55,6 @@ pub mod marker {
 const MAX_CHAIN: usize = 20_000;
 /// The deepest nesting of types inside expressions inside types, at each level of which lang-c parses twice.
 const MAX_TYPE_NESTING: usize = 12;
-
-/// The attributes that change what a program means. The others are dropped, wherever they stand.
-const MEANINGFUL_ATTRIBUTES: [&str; 14] = [
-    "alias",
-    "aligned",
-    "cleanup",
-    "constructor",
-    "destructor",
-    "error",
-    "gnu_inline",
-    "ifunc",
-    "mode",
-    "noreturn",
-    "packed",
-    "scalar_storage_order",
-    "vector_size",
-    "weak",
-];
 
 /// The kernel asks for this attribute only to refuse a misuse at compile time.
 fn is_annotation(attribute: &[u8]) -> bool {
@@ -79,7 +66,7 @@ pub struct Origin {
     /// Where the token starts in the rewritten text.
     pub offset: u32,
     pub span: Span,
-    pub pack: u8,
+    pub settings: Settings,
 }
 
 #[derive(Default)]
@@ -88,6 +75,7 @@ pub struct Rewritten {
     pub origins: Vec<Origin>,
     /// String and character literals as written.
     pub literals: Vec<Box<[u8]>>,
+    pub omissions: Vec<String>,
 }
 
 pub fn rewrite(tokens: &[Token]) -> Result<Rewritten, Problem> {
@@ -136,8 +124,8 @@ impl Rewriter<'_> {
 
     /// Writes `text` in place of a token.
     fn replace(&mut self, index: usize, text: &str) {
-        let Token { span, pack, .. } = self.outline.tokens[index];
-        self.out.origins.push(Origin { offset: self.out.text.len() as u32, span, pack });
+        let Token { span, settings, .. } = self.outline.tokens[index];
+        self.out.origins.push(Origin { offset: self.out.text.len() as u32, span, settings });
         self.insert(text);
     }
 
@@ -195,7 +183,7 @@ impl Rewriter<'_> {
             b"__extension__" | b"__cdecl" | b"__stdcall" | b"__fastcall" | b"__seg_gs" => {
                 return Ok((index + 1, place));
             }
-            b"__declspec" if next == b"(" => return Ok((self.outline.skip(index + 1), place)),
+            b"__declspec" if next == b"(" => return Ok((self.declspec(index)?, place)),
             _ if is_attribute(word) && next == b"(" => return Ok((self.attributes(index)?, place)),
             b";" if place == Place::Item && context != Context::Block => return Ok((index + 1, place)),
             _ => {}
@@ -205,7 +193,7 @@ impl Rewriter<'_> {
                 return Ok(step);
             }
         } else if starts && context == Context::File && matches!(word, b"asm" | b"__asm" | b"__asm__") {
-            return Ok((self.outline.find(index, &[b";"]), place));
+            return Ok((self.file_assembly(index)?, place));
         }
         if let Some(name) = self.implicit_int(index, context, place) {
             self.sequence(index..name, Context::Inner)?;
@@ -381,23 +369,6 @@ impl Rewriter<'_> {
             b"return" => true,
             _ => index > 0 && outline.tokens[index - 1].kind == Kind::Punctuator,
         }
-    }
-
-    /// Keeps the meaningful attributes of one `__attribute__((...))`.
-    fn attributes(&mut self, keyword: usize) -> Result<usize, Problem> {
-        let close = self.outline.partner(keyword + 2);
-        let mut index = keyword + 3;
-        while index < close {
-            let end = self.outline.find(index, &[b","]);
-            let spelling = self.outline.tokens[index].spelling();
-            if let Some(name) = MEANINGFUL_ATTRIBUTES.iter().find(|name| **name == spelling.trim_matches('_')) {
-                self.replace(index, &format!("__attribute__(({name}"));
-                self.sequence(index + 1..end, Context::Inner)?;
-                self.insert("))");
-            }
-            index = end + 1;
-        }
-        Ok(self.outline.skip(keyword + 1))
     }
 
     /// lang-c takes a type's attributes only after its body.

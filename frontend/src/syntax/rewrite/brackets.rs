@@ -1,6 +1,6 @@
 //! C23's `[[...]]` attributes, as the `__attribute__((...))` that gcc takes them for.
 
-use super::MEANINGFUL_ATTRIBUTES;
+use super::attributes::{is_meaningful, plain_name};
 use crate::error::Problem;
 use crate::syntax::lexer::{Token, lex};
 use crate::syntax::outline::{Outline, is_qualifier, is_type_keyword};
@@ -31,14 +31,14 @@ pub fn in_gnu_form<'a>(tokens: &'a [Token<'a>]) -> Result<Option<Vec<Token<'a>>>
             let end = outline.find(start, &[b","]).min(close);
             if let Some(name) = gnu_name(&outline, start).filter(|&name| name < end) {
                 let spelling = tokens[name].spelling();
-                let word = spelling.trim_matches('_');
-                if is_of_type && MEANINGFUL_ATTRIBUTES.contains(&word) {
+                let word = plain_name(&spelling);
+                if is_of_type && is_meaningful(word) {
                     let message =
                         format!("`[[gnu::{word}]]` after a type is not supported: put it first, or after the name");
                     return Err(Problem::new(outline.span(name), message));
                 }
                 let attribute =
-                    if word == "Noreturn" { glue("noreturn").collect() } else { tokens[name..end].to_vec() };
+                    if word == "_Noreturn" { glue("noreturn").collect() } else { tokens[name..end].to_vec() };
                 rewritten.extend(glue("__attribute__((").chain(attribute).chain(glue("))")));
             }
             start = end + 1;

@@ -30,7 +30,7 @@ impl Rewriter<'_> {
             b"asm" | b"__asm" | b"__asm__" => (self.assembly(index)?, Place::Within),
             b"case" => (self.label(index, self.case_colon(index), place)?, place),
             _ if next == b":" && self.outline.is_word(index) => (self.label(index, index + 1, place)?, place),
-            _ => return Ok(None),
+            _ => return Ok(self.nested_function(index).map(|end| (end, Place::Item))),
         }))
     }
 
@@ -58,6 +58,16 @@ impl Rewriter<'_> {
             self.insert(";");
         }
         Ok(colon + 1)
+    }
+
+    /// Skips `asm` at file scope. What it defines counts as defined nowhere, so only code that runs by itself is lost.
+    pub(super) fn file_assembly(&self, keyword: usize) -> Result<usize, Problem> {
+        let end = self.outline.find(keyword, &[b";"]);
+        let text: String = self.outline.tokens[keyword..end].iter().map(|token| token.spelling()).collect();
+        match ["init_array", ".fini_array", ".ctors", ".dtors"].iter().any(|section| text.contains(section)) {
+            true => Err(Problem::new(self.outline.span(keyword), "a constructor in assembly is not supported")),
+            false => Ok(end),
+        }
     }
 
     fn assembly(&mut self, keyword: usize) -> Result<usize, Problem> {
