@@ -117,7 +117,9 @@ pub struct Unit {
     pub namings: Vec<Naming>,
     /// What a reader may expect to count, and gcc leaves out. The report lists it.
     pub omissions: Vec<String>,
-    pub is_optimised: bool,
+    /// gcc drops its unused `static` variables, and emits the others last and backwards.
+    pub is_reordered: bool,
+    pub is_c90: bool,
 }
 
 impl Unit {
@@ -136,7 +138,8 @@ impl Unit {
             };
             let mut unit = parsed.map_err(|problem| problem.in_files(&files.names()))?;
             unit.namings = lexed.pragmas.namings;
-            unit.is_optimised = macros::is_defined_by_flag("__OPTIMIZE__", options);
+            unit.is_reordered = macros::reorders(options);
+            unit.is_c90 = macros::is_c90(options);
             if lexed.pragmas.has_openmp {
                 unit.omissions.push("#pragma omp is ignored, as it is by gcc without -fopenmp".into());
             }
@@ -190,7 +193,8 @@ impl Unit {
                 literals,
                 omissions,
                 namings: Vec::new(),
-                is_optimised: false,
+                is_reordered: false,
+                is_c90: false,
             }),
             Err(error) => Err(explain(&error, &origins, tokens)),
         }

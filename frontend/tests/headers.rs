@@ -1,4 +1,4 @@
-//! Compares the shipped headers' constants with the host's, since a missing or wrong one changes the program.
+//! Compares the predefined macros and the shipped headers' constants with the host's, since a missing or wrong one changes the program.
 
 #![cfg(all(target_arch = "x86_64", target_env = "gnu"))]
 
@@ -7,6 +7,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use cverify_frontend::{DataModel, Options, PreprocessorFlag, Program};
 use tempfile::TempDir;
 
 const INCLUDE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/include");
@@ -109,4 +110,40 @@ fn the_headers_define_the_hosts_constants() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// What each predefined name that either side knows expands to, as a program sees it.
+#[test]
+fn the_predefined_macros_are_gccs() {
+    let scratch = TempDir::new().unwrap();
+    let folder = scratch.path();
+    let host = macros("", &[], folder);
+    // Other versions and distributions have other defaults.
+    if host["__VERSION__"] != " \"12.2.0\"" || host.contains_key("__SSP_STRONG__") || !host.contains_key("__PIE__") {
+        return;
+    }
+    let printed = ["-m64", "-m32"].map(|width| compile("", &[width, "-E", "-dM"], folder)).concat();
+    let theirs = printed.lines().filter_map(|line| line.split([' ', '(']).nth(1));
+    let listed = include_str!("../src/syntax/macros.txt").lines().filter(|line| line.starts_with('_'));
+    let names = theirs.chain(listed.filter_map(|line| line.split(['=', '(']).next()));
+    let mut source = "#define QUOTE(...) #__VA_ARGS__\n#define SHOW(it) QUOTE(it)\nint main(void) {\n".to_string();
+    for name in names.chain(["__STRICT_ANSI__", "__GNUC_GNU_INLINE__"]) {
+        source += &format!("SHOW({name}(1)) \"{name}\";\n");
+    }
+    source += "}\n";
+    let shown = |text: &str| -> Vec<String> {
+        text.lines().filter(|line| line.starts_with('"')).map(|line| line.replace(' ', "")).collect()
+    };
+    for (data_model, width) in [(DataModel::Lp64, "-m64"), (DataModel::Ilp32, "-m32")] {
+        for standard in ["gnu17", "c99", "gnu89"] {
+            let expected = shown(&compile(&source, &[width, &format!("-std={standard}"), "-E", "-P"], folder));
+            let preprocessor =
+                (standard != "gnu17").then(|| PreprocessorFlag::Standard(standard.into())).into_iter().collect();
+            let options =
+                Options { files: vec![folder.join("probe.c")], data_model, preprocessor, ..Options::default() };
+            let ours = shown(&String::from_utf8_lossy(&Program::read(&options).unwrap().native().unwrap().units[0]));
+            assert!(expected.len() > 700 && ours.len() == expected.len());
+            expected.iter().zip(ours).for_each(|(expected, ours)| assert_eq!(*expected, ours, "{width} {standard}"));
+        }
+    }
 }

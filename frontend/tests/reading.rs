@@ -90,7 +90,7 @@ fn atoms_name_globals_enumerators_and_locals() {
 
 #[test]
 fn lines_are_the_same_however_the_file_was_saved() {
-    for first_line in ["#include <assert.h>", "/* no preprocessor */", "#line 900 \"other.c\"\t"] {
+    for first_line in ["#include <assert.h>", "/* no preprocessor */"] {
         let plain = format!("{first_line}\nint main(void) {{ // @\n\tint x = 1; /* @\n*/\n  return x;\n}}\n");
         let latin = plain.bytes().map(|byte| if byte == b'@' { 0xe9 } else { byte }).collect();
         let variants: [(&str, Vec<u8>); 6] = [
@@ -106,6 +106,41 @@ fn lines_are_the_same_however_the_file_was_saved() {
             assert_eq!(statements(&options), [(name.to_string(), 3), (name.to_string(), 5)], "{first_line}");
         }
     }
+}
+
+#[test]
+fn places_follow_line_directives() {
+    for (name, first_line) in [("a.i", "# 900 \"other.c\" 2"), ("a.c", "#line 900 \"other.c\"\t")] {
+        let text = format!("{first_line}\nint main(void) {{\n  int x = 1;\n#line 7\n  return x;\n}}\n");
+        let (_folder, options) = written(&[(name, text.as_bytes())]);
+        assert_eq!(statements(&options), [("other.c".to_string(), 901), ("other.c".to_string(), 7)]);
+    }
+}
+
+#[test]
+fn what_gcc_refuses_or_means_otherwise_is_refused() {
+    let programs = [
+        ("long char c;", "cannot be combined"),
+        ("long long long n;", "cannot be combined"),
+        ("struct s { unsigned double d; };", "cannot be combined"),
+        ("static extern int n;", "storage classes"),
+        ("__declspec(align(8)) int n;", "__declspec"),
+        ("__attribute__((section(\".init\"))) void f(void) {}", ".init"),
+        ("__asm__(\".section .init_array\");", "constructor"),
+        ("#pragma GCC optimize(\"pack-struct\")", "pack-struct"),
+        ("#pragma GCC target(\"avx2\")\n#ifdef __AVX2__\n#endif", "target"),
+        ("i\0n\0t\0", "UTF-16"),
+    ];
+    for (text, cause) in programs {
+        assert!(complaint(&format!("{text}\nint main(void) {{}}")).contains(cause), "{text}");
+    }
+    let for_clang = b"typedef float _Float32; typedef long double _Float64x; int main(void) {}";
+    assert_eq!(lower(&written(&[("a.i", for_clang)]).1, &[]), Ok(()));
+}
+
+#[test]
+fn a_predefined_macro_in_lower_case_is_expanded() {
+    assert_eq!(lower(&written(&[("a.c", b"int main(void) { return linux + __x86_64__; }")]).1, &[]), Ok(()));
 }
 
 #[test]

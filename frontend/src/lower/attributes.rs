@@ -36,6 +36,7 @@ pub struct Attributes<'a> {
     pub label: Option<String>,
     pub section: Option<String>,
     pub used: bool,
+    pub keeps_order: bool,
     pub returns_twice: bool,
     pub ms_layout: bool,
     /// Whether signed arithmetic wraps in the function, whatever the flags say.
@@ -64,6 +65,7 @@ impl Attributes<'_> {
         self.aligned = self.aligned.max(other.aligned);
         self.packed |= other.packed;
         self.noreturn |= other.noreturn;
+        self.keeps_order |= other.keeps_order;
         self.used |= other.used;
         self.returns_twice |= other.returns_twice;
         self.ms_layout |= other.ms_layout;
@@ -127,6 +129,7 @@ impl<'a> Lowering<'a> {
                 (into.weak_reference, into.alias) = (true, Some(self.string_text(&target.node)));
             }
             ("weakref", None) => into.weak_reference = true,
+            ("no_reorder", _) => into.keeps_order = true,
             ("used", _) => into.used = true,
             ("returns_twice", _) => into.returns_twice = true,
             ("ms_struct", _) => into.ms_layout = true,

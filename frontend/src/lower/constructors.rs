@@ -13,6 +13,7 @@ pub struct Handler {
     symbol: SymbolId,
     table: Table,
     unit: usize,
+    is_backwards: bool,
 }
 
 /// One of the sections that the linker joins into the list of constructors, or into that of destructors.
@@ -68,19 +69,17 @@ impl Lowering<'_> {
     }
 
     fn enlist(&mut self, symbol: SymbolId, table: Table) {
+        let handler = Handler { symbol, table, unit: self.body.unit, is_backwards: self.is_emitted_backwards(symbol) };
         let list = if table.is_final { &mut self.startup.destructors } else { &mut self.startup.constructors };
         if list.iter().any(|known| known.symbol == symbol) {
             return;
         }
-        let unit = self.body.unit;
-        let is_beside = |known: &Handler| (known.table, known.unit) == (table, unit);
-        let beside = if table.is_reversed {
-            list.iter().position(is_beside)
-        } else {
-            list.iter().rposition(is_beside).map(|it| it + 1)
-        };
-        let index = beside.unwrap_or(list.partition_point(|known| known.table.priority <= table.priority));
-        list.insert(index, Handler { symbol, table, unit });
+        // A unit's part of one section stays together.
+        let is_beside = |known: &&Handler| (known.table, known.unit) == (table, handler.unit);
+        let start = list.iter().position(|known| is_beside(&known));
+        let start = start.unwrap_or(list.partition_point(|known| known.table.priority <= table.priority));
+        let earlier = list.iter().filter(is_beside).filter(|known| known.is_backwards == table.is_reversed).count();
+        list.insert(start + earlier, handler);
     }
 
     pub(super) fn run_constructors(&mut self) -> Result<()> {

@@ -59,8 +59,11 @@ impl Lowering<'_> {
         // gcc gives a decimal that is too big for `long long` the type `__int128`, where it has one.
         let widest = if self.pointer_bits() == 64 { Rank::Int128 } else { Rank::LongLong };
         let ranks = [Rank::Int, Rank::Long, Rank::LongLong, widest].into_iter().filter(|rank| *rank >= least);
-        let allowed =
-            |integer: &Integer| if literal.suffix.unsigned { !integer.signed } else { integer.signed || radix != 10 };
+        // C90 tries `unsigned long` for a decimal too.
+        let may_be_unsigned = |rank| radix != 10 || (rank == Rank::Long && self.unit().is_c90);
+        let allowed = |integer: &Integer| {
+            if literal.suffix.unsigned { !integer.signed } else { integer.signed || may_be_unsigned(integer.rank) }
+        };
         let mut candidates =
             ranks.flat_map(|rank| [true, false].map(|signed| Integer { rank, signed })).filter(allowed);
         let integer = candidates.find(|integer| integer.holds(number.into(), self.model));

@@ -211,6 +211,10 @@ impl<'a> Lowering<'a> {
                     return Err(self.problem("this bit-field is not supported with `ms_struct`"));
                 }
             }
+            // gcc aligns such a struct by whether a register pair could hold it.
+            if placer.ms_layout && member.ty.preferred_align(self.model) != member.ty.align(self.model) {
+                return Err(self.problem("with ilp32, a 64-bit member is not supported with `ms_struct`"));
+            }
             placer.place(member, width.map(|width| width as u32));
             if placer
                 .fields

@@ -10,7 +10,7 @@ use super::body::{Body, Mode};
 use super::constructors::is_run_by_loader;
 use super::initializer::Source;
 use super::symbols::{Definition, Symbol, SymbolId};
-use super::types::{Field, Kind, Layout, Record};
+use super::types::{Field, Float, Kind, Layout, Record};
 use super::{Lowering, Result, fold, text};
 use crate::error::Problem;
 use crate::ir::{self, Expr, Initial, ObjectId, Storage};
@@ -70,7 +70,7 @@ impl Lowering<'_> {
         Ok(Some(fold::offset(Expr::Address(gathered.object), offset)))
     }
 
-    /// In the order of their definitions; none if the section has been looked at before.
+    /// As gcc emits them; none if the section has been looked at before.
     fn members_of(&self, section: &str) -> Result<Vec<SymbolId>> {
         if self.remarks.sections.gathered.contains_key(section) {
             return Ok(Vec::new());
@@ -83,7 +83,10 @@ impl Lowering<'_> {
             |entry: &Symbol| entry.definition.is_some() && entry.attributes.section.as_deref() == Some(section);
         let mut members: Vec<_> =
             (0..self.symbols.len()).filter(|&it| is_member(&self.symbols[it])).map(SymbolId).collect();
-        members.sort_by_key(|member| self.symbols[member.0].place);
+        members.sort_by_key(|&member| {
+            let ((unit, offset), is_backwards) = (self.symbols[member.0].place, self.is_emitted_backwards(member));
+            (unit, is_backwards, if is_backwards { !offset } else { offset })
+        });
         for &member in &members {
             let entry = &self.symbols[member.0];
             if entry.ty.signature().is_some() || entry.thread_local {
@@ -94,10 +97,16 @@ impl Lowering<'_> {
         Ok(members)
     }
 
+    /// Whether it is a variable that gcc emits after the functions, and before those that were defined earlier.
+    pub(super) fn is_emitted_backwards(&self, symbol: SymbolId) -> bool {
+        let entry = &self.symbols[symbol.0];
+        self.units[entry.place.0].unit.is_reordered && !entry.attributes.keeps_order && entry.ty.signature().is_none()
+    }
+
     /// Whether an optimiser keeps a `static` variable depends on what it can make of its uses.
     pub(super) fn require_kept(&self, symbol: SymbolId) -> Result<()> {
         let entry = &self.symbols[symbol.0];
-        if entry.external || entry.attributes.used || !self.units[entry.place.0].unit.is_optimised {
+        if entry.external || entry.attributes.used || !self.is_emitted_backwards(symbol) {
             return Ok(());
         }
         let name = text(entry.name);
@@ -132,7 +141,8 @@ impl Lowering<'_> {
         // The initialisers may refer to the section.
         self.remarks.sections.gathered.insert(section.into(), Some(gathered.clone()));
         self.fill(&gathered)?;
-        self.startup.assume(format!("the variables of the section {section} lie in the order of their definitions"));
+        self.startup
+            .assume(format!("the variables of the section {section} lie in the order in which gcc 12 emits them"));
         Ok(Some(gathered))
     }
 
@@ -153,13 +163,26 @@ impl Lowering<'_> {
         layout
     }
 
-    /// Unless told otherwise, gcc aligns a large aggregate beyond its type, which leaves gaps in a table.
+    /// Unless told otherwise, gcc aligns large aggregates and wide floats beyond their types, which leaves gaps in a table.
     fn placed_alignment(&self, symbol: SymbolId) -> u64 {
         let (entry, word) = (&self.symbols[symbol.0], u64::from(self.pointer_bits() / 8));
         let ty = self.defined_type(entry);
         let steps = [32, if word == 8 { 16 } else { word }, word];
         let raised = steps.into_iter().find(|&step| ty.is_aggregate() && ty.bytes(self.model) >= Some(step));
-        entry.alignment.or(ty.alignment).unwrap_or(ty.preferred_align(self.model).max(raised.unwrap_or(1)))
+        let first = match &ty.kind {
+            Kind::Array(element, _) => element,
+            Kind::Record(record) => record.fields().first().map_or(&ty, |field| &field.ty),
+            _ => &ty,
+        };
+        let of_first = match first.kind {
+            Kind::Float(Float::Extended) => 16,
+            Kind::Float(Float::Double) => 8,
+            _ => 1,
+        };
+        entry
+            .alignment
+            .or(ty.alignment)
+            .unwrap_or(ty.preferred_align(self.model).max(raised.unwrap_or(1)).max(of_first))
     }
 
     /// Each member is initialised as an object of its own, whose values then move into the section.

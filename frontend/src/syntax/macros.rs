@@ -20,6 +20,16 @@ pub fn standard(options: &Options) -> &str {
     named.unwrap_or(if options.linux { "gnu11" } else { "gnu17" })
 }
 
+pub fn is_c90(options: &Options) -> bool {
+    ["89", "90"].iter().any(|year| standard(options).ends_with(year))
+}
+
+/// Whether `-ftoplevel-reorder` is on, as `-O` has it. That flag and its opposite arrive as macros.
+pub fn reorders(options: &Options) -> bool {
+    let is_defined = |name| is_defined_by_flag(name, options);
+    is_defined("__CVERIFY_REORDERED__") || (is_defined("__OPTIMIZE__") && !is_defined("__CVERIFY_IN_ORDER__"))
+}
+
 pub fn name(definition: &str) -> &str {
     definition.split(['=', '(']).next().unwrap_or(definition)
 }
@@ -48,8 +58,7 @@ pub fn predefined(options: &Options) -> Vec<&'static str> {
     } else {
         macros.push("__STRICT_ANSI__=1");
     }
-    let is_c90 = standard.ends_with("89") || standard.ends_with("90");
-    macros.push(if is_c90 { "__GNUC_GNU_INLINE__=1" } else { "__GNUC_STDC_INLINE__=1" });
+    macros.push(if is_c90(options) { "__GNUC_GNU_INLINE__=1" } else { "__GNUC_STDC_INLINE__=1" });
     macros.extend(options.dialect.macros());
     macros
 }

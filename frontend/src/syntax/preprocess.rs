@@ -94,6 +94,9 @@ fn command(input: &Input, headers: Option<&Headers>, options: &Options) -> Comma
     if headers.is_some() {
         command.args(["-nostdinc", "-undef"]);
         command.args(macros::predefined(options).into_iter().map(|definition| format!("-D{definition}")));
+    } else {
+        // Else glibc's `tolower` and kin are macros that read its own tables, and never get to the models.
+        command.arg("-D__NO_CTYPE");
     }
     if options.linux {
         // Code that is built into the kernel has its entry points in linker sections. As a module it names them.

@@ -8,8 +8,8 @@ use super::{Context, Rewriter};
 use crate::error::Problem;
 
 /// The lowering obeys or refuses these.
-const MEANINGFUL: &str = "alias aligned cleanup constructor copy destructor error gnu_inline ifunc mode ms_struct noreturn \
-    optimize packed returns_twice scalar_storage_order section used vector_size volatile weak weakref";
+const MEANINGFUL: &str = "alias aligned cleanup constructor copy destructor error gnu_inline ifunc mode ms_struct no_reorder \
+    noreturn optimize packed returns_twice scalar_storage_order section used vector_size volatile weak weakref";
 
 /// Diagnostics, promises to the optimiser, code generation and calling conventions. Any union takes its members as
 /// arguments, as a transparent one does, and the body of a naked function is assembly.
@@ -17,7 +17,7 @@ const HARMLESS: &str = "access alloc_align alloc_size always_inline artificial a
     cdecl cf_check cold common const __const deprecated designated_init externally_visible fallthrough fastcall fentry_name \
     fentry_section flatten force_align_arg_pointer format format_arg function_return gcc_struct hot indirect_branch \
     indirect_return interrupt leaf malloc may_alias ms_abi ms_hook_prologue naked no_address_safety_analysis \
-    no_caller_saved_registers no_icf no_instrument_function no_profile_instrument_function no_reorder no_sanitize \
+    no_caller_saved_registers no_icf no_instrument_function no_profile_instrument_function no_sanitize \
     no_sanitize_address no_sanitize_coverage no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_limit \
     no_stack_protector nocf_check noclone nocommon nodirect_extern_access noinit noinline noipa nonnull nonstring noplt \
     nothrow NSObject objc_nullability objc_root_class patchable_function_entry persistent pure regparm retain \
