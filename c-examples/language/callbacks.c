@@ -1,4 +1,4 @@
-/* A function without a body might call a callback, also one that it finds in a struct. */
+/* A function without a body may call a callback, also one that it finds in a struct. */
 #include <assert.h>
 struct handlers { int flags; void (*on_event)(void); };
 void subscribe(const struct handlers *handlers);
@@ -15,6 +15,7 @@ int main(void) {
   assert(events == 0);
 }
 // cverify --check assert -DCASE=0 => holds
-// cverify --check assert -DCASE=1 => error
-// cverify --check assert -DCASE=2 => error
+// cverify --check assert -DCASE=1 => violated last_line=15
+// cverify --check assert -DCASE=2 => violated last_line=15
 // cverify --check assert -DCASE=3 => error
+// cverify --check assert -DCASE=1 --externals pure => holds

@@ -1,4 +1,4 @@
-/* Both assertions can fail in C. They hold only under assumptions, which the report must list. */
+/* Both assertions can fail in C. They hold only if functions without a body are pure, and the report says why. */
 #include <assert.h>
 union word { int half; long long whole; } *get(void);
 char *find(char *), text[4];
@@ -14,5 +14,7 @@ int main(void) {
   assert(word->whole == 0);
 #endif
 }
-// cverify --check assert -DCASE=1 => holds assumes=outside
-// cverify --check assert -DCASE=2 => holds assumes=overlap
+// cverify --check assert -DCASE=1 => violated last_line=8
+// cverify --check assert -DCASE=2 => violated last_line=14
+// cverify --check assert -DCASE=1 --externals pure => holds assumes=outside
+// cverify --check assert -DCASE=2 --externals pure => holds assumes=overlap

@@ -34,7 +34,13 @@ impl Lowering<'_> {
             return Ok(Some(self.unsupported("an atomic struct or union", Type::int())));
         }
         place.ty.qualifiers.atomic = true;
-        let count = if !name.starts_with("__atomic_") { 0 } else if operation.starts_with("compare") { 2 } else { 1 };
+        let count = if !name.starts_with("__atomic_") {
+            0
+        } else if operation.starts_with("compare") {
+            2
+        } else {
+            1
+        };
         let orders: Vec<_> = arguments.iter().rev().take(count).map(|order| self.number(order)).collect();
         place.order = match (operation, &orders[..]) {
             ("lock_test_and_set" | "lock_release", _)

@@ -11,8 +11,8 @@ use super::{Lowering, Result, fold};
 use crate::environment::Carrier;
 use crate::error::Problem;
 use crate::ir::{
-    self, Atomicity, Block, BlockId, Expr, FaultKind, FunctionId, Initial, Instruction, Object, ObjectId, Scalar, Span, Storage,
-    TempId, Terminator, Text,
+    self, Atomicity, Block, BlockId, Expr, FaultKind, FunctionId, Initial, Instruction, Object, ObjectId, Scalar, Span,
+    Storage, TempId, Terminator, Text,
 };
 
 /// An rvalue. An aggregate's `expr` is its address, and that of `void` means nothing.

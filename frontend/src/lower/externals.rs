@@ -98,9 +98,26 @@ impl Lowering<'_> {
         if noreturn {
             self.diverge(Terminator::ExitProgram);
         }
-        reach.writable.into_iter().for_each(|to| self.emit(Instruction::Havoc { to, bytes: None }));
+        reach.writable.iter().for_each(|to| self.emit(Instruction::Havoc { to: to.clone(), bytes: None }));
         let returned = self.arbitrary(result, &name)?;
+        self.perhaps_given_back(&returned, &reach)?;
         self.perhaps_lent(returned)
+    }
+
+    /// A result may be one of the writable pointers of its own type that the arguments lead to.
+    fn perhaps_given_back(&mut self, returned: &Value, reach: &Reach) -> Result<()> {
+        let (Expr::Temp(result), Some(wanted)) = (&returned.expr, returned.ty.pointee()) else { return Ok(()) };
+        let fits = |given: &&Value| {
+            let pointee = given.ty.pointee().filter(|it| !it.is_void() && !it.element().qualifiers.constant);
+            pointee.is_some_and(|pointee| pointee.unqualified().is_compatible(&wanted.unqualified()))
+        };
+        for given in reach.data.iter().filter(fits) {
+            self.perhaps(|this| {
+                this.emit(Instruction::Set(*result, given.expr.clone()));
+                Ok(())
+            })?;
+        }
+        Ok(())
     }
 
     fn follow(&mut self, name: &str, arguments: Vec<Value>, written: &[Written]) -> Result<Reach> {

@@ -93,7 +93,8 @@ impl Lowering<'_> {
         let result = self.body.temporary(Scalar::Int(format.bits(self.model)));
         operands.into_iter().for_each(|operand| self.discard(operand));
         self.emit(Instruction::Assumption("floating-point arithmetic gives any value".into()));
-        self.emit(Instruction::Choose { result, source: "".into(), signed: false });
+        let source = format!("{}the result of floating-point arithmetic", cverify_model::Input::GUESS);
+        self.emit(Instruction::Choose { result, source: source.into(), signed: false });
         Value { ty, expr: Expr::Temp(result) }
     }
 

@@ -9,6 +9,7 @@ use super::Facts;
 use super::address::{Address, Extent};
 use super::cells::{ClassId, locate};
 use super::layout::Cellar;
+use super::lifetime::{RACING_CELLS, whole_block};
 use super::offsets::Length;
 use super::operators::{number, sort_of};
 use super::path::Path;
@@ -29,6 +30,8 @@ pub struct Spot {
     cells: SmallVec<[(Expr, Option<Expr>); 1]>,
     is_shared: bool,
     is_foreign: bool,
+    /// It is in a large block that may be freed.
+    races_as_whole: bool,
 }
 
 pub fn index_bits(array: Expr) -> u32 {
@@ -68,11 +71,19 @@ impl Translator<'_> {
             };
             let Some(cells) = (0..piece.width).step_by(pattern.width as usize).map(cell).collect() else { continue };
             let is_shared = self.facts.cells.is_shared(aim.site, class);
+            let races_as_whole = is_shared
+                && self.facts.options.checks_races
+                && self.facts.escapes[aim.site.index()].dangles
+                && matches!(self.layout.classes[class.0], Cellar::Region(_))
+                && matches!(self.facts.points_to.site(aim.site).origin, Origin::Allocation { .. })
+                && self.facts.cells.classes[class.0].cells_in(aim.site).count() > RACING_CELLS;
+            let is_foreign = aim.site.is_foreign();
             match spots.iter_mut().rev().take(4).find(|spot| spot.cells == cells) {
                 Some(spot) => {
-                    (spot.condition, spot.is_shared) = (spot.condition.or(condition), spot.is_shared | is_shared)
+                    (spot.condition, spot.is_shared) = (spot.condition.or(condition), spot.is_shared | is_shared);
+                    spot.races_as_whole |= races_as_whole;
                 }
-                None => spots.push(Spot { condition, class, cells, is_shared, is_foreign: aim.site.is_foreign() }),
+                None => spots.push(Spot { condition, class, cells, is_shared, is_foreign, races_as_whole }),
             }
         }
         spots
@@ -92,6 +103,9 @@ impl Translator<'_> {
     fn note_spot(&mut self, spot: &Spot, writes: bool, atomicity: Atomicity) {
         for &(variable, index) in spot.cells.iter().filter(|_| spot.is_shared) {
             self.note_access(variable, index, writes, atomicity);
+        }
+        if let (true, Some(&(array, Some(index)))) = (spot.races_as_whole, spot.cells.first()) {
+            self.note_access(array, Some(whole_block(index)), false, atomicity);
         }
     }
 

@@ -6,6 +6,7 @@ use super::Facts;
 use super::cells::{Aim, aims};
 use super::layout::Life;
 use super::offsets::Length;
+use super::outside::OUTSIDE_POINTERS;
 use super::path::Path;
 use super::pattern::MAX_BYTES;
 use super::pointers::{self, block, bytes};
@@ -15,9 +16,6 @@ use super::sum::{Sum, is_between};
 use super::translator::Translator;
 use super::walk::{self, identity};
 use crate::ir::{self, Lifetime};
-
-pub const OUTSIDE_POINTERS: &str =
-    "a pointer from outside the program is null, or leads to memory of its own with any contents";
 
 #[derive(Clone)]
 pub struct Address {
@@ -70,6 +68,7 @@ impl<'a> Translator<'a> {
     pub fn address(&mut self, address: &ir::Expr, path: &Path) -> Address {
         let is_direct = matches!(path.base, ir::Expr::Address(_));
         let pointer = self.value(path.base);
+        self.trust_outside(path.base, pointer);
         let to_anchor = self.displacement(path.anchor, path.base, false);
         let to_end = to_anchor.plus_sum(&self.displacement(address, path.anchor, true));
         Address { pointer, to_anchor, to_end, aims: aims(self.facts.points_to, path), is_direct }

@@ -46,7 +46,10 @@ impl Translator<'_> {
             match callees.get(index) {
                 Some(&function) => self.call_function(function, &values, result, spawns, after),
                 None => {
-                    self.take_for_granted("a function from outside the program returns any value and changes nothing");
+                    self.take_for_granted("a function from outside the program returns any value");
+                    if !self.facts.options.pure_externals && !self.facts.program.is_driver {
+                        arguments.iter().zip(&values).for_each(|(given, value)| self.keep_from_outside(given, *value));
+                    }
                     self.receive(result, None);
                     self.builder.finish(after, Action::None);
                 }
@@ -55,20 +58,37 @@ impl Translator<'_> {
         self.builder.resume(after);
     }
 
-    pub fn hand_over(&mut self, given: &ir::Expr, reason: &str) {
-        let (pointer, program, points_to) = (self.value(given), self.facts.program, self.facts.points_to);
-        let is_at_risk = |site: SiteId| match points_to.site(site).origin {
+    /// Whether code outside the program could write to it or call it.
+    fn is_at_risk(&self, site: SiteId) -> bool {
+        let program = self.facts.program;
+        match self.facts.points_to.site(site).origin {
             Origin::Object(object) => !program.objects[object.index()].read_only && !program.literals.contains(&object),
             Origin::Allocation { lifetime, .. } => lifetime != Lifetime::Lent,
             origin => matches!(origin, Origin::Function(_)),
-        };
-        let leads_on = |site: &SiteId| {
-            matches!(points_to.site(*site).origin, Origin::Function(_))
-                || (!site.is_foreign() && points_to.held_in(*site, None).any(is_at_risk))
-        };
-        let is_lost =
-            Expr::any(points_to.sites_of(given).filter(leads_on).map(|site| self.points_into(pointer, site, None)));
+        }
+    }
+
+    fn leads_on(&self, site: SiteId) -> bool {
+        matches!(self.facts.points_to.site(site).origin, Origin::Function(_))
+            || (!site.is_foreign() && self.facts.points_to.held_in(site, None).any(|held| self.is_at_risk(held)))
+    }
+
+    fn give_up_on(&mut self, pointer: Expr, sites: Vec<SiteId>, reason: &str) {
+        let is_lost = Expr::any(sites.into_iter().map(|site| self.points_into(pointer, site, None)));
         self.builder.divert(is_lost, || LocationKind::Unsupported(reason.into()));
+    }
+
+    pub fn hand_over(&mut self, given: &ir::Expr, reason: &str) {
+        let pointer = self.value(given);
+        let sites = self.facts.points_to.sites_of(given).filter(|&site| self.leads_on(site)).collect();
+        self.give_up_on(pointer, sites, reason);
+    }
+
+    fn keep_from_outside(&mut self, given: &ir::Expr, (value, scalar): (Expr, Scalar)) {
+        let sites = self.facts.points_to.sites_of(given).filter(|_| scalar == Scalar::Pointer);
+        let sites = sites.filter(|&site| self.is_at_risk(site) || self.leads_on(site)).collect();
+        let reason = "what a function from outside the program does with a pointer is not modelled; see --externals";
+        self.give_up_on(value, sites, reason);
     }
 
     fn call_function(

@@ -163,10 +163,11 @@ impl Cells {
         points_to: &PointsTo,
         structure: &Structure,
         escapes: &[Escape],
-        checks_uninit: bool,
+        options: &crate::Options,
     ) -> Self {
         let mut cutter = Cutter {
-            checks_uninit,
+            checks_uninit: options.checks_uninit,
+            outside_is_typed: options.pure_externals || program.is_driver,
             program,
             points_to,
             escapes,
@@ -239,6 +240,8 @@ pub fn starts_unwritten(program: &Program, origin: Origin) -> bool {
 
 struct Cutter<'a> {
     checks_uninit: bool,
+    /// Accesses of different types to foreign memory are taken not to overlap.
+    outside_is_typed: bool,
     program: &'a Program,
     points_to: &'a PointsTo<'a>,
     escapes: &'a [Escape],
@@ -430,9 +433,9 @@ impl Cutter<'_> {
         order.sort_unstable_by_key(|&index| self.patterns[index]);
         let mut merged = UnionFind::<usize>::new(order.len());
         self.together.iter().for_each(|&(first, second)| _ = merged.union(first, second));
-        // C lets characters alias every other type.
+        // C lets characters alias every other type, and the members of a union alias each other.
         let foreign = || order.iter().copied().take_while(|&index| self.patterns[index].0.is_foreign());
-        if let Some(bytes) = foreign().find(|&index| self.patterns[index].1.width == 1) {
+        if let Some(bytes) = foreign().find(|&index| !self.outside_is_typed || self.patterns[index].1.width == 1) {
             foreign().for_each(|index| _ = merged.union(bytes, index));
         }
         let same_site = |first: &usize, second: &usize| self.patterns[*first].0 == self.patterns[*second].0;

@@ -32,6 +32,8 @@ pub struct Escape {
     pub published: bool,
     /// A pointer to it may outlive it.
     pub dangles: bool,
+    /// A pointer to it is stored where it may outlast the call that made it.
+    pub is_kept: bool,
     /// It may begin its life more than once in a run.
     pub repeats: bool,
     /// It may be allocated after another block was freed.
@@ -225,6 +227,7 @@ impl Analysis<'_> {
         }
         outliving.extend(self.points_to.site_ids().filter(|site| self.sites[site.index()].published));
         for site in outliving {
+            self.sites[site.index()].is_kept = true;
             if let Some(owner) = self.owner(site) {
                 let escape = &mut self.sites[site.index()];
                 escape.dangles = owner != self.program.start || escape.has_inner_scope;

@@ -2,8 +2,8 @@
 
 use cverify_model::{Awaited, Expr, LocationKind, LockEvent, LockEventKind, Mark, Sort};
 
-use super::address::OUTSIDE_POINTERS;
 use super::operators::sort_of;
+use super::outside::OUTSIDE_POINTERS;
 use super::translator::Translator;
 use super::{line_mark, names, pointers};
 use crate::ir::{self, Instruction, Scalar, Span, TempId, WaitKind};

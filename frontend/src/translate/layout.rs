@@ -81,6 +81,8 @@ pub struct Layout {
     /// How many live blocks the search for lost ones has given up on.
     pub untraced: Option<Expr>,
     pub skews: Skews,
+    /// The program can tell the address of memory outside it.
+    pub shows_outside: bool,
     /// For each function, its locals and its stack allocations.
     pub frames: Vec<Vec<SiteId>>,
 }
@@ -125,6 +127,7 @@ impl Layout {
             reversed: super::order::declare_reversal(facts, model),
             untraced: None,
             skews: Skews::default(),
+            shows_outside: super::outside::are_read_as_numbers(facts),
             frames: vec![Vec::new(); facts.program.functions.len()],
         };
         for (site, number) in

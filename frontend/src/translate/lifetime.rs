@@ -18,10 +18,15 @@ use super::translator::Translator;
 use super::walk;
 use crate::ir::{self, Instruction, Lifetime, Storage};
 
-/// In an array that many blocks share, freeing one of them counts as a write to at most this many cells.
-const RACING_CELLS: usize = 16;
+/// In an array that many blocks share, freeing a block of up to so many cells writes each. See [`whole_block`].
+pub const RACING_CELLS: i64 = 16;
 /// With a counter this narrow, an engine could follow a run until its block numbers repeat.
 const FEW_COUNT_BITS: u32 = 14;
+
+/// A cell before a large block, which each access to the block reads and its freeing writes, so that they race.
+pub fn whole_block(pointer: Expr) -> Expr {
+    block(pointer).concat(bytes(-1))
+}
 
 impl Translator<'_> {
     /// Makes a block of a site live, with arbitrary contents unless they start as zero, and returns its address.
@@ -102,8 +107,12 @@ impl Translator<'_> {
     /// Ends what belongs to the call. The first function's locals last as long as the program.
     pub fn leave_frame(&mut self) {
         let is_first = self.id == self.facts.program.start;
-        if self.facts.options.checks_memory && Some(self.id) != self.facts.program.entry && self.has_alloca_in_loop() {
-            self.take_for_granted("no block that alloca makes in a loop is used after its function has returned");
+        if self.facts.options.checks_memory
+            && Some(self.id) != self.facts.program.entry
+            && self.keeps_alloca_from_loop()
+        {
+            let reason = "returning while a block that alloca made in a loop may still be used is not modelled";
+            self.builder.divert(Expr::bool(true), || LocationKind::Unsupported(reason.into()));
         }
         for &site in self.layout.frames[self.id.index()].iter().filter(|_| !is_first) {
             if !matches!(self.facts.escapes[site.index()].home, Home::Local(_)) {
@@ -113,16 +122,20 @@ impl Translator<'_> {
     }
 
     /// A frame knows only the newest block of each allocation. A variable-length array ends before the next begins.
-    fn has_alloca_in_loop(&self) -> bool {
+    fn keeps_alloca_from_loop(&self) -> bool {
         let points_to = self.facts.points_to;
         let is_freed = |site| {
             walk::instructions(self.function).any(|it| {
                 matches!(it, Instruction::Free { pointer, stack: true } if points_to.sites_of(pointer).any(|freed| freed == site))
             })
         };
+        let is_kept = |site: SiteId| {
+            self.facts.escapes[site.index()].is_kept || points_to.returned_by(self.id).any(|it| it == site)
+        };
         let blocks = self.function.blocks.iter().zip(&self.facts.structure.functions[self.id.index()].in_loop);
         blocks.filter(|(_, in_loop)| **in_loop).flat_map(|(block, _)| &block.instructions).any(|(it, _)| {
             matches!(it, Instruction::Allocate { lifetime: Lifetime::Stack, .. })
+                && is_kept(points_to.allocation_site(it))
                 && !is_freed(points_to.allocation_site(it))
         })
     }
@@ -235,14 +248,10 @@ impl Translator<'_> {
                     continue;
                 };
                 let part = cells.classes[class.0].cells_in(site);
-                for at in part.starts().take(RACING_CELLS) {
-                    write((array, Some(pointers::displaced(pointer, bytes(at)))));
-                }
-                if self.facts.options.checks_races && part.count() > RACING_CELLS as i64 {
-                    self.take_for_granted(&format!(
-                        "a race with the freeing of {} involves one of the first {RACING_CELLS} elements of an array",
-                        self.describe(site)
-                    ));
+                if part.count() > RACING_CELLS {
+                    write((array, Some(whole_block(pointer))));
+                } else {
+                    part.starts().for_each(|at| write((array, Some(pointers::displaced(pointer, bytes(at))))));
                 }
             }
         }

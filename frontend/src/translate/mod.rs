@@ -24,6 +24,7 @@ mod names;
 mod offsets;
 mod operators;
 mod order;
+mod outside;
 mod path;
 mod pattern;
 mod pointers;
@@ -92,7 +93,7 @@ pub fn translate(mut program: Program, options: &Options) -> Translation {
     let points_to = &PointsTo::analyse(program, trusted.as_ref());
     let structure = structure::analyse(program, points_to);
     let escapes = escape::analyse(program, points_to, &structure, options);
-    let cells = Cells::cut(program, points_to, &structure, &escapes, options.checks_uninit);
+    let cells = Cells::cut(program, points_to, &structure, &escapes, options);
     let pieces =
         cells.classes.iter().filter(|class| class.written && class.cells.width * 8 < program.pointer_bits.into());
     let held_in_pieces = pieces.flat_map(|class| class.held(points_to)).collect();

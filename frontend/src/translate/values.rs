@@ -16,6 +16,9 @@ use super::translator::Translator;
 use super::walk;
 use crate::ir::{self, BinaryOp, Scalar};
 
+/// In bytes. Shorter moves take more steps to wrap an offset than a block's number does to repeat.
+const LONG_MOVE: i64 = 1 << 20;
+
 impl Translator<'_> {
     pub fn value(&mut self, expr: &ir::Expr) -> Expr {
         let (points_to, word) = (self.facts.points_to, self.facts.program.pointer_bits);
@@ -44,18 +47,25 @@ impl Translator<'_> {
             ir::Expr::Resize { value, bits, signed } => self.value(value).resize(*bits, *signed),
             ir::Expr::Offset(base, offset) => {
                 let pointer = self.value(base);
-                self.moved(base, pointer, bytes(*offset))
+                self.trust_outside(base, pointer);
+                let moved = self.moved(base, pointer, bytes(*offset));
+                self.check_near(base, moved, Expr::bool(false), Expr::bool(offset.abs() > LONG_MOVE));
+                moved
             }
             ir::Expr::Index { base, index, stride, .. } => {
                 let (pointer, index) = (self.value(base), self.value(index));
                 self.require_written(index, "an index");
-                if self.runs && !self.is_number(base) {
-                    // The offset would wrap round, and might seem to be in bounds again.
-                    let most = (MAX_BYTES as u64 / (*stride).max(1)) as i64;
-                    let is_far = (!is_between(index, -most, most)).and(pointers::is_program_block(pointer));
-                    self.builder.fault(FaultKind::Memory, is_far, || "a pointer is moved far out of its object".into());
-                }
-                self.moved(base, pointer, index.resize(OFFSET_BITS, true) * bytes(*stride as i64))
+                self.trust_outside(base, pointer);
+                let moved = self.moved(base, pointer, index.resize(OFFSET_BITS, true) * bytes(*stride as i64));
+                let exceeds = |limit: i64| {
+                    let most = (limit as u64 / (*stride).max(1)) as i64;
+                    !is_between(index, -most, most)
+                };
+                let is_far = exceeds(MAX_BYTES);
+                // An `int` index would bring this fault to every access, and needs many long moves to wrap.
+                let is_long = if is_far.is_false() && !index.is_closed() { is_far } else { exceeds(LONG_MOVE) };
+                self.check_near(base, moved, is_far, is_long);
+                moved
             }
             ir::Expr::Distance(to, from) => {
                 let (first, second) = (self.value(to), self.value(from));
@@ -104,6 +114,15 @@ impl Translator<'_> {
             ir::Expr::IsOwn(pointer, count) => self.is_own(pointer, *count),
             ir::Expr::Thread if self.facts.structure.threaded => Expr::thread(),
             ir::Expr::Thread => number(0, 32),
+        }
+    }
+
+    /// A fault where the offset could wrap round and seem to be in bounds again: by one far move, or by several long ones.
+    fn check_near(&mut self, base: &ir::Expr, moved: Expr, is_far: Expr, is_long: Expr) {
+        if self.runs && !self.is_number(base) {
+            let ends_far = is_long.and(!is_between(pointers::offset(moved), -MAX_BYTES, MAX_BYTES));
+            let is_lost = is_far.or(ends_far).and(pointers::is_program_block(moved));
+            self.builder.fault(FaultKind::Memory, is_lost, || "a pointer is moved far out of its object".into());
         }
     }
 
