@@ -6,6 +6,6 @@ int main(void) {
   strcpy(message, strerror(2));
   return memcmp(small, large, COUNT);
 }
-// cverify --check memory -DROOM=64 -DCOUNT=2 => holds assumes=strerror
+// cverify --check memory -DROOM=64 -DCOUNT=2 => holds
 // cverify --check memory -DROOM=8 -DCOUNT=2 => violated last_line=6
 // cverify --check memory -DROOM=64 -DCOUNT=8 => violated last_line=7

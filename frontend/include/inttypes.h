@@ -161,3 +161,5 @@
 #define SCNxFAST16 __PRIPTR "x"
 #define SCNxFAST32 __PRIPTR "x"
 #define SCNxFAST64 __PRI64 "x"
+intmax_t imaxabs(intmax_t), strtoimax(const char *, char **, int);
+uintmax_t strtoumax(const char *, char **, int);

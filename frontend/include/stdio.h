@@ -49,6 +49,7 @@ void flockfile(FILE *), funlockfile(FILE *);
 #define TMP_MAX 238328
 
 #ifdef _GNU_SOURCE
+int asprintf(char **, const char *, ...), vasprintf(char **, const char *, __builtin_va_list);
 #define RENAME_NOREPLACE 1
 #define RENAME_EXCHANGE 2
 #define RENAME_WHITEOUT 4

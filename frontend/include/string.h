@@ -18,3 +18,7 @@ void explicit_bzero(void *, size_t);
 void *memccpy(void *, const void *, int, size_t);
 char *stpncpy(char *, const char *, size_t), *strsignal(int);
 size_t strxfrm(char *, const char *, size_t);
+#ifdef _GNU_SOURCE
+char *strchrnul(const char *, int), *strcasestr(const char *, const char *);
+void *memmem(const void *, size_t, const void *, size_t);
+#endif

@@ -21,7 +21,7 @@ struct tm {
   long tm_gmtoff;
   const char *tm_zone;
 };
-time_t time(time_t *), mktime(struct tm *);
+time_t time(time_t *), mktime(struct tm *), timegm(struct tm *);
 clock_t clock(void);
 double difftime(time_t, time_t);
 int clock_gettime(clockid_t, struct timespec *), timespec_get(struct timespec *, int);

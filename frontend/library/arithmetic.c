@@ -20,6 +20,8 @@ long long llabs(long long value) {
   return magnitude;
 }
 
+long long imaxabs(long long value) { return llabs(value); }
+
 int ffs(int value) { return __builtin_ffs(value); }
 int ffsl(long value) { return __builtin_ffsl(value); }
 int ffsll(long long value) { return __builtin_ffsll(value); }

@@ -1,5 +1,6 @@
 /* The sprintf family, exact for integers, characters and strings. */
 size_t strnlen(const char *, size_t);
+void *malloc(size_t);
 
 /* `length` counts the characters that did not fit, too. */
 struct sink { char *to; size_t capacity, length; };
@@ -104,7 +105,7 @@ int vsnprintf(char *to, size_t capacity, const char *format, __builtin_va_list a
       at++;
     }
     at = read_size(at, &field.size);
-    if (*at == 'c') {
+    if (*at == 'c' && at[-1] != 'l') {
       char c = __builtin_va_arg(arguments, int);
       put_text(&sink, &field, &c, 1);
     } else if (*at == 's' && at[-1] != 'l') {
@@ -136,4 +137,20 @@ int sprintf(char *to, const char *format, ...) {
   __builtin_va_list arguments;
   __builtin_va_start(arguments, format);
   return vsprintf(to, format, arguments);
+}
+
+int vasprintf(char **result, const char *format, __builtin_va_list arguments) {
+  __builtin_va_list again;
+  __builtin_va_copy(again, arguments);
+  size_t size = vsnprintf(0, 0, format, arguments) + 1UL;
+  char *text = malloc(size);
+  if (!text) return -1;
+  *result = text;
+  return vsnprintf(text, size, format, again);
+}
+
+int asprintf(char **result, const char *format, ...) {
+  __builtin_va_list arguments;
+  __builtin_va_start(arguments, format);
+  return vasprintf(result, format, arguments);
 }

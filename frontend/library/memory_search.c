@@ -27,3 +27,9 @@ void *memrchr(const void *start, int byte, size_t count) {
     if (bytes[i - 1] == (unsigned char)byte) return (void *)(bytes + i - 1);
   return 0;
 }
+
+void *memmem(const void *start, size_t count, const void *wanted, size_t length) {
+  for (size_t i = 0; length <= count && i <= count - length; i++)
+    if (memcmp((const char *)start + i, wanted, length) == 0) return (char *)start + i;
+  return 0;
+}

@@ -2,7 +2,7 @@ int isspace(int);
 
 struct number { unsigned long long magnitude; _Bool negative, too_large; };
 
-static int digit_value(char c) {
+int __cverify_digit_value(char c) {
   return c >= '0' && c <= '9' ? c - '0' : c >= 'a' && c <= 'z' ? c - 'a' + 10 : c >= 'A' && c <= 'Z' ? c - 'A' + 10 : 36;
 }
 
@@ -15,14 +15,14 @@ static struct number parse(const char *text, char **end, int base) {
   size_t at = 0;
   while (isspace((unsigned char)text[at])) at++;
   if (text[at] == '-' || text[at] == '+') number.negative = text[at++] == '-';
-  if ((base == 0 || base == 16) && text[at] == '0' && (text[at + 1] | 32) == 'x' && digit_value(text[at + 2]) < 16) {
+  if ((base == 0 || base == 16) && text[at] == '0' && (text[at + 1] | 32) == 'x' && __cverify_digit_value(text[at + 2]) < 16) {
     at += 2;
     base = 16;
   } else if (base == 0) {
     base = text[at] == '0' ? 8 : 10;
   }
   size_t first_digit = at;
-  for (int digit; (digit = digit_value(text[at])) < base; at++) {
+  for (int digit; (digit = __cverify_digit_value(text[at])) < base; at++) {
     unsigned long long next = number.magnitude * base + digit;
     number.too_large |= number.magnitude > -1ULL / base || next < (unsigned)digit;
     number.magnitude = next;
@@ -55,3 +55,5 @@ unsigned long long strtoull(const char *text, char **end, int base) { return to_
 int atoi(const char *text) { return strtol(text, 0, 10); }
 long atol(const char *text) { return strtol(text, 0, 10); }
 long long atoll(const char *text) { return strtoll(text, 0, 10); }
+long long strtoimax(const char *text, char **end, int base) { return strtoll(text, end, base); }
+unsigned long long strtoumax(const char *text, char **end, int base) { return strtoull(text, end, base); }

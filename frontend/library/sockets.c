@@ -10,7 +10,13 @@ unsigned htonl(unsigned value) { return __builtin_bswap32(value); }
 unsigned ntohl(unsigned value) { return __builtin_bswap32(value); }
 
 static int give(const void *value, unsigned length) {
-  __cverify_touch(value, length);
+  __cverify_output_bytes(value, length);
+  return __cverify_status();
+}
+
+/* The system reads only the members that the address's family has, so the others need no value. */
+static int give_address(const void *address, unsigned length) {
+  __cverify_touch(address, length);
   return __cverify_status();
 }
 
@@ -24,8 +30,8 @@ static void store_address(void *to, unsigned *length) {
 
 int socket(int domain, int type, int protocol) { return __cverify_descriptor(); }
 int socketpair(int domain, int type, int protocol, int *ends) { return pipe(ends); }
-int bind(int socket, const void *address, unsigned length) { return give(address, length); }
-int connect(int socket, const void *address, unsigned length) { return give(address, length); }
+int bind(int socket, const void *address, unsigned length) { return give_address(address, length); }
+int connect(int socket, const void *address, unsigned length) { return give_address(address, length); }
 int listen(int socket, int backlog) { return __cverify_status(); }
 int shutdown(int socket, int how) { return __cverify_status(); }
 int setsockopt(int socket, int level, int name, const void *value, unsigned length) { return give(value, length); }
@@ -57,6 +63,7 @@ ssize_t sendto(int socket, const void *from, size_t count, int flags, const void
 /* With MSG_TRUNC, Linux gives the length of the whole datagram. */
 ssize_t recv(int socket, void *to, size_t count, int flags) {
   ssize_t received = __cverify_receive(to, count);
+  __cverify_on_receive(socket);
   return (flags & MSG_TRUNC) && received >= 0 ? (ssize_t)__cverify_any_size(received, -1U / 2) : received;
 }
 

@@ -1,16 +1,17 @@
 /* A stream has no contents: reading gives anything, and what is written is dropped. */
-static int standard_streams[3];
-void *stdin = &standard_streams[0], *stdout = &standard_streams[1], *stderr = &standard_streams[2];
+static struct __cverify_stream input = {.descriptor = 1}, output = {.descriptor = 2}, errors = {.descriptor = 3};
+void *stdin = &input, *stdout = &output, *stderr = &errors;
 
 void __cverify_use_stream(void *stream) {
   __cverify_fail_if(!stream, "memory", "a null stream is used");
   if (__cverify_checks_memory() && stream) (void)*(volatile int *)stream;
+  __cverify_on_closable_stream(stream);
+  __cverify_on_lockable_stream(stream);
+  __cverify_on_buffered_stream(stream, 0);
 }
 
-/* Freeing it lets the memory check find any later use. */
-void __cverify_close_stream(void *stream) {
-  __cverify_use_stream(stream);
-  int *standard = standard_streams;
-  _Bool is_standard = (stream == standard) | (stream == standard + 1) | (stream == standard + 2);
-  if (__cverify_checks_memory() && !is_standard) __cverify_free(stream);
+_Bool __cverify_is_standard(void *stream) { return (stream == &input) | (stream == &output) | (stream == &errors); }
+
+_Bool __cverify_is_closed_standard(void *stream) {
+  return (stream == &input && input.is_closed) || (stream == &output && output.is_closed) || (stream == &errors && errors.is_closed);
 }

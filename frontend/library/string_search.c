@@ -1,3 +1,6 @@
+size_t strlen(const char *);
+int strncasecmp(const char *, const char *, size_t);
+
 char *strchr(const char *text, int wanted) {
   for (size_t i = 0;; i++) {
     char found = text[i];
@@ -39,4 +42,17 @@ size_t strcspn(const char *text, const char *rejected) {
 char *strpbrk(const char *text, const char *wanted) {
   const char *found = text + strcspn(text, wanted);
   return *found ? (char *)found : 0;
+}
+
+char *strchrnul(const char *text, int wanted) {
+  size_t i = 0;
+  while (text[i] && text[i] != (char)wanted) i++;
+  return (char *)text + i;
+}
+
+char *strcasestr(const char *text, const char *wanted) {
+  for (size_t start = 0, length = strlen(wanted);; start++) {
+    if (strncasecmp(text + start, wanted, length) == 0) return (char *)text + start;
+    if (!text[start]) return 0;
+  }
 }

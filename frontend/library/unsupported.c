@@ -30,9 +30,30 @@ int pthread_mutexattr_setrobust(void *attributes, int robust) {
   return 0;
 }
 
-int ungetc(int c, void *stream) {
-  __cverify_assumption("ungetc has no effect: the next character is arbitrary");
-  return c;
+int sigsuspend(const void *mask) { return refuse_signal(); }
+int sigwait(const void *set, int *signal) { return refuse_signal(); }
+
+int at_quick_exit(void (*handler)(void)) {
+  __cverify_unsupported("at_quick_exit");
+  return 0;
+}
+
+static void *refuse_memory_stream(void) {
+  __cverify_unsupported("a stream in memory");
+  return 0;
+}
+
+void *fmemopen(void *buffer, size_t size, const char *mode) { return refuse_memory_stream(); }
+void *open_memstream(char **buffer, size_t *size) { return refuse_memory_stream(); }
+
+void *sbrk(long increment) {
+  __cverify_unsupported("sbrk");
+  return 0;
+}
+
+int getopt_long(int count, char *const *arguments, const char *letters, const void *options, int *index) {
+  __cverify_unsupported("getopt_long");
+  return -1;
 }
 
 /* Without a longjmp, setjmp returns once. */

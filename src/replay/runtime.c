@@ -299,7 +299,16 @@ int __cverify_malloc_may_fail(void) { return malloc_may_fail; }
 void *__cverify_alloc(size_t size) { return calloc(size, 1); }
 void *__cverify_alloc_kept(size_t size) { return calloc(size, 1); }
 size_t __cverify_block_size(void *block) { return malloc_usable_size(block); }
-void __cverify_print(const char *format, va_list arguments) { vprintf(format, arguments); }
+
+/* The count must not depend on whether this output works. */
+int __cverify_print(const char *format, va_list arguments) {
+  char *text;
+  int count = vasprintf(&text, format, arguments);
+  if (count < 0) return 0;
+  fwrite(text, 1, count, stdout);
+  free(text);
+  return count;
+}
 
 void __cverify_free(void *block) {
   before(WRITE);

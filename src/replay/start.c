@@ -1,7 +1,9 @@
 /* What runs around the user's main. These definitions win over the library's models, and lose to the user's. */
 int main(int, char **, char **);
 char **__cverify_arguments(int count, int needed) __attribute__((weak));
-void __cverify_on_exit(void), __cverify_print(const char *format, __builtin_va_list arguments);
+void __cverify_on_exit(void);
+int __cverify_print(const char *format, __builtin_va_list arguments);
+int __cverify_printed(__cverify_size count), __cverify_printed_to(void *stream, __cverify_size count);
 
 void __cverify_start(void) {
   static char *no_arguments[] = {"program", 0}, *no_environment[] = {0};
@@ -12,30 +14,31 @@ void __cverify_start(void) {
   __cverify_exit();
 }
 
-/* The models drop output. Here it is shown, whatever the stream, and the result is still an input. */
+/* The models drop output. Here it is shown, whatever the stream, and whether it fails is still an input. */
 #define PRINT(format) \
   __builtin_va_list arguments; \
   __builtin_va_start(arguments, format); \
-  __cverify_print(format, arguments); \
+  int count = __cverify_print(format, arguments); \
   __builtin_va_end(arguments)
 
-static void print(const char *format, ...) { PRINT(format); }
-
-static int any_length(void) {
-  int length = __cverify_input("__VERIFIER_nondet_int");
-  return length < 0 ? 0 : length;
+static int print(const char *format, ...) {
+  PRINT(format);
+  return count;
 }
 
 int printf(const char *format, ...) {
   PRINT(format);
-  return any_length();
+  return __cverify_printed(count);
 }
 
 int fprintf(void *stream, const char *format, ...) {
   PRINT(format);
-  return any_length();
+  return __cverify_printed_to(stream, count);
 }
 
-int puts(const char *text) { return print("%s\n", text), any_length(); }
-int fputs(const char *text, void *stream) { return print("%s", text), any_length(); }
-int putchar(int letter) { return print("%c", letter), (unsigned char)letter; }
+int puts(const char *text) { return __cverify_printed(print("%s\n", text)); }
+int fputs(const char *text, void *stream) { return print("%s", text), __cverify_printed_to(stream, 1); }
+void __cverify_output_character(unsigned char letter) { print("%c", letter); }
+
+/* Only a heap block has a size here. */
+_Bool __cverify_is_read_whole(const char *text) { return 1; }

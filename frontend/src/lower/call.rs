@@ -67,7 +67,9 @@ impl<'a> Lowering<'a> {
                 return Ok(Operand::Value(result));
             }
         }
-        self.read_printed_strings(resolved, written, &mut arguments)?;
+        if let Some(result) = self.print_for_count(resolved, written, &mut arguments)? {
+            return Ok(Operand::Value(result));
+        }
         if let Some(result) = self.simple_scan(resolved, written, &arguments)? {
             return Ok(Operand::Value(result));
         }

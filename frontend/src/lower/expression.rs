@@ -215,6 +215,7 @@ impl<'a> Lowering<'a> {
             Expression::BinaryOperator(binary) if binary.node.operator.node == BinaryOperator::Assign => {
                 this.assign(&binary.node.lhs, &binary.node.rhs, false).map(drop)
             }
+            _ if this.print_for_effect(expression)? => Ok(()),
             _ => this.value(expression).map(|value| this.discard(value)),
         })
     }

@@ -48,22 +48,35 @@ impl Lowering<'_> {
             _ if !is_model || self.is_for_compiler || self.body.mode != Mode::Run => return Ok(None),
             "scanf" => 0,
             "fscanf" => 1,
+            "sscanf" if self.kernel.is_some() && written.first().is_some_and(|it| self.literal_text(it).is_err()) => {
+                return self.call_library("__cverify_scan_user_text", arguments.to_vec()).map(Some);
+            }
             _ => return Ok(None),
         };
-        let sources = written.get(format).and_then(|format| inputs(&self.literal_text(format).ok()?, self.model));
+        let Some(literal) = written.get(format).and_then(|format| self.literal_text(format).ok()) else {
+            return Ok(None);
+        };
+        // It matches whatever comes, so it fails only with `EOF`.
+        let starts_surely = literal.trim_start_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']).starts_with("%c");
+        let sources = inputs(&literal, self.model);
         let Some(sources) = sources.filter(|sources| format + 1 + sources.len() == arguments.len()) else {
             return Ok(None);
         };
         let (name, place, function) = (text(entry.name), entry.place, self.reserve_function());
         self.build_function(function, name, place, Type::int(), |this| {
             let parameters: Vec<_> = arguments.iter().map(|_| this.hidden_parameter()).collect();
+            let expr = if format == 1 { this.hidden_value(parameters[0]) } else { Expr::Null };
+            let stream = Value { ty: Type::void().pointer(), expr };
             if format == 1 {
-                let stream = Value { ty: Type::void().pointer(), expr: this.hidden_value(parameters[0]) };
-                this.call_library("__cverify_use_stream", vec![stream])?;
+                this.call_library("__cverify_use_stream", vec![stream.clone()])?;
             }
-            this.maybe_return(-1)?;
+            let fails = this.call_library("__cverify_scan_fails", vec![stream])?;
+            this.return_if(fails, -1)?;
             for (stored, (source, &target)) in sources.iter().zip(&parameters[format + 1..]).enumerate() {
-                this.maybe_return(stored as i32)?;
+                if stored > 0 || !starts_surely {
+                    let choice = this.arbitrary(Type::bool(), CHOICE)?;
+                    this.return_if(choice, stored as i32)?;
+                }
                 let ty = intrinsics::input_type(source, this.model).expect("it is an input function");
                 let value = this.arbitrary(ty.clone(), source)?;
                 this.store(Lvalue::new(ty, this.hidden_value(target)), value)?;
@@ -75,8 +88,7 @@ impl Lowering<'_> {
         self.emit_call(Expr::Function(function), &signature, arguments.to_vec()).map(Some)
     }
 
-    fn maybe_return(&mut self, result: i32) -> Result<()> {
-        let choice = self.arbitrary(Type::bool(), CHOICE)?;
+    fn return_if(&mut self, choice: Value, result: i32) -> Result<()> {
         let choice = self.truth(choice)?;
         self.when(choice, |this| this.return_value(Some(Value::int(result))))
     }
