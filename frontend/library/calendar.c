@@ -7,6 +7,7 @@ struct tm {
 
 /* Days count from the first of March of the year 0, so that a leap day is the last of its year. */
 enum { HOUR = 3600, DAY = 24 * HOUR, DAYS_TO_1970 = 719468, DAYS_IN_400_YEARS = 146097, COMPUTED_BITS = 39 };
+static const long long START_OF_1000 = -30610224000, START_OF_10000 = 253402300800;
 
 /* Changes nothing, but shows the range without a proof about division. */
 static unsigned at_most(unsigned most, unsigned value) { return value < most ? value : most; }
@@ -35,7 +36,9 @@ static struct tm *split(long long time, struct tm *to) {
   to->tm_hour = at_most(23, clock / HOUR);
   to->tm_mday = 1 + at_most(30, day - days_before_month(month));
   to->tm_mon = at_most(11, is_early ? month - 10 : month + 2);
-  to->tm_year = at_most(18000, days / DAYS_IN_400_YEARS * 400 + years + is_early) + other_years - 1900;
+  unsigned year = at_most(18000, days / DAYS_IN_400_YEARS * 400 + years + is_early);
+  _Bool has_four_digits = (time >= START_OF_1000) & (time < START_OF_10000);
+  to->tm_year = (has_four_digits ? 1000 + at_most(8999, year - 1000) : year + other_years) - 1900;
   to->tm_wday = at_most(6, (days + 3) % 7);
   to->tm_yday = at_most(365, is_early ? day - 306 : day + 59 + is_leap(years));
   to->tm_isdst = to->tm_gmtoff = 0;
@@ -150,7 +153,7 @@ static char time_text[26];
 
 struct tm *gmtime(const long *time) { return gmtime_r(time, &broken_down_time); }
 struct tm *localtime(const long *time) { return localtime_r(time, &broken_down_time); }
-char *asctime(const struct tm *from) { return asctime_r(from, time_text); }
+char *asctime(const struct tm *from) { return __cverify_own_text(asctime_r(from, time_text)); }
 char *ctime(const long *time) { return localtime(time) ? asctime(&broken_down_time) : 0; }
 
 /* `length` counts the characters that did not fit, too. */

@@ -49,21 +49,13 @@ int _IO_getc(void *stream) { return fgetc(stream); }
 enum { LONGEST_LINE = 1 << 24 };
 
 /* The terminator comes first, so that an overrun is found without the loop. */
-static void any_text_without(char delimiter, char *to, size_t length, size_t end) {
+static void any_line(char *to, size_t length, size_t end) {
   __cverify_makes_long_text();
   to[end] = 0;
   for (size_t i = 0; i < length; i++) {
     char c = __VERIFIER_nondet_char();
-    to[i] = c ^ (c == delimiter);
+    to[i] = c ^ (c == '\n');
   }
-}
-
-/* Says whether the line has its delimiter. */
-static _Bool any_line(char *to, size_t length, char delimiter) {
-  any_text_without(delimiter, to, length - 1, length);
-  char last = __VERIFIER_nondet_char();
-  to[length - 1] = last;
-  return last == delimiter;
 }
 
 char *fgets(char *to, int size, void *stream) {
@@ -76,15 +68,16 @@ char *fgets(char *to, int size, void *stream) {
     return 0;
   }
   size_t length = __cverify_any_size(1, size - 1);
-  _Bool is_whole = any_line(to, length, '\n');
-  end_if(!is_whole & (length < size - 1), stream);
+  any_line(to, length - 1, length);
+  char last = to[length - 1] = __VERIFIER_nondet_char();
+  end_if((last != '\n') & (length < size - 1), stream);
   return to;
 }
 
 char *gets(char *to) {
   if (gets_nothing(0)) return 0;
   size_t length = __cverify_any_size(0, LONGEST_LINE);
-  any_text_without('\n', to, length, length);
+  any_line(to, length, length);
   __cverify_on_read_end(0, 0, 1);
   return to;
 }
@@ -101,9 +94,15 @@ ssize_t getdelim(char **line, size_t *capacity, int delimiter, void *stream) {
     free(*line);
     *line = larger;
     *capacity = length + 1;
+  } else {
+    /* A new block is arbitrary as it is. */
+    __cverify_havoc(*line, length);
   }
   if (is_over) return -1;
-  end_if(!any_line(*line, length, delimiter), stream);
+  /* No loop over the characters, since no leak could be ruled out after it. */
+  __cverify_makes_long_text();
+  (*line)[length] = 0;
+  end_if((*line)[length - 1] != (char)delimiter, stream);
   return length;
 }
 

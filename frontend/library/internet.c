@@ -25,7 +25,7 @@ static char *put_address(char *to, unsigned address) {
 /* POSIX lets all threads share the result. */
 char *inet_ntoa(struct in_addr address) {
   static char address_text[LONGEST];
-  return put_address(address_text, address.s_addr);
+  return __cverify_own_text(put_address(address_text, address.s_addr));
 }
 
 static _Bool is_version_4(int family) {

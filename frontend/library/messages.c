@@ -144,20 +144,30 @@ static const char known[LAST_ERROR + 1][ROW] = {
 static volatile char strerror_result;
 static char unknown[PREFIX + 1 + MOST_DIGITS + 1] = "Unknown error ";
 
+/* The last `count` digits, or five, without a loop. */
+static void put_five(unsigned end, unsigned number, int count) {
+  if (count > 0) unknown[end - 1] = '0' + number % 10;
+  if (count > 1) unknown[end - 2] = '0' + number / 10 % 10;
+  if (count > 2) unknown[end - 3] = '0' + number / 100 % 10;
+  if (count > 3) unknown[end - 4] = '0' + number / 1000 % 10;
+  if (count > 4) unknown[end - 5] = '0' + number / 10000 % 10;
+}
+
 char *strerror(int number) {
   strerror_result = 0;
-  if (number >= 0 && number <= LAST_ERROR) return (char *)known[number];
+  if (number >= 0 && number <= LAST_ERROR) return __cverify_own_text(known[number]);
   unsigned magnitude = number < 0 ? -(unsigned)number : number, end = PREFIX + (number < 0) + __cverify_decimal_digits(magnitude);
   unknown[PREFIX] = '-';
   unknown[end] = 0;
-  for (; magnitude; magnitude /= 10) unknown[--end] = '0' + magnitude % 10;
-  return unknown;
+  put_five(end, magnitude, end - PREFIX - (number < 0));
+  put_five(end - 5, magnitude / 100000, end - 5 - PREFIX - (number < 0));
+  return __cverify_own_text(unknown);
 }
 
 char *strsignal(int number) {
   static char text[32];
   for (unsigned i = 0; i < sizeof text - 1; i++) text[i] = __cverify_guess("the text of strsignal", (char)0);
-  return text;
+  return __cverify_own_text(text);
 }
 
 /* The "C" locale translates nothing. */

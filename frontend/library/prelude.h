@@ -19,6 +19,7 @@ size_t __cverify_output_text(const char *text, size_t most, _Bool counts);
 void __cverify_output_value(unsigned long long value);
 void __cverify_output_path(const char *path);
 void __cverify_makes_long_text(void);
+char *__cverify_own_text(const char *text);
 
 /* Each use reads `is_closed`, and the other members cost only a program that asks about them. `descriptor` and
    `pushed` are one more than their values, and 0 if there is none. */
@@ -56,7 +57,7 @@ void __cverify_on_locks_changed(void);
 void __cverify_on_spin(unsigned owner);
 void __cverify_on_return(void);
 void __cverify_on_output(const void *start, size_t count);
-void __cverify_on_long_text(size_t *largest);
+void __cverify_on_long_text(_Bool *has_long_input);
 void __cverify_on_failed_input(_Bool has_failed);
 void __cverify_on_receive(int descriptor);
 void __cverify_on_standard_stream(int number);
@@ -69,3 +70,4 @@ void __cverify_on_read_end(void *stream, _Bool must_end, _Bool may_end);
 void __cverify_on_write(void *stream, _Bool fails);
 void __cverify_on_reopen(void *stream);
 void __cverify_on_getenv(void);
+void __cverify_on_text(const char *text, _Bool *is_terminated);

@@ -17,22 +17,17 @@ void __cverify_touch_between(const void *start, size_t count) {
   if (index < count) (void)((const volatile char *)start)[index];
 }
 
-enum { SHORT_TEXT = 13, LARGEST_READ_WHOLE = 4096 };
+enum { SHORT_TEXT = 13, LARGEST_READ_WHOLE = 4095 };
 
 /* One expression, since a loop needs an invariant, and a short one, since its cost grows fast. */
-static size_t short_length(const volatile char *s, size_t most) {
-  return !(most > 0 && s[0]) ? 0 : !(most > 1 && s[1]) ? 1 : !(most > 2 && s[2]) ? 2 : !(most > 3 && s[3]) ? 3 :
-         !(most > 4 && s[4]) ? 4 : !(most > 5 && s[5]) ? 5 : !(most > 6 && s[6]) ? 6 : !(most > 7 && s[7]) ? 7 :
-         !(most > 8 && s[8]) ? 8 : !(most > 9 && s[9]) ? 9 : !(most > 10 && s[10]) ? 10 :
-         !(most > 11 && s[11]) ? 11 : !(most > 12 && s[12]) ? 12 : SHORT_TEXT;
+static _Bool is_long(const volatile char *s, size_t most) {
+  return most > 0 && s[0] && most > 1 && s[1] && most > 2 && s[2] && most > 3 && s[3] && most > 4 && s[4] &&
+         most > 5 && s[5] && most > 6 && s[6] && most > 7 && s[7] && most > 8 && s[8] && most > 9 && s[9] &&
+         most > 10 && s[10] && most > 11 && s[11] && most > 12 && s[12];
 }
 
-/* No engine proves that a loop over a long and arbitrary string ends in time. Replay has its own definition. */
-_Bool __cverify_is_read_whole(const char *text) {
-  size_t largest = LARGEST_READ_WHOLE;
-  __cverify_on_long_text(&largest);
-  return __cverify_block_size((void *)text) - 1 < largest;
-}
+/* Replay has its own definition. */
+size_t __cverify_object_size(const char *text) { return __cverify_block_size((void *)text); }
 
 /* Reads a string, or `most` characters of it. The result is its length only if `counts`. */
 size_t __cverify_read_text(const char *text, size_t most, _Bool counts) {
@@ -40,15 +35,28 @@ size_t __cverify_read_text(const char *text, size_t most, _Bool counts) {
     __cverify_touch(text, most != 0);
     return 0;
   }
-  size_t length = short_length(text, most);
-  if (most <= SHORT_TEXT || length < SHORT_TEXT) return length;
-  if (__cverify_is_read_whole(text)) {
-    size_t whole = SHORT_TEXT;
-    while (whole < most && text[whole]) whole++;
-    return whole;
+  _Bool has_long_input = 0, is_terminated = 0;
+  __cverify_on_long_text(&has_long_input);
+  __cverify_on_text(text, &is_terminated);
+  if (is_terminated && !counts) {
+    /* Only for races, since a read of strerror's table is dear. */
+    __cverify_on_output(text, most ? 3 : 0);
+    return 0;
   }
-  __cverify_assumption("a long string in a large object has a terminator, and does not race after its 13th character");
-  return counts ? SHORT_TEXT + (size_t)(__cverify_guess("the length of a long string", 0u) >> 2) : 0;
+  /* No engine proves in good time that a loop over an arbitrary string stays in a larger object. */
+  size_t size = __cverify_object_size(text), largest = has_long_input ? 2 * SHORT_TEXT : LARGEST_READ_WHOLE, length = 0;
+  if (!counts && !is_long(text, most)) return 0;
+  if (size - 1 >= largest && !is_terminated && (!counts || is_long(text, most))) {
+    if (most > SHORT_TEXT) __cverify_assumption("a long string in a large object has a terminator, and races only on its first 13 characters");
+    if (counts && most > SHORT_TEXT) return SHORT_TEXT + (size_t)(__cverify_guess("the length of a long string", 0u) >> 2);
+    return SHORT_TEXT;
+  }
+  if (!counts && has_long_input) {
+    if (is_long(text + SHORT_TEXT, most - SHORT_TEXT)) __cverify_touch(text + 2 * SHORT_TEXT, most > 2 * SHORT_TEXT);
+    return 0;
+  }
+  while (length < most && text[length]) length++;
+  return length;
 }
 
 void __cverify_output_bytes(const void *start, size_t count) {
@@ -62,9 +70,9 @@ void __cverify_output_value(unsigned long long value) {}
 /* A name or a command for the system. */
 void __cverify_output_path(const char *path) { __cverify_output_text(path, -1, 0); }
 
-/* The kernel's names are arbitrary bytes, of which only the first are read. */
+/* Reads only the start, for main's arguments and for the kernel's names, which are arbitrary bytes. */
 void __cverify_print_string(const char *text) {
   if (!text) return;
-  (void)short_length(text, __cverify_checks_memory() ? SHORT_TEXT : 1);
+  (void)is_long(text, __cverify_checks_memory() ? SHORT_TEXT : 1);
   if (__cverify_checks_memory()) __cverify_assumption("a printed string of more than 12 characters has a terminator");
 }

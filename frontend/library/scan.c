@@ -8,7 +8,7 @@ int __cverify_digit_value(char);
 enum { LONGEST_WORD = 1 << 24 };
 
 /* `set` is where the characters in brackets start. */
-struct conversion { _Bool stored; size_t width, size, set; char letter, modifier; };
+struct conversion { _Bool stored; size_t width, size; const char *set; char letter, modifier; };
 
 static _Bool is_space(char c) { return (c == ' ') | ((c >= '\t') & (c <= '\r')); }
 static _Bool is_integer(char c) { return (c == 'd') | (c == 'i') | (c == 'u') | (c == 'o') | (c == 'x') | (c == 'X'); }
@@ -31,7 +31,7 @@ static struct conversion conversion_at(const char *format, size_t *at) {
   if (is_text(letter) ? conversion.modifier : !is_integer(letter) && !is_floating(letter) && letter != 'n' && letter != '%')
     __cverify_unsupported("this conversion of scanf");
   if (letter == '[') {
-    conversion.set = i + 1;
+    conversion.set = format + i + 1;
     i += format[i + 1] == '^' ? 3 : 2;
     while (format[i] != ']') i++;
   }
@@ -40,11 +40,11 @@ static struct conversion conversion_at(const char *format, size_t *at) {
 }
 
 /* Whether %c, %s or %[ takes the character. It branches on the format alone. */
-static _Bool takes(const char *format, char letter, size_t set, unsigned char c) {
+static _Bool takes(char letter, const char *set, unsigned char c) {
   if (letter != '[') return (letter == 'c') | !is_space(c);
-  const unsigned char *listed = (const unsigned char *)format;
-  _Bool is_negated = listed[set] == '^', is_listed = 0;
-  for (size_t first = set + is_negated, i = first; i == first || listed[i] != ']'; i++) {
+  const unsigned char *listed = (const unsigned char *)set;
+  _Bool is_negated = listed[0] == '^', is_listed = 0;
+  for (size_t first = is_negated, i = first; i == first || listed[i] != ']'; i++) {
     if (listed[i] == '-' && i > first && listed[i + 1] != ']' && listed[i - 1] <= listed[i + 1])
       is_listed |= (c >= listed[i - 1]) & (c <= listed[i + 1]);
     else
@@ -66,7 +66,7 @@ static void store_float(void *to, char modifier) {
   else *(float *)to = __cverify_guess("a number that scanf converts", 0.0f);
 }
 
-static void store_any(const char *format, struct conversion conversion, void *to) {
+static void store_any(struct conversion conversion, void *to) {
   if (is_integer(conversion.letter)) {
     if (conversion.size == 1) *(char *)to = __VERIFIER_nondet_char();
     else if (conversion.size == 2) *(short *)to = __VERIFIER_nondet_short();
@@ -84,7 +84,7 @@ static void store_any(const char *format, struct conversion conversion, void *to
     ((char *)to)[length] = 0;
     for (size_t i = 0; i < length; i++) {
       char c = __VERIFIER_nondet_char();
-      __VERIFIER_assume(takes(format, conversion.letter, conversion.set, c));
+      __VERIFIER_assume(takes(conversion.letter, conversion.set, c));
       ((char *)to)[i] = c;
     }
   }
@@ -111,7 +111,7 @@ static int scan_any(void *stream, const char *format, __builtin_va_list argument
     if (conversion.letter == 'n') {
       store_integer(to, conversion.size, __cverify_guess("how many characters scanf has read", 0u) >> 1);
     } else {
-      store_any(format, conversion, to);
+      store_any(conversion, to);
       stored++;
     }
   }
@@ -120,79 +120,96 @@ static int scan_any(void *stream, const char *format, __builtin_va_list argument
 
 /* Gives the number of characters that are used, or 0 if they are no number. As in glibc, a prefix with no digit after
    it is a zero, and a value is cut to its target after it is clamped to a long or a long long. */
-static size_t read_integer(const char *text, size_t width, struct conversion conversion, unsigned long long *value) {
-  char letter = conversion.letter;
-  unsigned base = letter == 'i' ? 0 : letter == 'o' ? 8 : (letter | 32) == 'x' ? 16 : 10;
+static size_t read_integer(const char *text, size_t width, char letter, size_t size, _Bool stores, void *to) {
   _Bool is_negative = text[0] == '-', is_signed = letter == 'd' || letter == 'i', is_too_large = 0;
-  size_t first = is_negative || text[0] == '+', at = first;
-  if ((base == 0 || base == 16) && at < width && text[at] == '0') {
-    at++;
-    if (at < width && (text[at] | 32) == 'x') at++, base = 16;
-    else if (base == 0) base = 8;
-  }
-  if (base == 0) base = 10;
-  unsigned long long magnitude = 0, most = conversion.size == sizeof(long long) ? -1ULL : -1UL, safe = -1ULL / base;
+  _Bool is_hexadecimal = (letter | 32) == 'x';
+  size_t first = is_negative | (text[0] == '+'), at = first;
+  _Bool has_zero = (letter == 'i' || is_hexadecimal) && at < width && text[at] == '0';
+  _Bool has_prefix = has_zero && at + 1 < width && (text[at + 1] | 32) == 'x';
+  at += has_zero + has_prefix;
+  unsigned base = is_hexadecimal || has_prefix ? 16 : letter == 'o' || has_zero ? 8 : 10;
+  unsigned long long magnitude = 0, most = size == sizeof(long long) ? -1ULL : -1UL;
+  unsigned long long safe = base == 16 ? -1ULL / 16 : base == 8 ? -1ULL / 8 : -1ULL / 10;
   for (unsigned digit; at < width && (digit = __cverify_digit_value(text[at])) < base; at++) {
-    unsigned long long next = magnitude * base + digit;
+    unsigned long long next = (base == 16 ? magnitude << 4 : base == 8 ? magnitude << 3 : magnitude * 10) + digit;
     is_too_large |= (magnitude > safe) | (next < digit);
     magnitude = next;
   }
   if (is_signed) most = most / 2 + is_negative;
   is_too_large |= magnitude > most;
   __cverify_errno = is_too_large ? ERANGE : __cverify_errno;
-  *value = is_too_large ? (is_signed && is_negative ? -most : most) : is_negative ? -magnitude : magnitude;
-  return at == first ? 0 : at;
+  if (at == first) return 0;
+  if (stores) store_integer(to, size, is_too_large ? (is_signed && is_negative ? -most : most) : is_negative ? -magnitude : magnitude);
+  return at;
 }
 
-/* Gives the number of characters that the conversion uses, or 0 if it does not match. */
-static size_t convert(const char *text, const char *format, struct conversion conversion, void *to) {
-  char letter = conversion.letter;
-  size_t width = conversion.width ? conversion.width : letter == 'c' ? 1 : -1, length = 0;
-  if (is_integer(letter)) {
-    unsigned long long value;
-    length = read_integer(text, width, conversion, &value);
-    if (length && conversion.stored) store_integer(to, conversion.size, value);
-  } else if (is_floating(letter)) {
-    length = __cverify_float_length(text, width);
-    /* glibc reads on into these, and what it then makes of them differs from C. */
-    char next = length < width ? text[length] | 32 : 0;
-    if (length && (next == 'e' || next == 'p' || next == 'x' || next == 'i' || text[length - 1] == ')'))
-      __cverify_unsupported("an unfinished floating-point number in sscanf");
-    if (length && conversion.stored) store_float(to, conversion.modifier);
-  } else {
-    for (; length < width && text[length] && takes(format, letter, conversion.set, text[length]); length++)
-      if (conversion.stored) ((char *)to)[length] = text[length];
-    if (length && conversion.stored && letter != 'c') ((char *)to)[length] = 0;
-  }
+static size_t read_float(const char *text, size_t width, char modifier, _Bool stores, void *to) {
+  size_t length = __cverify_float_length(text, width);
+  /* glibc reads on into these, and what it then makes of them differs from C. */
+  char next = length < width ? text[length] | 32 : 0;
+  if (length && (next == 'e' || next == 'p' || next == 'x' || next == 'i'))
+    __cverify_unsupported("an unfinished floating-point number in sscanf");
+  if (length && stores) store_float(to, modifier);
   return length;
 }
 
+/* A directive takes how many characters are used, and gives that after it, or else one of these. */
+enum { TEXT_ENDS = EOF, NO_MATCH = -2 };
+
+ssize_t __cverify_scan_spaces(const char *text, ssize_t used) {
+  size_t at = used;
+  while (is_space(text[at])) at++;
+  return at;
+}
+
+ssize_t __cverify_scan_plain(const char *text, ssize_t used, char wanted) {
+  char found = text[used];
+  return !found ? TEXT_ENDS : found == wanted ? used + 1 : NO_MATCH;
+}
+
+/* The parameters are scalars, so that a literal format leaves only the code that it needs. */
+ssize_t __cverify_scan_field(const char *text, ssize_t used, char letter, char modifier, size_t size, size_t width,
+                             const char *set, _Bool stores, void *to) {
+  if (letter == 'n') {
+    if (stores) store_integer(to, size, used);
+    return used;
+  }
+  size_t start = letter == 'c' || letter == '[' ? used : __cverify_scan_spaces(text, used);
+  if (letter == '%') return __cverify_scan_plain(text, start, '%');
+  if (!text[start]) return TEXT_ENDS;
+  size_t most = width ? width : letter == 'c' ? 1 : -1, length = 0;
+  if (is_integer(letter)) {
+    length = read_integer(text + start, most, letter, size, stores, to);
+  } else if (is_floating(letter)) {
+    length = read_float(text + start, most, modifier, stores, to);
+  } else {
+    for (char c; length < most && (c = text[start + length]) && takes(letter, set, c); length++)
+      if (stores) ((char *)to)[length] = c;
+    if (length && stores && letter != 'c') ((char *)to)[length] = 0;
+  }
+  return length ? (ssize_t)(start + length) : NO_MATCH;
+}
+
+/* glibc measures the text first. */
+ssize_t __cverify_scan_start(const char *text) { return __cverify_read_text(text, -1, 0), 0; }
+int __cverify_scan_result(ssize_t used, int stored) { return used == TEXT_ENDS && stored == 0 ? EOF : stored; }
+
 int vsscanf(const char *text, const char *format, __builtin_va_list arguments) {
-  /* glibc measures the text first. */
-  __cverify_read_text(text, -1, 0);
   int stored = 0;
-  size_t used = 0;
-  for (size_t at = 0; format[at]; at++) {
-    char wanted = format[at];
-    struct conversion conversion = {0, 0, 0, 0, 0, 0};
-    if (wanted == '%') at++, conversion = conversion_at(format, &at);
-    char letter = conversion.letter;
-    if (letter ? letter != 'c' && letter != '[' && letter != 'n' : is_space(wanted))
-      while (is_space(text[used])) used++;
-    if (is_space(wanted)) continue;
-    void *to = conversion.stored && letter != '%' ? __builtin_va_arg(arguments, void *) : 0;
-    if (letter == 'n') {
-      if (conversion.stored) store_integer(to, conversion.size, used);
+  ssize_t used = __cverify_scan_start(text);
+  for (size_t at = 0; used >= 0 && format[at]; at++) {
+    if (format[at] != '%') {
+      used = is_space(format[at]) ? __cverify_scan_spaces(text, used) : __cverify_scan_plain(text, used, format[at]);
       continue;
     }
-    if (!text[used]) return stored ? stored : EOF;
-    _Bool is_plain = !letter || letter == '%';
-    size_t length = is_plain ? text[used] == wanted : convert(text + used, format, conversion, to);
-    if (!length) break;
-    used += length;
-    stored += !is_plain && conversion.stored;
+    at++;
+    struct conversion c = conversion_at(format, &at);
+    _Bool stores = c.stored && c.letter != '%';
+    void *to = stores ? __builtin_va_arg(arguments, void *) : 0;
+    used = __cverify_scan_field(text, used, c.letter, c.modifier, c.size, c.width, c.set, stores, to);
+    stored += stores && c.letter != 'n' && used >= 0;
   }
-  return stored;
+  return __cverify_scan_result(used, stored);
 }
 
 int vscanf(const char *format, __builtin_va_list arguments) { return scan_any(0, format, arguments); }

@@ -41,4 +41,4 @@ int fputs(const char *text, void *stream) { return print("%s", text), __cverify_
 void __cverify_output_character(unsigned char letter) { print("%c", letter); }
 
 /* Only a heap block has a size here. */
-_Bool __cverify_is_read_whole(const char *text) { return 1; }
+__cverify_size __cverify_object_size(const char *text) { return 1; }

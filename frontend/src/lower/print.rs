@@ -7,12 +7,12 @@ use lang_c::ast::{BinaryOperator, Expression};
 use lang_c::span::Node;
 
 use super::body::{Mode, Value};
-use super::expression::called_name;
+use super::expression::{called_name, identifier};
 use super::scope::Binding;
 use super::symbols::{Strength, SymbolId};
-use super::types::Type;
+use super::types::{Signature, Type};
 use super::{Lowering, Result, text};
-use crate::ir::Instruction;
+use crate::ir::Expr;
 
 /// A width or a precision.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -165,6 +165,12 @@ fn printer(name: &str) -> Option<Printer> {
     Some(Printer { finish, format, takes })
 }
 
+/// Such a string is terminated and may have any size, so a longer search for its end is all cost.
+fn is_program_argument(expression: &Node<Expression>) -> bool {
+    let Expression::BinaryOperator(binary) = &expression.node else { return false };
+    binary.node.operator.node == BinaryOperator::Index && identifier(&binary.node.lhs) == Some("argv")
+}
+
 impl<'a> Lowering<'a> {
     /// Lowers the expression if it is a call of such a model, and says whether it is.
     pub(super) fn print_for_effect(&mut self, expression: &'a Node<Expression>) -> Result<bool> {
@@ -208,7 +214,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The bytes of a narrow string literal, up to its first terminator.
-    fn literal_bytes(&mut self, expression: &Node<Expression>) -> Option<Vec<u8>> {
+    pub(super) fn literal_bytes(&mut self, expression: &Node<Expression>) -> Option<Vec<u8>> {
         let Expression::StringLiteral(parts) = &expression.node else { return None };
         (self.string_element(&parts.node).bytes(self.model) == Some(1))
             .then(|| self.string_units(&parts.node).iter().map(|unit| *unit as u8).take_while(|it| *it != 0).collect())
@@ -231,8 +237,7 @@ impl<'a> Lowering<'a> {
             return Ok(None);
         }
         arguments.iter_mut().for_each(|argument| *argument = self.freeze(argument.clone()));
-        let name = text(self.symbols[symbol.0].name);
-        self.emit(Instruction::Entering(name.clone()));
+        self.mark_call(symbol)?;
         let count = match (format, literal) {
             (Some(format), _) => self.print_fields(&format, &written[first..], &arguments[first..], counts)?,
             (None, Some(line)) => self.count_of(line.len() as u64 + 1),
@@ -247,9 +252,15 @@ impl<'a> Lowering<'a> {
             }
         };
         let stream = (printer.finish == TO_STREAM).then(|| arguments[0].clone());
-        let result = self.call_library(printer.finish, stream.into_iter().chain([count]).collect())?;
-        self.emit(Instruction::Leaving(name));
-        Ok(Some(result))
+        self.call_library(printer.finish, stream.into_iter().chain([count]).collect()).map(Some)
+    }
+
+    /// Calls an empty function of the model's name, which a property may ask about.
+    fn mark_call(&mut self, symbol: SymbolId) -> Result<()> {
+        let (function, entry) = (self.reserve_function(), &self.symbols[symbol.0]);
+        self.build_function(function, text(entry.name), entry.place, Type::void(), |_| Ok(()))?;
+        let signature = Signature { result: Type::void(), parameters: Some(Vec::new()), variadic: false };
+        self.emit_call(Expr::Function(function), &signature, Vec::new()).map(drop)
     }
 
     fn count_of(&self, bytes: u64) -> Value {
@@ -300,6 +311,9 @@ impl<'a> Lowering<'a> {
         });
         if !counts && (is_message || self.is_string_literal(&text.expr)) {
             return Ok(self.count_of(0));
+        }
+        if !counts && is_program_argument(written) && self.number(&precision) == Some(-1) {
+            return self.call_library("__cverify_print_string", vec![text]);
         }
         self.call_library("__cverify_print_text", vec![text, precision, Value::int(counts.into())])
     }
