@@ -70,4 +70,4 @@ void __cverify_on_read_end(void *stream, _Bool must_end, _Bool may_end);
 void __cverify_on_write(void *stream, _Bool fails);
 void __cverify_on_reopen(void *stream);
 void __cverify_on_getenv(void);
-void __cverify_on_text(const char *text, _Bool *is_terminated);
+void __cverify_on_text(const char *text, _Bool *has_own_text, _Bool *is_terminated);

@@ -35,14 +35,16 @@ size_t __cverify_read_text(const char *text, size_t most, _Bool counts) {
     __cverify_touch(text, most != 0);
     return 0;
   }
-  _Bool has_long_input = 0, is_terminated = 0;
+  _Bool has_long_input = 0, has_own_text = 0, is_terminated = 0;
   __cverify_on_long_text(&has_long_input);
-  __cverify_on_text(text, &is_terminated);
+  __cverify_on_text(text, &has_own_text, &is_terminated);
   if (is_terminated && !counts) {
     /* Only for races, since a read of strerror's table is dear. */
     __cverify_on_output(text, most ? 3 : 0);
     return 0;
   }
+  /* A loop's head ends the step, which keeps that table out of the solver's query for the test above. */
+  if (has_own_text) for (int lap = 0; lap < 1;) lap++;
   /* No engine proves in good time that a loop over an arbitrary string stays in a larger object. */
   size_t size = __cverify_object_size(text), largest = has_long_input ? 2 * SHORT_TEXT : LARGEST_READ_WHOLE, length = 0;
   if (!counts && !is_long(text, most)) return 0;
