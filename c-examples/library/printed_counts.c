@@ -26,6 +26,8 @@ int main(void) {
   PRINTS(31, "%s%.*s%5s", name, 3, name, "ab");
   PRINTS(4, "ab%ncd", &so_far);
   assert(so_far == 2);
+#elif CASE == 4
+  PRINTS(28, "%+d%#x%s", 0, 1, name);
 #elif CASE == 2
   PRINTS(3, "%d\n", getchar());
 #else
@@ -33,6 +35,6 @@ int main(void) {
 #endif
 }
 // cverify --check assert,memory -DCASE=1 -DPRINT=printf => holds
-// cverify --check assert,memory -DCASE=1 -DPRINT=say => holds
+// cverify --check assert,memory -DCASE=4 -DPRINT=say => holds
 // cverify --check assert -DCASE=1 -DPRINT=printf --data-model ilp32 => holds
 // cverify --check assert -DCASE=2 -DPRINT=printf => violated
