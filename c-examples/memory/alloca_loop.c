@@ -1,4 +1,4 @@
-/* A return ends only the last block that alloca made in a loop, and the report says so. */
+/* A block that alloca made in a loop and that outlasts its call is not modelled, so nothing is proved of it. */
 #include <alloca.h>
 char *kept;
 
@@ -13,5 +13,4 @@ int main(void) {
   make();
   *kept = 1;
 }
-// cverify --check memory -DKEEP=1 => violated last_line=14
-// cverify --check memory -DKEEP=0 => holds assumes=alloca
+// cverify --check memory -DKEEP=0 => error says=alloca

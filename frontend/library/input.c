@@ -94,8 +94,9 @@ ssize_t getdelim(char **line, size_t *capacity, int delimiter, void *stream) {
     free(*line);
     *line = larger;
     *capacity = length + 1;
-  } else {
     /* A new block is arbitrary as it is. */
+    if (__cverify_checks_uninit()) __cverify_havoc(larger, length);
+  } else {
     __cverify_havoc(*line, length);
   }
   if (is_over) return -1;

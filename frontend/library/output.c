@@ -6,7 +6,8 @@ int __cverify_print_result(size_t count) {
   int choice = __VERIFIER_nondet_int();
   if ((choice >= 0) & (count <= -1U / 2)) return count;
   __cverify_choose_errno(choice);
-  return EOF;
+  /* Any negative number. Whether a buffered stream can fail at this call is not known. */
+  return __cverify_guess("a failure of formatted output", 0) | ~(-1U / 2);
 }
 
 /* A null stream is the standard output. */
@@ -78,12 +79,23 @@ int wprintf(const int *format, ...) {
   return __cverify_printed(converts ? __cverify_guess("the count of wprintf", (unsigned short)0) : length);
 }
 
-/* C promises only a result that is not negative. These are glibc's. */
-int puts(const char *text) { return __cverify_printed(__cverify_output_text(text, -1, 1) + 1); }
+/* C promises only a result that is not negative. `count` is glibc's. */
+static int put_text(void *stream, int count) {
+  _Bool fails = __cverify_fails();
+  __cverify_on_write(stream, fails);
+  return fails ? EOF : count;
+}
+
+int puts(const char *text) {
+  size_t length = __cverify_output_text(text, -1, 1);
+  __cverify_on_standard_stream(1);
+  return put_text(0, (length + 1) & -1U / 2);
+}
 
 int fputs(const char *text, void *stream) {
   __cverify_output_text(text, -1, 0);
-  return __cverify_printed_to(stream, 1);
+  __cverify_use_stream(stream);
+  return put_text(stream, 1);
 }
 
 /* Replay shows the character. */

@@ -58,7 +58,7 @@ static void store_count(void *to, size_t size, size_t count) {
 }
 
 size_t __cverify_print_arguments(const char *format, __builtin_va_list arguments, _Bool counts) {
-  if (!counts && !__cverify_checks_memory() && !__cverify_checks_races()) {
+  if (!counts && !__cverify_checks_memory() && !__cverify_checks_races() && !__cverify_checks_uninit()) {
     __cverify_assumption("a format that is no literal has no `%n`");
     return 0;
   }

@@ -7,14 +7,17 @@ void __cverify_touch(const void *start, size_t count) {
   (void)first, (void)last;
 }
 
-/* Any one of the bytes between the first and the last stands for all of them in a race. */
-void __cverify_touch_between(const void *start, size_t count) {
-  if (!__cverify_checks_races() || count <= 2) return;
+/* Any one byte stands for all of them. */
+static char any_byte(const volatile char *start, size_t count) {
   /* Arbitrary, but no inputs that a replay must supply. */
   unsigned char near;
   size_t far;
   size_t index = count <= 256 ? near : far;
-  if (index < count) (void)((const volatile char *)start)[index];
+  return index < count ? start[index] : 0;
+}
+
+void __cverify_touch_between(const void *start, size_t count) {
+  if (__cverify_checks_races() && count > 2) any_byte(start, count);
 }
 
 enum { SHORT_TEXT = 13, LARGEST_READ_WHOLE = 4095 };
@@ -31,7 +34,7 @@ size_t __cverify_object_size(const char *text) { return __cverify_block_size((vo
 
 /* Reads a string, or `most` characters of it. The result is its length only if `counts`. */
 size_t __cverify_read_text(const char *text, size_t most, _Bool counts) {
-  if (!counts && !__cverify_checks_memory() && !__cverify_checks_races()) {
+  if (!counts && !__cverify_checks_memory() && !__cverify_checks_races() && !__cverify_checks_uninit()) {
     __cverify_touch(text, most != 0);
     return 0;
   }
@@ -64,10 +67,11 @@ size_t __cverify_read_text(const char *text, size_t most, _Bool counts) {
 void __cverify_output_bytes(const void *start, size_t count) {
   __cverify_touch(start, count);
   __cverify_on_output(start, count);
+  if (__cverify_checks_uninit()) __cverify_reveal(any_byte(start, count));
 }
 
 size_t __cverify_output_text(const char *text, size_t most, _Bool counts) { return __cverify_read_text(text, most, counts); }
-void __cverify_output_value(unsigned long long value) {}
+void __cverify_output_value(unsigned long long value) { __cverify_reveal(value); }
 
 /* A name or a command for the system. */
 void __cverify_output_path(const char *path) { __cverify_output_text(path, -1, 0); }

@@ -233,14 +233,14 @@ impl<'a> Lowering<'a> {
         let format = format.and_then(|it| parse(it, self.pointer_bits()));
         let format = format.filter(|format| first + format.arguments <= arguments.len());
         let is_puts = printer.takes == Takes::Text;
-        if format.is_none() && if is_puts { counts && literal.is_none() } else { counts || literal.is_some() } {
+        if format.is_none() && if is_puts { counts } else { counts || literal.is_some() } {
             return Ok(None);
         }
         arguments.iter_mut().for_each(|argument| *argument = self.freeze(argument.clone()));
         self.mark_call(symbol)?;
         let count = match (format, literal) {
             (Some(format), _) => self.print_fields(&format, &written[first..], &arguments[first..], counts)?,
-            (None, Some(line)) => self.count_of(line.len() as u64 + 1),
+            (None, Some(_)) => self.count_of(0),
             (None, None) => {
                 let reader = match printer.takes {
                     Takes::Arguments => "__cverify_print_format",
