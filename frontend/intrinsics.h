@@ -53,7 +53,8 @@ unsigned __cverify_thread(void);
 /* Start any number of such threads, at any times from now on. */
 void __cverify_spawn_any(void (*start)(void *, void *), void *first, void *second);
 
-/* Allocation never fails. A kept block is never a leak. */
+/* Allocation never fails. A kept block is never a leak. A filled one holds any bytes, which count as written. */
+void *__cverify_alloc_filled(__cverify_size size);
 void *__cverify_alloc(__cverify_size size, int zeroed);
 void *__cverify_alloc_kept(__cverify_size size, int zeroed);
 void __cverify_free(void *block);

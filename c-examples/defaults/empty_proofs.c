@@ -14,7 +14,7 @@ int main(void) {
   for (armed = 1;;) {}
 }
 // cverify --check assert -DLIMIT=2 => holds
-// cverify --check assert -DLIMIT=1 => unknown reason=dropped
+// cverify --check assert -DLIMIT=1 => unknown reason=drop
 // cverify --check assert -DLIMIT=2 --irq handler => violated last_line=6
 // cverify --check assert -DLIMIT=2 --entry never_returns --thread handler => unknown reason=handler
 // cverify --check assert -DLIMIT=2 --entry returns --thread handler => holds

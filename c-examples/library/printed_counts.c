@@ -11,7 +11,7 @@ static int say(const char *format, ...) {
   return count;
 }
 
-#define PRINTS(expected, ...) do { int count = PRINT(__VA_ARGS__); if (count == EOF) return 0; assert(count == (expected)); } while (0)
+#define PRINTS(expected, ...) do { int count = PRINT(__VA_ARGS__); if (count < 0) return 0; assert(count == (expected)); } while (0)
 
 int main(void) {
   char name[] = "a name of 23 characters";

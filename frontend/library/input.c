@@ -1,4 +1,4 @@
-void *malloc(size_t), free(void *);
+void free(void *);
 
 /* A null stream is the standard input. The result is a character that was pushed back, EOF or ANY_CHARACTER. */
 static int known_next(void *stream, _Bool is_single) {
@@ -89,13 +89,14 @@ ssize_t getdelim(char **line, size_t *capacity, int delimiter, void *stream) {
   size_t length = is_over ? 0 : __cverify_any_size(1, LONGEST_LINE);
   if (is_over && __VERIFIER_nondet_bool()) return -1;
   if (!*line || *capacity <= length) {
-    char *larger = malloc(length + 1);
-    if (!larger) return -1;
+    if (__cverify_malloc_may_fail() && __VERIFIER_nondet_bool()) {
+      __cverify_errno = ENOMEM;
+      return -1;
+    }
+    char *larger = __cverify_alloc_filled(length + 1);
     free(*line);
     *line = larger;
     *capacity = length + 1;
-    /* A new block is arbitrary as it is. */
-    if (__cverify_checks_uninit()) __cverify_havoc(larger, length);
   } else {
     __cverify_havoc(*line, length);
   }

@@ -335,6 +335,8 @@ pub enum BinaryOp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lifetime {
     Heap,
+    /// A heap block that the library has filled with input.
+    Filled,
     /// A heap block that is never a leak.
     Kept,
     /// Like `Kept`, for one that stands for a block of unknown size. A run that leaves it is dropped, with no fault.

@@ -297,6 +297,7 @@ unsigned __cverify_spawn(void (*start)(void *, void *), void *first, void *secon
 unsigned __cverify_thread(void) { return self; }
 int __cverify_malloc_may_fail(void) { return malloc_may_fail; }
 void *__cverify_alloc(size_t size) { return calloc(size, 1); }
+void *__cverify_alloc_filled(size_t size) { return calloc(size, 1); }
 void *__cverify_alloc_kept(size_t size) { return calloc(size, 1); }
 size_t __cverify_block_size(void *block) { return malloc_usable_size(block); }
 

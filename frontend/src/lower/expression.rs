@@ -106,7 +106,7 @@ impl<'a> Lowering<'a> {
             }
             Expression::Comma(parts) => {
                 let (last, others) = parts.split_last().expect("a comma has operands");
-                others.iter().try_for_each(|part| self.sequenced_effect(part))?;
+                others.iter().try_for_each(|part| self.sequenced(|this| this.effect(part)))?;
                 self.value(last)
             }
             Expression::OffsetOf(offset) => self.offset_of(&offset.node),
@@ -211,7 +211,7 @@ impl<'a> Lowering<'a> {
     /// Evaluates an expression whose value is not needed.
     pub(super) fn effect(&mut self, expression: &'a Node<Expression>) -> Result<()> {
         self.at(expression.span.start, |this| match &expression.node {
-            Expression::Comma(parts) => parts.iter().try_for_each(|part| this.sequenced_effect(part)),
+            Expression::Comma(parts) => parts.iter().try_for_each(|part| this.sequenced(|this| this.effect(part))),
             Expression::BinaryOperator(binary) if binary.node.operator.node == BinaryOperator::Assign => {
                 this.assign(&binary.node.lhs, &binary.node.rhs, false).map(drop)
             }
@@ -220,14 +220,14 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    /// An operand of a comma.
-    fn sequenced_effect(&mut self, expression: &'a Node<Expression>) -> Result<()> {
+    /// Lowers an operand that a sequence point follows.
+    pub(super) fn sequenced<T>(&mut self, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let start = self.body.point();
-        self.effect(expression)?;
+        let result = lower(self)?;
         if self.body.since(start).any(|it| matches!(it, Instruction::Store(..) | Instruction::Copy { .. })) {
             self.emit(Instruction::SequencePoint);
         }
-        Ok(())
+        Ok(result)
     }
 
     /// The mathematical value of an integer constant.

@@ -160,6 +160,10 @@ impl<'a> Lowering<'a> {
                 let expr = self.allocate(bytes, zeroed, if name == "alloc" { Lifetime::Heap } else { Lifetime::Kept });
                 return Ok(Some(Value { ty: pointer, expr }));
             }
+            ("alloc_filled", [bytes]) => {
+                let bytes = self.value_as(bytes, &size)?;
+                return Ok(Some(Value { ty: pointer, expr: self.allocate(bytes, false, Lifetime::Filled) }));
+            }
             ("spawn" | "spawn_any", [_, _, _]) => {
                 let parts = arguments.iter().map(|part| self.value_as(part, &pointer)).collect::<Result<Vec<_>>>()?;
                 return Ok(Some(if name == "spawn" { self.spawn(parts) } else { self.spawn_any(parts)? }));

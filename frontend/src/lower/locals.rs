@@ -26,7 +26,9 @@ impl<'a> Lowering<'a> {
         }
         let specified = self.specifiers(&declaration.node.specifiers)?;
         declarators.iter().try_for_each(|declarator| {
-            self.at(declarator.span.start, |this| this.init_declarator(&specified, &declarator.node))
+            self.at(declarator.span.start, |this| {
+                this.sequenced(|this| this.init_declarator(&specified, &declarator.node))
+            })
         })
     }
 

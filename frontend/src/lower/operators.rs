@@ -300,7 +300,7 @@ impl<'a> Lowering<'a> {
         decisive: bool,
     ) -> Result<Value> {
         let truth = |expr| Value { ty: Type::bool(), expr };
-        let result = match self.condition(left)? {
+        let result = match self.sequenced(|this| this.condition(left))? {
             Expr::Bool(known) if known == decisive => {
                 self.unevaluated(|this| this.condition(right)).map(|_| Expr::Bool(known))?
             }
@@ -317,7 +317,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn conditional(&mut self, conditional: &'a ConditionalExpression) -> Result<Value> {
         let ConditionalExpression { condition, then_expression, else_expression } = conditional;
-        let mut tested = self.value(condition)?;
+        let mut tested = self.sequenced(|this| this.value(condition))?;
         let is_omitted = identifier(then_expression) == Some(marker::OMITTED);
         if is_omitted && self.body.mode != Mode::Pure {
             tested = self.freeze(tested);

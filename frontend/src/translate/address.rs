@@ -290,7 +290,10 @@ impl<'a> Translator<'a> {
             if !live.and(inside).is_true() {
                 let (name, origin) = (self.describe(aim.site), self.facts.points_to.site(aim.site).origin);
                 self.builder.fault(FaultKind::Memory, matches.and(!live), || match origin {
-                    Origin::Allocation { lifetime: Lifetime::Heap | Lifetime::Kept | Lifetime::Lent, .. } => {
+                    Origin::Allocation {
+                        lifetime: Lifetime::Heap | Lifetime::Filled | Lifetime::Kept | Lifetime::Lent,
+                        ..
+                    } => {
                         format!("{name} is used after it is freed")
                     }
                     _ => format!("{name} is used after its lifetime has ended"),

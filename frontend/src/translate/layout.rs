@@ -133,7 +133,10 @@ impl Layout {
         for (site, number) in
             numbered.into_iter().zip(1..).chain(fixed.into_iter().zip((1..).map(|it| encoding.fixed_site(it))))
         {
-            let is_heap = matches!(points_to.site(site).origin, Origin::Allocation { lifetime: Lifetime::Heap, .. });
+            let is_heap = matches!(
+                points_to.site(site).origin,
+                Origin::Allocation { lifetime: Lifetime::Heap | Lifetime::Filled, .. }
+            );
             layout.sites[site.index()] =
                 Blocks { number, owned: is_heap && facts.options.checks_leaks, ..Blocks::default() };
         }

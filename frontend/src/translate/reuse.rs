@@ -32,7 +32,7 @@ fn may_tell(facts: &Facts, left: &ir::Expr, right: &ir::Expr) -> bool {
     let is_heap = |site: &SiteId| {
         matches!(
             facts.points_to.site(*site).origin,
-            Origin::Allocation { lifetime: Lifetime::Heap | Lifetime::Kept | Lifetime::Lent, .. }
+            Origin::Allocation { lifetime: Lifetime::Heap | Lifetime::Filled | Lifetime::Kept | Lifetime::Lent, .. }
         )
     };
     let one_way = |old, new| {
