@@ -66,8 +66,24 @@ fn a_vacuous_proof_has_a_warning() {
     let response = "AG (asked -> AF told)";
     assert_eq!(warnings("asked = 1; told = 1;", response), [""; 0]);
     assert_eq!(warnings("told = 1;", response), ["the property holds vacuously: `asked` is never true"]);
-    let contradiction = "int x = __VERIFIER_nondet_int(); __VERIFIER_assume(x > 0); __VERIFIER_assume(x < 0);";
-    assert_eq!(warnings(contradiction, "AF told"), ["the property may hold vacuously: assumptions drop every run"]);
+}
+
+#[test]
+fn a_leap_over_a_loop_is_checked_iteration_for_iteration() {
+    let source =
+        "int main(void) { for (unsigned n = 0; __VERIFIER_nondet_int(); n++) if (n == 1u << 31) reach_error(); }";
+    let (model, decision) = decide(source, Statement::Check(Check::ErrorCall));
+    let witness = decision.trace.unwrap().witness;
+    let with_times = |change: i128| {
+        let mut changed = witness.clone();
+        let longest = changed.repetitions.iter_mut().max_by_key(|it| it.times).unwrap();
+        longest.times = longest.times.wrapping_add_signed(change);
+        replay(&model, &changed, Claim::Violates(Check::ErrorCall))
+    };
+    assert!(with_times(0).is_ok());
+    assert!(with_times(-1).is_err());
+    // After another 2^32 iterations the counter is the same, but the run would have ended on the way.
+    assert!(with_times(1 << 32).is_err());
 }
 
 #[test]

@@ -102,6 +102,11 @@ trait Language {
     /// The checks to make when the user names no property.
     fn default_checks(&self) -> Vec<Check>;
 
+    /// Why the input cannot be asked this.
+    fn refusal(&self, _: Check) -> Option<String> {
+        None
+    }
+
     /// The model, and a condition for each atom. Properties that the model has are kept unless the user names some.
     fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<Translation, LoadError>;
 }
@@ -152,6 +157,9 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
     }
     // A run ends at a broken contract and callers go on from contracts, so every other check rests on `assert`.
     let asked: Vec<_> = checks(written.iter().map(|it| &it.statement)).collect();
+    if let Some(why) = asked.iter().find_map(|&check| language.refusal(check)) {
+        return Err(InputError::new(why).into());
+    }
     let has_contracts = other.is_none() && input.program.contracts != Contracts::Ignored;
     if has_contracts && !asked.is_empty() && !asked.contains(&Check::Assert) {
         written.push(Written::as_option(Statement::Check(Check::Assert)));

@@ -12,6 +12,8 @@ use crate::source::read_text;
 pub struct SavedModel {
     model: Model,
     atoms: AtomReader,
+    /// It was made from C, in format 1.
+    is_early: bool,
 }
 
 impl SavedModel {
@@ -19,7 +21,10 @@ impl SavedModel {
         let text = read_text(path).map_err(|cause| InputError::unreadable(path, &cause))?;
         let model = read_model(&text)
             .map_err(|error| InputError::in_text(&path.to_string_lossy(), &text, error.offset, error.message))?;
-        Ok(SavedModel { atoms: AtomReader::new(&model), model })
+        let code = text.lines().filter_map(|line| line.split("//").next());
+        let version = code.flat_map(|line| line.split([' ', '\t', ';'])).filter(|word| !word.is_empty()).nth(2);
+        let is_early = version == Some("1") && !model.properties.is_empty() && !model.files.is_empty();
+        Ok(SavedModel { atoms: AtomReader::new(&model), model, is_early })
     }
 }
 
@@ -30,6 +35,11 @@ impl Language for SavedModel {
 
     fn default_checks(&self) -> Vec<Check> {
         if self.model.properties.is_empty() { Check::DEFAULT.into() } else { Vec::new() }
+    }
+
+    fn refusal(&self, check: Check) -> Option<String> {
+        (self.is_early && matches!(check, Check::Uninit | Check::Abort))
+            .then(|| format!("a model of format 1 does not record what `{}` checks; save it again", check.name()))
     }
 
     fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<Translation, LoadError> {

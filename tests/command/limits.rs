@@ -1,6 +1,6 @@
 //! Running out of time or memory, being interrupted, and output that fails.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
 use super::*;
@@ -19,6 +19,25 @@ fn a_timeout_keeps_what_was_decided() {
     let ended = Folder::with(&[("a.c", COLLATZ)]).run("a.c --check termination,race --timeout 2 --format json");
     assert_eq!((ended.status, ended.verdicts()), (3, vec!["unknown termination".into(), "holds race".into()]));
     assert_contains(&ended.out, "time limit");
+}
+
+#[test]
+fn a_result_appears_while_another_is_open() {
+    let folder = Folder::with(&[("a.c", COLLATZ)]);
+    let mut child = folder.command("a.c --check termination,race").stdout(Stdio::piped()).spawn().unwrap();
+    let first = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let is_running = child.try_wait().unwrap().is_none();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!((&*first, is_running), ("holds     race", true));
+}
+
+#[test]
+fn two_gigabytes_of_address_space_are_enough() {
+    let folder = Folder::with(&[("a.c", RACE)]);
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "ulimit -v 2000000; exec \"$0\" a.c --check race --format json", env!("CARGO_BIN_EXE_cverify")]);
+    assert_eq!(Ended::from(shell.current_dir(&folder.0).output().unwrap()).verdicts(), ["violated race"]);
 }
 
 #[test]

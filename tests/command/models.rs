@@ -26,6 +26,29 @@ fn a_saved_model_keeps_its_properties_and_can_still_be_checked_for_others() {
 }
 
 #[test]
+fn a_model_of_the_first_format_keeps_its_meaning() {
+    let model = r#"cverify model 1; file "a.c"; process main;
+        module main() { start A; A: fault overflow "division by zero"; -> B when false; B program_end: }
+        property "assert": check assert;"#;
+    let folder = Folder::with(&[("a.model", model)]);
+    assert_eq!(folder.verdicts("a.model"), ["unknown assert", "violated overflow"]);
+    assert_contains(&folder.refusal("a.model --check uninit"), "format 1");
+}
+
+#[test]
+fn a_saved_model_keeps_weak_orders_and_waits() {
+    let folder = Folder::with(&[
+        ("order.c", include_str!("../../c-examples/defaults/weak_order.c")),
+        ("cycle.c", include_str!("../../c-examples/defaults/wait_cycle.c")),
+    ]);
+    folder.run("model order.c -DEXPECTED=1 -DORDER=__ATOMIC_RELAXED --check assert --output order.model");
+    assert_eq!(folder.verdicts("order.model"), ["unknown assert"]);
+    assert_eq!(folder.verdicts("order.model --memory-model sc"), ["holds assert"]);
+    folder.run("model cycle.c -DCASE=1 --check deadlock --output cycle.model");
+    assert_eq!(folder.verdicts("cycle.model"), ["violated deadlock"]);
+}
+
+#[test]
 fn the_state_in_which_a_model_ends_is_checked_too() {
     let model = |locations: &str| format!("cverify model 1; process main; module main() {{ start A; {locations} }}");
     let last = model("A: -> B; B program_end reach(done): fault assert \"it fails\";");
@@ -47,9 +70,9 @@ fn a_thread_that_never_moves_has_reached_its_first_location() {
 #[test]
 fn a_damaged_model_is_refused_at_its_place() {
     let folder =
-        Folder::with(&[("a.model", "cverify model 1;\nglobal x: i32 = y;\n"), ("b.model", "cverify model 2;")]);
+        Folder::with(&[("a.model", "cverify model 1;\nglobal x: i32 = y;\n"), ("b.model", "cverify model 3;")]);
     assert_contains(&folder.refusal("a.model"), "a.model:2:17: unknown name `y`");
-    assert_contains(&folder.refusal("b.model"), "format 2");
+    assert_contains(&folder.refusal("b.model"), "format 3");
 }
 
 #[test]

@@ -7,7 +7,7 @@ mod generate;
 use std::collections::BTreeMap;
 
 use cverify::load::{Input, load};
-use cverify::verify::{Engine, Options, STACK_BYTES, verify};
+use cverify::verify::{Engine, MemoryModel, Options, STACK_BYTES, verify};
 use cverify::{Budget, Verdict};
 use cverify_checker::testing::model_satisfies;
 use generate::Program;
@@ -35,10 +35,13 @@ fn compare(program: &Program, engines: &[Engine]) -> Result<Option<Agreement>, (
     let mut deciders = Vec::new();
     for (&engine, is_limited) in engines.iter().flat_map(|engine| [(engine, false), (engine, true)]) {
         let (contexts, bound) = (program.contexts, Some(program.bound).filter(|_| engine == Engine::Bmc));
+        // The naive evaluator knows only the interleavings that no fault ends.
+        let (memory_model, assume_defined) = (MemoryModel::Sequential, true);
+        let whole = Options { engine, jobs: Some(1), memory_model, assume_defined, ..Options::default() };
         let options = match is_limited {
             true if contexts.or(bound).is_none() => continue,
-            true => Options { engine, jobs: Some(1), contexts, bound, ..Options::default() },
-            false => Options { engine, jobs: Some(1), ..Options::default() },
+            true => Options { contexts, bound, ..whole },
+            false => whole,
         };
         let decisions = verify(&model, &options, &Budget::default().with_work(WORK));
         let decision = decisions.map_err(|error| (engine, error.to_string()))?.remove(0);
