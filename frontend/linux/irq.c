@@ -17,6 +17,32 @@ typedef struct __cverify_line line;
 enum { WAKE_THREAD = 2, IRQF_SHARED = 0x80, IRQF_ONESHOT = 0x2000, IRQF_NO_AUTOEN = 0x80000 };
 static line *lines;
 
+struct __cverify_irq_number {
+  struct __cverify_irq_number *older;
+  unsigned index;
+  int number;
+};
+
+/* Any positive number, and the same one when it is asked for again (drivers/base/platform.c). */
+int __cverify_irq_number(struct device *device, unsigned index) {
+  __VERIFIER_atomic_begin();
+  struct __cverify_irq_number *known = device->cverify.irqs;
+  while (known && known->index != index) known = known->older;
+  if (!known) {
+    int any = __VERIFIER_nondet_int();
+    known = cverify_zeroed(sizeof *known);
+    known->older = device->cverify.irqs;
+    known->index = index;
+    known->number = any > 0 ? any : 32 + (index & 0xffff);
+    device->cverify.irqs = known;
+    for (struct __cverify_irq_number *other = known->older; other; other = other->older)
+      if (other->number == known->number) __cverify_guess("whether two of a device's interrupts are one line", (_Bool)0);
+  }
+  int number = known->number;
+  __VERIFIER_atomic_end();
+  return number;
+}
+
 /* Ends an atomic section. Returns whether the threaded handler is due. */
 static _Bool run_primary(line *line, void *cookie) {
   line->running = 1;

@@ -12,6 +12,8 @@ struct tasklet_struct;
 struct work_struct;
 
 enum { EINTR = 4, EFAULT = 14, ENODEV = 19, ERESTARTSYS = 512, PAGE_BYTES = 4096 };
+/* A device tree has at most 2 MiB, and no other source of strings has as much. */
+enum { LONGEST_STRING = (2 << 20) - 1 };
 enum { GFP_ZERO = 0x100, GFP_MAY_SLEEP = 0x400, GFP_NO_FAIL = 0x8000, GFP_USUAL = 0xcc0 };
 
 /* For the C of the kernel table; docs/kernel-table.md says what each does. */
@@ -23,12 +25,13 @@ void cverify_assume(_Bool), cverify_sleep(void);
 void cverify_read(const void *, size_t), cverify_write(void *, size_t);
 void *cverify_bytes(size_t), *cverify_zeroed(size_t), *cverify_owned(size_t), *cverify_pick(const void *);
 void *cverify_registers(void), *cverify_regmap(unsigned value_bits, _Bool sleeps);
-char *cverify_string(void);
+char *cverify_string(void), *cverify_text(size_t longest);
 void cverify_free(const void *), cverify_keep(const void *), cverify_manage(struct device *, void *);
 struct device *cverify_device(void);
 
 void *__cverify_outside(unsigned range), __cverify_use(const void *), __cverify_write_string(char *, size_t);
 char *__cverify_page_of_text(void);
+size_t __cverify_measured(const char *, size_t length);
 void *__cverify_at(void *, char);
 _Bool __cverify_is_short_of_memory(void), __cverify_is_error(const void *);
 void *kmalloc(size_t, unsigned flags), kfree(const void *);
@@ -83,6 +86,7 @@ _Bool __cverify_attach(struct device *, struct device_driver *, _Bool has_ids);
 void __cverify_detach(struct device *), __cverify_note_bound(void), *__cverify_any_id(const void *table, size_t entry_bytes);
 void *__cverify_driver_data(void);
 _Bool __cverify_is_changing(void);
+int __cverify_irq_number(struct device *, unsigned index);
 struct device *get_device(struct device *);
 void put_device(struct device *);
 

@@ -11,7 +11,10 @@ void __cverify_print_name(const char *text) {
   if (is_text(text)) __cverify_print_string(text);
 }
 
-size_t __cverify_text_length(const char *text, int precision) { return is_text(text) ? strnlen(text, precision) : sizeof "(null)" - 1; }
+size_t __cverify_text_length(const char *text, int precision) {
+  return is_text(text) ? __cverify_measured(text, strnlen(text, precision)) : sizeof "(null)" - 1;
+}
+
 size_t __cverify_pointer_length(void) { return cverify_between(1, LONGEST_POINTER); }
 
 size_t __cverify_padded(size_t length, int width) {
@@ -53,7 +56,7 @@ int __cverify_counted_sysfs_emit_at(char *page, int at, size_t length) {
 int __cverify_counted_sysfs_emit(char *page, size_t length) { return __cverify_counted_sysfs_emit_at(page, 0, length); }
 
 static char *terminated(char *text, size_t length) {
-  if (text) text[length] = 0;
+  if (text) __cverify_write_string(text, length + 1);
   return text;
 }
 

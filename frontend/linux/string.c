@@ -1,7 +1,16 @@
 /* lib/string.c, where it has more than the C library. */
-size_t strlen(const char *), strnlen(const char *, size_t);
+size_t strnlen(const char *, size_t);
 
 enum { E2BIG = 7 };
+
+size_t strlen(const char *text) {
+  size_t length = 0;
+  while (text[length]) length++;
+  return __cverify_measured(text, length);
+}
+
+char *strcpy(char *to, const char *from) { return __cverify_copy(to, from, strlen(from) + 1), to; }
+char *strcat(char *to, const char *from) { return strcpy(to + strlen(to), from), to; }
 
 ssize_t sized_strscpy(char *to, const char *from, size_t size) {
   if (size == 0) return -E2BIG;

@@ -1,7 +1,7 @@
 /* Arbitrary values and fresh memory, for the generated environment and the kernel table. */
 void __cverify_touch(const void *, size_t);
 
-enum { MAX_ERRNO = 4095, NAME_BYTES = 16 };
+enum { MAX_ERRNO = 4095, USUAL_NAME = 15, LONGEST_NAME = LONGEST_STRING + 2 };
 
 _Bool cverify_maybe(void) { return __VERIFIER_nondet_bool(); }
 unsigned long cverify_any(void) { return __VERIFIER_nondet_ulong(); }
@@ -56,11 +56,21 @@ void __cverify_write_string(char *text, size_t bytes) {
   text[bytes - 1] = 0;
 }
 
-char *cverify_string(void) {
-  __cverify_assumption("a name or other string that the kernel supplies has fewer than 16 characters");
-  char *text = cverify_bytes(NAME_BYTES);
-  text[NAME_BYTES - 1] = 0;
+char *cverify_text(size_t longest) {
+  char *text = cverify_bytes(longest + 1);
+  text[longest] = 0;
   return text;
+}
+
+/* A name is known by the size of its block. */
+char *cverify_string(void) { return cverify_text(LONGEST_NAME); }
+
+/* The kernel makes most names from a pattern that bounds them, which the model does not know. The guess is made where a
+   name is measured, so that a long one that nothing looks at casts no doubt on the run. */
+size_t __cverify_measured(const char *text, size_t length) {
+  if (length > USUAL_NAME && __cverify_block_size((void *)text) == LONGEST_NAME + 1)
+    __cverify_guess("whether a name that the kernel supplies can have more than 15 characters", (_Bool)0);
+  return length;
 }
 
 char *__cverify_page_of_text(void) {

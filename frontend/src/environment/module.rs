@@ -17,6 +17,9 @@ const JOBS: [(&str, &str, &str); 3] = [
     ("tasklet_struct", "callback", "__cverify_init_tasklet"),
 ];
 
+/// `param_set_charp` refuses a longer one.
+const PARAMETER_TEXT: &str = "cverify_text(1024)";
+
 const PARAMETER_TYPES: [(&str, &str); 11] = [
     ("byte", "unsigned char"),
     ("short", "short"),
@@ -92,7 +95,7 @@ impl Writer<'_> {
         body.line(match (array, parameter.kind(), parameter.scalar()) {
             (Some(array), ..) => {
                 let (list, ty) = (array.name, array.scalar().unwrap_or("const char *"));
-                let value = if array.scalar().is_some() { "cverify_any()" } else { "cverify_string()" };
+                let value = if array.scalar().is_some() { "cverify_any()" } else { PARAMETER_TEXT };
                 format!(
                     "for (unsigned i = 0; i < {list}.max && cverify_maybe(); i++) {{\n(({ty} *){list}.elem)[i] = {value};\n\
                      if ({list}.num) *{list}.num = i + 1;\n}}"
@@ -109,12 +112,12 @@ impl Writer<'_> {
                      if ({name}.perm & 0222) __cverify_spawn({writer}, {name}.arg, 0);"
                 )
             }
-            (_, Some("charp"), _) => format!("if (cverify_maybe()) *(const char **){name}.arg = cverify_string();"),
+            (_, Some("charp"), _) => format!("if (cverify_maybe()) *(const char **){name}.arg = {PARAMETER_TEXT};"),
             (_, Some("string"), _) => {
                 format!("if (cverify_maybe()) __cverify_write_string({name}.str->string, {name}.str->maxlen);")
             }
             _ => format!(
-                "if ({name}.ops->set && cverify_maybe()) cverify_assume({name}.ops->set(cverify_string(), &{name}) == 0);\n\
+                "if ({name}.ops->set && cverify_maybe()) cverify_assume({name}.ops->set(cverify_text(LONGEST_STRING), &{name}) == 0);\n\
                  if ({name}.ops->get && cverify_maybe()) {name}.ops->get(cverify_bytes(4096), &{name});"
             ),
         });

@@ -30,6 +30,8 @@ struct __cverify_state_device {
   struct __cverify_resource *resources;
   /* The entries that matched, in the table of the bus and in that of the firmware, and their data. */
   const void *id, *id_data, *of_id, *acpi_id, *firmware_data;
+  /* The interrupt numbers that the driver has asked for. */
+  struct __cverify_irq_number *irqs;
   /* Counted only for a device that the driver has initialised. */
   unsigned char references;
   _Bool is_attached;

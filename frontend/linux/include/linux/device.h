@@ -4,7 +4,8 @@
 static inline void *dev_get_drvdata(const struct device *device) { return device->driver_data; }
 static inline void dev_set_drvdata(struct device *device, void *data) { device->driver_data = data; }
 static inline void *dev_get_platdata(const struct device *device) { return device->platform_data; }
-static inline const char *dev_name(const struct device *device) { return "device"; }
+char *cverify_string(void);
+static inline const char *dev_name(const struct device *device) { return cverify_string(); }
 struct device *get_device(struct device *);
 void put_device(struct device *);
 const void *device_get_match_data(const struct device *), *of_device_get_match_data(const struct device *);
