@@ -35,7 +35,7 @@ static void *duplicate(const void *from, size_t count, size_t extra) {
   char *copy = count + extra < count ? 0 : kmalloc(count + extra, GFP_USUAL);
   if (!copy) return (void *)(long)-ENOMEM;
   if (cverify_maybe()) return kfree(copy), (void *)(long)-EFAULT;
-  /* A fresh block has any contents already. */
+  cverify_write(copy, count);
   if (extra) copy[count] = 0;
   return copy;
 }
