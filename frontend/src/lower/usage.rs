@@ -13,6 +13,7 @@ use crate::environment::{Carrier, Member, Test, Usage};
 use crate::ir::{Expr, RESERVED, Storage, Text};
 
 const ERROR_TESTS: [&str; 4] = ["IS_ERR", "IS_ERR_OR_NULL", "PTR_ERR_OR_ZERO", "PTR_ERR"];
+const COPIES: [&str; 2] = ["memcpy", "memmove"];
 
 pub fn member(record: &Option<Text>, name: &Option<Text>) -> Option<Member> {
     let name = name.as_ref()?;
@@ -149,6 +150,13 @@ impl Lowering<'_> {
             if name == "IS_ERR_OR_NULL" {
                 self.note_test(&first.expr, Test::Null);
             }
+        }
+        // What is copied from a `void *` has the type of the place that it is copied to.
+        if let [to, from, _] = arguments
+            && COPIES.contains(&name.trim_start_matches("__builtin").trim_start_matches('_'))
+            && to.ty.pointee().is_some_and(|it| it.tag().is_some())
+        {
+            self.note_conversion(from, &to.ty);
         }
         for (index, argument) in arguments.iter().enumerate() {
             let Expr::Address(object) = argument.expr else { continue };
