@@ -17,3 +17,4 @@ MODULE_LICENSE("GPL");
 // cverify --env linux --check assert -DFAULT=second<first => violated
 // cverify --env linux --check assert -DFAULT=first==0 => holds
 // cverify --env linux --check assert -DFAULT=first!=again => holds
+// cverify --env linux --check assert -DFAULT=first==7 -DCVERIFY_IRQ=32 => holds assumes=CVERIFY_IRQ

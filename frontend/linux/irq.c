@@ -35,11 +35,26 @@ int __cverify_irq_number(struct device *device, unsigned index) {
     known->index = index;
     known->number = any > 0 ? any : 32 + (index & 0xffff);
     device->cverify.irqs = known;
-    for (struct __cverify_irq_number *other = known->older; other; other = other->older)
-      if (other->number == known->number) __cverify_guess("whether two of a device's interrupts are one line", (_Bool)0);
   }
   int number = known->number;
   __VERIFIER_atomic_end();
+  return number;
+}
+
+/* Apart from the above, since the explicit engine proves nothing of numbers that are compared with each other. */
+int __cverify_own_irq_number(struct device *device, unsigned index) {
+  int number = __cverify_irq_number(device, index);
+  _Bool is_taken = 0;
+  __VERIFIER_atomic_begin();
+  for (struct __cverify_irq_number *other = device->cverify.irqs; other; other = other->older)
+    is_taken |= other->index != index && other->number == number;
+  __VERIFIER_atomic_end();
+  if (is_taken) __cverify_guess("whether two of a device's interrupts are one line", (_Bool)0);
+  return number;
+}
+
+int __cverify_fixed_irq_number(int number) {
+  __cverify_assumption("a platform device's interrupts are numbered from CVERIFY_IRQ up");
   return number;
 }
 

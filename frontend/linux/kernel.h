@@ -86,7 +86,7 @@ _Bool __cverify_attach(struct device *, struct device_driver *, _Bool has_ids);
 void __cverify_detach(struct device *), __cverify_note_bound(void), *__cverify_any_id(const void *table, size_t entry_bytes);
 void *__cverify_driver_data(void);
 _Bool __cverify_is_changing(void);
-int __cverify_irq_number(struct device *, unsigned index);
+int __cverify_own_irq_number(struct device *, unsigned index);
 struct device *get_device(struct device *);
 void put_device(struct device *);
 

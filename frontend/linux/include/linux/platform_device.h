@@ -8,10 +8,14 @@ void platform_driver_unregister(struct platform_driver *);
 static inline void *platform_get_drvdata(const struct platform_device *device) { return device->dev.driver_data; }
 static inline void platform_set_drvdata(struct platform_device *device, void *data) { device->dev.driver_data = data; }
 
-int __cverify_irq_number(struct device *, unsigned index);
+int __cverify_irq_number(struct device *, unsigned index), __cverify_fixed_irq_number(int);
 /* drivers/base/platform.c: there is no such line, its controller is not there yet, or it cannot be mapped. */
 static inline int platform_get_irq(struct platform_device *device, unsigned index) {
+#ifdef CVERIFY_IRQ
+  if (!__VERIFIER_nondet_bool()) return __cverify_fixed_irq_number(CVERIFY_IRQ + index);
+#else
   if (!__VERIFIER_nondet_bool()) return __cverify_irq_number(&device->dev, index);
+#endif
   return __VERIFIER_nondet_bool() ? -ENXIO : __VERIFIER_nondet_bool() ? -EPROBE_DEFER : -EINVAL;
 }
 
