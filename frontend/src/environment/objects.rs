@@ -56,7 +56,10 @@ impl Writer<'_> {
         let (mut shared, mut variables) = (Code::default(), Code::default());
         for Wanted { name, ty, .. } in wanted.iter().filter(|wanted| wanted.ty.signature().is_none()) {
             self.code.line(format!("{};", self.driver.declare(ty, name)));
-            self.set(name, ty, &Carrier::Result(name.clone()), FILL, &mut variables);
+            match self.driver.table.variable(name) {
+                Some(value) => variables.line(format!("{name} = {value};")),
+                None => self.set(name, ty, &Carrier::Result(name.clone()), FILL, &mut variables),
+            }
         }
         let mut pending: BTreeSet<String> = wanted.iter().map(|wanted| wanted.name.to_string()).collect();
         let mut scanned = 0;

@@ -97,6 +97,8 @@ struct File {
     function: Vec<FunctionRow>,
     #[serde(default, rename = "struct")]
     structs: IndexMap<String, StructRow>,
+    #[serde(default)]
+    variables: IndexMap<String, String>,
 }
 
 #[derive(Default)]
@@ -108,6 +110,7 @@ pub struct Table {
     named: FxHashMap<String, Vec<usize>>,
     patterns: Vec<(String, usize)>,
     structs: IndexMap<String, StructRow>,
+    variables: IndexMap<String, String>,
 }
 
 /// `*` in the pattern stands for anything.
@@ -165,7 +168,13 @@ impl Table {
         for (tag, row) in file.structs {
             self.structs.entry(tag).or_default().update(&row);
         }
+        self.variables.extend(file.variables);
         Ok(())
+    }
+
+    /// The expression for the value of one of the kernel's variables.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(String::as_str)
     }
 
     pub fn function(&self, name: &str) -> FunctionRow {
@@ -206,7 +215,7 @@ impl Table {
             let own = [&row.prepare, &row.setup, &row.r#use, &row.publish].into_iter().flatten();
             own.chain(row.elements.values()).chain(row.values.values()).chain(of_calls)
         });
-        of_functions.chain(of_structs).map(String::as_str)
+        of_functions.chain(of_structs).chain(self.variables.values()).map(String::as_str)
     }
 }
 

@@ -60,7 +60,8 @@ impl<'a> Lowering<'a> {
         let has_type = match (entry.ty.signature(), &entry.ty.kind) {
             (Some(signature), _) => signature.parameters.is_some(),
             (_, Kind::Record(record)) => record.layout.get().is_some(),
-            _ => entry.ty.pointee().is_some(),
+            _ if entry.ty.pointee().is_some() => true,
+            _ => self.kernel.as_ref().is_some_and(|kernel| kernel.table.variable(entry.name).is_some()),
         };
         let is_kernels = || {
             let declared_in = self.units[entry.place.0].unit.span(entry.place.1).file;
