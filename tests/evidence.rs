@@ -76,8 +76,8 @@ fn a_leap_over_a_loop_is_checked_iteration_for_iteration() {
     let witness = decision.trace.unwrap().witness;
     let with_times = |change: i128| {
         let mut changed = witness.clone();
-        let longest = changed.repetitions.iter_mut().max_by_key(|it| it.times).unwrap();
-        longest.times = longest.times.wrapping_add_signed(change);
+        let longest = changed.repetitions.iter_mut().max_by_key(|it| it.more).unwrap();
+        longest.more = longest.more.wrapping_add_signed(change);
         replay(&model, &changed, Claim::Violates(Check::ErrorCall))
     };
     assert!(with_times(0).is_ok());

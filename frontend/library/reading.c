@@ -20,6 +20,10 @@ void __cverify_touch_between(const void *start, size_t count) {
   if (__cverify_checks_races() && count > 2) any_byte(start, count);
 }
 
+void __cverify_reveal_bytes(const void *start, size_t count) {
+  if (__cverify_checks_uninit()) __cverify_reveal(any_byte(start, count));
+}
+
 enum { SHORT_TEXT = 13, LARGEST_READ_WHOLE = 4095 };
 
 /* One expression, since a loop needs an invariant, and a short one, since its cost grows fast. */
@@ -67,7 +71,7 @@ size_t __cverify_read_text(const char *text, size_t most, _Bool counts) {
 void __cverify_output_bytes(const void *start, size_t count) {
   __cverify_touch(start, count);
   __cverify_on_output(start, count);
-  if (__cverify_checks_uninit()) __cverify_reveal(any_byte(start, count));
+  __cverify_reveal_bytes(start, count);
 }
 
 size_t __cverify_output_text(const char *text, size_t most, _Bool counts) { return __cverify_read_text(text, most, counts); }

@@ -1,10 +1,14 @@
 /* The primitives that x86 writes in assembly (arch/x86/include/asm/atomic.h, atomic64_64.h, bitops.h, arch_hweight.h, swab.h
    and barrier.h). An atomic_t is its counter. The front end knows the exchanges, which stand in macros. */
-void arch_atomic_add(int operand, int *counter) { __atomic_fetch_add(counter, operand, 5); }
-void arch_atomic_sub(int operand, int *counter) { __atomic_fetch_sub(counter, operand, 5); }
-void arch_atomic_and(int operand, int *counter) { __atomic_fetch_and(counter, operand, 5); }
-void arch_atomic_or(int operand, int *counter) { __atomic_fetch_or(counter, operand, 5); }
-void arch_atomic_xor(int operand, int *counter) { __atomic_fetch_xor(counter, operand, 5); }
+
+/* What returns nothing, and a plain test, orders nothing (Documentation/atomic_t.txt and atomic_bitops.txt). */
+enum { RELAXED, ACQUIRE = 2 };
+
+void arch_atomic_add(int operand, int *counter) { __atomic_fetch_add(counter, operand, RELAXED); }
+void arch_atomic_sub(int operand, int *counter) { __atomic_fetch_sub(counter, operand, RELAXED); }
+void arch_atomic_and(int operand, int *counter) { __atomic_fetch_and(counter, operand, RELAXED); }
+void arch_atomic_or(int operand, int *counter) { __atomic_fetch_or(counter, operand, RELAXED); }
+void arch_atomic_xor(int operand, int *counter) { __atomic_fetch_xor(counter, operand, RELAXED); }
 void arch_atomic_inc(int *counter) { arch_atomic_add(1, counter); }
 void arch_atomic_dec(int *counter) { arch_atomic_sub(1, counter); }
 _Bool arch_atomic_sub_and_test(int operand, int *counter) { return __atomic_sub_fetch(counter, operand, 5) == 0; }
@@ -12,11 +16,11 @@ _Bool arch_atomic_dec_and_test(int *counter) { return arch_atomic_sub_and_test(1
 _Bool arch_atomic_inc_and_test(int *counter) { return arch_atomic_sub_and_test(-1, counter); }
 _Bool arch_atomic_add_negative(int operand, int *counter) { return __atomic_add_fetch(counter, operand, 5) < 0; }
 
-void arch_atomic64_add(long long operand, long long *counter) { __atomic_fetch_add(counter, operand, 5); }
-void arch_atomic64_sub(long long operand, long long *counter) { __atomic_fetch_sub(counter, operand, 5); }
-void arch_atomic64_and(long long operand, long long *counter) { __atomic_fetch_and(counter, operand, 5); }
-void arch_atomic64_or(long long operand, long long *counter) { __atomic_fetch_or(counter, operand, 5); }
-void arch_atomic64_xor(long long operand, long long *counter) { __atomic_fetch_xor(counter, operand, 5); }
+void arch_atomic64_add(long long operand, long long *counter) { __atomic_fetch_add(counter, operand, RELAXED); }
+void arch_atomic64_sub(long long operand, long long *counter) { __atomic_fetch_sub(counter, operand, RELAXED); }
+void arch_atomic64_and(long long operand, long long *counter) { __atomic_fetch_and(counter, operand, RELAXED); }
+void arch_atomic64_or(long long operand, long long *counter) { __atomic_fetch_or(counter, operand, RELAXED); }
+void arch_atomic64_xor(long long operand, long long *counter) { __atomic_fetch_xor(counter, operand, RELAXED); }
 void arch_atomic64_inc(long long *counter) { arch_atomic64_add(1, counter); }
 void arch_atomic64_dec(long long *counter) { arch_atomic64_sub(1, counter); }
 _Bool arch_atomic64_sub_and_test(long long operand, long long *counter) { return __atomic_sub_fetch(counter, operand, 5) == 0; }
@@ -34,11 +38,11 @@ enum { WORD_BITS = 8 * sizeof(long) };
 static unsigned long *word(long bit, unsigned long *words) { return words + (bit >> (WORD_BITS == 64 ? 6 : 5)); }
 static unsigned long mask(long bit) { return 1ul << (bit & (WORD_BITS - 1)); }
 
-_Bool arch_test_bit(long bit, unsigned long *words) { return __atomic_load_n(word(bit, words), 5) & mask(bit); }
-_Bool arch_test_bit_acquire(long bit, unsigned long *words) { return arch_test_bit(bit, words); }
+_Bool arch_test_bit(long bit, unsigned long *words) { return __atomic_load_n(word(bit, words), RELAXED) & mask(bit); }
+_Bool arch_test_bit_acquire(long bit, unsigned long *words) { return __atomic_load_n(word(bit, words), ACQUIRE) & mask(bit); }
 
 _Bool arch_test_and_set_bit(long bit, unsigned long *words) { return __atomic_fetch_or(word(bit, words), mask(bit), 5) & mask(bit); }
-void arch_set_bit(long bit, unsigned long *words) { arch_test_and_set_bit(bit, words); }
+void arch_set_bit(long bit, unsigned long *words) { __atomic_fetch_or(word(bit, words), mask(bit), RELAXED); }
 
 _Bool arch___test_and_set_bit(long bit, unsigned long *words) {
   unsigned long old = *word(bit, words);
@@ -49,7 +53,7 @@ _Bool arch___test_and_set_bit(long bit, unsigned long *words) {
 void arch___set_bit(long bit, unsigned long *words) { arch___test_and_set_bit(bit, words); }
 
 _Bool arch_test_and_clear_bit(long bit, unsigned long *words) { return __atomic_fetch_and(word(bit, words), ~mask(bit), 5) & mask(bit); }
-void arch_clear_bit(long bit, unsigned long *words) { arch_test_and_clear_bit(bit, words); }
+void arch_clear_bit(long bit, unsigned long *words) { __atomic_fetch_and(word(bit, words), ~mask(bit), RELAXED); }
 
 _Bool arch___test_and_clear_bit(long bit, unsigned long *words) {
   unsigned long old = *word(bit, words);
@@ -60,7 +64,7 @@ _Bool arch___test_and_clear_bit(long bit, unsigned long *words) {
 void arch___clear_bit(long bit, unsigned long *words) { arch___test_and_clear_bit(bit, words); }
 
 _Bool arch_test_and_change_bit(long bit, unsigned long *words) { return __atomic_fetch_xor(word(bit, words), mask(bit), 5) & mask(bit); }
-void arch_change_bit(long bit, unsigned long *words) { arch_test_and_change_bit(bit, words); }
+void arch_change_bit(long bit, unsigned long *words) { __atomic_fetch_xor(word(bit, words), mask(bit), RELAXED); }
 
 _Bool arch___test_and_change_bit(long bit, unsigned long *words) {
   unsigned long old = *word(bit, words);

@@ -49,6 +49,7 @@ void mutex_destroy(struct mutex *mutex) {
 
 void mutex_lock(struct mutex *mutex) {
   check_before_waiting(&mutex->cverify);
+  __cverify_awaits(mutex->cverify.owner - 1, mutex);
   __cverify_atomic_when(!mutex->cverify.locked);
   take_if(1, &mutex->cverify, mutex);
   __VERIFIER_atomic_end();

@@ -45,6 +45,7 @@ int queued_spin_is_locked(struct raw_spinlock *lock) { return __atomic_load_n(&l
 
 void _raw_spin_lock(struct raw_spinlock *lock) {
   check_owner(&lock->cverify);
+  __cverify_awaits(lock->cverify.owner - 1, lock);
   __cverify_atomic_when(!lock->cverify.locked);
   take(&lock->cverify, lock);
   __VERIFIER_atomic_end();

@@ -1,5 +1,5 @@
 /* lib/usercopy.c, mm/util.c and fs/libfs.c. User memory holds anything, and a copy may fail after any number of bytes. */
-void __cverify_touch_between(const void *, size_t);
+void __cverify_touch_between(const void *, size_t), __cverify_reveal_bytes(const void *, size_t);
 
 static size_t bytes_not_copied(size_t count) {
   might_sleep();
@@ -18,6 +18,7 @@ static size_t bytes_not_copied(size_t count) {
 size_t copy_to_user(void *to, const void *from, size_t count) {
   cverify_read(from, count);
   __cverify_touch_between(from, count);
+  __cverify_reveal_bytes(from, count);
   return bytes_not_copied(count);
 }
 
