@@ -27,6 +27,7 @@ fn model(source: &str) -> Option<Model> {
     let mut input =
         Input { statements: [Check::Assert, Check::Memory].map(Statement::Check).into(), ..Input::default() };
     input.program.files = vec![folder.path().join("heap.c")];
+    input.program.checks_uninit = false;
     std::fs::write(&input.program.files[0], source).unwrap();
     Some(load(&input).ok()?.model)
 }

@@ -80,22 +80,20 @@ int wprintf(const int *format, ...) {
 }
 
 /* C promises only a result that is not negative. `count` is glibc's. */
-static int put_text(void *stream, int count) {
+int __cverify_put_text(void *stream, size_t count) {
+  if (!stream) __cverify_on_standard_stream(1);
   _Bool fails = __cverify_fails();
   __cverify_on_write(stream, fails);
-  return fails ? EOF : count;
+  return fails ? EOF : count & -1U / 2;
 }
 
-int puts(const char *text) {
-  size_t length = __cverify_output_text(text, -1, 1);
-  __cverify_on_standard_stream(1);
-  return put_text(0, (length + 1) & -1U / 2);
-}
+int __cverify_put_line(size_t count) { return __cverify_put_text(0, count); }
+int puts(const char *text) { return __cverify_put_line(__cverify_output_text(text, -1, 1) + 1); }
 
 int fputs(const char *text, void *stream) {
   __cverify_output_text(text, -1, 0);
   __cverify_use_stream(stream);
-  return put_text(stream, 1);
+  return __cverify_put_text(stream, 1);
 }
 
 /* Replay shows the character. */

@@ -21,6 +21,8 @@ void __cverify_start(void) {
   int count = __cverify_print(format, arguments); \
   __builtin_va_end(arguments)
 
+int __cverify_put_text(void *stream, __cverify_size count);
+
 static int print(const char *format, ...) {
   PRINT(format);
   return count;
@@ -36,8 +38,8 @@ int fprintf(void *stream, const char *format, ...) {
   return __cverify_printed_to(stream, count);
 }
 
-int puts(const char *text) { return __cverify_printed(print("%s\n", text)); }
-int fputs(const char *text, void *stream) { return print("%s", text), __cverify_printed_to(stream, 1); }
+int puts(const char *text) { return __cverify_put_text(0, print("%s\n", text)); }
+int fputs(const char *text, void *stream) { return print("%s", text), __cverify_put_text(stream, 1); }
 void __cverify_output_character(unsigned char letter) { print("%c", letter); }
 
 /* Only a heap block has a size here. */

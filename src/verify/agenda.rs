@@ -6,6 +6,7 @@
 //!
 //! Invariant: a verdict that speaks of all runs is given only once its premises are proved.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -21,7 +22,7 @@ use super::obligation::obligations;
 use super::portfolio::{self, Effort};
 use super::shorten::with_fewer_switches;
 use super::vacuity::Vacuity;
-use super::weak_memory::{self, Exposure};
+use super::weak_memory;
 use super::{Decision, Engine, InternalError, MemoryModel, Options, share};
 
 /// The faults that end a run: the check that finds just them, the one that reports them, and what a run without is.
@@ -30,6 +31,11 @@ const UNDEFINED: [(Check, Check, &str); 2] = [
     (Check::Division, Check::Overflow, "on the runs without a division by zero"),
 ];
 const SEQUENTIAL: &str = "under sequential consistency (--memory-model sc)";
+
+/// More racing variables than this are not given up.
+const MOST_RACES: usize = 3;
+
+type Variables = BTreeSet<VarId>;
 
 /// A goal that a verdict rests on.
 #[derive(Clone, Copy)]
@@ -46,6 +52,11 @@ struct Entry {
     own: Vec<usize>,
     /// Known once the own goals have given a verdict. The error says why that cannot stand.
     premises: Option<Result<Vec<Premise>, String>>,
+    /// The variables that may be read in a weaker order, and a sentence about each race that showed some.
+    weak: Variables,
+    causes: Vec<String>,
+    /// The premise that no other variable races.
+    race: Option<usize>,
     decision: Option<Decision>,
 }
 
@@ -57,16 +68,16 @@ pub struct Agenda<'a> {
     entries: Vec<Entry>,
     /// The premises of every verdict on all runs.
     defined: Vec<Premise>,
-    /// The goals that ask for a race on just these variables.
-    races: Vec<(Vec<VarId>, usize)>,
+    /// The model with any value at each read of the first variables, and with races only on the second, if any are given.
+    variants: BTreeMap<(Variables, Variables), Arc<Model>>,
     vacuity: Vacuity<'a>,
 }
 
 impl<'a> Agenda<'a> {
     pub fn new(model: &'a Arc<Model>, options: &'a Options, search: &'a SharedSearch) -> Agenda<'a> {
-        let (goals, entries, defined, races) = Default::default();
+        let (goals, entries, defined, variants) = Default::default();
         let vacuity = Vacuity::new(model, options);
-        let mut agenda = Agenda { model, options, search, goals, entries, defined, races, vacuity };
+        let mut agenda = Agenda { model, options, search, goals, entries, defined, variants, vacuity };
         for property in &model.properties {
             let obligations = obligations(model, &property.specification, options.engine).into_iter();
             let own = obligations.map(|it| agenda.goal(it.question, it.negation_of, options)).collect();
@@ -91,19 +102,49 @@ impl<'a> Agenda<'a> {
     }
 
     fn add(&mut self, property: Property, is_asked: bool, own: Vec<usize>) {
-        self.entries.push(Entry { property, is_asked, own, premises: None, decision: None });
+        let (premises, weak, causes, race, decision) = Default::default();
+        self.entries.push(Entry { property, is_asked, own, premises, weak, causes, race, decision });
     }
 
-    fn find(&self, question: &Question) -> Option<usize> {
-        let asks = |goal: &Goal| goal.job.question == *question && Arc::ptr_eq(&goal.job.model, self.model);
+    fn find(&self, model: &Arc<Model>, question: &Question) -> Option<usize> {
+        let asks = |goal: &Goal| goal.job.question == *question && Arc::ptr_eq(&goal.job.model, model);
         self.goals.iter().position(|goal| asks(goal) && goal.negation_of.is_none())
     }
 
     fn goal(&mut self, question: Question, negation_of: Option<Ctl>, options: &Options) -> usize {
-        self.find(&question).filter(|_| negation_of.is_none()).unwrap_or_else(|| {
+        self.find(self.model, &question).filter(|_| negation_of.is_none()).unwrap_or_else(|| {
             self.goals.push(Goal::new(Job::new(self.model, question, options, self.search), negation_of));
             self.goals.len() - 1
         })
+    }
+
+    fn variant(&mut self, weak: &Variables, racing: &Variables) -> Arc<Model> {
+        let key = (weak.clone(), racing.clone());
+        if let Some(known) = self.variants.get(&key) {
+            return known.clone();
+        }
+        let model = if !racing.is_empty() {
+            let whole = self.variant(weak, &Variables::new());
+            weak_memory::racing_only_on(&whole, racing).map_or(whole, Arc::new)
+        } else if weak.is_empty() {
+            self.model.clone()
+        } else {
+            Arc::new(weak_memory::with_any_reads(self.model, weak))
+        };
+        self.variants.entry(key).or_insert(model).clone()
+    }
+
+    fn premise_about(&mut self, model: &Arc<Model>, question: Question) -> Premise {
+        let options = self.options_for_premises();
+        let goal = match self.find(model, &question) {
+            Some(goal) => goal,
+            None if Arc::ptr_eq(model, self.model) => self.goal(question, None, &options),
+            None => {
+                self.goals.push(Goal::new(Job::new(model, question, &options, &SharedSearch::default()), None));
+                self.goals.len() - 1
+            }
+        };
+        Premise { goal, scope: SEQUENTIAL }
     }
 
     pub fn goal_count(&self) -> usize {
@@ -112,9 +153,13 @@ impl<'a> Agenda<'a> {
 
     /// Whether it is proved, itself or as a part of another.
     fn holds(&self, goal: usize) -> bool {
-        let whole = match self.goals[goal].job.question {
-            Question::Faults(Check::Division) => self.find(&Question::Faults(Check::Overflow)),
-            Question::Race => self.find(&Question::Race),
+        let Job { model, question, .. } = &*self.goals[goal].job;
+        let races_less = |((weak, racing), known): (&(Variables, Variables), _)| {
+            Arc::ptr_eq(known, model) && weak.is_empty() && !weak_memory::has_relaxed_access(self.model, racing)
+        };
+        let whole = match question {
+            Question::Faults(Check::Division) => self.find(model, &Question::Faults(Check::Overflow)),
+            Question::Race if self.variants.iter().any(races_less) => self.find(self.model, &Question::Race),
             _ => None,
         };
         [goal].into_iter().chain(whole).any(|goal| self.goals[goal].holds())
@@ -169,6 +214,9 @@ impl<'a> Agenda<'a> {
             let needs_premises = speaks_of_all_runs(&entry.property.specification, &verdict);
             self.entries[index].premises = Some(if needs_premises { self.premises(index) } else { Ok(Vec::new()) });
         }
+        while self.give_up_racing_variable(index) {
+            self.entries[index].premises = Some(self.premises(index));
+        }
         let premises: Vec<_> = self.entries[index].premises.iter().flatten().flatten().map(|it| it.goal).collect();
         if premises.iter().any(|&goal| self.goals[goal].is_violated()) || premises.iter().all(|&goal| self.holds(goal))
         {
@@ -186,25 +234,38 @@ impl<'a> Agenda<'a> {
         if self.options.memory_model == MemoryModel::Sequential {
             return Ok(premises);
         }
-        let question = |&goal: &usize| &self.goals[goal].job.question;
-        let own: Vec<_> = self.entries[index].own.iter().map(question).collect();
-        let racing = match weak_memory::exposure(self.model, &own, !self.options.assume_defined) {
-            Exposure::None => return Ok(premises),
-            Exposure::Relaxed(what) => return Err(format!("{SEQUENTIAL}, but {what}")),
-            Exposure::ToRaces(variables) => variables,
-        };
-        let goal = self.races.iter().find(|known| known.0 == racing).map(|known| known.1).unwrap_or_else(|| {
-            let options = self.options_for_premises();
-            let Some(model) = weak_memory::racing_only_on(self.model, &racing) else {
-                return self.goal(Question::Race, None, &options);
-            };
-            self.goals
-                .push(Goal::new(Job::new(&Arc::new(model), Question::Race, &options, &SharedSearch::default()), None));
-            self.goals.len() - 1
+        let (question, entry) = (|goal: usize| self.goals[goal].job.question.clone(), &self.entries[index]);
+        let own: Vec<_> = entry.own.iter().map(|&goal| question(goal)).collect();
+        let exposure = weak_memory::exposure(self.model, &own, !self.options.assume_defined);
+        let weak = entry.weak.clone();
+        if let Some(cause) = entry.causes.first() {
+            let is_negated = entry.own.iter().any(|&goal| self.goals[goal].negation_of.is_some());
+            if is_negated || !own.iter().all(|question| weak_memory::can_give_up(self.model, question, &weak)) {
+                return Err(format!("{SEQUENTIAL}, but {cause}"));
+            }
+            let again: Vec<_> = own.into_iter().chain(premises.iter().map(|it| question(it.goal))).collect();
+            let model = self.variant(&weak, &Variables::new());
+            premises.extend(again.into_iter().map(|question| self.premise_about(&model, question)));
+        }
+        let racing = &exposure - &weak;
+        let race = (!racing.is_empty()).then(|| {
+            let model = self.variant(&weak, &racing);
+            self.premise_about(&model, Question::Race)
         });
-        self.races.push((racing, goal));
-        premises.push(Premise { goal, scope: SEQUENTIAL });
-        Ok(premises)
+        self.entries[index].race = race.map(|premise| premise.goal);
+        Ok(premises.into_iter().chain(race).collect())
+    }
+
+    /// Whether a race has shown one more variable to be weak.
+    fn give_up_racing_variable(&mut self, index: usize) -> bool {
+        let entry = &mut self.entries[index];
+        let race = entry.race.filter(|&goal| self.goals[goal].is_violated() && entry.causes.len() < MOST_RACES);
+        let Some(trace) = race.and_then(|goal| self.goals[goal].finding.trace.as_ref()) else { return false };
+        entry.race = None;
+        let (variables, cause) = weak_memory::raced_on(self.model, trace);
+        entry.weak.extend(variables);
+        entry.causes.push(cause);
+        true
     }
 
     /// The verdict as things stand, with the evidence as it was first found.
@@ -239,6 +300,7 @@ impl<'a> Agenda<'a> {
         let Premise { goal, scope } = premises.min_by_key(|premise| !self.goals[premise.goal].is_violated())?;
         let Finding { verdict, trace, .. } = &self.goals[*goal].finding;
         Some(match (verdict, trace) {
+            _ if *scope == SEQUENTIAL && !entry.causes.is_empty() => format!("{scope}, but {}", entry.causes[0]),
             (Verdict::Unknown(why), _) if *scope == SEQUENTIAL => {
                 format!("{scope}, but a race that could change it is not ruled out: {why}")
             }
@@ -248,7 +310,7 @@ impl<'a> Agenda<'a> {
             (_, Some(Trace { finding: Some(what), fault_site: Some(site), .. })) => {
                 format!("{scope}, but at {} {what}", self.model.place(*site))
             }
-            (_, trace) => format!("{scope}, but there is a {}", trace.as_ref()?.finding.as_ref()?),
+            _ => format!("{scope}, but there are others"),
         })
     }
 

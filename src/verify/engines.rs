@@ -50,7 +50,7 @@ pub const CEGAR: Strategy =
 pub const SUMMARIES: Strategy = Strategy {
     name: "cegar",
     suits: |job| job.model.is_recursive() && matches!(path_target(job), Some(Target::Fault(_) | Target::Reach(_))),
-    run: |job, budget| proof(cverify_refine::by_summaries(&job.model, &job.question, budget)),
+    run: |job, budget| proof(cverify_refine::by_summaries(job.lean_model(), &job.question, budget)),
 };
 
 pub const CROWDS: Strategy = Strategy {
@@ -65,7 +65,7 @@ pub const CROWDS: Strategy = Strategy {
 pub const RANKED_CALLS: Strategy = Strategy {
     name: "cegar",
     suits: |job| job.asks_for_termination() && job.model.is_recursive(),
-    run: |job, budget| proof(cverify_refine::liveness::prove_termination(&job.model, budget)),
+    run: |job, budget| proof(cverify_refine::liveness::prove_termination(job.lean_model(), budget)),
 };
 
 pub const LOCK_SETS: Strategy = Strategy {
@@ -87,7 +87,7 @@ pub const SHAPES: Strategy = Strategy {
     name: "shapes",
     suits: |job| job.is_safety() && path_target(job).is_some(),
     run: |job, budget| {
-        judged(job, paths::prove_shapes(&job.model, path_target(job).expect("it suits the job"), budget))
+        judged(job, paths::prove_shapes(job.lean_model(), path_target(job).expect("it suits the job"), budget))
     },
 };
 
@@ -187,7 +187,7 @@ fn proof(Outcome { verdict, rounds, statistics, .. }: Outcome) -> Finding {
 fn by_paths(job: &Job, budget: &Budget) -> Finding {
     match path_target(job).filter(|_| !job.is_safety() || job.model.is_recursive()) {
         Some(target) => {
-            let (answer, paths) = paths::search_model(&job.model, target, budget);
+            let (answer, paths) = paths::search_model(job.lean_model(), target, budget);
             Finding { statistics: vec![("paths", paths)], ..judged(job, answer) }
         }
         None => deepen(job, |_, flat, budget| paths::check(&flat.system, &flat.query, budget), budget),

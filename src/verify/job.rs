@@ -1,7 +1,7 @@
 //! One question about a model, with the flat systems that the engines share and the judge of their evidence.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use cverify_checker::guided::guess_behind;
 use cverify_model::flatten::{self, Flat, FlattenError, Question, flatten};
@@ -23,12 +23,29 @@ pub struct Job {
     pub ignored_sites: BTreeSet<Span>,
     pub search: SharedSearch,
     flats: Mutex<BTreeMap<flatten::Options, Slot>>,
+    lean: OnceLock<Option<Model>>,
 }
 
 impl Job {
     pub fn new(model: &Arc<Model>, question: Question, options: &Options, search: &SharedSearch) -> Job {
         let (model, options, search) = (model.clone(), options.clone(), search.clone());
-        Job { model, question, options, ignored_sites: BTreeSet::new(), search, flats: Mutex::default() }
+        Job {
+            model,
+            question,
+            options,
+            ignored_sites: BTreeSet::new(),
+            search,
+            flats: Mutex::default(),
+            lean: OnceLock::new(),
+        }
+    }
+
+    /// For engines that slice nothing: the model without what only another question needs.
+    pub fn lean_model(&self) -> &Model {
+        let make = || {
+            cverify_frontend::without_shadows(&self.model).filter(|_| self.question != Question::Faults(Check::Uninit))
+        };
+        self.lean.get_or_init(make).as_ref().unwrap_or(&self.model)
     }
 
     /// Another question, or the same one afresh, about the same model.

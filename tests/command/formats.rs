@@ -57,7 +57,8 @@ fn sarif_has_a_flow_for_each_thread() {
 fn junit_counts_its_cases_and_keeps_source_text_as_text() {
     let source = TWO_FAULTS.replace("8 % divisor;", "8 % divisor; /* ]]></failure> & \x01 */");
     let folder = Folder::with(&[("a&b.c", &source)]);
-    let ended = folder.run("'a&b.c' --check overflow --spec 'AG (result < 9 && 1)' --format junit --output out.xml");
+    let ended = folder
+        .run("'a&b.c' --check overflow --spec 'AG (result < 9 && 1)' --assume-defined --format junit --output out.xml");
     assert_contains(&ended.out, "violated  overflow");
     let xml = folder.read("out.xml");
     let document = roxmltree::Document::parse(&xml).unwrap();
@@ -73,6 +74,6 @@ fn junit_counts_its_cases_and_keeps_source_text_as_text() {
 #[test]
 fn the_page_lists_unchecked_faults_as_assumptions() {
     let folder = Folder::with(&[("a.c", TWO_FAULTS)]);
-    assert_eq!(folder.run("a.c --check assert --report a.html").status, 0);
+    assert_eq!(folder.run("a.c --check assert --assume-defined --report a.html").status, 0);
     assert!(folder.read("a.html").contains("no run divides by zero"));
 }

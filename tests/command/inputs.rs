@@ -53,7 +53,7 @@ fn comments_state_properties_that_move_with_the_code() {
 #[test]
 fn a_formula_in_a_comment_adds_to_the_default_checks() {
     let folder = Folder::with(&[("a.c", &format!("{TWO_FAULTS}// cverify: spec AG result < 9"))]);
-    let verdicts = folder.verdicts("a.c");
+    let verdicts = folder.verdicts("a.c --assume-defined");
     assert!(verdicts[0] == "holds AG result < 9" && verdicts.contains(&"violated overflow".into()), "{verdicts:?}");
 }
 

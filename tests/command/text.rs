@@ -82,7 +82,7 @@ fn rounds_show_paths_contradictions_and_predicates() {
 #[test]
 fn unchecked_faults_are_assumptions_and_vacuity_is_a_warning() {
     let folder = Folder::with(&[("divide.c", TWO_FAULTS)]);
-    let out = folder.run("divide.c --ltl 'G (result > 9 -> F result == 0)'").out;
+    let out = folder.run("divide.c --ltl 'G (result > 9 -> F result == 0)' --assume-defined").out;
     assert_contains(&out, "warning:");
     assert_contains(&out, "no run divides by zero");
     assert!(!folder.run("divide.c --check overflow").out.contains("Assumptions"));

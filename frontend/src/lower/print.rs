@@ -159,7 +159,7 @@ fn printer(name: &str) -> Option<Printer> {
         "vprintf" => (TO_OUTPUT, 0, Takes::List),
         "vfprintf" => (TO_STREAM, 1, Takes::List),
         "vdprintf" => (TO_DESCRIPTOR, 1, Takes::List),
-        "puts" => (TO_OUTPUT, 0, Takes::Text),
+        "puts" => ("__cverify_put_line", 0, Takes::Text),
         _ => return None,
     };
     Some(Printer { finish, format, takes })

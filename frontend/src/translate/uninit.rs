@@ -22,6 +22,9 @@ use super::translator::Translator;
 /// Until the model is instrumented, the source of an input that stands for unwritten memory.
 pub const UNWRITTEN: &str = "unwritten";
 
+/// Ends the name of a shadow, and no name of C's.
+const SHADOW: &str = "'unwritten";
+
 impl Translator<'_> {
     pub fn unwritten(&mut self, sort: Sort) -> Expr {
         self.builder.input(sort, self.facts.options.checks_uninit.then(|| UNWRITTEN.into()))
@@ -55,6 +58,30 @@ pub fn instrument(model: &mut Model, unwritten: &[VarId]) {
     inputs.for_each(|input| _ = input.source.take_if(|source| source == UNWRITTEN));
 }
 
+/// A model with the same runs, transitions and variables, in which shadows stand still. `None` if it has none.
+pub fn without_shadows(model: &Model) -> Option<Model> {
+    let zero = |variable: &Variable| variable.name.ends_with(SHADOW).then(|| Expr::zero(variable.sort));
+    let zeros: Vec<_> = model.variables.iter().map(zero).collect();
+    zeros.iter().flatten().next()?;
+    let mut model = model.clone();
+    for procedure in &mut model.procedures {
+        procedure.locations.iter_mut().for_each(|at| at.faults.retain(|fault| fault.kind != FaultKind::Uninit));
+        for step in &mut procedure.transitions {
+            step.assignments.retain(|&(variable, _)| zeros[variable].is_none());
+            let operands = match &mut step.action {
+                Action::Call { arguments: operands, .. }
+                | Action::Spawn { arguments: operands, .. }
+                | Action::Return { values: operands } => &mut operands[..],
+                Action::None | Action::AtomicBegin | Action::AtomicEnd => &mut [],
+            };
+            for expr in operands.iter_mut().chain([&mut step.guard]) {
+                *expr = expr.substitute_variables(|variable| zeros[variable]);
+            }
+        }
+    }
+    Some(model)
+}
+
 struct Shadows {
     taint: Taint,
     of: Vec<Option<Expr>>,
@@ -79,7 +106,7 @@ impl Shadows {
         for id in VarId::range(of.len()).filter(|&id| is_needed[id]) {
             let Variable { name, sort, scope, length, .. } = &model.variables[id];
             let initial = Some(if from_start.contains(&id) { all_unwritten(*sort) } else { Expr::zero(*sort) });
-            let variable = Variable { initial, length: *length, ..hidden(format!("{name}.unwritten"), *sort, *scope) };
+            let variable = Variable { initial, length: *length, ..hidden(format!("{name}{SHADOW}"), *sort, *scope) };
             of[id] = Some(declare(model, variable));
         }
         let shadowed = |it: &Procedure| (0..it.parameters.len()).filter(|&at| is_needed[it.parameters[at]]).collect();

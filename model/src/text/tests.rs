@@ -5,7 +5,7 @@ use crate::expr::mask;
 use crate::{ArrayValue, BinaryOp, Expr, Model, Sort, Value, VarId};
 
 /// Every kind of item, in the form that is printed.
-const MODEL: &str = r#"cverify model 1;
+const MODEL: &str = r#"cverify model 2;
 
 file "a.c";
 file "dir/b \"2\".c";

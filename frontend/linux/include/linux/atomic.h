@@ -8,8 +8,8 @@
 void __VERIFIER_atomic_begin(void), __VERIFIER_atomic_end(void);
 
 #define __ATOMIC_OPERATIONS(atomic, type) \
-  static inline type atomic##_read(const atomic##_t *v) { return __atomic_load_n(&v->counter, __ORDERED); } \
-  static inline void atomic##_set(atomic##_t *v, type n) { __atomic_store_n(&v->counter, n, __ORDERED); } \
+  static inline type atomic##_read(const atomic##_t *v) { return READ_ONCE(v->counter); } \
+  static inline void atomic##_set(atomic##_t *v, type n) { WRITE_ONCE(v->counter, n); } \
   static inline type atomic##_fetch_add(type n, atomic##_t *v) { return __atomic_fetch_add(&v->counter, n, __ORDERED); } \
   static inline type atomic##_fetch_sub(type n, atomic##_t *v) { return __atomic_fetch_sub(&v->counter, n, __ORDERED); } \
   static inline type atomic##_fetch_or(type n, atomic##_t *v) { return __atomic_fetch_or(&v->counter, n, __ORDERED); } \
@@ -18,10 +18,10 @@ void __VERIFIER_atomic_begin(void), __VERIFIER_atomic_end(void);
   static inline type atomic##_sub_return(type n, atomic##_t *v) { return __atomic_sub_fetch(&v->counter, n, __ORDERED); } \
   static inline type atomic##_xchg(atomic##_t *v, type n) { return xchg(&v->counter, n); } \
   static inline type atomic##_cmpxchg(atomic##_t *v, type old, type n) { return cmpxchg(&v->counter, old, n); } \
-  static inline void atomic##_add(type n, atomic##_t *v) { atomic##_fetch_add(n, v); } \
-  static inline void atomic##_sub(type n, atomic##_t *v) { atomic##_fetch_sub(n, v); } \
-  static inline void atomic##_inc(atomic##_t *v) { atomic##_fetch_add(1, v); } \
-  static inline void atomic##_dec(atomic##_t *v) { atomic##_fetch_sub(1, v); } \
+  static inline void atomic##_add(type n, atomic##_t *v) { __atomic_fetch_add(&v->counter, n, __RELAXED); } \
+  static inline void atomic##_sub(type n, atomic##_t *v) { __atomic_fetch_sub(&v->counter, n, __RELAXED); } \
+  static inline void atomic##_inc(atomic##_t *v) { atomic##_add(1, v); } \
+  static inline void atomic##_dec(atomic##_t *v) { atomic##_sub(1, v); } \
   static inline type atomic##_inc_return(atomic##_t *v) { return atomic##_add_return(1, v); } \
   static inline type atomic##_dec_return(atomic##_t *v) { return atomic##_sub_return(1, v); } \
   static inline bool atomic##_dec_and_test(atomic##_t *v) { return atomic##_sub_return(1, v) == 0; }
@@ -33,8 +33,8 @@ __ATOMIC_OPERATIONS(atomic_long, long)
 #define atomic_set_release atomic_set
 #define atomic_fetch_inc(v) atomic_fetch_add(1, v)
 #define atomic_fetch_dec(v) atomic_fetch_sub(1, v)
-#define atomic_or(n, v) ((void)atomic_fetch_or(n, v))
-#define atomic_and(n, v) ((void)atomic_fetch_and(n, v))
+#define atomic_or(n, v) ((void)__atomic_fetch_or(&(v)->counter, n, __RELAXED))
+#define atomic_and(n, v) ((void)__atomic_fetch_and(&(v)->counter, n, __RELAXED))
 #define atomic_inc_and_test(v) (atomic_inc_return(v) == 0)
 #define atomic_sub_and_test(n, v) (atomic_sub_return(n, v) == 0)
 #define atomic_add_negative(n, v) (atomic_add_return(n, v) < 0)

@@ -18,7 +18,7 @@
 #define DECLARE_BITMAP(name, bits) unsigned long name[BITS_TO_LONGS(bits)]
 
 static inline bool test_bit(unsigned long bit, const volatile unsigned long *words) {
-  return __atomic_load_n((const unsigned long *)words + BIT_WORD(bit), __ORDERED) & BIT_MASK(bit);
+  return __atomic_load_n((const unsigned long *)words + BIT_WORD(bit), __RELAXED) & BIT_MASK(bit);
 }
 
 /* Each operation in its atomic form and in its plain one, which starts with two underscores. */
@@ -31,7 +31,9 @@ static inline bool test_bit(unsigned long bit, const volatile unsigned long *wor
     *word = old operator mask; \
     return old & BIT_MASK(bit); \
   } \
-  static inline void name##_bit(unsigned long bit, volatile unsigned long *words) { test_and_##name##_bit(bit, words); } \
+  static inline void name##_bit(unsigned long bit, volatile unsigned long *words) { \
+    fetch((unsigned long *)words + BIT_WORD(bit), mask, __RELAXED); \
+  } \
   static inline void __##name##_bit(unsigned long bit, volatile unsigned long *words) { __test_and_##name##_bit(bit, words); }
 __BIT_OPERATION(set, __atomic_fetch_or, |, BIT_MASK(bit))
 __BIT_OPERATION(clear, __atomic_fetch_and, &, ~BIT_MASK(bit))

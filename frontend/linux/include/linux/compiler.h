@@ -29,7 +29,7 @@
 #define __stringify_text(...) #__VA_ARGS__
 #define __stringify(...) __stringify_text(__VA_ARGS__)
 
-/* Orders as the __atomic builtins number them. A relaxed one is listed among the assumptions. */
+/* Orders as the __atomic builtins number them. */
 #define __RELAXED 0
 #define __ORDERED 5
 #define READ_ONCE(place) __atomic_load_n(&(place), __RELAXED)

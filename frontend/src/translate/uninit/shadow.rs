@@ -1,6 +1,6 @@
 //! Which bits of an expression depend on bits that were never written.
 
-use cverify_model::{BinaryOp, Expr, Kind, Sort};
+use cverify_model::{BLOCK_BITS, BinaryOp, Expr, Kind, POINTER_BITS, Sort};
 use rustc_hash::FxHashMap;
 
 pub fn all_unwritten(sort: Sort) -> Expr {
@@ -61,8 +61,8 @@ fn binary(op: BinaryOp, [left, right]: [Expr; 2], [of_left, of_right]: [Expr; 2]
         BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul => either().or(-either()),
         BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr => all_if(of_right, Expr::binary(op, of_left, right)),
         BinaryOp::Concat => of_left.concat(of_right),
-        // Written bits that differ decide it.
-        BinaryOp::Eq if left.sort() != Sort::Bool => {
+        // Written bits that differ decide it. A pointer counts as a whole, since shapes need its bits left alone.
+        BinaryOp::Eq if ![1, BLOCK_BITS, POINTER_BITS].contains(&left.sort().width()) => {
             either().is_nonzero().and(!left.xor(right).and(!either()).is_nonzero())
         }
         _ => all_if(either(), Expr::zero(sort)),
