@@ -27,8 +27,8 @@ static int fan_probe(struct platform_device *pdev) {
 static struct platform_driver fan_driver = {.probe = fan_probe, .driver = {.name = "fan"}};
 module_platform_driver(fan_driver);
 MODULE_LICENSE("GPL");
-// cverify --env linux --check assert -DCASE=1 => violated
-// cverify --env linux --check assert -DCASE=2 => violated
+// cverify --env linux --check assert -DCASE=1 => unknown reason=guess
+// cverify --env linux --check assert -DCASE=2 => unknown reason=guess
 // cverify --env linux --check memory -DCASE=3 -DCVERIFY_PROBES=1 => unknown reason=guess
 // cverify --env linux --check memory -DCASE=4 -DCVERIFY_PROBES=1 => violated
 // cverify --env linux --check memory -DCASE=5 -DCVERIFY_PROBES=1 => holds

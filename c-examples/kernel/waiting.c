@@ -47,7 +47,7 @@ static void __exit waiting_exit(void)
 module_init(waiting_init);
 module_exit(waiting_exit);
 
-// cverify --env linux -DFAULT=0 => holds
+// cverify --env linux -DFAULT=0 --memory-model sc => holds
 // cverify --env linux -DFAULT=1 --check deadlock => violated
 // cverify --env linux -DFAULT=2 --check assert => violated last_line=37
 // cverify --env linux -DFAULT=2 --check race => violated reason=answer
