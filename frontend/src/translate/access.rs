@@ -257,6 +257,9 @@ impl Translator<'_> {
                 found
             }
         };
+        if !is_device.is_false() {
+            self.when(is_device, |this| this.require_written(value, "a value that is written to a device"));
+        }
         let (low, high) = (place.bit_offset % 8, place.bit_offset % 8 + value.width());
         let inserted = |old: Expr| {
             let lower = if low > 0 { value.concat(old.extract(0, low)) } else { value };

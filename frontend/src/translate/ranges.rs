@@ -186,10 +186,36 @@ impl Translator<'_> {
                 continue;
             }
             self.for_each_range(piece, size, backwards, |this, position| {
+                if !straddles && this.is_pointer_in_bits([&to, &from], piece, size, position) {
+                    return this.copy_bits(&to, &from, piece, size, position);
+                }
                 let value = read(this, piece, position);
                 write(this, piece, position, value);
             });
         }
+    }
+
+    /// Whether a pointer is copied whole between cells that other members of a union use too.
+    fn is_pointer_in_bits(&self, ends: [&End; 2], piece: Pattern, size: Size, position: &Sum) -> bool {
+        let mut spots = ends.into_iter().flat_map(|end| self.spots_at(end, piece, size, position));
+        piece.pointer
+            && size.bytes.as_const().is_some_and(|bytes| piece.end() as u128 <= bytes)
+            && spots.all(|spot| !self.holds_only_pointers(&spot))
+    }
+
+    /// Decoding the bits as a pointer would let those that were never written taint the others.
+    fn copy_bits(&mut self, to: &End, from: &End, piece: Pattern, size: Size, position: &Sum) {
+        let bits = Pattern { pointer: false, ..piece };
+        let kept = self.operation(|this| {
+            let spots = this.spots_at(from, piece, size, position);
+            let value = this.read(&spots, bits, Plain);
+            this.remember(value, false)
+        });
+        self.operation(|this| {
+            let (spots, value) = (this.spots_at(to, piece, size, position), this.builder.recall(kept));
+            this.stop_tracing(this.unpack(value));
+            this.write(&spots, bits, Plain, |_| value);
+        });
     }
 
     /// The class that a piece falls on, with the position of its cells, if it is an array that lies wholly in the range.

@@ -19,6 +19,10 @@ use crate::ir::{self, BinaryOp, Scalar};
 /// In bytes. Shorter moves take more steps to wrap an offset than a block's number does to repeat.
 const LONG_MOVE: i64 = 1 << 20;
 
+fn is_truth_value(expr: &ir::Expr) -> bool {
+    matches!(walk::constant(expr), Some(0 | 1))
+}
+
 impl Translator<'_> {
     pub fn value(&mut self, expr: &ir::Expr) -> Expr {
         let (points_to, word) = (self.facts.points_to, self.facts.program.pointer_bits);
@@ -38,7 +42,7 @@ impl Translator<'_> {
             ir::Expr::Select(condition, then, otherwise) => {
                 let condition = self.value(condition);
                 // A comparison that only gives a number is no branch.
-                if walk::constant(then).is_none() || walk::constant(otherwise).is_none() {
+                if ![then, otherwise].iter().all(|arm| is_truth_value(arm)) {
                     self.require_written(condition, "a value that is branched on");
                 }
                 let then = self.when(condition, |this| this.value(then));
