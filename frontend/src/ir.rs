@@ -401,6 +401,11 @@ pub enum Instruction {
         pointer: Expr,
         reason: Text,
     },
+    /// A struct is about to be copied to or from here, which is a fault if the address is no multiple of `alignment`.
+    Aligned {
+        address: Expr,
+        alignment: u64,
+    },
     /// A value leaves the program, which is a fault if it was never written.
     Reveal(Expr),
     /// Code outside the program uses what a pointer leads to, which is a fault if that is no live object. With `keeps` it takes the

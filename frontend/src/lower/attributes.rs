@@ -39,6 +39,7 @@ pub struct Attributes<'a> {
     pub keeps_order: bool,
     pub returns_twice: bool,
     pub ms_layout: bool,
+    pub transparent: bool,
     /// Whether signed arithmetic wraps in the function, whatever the flags say.
     pub wraps: Option<bool>,
     mode: Option<&'a str>,
@@ -132,6 +133,7 @@ impl<'a> Lowering<'a> {
             ("no_reorder", _) => into.keeps_order = true,
             ("used", _) => into.used = true,
             ("returns_twice", _) => into.returns_twice = true,
+            ("transparent_union", _) => into.transparent = true,
             ("ms_struct", _) => into.ms_layout = true,
             // The kernel's loader, not the linker, gives a module's sections their meaning, and the environment stands for it.
             ("section" | "copy", _) if self.kernel.is_some() => {}

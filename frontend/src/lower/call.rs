@@ -175,22 +175,40 @@ impl<'a> Lowering<'a> {
         self.emit_call(callee.expr, signature, arguments)
     }
 
-    pub(super) fn emit_call(&mut self, callee: Expr, signature: &Signature, arguments: Vec<Value>) -> Result<Value> {
-        let aggregate = signature.result.is_aggregate().then(|| self.scratch_object(&signature.result)).transpose()?;
-        // Only an array's address can be kept.
-        if let Some(Lvalue { address: Expr::Address(object), .. }) = aggregate
+    /// An object with temporary lifetime (C11 6.2.4). Only an array's address can be kept past it.
+    fn short_lived_object(&mut self, ty: &Type) -> Result<Lvalue> {
+        let place = self.scratch_object(ty)?;
+        if let Expr::Address(object) = place.address
             && self.body.mode == Mode::Run
-            && has_array(&signature.result)
+            && has_array(ty)
         {
             self.emit(Instruction::Enter(object));
             self.body.short_lived.push(object);
         }
+        Ok(place)
+    }
+
+    /// The object whose member is taken from a struct that is no lvalue, as in `(a = b).items`.
+    pub(super) fn temporary_object(&mut self, value: Value) -> Result<Lvalue> {
+        let is_one = matches!(value.expr, Expr::Address(object) if self.body.short_lived.contains(&object));
+        if is_one || self.body.mode != Mode::Run || !has_array(&value.ty) {
+            return Ok(Lvalue::new(value.ty, value.expr));
+        }
+        let place = self.short_lived_object(&value.ty)?;
+        self.store(place.clone(), value)?;
+        Ok(place)
+    }
+
+    pub(super) fn emit_call(&mut self, callee: Expr, signature: &Signature, arguments: Vec<Value>) -> Result<Value> {
+        let aggregate =
+            signature.result.is_aggregate().then(|| self.short_lived_object(&signature.result)).transpose()?;
         let mut passed: Vec<Expr> = aggregate.iter().map(|object| object.address.clone()).collect();
         let mut arguments = arguments.into_iter();
         for parameter in signature.parameters.iter().flatten() {
             let argument =
                 arguments.next().map_or_else(|| self.arbitrary(parameter.clone(), "a missing argument"), Ok)?;
-            passed.push(self.convert(argument, parameter)?.expr);
+            let argument = self.convert(argument, parameter)?;
+            passed.push(self.as_passed(argument));
         }
         if signature.variadic {
             passed.push(self.pack_variadic(arguments.collect())?);
@@ -198,7 +216,10 @@ impl<'a> Lowering<'a> {
             for argument in arguments {
                 match signature.parameters {
                     Some(_) => self.discard(argument),
-                    None => passed.push(self.promote_argument(argument)?.expr),
+                    None => {
+                        let argument = self.promote_argument(argument)?;
+                        passed.push(self.as_passed(argument));
+                    }
                 }
             }
         }
@@ -206,6 +227,13 @@ impl<'a> Lowering<'a> {
         self.emit(Instruction::Call { result, callee, arguments: passed });
         let expr = result.map(Expr::Temp).or(aggregate.map(|object| object.address)).unwrap_or(Expr::Null);
         Ok(Value { ty: signature.result.clone(), expr })
+    }
+
+    fn as_passed(&self, argument: Value) -> Expr {
+        match self.passed_member(&argument.ty) {
+            Some(member) => self.load(Lvalue::new(member.unqualified(), argument.expr)).expr,
+            None => argument.expr,
+        }
     }
 
     /// The bytes that a variadic argument takes: whole words, one after another.

@@ -1,12 +1,35 @@
 //! Conversions (C11 6.3), and moving values to and from memory.
 
-use super::body::{Lvalue, Value};
+use super::body::{Lvalue, Mode, Value};
 use super::types::{Float, Integer, Kind, Type};
 use super::{Lowering, Provenance, Result, fold, usage};
 use crate::environment::Test;
 use crate::ir::{Atomicity, Expr, Instruction, Place, Scalar};
 
 impl Lowering<'_> {
+    fn needed_alignment(&self, place: &Lvalue) -> u64 {
+        // On x86 the kernel relies on misaligned accesses.
+        let is_users = self.units[self.body.unit].provenance == Provenance::User && self.kernel.is_none();
+        if is_users && place.bit_field.is_none() {
+            place.aligned_to.min(place.ty.unqualified().align(self.model))
+        } else {
+            1
+        }
+    }
+
+    /// Checks the alignment of a struct that is read or written whole, since a copy is only of bytes.
+    pub(super) fn accessed_whole(&mut self, mut place: Lvalue) -> Lvalue {
+        if matches!(place.ty.kind, Kind::Record(_))
+            && self.options.checks_memory
+            && self.body.mode == Mode::Run
+            && let alignment @ 2.. = self.needed_alignment(&place)
+        {
+            place.address = self.freeze_expr(place.address, Scalar::Pointer);
+            self.emit(Instruction::Aligned { address: place.address.clone(), alignment });
+        }
+        place
+    }
+
     fn scalar_place(&self, place: Lvalue, scalar: Scalar) -> Place {
         // To the kernel a volatile access is a marked one, and its own objects have locks that the environment leaves out.
         let (provenance, qualifiers) = (self.units[self.body.unit].provenance, place.ty.qualifiers);
@@ -22,15 +45,14 @@ impl Lowering<'_> {
             () if qualifiers.atomic || is_kernels => Atomicity::Sequential,
             () => Atomicity::Plain,
         };
-        // On x86 the kernel relies on misaligned accesses.
-        let is_strict = provenance == Provenance::User && self.kernel.is_none() && place.bit_field.is_none();
+        let alignment = self.needed_alignment(&place);
         Place {
             address: place.address,
             scalar: place.bit_field.map_or(scalar, |(_, width)| Scalar::Int(width)),
             bit_offset: place.bit_field.map_or(0, |(offset, _)| offset),
             location: place.location,
             volatile: place.ty.qualifiers.volatile,
-            alignment: if is_strict { place.aligned_to.min(place.ty.unqualified().align(self.model)) } else { 1 },
+            alignment,
             atomicity: place.order.unwrap_or(atomicity),
             signed: place.ty.is_signed(),
             member: place.member,
@@ -87,9 +109,11 @@ impl Lowering<'_> {
                 self.unsupported("an atomic struct or union", Type::void());
                 return Ok(());
             }
-            (None, _) if matches!(place.ty.kind, Kind::Record(_) | Kind::Opaque { .. }) => {
-                Instruction::Copy { bytes: self.size_of(&place.ty)?, to: place.address, from: value }
-            }
+            (None, _) if matches!(place.ty.kind, Kind::Record(_) | Kind::Opaque { .. }) => Instruction::Copy {
+                bytes: self.size_of(&place.ty)?,
+                to: self.accessed_whole(place).address,
+                from: value,
+            },
             (None, _) => return Err(self.problem(format!("`{}` cannot be assigned to", place.ty))),
         };
         self.emit(instruction);

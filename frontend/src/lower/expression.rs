@@ -32,6 +32,14 @@ impl Operand {
             Operand::Place(Lvalue { ty, .. }) | Operand::Value(Value { ty, .. }) => ty,
         }
     }
+
+    /// The most alignment that an element needs. That of an array in a packed struct is less than its type's.
+    fn packing(&self) -> u64 {
+        match self {
+            Operand::Place(array) if matches!(array.ty.kind, Kind::Array(..)) => array.aligned_to,
+            _ => u64::MAX,
+        }
+    }
 }
 
 pub fn identifier(expression: &Node<Expression>) -> Option<&str> {
@@ -75,8 +83,8 @@ impl<'a> Lowering<'a> {
                 if let Some((part, whole)) = complex_part(&unary.node.operand) {
                     return this.part_of(whole, part == marker::REAL);
                 }
-                let pointer = this.value(&unary.node.operand)?;
-                let mut place = this.dereference(pointer)?;
+                let pointer = this.operand(&unary.node.operand)?;
+                let mut place = this.pointee(pointer)?;
                 if this.kernel.is_some() && is_recast_address(&unary.node.operand.node) {
                     (place.record, place.member) = std::mem::take(&mut this.body.addressed_member);
                 }
@@ -164,7 +172,10 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn read(&mut self, operand: Operand) -> Result<Value> {
         Ok(match operand {
-            Operand::Place(place) => self.named_constant(&place)?.unwrap_or_else(|| self.load(self.confined(place))),
+            Operand::Place(place) => self.named_constant(&place)?.unwrap_or_else(|| {
+                let place = self.accessed_whole(place);
+                self.load(self.confined(place))
+            }),
             Operand::Value(value) => value,
         })
     }
@@ -317,6 +328,12 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    fn pointee(&mut self, pointer: Operand) -> Result<Lvalue> {
+        let (packing, pointer) = (pointer.packing(), self.read(pointer)?);
+        let place = self.dereference(pointer)?;
+        Ok(Lvalue { aligned_to: place.aligned_to.min(packing), ..place })
+    }
+
     fn subscript(&mut self, left: &'a Node<Expression>, right: &'a Node<Expression>) -> Result<Lvalue> {
         let (mut left, point, right) = (self.operand(left)?, self.body.point(), self.operand(right)?);
         if let Operand::Place(array) = &mut left {
@@ -331,10 +348,7 @@ impl<'a> Lowering<'a> {
             }
             _ => (None, None),
         };
-        let packing = match if is_reversed { &right } else { &left } {
-            Operand::Place(array) if matches!(array.ty.kind, Kind::Array(..)) => array.aligned_to,
-            _ => u64::MAX,
-        };
+        let packing = if is_reversed { &right } else { &left }.packing();
         let (left, right) = (self.read(left)?, self.read(right)?);
         let left = self.read_left_operand(point, left, &right);
         let (base, index) = if is_reversed { (right, left) } else { (left, right) };
@@ -347,9 +361,9 @@ impl<'a> Lowering<'a> {
         let operand = self.operand(&member.expression)?;
         self.at(member.identifier.span.start, |this| {
             let record = match (&member.operator.node, operand) {
-                (MemberOperator::Indirect, pointer) => this.read(pointer).and_then(|it| this.dereference(it))?,
+                (MemberOperator::Indirect, pointer) => this.pointee(pointer)?,
                 (MemberOperator::Direct, Operand::Place(place)) => place,
-                (MemberOperator::Direct, Operand::Value(value)) => Lvalue::new(value.ty, value.expr),
+                (MemberOperator::Direct, Operand::Value(value)) => this.temporary_object(value)?,
             };
             this.member(record, &member.identifier.node.name)
         })

@@ -1,15 +1,17 @@
 //! Function definitions (C11 6.9.1), and the callee's side of the calling convention.
 //!
 //! In the IR, a function takes a pointer for its aggregate result, if it has one; then its parameters, aggregates by
-//! address; then, if it is variadic, a pointer to the further arguments.
+//! address; then, if it is variadic, a pointer to the further arguments. A union that could be transparent is passed as
+//! its first member, so that a caller and a definition need not agree on which of the two the parameter is.
 
 use lang_c::ast::{Declarator, DeclaratorKind, DerivedDeclarator, FunctionDefinition, Statement};
 use lang_c::span::Node;
 
 use super::body::{Lvalue, Value};
+use super::initializer::Source;
 use super::scope::Binding;
 use super::symbols::SymbolId;
-use super::types::{Signature, Type};
+use super::types::{Field, Kind, Signature, Type};
 use super::{Lowering, Result, intrinsics, text};
 use crate::ir::{Expr, Instruction, ObjectId, Scalar, Terminator};
 
@@ -71,8 +73,10 @@ impl<'a> Lowering<'a> {
             if is_error {
                 this.error_call(name);
             }
-            for Parameter { ty, object } in this.declare_parameters(&definition.node)? {
-                this.receive(&ty, object)?;
+            let parameters = this.declare_parameters(&definition.node)?;
+            for (parameter, name) in parameters.into_iter().zip(parameter_names(&definition.node)) {
+                this.receive(&parameter.ty, parameter.object)?;
+                this.protect(name, parameter)?;
             }
             if signature.variadic {
                 this.body.variadic_pointer = Some(this.hidden_parameter());
@@ -136,9 +140,44 @@ impl<'a> Lowering<'a> {
         Parameter { ty, object }
     }
 
+    /// The first member of a union, if it is a scalar that fills it.
+    fn filling_member<'t>(&self, ty: &'t Type) -> Option<(&'t Field, &'t [Field])> {
+        let Kind::Record(record) = &ty.kind else { return None };
+        let fills =
+            |first: &Field| first.ty.scalar(self.model).is_some() && first.ty.bytes(self.model) == ty.bytes(self.model);
+        record.fields().split_first().filter(|(first, _)| record.is_union && fills(first))
+    }
+
+    /// The type that a union is passed as, if its members are all pointers or all integers.
+    pub(super) fn passed_member<'t>(&self, ty: &'t Type) -> Option<&'t Type> {
+        let (first, others) = self.filling_member(ty)?;
+        let all = |is: fn(&Type) -> bool| others.iter().chain([first]).all(|it| it.width.is_none() && is(&it.ty));
+        (all(|it| it.pointee().is_some()) || all(|it| it.integer().is_some())).then_some(&first.ty)
+    }
+
+    /// Refuses `transparent_union` where gcc would pass a scalar and [`Self::passed_member`] does not.
+    pub(super) fn check_transparent(&self, ty: &Type) -> Result<()> {
+        if self.filling_member(ty).is_some() && self.passed_member(ty).is_none() {
+            return Err(
+                self.problem("a transparent union is supported if its members are all pointers or all integers")
+            );
+        }
+        Ok(())
+    }
+
+    /// Moves a `const` parameter that a pointer can reach into a local, which is protected from writes.
+    fn protect(&mut self, name: Option<&'a str>, Parameter { ty, object }: Parameter) -> Result<()> {
+        let is_checked = self.options.checks_memory && !self.body.library && self.kernel.is_none();
+        if is_checked && ty.qualifiers.constant && name.is_some_and(|name| !self.stays_private(name, &ty)) {
+            let value = self.load(Lvalue::new(ty.clone(), Expr::Address(object)));
+            self.scoped_object(name, ty, Some(Source::Value(value)))?;
+        }
+        Ok(())
+    }
+
     /// Makes `object` the function's next parameter.
     pub(super) fn receive(&mut self, ty: &Type, object: ObjectId) -> Result<()> {
-        if let Some(scalar) = ty.scalar(self.model) {
+        if let Some(scalar) = self.passed_member(ty).unwrap_or(ty).scalar(self.model) {
             self.body.parameters.push((object, scalar));
             return Ok(());
         }

@@ -50,6 +50,9 @@ impl<'a> Lowering<'a> {
         }
         match specified.storage {
             Some(StorageClassSpecifier::Typedef) => {
+                if declared.attributes.transparent {
+                    self.check_transparent(&declared.ty)?;
+                }
                 let alignment = declared.attributes.aligned.or(declared.ty.alignment);
                 self.bind(name, Binding::Typedef(Type { alignment, ..declared.ty }));
                 Ok(())

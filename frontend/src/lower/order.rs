@@ -30,10 +30,18 @@ fn has_array(ty: &Type) -> bool {
 }
 
 fn has_effect(instruction: &Instruction) -> bool {
-    use Instruction::{Assumption, Choose, Enter, Fault, Label, Leave, Set, Statement};
+    use Instruction::{Aligned, Assumption, Choose, Enter, Fault, Label, Leave, Set, Statement};
     !matches!(
         instruction,
-        Set(..) | Choose { .. } | Fault { .. } | Assumption(_) | Statement | Label(_) | Enter(_) | Leave(_)
+        Set(..)
+            | Choose { .. }
+            | Fault { .. }
+            | Aligned { .. }
+            | Assumption(_)
+            | Statement
+            | Label(_)
+            | Enter(_)
+            | Leave(_)
     )
 }
 
@@ -164,6 +172,7 @@ impl<'a> Lowering<'a> {
             Operand::Value(value) => self.read_at(point, value, is_overtaken),
             Operand::Place(mut from) => {
                 from.address = self.read_expr_at(point, from.address, Scalar::Pointer, is_overtaken);
+                let from = self.accessed_whole(from);
                 self.load(from)
             }
         };

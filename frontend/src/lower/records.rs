@@ -180,6 +180,7 @@ impl<'a> Lowering<'a> {
             })?;
         }
         match record.layout.set(placer.finish()) {
+            Ok(()) if attributes.transparent => self.check_transparent(&ty).map(|()| ty.clone()),
             Ok(()) => Ok(ty),
             Err(_) => Err(self.problem(format!("`{ty}` is defined twice"))),
         }

@@ -4,6 +4,7 @@ use cverify_model::{Awaited, Expr, LocationKind, LockEvent, LockEventKind, Mark,
 
 use super::operators::sort_of;
 use super::outside::OUTSIDE_POINTERS;
+use super::path::Path;
 use super::translator::Translator;
 use super::{line_mark, names, pointers};
 use crate::ir::{self, Instruction, Scalar, Span, TempId, WaitKind};
@@ -56,6 +57,11 @@ impl Translator<'_> {
             }
             Instruction::Choose { result, source, .. } => self.choose(*result, source),
             Instruction::Store(place, value) => self.store(place, |this| this.value(value)),
+            Instruction::Aligned { address, alignment } => {
+                let path = Path::to_start(address);
+                let address = self.address(address, &path);
+                self.check_alignment(&address, path.piece, *alignment as i64);
+            }
             Instruction::Reveal(value) => {
                 let value = self.value(value);
                 self.require_written(value, "a value that is handed out of the program");

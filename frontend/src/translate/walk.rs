@@ -52,6 +52,7 @@ parts!(operands, operands_mut: Instruction => Expr, |instruction, borrow| match 
     | Instruction::Free { pointer: only, .. }
     | Instruction::Hand { pointer: only, .. }
     | Instruction::Pass { pointer: only, .. }
+    | Instruction::Aligned { address: only, .. }
     | Instruction::Reveal(only)
     | Instruction::Assume(only)
     | Instruction::Fault { condition: only, .. }
@@ -132,7 +133,10 @@ pub fn root(address: &Expr) -> Option<ObjectId> {
 pub fn exposed_in_function(function: &Function, found: &mut impl FnMut(ObjectId)) {
     for instruction in instructions(function) {
         let addresses = match instruction {
-            Instruction::Store(..) | Instruction::Fill { .. } | Instruction::Havoc { .. } => 1,
+            Instruction::Store(..)
+            | Instruction::Fill { .. }
+            | Instruction::Havoc { .. }
+            | Instruction::Aligned { .. } => 1,
             Instruction::Copy { .. } => 2,
             _ => 0,
         };

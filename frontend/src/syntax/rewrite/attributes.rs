@@ -9,10 +9,11 @@ use crate::error::Problem;
 
 /// The lowering obeys or refuses these.
 const MEANINGFUL: &str = "alias aligned cleanup constructor copy destructor error gnu_inline ifunc mode ms_struct no_reorder \
-    noreturn optimize packed returns_twice scalar_storage_order section used vector_size volatile weak weakref";
+    noreturn optimize packed returns_twice scalar_storage_order section transparent_union used vector_size volatile \
+    weak weakref";
 
-/// Diagnostics, promises to the optimiser, code generation and calling conventions. Any union takes its members as
-/// arguments, as a transparent one does, and the body of a naked function is assembly.
+/// Diagnostics, promises to the optimiser, code generation and calling conventions. The body of a naked function is
+/// assembly.
 const HARMLESS: &str = "access alloc_align alloc_size always_inline artificial assume_aligned callee_pop_aggregate_return \
     cdecl cf_check cold common const __const deprecated designated_init externally_visible fallthrough fastcall fentry_name \
     fentry_section flatten force_align_arg_pointer format format_arg function_return gcc_struct hot indirect_branch \
@@ -23,7 +24,7 @@ const HARMLESS: &str = "access alloc_align alloc_size always_inline artificial a
     nothrow NSObject objc_nullability objc_root_class patchable_function_entry persistent pure regparm retain \
     returns_nonnull sentinel signed_bool_precision simd sseregparm stack_protect stdcall symver sysv_abi tainted_args target \
     target_clones thiscall tls_model transaction_callable transaction_may_cancel_outer transaction_pure transaction_safe \
-    transaction_safe_dynamic transaction_unsafe transaction_wrap transparent_union unavailable uninitialized unused \
+    transaction_safe_dynamic transaction_unsafe transaction_wrap unavailable uninitialized unused \
     vector_mask visibility warn_if_not_aligned warn_unused warn_unused_result warning zero_call_used_regs";
 
 /// Whether each is meaningful.
