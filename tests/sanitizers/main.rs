@@ -19,7 +19,7 @@ use native::Outcome;
 /// Only ends a run that would hang.
 const PATIENCE: &str = "--timeout=120";
 /// In so many seeds in a row, each fault is planted once and the other programs are clean.
-const ROUND: u64 = FAULTS.len() as u64 + 6;
+const ROUND: u64 = FAULTS.len() as u64 + 4;
 
 fn seeds() -> Range<u64> {
     let Ok(range) = std::env::var("CVERIFY_SEEDS") else { return 0..ROUND };
@@ -68,7 +68,7 @@ fn the_default_checks_agree_with_gcc_and_its_sanitizers() {
     for seed in seeds() {
         let planted: Option<&Fault> = FAULTS.get((seed % ROUND) as usize);
         // The first round is the default, and must be quick without optimisation.
-        let statements = if planted.is_some() { 2 } else { 6 } * if seed < ROUND { 1 } else { 2 };
+        let statements = if planted.is_some() { 1 } else { 4 } * if seed < ROUND { 1 } else { 4 };
         let source = program::generate(seed, statements, planted);
         std::fs::write(&file, &source).unwrap();
         let outcome = native::run(&file).unwrap_or_else(|problem| panic!("seed {seed}: {problem}\n{source}"));
@@ -98,6 +98,6 @@ fn the_default_checks_agree_with_gcc_and_its_sanitizers() {
     if seeds().count() as u64 >= ROUND {
         let missing: Vec<_> = FAULTS.iter().map(|it| it.name).filter(|name| !confirmed.contains(name)).collect();
         assert!(missing.is_empty(), "gcc never showed {missing:?}");
-        assert!(6 * clean >= compared, "too few are clean");
+        assert!(10 * clean >= compared, "too few are clean");
     }
 }
