@@ -2,25 +2,28 @@ static void check_magnitude(_Bool is_negative) {
   __cverify_fail_if(is_negative, "overflow", "the absolute value overflows its type");
 }
 
-int abs(int value) {
+int __cverify_abs(int value) {
   int magnitude = value < 0 ? -value : value;
   check_magnitude(magnitude < 0);
   return magnitude;
 }
 
-long labs(long value) {
+long __cverify_labs(long value) {
   long magnitude = value < 0 ? -value : value;
   check_magnitude(magnitude < 0);
   return magnitude;
 }
 
-long long llabs(long long value) {
+long long __cverify_llabs(long long value) {
   long long magnitude = value < 0 ? -value : value;
   check_magnitude(magnitude < 0);
   return magnitude;
 }
 
-long long imaxabs(long long value) { return llabs(value); }
+int abs(int value) { return __cverify_abs(value); }
+long labs(long value) { return __cverify_labs(value); }
+long long llabs(long long value) { return __cverify_llabs(value); }
+long long imaxabs(long long value) { return __cverify_llabs(value); }
 
 int ffs(int value) { return __builtin_ffs(value); }
 int ffsl(long value) { return __builtin_ffsl(value); }

@@ -33,6 +33,8 @@ pub struct Dialect {
     pub unsigned_bit_fields: bool,
     /// Signed arithmetic wraps, and is no fault.
     pub wraps: bool,
+    /// No call of a library function is replaced with the compiler's own code.
+    pub no_builtins: bool,
 }
 
 /// One property of a [`Dialect`], as gcc's flags name it.
@@ -44,7 +46,7 @@ struct Switch {
     macros: &'static [&'static str],
 }
 
-const SWITCHES: [Switch; 6] = [
+const SWITCHES: [Switch; 7] = [
     Switch {
         field: |it| &mut it.unsigned_char,
         on: &["-funsigned-char", "-fno-signed-char"],
@@ -78,6 +80,12 @@ const SWITCHES: [Switch; 6] = [
         off: &["-fno-wrapv", "-fstrict-overflow", "-ftrapv"],
         macros: &[],
     },
+    Switch {
+        field: |it| &mut it.no_builtins,
+        on: &["-fno-builtin", "-ffreestanding", "-fno-builtin-abs", "-fno-builtin-labs", "-fno-builtin-llabs"],
+        off: &["-fbuiltin"],
+        macros: &[],
+    },
 ];
 
 impl Dialect {
@@ -89,6 +97,7 @@ impl Dialect {
         packed_structs: false,
         unsigned_bit_fields: false,
         wraps: true,
+        no_builtins: false,
     };
 
     /// Says whether the flag is about the dialect.

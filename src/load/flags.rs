@@ -113,7 +113,7 @@ impl Flags {
                     "-m64" => implied = Some(DataModel::Lp64),
                     "-nostdinc" => self.preprocessor.push(PreprocessorFlag::NoStandardHeaders),
                     "-ansi" => self.preprocessor.push(PreprocessorFlag::Standard("c90".into())),
-                    _ if macros.obey(&word) => {}
+                    _ if macros.obey(&word) => _ = self.dialect.obey(&word),
                     _ => self.other(&word, is_kernel)?,
                 }
             }

@@ -167,7 +167,8 @@ impl<'a> Lowering<'a> {
                 self.arbitrary(Type::word(false, self.model), name)?
             }
             ("unreachable", []) => self.unsupported("what happens at `__builtin_unreachable`", Type::void()),
-            ("return_address" | "frame_address", [_]) => {
+            ("frame_address", [_]) => self.unsupported("where the stack lies", Type::void().pointer()),
+            ("return_address", [_]) => {
                 self.arbitrary(Type::void().pointer(), &format!("{}__builtin_{name}", cverify_model::Input::GUESS))?
             }
             (_, [operand]) => return self.bit_builtin(name, operand),

@@ -12,8 +12,8 @@ use super::declarator::function_type;
 use super::expression::{Operand, identifier};
 use super::scope::Binding;
 use super::symbols::{Definition, HOOK, SymbolId};
-use super::types::{Field, Kind, Layout, Record, Signature, Type};
-use super::{Lowering, Result, fold, intrinsics};
+use super::types::{Field, Integer, Kind, Layout, Rank, Record, Signature, Type};
+use super::{Lowering, Provenance, Result, fold, intrinsics};
 use crate::ir::{Expr, Instruction, Scalar};
 
 fn has_array(ty: &Type) -> bool {
@@ -60,6 +60,11 @@ impl<'a> Lowering<'a> {
         if !is_defined && let Some(result) = self.builtin(plain.unwrap_or(name), plain.is_some(), &arguments)? {
             return Ok(Operand::Value(result));
         }
+        if let Some(own) = declared.as_ref().filter(|_| is_defined).and_then(|it| self.compilers_own(it.0)) {
+            let remark = format!("gcc replaces each call of {name} with its own code, unless it is given -fno-builtin");
+            self.emit(Instruction::Assumption(remark.into()));
+            return self.call_library(own, arguments).map(Operand::Value);
+        }
         let (symbol, ty) = match (declared, plain) {
             (Some((symbol, ty)), None) => (symbol, Some(ty)),
             _ => (self.implicit_function(plain.unwrap_or(name)), None),
@@ -100,6 +105,24 @@ impl<'a> Lowering<'a> {
         let result = self.call_symbol(resolved, declared, arguments)?;
         self.note_result(name, written, &result);
         Ok(Operand::Value(result))
+    }
+
+    /// The model of a function that gcc folds at every level of optimisation, even where the program defines it.
+    fn compilers_own(&self, symbol: SymbolId) -> Option<&'static str> {
+        let entry = &self.symbols[symbol.0];
+        let (model, rank) = match entry.name {
+            "abs" => ("__cverify_abs", Rank::Int),
+            "labs" => ("__cverify_labs", Rank::Long),
+            "llabs" => ("__cverify_llabs", Rank::LongLong),
+            _ => return None,
+        };
+        let ty = Type::from(Integer { rank, signed: true });
+        let is_folded = entry.external
+            && !self.options.dialect.no_builtins
+            && self.kernel.is_none()
+            && self.units[entry.place.0].provenance == Provenance::User
+            && entry.ty.is_compatible(&function_type(ty.clone(), Some(vec![ty]), false));
+        is_folded.then_some(model)
     }
 
     /// A function that is called without a declaration.

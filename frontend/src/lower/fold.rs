@@ -154,6 +154,8 @@ pub fn to_pointer(number: Expr) -> Expr {
 pub fn distance(to: Expr, from: Expr, bits: u32) -> Expr {
     match address(&to).zip(address(&from)) {
         Some((to, from)) => int(to.wrapping_sub(from), bits),
+        // An old way to get an address's number.
+        None if matches!(from, Expr::Null) => to_integer(to, bits),
         None => Expr::Distance(Box::new(to), Box::new(from)),
     }
 }

@@ -134,7 +134,7 @@ impl<'a> Lowering<'a> {
         if let Some(source) = source {
             place.ty = self.initialize_automatic(object, &place.ty, source)?;
             let is_users = self.body.mode == Mode::Run && !self.body.library && self.kernel.is_none();
-            if place.ty.element().qualifiers.constant && name.is_some() && is_users {
+            if place.ty.element().qualifiers.constant && is_users {
                 self.objects[object.index()].read_only = true;
                 self.emit(Instruction::Initialised(object));
             }

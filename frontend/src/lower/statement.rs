@@ -10,7 +10,7 @@ use super::body::Value;
 use super::expression::{called_name, identifier};
 use super::jumps::Switch;
 use super::{Lowering, Result, fold};
-use crate::ir::{BlockId, Instruction, Terminator};
+use crate::ir::{BlockId, Instruction, Scalar, Terminator};
 use crate::syntax::marker;
 
 impl<'a> Lowering<'a> {
@@ -38,11 +38,14 @@ impl<'a> Lowering<'a> {
                 BlockItem::StaticAssert(assertion) => self.static_assertion(assertion)?,
                 BlockItem::Statement(statement) => self.statement(statement)?,
             }
-            for object in self.body.short_lived.split_off(outer) {
-                self.at(item.span.start, |this| this.emit(Instruction::Leave(object)));
-            }
+            self.at(item.span.start, |this| this.end_temporaries(outer));
         }
         Ok(())
+    }
+
+    /// Ends all but the first `outer` of the objects that last until the end of a full expression.
+    fn end_temporaries(&mut self, outer: usize) {
+        self.body.short_lived.split_off(outer).into_iter().for_each(|object| self.emit(Instruction::Leave(object)));
     }
 
     /// Runs `work` in a block of its own that ends with `statement`.
@@ -133,7 +136,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn branch(&mut self, condition: &'a Node<Expression>, then: BlockId, otherwise: BlockId) -> Result<()> {
-        let condition = self.condition(condition)?;
+        let outer = self.body.short_lived.len();
+        let mut condition = self.condition(condition)?;
+        if self.body.short_lived.len() > outer {
+            condition = self.freeze_expr(condition, Scalar::Bool);
+            self.end_temporaries(outer);
+        }
         self.terminate(Terminator::Branch(condition, then, otherwise));
         Ok(())
     }

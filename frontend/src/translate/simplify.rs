@@ -60,7 +60,9 @@ fn promotable(function: &Function, objects: &[Object]) -> FxHashMap<ObjectId, Sc
     for (parameter, _) in &function.parameters {
         uses.remove(parameter);
     }
-    let is_unnamed_local = |object: &Object| object.name.is_empty() && matches!(object.storage, Storage::Automatic(_));
+    let is_unnamed_local = |object: &Object| {
+        object.name.is_empty() && !object.read_only && matches!(object.storage, Storage::Automatic(_))
+    };
     uses.into_iter()
         .filter(|(object, (_, others))| *others == 0 && is_unnamed_local(&objects[object.index()]))
         .filter_map(|(object, (scalar, _))| Some((object, scalar?)))

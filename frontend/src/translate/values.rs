@@ -73,9 +73,22 @@ impl Translator<'_> {
             }
             ir::Expr::Distance(to, from) => {
                 let (first, second) = (self.value(to), self.value(from));
-                if self.runs && may_differ(self.facts, Scalar::Pointer, to, from) {
+                let is_null = |pointer: Expr| !pointer.is_nonzero();
+                let has_one_null = is_null(first).xor(is_null(second));
+                let are_apart = Expr::any([
+                    pointers::are_apart(first, second).and(Expr::bool(may_differ(
+                        self.facts,
+                        Scalar::Pointer,
+                        to,
+                        from,
+                    ))),
+                    has_one_null
+                        .and(Expr::bool(!self.facts.program.is_driver && !self.is_number(to) && !self.is_number(from))),
+                ]);
+                if self.runs {
                     let message = || "pointers into different objects are subtracted".into();
-                    self.builder.fault(FaultKind::Memory, pointers::are_apart(first, second), message);
+                    self.builder.fault(FaultKind::Memory, are_apart, message);
+                    self.builder.assume(!are_apart);
                 }
                 (pointers::offset(first) - pointers::offset(second)).resize(word, true)
             }
