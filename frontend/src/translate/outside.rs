@@ -39,7 +39,7 @@ pub fn are_read_as_numbers(facts: &Facts) -> bool {
 impl Translator<'_> {
     /// `pointer` is the value of `base`, which is about to be followed or moved.
     pub fn trust_outside(&mut self, base: &ir::Expr, pointer: Expr) {
-        if !self.runs || self.facts.program.is_driver {
+        if !self.runs || !self.facts.options.checks_memory || self.facts.program.is_driver {
             return;
         }
         let targets = self.facts.points_to.targets(base);

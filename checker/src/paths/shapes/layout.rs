@@ -159,7 +159,9 @@ impl Opacity<'_> {
             Kind::Extract(of, low) if self.carries(of)? => {
                 let block_start = of.width() - BLOCK_BITS;
                 let is_block = (low, expr.width()) == (block_start, BLOCK_BITS);
-                (is_block || low + expr.width() <= block_start + self.layout.tag_bits).then_some(is_block)
+                // No block of the program has the top bit.
+                let is_alike = low == of.width() - 1 || low + expr.width() <= block_start + self.layout.tag_bits;
+                (is_block || is_alike).then_some(is_block)
             }
             Kind::Select(array, index) => self.index(array, index).and(self.carries(array)),
             Kind::Store(array, index, element) => {
