@@ -6,24 +6,23 @@
 //!
 //! Invariant: a verdict that speaks of all runs is given only once its premises are proved.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
 
 use cverify_model::flatten::Question;
-use cverify_model::{Budget, Check, Ctl, Model, Property, Specification, Trace, VarId, Verdict};
+use cverify_model::{Budget, Check, Model, Property, Specification, Trace, Verdict};
 
 use super::counterexamples::{sites_besides, with_fewest_contexts};
 use super::finding::{Finding, Obstacle};
 use super::goal::Goal;
+use super::goals::{Goals, Variables, Variant};
 use super::guided::{SharedSearch, is_built_in};
-use super::job::Job;
 use super::obligation::obligations;
 use super::portfolio::{self, Effort};
 use super::shorten::with_fewer_switches;
 use super::vacuity::Vacuity;
 use super::weak_memory;
-use super::{Decision, Engine, InternalError, MemoryModel, Options, share};
+use super::{Decision, InternalError, MemoryModel, Options, share};
 
 /// The faults that end a run: the check that finds just them, the one that reports them, and what a run without is.
 const UNDEFINED: [(Check, Check, &str); 2] = [
@@ -34,8 +33,6 @@ const SEQUENTIAL: &str = "under sequential consistency (--memory-model sc)";
 
 /// More racing variables than this are not given up.
 const MOST_RACES: usize = 3;
-
-type Variables = BTreeSet<VarId>;
 
 /// A goal that a verdict rests on.
 #[derive(Clone, Copy)]
@@ -63,29 +60,25 @@ struct Entry {
 pub struct Agenda<'a> {
     pub model: &'a Arc<Model>,
     pub options: &'a Options,
-    search: &'a SharedSearch,
-    goals: Vec<Goal>,
+    goals: Goals<'a>,
     entries: Vec<Entry>,
     /// The premises of every verdict on all runs.
     defined: Vec<Premise>,
-    /// The model with any value at each read of the first variables, and with races only on the second, if any are given.
-    variants: BTreeMap<(Variables, Variables), Arc<Model>>,
     vacuity: Vacuity<'a>,
 }
 
 impl<'a> Agenda<'a> {
     pub fn new(model: &'a Arc<Model>, options: &'a Options, search: &'a SharedSearch) -> Agenda<'a> {
-        let (goals, entries, defined, variants) = Default::default();
-        let vacuity = Vacuity::new(model, options);
-        let mut agenda = Agenda { model, options, search, goals, entries, defined, variants, vacuity };
+        let (goals, vacuity) = (Goals::new(model, options, search), Vacuity::new(model, options));
+        let mut agenda = Agenda { model, options, goals, entries: Vec::new(), defined: Vec::new(), vacuity };
         for property in &model.properties {
             let obligations = obligations(model, &property.specification, options.engine).into_iter();
-            let own = obligations.map(|it| agenda.goal(it.question, it.negation_of, options)).collect();
+            let own = obligations.map(|it| agenda.goals.asked(it.question, it.negation_of)).collect();
             agenda.add(property.clone(), true, own);
         }
         for (part, whole, scope) in UNDEFINED.into_iter().filter(|it| !options.assume_defined && model.has_faults(it.0))
         {
-            let goal = agenda.goal(Question::Faults(part), None, &agenda.options_for_premises());
+            let goal = agenda.goals.premise(&Variant::default(), Question::Faults(part));
             agenda.defined.push(Premise { goal, scope });
             let is_reported = |it: &Property| [part, whole].map(Specification::Check).contains(&it.specification);
             if !model.properties.iter().any(is_reported) {
@@ -95,81 +88,20 @@ impl<'a> Agenda<'a> {
         agenda
     }
 
-    /// The user's choice of engine is for the user's properties.
-    fn options_for_premises(&self) -> Options {
-        let engine = if self.options.engine == Engine::Guided { Engine::Guided } else { Engine::Auto };
-        Options { engine, bound: None, keep_proofs: false, earlier_proof: None, ..self.options.clone() }
-    }
-
     fn add(&mut self, property: Property, is_asked: bool, own: Vec<usize>) {
         let (premises, weak, causes, race, decision) = Default::default();
         self.entries.push(Entry { property, is_asked, own, premises, weak, causes, race, decision });
     }
 
-    fn find(&self, model: &Arc<Model>, question: &Question) -> Option<usize> {
-        let asks = |goal: &Goal| goal.job.question == *question && Arc::ptr_eq(&goal.job.model, model);
-        self.goals.iter().position(|goal| asks(goal) && goal.negation_of.is_none())
-    }
-
-    fn goal(&mut self, question: Question, negation_of: Option<Ctl>, options: &Options) -> usize {
-        self.find(self.model, &question).filter(|_| negation_of.is_none()).unwrap_or_else(|| {
-            self.goals.push(Goal::new(Job::new(self.model, question, options, self.search), negation_of));
-            self.goals.len() - 1
-        })
-    }
-
-    fn variant(&mut self, weak: &Variables, racing: &Variables) -> Arc<Model> {
-        let key = (weak.clone(), racing.clone());
-        if let Some(known) = self.variants.get(&key) {
-            return known.clone();
-        }
-        let model = if !racing.is_empty() {
-            let whole = self.variant(weak, &Variables::new());
-            weak_memory::racing_only_on(&whole, racing).map_or(whole, Arc::new)
-        } else if weak.is_empty() {
-            self.model.clone()
-        } else {
-            Arc::new(weak_memory::with_any_reads(self.model, weak))
-        };
-        self.variants.entry(key).or_insert(model).clone()
-    }
-
-    fn premise_about(&mut self, model: &Arc<Model>, question: Question) -> Premise {
-        let options = self.options_for_premises();
-        let goal = match self.find(model, &question) {
-            Some(goal) => goal,
-            None if Arc::ptr_eq(model, self.model) => self.goal(question, None, &options),
-            None => {
-                self.goals.push(Goal::new(Job::new(model, question, &options, &SharedSearch::default()), None));
-                self.goals.len() - 1
-            }
-        };
-        Premise { goal, scope: SEQUENTIAL }
-    }
-
     pub fn goal_count(&self) -> usize {
-        self.goals.len()
-    }
-
-    /// Whether it is proved, itself or as a part of another.
-    fn holds(&self, goal: usize) -> bool {
-        let Job { model, question, .. } = &*self.goals[goal].job;
-        let races_less = |((weak, racing), known): (&(Variables, Variables), _)| {
-            Arc::ptr_eq(known, model) && weak.is_empty() && !weak_memory::has_relaxed_access(self.model, racing)
-        };
-        let whole = match question {
-            Question::Faults(Check::Division) => self.find(model, &Question::Faults(Check::Overflow)),
-            Question::Race if self.variants.iter().any(races_less) => self.find(self.model, &Question::Race),
-            _ => None,
-        };
-        [goal].into_iter().chain(whole).any(|goal| self.goals[goal].holds())
+        self.goals.count()
     }
 
     /// What the property's own goals say.
     fn own_verdict(&self, entry: &Entry) -> Option<Verdict> {
         match entry.own.iter().any(|&goal| self.goals[goal].is_violated()) {
             true => Some(Verdict::Violated),
-            false => entry.own.iter().all(|&goal| self.holds(goal)).then_some(Verdict::Holds),
+            false => entry.own.iter().all(|&goal| self.goals.holds(goal)).then_some(Verdict::Holds),
         }
     }
 
@@ -181,7 +113,7 @@ impl<'a> Agenda<'a> {
             Some(premises) => premises.iter().flatten().any(|premise| premise.goal == goal),
         };
         let mut waiting = self.entries.iter().filter(|entry| entry.is_asked && entry.decision.is_none());
-        self.goals[goal].is_open() && !self.holds(goal) && waiting.any(needs)
+        self.goals[goal].is_open() && !self.goals.holds(goal) && waiting.any(needs)
     }
 
     /// Whether the goal is worth a quick look, which an invalid access or a division by zero always is.
@@ -191,7 +123,7 @@ impl<'a> Agenda<'a> {
     }
 
     pub fn unopened(&self) -> Option<usize> {
-        (0..self.goals.len()).find(|&goal| !self.goals[goal].has_had_opening && self.is_of_interest(goal))
+        (0..self.goals.count()).find(|&goal| !self.goals[goal].has_had_opening && self.is_of_interest(goal))
     }
 
     /// Gives the goal a turn, and announces the verdicts that follow. `whole` is the budget of the run.
@@ -218,7 +150,8 @@ impl<'a> Agenda<'a> {
             self.entries[index].premises = Some(self.premises(index));
         }
         let premises: Vec<_> = self.entries[index].premises.iter().flatten().flatten().map(|it| it.goal).collect();
-        if premises.iter().any(|&goal| self.goals[goal].is_violated()) || premises.iter().all(|&goal| self.holds(goal))
+        if premises.iter().any(|&goal| self.goals[goal].is_violated())
+            || premises.iter().all(|&goal| self.goals.holds(goal))
         {
             let decision = self.decision(index, budget)?;
             if let Some(early) = &self.options.early {
@@ -244,16 +177,14 @@ impl<'a> Agenda<'a> {
                 return Err(format!("{SEQUENTIAL}, but {cause}"));
             }
             let again: Vec<_> = own.into_iter().chain(premises.iter().map(|it| question(it.goal))).collect();
-            let model = self.variant(&weak, &Variables::new());
-            premises.extend(again.into_iter().map(|question| self.premise_about(&model, question)));
+            let variant = Variant { weak: weak.clone(), racing: Variables::new() };
+            let goals = again.into_iter().map(|question| self.goals.premise(&variant, question));
+            premises.extend(goals.map(|goal| Premise { goal, scope: SEQUENTIAL }));
         }
         let racing = &exposure - &weak;
-        let race = (!racing.is_empty()).then(|| {
-            let model = self.variant(&weak, &racing);
-            self.premise_about(&model, Question::Race)
-        });
-        self.entries[index].race = race.map(|premise| premise.goal);
-        Ok(premises.into_iter().chain(race).collect())
+        let race = (!racing.is_empty()).then(|| self.goals.premise(&Variant { weak, racing }, Question::Race));
+        self.entries[index].race = race;
+        Ok(premises.into_iter().chain(race.map(|goal| Premise { goal, scope: SEQUENTIAL })).collect())
     }
 
     /// Whether a race has shown one more variable to be weak.
@@ -294,7 +225,7 @@ impl<'a> Agenda<'a> {
     /// Why the verdict of the own goals does not stand.
     fn objection(&self, entry: &Entry) -> Option<String> {
         let premises = match entry.premises.as_ref()? {
-            Ok(premises) => premises.iter().filter(|premise| !self.holds(premise.goal)),
+            Ok(premises) => premises.iter().filter(|premise| !self.goals.holds(premise.goal)),
             Err(why) => return Some(why.clone()),
         };
         let Premise { goal, scope } = premises.min_by_key(|premise| !self.goals[premise.goal].is_violated())?;

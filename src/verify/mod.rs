@@ -7,6 +7,7 @@ mod deepen;
 mod engines;
 mod finding;
 mod goal;
+mod goals;
 mod guided;
 mod job;
 mod modular;

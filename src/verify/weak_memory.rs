@@ -1,8 +1,8 @@
 //! Whether an order weaker than sequential consistency could change an answer.
 //!
 //! Only the variables in a question's slice can. If no access to them races, but for those that are sequentially
-//! consistent, all runs are sequentially consistent on them (Adve and Hill, 1990).
-//! So they are if locks and joins apart there is just one, since every model keeps one location coherent.
+//! consistent, all runs are sequentially consistent on them (Adve and Hill, 1990). The same is true if,
+//! locks and joins apart, there is just one such variable, since every model keeps one location coherent.
 //!
 //! Otherwise the racing variables are given up: each read of one gets any value, which covers every order. A safety proof
 //! of that program stands if the remaining variables do not race in it.
