@@ -19,7 +19,14 @@ static int access(struct map *map) {
 static unsigned any_of(unsigned bits) { return __VERIFIER_nondet_uint() & (bits - 1 < 31 ? (1u << bits) - 1 : -1u); }
 static size_t value_bytes(struct map *map) { return map->value_bits ? (map->value_bits + 7) / 8 : 1; }
 
-int regmap_read(struct map *map, unsigned reg, unsigned *value) { return access(map) ?: (*value = any_of(map->value_bits), 0); }
+/* A failure leaves the value unwritten. Registers in memory fail only for their clock, so drivers rightly ignore that. */
+static int read_into(unsigned *value, unsigned bits, int error, _Bool is_on_bus) {
+  if (!error) *value = any_of(bits);
+  else if (__cverify_checks_uninit() && !is_on_bus) *value |= __cverify_guess("whether reading this register map can fail", 0u);
+  return error;
+}
+
+int regmap_read(struct map *map, unsigned reg, unsigned *value) { return read_into(value, map->value_bits, access(map), map->sleeps); }
 int regmap_read_bypassed(struct map *map, unsigned reg, unsigned *value) { return regmap_read(map, reg, value); }
 int regmap_write(struct map *map) { return access(map); }
 int regmap_write_async(struct map *map) { return access(map); }
@@ -58,7 +65,10 @@ void *devm_regmap_field_alloc(void *device, struct map *map, struct reg_field la
 
 static int access_field(struct field *field) { return field->map ? access(field->map) : cverify_maybe() ? cverify_errno() : 0; }
 
-int regmap_field_read(struct field *field, unsigned *value) { return access_field(field) ?: (*value = any_of(field->bits), 0); }
+int regmap_field_read(struct field *field, unsigned *value) {
+  return read_into(value, field->bits, access_field(field), field->map && field->map->sleeps);
+}
+
 int regmap_fields_read(struct field *field, unsigned id, unsigned *value) { return regmap_field_read(field, value); }
 int regmap_field_update_bits_base(struct field *field) { return access_field(field); }
 int regmap_fields_update_bits_base(struct field *field) { return access_field(field); }

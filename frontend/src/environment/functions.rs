@@ -120,7 +120,13 @@ impl<'f> Function<'f> {
     /// The parameter that says how many elements the one at `index` leads to.
     fn length_of(&self, index: usize) -> Option<String> {
         let is_length = self.names.get(index + 1).is_some_and(|name| LENGTHS.iter().any(|word| name.contains(word)));
-        (is_length && self.parameters().get(index + 1)?.integer().is_some()).then(|| parameter(index + 1))
+        let (ty, name) = (self.parameters().get(index + 1).filter(|_| is_length)?, parameter(index + 1));
+        // A buffer with no type has no other way to say how much room there is.
+        let is_untyped = self.parameters()[index].pointee().is_some_and(Type::is_void);
+        match ty.pointee() {
+            Some(length) => (is_untyped && length.integer().is_some()).then(|| format!("({name} ? *{name} : 0)")),
+            None => ty.integer().map(|_| name),
+        }
     }
 }
 
