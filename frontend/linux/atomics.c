@@ -87,3 +87,8 @@ unsigned long __arch_hweight64(unsigned long long bits) { return __builtin_popco
 unsigned __arch_swab32(unsigned bits) { return __builtin_bswap32(bits); }
 unsigned long long __arch_swab64(unsigned long long bits) { return __builtin_bswap64(bits); }
 unsigned long array_index_mask_nospec(unsigned long index, unsigned long size) { return index < size ? -1ul : 0; }
+
+/* arch/x86/include/asm/cpuid.h and paravirt.h */
+void __cpuid(unsigned *a, unsigned *b, unsigned *c, unsigned *d) {
+  *a = cverify_any(), *b = cverify_any(), *c = cverify_any(), *d = cverify_any();
+}

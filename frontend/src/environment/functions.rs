@@ -6,7 +6,7 @@ use super::text::Code;
 use super::usage::{Carrier, Test};
 use super::{Wanted, Writer};
 use crate::ir::Text;
-use crate::lower::types::{Kind, Signature, Type};
+use crate::lower::types::{Kind, Rank, Signature, Type};
 
 const REGISTERS: [&str; 6] = ["register", "add", "attach", "install", "probe", "bundle"];
 /// Such a function registers a table of operations that it is given, and sets up whatever else.
@@ -119,6 +119,21 @@ impl<'f> Function<'f> {
 
     /// The parameter that says how many elements the one at `index` leads to.
     fn length_of(&self, index: usize) -> Option<String> {
+        self.length_after(index).or_else(|| self.length_before(index))
+    }
+
+    /// Only for the last parameter, and a buffer of bytes, since a count usually belongs to what comes before it.
+    fn length_before(&self, index: usize) -> Option<String> {
+        let [others @ .., length, buffer] = self.parameters() else { return None };
+        let is_count = |name: &Text| name.starts_with("nr") || LENGTHS.iter().any(|word| name.contains(word));
+        let holds_bytes = buffer.pointee()?.integer().is_some_and(|it| it.rank == Rank::Char && !it.signed);
+        let is_free = others.last().is_none_or(|other| other.pointee().is_none());
+        let is_named = self.names.get(others.len()).is_some_and(is_count);
+        (index == others.len() + 1 && holds_bytes && is_free && is_named && length.integer().is_some())
+            .then(|| parameter(index - 1))
+    }
+
+    fn length_after(&self, index: usize) -> Option<String> {
         let is_length = self.names.get(index + 1).is_some_and(|name| LENGTHS.iter().any(|word| name.contains(word)));
         let (ty, name) = (self.parameters().get(index + 1).filter(|_| is_length)?, parameter(index + 1));
         // A buffer with no type has no other way to say how much room there is.
