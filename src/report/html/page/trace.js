@@ -9,7 +9,8 @@ const PAGE = 20;
 /** @type {(step: Step) => string} */
 function effects(step) {
   const locks = step.locks.map(([name, taken]) => `${taken ? "takes" : "releases"} ${name}`);
-  return [...step.values.map(([name, value]) => `${name} = ${value}`), ...locks, ...(step.repeats ? [step.repeats] : [])].join(", ");
+  const repeats = step.repeats ? [step.repeats] : [];
+  return [...step.values.map(([name, value]) => `${name} = ${value}`), ...locks, ...repeats].join(", ");
 }
 
 /** What the steps up to one have assigned, the latest first, and which locks are held then.
