@@ -20,6 +20,26 @@ int fork(void) {
   return -1;
 }
 
+/* It may sleep on a futex, start a thread or end one. Only asking for the thread's number does none of that. */
+long syscall(long number, ...) {
+  if (number != (sizeof(long) == 8 ? 186 : 224)) __cverify_unsupported("a raw system call other than gettid");
+  return __cverify_guess("the number of a thread", 0);
+}
+
+int clone(int (*start)(void *), void *stack, int flags, void *argument, ...) { return fork(); }
+
+int setcontext(const void *context) {
+  __cverify_unsupported("switching contexts");
+  return -1;
+}
+
+int swapcontext(void *saved, const void *context) { return setcontext(context); }
+
+int semop(int set, void *operations, size_t count) {
+  __cverify_unsupported("a System V semaphore");
+  return -1;
+}
+
 void *sem_open(const char *name, int flags, ...) {
   __cverify_unsupported("a named semaphore");
   return 0;
