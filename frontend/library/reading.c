@@ -21,7 +21,11 @@ void __cverify_touch_between(const void *start, size_t count) {
 }
 
 void __cverify_reveal_bytes(const void *start, size_t count) {
-  if (__cverify_checks_uninit()) __cverify_reveal(any_byte(start, count));
+  const volatile char *bytes = start;
+  if (!__cverify_checks_uninit() || count == 0) return;
+  /* A choice of index is dear for explicit states, and the ends need none. */
+  if (count > 2) __cverify_reveal(any_byte(bytes, count));
+  else __cverify_reveal(bytes[0]), __cverify_reveal(bytes[count - 1]);
 }
 
 enum { SHORT_TEXT = 13, LARGEST_READ_WHOLE = 4095 };
