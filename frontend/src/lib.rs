@@ -24,7 +24,7 @@ use rustc_hash::FxHashSet;
 pub use syntax::quoted;
 use syntax::{Files, Library, Models, Unit};
 pub use target::{DataModel, Dialect};
-pub use translate::without_shadows;
+pub use translate::{shadowed, without_shadows};
 
 /// The parser and the passes after it recurse on the program's nesting. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 1 << 30;

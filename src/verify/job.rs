@@ -42,10 +42,10 @@ impl Job {
 
     /// For engines that slice nothing: the model without what only another question needs.
     pub fn lean_model(&self) -> &Model {
-        let make = || {
-            cverify_frontend::without_shadows(&self.model).filter(|_| self.question != Question::Faults(Check::Uninit))
-        };
-        self.lean.get_or_init(make).as_ref().unwrap_or(&self.model)
+        if self.question == Question::Faults(Check::Uninit) {
+            return &self.model;
+        }
+        self.lean.get_or_init(|| cverify_frontend::without_shadows(&self.model)).as_ref().unwrap_or(&self.model)
     }
 
     /// Another question, or the same one afresh, about the same model.

@@ -9,6 +9,7 @@
 
 use std::collections::BTreeSet;
 
+use cverify_frontend::shadowed;
 use cverify_model::flatten::Question;
 use cverify_model::{
     Access, Action, Check, Expr, Input, Location, LocationId, Model, Procedure, Scope, Trace, Transition, VarId,
@@ -58,6 +59,7 @@ pub fn can_give_up(model: &Model, question: &Question, weak: &BTreeSet<VarId>) -
         Question::Never(_) | Question::Leak => {
             observed(model, question).into_iter().flat_map(Expr::variables).all(|it| !weak.contains(&it))
         }
+        Question::Faults(Check::Uninit) => shadowed(model).all(|it| !weak.contains(&it)),
         Question::Faults(_) | Question::Race | Question::Deadlock | Question::WaitCycle => true,
     }
 }
@@ -129,7 +131,10 @@ fn observed(model: &Model, question: &Question) -> Vec<Expr> {
     let at_each = |of: &dyn Fn(&Location) -> Vec<Expr>| model.locations().flat_map(of).collect();
     match question {
         Question::Faults(check) => {
-            at_each(&|at| at.faults.iter().filter(|it| check.is_violated_by(it.kind)).map(|it| it.condition).collect())
+            let faults = model.locations().flat_map(|at| &at.faults).filter(|it| check.is_violated_by(it.kind));
+            // A shadow has no accesses of its own, and is as stale as its variable.
+            let shadowed = shadowed(model).filter(|_| *check == Check::Uninit).map(|it| model.var(it));
+            faults.map(|it| it.condition).chain(shadowed).collect()
         }
         Question::Race => at_each(&|at| {
             let plain = at.accesses.iter().filter(|access| !access.atomic).map(|access| model.var(access.variable));

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use super::alignment::{SKEW_BITS, Skews};
 use super::cells::{Class, ClassId, starts_unwritten, starts_zeroed};
 use super::escape::Home;
+use super::outside::Sight;
 use super::pointers::Encoding;
 use super::points_to::Origin;
 use super::reuse::Reuse;
@@ -81,8 +82,7 @@ pub struct Layout {
     /// How many live blocks the search for lost ones has given up on.
     pub untraced: Option<Expr>,
     pub skews: Skews,
-    /// The program can tell the address of memory outside it.
-    pub shows_outside: bool,
+    pub sight: Sight,
     /// For each function, its locals and its stack allocations.
     pub frames: Vec<Vec<SiteId>>,
 }
@@ -127,7 +127,7 @@ impl Layout {
             reversed: super::order::declare_reversal(facts, model),
             untraced: None,
             skews: Skews::default(),
-            shows_outside: super::outside::are_read_as_numbers(facts),
+            sight: Sight::of(facts),
             frames: vec![Vec::new(); facts.program.functions.len()],
         };
         for (site, number) in

@@ -54,7 +54,7 @@ use self::layout::Layout;
 use self::points_to::PointsTo;
 use self::structure::{Structure, Threads};
 use self::translator::{Output, Translator};
-pub use self::uninit::without_shadows;
+pub use self::uninit::{shadowed, without_shadows};
 use crate::ir::{Defined, Expr, FunctionId, Instruction, ObjectId, PROBED, Program, Shape, Span};
 use crate::syntax::contracts::AT_CALL;
 use crate::{Options, Translation, UserFunction};

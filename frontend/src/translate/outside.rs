@@ -10,7 +10,7 @@ use super::solver::{SiteId, Target};
 use super::sum::is_between;
 use super::translator::Translator;
 use super::{Facts, walk};
-use crate::ir;
+use crate::ir::{self, Instruction};
 
 pub const OUTSIDE_POINTERS: &str =
     "a pointer from outside the program is null, or leads to memory of its own with any contents";
@@ -18,28 +18,73 @@ pub const OUTSIDE_POINTERS: &str =
 /// Linux maps nothing below this address, and error codes lie as near on the other side.
 const UNMAPPED: i64 = 1 << 16;
 
-/// Whether the program could tell that such memory has high addresses only.
-pub fn are_read_as_numbers(facts: &Facts) -> bool {
-    let has = |expr: &ir::Expr, wanted| facts.points_to.sites_of(expr).any(|site| site == wanted);
-    let mut found = facts.program.pointer_bits == 32;
-    for expr in facts.program.functions.iter().flat_map(walk::expressions) {
-        walk::visit(expr, &mut |expr| match expr {
-            ir::Expr::ToInteger(pointer) => found |= has(pointer, SiteId::OUTSIDE),
-            ir::Expr::Binary(_, left, right) => {
-                found |= [(left, right), (right, left)]
-                    .iter()
-                    .any(|it| has(it.0, SiteId::OUTSIDE) && has(it.1, SiteId::NUMERIC));
-            }
-            _ => {}
-        });
+/// What a program could tell of such pointers, so that it must not be taken for granted.
+#[derive(Clone, Copy, Default)]
+pub struct Sight {
+    /// Whether their addresses are high.
+    addresses: bool,
+    /// What one is once it has been moved.
+    moves: bool,
+    /// It keeps null with an offset, which the points-to analysis does not tell from one of them.
+    moved_null: bool,
+}
+
+fn is_moved_null(facts: &Facts, value: &ir::Expr) -> bool {
+    match value {
+        ir::Expr::Select(_, then, otherwise) => is_moved_null(facts, then) || is_moved_null(facts, otherwise),
+        ir::Expr::Offset(..) | ir::Expr::Index { .. } => facts.points_to.sites_of(value).next().is_none(),
+        _ => false,
     }
-    found
+}
+
+impl Sight {
+    pub fn of(facts: &Facts) -> Sight {
+        let mut sight = Sight { addresses: facts.program.pointer_bits == 32, ..Sight::default() };
+        let is_numeric = |expr| facts.points_to.sites_of(expr).any(|site| site == SiteId::NUMERIC);
+        for function in &facts.program.functions {
+            let mut see = |pointer: &ir::Expr| {
+                for target in facts.points_to.targets(pointer).into_iter().filter(|it| it.site == SiteId::OUTSIDE) {
+                    sight.addresses = true;
+                    sight.moves |= target != Target::start_of(SiteId::OUTSIDE);
+                }
+            };
+            for expr in walk::expressions(function) {
+                walk::visit(expr, &mut |expr| match expr {
+                    ir::Expr::ToInteger(pointer) => see(pointer),
+                    ir::Expr::Binary(_, left, right) => {
+                        [(left, right), (right, left)]
+                            .into_iter()
+                            .filter(|it| is_numeric(it.1))
+                            .for_each(|it| see(it.0));
+                    }
+                    _ => {}
+                });
+            }
+            let stored = walk::instructions(function).flat_map(|instruction| match instruction {
+                Instruction::Set(_, value) | Instruction::Store(_, value) => std::slice::from_ref(value),
+                Instruction::Call { arguments, .. } => arguments,
+                _ => &[],
+            });
+            let returned =
+                function.blocks.iter().filter_map(|block| walk::tested(&block.terminator.0).into_iter().next());
+            sight.moved_null |= stored.chain(returned).any(|value| is_moved_null(facts, value));
+        }
+        sight
+    }
 }
 
 impl Translator<'_> {
-    /// `pointer` is the value of `base`, which is about to be followed or moved.
+    /// As [`Self::trust_outside`], for a pointer that is about to be moved.
+    pub fn trust_moved_outside(&mut self, base: &ir::Expr, pointer: Expr) {
+        if !self.layout.sight.moves {
+            self.trust_outside(base, pointer);
+        }
+    }
+
+    /// `pointer` is the value of `base`, which is about to be followed.
     pub fn trust_outside(&mut self, base: &ir::Expr, pointer: Expr) {
-        if !self.runs || !self.facts.options.checks_memory || self.facts.program.is_driver {
+        let sight = self.layout.sight;
+        if !self.runs || !self.facts.options.checks_memory || self.facts.program.is_driver || sight.moved_null {
             return;
         }
         let targets = self.facts.points_to.targets(base);
@@ -49,8 +94,7 @@ impl Translator<'_> {
             return;
         }
         // No move leads from another block to null.
-        let is_far =
-            Expr::bool(self.layout.shows_outside).and(!is_between(pointers::offset(pointer), -UNMAPPED, UNMAPPED - 1));
+        let is_far = Expr::bool(sight.addresses).and(!is_between(pointers::offset(pointer), -UNMAPPED, UNMAPPED - 1));
         self.builder.assume(Expr::any([!pointer.is_nonzero(), block(pointer).is_nonzero(), is_far]));
     }
 }

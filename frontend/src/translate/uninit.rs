@@ -13,6 +13,7 @@ use cverify_model::{
     Action, Expr, Fault, FaultKind, Location, LocationId, Model, Procedure, ProcedureId, Sort, Transition, VarId,
     Variable,
 };
+use rustc_hash::FxHashSet;
 
 use self::shadow::{all_unwritten, shadow};
 use self::taint::Taint;
@@ -80,6 +81,12 @@ pub fn without_shadows(model: &Model) -> Option<Model> {
         }
     }
     Some(model)
+}
+
+/// The variables that have a shadow, and any others of the same names.
+pub fn shadowed(model: &Model) -> impl Iterator<Item = VarId> {
+    let names: FxHashSet<_> = model.variables.iter().filter_map(|it| it.name.strip_suffix(SHADOW)).collect();
+    VarId::range(model.variables.len()).filter(move |&id| names.contains(&*model.variables[id].name))
 }
 
 struct Shadows {

@@ -51,7 +51,7 @@ impl Translator<'_> {
             ir::Expr::Resize { value, bits, signed } => self.value(value).resize(*bits, *signed),
             ir::Expr::Offset(base, offset) => {
                 let pointer = self.value(base);
-                self.trust_outside(base, pointer);
+                self.trust_moved_outside(base, pointer);
                 let moved = self.moved(base, pointer, bytes(*offset));
                 self.check_near(base, moved, Expr::bool(false), Expr::bool(offset.abs() > LONG_MOVE));
                 moved
@@ -59,7 +59,7 @@ impl Translator<'_> {
             ir::Expr::Index { base, index, stride, .. } => {
                 let (pointer, index) = (self.value(base), self.value(index));
                 self.require_written(index, "an index");
-                self.trust_outside(base, pointer);
+                self.trust_moved_outside(base, pointer);
                 let moved = self.moved(base, pointer, index.resize(OFFSET_BITS, true) * bytes(*stride as i64));
                 let exceeds = |limit: i64| {
                     let most = (limit as u64 / (*stride).max(1)) as i64;
