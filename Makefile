@@ -16,7 +16,7 @@ test:
 lint:
 	cargo fmt --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
-	frontend/lint-c.sh
+	c-models/lint.sh
 	src/replay/lint.sh
 	src/report/html/page/lint.sh
 	shellcheck .ci/run $$(git ls-files '*.sh')

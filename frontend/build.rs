@@ -1,7 +1,5 @@
-//! `include_dir!` does not notice new files, so the embedded folders are watched here.
+//! `include_dir!` does not notice new files, so the embedded folder is watched here.
 
 fn main() {
-    for folder in ["include", "library", "linux"] {
-        println!("cargo::rerun-if-changed={folder}");
-    }
+    println!("cargo::rerun-if-changed=../c-models");
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::process::Command;
 
 /// Declares the functions that the library's models are built from.
-pub const INTRINSICS: &str = include_str!("../intrinsics.h");
+pub const INTRINSICS: &str = include_str!("../../c-models/intrinsics.h");
 
 /// Has the kernel kill the child when the thread that starts it ends, however that happens.
 pub fn bind_to_this_thread(command: &mut Command) -> &mut Command {

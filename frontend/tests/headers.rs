@@ -10,7 +10,7 @@ use std::process::Command;
 use cverify_frontend::{DataModel, Options, PreprocessorFlag, Program};
 use tempfile::TempDir;
 
-const INCLUDE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/include");
+const INCLUDE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../c-models/include");
 /// Reserved names that programs test.
 const TESTED: [&str; 10] = [
     "_POSIX",

@@ -5,4 +5,4 @@ cd "$(dirname "$0")"
 
 lint=(gcc -fsyntax-only -Wall -Wextra -Werror)
 "${lint[@]}" -DCOVERAGE runtime.c
-"${lint[@]}" -fno-builtin -Wno-unused-parameter -include ../../frontend/intrinsics.h -include intrinsics.h start.c
+"${lint[@]}" -fno-builtin -Wno-unused-parameter -include ../../c-models/intrinsics.h -include intrinsics.h start.c

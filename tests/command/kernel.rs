@@ -63,7 +63,7 @@ fn kbuild_runs_it_as_a_checker_and_its_preprocessed_file_keeps_the_lines() {
 fn every_model_can_be_typed_against_the_headers() {
     let Some(headers) = kernel_headers() else { return };
     let mut names = Vec::new();
-    for entry in fs::read_dir("frontend/linux").unwrap().map(|entry| entry.unwrap().path()) {
+    for entry in fs::read_dir("c-models/linux").unwrap().map(|entry| entry.unwrap().path()) {
         let source = entry.extension().filter(|it| *it == "c").map(|_| fs::read_to_string(&entry).unwrap());
         let heads = source.iter().flat_map(|source| source.lines()).filter(|line| line.contains(") {"));
         let heads = heads.filter(|line| !line.starts_with([' ', '/']) && !line.starts_with("static"));

@@ -16,9 +16,9 @@ use super::outline::Outline;
 use super::{Files, SHIPPED, Unit, print};
 use crate::error::Problem;
 
-static INCLUDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/include");
-static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/library");
-static LINUX: Dir = include_dir!("$CARGO_MANIFEST_DIR/linux");
+static INCLUDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../c-models/include");
+static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/../c-models/libc");
+static LINUX: Dir = include_dir!("$CARGO_MANIFEST_DIR/../c-models/linux");
 
 /// The shipped headers on disk, where the preprocessor can read them.
 pub enum Headers {

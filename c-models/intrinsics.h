@@ -1,4 +1,4 @@
-/* What the front end gives the models in library/ and linux/. It knows these names without a
+/* What the front end gives the models in libc/ and linux/. It knows these names without a
    declaration: this file documents them, and lets a C compiler lint the models. */
 typedef __SIZE_TYPE__ __cverify_size;
 

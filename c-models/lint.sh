@@ -9,11 +9,11 @@ beyond_shipped_headers='/(char_device|device|file|regmap|softirq|sysfs|urb)\.c$'
 
 for model in -m64 -m32; do
     lint=(gcc "$model" -fsyntax-only -fno-builtin -nostdinc -Wall -Werror)
-    "${lint[@]}" -include intrinsics.h -include library/prelude.h library/*.c
+    "${lint[@]}" -include intrinsics.h -include libc/prelude.h libc/*.c
     for file in linux/*.c; do
         [[ $file =~ $beyond_shipped_headers ]] && continue
         printf '#include <linux/types.h>\n#undef cpu_relax\n#include "linux/kernel.h"\n#include "%s"\n' "$file" |
-            "${lint[@]}" -Ilinux/include -Iinclude -include intrinsics.h -include library/prelude.h -xc -
+            "${lint[@]}" -Ilinux/include -Iinclude -include intrinsics.h -include libc/prelude.h -xc -
     done
     include_all include | "${lint[@]}" -Iinclude -xc -
     include_all linux/include | "${lint[@]}" -Ilinux/include -Iinclude -xc -
