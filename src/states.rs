@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use cverify_checker::explicit::{self, GiveUp};
 use cverify_checker::symbolic::{self, Halt};
-use cverify_model::flatten::{FlattenError, Options, Question, flatten};
+use cverify_flatten::{FlattenError, Options, Question, flatten};
 use cverify_model::{Budget, Goal, Model, Query, Step, Stop, System, Verdict};
 use cverify_petri::Net;
 use num_bigint::BigUint;

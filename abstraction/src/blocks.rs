@@ -5,6 +5,7 @@
 //! steps that no other process can notice, and then one step or atomic section that others can. The unnoticed steps
 //! commute with everything, so they can always be put off until just before that step.
 
+use cverify_analysis::{FlowGraph, Liveness, Usage, VarSet};
 use cverify_model::expr::Substitution;
 use cverify_model::system::Control;
 use cverify_model::{
@@ -12,8 +13,6 @@ use cverify_model::{
 };
 use cverify_smt::{Executor, Flow, Solution, State, Symbols};
 use indexmap::IndexSet;
-
-use crate::live::{Live, shared_variables};
 
 pub struct Blocks<'a> {
     /// The original's variables, processes and nodes, with an edge for each block. Its nodes do not say who is
@@ -23,7 +22,8 @@ pub struct Blocks<'a> {
     executor: Executor<'a>,
     /// For each edge of `system`, its paths and the symbols that became its inputs.
     paths: Vec<Vec<(Flow, IndexSet<Expr>)>>,
-    live: Vec<Live>,
+    /// For each process and cut point, the variables that can reach a guard, a shared variable or the goal.
+    live: Vec<Vec<VarSet>>,
 }
 
 impl<'a> Blocks<'a> {
@@ -55,18 +55,22 @@ impl<'a> Blocks<'a> {
             live: Vec::new(),
         };
         for ((id, process), cuts) in ProcessId::enumerate(&original.processes).zip(cut_points(original, goal)) {
-            let (mut edges, flows) = blocks.merge_paths(id, &cuts, budget)?;
-            let live = Live::of(process, &edges, goal, &shared);
-            for edge in &mut edges {
-                edge.assignments.retain(|&(variable, _)| shared[variable] || live.at(edge.to).contains(&variable));
+            let (edges, flows) = blocks.merge_paths(id, &cuts, budget)?;
+            let (name, locals, nodes) = (process.name.clone(), process.locals.clone(), process.nodes.clone());
+            let mut merged = Process { name, locals, nodes, edges };
+            let mut liveness = Liveness::of_process(&merged, |variable| shared[variable]);
+            for node in merged.edges.iter().map(|edge| edge.to).chain([LocationId(0)]).collect::<IndexSet<_>>() {
+                liveness.read(node, observed_at(process, node, goal));
             }
-            blocks.paths.push(flows.into_iter().zip(edges.iter_mut().map(symbols_to_inputs)).collect());
+            let live = liveness.solve(LocationId(0), budget)?;
+            for edge in &mut merged.edges {
+                edge.assignments.retain(|&(variable, _)| shared[variable] || live[edge.to].contains(variable));
+            }
+            blocks.paths.push(flows.into_iter().zip(merged.edges.iter_mut().map(symbols_to_inputs)).collect());
             blocks.live.push(live);
-            let mut nodes = process.nodes.clone();
-            let blocking = nodes.iter_mut().filter(|node| matches!(node.kind, NodeKind::Waiting | NodeKind::Idle));
+            let blocking = merged.nodes.iter_mut().filter(|it| matches!(it.kind, NodeKind::Waiting | NodeKind::Idle));
             blocking.for_each(|node| node.kind = NodeKind::Plain);
-            let (name, locals) = (process.name.clone(), process.locals.clone());
-            blocks.system.processes.push(Process { name, locals, nodes, edges });
+            blocks.system.processes.push(merged);
         }
         Ok(blocks)
     }
@@ -128,13 +132,13 @@ impl<'a> Blocks<'a> {
 
     /// Whether the variable's value can still matter.
     pub fn is_live(&self, control: &[LocationId], variable: VarId) -> bool {
-        self.live.iter().zip(control).any(|(live, &node)| live.at(node).contains(&variable))
+        self.live.iter().zip(control).any(|(live, &node)| live[node].contains(variable))
     }
 
     /// In ascending order.
     pub fn live_variables(&self, control: &[LocationId]) -> Vec<VarId> {
-        let each = self.live.iter().zip(control).flat_map(|(live, &node)| live.at(node));
-        let mut variables: Vec<VarId> = each.copied().collect();
+        let each = self.live.iter().zip(control).flat_map(|(live, &node)| live[node].iter());
+        let mut variables: Vec<VarId> = each.collect();
         variables.sort_unstable();
         variables.dedup();
         variables
@@ -153,14 +157,31 @@ impl<'a> Blocks<'a> {
     }
 }
 
+/// For each variable, whether some process writes it and another one, or the goal, uses it.
+fn shared_variables(system: &System, goal: Goal) -> Vec<bool> {
+    let (usage, asked) = (Usage::of(system), if let Goal::State(bad) = goal { bad.variables() } else { Vec::new() });
+    let is_shared = |it: VarId| !usage.writers[it].is_empty() && (usage.is_shared(it) || asked.contains(&it));
+    VarId::range(system.variables.len()).map(is_shared).collect()
+}
+
+/// What the goal looks at while the process is at the node, besides its accesses.
+fn observed_at(process: &Process, node: LocationId, goal: Goal) -> Vec<Expr> {
+    match goal {
+        Goal::State(bad) => vec![bad],
+        Goal::Deadlock if process.nodes[node].kind != NodeKind::Plain => {
+            process.edges.iter().filter(|edge| edge.from == node).map(|edge| edge.guard).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
 /// The variables on which the goal depends while the process that writes them may be in the middle of a block.
 fn observed_variables(system: &System, goal: Goal, shared: &[bool]) -> Vec<bool> {
     let mut observed = vec![false; shared.len()];
     if let Goal::State(bad) = goal {
         bad.variables().into_iter().for_each(|variable| observed[variable] = true);
     }
-    let accesses = system.processes.iter().flat_map(|process| &process.nodes).flat_map(|node| &node.accesses);
-    let expressions = accesses.flat_map(|access| access.index.into_iter().chain([access.condition]));
+    let expressions = system.processes.iter().flat_map(Process::access_expressions);
     expressions.flat_map(Expr::variables).for_each(|variable| observed[variable] |= shared[variable]);
     observed
 }

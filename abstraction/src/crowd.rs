@@ -10,7 +10,7 @@
 
 use std::collections::BTreeMap;
 
-use cverify_model::flatten::Flat;
+use cverify_flatten::Flat;
 use cverify_model::{
     Budget, Edge, Expr, Goal, Kind, LocationId, Node, NodeKind, Process, ProcessId, Scope, Sort, Stop, System, VarId,
     Variable,

@@ -14,7 +14,6 @@ mod explore;
 mod groups;
 mod image;
 mod knowledge;
-mod live;
 mod precision;
 
 pub use blocks::{Blocks, cut_points};

@@ -1,5 +1,10 @@
 //! Typed indices. Each indexes a `Vec` or a slice directly.
 
+/// For code that works on any kind of index.
+pub trait Id: Copy + Ord + std::hash::Hash {
+    fn index(self) -> usize;
+}
+
 /// Declares typed indices.
 #[macro_export]
 macro_rules! ids {
@@ -31,6 +36,12 @@ macro_rules! ids {
             pub fn push<T>(table: &mut Vec<T>, item: T) -> Self {
                 table.push(item);
                 Self::new(table.len() - 1)
+            }
+        }
+
+        impl $crate::Id for $name {
+            fn index(self) -> usize {
+                self.0 as usize
             }
         }
 

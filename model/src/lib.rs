@@ -6,7 +6,6 @@
 
 mod budget;
 pub mod expr;
-pub mod flatten;
 mod flow;
 mod heap;
 mod ids;
@@ -22,7 +21,7 @@ mod validate;
 pub use budget::{Budget, Stop};
 pub use expr::{ArrayValue, BinaryOp, Expr, Kind, Sort, Value};
 pub use heap::{BLOCK_BITS, Heap, OFFSET_BITS, POINTER_BITS};
-pub use ids::{EdgeId, FileId, LocationId, MarkId, ProcedureId, ProcessId, TransitionId, VarId};
+pub use ids::{EdgeId, FileId, Id, LocationId, MarkId, ProcedureId, ProcessId, TransitionId, VarId};
 pub use model::*;
 pub use outcome::{Abstraction, Invariant, Loop, Outcome, Round, Run, Step, Verdict};
 pub use property::{Check, Ctl, Fairness, Ltl, Property, Specification};

@@ -160,6 +160,12 @@ impl Awaited {
 
 impl Location {
     /// All that its faults, accesses and wait evaluate.
+    pub fn expressions(&self) -> impl Iterator<Item = Expr> + '_ {
+        let awaited = self.awaited.iter().flat_map(|it| it.lock.into_iter().chain([it.thread]));
+        let accesses = self.accesses.iter().flat_map(Access::expressions);
+        self.faults.iter().map(|fault| fault.condition).chain(accesses).chain(awaited)
+    }
+
     pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
         let accesses = self.accesses.iter_mut().flat_map(|it| it.index.iter_mut().chain([&mut it.condition]));
         let awaited = self.awaited.iter_mut().flat_map(|it| it.lock.iter_mut().chain([&mut it.thread]));
@@ -387,16 +393,6 @@ impl Model {
     }
 
     /// Whether a procedure can call itself, directly or through others.
-    pub fn is_recursive(&self) -> bool {
-        let calls = ProcedureId::enumerate(&self.procedures).flat_map(|(caller, procedure)| {
-            procedure.transitions.iter().filter_map(move |step| match step.action {
-                Action::Call { procedure, .. } => Some((caller, procedure)),
-                _ => None,
-            })
-        });
-        petgraph::algo::is_cyclic_directed(&calls.collect::<petgraph::graphmap::DiGraphMap<_, ()>>())
-    }
-
     /// `file:line`
     pub fn place(&self, span: Span) -> String {
         format!("{}:{}", self.file_of(span), span.line)

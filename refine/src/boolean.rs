@@ -1,7 +1,7 @@
 //! Boolean programs for people to read: each variable is named after its predicate.
 
 use cverify_abstraction::boolean_program;
-use cverify_model::flatten::{self, FlattenError, Question, flatten};
+use cverify_flatten::{self as flatten, FlattenError, Question, flatten};
 use cverify_model::text::{Printer, print_model};
 use cverify_model::{Abstraction, Budget, Expr, Ltl, Model, Stop, System};
 

@@ -3,11 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use cverify_model::{
-    Action, Budget, Expr, LocationId, Model, Procedure, ProcedureId, Scope, Stop, TransitionId, VarId,
-};
-use petgraph::graphmap::DiGraphMap;
-use petgraph::visit::{DfsEvent, depth_first_search};
+use cverify_analysis::{CallGraph, FlowGraph, Liveness, VarSet};
+use cverify_model::{Budget, Expr, LocationId, Model, ProcedureId, Scope, Stop, TransitionId, VarId};
 
 /// Each field has an entry for each procedure.
 #[derive(Default)]
@@ -23,7 +20,7 @@ pub struct Procedures {
     pub is_called: Vec<bool>,
     /// It has no loop and is not recursive.
     pub is_straight: Vec<bool>,
-    live_locals: Vec<Vec<BTreeSet<VarId>>>,
+    live_locals: Vec<Vec<VarSet>>,
 }
 
 impl Procedures {
@@ -38,41 +35,35 @@ impl Procedures {
                 all.locals[procedure].push(id);
             }
         }
-        let mut calls: DiGraphMap<ProcedureId, ()> = DiGraphMap::new();
+        let calls = CallGraph::of(model);
         for (id, procedure) in ProcedureId::enumerate(&model.procedures) {
             budget.spend(5 * procedure.transitions.len() as u64)?;
-            let mut reads: Vec<BTreeSet<VarId>> = (procedure.locations.iter())
-                .map(|location| location.faults.iter().flat_map(|fault| fault.condition.variables()).collect())
-                .collect();
-            for transition in &procedure.transitions {
-                reads[transition.from].extend(transition.expressions().flat_map(Expr::variables));
-                if let Action::Call { procedure: callee, .. } = transition.action {
-                    calls.add_edge(id, callee, ());
-                    all.is_called[callee] = true;
-                }
-            }
+            calls.callees(id).for_each(|callee| all.is_called[callee] = true);
+            let faults = procedure.locations.iter().flat_map(|at| &at.faults).map(|fault| fault.condition);
+            let read = procedure.transitions.iter().flat_map(|it| it.expressions()).chain(faults).chain([observed]);
             let written: BTreeSet<VarId> =
                 procedure.transitions.iter().flat_map(|it| it.writes()).filter(is_global).collect();
-            all.used.push(
-                reads.iter().flatten().chain(&written).copied().chain(observed.variables()).filter(is_global).collect(),
-            );
+            all.used.push(read.flat_map(Expr::variables).filter(is_global).chain(written.clone()).collect());
             all.written.push(written);
-            reads.iter_mut().for_each(|reads| reads.retain(|variable| !is_global(variable)));
-            all.live_locals.push(liveness(procedure, reads, budget)?);
+            let is_local = |variable| !is_global(&variable);
+            let liveness = Liveness::of_procedure(procedure, &VarSet::default(), &is_local);
+            all.live_locals.push(liveness.solve(procedure.entry, budget)?);
             all.outgoing.push(procedure.outgoing());
-            let (loop_heads, joins) = meeting_points(procedure);
-            all.is_straight.push(loop_heads.is_empty());
-            all.loop_heads.push(loop_heads);
-            all.joins.push(joins);
+            let heads = LocationId::range(procedure.locations.len()).zip(procedure.loop_heads());
+            let heads: BTreeSet<LocationId> = heads.filter_map(|(id, is_head)| is_head.then_some(id)).collect();
+            let mut entered = BTreeSet::new();
+            let joins = procedure.arcs().map(|(_, to)| to).filter(|&to| !entered.insert(to));
+            all.joins.push(joins.chain(heads.clone()).collect());
+            all.is_straight.push(heads.is_empty());
+            all.loop_heads.push(heads);
         }
-        // Callees come first.
-        for group in petgraph::algo::tarjan_scc(&calls) {
-            let members = || group.iter().flat_map(|&member| calls.neighbors(member).chain([member]));
+        for (group, is_recursive) in calls.components() {
+            let members = || group.iter().flat_map(|&member| calls.callees(member).chain([member]));
             let used: BTreeSet<VarId> = members().flat_map(|it| all.used[it].clone()).collect();
             let written: BTreeSet<VarId> = members().flat_map(|it| all.written[it].clone()).collect();
             for &member in &group {
                 (all.used[member], all.written[member]) = (used.clone(), written.clone());
-                all.is_straight[member] &= group.len() == 1 && !calls.contains_edge(member, member);
+                all.is_straight[member] &= !is_recursive;
             }
         }
         Ok(all)
@@ -84,39 +75,6 @@ impl Procedures {
     }
 
     pub fn live(&self, id: ProcedureId, location: LocationId) -> impl Iterator<Item = VarId> + '_ {
-        self.live_locals[id][location].iter().chain(&self.used[id]).copied()
+        self.live_locals[id][location].iter().chain(self.used[id].iter().copied())
     }
-}
-
-/// Extends what is read at each location to what may be read from there on before it is written.
-fn liveness(
-    procedure: &Procedure,
-    mut live: Vec<BTreeSet<VarId>>,
-    budget: &Budget,
-) -> Result<Vec<BTreeSet<VarId>>, Stop> {
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        budget.spend(procedure.transitions.len() as u64)?;
-        for transition in procedure.transitions.iter().rev().filter(|it| !matches!(it.action, Action::Return { .. })) {
-            let later = live[transition.to].iter().filter(|&&it| transition.writes().all(|written| written != it));
-            for variable in later.copied().collect::<Vec<_>>() {
-                changed |= live[transition.from].insert(variable);
-            }
-        }
-    }
-    Ok(live)
-}
-
-fn meeting_points(procedure: &Procedure) -> (BTreeSet<LocationId>, BTreeSet<LocationId>) {
-    let steps = || procedure.transitions.iter().filter(|it| !matches!(it.action, Action::Return { .. }));
-    let graph: DiGraphMap<LocationId, ()> = steps().map(|step| (step.from, step.to)).collect();
-    let mut loop_heads = BTreeSet::new();
-    depth_first_search(&graph, [procedure.entry], |event| {
-        if let DfsEvent::BackEdge(_, head) = event {
-            loop_heads.insert(head);
-        }
-    });
-    let mut entered = BTreeSet::new();
-    let joins = steps().map(|step| step.to).filter(|&to| !entered.insert(to)).chain(loop_heads.clone()).collect();
-    (loop_heads, joins)
 }

@@ -4,7 +4,7 @@
 //! and one at each loop head. A call is a use of the callee's summary, unless the callee has no loop and is not
 //! recursive: then it is executed in place. A solution of the clauses proves the question for every run.
 
-use cverify_model::flatten::Question;
+use cverify_flatten::Question;
 use cverify_model::text::Printer;
 use cverify_model::{
     Action, Budget, Expr, Kind, LocationId, LocationKind, Model, Notation, Outcome, ProcedureId, Round, Scope, Sort,

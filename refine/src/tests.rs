@@ -1,6 +1,6 @@
 use cverify_abstraction::Blocks;
 use cverify_checker::testing::{Case, Logic, Shape};
-use cverify_model::flatten::{self, Flat, Question, flatten};
+use cverify_flatten::{self as flatten, Flat, Question, flatten};
 use cverify_model::text::{print_model, read_model};
 use cverify_model::{Budget, Check, Expr, Goal, Model, Query, Verdict};
 

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use cverify_analysis::FlowGraph;
 use cverify_model::{BinaryOp, EdgeId, Expr, Kind, LocationId, ProcessId, Run, Sort, Step, System};
 use rustc_hash::FxHashMap;
 
@@ -270,8 +271,7 @@ impl<'a> Evaluation<'a> {
 impl Graph {
     fn of(process: &cverify_model::Process) -> Graph {
         let outgoing = process.outgoing();
-        let mut position = vec![usize::MAX; process.nodes.len()];
-        process.topological_order().into_iter().enumerate().for_each(|(at, node)| position[node] = at);
+        let position = process.positions();
         let mut rivals = vec![Vec::new(); process.edges.len()];
         for edges in outgoing.iter().filter(|edges| edges.len() > 1) {
             let guards: Vec<_> = edges.iter().map(|&edge| process.edges[edge].guard).collect();

@@ -27,6 +27,7 @@ mod state;
 mod tests;
 mod watchdog;
 
+pub use circuit::{Gates, Wire, Words, blast};
 pub use executor::{Branch, Executor, Flow};
 pub use horn::{Application, Clause, Horn};
 pub use naturals::{Constraint, NaturalSolver};

@@ -9,7 +9,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use cverify_model::flatten::Question;
+use cverify_flatten::Question;
 use cverify_model::{Budget, Check, Model, Property, Specification, Trace, Verdict};
 
 use super::counterexamples::{sites_besides, with_fewest_contexts};

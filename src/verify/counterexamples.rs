@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cverify_model::flatten::Question;
+use cverify_flatten::Question;
 use cverify_model::{Budget, Trace, Verdict};
 
 use super::finding::{Finding, Obstacle};

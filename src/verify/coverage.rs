@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use cverify_flatten::Question;
 use cverify_frontend::ir::PROBED;
-use cverify_model::flatten::Question;
 use cverify_model::{Budget, Expr, Mark, MarkId, Model, Verdict};
 use rustc_hash::FxHashSet;
 

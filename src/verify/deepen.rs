@@ -3,7 +3,7 @@
 //! Invariant: an answer that needs every run is given only for a system in which no cut can be reached. An answer
 //! that runs show stands whatever was cut off.
 
-use cverify_model::flatten::{self, Flat, Question};
+use cverify_flatten::{self as flatten, Flat, Question};
 use cverify_model::{Budget, Cut, Expr, Goal, Outcome, ProcedureId, ProcessId, Query, Run, Verdict};
 
 use super::finding::{Finding, Obstacle};

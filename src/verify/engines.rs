@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cverify_checker::paths::{self, Answer, Target};
 use cverify_checker::{accelerate, bounded, explicit, lockset, symbolic};
-use cverify_model::flatten::{self, Flat, Question};
+use cverify_flatten::{self as flatten, Flat, Question};
 use cverify_model::interpreter::{Interpreter, State};
 use cverify_model::{Budget, Cut, Goal, NodeKind, Outcome, Query, Sort, VarId, Verdict};
 
@@ -49,7 +49,7 @@ pub const CEGAR: Strategy =
 
 pub const SUMMARIES: Strategy = Strategy {
     name: "cegar",
-    suits: |job| job.model.is_recursive() && matches!(path_target(job), Some(Target::Fault(_) | Target::Reach(_))),
+    suits: |job| job.is_recursive() && matches!(path_target(job), Some(Target::Fault(_) | Target::Reach(_))),
     run: |job, budget| proof(cverify_refine::by_summaries(job.lean_model(), &job.question, budget)),
 };
 
@@ -64,7 +64,7 @@ pub const CROWDS: Strategy = Strategy {
 
 pub const RANKED_CALLS: Strategy = Strategy {
     name: "cegar",
-    suits: |job| job.asks_for_termination() && job.model.is_recursive(),
+    suits: |job| job.asks_for_termination() && job.is_recursive(),
     run: |job, budget| proof(cverify_refine::liveness::prove_termination(job.lean_model(), budget)),
 };
 
@@ -185,7 +185,7 @@ fn proof(Outcome { verdict, rounds, statistics, .. }: Outcome) -> Finding {
 
 /// Flattening slices and merges, so it comes first unless it would have to unfold recursion.
 fn by_paths(job: &Job, budget: &Budget) -> Finding {
-    match path_target(job).filter(|_| !job.is_safety() || job.model.is_recursive()) {
+    match path_target(job).filter(|_| !job.is_safety() || job.is_recursive()) {
         Some(target) => {
             let (answer, paths) = paths::search_model(job.lean_model(), target, budget);
             Finding { statistics: vec![("paths", paths)], ..judged(job, answer) }

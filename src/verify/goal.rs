@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cverify_model::flatten::Question;
+use cverify_flatten::Question;
 use cverify_model::{Budget, Ctl, Verdict};
 
 use super::InternalError;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use cverify_model::flatten::Question;
+use cverify_flatten::Question;
 use cverify_model::{Check, Ctl, Model, VarId};
 
 use super::goal::Goal;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cverify_checker::guided::{Search, Violation};
-use cverify_model::flatten::Question;
+use cverify_flatten::Question;
 use cverify_model::{Budget, LocationKind, Model};
 
 use super::finding::{Finding, Obstacle};

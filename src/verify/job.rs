@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use cverify_analysis::CallGraph;
 use cverify_checker::guided::guess_behind;
-use cverify_model::flatten::{self, Flat, FlattenError, Question, flatten};
+use cverify_flatten::{self as flatten, Flat, FlattenError, Question, flatten};
 use cverify_model::interpreter::{Claim, Rejection, replay_keeping};
 use cverify_model::text::Printer;
 use cverify_model::{Budget, Check, Expr, Ltl, Model, Outcome, Query, Span, Trace, Verdict, Witness};
@@ -55,6 +56,10 @@ impl Job {
 
     pub fn is_safety(&self) -> bool {
         !matches!(self.question, Question::Ctl(_) | Question::Ltl(_))
+    }
+
+    pub fn is_recursive(&self) -> bool {
+        CallGraph::of(&self.model).has_recursion()
     }
 
     pub fn asks_for_termination(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Splits a property into the simplest questions that together decide it.
 
-use cverify_model::flatten::Question;
+use cverify_flatten::Question;
 use cverify_model::{Check, Ctl, Expr, Ltl, Model, Specification};
 
 use super::Engine;

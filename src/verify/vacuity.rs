@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use cverify_model::flatten::Question;
+use cverify_flatten::Question;
 use cverify_model::{Budget, Expr, LocationKind, Ltl, Mark, Model, Procedure, Property, Specification, Verdict};
 
 use super::job::Job;

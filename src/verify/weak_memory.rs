@@ -9,8 +9,8 @@
 
 use std::collections::BTreeSet;
 
+use cverify_flatten::Question;
 use cverify_frontend::shadowed;
-use cverify_model::flatten::Question;
 use cverify_model::{
     Access, Action, Check, Expr, Input, Location, LocationId, Model, Procedure, Scope, Trace, Transition, VarId,
     Variable,
@@ -138,7 +138,7 @@ fn observed(model: &Model, question: &Question) -> Vec<Expr> {
         }
         Question::Race => at_each(&|at| {
             let plain = at.accesses.iter().filter(|access| !access.atomic).map(|access| model.var(access.variable));
-            at.accesses.iter().flat_map(|it| it.index.into_iter().chain([it.condition])).chain(plain).collect()
+            at.accesses.iter().flat_map(Access::expressions).chain(plain).collect()
         }),
         Question::Leak => model.heap.iter().flat_map(|heap| heap.variables()).map(|it| model.var(it)).collect(),
         Question::Never(bad) => vec![*bad],

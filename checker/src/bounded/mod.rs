@@ -4,7 +4,6 @@
 //! round has cut off no run that could change the answer.
 
 mod effort;
-mod loops;
 mod sequential;
 mod temporal;
 #[cfg(test)]

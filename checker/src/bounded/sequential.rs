@@ -1,11 +1,11 @@
 //! Safety of one process: unroll, ask whether a bad state is reached, and then whether a run was cut off.
 
+use cverify_analysis::FlowGraph;
 use cverify_model::system::Control;
 use cverify_model::{Budget, Expr, Goal, LocationId, Outcome, ProcessId, Stop, System};
 use cverify_smt::{Branch, Executor, Flow, State, Symbols};
 
 use super::effort::{Effort, Finding, Questions};
-use super::loops::Loops;
 use super::unroll::{Depth, Unroller, Visitor};
 use super::{Options, cut_short, solver_gave_up};
 
@@ -34,7 +34,7 @@ impl Visitor for Findings<'_> {
 }
 
 pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) -> Result<Outcome, Stop> {
-    let loops = Loops::of(&system.processes[PROCESS]);
+    let loops = system.processes[PROCESS].loops();
     let is_bad = |node| Control::exact(system, &[node]).violates(goal).expect("leaks are declined");
     let bad: Vec<Expr> = LocationId::range(system.processes[PROCESS].nodes.len()).map(is_bad).collect();
     let mut depth = Depth::first(options.bound, FIRST_FREE_VISITS);

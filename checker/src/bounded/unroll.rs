@@ -5,10 +5,9 @@
 
 use std::collections::BTreeMap;
 
+use cverify_analysis::Loops;
 use cverify_model::{Budget, Edge, EdgeId, LocationId, NodeKind, ProcessId, Stop, System};
 use cverify_smt::{Branch, Executor, Flow};
-
-use super::loops::Loops;
 
 /// The work of visiting a node, in the units of a budget.
 const WORK_PER_VISIT: u64 = 4;

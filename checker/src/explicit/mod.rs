@@ -14,7 +14,7 @@ mod table;
 mod temporal;
 #[cfg(test)]
 mod tests;
-mod usage;
+mod visibility;
 
 use cverify_model::{Budget, Goal, Outcome, Query, Step, Stop, System};
 

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constraints::unknowns;
 use super::data::{Datum, Scalar};
-use super::live::Liveness;
+use super::live::LiveValues;
 use super::machine::{Call, Machine, State};
 
 /// States past these sizes seldom come again, and cost much to compare.
@@ -16,13 +16,13 @@ const MAX_CALL_DEPTH: u32 = 64;
 const MAX_STORED_WORDS: usize = 60_000_000;
 
 pub struct Matcher {
-    liveness: Liveness,
+    liveness: LiveValues,
     seen: FxHashSet<Box<[Expr]>>,
     stored_words: usize,
 }
 
 impl Matcher {
-    pub fn new(liveness: Liveness) -> Matcher {
+    pub fn new(liveness: LiveValues) -> Matcher {
         Matcher { liveness, seen: FxHashSet::default(), stored_words: 0 }
     }
 

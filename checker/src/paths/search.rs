@@ -14,7 +14,7 @@ use super::candidates::Candidate;
 use super::constraints::Sample;
 use super::data::{Scalar, Scope};
 use super::history::History;
-use super::live::Liveness;
+use super::live::LiveValues;
 use super::machine::{Machine, State};
 use super::matching::Matcher;
 use super::oracle::{Feasibility, Oracle};
@@ -74,7 +74,7 @@ pub fn run(model: &Model, quarry: &Quarry, budget: &Budget) -> (Answer, u64) {
         quarry,
         budget,
         oracle: Oracle::new(budget),
-        matcher: Matcher::new(Liveness::new(&machine, quarry)),
+        matcher: Matcher::new(LiveValues::new(&machine, quarry)),
         history: History::default(),
         pending: BTreeMap::new(),
         joins: joins.collect(),

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use cverify_analysis::FlowGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::jumps::Jumps;
@@ -199,24 +200,6 @@ impl Body<'_> {
         self.temporaries.push(scalar);
         TempId::new(self.temporaries.len() - 1)
     }
-
-    fn reachable_blocks(&self) -> Vec<bool> {
-        let mut reached = vec![false; self.blocks.len()];
-        let mut stack = vec![BlockId(0)];
-        while let Some(block) = stack.pop() {
-            if !std::mem::replace(&mut reached[block.index()], true) {
-                match &self.blocks[block.index()].terminator.0 {
-                    Terminator::Goto(next) => stack.push(*next),
-                    Terminator::Branch(_, then, otherwise) => stack.extend([then, otherwise]),
-                    Terminator::Switch { cases, default, .. } => {
-                        stack.extend(cases.iter().map(|case| case.2).chain([*default]))
-                    }
-                    _ => {}
-                }
-            }
-        }
-        reached
-    }
 }
 
 fn empty_block() -> Block {
@@ -238,15 +221,7 @@ impl<'a> Lowering<'a> {
         let function = self.within(body, |this| {
             work(this)?;
             this.terminate(Terminator::Return(None));
-            if !this.body.objections.is_empty() {
-                let reached = this.body.reachable_blocks();
-                this.body
-                    .objections
-                    .drain(..)
-                    .find(|(block, _)| reached[block.index()])
-                    .map_or(Ok(()), |found| Err(found.1))?;
-            }
-            Ok(ir::Function {
+            let function = ir::Function {
                 name: this.body.name.clone(),
                 parameters: std::mem::take(&mut this.body.parameters),
                 result: this.body.result.scalar(this.model),
@@ -254,7 +229,10 @@ impl<'a> Lowering<'a> {
                 blocks: std::mem::take(&mut this.body.blocks),
                 library: this.body.library,
                 span: this.unit().span(offset),
-            })
+            };
+            let reached = std::cell::LazyCell::new(|| function.reached_from([BlockId(0)]));
+            let objection = this.body.objections.drain(..).find(|&(block, _)| reached[block]);
+            objection.map_or(Ok(function), |(_, problem)| Err(problem))
         })?;
         self.functions[id.index()] = Some(function);
         Ok(())

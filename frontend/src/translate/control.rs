@@ -3,6 +3,7 @@
 //! A step goes on from block to block. Where the ways of one step meet again they are merged, so that a library call or
 //! a conditional expression stays one step; where different steps meet, and at the head of a loop, there is a location.
 
+use cverify_analysis::FlowGraph;
 use cverify_model::{Action, Expr, LocationId, LocationKind, Procedure};
 
 use super::step::Step;
@@ -28,7 +29,7 @@ impl Translator<'_> {
     pub fn procedure(mut self) -> Procedure {
         let blocks = &self.function.blocks;
         self.prologue();
-        let order = walk::reverse_postorder(self.function);
+        let order = self.function.reverse_postorder();
         let mut entrances = vec![Entrance::Steps(Vec::new()); blocks.len()];
         let mut seen = vec![false; blocks.len()];
         for block in &order {

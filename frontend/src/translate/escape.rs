@@ -1,5 +1,6 @@
 //! Where each site's memory lives in the model, from how far its address travels.
 
+use cverify_analysis::FlowGraph;
 use rustc_hash::FxHashSet;
 
 use super::path::Path;
@@ -73,7 +74,7 @@ pub fn analyse(program: &Program, points_to: &PointsTo, structure: &Structure, o
 }
 
 fn exits_thread(function: &Function) -> bool {
-    let mut reached = walk::reverse_postorder(function).into_iter().map(|block| &function.blocks[block.index()]);
+    let mut reached = function.reverse_postorder().into_iter().map(|block| &function.blocks[block.index()]);
     reached.any(|block| matches!(block.terminator.0, Terminator::ExitThread))
 }
 

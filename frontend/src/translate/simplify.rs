@@ -3,6 +3,7 @@
 //! Unnamed scalars become temporaries, constants flow through temporaries that are set once, and branches on constants
 //! go. Last, each load that needs a step or an input of its own moves into an instruction of its own.
 
+use cverify_analysis::FlowGraph;
 use cverify_model::{self as model, Sort};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -130,7 +131,7 @@ fn is_constant(expr: &Expr) -> bool {
 
 /// Says whether it removed a temporary or a branch.
 fn propagate(function: &mut Function) -> bool {
-    let order = walk::reverse_postorder(function);
+    let order = function.reverse_postorder();
     let mut reachable = vec![false; function.blocks.len()];
     order.iter().for_each(|block| reachable[block.index()] = true);
     for (block, _) in function.blocks.iter_mut().zip(reachable).filter(|(_, reachable)| !reachable) {

@@ -1,10 +1,11 @@
 //! Values without an address. One gets a variable only if a later step reads it.
 
+use cverify_analysis::{Liveness, VarSet};
 use cverify_model::{
-    Action, Expr, Kind, Location, LocationId, Model, Notation, Procedure, ProcedureId, Scope, Sort, Transition, VarId,
-    Variable,
+    Action, Budget, Expr, Kind, Location, LocationId, Model, Notation, Procedure, ProcedureId, Scope, Sort, Transition,
+    VarId, Variable,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::layout::{declare, hidden};
 use super::uninit::UNWRITTEN;
@@ -95,74 +96,43 @@ fn expressions_mut(transition: &mut Transition) -> impl Iterator<Item = &mut Exp
     assigned.chain(operands).chain([&mut transition.guard]).chain(transition.lock.as_mut().map(|event| &mut event.lock))
 }
 
+/// Also clears each temporary that may hold the last pointer to a block, as soon as it is dead.
 fn keep_live_settings(procedure: &mut Procedure, settings: &[Vec<(VarId, Expr)>], temporaries: &Temporaries) {
-    let mut incoming = vec![Vec::new(); procedure.locations.len()];
-    let mut pending = Vec::new();
-    let read = |pending: &mut Vec<_>, at: LocationId, expr: Expr| {
-        let variables = expr.variables().into_iter().filter(|variable| temporaries.find(*variable).is_some());
-        pending.extend(variables.map(|variable| (at, variable)));
-    };
-    for (id, location) in LocationId::range(procedure.locations.len()).zip(&mut procedure.locations) {
-        location.expressions_mut().for_each(|expr| read(&mut pending, id, *expr));
-    }
-    for (index, transition) in procedure.transitions.iter().enumerate() {
-        expressions(transition).for_each(|expr| read(&mut pending, transition.from, expr));
-        if !matches!(transition.action, Action::Return { .. }) {
-            incoming[transition.to].push(index);
-        }
-    }
-    let (mut live, mut clearable) = (FxHashSet::default(), Vec::new());
-    while let Some((at, variable)) = pending.pop() {
-        if !live.insert((at, variable)) {
+    let live = live_temporaries(procedure, settings, temporaries);
+    let is_root = |variable: &VarId| temporaries.find(*variable).is_some_and(|temporary| temporary.is_root);
+    for (transition, settings) in procedure.transitions.iter_mut().zip(settings) {
+        if matches!(transition.action, Action::Return { .. }) {
             continue;
         }
-        if temporaries.find(variable).is_some_and(|temporary| temporary.is_root) {
-            clearable.push((at, variable));
-        }
-        for &index in &incoming[at] {
-            let transition = &mut procedure.transitions[index];
-            if receives(transition, variable) {
-                continue;
-            }
-            match settings[index].iter().find(|(set, _)| *set == variable) {
-                Some(&(_, value)) => {
-                    transition.assignments.push((variable, value));
-                    read(&mut pending, transition.from, value);
-                }
-                None => pending.push((transition.from, variable)),
-            }
+        let (after, received) = (&live[transition.to], Vec::from_iter(transition.writes()));
+        transition
+            .assignments
+            .extend(settings.iter().filter(|(set, _)| after.contains(*set) && !received.contains(set)));
+        let dying = live[transition.from].without(after);
+        transition.assignments.extend(dying.iter().filter(is_root).map(|root| (root, super::pointers::null())));
+        if let Action::Call { results, .. } = &mut transition.action {
+            results.retain(|&result| after.contains(result));
         }
     }
-    clear_dead(procedure, &clearable, &live);
+}
+
+fn live_temporaries(procedure: &Procedure, settings: &[Vec<(VarId, Expr)>], temporaries: &Temporaries) -> Vec<VarSet> {
+    let is_temporary = |variable| temporaries.find(variable).is_some();
+    let mut liveness = Liveness::new(procedure.locations.len(), &is_temporary);
+    for (id, location) in LocationId::enumerate(&procedure.locations) {
+        liveness.read(id, location.expressions());
+    }
+    for (step, settings) in procedure.transitions.iter().zip(settings) {
+        liveness.read(step.from, expressions(step));
+        if !matches!(step.action, Action::Return { .. }) {
+            liveness.step(step.from, step.to, step.writes().chain(settings.iter().map(|it| it.0)), settings);
+        }
+    }
+    liveness.solve(procedure.entry, &Budget::default()).expect("the budget has no limit")
 }
 
 fn expressions(transition: &Transition) -> impl Iterator<Item = Expr> {
     transition.expressions().chain(transition.lock.as_ref().map(|event| event.lock))
-}
-
-fn receives(transition: &Transition, variable: VarId) -> bool {
-    match &transition.action {
-        Action::Call { results, .. } => results.contains(&variable),
-        Action::Spawn { number, .. } => *number == Some(variable),
-        _ => false,
-    }
-}
-
-fn clear_dead(procedure: &mut Procedure, clearable: &[(LocationId, VarId)], live: &FxHashSet<(LocationId, VarId)>) {
-    let outgoing = procedure.outgoing();
-    for &(at, variable) in clearable {
-        for &id in &outgoing[at] {
-            let transition = &mut procedure.transitions[id];
-            if !live.contains(&(transition.to, variable)) && !matches!(transition.action, Action::Return { .. }) {
-                transition.assignments.push((variable, super::pointers::null()));
-            }
-        }
-    }
-    for transition in &mut procedure.transitions {
-        if let Action::Call { results, .. } = &mut transition.action {
-            results.retain(|result| live.contains(&(transition.to, *result)));
-        }
-    }
 }
 
 /// A named input stays even when it is ignored: a native replay has to supply a value for each call.

@@ -2,6 +2,7 @@
 //!
 //! They are those that are live where their scope is entered. Any use of a local's address counts as a read.
 
+use cverify_analysis::FlowGraph;
 use rustc_hash::FxHashSet;
 
 use super::walk;
@@ -26,7 +27,7 @@ fn live_on_entering(program: &Program, function: &Function, found: &mut FxHashSe
             }
         });
     };
-    let (order, mut at_start) = (walk::reverse_postorder(function), vec![FxHashSet::default(); function.blocks.len()]);
+    let (order, mut at_start) = (function.reverse_postorder(), vec![FxHashSet::default(); function.blocks.len()]);
     let mut has_grown = true;
     while std::mem::take(&mut has_grown) {
         for id in order.iter().rev() {

@@ -1,5 +1,6 @@
 //! Traversals of the IR.
 
+use cverify_analysis::FlowGraph;
 use smallvec::{SmallVec, smallvec};
 
 use crate::ir::{Atomicity, BlockId, Expr, Function, Instruction, ObjectId, Place, Scalar, TempId, Terminator};
@@ -233,18 +234,19 @@ pub fn identity<T>(node: &T) -> usize {
     std::ptr::from_ref(node).addr()
 }
 
-/// The blocks that can be reached, each after those that all ways to it pass.
-pub fn reverse_postorder(function: &Function) -> Vec<BlockId> {
-    let mut seen = vec![false; function.blocks.len()];
-    let (mut order, mut pending) = (Vec::new(), vec![(BlockId(0), false)]);
-    while let Some((block, finished)) = pending.pop() {
-        if finished {
-            order.push(block);
-        } else if !std::mem::replace(&mut seen[block.index()], true) {
-            pending.push((block, true));
-            pending.extend(successors(&function.blocks[block.index()].terminator.0).iter().map(|&&next| (next, false)));
-        }
+impl FlowGraph for Function {
+    type Node = BlockId;
+
+    fn node_count(&self) -> usize {
+        self.blocks.len()
     }
-    order.reverse();
-    order
+
+    fn entry(&self) -> BlockId {
+        BlockId(0)
+    }
+
+    fn arcs(&self) -> impl Iterator<Item = (BlockId, BlockId)> {
+        let blocks = BlockId::enumerate(&self.blocks);
+        blocks.flat_map(|(from, block)| successors(&block.terminator.0).into_iter().map(move |&to| (from, to)))
+    }
 }

@@ -114,6 +114,15 @@ impl<'a> Control<'a> {
 }
 
 impl Access {
+    pub fn expressions(&self) -> impl Iterator<Item = Expr> + use<> {
+        [self.condition].into_iter().chain(self.index)
+    }
+
+    pub fn map_expressions(&mut self, map: &mut dyn FnMut(Expr) -> Expr) {
+        self.condition = map(self.condition);
+        self.index = self.index.map(map);
+    }
+
     /// Whether this and another thread's access are a data race if both take place, on the same cell.
     pub fn conflicts_with(&self, other: &Access) -> bool {
         self.variable == other.variable && (self.writes || other.writes) && !(self.atomic && other.atomic)

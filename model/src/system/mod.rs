@@ -143,6 +143,15 @@ impl Edge {
         [self.guard].into_iter().chain(self.assignments.iter().map(|&(_, value)| value))
     }
 
+    pub fn map_expressions(&mut self, map: &mut dyn FnMut(Expr) -> Expr) {
+        self.guard = map(self.guard);
+        self.assignments.iter_mut().for_each(|(_, value)| *value = map(*value));
+    }
+
+    pub fn started_processes(&self) -> impl Iterator<Item = ProcessId> + '_ {
+        self.origin.iter().filter_map(|origin| origin.starts)
+    }
+
     /// In ascending order.
     pub fn reads(&self) -> Vec<VarId> {
         let mut reads = Vec::new();
@@ -190,36 +199,9 @@ impl Process {
         edges
     }
 
-    /// The reachable nodes in reverse postorder. An edge that does not go forward in it closes a cycle.
-    pub fn topological_order(&self) -> Vec<LocationId> {
-        let outgoing = self.outgoing();
-        let mut seen = vec![false; self.nodes.len()];
-        seen[0] = true;
-        let mut order = Vec::new();
-        let mut stack = vec![(LocationId(0), outgoing[0].iter())];
-        while let Some((node, edges)) = stack.last_mut() {
-            match edges.next_back().map(|&edge| self.edges[edge].to) {
-                Some(next) if !std::mem::replace(&mut seen[next], true) => stack.push((next, outgoing[next].iter())),
-                Some(_) => {}
-                None => {
-                    order.push(*node);
-                    stack.pop();
-                }
-            }
-        }
-        order.reverse();
-        order
-    }
-
-    /// For each node, whether it is a loop head. Every cycle passes one.
-    pub fn loop_heads(&self) -> Vec<bool> {
-        let mut position = vec![usize::MAX; self.nodes.len()];
-        self.topological_order().into_iter().enumerate().for_each(|(at, node)| position[node] = at);
-        let mut heads = vec![false; self.nodes.len()];
-        for edge in self.edges.iter().filter(|edge| position[edge.from] != usize::MAX) {
-            heads[edge.to] |= position[edge.to] <= position[edge.from];
-        }
-        heads
+    /// What the accesses at its nodes evaluate.
+    pub fn access_expressions(&self) -> impl Iterator<Item = Expr> + '_ {
+        self.nodes.iter().flat_map(|node| &node.accesses).flat_map(Access::expressions)
     }
 }
 

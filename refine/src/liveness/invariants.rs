@@ -6,6 +6,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cverify_analysis::VarSet;
+use cverify_analysis::intervals::Interval;
 use cverify_model::{BinaryOp, Expr, Kind, Sort, Stop, VarId};
 use indexmap::{IndexMap, IndexSet};
 
@@ -108,22 +110,18 @@ impl Templates {
         }
     }
 
-    fn at<'a>(&'a self, live: &'a BTreeSet<VarId>) -> impl Iterator<Item = Quantity> + 'a {
-        let alive = self.thresholds.iter().filter(|(_, (variables, _))| variables.iter().all(|it| live.contains(it)));
+    fn at<'a>(&'a self, live: &'a VarSet) -> impl Iterator<Item = Quantity> + 'a {
+        let alive = self.thresholds.iter().filter(|(_, (variables, _))| variables.iter().all(|&it| live.contains(it)));
         alive.map(|(&quantity, _)| quantity).take(MOST_TERMS_OF_A_CELL)
     }
 
     /// Widens each range to take in the values that `of` gives, but not past what is `known`.
     fn widen(&self, ranges: &mut Ranges, known: &Ranges, of: impl Fn(Quantity) -> Option<(i128, i128)>) {
         ranges.0.retain(|&quantity, range| {
-            let ((lowest, highest), thresholds) = (known.of(quantity), &self.thresholds[&quantity].1);
-            let (low, high) = of(quantity).unwrap_or(*range);
-            if low < range.0 {
-                range.0 = thresholds.range(..=low).next_back().map_or(lowest, |&it| it.max(lowest));
-            }
-            if high > range.1 {
-                range.1 = thresholds.range(high..).next().map_or(highest, |&it| it.min(highest));
-            }
+            let interval = |(low, high)| Interval { low, high };
+            let (new, limit) = (interval(of(quantity).unwrap_or(*range)), interval(known.of(quantity)));
+            let Interval { low, high } = interval(*range).widened(new, &self.thresholds[&quantity].1, limit);
+            *range = (low, high);
             *range != quantity.extremes()
         });
     }

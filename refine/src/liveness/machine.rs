@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use cverify_analysis::{FlowGraph, Liveness, VarSet};
 use cverify_model::{Budget, Expr, Kind, LocationId, Process, ProcessId, Span, Stop, System, VarId};
 use cverify_smt::{Executor, Flow, State, Symbols};
 use indexmap::IndexSet;
@@ -23,7 +24,7 @@ pub struct Place {
     pub span: Span,
     pub arcs: Vec<usize>,
     /// The variables whose values can still matter.
-    pub live: BTreeSet<VarId>,
+    pub live: VarSet,
 }
 
 /// Its expressions are over the variables before it and over symbols, which are its choices.
@@ -87,8 +88,7 @@ impl<'a> Machine<'a> {
         let mut nodes = IndexSet::from([LocationId(0)]);
         while let Some(&node) = nodes.get_index(machine.places.len()) {
             let start = if machine.places.is_empty() { State::initial(system) } else { unmarked.clone() };
-            let mut place =
-                Place { span: system.processes[PROCESS].nodes[node].span, arcs: Vec::new(), live: observed.clone() };
+            let mut place = Place { span: system.processes[PROCESS].nodes[node].span, ..Place::default() };
             for (to, flow) in machine.executor.block(PROCESS, node, Flow::new(start), &|node| is_cut[node]) {
                 budget.spend(50)?;
                 place.arcs.push(machine.arcs.len());
@@ -96,7 +96,7 @@ impl<'a> Machine<'a> {
             }
             machine.places.push(place);
         }
-        machine.find_live_variables(budget)?;
+        machine.find_live_variables(atoms, budget)?;
         Ok(machine)
     }
 
@@ -117,29 +117,18 @@ impl<'a> Machine<'a> {
         Arc { to, guard: self.executor.condition(&flow), marks, changes: changes.collect(), flow }
     }
 
-    fn find_live_variables(&mut self, budget: &Budget) -> Result<(), Stop> {
-        for place in &mut self.places {
-            let conditions =
-                place.arcs.iter().flat_map(|&arc| self.arcs[arc].marks.iter().chain([&self.arcs[arc].guard]));
-            place.live.extend(conditions.flat_map(|condition| condition.variables()));
-        }
-        let mut sources = rustc_hash::FxHashMap::default();
-        let mut has_grown = true;
-        while std::mem::take(&mut has_grown) {
-            for at in (0..self.places.len()).rev() {
-                let mut live = self.places[at].live.clone();
-                for arc in self.places[at].arcs.iter().map(|&arc| &self.arcs[arc]) {
-                    for value in self.places[arc.to].live.iter().map(|&variable| arc.flow.state.get(variable)) {
-                        live.extend(sources.entry(value).or_insert_with(|| value.variables()).iter());
-                    }
-                }
-                budget.spend(1 + live.len() as u64)?;
-                has_grown |= live.len() > self.places[at].live.len();
-                self.places[at].live = live;
+    fn find_live_variables(&mut self, atoms: &[Expr], budget: &Budget) -> Result<(), Stop> {
+        let mut liveness = Liveness::new(self.places.len(), &|_| true);
+        for (from, place) in LocationId::enumerate(&self.places) {
+            liveness.read(from, atoms.iter().copied());
+            for Arc { to, guard, marks, changes, .. } in place.arcs.iter().map(|&arc| &self.arcs[arc]) {
+                liveness.read(from, marks.iter().chain([guard]).copied());
+                liveness.step(from, LocationId::new(*to), changes.iter().map(|change| change.0), changes);
             }
         }
+        self.places.iter_mut().zip(liveness.solve(LocationId(0), budget)?).for_each(|(place, live)| place.live = live);
         for arc in &mut self.arcs {
-            arc.changes.retain(|(variable, _)| self.places[arc.to].live.contains(variable));
+            arc.changes.retain(|(variable, _)| self.places[arc.to].live.contains(*variable));
         }
         Ok(())
     }

@@ -6,14 +6,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cverify_model::flatten::{self, Question, flatten};
+use cverify_analysis::CallGraph;
+use cverify_flatten::{self as flatten, Question, flatten};
 use cverify_model::{
     Action, Budget, Expr, Input, Location, LocationId, Ltl, Model, Outcome, Procedure, ProcedureId, Scope, Transition,
     VarId, Variable, Verdict,
 };
-use petgraph::algo::tarjan_scc;
-use petgraph::graphmap::DiGraphMap;
-use petgraph::visit::{Dfs, Walker};
 
 /// Proves that a sequential model ends, however deep it recurses, or says `unknown`.
 pub fn prove_termination(model: &Model, budget: &Budget) -> Outcome {
@@ -34,20 +32,13 @@ pub fn prove_termination(model: &Model, budget: &Budget) -> Outcome {
     }
 }
 
-fn callee(transition: &Transition) -> Option<ProcedureId> {
-    if let Action::Call { procedure, .. } = transition.action { Some(procedure) } else { None }
-}
-
 fn without_recursion(model: &Model) -> Model {
-    let procedures = ProcedureId::enumerate(&model.procedures);
-    let calls =
-        procedures.flat_map(|(caller, it)| it.transitions.iter().filter_map(move |it| Some((caller, callee(it)?))));
-    let calls: DiGraphMap<ProcedureId, ()> = calls.collect();
+    let calls = CallGraph::of(model);
     let mut result = model.clone();
     // A skipped call may be all that makes a run fair.
     result.fairness.recurring.clear();
-    for group in tarjan_scc(&calls).into_iter().filter(|it| it.len() > 1 || calls.contains_edge(it[0], it[0])) {
-        let steps = Dfs::new(&calls, group[0]).iter(&calls).flat_map(|id| &model.procedures[id].transitions);
+    for (group, _) in calls.components().filter(|&(_, is_recursive)| is_recursive) {
+        let steps = calls.run_by([group[0]]).flat_map(|id| &model.procedures[id].transitions);
         let outlives_calls = |id: &VarId| !matches!(model.variables[*id].scope, Scope::Local(_));
         let written = steps.flat_map(Transition::writes).filter(outlives_calls).collect();
         for variable in &mut result.variables {

@@ -21,8 +21,23 @@ pub enum Gate {
     Majority([Wire; 3]),
 }
 
+/// What circuits are made of: the gates of a formula for the SAT solver, or decision diagrams. Gate 0 is false.
+pub trait Gates {
+    fn and(&mut self, one: Wire, other: Wire) -> Wire;
+
+    fn xor(&mut self, one: Wire, other: Wire) -> Wire;
+
+    fn ite(&mut self, condition: Wire, then: Wire, otherwise: Wire) -> Wire;
+
+    fn majority(&mut self, operands: [Wire; 3]) -> Wire;
+
+    fn or(&mut self, one: Wire, other: Wire) -> Wire {
+        !self.and(!one, !other)
+    }
+}
+
 /// Invariant: a gate stands after its operands. Gate 0 is the constant, which is an operand of no other.
-pub struct Gates {
+pub struct Circuit {
     pub all: Vec<Gate>,
     known: FxHashMap<Gate, Wire>,
 }
@@ -36,6 +51,10 @@ impl Not for Wire {
 }
 
 impl Wire {
+    pub fn of_gate(number: usize) -> Wire {
+        Wire(2 * number as u32)
+    }
+
     pub fn gate(self) -> usize {
         (self.0 >> 1) as usize
     }
@@ -63,26 +82,28 @@ impl Gate {
     }
 }
 
-impl Default for Gates {
-    fn default() -> Gates {
-        Gates { all: vec![Gate::Input], known: FxHashMap::default() }
+impl Default for Circuit {
+    fn default() -> Circuit {
+        Circuit { all: vec![Gate::Input], known: FxHashMap::default() }
     }
 }
 
-impl Gates {
+impl Circuit {
     pub fn input(&mut self) -> Wire {
         self.all.push(Gate::Input);
-        Wire(2 * (self.all.len() as u32 - 1))
+        Wire::of_gate(self.all.len() - 1)
     }
 
     fn add(&mut self, gate: Gate) -> Wire {
         *self.known.entry(gate).or_insert_with(|| {
             self.all.push(gate);
-            Wire(2 * (self.all.len() as u32 - 1))
+            Wire::of_gate(self.all.len() - 1)
         })
     }
+}
 
-    pub fn and(&mut self, one: Wire, other: Wire) -> Wire {
+impl Gates for Circuit {
+    fn and(&mut self, one: Wire, other: Wire) -> Wire {
         match (one.min(other), one.max(other)) {
             (low, high) if low == FALSE || low == !high => FALSE,
             (low, high) if low == TRUE || low == high => high,
@@ -90,11 +111,7 @@ impl Gates {
         }
     }
 
-    pub fn or(&mut self, one: Wire, other: Wire) -> Wire {
-        !self.and(!one, !other)
-    }
-
-    pub fn xor(&mut self, one: Wire, other: Wire) -> Wire {
+    fn xor(&mut self, one: Wire, other: Wire) -> Wire {
         let plain = match (one.min(other).plain(), one.max(other).plain()) {
             (low, high) if low == high => FALSE,
             (FALSE, high) => high,
@@ -103,7 +120,7 @@ impl Gates {
         plain.negated_if(one.is_negated() != other.is_negated())
     }
 
-    pub fn ite(&mut self, condition: Wire, then: Wire, otherwise: Wire) -> Wire {
+    fn ite(&mut self, condition: Wire, then: Wire, otherwise: Wire) -> Wire {
         match () {
             () if condition.is_negated() => self.ite(!condition, otherwise, then),
             () if condition == FALSE || then == otherwise => otherwise,
@@ -119,7 +136,7 @@ impl Gates {
         }
     }
 
-    pub fn majority(&mut self, mut operands: [Wire; 3]) -> Wire {
+    fn majority(&mut self, mut operands: [Wire; 3]) -> Wire {
         operands.sort_unstable();
         match operands {
             [FALSE, middle, high] => self.and(middle, high),

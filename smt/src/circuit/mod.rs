@@ -6,12 +6,14 @@ mod clauses;
 mod gates;
 mod words;
 
-use cverify_model::{Budget, Expr, Kind, Stop, Value};
+use cverify_model::{Budget, Expr, Stop, Value};
 use rustc_hash::FxHashMap;
 
 use crate::{Solution, Solved};
-use gates::{FALSE, Gates};
-use words::{Word, constant, extended, inverse, sign};
+use gates::Circuit;
+pub use gates::{Gates, Wire};
+use words::Word;
+pub use words::{Words, blast};
 
 const WORK_PER_QUERY: u64 = 10;
 const GATES_PER_WORK: usize = 8;
@@ -20,7 +22,7 @@ const MOST_GATES: usize = 3_000_000;
 
 /// `work` limits the search.
 pub fn solve(formula: Expr, budget: &Budget, work: Option<u64>) -> Result<Solved, Stop> {
-    let (mut gates, mut words) = (Gates::default(), FxHashMap::<Expr, Word>::default());
+    let (mut gates, mut words) = (Circuit::default(), FxHashMap::<Expr, Word>::default());
     let (mut pending, mut paid) = (vec![formula], 0);
     while let Some(&expr) = pending.last() {
         let waiting = pending.len();
@@ -54,17 +56,9 @@ pub fn solve(formula: Expr, budget: &Budget, work: Option<u64>) -> Result<Solved
     })))
 }
 
-fn word_of(expr: Expr, words: &FxHashMap<Expr, Word>, gates: &mut Gates) -> Word {
-    let width = expr.width() as usize;
-    match expr.kind() {
-        Kind::Const(value) => constant(value, expr.width()),
-        Kind::Not(of) => inverse(&words[&of]),
-        Kind::Binary(op, left, right) => gates.binary(op, &words[&left], &words[&right]),
-        Kind::Ite(condition, then, otherwise) => gates.choose(words[&condition][0], &words[&then], &words[&otherwise]),
-        Kind::Extract(of, low) => words[&of][low as usize..][..width].to_vec(),
-        Kind::ZeroExtend(of) => extended(&words[&of], width, FALSE),
-        Kind::SignExtend(of) => extended(&words[&of], width, sign(&words[&of])),
-        Kind::Select(..) | Kind::Store(..) | Kind::Filled(_) => unreachable!("arrays have been eliminated"),
-        _ => (0..width).map(|_| gates.input()).collect(),
+fn word_of(expr: Expr, words: &FxHashMap<Expr, Word>, gates: &mut Circuit) -> Word {
+    if expr.is_free_leaf() {
+        return (0..expr.width()).map(|_| gates.input()).collect();
     }
+    blast(gates, expr, &expr.kind().operands().map(|operand| &words[&operand][..]).collect::<Vec<_>>())
 }

@@ -1,26 +1,22 @@
-//! Bit-vector operations as gates, least significant bit first, with SMT-LIB's meaning.
+//! The bit-blaster: bit-vector operations as gates, least significant bit first, with SMT-LIB's meaning.
 //!
 //! C widens small operands before it multiplies or divides them; the circuits are built for the bits that can differ.
 
-use cverify_model::BinaryOp;
+use cverify_model::{BinaryOp, Expr, Kind};
 
 use super::gates::{FALSE, Gates, TRUE, Wire};
 
 pub type Word = Vec<Wire>;
 
-pub fn constant(value: u128, width: u32) -> Word {
-    (0..width).map(|bit| if value >> bit & 1 == 1 { TRUE } else { FALSE }).collect()
-}
-
-pub fn inverse(word: &[Wire]) -> Word {
+fn inverse(word: &[Wire]) -> Word {
     word.iter().map(|&bit| !bit).collect()
 }
 
-pub fn sign(word: &[Wire]) -> Wire {
+fn sign(word: &[Wire]) -> Wire {
     word[word.len() - 1]
 }
 
-pub fn extended(word: &[Wire], width: usize, fill: Wire) -> Word {
+fn extended(word: &[Wire], width: usize, fill: Wire) -> Word {
     (0..width).map(|bit| word.get(bit).copied().unwrap_or(fill)).collect()
 }
 
@@ -29,18 +25,35 @@ fn significant(word: &[Wire], fill: Wire) -> usize {
     word.iter().rposition(|&bit| bit != fill).map_or(0, |highest| highest + 1)
 }
 
-impl Gates {
-    pub fn choose(&mut self, condition: Wire, then: &[Wire], otherwise: &[Wire]) -> Word {
+/// The bits of an expression that is neither a free leaf nor about arrays, from those of its operands.
+pub fn blast(gates: &mut impl Gates, expr: Expr, operands: &[&[Wire]]) -> Word {
+    let width = expr.width() as usize;
+    match (expr.kind(), operands) {
+        (Kind::Const(value), _) => (0..width).map(|bit| if value >> bit & 1 == 1 { TRUE } else { FALSE }).collect(),
+        (Kind::Not(_), [of]) => inverse(of),
+        (Kind::Binary(op, ..), [left, right]) => gates.binary(op, left, right),
+        (Kind::Ite(..), [condition, then, otherwise]) => gates.choose(condition[0], then, otherwise),
+        (Kind::Extract(_, low), [of]) => of[low as usize..][..width].to_vec(),
+        (Kind::ZeroExtend(_), [of]) => extended(of, width, FALSE),
+        (Kind::SignExtend(_), [of]) => extended(of, width, sign(of)),
+        _ => unreachable!("{expr:?} as a circuit"),
+    }
+}
+
+impl<G: Gates> Words for G {}
+
+pub trait Words: Gates + Sized {
+    fn choose(&mut self, condition: Wire, then: &[Wire], otherwise: &[Wire]) -> Word {
         self.bitwise(then, otherwise, |gates, then, otherwise| gates.ite(condition, then, otherwise))
     }
 
-    pub fn binary(&mut self, op: BinaryOp, left: &[Wire], right: &[Wire]) -> Word {
+    fn binary(&mut self, op: BinaryOp, left: &[Wire], right: &[Wire]) -> Word {
         let reversed = |word: &[Wire]| word.iter().rev().copied().collect::<Word>();
         let biased = |word: &[Wire]| extended(&word[..word.len() - 1], word.len(), !sign(word));
         match op {
-            BinaryOp::And => self.bitwise(left, right, Gates::and),
-            BinaryOp::Or => self.bitwise(left, right, Gates::or),
-            BinaryOp::Xor => self.bitwise(left, right, Gates::xor),
+            BinaryOp::And => self.bitwise(left, right, Self::and),
+            BinaryOp::Or => self.bitwise(left, right, Self::or),
+            BinaryOp::Xor => self.bitwise(left, right, Self::xor),
             BinaryOp::Add => self.sum(left, right, FALSE).0,
             BinaryOp::Sub => self.sum(left, &inverse(right), TRUE).0,
             BinaryOp::Mul => self.product(left, right),
@@ -61,7 +74,7 @@ impl Gates {
             BinaryOp::AShr => self.shifted_down(left.to_vec(), right, sign(left)),
             BinaryOp::Concat => [right, left].concat(),
             BinaryOp::Eq => {
-                let differences = self.bitwise(left, right, Gates::xor);
+                let differences = self.bitwise(left, right, Self::xor);
                 vec![!self.any(&differences)]
             }
             BinaryOp::Ult => vec![self.is_less(left, right)],
@@ -69,7 +82,7 @@ impl Gates {
         }
     }
 
-    fn bitwise(&mut self, left: &[Wire], right: &[Wire], gate: impl Fn(&mut Gates, Wire, Wire) -> Wire) -> Word {
+    fn bitwise(&mut self, left: &[Wire], right: &[Wire], gate: impl Fn(&mut Self, Wire, Wire) -> Wire) -> Word {
         left.iter().zip(right).map(|(&one, &other)| gate(self, one, other)).collect()
     }
 

@@ -9,11 +9,11 @@
 mod schedule;
 mod thread;
 
+use cverify_analysis::{FlowGraph, Loops};
 use cverify_model::{Budget, Goal, Outcome, Stop, System};
 use cverify_smt::{Executor, Symbols};
 
 use super::effort::{Effort, Finding, Questions};
-use super::loops::Loops;
 use super::unroll::Depth;
 use super::{Options, cut_short, solver_gave_up};
 use schedule::Schedule;
@@ -25,7 +25,7 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
     let Some(sharing) = Sharing::of(system, goal) else {
         return Ok(Outcome::unknown("bounded checking of threads cannot compare whole arrays"));
     };
-    let loops: Vec<Loops> = system.processes.iter().map(Loops::of).collect();
+    let loops: Vec<Loops> = system.processes.iter().map(FlowGraph::loops).collect();
     let mut depth = Depth::first(options.bound, FIRST_FREE_VISITS);
     let (mut effort, mut rounds, mut visits_before) = (Effort::new(), 2, 0);
     for attempt in 0.. {

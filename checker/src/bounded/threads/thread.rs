@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use cverify_analysis::{Loops, Usage};
 use cverify_model::{
     BinaryOp, Budget, Edge, EdgeId, Expr, Goal, Kind, LocationId, NodeKind, Process, ProcessId, Stop, System, VarId,
 };
 use cverify_smt::{Branch, Executor, Flow, State};
 
-use crate::bounded::loops::Loops;
 use crate::bounded::unroll::{Depth, Extent, Unroller, Visitor};
 
 type Processes = BTreeSet<ProcessId>;
@@ -70,31 +70,22 @@ impl Sharing {
     /// `None` if an edge compares whole arrays.
     pub fn of(system: &System, goal: Goal) -> Option<Sharing> {
         let count = system.variables.len();
-        let (mut writers, mut users) = (vec![Processes::new(); count], vec![Processes::new(); count]);
-        let (mut copied, mut compares_arrays) = (vec![false; count], false);
-        for (id, process) in ProcessId::enumerate(&system.processes) {
-            let accesses = process.nodes.iter().flat_map(|node| &node.accesses);
-            let observed = accesses.flat_map(|access| access.index.into_iter().chain([access.condition]));
-            observed.flat_map(Expr::variables).for_each(|variable| users[variable].extend([id]));
-            for edge in &process.edges {
-                edge.reads().into_iter().chain(edge.writes()).for_each(|variable| users[variable].extend([id]));
-                for &(variable, value) in &edge.assignments {
-                    writers[variable].insert(id);
-                    for source in bases(value).into_iter().filter(|&base| value.sort().is_array() && base != variable) {
-                        (copied[source], copied[variable]) = (true, true);
-                    }
+        let (usage, mut copied, mut compares_arrays) = (Usage::of(system), vec![false; count], false);
+        for edge in system.edges() {
+            for &(variable, value) in &edge.assignments {
+                for source in bases(value).into_iter().filter(|&base| value.sort().is_array() && base != variable) {
+                    (copied[source], copied[variable]) = (true, true);
                 }
-                edge.expressions().for_each(|expr| {
-                    expr.visit(|part| {
-                        compares_arrays |=
-                            matches!(part.kind(), Kind::Binary(BinaryOp::Eq, it, _) if it.sort().is_array());
-                        true
-                    });
+            }
+            for expr in edge.expressions() {
+                expr.visit(|part| {
+                    compares_arrays |= matches!(part.kind(), Kind::Binary(BinaryOp::Eq, it, _) if it.sort().is_array());
+                    true
                 });
             }
         }
-        let mut shared: Vec<bool> =
-            users.iter().zip(&copied).map(|(users, &copied)| copied || users.len() > 1).collect();
+        let mut shared: Vec<bool> = VarId::range(count).map(|it| copied[it] || usage.is_shared(it)).collect();
+        let writers = usage.writers.into_iter().map(Processes::from_iter).collect();
         if let Goal::State(bad) = goal {
             bad.variables().into_iter().for_each(|variable| shared[variable] = true);
         }

@@ -1,17 +1,16 @@
 //! From a system's edges to rules over packed states.
 
-use cverify_model::flatten::liveness;
+use cverify_analysis::{FlowGraph, Liveness};
 use cverify_model::{
     BinaryOp, Budget, Edge, EdgeId, Expr, Kind, LocationId, Node, NodeKind, ProcessId, Sort, System, VarId,
 };
-use fixedbitset::FixedBitSet;
 
-use super::choices::Choice;
 use super::evaluator::{Code, WORD_BITS};
 use super::layout::{Field, Pattern};
 use super::{Machine, Settings};
 use crate::explicit::GiveUp;
-use crate::explicit::usage::Usage;
+use crate::explicit::visibility::Visibility;
+use cverify_analysis::classes::Choice;
 
 /// A node.
 pub struct Place {
@@ -101,15 +100,15 @@ fn fixed_variable(condition: Expr) -> Option<(VarId, u64)> {
 }
 
 /// A condition over private data that follows from this one, or with `is_weaker` false, from which this one follows.
-fn private_bound(condition: Expr, is_weaker: bool, usage: &Usage) -> Expr {
+fn private_bound(condition: Expr, is_weaker: bool, visibility: &Visibility) -> Expr {
     const MAX_SIZE: u32 = 400;
-    let is_private = !condition.has_inputs() && !condition.variables().iter().any(|&it| usage.is_shared(it));
+    let is_private = !condition.has_inputs() && !condition.variables().iter().any(|&it| visibility.is_shared(it));
     match condition.kind() {
         _ if is_private => condition,
         _ if condition.size() > MAX_SIZE => Expr::bool(is_weaker),
-        Kind::Not(negated) => !private_bound(negated, !is_weaker, usage),
+        Kind::Not(negated) => !private_bound(negated, !is_weaker, visibility),
         Kind::Binary(BinaryOp::And | BinaryOp::Or, ..) => {
-            condition.map_operands(|it| private_bound(it, is_weaker, usage))
+            condition.map_operands(|it| private_bound(it, is_weaker, visibility))
         }
         _ => Expr::bool(is_weaker),
     }
@@ -119,12 +118,10 @@ impl Machine<'_> {
     /// Also notes which of the process's variables are dead from the start.
     pub(super) fn add_process(&mut self, id: ProcessId, settings: &Settings, budget: &Budget) -> Result<(), GiveUp> {
         let (system, process) = (self.system, &self.system.processes[id]);
-        let count = system.variables.len();
-        let own = VarId::range(count).filter(|&variable| self.usage.is_read_only_by(variable, id));
-        let mut own: FixedBitSet = own.map(VarId::index).collect();
-        own.grow(count);
-        let live = liveness(process, count, &|variable| own[variable.index()], budget)?;
-        own.difference(&live[0]).for_each(|variable| self.starts_dead[variable] = true);
+        let variables = VarId::range(system.variables.len());
+        let own: Vec<bool> = variables.clone().map(|it| self.visibility.is_read_only_by(it, id)).collect();
+        let live = Liveness::of_process(process, |variable| !own[variable]).solve(LocationId(0), budget)?;
+        variables.filter(|&it| own[it] && !live[0].contains(it)).for_each(|it| self.starts_dead[it] = true);
         let (outgoing, loop_heads) = (process.outgoing(), process.loop_heads());
         let can_retire = |node: &Node| {
             settings.retires && node.kind != NodeKind::Error && !node.exclusive && node.accesses.is_empty()
@@ -136,15 +133,16 @@ impl Machine<'_> {
             let mut rules = Vec::new();
             for &edge_id in &outgoing[from] {
                 let edge = &process.edges[edge_id];
-                let before = live[from].difference(&live[edge.to]).chain(edge.writes().map(VarId::index));
-                let dying: Vec<VarId> = before.filter(|&at| own[at] && !live[edge.to][at]).map(VarId::new).collect();
+                let lost = live[from].without(&live[edge.to]);
+                let before = lost.iter().chain(edge.writes());
+                let dying: Vec<VarId> = before.filter(|&it| own[it] && !live[edge.to].contains(it)).collect();
                 rules.push(self.rule(id, edge_id, &dying));
             }
             let (kind, exclusive, is_loop_head) = (node.kind, node.exclusive, loop_heads[from]);
             let is_alone = exclusive || system.processes.len() == 1;
             let may_stay = !is_alone && can_retire(node) && rules.iter().all(|rule| rule.necessary.is_some());
             let retirement = finished.filter(|&finished| may_stay && finished != from.index()).map(|finished| {
-                let slots = live[from].intersection(&own).map(|variable| self.layout.variables[variable]);
+                let slots = live[from].iter().filter(|&it| own[it]).map(|variable| self.layout.variables[variable]);
                 let cleared = slots.flat_map(|slot| slot.unset.into_iter().chain([slot.value])).map(|field| (field, 0));
                 let mut pattern = Pattern::default();
                 let control = (self.layout.control[id], finished as u64);
@@ -181,7 +179,7 @@ impl Machine<'_> {
         let mut rule = Rule {
             edge: id,
             optional: edge.optional,
-            is_visible: self.usage.is_visible(&self.system.processes[process], edge),
+            is_visible: self.visibility.is_visible(&self.system.processes[process], edge),
             required,
             necessary: None,
             sufficient: None,
@@ -213,10 +211,10 @@ impl Machine<'_> {
         if nodes[edge.from].exclusive || self.system.processes.len() == 1 {
             return;
         }
-        let [weaker, stronger] = [true, false].map(|is_weaker| private_bound(edge.guard, is_weaker, &self.usage));
+        let [weaker, stronger] = [true, false].map(|is_weaker| private_bound(edge.guard, is_weaker, &self.visibility));
         let mut used = edge.assignments.iter().flat_map(|&(to, value)| value.variables().into_iter().chain([to]));
         rule.is_passable &=
-            !stronger.is_false() && !nodes[edge.to].exclusive && !used.any(|it| self.usage.is_shared(it));
+            !stronger.is_false() && !nodes[edge.to].exclusive && !used.any(|it| self.visibility.is_shared(it));
         rule.necessary = (!weaker.is_true()).then(|| self.evaluator.compile(weaker));
         rule.sufficient = (rule.is_passable && stronger != weaker).then(|| self.evaluator.compile(stronger));
     }

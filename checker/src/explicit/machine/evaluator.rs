@@ -5,8 +5,8 @@ use cverify_model::{BinaryOp, Expr, Kind, Sort, VarId};
 use rustc_hash::FxHashMap;
 
 use super::arrays::Arrays;
-use super::choices::Classes;
 use super::layout::{Field, Slot};
+use cverify_analysis::classes::Classes;
 
 /// The widest value that a word holds. Wider ones may occur inside an expression only.
 pub const WORD_BITS: u32 = u64::BITS;

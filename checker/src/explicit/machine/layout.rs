@@ -1,8 +1,9 @@
 //! Where each node number and each variable lies in a state's words.
 
-use cverify_model::{BinaryOp, Expr, Kind, System, VarId};
+use cverify_analysis::significant_bits;
+use cverify_model::System;
 
-use super::choices::Classes;
+use cverify_analysis::classes::Classes;
 
 /// Some bits of one word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,7 +83,10 @@ impl Layout {
         let control = system.processes.iter().map(|process| allocate(bit_length(process.nodes.len() as u128 - 1)));
         let control = control.collect();
         let slot = |(bits, &unset): (u32, &bool)| Slot { value: allocate(bits), unset: unset.then(|| allocate(1)) };
-        let bits = needed_bits(system).into_iter().zip(classes).map(|(bits, classes)| {
+        let variables = system.variables.iter().zip(significant_bits(system));
+        let bits = variables.zip(classes).map(|((variable, bits), classes)| {
+            // An array is a number in a table of trees.
+            let bits = if variable.sort.is_array() { u32::BITS } else { bits };
             classes.as_ref().map_or(bits, |classes| bits.min(bit_length(classes.highest().into())))
         });
         let variables = bits.zip(may_be_unset).map(slot).collect();
@@ -92,41 +96,4 @@ impl Layout {
 
 fn bit_length(value: u128) -> u32 {
     u128::BITS - value.leading_zeros()
-}
-
-/// For each variable, how many of its low bits can ever be set.
-fn needed_bits(system: &System) -> Vec<u32> {
-    let initially = system.variables.iter().map(|variable| match variable.initial.and_then(Expr::as_const) {
-        _ if variable.sort.is_array() => u32::BITS,
-        Some(value) => bit_length(value),
-        None => variable.sort.width(),
-    });
-    let mut bits: Vec<u32> = initially.collect();
-    let scalars = system.edges().flat_map(|edge| &edge.assignments).filter(|(_, value)| !value.sort().is_array());
-    let mut open: Vec<(VarId, Expr)> = scalars.copied().collect();
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        open.retain(|&(variable, value)| {
-            let needed = bits_of(value, &bits);
-            changed |= needed > bits[variable];
-            bits[variable] = bits[variable].max(needed);
-            value.has_variables() && bits[variable] < value.width()
-        });
-    }
-    bits
-}
-
-fn bits_of(value: Expr, variables: &[u32]) -> u32 {
-    const MAX_SIZE: u32 = 1000;
-    let of = |operand| bits_of(operand, variables);
-    match value.kind() {
-        _ if value.size() > MAX_SIZE => value.width(),
-        Kind::Const(constant) => bit_length(constant),
-        Kind::Var(variable) => variables[variable],
-        Kind::ZeroExtend(narrow) => of(narrow),
-        Kind::Extract(wide, low) => of(wide).saturating_sub(low).min(value.width()),
-        Kind::Ite(_, one, other) | Kind::Binary(BinaryOp::Or | BinaryOp::Xor, one, other) => of(one).max(of(other)),
-        Kind::Binary(BinaryOp::And, one, other) => of(one).min(of(other)),
-        _ => value.width(),
-    }
 }

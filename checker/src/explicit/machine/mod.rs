@@ -6,7 +6,6 @@
 //! can tell from the next, for as long as its process has no choice.
 
 mod arrays;
-mod choices;
 mod compile;
 mod evaluator;
 mod layout;
@@ -14,15 +13,15 @@ mod step;
 
 use cverify_model::{Budget, NodeKind, ProcessId, Query, Stop, System, Value, VarId};
 
-pub use choices::Choice;
 pub use compile::{Place, Rule};
+pub use cverify_analysis::classes::Choice;
 pub use evaluator::Code;
 pub use layout::Field;
 pub use step::{Successors, Taken};
 
 use super::GiveUp;
-use super::usage::Usage;
-use choices::{Choices, Classes};
+use super::visibility::Visibility;
+use cverify_analysis::classes::{Choices, Classes};
 use evaluator::Evaluator;
 use layout::Layout;
 
@@ -46,7 +45,7 @@ pub struct Settings {
 
 pub struct Machine<'a> {
     pub system: &'a System,
-    pub usage: Usage,
+    pub visibility: Visibility,
     pub layout: Layout,
     pub evaluator: Evaluator,
     pub choices: Choices<'a>,
@@ -69,14 +68,14 @@ impl<'a> Machine<'a> {
         settings: &Settings,
         budget: &Budget,
     ) -> Result<Machine<'a>, GiveUp> {
-        let usage = Usage::new(system, query);
-        compile::require_support(system, &usage.watched)?;
+        let visibility = Visibility::new(system, query);
+        compile::require_support(system, &visibility.watched)?;
         let mut may_be_unset: Vec<bool> = system.variables.iter().map(|variable| variable.initial.is_none()).collect();
         system.edges().flat_map(compile::copied_inputs).for_each(|(_, variable)| may_be_unset[variable] = true);
         for (id, variable) in VarId::enumerate(&system.variables) {
-            may_be_unset[id] &= !variable.sort.is_array() && !usage.observed[id] && !settings.eager.contains(&id);
+            may_be_unset[id] &= !variable.sort.is_array() && !visibility.observed[id] && !settings.eager.contains(&id);
         }
-        let choices = Choices::new(system, &usage.watched);
+        let choices = Choices::new(system, &visibility.watched);
         let classes = VarId::range(may_be_unset.len()).map(|id| budget.spend(1).map(|()| choices.classes(id)));
         let classes: Vec<Option<Classes>> = classes.collect::<Result<_, _>>()?;
         let layout = Layout::new(system, &may_be_unset, &classes);
@@ -86,7 +85,7 @@ impl<'a> Machine<'a> {
             system,
             evaluator,
             choices,
-            usage,
+            visibility,
             layout,
             places: Vec::new(),
             classes,

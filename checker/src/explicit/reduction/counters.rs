@@ -64,7 +64,7 @@ impl CounterSets {
                 roles.extend((test.at_least > 0).then_some((counter, Role::NeedsSome, Role::Lowers)));
                 roles.extend(test.below.map(|_| (counter, Role::NeedsFew, Role::Raises)));
             }
-            let resets = rule.resets.keys().filter(|&&counter| machine.usage.is_read(counter));
+            let resets = rule.resets.keys().filter(|&&counter| machine.visibility.is_read(counter));
             let changes = resets.clone().flat_map(|&counter| [(counter, 1), (counter, -1)]);
             for (counter, change) in rule.effects.iter().map(|(&counter, &change)| (counter, change)).chain(changes) {
                 roles.extend((change > 0).then_some((counter, Role::Raises, Role::NeedsFew)));

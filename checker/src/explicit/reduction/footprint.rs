@@ -2,7 +2,8 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use cverify_model::flatten::is_total;
+use cverify_analysis::FlowGraph;
+use cverify_flatten::is_total;
 use cverify_model::{Edge, Expr, Kind, LocationId, Node, NodeKind, Process, ProcessId, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -104,7 +105,7 @@ impl Parts {
             edge.assignments.iter().for_each(|&(variable, value)| parts.assign(variable, value));
         }
         for access in &node.accesses {
-            access.index.into_iter().chain([access.condition]).for_each(|expr| parts.read(expr, None));
+            access.expressions().for_each(|expr| parts.read(expr, None));
             let list = if access.writes { &mut parts.writes } else { &mut parts.reads };
             list.push((access.variable, access.index.and_then(Expr::as_const)));
         }
@@ -139,7 +140,9 @@ impl Footprints {
         let mut resources: FxHashMap<Part, Resources> = FxHashMap::default();
         let mut known = FxHashSet::default();
         for &(variable, cell) in parts.iter().flatten().flat_map(|parts| parts.reads.iter().chain(&parts.writes)) {
-            if (machine.usage.is_shared(variable) || accessed.contains(&variable)) && known.insert((variable, cell)) {
+            if (machine.visibility.is_shared(variable) || accessed.contains(&variable))
+                && known.insert((variable, cell))
+            {
                 for part in [(variable, cell), (variable, None)] {
                     let set = resources.entry(part).or_default();
                     *set = *set | Resources::numbered(known.len());
@@ -190,7 +193,7 @@ impl Footprints {
 /// Lets each node's fact absorb those of its successors, until none changes.
 pub fn spread_back<T: Copy + PartialEq>(process: &Process, facts: &mut [T], absorb: impl Fn(&mut T, LocationId, &T)) {
     let incoming = process.incoming();
-    let mut pending = process.topological_order();
+    let mut pending = process.reverse_postorder();
     while let Some(to) = pending.pop() {
         for from in incoming[to].iter().map(|&edge| process.edges[edge].from) {
             let (before, next) = (facts[from], facts[to]);

@@ -5,7 +5,7 @@
 //! guards are false now, over shared data that none of the others gets to change. A held lock is such a gate, so the
 //! steps that it protects need not interleave.
 
-use cverify_model::flatten::is_total;
+use cverify_flatten::is_total;
 use cverify_model::{Edge, Expr, NodeKind, ProcessId, Query};
 
 use super::footprint::{Footprint, Footprints, Resources, Stride, spread_back};
@@ -224,7 +224,8 @@ impl Status {
 
 fn find_gates(machine: &mut Machine, id: ProcessId, footprints: &Footprints) -> Vec<Gate> {
     let process = &machine.system.processes[id];
-    let is_shared = |part: &Expr| !part.has_inputs() && part.variables().iter().all(|&it| machine.usage.is_shared(it));
+    let is_shared =
+        |part: &Expr| !part.has_inputs() && part.variables().iter().all(|&it| machine.visibility.is_shared(it));
     let weakened = |edge: &Edge| Expr::all(edge.guard.conjuncts().into_iter().filter(is_shared));
     let mut gates = Vec::new();
     for (node, edges) in process.outgoing().iter().enumerate().filter(|(_, edges)| !edges.is_empty()) {

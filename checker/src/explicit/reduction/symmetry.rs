@@ -96,9 +96,9 @@ impl Symmetry {
 
 fn own_variables(machine: &Machine, id: ProcessId) -> Vec<VarId> {
     let process = &machine.system.processes[id];
-    let in_accesses = crate::explicit::usage::access_expressions(process).flat_map(Expr::variables);
+    let in_accesses = process.access_expressions().flat_map(Expr::variables);
     let mut own: Vec<VarId> = process.edges.iter().flat_map(|edge| edge.reads()).chain(in_accesses).collect();
-    own.retain(|&variable| machine.usage.is_read_only_by(variable, id));
+    own.retain(|&variable| machine.visibility.is_read_only_by(variable, id));
     own.sort_unstable();
     own.dedup();
     own
@@ -128,11 +128,11 @@ fn signature(machine: &Machine, id: ProcessId, own: &[VarId]) -> Signature {
         for access in &node.accesses {
             let flags = [access.writes, access.atomic, access.index.is_some()].map(u64::from);
             numbers.extend(flags.into_iter().chain([access.variable.0.into()]));
-            exprs.extend(access.index.into_iter().chain([access.condition]).map(|expr| renaming.apply(expr)));
+            exprs.extend(access.expressions().map(|expr| renaming.apply(expr)));
         }
     }
     for edge in &process.edges {
-        let read = |&&(to, _): &&(VarId, Expr)| machine.usage.is_read(to);
+        let read = |&&(to, _): &&(VarId, Expr)| machine.visibility.is_read(to);
         let mut assigned: Vec<[Expr; 2]> = (edge.assignments.iter().filter(read))
             .map(|&(to, value)| [machine.system.var(to), value].map(|expr| renaming.apply(expr)))
             .collect();

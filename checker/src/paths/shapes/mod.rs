@@ -12,14 +12,13 @@ mod unfold;
 
 use std::collections::BTreeSet;
 
-use cverify_model::{Budget, Expr, Kind, LocationId, LocationKind, Model, Procedure, ProcedureId, Stop, VarId};
+use cverify_analysis::FlowGraph;
+use cverify_model::{Budget, Expr, Kind, LocationId, LocationKind, Model, ProcedureId, Stop, VarId};
 use indexmap::IndexMap;
-use petgraph::graphmap::DiGraphMap;
-use petgraph::visit::{DfsEvent, depth_first_search};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::data::{Scalar, Scope};
-use super::live::Liveness;
+use super::live::LiveValues;
 use super::machine::{Machine, State};
 use super::oracle::{Feasibility, Oracle};
 use super::{Answer, Quarry};
@@ -62,7 +61,7 @@ pub fn prove(model: &Model, quarry: &Quarry, budget: &Budget) -> Answer {
     };
     let machine = Machine::new(model);
     let analysis = |precision| {
-        let summariser = Summariser::new(&machine, &layout, Liveness::new(&machine, quarry), precision, quarry.leaks);
+        let summariser = Summariser::new(&machine, &layout, LiveValues::new(&machine, quarry), precision, quarry.leaks);
         Analysis {
             machine: &machine,
             layout: &layout,
@@ -72,7 +71,7 @@ pub fn prove(model: &Model, quarry: &Quarry, budget: &Budget) -> Answer {
             summariser,
             precision,
             oracle: Oracle::new(budget),
-            loop_heads: model.procedures.iter().map(loop_heads).collect(),
+            loop_heads: model.procedures.iter().map(FlowGraph::loop_heads).collect(),
             accesses: FxHashMap::default(),
             summaries: IndexMap::default(),
             changed: BTreeSet::new(),
@@ -95,18 +94,6 @@ pub fn prove(model: &Model, quarry: &Quarry, budget: &Budget) -> Answer {
     Answer::Unknown(reason.into())
 }
 
-fn loop_heads(procedure: &Procedure) -> BTreeSet<LocationId> {
-    let steps =
-        procedure.transitions.iter().filter(|step| !matches!(step.action, cverify_model::Action::Return { .. }));
-    let mut graph: DiGraphMap<LocationId, ()> = steps.map(|step| (step.from, step.to)).collect();
-    let mut heads = BTreeSet::new();
-    let entry = graph.add_node(procedure.entry);
-    depth_first_search(&graph, [entry], |event| {
-        heads.extend(if let DfsEvent::BackEdge(_, head) = event { Some(head) } else { None })
-    });
-    heads
-}
-
 struct Analysis<'a> {
     machine: &'a Machine<'a>,
     layout: &'a Layout,
@@ -116,7 +103,7 @@ struct Analysis<'a> {
     summariser: Summariser<'a>,
     precision: Precision,
     oracle: Oracle,
-    loop_heads: Vec<BTreeSet<LocationId>>,
+    loop_heads: Vec<Vec<bool>>,
     /// By place: the arrays of the heap that are read or written there, with the index, inner accesses first.
     accesses: FxHashMap<(ProcedureId, LocationId), Vec<(VarId, Expr)>>,
     summaries: IndexMap<Outline, Summary, FxBuildHasher>,
@@ -166,7 +153,7 @@ impl Analysis<'_> {
                 self.machine.step(&mut next, 0, candidate.transition, Some(candidate.guard));
                 next.assume(candidate.guard);
                 let frame = &next.threads[0];
-                if self.loop_heads[frame.procedure].contains(&frame.location) && !self.machine.has_ended(&next) {
+                if self.loop_heads[frame.procedure][frame.location] && !self.machine.has_ended(&next) {
                     self.store(&next, &folded)?;
                 } else {
                     pending.push((next, folded.clone()));

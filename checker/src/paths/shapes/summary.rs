@@ -11,7 +11,7 @@ use super::grammar::{Cell, Counts, Field, Node, Origin, Precision, Shape, counts
 use super::layout::{Layout, holds_pointers, is_heap_array};
 use super::unfold::{Folded, Writer, locate, split_address};
 use crate::paths::data::{Datum, Memory, Scalar};
-use crate::paths::live::{Instance, Liveness};
+use crate::paths::live::{Instance, LiveValues};
 use crate::paths::machine::{Call, Machine, State};
 use crate::paths::ranges::{Ranges, is_unknown};
 
@@ -61,7 +61,7 @@ impl Summary {
 pub struct Summariser<'a> {
     machine: &'a Machine<'a>,
     layout: &'a Layout,
-    liveness: Liveness,
+    liveness: LiveValues,
     precision: Precision,
     /// Present when leaks count.
     heap: Option<&'a Heap>,
@@ -76,7 +76,7 @@ impl<'a> Summariser<'a> {
     pub fn new(
         machine: &'a Machine<'a>,
         layout: &'a Layout,
-        liveness: Liveness,
+        liveness: LiveValues,
         precision: Precision,
         leaks: bool,
     ) -> Self {

@@ -185,6 +185,14 @@ impl PartialEq for Bdd {
     }
 }
 
+impl Eq for Bdd {}
+
+impl std::hash::Hash for Bdd {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.root.hash(state);
+    }
+}
+
 impl Clone for Bdd {
     fn clone(&self) -> Bdd {
         self.manager.hold(self.root)

@@ -3,13 +3,17 @@
 use std::rc::Rc;
 
 use cverify_model::{BinaryOp, Expr, Kind, Sort};
+use cverify_smt::{Words, blast};
 use rustc_hash::FxHashMap;
 
-use super::circuits::{self, Word};
+use super::gates::BddGates;
 use super::layout::{Cells, Layout, whole_range};
 use crate::symbolic::bdd::{Bdd, Bit, Manager};
 use crate::symbolic::meter::{Fallible, Halt};
 use crate::symbolic::space::StateSet;
+
+/// Least significant bit first.
+type Word = Vec<Bdd>;
 
 /// `Kind::Symbol(n)` stands for the node that process `n` is at.
 pub struct Blaster<'a> {
@@ -39,7 +43,9 @@ impl<'a> Blaster<'a> {
                 Sort::Array { index: width, .. } => value.select(Expr::bits(index as u128, width)),
                 _ => value,
             };
-            all = all.and(&circuits::equal(self.manager, &target, &self.word(value)?)?)?;
+            let operands = [&target[..], &self.word(value)?];
+            let same = BddGates::apply(self.manager, &operands, |gates, it| gates.binary(BinaryOp::Eq, it[0], it[1]))?;
+            all = all.and(&same[0])?;
         }
         Ok(all)
     }
@@ -67,30 +73,22 @@ impl<'a> Blaster<'a> {
     }
 
     fn compute(&mut self, expr: Expr) -> Fallible<Word> {
-        let width = expr.width() as usize;
         match expr.kind() {
-            Kind::Const(value) => Ok(circuits::constant(self.manager, value, width)),
-            Kind::Var(variable) => self.read(&self.layout.variables[variable][0], expr),
-            Kind::Input(number) => self.read(&self.inputs[number as usize][0], expr),
-            Kind::Symbol(process) => self.read(&self.layout.control[process as usize], expr),
-            Kind::Not(of) => Ok(circuits::complement(&self.word(of)?)),
-            Kind::Binary(BinaryOp::Eq, left, right) if left.sort().is_array() => self.same_cells(left, right),
-            Kind::Binary(op, left, right) => circuits::binary(self.manager, op, &self.word(left)?, &self.word(right)?),
+            Kind::Var(variable) => return self.read(&self.layout.variables[variable][0], expr),
+            Kind::Input(number) => return self.read(&self.inputs[number as usize][0], expr),
+            Kind::Symbol(process) => return self.read(&self.layout.control[process as usize], expr),
+            Kind::Select(array, index) => return self.select(array, index),
+            Kind::Binary(BinaryOp::Eq, left, right) if left.sort().is_array() => return self.same_cells(left, right),
             Kind::Ite(condition, then, otherwise) => match self.condition(condition)? {
-                always if always.is_true() => Ok(self.word(then)?.to_vec()),
-                never if never.is_empty() => Ok(self.word(otherwise)?.to_vec()),
-                condition => circuits::choose(&condition, &self.word(then)?, &self.word(otherwise)?),
+                always if always.is_true() => return Ok(self.word(then)?.to_vec()),
+                never if never.is_empty() => return Ok(self.word(otherwise)?.to_vec()),
+                _ => {}
             },
-            Kind::Extract(of, low) => Ok(self.word(of)?[low as usize..][..width].to_vec()),
-            Kind::ZeroExtend(of) => self.word(of).map(|word| self.padded(word.to_vec(), expr.width())),
-            Kind::SignExtend(of) => {
-                self.word(of).map(|word| (0..width).map(|at| word[at.min(word.len() - 1)].clone()).collect())
-            }
-            Kind::Select(array, index) => self.select(array, index),
-            Kind::Store(..) | Kind::Filled(_) | Kind::Thread | Kind::At(_) | Kind::Terminated => {
-                unreachable!("{expr:?} as a scalar of a system")
-            }
+            _ => {}
         }
+        let operands: Vec<Rc<Word>> = expr.kind().operands().map(|it| self.word(it)).collect::<Fallible<_>>()?;
+        let operands: Vec<&[Bdd]> = operands.iter().map(|word| &word[..]).collect();
+        BddGates::apply(self.manager, &operands, |gates, wires| blast(gates, expr, wires))
     }
 
     fn same_cells(&mut self, left: Expr, right: Expr) -> Fallible<Word> {
@@ -124,7 +122,8 @@ impl<'a> Blaster<'a> {
         for (at, cell) in cells.iter().enumerate() {
             let is_here = self.condition(index.equals(Expr::bits(at as u128, index.width())))?;
             if !is_here.is_empty() {
-                element = circuits::choose(&is_here, &self.read(cell, array)?, &element)?;
+                let bits = self.read(cell, array)?.into_iter().zip(element);
+                element = bits.map(|(own, other)| is_here.ite(&own, &other)).collect::<Fallible<_>>()?;
             }
         }
         Ok(element)

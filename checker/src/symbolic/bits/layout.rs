@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use cverify_analysis::significant_bits;
 use cverify_model::{BinaryOp, Edge, Expr, Kind, LocationId, Process, ProcessId, Sort, System, VarId, Variable};
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
@@ -162,7 +163,7 @@ impl<'a> Words<'a> {
         let mut words = Words {
             system,
             words: VarId::enumerate(&system.variables).map(|(id, it)| (Word::Variable(id), it.sort)).collect(),
-            widths: significant_widths(system),
+            widths: significant_bits(system),
             classes: UnionFind::new(count),
             uses: Vec::new(),
         };
@@ -291,44 +292,4 @@ impl<'a> Words<'a> {
         }
         sections
     }
-}
-
-/// For each variable, how many of its low bits can ever be set. A flag declared as an `int` needs one.
-fn significant_widths(system: &System) -> Vec<u32> {
-    let start = |variable: &Variable| match variable.initial {
-        Some(initial) => significant(initial, &[], &mut FxHashMap::default()),
-        None => variable.sort.width(),
-    };
-    let mut widths: Vec<u32> = system.variables.iter().map(start).collect();
-    loop {
-        let before = widths.clone();
-        let known = &mut FxHashMap::default();
-        for &(variable, value) in system.edges().flat_map(|edge| &edge.assignments) {
-            widths[variable] = widths[variable].max(significant(value, &before, known));
-        }
-        if widths == before {
-            return widths;
-        }
-    }
-}
-
-fn significant(expr: Expr, widths: &[u32], known: &mut FxHashMap<Expr, u32>) -> u32 {
-    if let Some(&width) = known.get(&expr) {
-        return width;
-    }
-    let mut of = |operand| significant(operand, widths, known);
-    let width = match expr.kind() {
-        Kind::Const(value) => u128::BITS - value.leading_zeros(),
-        Kind::Var(variable) => widths[variable],
-        Kind::ZeroExtend(inner) | Kind::Filled(inner) | Kind::Select(inner, _) => of(inner),
-        Kind::Binary(BinaryOp::LShr | BinaryOp::URem, inner, _) => of(inner),
-        Kind::SignExtend(inner) if of(inner) < inner.width() => of(inner),
-        Kind::Extract(inner, low) => of(inner).saturating_sub(low).min(expr.width()),
-        Kind::Binary(BinaryOp::And, left, right) => of(left).min(of(right)),
-        Kind::Binary(BinaryOp::Or | BinaryOp::Xor, left, right) => of(left).max(of(right)),
-        Kind::Ite(_, left, right) | Kind::Store(left, _, right) => of(left).max(of(right)),
-        _ => expr.width(),
-    };
-    known.insert(expr, width);
-    width
 }

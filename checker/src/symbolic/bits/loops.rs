@@ -8,6 +8,7 @@
 
 use std::collections::BTreeMap;
 
+use cverify_analysis::FlowGraph;
 use cverify_model::LocationId;
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
@@ -245,7 +246,7 @@ impl<'a, 'b> Loops<'a, 'b> {
 
 /// Each node's place in the order of control flow; unreachable nodes come last.
 fn ranks(process: &cverify_model::Process) -> Vec<usize> {
-    let mut order: Vec<usize> = process.topological_order().into_iter().map(LocationId::index).collect();
+    let mut order: Vec<usize> = process.reverse_postorder().into_iter().map(LocationId::index).collect();
     let mut is_listed = vec![false; process.nodes.len()];
     order.iter().for_each(|&node| is_listed[node] = true);
     order.extend((0..process.nodes.len()).filter(|&node| !is_listed[node]));

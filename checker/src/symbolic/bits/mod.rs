@@ -3,12 +3,13 @@
 //! A relation mentions only the bits that its edge reads or writes, and inputs are quantified away when it is built.
 
 mod blast;
-mod circuits;
+mod gates;
 mod layout;
 mod loops;
 
 use std::rc::Rc;
 
+use cverify_analysis::FlowGraph;
 use cverify_model::system::Control;
 use cverify_model::{
     ArrayValue, Budget, EdgeId, Expr, Goal, Kind, LocationId, ProcessId, Sort, Step, System, Value, VarId,
@@ -103,7 +104,7 @@ impl<'a> BitSpace<'a> {
         for (id, process) in ProcessId::enumerate(&self.system.processes) {
             let may_step = self.condition(self.control.may_step(id))?;
             let outgoing = process.outgoing();
-            for &edge in process.topological_order().into_iter().flat_map(|node| &outgoing[node]) {
+            for &edge in process.reverse_postorder().into_iter().flat_map(|node| &outgoing[node]) {
                 let encoded = self.meter.attempt(Self::STEPS_FOR_AN_EDGE, || self.encode(id, edge))?;
                 let relation = encoded.ok_or_else(|| self.too_hard(id, edge))?.and(&may_step)?;
                 let written = self.manager.cube(self.layout.written(id, &process.edges[edge]))?;

@@ -10,6 +10,7 @@ mod contexts;
 mod inline;
 mod intervals;
 mod known;
+mod lift;
 mod merge;
 mod observe;
 mod sharing;
@@ -17,14 +18,14 @@ mod slice;
 mod tidy;
 mod unroll;
 mod wait_cycle;
-mod way_back;
 
 use std::collections::BTreeSet;
 
 pub use merge::is_total;
-pub use slice::liveness;
 
-use crate::{Budget, Check, Ctl, Cut, Expr, Goal, Ltl, Model, ProcessId, Query, Span, Stop, System, VarId, Variable};
+use cverify_model::{
+    Budget, Check, Ctl, Cut, Expr, Goal, Ltl, Model, ProcessId, Query, Span, Stop, System, VarId, Variable,
+};
 
 /// The most nodes that inlining may make.
 const MAX_NODES: usize = 600_000;
@@ -212,30 +213,8 @@ impl Flat {
 
     /// Every expression that is not an edge's: those of the query, of fairness and of accesses.
     fn expressions_outside_edges(&self) -> Vec<Expr> {
-        let accesses = self.system.processes.iter().flat_map(|process| &process.nodes).flat_map(|node| &node.accesses);
-        accesses.flat_map(crate::Access::expressions).chain(self.observations()).collect()
-    }
-}
-
-impl crate::Edge {
-    fn map_expressions(&mut self, map: &mut dyn FnMut(Expr) -> Expr) {
-        self.guard = map(self.guard);
-        self.assignments.iter_mut().for_each(|(_, value)| *value = map(*value));
-    }
-
-    fn started_processes(&self) -> impl Iterator<Item = ProcessId> + '_ {
-        self.origin.iter().filter_map(|origin| origin.starts)
-    }
-}
-
-impl crate::Access {
-    fn expressions(&self) -> impl Iterator<Item = Expr> + use<> {
-        [self.condition].into_iter().chain(self.index)
-    }
-
-    fn map_expressions(&mut self, map: &mut dyn FnMut(Expr) -> Expr) {
-        self.condition = map(self.condition);
-        self.index = self.index.map(map);
+        let accesses = self.system.processes.iter().flat_map(|process| process.access_expressions());
+        accesses.chain(self.observations()).collect()
     }
 }
 

@@ -6,10 +6,10 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Inliner, Interruption, Notes, START};
-use crate::flatten::known::{self, Graph, Known};
-use crate::flatten::{FlattenError, MAX_NODES};
-use crate::system::Origin;
-use crate::{
+use crate::known::{self, Graph, Known};
+use crate::{FlattenError, MAX_NODES};
+use cverify_model::system::Origin;
+use cverify_model::{
     Action, Cut, Edge, EdgeId, Expr, Fault, Kind, LocationId, LocationKind, Node, NodeKind, ProcedureId, Process,
     ProcessId, Scope, Span, Transition, TransitionId, VarId,
 };

@@ -1,7 +1,9 @@
 //! Intervals of machine integers: integer intervals whose members are read modulo the width, so that wrapping is exact.
 
-use crate::expr::signed;
-use crate::{BinaryOp, Expr, Kind, Notation, Sort, VarId, Variable};
+use std::collections::BTreeSet;
+
+use cverify_model::expr::signed;
+use cverify_model::{BinaryOp, Expr, Kind, Notation, Sort, VarId, Variable};
 
 /// Wider values are not tracked, so that sums and products of bounds fit.
 const MAX_WIDTH: u32 = 64;
@@ -17,7 +19,7 @@ pub struct Interval {
 impl Interval {
     const ANY: Interval = Interval { low: i128::MIN, high: i128::MAX };
 
-    fn point(value: i128) -> Interval {
+    pub fn point(value: i128) -> Interval {
         Interval { low: value, high: value }
     }
 
@@ -39,6 +41,16 @@ impl Interval {
 
     pub fn hull(self, other: Interval) -> Interval {
         Interval { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    /// Takes in `new`. A bound that has to move goes on to the next threshold, but not past `limit`.
+    pub fn widened(self, new: Interval, thresholds: &BTreeSet<i128>, limit: Interval) -> Interval {
+        let below = || thresholds.range(..=new.low).next_back().map_or(limit.low, |&it| it.max(limit.low));
+        let above = || thresholds.range(new.high..).next().map_or(limit.high, |&it| it.min(limit.high));
+        Interval {
+            low: if new.low < self.low { below() } else { self.low },
+            high: if new.high > self.high { above() } else { self.high },
+        }
     }
 
     fn meet(self, other: Interval) -> Option<Interval> {
@@ -245,7 +257,7 @@ mod tests {
     use fastrand::Rng;
 
     use super::*;
-    use crate::{Scope, Value};
+    use cverify_model::{Scope, Value};
 
     fn term(rng: &mut Rng, depth: u32) -> Expr {
         use BinaryOp::*;

@@ -2,12 +2,12 @@
 //!
 //! Every guard stays, so the runs stay the same, those that never end included.
 
-use fixedbitset::FixedBitSet;
+use cverify_analysis::{Liveness, Usage};
 
-use super::Flat;
-use super::inline::START;
-use crate::expr::Substitution;
-use crate::{Access, Budget, Edge, Expr, Kind, Process, ProcessId, Stop, VarId};
+use crate::Flat;
+use crate::inline::START;
+use cverify_model::expr::Substitution;
+use cverify_model::{Budget, Edge, Expr, Kind, Process, ProcessId, Stop, VarId};
 
 /// Drops the variables on which nothing depends anywhere, and numbers the rest afresh.
 pub fn remove_irrelevant_variables(flat: &mut Flat) {
@@ -88,7 +88,7 @@ pub fn remove_unused_inputs(edge: &mut Edge) {
         return;
     }
     let mut sorts = Vec::new();
-    let mut renumbered = |(&sort, used): (&crate::Sort, bool)| {
+    let mut renumbered = |(&sort, used): (&cverify_model::Sort, bool)| {
         if !used {
             return Expr::zero(sort);
         }
@@ -106,33 +106,22 @@ pub fn remove_unused_inputs(edge: &mut Edge) {
 /// Drops a process's assignments whose values it overwrites or never reads, and that nothing else reads.
 pub fn remove_dead_assignments(flat: &mut Flat, budget: &Budget) -> Result<(), Stop> {
     let observed = flat.observed();
-    let mut readers: Vec<Vec<ProcessId>> = vec![Vec::new(); observed.len()];
-    for (id, process) in ProcessId::enumerate(&flat.system.processes) {
-        let accesses = process.nodes.iter().flat_map(|node| &node.accesses).flat_map(Access::expressions);
-        for variable in process.edges.iter().flat_map(Edge::reads).chain(accesses.flat_map(Expr::variables)) {
-            if readers[variable].last() != Some(&id) {
-                readers[variable].push(id);
-            }
-        }
-    }
+    let usage = Usage::of(&flat.system);
     let roots = flat.system.heap.as_ref().map_or(Vec::new(), |heap| heap.roots.clone());
     for id in ProcessId::range(flat.system.processes.len()) {
         if !roots.is_empty() {
-            let is_own = |variable: VarId| {
-                (!observed[variable] || roots.contains(&variable))
-                    && readers[variable].iter().all(|&reader| reader == id)
-            };
-            null_unread_pointers(&mut flat.system.processes[id], observed.len(), &is_own, budget)?;
+            let is_own = |it: VarId| (!observed[it] || roots.contains(&it)) && !usage.is_read_by_others(it, id);
+            null_unread_pointers(&mut flat.system.processes[id], &is_own, budget)?;
         }
-        let is_private = |variable: VarId| !observed[variable] && readers[variable].iter().all(|&reader| reader == id);
+        let is_private = |variable: VarId| !observed[variable] && !usage.is_read_by_others(variable, id);
         let process = &mut flat.system.processes[id];
-        let live = liveness(process, observed.len(), &is_private, budget)?;
+        let live = Liveness::of_process(process, |variable| !is_private(variable)).solve(START, budget)?;
         for edge in &mut process.edges {
-            edge.assignments.retain(|&(variable, _)| !is_private(variable) || live[edge.to][variable.index()]);
+            edge.assignments.retain(|&(variable, _)| !is_private(variable) || live[edge.to].contains(variable));
             remove_unused_inputs(edge);
         }
         for (variable, declared) in VarId::range(observed.len()).zip(&mut flat.system.variables) {
-            if is_private(variable) && !readers[variable].is_empty() && !live[START][variable.index()] {
+            if is_private(variable) && !usage.readers[variable].is_empty() && !live[START].contains(variable) {
                 declared.initial.get_or_insert(Expr::zero(declared.sort));
             }
         }
@@ -141,58 +130,17 @@ pub fn remove_dead_assignments(flat: &mut Flat, budget: &Budget) -> Result<(), S
 }
 
 /// An arbitrary value that no step reads can only keep a block from being lost, so null stands for all of them.
-fn null_unread_pointers(
-    process: &mut Process,
-    variables: usize,
-    is_own: &dyn Fn(VarId) -> bool,
-    budget: &Budget,
-) -> Result<(), Stop> {
-    let live = liveness(process, variables, is_own, budget)?;
+fn null_unread_pointers(process: &mut Process, is_own: &dyn Fn(VarId) -> bool, budget: &Budget) -> Result<(), Stop> {
+    let live = Liveness::of_process(process, |variable| !is_own(variable)).solve(START, budget)?;
     for edge in process.edges.iter_mut().filter(|edge| !edge.inputs.is_empty()) {
         let leaves: Vec<Expr> = edge.expressions().filter(|expr| expr.has_inputs()).flat_map(Expr::leaves).collect();
         for (variable, value) in &mut edge.assignments {
             let is_free =
                 matches!(value.kind(), Kind::Input(_)) && leaves.iter().filter(|&leaf| leaf == value).count() == 1;
-            if is_free && is_own(*variable) && !live[edge.to][variable.index()] {
+            if is_free && is_own(*variable) && !live[edge.to].contains(*variable) {
                 *value = Expr::zero(value.sort());
             }
         }
     }
     Ok(())
-}
-
-/// At each node, the variables whose values may yet reach a guard, an access or a variable that is not private.
-pub fn liveness(
-    process: &Process,
-    variables: usize,
-    is_private: &dyn Fn(VarId) -> bool,
-    budget: &Budget,
-) -> Result<Vec<FixedBitSet>, Stop> {
-    let reads = |expr: Expr| -> Vec<usize> { expr.variables().into_iter().map(VarId::index).collect() };
-    let summaries: Vec<(Vec<usize>, Vec<Vec<usize>>)> = process
-        .edges
-        .iter()
-        .map(|edge| (reads(edge.guard), edge.assignments.iter().map(|it| reads(it.1)).collect()))
-        .collect();
-    let mut live = vec![FixedBitSet::with_capacity(variables); process.nodes.len()];
-    for (node, live) in process.nodes.iter().zip(&mut live) {
-        live.extend(node.accesses.iter().flat_map(Access::expressions).flat_map(reads));
-    }
-    let (order, outgoing) = (process.topological_order(), process.outgoing());
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        budget.spend(process.edges.len() as u64)?;
-        for &id in order.iter().rev().flat_map(|&node| &outgoing[node]) {
-            let (edge, (guard, values)) = (&process.edges[id], &summaries[id]);
-            let mut before = live[edge.to].clone();
-            edge.writes().for_each(|variable| before.remove(variable.index()));
-            let needed = edge.writes().zip(values).filter(|&(to, _)| !is_private(to) || live[edge.to][to.index()]);
-            before.extend(needed.flat_map(|(_, reads)| reads).chain(guard).copied());
-            if !before.is_subset(&live[edge.from]) {
-                live[edge.from].union_with(&before);
-                changed = true;
-            }
-        }
-    }
-    Ok(live)
 }

@@ -3,9 +3,9 @@
 //! Two variables say which process stepped last and how many contexts have begun. A step that would begin one too many
 //! leads to a cut. It stays enabled, so that the bound makes no deadlock.
 
-use super::Flat;
-use super::inline::bookkeeping;
-use crate::{Cut, Edge, Expr, LocationId, Node, NodeKind, Query, Sort};
+use crate::Flat;
+use crate::inline::bookkeeping;
+use cverify_model::{Cut, Edge, Expr, LocationId, Node, NodeKind, Query, Sort};
 
 pub fn limit(flat: &mut Flat, most: u32, cut_is_error: bool) {
     let processes = flat.system.processes.len() as u32;

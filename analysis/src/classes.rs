@@ -49,22 +49,43 @@ enum Use {
     Equals(u64),
     Order(u64),
     Period(u128),
-    Copy(VarId),
+    /// Into this variable.
+    Copy(Expr),
 }
 
 const WHOLE: Use = Use::Period(APERIODIC);
 
-/// The uses of each variable and input.
+/// The uses of each leaf.
 #[derive(Default)]
-struct Survey {
+pub struct Survey {
     uses: FxHashMap<Expr, Vec<Use>>,
     seen: FxHashSet<(Expr, Use)>,
 }
 
 impl Survey {
+    /// Of expressions of which every bit matters.
+    pub fn of(expressions: &[Expr]) -> Survey {
+        let mut survey = Survey::default();
+        expressions.iter().for_each(|&expr| survey.note(expr, WHOLE));
+        survey
+    }
+
+    /// Values of each leaf that stand for all, if every one is a flag or is only compared with constants.
+    pub fn representatives(&self) -> Option<FxHashMap<Expr, Vec<u64>>> {
+        let values = |(&leaf, uses): (&Expr, &Vec<Use>)| {
+            let width = Some(leaf.width()).filter(|&width| width <= u64::BITS && !leaf.sort().is_array())?;
+            let demand = Some(self.demand(width, uses)).filter(|demand| demand.period == 1 || width == 1)?;
+            let Choice { values, is_exact } = demand.choose(width, &|_| true);
+            is_exact.then_some((leaf, values))
+        };
+        self.uses.iter().map(values).collect()
+    }
+
     fn edge(&mut self, edge: &Edge) {
         self.note(edge.guard, WHOLE);
-        edge.assignments.iter().for_each(|&(variable, value)| self.note(value, Use::Copy(variable)));
+        edge.assignments
+            .iter()
+            .for_each(|&(variable, value)| self.note(value, Use::Copy(Expr::var(variable, value.sort()))));
     }
 
     fn note(&mut self, expr: Expr, how: Use) {
@@ -79,7 +100,7 @@ impl Survey {
             return self.note(otherwise, how);
         }
         match expr.kind() {
-            Kind::Var(_) | Kind::Input(_) => self.uses.entry(expr).or_default().push(how),
+            Kind::Var(_) | Kind::Input(_) | Kind::Symbol(_) => self.uses.entry(expr).or_default().push(how),
             Kind::ZeroExtend(of) | Kind::SignExtend(of) | Kind::Filled(of) => self.note(of, how),
             Kind::Ite(whole, one, other) | Kind::Store(one, whole, other) => {
                 [(whole, WHOLE), (one, how), (other, how)].into_iter().for_each(|(part, how)| self.note(part, how));
@@ -106,7 +127,25 @@ impl Survey {
         }
     }
 
-    fn of(&self, leaf: Expr) -> &[Use] {
+    fn demand(&self, width: u32, direct: &[Use]) -> Demand {
+        let all = mask(width);
+        let (mut points, mut starts) = (BTreeSet::new(), BTreeSet::from([0, all / 2 + 1, all + 1]));
+        let (mut period, mut is_ordered) = (1, false);
+        let (mut pending, mut followed) = (direct.to_vec(), FxHashSet::default());
+        while let Some(how) = pending.pop() {
+            match how {
+                Use::Equals(constant) => _ = points.insert(u128::from(constant) & all),
+                Use::Order(start) => _ = starts.insert(u128::from(start) & all),
+                Use::Period(other) => period = common_multiple(period, other),
+                Use::Copy(to) if followed.insert(to) => pending.extend(self.uses_of(to)),
+                Use::Copy(_) => {}
+            }
+            is_ordered |= matches!(how, Use::Order(_) | Use::Period(_));
+        }
+        Demand { points, starts, period, is_ordered }
+    }
+
+    fn uses_of(&self, leaf: Expr) -> &[Use] {
         self.uses.get(&leaf).map_or(&[], Vec::as_slice)
     }
 }
@@ -132,15 +171,14 @@ pub struct Choices<'a> {
 impl<'a> Choices<'a> {
     /// `watched` are the expressions, besides the edges', whose values matter.
     pub fn new(system: &'a System, watched: &[Expr]) -> Choices<'a> {
-        let mut survey = Survey::default();
+        let mut survey = Survey::of(watched);
         system.edges().for_each(|edge| survey.edge(edge));
-        watched.iter().for_each(|&expr| survey.note(expr, WHOLE));
         Choices { system, survey }
     }
 
     pub fn of_variable(&self, variable: VarId) -> Choice {
         let width = self.system.variables[variable].sort.width();
-        self.demand(width, &[Use::Copy(variable)]).choose(width, &|_| true)
+        self.survey.demand(width, &[Use::Copy(self.system.var(variable))]).choose(width, &|_| true)
     }
 
     /// For scalar inputs. That of an array is of no use.
@@ -152,7 +190,8 @@ impl<'a> Choices<'a> {
             let input = Expr::input(number, sort);
             let alone = conjuncts.iter().filter(|part| !part.has_variables() && part.leaves() == [input]);
             let bounds = Expr::all(alone.copied().filter(|&part| !sort.is_array() && only_compares(part, input)));
-            self.demand(sort.width(), survey.of(input))
+            self.survey
+                .demand(sort.width(), survey.uses_of(input))
                 .choose(sort.width(), &|value| bounds.holds(&mut |_| Value::Scalar(value)))
         };
         (0..).zip(&edge.inputs).map(choice).collect()
@@ -161,31 +200,13 @@ impl<'a> Choices<'a> {
     /// The classes of a variable's values, if it is only compared with constants.
     pub fn classes(&self, variable: VarId) -> Option<Classes> {
         let Sort::Bits(width) = self.system.variables[variable].sort else { return None };
-        let demand = self.demand(width, &[Use::Copy(variable)]);
+        let demand = self.survey.demand(width, &[Use::Copy(self.system.var(variable))]);
         if demand.period > 1 {
             return None;
         }
         let Choice { values: least, is_exact } = demand.choose(width, &|_| true);
         let rest = least.iter().copied().find(|&value| !demand.is_ordered && !demand.points.contains(&value.into()));
         (is_exact && least.len() as u128 <= mask(width)).then_some(Classes { least, rest })
-    }
-
-    fn demand(&self, width: u32, direct: &[Use]) -> Demand {
-        let all = mask(width);
-        let (mut points, mut starts) = (BTreeSet::new(), BTreeSet::from([0, all / 2 + 1, all + 1]));
-        let (mut period, mut is_ordered) = (1, false);
-        let (mut pending, mut followed) = (direct.to_vec(), FxHashSet::default());
-        while let Some(how) = pending.pop() {
-            match how {
-                Use::Equals(constant) => _ = points.insert(u128::from(constant) & all),
-                Use::Order(start) => _ = starts.insert(u128::from(start) & all),
-                Use::Period(other) => period = common_multiple(period, other),
-                Use::Copy(to) if followed.insert(to) => pending.extend(self.survey.of(self.system.var(to))),
-                Use::Copy(_) => {}
-            }
-            is_ordered |= matches!(how, Use::Order(_) | Use::Period(_));
-        }
-        Demand { points, starts, period, is_ordered }
     }
 }
 
@@ -221,9 +242,7 @@ impl Demand {
 }
 
 fn only_compares(condition: Expr, input: Expr) -> bool {
-    let mut survey = Survey::default();
-    survey.note(condition, WHOLE);
-    survey.of(input).iter().all(|how| matches!(how, Use::Equals(_) | Use::Order(_)))
+    Survey::of(&[condition]).uses_of(input).iter().all(|how| matches!(how, Use::Equals(_) | Use::Order(_)))
 }
 
 fn common_multiple(one: u128, other: u128) -> u128 {

@@ -4,11 +4,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Flat;
-use super::inline::START;
-use super::known::{self, Graph, Known};
-use super::sharing::Sharing;
-use crate::{Budget, Edge, EdgeId, Expr, Kind, LocationId, Process, ProcessId, Stop, VarId};
+use crate::Flat;
+use crate::inline::START;
+use crate::known::{self, Graph, Known};
+use crate::sharing::Sharing;
+use cverify_analysis::FlowGraph;
+use cverify_model::{Budget, Edge, EdgeId, Expr, Kind, LocationId, Process, ProcessId, Stop, VarId};
 
 pub fn propagate(flat: &mut Flat, budget: &Budget) -> Result<(), Stop> {
     fold_unchanging(flat);
@@ -20,8 +21,7 @@ pub fn propagate(flat: &mut Flat, budget: &Budget) -> Result<(), Stop> {
     // Parents come before their children.
     for id in ProcessId::range(inherited.len()) {
         let process = &flat.system.processes[id];
-        let mut rank = vec![0; process.nodes.len()];
-        process.topological_order().into_iter().enumerate().for_each(|(position, node)| rank[node] = position);
+        let rank = process.positions();
         let mut view = View { id, process, outgoing: process.outgoing(), rank, sharing: &sharing, variables, budget };
         let mut start = inherited[id].take().unwrap_or_else(|| initial.clone());
         if !sharing.is_alone(id, START) {

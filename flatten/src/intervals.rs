@@ -4,15 +4,14 @@
 //! Invariant: the bounds at a node hold whenever its process is there. A variable that other processes write is only
 //! known to lie in the hull of all that is ever assigned to it, which is found by iteration.
 
-mod domain;
-
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Flat;
-use super::inline::START;
-use super::sharing::Sharing;
-use crate::{Budget, Edge, Expr, Kind, Process, ProcessId, Sort, Stop, System, VarId};
-use domain::{Bounds, Interval, is_signed};
+use crate::Flat;
+use crate::inline::START;
+use crate::sharing::Sharing;
+use cverify_analysis::FlowGraph;
+use cverify_analysis::intervals::{Bounds, Interval, is_signed};
+use cverify_model::{Budget, Edge, Expr, Kind, Process, ProcessId, Sort, Stop, System, VarId};
 
 /// The analysis keeps an interval for each node and variable, and is skipped where they would be more than this.
 const MAX_INTERVALS: usize = 1_500_000;
@@ -25,6 +24,7 @@ type Table<'a> = Vec<Option<Bounds<'a>>>;
 pub fn decide_comparisons(flat: &mut Flat, budget: &Budget) -> Result<bool, Stop> {
     let nodes: usize = flat.system.processes.iter().map(|process| process.nodes.len()).sum();
     if nodes * flat.system.variables.len() > MAX_INTERVALS || flat.system.counter_rules().is_some() {
+        tracing::info!(nodes, variables = flat.system.variables.len(), "interval analysis is skipped");
         return Ok(false);
     }
     let sharing = Sharing::of(flat);
@@ -65,7 +65,7 @@ fn thresholds(system: &System) -> Vec<BTreeSet<i128>> {
         let Kind::Binary(_, left, right) = atom.kind() else { continue };
         for (term, limit) in [(left, right), (right, left)] {
             let Some(limit) = limit.as_const().filter(|_| term.sort() != Sort::Bool) else { continue };
-            let limit = crate::expr::signed(limit, term.width());
+            let limit = cverify_model::expr::signed(limit, term.width());
             for variable in term.variables() {
                 thresholds[variable].extend([limit.saturating_sub(1), limit, limit.saturating_add(1)]);
             }
@@ -136,15 +136,9 @@ impl<'a> Analysis<'a> {
 
     fn widened(&self, old: &Bounds, mut new: Bounds<'a>, times: u32) -> Bounds<'a> {
         for (id, variable) in VarId::enumerate(&self.system.variables) {
-            let (old, new) = (old.intervals[id], &mut new.intervals[id]);
             let whole = Interval::of_type(variable.sort.width(), is_signed(variable));
-            let pick = |threshold: Option<&i128>| threshold.copied().filter(|_| times < MAX_WIDENINGS);
-            if new.low < old.low {
-                new.low = pick(self.thresholds[id].range(whole.low..=new.low).next_back()).unwrap_or(whole.low);
-            }
-            if new.high > old.high {
-                new.high = pick(self.thresholds[id].range(new.high..=whole.high).next()).unwrap_or(whole.high);
-            }
+            let thresholds = if times < MAX_WIDENINGS { &self.thresholds[id] } else { &BTreeSet::new() };
+            new.intervals[id] = old.intervals[id].widened(new.intervals[id], thresholds, whole);
         }
         new
     }

@@ -8,13 +8,12 @@ mod unfold;
 
 use std::collections::{BTreeSet, VecDeque};
 
-use petgraph::algo::tarjan_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
+use cverify_analysis::{CallGraph, FlowGraph};
 use rustc_hash::FxHashMap;
 
-use super::known::Known;
-use super::{Flat, FlattenError, Options, Source};
-use crate::{
+use crate::known::Known;
+use crate::{Flat, FlattenError, Options, Source};
+use cverify_model::{
     Action, Awaited, Budget, Cut, Expr, Fault, Goal, LocationId, MarkId, Model, Procedure, ProcedureId, ProcessId,
     Query, Scope, Sort, System, TransitionId, VarId, Variable,
 };
@@ -82,18 +81,15 @@ impl Facts {
             Action::Spawn { procedure, .. } => Some(procedure),
             _ => None,
         });
-        let mut pending: Vec<ProcedureId> = spawned.chain(model.processes[1..].iter().copied()).collect();
-        while let Some(procedure) = pending.pop() {
-            if !std::mem::replace(&mut in_other_thread[procedure], true) {
-                pending.extend(model.procedures[procedure].transitions.iter().filter_map(|step| match step.action {
-                    Action::Call { procedure, .. } => Some(procedure),
-                    _ => None,
-                }));
-            }
-        }
+        let roots = spawned.chain(model.processes[1..].iter().copied());
+        CallGraph::of(model).run_by(roots).for_each(|procedure| in_other_thread[procedure] = true);
         let mut facts = Facts {
             outgoing: model.procedures.iter().map(Procedure::outgoing).collect(),
-            ranks: model.procedures.iter().map(ranks).collect(),
+            ranks: model
+                .procedures
+                .iter()
+                .map(|it| it.loops().position.into_iter().map(|at| at as u32).collect())
+                .collect(),
             locals,
             written: vec![false; model.variables.len()],
             written_by_others: vec![false; model.variables.len()],
@@ -110,24 +106,6 @@ impl Facts {
         }
         facts
     }
-}
-
-fn ranks(procedure: &Procedure) -> Vec<u32> {
-    let mut graph = DiGraph::<(), ()>::new();
-    procedure.locations.iter().for_each(|_| _ = graph.add_node(()));
-    graph.extend_with_edges(procedure.transitions.iter().map(|step| (step.from.0, step.to.0)));
-    let mut postorder = vec![0; procedure.locations.len()];
-    let mut search = petgraph::visit::DfsPostOrder::new(&graph, NodeIndex::new(procedure.entry.index()));
-    for (position, node) in std::iter::from_fn(|| search.next(&graph)).enumerate() {
-        postorder[node.index()] = position;
-    }
-    let mut ranks = vec![0; procedure.locations.len()];
-    let in_order = tarjan_scc(&graph).into_iter().rev().flat_map(|mut component| {
-        component.sort_by_key(|node| std::cmp::Reverse(postorder[node.index()]));
-        component
-    });
-    in_order.zip(0..).for_each(|(node, rank)| ranks[node.index()] = rank);
-    ranks
 }
 
 /// A thread that some run may start. It becomes a process once an edge that starts it has survived.

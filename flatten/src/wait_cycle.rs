@@ -8,8 +8,8 @@ use petgraph::algo::is_cyclic_directed;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashSet;
 
-use super::inline::{Notes, START};
-use crate::{Expr, LockEventKind, Model, Process, System};
+use crate::inline::{Notes, START};
+use cverify_model::{Expr, LockEventKind, Model, Process, System};
 
 /// A process that seems to hold more, as after a loop of `trylock`, is left to the search.
 const MAX_HELD: usize = 4;

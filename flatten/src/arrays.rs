@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Flat, Source};
-use crate::{Edge, Expr, Kind, Sort, VarId, Variable};
+use crate::{Flat, Source};
+use cverify_model::{Edge, Expr, Kind, Sort, VarId, Variable};
 
 /// A store at a computed index becomes an assignment to every cell, so such arrays are split only when small.
 const MAX_CELLS_WITH_COMPUTED_STORES: usize = 32;

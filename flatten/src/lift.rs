@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Flat;
-use crate::interpreter::{Interpreter, laps_until_repetition};
-use crate::{Expr, Kind, Loop, Model, Move, Run, Value, VarId, Witness};
+use crate::Flat;
+use cverify_model::interpreter::{Interpreter, laps_until_repetition};
+use cverify_model::{Expr, Kind, Loop, Model, Move, Run, Value, VarId, Witness};
 
 impl Flat {
     /// The interpreter decides which arm of a joined branch the run takes. It has yet to judge the result.

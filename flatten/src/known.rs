@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::expr::Substitution;
-use crate::{BinaryOp, Edge, EdgeId, Expr, Kind, LocationId, Process, Sort, VarId};
+use cverify_model::expr::Substitution;
+use cverify_model::{BinaryOp, Edge, EdgeId, Expr, Kind, LocationId, Process, Sort, VarId};
 
 /// The scalar variables with a constant value: a persistent trie, since neighbouring nodes differ in few.
 #[derive(Clone, Default)]

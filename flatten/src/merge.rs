@@ -4,13 +4,14 @@
 //! atomic section: Lipton's reduction) and the query cannot see the state there (it is stutter-equivalent to the one
 //! before or after; for CTL, also in its choices).
 
-use super::Flat;
-use super::inline::START;
-use super::sharing::Sharing;
-use super::slice::remove_unused_inputs;
-use super::tidy::remove_unreachable;
-use crate::expr::Substitution;
-use crate::{Budget, Edge, Expr, Goal, Kind, LocationId, Node, NodeKind, Process, ProcessId, Query, Stop};
+use crate::Flat;
+use crate::inline::START;
+use crate::sharing::Sharing;
+use crate::slice::remove_unused_inputs;
+use crate::tidy::remove_unreachable;
+use cverify_analysis::FlowGraph;
+use cverify_model::expr::Substitution;
+use cverify_model::{Budget, Edge, Expr, Goal, Kind, LocationId, Node, NodeKind, Process, ProcessId, Query, Stop};
 
 /// Limits on a merged edge, and on the edges that leave one node, so that no engine meets a huge step.
 const MAX_SIZE: u32 = 400;
@@ -329,7 +330,7 @@ fn is_tautology(condition: Expr, splits_left: &mut u32) -> bool {
 fn with_atom(condition: Expr, atom: Expr, value: bool) -> Expr {
     match condition {
         _ if condition == atom => Expr::bool(value),
-        _ if condition.sort() != crate::Sort::Bool || condition.size() > 4 * MAX_SIZE => condition,
+        _ if condition.sort() != cverify_model::Sort::Bool || condition.size() > 4 * MAX_SIZE => condition,
         _ => condition.map_operands(|operand| with_atom(operand, atom, value)),
     }
 }

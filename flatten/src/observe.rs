@@ -4,10 +4,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::inline::{Inlined, Notes, START, bookkeeping};
-use super::{Flat, Options, Question, wait_cycle};
-use crate::expr::Substitution;
-use crate::{
+use crate::inline::{Inlined, Notes, START, bookkeeping};
+use crate::{Flat, Options, Question, wait_cycle};
+use cverify_model::expr::Substitution;
+use cverify_model::{
     Edge, Expr, Fairness, Goal, Kind, LocationId, Mark, MarkId, Model, Node, NodeKind, Process, ProcessId, Query, Sort,
     VarId, Variable,
 };
@@ -36,7 +36,7 @@ pub fn observe(model: &Model, inlined: Inlined, question: &Question, options: &O
         Question::Leak => Query::Safety(Goal::Leak),
         Question::Ctl(formula) => Query::Ctl(formula.clone()),
         Question::Ltl(formula) => Query::Ltl(formula.clone()),
-        Question::StateSpace => Query::Ctl(crate::Ctl::Atom(Expr::bool(true))),
+        Question::StateSpace => Query::Ctl(cverify_model::Ctl::Atom(Expr::bool(true))),
     };
     if matches!(observer.flat.query, Query::Safety(_)) {
         observer.flat.system.fairness = Fairness::default();
@@ -161,7 +161,7 @@ impl Observer<'_> {
         let nodes = LocationId::enumerate(&self.notes[id]).filter_map(|(node, notes)| Some((node, notes.awaited?)));
         let mut nodes: Vec<_> = nodes.collect();
         nodes.retain(|(node, _)| self.flat.system.processes[id].nodes[*node].kind == NodeKind::Waiting);
-        let wait = |(node, awaited): (LocationId, crate::Awaited)| {
+        let wait = |(node, awaited): (LocationId, cverify_model::Awaited)| {
             let is_blocked = !self.flat.system.processes[id].is_ready(node);
             (node, self.at_nodes(id, "waiting", |other| other == node).and(is_blocked), awaited.thread)
         };

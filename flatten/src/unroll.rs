@@ -7,12 +7,12 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::Flat;
-use super::inline::START;
-use super::known::Known;
-use super::sharing::Sharing;
-use super::slice::liveness;
-use crate::{Budget, Edge, Expr, Kind, LocationId, Process, ProcessId, Stop, VarId};
+use crate::Flat;
+use crate::inline::START;
+use crate::known::Known;
+use crate::sharing::Sharing;
+use cverify_analysis::Liveness;
+use cverify_model::{Budget, Edge, Expr, Kind, LocationId, Process, ProcessId, Stop, VarId};
 
 const MAX_TRIPS: usize = 32;
 /// Unrolling stops before a process has this many edges.
@@ -27,10 +27,10 @@ pub fn unroll_counted_loops(flat: &mut Flat, budget: &Budget) -> Result<bool, St
             continue;
         }
         for counter in counters(process).into_iter().filter(|&counter| !sharing.is_written_by_others(id, counter)) {
-            let live = liveness(process, flat.system.variables.len(), &|_| false, budget)?;
+            let live = Liveness::of_process(process, |_| true).solve(LocationId(0), budget)?;
             // What a spawned process's variable starts with is up to its parent.
             let initial = flat.system.variables[counter].initial.filter(|_| id == ProcessId(0));
-            if let Some(unrolled) = unroll(process, counter, initial, |node| live[node][counter.index()]) {
+            if let Some(unrolled) = unroll(process, counter, initial, |node| live[node].contains(counter)) {
                 *process = unrolled;
                 changed = true;
             }

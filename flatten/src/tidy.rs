@@ -2,9 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Flat;
-use super::sharing::Sharing;
-use crate::{Access, Edge, Expr, Goal, LocationId, NodeKind, Process, ProcessId, Query};
+use crate::Flat;
+use crate::sharing::Sharing;
+use cverify_analysis::FlowGraph;
+use cverify_model::{Access, Edge, Expr, Goal, LocationId, NodeKind, Process, ProcessId, Query};
 
 pub fn remove_useless_nodes(flat: &mut Flat) {
     flat.system.processes.iter_mut().for_each(remove_unreachable);
@@ -31,25 +32,16 @@ pub fn remove_useless_nodes(flat: &mut Flat) {
 
 /// For each node, whether the process can go on from it to an error, a cut, an access or an edge that matters.
 fn can_matter(process: &Process, matters: impl Fn(&Edge) -> bool) -> Vec<bool> {
-    let incoming = process.incoming();
     let wanted = LocationId::enumerate(&process.nodes)
         .filter(|(_, node)| node.kind == NodeKind::Error || node.cut.is_some() || !node.accesses.is_empty())
         .map(|(id, _)| id);
-    let mut pending: Vec<LocationId> =
-        process.edges.iter().filter(|edge| matters(edge)).map(|edge| edge.from).chain(wanted).collect();
-    let mut reaches = vec![false; process.nodes.len()];
-    while let Some(node) = pending.pop() {
-        if !std::mem::replace(&mut reaches[node], true) {
-            pending.extend(incoming[node].iter().map(|&edge| process.edges[edge].from));
-        }
-    }
-    reaches
+    process.leading_to(process.edges.iter().filter(|edge| matters(edge)).map(|edge| edge.from).chain(wanted))
 }
 
 /// Also numbers the nodes in topological order.
 pub fn remove_unreachable(process: &mut Process) {
     process.edges.retain(|edge| !edge.guard.is_false());
-    let order = process.topological_order();
+    let order = process.reverse_postorder();
     let mut new = vec![None; process.nodes.len()];
     LocationId::enumerate(&order).for_each(|(id, &old)| new[old] = Some(id));
     process.nodes = order.iter().map(|&old| std::mem::take(&mut process.nodes[old])).collect();
