@@ -3,6 +3,9 @@
 //! [`load::load`] reads files and properties into a model, [`verify::verify`] decides the properties, and a
 //! [`report::Report`] puts the decisions in the user's terms.
 //!
+//! `verify` joins its engines' threads and frees their expressions before it returns, so a process can call it any number
+//! of times. What stays is one idle thread that interrupts Z3, and one copy of each distinct expression of the models.
+//!
 //! ```
 //! use cverify::load::{Input, Statement, load};
 //! use cverify::report::{Answer, Report};
@@ -37,4 +40,5 @@ pub mod states;
 #[doc(hidden)]
 pub mod testgen;
 
-pub use cverify_model::{Budget, Check, Model, Stop, Verdict};
+pub use cverify_model::{Budget, Check, Model, Stop};
+pub use verify::Verdict;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use cverify_checker::explicit::{self, GiveUp};
 use cverify_checker::symbolic::{self, Halt};
 use cverify_flatten::{FlattenError, Options, Question, flatten};
-use cverify_model::{Budget, Goal, Model, Query, Step, Stop, System, Verdict};
+use cverify_model::{Budget, Goal, Model, Outcome, Query, Step, Stop, System};
 use cverify_petri::Net;
 use num_bigint::BigUint;
 
@@ -63,12 +63,9 @@ fn first_answer<T>(mut methods: Vec<Method<T>>, budget: &Budget) -> Result<T, No
 fn reaches_a_cut(system: &System, budget: &Budget) -> Result<bool, NoAnswer> {
     let Some(system) = system.failing_at(|_| true) else { return Ok(false) };
     let query = Query::Safety(Goal::Error);
-    let is_violated = |verdict| match verdict {
-        Verdict::Unknown(why) => Err(NoAnswer::Declined(why)),
-        verdict => Ok(verdict == Verdict::Violated),
-    };
-    let search = |share: &Budget| is_violated(explicit::check(&system, &query, &Default::default(), share).verdict);
-    first_answer(vec![&search, &|share| is_violated(symbolic::check(&system, &query, share).verdict)], budget)
+    let is_violated = |outcome: Outcome| outcome.claim().map(|holds| !holds).map_err(NoAnswer::Declined);
+    let search = |share: &Budget| is_violated(explicit::check(&system, &query, &Default::default(), share));
+    first_answer(vec![&search, &|share| is_violated(symbolic::check(&system, &query, share))], budget)
 }
 
 /// A system with all the runs of a program, step for step.

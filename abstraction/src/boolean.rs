@@ -1,207 +1,230 @@
-//! The whole boolean program for a list of predicates, as a system that any checker can take.
+//! The whole boolean program for some predicates, as a system that any checker can take.
 //!
-//! An edge's guard and the new values of the predicates are boolean combinations of comparisons. A comparison that is
-//! a predicate becomes its variable. Any other becomes `forced || (choice && allowed)`, where `forced` and `allowed`
-//! are over the predicates and the comparisons before it, and come from enumerating their joint valuations (after
-//! Ball, Majumdar, Millstein and Rajamani, "Automatic predicate abstraction of C programs").
-//!
-//! Invariant: every step of the system is matched by the same edge of the boolean program.
+//! Invariant: every step of the system is matched by the same edge of the boolean program, and the query sees the same
+//! in both. If no edge and no initial state has to guess, the two are bisimilar.
 
-use cverify_model::{Budget, Edge, Expr, NodeKind, Scope, Sort, Stop, System, VarId, Variable};
-use indexmap::{IndexMap, IndexSet};
+use cverify_model::text::Printer;
+use cverify_model::{
+    Access, BinaryOp, Budget, Ctl, Edge, Expr, Goal, Kind, LocationId, Ltl, NodeKind, ProcessId, Query, Run, Scope,
+    Sort, Stop, System, Value, VarId, Variable,
+};
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use crate::express::{Tables, is_connective, lift_choices, map_atoms};
 use crate::groups::independent_groups;
-use crate::precision::split_choice;
-use crate::{Cube, Image};
-
-/// Larger comparisons keep the choices inside them.
-const LARGEST_SPLIT: u32 = 2000;
-const MOST_SPLITS_AN_EDGE: usize = 20_000;
-/// Past this many joint valuations, comparisons are related to the predicates alone and not to each other.
-const MOST_ROWS: usize = 400;
+use crate::{condition_of, facts_of, predicates_in};
 
 pub struct BooleanProgram {
-    /// The same processes, nodes and edges, over one boolean variable for each predicate.
+    /// The same processes, nodes and edges. Its first variables stand for the predicates.
     pub system: System,
+    pub query: Query,
     pub predicates: IndexSet<Expr>,
+    /// `None` if it is exact. Otherwise the predicates that it lacks, as far as they can be named.
+    pub guessed: Option<Vec<Expr>>,
+}
+
+/// Makes the boolean programs of one system, as its predicates grow.
+pub struct Abstractor<'a> {
+    system: &'a System,
+    query: &'a Query,
+    predicates: IndexSet<Expr>,
+    tables: Tables,
+    budget: &'a Budget,
+}
+
+impl<'a> Abstractor<'a> {
+    /// Begins with the comparisons in the query and, if that can tell, in fairness and in the guards that block.
+    pub fn new(system: &'a System, query: &'a Query, budget: &'a Budget) -> Abstractor<'a> {
+        let blocking = system.processes.iter().flat_map(|process| {
+            let blocks = |edge: &&Edge| process.nodes[edge.from].kind != NodeKind::Plain && !edge.optional;
+            process.edges.iter().filter(blocks).map(|edge| edge.guard)
+        });
+        let progress = system.fairness.recurring.iter().copied().chain(blocking).filter(|_| sees_progress(query));
+        let predicates = query.atoms().into_iter().chain(progress).flat_map(Expr::atoms).collect();
+        Abstractor { system, query, predicates, tables: Tables::new(budget), budget }
+    }
+
+    /// Gives those that are new, as text.
+    pub fn add_predicates(&mut self, conditions: Vec<Expr>) -> Vec<String> {
+        let (known, printer) = (self.predicates.len(), Printer::new(&self.system.variables));
+        self.predicates.extend(conditions.into_iter().flat_map(Expr::atoms));
+        self.predicates[known..].iter().map(|&predicate| printer.expression(predicate)).collect()
+    }
+
+    pub fn boolean_program(&mut self) -> Result<BooleanProgram, Stop> {
+        let (system, printer) = (self.system, Printer::new(&self.system.variables));
+        let initially = |it: &Expr| it.substitute_variables(|variable| system.variables[variable].start());
+        let starts: Vec<Expr> = self.predicates.iter().map(initially).collect();
+        let variable = |(&predicate, start): (&Expr, &Expr)| Variable {
+            initial: start.closed_value().map(|value| value.to_expr(Sort::Bool)),
+            ..Variable::new(printer.expression(predicate), Sort::Bool, Scope::Global)
+        };
+        let variables = self.predicates.iter().zip(&starts).map(variable).collect();
+        let mut program = BooleanProgram {
+            system: System { variables, heap: None, ..system.clone() },
+            query: self.query.clone(),
+            predicates: self.predicates.clone(),
+            guessed: None,
+        };
+        program.system.fairness.recurring.retain(|_| sees_progress(self.query));
+        program.system.fairness.recurring =
+            program.system.fairness.recurring.iter().map(|&it| program.may(it)).collect();
+        let mut guessed = Vec::new();
+        for process in &mut program.system.processes {
+            process.locals.clear();
+            for edge in &mut process.edges {
+                guessed.extend(self.abstract_edge(edge)?);
+            }
+            let blocking = process.nodes.iter_mut().filter(|it| matches!(it.kind, NodeKind::Waiting | NodeKind::Idle));
+            blocking.filter(|_| !sees_progress(self.query)).for_each(|node| node.kind = NodeKind::Plain);
+        }
+        let (possible, is_exact) = self.possible_starts(&starts)?;
+        let names = guessed.iter().flat_map(|&atom| predicates_in(atom)).filter(|predicate| !predicate.has_inputs());
+        program.guessed = (!is_exact || !guessed.is_empty()).then(|| names.collect());
+        program.pair_accesses(system);
+        program.ask(possible);
+        Ok(program)
+    }
+
+    /// Gives the comparisons that it has to guess.
+    fn abstract_edge(&mut self, edge: &mut Edge) -> Result<Vec<Expr>, Stop> {
+        self.budget.spend(5 + self.predicates.len() as u64)?;
+        let mut lifted = FxHashMap::default();
+        let mut lift = |condition| lift_choices(condition, &self.predicates, &mut lifted);
+        let guard = lift(edge.guard);
+        let changed = VarId::range(self.predicates.len()).zip(&self.predicates).filter_map(|(id, &predicate)| {
+            Some(edge.before(predicate)).filter(|&value| value != predicate).map(|value| (id, lift(value)))
+        });
+        let assignments: Vec<(VarId, Expr)> = changed.collect();
+        let mut atoms = self.predicates.clone();
+        atoms.extend([guard].into_iter().chain(assignments.iter().map(|&(_, value)| value)).flat_map(Expr::atoms));
+        let meanings = self.tables.express(&Vec::from_iter(atoms), self.predicates.len())?;
+        let mut done = FxHashMap::default();
+        let mut translate = |expr| map_atoms(expr, &mut done, &mut |atom| meanings.of[&atom]);
+        edge.inputs = vec![Sort::Bool; meanings.choices as usize];
+        edge.guard = translate(guard);
+        edge.assignments = assignments.into_iter().map(|(variable, value)| (variable, translate(value))).collect();
+        edge.assignments.retain(|&(variable, value)| value.as_var() != Some(variable));
+        edge.origin.iter_mut().for_each(|origin| origin.inputs.clear());
+        Ok(meanings.guessed)
+    }
+
+    /// Which values the predicates can start with together, and whether that is exact.
+    fn possible_starts(&mut self, starts: &[Expr]) -> Result<(Expr, bool), Stop> {
+        let (mut possible, mut is_exact) = (Expr::bool(true), true);
+        for group in independent_groups(starts).into_iter().filter(|group| !starts[group[0]].is_closed()) {
+            let variables: Vec<Expr> = group.iter().map(|&member| Expr::var(VarId::new(member), Sort::Bool)).collect();
+            match self.tables.rows(&group.iter().map(|&member| starts[member]).collect::<Vec<_>>())? {
+                Some(rows) if rows.len().checked_ilog2() == Some(group.len() as u32) => {}
+                Some(rows) => {
+                    possible = possible.and(Expr::any(rows.iter().map(|row| condition_of(facts_of(&variables, row)))));
+                }
+                None => is_exact = false,
+            }
+        }
+        Ok((possible, is_exact))
+    }
+}
+
+/// Whether it matters to the query that a process is blocked.
+fn sees_progress(query: &Query) -> bool {
+    !matches!(query, Query::Safety(goal) if *goal != Goal::Deadlock)
 }
 
 impl BooleanProgram {
-    /// One of the observed conditions, over the boolean variables.
-    pub fn translate(&self, condition: Expr) -> Expr {
-        map_atoms(condition, &mut FxHashMap::default(), &mut |atom| {
-            self.system.var(VarId::new(self.predicates.get_index_of(&atom).expect("an observed atom is a predicate")))
-        })
-    }
-}
-
-/// The comparisons in `predicates`, in the fairness constraints and in the guards that can block a process become
-/// variables, named by `name`, so the boolean program observes all of those exactly. Accesses lose their indices and
-/// conditions, which can only add races.
-pub fn boolean_program(
-    system: &System,
-    predicates: &[Expr],
-    name: &dyn Fn(Expr) -> String,
-    budget: &Budget,
-) -> Result<BooleanProgram, Stop> {
-    let blocking = system.processes.iter().flat_map(|process| {
-        let blocks = |edge: &&Edge| process.nodes[edge.from].kind != NodeKind::Plain && !edge.optional;
-        process.edges.iter().filter(blocks).map(|edge| edge.guard)
-    });
-    let observed = predicates.iter().chain(&system.fairness.recurring).copied().chain(blocking);
-    let predicates: IndexSet<Expr> = observed.flat_map(Expr::atoms).collect();
-    let variable = |&predicate: &Expr| {
-        let initially = predicate.substitute_variables(|variable| system.variables[variable].start());
-        let initial = initially.closed_value().map(|value| value.to_expr(Sort::Bool));
-        Variable { initial, ..Variable::new(name(predicate), Sort::Bool, Scope::Global) }
-    };
-    let variables = predicates.iter().map(variable).collect();
-    let mut program = BooleanProgram { system: System { variables, heap: None, ..system.clone() }, predicates };
-    program.system.fairness.recurring = system.fairness.recurring.iter().map(|&it| program.translate(it)).collect();
-    let mut image = Image::new(budget);
-    image.row_limit = MOST_ROWS;
-    for process in &mut program.system.processes {
-        process.locals.clear();
-        for edge in &mut process.edges {
-            abstract_edge(edge, &program.predicates, &mut image)?;
+    /// The nodes and the values at each state of a run.
+    pub fn states(&self, run: &Run) -> Vec<(Vec<LocationId>, Vec<Value>)> {
+        let mut states = vec![(self.system.initial_control(), self.system.initial_values(&run.initial))];
+        for step in &run.steps {
+            let ((mut control, mut values), edge) =
+                (states[states.len() - 1].clone(), self.system.edge(step.process, step.edge));
+            control[step.process] = edge.to;
+            edge.assign(&mut values, &step.inputs);
+            states.push((control, values));
         }
+        states
     }
-    rename_accesses(&mut program.system, system);
-    Ok(program)
-}
 
-/// Gives each accessed variable a stand-in that nothing reads or writes.
-fn rename_accesses(program: &mut System, original: &System) {
-    let mut stand_ins = FxHashMap::default();
-    let nodes = program.processes.iter_mut().flat_map(|process| &mut process.nodes);
-    for access in nodes.flat_map(|node| &mut node.accesses) {
-        let stand_in = || {
-            let name = format!("accessed {}", original.variables[access.variable].name);
-            VarId::push(&mut program.variables, Variable::new(name, Sort::Bool, Scope::Global))
-        };
-        access.variable = *stand_ins.entry(access.variable).or_insert_with(stand_in);
-        (access.index, access.condition) = (None, Expr::bool(true));
+    /// Whether a condition of the system, whose comparisons are all predicates, is true with these values.
+    pub fn holds(&self, condition: Expr, values: &[Value]) -> bool {
+        self.may(condition).holds(&mut |leaf| leaf.value_in(values, &[]))
     }
-}
 
-fn abstract_edge(edge: &mut Edge, predicates: &IndexSet<Expr>, image: &mut Image) -> Result<(), Stop> {
-    let mut lifted = FxHashMap::default();
-    let guard = lift_choices(edge.guard, predicates, &mut lifted);
-    let mut assignments = Vec::new();
-    for (number, &predicate) in predicates.iter().enumerate() {
-        let value = edge.before(predicate);
-        if value != predicate {
-            assignments.push((VarId::new(number), lift_choices(value, predicates, &mut lifted)));
+    /// Over the boolean variables, true wherever the condition may be. It is exact if all comparisons are predicates.
+    fn may(&self, condition: Expr) -> Expr {
+        self.bound(condition, true, &mut FxHashMap::default())
+    }
+
+    /// A condition over the variables that it implies or, unless `is_upper`, one that implies it.
+    fn bound(&self, condition: Expr, is_upper: bool, done: &mut FxHashMap<(Expr, bool), Expr>) -> Expr {
+        if let Some(&known) = done.get(&(condition, is_upper)) {
+            return known;
         }
-    }
-    let mut atoms = predicates.clone();
-    atoms.extend([guard].iter().chain(assignments.iter().map(|(_, value)| value)).flat_map(|expr| expr.atoms()));
-    let atoms: Vec<Expr> = atoms.into_iter().collect();
-    edge.inputs.clear();
-    let meanings = express(&atoms, predicates.len(), &mut edge.inputs, image)?;
-    let mut done = FxHashMap::default();
-    let mut translate = |expr| map_atoms(expr, &mut done, &mut |atom| meanings[&atom]);
-    edge.guard = translate(guard);
-    edge.assignments = assignments.into_iter().map(|(variable, value)| (variable, translate(value))).collect();
-    edge.assignments.retain(|&(variable, value)| value.as_var() != Some(variable));
-    edge.origin.iter_mut().for_each(|origin| origin.inputs.clear());
-    Ok(())
-}
-
-/// Each atom over the variables of the predicates, which are the first atoms, and over new inputs.
-fn express(
-    atoms: &[Expr],
-    predicates: usize,
-    inputs: &mut Vec<Sort>,
-    image: &mut Image,
-) -> Result<IndexMap<Expr, Expr>, Stop> {
-    let variable = |number: usize| Expr::var(VarId::new(number), Sort::Bool);
-    let mut meanings: IndexMap<Expr, Expr> = (0..predicates).map(|number| (atoms[number], variable(number))).collect();
-    for group in independent_groups(atoms).into_iter().filter(|group| group[group.len() - 1] >= predicates) {
-        let members: Vec<Expr> = group.iter().map(|&member| atoms[member]).collect();
-        let known = group.partition_point(|&member| member < predicates);
-        let table = image.valuations(Expr::bool(true), &members)?;
-        for column in known..members.len() {
-            let (forced, allowed) = match &table {
-                Ok(rows) => bounds(rows, &members[..=column], &meanings),
-                Err(_) => {
-                    let alone = [&members[..known], &[members[column]]].concat();
-                    let rows = image.valuations(Expr::bool(true), &alone)?;
-                    rows.map_or((Expr::bool(false), Expr::bool(true)), |rows| bounds(&rows, &alone, &meanings))
-                }
+        let known = self.predicates.get_index_of(&condition).map(|number| Expr::var(VarId::new(number), Sort::Bool));
+        let bound = known.or(condition.closed_value().map(|it| it.to_expr(Sort::Bool))).unwrap_or_else(|| {
+            let mut choice = |test: Expr, then, otherwise| {
+                let (if_true, if_false) = (self.bound(test, is_upper, done), !self.bound(test, !is_upper, done));
+                if_true.and(self.bound(then, is_upper, done)).or(if_false.and(self.bound(otherwise, is_upper, done)))
             };
-            let mut meaning = forced;
-            if forced != allowed {
-                meaning = forced.or(Expr::input(inputs.len() as u32, Sort::Bool).and(allowed));
-                inputs.push(Sort::Bool);
+            match condition.kind() {
+                _ if !is_connective(condition) => Expr::bool(is_upper),
+                Kind::Not(inner) => !self.bound(inner, !is_upper, done),
+                Kind::Ite(test, then, otherwise) => choice(test, then, otherwise),
+                Kind::Binary(BinaryOp::Eq, left, right) => choice(left, right, !right),
+                Kind::Binary(BinaryOp::Xor, left, right) => choice(left, !right, right),
+                _ => condition.map_operands(|operand| self.bound(operand, is_upper, done)),
             }
-            meanings.insert(members[column], meaning);
+        });
+        done.insert((condition, is_upper), bound);
+        bound
+    }
+
+    /// Gives each two accesses that can race a cell of their own, which they meet at whenever they may in the system.
+    fn pair_accesses(&mut self, original: &System) {
+        let mut accesses: Vec<(ProcessId, LocationId, Access)> = Vec::new();
+        for (id, process) in ProcessId::range(original.processes.len()).zip(&mut self.system.processes) {
+            for (at, node) in LocationId::range(process.nodes.len()).zip(&mut process.nodes) {
+                accesses.extend(node.accesses.drain(..).map(|access| (id, at, access)));
+            }
+        }
+        let (sort, mut cells, mut pairs) = (Sort::Array { index: u32::BITS, element: 1 }, None, 0);
+        for (position, one) in accesses.iter().enumerate() {
+            for other in accesses[..position].iter().filter(|other| other.0 != one.0) {
+                let condition =
+                    self.may(lift_choices(one.2.races_with(&other.2), &self.predicates, &mut Default::default()));
+                for (process, node, access) in [one, other].into_iter().filter(|_| !condition.is_false()) {
+                    let declared = || Variable { length: Some(1), ..Variable::new("accessed", sort, Scope::Global) };
+                    let variable = *cells.get_or_insert_with(|| VarId::push(&mut self.system.variables, declared()));
+                    let paired =
+                        Access { variable, index: Some(Expr::bits(pairs, u32::BITS)), condition, ..access.clone() };
+                    self.system.processes[*process].nodes[*node].accesses.push(paired);
+                }
+                pairs += 1;
+            }
         }
     }
-    Ok(meanings)
-}
 
-/// When the last atom must be true and when it may be, in terms of the others. Equal if they decide it.
-fn bounds(rows: &[Cube], atoms: &[Expr], meanings: &IndexMap<Expr, Expr>) -> (Expr, Expr) {
-    let column = atoms.len() - 1;
-    let earlier: Vec<Expr> = atoms[..column].iter().map(|atom| meanings[atom]).collect();
-    let with = |value: u64| -> IndexSet<&[Option<u64>]> {
-        rows.iter().filter(|row| row[column] == Some(value)).map(|row| &row[..column]).collect()
-    };
-    let (can_fail, can_hold) = (with(0), with(1));
-    let forced = separate(&can_hold, &can_fail, &earlier);
-    (forced, if can_hold.is_disjoint(&can_fail) { forced } else { !separate(&can_fail, &can_hold, &earlier) })
-}
-
-/// A short formula that is true on the rows that are only `inside` and false on all that are `outside`.
-fn separate(inside: &IndexSet<&[Option<u64>]>, outside: &IndexSet<&[Option<u64>]>, atoms: &[Expr]) -> Expr {
-    let covers = |cube: &Cube, row: &[Option<u64>]| cube.iter().zip(row).all(|(own, it)| own.is_none() || own == it);
-    let mut cubes: Vec<Cube> = Vec::new();
-    for row in inside.difference(outside) {
-        if cubes.iter().any(|cube| covers(cube, row)) {
-            continue;
+    /// Translates the query, for the runs whose first state is `possible`.
+    fn ask(&mut self, possible: Expr) {
+        self.query = self.query.map_atoms(&mut |atom| self.may(atom));
+        match &mut self.query {
+            _ if possible.is_true() => {}
+            Query::Ctl(formula) => *formula = Ctl::Atom(possible).implies(formula.clone()),
+            Query::Ltl(formula) => *formula = Ltl::Atom(possible).implies(formula.clone()),
+            Query::Safety(goal) => {
+                let moved = VarId::push(&mut self.system.variables, Variable::new("moved", Sort::Bool, Scope::Global));
+                let is_real = Expr::var(moved, Sort::Bool).or(possible);
+                if let Goal::State(bad) = goal {
+                    *bad = bad.and(is_real);
+                }
+                for process in &mut self.system.processes {
+                    for edge in process.edges.iter_mut().filter(|edge| edge.from == LocationId(0)) {
+                        edge.guard = edge.guard.and(is_real.or(Expr::bool(process.nodes[0].kind != NodeKind::Plain)));
+                        edge.assignments.push((moved, Expr::bool(true)));
+                    }
+                }
+            }
         }
-        let mut cube = row.to_vec();
-        for column in (0..cube.len()).rev() {
-            let value = cube[column].take();
-            cube[column] = value.filter(|_| outside.iter().any(|row| covers(&cube, row)));
-        }
-        cubes.push(cube);
     }
-    Expr::any(cubes.iter().map(|cube| crate::condition_of(crate::facts_of(atoms, cube))))
-}
-
-/// Moves choices out of comparisons, so that `(c ? 1 : x) == 1` becomes `c || x == 1`.
-fn lift_choices(condition: Expr, predicates: &IndexSet<Expr>, done: &mut FxHashMap<Expr, Expr>) -> Expr {
-    if let Some(&result) = done.get(&condition) {
-        return result;
-    }
-    let result = if is_connective(condition) {
-        condition.map_operands(|operand| lift_choices(operand, predicates, done))
-    } else if predicates.contains(&condition) || condition.size() > LARGEST_SPLIT || done.len() > MOST_SPLITS_AN_EDGE {
-        condition
-    } else {
-        let cases = split_choice(condition).map(|cases| cases.map(|case| lift_choices(case, predicates, done)));
-        cases.map_or(condition, |[choice, then, otherwise]| choice.ite(then, otherwise))
-    };
-    done.insert(condition, result);
-    result
-}
-
-fn is_connective(expr: Expr) -> bool {
-    expr.size() > 1 && expr.kind().operands().all(|operand| operand.sort() == Sort::Bool)
-}
-
-fn map_atoms(condition: Expr, done: &mut FxHashMap<Expr, Expr>, map: &mut dyn FnMut(Expr) -> Expr) -> Expr {
-    if let Some(&result) = done.get(&condition) {
-        return result;
-    }
-    let result = match condition.closed_value() {
-        Some(value) => value.to_expr(Sort::Bool),
-        None if is_connective(condition) => condition.map_operands(|operand| map_atoms(operand, done, map)),
-        None => map(condition),
-    };
-    done.insert(condition, result);
-    result
 }

@@ -2,23 +2,24 @@
 //!
 //! [`Blocks`] merges loop-free code into single edges. A [`Precision`] says which *terms* the abstraction keeps at
 //! each place: predicates, and variables whose constant values are tracked. [`explore`] builds the reachable part of
-//! the boolean program on the fly, from the [`Image`] of each abstract state; [`boolean_program`] writes all of it
+//! the boolean program on the fly, from the [`Image`] of each abstract state; an [`Abstractor`] writes all of it
 //! out as a system of its own. Terms may be any guesses: the abstraction is bit-precise whatever they are.
 
 mod blocks;
 mod boolean;
 mod cases;
-mod crowd;
+mod counting;
 mod cubes;
 mod explore;
+mod express;
 mod groups;
 mod image;
 mod knowledge;
 mod precision;
 
 pub use blocks::{Blocks, cut_points};
-pub use boolean::{BooleanProgram, boolean_program};
-pub use crowd::with_crowds;
+pub use boolean::{Abstractor, BooleanProgram};
+pub use counting::counter_abstraction;
 pub use cubes::{Cube, Cubes, condition_of, facts_of};
 pub use explore::{AbstractState, Background, Counterexample, Exploration, Finding, explore};
 pub use image::Image;

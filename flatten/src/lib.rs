@@ -23,9 +23,7 @@ use std::collections::BTreeSet;
 
 pub use merge::is_total;
 
-use cverify_model::{
-    Budget, Check, Ctl, Cut, Expr, Goal, Ltl, Model, ProcessId, Query, Span, Stop, System, VarId, Variable,
-};
+use cverify_model::{Budget, Check, Ctl, Cut, Expr, Ltl, Model, ProcessId, Query, Span, Stop, System, VarId, Variable};
 
 /// The most nodes that inlining may make.
 const MAX_NODES: usize = 600_000;
@@ -46,6 +44,22 @@ pub enum Question {
     Ltl(Ltl),
     /// Nothing is asked and nothing may be left out: for counting or exporting states.
     StateSpace,
+}
+
+impl Question {
+    /// For the log.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Question::Faults(check) => check.name(),
+            Question::Never(_) => "reachability",
+            Question::Deadlock | Question::WaitCycle => "deadlock",
+            Question::Race => "race",
+            Question::Leak => "leak",
+            Question::Ctl(_) => "CTL",
+            Question::Ltl(_) => "LTL",
+            Question::StateSpace => "states",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -113,6 +127,7 @@ struct Source {
 pub fn flatten(model: &Model, question: &Question, options: &Options, budget: &Budget) -> Result<Flat, FlattenError> {
     let inlined = inline::inline(model, options, *question == Question::Leak, budget)?;
     let mut flat = observe::observe(model, inlined, question, options);
+    tracing::debug!(question = question.name(), edges = flat.system.edges().count(), "inlined");
     let counts_steps = match question {
         Question::Ctl(formula) => formula.uses_next(),
         Question::Ltl(formula) => formula.uses_next(),
@@ -141,6 +156,7 @@ impl Flat {
             }
             slice::remove_dead_assignments(self, budget)?;
             let size = self.size();
+            tracing::debug!(variables = size.0, edges = size.1, "sliced and merged");
             let is_settled = size == before && !unroll::unroll_counted_loops(self, budget)?;
             if is_settled
                 && (std::mem::replace(&mut has_used_intervals, true) || !intervals::decide_comparisons(self, budget)?)
@@ -203,12 +219,7 @@ impl Flat {
             process.nodes.iter_mut().flat_map(|node| &mut node.accesses).for_each(|access| access.map_expressions(map));
         }
         self.system.fairness.recurring.iter_mut().for_each(|atom| *atom = map(*atom));
-        self.query = match &self.query {
-            Query::Safety(Goal::State(bad)) => Query::Safety(Goal::State(map(*bad))),
-            Query::Safety(goal) => Query::Safety(*goal),
-            Query::Ctl(formula) => Query::Ctl(formula.map_atoms(map)),
-            Query::Ltl(formula) => Query::Ltl(formula.map_atoms(map)),
-        };
+        self.query = self.query.map_atoms(map);
     }
 
     /// Every expression that is not an edge's: those of the query, of fairness and of accesses.

@@ -80,6 +80,10 @@ impl Budget {
         self.check()
     }
 
+    pub fn spent(&self) -> u64 {
+        self.0.spent.load(Ordering::Relaxed)
+    }
+
     pub fn work_left(&self) -> Option<u64> {
         self.lineage()
             .filter_map(|limits| Some(limits.work?.saturating_sub(limits.spent.load(Ordering::Relaxed))))

@@ -5,13 +5,13 @@
 //! [`Trace`].
 
 mod budget;
+mod evidence;
 pub mod expr;
 mod flow;
 mod heap;
 mod ids;
 pub mod interpreter;
 mod model;
-mod outcome;
 mod property;
 pub mod system;
 pub mod text;
@@ -19,11 +19,11 @@ mod trace;
 mod validate;
 
 pub use budget::{Budget, Stop};
+pub use evidence::*;
 pub use expr::{ArrayValue, BinaryOp, Expr, Kind, Sort, Value};
 pub use heap::{BLOCK_BITS, Heap, OFFSET_BITS, POINTER_BITS};
 pub use ids::{EdgeId, FileId, Id, LocationId, MarkId, ProcedureId, ProcessId, TransitionId, VarId};
 pub use model::*;
-pub use outcome::{Abstraction, Invariant, Loop, Outcome, Round, Run, Step, Verdict};
 pub use property::{Check, Ctl, Fairness, Ltl, Property, Specification};
 pub use system::{Cut, Edge, Goal, Node, NodeKind, Process, Query, System};
 pub use trace::{Move, Repetition, Trace, TraceStep, Witness};

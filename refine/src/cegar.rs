@@ -1,98 +1,61 @@
-//! Counterexample-guided abstraction refinement (Clarke, Grumberg, Jha, Lu and Veith): abstract, check, test the
-//! trace, add predicates.
+//! Counterexample-guided abstraction refinement (Clarke, Grumberg, Jha, Lu and Veith, 2000) on boolean programs (Ball
+//! and Rajamani, 2001): abstract, check, test the counterexample, add predicates.
+//!
+//! Invariant: the boolean program has every run of the system. So a universal property that holds in it holds in the
+//! system, and any other answer counts only if its run is real or the program is exact.
 
-use std::sync::Arc;
 use std::time::Instant;
 
-use cverify_abstraction::{Background, Blocks, Counterexample, Exploration, Finding, Image, explore};
-use cverify_model::text::Printer;
-use cverify_model::{Abstraction, Budget, Outcome, Round, Stop, System};
+use cverify_abstraction::Abstractor;
+use cverify_model::{Budget, Evidence, Outcome, Query, Round, Stop, System};
 
-use crate::conflict::ConflictFinder;
-use crate::learn::Learner;
-use crate::trace::{Tested, Tester, path_of, spans_of};
+use crate::feasibility::{Feasibility, Tested};
+use crate::{Options, boolean};
 
-pub struct Refinement<'a, 'b> {
-    blocks: &'a Blocks<'a>,
-    learner: &'b mut Learner<'a>,
-    background: Background,
-    /// The system, if rounds keep their abstractions.
-    kept: Option<Arc<System>>,
-    budget: &'b Budget,
-    image: Image,
-    tester: Tester<'b>,
-    finder: ConflictFinder<'b>,
+/// A model checker for boolean programs.
+pub type Checker<'a> = &'a dyn Fn(&System, &Query, &Budget) -> Outcome;
+
+/// Decides safety, CTL and LTL, starting from the query's own comparisons.
+pub fn check(system: &System, query: &Query, checker: Checker, options: &Options, budget: &Budget) -> Outcome {
+    let mut rounds = Vec::new();
+    let outcome = refine(system, query, checker, options, &mut rounds, budget).unwrap_or_else(Outcome::from);
+    Outcome { statistics: vec![("rounds", rounds.len() as u64)], rounds, ..outcome }
 }
 
-impl<'a, 'b> Refinement<'a, 'b> {
-    pub fn new(
-        blocks: &'a Blocks<'a>,
-        learner: &'b mut Learner<'a>,
-        background: Background,
-        keeps_boolean_programs: bool,
-        budget: &'b Budget,
-    ) -> Refinement<'a, 'b> {
-        let (image, tester) = (Image::new(budget), Tester::new(blocks, budget));
-        let finder = ConflictFinder::new(blocks.original(), budget);
-        let kept = keeps_boolean_programs.then(|| Arc::new(blocks.original().clone()));
-        Refinement { blocks, learner, background, kept, budget, image, tester, finder }
-    }
-
-    /// `None` if it is to end once predicates unroll a loop, and they do. The invariants of a proof are not yet confirmed.
-    pub fn run(&mut self, ends_at_unrolling: bool, rounds: &mut Vec<Round>) -> Result<Option<Outcome>, Stop> {
-        while !(ends_at_unrolling && self.learner.is_unrolling()) {
-            let started = Instant::now();
-            let terms = self.learner.precision.terms().count();
-            self.budget.report(&format!("cegar: round {}, {terms} predicates", rounds.len() + 1));
-            let exploration = explore(self.blocks, &self.learner.precision, &self.background, &mut self.image)?;
-            let mut round = self.describe(&exploration);
-            let outcome = match exploration.finding {
-                Finding::Safe(invariants) => Some(Outcome { invariants, ..Outcome::holds() }),
-                Finding::Unsafe(ref path) => self.refine(path, &exploration, &mut round)?,
-            };
-            rounds.push(Round { time: started.elapsed(), ..round });
-            if outcome.is_some() {
-                return Ok(outcome);
-            }
-        }
-        Ok(None)
-    }
-
-    /// Tests the path and learns from it. Gives an outcome if there is to be no further round.
-    fn refine(
-        &mut self,
-        path: &Counterexample,
-        exploration: &Exploration,
-        round: &mut Round,
-    ) -> Result<Option<Outcome>, Stop> {
-        let system = self.blocks.original();
-        let trace = match self.tester.test(path)? {
-            Tested::Real(run) => {
-                round.path =
-                    path_of(system, &run.steps.iter().map(|step| (step.process, step.edge)).collect::<Vec<_>>());
-                return Ok(Some(Outcome::violated(run)));
-            }
-            Tested::Spurious(trace) => trace,
-            Tested::Undecided => return Ok(Some(Outcome::unknown("the solver could not test an abstract path"))),
+fn refine(
+    system: &System,
+    query: &Query,
+    checker: Checker,
+    options: &Options,
+    rounds: &mut Vec<Round>,
+    budget: &Budget,
+) -> Result<Outcome, Stop> {
+    let mut abstractor = Abstractor::new(system, query, budget);
+    let mut feasibility = Feasibility::new(system, query, budget);
+    abstractor.add_predicates(options.hints_for(system));
+    loop {
+        let started = Instant::now();
+        let program = abstractor.boolean_program()?;
+        budget.report(&format!("cegar: round {}, {} predicates", rounds.len() + 1, program.predicates.len()));
+        let answer = checker(&program.system, &program.query, budget);
+        let mut round = boolean::round_of(&program, options);
+        let tested = match (answer.claim(), answer.run()) {
+            (Err(why), _) => Tested::Stuck(why),
+            (Ok(true), _) if query.is_universal() => Tested::Confirmed(Outcome::holds()),
+            (Ok(false), Some(run)) if !matches!(query, Query::Ctl(_)) => feasibility.test(&program, run, &mut round)?,
+            (Ok(holds), run) => feasibility.test_tree(&program, holds, run, &mut round)?,
         };
-        let lesson = self.learner.learn(&trace, exploration, &self.background, &mut self.finder)?;
-        let printer = Printer::new(&system.variables);
-        round.spurious = true;
-        round.path = path_of(system, &trace.steps);
-        round.conflict = spans_of(system, lesson.conflict.iter().map(|&step| trace.steps[step]));
-        round.new_predicates = lesson.predicates.iter().map(|&predicate| printer.expression(predicate)).collect();
-        let progresses = lesson.changes_precision || self.image.sharpen();
-        Ok((!progresses).then(|| Outcome::unknown("refinement found no predicate that removes a spurious path")))
-    }
-
-    fn describe(&self, exploration: &Exploration) -> Round {
-        let statistics = vec![
-            ("predicates", self.learner.precision.terms().count() as u64),
-            ("abstract states", exploration.states as u64),
-            ("solver queries", self.image.queries),
-        ];
-        let abstraction =
-            self.kept.clone().map(|system| Abstraction { system, predicates: self.learner.predicates(exploration) });
-        Round { statistics, abstraction, ..Round::default() }
+        let outcome = match tested {
+            Tested::Confirmed(outcome) => Some(Outcome { explanation: answer.explanation, ..outcome }),
+            Tested::Stuck(why) => Some(Evidence::None(why).into()),
+            Tested::Spurious(predicates) => {
+                (round.spurious, round.new_predicates) = (true, abstractor.add_predicates(predicates));
+                round.new_predicates.is_empty().then(|| Outcome::unknown(crate::NO_PROGRESS))
+            }
+        };
+        rounds.push(Round { time: started.elapsed(), ..round });
+        if let Some(outcome) = outcome {
+            return Ok(outcome);
+        }
     }
 }

@@ -1,7 +1,5 @@
 //! k-induction (Sheeran, Singh and Stålmarck) over the blocks of one process, strengthened by inductive invariants:
 //! no run fails within k blocks, and from a state inside the invariants none passes k blocks and fails in the next.
-//!
-//! There is no search here to distrust: the queries are the proof's own conditions, asked of the system itself.
 
 use std::collections::BTreeMap;
 

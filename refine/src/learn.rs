@@ -17,8 +17,6 @@ use crate::trace::Trace;
 const ROUNDS_TO_TRACK: u32 = 2;
 /// After this many predicates, a round adds no more over counters.
 const MOST_TO_UNROLL: usize = 16;
-/// The boolean program that is shown has a variable for at most this many values of a tracked variable.
-const MOST_VALUES_SHOWN: usize = 8;
 
 #[derive(Default)]
 pub struct Lesson {
@@ -38,8 +36,6 @@ pub struct Learner<'a> {
     rounds: Vec<u32>,
     /// The variables of each predicate so far.
     related: IndexSet<Vec<VarId>>,
-    /// The predicates for which variables are tracked.
-    covered: IndexSet<Expr>,
 }
 
 impl<'a> Learner<'a> {
@@ -56,7 +52,6 @@ impl<'a> Learner<'a> {
             has_too_many_values: vec![false; system.variables.len()],
             rounds: vec![0; system.variables.len()],
             related: IndexSet::new(),
-            covered: IndexSet::new(),
         }
     }
 
@@ -77,15 +72,6 @@ impl<'a> Learner<'a> {
     /// Whether round after round makes predicates of the same counter.
     pub fn is_unrolling(&self) -> bool {
         self.counts.iter().zip(&self.rounds).any(|(&counts, &rounds)| counts && rounds >= ROUNDS_TO_TRACK)
-    }
-
-    /// The precision as predicates alone.
-    pub fn predicates(&self, exploration: &Exploration) -> Vec<Expr> {
-        let few = exploration.values.iter().filter(|(_, values)| (3..=MOST_VALUES_SHOWN).contains(&values.len()));
-        let values =
-            few.flat_map(|(term, values)| values.iter().map(|&it| term.equals(Expr::bits(it.into(), term.width()))));
-        let predicates = self.precision.terms().filter(|term| term.sort() == Sort::Bool);
-        predicates.chain(self.covered.iter().copied()).chain(values).collect()
     }
 
     pub fn learn(
@@ -179,9 +165,7 @@ impl<'a> Learner<'a> {
                     is_due && self.can_track(variable) && values[number].get(variable).is_closed()
                 };
                 let is_new = if constants.is_some_and(|values| variables.iter().all(|&it| suits(values, it))) {
-                    let tracked = variables.iter().filter(|&&variable| self.track(variable)).count();
-                    self.covered.extend((tracked > 0).then_some(predicate));
-                    tracked > 0
+                    variables.iter().filter(|&&variable| self.track(variable)).count() > 0
                 } else {
                     let unrolls =
                         lesson.predicates.len() >= MOST_TO_UNROLL && variables.iter().any(|&it| self.counts[it]);

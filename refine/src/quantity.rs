@@ -3,6 +3,7 @@
 use cverify_model::expr::{mask, signed};
 use cverify_model::{BinaryOp, Expr, Kind, Notation, Sort, System, VarId};
 use cverify_smt::Solution;
+use indexmap::IndexSet;
 
 /// Larger terms are not worth guessing with.
 pub const LARGEST_GUESS: u32 = 40;
@@ -82,4 +83,18 @@ impl Quantity {
         let bits = value as u128 & mask(self.term.width());
         (self.read(bits) == value).then(|| Quantity { term: Expr::bits(bits, self.term.width()), ..self })
     }
+}
+
+/// The comparisons inside the expressions, outermost first.
+pub fn comparisons(expressions: impl IntoIterator<Item = Expr>) -> IndexSet<Expr> {
+    let (mut found, mut seen) = (IndexSet::new(), rustc_hash::FxHashSet::default());
+    for expr in expressions {
+        expr.visit(|part| {
+            if let Kind::Binary(op, left, _) = part.kind() {
+                found.extend((op.is_comparison() && matches!(left.sort(), Sort::Bits(_))).then_some(part));
+            }
+            seen.insert(part)
+        });
+    }
+    found
 }

@@ -1,31 +1,18 @@
 //! Safety by refinement and by guessed invariants, in turns. Refinement alone unrolls a loop one round at a time, and
 //! guesses alone miss what takes many cases; what the guesses establish is known to every later round.
 
-use std::sync::Arc;
-
 use cverify_abstraction::{Background, Blocks};
 use cverify_model::text::Printer;
-use cverify_model::{Abstraction, Budget, Expr, Goal, Outcome, Query, Round, Stop, System};
+use cverify_model::{Budget, Evidence, Expr, Goal, Invariant, Outcome, Query, Round, Stop, System};
 use cverify_smt::has_products;
 use indexmap::IndexSet;
 
-use crate::cegar::Refinement;
 use crate::induction::depth_of_proof;
 use crate::invariants::{Loops, Method};
+use crate::lazy::{Refinement, proof_by};
 use crate::learn::Learner;
-use crate::proof::{Rejection, check_inductive, confirmed};
 use crate::prophecy::with_arbitrary_index;
-use crate::{SavedProof, within};
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Whether each round keeps what its boolean program is made from.
-    pub keep_boolean_programs: bool,
-    /// Kept from the first round on, besides the goal's.
-    pub first_predicates: Vec<Expr>,
-    /// Conditions to try first.
-    pub earlier_proof: Option<Arc<SavedProof>>,
-}
+use crate::{Options, within};
 
 #[derive(Clone, Copy, Debug)]
 enum Turn {
@@ -100,7 +87,7 @@ impl<'a> Search<'a> {
                 return Ok(outcome);
             }
         }
-        Ok(self.refine(false, budget, budget)?.expect("refinement ends with an outcome"))
+        Ok(self.refine(false, budget)?.expect("refinement ends with an outcome"))
     }
 
     /// Tries the conditions of an earlier proof as invariants, and makes predicates of those that are none.
@@ -109,9 +96,8 @@ impl<'a> Search<'a> {
         let mut conditions = earlier.conditions_for(self.blocks.original());
         if let Some(loops) = &mut self.loops {
             if within(budget, WORK_FOR_HINTS, |share| loops.problem.try_conditions(&conditions, share))? == Some(true) {
-                let proof = confirmed(self.blocks, loops.invariants(), budget)?;
-                self.record(self.blocks.original(), &proof);
-                return Ok(Some(proof));
+                let invariants = loops.invariants();
+                return Ok(Some(self.proved(self.blocks, invariants, None)));
             }
             conditions.retain(|condition| !loops.problem.known.iter().skip(1).all(|known| known.contains(condition)));
         }
@@ -119,41 +105,30 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    /// The share limits the search, not the check of a proof that it finds.
     fn take(&mut self, turn: Turn, work: u64, budget: &Budget) -> Result<Option<Outcome>, Stop> {
         let (blocks, system) = (self.blocks, self.blocks.original());
         let Some(loops) = &mut self.loops else { return Ok(None) };
-        let outcome = match turn {
+        let depth = match turn {
             Turn::Probe | Turn::Refine => {
                 // With threads, guesses are made for every combination of places, so rounds get longer to succeed.
                 let ends_at_unrolling = matches!(turn, Turn::Probe) && system.processes.len() == 1;
                 let is_nonlinear = loops.problem.horn.clauses.iter().any(|clause| has_products(clause.constraint));
                 let work = if is_nonlinear { work / 20 } else { work };
-                return Ok(within(budget, work, |share| self.refine(ends_at_unrolling, share, budget))?.flatten());
+                return Ok(within(budget, work, |share| self.refine(ends_at_unrolling, share))?.flatten());
             }
             Turn::Guess(method) => {
                 budget.report("cegar: guessing invariants");
                 let is_proved = within(budget, work, |share| loops.problem.strengthen(method, share))? == Some(true);
-                is_proved.then(|| confirmed(blocks, loops.invariants(), budget)).transpose()?
+                is_proved.then_some(None)
             }
             Turn::Cells => return self.guess_cells(work, budget),
             Turn::Induct if blocks.goal != Goal::Error => None,
             Turn::Induct => {
-                let invariants = loops.invariants();
-                let depth = within(budget, work, |share| depth_of_proof(system, &invariants, share))?.flatten();
-                match depth.map(|depth| (depth as u64, check_inductive(system, &invariants, budget))) {
-                    Some((depth, Ok(()))) => {
-                        Some(Outcome { invariants, statistics: vec![("induction depth", depth)], ..Outcome::holds() })
-                    }
-                    Some((_, Err(Rejection::Stopped(stop)))) => return Err(stop),
-                    _ => None,
-                }
+                within(budget, work, |share| depth_of_proof(system, &loops.invariants(), share))?.flatten().map(Some)
             }
         };
-        if let Some(proof) = outcome.as_ref().filter(|outcome| outcome.is_decided()) {
-            self.record(system, proof);
-        }
-        Ok(outcome)
+        let proof = depth.map(|depth| (loops.invariants(), depth));
+        Ok(proof.map(|(invariants, depth)| self.proved(blocks, invariants, depth)))
     }
 
     fn guess_cells(&mut self, work: u64, budget: &Budget) -> Result<Option<Outcome>, Stop> {
@@ -166,48 +141,38 @@ impl<'a> Search<'a> {
         {
             return Ok(None);
         }
-        let proof = confirmed(&blocks, loops.invariants(), budget)?;
-        self.record(&system, &proof);
-        // They are over a variable that the caller's system does not have.
-        Ok(Some(Outcome { invariants: Vec::new(), ..proof }))
+        Ok(Some(self.proved(&blocks, loops.invariants(), None)))
     }
 
     /// A proof by guessed invariants is the last round, with those as its predicates.
-    fn record(&mut self, system: &System, proof: &Outcome) {
-        let conditions = proof.invariants.iter().filter(|it| it.control != system.initial_control());
+    fn proved(&mut self, blocks: &Blocks, invariants: Vec<Invariant>, depth: Option<usize>) -> Outcome {
+        let system = blocks.original();
+        let conditions = invariants.iter().filter(|it| it.control != system.initial_control());
         let predicates: IndexSet<Expr> =
             conditions.flat_map(|it| it.condition.conjuncts()).filter(|it| !it.is_closed()).collect();
-        let predicates = Vec::from_iter(predicates);
         let printer = Printer::new(&system.variables);
-        let abstraction = || Abstraction { system: Arc::new(system.clone()), predicates: predicates.clone() };
         if let Some(last) = self.rounds.last_mut() {
             last.new_predicates.extend(predicates.iter().map(|&predicate| printer.expression(predicate)));
         }
-        self.rounds.push(Round {
-            abstraction: self.options.keep_boolean_programs.then(abstraction),
-            statistics: vec![("predicates", predicates.len() as u64)],
-            ..Round::default()
-        });
+        self.rounds.push(Round { statistics: vec![("predicates", predicates.len() as u64)], ..Round::default() });
+        let statistics = Vec::from_iter(depth.map(|depth| ("induction depth", depth as u64)));
+        Outcome { statistics, ..proof_by(blocks, invariants, depth) }
     }
 
-    fn refine(&mut self, ends_at_unrolling: bool, share: &Budget, budget: &Budget) -> Result<Option<Outcome>, Stop> {
+    fn refine(&mut self, ends_at_unrolling: bool, budget: &Budget) -> Result<Option<Outcome>, Stop> {
         // Products would slow every query of the abstraction, but the rest is inductive only together with them.
         let known = self.loops.iter().flat_map(|loops| loops.controls.iter().zip(&loops.problem.known));
         let linear = |conditions: &[Expr]| conditions.iter().copied().filter(|&it| !has_products(it)).collect();
         let background: Background = known.map(|(control, known)| (control.clone(), linear(known))).collect();
-        let keeps = self.options.keep_boolean_programs;
-        let mut refinement = Refinement::new(self.blocks, &mut self.learner, background, keeps, share);
-        let Some(mut outcome) = refinement.run(ends_at_unrolling, self.rounds)? else { return Ok(None) };
-        if outcome.verdict != cverify_model::Verdict::Holds {
-            return Ok(Some(outcome));
-        }
-        if let Some(loops) = &self.loops {
-            for invariant in &mut outcome.invariants {
+        let mut refinement = Refinement::new(self.blocks, &mut self.learner, background, budget);
+        let mut outcome = refinement.run(ends_at_unrolling, self.rounds)?;
+        if let (Some(Outcome { evidence: Evidence::Inductive(proof), .. }), Some(loops)) = (&mut outcome, &self.loops) {
+            for invariant in &mut proof.invariants {
                 let known = loops.controls.get_index_of(&invariant.control).map(|at| &loops.problem.known[at]);
                 let products = known.into_iter().flatten().copied().filter(|&it| has_products(it));
                 invariant.condition = Expr::all(products).and(invariant.condition);
             }
         }
-        confirmed(self.blocks, outcome.invariants, budget).map(Some)
+        Ok(outcome)
     }
 }

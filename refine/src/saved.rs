@@ -14,6 +14,7 @@ const HEADING: &str = "cverify proof 1\n";
 const LARGEST_CONDITION: u32 = 80;
 const MOST_CONDITIONS: usize = 2000;
 
+/// Its expressions are [kept](Expr::kept), since it outlives the search.
 #[derive(Clone, Debug, Default)]
 pub struct SavedProof {
     variables: IndexMap<(String, cverify_model::Sort), Variable>,
@@ -52,10 +53,11 @@ impl SavedProof {
                 let Variable { name, sort, notation, .. } = &variables[variable];
                 let entry = self.variables.entry((name.clone(), *sort));
                 let position = entry.index();
-                entry.or_insert_with(|| Variable { notation: *notation, ..Variable::new(name, *sort, Scope::Global) });
+                let (notation, initial) = (*notation, Some(Expr::zero(*sort).kept()));
+                entry.or_insert_with(|| Variable { notation, initial, ..Variable::new(name, *sort, Scope::Global) });
                 Some(Expr::var(VarId::new(position), *sort))
             });
-            self.conditions.insert(renamed);
+            self.conditions.insert(renamed.kept());
         }
     }
 

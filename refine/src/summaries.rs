@@ -7,8 +7,8 @@
 use cverify_flatten::Question;
 use cverify_model::text::Printer;
 use cverify_model::{
-    Action, Budget, Expr, Kind, LocationId, LocationKind, Model, Notation, Outcome, ProcedureId, Round, Scope, Sort,
-    Stop, Transition, VarId, Variable,
+    Action, Budget, Expr, Kind, LocationId, LocationKind, Model, Notation, ProcedureId, Round, Scope, Sort, Transition,
+    VarId, Variable,
 };
 use cverify_smt::{Application, Clause, Horn, Symbols};
 use indexmap::IndexSet;
@@ -16,7 +16,6 @@ use rustc_hash::FxHashMap;
 
 use crate::invariants::{Method, Problem};
 use crate::procedures::Procedures;
-use crate::proof::check_solution;
 use crate::within;
 
 const MOST_CLAUSES: usize = 1500;
@@ -31,44 +30,47 @@ const PLAN: [(Method, u64); 7] = [
     (Method::Spacer { wraps: true }, 100_000_000),
 ];
 
-/// Proves that no fault or bad state can be reached in a program of one thread. It never refutes.
-pub fn by_summaries(model: &Model, question: &Question, budget: &Budget) -> Outcome {
-    prove(model, question, budget).unwrap_or_else(Outcome::from)
+/// Conditions that are claimed to solve the clauses.
+pub struct Summaries {
+    pub horn: Horn,
+    pub solution: Vec<Expr>,
+    /// Lists the procedures' summaries.
+    pub round: Round,
 }
 
-fn prove(model: &Model, question: &Question, budget: &Budget) -> Result<Outcome, Stop> {
+/// For a proof that no fault or bad state can be reached in a program of one thread. `Err` says why there are none.
+pub fn find_summaries(model: &Model, question: &Question, budget: &Budget) -> Result<Summaries, String> {
     let observed = match question {
-        _ if model.is_concurrent() => return Ok(Outcome::unknown("summaries do not cover threads")),
+        _ if model.is_concurrent() => return Err("summaries do not cover threads".into()),
         Question::Faults(_) => Expr::bool(false),
         Question::Never(bad) if !bad.leaves().contains(&Expr::terminated()) => *bad,
-        _ => return Ok(Outcome::unknown("summaries prove only that a fault or a place is not reached")),
+        _ => return Err("summaries prove only that a fault or a place is not reached".into()),
     };
     if model.transitions().flat_map(Transition::expressions).any(|it| without_thread(it).has_control()) {
-        return Ok(Outcome::unknown("summaries do not cover fluents"));
+        return Err("summaries do not cover fluents".into());
     }
-    let procedures = Procedures::of(model, observed, budget)?;
+    let procedures = Procedures::of(model, observed, budget).map_err(|stop| stop.to_string())?;
     let written =
         [false, true].into_iter().find_map(|at_joins| Writer::new(model, question, &procedures, at_joins).write());
     let Some(Writer { horn, places, names, .. }) = written else {
-        return Ok(Outcome::unknown("the program is too large for summaries"));
+        return Err("the program is too large for summaries".into());
     };
     let unsigned = VarId::enumerate(&names).filter(|(_, name)| name.notation != Notation::Signed);
     let mut problem = Problem::new(horn, unsigned.map(|(id, name)| Expr::var(id, name.sort)).collect());
     for (method, work) in PLAN {
         budget.report(&format!("summaries: {} relations", places.len()));
-        if within(budget, work, |share| problem.strengthen(method, share))? != Some(true) {
+        if within(budget, work, |share| problem.strengthen(method, share)).map_err(|stop| stop.to_string())?
+            != Some(true)
+        {
             continue;
         }
         let solution: Vec<Expr> = (0..places.len()).map(|relation| problem.solution(relation)).collect();
-        if !check_solution(&problem.horn, &solution, budget)? {
-            return Ok(Outcome::unknown("the proof could not be confirmed"));
-        }
         let printer = Printer::new(&names);
-        let summaries = places.iter().zip(solution).filter(|(place, _)| matches!(place, Place::Summary(_)));
+        let summaries = places.iter().zip(&solution).filter(|(place, _)| matches!(place, Place::Summary(_)));
         let new_predicates = summaries.flat_map(|(_, it)| it.conjuncts()).map(|it| printer.expression(it)).collect();
-        return Ok(Outcome { rounds: vec![Round { new_predicates, ..Round::default() }], ..Outcome::holds() });
+        return Ok(Summaries { horn: problem.horn, solution, round: Round { new_predicates, ..Round::default() } });
     }
-    Ok(Outcome::unknown("no summaries were found that exclude the error"))
+    Err("no summaries were found that exclude the error".into())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

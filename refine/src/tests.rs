@@ -1,13 +1,15 @@
 use cverify_abstraction::Blocks;
 use cverify_checker::testing::{Case, Logic, Shape};
+use cverify_checker::{bounded, symbolic};
 use cverify_flatten::{self as flatten, Flat, Question, flatten};
 use cverify_model::text::{print_model, read_model};
-use cverify_model::{Budget, Check, Expr, Goal, Model, Query, Verdict};
+use cverify_model::{Budget, Check, Evidence, Expr, Goal, InductiveProof, Model, Outcome, Query};
 
 use crate::induction::depth_of_proof;
 use crate::invariants::{Loops, Method};
-use crate::proof::check_inductive;
-use crate::{Options, Rejection, SavedProof, boolean_model, by_summaries, check, check_proof};
+use crate::proof::{Rejection, check_proof, check_solution};
+use crate::safety::check;
+use crate::{Options, SavedProof, boolean_model, cegar, find_summaries};
 
 /// The loop leaves the lock held, since it goes round again whenever it gives the lock up.
 const DRIVER: &str = r#"cverify model 1;
@@ -37,6 +39,11 @@ fn flat(model: &Model) -> Flat {
     flatten(model, &Question::Faults(Check::Assert), &flatten::Options::default(), &Budget::default()).unwrap()
 }
 
+fn proof_in(outcome: Outcome) -> InductiveProof {
+    let Evidence::Inductive(proof) = outcome.evidence else { panic!("{outcome:?}") };
+    *proof
+}
+
 fn sequential_cases() -> impl Iterator<Item = (Case, Goal)> {
     let cases =
         (0..150).map(|seed| Case::random(seed, Logic::Safety, &Shape { most_processes: 1, ..Shape::default() }));
@@ -53,12 +60,33 @@ fn refinement_agrees_with_exhaustive_search() {
         let case = Case::random(seed, Logic::Safety, &Shape::default());
         let outcome = check(&case.system, &case.query, &Options::default(), &Budget::default());
         case.assert_sound(&outcome);
-        if let Verdict::Unknown(reason) = outcome.verdict {
-            assert!(!reason.contains("confirmed"), "{reason}\n{case}");
-            undecided.push(seed);
+        if let Evidence::Inductive(proof) = &outcome.evidence {
+            assert_eq!(check_proof(proof, &Budget::default()), Ok(()), "{case}");
         }
+        undecided.extend((!outcome.is_decided()).then_some(seed));
     }
     assert!(undecided.len() <= 3, "{undecided:?}");
+}
+
+/// How many of the cases the loop decides.
+fn sweep(logic: Logic, cases: u64, checker: cegar::Checker) -> usize {
+    let is_decided = |&seed: &u64| {
+        let case = Case::random(seed, logic, &Shape { most_processes: 2, ..Shape::default() });
+        let budget = Budget::default().with_work(100_000);
+        let outcome = cegar::check(&case.system, &case.query, checker, &Options::default(), &budget);
+        case.assert_sound(&outcome);
+        outcome.is_decided()
+    };
+    (0..cases).filter(is_decided).count()
+}
+
+#[test]
+fn the_loop_on_boolean_programs_agrees_with_exhaustive_search() {
+    let unrolling: cegar::Checker = &|it, query, budget| bounded::check_finite(it, query, &Default::default(), budget);
+    for logic in [Logic::Safety, Logic::Ctl, Logic::Ltl] {
+        let decided = [sweep(logic, 100, &symbolic::check), sweep(logic, 30, unrolling)];
+        assert!(decided[0] >= 80 && decided[1] >= 15, "{decided:?} decided for {logic:?}");
+    }
 }
 
 #[test]
@@ -68,13 +96,14 @@ fn guesses_are_inductive_and_induction_proves_only_what_holds() {
         let blocks = Blocks::new(&case.system, goal, &budget).unwrap();
         let mut loops = Loops::of(&blocks).unwrap();
         let method = [Method::Templates, Method::Cases, Method::Tables][case.seed as usize % 3];
-        if loops.problem.strengthen(method, &budget).unwrap() {
-            assert!(case.holds, "{case}");
-            assert_eq!(check_proof(&case.system, goal, &loops.invariants(), &budget), Ok(()), "{case}");
-        }
+        let is_proved = loops.problem.strengthen(method, &budget).unwrap();
+        let mut proof =
+            InductiveProof { system: case.system.clone(), goal, invariants: loops.invariants(), depth: None };
+        assert!(!is_proved || (case.holds && check_proof(&proof, &budget).is_ok()), "{case}");
         if goal == Goal::Error {
-            assert_eq!(check_inductive(&case.system, &loops.invariants(), &budget), Ok(()), "{case}");
-            let depth = depth_of_proof(&case.system, &loops.invariants(), &budget).unwrap();
+            let depth = depth_of_proof(&case.system, &proof.invariants, &budget).unwrap();
+            proof.depth = depth.or(Some(2));
+            assert_eq!(check_proof(&proof, &budget).is_ok(), depth.is_some(), "{case}");
             assert!(depth.is_none() || case.holds, "{case}");
             proofs += usize::from(depth.is_some());
         }
@@ -87,10 +116,12 @@ fn summaries_prove_only_what_holds() {
     let mut proofs = 0;
     for (case, goal) in sequential_cases().filter(|(case, _)| case.seed < 80) {
         let question = if let Goal::State(bad) = goal { Question::Never(bad) } else { Question::Faults(Check::Assert) };
-        let outcome = by_summaries(&case.system.to_model(), &question, &Budget::default().with_work(20_000));
+        let found = find_summaries(&case.system.to_model(), &question, &Budget::default().with_work(20_000));
+        let Ok(found) = found else { continue };
+        assert_eq!(check_solution(&found.horn, &found.solution, &Budget::default()), Ok(()), "{case}");
         let is_asked_alike = goal == Goal::Error || case.system.to_model().locations().all(|it| it.faults.is_empty());
-        assert!(outcome.verdict != Verdict::Holds || case.holds || !is_asked_alike, "{case}");
-        proofs += usize::from(outcome.verdict == Verdict::Holds);
+        assert!(case.holds || !is_asked_alike, "{case}");
+        proofs += 1;
     }
     assert!(proofs >= 5, "{proofs}");
 }
@@ -98,12 +129,13 @@ fn summaries_prove_only_what_holds() {
 #[test]
 fn the_checker_rejects_invariants_that_are_weakened_strengthened_or_missing() {
     let (Flat { system, query, .. }, budget) = (flat(&read_model(DRIVER).unwrap()), Budget::default());
-    let invariants = check(&system, &query, &Options::default(), &budget).invariants;
-    assert_eq!(check_proof(&system, Goal::Error, &invariants, &budget), Ok(()));
+    let proof = proof_in(check(&system, &query, &Options::default(), &budget));
+    let invariants = &proof.invariants;
+    assert_eq!(check_proof(&proof, &budget), Ok(()));
     let with = |at: usize, condition: Expr| {
-        let mut changed = invariants.clone();
-        changed[at].condition = condition;
-        check_proof(&system, Goal::Error, &changed, &budget)
+        let mut changed = proof.clone();
+        changed.invariants[at].condition = condition;
+        check_proof(&changed, &budget)
     };
     let head = invariants.len() - 1;
     let locked = Expr::var(
@@ -114,8 +146,11 @@ fn the_checker_rejects_invariants_that_are_weakened_strengthened_or_missing() {
     assert_eq!(with(head, invariants[head].condition.or(!locked.is_nonzero())), Err(Rejection::Step));
     assert_eq!(with(head, invariants[head].condition.and(!locked.is_nonzero())), Err(Rejection::Step));
     assert_eq!(with(0, Expr::bool(false)), Err(Rejection::Start));
-    assert_eq!(check_proof(&system, Goal::Error, &invariants[..head], &budget), Err(Rejection::Step));
-    assert_eq!(check_proof(&system, Goal::State(locked.is_nonzero()), &invariants, &budget).ok(), None);
+    assert_eq!(
+        check_proof(&InductiveProof { invariants: invariants[..head].to_vec(), ..proof.clone() }, &budget),
+        Err(Rejection::Step)
+    );
+    assert_eq!(check_proof(&InductiveProof { goal: Goal::State(locked.is_nonzero()), ..proof }, &budget).ok(), None);
 }
 
 #[test]
@@ -140,7 +175,8 @@ fn the_boolean_program_relates_its_predicates() {
 #[test]
 fn a_saved_proof_reads_back_and_no_part_of_it_panics() {
     let Flat { system, query, .. } = flat(&read_model(DRIVER).unwrap());
-    let proof = SavedProof::of(&system, &check(&system, &query, &Options::default(), &Budget::default()).invariants);
+    let proof =
+        SavedProof::of(&system, &proof_in(check(&system, &query, &Options::default(), &Budget::default())).invariants);
     let text = proof.to_text();
     assert!(!proof.is_empty());
     assert_eq!(SavedProof::from_text(&text).unwrap().conditions_for(&system), proof.conditions_for(&system));

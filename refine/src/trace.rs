@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use cverify_abstraction::{Blocks, Counterexample, Knowledge, condition_of};
-use cverify_model::{Budget, EdgeId, Expr, Kind, LocationId, ProcessId, Run, Sort, Span, Step, Stop, System, Value};
+use cverify_model::{Budget, EdgeId, Expr, LocationId, ProcessId, Run, Sort, Span, Stop, System, Value};
 use cverify_smt::{Path, Prover, Solved, State, Symbols};
 use indexmap::IndexSet;
 
@@ -101,35 +101,17 @@ impl<'a> Tester<'a> {
 /// The run of the original system that a run of its blocks stands for.
 pub fn concrete_run(blocks: &Blocks, run: &Run) -> Run {
     let system = blocks.original();
-    let start = |variable: &cverify_model::Variable| variable.start().and_then(Expr::closed_value);
-    let mut values: Vec<Value> = system.variables.iter().map(|it| start(it).unwrap_or(Value::zero(it.sort))).collect();
-    run.initial.iter().for_each(|(variable, value)| values[*variable] = value.clone());
-    let mut values = Rc::new(values);
+    let mut values = Rc::new(system.initial_values(&run.initial));
     let mut steps = Vec::new();
     for block in &run.steps {
         // Blocks forget dead variables, which can still choose between paths that make no difference.
         let (before, inputs) = (values.clone(), block.inputs.clone());
-        for step in blocks.steps(block.process, block.edge, move |leaf| value_of(leaf, &before, &inputs)) {
-            take(system, &step, Rc::<Vec<Value>>::make_mut(&mut values));
+        for step in blocks.steps(block.process, block.edge, move |leaf| leaf.value_in(&before, &inputs)) {
+            system.edge(step.process, step.edge).assign(Rc::<Vec<Value>>::make_mut(&mut values), &step.inputs);
             steps.push(step);
         }
     }
     Run { initial: run.initial.clone(), steps, lasso: None }
-}
-
-fn take(system: &System, step: &Step, values: &mut [Value]) {
-    let edge = system.edge(step.process, step.edge);
-    let evaluate = |&(_, value): &(_, Expr)| value.evaluate(&mut |leaf| value_of(leaf, values, &step.inputs));
-    let assigned: Vec<Value> = edge.assignments.iter().map(evaluate).collect();
-    edge.writes().zip(assigned).for_each(|(variable, value)| values[variable] = value);
-}
-
-pub fn value_of(leaf: Expr, variables: &[Value], inputs: &[Value]) -> Value {
-    match leaf.kind() {
-        Kind::Var(variable) => variables[variable].clone(),
-        Kind::Input(number) => inputs[number as usize].clone(),
-        _ => unreachable!("an edge has only variables and inputs"),
-    }
 }
 
 /// [`spans_of`], and then the statement that the last edge fails at.

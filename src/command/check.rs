@@ -3,7 +3,6 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, mpsc};
-use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -20,9 +19,6 @@ use super::early::Early;
 use super::format::{Format, FormatArguments};
 use super::limits::Limits;
 use super::{Status, output, stop_behind};
-
-/// How long the page may wait for its boolean programs. One can be far harder to write than its proof was to find.
-const BOOLEAN_PROGRAMS_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, clap::Args)]
 #[group(skip)]
@@ -42,7 +38,11 @@ pub struct Arguments {
 struct SearchArguments {
     /// How to decide; auto chooses and combines the others
     #[arg(long, value_name = "ENGINE", default_value = "auto")]
-    engine: EngineName,
+    engine: Engine,
+    /// Run every engine that suits a question to its end, or for about MS milliseconds of counted work, and fail if
+    /// two disagree
+    #[arg(long, value_name = "MS", require_equals = true, conflicts_with = "engine")]
+    compare: Option<Option<u32>>,
     /// What a read may see of other threads' writes. Only under sc are properties proved that a weaker order could change
     /// [default: c11, and lkmm for a driver]
     #[arg(long, value_name = "MODEL")]
@@ -71,17 +71,6 @@ struct SearchArguments {
     /// Start from the invariants that --save-proof wrote; they are checked again, never trusted
     #[arg(long, value_name = "FILE")]
     load_proof: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum EngineName {
-    Auto,
-    Cegar,
-    Bmc,
-    Symbolic,
-    Explicit,
-    Paths,
-    Guided,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -148,15 +137,9 @@ impl Arguments {
     fn options(&self, early: mpsc::Sender<(usize, Decision)>) -> verify::Options {
         let search = &self.search;
         verify::Options {
-            engine: match search.engine {
-                EngineName::Auto => Engine::Auto,
-                EngineName::Cegar => Engine::Cegar,
-                EngineName::Bmc => Engine::Bmc,
-                EngineName::Symbolic => Engine::Symbolic,
-                EngineName::Explicit => Engine::Explicit,
-                EngineName::Paths => Engine::Paths,
-                EngineName::Guided => Engine::Guided,
-            },
+            engine: search.engine,
+            compare: search.compare.map(|limit| limit.map_or(u64::MAX, |milliseconds| 1000 * u64::from(milliseconds))),
+            abandons_threads: true,
             is_driver: self.input.is_driver(),
             memory_model: match search.memory_model {
                 Some(MemoryModelName::Sc) => MemoryModel::Sequential,
@@ -171,7 +154,7 @@ impl Arguments {
             jobs: search.jobs.map(NonZeroUsize::get),
             all_sites: search.all_sites || self.output.format.lists_sites() || self.output.report.is_some(),
             full_traces: self.output.full_trace,
-            keep_boolean_programs: self.output.report.is_some(),
+            keep_boolean_programs: self.output.report.is_some() || self.output.iterations,
             keep_proofs: search.save_proof.is_some(),
             earlier_proof: search.load_proof.as_deref().and_then(load_proof).map(Arc::new),
             early: Some(early),
@@ -215,7 +198,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     );
     let nothing = Model::default();
     let model = loaded.get().map_or(&nothing, |loaded| &loaded.model);
-    let (mut decisions, not_run) = finished.or_else(|error| {
+    let (decisions, not_run) = finished.or_else(|error| {
         let stop = stop_behind(&error).ok_or(error)?;
         let mut decisions = undecided(&arguments.input, model, stop, &budget.progress());
         early.fill_in(&mut decisions);
@@ -237,7 +220,6 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         save_proof(path, &decisions)?;
     }
     if let Some(path) = &arguments.output.report {
-        add_boolean_programs(&mut decisions, &arguments.limits, &budget);
         output::write_file(path, &report::html::render(model, &decisions, &report.not_run))?;
     }
     if let Some(path) = &arguments.output.save_trace {
@@ -258,23 +240,6 @@ fn introduce_to_kbuild(arguments: &Arguments, budget: &Budget) -> Result<bool> {
         );
     }
     Ok(is_module)
-}
-
-/// The verdicts have been given, so the page goes without the boolean programs that a limit leaves unwritten.
-fn add_boolean_programs(decisions: &mut [Decision], limits: &Limits, budget: &Budget) {
-    let mut rounds: Vec<_> = decisions.iter_mut().flat_map(|decision| &mut decision.rounds).collect();
-    rounds.retain(|round| round.abstraction.is_some());
-    let abstractions: Vec<_> = rounds.iter().filter_map(|round| round.abstraction.clone()).collect();
-    let (sender, written) = mpsc::channel();
-    let _ = limits.supervise(&budget.until(Instant::now() + BOOLEAN_PROGRAMS_TIME), move |budget| {
-        abstractions.iter().try_for_each(|it| Ok(sender.send(cverify_refine::boolean_text(it, budget)?)?))
-    });
-    rounds.iter_mut().zip(written.try_iter()).for_each(|(round, text)| round.boolean_program = Some(text));
-    let missing = rounds.iter().filter(|round| round.boolean_program.is_none()).count();
-    if missing > 0 {
-        let note = format!("the report lacks {missing} of {} boolean programs, which take long to write", rounds.len());
-        output::diagnose("warning", &note);
-    }
 }
 
 /// An unknown verdict on each property of the model or, if it was never made, of the command line.

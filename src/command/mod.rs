@@ -19,7 +19,7 @@ mod tests;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use cverify::Stop;
 use cverify::load::LoadError;
@@ -27,6 +27,9 @@ use cverify::report::Answer;
 use cverify::states::NoAnswer;
 use cverify::verify::InternalError;
 use cverify_model::text::nearest_name;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::time::uptime;
+use tracing_subscriber::prelude::*;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -137,7 +140,17 @@ fn refuse_mistaken_command(grammar: &clap::Command, files: &[PathBuf]) -> Result
     near.map_or(Ok(()), |near| bail!("there is no file or command `{word}`; did you mean `{near}`?"))
 }
 
+/// `CVERIFY_LOG` is a level such as `info`, or a list of `crate=level`.
+fn start_log() -> Result<()> {
+    let Ok(wanted) = std::env::var("CVERIFY_LOG") else { return Ok(()) };
+    let targets: Targets = wanted.parse().context("CVERIFY_LOG is no level, such as `info` or `debug`")?;
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_timer(uptime()).with_target(false);
+    tracing_subscriber::registry().with(lines).with(targets).init();
+    Ok(())
+}
+
 fn dispatch() -> Result<Status> {
+    start_log()?;
     let version = format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), cverify_smt::z3_version());
     let mut grammar = CommandLine::command().version(&*version.leak());
     let line =

@@ -94,11 +94,15 @@ fn boolean_program(arguments: &Arguments, budget: &Budget) -> Result<String> {
         return Ok(print_model(&program?, &|_| None));
     }
     ensure!(model.properties.len() == 1, "each property has a boolean program of its own: name only one");
-    let options = Options { engine: Engine::Cegar, keep_boolean_programs: true, ..Options::default() };
-    let decision = verify(&model, &options, budget)?.remove(0);
+    let decide = |options: Options| {
+        anyhow::Ok(verify(&model, &Options { abandons_threads: true, ..options }, budget)?.remove(0))
+    };
+    // Guessed invariants are predicates that refinement alone may never find.
+    let proof = decide(Options { engine: Engine::Cegar, keep_proofs: true, ..Options::default() })?.proof;
+    let (engine, earlier_proof) = (Engine::CegarSymbolic, Some(proof.into()));
+    let mut decision = decide(Options { engine, earlier_proof, keep_boolean_programs: true, ..Options::default() })?;
     budget.check()?;
     let reason = decision.reason.map(|reason| format!(": {reason}")).unwrap_or_default();
-    let last = decision.rounds.into_iter().rev().find_map(|round| round.abstraction);
-    let last = last.with_context(|| format!("no abstraction was made for `{}`{reason}", decision.property))?;
-    Ok(cverify_refine::boolean_text(&last, budget)?)
+    let last = decision.rounds.pop().and_then(|round| round.boolean_program);
+    last.with_context(|| format!("no abstraction was made for `{}`{reason}", decision.property))
 }

@@ -9,8 +9,7 @@ use cverify_petri::{Net, Pump};
 use num_bigint::BigUint;
 use serde::Serialize;
 
-use super::methods::shared_space;
-use super::{Boundedness, rounds};
+use super::{Boundedness, rounds, state_space};
 
 /// What was not found out is `None`. Numbers that may be huge are in decimal.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -42,7 +41,7 @@ pub struct Growth {
 
 pub fn survey(net: &Net, budget: &Budget) -> Survey {
     let (system, mut survey) = (net.to_system(), Survey::default());
-    let (mut space, mut boundedness) = (shared_space(&system), Boundedness::default());
+    let (mut space, mut boundedness) = (state_space(&system), Boundedness::default());
     let mut obstacle = None;
     for work in rounds(budget) {
         if obstacle.is_none() && survey.unbounded.is_none() {

@@ -4,12 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use cverify_model::{Ctl, LockEventKind, Ltl, Model, Round, Span, Specification, TraceStep, Verdict};
+use cverify_model::{Ctl, LockEventKind, Ltl, Model, Round, Span, Specification, TraceStep};
 use indexmap::IndexMap;
 
-use super::{Answer, Invariant, Iteration, Position, PropertyResult, Repeats, Report, SCHEMA, Step, Trace};
+use super::{Answer, Evidence, Invariant, Iteration, Position, PropertyResult, Repeats, Report, SCHEMA, Step, Trace};
 use crate::source::{Sources, printable};
-use crate::verify::Decision;
+use crate::verify::{Basis, Decision, Verdict};
 
 /// Generated code can have lines of any length, and each step repeats its line.
 const MAX_SOURCE_CHARACTERS: usize = 200;
@@ -31,6 +31,22 @@ impl Report {
 impl Trace {
     pub fn new(model: &Model, trace: &cverify_model::Trace) -> Trace {
         Builder::new(model).trace(trace)
+    }
+}
+
+impl From<&Verdict> for Answer {
+    fn from(verdict: &Verdict) -> Answer {
+        match verdict {
+            Verdict::Holds => Answer::Holds,
+            Verdict::Violated => Answer::Violated,
+            Verdict::Unknown(_) => Answer::Unknown,
+        }
+    }
+}
+
+impl From<Basis> for Evidence {
+    fn from(basis: Basis) -> Evidence {
+        Evidence { kind: basis.kind.into(), checked: basis.is_checked }
     }
 }
 
@@ -57,11 +73,9 @@ impl<'a> Builder<'a> {
             |(span, condition): &(Span, String)| Invariant { at: self.position(*span), condition: condition.clone() };
         let mut first = PropertyResult {
             property: decision.property.clone(),
-            verdict: match decision.verdict {
-                Verdict::Holds => Answer::Holds,
-                Verdict::Violated => Answer::Violated,
-                Verdict::Unknown(_) => Answer::Unknown,
-            },
+            verdict: (&decision.verdict).into(),
+            evidence: decision.evidence.map(Evidence::from),
+            agreeing: decision.agreeing.iter().map(|&name| name.into()).collect(),
             engine: decision.engine.into(),
             reason: decision.reason.clone(),
             trace: decision.trace.as_ref().map(|trace| self.trace(trace)),
@@ -77,6 +91,7 @@ impl<'a> Builder<'a> {
         let others = decision.other_sites.iter().map(|trace| PropertyResult {
             verdict: Answer::Violated,
             engine: decision.engine.into(),
+            evidence: Some(Evidence { kind: "run".into(), checked: true }),
             reason: trace.finding.clone(),
             trace: Some(self.trace(trace)),
             ..PropertyResult::unknown(&decision.property, "")
@@ -129,6 +144,7 @@ impl<'a> Builder<'a> {
             conflict: round.conflict.iter().map(|&span| self.position(span)).collect(),
             new_predicates: round.new_predicates.clone(),
             ranking_functions: round.ranking_functions.clone(),
+            boolean_program: round.boolean_program.clone(),
             statistics: counts(&round.statistics),
             seconds: seconds(round.time),
         }

@@ -48,6 +48,12 @@ pub struct PropertyResult {
     pub property: String,
     pub verdict: Answer,
     pub engine: String,
+    /// What a verdict other than unknown rests on.
+    #[serde(default)]
+    pub evidence: Option<Evidence>,
+    /// Under `--compare`, all the engines that came to the verdict.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub agreeing: Vec<String>,
     /// Why the verdict is unknown, or what a violated check found.
     pub reason: Option<String>,
     /// A counterexample, or the witness of a true existential formula.
@@ -57,6 +63,24 @@ pub struct PropertyResult {
     pub warnings: Vec<String>,
     pub statistics: IndexMap<String, u64>,
     pub seconds: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub kind: String,
+    /// Whether code other than the engine's has confirmed it.
+    pub checked: bool,
+}
+
+impl std::fmt::Display for Evidence {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            out,
+            "{}, {}",
+            self.kind,
+            if self.checked { "checked apart from the engine" } else { "on the engine's word" }
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,6 +153,9 @@ pub struct Iteration {
     pub conflict: Vec<Position>,
     pub new_predicates: Vec<String>,
     pub ranking_functions: Vec<String>,
+    /// The one that was checked, under `--iterations` or `--report`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub boolean_program: Option<String>,
     pub statistics: IndexMap<String, u64>,
     pub seconds: f64,
 }
@@ -179,6 +206,8 @@ impl PropertyResult {
             property: property.into(),
             verdict: Answer::Unknown,
             engine: "none".into(),
+            evidence: None,
+            agreeing: Vec::new(),
             reason: Some(reason.into()),
             trace: None,
             iterations: Vec::new(),

@@ -110,7 +110,7 @@ impl Log<'_> {
             "message": message(&result.sentence()),
             "locations": [site.map_or(whole_file, |step| self.location(step))],
             "partialFingerprints": {"cverifySite/v1": self.fingerprint(&id, file, site)},
-            "properties": {"check": run.name, "verdict": result.verdict, "engine": result.engine},
+            "properties": {"check": run.name, "verdict": result.verdict, "engine": result.engine, "evidence": result.evidence},
         });
         if let Some(trace) = result.trace.as_ref().filter(|trace| !trace.steps.is_empty()) {
             value["codeFlows"] = json!([self.flow(trace)]);

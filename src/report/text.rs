@@ -42,7 +42,10 @@ pub fn text(report: &Report, style: &TextStyle) -> String {
     for result in &report.results {
         lines.push(format!("{}  {}", style.verdict(result.verdict), printable(&result.property)));
         let notes = result.reason.iter().cloned().chain(result.warnings.iter().map(|it| format!("warning: {it}")));
-        lines.extend(notes.map(|note| format!("{:10}{}", "", printable(&note))));
+        let agreeing = (!result.agreeing.is_empty()).then(|| format!("agreed by {}", result.agreeing.join(", ")));
+        let is_detailed = style.statistics || style.iterations || style.invariants;
+        let basis = result.evidence.iter().filter(|_| is_detailed).map(|it| format!("evidence: {it}"));
+        lines.extend(notes.chain(agreeing).chain(basis).map(|note| format!("{:10}{}", "", printable(&note))));
         let mut sections = details(result, style);
         if let Some(trace) = result.trace.as_ref().filter(|trace| !trace.steps.is_empty()) {
             match shown.iter().find(|(earlier, _)| *earlier == trace) {
@@ -137,6 +140,7 @@ fn round(number: usize, iteration: &Iteration, is_real: bool, style: &TextStyle)
         let omitted = format!("... {} more ...", middle.len());
         path.splice(middle, [omitted]);
     }
+    field("boolean program", iteration.boolean_program.iter().flat_map(|it| it.lines()).map(String::from).collect());
     field("lines", (!path.is_empty()).then(|| path.join(" ")).into_iter().collect());
     field("contradiction", iteration.conflict.iter().map(|at| format!("{}  {}", at.place(), at.source)).collect());
     field("new predicates", iteration.new_predicates.clone());

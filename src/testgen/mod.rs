@@ -10,9 +10,9 @@ use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
 use cverify_model::interpreter::Interpreter;
-use cverify_model::{Budget, Ctl, Model, Property, Specification, Verdict, Witness};
+use cverify_model::{Budget, Ctl, Model, Property, Specification, Witness};
 
-use crate::verify::{self, Decision, InternalError};
+use crate::verify::{self, Decision, InternalError, Verdict};
 use goals::Goal;
 use walk::{Walk, Walker};
 

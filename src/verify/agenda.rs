@@ -9,20 +9,22 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use cverify_checker::symbolic::NO_SHORT_RUN;
 use cverify_flatten::Question;
-use cverify_model::{Budget, Check, Model, Property, Specification, Trace, Verdict};
+use cverify_model::{Budget, Check, Model, Property, Specification, Trace};
 
-use super::counterexamples::{sites_besides, with_fewest_contexts};
-use super::finding::{Finding, Obstacle};
+use super::counterexamples::{look_for_run, sites_besides, with_fewest_contexts};
+use super::finding::Finding;
 use super::goal::Goal;
 use super::goals::{Goals, Variables, Variant};
-use super::guided::{SharedSearch, is_built_in};
+use super::job::Shared;
+use super::judge::Verdict;
 use super::obligation::obligations;
 use super::portfolio::{self, Effort};
 use super::shorten::with_fewer_switches;
 use super::vacuity::Vacuity;
 use super::weak_memory;
-use super::{Decision, InternalError, MemoryModel, Options, share};
+use super::{Decision, Engine, InternalError, MemoryModel, Options, share};
 
 /// The faults that end a run: the check that finds just them, the one that reports them, and what a run without is.
 const UNDEFINED: [(Check, Check, &str); 2] = [
@@ -60,6 +62,7 @@ struct Entry {
 pub struct Agenda<'a> {
     pub model: &'a Arc<Model>,
     pub options: &'a Options,
+    pub shared: &'a Shared,
     goals: Goals<'a>,
     entries: Vec<Entry>,
     /// The premises of every verdict on all runs.
@@ -68,11 +71,13 @@ pub struct Agenda<'a> {
 }
 
 impl<'a> Agenda<'a> {
-    pub fn new(model: &'a Arc<Model>, options: &'a Options, search: &'a SharedSearch) -> Agenda<'a> {
-        let (goals, vacuity) = (Goals::new(model, options, search), Vacuity::new(model, options));
-        let mut agenda = Agenda { model, options, goals, entries: Vec::new(), defined: Vec::new(), vacuity };
+    pub fn new(model: &'a Arc<Model>, options: &'a Options, shared: &'a Shared) -> Agenda<'a> {
+        let (goals, vacuity) = (Goals::new(model, options, shared), Vacuity::new(model, options));
+        let mut agenda = Agenda { model, options, shared, goals, entries: Vec::new(), defined: Vec::new(), vacuity };
+        let takes_ctl = matches!(options.engine, Engine::Bmc | Engine::Symbolic | Engine::Explicit | Engine::Paths);
+        let prefers_runs = !takes_ctl && shared.net.is_none();
         for property in &model.properties {
-            let obligations = obligations(model, &property.specification, options.engine).into_iter();
+            let obligations = obligations(model, &property.specification, prefers_runs).into_iter();
             let own = obligations.map(|it| agenda.goals.asked(it.question, it.negation_of)).collect();
             agenda.add(property.clone(), true, own);
         }
@@ -97,11 +102,11 @@ impl<'a> Agenda<'a> {
         self.goals.count()
     }
 
-    /// What the property's own goals say.
-    fn own_verdict(&self, entry: &Entry) -> Option<Verdict> {
+    /// Whether the property holds, if its own goals say.
+    fn own_answer(&self, entry: &Entry) -> Option<bool> {
         match entry.own.iter().any(|&goal| self.goals[goal].is_violated()) {
-            true => Some(Verdict::Violated),
-            false => entry.own.iter().all(|&goal| self.goals.holds(goal)).then_some(Verdict::Holds),
+            true => Some(false),
+            false => entry.own.iter().all(|&goal| self.goals.holds(goal)).then_some(true),
         }
     }
 
@@ -122,15 +127,15 @@ impl<'a> Agenda<'a> {
         self.is_needed(goal) || (is_unasked && self.goals[goal].is_open())
     }
 
-    pub fn unopened(&self) -> Option<usize> {
-        (0..self.goals.count()).find(|&goal| !self.goals[goal].has_had_opening && self.is_of_interest(goal))
+    pub fn untried(&self) -> Option<usize> {
+        (0..self.goals.count()).find(|&goal| !self.goals[goal].has_had_quick_pass && self.is_of_interest(goal))
     }
 
     /// Gives the goal a turn, and announces the verdicts that follow. `whole` is the budget of the run.
     pub fn advance(&mut self, goal: usize, effort: Effort, turn: &Budget, whole: &Budget) -> Result<(), InternalError> {
         self.goals[goal].advance(effort, turn)?;
         let Goal { job, finding, .. } = &mut self.goals[goal];
-        if job.is_safety() && finding.verdict == Verdict::Violated {
+        if job.is_safety() && finding.is_violated() {
             finding.trace = finding.trace.take().map(|trace| with_fewer_switches(job, trace));
         }
         (0..self.entries.len()).try_for_each(|index| self.settle(index, whole))
@@ -138,12 +143,12 @@ impl<'a> Agenda<'a> {
 
     fn settle(&mut self, index: usize, budget: &Budget) -> Result<(), InternalError> {
         let entry = &self.entries[index];
-        let Some(verdict) = self.own_verdict(entry).filter(|_| entry.decision.is_none()) else { return Ok(()) };
-        if !entry.is_asked && verdict == Verdict::Holds {
+        let Some(holds) = self.own_answer(entry).filter(|_| entry.decision.is_none()) else { return Ok(()) };
+        if !entry.is_asked && holds {
             return Ok(());
         }
         if entry.premises.is_none() {
-            let needs_premises = speaks_of_all_runs(&entry.property.specification, &verdict);
+            let needs_premises = speaks_of_all_runs(&entry.property.specification, holds);
             self.entries[index].premises = Some(if needs_premises { self.premises(index) } else { Ok(Vec::new()) });
         }
         while self.give_up_racing_variable(index) {
@@ -203,17 +208,22 @@ impl<'a> Agenda<'a> {
     fn decision(&mut self, index: usize, budget: &Budget) -> Result<Decision, InternalError> {
         let entry = &self.entries[index];
         let own = || entry.own.iter().map(|&goal| &self.goals[goal].finding);
-        let finding = match self.own_verdict(entry) {
-            Some(Verdict::Violated) => own().find(|it| it.verdict == Verdict::Violated).cloned(),
+        let finding = match self.own_answer(entry) {
+            Some(false) => own().find(|it| it.is_violated()).cloned(),
             None => own().filter(|it| !it.is_decided()).min_by_key(|it| !it.is_final()).cloned(),
             // The proof that took the most to find is the one to show.
-            _ => own().max_by_key(|it| (it.rounds.len(), it.invariants.len(), it.statistics.len())).map(|shown| {
-                let mut shown = shown.clone();
-                own().filter(|_| entry.own.len() > 1).for_each(|other| shown.proof.merge(&other.proof));
-                shown
-            }),
+            Some(true) => {
+                own().max_by_key(|it| (it.rounds.len(), it.invariants.len(), it.statistics.len())).map(|shown| {
+                    let mut shown = shown.clone();
+                    own().filter(|_| entry.own.len() > 1).for_each(|other| shown.proof.merge(&other.proof));
+                    shown
+                })
+            }
         };
-        let mut decision = decision_from(&entry.property, finding.expect("a property has a goal"));
+        let mut decision = Decision::new(&entry.property.name, finding.expect("a property has a goal"));
+        if let (Some(basis), Verdict::Holds) = (&mut decision.evidence, &decision.verdict) {
+            basis.is_checked = own().all(|it| it.ruling.basis().is_some_and(|basis| basis.is_checked));
+        }
         decision.time = entry.own.iter().map(|&goal| self.goals[goal].time).sum();
         match self.objection(entry) {
             Some(why) => decision.withdraw(&why),
@@ -229,8 +239,8 @@ impl<'a> Agenda<'a> {
             Err(why) => return Some(why.clone()),
         };
         let Premise { goal, scope } = premises.min_by_key(|premise| !self.goals[premise.goal].is_violated())?;
-        let Finding { verdict, trace, .. } = &self.goals[*goal].finding;
-        Some(match (verdict, trace) {
+        let Finding { ruling, trace, .. } = &self.goals[*goal].finding;
+        Some(match (&**ruling, trace) {
             _ if *scope == SEQUENTIAL && !entry.causes.is_empty() => format!("{scope}, but {}", entry.causes[0]),
             (Verdict::Unknown(why), _) if *scope == SEQUENTIAL => {
                 format!("{scope}, but a race that could change it is not ruled out: {why}")
@@ -253,11 +263,16 @@ impl<'a> Agenda<'a> {
                 None if self.entries[index].is_asked => self.decision(index, budget)?,
                 None => continue,
             };
-            if decision.verdict == Verdict::Violated {
-                let started = Instant::now();
-                self.rework(&self.entries[index], &mut decision, budget)?;
-                decision.time += started.elapsed();
+            let (entry, started) = (&self.entries[index], Instant::now());
+            if decision.reason.as_deref() == Some(NO_SHORT_RUN)
+                && let [goal] = entry.own[..]
+            {
+                look_for_run(&self.goals[goal], &mut decision, budget)?;
             }
+            if decision.verdict == Verdict::Violated {
+                self.rework(entry, &mut decision, budget)?;
+            }
+            decision.time += started.elapsed();
             decisions.push(decision);
         }
         Ok(decisions)
@@ -270,12 +285,12 @@ impl<'a> Agenda<'a> {
         let job = &violated[0].job;
         if self.options.fewest_contexts {
             let finding = with_fewest_contexts(job, violated[0].finding.clone(), budget)?;
-            *decision = Decision { time: decision.time, ..decision_from(&entry.property, finding) };
+            *decision = Decision { time: decision.time, ..Decision::new(&entry.property.name, finding) };
         }
         let Some(first) = decision.trace.as_ref().filter(|_| self.options.all_sites) else { return Ok(()) };
         let (mut sites, doubt) = sites_besides(job, first, budget)?;
         // A driver's leaks and its other faults of memory are asked about apart.
-        for other in others.iter().filter(|it| self.options.is_driver && !it.holds() && is_built_in(&it.job.question)) {
+        for other in others.iter().filter(|it| self.options.is_driver && !it.holds() && it.job.is_built_in()) {
             let found = portfolio::run(&other.job, Effort::Search, &share(budget, 2))?;
             sites.extend(found.trace.map(|trace| with_fewer_switches(&other.job, trace)));
         }
@@ -287,32 +302,10 @@ impl<'a> Agenda<'a> {
 }
 
 /// Whether further runs could change the verdict.
-fn speaks_of_all_runs(specification: &Specification, verdict: &Verdict) -> bool {
+fn speaks_of_all_runs(specification: &Specification, holds: bool) -> bool {
     match specification {
-        Specification::Ctl(formula) if *verdict == Verdict::Holds => !formula.is_existential(),
+        Specification::Ctl(formula) if holds => !formula.is_existential(),
         Specification::Ctl(formula) => !formula.is_universal(),
-        _ => *verdict == Verdict::Holds,
-    }
-}
-
-fn decision_from(property: &Property, mut finding: Finding) -> Decision {
-    finding.warnings.dedup();
-    Decision {
-        reason: match &finding.verdict {
-            Verdict::Unknown(why) => Some(why.clone()),
-            _ => finding.trace.as_ref().and_then(|trace| trace.finding.clone()).or(finding.explanation),
-        },
-        unsupported: match finding.obstacle {
-            Some(Obstacle::Unsupported(span, what)) => Some((span, what)),
-            _ => None,
-        },
-        engine: finding.engine,
-        trace: finding.trace,
-        rounds: finding.rounds,
-        invariants: finding.invariants,
-        proof: finding.proof,
-        warnings: finding.warnings,
-        statistics: finding.statistics,
-        ..Decision::new(property.name.clone(), finding.verdict)
+        _ => holds,
     }
 }

@@ -1,20 +1,37 @@
-//! Better counterexamples where the user asked for them: one with the fewest contexts, and one for each site.
+//! Better counterexamples: one with the fewest contexts, one for each site, or any at all.
 
 use std::collections::BTreeSet;
 
 use cverify_flatten::Question;
-use cverify_model::{Budget, Trace, Verdict};
+use cverify_model::{Budget, Trace};
 
 use super::finding::{Finding, Obstacle};
+use super::goal::Goal;
 use super::job::Job;
-use super::portfolio::solve;
+use super::portfolio::{Effort, solve};
 use super::shorten::with_fewer_switches;
-use super::{Engine, InternalError, share};
+use super::{Decision, Engine, InternalError, share};
 
 /// The most failing sites of one check that are looked for.
 const MAX_SITES: usize = 32;
 /// The work of each engine on the search for one more site.
 const WORK_PER_SITE: u64 = 3_000_000;
+
+/// A net's verdict stands without a run. Its strategies look for one with this many times their first work.
+const EFFORT_FOR_A_RUN: u64 = 9;
+
+/// Adds a run to a decision that lacks one.
+pub fn look_for_run(goal: &Goal, decision: &mut Decision, budget: &Budget) -> Result<(), InternalError> {
+    let mut job = goal.job.asking(goal.job.question.clone());
+    job.needs_run = true;
+    let mut again = Goal::new(job, goal.negation_of.clone());
+    again.advance(Effort::Quick(EFFORT_FOR_A_RUN), budget)?;
+    if again.finding.is_decided() {
+        let found = super::portfolio::agreed(again.finding, [goal.finding.clone()])?;
+        *decision = Decision { time: decision.time, ..Decision::new(&decision.property, found) };
+    }
+    Ok(())
+}
 
 pub fn with_fewest_contexts(job: &Job, mut found: Finding, budget: &Budget) -> Result<Finding, InternalError> {
     let Some(trace) = found.trace.as_ref().filter(|_| !matches!(job.question, Question::Ctl(_))) else {
@@ -24,7 +41,7 @@ pub fn with_fewest_contexts(job: &Job, mut found: Finding, budget: &Budget) -> R
         let mut bounded = job.asking(job.question.clone());
         bounded.options.contexts = Some(contexts);
         let finding = solve(bounded, budget)?;
-        if finding.verdict == Verdict::Violated {
+        if finding.is_violated() {
             return Ok(Finding { warnings: found.warnings, ..finding });
         }
         if finding.obstacle != Some(Obstacle::Contexts) {
@@ -49,10 +66,8 @@ pub fn sites_besides(job: &Job, first: &Trace, budget: &Budget) -> Result<(Vec<T
         let is_guided = job.options.is_driver && job.options.engine == Engine::Auto;
         elsewhere.options.engine = if is_guided { Engine::Guided } else { job.options.engine };
         let finding = solve(elsewhere, &if is_guided { searching.clone() } else { budget.with_work(WORK_PER_SITE) })?;
-        let Some(trace) = finding.trace.map(|trace| if is_guided { with_fewer_switches(job, trace) } else { trace })
-        else {
-            return Ok((traces, if let Verdict::Unknown(why) = finding.verdict { Some(why) } else { None }));
-        };
+        let Some(trace) = finding.trace.clone() else { return Ok((traces, finding.why_unknown().cloned())) };
+        let trace = if is_guided { with_fewer_switches(job, trace) } else { trace };
         if known.len() == MAX_SITES {
             return Ok((traces, Some(format!("only the first {MAX_SITES} are looked for"))));
         }

@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use cverify_flatten::Question;
 use cverify_frontend::ir::PROBED;
-use cverify_model::{Budget, Expr, Mark, MarkId, Model, Verdict};
+use cverify_model::{Budget, Expr, Mark, MarkId, Model};
 use rustc_hash::FxHashSet;
 
-use super::guided::SharedSearch;
-use super::job::Job;
+use super::job::{Job, Shared};
 use super::portfolio::{self, Effort, solve};
-use super::{Decision, InternalError, Options};
+use super::{Decision, InternalError, Options, Verdict};
 use crate::load::{Loaded, UserFunction};
 
 /// The work on looking for runs that enter the functions, and on the proof that none enters one.
@@ -26,7 +25,8 @@ pub fn never_called(loaded: &Loaded) -> Vec<String> {
 pub struct Coverage<'a> {
     pub loaded: &'a Loaded,
     pub model: &'a Arc<Model>,
-    pub search: &'a SharedSearch,
+    pub options: &'a Options,
+    pub shared: &'a Shared,
     pub budget: &'a Budget,
 }
 
@@ -75,7 +75,7 @@ impl Coverage<'_> {
         let reached = self.reached(&wanted, WORK_ON_PROGRAM);
         let budget = self.budget.with_work(WORK_ON_PROGRAM);
         for (name, mark) in wanted.into_iter().filter(|(_, mark)| !reached.contains(mark)) {
-            if portfolio::run(&Arc::new(self.never_at(mark)), Effort::Opening, &budget)?.verdict == Verdict::Holds {
+            if portfolio::run(&Arc::new(self.never_at(mark)), Effort::Quick(1), &budget)?.holds() {
                 not_run.push(name.into());
             }
         }
@@ -91,14 +91,14 @@ impl Coverage<'_> {
     }
 
     fn never_at(&self, mark: MarkId) -> Job {
-        Job::new(self.model, Question::Never(Expr::at(mark)), &Options::default(), self.search)
+        Job::new(self.model, Question::Never(Expr::at(mark)), &self.options.auxiliary(), self.shared)
     }
 
     fn reached(&self, wanted: &[(&str, MarkId)], work: u64) -> FxHashSet<MarkId> {
         if wanted.is_empty() {
             return FxHashSet::default();
         }
-        self.search.with(self.model, |search| {
+        self.shared.search.with(self.model, |search| {
             let (budget, is_done) =
                 (self.budget.with_work(work), |marks: &FxHashSet<_>| wanted.iter().all(|it| marks.contains(&it.1)));
             while !is_done(&search.marks()) && search.advance(&budget) == Ok(true) {}
@@ -109,6 +109,6 @@ impl Coverage<'_> {
     /// `None` if that is not decided.
     fn is_never_at(&self, mark: MarkId) -> Result<Option<bool>, InternalError> {
         let finding = solve(self.never_at(mark), &self.budget.with_work(WORK_ON_MODULE))?;
-        Ok(finding.is_decided().then(|| finding.verdict == Verdict::Holds))
+        Ok(finding.is_decided().then(|| finding.holds()))
     }
 }

@@ -1,12 +1,16 @@
 //! What an engine has established about the model itself, once its evidence has been judged.
 
-use cverify_model::{Round, Span, Stop, Trace, Verdict};
+use cverify_model::{Model, Round, Span, Stop, Trace};
 use cverify_refine::SavedProof;
+
+use super::judge::{Ruling, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
-    pub verdict: Verdict,
+    pub ruling: Ruling,
     pub engine: &'static str,
+    /// In a comparison, all the strategies that came to this verdict.
+    pub agreeing: Vec<&'static str>,
     /// For an unknown verdict: why no other engine could do better.
     pub obstacle: Option<Obstacle>,
     pub trace: Option<Trace>,
@@ -32,10 +36,11 @@ pub enum Obstacle {
 }
 
 impl Finding {
-    pub fn new(verdict: Verdict) -> Finding {
+    pub fn new(ruling: Ruling) -> Finding {
         Finding {
-            verdict,
+            ruling,
             engine: "auto",
+            agreeing: Vec::new(),
             obstacle: None,
             trace: None,
             explanation: None,
@@ -49,7 +54,7 @@ impl Finding {
     }
 
     pub fn unknown(reason: impl ToString) -> Finding {
-        Finding::new(Verdict::Unknown(reason.to_string()))
+        Finding::new(Ruling::unknown(reason))
     }
 
     pub fn blocked(obstacle: Obstacle, reason: impl ToString) -> Finding {
@@ -61,8 +66,25 @@ impl Finding {
         Finding { warnings: vec![format!("internal fault, please report it: {what}")], ..Finding::unknown(what) }
     }
 
+    pub fn unsupported(model: &Model, span: Span, what: String) -> Finding {
+        let reason = format!("{}: {what}", model.place(span));
+        Finding::blocked(Obstacle::Unsupported(span, what), reason)
+    }
+
+    pub fn holds(&self) -> bool {
+        *self.ruling == Verdict::Holds
+    }
+
+    pub fn is_violated(&self) -> bool {
+        *self.ruling == Verdict::Violated
+    }
+
+    pub fn why_unknown(&self) -> Option<&String> {
+        if let Verdict::Unknown(why) = &*self.ruling { Some(why) } else { None }
+    }
+
     pub fn is_decided(&self) -> bool {
-        !matches!(self.verdict, Verdict::Unknown(_))
+        self.why_unknown().is_none()
     }
 
     /// Whether there is no point in asking another engine.

@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cverify_flatten::Question;
-use cverify_model::{Budget, Ctl, Verdict};
+use cverify_model::{Budget, Ctl};
 
 use super::InternalError;
 use super::finding::Finding;
 use super::job::Job;
+use super::judge::negate;
 use super::portfolio::{self, Effort};
 
 pub struct Goal {
@@ -18,7 +19,7 @@ pub struct Goal {
     /// The verdict, or why there is none yet.
     pub finding: Finding,
     pub time: Duration,
-    pub has_had_opening: bool,
+    pub has_had_quick_pass: bool,
     is_hopeless: bool,
 }
 
@@ -30,17 +31,17 @@ impl Goal {
             negation_of,
             finding,
             time: Duration::ZERO,
-            has_had_opening: false,
+            has_had_quick_pass: false,
             is_hopeless: false,
         }
     }
 
     pub fn holds(&self) -> bool {
-        self.finding.verdict == Verdict::Holds
+        self.finding.holds()
     }
 
     pub fn is_violated(&self) -> bool {
-        self.finding.verdict == Verdict::Violated
+        self.finding.is_violated()
     }
 
     /// Whether more time could decide it.
@@ -52,11 +53,12 @@ impl Goal {
         let started = Instant::now();
         let mut finding = self.decide(effort, budget)?;
         self.time += started.elapsed();
-        self.has_had_opening |= effort == Effort::Opening;
+        self.has_had_quick_pass |= matches!(effort, Effort::Quick(_) | Effort::Compare(_));
         if !finding.is_decided() {
             // A driver's faults are still looked for where some run gets to what is not modelled.
             let is_settled = finding.is_final() && !self.job.options.is_driver;
-            self.is_hopeless = is_settled || (effort == Effort::Full && budget.check().is_ok());
+            self.is_hopeless =
+                is_settled || portfolio::is_hopeless(&self.job) || (effort == Effort::Full && budget.check().is_ok());
             // A turn that the clock has cut short may know less than an earlier one.
             let knows_less = (budget.check().is_err() || effort == Effort::Search) && !finding.is_final();
             if finding.rounds.is_empty() {
@@ -75,21 +77,10 @@ impl Goal {
     fn decide(&mut self, effort: Effort, budget: &Budget) -> Result<Finding, InternalError> {
         let finding = portfolio::run(&self.job, effort, budget)?;
         let Some(formula) = &self.negation_of else { return Ok(finding) };
-        let has_one_start = self.job.model.variables.iter().all(|variable| variable.start().is_some());
-        match finding.verdict {
-            Verdict::Holds => {
-                let explanation = Some("every run was covered, and none is a witness".into());
-                Ok(Finding { verdict: Verdict::Violated, explanation, ..finding })
-            }
-            Verdict::Violated if has_one_start || finding.is_from_every_start => {
-                Ok(Finding { verdict: Verdict::Holds, ..finding })
-            }
-            Verdict::Violated => {
-                self.job = Arc::new(self.job.asking(Question::Ctl(formula.clone())));
-                self.negation_of = None;
-                self.decide(effort, budget)
-            }
-            Verdict::Unknown(_) => Ok(finding),
+        if let Some(finding) = negate(&self.job, finding) {
+            return Ok(finding);
         }
+        (self.job, self.negation_of) = (Arc::new(self.job.asking(Question::Ctl(formula.clone()))), None);
+        self.decide(effort, budget)
     }
 }

@@ -8,8 +8,7 @@ use cverify_flatten::Question;
 use cverify_model::{Check, Ctl, Model, VarId};
 
 use super::goal::Goal;
-use super::guided::SharedSearch;
-use super::job::Job;
+use super::job::{Job, Shared};
 use super::{Engine, Options, weak_memory};
 
 pub type Variables = BTreeSet<VarId>;
@@ -26,15 +25,15 @@ pub struct Variant {
 pub struct Goals<'a> {
     model: &'a Arc<Model>,
     options: &'a Options,
-    search: &'a SharedSearch,
+    shared: &'a Shared,
     list: Vec<Goal>,
     variants: BTreeMap<Variant, Arc<Model>>,
 }
 
 impl<'a> Goals<'a> {
-    pub fn new(model: &'a Arc<Model>, options: &'a Options, search: &'a SharedSearch) -> Goals<'a> {
+    pub fn new(model: &'a Arc<Model>, options: &'a Options, shared: &'a Shared) -> Goals<'a> {
         let variants = [(Variant::default(), model.clone())].into();
-        Goals { model, options, search, list: Vec::new(), variants }
+        Goals { model, options, shared, list: Vec::new(), variants }
     }
 
     pub fn count(&self) -> usize {
@@ -44,7 +43,7 @@ impl<'a> Goals<'a> {
     /// The goal for a part of the user's property.
     pub fn asked(&mut self, question: Question, negation_of: Option<Ctl>) -> usize {
         let known = self.find(self.model, &question).filter(|_| negation_of.is_none());
-        known.unwrap_or_else(|| self.add(Job::new(self.model, question, self.options, self.search), negation_of))
+        known.unwrap_or_else(|| self.add(Job::new(self.model, question, self.options, self.shared), negation_of))
     }
 
     /// The goal for what a verdict rests on. The user's choice of engine is not for these.
@@ -54,8 +53,8 @@ impl<'a> Goals<'a> {
             let engine = if self.options.engine == Engine::Guided { Engine::Guided } else { Engine::Auto };
             let options =
                 Options { engine, bound: None, keep_proofs: false, earlier_proof: None, ..self.options.clone() };
-            let search = if Arc::ptr_eq(&model, self.model) { self.search } else { &SharedSearch::default() };
-            self.add(Job::new(&model, question, &options, search), None)
+            let shared = if Arc::ptr_eq(&model, self.model) { self.shared } else { &Shared::default() };
+            self.add(Job::new(&model, question, &options, shared), None)
         })
     }
 

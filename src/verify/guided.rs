@@ -6,8 +6,9 @@ use cverify_checker::guided::{Search, Violation};
 use cverify_flatten::Question;
 use cverify_model::{Budget, LocationKind, Model};
 
-use super::finding::{Finding, Obstacle};
+use super::finding::Finding;
 use super::job::Job;
+use super::judge::judge_witness;
 
 #[derive(Clone, Default)]
 pub struct SharedSearch(Arc<Mutex<Option<Search>>>);
@@ -18,12 +19,8 @@ impl SharedSearch {
     }
 }
 
-pub fn is_built_in(question: &Question) -> bool {
-    matches!(question, Question::Faults(_) | Question::Race | Question::Deadlock | Question::WaitCycle | Question::Leak)
-}
-
 pub fn suits(job: &Job) -> bool {
-    is_built_in(&job.question) && job.question != Question::WaitCycle && job.options.contexts.is_none()
+    job.is_built_in() && job.question != Question::WaitCycle && job.options.contexts.is_none()
 }
 
 fn answers(job: &Job, violation: Violation) -> bool {
@@ -37,7 +34,7 @@ fn answers(job: &Job, violation: Violation) -> bool {
 }
 
 pub fn run(job: &Job, budget: &Budget) -> Finding {
-    job.search.with(&job.model, |search| {
+    job.shared.search.with(&job.model, |search| {
         let finding = look(job, search, budget);
         Finding { statistics: search.statistics(), ..finding }
     })
@@ -47,7 +44,7 @@ fn look(job: &Job, search: &mut Search, budget: &Budget) -> Finding {
     let (mut judged, mut warnings, mut doubt) = (0, Vec::new(), None);
     let stop = loop {
         for (_, witness) in search.found()[judged..].iter().filter(|(violation, _)| answers(job, *violation)) {
-            match job.judge_witness(witness) {
+            match judge_witness(job, witness) {
                 confirmed if confirmed.is_decided() => return confirmed,
                 doubted if doubted.is_final() => doubt = doubt.or(Some(doubted)),
                 rejected => warnings.extend(rejected.warnings),
@@ -63,9 +60,7 @@ fn look(job: &Job, search: &mut Search, budget: &Budget) -> Finding {
         search.unsupported().map(|(procedure, location)| &job.model.procedures[procedure].locations[location]);
     let finding = match (doubt, location.map(|location| (location.span, &location.kind)), stop) {
         (Some(doubt), ..) => doubt,
-        (_, Some((span, LocationKind::Unsupported(what))), _) => {
-            Finding::blocked(Obstacle::Unsupported(span, what.clone()), format!("{}: {what}", job.model.place(span)))
-        }
+        (_, Some((span, LocationKind::Unsupported(what))), _) => Finding::unsupported(&job.model, span, what.clone()),
         (.., Some(stop)) => stop.into(),
         _ => Finding::unknown("no run of the guided search met a violation"),
     };

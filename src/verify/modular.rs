@@ -1,8 +1,8 @@
 //! Assume-guarantee checking: proofs come from the model in which contracts replace bodies, violations from the other.
 
-use cverify_model::{Budget, Check, Model, Specification, Verdict};
+use cverify_model::{Budget, Check, Model, Specification};
 
-use super::{Decision, InternalError, Options, share, verify};
+use super::{Decision, InternalError, Options, Verdict, share, verify};
 
 /// `exact` runs every body and checks its contract on the way. `summarised` has the same properties.
 pub fn verify_modular(
@@ -66,5 +66,11 @@ fn blame_contracts(model: &Model, suspicion: Decision, real: Decision) -> Decisi
         place.unwrap_or_default(),
         suspicion.reason.unwrap_or_default(),
     );
-    Decision { verdict: Verdict::Unknown(reason.clone()), reason: Some(reason), invariants: Vec::new(), ..real }
+    Decision {
+        verdict: Verdict::Unknown(reason.clone()),
+        reason: Some(reason),
+        evidence: None,
+        invariants: Vec::new(),
+        ..real
+    }
 }

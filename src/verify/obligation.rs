@@ -3,8 +3,6 @@
 use cverify_flatten::Question;
 use cverify_model::{Check, Ctl, Expr, Ltl, Model, Specification};
 
-use super::Engine;
-
 /// A property holds when all its obligations do.
 pub struct Obligation {
     pub question: Question,
@@ -13,7 +11,8 @@ pub struct Obligation {
     pub negation_of: Option<Ctl>,
 }
 
-pub fn obligations(model: &Model, specification: &Specification, engine: Engine) -> Vec<Obligation> {
+/// Questions about single runs allow more reduction and abstraction. Unless it `prefers_runs`, CTL stays as it is.
+pub fn obligations(model: &Model, specification: &Specification, prefers_runs: bool) -> Vec<Obligation> {
     let plain = |question| Obligation { question, negation_of: None };
     match specification {
         Specification::Check(Check::Memory) => [Question::Faults(Check::Access)]
@@ -30,7 +29,7 @@ pub fn obligations(model: &Model, specification: &Specification, engine: Engine)
         Specification::Check(Check::Termination) => vec![plain(of_ltl(Ltl::Atom(Expr::terminated()).eventually()))],
         Specification::Check(check) => vec![plain(Question::Faults(*check))],
         Specification::Ltl(formula) => vec![plain(of_ltl(formula.clone()))],
-        Specification::Ctl(formula) => of_ctl(formula, engine),
+        Specification::Ctl(formula) => of_ctl(formula, prefers_runs),
     }
 }
 
@@ -38,12 +37,10 @@ fn of_ltl(formula: Ltl) -> Question {
     formula.as_invariant().map_or(Question::Ltl(formula), |invariant| Question::Never(!invariant))
 }
 
-fn of_ctl(formula: &Ctl, engine: Engine) -> Vec<Obligation> {
+fn of_ctl(formula: &Ctl, prefers_runs: bool) -> Vec<Obligation> {
     if let Ctl::And(left, right) = formula {
-        return [left, right].into_iter().flat_map(|conjunct| of_ctl(conjunct, engine)).collect();
+        return [left, right].into_iter().flat_map(|conjunct| of_ctl(conjunct, prefers_runs)).collect();
     }
-    // Questions about single runs allow more reduction and abstraction. The other engines take all of CTL as it is.
-    let prefers_runs = matches!(engine, Engine::Auto | Engine::Cegar);
     let no_run_shows = |truth| {
         let question = of_ltl(!formula.as_path_formula(truth)?);
         (prefers_runs || matches!(question, Question::Never(_))).then_some(question)

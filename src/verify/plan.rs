@@ -1,14 +1,16 @@
-//! Which engines get a job, in which order, and with how much of the processor.
+//! Which strategies get a job, in which order, and with how much of the processor.
 
 use super::Engine;
-use super::engines::{self as engine, Strategy};
 use super::job::Job;
+use super::nets;
+use super::strategies::{self as program, Strategy};
+use crate::nets::FIRST_ROUND;
 
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub strategy: Strategy,
-    /// The work that it gets before all engines start, if it decides small programs quickly.
-    pub opening: Option<u64>,
+    /// The work that it gets in the quick pass, if it decides small programs at once.
+    pub quick_work: Option<u64>,
     pub share: Share,
 }
 
@@ -18,60 +20,107 @@ pub enum Share {
     Large = 0,
     Medium = 2,
     Small = 6,
-    /// It also stops after [`BRIEF_WORK`], since it would seldom win later and would go on taking memory.
+    /// It also stops after a fixed amount of work, since it would seldom win later and would go on taking memory.
     Brief = 9,
 }
 
-pub const BRIEF_WORK: u64 = 1_500_000;
+use Share::{Brief, Large, Medium, Small};
+
+/// A strategy, its work in the quick pass, and its share.
+type Row = (Strategy, u64, Share);
+
+const FOR_PROGRAMS: [Strategy; 15] = [
+    program::RECURSION_RANKING,
+    program::SUMMARIES,
+    program::COUNTER_ABSTRACTION,
+    program::CEGAR,
+    program::THREE_VALUED,
+    program::CEGAR_SYMBOLIC,
+    program::CEGAR_BOUNDED,
+    program::BOUNDED,
+    program::SYMBOLIC,
+    program::EXPLICIT,
+    program::PATHS,
+    program::SHAPES,
+    program::LOCK_SETS,
+    program::SIMULATION,
+    program::ACCELERATION,
+];
+
+/// Those that give the shortest runs come first. A net has only quick passes, each longer than the last.
+const FOR_NETS: [Row; 6] = [
+    (nets::STATE_SPACE, 4 * FIRST_ROUND, Large),
+    (nets::SEARCH, FIRST_ROUND, Large),
+    (nets::SIMULATION, FIRST_ROUND, Large),
+    (nets::STATE_EQUATION, FIRST_ROUND, Large),
+    (nets::REDUCED_STATE_SPACE, FIRST_ROUND, Large),
+    (nets::PUMPING, FIRST_ROUND, Large),
+];
+
+/// Whether the strategies for nets serve this choice. Any other takes a net as a program.
+pub fn has_net_strategies(engine: Engine) -> bool {
+    engine == Engine::Auto || FOR_NETS.iter().any(|row| row.0.chosen_by.contains(&engine))
+}
 
 pub fn plan(job: &Job) -> Vec<Entry> {
-    use Share::{Brief, Large, Medium, Small};
-    let alone = |strategies: &[Strategy]| strategies.iter().map(|&strategy| (strategy, 0, Large)).collect();
-    let mut rows: Vec<(Strategy, u64, Share)> = match job.options.engine {
-        Engine::Cegar => alone(&[engine::RANKED_CALLS, engine::SUMMARIES, engine::CROWDS, engine::CEGAR]),
-        Engine::Bmc => alone(&[engine::BOUNDED]),
-        Engine::Symbolic => alone(&[engine::SYMBOLIC]),
-        Engine::Explicit => alone(&[engine::EXPLICIT]),
-        Engine::Paths => alone(&[engine::PATHS, engine::SHAPES]),
-        Engine::Guided => alone(&[engine::GUIDED]),
-        // Threads suit explicit states best, which get about a core, and inputs suit symbolic paths.
-        Engine::Auto if job.model.is_concurrent() => vec![
-            (engine::LOCK_SETS, 20_000, Large),
-            (engine::EXPLICIT, 200_000, Large),
-            (engine::SIMULATION, 10_000, Large),
-            (engine::CROWDS, 0, Medium),
-            (engine::CEGAR, 0, Small),
-            (engine::BOUNDED, 0, Small),
-            (engine::PATHS, 0, Brief),
-            (engine::ACCELERATION, 0, Brief),
-            (engine::SYMBOLIC, 0, if job.is_safety() { Brief } else { Small }),
+    let engine = job.options.engine;
+    let rows = if job.shared.net.is_none() && engine == Engine::Auto { automatic(job) } else { everything(job) };
+    entries(job, rows.into_iter().filter(|row| engine == Engine::Auto || row.0.chosen_by.contains(&engine)))
+}
+
+/// Every strategy that suits the job, whichever was chosen.
+pub fn comparison(job: &Job) -> Vec<Entry> {
+    entries(job, everything(job))
+}
+
+fn everything(job: &Job) -> Vec<Row> {
+    let alone = FOR_PROGRAMS.into_iter().chain([program::GUIDED]).map(|strategy| (strategy, 0, Large));
+    if job.shared.net.is_some() { FOR_NETS.into() } else { alone.collect() }
+}
+
+fn entries(job: &Job, rows: impl IntoIterator<Item = Row>) -> Vec<Entry> {
+    let entry = |(strategy, work, share)| Entry { strategy, quick_work: (work > 0).then_some(work), share };
+    rows.into_iter().filter(|(strategy, ..)| (strategy.suits)(job)).map(entry).collect()
+}
+
+fn automatic(job: &Job) -> Vec<Row> {
+    // Threads suit explicit states best, which get about a core, and inputs suit symbolic paths.
+    let mut rows = match job.model.is_concurrent() {
+        true => vec![
+            (program::LOCK_SETS, 20_000, Large),
+            (program::EXPLICIT, 200_000, Large),
+            (program::SIMULATION, 10_000, Large),
+            (program::COUNTER_ABSTRACTION, 0, Medium),
+            (program::CEGAR, 0, Small),
+            (program::THREE_VALUED, 0, Small),
+            (program::BOUNDED, 0, Small),
+            (program::PATHS, 0, Brief),
+            (program::ACCELERATION, 0, Brief),
+            (program::SYMBOLIC, 0, if job.is_safety() { Brief } else { Small }),
         ],
-        Engine::Auto => vec![
-            (engine::PATHS, 25_000, Medium),
-            (engine::EXPLICIT, 15_000, Medium),
-            (engine::SIMULATION, 5_000, Medium),
-            (engine::SHAPES, 0, Large),
-            (engine::RANKED_CALLS, 0, Large),
-            (engine::SUMMARIES, 0, Large),
-            (engine::CEGAR, 0, Large),
-            (engine::BOUNDED, 0, Medium),
-            (engine::ACCELERATION, 0, Medium),
-            (engine::SYMBOLIC, 0, if job.is_safety() { Small } else { Medium }),
+        false => vec![
+            (program::PATHS, 25_000, Medium),
+            (program::EXPLICIT, 15_000, Medium),
+            (program::SIMULATION, 5_000, Medium),
+            (program::SHAPES, 0, Large),
+            (program::RECURSION_RANKING, 0, Large),
+            (program::SUMMARIES, 0, Large),
+            (program::CEGAR, 0, Large),
+            (program::THREE_VALUED, 0, Large),
+            (program::BOUNDED, 0, Medium),
+            (program::ACCELERATION, 0, Medium),
+            (program::SYMBOLIC, 0, if job.is_safety() { Small } else { Medium }),
         ],
     };
-    if job.options.engine == Engine::Auto && job.options.is_driver && (engine::GUIDED.suits)(job) {
-        rows.retain(|&(strategy, _, share)| strategy.name != engine::SIMULATION.name && share != Brief);
+    if job.options.is_driver && (program::GUIDED.suits)(job) {
+        rows.retain(|&(strategy, _, share)| strategy.name != program::SIMULATION.name && share != Brief);
         // The guided search finds the faults, which leaves the processor to the engines that prove.
-        rows.iter_mut().filter(|row| row.0.name == engine::CEGAR.name).for_each(|row| row.2 = Medium);
-        rows.insert(0, (engine::GUIDED, 50_000, Large));
+        rows.iter_mut().filter(|row| row.0.chosen_by.contains(&Engine::Cegar)).for_each(|row| row.2 = Medium);
+        rows.insert(0, (program::GUIDED, 50_000, Large));
     }
-    // Only refinement leaves a proof, or can use one.
-    if job.options.engine == Engine::Auto
-        && job.is_safety()
-        && (job.options.keep_proofs || job.options.earlier_proof.is_some())
-    {
-        rows.insert(0, (engine::CEGAR, 2_000_000, Small));
+    // Only this one leaves a proof.
+    if job.options.keep_proofs || job.options.earlier_proof.is_some() {
+        rows.insert(0, (program::CEGAR, 2_000_000, Small));
     }
-    let entry = |(strategy, opening, share)| Entry { strategy, opening: (opening > 0).then_some(opening), share };
-    rows.into_iter().filter(|(strategy, ..)| (strategy.suits)(job)).map(entry).collect()
+    rows
 }

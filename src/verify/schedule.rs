@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 use cverify_model::Budget;
 
 use super::agenda::Agenda;
+use super::nets::SharedNet;
 use super::portfolio::Effort;
-use super::{Engine, InternalError, share};
+use super::{Engine, InternalError, Options, share};
+use crate::nets::FIRST_ROUND;
 
 /// Nothing about a larger one is decided at once, and it takes long to flatten.
 const LARGE_DRIVER_TRANSITIONS: usize = 600;
@@ -18,10 +20,15 @@ const TURN_GROWTH: u32 = 8;
 const LAST_PASSES: usize = 3;
 
 pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), InternalError> {
+    if let Some(net) = &agenda.shared.net {
+        return Schedule { agenda, budget, has_quick_pass: false }.rounds(net);
+    }
     let is_searched = agenda.options.is_driver && agenda.options.engine == Engine::Auto;
-    let opens = !is_searched || agenda.model.transitions().count() <= LARGE_DRIVER_TRANSITIONS;
-    let mut schedule = Schedule { agenda, budget, opens };
-    schedule.open()?;
+    let has_quick_pass = !is_searched
+        || agenda.options.compare.is_some()
+        || agenda.model.transitions().count() <= LARGE_DRIVER_TRANSITIONS;
+    let mut schedule = Schedule { agenda, budget, has_quick_pass };
+    schedule.try_new_goals()?;
     // Among the other engines, the search for a driver's faults would get little of the processor.
     if is_searched {
         let half = share(budget, 2);
@@ -44,13 +51,36 @@ pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), Internal
 struct Schedule<'a, 'b> {
     agenda: &'a mut Agenda<'b>,
     budget: &'a Budget,
-    opens: bool,
+    has_quick_pass: bool,
 }
 
 impl Schedule<'_, '_> {
-    fn open(&mut self) -> Result<(), InternalError> {
-        while let Some(goal) = self.agenda.unopened().filter(|_| self.opens) {
-            self.agenda.advance(goal, Effort::Opening, self.budget, self.budget)?;
+    /// Every open goal gets a quick pass with three times the work of the last, so that runs repeat exactly.
+    fn rounds(&mut self, net: &SharedNet) -> Result<(), InternalError> {
+        let Options { engine, compare, .. } = *self.agenda.options;
+        if let Some(work) = compare {
+            net.prepare(work, 1, &share(self.budget, 2));
+            self.pass(Effort::Compare(work), |waiting| share(self.budget, waiting + 1))?;
+        }
+        for work in crate::nets::rounds(self.budget) {
+            let open = self.needed(0).count() as u64;
+            if open == 0 {
+                break;
+            }
+            net.prepare(work, if matches!(engine, Engine::Auto | Engine::Symbolic) { open } else { 0 }, self.budget);
+            self.pass(Effort::Quick(work / FIRST_ROUND), |_| self.budget.clone())?;
+        }
+        // Those that are still open say why.
+        self.pass(Effort::Quick(1), |_| self.budget.clone())
+    }
+
+    fn try_new_goals(&mut self) -> Result<(), InternalError> {
+        while let Some(goal) = self.agenda.untried().filter(|_| self.has_quick_pass) {
+            let (effort, turn) = match self.agenda.options.compare {
+                Some(work) => (Effort::Compare(work), share(self.budget, self.needed(goal).count() as u32 + 1)),
+                None => (Effort::Quick(1), self.budget.clone()),
+            };
+            self.agenda.advance(goal, effort, &turn, self.budget)?;
         }
         Ok(())
     }
@@ -70,7 +100,7 @@ impl Schedule<'_, '_> {
         let mut next = 0;
         while let [goal, later @ ..] = &self.needed(next).collect::<Vec<_>>()[..] {
             self.agenda.advance(*goal, effort, &turn(1 + later.len() as u32), self.budget)?;
-            self.open()?;
+            self.try_new_goals()?;
             next = goal + 1;
         }
         Ok(())

@@ -4,11 +4,11 @@
 use std::sync::Arc;
 
 use cverify_flatten::Question;
-use cverify_model::{Budget, Expr, LocationKind, Ltl, Mark, Model, Procedure, Property, Specification, Verdict};
+use cverify_model::{Budget, Expr, LocationKind, Ltl, Mark, Model, Procedure, Property, Specification};
 
 use super::job::Job;
 use super::portfolio::solve;
-use super::{Decision, InternalError, Options};
+use super::{Decision, InternalError, Options, Verdict};
 
 const WORK_PER_ATOM: u64 = 400_000;
 const WORK_FOR_DROPPED_RUNS: u64 = 40_000;
@@ -52,9 +52,9 @@ impl<'a> Vacuity<'a> {
     }
 
     fn proves(&self, question: Question, work: u64, budget: &Budget) -> Result<bool, InternalError> {
-        let options = Options { jobs: Some(1), ..Options::default() };
+        let options = Options { jobs: Some(1), ..self.options.auxiliary() };
         let job = Job::new(self.model, question, &options, &Default::default());
-        Ok(solve(job, &budget.with_work(work))?.verdict == Verdict::Holds)
+        Ok(solve(job, &budget.with_work(work))?.holds())
     }
 
     fn why_empty(&self, budget: &Budget) -> Result<Option<String>, InternalError> {

@@ -12,8 +12,18 @@ use cverify::{Budget, Verdict};
 use cverify_checker::testing::model_satisfies;
 use generate::Program;
 
-const ENGINES: [Engine; 6] =
-    [Engine::Auto, Engine::Explicit, Engine::Symbolic, Engine::Bmc, Engine::Cegar, Engine::Paths];
+const ENGINES: [Engine; 10] = [
+    Engine::Auto,
+    Engine::Explicit,
+    Engine::Symbolic,
+    Engine::Bmc,
+    Engine::Cegar,
+    Engine::Paths,
+    Engine::CegarSymbolic,
+    Engine::CegarBmc,
+    Engine::Summaries,
+    Engine::CounterAbstraction,
+];
 const MOST_STATES: usize = 3000;
 const WORK: u64 = 50_000;
 

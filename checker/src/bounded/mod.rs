@@ -11,7 +11,10 @@ mod tests;
 mod threads;
 mod unroll;
 
-use cverify_model::{Budget, Goal, Outcome, Query, Stop, System};
+use cverify_analysis::FlowGraph;
+use cverify_model::{
+    Budget, Ctl, Expr, Fairness, Goal, NodeKind, Outcome, Process, Query, Scope, Sort, Stop, System, VarId, Variable,
+};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -28,6 +31,29 @@ pub fn check(system: &System, query: &Query, options: &Options, budget: &Budget)
         Query::Ltl(formula) => temporal::check_ltl(system, formula, options, budget),
     };
     outcome.unwrap_or_else(|stop: Stop| stop.into())
+}
+
+/// For a system of few states. A loop can be unrolled for ever, but a path that repeats no state cannot, so a safety
+/// query about one process is asked in CTL.
+pub fn check_finite(system: &System, query: &Query, options: &Options, budget: &Budget) -> Outcome {
+    let bad = match (query, &system.processes[..]) {
+        (Query::Safety(Goal::Error), [only]) if only.loop_heads().contains(&true) => Expr::bool(false),
+        (Query::Safety(Goal::State(bad)), [only]) if only.loop_heads().contains(&true) => *bad,
+        _ => return check(system, query, options, budget),
+    };
+    let mut system = System { fairness: Fairness::default(), ..system.clone() };
+    let Process { nodes, edges, .. } = &mut system.processes[0];
+    let initial = Some(Expr::bool(nodes[0].kind == NodeKind::Error));
+    let failed = Variable { initial, ..Variable::new("failed", Sort::Bool, Scope::Global) };
+    let failed = VarId::push(&mut system.variables, failed);
+    let failing = edges.iter_mut().filter(|edge| nodes[edge.to].kind == NodeKind::Error);
+    failing.for_each(|edge| edge.assignments.push((failed, Expr::bool(true))));
+    let query = Query::Ctl(Ctl::Atom(!bad.or(system.var(failed))).ag());
+    let outcome = check(&system, &query, options, budget);
+    match (outcome.claim(), outcome.run()) {
+        (Ok(false), Some(run)) => Outcome::violated(run.clone()),
+        _ => outcome,
+    }
 }
 
 fn cut_short(options: &Options) -> Outcome {

@@ -4,7 +4,7 @@
 //! those can reach.
 
 use cverify_model::text::Printer;
-use cverify_model::{Ctl, DeadEnds, Outcome, Run, Verdict};
+use cverify_model::{Ctl, DeadEnds, Outcome, Run};
 
 use super::evidence::{Walk, if_affordable};
 use super::meter::Fallible;
@@ -25,8 +25,8 @@ pub fn check<S: Space>(space: &S, formula: &Ctl) -> Fallible<Outcome> {
     let initial = space.initial();
     let evaluated = evaluate(space, formula, &initial)?;
     let failing = initial.minus(&evaluated.holds)?;
-    let (verdict, from) = if failing.is_empty() { (Verdict::Holds, &initial) } else { (Verdict::Violated, &failing) };
-    if_affordable(space, verdict, || show(space, &evaluated, failing.is_empty(), from))
+    let from = if failing.is_empty() { &initial } else { &failing };
+    if_affordable(space, failing.is_empty(), || show(space, &evaluated, failing.is_empty(), from))
 }
 
 /// Those of the states in which the formula is true.

@@ -1,6 +1,6 @@
 //! Concrete paths and lassos through a product, read off breadth-first rings.
 
-use cverify_model::{Loop, Outcome, Run, Step, Verdict};
+use cverify_model::{Loop, Outcome, Run, Step};
 
 use super::meter::{Fallible, Halt};
 use super::product::{Condition, FairStates, Product, Region};
@@ -29,7 +29,7 @@ pub struct Walk<'a, S: Space> {
 /// Adds evidence to a verdict that stands without any, unless finding it costs too much.
 pub fn if_affordable<S: Space>(
     space: &S,
-    verdict: Verdict,
+    holds: bool,
     show: impl FnOnce() -> Fallible<(Option<Run>, Option<String>)>,
 ) -> Fallible<Outcome> {
     let (run, explanation) = match space.meter().attempt(STEPS_FOR_A_RUN.min(space.meter().steps_left() / 2), show) {
@@ -37,7 +37,7 @@ pub fn if_affordable<S: Space>(
         Ok(None) | Err(Halt::Declined(_) | Halt::Budget(_)) => (None, Some(NO_SHORT_RUN.into())),
         Err(halt) => return Err(halt),
     };
-    Ok(Outcome { explanation, ..Outcome::new(verdict, run) })
+    Ok(Outcome { explanation, ..Outcome::exhaustive(holds, run) })
 }
 
 /// A violation, with the run that `lead` walks. Only the verdict on an explored space stands without one.
@@ -52,7 +52,8 @@ pub fn violation<S: Space>(
         walk.finish()
     };
     if space.is_explored() {
-        return if_affordable(space, Verdict::Violated, || Ok((Some(run()?), None)));
+        let outcome = if_affordable(space, false, || Ok((Some(run()?), None)))?;
+        return Ok(outcome.run().cloned().map_or(outcome, Outcome::violated));
     }
     run().map(Outcome::violated)
 }

@@ -18,7 +18,7 @@ mod space;
 #[cfg(test)]
 mod tests;
 
-use cverify_model::{Budget, Ctl, Outcome, Query, System, Verdict};
+use cverify_model::{Budget, Ctl, Outcome, Query, System};
 use num_bigint::BigUint;
 
 use bits::BitSpace;
@@ -91,9 +91,9 @@ fn survives_lax_fairness(system: &System, query: &Query, outcome: &Outcome) -> b
             || formula.operands().into_iter().any(|operand| is_helped(operand, inner_truth))
     }
     if let Query::Ctl(formula) = query {
-        return !is_helped(formula, outcome.verdict == Verdict::Holds);
+        return !is_helped(formula, outcome.claim() == Ok(true));
     }
-    outcome.run.as_ref().is_none_or(|run| {
+    outcome.run().is_none_or(|run| {
         let lap = &run.steps[run.lasso.map_or(run.steps.len(), |lasso| lasso.start)..];
         lap.iter().all(|step| !system.processes[step.process].nodes[system.edge(step.process, step.edge).to].exclusive)
     })

@@ -1,7 +1,7 @@
 //! Checks that an outcome's run replays and shows what the verdict claims.
 
 use cverify_model::interpreter::{Interpreter, State};
-use cverify_model::{Ctl, Expr, Ltl, Outcome, Query, Run, System, VarId, Verdict};
+use cverify_model::{Ctl, Expr, Ltl, Outcome, Query, Run, System, VarId};
 
 use super::graph::{Graph, is_fair_lap};
 use super::naive;
@@ -14,8 +14,8 @@ fn require(condition: bool, problem: &str) -> Checked {
 
 /// The run of a CTL query is judged on the whole state graph, which must then be small.
 pub fn check_run(system: &System, query: &Query, outcome: &Outcome) -> Checked {
-    let violated = outcome.verdict == Verdict::Violated;
-    let Some(run) = outcome.run.as_ref().filter(|_| outcome.is_decided()) else {
+    let violated = outcome.claim() == Ok(false);
+    let Some(run) = outcome.run().filter(|_| outcome.is_decided()) else {
         return require(!violated || matches!(query, Query::Ctl(_)), "a violation without a run");
     };
     let model = system.to_model();

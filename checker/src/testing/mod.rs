@@ -10,7 +10,7 @@ mod naive;
 
 use std::fmt;
 
-use cverify_model::{Check, Expr, Ltl, Model, Outcome, Query, Specification, System, Verdict};
+use cverify_model::{Check, Expr, Ltl, Model, Outcome, Query, Specification, System};
 
 pub use evidence::check_run;
 pub use generate::{Logic, Shape, random_ctl, random_ltl};
@@ -66,17 +66,17 @@ impl Case {
     /// Panics if the verdict is wrong or its run does not show it. `Unknown` passes.
     #[track_caller]
     pub fn assert_sound(&self, outcome: &Outcome) {
-        let wrong = if self.holds { Verdict::Violated } else { Verdict::Holds };
-        assert!(outcome.verdict != wrong, "wrong verdict {wrong:?}\n{self}{:?}", outcome.run);
+        let wrong = if self.holds { Ok(false) } else { Ok(true) };
+        assert!(outcome.claim() != wrong, "wrong verdict {wrong:?}\n{self}{:?}", outcome.run());
         if let Err(problem) = check_run(&self.system, &self.query, outcome) {
-            panic!("{problem}\n{self}{:?}", outcome.run);
+            panic!("{problem}\n{self}{:?}", outcome.run());
         }
     }
 
     /// Like [`Case::assert_sound`], but `Unknown` fails.
     #[track_caller]
     pub fn assert_decided(&self, outcome: &Outcome) {
-        assert!(outcome.is_decided(), "{:?}\n{self}", outcome.verdict);
+        assert!(outcome.is_decided(), "{:?}\n{self}", outcome.claim());
         self.assert_sound(outcome);
     }
 }

@@ -9,7 +9,7 @@ use crate::{MarkId, VarId};
 impl Expr {
     pub fn bool(value: bool) -> Expr {
         static BOTH: LazyLock<[Expr; 2]> =
-            LazyLock::new(|| [0, 1].map(|bit| Expr::intern(Kind::Const(bit), Sort::Bool)));
+            LazyLock::new(|| [0, 1].map(|bit| Expr::intern(Kind::Const(bit), Sort::Bool).kept()));
         BOTH[usize::from(value)]
     }
 

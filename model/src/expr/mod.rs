@@ -1,6 +1,6 @@
 //! The one typed expression language: booleans, bit-vectors and arrays, with SMT-LIB's meaning.
 //!
-//! Expressions are hash-consed and never freed, so an [`Expr`] is a copyable pointer, and two are equal exactly when
+//! Expressions are hash-consed, so an [`Expr`] is a copyable pointer, and two are equal exactly when
 //! they have the same structure. Constructors simplify. Hashing and ordering depend on the structure alone, never on
 //! addresses, so that runs repeat.
 
@@ -16,6 +16,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 pub use evaluate::{ArrayValue, Value, mask, signed};
+pub use intern::{in_same_scope, scratch};
 pub use traverse::Substitution;
 
 use crate::{MarkId, VarId};

@@ -13,8 +13,8 @@ pub use conditions::Control;
 pub use counters::{CounterRule, CounterTest};
 
 use crate::{
-    Access, Ctl, DeadEnds, EdgeId, Expr, Fairness, Heap, LocationId, Ltl, ProcedureId, ProcessId, Sort, Span,
-    TransitionId, VarId, Variable,
+    Access, Ctl, DeadEnds, EdgeId, Expr, Fairness, Heap, Kind, LocationId, Ltl, ProcedureId, ProcessId, Sort, Span,
+    TransitionId, Value, VarId, Variable,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -174,6 +174,13 @@ impl Edge {
         after.substitute_variables(|variable| self.assigned(variable))
     }
 
+    /// Makes its assignments to the values of all variables, whatever its guard says.
+    pub fn assign(&self, values: &mut [Value], inputs: &[Value]) {
+        let evaluate = |&(_, value): &(_, Expr)| value.evaluate(&mut |leaf| leaf.value_in(values, inputs));
+        let assigned: Vec<Value> = self.assignments.iter().map(evaluate).collect();
+        self.writes().zip(assigned).for_each(|(variable, value)| values[variable] = value);
+    }
+
     /// The source statements, in order, without immediate repeats of a line.
     pub fn spans(&self) -> Vec<Span> {
         let mut spans: Vec<Span> = self.origin.iter().map(|origin| origin.span).filter(|span| span.line > 0).collect();
@@ -226,6 +233,14 @@ impl System {
         self.processes.iter().flat_map(|process| &process.edges)
     }
 
+    /// Those of all variables. An arbitrary one that is not `chosen` is zero.
+    pub fn initial_values(&self, chosen: &[(VarId, Value)]) -> Vec<Value> {
+        let start = |it: &Variable| it.start().and_then(Expr::closed_value).unwrap_or(Value::zero(it.sort));
+        let mut values: Vec<Value> = self.variables.iter().map(start).collect();
+        chosen.iter().for_each(|(variable, value)| values[*variable] = value.clone());
+        values
+    }
+
     pub fn initial_control(&self) -> Vec<LocationId> {
         vec![LocationId(0); self.processes.len()]
     }
@@ -236,7 +251,32 @@ impl System {
     }
 }
 
+impl Expr {
+    /// That of a leaf of an edge.
+    pub fn value_in(self, variables: &[Value], inputs: &[Value]) -> Value {
+        match self.kind() {
+            Kind::Var(variable) => variables[variable].clone(),
+            Kind::Input(number) => inputs[number as usize].clone(),
+            _ => unreachable!("an edge has only variables and inputs"),
+        }
+    }
+}
+
 impl Query {
+    /// Whether it holds in every system that has only runs of one in which it holds.
+    pub fn is_universal(&self) -> bool {
+        !matches!(self, Query::Ctl(formula) if !formula.is_universal())
+    }
+
+    pub fn map_atoms(&self, map: &mut dyn FnMut(Expr) -> Expr) -> Query {
+        match self {
+            Query::Safety(Goal::State(bad)) => Query::Safety(Goal::State(map(*bad))),
+            Query::Safety(goal) => Query::Safety(*goal),
+            Query::Ctl(formula) => Query::Ctl(formula.map_atoms(map)),
+            Query::Ltl(formula) => Query::Ltl(formula.map_atoms(map)),
+        }
+    }
+
     /// The expressions that the query itself observes.
     pub fn atoms(&self) -> Vec<Expr> {
         match self {

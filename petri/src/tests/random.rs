@@ -79,10 +79,8 @@ fn reduction_and_the_state_equation_keep_safety() {
         let goal = if seed % 3 == 0 { Goal::Deadlock } else { Goal::State(random_atom(rng, &net)) };
         let case = case(seed, net.to_system(), Query::Safety(goal));
         let reduced = reduce(&net, goal, budget).unwrap();
-        let mut outcome =
-            StateSpace::new(&reduced.net.to_system()).unwrap().check(&Query::Safety(reduced.goal), budget);
-        outcome.run = outcome.run.map(|run| reduced.expand(&run));
-        case.assert_decided(&outcome);
+        let outcome = StateSpace::new(&reduced.net.to_system()).unwrap().check(&Query::Safety(reduced.goal), budget);
+        case.assert_decided(&outcome.map_run(|run| reduced.expand(run)));
         shrunk += usize::from(reduced.net.transitions.len() < net.transitions.len());
         if exclude(&net, goal, budget).unwrap() != Exclusion::Inconclusive {
             assert!(case.holds, "{case}");

@@ -9,7 +9,7 @@ mod rounds;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use cverify_model::{FileId, LockEventKind, Model, Scope, Span, Trace, Value, Verdict};
+use cverify_model::{FileId, LockEventKind, Model, Scope, Span, Trace, Value};
 use serde_json::{Value as Json, json};
 
 use crate::source::read_text;
@@ -65,16 +65,12 @@ fn place(span: Span) -> [u32; 2] {
 }
 
 fn result(model: &Model, decision: &Decision) -> Json {
-    let verdict = match decision.verdict {
-        Verdict::Holds => "holds",
-        Verdict::Violated => "violated",
-        Verdict::Unknown(_) => "unknown",
-    };
     let traces: Vec<Json> = decision.trace.iter().chain(&decision.other_sites).map(|it| trace(model, it)).collect();
     let invariants: Vec<Json> = decision.invariants.iter().map(|(span, text)| json!([place(*span), text])).collect();
     json!({
         "property": decision.property,
-        "verdict": verdict,
+        "verdict": super::Answer::from(&decision.verdict),
+        "evidence": decision.evidence.map(|basis| super::Evidence::from(basis).to_string()),
         "engine": decision.engine,
         "reason": decision.reason,
         "warnings": decision.warnings,

@@ -5,7 +5,7 @@
 //! symbols under an even number of negations and quantified under an odd number.
 
 use cverify_model::text::Printer;
-use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Run, Sort, Stop, System, Value, Verdict};
+use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Run, Sort, Stop, System, Value};
 use cverify_smt::{Executor, Solution, Solved, Solver, Symbols, solve_once};
 
 use super::path::{Lasso, Moment, Path, Rules, choice};
@@ -102,12 +102,11 @@ impl Round<'_> {
         let run = Run { initial: start.initial_values(self.system), ..Run::default() };
         let mut evidence = Evidence { run, unshown: None };
         let has_path = self.show(claim, &Moment::initial(self.system).under(self.system, start), &mut evidence)?;
-        let verdict = if claim.is_true { Verdict::Holds } else { Verdict::Violated };
         let Some(Evidence { run, unshown }) = (has_path || !claim.is_true).then_some(evidence) else {
             return Ok(Outcome::holds());
         };
         let explanation = unshown.map(|it| Printer::new(&self.system.variables).falsehood(it, !run.steps.is_empty()));
-        Ok(Outcome { explanation, ..Outcome::new(verdict, Some(run)) })
+        Ok(Outcome { explanation, ..Outcome::exhaustive(claim.is_true, Some(run)) })
     }
 
     /// Extends a run by as much of the reason for a sure claim as one path can show; says whether there was any.

@@ -5,7 +5,7 @@
 //! formula that a finite part decides is decided in an infinite or sampled graph too.
 
 use cverify_model::text::Printer;
-use cverify_model::{Budget, Ctl, DeadEnds, Outcome, Query, Run, System, Verdict};
+use cverify_model::{Budget, Ctl, DeadEnds, Outcome, Query, Run, System};
 use fixedbitset::FixedBitSet;
 
 use super::graph::{Arc, Cycles, NOBODY, Path};
@@ -39,21 +39,18 @@ pub fn check(system: &System, formula: &Ctl, reductions: Reductions, budget: &Bu
 
 fn decide(space: &mut Space, formula: &Ctl) -> Result<Option<Outcome>, GiveUp> {
     let truth = Labeller::new(space).label(space, formula)?;
-    let (verdict, start) = match (0..space.initial).find(|&state| !truth.possibly[state as usize]) {
-        Some(state) => (Verdict::Violated, state),
-        None if space.has_all_initial && truth.surely.contains_all_in_range(..space.initial as usize) => {
-            (Verdict::Holds, 0)
-        }
+    let (holds, start) = match (0..space.initial).find(|&state| !truth.possibly[state as usize]) {
+        Some(state) => (false, state),
+        None if space.has_all_initial && truth.surely.contains_all_in_range(..space.initial as usize) => (true, 0),
         None => return Ok(None),
     };
-    let holds = verdict == Verdict::Holds;
     let mut evidence = Evidence { stem: Path::new(), lap: Path::new(), at: start };
     let unshown = evidence.show(space, &truth, holds)?;
     let run = (!holds || truth.has_path(true)).then(|| space.run(start, &evidence.stem, &evidence.lap));
     let printer = Printer::new(&space.machine.system.variables);
     let explanation = run.as_ref().zip(unshown).map(|(run, formula)| printer.falsehood(formula, !run.steps.is_empty()));
     let says_nothing = |run: &Run| unshown.is_some() && run.steps.is_empty() && run.initial.is_empty();
-    Ok(Some(Outcome { explanation, ..Outcome::new(verdict, run.filter(|run| !says_nothing(run))) }))
+    Ok(Some(Outcome { explanation, ..Outcome::exhaustive(holds, run.filter(|run| !says_nothing(run))) }))
 }
 
 /// Where a formula, and each of its parts, is true.

@@ -54,8 +54,8 @@ fn the_values_that_are_tried_stand_for_all_others() {
     }
 }
 
-fn verdict(system: &System, query: Query) -> Verdict {
-    check(system, &query, &Options::default(), &Budget::default().with_work(20_000)).verdict
+fn verdict(system: &System, query: Query) -> Result<bool, String> {
+    check(system, &query, &Options::default(), &Budget::default().with_work(20_000)).claim()
 }
 
 #[test]
@@ -66,10 +66,10 @@ fn a_sample_proves_nothing_and_a_value_that_is_never_read_needs_none() {
         verdict(&sequence([32; 2], vec![havoc(), (guard, vec![])], NodeKind::Error), Query::Safety(Goal::Error))
     };
     let triple = Expr::binary(BinaryOp::Mul, x, number(3));
-    assert_eq!(ask(x.equals(number(123_456))), Verdict::Violated);
-    assert_eq!(ask(triple.equals(number(6))), Verdict::Violated);
-    assert_eq!(ask(triple.equals(number(123_456))), Verdict::Unknown(GiveUp::Sampled.to_string()));
-    assert_eq!(ask(y.equals(number(1)).and(triple.equals(number(123_456)))), Verdict::Holds);
+    assert_eq!(ask(x.equals(number(123_456))), Ok(false));
+    assert_eq!(ask(triple.equals(number(6))), Ok(false));
+    assert_eq!(ask(triple.equals(number(123_456))), Err(GiveUp::Sampled.to_string()));
+    assert_eq!(ask(y.equals(number(1)).and(triple.equals(number(123_456)))), Ok(true));
 }
 
 #[test]
@@ -79,12 +79,12 @@ fn a_finite_part_decides_only_what_it_shows() {
         sequence([64, 1], vec![(Expr::bool(true), vec![(count, count + Expr::bits(1, 64))])], NodeKind::Idle);
     system.processes[0].edges[0].to = LocationId(0);
     let (near, far) = (at(2000), at(1 << 40));
-    assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(near).af())), Verdict::Holds);
-    assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(!near).eg())), Verdict::Violated);
-    assert_eq!(verdict(&system, Query::Ltl(Ltl::Atom(near).eventually())), Verdict::Holds);
+    assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(near).af())), Ok(true));
+    assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(!near).eg())), Ok(false));
+    assert_eq!(verdict(&system, Query::Ltl(Ltl::Atom(near).eventually())), Ok(true));
     for query in
         [Query::Ctl(Ctl::Atom(far).ef()), Query::Ctl(Ctl::Atom(!far).eg()), Query::Ltl(Ltl::Atom(far).eventually())]
     {
-        assert_eq!(verdict(&system, query), Verdict::Unknown(Stop::Work.to_string()));
+        assert_eq!(verdict(&system, query), Err(Stop::Work.to_string()));
     }
 }

@@ -2,8 +2,9 @@ mod data;
 mod nets;
 mod threads;
 
+use cverify_model::Evidence;
+use cverify_model::Outcome;
 use cverify_model::interpreter::laps_until_repetition;
-use cverify_model::{Outcome, Verdict};
 
 use super::*;
 use crate::testing::{self, Case, Logic, Shape};
@@ -22,7 +23,9 @@ fn combinations() -> impl Iterator<Item = Reductions> {
 
 /// Adds the laps after which dead variables repeat.
 fn close_loop(system: &System, outcome: &mut Outcome) {
-    let Some(run) = &mut outcome.run else { return };
+    let (Evidence::Counterexample(run) | Evidence::Exhaustive { run: Some(run), .. }) = &mut outcome.evidence else {
+        return;
+    };
     let Some(mut lasso) = run.lasso else { return };
     match laps_until_repetition(&system.to_model(), &run.to_witness()) {
         Some(laps) => {
@@ -74,7 +77,7 @@ fn random_runs_are_real_and_find_most_shallow_faults() {
         let outcome = simulate(&case.system, goal, &Budget::default().with_work(2000));
         case.assert_sound(&outcome);
         faulty += usize::from(!case.holds);
-        found += usize::from(outcome.verdict == Verdict::Violated);
+        found += usize::from(outcome.claim() == Ok(false));
     }
     assert!(found * 10 >= faulty * 9, "{found} of {faulty}");
 }
@@ -101,7 +104,7 @@ fn assert_reductions_agree(seed: u64, system: System, query: Query, variants: &[
     if !plain.is_decided() {
         return [0, 0];
     }
-    let case = Case { seed, system, query, holds: plain.verdict == Verdict::Holds };
+    let case = Case { seed, system, query, holds: plain.claim() == Ok(true) };
     variants.iter().for_each(|&reductions| assert_right(&case, reductions));
     if case.holds { [stored(&plain), stored(&reduced)] } else { [0, 0] }
 }

@@ -45,12 +45,12 @@ fn program(width: u32, initial: &[Option<u128>], arrows: Vec<Arrow>) -> System {
     System { variables, processes: vec![process(width, arrows)], ..System::default() }
 }
 
-fn verdict(system: &System, query: Query) -> Verdict {
+fn verdict(system: &System, query: Query) -> Result<bool, String> {
     let outcome = check(system, &query, &Budget::default().with_work(3_000_000));
     if !matches!(query, Query::Ctl(_)) {
         testing::check_run(system, &query, &outcome).unwrap();
     }
-    outcome.verdict
+    outcome.claim()
 }
 
 /// Takes any number of requests and works them off, but sticks at `stuck`.
@@ -69,7 +69,7 @@ fn drain(stuck: i64) -> (System, Expr) {
 
 #[test]
 fn a_countdown_from_any_int_ends_unless_it_sticks() {
-    for (stuck, expected) in [(-1, Verdict::Holds), (1_000_003, Verdict::Violated)] {
+    for (stuck, expected) in [(-1, Ok(true)), (1_000_003, Ok(false))] {
         let (system, busy) = drain(stuck);
         assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(busy).implies(Ctl::Atom(!busy).af()).ag())), expected);
         assert_eq!(verdict(&system, Query::Ltl(Ltl::Atom(!busy).eventually().always())), expected);
@@ -78,7 +78,7 @@ fn a_countdown_from_any_int_ends_unless_it_sticks() {
 
 #[test]
 fn steps_of_two_miss_zero_from_an_odd_start() {
-    for (step, expected) in [(1, Verdict::Holds), (2, Verdict::Violated), (3, Verdict::Holds)] {
+    for (step, expected) in [(1, Ok(true)), (2, Ok(false)), (3, Ok(true))] {
         let left = word(0, 32);
         let system = program(32, &[None], vec![(0, left.is_nonzero(), vec![(left, left - int(step))], 0)]);
         assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(!left.is_nonzero()).ef())), expected);
@@ -92,9 +92,9 @@ fn two_counters_keep_their_ratio_for_a_billion_laps() {
     let arrows = vec![(0, more, vec![(laps, laps + int(1)), (total, total + int(2))], 0), (0, !more, vec![], 1)];
     let system = program(32, &[Some(0), Some(0)], arrows);
     assert_eq!(count_states(&system, &Budget::default()), Ok(1_000_000_002u32.into()));
-    assert_eq!(verdict(&system, Query::Safety(Goal::State(int(2_000_000_000).slt(total)))), Verdict::Holds);
-    assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(total.equals(int(2_000_000_000))).af())), Verdict::Holds);
-    assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(total.equals(int(1_999_999_999))).ef())), Verdict::Violated);
+    assert_eq!(verdict(&system, Query::Safety(Goal::State(int(2_000_000_000).slt(total)))), Ok(true));
+    assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(total.equals(int(2_000_000_000))).af())), Ok(true));
+    assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(total.equals(int(1_999_999_999))).ef())), Ok(false));
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn a_countdown_beside_a_spinning_thread_needs_fairness() {
     let arrows = vec![(0, left.is_nonzero(), vec![(left, left - int(1))], 0), (0, !left.is_nonzero(), vec![], 1)];
     let mut system = program(32, &[None], arrows);
     system.processes.push(process(32, vec![(0, always(), vec![], 0)]));
-    for (weak, expected) in [(true, Verdict::Holds), (false, Verdict::Violated)] {
+    for (weak, expected) in [(true, Ok(true)), (false, Ok(false))] {
         system.fairness.weak = weak;
         assert_eq!(verdict(&system, Query::Ltl(Ltl::Atom(!left.is_nonzero()).eventually())), expected);
     }
@@ -129,7 +129,7 @@ fn circuits_agree_with_the_evaluator() {
             let differs = |right| !Expr::binary(op, left, right).equals(Expr::binary(op, a, b));
             left.equals(a).and(right.equals(b)).and(differs(right).or(differs(b)))
         });
-        assert_eq!(verdict(&system, Query::Safety(Goal::State(Expr::any(mismatches)))), Verdict::Holds, "{op:?}");
+        assert_eq!(verdict(&system, Query::Safety(Goal::State(Expr::any(mismatches)))), Ok(true), "{op:?}");
     }
 }
 

@@ -25,6 +25,7 @@ interface Result {
   property: string;
   verdict: "holds" | "violated" | "unknown";
   engine: string;
+  evidence: string | null;
   reason: string | null;
   warnings: string[];
   statistics: Statistics;

@@ -54,7 +54,11 @@ function showResult(index) {
     html("h2", "", html("span", `badge ${result.verdict}`, result.verdict), html("code", "", result.property)),
     result.reason ? html("p", "reason", result.reason) : "",
     ...result.warnings.map((warning) => html("p", "warning", `Warning: ${warning}`)),
-    html("p", "muted", `${result.engine} · ${figures(result.statistics, result.seconds)}`),
+    html(
+      "p",
+      "muted",
+      [result.engine, result.evidence, figures(result.statistics, result.seconds)].filter(Boolean).join(" · "),
+    ),
   );
   /** @type {[title: string, exists: boolean, make: () => Panel][]} */
   const all = [

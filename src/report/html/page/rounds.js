@@ -112,7 +112,8 @@ export class RoundsPanel {
     this.program = programOf(this.rounds, this.current);
     const count = (/** @type {string} */ kind) => this.program.filter(([, change]) => change === kind).length;
     const lines = `${count("") + count("added")} lines, ${count("added")} added, ${count("removed")} removed`;
-    this.changes.textContent = round.edits === null ? "This round kept none" : lines;
+    const none = "This engine builds only the part that it reaches; --engine cegar-symbolic checks a whole one";
+    this.changes.textContent = round.edits === null ? none : lines;
     this.rows.resize(this.program.length);
     this.change = -1;
     this.nextChange();

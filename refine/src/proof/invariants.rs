@@ -6,70 +6,23 @@
 
 use std::collections::BTreeMap;
 
-use cverify_abstraction::{Blocks, cut_points};
+use cverify_abstraction::cut_points;
 use cverify_model::expr::Substitution;
 use cverify_model::system::Control;
-use cverify_model::{
-    BinaryOp, Budget, Expr, Goal, Invariant, Kind, LocationId, NodeKind, Outcome, ProcessId, Stop, System,
-};
-use cverify_smt::{Executor, Flow, Horn, Prover, Solved, State, Symbols, has_products};
-use rustc_hash::{FxHashMap, FxHashSet};
+use cverify_model::{BinaryOp, Budget, Expr, Goal, InductiveProof, Kind, LocationId, NodeKind, ProcessId};
+use cverify_smt::{Executor, Flow, State, Symbols};
+use rustc_hash::FxHashMap;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Rejection {
-    #[error("an initial state may be outside the invariant")]
-    Start,
-    #[error("a step may leave the invariant")]
-    Step,
-    #[error("the invariant may allow a violation")]
-    Goal,
-    #[error(transparent)]
-    Stopped(#[from] Stop),
-}
+use super::{Implications, Rejection};
 
-/// `holds` if the checker accepts the invariants.
-pub(crate) fn confirmed(blocks: &Blocks, invariants: Vec<Invariant>, budget: &Budget) -> Result<Outcome, Stop> {
-    match check_proof(blocks.original(), blocks.goal, &invariants, budget) {
-        Ok(()) => Ok(Outcome { invariants, ..Outcome::holds() }),
-        Err(Rejection::Stopped(stop)) => Err(stop),
-        Err(rejection) => Ok(Outcome::unknown(format!("the proof could not be confirmed: {rejection}"))),
-    }
-}
-
-/// Whether the conditions, one for each relation, make every clause true.
-pub(crate) fn check_solution(horn: &Horn, solution: &[Expr], budget: &Budget) -> Result<bool, Stop> {
-    let mut judge = Judge::new(budget);
-    let meaning = |it: &cverify_smt::Application| horn.instance(solution[it.relation], it);
-    for clause in &horn.clauses {
-        let premise = Expr::all(clause.body.iter().map(meaning)).and(clause.constraint);
-        if !judge.implies(premise, clause.head.as_ref().map_or(Expr::bool(false), meaning))? {
-            return Ok(false);
-        }
-    }
-    Ok(true)
-}
-
-pub fn check_proof(system: &System, goal: Goal, invariants: &[Invariant], budget: &Budget) -> Result<(), Rejection> {
-    check(system, goal, true, invariants, budget)
-}
-
-/// [`check_proof`], except that the invariants may allow errors.
-pub(crate) fn check_inductive(system: &System, invariants: &[Invariant], budget: &Budget) -> Result<(), Rejection> {
-    check(system, Goal::Error, false, invariants, budget)
-}
-
-fn check(
-    system: &System,
-    goal: Goal,
-    is_safe: bool,
-    invariants: &[Invariant],
-    budget: &Budget,
-) -> Result<(), Rejection> {
+/// Under k-induction the invariants may allow errors.
+pub fn check(proof: &InductiveProof, budget: &Budget) -> Result<(), Rejection> {
+    let (system, goal, invariants, is_safe) = (&proof.system, proof.goal, &proof.invariants, proof.depth.is_none());
     let listed: BTreeMap<&[LocationId], Expr> = invariants.iter().map(|it| (&it.control[..], it.condition)).collect();
     let at = |control: &[LocationId]| listed.get(control).copied().unwrap_or(Expr::bool(false));
-    let mut judge = Judge::new(budget);
+    let mut implications = Implications::new(budget);
     let start = system.initial_control();
-    judge.require(Expr::bool(true), State::initial(system).evaluate(at(&start)), Rejection::Start)?;
+    implications.require(Expr::bool(true), State::initial(system).evaluate(at(&start)), Rejection::Start)?;
 
     let cuts = cut_points(system, goal);
     let mut executor = Executor::new(system, Symbols::default());
@@ -98,60 +51,18 @@ fn check(
             let values: FxHashMap<Expr, Expr> = values.iter().copied().collect();
             let mut case = Substitution::new(|leaf| values.get(&leaf).copied());
             let rest = case.apply(rest);
-            judge.require(rest, !case.apply(state.evaluate(bad)), Rejection::Goal)?;
+            implications.require(rest, !case.apply(state.evaluate(bad)), Rejection::Goal)?;
             for (taken, after, kept) in &steps {
                 let taken = case.apply(*taken);
                 if !taken.is_false() {
                     let kept = kept.substitute_variables(|variable| Some(case.apply(after.get(variable))));
-                    judge.require(rest.and(taken), kept, Rejection::Step)?;
+                    implications.require(rest.and(taken), kept, Rejection::Step)?;
                 }
             }
             Ok(())
         })?;
     }
     Ok(())
-}
-
-struct Judge<'a> {
-    prover: Prover,
-    refuted: FxHashSet<Expr>,
-    budget: &'a Budget,
-}
-
-impl<'a> Judge<'a> {
-    /// A conjunction that takes more work than this is tried part by part.
-    const WORK_FOR_THE_WHOLE: u64 = 40_000;
-
-    fn new(budget: &'a Budget) -> Judge<'a> {
-        Judge { prover: Prover::new(budget), refuted: FxHashSet::default(), budget }
-    }
-
-    fn require(&mut self, premise: Expr, conclusion: Expr, otherwise: Rejection) -> Result<(), Rejection> {
-        self.implies(premise, conclusion)?.then_some(()).ok_or(otherwise)
-    }
-
-    fn implies(&mut self, premise: Expr, conclusion: Expr) -> Result<bool, Stop> {
-        self.budget.spend(2)?;
-        let broken = premise.and(!conclusion);
-        if broken.is_false() || self.refuted.contains(&broken) {
-            return Ok(true);
-        }
-        let parts = conclusion.conjuncts();
-        let solved = match parts.len() {
-            0 | 1 => self.prover.solve(broken, None)?,
-            _ if has_products(conclusion) => Solved::Unknown,
-            _ => self.prover.solve(broken, Some(Self::WORK_FOR_THE_WHOLE))?,
-        };
-        match solved {
-            Solved::Unsat => Ok(self.refuted.insert(broken)),
-            Solved::Unknown if parts.len() > 1 => {
-                let (first, second) = parts.split_at(parts.len() / 2);
-                Ok(self.implies(premise, Expr::all(first.to_vec()))?
-                    && self.implies(premise, Expr::all(second.to_vec()))?)
-            }
-            _ => Ok(false),
-        }
-    }
 }
 
 type Visit<'a> = dyn FnMut(&[(Expr, Expr)], Expr) -> Result<(), Rejection> + 'a;

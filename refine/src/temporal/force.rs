@@ -8,14 +8,28 @@ use std::collections::BTreeMap;
 
 use cverify_model::{Expr, Stop};
 
-use super::oracle::Oracle;
 use super::partition::{Cells, Link, Partition, components};
 use super::ranking::{Measure, changing_quantities};
+use crate::oracle::Oracle;
 
 const MOST_MEASURES: usize = 12;
 
-/// For each cell, its links with the condition under which each makes progress.
-pub type Strategy = BTreeMap<usize, Vec<(Link, Expr)>>;
+/// What to do in each cell.
+pub type Strategy = BTreeMap<usize, Tactic>;
+
+#[derive(Default)]
+pub struct Tactic {
+    /// Links, with the condition under which each makes progress.
+    pub moves: Vec<(Link, Expr)>,
+    /// Unsigned numbers that fall lexicographically with each move that is not yet the goal.
+    pub rank: Vec<Expr>,
+}
+
+/// The rank of what joins next.
+fn turn(joined: &Strategy) -> Expr {
+    Expr::bits(joined.len() as u128, u32::BITS)
+}
+
 type Condition<'a> = &'a dyn Fn(&Link) -> Expr;
 
 pub struct Forcing<'a> {
@@ -46,7 +60,7 @@ impl Forcing<'_> {
                 if !joined.contains_key(&cell) {
                     let moves = self.progress(cell, &joined);
                     if oracle.cover(self.partition.cells[cell].condition, either(&moves))?.is_whole {
-                        joined.insert(cell, moves);
+                        joined.insert(cell, Tactic { moves, rank: vec![turn(&joined)] });
                     }
                 }
             }
@@ -86,9 +100,11 @@ impl Forcing<'_> {
                     (self.goal)(link).or(gains.and((self.allowed)(link)))
                 };
                 let allowed = |link: &Link| (self.allowed)(link).and(!measure.rises(partition.arc(link)));
-                let strategy =
+                let mut strategy =
                     Forcing { partition, goal: &goal, allowed: &allowed }.solve(&kept, levels - 1, oracle)?;
                 if strategy.len() == kept.len() {
+                    let outer = [turn(joined), measure.unsigned()];
+                    strategy.values_mut().for_each(|tactic| tactic.rank = [&outer[..], &tactic.rank].concat());
                     return Ok(strategy);
                 }
                 kept = strategy.into_keys().collect();

@@ -11,10 +11,11 @@ use cverify_analysis::intervals::Interval;
 use cverify_model::{BinaryOp, Expr, Kind, Sort, Stop, VarId};
 use indexmap::{IndexMap, IndexSet};
 
-use super::machine::{Machine, comparisons};
-use super::oracle::{Found, Oracle};
+use super::machine::Machine;
 use super::partition::{Link, Partition};
+use crate::oracle::{Found, Oracle};
 use crate::quantity::Quantity;
+use crate::quantity::comparisons;
 
 const MOST_TERMS_OF_A_CELL: usize = 60;
 const MOST_THRESHOLDS: usize = 16;

@@ -6,10 +6,10 @@
 use cverify_model::{Ctl, Expr, Stop};
 use indexmap::IndexSet;
 
-use super::force::{Forcing, Strategy, either};
-use super::oracle::Oracle;
+use super::force::{Forcing, Strategy, Tactic, either};
 use super::partition::{Cells, Link, Partition};
 use super::ranking::{Measure, on_fair_cycles};
+use crate::oracle::Oracle;
 
 pub struct Label<'a> {
     pub formula: &'a Ctl,
@@ -69,7 +69,7 @@ impl Labeller<'_> {
                 for &cell in &possible {
                     let moves = forcing.progress(cell, &Strategy::new());
                     if self.oracle.cover(partition.cells[cell].condition, either(&moves))?.is_whole {
-                        strategy.insert(cell, moves);
+                        strategy.insert(cell, Tactic { moves, rank: Vec::new() });
                     }
                 }
                 strategies.push(strategy);

@@ -12,10 +12,11 @@ use cverify_model::{Expr, Notation, Stop};
 use cverify_smt::Solution;
 use indexmap::IndexSet;
 
-use super::machine::{Arc, comparisons};
-use super::oracle::{Found, Oracle};
+use super::machine::Arc;
 use super::partition::{Cells, Link, Partition, components};
+use crate::oracle::{Found, Oracle};
 use crate::quantity::Quantity;
+use crate::quantity::comparisons;
 
 const MOST_QUANTITIES: usize = 60;
 const MOST_COMBINED: usize = 14;
@@ -45,6 +46,13 @@ impl Measure {
         };
         let term = self.0.iter().fold(Expr::bits(0, width), add);
         (Quantity { term, is_signed: true }, arc.after(term), term)
+    }
+
+    /// One quantity as an unsigned number that falls when the measure does.
+    pub fn unsigned(&self) -> Expr {
+        let (sign, quantity) = self.0[0];
+        let offset = quantity.term - Expr::bits(quantity.extremes().0 as u128, quantity.term.width());
+        if sign > 0 { offset } else { !offset }
     }
 
     pub fn falls(&self, arc: &Arc) -> Expr {

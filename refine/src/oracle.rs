@@ -6,7 +6,7 @@ use cverify_model::{Budget, Expr, Kind, Sort, Stop};
 use cverify_smt::{Solution, Solved, solve_once};
 use rustc_hash::FxHashMap;
 
-use super::machine::comparisons;
+use crate::quantity::comparisons;
 
 const WORK_PER_QUERY: u64 = 200_000;
 const MOST_INSTANCES: usize = 24;

@@ -10,7 +10,6 @@ mod force;
 mod invariants;
 mod label;
 mod machine;
-mod oracle;
 mod partition;
 mod product;
 mod ranking;
@@ -25,14 +24,14 @@ use std::time::Instant;
 
 use cverify_checker::automaton::Automaton;
 use cverify_model::text::Printer;
-use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Query, Round, Stop, System, Verdict};
+use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Query, Round, Stop, System};
 use indexmap::IndexSet;
 
+use crate::oracle::{Found, Oracle};
 use evidence::Walk;
 use invariants::Templates;
 use label::{Label, Labeller};
 use machine::{Machine, Resolution};
-use oracle::{Found, Oracle};
 use partition::Partition;
 use product::Product;
 use ranking::Measure;
@@ -43,10 +42,9 @@ const WORK_WITHOUT_PRODUCTS: u64 = 600_000;
 
 /// Decides a CTL or LTL query.
 pub fn check(system: &System, query: &Query, budget: &Budget) -> Outcome {
-    let is_universal = !matches!(query, Query::Ctl(formula) if !formula.is_universal());
-    let relaxed = relax::without_products(system).filter(|_| is_universal);
+    let relaxed = relax::without_products(system).filter(|_| query.is_universal());
     let attempt = relaxed.map(|relaxed| check_exactly(&relaxed, query, &budget.with_work(WORK_WITHOUT_PRODUCTS)));
-    attempt.filter(|outcome| outcome.verdict == Verdict::Holds).unwrap_or_else(|| check_exactly(system, query, budget))
+    attempt.filter(|outcome| outcome.claim() == Ok(true)).unwrap_or_else(|| check_exactly(system, query, budget))
 }
 
 fn check_exactly(system: &System, query: &Query, budget: &Budget) -> Outcome {
@@ -144,20 +142,14 @@ impl Task<'_> {
         let initial = partition.initial();
         for &cell in initial.difference(&label.possible) {
             if let Found::Sample(_) = oracle.find(partition.cells[cell].condition)? {
-                return Ok(Some(
-                    match Walk::show(self.system, partition, (label, false, cell), self.counts_steps, oracle)? {
-                        Outcome { run: None, .. } if self.needs_run => {
-                            Outcome::unknown("the run that violates the formula is too long to show")
-                        }
-                        outcome => outcome,
-                    },
-                ));
+                let asked = (self.counts_steps, self.needs_run);
+                return Walk::show(self.system, partition, (label, false, cell), asked, oracle).map(Some);
             }
         }
         if !initial.is_subset(&label.sure) {
             return Ok(None);
         }
-        Walk::show(self.system, partition, (label, true, 0), self.counts_steps, oracle).map(Some)
+        Walk::show(self.system, partition, (label, true, 0), (self.counts_steps, false), oracle).map(Some)
     }
 }
 

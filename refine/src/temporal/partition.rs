@@ -12,7 +12,7 @@ use petgraph::graphmap::DiGraphMap;
 
 use super::invariants::Ranges;
 use super::machine::{Arc, Machine};
-use super::oracle::Oracle;
+use crate::oracle::Oracle;
 
 pub type Cells = BTreeSet<usize>;
 

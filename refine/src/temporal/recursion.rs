@@ -10,7 +10,7 @@ use cverify_analysis::CallGraph;
 use cverify_flatten::{self as flatten, Question, flatten};
 use cverify_model::{
     Action, Budget, Expr, Input, Location, LocationId, Ltl, Model, Outcome, Procedure, ProcedureId, Scope, Transition,
-    VarId, Variable, Verdict,
+    VarId, Variable,
 };
 
 /// Proves that a sequential model ends, however deep it recurses, or says `unknown`.
@@ -25,9 +25,10 @@ pub fn prove_termination(model: &Model, budget: &Budget) -> Outcome {
         Err(why) => return Outcome::unknown(why.to_string()),
     };
     match super::check(&flat.system, &flat.query, budget) {
-        Outcome { verdict: Verdict::Violated, rounds, .. } => {
-            Outcome { rounds, ..Outcome::unknown("no ranking function holds whatever the recursive calls return") }
-        }
+        outcome if outcome.claim() == Ok(false) => Outcome {
+            rounds: outcome.rounds,
+            ..Outcome::unknown("no ranking function holds whatever the recursive calls return")
+        },
         outcome => outcome,
     }
 }

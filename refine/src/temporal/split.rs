@@ -11,9 +11,9 @@ use indexmap::IndexSet;
 
 use super::force::{Forcing, Strategy, either};
 use super::label::{Label, anywhere, entering, raising};
-use super::machine::comparisons;
-use super::oracle::{Found, Oracle};
 use super::partition::{Cells, Partition, components};
+use crate::oracle::{Found, Oracle};
+use crate::quantity::comparisons;
 use crate::quantity::{LARGEST_GUESS, Quantity};
 
 const MOST_LITERALS: usize = 4;
@@ -74,7 +74,7 @@ impl Splitter<'_> {
         for mark in 0..label.strategies.len() {
             let forcing = Forcing { partition, goal: &raising(partition, mark, &label.possible), allowed: &anywhere };
             let mut joined = forcing.solve(region, 0, self.oracle)?;
-            joined.extend(label.sure.iter().map(|&cell| (cell, Vec::new())));
+            joined.extend(label.sure.iter().map(|&cell| (cell, Default::default())));
             self.by_preconditions(&forcing, region, &joined)?;
         }
         Ok(())

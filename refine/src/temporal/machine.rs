@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cverify_analysis::{FlowGraph, Liveness, VarSet};
-use cverify_model::{Budget, Expr, Kind, LocationId, Process, ProcessId, Span, Stop, System, VarId};
+use cverify_model::{Budget, Expr, LocationId, Process, ProcessId, Span, Stop, System, VarId};
 use cverify_smt::{Executor, Flow, State, Symbols};
 use indexmap::IndexSet;
 
@@ -17,10 +17,12 @@ pub struct Machine<'a> {
     /// Runs start at place 0 and never come back. There, variables that have an initial value mean nothing.
     pub places: Vec<Place>,
     pub arcs: Vec<Arc>,
+    pub cut_points: Vec<bool>,
 }
 
 #[derive(Default)]
 pub struct Place {
+    pub node: LocationId,
     pub span: Span,
     pub arcs: Vec<usize>,
     /// The variables whose values can still matter.
@@ -58,20 +60,6 @@ impl Arc {
     }
 }
 
-/// The comparisons inside the expressions, outermost first.
-pub fn comparisons(expressions: impl IntoIterator<Item = Expr>) -> IndexSet<Expr> {
-    let (mut found, mut seen) = (IndexSet::new(), rustc_hash::FxHashSet::default());
-    for expr in expressions {
-        expr.visit(|part| {
-            if matches!(part.kind(), Kind::Binary(op, left, _) if op.is_comparison() && matches!(left.sort(), cverify_model::Sort::Bits(_))) {
-                found.insert(part);
-            }
-            seen.insert(part)
-        });
-    }
-    found
-}
-
 impl<'a> Machine<'a> {
     pub fn new(product: &'a Product, atoms: &[Expr], resolution: Resolution, budget: &Budget) -> Result<Self, Stop> {
         let system = &product.system;
@@ -82,13 +70,14 @@ impl<'a> Machine<'a> {
             executor: Executor::new(system, Symbols::default()),
             places: Vec::new(),
             arcs: Vec::new(),
+            cut_points: is_cut.clone(),
         };
         let mut unmarked = State::arbitrary(system);
         product.marks.iter().for_each(|&mark| unmarked.set(mark, Expr::bool(false)));
         let mut nodes = IndexSet::from([LocationId(0)]);
         while let Some(&node) = nodes.get_index(machine.places.len()) {
             let start = if machine.places.is_empty() { State::initial(system) } else { unmarked.clone() };
-            let mut place = Place { span: system.processes[PROCESS].nodes[node].span, ..Place::default() };
+            let mut place = Place { node, span: system.processes[PROCESS].nodes[node].span, ..Place::default() };
             for (to, flow) in machine.executor.block(PROCESS, node, Flow::new(start), &|node| is_cut[node]) {
                 budget.spend(50)?;
                 place.arcs.push(machine.arcs.len());

@@ -21,7 +21,7 @@ use crate::Blocks;
 const START: LocationId = LocationId(0);
 
 /// A system in which crowds stand for the replicated threads. `None` if it has none, or they cannot be counted.
-pub fn with_crowds(flat: &Flat, goal: Goal, budget: &Budget) -> Result<Option<System>, Stop> {
+pub fn counter_abstraction(flat: &Flat, goal: Goal, budget: &Budget) -> Result<Option<System>, Stop> {
     if flat.replicated.is_empty() || !matches!(goal, Goal::Error | Goal::Race) || !are_anonymous(flat) {
         return Ok(None);
     }

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cverify_model::text::Printer;
-use cverify_model::{Ctl, Expr, Loop, Outcome, Run, Sort, Step, Stop, System, Verdict};
+use cverify_model::{Ctl, Evidence, Expr, Loop, Outcome, RecurrentPart, RecurrentSet, Run, Sort, Step, Stop, System};
 use cverify_smt::{Solution, State};
 
 use super::force::{Strategy, either};
 use super::label::Label;
-use super::oracle::Oracle;
 use super::partition::Partition;
 use super::product::Meaning;
+use crate::oracle::Oracle;
 
 /// A strategy may count through billions of values; such a run is not shown.
 const MOST_ARCS: usize = 3000;
@@ -28,6 +28,8 @@ pub struct Walk<'a> {
     run: Run,
     /// An `E` formula that is false where the walk ends, which no run can show.
     unshown: Option<Ctl>,
+    /// Where the walk goes on for ever, if it does.
+    recurrent: Option<Box<RecurrentSet>>,
 }
 
 /// Why there is no run to show.
@@ -54,29 +56,36 @@ fn small_sample(condition: Expr, oracle: &mut Oracle) -> Result<Rc<Solution>, Ha
 }
 
 impl<'a> Walk<'a> {
-    /// The verdict that the formula has this truth, with a run of `system` from the cell that shows why, if one can.
+    /// That the formula has this truth, with a run of `system` from the cell that shows why, if one can. With
+    /// `needs_run`, that run is the evidence.
     pub fn show(
         system: &System,
         partition: &'a Partition<'a>,
         (label, truth, cell): (&Label, bool, usize),
-        counts_steps: bool,
+        (counts_steps, needs_run): (bool, bool),
         oracle: &'a mut Oracle,
     ) -> Result<Outcome, Stop> {
-        let bare = Outcome::new(if truth { Verdict::Holds } else { Verdict::Violated }, None);
         let walked = small_sample(partition.cells[cell].condition, oracle).and_then(|start| {
             let state = concrete(partition, &State::initial(partition.machine.system()), &start);
             let run = Run { initial: start.initial_values(system), ..Run::default() };
-            let mut walk = Walk { partition, oracle, cell, state, arcs: 0, run, unshown: None };
+            let mut walk = Walk { partition, oracle, cell, state, arcs: 0, run, unshown: None, recurrent: None };
             (walk.explain(label, truth)? || !truth).then_some(()).ok_or(Halt::Lost)?;
-            Ok((walk.unshown.take(), walk.original_run(system, counts_steps).ok_or(Halt::Lost)?))
+            Ok((walk.unshown.take(), walk.recurrent.take(), walk.original_run(system, counts_steps).ok_or(Halt::Lost)?))
         });
         match walked {
-            Ok((unshown, run)) => {
+            Ok((_, Some(set), run)) if needs_run && run.lasso.is_some_and(|lasso| lasso.recurrent) => {
+                Ok(Evidence::Recurrent(run, set).into())
+            }
+            Ok((.., run)) if needs_run => Ok(Outcome::violated(run)),
+            Ok((unshown, _, run)) => {
                 let explanation =
                     unshown.map(|it| Printer::new(&system.variables).falsehood(&it, !run.steps.is_empty()));
-                Ok(Outcome { run: Some(run), explanation, ..bare })
+                Ok(Outcome { explanation, ..Outcome::exhaustive(truth, Some(run)) })
             }
-            Err(Halt::Lost) => Ok(bare),
+            Err(Halt::Lost) if needs_run => {
+                Ok(Outcome::unknown("the run that violates the formula is too long to show"))
+            }
+            Err(Halt::Lost) => Ok(Outcome::exhaustive(truth, None)),
             Err(Halt::Stopped(stop)) => Err(stop),
         }
     }
@@ -103,7 +112,10 @@ impl<'a> Walk<'a> {
                 }
                 self.explain(goal, true)?;
             }
-            (Ctl::ExistsGlobally(_), _) if truth => self.circle(&label.strategies)?,
+            (Ctl::ExistsGlobally(_), _) if truth => {
+                self.recurrent = Some(Box::new(recurrent_set(self.partition, label)));
+                self.circle(&label.strategies)?;
+            }
             (Ctl::Atom(_), _) => return Ok(false),
             _ => {
                 self.unshown = Some(label.formula.clone());
@@ -130,7 +142,7 @@ impl<'a> Walk<'a> {
     /// Takes one arc, and says which marks it raised.
     fn advance(&mut self, strategy: &Strategy) -> Result<Vec<bool>, Halt> {
         (self.arcs, self.unshown) = (self.arcs + 1, None);
-        let moves = strategy.get(&self.cell).filter(|_| self.arcs <= MOST_ARCS).ok_or(Halt::Lost)?;
+        let moves = &strategy.get(&self.cell).filter(|_| self.arcs <= MOST_ARCS).ok_or(Halt::Lost)?.moves;
         let (choices, state) = (small_sample(self.state.evaluate(either(moves)), self.oracle)?, self.state.clone());
         let solution = Solution::of_leaves(move |leaf| choices.value(state.evaluate(leaf)));
         let (link, _) = moves.iter().find(|(_, condition)| solution.holds(*condition)).ok_or(Halt::Lost)?;
@@ -161,6 +173,21 @@ impl<'a> Walk<'a> {
         }
         let lasso = lasso.map(|lasso| Loop { start, recurrent: lasso.recurrent && start < steps.len() });
         Some(Run { initial, steps, lasso })
+    }
+}
+
+/// The cells in which an `EG` is surely true.
+fn recurrent_set(Partition { machine, cells }: &Partition, label: &Label) -> RecurrentSet {
+    let part = |cell: &usize| RecurrentPart {
+        node: machine.places[cells[*cell].place].node,
+        condition: cells[*cell].condition,
+        ranks: label.strategies.iter().map(|strategy| strategy[cell].rank.clone()).collect(),
+    };
+    RecurrentSet {
+        product: machine.system().clone(),
+        marks: machine.product.marks.clone(),
+        cut_points: machine.cut_points.clone(),
+        parts: label.sure.iter().map(part).collect(),
     }
 }
 

@@ -1,0 +1,49 @@
+//! Proves implications, each once, and a hard conjunction part by part.
+
+use cverify_model::{Budget, Expr, Stop};
+use cverify_smt::{Prover, Solved, has_products};
+use rustc_hash::FxHashSet;
+
+use super::Rejection;
+
+pub struct Implications<'a> {
+    prover: Prover,
+    refuted: FxHashSet<Expr>,
+    budget: &'a Budget,
+}
+
+impl<'a> Implications<'a> {
+    /// A conjunction that takes more work than this is tried part by part.
+    const WORK_FOR_THE_WHOLE: u64 = 40_000;
+
+    pub fn new(budget: &'a Budget) -> Implications<'a> {
+        Implications { prover: Prover::new(budget), refuted: FxHashSet::default(), budget }
+    }
+
+    pub fn require(&mut self, premise: Expr, conclusion: Expr, otherwise: Rejection) -> Result<(), Rejection> {
+        self.implies(premise, conclusion)?.then_some(()).ok_or(otherwise)
+    }
+
+    fn implies(&mut self, premise: Expr, conclusion: Expr) -> Result<bool, Stop> {
+        self.budget.spend(2)?;
+        let broken = premise.and(!conclusion);
+        if broken.is_false() || self.refuted.contains(&broken) {
+            return Ok(true);
+        }
+        let parts = conclusion.conjuncts();
+        let solved = match parts.len() {
+            0 | 1 => self.prover.solve(broken, None)?,
+            _ if has_products(conclusion) => Solved::Unknown,
+            _ => self.prover.solve(broken, Some(Self::WORK_FOR_THE_WHOLE))?,
+        };
+        match solved {
+            Solved::Unsat => Ok(self.refuted.insert(broken)),
+            Solved::Unknown if parts.len() > 1 => {
+                let (first, second) = parts.split_at(parts.len() / 2);
+                Ok(self.implies(premise, Expr::all(first.to_vec()))?
+                    && self.implies(premise, Expr::all(second.to_vec()))?)
+            }
+            _ => Ok(false),
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! The judge: the only code that can make a verdict of `holds` or `violated`.
+//!
+//! An engine hands in evidence, with the kind of system that it is about. The judge checks what can be checked, apart
+//! from the engine: the interpreter replays runs, and the proof checker takes invariants, summaries and recurrent sets.
+//!
+//! Invariant: an answer that needs every run stands only if the system has every run of the model, and one that runs
+//! show only if the system has no others.
+
+use std::ops::Deref;
+
+use cverify_checker::guided::guess_behind;
+use cverify_flatten::{Flat, Question};
+use cverify_model::interpreter::Rejection as FailedReplay;
+use cverify_model::text::Printer;
+use cverify_model::{Budget, Check, Evidence, Expr, InductiveProof, Outcome, Query, Run, Span, Trace, Witness};
+use cverify_petri::Net;
+use cverify_refine::proof::{Rejection, check_proof, check_recurrent_set, check_solution};
+use cverify_refine::{SavedProof, Summaries};
+
+use super::finding::{Finding, Obstacle};
+use super::job::Job;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Holds,
+    Violated,
+    /// With a sentence that says why.
+    Unknown(String),
+}
+
+/// What a verdict rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Basis {
+    pub kind: &'static str,
+    /// Whether code other than the engine's has confirmed it.
+    pub is_checked: bool,
+}
+
+/// A verdict that the judge has given. Other code can only say `unknown`.
+#[derive(Clone, Debug)]
+pub struct Ruling {
+    verdict: Verdict,
+    basis: Option<Basis>,
+}
+
+impl Ruling {
+    pub fn unknown(reason: impl ToString) -> Ruling {
+        Ruling { verdict: Verdict::Unknown(reason.to_string()), basis: None }
+    }
+
+    pub fn basis(&self) -> Option<Basis> {
+        self.basis
+    }
+}
+
+impl Deref for Ruling {
+    type Target = Verdict;
+
+    fn deref(&self) -> &Verdict {
+        &self.verdict
+    }
+}
+
+/// What the evidence is about.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// It has the runs of the model: no run reaches a cut, or that would violate the query.
+    Exact(&'a Flat),
+    /// It lacks the runs that go past its cuts.
+    CutOff(&'a Flat),
+    /// The net that the model is, with the atoms of the query and of fairness.
+    Net(&'a Net, &'a [Expr]),
+    /// Something with every run of the model, and perhaps more.
+    OverApproximation,
+}
+
+fn ruled(holds: bool, kind: &'static str, is_checked: bool) -> Finding {
+    let verdict = if holds { Verdict::Holds } else { Verdict::Violated };
+    Finding::new(Ruling { verdict, basis: Some(Basis { kind, is_checked }) })
+}
+
+fn unless_rejected(check: Result<(), Rejection>, finding: impl FnOnce() -> Finding) -> Finding {
+    match check {
+        Ok(()) => finding(),
+        Err(Rejection::Stopped(stop)) => stop.into(),
+        Err(rejection) => Finding::unknown(format!("the evidence could not be confirmed: {rejection}")),
+    }
+}
+
+/// Whether the claim stands in every system that has these runs and more.
+pub fn is_shown_by_runs(question: &Question, holds: bool) -> bool {
+    match question {
+        // The step into a cut is none of the model's.
+        Question::Ctl(formula) if formula.uses_next() => false,
+        Question::Ctl(formula) if holds => formula.is_existential(),
+        Question::Ctl(formula) => formula.is_universal(),
+        _ => !holds,
+    }
+}
+
+/// `method` names the argument behind an answer that leaves nothing to check.
+pub fn judge(job: &Job, subject: Subject, outcome: Outcome, method: &'static str, budget: &Budget) -> Finding {
+    let is_ctl = matches!(job.question, Question::Ctl(_));
+    let is_universal = !matches!(&job.question, Question::Ctl(formula) if !formula.is_universal());
+    let finding = match (subject, outcome.claim(), &outcome.evidence) {
+        (_, Err(why), _) => Finding::unknown(why),
+        (Subject::CutOff(_), Ok(holds), _) if !is_shown_by_runs(&job.question, holds) => {
+            Finding::unknown("runs that are cut off could change the answer")
+        }
+        (Subject::OverApproximation, Ok(holds), _) if !holds || !is_universal => {
+            Finding::unknown("the abstraction gave no proof")
+        }
+        (.., Evidence::Inductive(proof)) => {
+            unless_rejected(check_proof(proof, budget), || inductive(job, subject, proof))
+        }
+        (.., Evidence::Counterexample(run)) if run.lasso.is_some_and(|lasso| lasso.recurrent) => {
+            Finding::faulty("an engine gave a lasso that does not close, and no recurrent set".into())
+        }
+        (.., Evidence::Counterexample(run)) => judge_run(job, subject, run),
+        (.., Evidence::Recurrent(run, set)) => unless_rejected(check_recurrent_set(set, budget), || {
+            judge_run(job, subject, run).confirmed_as(ruled(false, "recurrent set", true))
+        }),
+        (_, Ok(holds), Evidence::Exhaustive { run: Some(run), .. }) if is_ctl => {
+            judge_run(job, subject, run).confirmed_as(ruled(holds, method, false))
+        }
+        // The shortest run of a net can be too long to show.
+        (_, Ok(holds), _) if holds || is_ctl || matches!(subject, Subject::Net(..)) => ruled(holds, method, false),
+        _ => Finding::faulty("an engine gave no run for a violation".into()),
+    };
+    let Outcome { explanation, statistics, mut rounds, .. } = outcome;
+    let mut is_from_every_start = false;
+    if let Subject::Exact(flat) | Subject::CutOff(flat) = subject {
+        is_from_every_start = flat.system.variables.iter().all(|variable| variable.initial.is_some());
+        // Merged edges do not say which statement fails; the replayed trace does.
+        if let (Query::Safety(_), Some(last), Some(trace)) = (&flat.query, rounds.last_mut(), &finding.trace) {
+            last.path.extend(trace.steps.last().map(|step| step.span));
+            last.path.dedup_by_key(|span| (span.file, span.line));
+        }
+    }
+    Finding { explanation, statistics, rounds, is_from_every_start, ..finding }
+}
+
+pub fn judge_summaries(Summaries { horn, solution, round }: Summaries, budget: &Budget) -> Finding {
+    let proved = || Finding { rounds: vec![round], ..ruled(true, "summaries", true) };
+    unless_rejected(check_solution(&horn, &solution, budget), proved)
+}
+
+fn judge_run(job: &Job, subject: Subject, run: &Run) -> Finding {
+    match subject {
+        Subject::Exact(flat) | Subject::CutOff(flat) => judge_witness(job, &flat.witness(&job.model, run)),
+        // Engines compare markings without the places that nothing reads, or up to a cap.
+        Subject::Net(net, atoms) => judge_witness(job, &net.repeating(run, atoms).as_ref().unwrap_or(run).to_witness()),
+        Subject::OverApproximation => Finding::unknown("a run of an abstraction shows nothing"),
+    }
+}
+
+/// A violation, if the interpreter confirms the witness.
+pub fn judge_witness(job: &Job, witness: &Witness) -> Finding {
+    let kind = if witness.lasso.is_some() { "lasso" } else { "run" };
+    match job.replay(witness) {
+        Ok(trace) => doubt(job, &trace).unwrap_or(Finding { trace: Some(trace), ..ruled(false, kind, true) }),
+        Err(FailedReplay::Unsupported(span, what)) => Finding::unsupported(&job.model, span, what),
+        Err(why) => Finding::faulty(format!("the interpreter rejected an engine's run: {why}")),
+    }
+}
+
+/// The finding on an existential formula, from that on its negation. `None` if the witness is from one of several starts.
+pub fn negate(job: &Job, finding: Finding) -> Option<Finding> {
+    let has_one_start = job.model.variables.iter().all(|variable| variable.start().is_some());
+    let (verdict, explanation) = match *finding.ruling {
+        Verdict::Holds => (Verdict::Violated, Some("every run was covered, and none is a witness".into())),
+        Verdict::Violated if has_one_start || finding.is_from_every_start => {
+            (Verdict::Holds, finding.explanation.clone())
+        }
+        Verdict::Violated => return None,
+        Verdict::Unknown(_) => return Some(finding),
+    };
+    Some(Finding { ruling: Ruling { verdict, ..finding.ruling }, explanation, ..finding })
+}
+
+impl Finding {
+    /// The other finding with this one's trace, if that has been replayed.
+    fn confirmed_as(self, other: Finding) -> Finding {
+        if self.is_decided() { Finding { trace: self.trace, ..other } } else { self }
+    }
+}
+
+/// Where a run shows the verdict only by a result that is not computed, or by what a driver's environment has guessed.
+fn doubt(job: &Job, trace: &Trace) -> Option<Finding> {
+    let (site, is_driver) = (trace.fault_site, job.options.is_driver);
+    let is_assertion = matches!(job.question, Question::Faults(Check::Assert | Check::ErrorCall));
+    let is_at_site = |span: Span| site.is_some_and(|site| (site.file, site.line) == (span.file, span.line));
+    let is_conditional = || job.model.transitions().any(|step| is_at_site(step.span) && !step.guard.is_true());
+    // In a driver, a bare `BUG()` that a run gets to and a property of the user's are reported all the same.
+    if is_driver && (!job.is_built_in() || (is_assertion && !is_conditional())) {
+        return None;
+    }
+    let counts = |branch| !is_driver || (is_assertion && is_at_site(branch));
+    let guess = guess_behind(&job.model, &trace.witness, site, counts)?;
+    let place = job.model.place(trace.steps.last()?.span);
+    let finding = trace.finding.as_deref().unwrap_or("a run decides the property");
+    let reason = format!("{place}: perhaps {finding}, but that rests on a guess at {guess}");
+    Some(Finding::blocked(Obstacle::Guess, reason))
+}
+
+/// A proof that has been checked, with its invariants where they are over the model's variables alone.
+fn inductive(job: &Job, subject: Subject, proof: &InductiveProof) -> Finding {
+    let InductiveProof { system, invariants, depth, .. } = proof;
+    let mut finding = ruled(true, if depth.is_some() { "k-induction" } else { "invariants" }, true);
+    if !matches!(subject, Subject::Exact(flat) if flat.system.variables.len() == system.variables.len()) {
+        return finding;
+    }
+    if job.options.keep_proofs {
+        finding.proof = SavedProof::of(system, invariants);
+    }
+    // With threads, a condition holds at one combination of places, and at no single line.
+    if let [process] = &system.processes[..] {
+        let printer = Printer::new(&system.variables);
+        let placed = invariants.iter().map(|it| (process.nodes[it.control[0]].span, it.condition));
+        let shown = placed.filter(|(span, condition)| span.line > 0 && condition.as_const().is_none());
+        finding.invariants = shown.map(|(span, condition)| (span, printer.expression(condition))).collect();
+    }
+    finding
+}
+
+#[cfg(test)]
+mod tests;
