@@ -1,118 +1,44 @@
 //! From syntax trees to the IR, typing as it goes.
 //!
-//! The file-scope declarations of every unit are read first, which makes [`symbols::Symbol`]s but no IR. A function or
+//! The file-scope declarations of every unit are read first, which makes [`state::Symbol`]s but no IR. A function or
 //! variable enters the IR when code that is being lowered first refers to it, starting from the entry, and a library
 //! file is linked when a name that it defines is needed. So what nothing uses costs only its parsing.
 
-mod aliases;
-mod assembly;
-mod assign;
-mod atomics;
-mod atoms;
-mod attributes;
-mod body;
-mod branches;
-mod builtins;
-mod call;
-mod constants;
-mod constructors;
-mod convert;
-mod dead_code;
-pub(crate) mod declarator;
-mod expression;
-mod externals;
-mod floats;
+mod declarations;
+mod expressions;
 mod fold;
-mod function;
-mod harness;
-mod initializer;
-mod intrinsics;
-mod jumps;
 mod kernel;
-mod kernel_assembly;
-mod kernel_print;
-mod literals;
-mod locals;
-mod namesakes;
-mod operators;
-mod order;
-mod precision;
-mod print;
-mod records;
-mod rounding;
-mod scan;
-mod scope;
-mod sections;
-mod shapes;
-mod specifiers;
-mod start;
-mod statement;
-mod symbols;
+mod library;
+mod linking;
+mod state;
+mod statements;
+mod tree;
 pub mod types;
-mod unknown;
-mod usage;
-
-use std::collections::{BTreeMap, VecDeque};
-
-use rustc_hash::FxHashMap;
 
 use crate::environment::Table;
 use crate::error::{Error, Problem};
-use crate::ir::{self, FunctionId, Object, ObjectId, Span, Text};
-use crate::native::{NativeProgram, Undefined};
+use crate::ir::{self, FunctionId, Span, Text};
+use crate::native::NativeProgram;
 use crate::options::Options;
 use crate::syntax::{Files, Library, Unit};
 use crate::target::DataModel;
-use body::{Body, Mode};
-pub use branches::BRANCH_LABEL;
-use scope::Scope;
-use symbols::{Symbol, SymbolId};
+use state::{Body, Kernel, MODULE_INIT, Mode, Program, Provenance, SymbolTable, TypeTable};
+pub use statements::BRANCH_LABEL;
 
 type Result<T> = std::result::Result<T, Problem>;
-
-/// A translation unit and its file scope.
-struct Linked<'a> {
-    unit: &'a Unit,
-    scope: Scope<'a>,
-    provenance: Provenance,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Provenance {
-    User,
-    /// With its number there.
-    Library(usize),
-    Generated,
-}
 
 pub struct Lowering<'a> {
     options: &'a Options,
     model: DataModel,
     library: &'a Library,
     /// For a driver.
-    kernel: Option<kernel::Kernel<'a>>,
-    files: Files,
-    units: Vec<Linked<'a>>,
-    symbols: Vec<Symbol<'a>>,
-    /// The symbols with external linkage, by name and by whether they are functions.
-    externals: FxHashMap<(&'a str, bool), SymbolId>,
-    /// Symbols that are in the IR but still lack their body or initial value.
-    pending: VecDeque<SymbolId>,
-    /// The hooks that are called and that no linked file defines so far.
-    waiting_hooks: Vec<SymbolId>,
+    kernel: Option<Kernel<'a>>,
     /// The IR only shows what a native build needs, and that runs the library's models as they are written.
     is_for_compiler: bool,
-    undefined: BTreeMap<String, Undefined>,
-    startup: start::Startup,
-    remarks: attributes::Remarks<'a>,
-    /// What `function::name` may mean in a property.
-    named_locals: atoms::NamedLocals,
-    shapes: shapes::Shapes,
-    objects: Vec<Object>,
-    /// What the `const` objects start with.
-    constants: FxHashMap<ObjectId, initializer::InitialValues>,
-    strings: FxHashMap<(u32, Vec<u32>), ObjectId>,
-    functions: Vec<Option<ir::Function>>,
+    files: Files,
+    symbols: SymbolTable<'a>,
+    types: TypeTable<'a>,
+    program: Program,
     body: Body<'a>,
 }
 
@@ -122,23 +48,12 @@ impl<'a> Lowering<'a> {
             options,
             model: options.data_model,
             library,
-            kernel: table.map(kernel::Kernel::new),
-            files,
-            units: Vec::new(),
-            symbols: Vec::new(),
-            externals: FxHashMap::default(),
-            pending: VecDeque::new(),
-            waiting_hooks: Vec::new(),
+            kernel: table.map(Kernel::new),
             is_for_compiler: false,
-            undefined: BTreeMap::new(),
-            startup: start::Startup::default(),
-            remarks: attributes::Remarks::default(),
-            named_locals: atoms::NamedLocals::default(),
-            shapes: shapes::Shapes::default(),
-            objects: Vec::new(),
-            constants: FxHashMap::default(),
-            strings: FxHashMap::default(),
-            functions: Vec::new(),
+            files,
+            symbols: SymbolTable::default(),
+            types: TypeTable::default(),
+            program: Program::default(),
             body: Body::outside_functions(0, 0, Mode::Unevaluated),
         }
     }
@@ -165,11 +80,16 @@ impl<'a> Lowering<'a> {
             is_module: self.lives_as_module(entry) && !self.has_callers(),
             defined: self.defined_by_user(),
             files: self.files.names(),
-            entry: entry.and_then(|entry| self.symbols[entry.0].function),
-            shapes: self.shapes.into_table(),
-            objects: self.objects,
-            literals: self.strings.into_values().collect(),
-            functions: self.functions.into_iter().map(|function| function.expect("the queue was drained")).collect(),
+            entry: entry.and_then(|entry| self.symbols[entry].function),
+            shapes: self.types.shapes.into_table(),
+            objects: self.program.objects,
+            literals: self.program.strings.into_values().collect(),
+            functions: self
+                .program
+                .functions
+                .into_iter()
+                .map(|function| function.expect("the queue was drained"))
+                .collect(),
             start,
             atoms,
         })
@@ -182,11 +102,12 @@ impl<'a> Lowering<'a> {
         let units = self.options.by_file().map(|(path, own)| crate::syntax::preprocessed(path, &own, &mut self.files));
         let units = units.collect::<std::result::Result<_, _>>()?;
         let linked = self
+            .symbols
             .units
             .iter()
             .filter_map(|it| if let Provenance::Library(file) = it.provenance { Some(file) } else { None });
         let library = linked.map(|file| self.library.preprocessed(file, &mut self.files)).collect();
-        Ok(NativeProgram { units, library, undefined: self.undefined, files: self.files.names() })
+        Ok(NativeProgram { units, library, undefined: self.symbols.undefined, files: self.files.names() })
     }
 
     /// Lowers the program to find out what the kernel around it must do.
@@ -196,7 +117,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn is_module(&self) -> bool {
-        self.defined_function(kernel::MODULE_INIT).is_ok()
+        self.defined_function(MODULE_INIT).is_ok()
     }
 
     fn locate(&self, problem: Problem) -> Error {
@@ -204,7 +125,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn unit(&self) -> &'a Unit {
-        self.units[self.body.unit].unit
+        self.symbols.units[self.body.unit].unit
     }
 
     /// The place of what is being lowered.
@@ -233,8 +154,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn reserve_function(&mut self) -> FunctionId {
-        self.functions.push(None);
-        FunctionId::new(self.functions.len() - 1)
+        self.program.functions.push(None);
+        FunctionId::new(self.program.functions.len() - 1)
     }
 
     fn pointer_bits(&self) -> u32 {

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use cverify_model::{
-    Action, BinaryOp, Expr, Kind, Location, OFFSET_BITS, POINTER_BITS, ProcedureId, Sort, Transition, VarId,
+    Access, Action, BLOCK_BITS, BinaryOp, Expr, Kind, Location, OFFSET_BITS, POINTER_BITS, ProcedureId, Sort,
+    Transition, VarId,
 };
 
 use super::flow::Flow;
+use super::found::{Name, Protection, Record};
 use super::guarded::plain_locks;
 use super::knowledge::mentions;
 use super::state::{Cell, Hold, Manner, State, numbered_by, ticket};
@@ -37,6 +39,59 @@ fn is_block_start(value: Expr) -> bool {
 }
 
 impl Flow<'_, '_> {
+    /// Assumes the guesses of the locks that a step takes, and tests those of the locks that it gives up.
+    pub fn cross_locks(&mut self, before: &BTreeSet<VarId>, state: &mut State, assignments: &[(Expr, Expr)]) {
+        let after = plain_locks(state);
+        for &(lock, id) in &self.interference.guarded.restored {
+            let (variable, Some(initial)) = (self.model.var(id), self.model.variables[id].initial) else { continue };
+            if after.contains(&lock) && !before.contains(&lock) {
+                state.knowledge.assume(variable.equals(initial));
+            } else if before.contains(&lock) && !after.contains(&lock) {
+                let assigned = assignments.iter().find(|(assigned, _)| *assigned == variable);
+                if state.knowledge.rewrite(assigned.map_or(variable, |(_, value)| *value)) != initial {
+                    self.found.not_restored.insert((lock, id));
+                }
+            }
+        }
+    }
+
+    /// `None` if it does not happen, or is to a block that no other thread knows.
+    pub fn record(&self, kind: ProcedureId, access: &Access, state: &State) -> Option<Record> {
+        let mut knowledge = state.knowledge.clone();
+        if !knowledge.assume(access.condition) {
+            return None;
+        }
+        let index = access.index.map(|index| knowledge.rewrite(index));
+        if let Some(address) = index.filter(|index| index.width() == POINTER_BITS)
+            && let [only] = address.split_offset().0.extract(OFFSET_BITS, BLOCK_BITS).leaves()[..]
+            && state.situation.fresh.contains(&only)
+        {
+            return None;
+        }
+        let name = |cell: &Cell| {
+            let own = cell.index.map(|own| knowledge.rewrite(own));
+            let relative =
+                own.zip(index).filter(|(own, index)| own.sort() == index.sort()).map(|(own, index)| own - index);
+            let fixed = own.map_or(Some(Expr::bool(true)), |own| self.is_fixed(own).then_some(own));
+            Name { variable: cell.variable, fixed, relative: relative.filter(|distance| self.is_fixed(*distance)) }
+        };
+        let protections = state.situation.holds.iter().map(|hold| Protection {
+            cell: name(&hold.cell),
+            manner: hold.manner,
+            saw_zero: hold.saw_zero.iter().map(name).collect(),
+        });
+        Some(Record {
+            kind,
+            writes: access.writes,
+            atomic: access.atomic || state.situation.atomic > 0,
+            index: index.and_then(Expr::as_const),
+            protections: protections.collect(),
+            started: state.started.clone(),
+            announced: state.announced.clone(),
+            awaited: state.awaited.clone(),
+        })
+    }
+
     /// The states in which a transition's assignments are made, with those assignments. Its guard is known to hold.
     pub fn effects(
         &mut self,

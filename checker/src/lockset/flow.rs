@@ -1,18 +1,19 @@
 //! Runs each kind of thread on abstract states until nothing changes. Calls are followed with their whole stack.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use cverify_model::{
-    Action, Budget, Expr, FaultKind, Kind, Location, LocationId, LocationKind, Model, ProcedureId, Scope, Transition,
+    Action, Budget, Expr, Kind, Location, LocationId, LocationKind, Model, ProcedureId, Scope, Transition,
     TransitionId, VarId,
 };
 use indexmap::{IndexMap, IndexSet};
 
-use super::conflicts::{Misuse, Record};
+use super::found::Found;
 use super::guarded::plain_locks;
+use super::interference::Interference;
 use super::knowledge::Knowledge;
-use super::state::{Manner, Situation, State, number_of};
-use super::threads::{Interference, Kinds, Threads};
+use super::state::{Situation, State, number_of};
+use super::threads::Threads;
 
 const MOST_STATES: usize = 300_000;
 const DEEPEST_ATOMIC: u32 = 16;
@@ -34,25 +35,6 @@ pub struct Flow<'a, 'i> {
     /// Indices into `states`. The oldest come first, so that a loop settles before what follows it.
     pending: BTreeSet<usize>,
     pub found: Found<'a>,
-}
-
-#[derive(Default)]
-pub struct Found<'a> {
-    pub threads: Threads,
-    pub writers: BTreeMap<VarId, Kinds>,
-    pub accesses: BTreeMap<VarId, BTreeMap<Record, &'a Location>>,
-    /// For each global, the scalars that are zero whenever it is given a value that may not be.
-    pub set_only_without: BTreeMap<VarId, BTreeSet<VarId>>,
-    pub held_at_writes: BTreeMap<VarId, BTreeSet<VarId>>,
-    /// The globals that may lose their initial value before a second thread starts.
-    pub changed_alone: BTreeSet<VarId>,
-    pub not_restored: BTreeSet<(VarId, VarId)>,
-    /// For each kind of fault that may happen, a place.
-    pub faults: BTreeMap<FaultKind, &'a Location>,
-    pub misuse: Misuse,
-    /// The locks that were taken to work.
-    pub relied_on: BTreeSet<(VarId, Manner)>,
-    pub unsupported: Option<&'a Location>,
 }
 
 pub fn require_modelled(location: &Location) -> Result<(), String> {
@@ -135,7 +117,7 @@ impl<'a, 'i> Flow<'a, 'i> {
             }
         }
         for access in place.accesses.iter().filter(|_| !self.is_alone(frame.kind, &state)).collect::<Vec<_>>() {
-            if let Some(record) = Record::new(frame.kind, access, &state, self) {
+            if let Some(record) = self.record(frame.kind, access, &state) {
                 self.found.accesses.entry(access.variable).or_default().entry(record).or_insert(place);
             }
         }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cverify_model::{Expr, Model, VarId};
+use cverify_model::{Model, VarId};
 
-use super::flow::{Flow, Found};
+use super::found::Found;
 use super::state::{Manner, State};
 
 /// The scalars that a thread holds as flags.
@@ -40,23 +40,5 @@ impl Guarded {
 
     pub fn relies_on(&self, lock: VarId) -> bool {
         self.locks.values().any(|locks| locks.contains(&lock))
-    }
-}
-
-impl Flow<'_, '_> {
-    /// Assumes the guesses of the locks that a step takes, and tests those of the locks that it gives up.
-    pub fn cross_locks(&mut self, before: &BTreeSet<VarId>, state: &mut State, assignments: &[(Expr, Expr)]) {
-        let after = plain_locks(state);
-        for &(lock, id) in &self.interference.guarded.restored {
-            let (variable, Some(initial)) = (self.model.var(id), self.model.variables[id].initial) else { continue };
-            if after.contains(&lock) && !before.contains(&lock) {
-                state.knowledge.assume(variable.equals(initial));
-            } else if before.contains(&lock) && !after.contains(&lock) {
-                let assigned = assignments.iter().find(|(assigned, _)| *assigned == variable);
-                if state.knowledge.rewrite(assigned.map_or(variable, |(_, value)| *value)) != initial {
-                    self.found.not_restored.insert((lock, id));
-                }
-            }
-        }
     }
 }

@@ -11,17 +11,20 @@
 mod conflicts;
 mod effects;
 mod flow;
+mod found;
 mod guarded;
+mod interference;
 mod knowledge;
 mod state;
 mod threads;
 
 use cverify_model::{Budget, Check, Model};
+use found::Found;
+use interference::Interference;
 
-use flow::{Flow, Found};
+use flow::Flow;
 use guarded::Guarded;
 use state::Manner;
-use threads::Interference;
 
 /// `Err` says why there is no proof. There may be no race all the same.
 pub fn prove_race_freedom(model: &Model, budget: &Budget) -> Result<(), String> {

@@ -6,8 +6,7 @@ use super::paths::{Action, Paths, Target};
 use super::table::FunctionRow;
 use super::text::Code;
 use super::{Wanted, Writer};
-use crate::lower::declarator::function_type;
-use crate::lower::types::Type;
+use crate::lower::types::{Type, function_type};
 
 /// Starts the calls. They end when the module begins to unload, since a caller holds a reference to it.
 pub const EXPORT: &str = "__cverify_export";

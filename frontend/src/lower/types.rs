@@ -418,3 +418,7 @@ impl fmt::Display for Type {
         }
     }
 }
+
+pub fn function_type(result: Type, parameters: Option<Vec<Type>>, variadic: bool) -> Type {
+    Kind::Function(Rc::new(Signature { result: result.unqualified(), parameters, variadic })).into()
+}

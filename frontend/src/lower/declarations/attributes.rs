@@ -1,0 +1,147 @@
+//! The GNU attributes that change what a declaration means.
+
+use std::rc::Rc;
+
+use lang_c::ast::{Expression, Extension, UnaryOperator};
+use lang_c::span::Node;
+
+use crate::lower::state::{Attributes, Binding, DEFAULT_PRIORITY};
+use crate::lower::tree::identifier;
+use crate::lower::types::{Float, Integer, Kind, Type};
+use crate::lower::{Lowering, Result};
+use crate::syntax::{marker, pragmas};
+
+impl<'a> Lowering<'a> {
+    pub fn read_attributes(&mut self, extensions: &'a [Node<Extension>], into: &mut Attributes<'a>) -> Result<()> {
+        for extension in extensions {
+            match &extension.node {
+                Extension::Attribute(attribute) => self.at(extension.span.start, |this| {
+                    this.read_attribute(&attribute.name.node, &attribute.arguments, into)
+                })?,
+                Extension::AsmLabel(label) => into.label = Some(self.string_text(&label.node)),
+                Extension::AvailabilityAttribute(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn read_attribute(
+        &mut self,
+        name: &str,
+        arguments: &'a [Node<Expression>],
+        into: &mut Attributes<'a>,
+    ) -> Result<()> {
+        let argument = arguments.first();
+        let mut number = |default| argument.map_or(Ok(default), |argument| self.constant_count(argument));
+        match (name, argument.map(|argument| &argument.node)) {
+            ("aligned", _) => {
+                let alignment = number(16)?;
+                into.align_to(self.valid_alignment(alignment)?);
+            }
+            ("constructor", _) => into.constructor = Some(number(DEFAULT_PRIORITY)?),
+            ("destructor", _) => into.destructor = Some(number(DEFAULT_PRIORITY)?),
+            ("vector_size", Some(_)) => {
+                let bytes = number(0)?;
+                into.vector_bytes = Some(self.valid_alignment(bytes)?.max(1));
+            }
+            ("packed", _) => into.packed = true,
+            ("noreturn", _) => into.noreturn = true,
+            ("error", _) => into.never_called = true,
+            ("weak", _) => into.weak = true,
+            ("gnu_inline", _) => into.gnu_inline = true,
+            ("cleanup", Some(_)) => into.cleanup = argument,
+            ("mode", Some(Expression::Identifier(mode))) => into.mode = Some(mode.node.name.trim_matches('_')),
+            ("alias", Some(Expression::StringLiteral(target))) => into.alias = Some(self.string_text(&target.node)),
+            ("weakref", Some(Expression::StringLiteral(target))) => {
+                (into.weak_reference, into.alias) = (true, Some(self.string_text(&target.node)));
+            }
+            ("weakref", None) => into.weak_reference = true,
+            ("no_reorder", _) => into.keeps_order = true,
+            ("used", _) => into.used = true,
+            ("returns_twice", _) => into.returns_twice = true,
+            ("transparent_union", _) => into.transparent = true,
+            ("ms_struct", _) => into.ms_layout = true,
+            // The kernel's loader, not the linker, gives a module's sections their meaning, and the environment stands for it.
+            ("section" | "copy", _) if self.kernel.is_some() => {}
+            ("section", Some(Expression::StringLiteral(name))) => into.section = Some(self.string_text(&name.node)),
+            ("copy", Some(_)) => self.copy_attributes(&arguments[0], into)?,
+            ("optimize", _) => {
+                for argument in arguments {
+                    if let Expression::StringLiteral(options) = &argument.node {
+                        pragmas::optimize(&self.string_text(&options.node), &mut into.wraps)
+                            .map_err(|it| self.problem(it))?;
+                    }
+                }
+            }
+            ("scalar_storage_order", Some(Expression::StringLiteral(order)))
+                if self.string_text(&order.node) == "little-endian" => {}
+            (marker::NESTED, _) => return Err(self.problem("a nested function is not supported")),
+            _ => return Err(self.problem(format!("this use of the attribute `{name}` is not supported"))),
+        }
+        Ok(())
+    }
+
+    /// Those of what `source` names, and those of its type or of the type that it points to.
+    fn copy_attributes(&mut self, mut source: &'a Node<Expression>, into: &mut Attributes<'a>) -> Result<()> {
+        while let Expression::UnaryOperator(unary) = &source.node
+            && matches!(unary.node.operator.node, UnaryOperator::Address | UnaryOperator::Indirection)
+        {
+            source = &unary.node.operand;
+        }
+        match identifier(source).and_then(|name| self.lookup(name)) {
+            Some(Binding::Symbol(symbol, _)) => into.inherit(&self.symbols[*symbol].attributes),
+            None if matches!(source.node, Expression::Cast(_)) => {}
+            _ => return Err(self.problem("`copy` is supported of a function, a global variable or a cast")),
+        }
+        let ty = self.type_of(source)?;
+        let ty = ty.pointee().unwrap_or(&ty);
+        into.aligned = into.aligned.max(ty.alignment);
+        if let Kind::Record(record) = &ty.kind {
+            self.types
+                .records
+                .iter()
+                .filter(|known| Rc::ptr_eq(&known.0, record))
+                .for_each(|known| into.inherit(&known.1));
+        }
+        Ok(())
+    }
+
+    /// Whether signed arithmetic wraps in the function that is being lowered.
+    pub fn wraps(&self) -> bool {
+        self.program.wrapping.get(&self.body.id).copied().unwrap_or(self.options.dialect.wraps)
+    }
+
+    pub fn valid_alignment(&self, alignment: u64) -> Result<u64> {
+        if alignment.count_ones() > 1 || alignment > 1 << 28 {
+            return Err(self.problem("this must be a power of two, up to 2 to the 28th"));
+        }
+        Ok(alignment)
+    }
+
+    /// The type that `mode` and `vector_size` make of `ty`.
+    pub fn resized_by(&self, ty: Type, attributes: &Attributes) -> Result<Type> {
+        let integer = |bits| Kind::Integer(Integer::with_bits(bits, ty.is_signed(), self.model));
+        let kind = match (attributes.vector_bytes, attributes.mode) {
+            (Some(bytes), _) if ty.pointee().is_none() && ty.scalar(self.model).is_some() => {
+                Kind::Opaque { bytes, alignment: bytes.min(16) }
+            }
+            (Some(_), _) => return Err(self.problem("`vector_size` is supported on arithmetic types only")),
+            (_, None) => return Ok(ty),
+            (_, Some(mode)) => match (mode, &ty.kind) {
+                ("SF", Kind::Float(_)) => Kind::Float(Float::Single),
+                ("DF", Kind::Float(_)) => Kind::Float(Float::Double),
+                ("XF", Kind::Float(_)) => Kind::Float(Float::Extended),
+                ("TF", Kind::Float(_)) => Kind::Float(Float::Quad),
+                ("TC", Kind::Opaque { .. }) => Kind::Opaque { bytes: 32, alignment: 16 },
+                ("QI" | "byte", Kind::Integer(_) | Kind::Enum(_)) => integer(8),
+                ("HI", Kind::Integer(_) | Kind::Enum(_)) => integer(16),
+                ("SI", Kind::Integer(_) | Kind::Enum(_)) => integer(32),
+                ("DI", Kind::Integer(_) | Kind::Enum(_)) => integer(64),
+                ("TI", Kind::Integer(_) | Kind::Enum(_)) => integer(128),
+                ("word" | "pointer" | "unwind_word", Kind::Integer(_)) => integer(self.pointer_bits()),
+                _ => return Err(self.problem(format!("the mode `{mode}` is not supported for `{ty}`"))),
+            },
+        };
+        Ok(Type { kind, ..ty })
+    }
+}

@@ -1,0 +1,11 @@
+//! Declarations and definitions: their types, names and initial values.
+
+mod attributes;
+mod constants;
+pub mod declarator;
+mod function;
+mod initializer;
+mod locals;
+pub mod records;
+mod scope;
+mod specifiers;

@@ -1,0 +1,136 @@
+//! The kernel's inline assembly that no model replaces, because it stands in a macro or in the driver.
+//!
+//! x86's atomic exchanges mean what they do. Anything else is over-approximated from its operands: each output gets any
+//! value, a clobber of memory overwrites what the pointers among the inputs lead to, and `asm goto` takes any way out.
+
+use lang_c::ast::Expression;
+use lang_c::span::Node;
+
+use crate::ir::{BinaryOp, Expr, Instruction, Scalar};
+use crate::lower::state::{Lvalue, Value};
+use crate::lower::tree::identifier;
+use crate::lower::types::Type;
+use crate::lower::{Lowering, Result, fold};
+
+const EFAULT: i32 = 14;
+
+#[derive(Default)]
+struct Operands<'a> {
+    /// Each with its constraint.
+    outputs: Vec<(String, Lvalue)>,
+    inputs: Vec<(String, Value)>,
+    labels: Vec<&'a str>,
+    clobbers_memory: bool,
+}
+
+impl Operands<'_> {
+    fn output(&self, fits: impl Fn(&str) -> bool) -> Option<Lvalue> {
+        self.outputs.iter().find(|(constraint, _)| fits(constraint)).map(|(_, place)| place.clone())
+    }
+}
+
+impl<'a> Lowering<'a> {
+    /// `operands` are a constraint and an operand in turn.
+    pub fn kernel_assembly(&mut self, template: &str, operands: &'a [Node<Expression>]) -> Result<()> {
+        let operands = self.assembly_operands(operands)?;
+        let mut words = template.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+        let exchange = words.find_map(|word| {
+            ["cmpxchg", "xchg", "xadd"].into_iter().find(|it| word.trim_end_matches(['b', 'w', 'l', 'q']) == *it)
+        });
+        if let Some((operation, memory)) = exchange.zip(operands.output(|it| it == "+m")) {
+            self.emit(Instruction::AtomicBegin);
+            self.exchange_instruction(operation, memory, &operands)?;
+            self.emit(Instruction::AtomicEnd);
+            return Ok(());
+        }
+        if !operands.outputs.is_empty() || !operands.labels.is_empty() {
+            let assumption = format!(
+                "the assembly in {} gives its outputs any values, and goes to any of its labels",
+                self.body.name
+            );
+            self.emit(Instruction::Assumption(assumption.into()));
+        }
+        for (_, input) in operands.inputs.iter().filter(|_| operands.clobbers_memory) {
+            if input.ty.pointee().is_some_and(|it| !it.qualifiers.constant && it.signature().is_none()) {
+                self.emit(Instruction::Havoc { to: input.expr.clone(), bytes: None });
+            }
+        }
+        // `get_user` and `put_user` call a routine that gives 0 or -EFAULT in the first output.
+        let is_user_access = ["call __get_user", "call __put_user"].iter().any(|call| template.starts_with(call));
+        for (index, (_, output)) in operands.outputs.into_iter().enumerate() {
+            let value = if is_user_access && index == 0 {
+                let fails = self.any_truth()?;
+                Value { ty: Type::int(), expr: fold::select(fails, Value::int(-EFAULT).expr, Value::int(0).expr) }
+            } else {
+                self.arbitrary(output.ty.unqualified(), "asm")?
+            };
+            self.store(output, value)?;
+        }
+        operands.labels.into_iter().try_for_each(|label| {
+            let is_taken = self.any_truth()?;
+            self.when(is_taken, |this| {
+                this.goto(label);
+                Ok(())
+            })
+        })
+    }
+
+    fn any_truth(&mut self) -> Result<Expr> {
+        let choice = self.arbitrary(Type::bool(), "asm")?;
+        self.truth(choice)
+    }
+
+    fn assembly_operands(&mut self, pairs: &'a [Node<Expression>]) -> Result<Operands<'a>> {
+        let mut operands = Operands::default();
+        for pair in pairs.chunks_exact(2) {
+            match (self.literal_text(&pair[0])?, identifier(&pair[1])) {
+                // It only tells the compiler that the assembly makes a call.
+                (_, Some("current_stack_pointer")) => {}
+                (constraint, Some(label)) if constraint == "goto" => operands.labels.push(label),
+                (constraint, _) if constraint == "clobber" => {
+                    operands.clobbers_memory |= self.literal_text(&pair[1])? == "memory"
+                }
+                (constraint, _) if constraint.starts_with(['=', '+']) => {
+                    let mut place = self.place(&pair[1])?;
+                    place.address = self.freeze_expr(place.address, Scalar::Pointer);
+                    operands.outputs.push((constraint, place));
+                }
+                (constraint, _) if constraint == "m" || constraint == "i" => {}
+                (constraint, _) => {
+                    let input = self.value(&pair[1])?;
+                    operands.inputs.push((constraint, self.freeze(input)));
+                }
+            }
+        }
+        Ok(operands)
+    }
+
+    fn exchange_instruction(&mut self, operation: &str, memory: Lvalue, operands: &Operands) -> Result<()> {
+        let register = operands.output(|it| !it.contains('m') && !it.contains('@') && !it.contains("qm"));
+        let register = register.ok_or_else(|| self.problem("this exchange has no register"))?;
+        // The macros cast the address to that of an integer, which would hide that it holds a pointer.
+        let fits = register.ty.bytes(self.model) == memory.ty.bytes(self.model);
+        let memory = if fits { Lvalue { ty: register.ty.unqualified(), ..memory } } else { memory };
+        let tied =
+            operands.inputs.iter().find(|(constraint, _)| constraint.starts_with(|it: char| it.is_ascii_digit()));
+        let given = tied.map_or_else(|| self.load(register.clone()), |(_, value)| value.clone());
+        let given = self.convert(given, &memory.ty)?;
+        let (given, old) = (self.freeze(given), self.freeze(self.load(memory.clone())));
+        match operation {
+            "xchg" => self.store(memory, given)?,
+            "xadd" => {
+                self.store(memory, Value { expr: fold::binary(BinaryOp::Add, old.expr.clone(), given.expr), ..given })?
+            }
+            _ => {
+                let new = operands.inputs.iter().find(|(constraint, _)| constraint.contains(['r', 'q']));
+                let new = new.ok_or_else(|| self.problem("this exchange has no new value"))?.1.clone();
+                let is_equal = fold::equal(old.expr.clone(), given.expr);
+                self.when(is_equal.clone(), |this| this.store(memory, new))?;
+                if let Some(flag) = operands.output(|it| it.contains('@') || it.contains("qm")) {
+                    self.store(flag, Value::from_truth(is_equal))?;
+                }
+            }
+        }
+        self.store(register, old)
+    }
+}

@@ -1,0 +1,6 @@
+//! What a driver needs besides: its environment, and the kernel's assembly and formats.
+
+mod assembly;
+mod environment;
+mod print;
+pub mod usage;

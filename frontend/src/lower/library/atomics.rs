@@ -1,0 +1,182 @@
+//! The `__atomic_*` and `__sync_*` builtins: atomic accesses, in an atomic section where they read and write.
+
+use crate::ir::{Atomicity, BinaryOp, Expr, Instruction};
+use crate::lower::state::{Lvalue, Value};
+use crate::lower::types::{Integer, Type};
+use crate::lower::{Lowering, Result, fold};
+
+const ACQUIRE: i128 = 2;
+const RELEASE: i128 = 3;
+const ACQUIRE_RELEASE: i128 = 4;
+const SEQUENTIALLY_CONSISTENT: i128 = 5;
+
+impl Lowering<'_> {
+    pub fn atomic_builtin(&mut self, name: &str, arguments: &[Value]) -> Result<Option<Value>> {
+        let Some(operation) = name.strip_prefix("__atomic_").or_else(|| name.strip_prefix("__sync_")) else {
+            return Ok(None);
+        };
+        match (operation, arguments) {
+            ("synchronize" | "thread_fence" | "signal_fence", _) => return Ok(Some(Value::void())),
+            ("always_lock_free" | "is_lock_free", [bytes, _]) => {
+                return Ok(Some(Value::int(
+                    self.number(bytes).is_some_and(|bytes| matches!(bytes, 1 | 2 | 4 | 8)).into(),
+                )));
+            }
+            (_, [pointer, ..]) if pointer.ty.pointee().is_some() => {}
+            _ => return Ok(Some(self.unsupported(&format!("`{name}`"), Type::int()))),
+        }
+        let arguments: Vec<_> = arguments.iter().map(|argument| self.freeze(argument.clone())).collect();
+        let mut place = self.dereference(arguments[0].clone())?;
+        if matches!(operation, "test_and_set" | "clear") {
+            place.ty = Type::char();
+        }
+        if place.ty.scalar(self.model).is_none() {
+            return Ok(Some(self.unsupported("an atomic struct or union", Type::int())));
+        }
+        place.ty.qualifiers.atomic = true;
+        let count = if !name.starts_with("__atomic_") {
+            0
+        } else if operation.starts_with("compare") {
+            2
+        } else {
+            1
+        };
+        let orders: Vec<_> = arguments.iter().rev().take(count).map(|order| self.number(order)).collect();
+        place.order = match (operation, &orders[..]) {
+            ("lock_test_and_set" | "lock_release", _)
+            | ("test_and_set", [Some(ACQUIRE | ACQUIRE_RELEASE)])
+            | ("clear", [Some(RELEASE)]) => Some(Atomicity::Locking),
+            _ => orders.iter().any(|&order| order != Some(SEQUENTIALLY_CONSISTENT)).then_some(Atomicity::Relaxed),
+        };
+        let result = self.atomic_operation(operation, place, &arguments[1..])?;
+        Ok(Some(result.unwrap_or_else(|| self.unsupported(&format!("this use of `{name}`"), Type::int()))))
+    }
+
+    fn atomic_operation(&mut self, operation: &str, place: Lvalue, rest: &[Value]) -> Result<Option<Value>> {
+        let done = |()| Value::void();
+        Ok(Some(match (operation, rest) {
+            ("load_n", [_]) => self.freeze(self.load(place)),
+            ("load", [to, _]) => {
+                let value = self.freeze(self.load(place));
+                self.store(self.dereference(to.clone())?, value).map(done)?
+            }
+            ("store_n", [value, _]) => self.store(place, value.clone()).map(done)?,
+            ("store", [from, _]) => {
+                let value = self.fetch(from)?;
+                self.store(place, value).map(done)?
+            }
+            ("clear" | "lock_release", _) => self.store(place, Value::int(0)).map(done)?,
+            ("exchange_n" | "lock_test_and_set", [value, ..]) => self.exchange(place, |_, _| Ok(value.clone()))?.0,
+            ("exchange", [from, to, _]) => {
+                let value = self.fetch(from)?;
+                let old = self.exchange(place, |_, _| Ok(value))?.0;
+                self.store(self.dereference(to.clone())?, old).map(done)?
+            }
+            ("test_and_set", [_]) => {
+                let old = self.exchange(place, |_, _| Ok(Value::int(1)))?.0;
+                self.convert(old, &Type::bool())?
+            }
+            ("val_compare_and_swap", [expected, desired, ..]) => {
+                self.compare_and_swap(place, expected, desired, Expr::Bool(true))?.0
+            }
+            ("bool_compare_and_swap", [expected, desired, ..]) => {
+                boolean(self.compare_and_swap(place, expected, desired, Expr::Bool(true))?.1)
+            }
+            ("compare_exchange_n", [expected, desired, weak, _, _]) => {
+                self.compare_exchange(place, expected, desired, weak)?
+            }
+            ("compare_exchange", [expected, from, weak, _, _]) => {
+                let desired = self.fetch(from)?;
+                self.compare_exchange(place, expected, &desired, weak)?
+            }
+            (_, [operand, ..]) => return self.fetch_and_operate(operation, place, operand),
+            _ => return Ok(None),
+        }))
+    }
+
+    fn fetch(&mut self, pointer: &Value) -> Result<Value> {
+        Ok(self.freeze(self.load(self.dereference(pointer.clone())?)))
+    }
+
+    /// Replaces the value in one step; returns the old and the new.
+    fn exchange(
+        &mut self,
+        place: Lvalue,
+        update: impl FnOnce(&mut Self, Value) -> Result<Value>,
+    ) -> Result<(Value, Value)> {
+        self.emit(Instruction::AtomicBegin);
+        let old = self.freeze(self.load(place.clone()));
+        let new = update(self, old.clone())?;
+        let new = self.convert(new, &place.ty)?;
+        self.store(place, new.clone())?;
+        self.emit(Instruction::AtomicEnd);
+        Ok((old, new))
+    }
+
+    /// `fetch_add`, `add_fetch`, `fetch_and_add`, `add_and_fetch` and their kin. They wrap, and count a pointer's bytes.
+    fn fetch_and_operate(&mut self, name: &str, place: Lvalue, operand: &Value) -> Result<Option<Value>> {
+        let gives_old = name.strip_prefix("fetch_and_").or_else(|| name.strip_prefix("fetch_"));
+        let operation = gives_old.or_else(|| name.strip_suffix("_and_fetch")).or_else(|| name.strip_suffix("_fetch"));
+        let op = match operation {
+            Some("add") => BinaryOp::Add,
+            Some("sub") => BinaryOp::Subtract,
+            Some("and" | "nand") => BinaryOp::And,
+            Some("or") => BinaryOp::Or,
+            Some("xor") => BinaryOp::Xor,
+            _ => return Ok(None),
+        };
+        let bits = self.fixed_size(&place.ty)? as u32 * 8;
+        let integer: Type = Integer::with_bits(bits, true, self.model).into();
+        let operand = self.convert(operand.clone(), &integer)?;
+        let (old, new) = self.exchange(place, |this, old| {
+            if old.ty.pointee().is_some() && matches!(op, BinaryOp::Add | BinaryOp::Subtract) {
+                return this.advance(
+                    Value { ty: Type::char().pointer(), ..old },
+                    operand,
+                    op == BinaryOp::Subtract,
+                    None,
+                );
+            }
+            let result = fold::binary(op, this.convert(old, &integer)?.expr, operand.expr);
+            Ok(Value { ty: integer, expr: if operation == Some("nand") { fold::not(result) } else { result } })
+        })?;
+        Ok(Some(if gives_old.is_some() { old } else { new }))
+    }
+
+    /// Returns the old value, and whether it was replaced, which `may_succeed` can forbid.
+    fn compare_and_swap(
+        &mut self,
+        place: Lvalue,
+        expected: &Value,
+        desired: &Value,
+        may_succeed: Expr,
+    ) -> Result<(Value, Expr)> {
+        let (expected, desired) =
+            (self.convert(expected.clone(), &place.ty)?, self.convert(desired.clone(), &place.ty)?);
+        self.emit(Instruction::AtomicBegin);
+        let old = self.freeze(self.load(place.clone()));
+        let succeeds = fold::and(may_succeed, fold::equal(old.expr.clone(), expected.expr));
+        self.when(succeeds.clone(), |this| this.store(place, desired))?;
+        self.emit(Instruction::AtomicEnd);
+        Ok((old, succeeds))
+    }
+
+    /// A weak exchange may fail although the values are equal (C11 7.17.7.4).
+    fn compare_exchange(&mut self, place: Lvalue, expected_at: &Value, desired: &Value, weak: &Value) -> Result<Value> {
+        let may_succeed = match self.truth(weak.clone())? {
+            Expr::Bool(false) => Expr::Bool(true),
+            weak => {
+                let fails = self.arbitrary(Type::bool(), "a spurious failure of compare_exchange_weak")?;
+                fold::not(fold::and(weak, self.truth(fails)?))
+            }
+        };
+        let expected = self.fetch(expected_at)?;
+        let (old, succeeded) = self.compare_and_swap(place, &expected, desired, may_succeed)?;
+        self.when(fold::not(succeeded.clone()), |this| this.store(this.dereference(expected_at.clone())?, old))?;
+        Ok(boolean(succeeded))
+    }
+}
+
+fn boolean(condition: Expr) -> Value {
+    Value { ty: Type::bool(), expr: fold::from_truth(condition, 8) }
+}

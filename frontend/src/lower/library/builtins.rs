@@ -1,0 +1,255 @@
+//! gcc's builtins, and the markers that the token rewrite leaves.
+
+use lang_c::ast::Expression;
+use lang_c::span::Node;
+
+use crate::ir::{BinaryOp, Expr, FaultKind, Instruction, Lifetime};
+use crate::lower::expressions::floats::float_constant;
+use crate::lower::state::{Lvalue, Mode, Operand, Value};
+use crate::lower::tree::identifier;
+use crate::lower::types::{Float, Integer, Kind, Rank, Type};
+use crate::lower::{Lowering, Result, fold};
+use crate::syntax::marker;
+use crate::target::DataModel;
+
+/// Splits the `l` or `ll` off a builtin's name.
+fn sized(name: &str) -> (&str, Rank) {
+    match (name.strip_suffix("ll"), name.strip_suffix('l')) {
+        (Some(stem), _) if !stem.ends_with("mu") => (stem, Rank::LongLong),
+        (_, Some(stem)) if !stem.ends_with("mu") => (stem, Rank::Long),
+        _ => (name, Rank::Int),
+    }
+}
+
+/// The result of a library function that gcc knows without a declaration, if it is not `int`.
+pub fn library_result(name: &str, model: DataModel) -> Option<Type> {
+    Some(match name {
+        "strlen" | "strnlen" | "strspn" | "strcspn" | "fwrite" => Type::word(false, model),
+        "malloc" | "calloc" | "realloc" | "aligned_alloc" | "memcpy" | "mempcpy" | "memmove" | "memset" | "memchr" => {
+            Type::void().pointer()
+        }
+        "strcpy" | "strncpy" | "stpcpy" | "stpncpy" | "strcat" | "strncat" | "strchr" | "strrchr" | "strstr"
+        | "strpbrk" | "strdup" | "strndup" | "index" | "rindex" => Type::char().pointer(),
+        "labs" => Integer { rank: Rank::Long, signed: true }.into(),
+        "llabs" => Integer { rank: Rank::LongLong, signed: true }.into(),
+        "imaxabs" => Integer::with_bits(64, true, model).into(),
+        "abort" | "exit" | "_exit" | "_Exit" | "free" | "bzero" | "bcopy" => Type::void(),
+        _ => return None,
+    })
+}
+
+fn bit(value: &Expr, index: u32, bits: u32) -> Expr {
+    fold::not(fold::equal(fold::binary(BinaryOp::And, value.clone(), fold::int(1 << index, bits)), fold::int(0, bits)))
+}
+
+/// The first `result` whose bit is set.
+fn first_set(value: &Expr, bits: u32, order: impl DoubleEndedIterator<Item = (u32, u32)>, none: u32) -> Expr {
+    let number = |number: u32| fold::int(number.into(), 32);
+    order.rev().fold(number(none), |rest, (index, result)| fold::select(bit(value, index, bits), number(result), rest))
+}
+
+fn population(value: &Expr, bits: u32) -> Expr {
+    let ones = (0..bits).map(|index| fold::from_truth(bit(value, index, bits), 32));
+    ones.fold(fold::int(0, 32), |sum, one| fold::binary(BinaryOp::Add, sum, one))
+}
+
+fn swap_bytes(value: &Expr, bits: u32) -> Expr {
+    let moved = (0..bits).step_by(8).map(|from| {
+        let low = fold::binary(BinaryOp::ShiftRight { signed: false }, value.clone(), fold::int(from.into(), bits));
+        let byte = fold::binary(BinaryOp::And, low, fold::int(0xff, bits));
+        fold::binary(BinaryOp::ShiftLeft, byte, fold::int((bits - 8 - from).into(), bits))
+    });
+    moved.fold(fold::int(0, bits), |all, byte| fold::binary(BinaryOp::Or, all, byte))
+}
+
+impl<'a> Lowering<'a> {
+    /// The calls whose arguments are not just values.
+    pub fn special_form(&mut self, name: &'a str, arguments: &'a [Node<Expression>]) -> Result<Option<Operand>> {
+        let size = Type::word(false, self.model);
+        let label = arguments.first().and_then(identifier);
+        let value = match (name, arguments, label) {
+            ("__builtin_choose_expr", [condition, then, otherwise], _) => {
+                let chosen = if self.constant(condition)? != 0 { then } else { otherwise };
+                return self.operand(chosen).map(Some);
+            }
+            (marker::LOCAL, [_, local], Some(function)) => {
+                return self
+                    .named_local(function, identifier(local).unwrap_or_default())
+                    .map(|place| Some(Operand::Place(place)));
+            }
+            (marker::ALIGNOF | marker::PREFERRED_ALIGNOF, [operand], _) => {
+                let alignment =
+                    self.unevaluated(|this| this.alignment_of(operand, name == marker::PREFERRED_ALIGNOF))?;
+                Value { ty: size, expr: self.word(alignment) }
+            }
+            (marker::LABEL_ADDRESS, _, Some(label)) => self.label_address(label),
+            (marker::COMPUTED_GOTO, [address], _) => self.computed_goto(address).map(|()| Value::void())?,
+            (marker::ASM, ..) => self.assembly(arguments).map(|()| Value::void())?,
+            ("__builtin_types_compatible_p", [left, right], _) => {
+                let (left, right) =
+                    self.unevaluated(|this| Ok((this.sizeof_operand(left)?, this.sizeof_operand(right)?)))?;
+                Value::int(left.is_compatible(&right).into())
+            }
+            ("__builtin_constant_p", [operand], _) => {
+                let is_string = matches!(operand.node, Expression::StringLiteral(_));
+                let (value, code) = self.aside(Mode::Unevaluated, |this| this.value(operand))?;
+                let mut instructions = code.iter().flat_map(|block| &block.instructions);
+                let is_idle = instructions.all(|(instruction, _)| matches!(instruction, Instruction::Statement));
+                Value::int((is_string || (is_idle && fold::constant(&value.expr).is_some())).into())
+            }
+            ("__builtin_strlen", [Node { node: Expression::StringLiteral(parts), .. }], _)
+                if self.string_element(&parts.node).bytes(self.model) == Some(1) =>
+            {
+                let length = self.string_units(&parts.node).iter().take_while(|unit| **unit != 0).count();
+                Value { ty: size, expr: self.word(length as u64) }
+            }
+            // "Not known" is always a right answer.
+            ("__builtin_object_size" | "__builtin_dynamic_object_size", [_, kind], _) => {
+                let at_most = self.constant(kind)? & 2 == 0;
+                Value { ty: size, expr: self.word(if at_most { u64::MAX } else { 0 }) }
+            }
+            ("__builtin_va_start", [list, ..], _) => {
+                let pointer =
+                    self.body.variadic_pointer.ok_or_else(|| self.problem("this function is not variadic"))?;
+                let list = self.place(list)?;
+                self.store(list, Value { ty: Type::void().pointer(), expr: self.hidden_value(pointer) })
+                    .map(|()| Value::void())?
+            }
+            ("__builtin_va_copy", [to, from], _) => self.assign(to, from, false)?,
+            _ => {
+                let primitive =
+                    name.strip_prefix("__cverify_").map(|name| self.primitive(name, arguments)).transpose()?;
+                return Ok(primitive.flatten().map(Operand::Value));
+            }
+        };
+        Ok(Some(Operand::Value(value)))
+    }
+
+    /// Of the operand of `sizeof`. For an expression, gcc's two spellings agree and ask the declaration.
+    fn alignment_of(&mut self, sizeof: &'a Node<Expression>, is_preferred: bool) -> Result<u64> {
+        let Expression::SizeOfVal(operand) = &sizeof.node else {
+            let ty = self.sizeof_operand(sizeof)?;
+            return Ok(if is_preferred { ty.preferred_align(self.model) } else { ty.align(self.model) });
+        };
+        Ok(match self.operand(&operand.node.0)? {
+            Operand::Place(Lvalue { alignment: Some(alignment), .. }) => alignment,
+            other => other.ty().preferred_align(self.model),
+        })
+    }
+
+    /// A builtin of evaluated arguments that the program does not define. `prefixed` says that `__builtin_` came before `name`.
+    pub fn builtin(&mut self, name: &str, prefixed: bool, arguments: &[Value]) -> Result<Option<Value>> {
+        if let ("alloca", [bytes]) = (name, arguments) {
+            let bytes = self.convert(bytes.clone(), &Type::word(false, self.model))?.expr;
+            return Ok(Some(Value { ty: Type::void().pointer(), expr: self.allocate(bytes, false, Lifetime::Stack) }));
+        }
+        if !prefixed {
+            return self.atomic_builtin(name, arguments);
+        }
+        Ok(Some(match (name, arguments) {
+            ("expect" | "expect_with_probability", [value, ..]) => {
+                self.convert(value.clone(), &Integer { rank: Rank::Long, signed: true }.into())?
+            }
+            ("assume_aligned", [pointer, ..]) => self.convert(pointer.clone(), &Type::void().pointer())?,
+            ("va_end" | "prefetch" | "ia32_pause", _) => Value::void(),
+            ("inf" | "huge_val", []) => return Ok(float_constant(Float::Double, f64::INFINITY)),
+            ("inff" | "huge_valf", []) => return Ok(float_constant(Float::Single, f64::INFINITY)),
+            ("nan", [_]) => return Ok(float_constant(Float::Double, f64::NAN)),
+            ("nanf", [_]) => return Ok(float_constant(Float::Single, f64::NAN)),
+            ("trap", []) => {
+                self.fault(FaultKind::Assert, Expr::Bool(true), "__builtin_trap is called", false);
+                self.diverge(crate::ir::Terminator::ExitProgram);
+                Value::void()
+            }
+            // `BUG` is a trap, which only this tells from that of `WARN`.
+            ("unreachable", []) if self.kernel.is_some() => self.call_library("__cverify_bug", Vec::new())?,
+            ("return_address" | "frame_address", [_]) if self.kernel.is_some() => {
+                self.arbitrary(Type::word(false, self.model), name)?
+            }
+            ("unreachable", []) => self.unsupported("what happens at `__builtin_unreachable`", Type::void()),
+            ("frame_address", [_]) => self.unsupported("where the stack lies", Type::void().pointer()),
+            ("return_address", [_]) => {
+                self.arbitrary(Type::void().pointer(), &format!("{}__builtin_{name}", cverify_model::Input::GUESS))?
+            }
+            (_, [operand]) => return self.bit_builtin(name, operand),
+            (_, [left, right, result]) => return self.overflow_builtin(name, left, right, result),
+            _ => return Ok(None),
+        }))
+    }
+
+    fn bit_builtin(&mut self, name: &str, operand: &Value) -> Result<Option<Value>> {
+        let (stem, integer) = match (name.strip_prefix("bswap"), sized(name)) {
+            (Some(bits @ ("16" | "32" | "64" | "128")), _) => {
+                ("bswap", Integer::with_bits(bits.parse().unwrap_or(0), false, self.model))
+            }
+            (_, (stem @ ("clz" | "ctz" | "ffs" | "popcount" | "parity"), rank)) => {
+                (stem, Integer { rank, signed: false })
+            }
+            _ => return Ok(None),
+        };
+        let (operand, bits) = (self.convert(operand.clone(), &integer.into())?, integer.bits(self.model));
+        let value = self.freeze(operand).expr;
+        if matches!(stem, "clz" | "ctz") && fold::constant(&value).is_none_or(|known| known == 0) {
+            self.when(fold::equal(value.clone(), fold::int(0, bits)), |this| {
+                this.unsupported(&format!("`__builtin_{name}` of zero, which is undefined,"), Type::void());
+                Ok(())
+            })?;
+        }
+        let expr = match stem {
+            "bswap" => return Ok(Some(Value { ty: integer.into(), expr: swap_bytes(&value, bits) })),
+            "clz" => first_set(&value, bits, (0..bits).map(|count| (bits - 1 - count, count)), bits),
+            "ctz" => first_set(&value, bits, (0..bits).map(|index| (index, index)), bits),
+            "ffs" => first_set(&value, bits, (0..bits).map(|index| (index, index + 1)), 0),
+            "popcount" => population(&value, bits),
+            _ => fold::binary(BinaryOp::And, population(&value, bits), fold::int(1, 32)),
+        };
+        Ok(Some(Value { ty: Type::int(), expr }))
+    }
+
+    /// `add_overflow`, `umull_overflow`, `sub_overflow_p` and their kin: the exact result, and whether it fits.
+    fn overflow_builtin(&mut self, name: &str, left: &Value, right: &Value, result: &Value) -> Result<Option<Value>> {
+        let Some((stem, suffix @ ("" | "_p"))) = name.split_once("_overflow") else { return Ok(None) };
+        let (stem, rank) = sized(stem);
+        let (sign, operation) = stem.split_at(stem.len().saturating_sub(3));
+        let op = match operation {
+            "add" => BinaryOp::Add,
+            "sub" => BinaryOp::Subtract,
+            "mul" => BinaryOp::Multiply,
+            _ => return Ok(None),
+        };
+        let target = if suffix.is_empty() { Some(self.dereference(result.clone())?) } else { None };
+        let narrow = self.require_integer(target.as_ref().map_or(&result.ty, |target| &target.ty))?;
+        let mut operands = Vec::new();
+        for operand in [left, right] {
+            let integer = if sign.is_empty() {
+                self.require_integer(&operand.ty)?
+            } else {
+                Integer { rank, signed: sign == "s" }
+            };
+            operands.push((self.convert(operand.clone(), &integer.into())?.expr, integer));
+        }
+        let widest = operands
+            .iter()
+            .map(|operand| operand.1)
+            .chain([narrow])
+            .map(|integer| integer.bits(self.model))
+            .max()
+            .unwrap_or(0);
+        if widest > 64 {
+            return Ok(Some(self.unsupported("an overflow builtin on 128 bits", Type::int())));
+        }
+        let wide = if op == BinaryOp::Multiply { 2 * widest } else { widest + 2 };
+        let widened = operands
+            .into_iter()
+            .map(|(expr, integer)| fold::resize(expr, integer.bits(self.model), wide, integer.signed));
+        let exact = widened.reduce(|left, right| fold::binary(op, left, right)).expect("there are two operands");
+        let exact = self.freeze_expr(exact, crate::ir::Scalar::Int(wide));
+        let bits = narrow.bits(self.model);
+        let wrapped = fold::resize(exact.clone(), wide, bits, false);
+        let fits = fold::equal(fold::resize(wrapped.clone(), bits, wide, narrow.signed), exact);
+        if let Some(target) = target {
+            self.store(target, Value { ty: Kind::Integer(narrow).into(), expr: wrapped })?;
+        }
+        Ok(Some(Value { ty: Type::bool(), expr: fold::from_truth(fold::not(fits), 8) }))
+    }
+}

@@ -1,0 +1,355 @@
+//! The `printf` family, where the format is a literal or the count is not used.
+//!
+//! The library's model reads the format in a loop and measures every field. This calls its parts for just the fields
+//! that there are, and measures them only if the program can tell.
+
+use lang_c::ast::{BinaryOperator, Expression};
+use lang_c::span::Node;
+
+use crate::ir::Expr;
+use crate::lower::state::{Binding, Mode, Strength, SymbolId, Value};
+use crate::lower::tree::{called_name, identifier};
+use crate::lower::types::{Signature, Type};
+use crate::lower::{Lowering, Result, text};
+
+/// A width or a precision.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Amount {
+    Stated(i32),
+    Argument(usize),
+}
+
+/// Arguments count from the one after the format.
+#[derive(Debug, PartialEq)]
+struct Conversion {
+    argument: usize,
+    width: Amount,
+    precision: Amount,
+    is_alternate: bool,
+    has_sign: bool,
+    bits: u32,
+    letter: u8,
+}
+
+#[derive(Debug, Default, PartialEq)]
+struct Format {
+    conversions: Vec<Conversion>,
+    /// How many bytes are printed as they are.
+    plain: u64,
+    arguments: usize,
+}
+
+struct Parser<'a> {
+    rest: &'a [u8],
+    next_argument: usize,
+    format: Format,
+}
+
+impl<'a> Parser<'a> {
+    fn take(&mut self, set: &[u8]) -> &'a [u8] {
+        let taken;
+        (taken, self.rest) = self.rest.split_at(self.rest.iter().take_while(|it| set.contains(it)).count());
+        taken
+    }
+
+    fn number(&mut self) -> Option<i32> {
+        let append = |number: i32, digit: &u8| number.checked_mul(10)?.checked_add((digit - b'0').into());
+        self.take(b"0123456789").iter().try_fold(0, append)
+    }
+
+    /// POSIX's `2$`.
+    fn position(&mut self) -> Option<usize> {
+        let start = self.rest;
+        let position = self.number().filter(|number| *number > 0 && self.take(b"$").len() == 1);
+        if position.is_none() {
+            self.rest = start;
+        }
+        position.map(|number| number as usize - 1)
+    }
+
+    fn argument(&mut self, position: Option<usize>) -> usize {
+        let index = position.unwrap_or(self.next_argument);
+        self.next_argument += 1;
+        self.format.arguments = self.format.arguments.max(index + 1);
+        index
+    }
+
+    fn amount(&mut self) -> Option<Amount> {
+        if self.take(b"*").is_empty() {
+            return self.number().map(Amount::Stated);
+        }
+        let position = self.position();
+        Some(Amount::Argument(self.argument(position)))
+    }
+
+    fn conversion(&mut self, long_bits: u32) -> Option<Conversion> {
+        let (position, flags, width) = (self.position(), self.take(b"-+ #0'"), self.amount()?);
+        let precision = if self.take(b".").is_empty() { Amount::Stated(-1) } else { self.amount()? };
+        let size = self.take(b"hlLqjzt");
+        let bits = match size {
+            b"hh" => 8,
+            b"h" => 16,
+            b"" => 32,
+            b"l" | b"z" | b"t" => long_bits,
+            _ => 64,
+        };
+        let letter;
+        (letter, self.rest) = self.rest.split_first()?;
+        let is_known = b"diuoxXaAeEfFgGpm".contains(letter) || (b"cs".contains(letter) && size.is_empty());
+        is_known.then(|| Conversion {
+            argument: if *letter == b'm' { 0 } else { self.argument(position) },
+            width,
+            precision,
+            is_alternate: flags.contains(&b'#'),
+            has_sign: flags.contains(&b'+') || flags.contains(&b' '),
+            bits,
+            letter: *letter,
+        })
+    }
+}
+
+/// `None` if the format has a conversion that is left to the model.
+fn parse(format: &[u8], long_bits: u32) -> Option<Format> {
+    let mut parser = Parser { rest: format, next_argument: 0, format: Format::default() };
+    loop {
+        match parser.rest {
+            [] => return Some(parser.format),
+            [b'%', b'%', rest @ ..] | [0..=b'$' | b'&'..=u8::MAX, rest @ ..] => {
+                parser.rest = rest;
+                parser.format.plain += 1;
+            }
+            [b'%', rest @ ..] => {
+                parser.rest = rest;
+                let conversion = parser.conversion(long_bits)?;
+                parser.format.conversions.push(conversion);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Printer {
+    /// The model that takes the count, after the stream if the first argument is one.
+    finish: &'static str,
+    /// The index of the format, or of the text of `puts`.
+    format: usize,
+    takes: Takes,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Takes {
+    Arguments,
+    List,
+    Text,
+}
+
+const TO_OUTPUT: &str = "__cverify_printed";
+const TO_STREAM: &str = "__cverify_printed_to";
+const TO_DESCRIPTOR: &str = "__cverify_print_result";
+
+fn printer(name: &str) -> Option<Printer> {
+    let (finish, format, takes) = match name {
+        "printf" => (TO_OUTPUT, 0, Takes::Arguments),
+        "fprintf" => (TO_STREAM, 1, Takes::Arguments),
+        "dprintf" => (TO_DESCRIPTOR, 1, Takes::Arguments),
+        "__printf_chk" => (TO_OUTPUT, 1, Takes::Arguments),
+        "__fprintf_chk" => (TO_STREAM, 2, Takes::Arguments),
+        "vprintf" => (TO_OUTPUT, 0, Takes::List),
+        "vfprintf" => (TO_STREAM, 1, Takes::List),
+        "vdprintf" => (TO_DESCRIPTOR, 1, Takes::List),
+        "puts" => ("__cverify_put_line", 0, Takes::Text),
+        _ => return None,
+    };
+    Some(Printer { finish, format, takes })
+}
+
+/// Such a string is terminated and may have any size, so a longer search for its end is all cost.
+fn is_program_argument(expression: &Node<Expression>) -> bool {
+    let Expression::BinaryOperator(binary) = &expression.node else { return false };
+    binary.node.operator.node == BinaryOperator::Index && identifier(&binary.node.lhs) == Some("argv")
+}
+
+impl<'a> Lowering<'a> {
+    /// Lowers the expression if it is a call of such a model, and says whether it is.
+    pub fn print_for_effect(&mut self, expression: &'a Node<Expression>) -> Result<bool> {
+        let Some((name, written)) = called_name(expression) else { return Ok(false) };
+        let plain = name.trim_start_matches("__builtin_");
+        let symbol = match self.lookup(plain) {
+            _ if printer(plain).is_none() || self.kernel.is_some() => return Ok(false),
+            Some(Binding::Symbol(symbol, ty)) if ty.signature().is_some() => *symbol,
+            None => self.implicit_function(plain),
+            _ => return Ok(false),
+        };
+        let symbol = self.resolve(symbol)?;
+        let Some(printer) = self.modelled_printer(symbol, written) else { return Ok(false) };
+        let mut arguments = self.arguments(written)?;
+        if self.print(symbol, printer, written, &mut arguments, false)?.is_none() {
+            self.call_symbol(symbol, None, arguments)?;
+        }
+        Ok(true)
+    }
+
+    /// The result of the call, if it prints with a literal format. `arguments` are the values of `written`.
+    pub fn print_for_count(
+        &mut self,
+        symbol: SymbolId,
+        written: &[Node<Expression>],
+        arguments: &mut [Value],
+    ) -> Result<Option<Value>> {
+        let Some(printer) = self.modelled_printer(symbol, written) else { return Ok(None) };
+        self.print(symbol, printer, written, arguments, true)
+    }
+
+    fn modelled_printer(&self, symbol: SymbolId, written: &[Node<Expression>]) -> Option<Printer> {
+        let entry = &self.symbols[symbol];
+        let is_model = matches!(entry.definition, Some((_, Strength::Library)));
+        let fits = |printer: &Printer| match printer.takes {
+            Takes::Arguments => written.len() > printer.format,
+            Takes::List => written.len() == printer.format + 2,
+            Takes::Text => written.len() == 1,
+        };
+        printer(entry.name).filter(|it| is_model && !self.is_for_compiler && self.body.mode == Mode::Run && fits(it))
+    }
+
+    /// The bytes of a narrow string literal, up to its first terminator.
+    pub fn literal_bytes(&mut self, expression: &Node<Expression>) -> Option<Vec<u8>> {
+        let Expression::StringLiteral(parts) = &expression.node else { return None };
+        (self.string_element(&parts.node).bytes(self.model) == Some(1))
+            .then(|| self.string_units(&parts.node).iter().map(|unit| *unit as u8).take_while(|it| *it != 0).collect())
+    }
+
+    fn print(
+        &mut self,
+        symbol: SymbolId,
+        printer: Printer,
+        written: &[Node<Expression>],
+        arguments: &mut [Value],
+        counts: bool,
+    ) -> Result<Option<Value>> {
+        let (first, literal) = (printer.format + 1, self.literal_bytes(&written[printer.format]));
+        let format = literal.as_deref().filter(|_| printer.takes == Takes::Arguments);
+        let format = format.and_then(|it| parse(it, self.pointer_bits()));
+        let format = format.filter(|format| first + format.arguments <= arguments.len());
+        let is_puts = printer.takes == Takes::Text;
+        if format.is_none() && if is_puts { counts } else { counts || literal.is_some() } {
+            return Ok(None);
+        }
+        arguments.iter_mut().for_each(|argument| *argument = self.freeze(argument.clone()));
+        self.mark_call(symbol)?;
+        let count = match (format, literal) {
+            (Some(format), _) => self.print_fields(&format, &written[first..], &arguments[first..], counts)?,
+            (None, Some(_)) => self.count_of(0),
+            (None, None) => {
+                let reader = match printer.takes {
+                    Takes::Arguments => "__cverify_print_format",
+                    Takes::List => "__cverify_print_list",
+                    Takes::Text => "__cverify_output_path",
+                };
+                self.call_library(reader, arguments[printer.format..].to_vec())?;
+                self.count_of(0)
+            }
+        };
+        let stream = (printer.finish == TO_STREAM).then(|| arguments[0].clone());
+        self.call_library(printer.finish, stream.into_iter().chain([count]).collect()).map(Some)
+    }
+
+    /// Calls an empty function of the model's name, which a property may ask about.
+    fn mark_call(&mut self, symbol: SymbolId) -> Result<()> {
+        let (function, entry) = (self.reserve_function(), &self.symbols[symbol]);
+        self.build_function(function, text(entry.name), entry.place, Type::void(), |_| Ok(()))?;
+        let signature = Signature { result: Type::void(), parameters: Some(Vec::new()), variadic: false };
+        self.emit_call(Expr::Function(function), &signature, Vec::new()).map(drop)
+    }
+
+    fn count_of(&self, bytes: u64) -> Value {
+        Value { ty: Type::word(false, self.model), expr: self.word(bytes) }
+    }
+
+    /// The count, which is right only if `counts`.
+    fn print_fields(
+        &mut self,
+        format: &Format,
+        written: &[Node<Expression>],
+        arguments: &[Value],
+        counts: bool,
+    ) -> Result<Value> {
+        let amount = |amount| match amount {
+            Amount::Stated(number) => Value::int(number),
+            Amount::Argument(index) => arguments[index].clone(),
+        };
+        let mut count = self.count_of(format.plain);
+        for conversion in &format.conversions {
+            let argument = written.get(conversion.argument).zip(arguments.get(conversion.argument));
+            let length = match (conversion.letter, argument) {
+                (b's', Some((written, value))) if value.ty.pointee().is_some() => {
+                    self.print_text(written, value.clone(), amount(conversion.precision), counts)?
+                }
+                (b'c' | b'd' | b'i' | b'u' | b'o' | b'x' | b'X', Some((_, value))) if value.ty.integer().is_some() => {
+                    self.print_integer(conversion, value.clone(), amount(conversion.precision), counts)?
+                }
+                _ if counts => self.call_library("__cverify_guessed_length", Vec::new())?,
+                _ => continue,
+            };
+            if counts {
+                let field = self.call_library("__cverify_field_length", vec![length, amount(conversion.width)])?;
+                count = self.binary(&BinaryOperator::Plus, count, field)?;
+            }
+        }
+        Ok(count)
+    }
+
+    fn print_text(&mut self, written: &Node<Expression>, text: Value, precision: Value, counts: bool) -> Result<Value> {
+        if let (Some(literal), Some(most)) = (self.literal_bytes(written), self.number(&precision)) {
+            return Ok(self.count_of((literal.len() as u64).min(most as u64)));
+        }
+        // Reading it would prove the library's own table right, at a price.
+        let is_message = called_name(written).is_some_and(|(name, _)| match self.lookup(name) {
+            Some(Binding::Symbol(symbol, _)) => name == "strerror" && !self.is_users(*symbol),
+            _ => false,
+        });
+        if !counts && (is_message || self.is_string_literal(&text.expr)) {
+            return Ok(self.count_of(0));
+        }
+        if !counts && is_program_argument(written) && self.number(&precision) == Some(-1) {
+            return self.call_library("__cverify_print_string", vec![text]);
+        }
+        self.call_library("__cverify_print_text", vec![text, precision, Value::int(counts.into())])
+    }
+
+    fn print_integer(
+        &mut self,
+        conversion: &Conversion,
+        value: Value,
+        precision: Value,
+        counts: bool,
+    ) -> Result<Value> {
+        self.call_library("__cverify_output_value", vec![value.clone()])?;
+        if !counts || conversion.letter == b'c' {
+            return Ok(self.count_of(1));
+        }
+        let [bits, letter, is_alternate, has_sign] = [
+            conversion.bits as i32,
+            conversion.letter.into(),
+            conversion.is_alternate.into(),
+            conversion.has_sign.into(),
+        ]
+        .map(Value::int);
+        self.call_library("__cverify_integer_length", vec![value, bits, letter, precision, is_alternate, has_sign])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_conversion_has_its_arguments() {
+        let format = parse(b"%hhd%% %-8s %*.*lx %m", 64).unwrap();
+        let fields: Vec<_> = format.conversions.iter().map(|it| (it.argument, it.width, it.bits)).collect();
+        let none = Amount::Stated(0);
+        assert_eq!(fields, [(0, none, 8), (1, Amount::Stated(8), 32), (4, Amount::Argument(2), 64), (0, none, 32)]);
+        assert_eq!((format.plain, format.arguments), (4, 5));
+        assert_eq!(parse(b"%2$s %1$d", 64).unwrap().conversions[0].argument, 1);
+        assert!([&b"%n"[..], b"%ls", b"%"].iter().all(|format| parse(format, 64).is_none()));
+    }
+}

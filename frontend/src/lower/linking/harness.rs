@@ -1,0 +1,190 @@
+//! How code without a `main` is run: a chosen entry, threads and interrupt handlers, or a kernel module's life.
+
+use crate::environment::{LOAD, UNLOAD};
+use crate::error::Problem;
+use crate::ir::{Expr, Instruction, Lifetime, Span, Terminator};
+use crate::lower::state::{Definition, MODULE_INIT, SymbolId, Value};
+use crate::lower::tree::parameter_names;
+use crate::lower::types::Type;
+use crate::lower::{Lowering, Result, text};
+use crate::options::ThreadCount;
+
+/// The size of the fresh object behind a pointer to bytes, or to a type without a size.
+const BUFFER_BYTES: u64 = 4096;
+const MAX_THREADS: u32 = 1000;
+
+fn unplaced(problem: Problem) -> Problem {
+    Problem { span: Span::default(), ..problem }
+}
+
+impl Lowering<'_> {
+    /// Whether the options name functions that run after the entry.
+    pub fn has_callers(&self) -> bool {
+        !self.options.threads.is_empty() || !self.options.interrupts.is_empty()
+    }
+
+    /// The function that the first thread runs. Threads and handlers can do without one.
+    pub fn choose_entry(&self) -> Result<Option<SymbolId>> {
+        if let Some(name) = &self.options.entry {
+            return self.defined_function(name).map(Some).map_err(unplaced);
+        }
+        let module = self.defined_function(MODULE_INIT).ok().filter(|_| self.options.linux);
+        match self.defined_function("main").or_else(|missing| module.ok_or(missing)) {
+            Err(_) if self.has_callers() || self.files.has_kernel_headers() => Ok(None),
+            Err(missing) => {
+                let module = if self.options.linux { " and no module_init" } else { "" };
+                let message = format!("{}{module}: say what runs with --entry, --thread or --irq", missing.message);
+                Err(Problem::new(Span::default(), message))
+            }
+            found => found.map(Some),
+        }
+    }
+
+    /// Whether this is an ordinary program, which ends when its entry returns.
+    pub fn is_whole_program(&self, entry: SymbolId) -> bool {
+        self.options.entry.is_none() && !self.has_callers() && self.symbols[entry].name == "main"
+    }
+
+    /// The first thread's work in all other cases.
+    pub fn run_harness(&mut self, entry: Option<SymbolId>) -> Result<()> {
+        if self.lives_as_module(entry) {
+            let loaded = self.call_library(LOAD, Vec::new())?;
+            let loaded = self.truth(loaded)?;
+            // The named functions do not pin the module as an open file does, so with them it stays loaded.
+            return self.when(loaded, |this| match this.has_callers() {
+                true => this.start_callers(true, true),
+                false => this.call_library(UNLOAD, Vec::new()).map(drop),
+            });
+        }
+        let Some(entry) = entry else { return self.start_callers(true, true) };
+        let name = self.symbols[entry].name;
+        let arguments = if name == "main" { self.main_arguments(entry)? } else { self.any_arguments(entry)? };
+        // The `main` of firmware never returns.
+        self.start_callers(false, name == "main")?;
+        self.call_symbol(entry, None, arguments)?;
+        self.call_library("__cverify_on_return", Vec::new())?;
+        self.start_callers(true, name != "main")?;
+        self.finish_thread()
+    }
+
+    /// A module without an init is a library for others.
+    pub fn lives_as_module(&self, entry: Option<SymbolId>) -> bool {
+        self.options.linux
+            && self.options.entry.is_none()
+            && self.defined_function(MODULE_INIT).ok() == entry
+            && (entry.is_some() || !self.has_callers())
+    }
+
+    fn start_callers(&mut self, with_threads: bool, with_handlers: bool) -> Result<()> {
+        let threads = if with_threads { &self.options.threads[..] } else { &[] };
+        let handlers = if with_handlers { &self.options.interrupts[..] } else { &[] };
+        if threads.is_empty() && handlers.is_empty() {
+            return Ok(());
+        }
+        self.emit(Instruction::AtomicBegin);
+        for (name, count) in threads {
+            let thread = self.thread_around(name, |this, function, arguments| {
+                this.call_symbol(function, None, arguments)?;
+                this.call_library("__cverify_on_return", Vec::new())?;
+                this.finish_thread()
+            })?;
+            match *count {
+                ThreadCount::Exactly(count @ ..=MAX_THREADS) => {
+                    (0..count).for_each(|_| _ = self.spawn(vec![thread.clone()]))
+                }
+                ThreadCount::Exactly(_) => {
+                    let message =
+                        format!("at most {MAX_THREADS} threads can run `{name}`; {name}:any covers every number");
+                    return Err(Problem::new(Span::default(), message));
+                }
+                ThreadCount::Any => _ = self.spawn_any(vec![thread])?,
+            }
+        }
+        for name in handlers {
+            let thread = self.thread_around(name, Self::serve_interrupts)?;
+            self.spawn(vec![thread]);
+        }
+        self.emit(Instruction::AtomicEnd);
+        Ok(())
+    }
+
+    /// A thread's first function, which makes arguments for the user's function `name` and does `work` with them.
+    fn thread_around(
+        &mut self,
+        name: &str,
+        work: impl FnOnce(&mut Self, SymbolId, Vec<Value>) -> Result<()>,
+    ) -> Result<Expr> {
+        let (function, thread) = (self.defined_function(name).map_err(unplaced)?, self.reserve_function());
+        self.build_function(
+            thread,
+            format!("__cverify_run_{name}").into(),
+            self.symbols[function].place,
+            Type::void(),
+            |this| {
+                let arguments = this.any_arguments(function)?;
+                work(this, function, arguments)
+            },
+        )?;
+        Ok(Expr::Function(thread))
+    }
+
+    /// Each run of a handler gets the same objects, as it would the same device, and new values for the rest.
+    fn serve_interrupts(&mut self, handler: SymbolId, first: Vec<Value>) -> Result<()> {
+        let head = self.landing().block;
+        self.emit(Instruction::Optionally);
+        self.call_library("__cverify_irq_enter", Vec::new())?;
+        let renew = |argument: Value| match argument.ty.pointee() {
+            Some(_) => Ok(argument),
+            None => self.arbitrary(argument.ty, "an argument of the handler"),
+        };
+        let arguments = first.into_iter().map(renew).collect::<Result<_>>()?;
+        self.call_symbol(handler, None, arguments)?;
+        self.call_library("__cverify_irq_exit", Vec::new())?;
+        self.diverge(Terminator::Goto(head));
+        Ok(())
+    }
+
+    fn finish_thread(&mut self) -> Result<()> {
+        self.call_library("__cverify_finish_thread", vec![Value::int(0)]).map(drop)
+    }
+
+    /// A fresh object with any contents for each pointer to data, and any value for each other parameter.
+    fn any_arguments(&mut self, function: SymbolId) -> Result<Vec<Value>> {
+        let symbol = &self.symbols[function];
+        let (name, Some((Definition::Function(definition, signature), _))) =
+            (text(symbol.name), symbol.definition.clone())
+        else {
+            return Ok(Vec::new());
+        };
+        let unit = self.symbols.units[symbol.place.0].unit;
+        let head = unit.tokens(definition.node.declarator.span);
+        let parameters = signature.parameters.iter().flatten().zip(parameter_names(&definition.node));
+        let argument = |(ty, parameter): (&Type, Option<&str>)| {
+            let is_used = |parameter: &&str| {
+                // An integer that the head names twice is the bound of another parameter.
+                let is_bound = ty.integer().is_some() && head.iter().filter(|token| **token == *parameter).count() > 1;
+                is_bound
+                    || self.program.startup.observed.contains(&text(parameter))
+                    || unit.mentions(definition.node.statement.span, &format!(" {parameter} "))
+            };
+            let Some(parameter) = parameter.filter(is_used).map(text) else {
+                return if ty.is_aggregate() {
+                    self.arbitrary(ty.clone(), "")
+                } else {
+                    self.convert(Value::int(0), ty)
+                };
+            };
+            let Some(pointee) = ty.pointee().filter(|pointee| pointee.signature().is_none()) else {
+                return self.arbitrary(ty.clone(), &format!("{name}::{parameter}"));
+            };
+            if let Some(tag) = pointee.tag().filter(|_| self.files.has_kernel_headers()) {
+                return self.kernel_object(tag, ty);
+            }
+            let bytes = pointee.bytes(self.model).filter(|&bytes| bytes > 1).unwrap_or(BUFFER_BYTES);
+            let assumption = format!("{name}: {parameter} points to a fresh object of {bytes} bytes with any contents");
+            self.emit(Instruction::Assumption(assumption.into()));
+            Ok(Value { ty: ty.clone(), expr: self.allocate(self.word(bytes), false, Lifetime::Kept) })
+        };
+        parameters.map(argument).collect()
+    }
+}

@@ -1,0 +1,13 @@
+//! The program as a whole: which definition a name means, and what runs around the entry.
+
+mod aliases;
+mod atoms;
+pub mod constructors;
+mod dead_code;
+mod externals;
+mod harness;
+mod link;
+mod namesakes;
+mod sections;
+mod start;
+mod unknown;

@@ -1,0 +1,44 @@
+//! What lowering a driver has learnt, for the environment that is written around it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::symbol::SymbolId;
+use crate::environment::{Environment, Table, Usage};
+use crate::ir::FunctionId;
+
+/// What `module_init` and `module_exit` define.
+pub const MODULE_INIT: &str = "init_module";
+
+pub const MODULE_EXIT: &str = "cleanup_module";
+
+pub struct Kernel<'a> {
+    pub table: &'a Table,
+    pub usage: Usage,
+    /// The functions whose bodies are the driver's own.
+    pub own_functions: FxHashSet<FunctionId>,
+    pub environment: Environment,
+    /// By the indices of symbols: the one that is being lowered, those that each names, and functions with state of their own.
+    pub current: usize,
+    pub references: FxHashMap<usize, Vec<usize>>,
+    pub with_local_statics: FxHashSet<usize>,
+    pub wanted: Vec<SymbolId>,
+    /// Asked for once already.
+    pub asked: FxHashSet<usize>,
+}
+
+impl<'a> Kernel<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        let (usage, own_functions, environment, references, with_local_statics, wanted, asked) = Default::default();
+        Kernel {
+            table,
+            usage,
+            own_functions,
+            environment,
+            current: usize::MAX,
+            references,
+            with_local_statics,
+            wanted,
+            asked,
+        }
+    }
+}

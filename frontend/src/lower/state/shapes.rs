@@ -1,0 +1,86 @@
+//! The IR's description of types, from which the parts of an object get their names.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Member, Shape, ShapeId};
+use crate::lower::types::{Field, Kind, Length, Type};
+use crate::target::DataModel;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Integer(u32, bool),
+    Pointer,
+    Array(ShapeId, u64, u64),
+    /// The address of a record or enumeration.
+    Tagged(usize),
+}
+
+#[derive(Default)]
+pub struct Shapes {
+    table: Vec<Shape>,
+    known: FxHashMap<Key, ShapeId>,
+    /// Keeps the addresses in keys from being used again.
+    tagged: Vec<Type>,
+}
+
+impl Shapes {
+    pub fn into_table(self) -> Vec<Shape> {
+        self.table
+    }
+
+    pub fn of(&mut self, ty: &Type, model: DataModel) -> ShapeId {
+        let bytes = ty.bytes(model).unwrap_or(0);
+        match &ty.kind {
+            Kind::Pointer(_) => self.intern(Key::Pointer, |_| Shape::Pointer),
+            Kind::Array(element, length) => {
+                let length = if let Length::Fixed(length) = length { *length } else { 0 };
+                self.array(element, length, model)
+            }
+            Kind::Opaque { .. } => self.array(&Type::char(), bytes, model),
+            Kind::Enum(enumeration) => self.intern(Key::Tagged(Rc::as_ptr(enumeration).addr()), |this| {
+                this.tagged.push(ty.clone());
+                let constants = enumeration.body.get().map(|body| body.1.clone()).unwrap_or_default();
+                Shape::Enum {
+                    bits: bytes as u32 * 8,
+                    signed: ty.is_signed(),
+                    name: enumeration.name.clone(),
+                    constants,
+                }
+            }),
+            Kind::Record(record) => self.intern(Key::Tagged(Rc::as_ptr(record).addr()), |this| {
+                this.tagged.push(ty.clone());
+                let members = record.fields().iter().map(|field| this.member(field, model)).collect();
+                Shape::Record { name: record.name.clone(), members }
+            }),
+            _ => self.integer(bytes as u32 * 8, ty.is_signed()),
+        }
+    }
+
+    fn member(&mut self, field: &Field, model: DataModel) -> Member {
+        let (bits, shape) = match field.width {
+            Some(width) => (width.into(), self.integer(width, field.ty.is_signed())),
+            None => (field.ty.bytes(model).unwrap_or(0) * 8, self.of(&field.ty, model)),
+        };
+        Member { name: field.name.clone(), bit_offset: field.bit_offset, bits, shape }
+    }
+
+    fn integer(&mut self, bits: u32, signed: bool) -> ShapeId {
+        self.intern(Key::Integer(bits, signed), |_| Shape::Integer { bits, signed })
+    }
+
+    fn array(&mut self, element: &Type, length: u64, model: DataModel) -> ShapeId {
+        let (element_bytes, element) = (element.bytes(model).unwrap_or(0), self.of(element, model));
+        self.intern(Key::Array(element, element_bytes, length), |_| Shape::Array { element, element_bytes, length })
+    }
+
+    fn intern(&mut self, key: Key, make: impl FnOnce(&mut Self) -> Shape) -> ShapeId {
+        if let Some(&known) = self.known.get(&key) {
+            return known;
+        }
+        let shape = make(self);
+        self.table.push(shape);
+        *self.known.entry(key).or_insert(ShapeId::new(self.table.len() - 1))
+    }
+}

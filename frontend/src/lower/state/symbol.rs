@@ -1,0 +1,78 @@
+//! A function or variable with linkage (C11 6.2.2).
+
+use std::rc::Rc;
+
+use lang_c::ast::{FunctionDefinition, Initializer};
+use lang_c::span::Node;
+
+use super::declared::Attributes;
+use crate::ir::{FunctionId, ObjectId};
+use crate::lower::types::{Signature, Type};
+
+/// Starts the names of the library's hooks: a call of one links no file, and does nothing unless a linked file defines it.
+pub const HOOK: &str = "__cverify_on_";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct SymbolId(pub usize);
+
+pub struct Symbol<'a> {
+    pub name: &'a str,
+    /// The type of the definition, or else the fullest declared.
+    pub ty: Type,
+    /// The unit and offset of the definition, or else of the first declaration.
+    pub place: (usize, usize),
+    pub definition: Option<(Definition<'a>, Strength)>,
+    pub noreturn: bool,
+    /// The compiler refuses a program in which a call of it is left.
+    pub never_called: bool,
+    /// Of a function, as its first prototype names them.
+    pub parameters: Vec<Option<&'a str>>,
+    pub is_address_taken: bool,
+    pub alignment: Option<u64>,
+    pub external: bool,
+    pub thread_local: bool,
+    /// The last unit that declares it weak.
+    pub weak_in: Option<usize>,
+    /// A header of the C library declares it, so that defines it.
+    pub is_systems: bool,
+    pub alias: Option<Alias>,
+    /// Of all its declarations.
+    pub attributes: Attributes<'a>,
+    pub function: Option<FunctionId>,
+    pub object: Option<ObjectId>,
+}
+
+#[derive(Clone)]
+pub enum Definition<'a> {
+    /// The signature has the parameters' types even if the function has no prototype.
+    Function(&'a Node<FunctionDefinition>, Rc<Signature>),
+    Variable(Option<&'a Node<Initializer>>),
+}
+
+/// Which of two definitions is used.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    /// GNU `extern inline`, with which glibc's headers reach into its internals.
+    Fallback,
+    Library,
+    /// Weak or inline.
+    Weak,
+    Tentative,
+    Strong,
+}
+
+#[derive(Clone)]
+pub struct Alias {
+    pub target: String,
+    /// The unit that says so, whose `static` names it may mean.
+    pub unit: usize,
+    pub kind: AliasKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum AliasKind {
+    Definition(Strength),
+    /// The linker knows the symbol by the target's name.
+    Label,
+    WeakReference,
+}

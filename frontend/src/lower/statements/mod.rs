@@ -1,0 +1,8 @@
+//! Statements, and the blocks and jumps that they become.
+
+mod branches;
+mod emit;
+mod jumps;
+mod statement;
+
+pub use branches::BRANCH_LABEL;
