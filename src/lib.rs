@@ -26,6 +26,7 @@
 
 pub mod load;
 pub mod report;
+mod tuning;
 pub mod verify;
 
 // These are public for the `cverify` command alone, and are not part of the API.

@@ -69,7 +69,7 @@ fn a_vacuous_proof_has_a_warning() {
 }
 
 #[test]
-fn a_leap_over_a_loop_is_checked_iteration_for_iteration() {
+fn an_accelerated_loop_is_checked_iteration_for_iteration() {
     let source =
         "int main(void) { for (unsigned n = 0; __VERIFIER_nondet_int(); n++) if (n == 1u << 31) reach_error(); }";
     let (model, decision) = decide(source, Statement::Check(Check::ErrorCall));
@@ -95,6 +95,8 @@ fn a_nets_verdicts_reach_a_caller_that_may_stop_waiting() {
     let options = Options { early: Some(sender), ..Options::default() };
     verify(&load(&input).unwrap().model, &options, &Budget::default()).unwrap();
     let mut verdicts = [None, None];
-    early.try_iter().for_each(|(index, decision)| verdicts[index] = Some(decision.verdict));
+    for (index, decision) in early.try_iter() {
+        verdicts[index] = Some(decision.verdict);
+    }
     assert_eq!(verdicts, [Some(Verdict::Holds), Some(Verdict::Violated)]);
 }

@@ -2,24 +2,28 @@
 //!
 //! Facts of the deciding result are `last_line=N`, `contexts=N`, `lasso`, `iterations>=N` and `reason=TEXT`. Facts of
 //! the run are `assumes=TEXT`, among the assumptions, and `says=TEXT`, on standard error.
-//! `CVERIFY_EXAMPLES=TEXT` runs only the files whose path contains the text. Lines that start with `// optimised: ` take
-//! minutes in an unoptimised build, and run only under `cargo test --release`. Those that start with
-//! `// with headers: ` get `--kernel`, with the folder of a distribution's kernel headers.
+//! Lines that start with `// with headers: ` get `--kernel`, with the folder of a distribution's kernel headers.
+//!
+//! `make examples` runs them optimised. Then all strategies must also agree on each, and the lines that start with
+//! `// optimised: `, which would take minutes, run too.
 
 mod common;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::Mutex;
+use std::process::{Command, ExitCode};
 
 use cverify::report::Report;
+use libtest_mimic::{Arguments, Trial};
 
 /// Only ends a run that would hang: each example takes a small part of this.
 const PATIENCE: &str = "--timeout=120";
+/// The milliseconds of work that each strategy gets, before the usual ones go on.
+const COMPARISON: &str = "--compare=100";
 
 struct Case {
     file: PathBuf,
+    line: usize,
     arguments: String,
     expectation: String,
 }
@@ -33,21 +37,22 @@ fn c_files(folder: &Path) -> Vec<PathBuf> {
 
 fn cases(file: &Path, headers: Option<&Path>) -> Vec<Case> {
     let text = fs::read_to_string(file).unwrap();
-    let case = |line: &str| {
+    let case = |(line, number): (&str, usize)| {
         let optimised = line.strip_prefix("// optimised: cverify ").filter(|_| !cfg!(debug_assertions));
         let real = line.strip_prefix("// with headers: cverify ").zip(headers);
         let real = real.map(|(rest, headers)| format!("--kernel {} {rest}", headers.display()));
         let (arguments, expectation) =
             optimised.or(real.as_deref()).or(line.strip_prefix("// cverify "))?.rsplit_once("=> ")?;
-        Some(Case { file: file.into(), arguments: arguments.into(), expectation: expectation.into() })
+        Some(Case { file: file.into(), line: number, arguments: arguments.into(), expectation: expectation.into() })
     };
-    text.lines().filter_map(case).collect()
+    text.lines().zip(1..).filter_map(case).collect()
 }
 
 impl Case {
     fn run(&self) -> Result<(), String> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cverify"));
         command.current_dir(self.file.parent().unwrap()).arg(self.file.file_name().unwrap()).arg(PATIENCE);
+        command.args((!cfg!(debug_assertions)).then_some(COMPARISON));
         let output = command.args(shlex::split(&self.arguments).unwrap()).arg("--format=json").output().unwrap();
         let log = String::from_utf8_lossy(&output.stderr);
         let report: Report = serde_json::from_slice(&output.stdout).unwrap_or_default();
@@ -78,27 +83,9 @@ fn is_true(fact: &str, report: &Report, log: &str) -> bool {
     }
 }
 
-#[test]
-fn every_example_gets_the_verdicts_that_it_states() {
-    let wanted = std::env::var("CVERIFY_EXAMPLES").unwrap_or_default();
-    let files = c_files(Path::new("c-examples")).into_iter().filter(|file| file.to_string_lossy().contains(&wanted));
+fn main() -> ExitCode {
     let headers = common::kernel_headers();
-    let cases: Vec<Case> = files.flat_map(|file| cases(&file, headers.as_deref())).collect();
-    assert!(!cases.is_empty());
-    let (waiting, failures) = (Mutex::new(cases.iter()), Mutex::new(Vec::new()));
-    let next = || waiting.lock().unwrap().next();
-    std::thread::scope(|scope| {
-        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(|| {
-                while let Some(case @ Case { file, arguments, expectation }) = next() {
-                    if let Err(problem) = case.run() {
-                        let failure = format!("{} {arguments}=> {expectation}: {problem}", file.display());
-                        failures.lock().unwrap().push(failure);
-                    }
-                }
-            });
-        }
-    });
-    let failures = failures.into_inner().unwrap();
-    assert!(failures.is_empty(), "{} of {} fail:\n{}", failures.len(), cases.len(), failures.join("\n"));
+    let cases = c_files(Path::new("c-examples")).into_iter().flat_map(|file| cases(&file, headers.as_deref()));
+    let trial = |case: Case| Trial::test(format!("{}:{}", case.file.display(), case.line), move || Ok(case.run()?));
+    libtest_mimic::run(&Arguments::from_args(), cases.map(trial).collect()).exit_code()
 }

@@ -54,8 +54,8 @@ impl<'a> Blocks<'a> {
             paths: Vec::new(),
             live: Vec::new(),
         };
-        for ((id, process), cuts) in ProcessId::enumerate(&original.processes).zip(cut_points(original, goal)) {
-            let (edges, flows) = blocks.merge_paths(id, &cuts, budget)?;
+        for ((id, process), is_cut_point) in ProcessId::enumerate(&original.processes).zip(cut_points(original, goal)) {
+            let (edges, flows) = blocks.merge_paths(id, &is_cut_point, budget)?;
             let (name, locals, nodes) = (process.name.clone(), process.locals.clone(), process.nodes.clone());
             let mut merged = Process { name, locals, nodes, edges };
             let mut liveness = Liveness::of_process(&merged, |variable| shared[variable]);
@@ -79,7 +79,12 @@ impl<'a> Blocks<'a> {
         self.executor.system
     }
 
-    fn merge_paths(&mut self, id: ProcessId, cuts: &[bool], budget: &Budget) -> Result<(Vec<Edge>, Vec<Flow>), Stop> {
+    fn merge_paths(
+        &mut self,
+        id: ProcessId,
+        is_cut_point: &[bool],
+        budget: &Budget,
+    ) -> Result<(Vec<Edge>, Vec<Flow>), Stop> {
         let original = self.original();
         let process = &original.processes[id];
         let arbitrary = State::arbitrary(original);
@@ -93,7 +98,7 @@ impl<'a> Blocks<'a> {
             next += 1;
             let mut exits = Vec::new();
             let mut failing: Option<(LocationId, Flow)> = None;
-            for (to, mut flow) in self.executor.block(id, from, Flow::new(start), &|node| cuts[node]) {
+            for (to, mut flow) in self.executor.block(id, from, Flow::new(start), &|node| is_cut_point[node]) {
                 match process.nodes[to].kind {
                     NodeKind::ProgramEnd if self.goal == Goal::Error => {}
                     NodeKind::Error => {
@@ -191,23 +196,23 @@ fn observed_variables(system: &System, goal: Goal, shared: &[bool]) -> Vec<bool>
 pub fn cut_points(system: &System, goal: Goal) -> Vec<Vec<bool>> {
     let shared = shared_variables(system, goal);
     let observed = observed_variables(system, goal, &shared);
-    system.processes.iter().map(|process| cuts_of(system, process, goal, &shared, &observed)).collect()
+    system.processes.iter().map(|process| cut_points_of(system, process, goal, &shared, &observed)).collect()
 }
 
-fn cuts_of(system: &System, process: &Process, goal: Goal, shared: &[bool], observed: &[bool]) -> Vec<bool> {
-    let mut cuts = process.loop_heads();
-    cuts[0] = true;
-    for (cut, node) in cuts.iter_mut().zip(&process.nodes) {
+fn cut_points_of(system: &System, process: &Process, goal: Goal, shared: &[bool], observed: &[bool]) -> Vec<bool> {
+    let mut is_cut_point = process.loop_heads();
+    is_cut_point[0] = true;
+    for (cut, node) in is_cut_point.iter_mut().zip(&process.nodes) {
         *cut |= goal == Goal::Deadlock && node.kind != NodeKind::Plain;
         *cut |= goal == Goal::Race && !node.accesses.is_empty();
     }
     for edge in &process.edges {
         let is_noticed =
             || process.nodes[edge.from].exclusive || edge.writes().chain(edge.reads()).any(|variable| shared[variable]);
-        cuts[edge.to] |= edge.writes().any(|variable| observed[variable]);
-        cuts[edge.to] |= system.processes.len() > 1 && !process.nodes[edge.to].exclusive && is_noticed();
+        is_cut_point[edge.to] |= edge.writes().any(|variable| observed[variable]);
+        is_cut_point[edge.to] |= system.processes.len() > 1 && !process.nodes[edge.to].exclusive && is_noticed();
     }
-    cuts
+    is_cut_point
 }
 
 /// Renames the edge's symbols to inputs, and gives them in that order.

@@ -6,8 +6,7 @@ use cverify_model::Expr;
 use cverify_model::expr::Substitution;
 use indexmap::IndexSet;
 
-const MOST_LEAVES: usize = 16;
-const MOST_CASES: usize = 400;
+use crate::tuning::{MOST_CASES, MOST_LEAVES};
 
 /// Every valuation of the terms under the condition, or `None` if this method does not suit.
 pub fn valuations(condition: Expr, terms: &[Expr]) -> Option<Vec<Vec<u128>>> {

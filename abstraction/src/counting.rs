@@ -2,7 +2,7 @@
 //! (0, 1, ∞)-counter abstraction").
 //!
 //! The thread that fails, or the two that race, stay as they are, and one process stands for all the others. For each
-//! place in their code it knows whether none, one or many are there. The locals of a lone thread are kept exactly, so
+//! place in their code it knows whether none, one or many are there. The locals of a single thread are kept exactly, so
 //! a thread in a critical section loses nothing; those of many are arbitrary, and many never become fewer. There are
 //! always more threads waiting to start.
 //!
@@ -20,7 +20,7 @@ use crate::Blocks;
 
 const START: LocationId = LocationId(0);
 
-/// A system in which crowds stand for the replicated threads. `None` if it has none, or they cannot be counted.
+/// A system in which counts stand for the replicated threads. `None` if it has none, or they cannot be counted.
 pub fn counter_abstraction(flat: &Flat, goal: Goal, budget: &Budget) -> Result<Option<System>, Stop> {
     if flat.replicated.is_empty() || !matches!(goal, Goal::Error | Goal::Race) || !are_anonymous(flat) {
         return Ok(None);
@@ -29,12 +29,12 @@ pub fn counter_abstraction(flat: &Flat, goal: Goal, budget: &Budget) -> Result<O
     flat.replicated.iter().flatten().for_each(|&thread| forget_arguments(&mut system, thread, flat.started(thread)));
     let blocks = Blocks::new(&system, Goal::Error, budget)?;
     let mut counted = system.clone();
-    for &[thread, twin] in &flat.replicated {
-        let crowd = Crowd::new(&blocks, thread, flat.started(thread), &mut counted.variables).into_process();
+    for &[thread, replica] in &flat.replicated {
+        let counter = Counter::new(&blocks, thread, flat.started(thread), &mut counted.variables).into_process();
         if goal == Goal::Race {
-            counted.processes.push(crowd);
+            counted.processes.push(counter);
         } else {
-            counted.processes[twin] = crowd;
+            counted.processes[replica] = counter;
         }
     }
     Ok(Some(counted))
@@ -78,36 +78,38 @@ fn noticeable_edges(thread: &Process) -> Vec<&Edge> {
         if edges.iter().all(|edge| matters[edge.from]) {
             return edges;
         }
-        edges.iter().for_each(|edge| matters[edge.from] = true);
+        for edge in edges.iter() {
+            matters[edge.from] = true;
+        }
     }
 }
 
 /// The threads at one node.
-struct Place {
+struct Count {
     is_occupied: VarId,
-    is_crowded: VarId,
-    /// For each live local, the lone thread's value; otherwise zero.
+    has_many: VarId,
+    /// For each live local, the single thread's value; otherwise zero.
     copies: BTreeMap<VarId, VarId>,
-    /// Where the crowd's process is meanwhile: at its start, unless the node is inside an atomic section.
+    /// Where the counting process is meanwhile: at its start, unless the node is inside an atomic section.
     node: LocationId,
 }
 
-struct Crowd<'a> {
+struct Counter<'a> {
     system: &'a System,
     thread: &'a Process,
     started: Option<VarId>,
-    places: BTreeMap<LocationId, Place>,
+    counts: BTreeMap<LocationId, Count>,
     nodes: Vec<Node>,
 }
 
-impl<'a> Crowd<'a> {
-    fn new(blocks: &'a Blocks, id: ProcessId, started: Option<VarId>, variables: &mut Vec<Variable>) -> Crowd<'a> {
+impl<'a> Counter<'a> {
+    fn new(blocks: &'a Blocks, id: ProcessId, started: Option<VarId>, variables: &mut Vec<Variable>) -> Counter<'a> {
         let (system, thread) = (&blocks.system, &blocks.system.processes[id]);
         let mut nodes = vec![Node::default()];
-        let mut places = BTreeMap::new();
+        let mut counts = BTreeMap::new();
         let edges = noticeable_edges(thread);
         for at in edges.iter().map(|edge| edge.from).filter(|&at| edges.iter().any(|it| it.to == at)) {
-            places.entry(at).or_insert_with(|| {
+            counts.entry(at).or_insert_with(|| {
                 let mut add = |name: &str, like: &Variable| {
                     let (name, initial) = (format!("{name} at {}.{}", thread.name, at.0), Some(Expr::zero(like.sort)));
                     VarId::push(variables, Variable { name, initial, ..like.clone() })
@@ -119,23 +121,23 @@ impl<'a> Crowd<'a> {
                 let copies = live.map(|&it| (it, add(&system.variables[it].name, &system.variables[it]))).collect();
                 let inside = || LocationId::push(&mut nodes, Node { exclusive: true, ..Node::default() });
                 let node = thread.nodes[at].exclusive.then(inside).unwrap_or(START);
-                Place { is_occupied: add("some", &flag), is_crowded: add("many", &flag), copies, node }
+                Count { is_occupied: add("some", &flag), has_many: add("many", &flag), copies, node }
             });
         }
-        Crowd { system, thread, started, places, nodes }
+        Counter { system, thread, started, counts, nodes }
     }
 
     fn into_process(self) -> Process {
         let mut edges = Vec::new();
         for edge in noticeable_edges(self.thread) {
             edges.extend((edge.from == START).then(|| self.step(edge, None)));
-            edges.extend(self.places.get(&edge.from).map(|source| self.step(edge, Some(source))));
+            edges.extend(self.counts.get(&edge.from).map(|source| self.step(edge, Some(source))));
         }
         Process { name: self.thread.name.clone(), locals: Vec::new(), nodes: self.nodes, edges }
     }
 
     /// One of the threads at the source takes the edge; without a source, a new thread does.
-    fn step(&self, edge: &Edge, source: Option<&Place>) -> Edge {
+    fn step(&self, edge: &Edge, source: Option<&Count>) -> Edge {
         let flag = |variable| Expr::var(variable, Sort::Bool);
         let is_own = |variable: VarId| Some(variable) != self.started && self.thread.locals.contains(&variable);
         let mut inputs = edge.inputs.clone();
@@ -147,7 +149,7 @@ impl<'a> Crowd<'a> {
                 Expr::input(inputs.len() as u32 - 1, variable.sort)
             };
             let value = match source.map(|place| (place, place.copies.get(&local))) {
-                Some((place, Some(&copy))) => flag(place.is_crowded).ite(any(), Expr::var(copy, variable.sort)),
+                Some((place, Some(&copy))) => flag(place.has_many).ite(any(), Expr::var(copy, variable.sort)),
                 Some((_, None)) => any(),
                 None => variable.start().unwrap_or_else(any),
             };
@@ -159,15 +161,15 @@ impl<'a> Crowd<'a> {
         let mut guard = read(edge.guard);
         if let Some(source) = source {
             guard = flag(source.is_occupied).and(guard);
-            after.insert(source.is_occupied, flag(source.is_crowded));
+            after.insert(source.is_occupied, flag(source.has_many));
             after.extend(
                 source.copies.iter().map(|(&local, &copy)| (copy, Expr::zero(self.system.variables[local].sort))),
             );
         }
-        let target = self.places.get(&edge.to);
+        let target = self.counts.get(&edge.to);
         if let Some(target) = target {
             let is_joined = after.get(&target.is_occupied).copied().unwrap_or(flag(target.is_occupied));
-            after.extend([(target.is_occupied, Expr::bool(true)), (target.is_crowded, is_joined)]);
+            after.extend([(target.is_occupied, Expr::bool(true)), (target.has_many, is_joined)]);
             for (&local, &copy) in &target.copies {
                 let value = read(edge.before(self.system.var(local)));
                 after.insert(copy, is_joined.ite(Expr::zero(value.sort()), value));

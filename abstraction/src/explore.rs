@@ -10,10 +10,8 @@ use cverify_model::{EdgeId, Expr, Invariant, LocationId, NodeKind, ProcessId, So
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::{Blocks, Cube, Cubes, Image, Knowledge, Precision, facts_of};
-
-/// A tracked variable that has had this many values gets no further ones.
-const MOST_VALUES: usize = 1100;
+use crate::tuning::MOST_VALUES;
+use crate::{Blocks, Cube, Cubes, Equalities, Image, Precision, facts_of};
 
 /// Conditions that are already known to be inductive, for each control state.
 pub type Background = IndexMap<Vec<LocationId>, Vec<Expr>, FxBuildHasher>;
@@ -35,14 +33,14 @@ pub struct Counterexample {
     pub edges: Vec<(ProcessId, EdgeId)>,
 }
 
-pub enum Finding {
+pub enum Reachability {
     /// The reachable abstract states, which are inductive.
     Safe(Vec<Invariant>),
     Unsafe(Counterexample),
 }
 
 pub struct Exploration {
-    pub finding: Finding,
+    pub finding: Reachability,
     pub states: usize,
     /// The constants that each tracked variable had.
     pub values: IndexMap<Expr, IndexSet<u64>>,
@@ -71,14 +69,14 @@ pub fn explore(
         overflowed: IndexSet::new(),
     };
     let finding = match search.run(image)? {
-        Some(bad) => Finding::Unsafe(search.path_to(bad)),
-        None => Finding::Safe(search.invariants()),
+        Some(bad) => Reachability::Unsafe(search.path_to(bad)),
+        None => Reachability::Safe(search.invariants()),
     };
     Ok(Exploration { finding, states: search.states.len(), values: search.values, overflowed: search.overflowed })
 }
 
 /// What has been reached with one control state.
-struct Place {
+struct Reached {
     /// A position in `term_lists`.
     terms: usize,
     violation: Expr,
@@ -100,7 +98,7 @@ struct Search<'a> {
     term_lists: IndexSet<Vec<Expr>, FxBuildHasher>,
     /// A list of terms as it is before an edge.
     preconditions: FxHashMap<(ProcessId, EdgeId, usize), Rc<[Expr]>>,
-    places: IndexMap<Vec<LocationId>, Place, FxBuildHasher>,
+    places: IndexMap<Vec<LocationId>, Reached, FxBuildHasher>,
     states: Vec<State>,
     values: IndexMap<Expr, IndexSet<u64>>,
     overflowed: IndexSet<Expr>,
@@ -113,7 +111,7 @@ impl Search<'_> {
         let start = self.place(system.initial_control());
         let initially = |term: &Expr| term.substitute_variables(|variable| system.variables[variable].start());
         let terms: Vec<Expr> = self.terms(start).iter().map(initially).collect();
-        for cube in image.successors(&mut Knowledge::default(), Expr::bool(true), &terms)? {
+        for cube in image.successors(&mut Equalities::default(), Expr::bool(true), &terms)? {
             self.reach(start, cube, None);
         }
         let mut next = 0;
@@ -129,8 +127,8 @@ impl Search<'_> {
     fn expand(&mut self, state: usize, image: &mut Image) -> Result<Option<usize>, Stop> {
         let system = &self.blocks.system;
         let AbstractState { control, facts, .. } = self.describe(state);
-        let mut knowledge = Knowledge::new(facts);
-        if image.is_possible(&mut knowledge, self.places[self.states[state].place].violation)? {
+        let mut equalities = Equalities::new(facts);
+        if image.is_possible(&mut equalities, self.places[self.states[state].place].violation)? {
             return Ok(Some(state));
         }
         let exclusive = system.exclusive(&control);
@@ -138,7 +136,7 @@ impl Search<'_> {
             for at in 0..self.outgoing[process][control[process]].len() {
                 let id = self.outgoing[process][control[process]][at];
                 let edge = system.edge(process, id);
-                if knowledge.rewrite(edge.guard).is_false() {
+                if equalities.rewrite(edge.guard).is_false() {
                     continue;
                 }
                 let mut target = control.clone();
@@ -147,7 +145,7 @@ impl Search<'_> {
                 let list = self.places[place].terms;
                 let before = || self.term_lists[list].iter().map(|&term| edge.before(term)).collect();
                 let terms = self.preconditions.entry((process, id, list)).or_insert_with(before).clone();
-                for cube in image.successors(&mut knowledge, edge.guard, &terms)? {
+                for cube in image.successors(&mut equalities, edge.guard, &terms)? {
                     self.reach(place, cube, Some((state, process, id)));
                     if system.processes[process].nodes[edge.to].kind == NodeKind::Error {
                         return Ok(Some(self.states.len() - 1));
@@ -167,7 +165,7 @@ impl Search<'_> {
         let mut terms: Vec<Expr> = self.precision.at(key).filter(is_live).collect();
         terms.sort_by_key(|term| !term.is_free_leaf());
         let terms = self.term_lists.insert_full(terms).0;
-        let place = Place { terms, violation: self.blocks.violation(&control), cubes: Cubes::default() };
+        let place = Reached { terms, violation: self.blocks.violation(&control), cubes: Cubes::default() };
         self.places.insert_full(control, place).0
     }
 
@@ -217,7 +215,7 @@ impl Search<'_> {
     }
 
     fn invariants(&self) -> Vec<Invariant> {
-        let invariant = |(control, place): (&Vec<LocationId>, &Place)| {
+        let invariant = |(control, place): (&Vec<LocationId>, &Reached)| {
             let assumed = Expr::all(self.background.get(control).into_iter().flatten().copied());
             let condition = assumed.and(place.cubes.condition(&self.term_lists[place.terms]));
             (!condition.is_false()).then(|| Invariant { control: control.clone(), condition })

@@ -14,13 +14,8 @@ use rustc_hash::FxHashMap;
 
 use crate::groups::independent_groups;
 use crate::precision::split_choice;
+use crate::tuning::{LARGEST_SPLIT, MOST_ROWS, MOST_SPLITS_AN_EDGE};
 use crate::{Cube, Image};
-
-/// Larger comparisons keep the choices inside them.
-const LARGEST_SPLIT: u32 = 2000;
-const MOST_SPLITS_AN_EDGE: usize = 20_000;
-/// Past this many joint valuations, a comparison is related to fewer predicates, and to no other comparison.
-const MOST_ROWS: usize = 400;
 
 /// Joint valuations of comparisons, remembered over all edges and rounds.
 pub struct Tables {

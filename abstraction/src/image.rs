@@ -14,15 +14,10 @@ use cverify_smt::{Prover, Solved};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use crate::equalities::{split, value_in};
 use crate::groups::independent_groups;
-use crate::knowledge::{split, value_in};
-use crate::{Cube, Knowledge, cases};
-
-const FIRST_ROW_LIMIT: usize = 48;
-const LAST_ROW_LIMIT: usize = 4000;
-const FIRST_QUERY_LIMIT: u64 = 300_000;
-/// How many times more cubes a step may give than one group may.
-const PRODUCT_FACTOR: usize = 16;
+use crate::tuning::{FIRST_QUERY_LIMIT, FIRST_ROW_LIMIT, LAST_ROW_LIMIT, PRODUCT_FACTOR};
+use crate::{Cube, Equalities, cases};
 
 /// The valuations of one group's terms.
 struct Table {
@@ -68,30 +63,32 @@ impl Image {
     }
 
     /// Whether the condition may be true in a state of which this is known.
-    pub fn is_possible(&mut self, knowledge: &mut Knowledge, condition: Expr) -> Result<bool, Stop> {
-        Ok(!self.successors(knowledge, condition, &[])?.is_empty())
+    pub fn is_possible(&mut self, equalities: &mut Equalities, condition: Expr) -> Result<bool, Stop> {
+        Ok(!self.successors(equalities, condition, &[])?.is_empty())
     }
 
     /// The values that the terms can have where the guard is true. A bit-vector term gets a value only where it is
     /// computed from constants.
-    pub fn successors(&mut self, knowledge: &mut Knowledge, guard: Expr, terms: &[Expr]) -> Result<Vec<Cube>, Stop> {
-        let guard = knowledge.rewrite(guard);
-        if guard.is_false() || knowledge.is_contradictory {
+    pub fn successors(&mut self, equalities: &mut Equalities, guard: Expr, terms: &[Expr]) -> Result<Vec<Cube>, Stop> {
+        let guard = equalities.rewrite(guard);
+        if guard.is_false() || equalities.is_contradictory {
             return Ok(Vec::new());
         }
         self.budget.spend(2 + terms.len() as u64 / 4)?;
         let guards = split(guard);
-        let mut terms: Vec<Expr> = terms.iter().map(|&term| knowledge.rewrite(term)).collect();
+        let mut terms: Vec<Expr> = terms.iter().map(|&term| equalities.rewrite(term)).collect();
         if !guards.iter().any(|&guard| value_in(guard).is_some()) {
-            return self.solve(&knowledge.conditions, &guards, &terms);
+            return self.solve(&equalities.conditions, &guards, &terms);
         }
-        let mut informed = knowledge.assuming(guards);
+        let mut informed = equalities.assuming(guards);
         if informed.is_contradictory {
             return Ok(Vec::new());
         }
-        terms.iter_mut().for_each(|term| *term = informed.rewrite(*term));
+        for term in terms.iter_mut() {
+            *term = informed.rewrite(*term);
+        }
         let (old, new): (Vec<Expr>, Vec<Expr>) =
-            informed.conditions.iter().partition(|condition| knowledge.conditions.contains(condition));
+            informed.conditions.iter().partition(|condition| equalities.conditions.contains(condition));
         self.solve(&old, &new, &terms)
     }
 
@@ -253,10 +250,10 @@ fn merge_free_columns(rows: Vec<Cube>, terms: &[Expr]) -> Vec<Cube> {
     let mut rows: IndexSet<Cube> = rows.into_iter().collect();
     for column in (0..terms.len()).filter(|&column| terms[column].sort() == Sort::Bool) {
         let merge = |row: &Cube| {
-            let mut twin = row.clone();
-            twin[column] = row[column].map(|value| 1 - value);
-            twin[column] = row[column].filter(|_| !rows.contains(&twin));
-            twin
+            let mut flipped = row.clone();
+            flipped[column] = row[column].map(|value| 1 - value);
+            flipped[column] = row[column].filter(|_| !rows.contains(&flipped));
+            flipped
         };
         rows = rows.iter().map(merge).collect();
     }

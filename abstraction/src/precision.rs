@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use cverify_model::{Expr, Kind, Sort};
 use indexmap::{IndexMap, IndexSet};
 
-/// A predicate that has been needed at this many places is kept at all of them.
-const PLACES_TO_SPREAD: usize = 3;
-/// How many choices inside one comparison are split into cases.
-const MOST_SPLITS: usize = 24;
+use crate::tuning::{MOST_SPLITS, PLACES_TO_SPREAD};
 
 /// A term is a predicate, or a bit-vector variable of at most 64 bits whose value is tracked while it is a constant.
 #[derive(Clone, Debug, Default)]

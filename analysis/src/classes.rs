@@ -11,9 +11,8 @@ use cverify_model::expr::{mask, signed};
 use cverify_model::{BinaryOp, Edge, Expr, Kind, Sort, System, Value, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const MAX_VALUES: u128 = 1 << 10;
-const MAX_CLAMP: u128 = 256;
-const MAX_SAMPLES: usize = 8;
+use crate::tuning::{MAX_CLAMP, MAX_SAMPLES, MAX_VALUES};
+
 /// The period of a value of which every bit matters.
 const APERIODIC: u128 = 1 << 64;
 
@@ -66,7 +65,9 @@ impl Survey {
     /// Of expressions of which every bit matters.
     pub fn of(expressions: &[Expr]) -> Survey {
         let mut survey = Survey::default();
-        expressions.iter().for_each(|&expr| survey.note(expr, WHOLE));
+        for &expr in expressions.iter() {
+            survey.note(expr, WHOLE);
+        }
         survey
     }
 
@@ -103,7 +104,9 @@ impl Survey {
             Kind::Var(_) | Kind::Input(_) | Kind::Symbol(_) => self.uses.entry(expr).or_default().push(how),
             Kind::ZeroExtend(of) | Kind::SignExtend(of) | Kind::Filled(of) => self.note(of, how),
             Kind::Ite(whole, one, other) | Kind::Store(one, whole, other) => {
-                [(whole, WHOLE), (one, how), (other, how)].into_iter().for_each(|(part, how)| self.note(part, how));
+                for (part, how) in [(whole, WHOLE), (one, how), (other, how)].into_iter() {
+                    self.note(part, how);
+                }
             }
             Kind::Select(array, index) => {
                 self.note(array, how);

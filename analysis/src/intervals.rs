@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use cverify_model::expr::signed;
 use cverify_model::{BinaryOp, Expr, Kind, Notation, Sort, VarId, Variable};
 
+use crate::tuning::MAX_TREE_SIZE;
+
 /// Wider values are not tracked, so that sums and products of bounds fit.
 const MAX_WIDTH: u32 = 64;
-/// Expressions are walked as trees.
-const MAX_SIZE: u32 = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interval {
@@ -117,7 +117,7 @@ impl<'a> Bounds<'a> {
     pub fn of(&self, expr: Expr) -> Interval {
         let width = expr.width();
         match expr.kind() {
-            _ if width > MAX_WIDTH || expr.size() > MAX_SIZE => Interval::ANY,
+            _ if width > MAX_WIDTH || expr.size() > MAX_TREE_SIZE => Interval::ANY,
             Kind::Const(value) => Interval::point(signed(value, width)),
             Kind::Var(variable) => self.intervals[variable],
             Kind::Input(number) => self.inputs.iter().rfind(|it| it.0 == number).map_or(Interval::ANY, |it| it.1),
@@ -182,7 +182,7 @@ impl<'a> Bounds<'a> {
         for conjunct in condition.conjuncts() {
             match self.truth(conjunct) {
                 Some(truth) => truth.then_some(())?,
-                None if conjunct.size() <= MAX_SIZE => self.assume_literal(conjunct)?,
+                None if conjunct.size() <= MAX_TREE_SIZE => self.assume_literal(conjunct)?,
                 None => {}
             }
         }

@@ -5,6 +5,7 @@ pub mod classes;
 mod graph;
 pub mod intervals;
 mod liveness;
+mod tuning;
 mod usage;
 mod widths;
 

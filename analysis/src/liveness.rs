@@ -7,6 +7,7 @@ use roaring::RoaringBitmap;
 use rustc_hash::FxHashSet;
 
 use crate::FlowGraph;
+use crate::tuning::SMALL;
 
 #[derive(Clone, Debug, Default)]
 pub struct VarSet(RoaringBitmap);
@@ -92,8 +93,6 @@ impl<'a> Liveness<'a> {
     }
 
     pub fn read(&mut self, node: LocationId, expressions: impl IntoIterator<Item = Expr>) {
-        /// Walking a smaller expression twice is quicker than remembering it.
-        const SMALL: u32 = 32;
         let mut parts = Vec::from_iter(expressions);
         while let Some(part) = parts.pop() {
             if let Some(variable) = part.as_var().filter(|&variable| (self.is_tracked)(variable)) {

@@ -1,4 +1,4 @@
-//! Random runs that leap over counting loops, to find faults that lie millions of iterations deep.
+//! Random runs that accelerate counting loops, to find faults that lie millions of iterations deep.
 //!
 //! When a run is back at a loop's head, the interpreter says how often the last iteration can be repeated before a
 //! branch or a fault's condition would change, and the run goes on from there. It proves nothing.
@@ -7,12 +7,8 @@ use cverify_model::interpreter::{Chooser, Interpreter, State};
 use cverify_model::{Budget, Expr, LocationId, Model, Move, ProcedureId, Repetition, Stop, Witness};
 use rustc_hash::FxHashMap;
 
-const RUNS: u64 = 40;
-const MOVES_PER_RUN: usize = 1000;
-/// A leap is worth its place in the trace from so many iterations on.
-const MIN_ITERATIONS: u128 = 8;
-/// A run of up to so many moves is written out in full, so that it can be saved and replayed natively.
-const MAX_SPELLED_OUT: u128 = 20_000;
+use crate::tuning::accelerate::{MAX_SPELLED_OUT, MIN_ITERATIONS, MOVES_PER_RUN, RUNS};
+
 /// A body may alternate between two paths.
 const VISITS_KEPT: usize = 2;
 
@@ -47,7 +43,7 @@ struct Run<'a> {
     watched: &'a [Expr],
     witness: Witness,
     state: State,
-    /// The latest times since the last leap that a thread was at a loop's head: the number of moves, and the state.
+    /// The latest times since the last acceleration that a thread was at a loop's head: the number of moves, and the state.
     visits: FxHashMap<(usize, ProcedureId, LocationId), Vec<(usize, State)>>,
 }
 
@@ -61,7 +57,7 @@ impl Run<'_> {
         let Some(frame) = frame.filter(|_| transition.to <= transition.from) else { return };
         let head = (thread, frame.procedure, frame.location);
         let mut visits = self.visits.remove(&head).unwrap_or_default();
-        if let Some((repetition, state)) = visits.iter().find_map(|(start, before)| self.leap(*start, before)) {
+        if let Some((repetition, state)) = visits.iter().find_map(|(start, before)| self.acceleration(*start, before)) {
             self.witness.repetitions.push(repetition);
             self.state = state;
             return self.visits.clear();
@@ -71,7 +67,7 @@ impl Run<'_> {
         self.visits.insert(head, visits);
     }
 
-    fn leap(&self, start: usize, before: &State) -> Option<(Repetition, State)> {
+    fn acceleration(&self, start: usize, before: &State) -> Option<(Repetition, State)> {
         let watched = |state: &State, thread| {
             let faults = self.interpreter.location(state, thread).into_iter().flat_map(|location| &location.faults);
             faults.map(|fault| fault.condition).chain(self.watched.iter().copied()).collect()

@@ -11,3 +11,4 @@ pub mod paths;
 pub mod symbolic;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
+mod tuning;

@@ -2,14 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cverify_model::{Edge, Expr, Kind, Sort, VarId, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::tuning::{MAX_CELLS, MAX_CELLS_WITH_COMPUTED_STORES};
 use crate::{Flat, Source};
-use cverify_model::{Edge, Expr, Kind, Sort, VarId, Variable};
-
-/// A store at a computed index becomes an assignment to every cell, so such arrays are split only when small.
-const MAX_CELLS_WITH_COMPUTED_STORES: usize = 32;
-const MAX_CELLS: usize = 4096;
 
 #[derive(Default)]
 struct Usage {

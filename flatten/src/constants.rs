@@ -31,7 +31,7 @@ pub fn propagate(flat: &mut Flat, budget: &Budget) -> Result<(), Stop> {
         for edge in process.edges.iter().filter(|edge| edge.started_processes().next().is_some()) {
             let before = table.get(edge.from.index()).and_then(Option::as_ref);
             let Some(after) = before.and_then(|known| known.after(edge, |_| true)) else { continue };
-            for child in edge.started_processes().flat_map(|child| flat.with_twin(child)) {
+            for child in edge.started_processes().flat_map(|child| flat.with_replica(child)) {
                 let known = inheritance(flat, child, edge, after.clone());
                 inherited[child].get_or_insert_with(|| known.clone()).meet(&known);
             }

@@ -5,7 +5,7 @@
 
 use crate::Flat;
 use crate::inline::bookkeeping;
-use cverify_model::{Cut, Edge, Expr, LocationId, Node, NodeKind, Query, Sort};
+use cverify_model::{BoundReached, Edge, Expr, LocationId, Node, NodeKind, Query, Sort};
 
 pub fn limit(flat: &mut Flat, most: u32, cut_is_error: bool) {
     let processes = flat.system.processes.len() as u32;
@@ -21,7 +21,7 @@ pub fn limit(flat: &mut Flat, most: u32, cut_is_error: bool) {
         let own = Expr::bits(number, last.width());
         let switches = !last.equals(own);
         let exceeds = switches.and(begun.equals(Expr::bits(most.into(), begun.width())));
-        let cut = Node { kind, exclusive: true, cut: Some(Cut::Contexts), ..Node::default() };
+        let cut = Node { kind, exclusive: true, cut: Some(BoundReached::Contexts), ..Node::default() };
         let cut = LocationId::push(&mut process.nodes, cut);
         let mut cut_off = Vec::new();
         for edge in &mut process.edges {

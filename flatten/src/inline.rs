@@ -1,25 +1,23 @@
-//! Unfolds calls and threads into processes.
+//! Expands calls and threads into processes.
 //!
 //! A node is a call stack, a location, the depth of atomic sections, and how many threads the process has started in
 //! each procedure. The last makes a loop that starts threads unroll, so that each thread is a process of its own.
-//! Constants are propagated as the graph grows, so that what they rule out is never unfolded.
+//! Constants are propagated as the graph grows, so that what they rule out is never expanded.
 
-mod unfold;
+mod expand;
 
 use std::collections::{BTreeSet, VecDeque};
 
 use cverify_analysis::{CallGraph, FlowGraph};
+use cverify_model::{
+    Action, Awaited, BoundReached, Budget, Expr, Fault, Goal, LocationId, MarkId, Model, Procedure, ProcedureId,
+    ProcessId, Query, Scope, Sort, System, TransitionId, VarId, Variable,
+};
 use rustc_hash::FxHashMap;
 
 use crate::known::Known;
+use crate::tuning::CONSTANT_BOUND;
 use crate::{Flat, FlattenError, Options, Source};
-use cverify_model::{
-    Action, Awaited, Budget, Cut, Expr, Fault, Goal, LocationId, MarkId, Model, Procedure, ProcedureId, ProcessId,
-    Query, Scope, Sort, System, TransitionId, VarId, Variable,
-};
-
-/// Recursion and thread creation that constants end are followed this far, whatever the options say.
-const CONSTANT_BOUND: u32 = 64;
 
 pub struct Inlined {
     pub flat: Flat,
@@ -53,7 +51,7 @@ pub fn inline(model: &Model, options: &Options, keep_heap: bool, budget: &Budget
 enum Interruption {
     Failed(FlattenError),
     /// Constants did not end this recursion or thread creation: start again, with the options' bounds for it.
-    Unbounded(Cut),
+    Unbounded(BoundReached),
 }
 
 /// What does not depend on the bounds.
@@ -117,14 +115,14 @@ struct Slot {
     /// How many of its ancestors run the same module.
     generation: u32,
     parent: Option<usize>,
-    twin: Option<usize>,
+    replica: Option<usize>,
 }
 
 struct Inliner<'a> {
     model: &'a Model,
     facts: &'a Facts,
     options: &'a Options,
-    unbounded: &'a BTreeSet<Cut>,
+    unbounded: &'a BTreeSet<BoundReached>,
     budget: &'a Budget,
     /// The model's variables keep their ids; copies of private ones follow.
     flat: Flat,
@@ -141,7 +139,7 @@ impl<'a> Inliner<'a> {
         model: &'a Model,
         facts: &'a Facts,
         options: &'a Options,
-        unbounded: &'a BTreeSet<Cut>,
+        unbounded: &'a BTreeSet<BoundReached>,
         keep_heap: bool,
         budget: &'a Budget,
     ) -> Inliner<'a> {
@@ -178,7 +176,7 @@ impl<'a> Inliner<'a> {
             locals: Vec::new(),
             generation: 0,
             parent: None,
-            twin: None,
+            replica: None,
         });
         let (slots, copies) = (slots.collect(), FxHashMap::default());
         Inliner { model, facts, options, unbounded, budget, flat, copies, slots, thread_count, is_heap_root, nodes: 0 }
@@ -190,10 +188,10 @@ impl<'a> Inliner<'a> {
         let mut order: Vec<usize> = Vec::new();
         let mut notes = Vec::new();
         while let Some((slot, arguments)) = pending.pop_front() {
-            let (process, process_notes) = unfold::unfold(&mut self, slot, &arguments)?;
+            let (process, process_notes) = expand::expand(&mut self, slot, &arguments)?;
             let mut children: indexmap::IndexMap<usize, Known> = indexmap::IndexMap::new();
             for edge in &process.edges {
-                for child in edge.started_processes().flat_map(|child| self.with_twin(child.index())) {
+                for child in edge.started_processes().flat_map(|child| self.with_replica(child.index())) {
                     let mut passed = Known::default();
                     edge.assignments.iter().for_each(|&(variable, value)| passed.set(variable, Some(value)));
                     children.entry(child).and_modify(|known| _ = known.meet(&passed)).or_insert(passed);
@@ -221,15 +219,16 @@ impl<'a> Inliner<'a> {
                 process.locals.iter().for_each(|&local| system.variables[local].name += &format!("@{number}"));
             }
         }
-        let twins = order.iter().filter_map(|slot| Some([process_of[slot], process_of[&self.slots[*slot].twin?]]));
-        self.flat.replicated = twins.collect();
+        let replicas =
+            order.iter().filter_map(|slot| Some([process_of[slot], process_of[&self.slots[*slot].replica?]]));
+        self.flat.replicated = replicas.collect();
         self.flat.started = order.iter().map(|&slot| self.slots[slot].started).collect();
         system.variables.iter_mut().for_each(|variable| variable.scope = Scope::Global);
         Inlined { flat: self.flat, notes, numbers: order.iter().map(|&slot| self.slots[slot].number).collect() }
     }
 
-    fn with_twin(&self, slot: usize) -> impl Iterator<Item = usize> + use<> {
-        [slot].into_iter().chain(self.slots[slot].twin)
+    fn with_replica(&self, slot: usize) -> impl Iterator<Item = usize> + use<> {
+        [slot].into_iter().chain(self.slots[slot].replica)
     }
 
     fn add_local(&mut self, slot: usize, variable: Variable) -> VarId {
@@ -241,7 +240,7 @@ impl<'a> Inliner<'a> {
     fn add_slot(&mut self, parent: usize, module: ProcedureId) -> usize {
         let generation = self.generation(parent, module);
         let (number, parent) = (Expr::thread(), Some(parent));
-        self.slots.push(Slot { module, started: None, number, locals: Vec::new(), generation, parent, twin: None });
+        self.slots.push(Slot { module, started: None, number, locals: Vec::new(), generation, parent, replica: None });
         let slot = self.slots.len() - 1;
         self.slots[slot].started = Some(self.add_local(slot, bookkeeping("started", Sort::Bool)));
         let number = self.add_local(slot, bookkeeping("thread", Sort::Bits(32)));
@@ -278,8 +277,8 @@ impl<'a> Inliner<'a> {
         copy
     }
 
-    fn bound(&self, cut: &Cut) -> u32 {
-        let asked = if matches!(cut, Cut::Depth(_)) { self.options.depth } else { self.options.threads };
+    fn bound(&self, cut: &BoundReached) -> u32 {
+        let asked = if matches!(cut, BoundReached::Depth(_)) { self.options.depth } else { self.options.threads };
         if self.unbounded.contains(cut) { asked } else { asked.max(CONSTANT_BOUND) }
     }
 

@@ -6,17 +6,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Flat;
-use crate::inline::START;
-use crate::sharing::Sharing;
 use cverify_analysis::FlowGraph;
 use cverify_analysis::intervals::{Bounds, Interval, is_signed};
 use cverify_model::{Budget, Edge, Expr, Kind, Process, ProcessId, Sort, Stop, System, VarId};
 
-/// The analysis keeps an interval for each node and variable, and is skipped where they would be more than this.
-const MAX_INTERVALS: usize = 1_500_000;
-/// A bound that has moved this often goes to the end of its type.
-const MAX_WIDENINGS: u32 = 8;
+use crate::Flat;
+use crate::inline::START;
+use crate::sharing::Sharing;
+use crate::tuning::{MAX_INTERVALS, MAX_SIMPLIFIED_SIZE, MAX_WIDENINGS};
 
 type Table<'a> = Vec<Option<Bounds<'a>>>;
 
@@ -49,8 +46,7 @@ pub fn decide_comparisons(flat: &mut Flat, budget: &Budget) -> Result<bool, Stop
 }
 
 fn simplify(expr: Expr, bounds: &Bounds) -> Expr {
-    const MAX_SIZE: u32 = 600;
-    if expr.size() > MAX_SIZE || expr.is_closed() {
+    if expr.size() > MAX_SIMPLIFIED_SIZE || expr.is_closed() {
         return expr;
     }
     let expr = expr.map_operands(|operand| simplify(operand, bounds));
@@ -114,7 +110,9 @@ impl<'a> Analysis<'a> {
                 let Some(mut after) = table[node].clone().and_then(|before| follow(before, edge)) else { continue };
                 edge.writes().for_each(|to| assigned.intervals[to] = assigned.intervals[to].hull(after.intervals[to]));
                 if !process.nodes[edge.to].exclusive && !self.sharing.is_alone(id, edge.to) {
-                    foreign.iter().for_each(|&variable| after.intervals[variable] = self.ever.intervals[variable]);
+                    for &variable in foreign.iter() {
+                        after.intervals[variable] = self.ever.intervals[variable];
+                    }
                 }
                 if let Some(old) = &table[edge.to] {
                     after.join(old);

@@ -1,8 +1,8 @@
 //! From a model and one question to the smallest [`System`] that answers it alike.
 //!
-//! Inlining unfolds calls and threads, up to bounds. The question becomes edges and variables. Then passes that each
+//! Inlining expands calls and threads, up to bounds. The question becomes edges and variables. Then passes that each
 //! keep the answer run until the system stops shrinking. Every run of the system maps back to a run of the model
-//! ([`Flat::witness`]); every run of the model that passes no [`Cut`] has an equivalent in the system.
+//! ([`Flat::witness`]); every run of the model that passes no [`BoundReached`] has an equivalent in the system.
 
 mod arrays;
 mod constants;
@@ -16,14 +16,18 @@ mod observe;
 mod sharing;
 mod slice;
 mod tidy;
+mod tuning;
 mod unroll;
 mod wait_cycle;
 
 use std::collections::BTreeSet;
 
-pub use merge::is_total;
+use cverify_model::{
+    BoundReached, Budget, Check, Ctl, Expr, Ltl, Model, ProcessId, Query, Span, Stop, System, VarId, Variable,
+};
+use tuning::MAX_ROUNDS;
 
-use cverify_model::{Budget, Check, Ctl, Cut, Expr, Ltl, Model, ProcessId, Query, Span, Stop, System, VarId, Variable};
+pub use merge::is_total;
 
 /// The most nodes that inlining may make.
 const MAX_NODES: usize = 600_000;
@@ -68,7 +72,7 @@ pub struct Options {
     pub depth: u32,
     /// The most threads that one thread starts in one procedure, for loops that constants do not end.
     pub threads: u32,
-    /// Instead of that bound, let two twin processes stand for any number of such threads.
+    /// Instead of that bound, let a process and its replica stand for any number of such threads.
     pub replicate: bool,
     /// The most contexts of a run.
     pub contexts: Option<u32>,
@@ -146,7 +150,6 @@ pub fn flatten(model: &Model, question: &Question, options: &Options, budget: &B
 
 impl Flat {
     fn simplify(&mut self, exact_steps: bool, budget: &Budget) -> Result<(), Stop> {
-        const MAX_ROUNDS: usize = 12;
         let (mut before, mut has_used_intervals) = ((0, 0, 0), false);
         for _ in 0..MAX_ROUNDS {
             tidy::remove_useless_nodes(self);
@@ -179,7 +182,7 @@ impl Flat {
     }
 
     /// The places where the system's runs stop and the model's go on. Whether a run gets there is not known.
-    pub fn cuts(&self) -> BTreeSet<(Cut, Span)> {
+    pub fn cuts(&self) -> BTreeSet<(BoundReached, Span)> {
         let nodes = self.system.processes.iter().flat_map(|process| &process.nodes);
         nodes.filter_map(|node| Some((node.cut.clone()?, node.span))).collect()
     }
@@ -189,7 +192,7 @@ impl Flat {
         self.started[process]
     }
 
-    fn with_twin(&self, process: ProcessId) -> impl Iterator<Item = ProcessId> + use<> {
+    fn with_replica(&self, process: ProcessId) -> impl Iterator<Item = ProcessId> + use<> {
         [process].into_iter().chain(self.replicated.iter().find(|pair| pair[0] == process).map(|pair| pair[1]))
     }
 

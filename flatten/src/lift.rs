@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::Flat;
-use cverify_model::interpreter::{Interpreter, laps_until_repetition};
+use cverify_model::interpreter::{Interpreter, iterations_until_repetition};
 use cverify_model::{Expr, Kind, Loop, Model, Move, Run, Value, VarId, Witness};
 
 impl Flat {
@@ -48,10 +48,10 @@ impl Flat {
     /// stands for a recurrent set.
     fn close_loop(&self, run: &Run) -> Option<Run> {
         let start = run.lasso.filter(|lasso| !lasso.recurrent)?.start;
-        let extra_laps = laps_until_repetition(&self.system.to_model(), &run.to_witness())?;
-        let lap = &run.steps[start..];
-        let steps = run.steps.iter().chain(std::iter::repeat_n(lap, extra_laps).flatten()).cloned().collect();
-        let lasso = Loop { start: start + extra_laps * lap.len(), recurrent: true };
+        let extra_iterations = iterations_until_repetition(&self.system.to_model(), &run.to_witness())?;
+        let cycle = &run.steps[start..];
+        let steps = run.steps.iter().chain(std::iter::repeat_n(cycle, extra_iterations).flatten()).cloned().collect();
+        let lasso = Loop { start: start + extra_iterations * cycle.len(), recurrent: true };
         Some(Run { initial: run.initial.clone(), steps, lasso: Some(lasso) })
     }
 

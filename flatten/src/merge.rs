@@ -4,22 +4,16 @@
 //! atomic section: Lipton's reduction) and the query cannot see the state there (it is stutter-equivalent to the one
 //! before or after; for CTL, also in its choices).
 
+use cverify_analysis::FlowGraph;
+use cverify_model::expr::Substitution;
+use cverify_model::{Budget, Edge, Expr, Goal, Kind, LocationId, Node, NodeKind, Process, ProcessId, Query, Stop};
+
 use crate::Flat;
 use crate::inline::START;
 use crate::sharing::Sharing;
 use crate::slice::remove_unused_inputs;
 use crate::tidy::remove_unreachable;
-use cverify_analysis::FlowGraph;
-use cverify_model::expr::Substitution;
-use cverify_model::{Budget, Edge, Expr, Goal, Kind, LocationId, Node, NodeKind, Process, ProcessId, Query, Stop};
-
-/// Limits on a merged edge, and on the edges that leave one node, so that no engine meets a huge step.
-const MAX_SIZE: u32 = 400;
-const MAX_ASSIGNMENTS: usize = 48;
-const MAX_BRANCHES: usize = 4;
-const MAX_BRANCHES_IN_ATOMIC_SECTION: usize = 12;
-/// An edge this small may be copied to the end of each branch that it follows.
-const MAX_SIZE_TO_COPY: u32 = 12;
+use crate::tuning::{MAX_ASSIGNMENTS, MAX_BRANCHES, MAX_BRANCHES_IN_ATOMIC_SECTION, MAX_SIZE, MAX_SIZE_TO_COPY};
 
 pub fn merge_steps(flat: &mut Flat, budget: &Budget) -> Result<(), Stop> {
     let sharing = Sharing::of(flat);
@@ -202,7 +196,9 @@ impl Graph {
                 self.add(both);
             }
         }
-        outs.iter().for_each(|edge| self.is_loop_head[edge.to] |= self.is_loop_head[node]);
+        for edge in outs.iter() {
+            self.is_loop_head[edge.to] |= self.is_loop_head[node];
+        }
     }
 
     fn is_worthwhile(&self, node: LocationId, nodes: &[Node], forks: bool, ins: &[&Edge], outs: &[&Edge]) -> bool {

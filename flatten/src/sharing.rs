@@ -19,7 +19,7 @@ impl Sharing {
         let processes = &flat.system.processes;
         let mut is_spawned = vec![false; processes.len()];
         flat.system.edges().flat_map(Edge::started_processes).for_each(|child| is_spawned[child] = true);
-        flat.replicated.iter().for_each(|&[first, twin]| is_spawned[twin] = is_spawned[first]);
+        flat.replicated.iter().for_each(|&[first, replica]| is_spawned[replica] = is_spawned[first]);
         let starts_alone = ProcessId::enumerate(processes).skip(1).all(|(id, process)| {
             is_spawned[id] || (process.edges.is_empty() && process.nodes[0].kind == NodeKind::Idle)
         });

@@ -4,6 +4,8 @@
 
 use std::collections::BTreeSet;
 
+use cverify_analysis::Liveness;
+use cverify_model::{Budget, Edge, Expr, Kind, LocationId, Process, ProcessId, Stop, VarId};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -11,12 +13,7 @@ use crate::Flat;
 use crate::inline::START;
 use crate::known::Known;
 use crate::sharing::Sharing;
-use cverify_analysis::Liveness;
-use cverify_model::{Budget, Edge, Expr, Kind, LocationId, Process, ProcessId, Stop, VarId};
-
-const MAX_TRIPS: usize = 32;
-/// Unrolling stops before a process has this many edges.
-const MAX_EDGES: usize = 1500;
+use crate::tuning::{MAX_EDGES, MAX_TRIPS};
 
 /// Returns whether any loop was unrolled.
 pub fn unroll_counted_loops(flat: &mut Flat, budget: &Budget) -> Result<bool, Stop> {

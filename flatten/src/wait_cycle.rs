@@ -4,15 +4,13 @@
 //! each that it may then wait for. The ends of threads are one more vertex. Most programs have no cycle there, and so
 //! need no search.
 
+use cverify_model::{Expr, LockEventKind, Model, Process, System};
 use petgraph::algo::is_cyclic_directed;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashSet;
 
 use crate::inline::{Notes, START};
-use cverify_model::{Expr, LockEventKind, Model, Process, System};
-
-/// A process that seems to hold more, as after a loop of `trylock`, is left to the search.
-const MAX_HELD: usize = 4;
+use crate::tuning::MAX_HELD;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Resource {

@@ -6,7 +6,7 @@ use crate::ir::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct Error {
-    pub place: Place,
+    pub place: Position,
     pub message: String,
     /// A known name that is close to an unknown one.
     pub suggestion: Option<String>,
@@ -14,7 +14,7 @@ pub struct Error {
 
 /// Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Position {
     Nowhere,
     Source {
         file: String,
@@ -32,13 +32,13 @@ pub enum Place {
 
 impl Error {
     pub(crate) fn unplaced(message: impl Into<String>) -> Self {
-        Error { place: Place::Nowhere, message: message.into(), suggestion: None }
+        Error { place: Position::Nowhere, message: message.into(), suggestion: None }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if let Place::Source { file, line, column } = &self.place {
+        if let Position::Source { file, line, column } = &self.place {
             write!(out, "{file}:{line}:{column}: ")?;
         }
         write!(out, "{}", self.message)?;
@@ -70,15 +70,15 @@ impl Problem {
     pub fn in_files(self, files: &[String]) -> Error {
         let Span { file, line, column } = self.span;
         let place = match files.get(file as usize) {
-            Some(file) if line > 0 => Place::Source { file: file.clone(), line, column },
-            _ => Place::Nowhere,
+            Some(file) if line > 0 => Position::Source { file: file.clone(), line, column },
+            _ => Position::Nowhere,
         };
         Error { place, message: self.message, suggestion: self.suggestion }
     }
 
     pub fn in_atom(self, index: usize) -> Error {
         Error {
-            place: Place::Atom { index, column: self.span.column },
+            place: Position::Atom { index, column: self.span.column },
             message: self.message,
             suggestion: self.suggestion,
         }

@@ -32,7 +32,7 @@ cverify_model::ids! {
 
 pub type Text = Rc<str>;
 
-/// Starts the [`Place::member`] of what the library's models keep for themselves, which traces leave out.
+/// Starts the [`MemoryRef::member`] of what the library's models keep for themselves, which traces leave out.
 pub const RESERVED: &str = "__cverify_";
 
 /// In a driver, a constant address in this range leads to memory outside the program. No object of the kernel's is there.
@@ -214,7 +214,7 @@ pub enum Scalar {
 
 /// A scalar in memory.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct MemoryRef {
     pub address: Expr,
     /// For a bit-field, `Int` of the field's own width.
     pub scalar: Scalar,
@@ -259,7 +259,7 @@ pub enum Expr {
     Address(ObjectId),
     Function(FunctionId),
     Temp(TempId),
-    Load(Box<Place>),
+    Load(Box<MemoryRef>),
     /// Logical on `Bool`, bitwise on `Int`.
     Not(Box<Expr>),
     Negate(Box<Expr>),
@@ -376,7 +376,7 @@ pub enum Instruction {
         signed: bool,
     },
     /// The address is evaluated before the value.
-    Store(Place, Expr),
+    Store(MemoryRef, Expr),
     /// `memmove`, and the assignment of structs.
     Copy {
         to: Expr,

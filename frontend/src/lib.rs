@@ -12,10 +12,11 @@ mod options;
 mod syntax;
 mod target;
 mod translate;
+mod tuning;
 
 use cverify_model::{Expr, Model};
 use environment::Table;
-pub use error::{Error, Place};
+pub use error::{Error, Position};
 pub use lower::BRANCH_LABEL;
 use lower::Lowering;
 pub use native::{INTRINSICS, NativeProgram, Undefined, bind_to_this_thread};
@@ -82,50 +83,57 @@ impl Program {
 
     /// Whether `atom` is a valid C expression in a property. It tells `pointer->member` from an implication.
     pub fn accepts(&self, atom: &str) -> bool {
-        self.with_atoms(&[atom.to_string()], |mut lowering, atoms| Ok(lowering.accepts(&atoms[0]))).unwrap_or(false)
+        on_big_stack(|| self.lowered(&[atom.to_string()], |mut lowering, atoms| Ok(lowering.accepts(&atoms[0]))))
+            .unwrap_or(false)
     }
 
     /// `atoms` are C expressions without side effects, over globals, enumerators and `function::local`.
-    pub fn translate(&self, atoms: &[String]) -> Result<Translation, Error> {
-        self.lower(atoms, |program| translate::translate(program, &self.options))
+    pub fn translate(self, atoms: &[String]) -> Result<Translation, Error> {
+        on_big_stack(|| {
+            let program = self.lowered(atoms, |lowering, atoms| lowering.finish(atoms))?;
+            let options = self.options.clone();
+            std::thread::scope(|scope| {
+                // Freeing the trees of the kernel's headers takes a while.
+                scope.spawn(|| drop(self));
+                Ok(translate::translate(program, &options))
+            })
+        })
     }
 
     /// The IR, with `atoms` as its [`ir::Program::atoms`], handed to `next` on a stack that is deep enough for it.
     pub fn lower<T: Send>(&self, atoms: &[String], next: impl FnOnce(ir::Program) -> T + Send) -> Result<T, Error> {
-        self.with_atoms(atoms, |lowering, atoms| lowering.finish(atoms).map(next))
+        on_big_stack(|| self.lowered(atoms, |lowering, atoms| lowering.finish(atoms).map(next)))
     }
 
     /// The C that stands for the kernel around a driver, apart from the hand-written models.
     pub fn environment(&self) -> Result<String, Error> {
-        self.with_atoms(&[], |lowering, _| lowering.environment())
+        on_big_stack(|| self.lowered(&[], |lowering, _| lowering.environment()))
     }
 
     /// Whether the files define a module's init function.
     pub fn is_module(&self) -> bool {
-        self.with_atoms(&[], |lowering, _| Ok(lowering.is_module())).unwrap_or(true)
+        on_big_stack(|| self.lowered(&[], |lowering, _| Ok(lowering.is_module()))).unwrap_or(true)
     }
 
     /// Reads the files again, for a C compiler.
     pub fn native(&self) -> Result<NativeProgram, Error> {
-        self.with_atoms(&[], |lowering, _| lowering.native())
+        on_big_stack(|| self.lowered(&[], |lowering, _| lowering.native()))
     }
 
-    fn with_atoms<T: Send>(
+    fn lowered<T>(
         &self,
         atoms: &[String],
-        work: impl for<'a> FnOnce(Lowering<'a>, &'a [Unit]) -> Result<T, Error> + Send,
+        work: impl for<'a> FnOnce(Lowering<'a>, &'a [Unit]) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        on_big_stack(|| {
-            let (library, parsed): (_, Vec<_>);
-            library = Library::new(self.options.linux);
-            let mut lowering = Lowering::new(&self.options, &library, self.table.as_ref(), self.files.clone());
-            lowering.declare(&self.units)?;
-            let parse = |(index, atom): (usize, &String)| {
-                Unit::atom(atom, |name| lowering.is_typedef(name)).map_err(|problem| problem.in_atom(index))
-            };
-            parsed = atoms.iter().enumerate().map(parse).collect::<Result<_, _>>()?;
-            work(lowering, &parsed)
-        })
+        let (library, parsed): (_, Vec<_>);
+        library = Library::new(self.options.linux);
+        let mut lowering = Lowering::new(&self.options, &library, self.table.as_ref(), self.files.clone());
+        lowering.declare(&self.units)?;
+        let parse = |(index, atom): (usize, &String)| {
+            Unit::atom(atom, |name| lowering.is_typedef(name)).map_err(|problem| problem.in_atom(index))
+        };
+        parsed = atoms.iter().enumerate().map(parse).collect::<Result<_, _>>()?;
+        work(lowering, &parsed)
     }
 }
 
@@ -150,10 +158,13 @@ fn read_units(options: &Options, table: Option<&Table>, files: &mut Files) -> Re
 }
 
 impl Drop for Program {
-    /// Dropping a tree recurses too, and nobody need wait for it.
+    /// Dropping a tree recurses too.
     fn drop(&mut self) {
         let units = std::mem::take(&mut self.units);
-        let _ = std::thread::Builder::new().stack_size(affordable_stack(STACK_BYTES)).spawn(move || drop(units));
+        _ = on_big_stack(|| {
+            drop(units);
+            Ok(())
+        });
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cverify_frontend::{Contracts, Error, Options, Place, PreprocessorFlag, Program, ir};
+use cverify_frontend::{Contracts, Error, Options, Position, PreprocessorFlag, Program, ir};
 use tempfile::TempDir;
 
 /// Writes the files, and gives options that name those of them that are not headers.
@@ -80,7 +80,7 @@ fn atoms_name_globals_enumerators_and_locals() {
     let (_folder, options) = written(&[("a.c", text)]);
     assert_eq!(lower(&options, &["state == IDLE", "queue->size > next::last", "main::done"]), Ok(()));
     let error = lower(&options, &["state", "1 + stale"]).unwrap_err();
-    assert_eq!((error.place, error.suggestion), (Place::Atom { index: 1, column: 5 }, Some("state".into())));
+    assert_eq!((error.place, error.suggestion), (Position::Atom { index: 1, column: 5 }, Some("state".into())));
     for impure in ["state++", "next()", "state = 1", "state; state", "*queue"] {
         assert!(lower(&options, &[impure]).is_err(), "{impure}");
     }
@@ -296,7 +296,7 @@ fn other_threads_see_one_order_of_reads_whatever_is_checked() {
     ];
     for ((body, expected), overflow_faults) in cases.into_iter().flat_map(|case| [(case, false), (case, true)]) {
         let (code, names) = main_code(body, overflow_faults);
-        let loads = code.split("Load(Place { address: Address(ObjectId(").skip(1);
+        let loads = code.split("Load(MemoryRef { address: Address(ObjectId(").skip(1);
         let read = loads.map(|rest| &*names[rest.split(')').next().unwrap().parse::<usize>().unwrap()]);
         assert_eq!(read.collect::<String>(), expected, "{body}, {overflow_faults}");
     }

@@ -21,7 +21,9 @@ impl Model {
                 let values = returns[*procedure].iter();
                 flows.extend(values.flat_map(|values| results.iter().copied().zip(values.iter().copied())));
             }
-            flows.into_iter().for_each(|(variable, value)| assigned[variable].push(value));
+            for (variable, value) in flows.into_iter() {
+                assigned[variable].push(value);
+            }
         }
         let (mut reached, mut pending) = (vec![false; self.variables.len()], Vec::from_iter(expressions));
         while let Some(expr) = pending.pop() {

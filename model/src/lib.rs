@@ -16,6 +16,7 @@ mod property;
 pub mod system;
 pub mod text;
 mod trace;
+mod tuning;
 mod validate;
 
 pub use budget::{Budget, Stop};
@@ -25,6 +26,6 @@ pub use heap::{BLOCK_BITS, Heap, OFFSET_BITS, POINTER_BITS};
 pub use ids::{EdgeId, FileId, Id, LocationId, MarkId, ProcedureId, ProcessId, TransitionId, VarId};
 pub use model::*;
 pub use property::{Check, Ctl, Fairness, Ltl, Property, Specification};
-pub use system::{Cut, Edge, Goal, Node, NodeKind, Process, Query, System};
+pub use system::{BoundReached, Edge, Goal, Node, NodeKind, Process, Query, System};
 pub use trace::{Move, Repetition, Trace, TraceStep, Witness};
 pub use validate::InvalidModel;

@@ -12,11 +12,11 @@ use crate::net::{Net, Transition};
 /// As many tokens as wanted.
 const OMEGA: u64 = u64::MAX;
 
-/// Evidence that a net is unbounded: after `stem`, the transitions of `lap` can fire for ever and fill `place`.
+/// Evidence that a net is unbounded: after `stem`, the transitions of `cycle` can fire for ever and fill `place`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pump {
     pub stem: Vec<usize>,
-    pub lap: Vec<usize>,
+    pub cycle: Vec<usize>,
     pub place: VarId,
 }
 
@@ -115,7 +115,7 @@ impl Tree<'_> {
                 if self.pump.is_none() {
                     let (stem, mut run) = (self.path(ancestor), self.path(parent));
                     run.push(transition);
-                    self.pump = Some(Pump { lap: run.split_off(stem.len()), stem, place: VarId::new(place) });
+                    self.pump = Some(Pump { cycle: run.split_off(stem.len()), stem, place: VarId::new(place) });
                 }
             }
         }

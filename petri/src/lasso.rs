@@ -1,6 +1,6 @@
 //! Loops that can fire for ever although they do not come back to the marking that they start from.
 //!
-//! A lap that leaves each place with at least as many tokens can fire again, unless it is inhibited by a place that it
+//! A cycle that leaves each place with at least as many tokens can fire again, unless it is inhibited by a place that it
 //! fills. It shows the same each time if the tokens that it adds move no comparison of a property towards its boundary.
 
 use cverify_checker::symbolic::Linear;
@@ -8,9 +8,8 @@ use cverify_model::{BinaryOp, Expr, Kind, Loop, Run, Sort, Step, System, VarId};
 
 use crate::coverability::fire;
 use crate::net::Net;
+use crate::tuning::SETTLING_ITERATIONS;
 
-/// The laps that the places of a lasso may need to settle.
-const MAX_LAPS: usize = 8;
 /// More tokens than any run that is stored puts on a place, and few enough that sums of them do not wrap.
 const MANY_TOKENS: u64 = 1 << 48;
 
@@ -20,14 +19,14 @@ impl Net {
         let Some(Loop { start, .. }) = run.lasso.filter(|lasso| lasso.start < run.steps.len()) else {
             return Some(run.clone());
         };
-        let (stem, lap) = run.steps.split_at(start);
+        let (stem, cycle) = run.steps.split_at(start);
         let initial = self.places.iter().map(|place| place.tokens).collect();
         let mut first = stem.iter().try_fold(initial, |marking: Vec<u64>, step| self.after(step, &marking))?;
-        for extra in 0..MAX_LAPS {
-            let last = lap.iter().try_fold(first.clone(), |marking, step| self.after(step, &marking))?;
-            if last == first || self.is_pump(lap, &first, &last, atoms) {
-                let steps = stem.iter().chain(std::iter::repeat_n(lap, extra + 1).flatten()).cloned().collect();
-                let lasso = Loop { start: start + extra * lap.len(), recurrent: last != first };
+        for extra in 0..SETTLING_ITERATIONS {
+            let last = cycle.iter().try_fold(first.clone(), |marking, step| self.after(step, &marking))?;
+            if last == first || self.is_pump(cycle, &first, &last, atoms) {
+                let steps = stem.iter().chain(std::iter::repeat_n(cycle, extra + 1).flatten()).cloned().collect();
+                let lasso = Loop { start: start + extra * cycle.len(), recurrent: last != first };
                 return Some(Run { initial: run.initial.clone(), steps, lasso: Some(lasso) });
             }
             first = last;
@@ -54,8 +53,8 @@ impl Net {
         fire(&self.transitions[step.edge], marking)
     }
 
-    /// Whether the lap from `first` to `last` can be repeated, and no atom tells its repetitions apart.
-    fn is_pump(&self, lap: &[Step], first: &[u64], last: &[u64], atoms: &[Expr]) -> bool {
+    /// Whether the cycle from `first` to `last` can be repeated, and no atom tells its repetitions apart.
+    fn is_pump(&self, cycle: &[Step], first: &[u64], last: &[u64], atoms: &[Expr]) -> bool {
         let gains: Option<Vec<u64>> = last.iter().zip(first).map(|(last, first)| last.checked_sub(*first)).collect();
         let Some(gains) = gains else { return false };
         let is_repeatable = |marking: Vec<u64>, step: &Step| {
@@ -65,7 +64,7 @@ impl Net {
             let is_same = atoms.iter().all(|&atom| settled(atom, &marking, &gains).is_some());
             self.after(step, &marking).filter(|_| is_free && is_same)
         };
-        lap.iter().try_fold(first.to_vec(), is_repeatable).is_some()
+        cycle.iter().try_fold(first.to_vec(), is_repeatable).is_some()
     }
 }
 

@@ -15,6 +15,7 @@ mod program;
 mod reduce;
 #[cfg(test)]
 mod tests;
+mod tuning;
 mod xml;
 
 pub use atoms::{Vocabulary, settle_fluents};

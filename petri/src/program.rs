@@ -9,10 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cverify_model::{Budget, Edge, Expr, NodeKind, Process, Stop, System, VarId};
 
 use crate::net::{ArcKind, Net, Place, Transition};
-
-const MOST_VALUES: usize = 16;
-/// The most transitions that one edge becomes.
-const MOST_CASES: usize = 1024;
+use crate::tuning::{MOST_CASES, MOST_VALUES};
 
 /// The values that each tracked variable may take.
 type Domains = BTreeMap<VarId, BTreeSet<u128>>;

@@ -9,9 +9,7 @@ use std::collections::BTreeSet;
 use cverify_model::{Budget, EdgeId, Expr, Goal, Run, Sort, Step, Stop, VarId};
 
 use crate::net::{ArcKind, Net, Transition};
-
-/// The longest firing sequence that one transition may stand for.
-const LONGEST_SEQUENCE: usize = 256;
+use crate::tuning::LONGEST_SEQUENCE;
 
 pub struct Reduced {
     pub net: Net,

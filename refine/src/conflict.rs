@@ -6,9 +6,7 @@
 use cverify_model::{Budget, Edge, Expr, Stop, System};
 use cverify_smt::{Answer, Solver, State, Symbols};
 
-/// The work that one attempt to shrink a conflict may take.
-const SHRINKING_WORK: u64 = 50_000;
-const MOST_TO_SHRINK: usize = 40;
+use crate::tuning::predicates::{MOST_TO_SHRINK, SHRINKING_WORK};
 
 /// Conjuncts of guards that cannot all be true, each with the position of its edge.
 pub struct Conflict {

@@ -4,8 +4,7 @@
 use cverify_abstraction::predicates_in;
 use cverify_model::{BinaryOp, Expr, Kind};
 
-const MOST_BOUNDS: usize = 3;
-const MOST_CONDITIONS: usize = 200;
+use crate::tuning::predicates::{MOST_BOUNDS, MOST_CONDITIONS};
 
 pub fn eliminate_inputs(conditions: Vec<Expr>) -> Vec<Expr> {
     let (mut open, mut done): (Vec<Expr>, Vec<Expr>) =

@@ -10,9 +10,7 @@ use cverify_smt::{Path, Prover, Solved, State, Symbols};
 
 use crate::conflict::ConflictFinder;
 use crate::trace::{path_of, spans_of};
-
-/// A loop is followed this often, in doubling tries, before it is taken to need an argument that predicates cannot give.
-const MOST_ITERATIONS: usize = 64;
+use crate::tuning::predicates::MOST_ITERATIONS;
 
 pub enum Tested {
     Confirmed(Outcome),

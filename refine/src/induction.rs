@@ -7,8 +7,7 @@ use cverify_abstraction::cut_points;
 use cverify_model::{Budget, Expr, Goal, Invariant, LocationId, NodeKind, ProcessId, Sort, Stop, System};
 use cverify_smt::{Executor, Flow, Prover, State, Symbols};
 
-const DEEPEST: usize = 12;
-const WORK_A_STEP: u64 = 200_000;
+use crate::tuning::proofs::{DEEPEST, WORK_A_STEP};
 
 /// The k that excludes every error, given that the invariants are inductive.
 pub fn depth_of_proof(system: &System, invariants: &[Invariant], budget: &Budget) -> Result<Option<usize>, Stop> {

@@ -3,7 +3,7 @@
 
 use std::time::Instant;
 
-use cverify_abstraction::{Background, Blocks, Counterexample, Exploration, Finding, Image, explore};
+use cverify_abstraction::{Background, Blocks, Counterexample, Exploration, Image, Reachability, explore};
 use cverify_model::text::Printer;
 use cverify_model::{Budget, Evidence, InductiveProof, Invariant, Outcome, Round, Stop};
 
@@ -42,8 +42,8 @@ impl<'a, 'b> Refinement<'a, 'b> {
             let exploration = explore(self.blocks, &self.learner.precision, &self.background, &mut self.image)?;
             let mut round = self.describe(&exploration);
             let outcome = match exploration.finding {
-                Finding::Safe(invariants) => Some(proof_by(self.blocks, invariants, None)),
-                Finding::Unsafe(ref path) => self.refine(path, &exploration, &mut round)?,
+                Reachability::Safe(invariants) => Some(proof_by(self.blocks, invariants, None)),
+                Reachability::Unsafe(ref path) => self.refine(path, &exploration, &mut round)?,
             };
             rounds.push(Round { time: started.elapsed(), ..round });
             if outcome.is_some() {

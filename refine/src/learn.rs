@@ -12,11 +12,7 @@ use indexmap::IndexSet;
 use crate::conflict::{Conflict, ConflictFinder};
 use crate::saved::valued_variable;
 use crate::trace::Trace;
-
-/// A counter is tracked by value once this many rounds have repeated a predicate over it.
-const ROUNDS_TO_TRACK: u32 = 2;
-/// After this many predicates, a round adds no more over counters.
-const MOST_TO_UNROLL: usize = 16;
+use crate::tuning::predicates::{MOST_TO_UNROLL, ROUNDS_TO_TRACK};
 
 #[derive(Default)]
 pub struct Lesson {
@@ -43,7 +39,9 @@ impl<'a> Learner<'a> {
         let system = blocks.original();
         let mut precision = Precision::default();
         if let Goal::State(bad) = blocks.goal {
-            predicates_in(bad).into_iter().for_each(|predicate| _ = precision.add(None, predicate));
+            for predicate in predicates_in(bad).into_iter() {
+                _ = precision.add(None, predicate);
+            }
         }
         Learner {
             precision,

@@ -22,6 +22,7 @@ pub mod temporal;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod tuning;
 
 use std::sync::Arc;
 

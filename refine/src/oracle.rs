@@ -7,9 +7,7 @@ use cverify_smt::{Solution, Solved, solve_once};
 use rustc_hash::FxHashMap;
 
 use crate::quantity::comparisons;
-
-const WORK_PER_QUERY: u64 = 200_000;
-const MOST_INSTANCES: usize = 24;
+use crate::tuning::proofs::{MOST_INSTANCES, WORK_PER_QUERY};
 
 #[derive(Clone)]
 pub enum Found {

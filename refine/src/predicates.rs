@@ -9,11 +9,7 @@ use cverify_model::{Edge, Expr, System, VarId};
 
 use crate::conflict::Conflict;
 use crate::eliminate::eliminate_inputs;
-
-/// A larger condition is followed as its separate comparisons.
-const LARGEST_WHOLE: u32 = 100;
-/// Larger comparisons are dropped: they cost more than they are likely to help.
-const LARGEST_CONDITION: u32 = 600;
+use crate::tuning::predicates::{LARGEST_CONDITION, LARGEST_WHOLE};
 
 impl Conflict {
     fn conditions_at(&self, position: usize) -> impl Iterator<Item = Expr> + '_ {

@@ -5,8 +5,7 @@ use cverify_model::{BinaryOp, Expr, Kind, Notation, Sort, System, VarId};
 use cverify_smt::Solution;
 use indexmap::IndexSet;
 
-/// Larger terms are not worth guessing with.
-pub const LARGEST_GUESS: u32 = 40;
+use crate::tuning::invariants::LARGEST_GUESS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Quantity {

@@ -12,6 +12,7 @@ use crate::invariants::{Loops, Method};
 use crate::lazy::{Refinement, proof_by};
 use crate::learn::Learner;
 use crate::prophecy::with_arbitrary_index;
+use crate::tuning::proofs::WORK_FOR_HINTS;
 use crate::{Options, within};
 
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +44,6 @@ const PLAN: [(Turn, u64); 16] = [
     (Turn::Cells, 6_000_000),
     (Turn::Guess(Method::Spacer { wraps: true }), 10_000_000),
 ];
-const WORK_FOR_HINTS: u64 = 1_000_000;
 
 /// Decides a safety query, starting from the predicates in its goal alone. Declines any other query.
 pub fn check(system: &System, query: &Query, options: &Options, budget: &Budget) -> Outcome {

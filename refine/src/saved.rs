@@ -9,10 +9,9 @@ use cverify_model::{
 };
 use indexmap::{IndexMap, IndexSet};
 
+use crate::tuning::predicates::{LARGEST_SAVED, MOST_SAVED};
+
 const HEADING: &str = "cverify proof 1\n";
-/// Of a larger condition only the comparisons are kept.
-const LARGEST_CONDITION: u32 = 80;
-const MOST_CONDITIONS: usize = 2000;
 
 /// Its expressions are [kept](Expr::kept), since it outlives the search.
 #[derive(Clone, Debug, Default)]
@@ -26,7 +25,7 @@ impl SavedProof {
         let mut conditions = IndexSet::new();
         let mut compared = IndexSet::new();
         for condition in invariants.iter().flat_map(|invariant| invariant.condition.conjuncts()) {
-            if condition.size() <= LARGEST_CONDITION {
+            if condition.size() <= LARGEST_SAVED {
                 conditions.insert(condition);
             } else {
                 let is_new = |atom: &Expr| valued_variable(*atom).is_none_or(|variable| compared.insert(variable));
@@ -48,7 +47,7 @@ impl SavedProof {
 
     fn add(&mut self, variables: &[Variable], conditions: impl IntoIterator<Item = Expr>) {
         let is_over_variables = |it: &Expr| !it.is_closed() && it.leaves().iter().all(|leaf| leaf.as_var().is_some());
-        for condition in conditions.into_iter().filter(is_over_variables).take(MOST_CONDITIONS) {
+        for condition in conditions.into_iter().filter(is_over_variables).take(MOST_SAVED) {
             let renamed = condition.substitute_variables(|variable| {
                 let Variable { name, sort, notation, .. } = &variables[variable];
                 let entry = self.variables.entry((name.clone(), *sort));

@@ -16,10 +16,9 @@ use rustc_hash::FxHashMap;
 
 use crate::invariants::{Method, Problem};
 use crate::procedures::Procedures;
+use crate::tuning::proofs::{MOST_CLAUSES, MOST_STEPS};
 use crate::within;
 
-const MOST_CLAUSES: usize = 1500;
-const MOST_STEPS: usize = 100_000;
 const PLAN: [(Method, u64); 7] = [
     (Method::Templates, 1_000_000),
     (Method::Spacer { wraps: false }, 60_000),
@@ -66,7 +65,7 @@ pub fn find_summaries(model: &Model, question: &Question, budget: &Budget) -> Re
         }
         let solution: Vec<Expr> = (0..places.len()).map(|relation| problem.solution(relation)).collect();
         let printer = Printer::new(&names);
-        let summaries = places.iter().zip(&solution).filter(|(place, _)| matches!(place, Place::Summary(_)));
+        let summaries = places.iter().zip(&solution).filter(|(place, _)| matches!(place, Relation::Summary(_)));
         let new_predicates = summaries.flat_map(|(_, it)| it.conjuncts()).map(|it| printer.expression(it)).collect();
         return Ok(Summaries { horn: problem.horn, solution, round: Round { new_predicates, ..Round::default() } });
     }
@@ -74,7 +73,7 @@ pub fn find_summaries(model: &Model, question: &Question, budget: &Budget) -> Re
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Place {
+enum Relation {
     Entry(ProcedureId),
     Summary(ProcedureId),
     Inside(ProcedureId, LocationId),
@@ -102,7 +101,7 @@ struct Writer<'a> {
     /// Whether paths end wherever they meet, and no call is executed in place. That keeps their number linear.
     at_joins: bool,
     horn: Horn,
-    places: IndexSet<Place>,
+    places: IndexSet<Relation>,
     /// The model's variables, and then the further parameters of relations.
     names: Vec<Variable>,
     on_entry: FxHashMap<VarId, Expr>,
@@ -130,7 +129,7 @@ impl<'a> Writer<'a> {
         let (model, main) = (self.model, *self.model.processes.first()?);
         let initially =
             self.procedures.inputs(model, main).map(|it| model.variables[it].start().unwrap_or(model.var(it)));
-        let head = Some(self.apply(Place::Entry(main), initially.collect()));
+        let head = Some(self.apply(Relation::Entry(main), initially.collect()));
         self.horn.clauses.push(Clause { body: Vec::new(), constraint: Expr::bool(true), head });
         let (mut next, mut steps) = (0, 0);
         while let Some(&place) = self.places.get_index(next) {
@@ -147,19 +146,19 @@ impl<'a> Writer<'a> {
         Some(self)
     }
 
-    fn start(&self, relation: usize, place: Place) -> Option<Path> {
+    fn start(&self, relation: usize, place: Relation) -> Option<Path> {
         let arguments = self.horn.relations[relation].clone();
         let (procedure, location) = match place {
-            Place::Entry(procedure) => (procedure, self.model.procedures[procedure].entry),
-            Place::Inside(procedure, location) => (procedure, location),
-            Place::Summary(_) => return None,
+            Relation::Entry(procedure) => (procedure, self.model.procedures[procedure].entry),
+            Relation::Inside(procedure, location) => (procedure, location),
+            Relation::Summary(_) => return None,
         };
         let variables: Vec<VarId> = self.procedures.inputs(self.model, procedure).collect();
         let inputs = arguments[..self.kept_inputs(place, variables.len())].to_vec();
         let body = vec![Application { relation, arguments }];
         let (condition, values) = (Expr::bool(true), FxHashMap::default());
         let mut path = Path { body, condition, inputs, values, procedure, location, stack: Vec::new() };
-        if let Place::Entry(_) = place {
+        if let Relation::Entry(_) = place {
             self.enter(
                 &mut path,
                 procedure,
@@ -170,8 +169,8 @@ impl<'a> Writer<'a> {
     }
 
     /// A procedure that nothing calls needs no summary, so its loops need not remember its inputs.
-    fn kept_inputs(&self, place: Place, inputs: usize) -> usize {
-        let (Place::Entry(procedure) | Place::Summary(procedure) | Place::Inside(procedure, _)) = place;
+    fn kept_inputs(&self, place: Relation, inputs: usize) -> usize {
+        let (Relation::Entry(procedure) | Relation::Summary(procedure) | Relation::Inside(procedure, _)) = place;
         if self.procedures.is_called[procedure] { inputs } else { 0 }
     }
 
@@ -239,7 +238,7 @@ impl<'a> Writer<'a> {
         let values =
             self.procedures.live(path.procedure, path.location).map(|it| path.evaluate(self.model.var(it), &[]));
         let arguments = path.inputs.iter().copied().chain(values).collect();
-        let head = self.apply(Place::Inside(path.procedure, path.location), arguments);
+        let head = self.apply(Relation::Inside(path.procedure, path.location), arguments);
         self.conclude(&path, Expr::bool(true), Some(head));
         None
     }
@@ -247,7 +246,7 @@ impl<'a> Writer<'a> {
     fn call(&mut self, path: &mut Path, callee: ProcedureId, mut arguments: Vec<Expr>, results: &[VarId]) {
         let model = self.model;
         arguments.extend(self.procedures.used[callee].iter().map(|&global| path.evaluate(model.var(global), &[])));
-        let entry = self.apply(Place::Entry(callee), arguments.clone());
+        let entry = self.apply(Relation::Entry(callee), arguments.clone());
         self.conclude(path, Expr::bool(true), Some(entry));
         let returned: Vec<Expr> =
             model.procedures[callee].results.iter().map(|&sort| self.symbols.fresh(sort)).collect();
@@ -258,7 +257,7 @@ impl<'a> Writer<'a> {
             arguments.push(value);
         }
         path.values.extend(results.iter().copied().zip(returned));
-        path.body.push(self.apply(Place::Summary(callee), arguments));
+        path.body.push(self.apply(Relation::Summary(callee), arguments));
     }
 
     fn finish(&mut self, path: &Path, results: Vec<Expr>) {
@@ -266,7 +265,7 @@ impl<'a> Writer<'a> {
             let written =
                 self.procedures.written[path.procedure].iter().map(|&it| path.evaluate(self.model.var(it), &[]));
             let arguments = path.inputs.iter().copied().chain(results).chain(written).collect();
-            let head = self.apply(Place::Summary(path.procedure), arguments);
+            let head = self.apply(Relation::Summary(path.procedure), arguments);
             self.conclude(path, Expr::bool(true), Some(head));
         }
     }
@@ -278,7 +277,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn apply(&mut self, place: Place, arguments: Vec<Expr>) -> Application {
+    fn apply(&mut self, place: Relation, arguments: Vec<Expr>) -> Application {
         let (relation, is_new) = self.places.insert_full(place);
         if is_new {
             let parameters = self.parameters(place);
@@ -287,16 +286,16 @@ impl<'a> Writer<'a> {
         Application { relation, arguments }
     }
 
-    fn parameters(&mut self, place: Place) -> Vec<Expr> {
+    fn parameters(&mut self, place: Relation) -> Vec<Expr> {
         let (model, procedures) = (self.model, self.procedures);
-        let (Place::Entry(id) | Place::Summary(id) | Place::Inside(id, _)) = place;
+        let (Relation::Entry(id) | Relation::Summary(id) | Relation::Inside(id, _)) = place;
         let inputs: Vec<VarId> = procedures.inputs(model, id).collect();
-        if let Place::Entry(_) = place {
+        if let Relation::Entry(_) = place {
             return inputs.into_iter().map(|input| model.var(input)).collect();
         }
         let kept = &inputs[..self.kept_inputs(place, inputs.len())];
         let mut parameters: Vec<Expr> = kept.iter().map(|&input| self.old(input)).collect();
-        if let Place::Inside(_, location) = place {
+        if let Relation::Inside(_, location) = place {
             parameters.extend(procedures.live(id, location).map(|variable| model.var(variable)));
             return parameters;
         }

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use cverify_abstraction::{Blocks, Counterexample, Knowledge, condition_of};
+use cverify_abstraction::{Blocks, Counterexample, Equalities, condition_of};
 use cverify_model::{Budget, EdgeId, Expr, LocationId, ProcessId, Run, Sort, Span, Stop, System, Value};
 use cverify_smt::{Path, Prover, Solved, State, Symbols};
 use indexmap::IndexSet;
@@ -67,16 +67,16 @@ impl<'a> Tester<'a> {
         for (states, &(process, id)) in counterexample.states.windows(2).zip(&counterexample.edges).rev() {
             let edge = self.blocks.system.edge(process, id);
             let arrives = condition_of(states[1].facts.iter().copied());
-            let mut knowledge = Knowledge::new(states[0].facts.iter().copied());
+            let mut equalities = Equalities::new(states[0].facts.iter().copied());
             // An image that gave up on being exact can have steps that no path makes.
             let wishes = [arrives.and(predicates).and(values), arrives.and(predicates), arrives, Expr::bool(true)];
             let mut steps = Vec::new();
             for wish in IndexSet::from(wishes) {
-                let condition = knowledge.rewrite(edge.guard.and(edge.before(wish)));
-                let Solved::Sat(solution) = self.prover.solve(condition.and(knowledge.residue()), None)? else {
+                let condition = equalities.rewrite(edge.guard.and(edge.before(wish)));
+                let Solved::Sat(solution) = self.prover.solve(condition.and(equalities.residue()), None)? else {
                     continue;
                 };
-                let (known, read) = (knowledge.values(), condition.leaves());
+                let (known, read) = (equalities.values(), condition.leaves());
                 let value = move |expr: Expr| solution.value(expr.substitute(|leaf| known.get(&leaf).copied()));
                 let taken = states[0].open.iter().filter(|term| term.leaves().iter().any(|leaf| read.contains(leaf)));
                 let (tests, tracked): (Vec<Expr>, Vec<Expr>) = taken.partition(|term| term.sort() == Sort::Bool);

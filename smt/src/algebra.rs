@@ -7,8 +7,7 @@ use cverify_model::{BinaryOp, Expr, Kind, Sort};
 use rustc_hash::FxHashMap;
 
 use crate::polynomial::Polynomial;
-
-const MOST_DEFINITIONS: usize = 64;
+use crate::tuning::MOST_DEFINITIONS;
 
 pub struct Simplified {
     /// It has a solution exactly when the original has.
@@ -24,7 +23,9 @@ pub fn simplify(mut formula: Expr) -> Simplified {
         let solve = |condition| algebra.difference(condition)?.solved();
         let Some((leaf, value)) = formula.conjuncts().into_iter().find_map(solve) else { break };
         let put_in = |expr: Expr| expr.substitute(|other| (other == leaf).then_some(value));
-        definitions.iter_mut().for_each(|(_, earlier)| *earlier = put_in(*earlier));
+        for (_, earlier) in definitions.iter_mut() {
+            *earlier = put_in(*earlier);
+        }
         definitions.push((leaf, value));
         formula = Expr::all(put_in(formula).conjuncts().into_iter().filter(|&it| algebra.decide(it) != Some(true)));
     }

@@ -6,10 +6,8 @@ use std::collections::BTreeMap;
 use cverify_model::{ArrayValue, BinaryOp, Expr, Kind, Value};
 use rustc_hash::FxHashMap;
 
+use crate::tuning::MOST_ALTERNATIVES;
 use crate::{Solution, Symbols};
-
-/// The most alternatives of an index that is read one alternative at a time.
-const MOST_ALTERNATIVES: u32 = 32;
 
 #[derive(Default)]
 pub struct Reader {
@@ -107,7 +105,9 @@ impl Cells {
                 cells.entry(scalars.scalar(index)).or_insert_with(|| scalars.scalar(symbol));
             }
             let mut array = ArrayValue::filled(0);
-            cells.into_iter().for_each(|(index, element)| array.set(index, element));
+            for (index, element) in cells.into_iter() {
+                array.set(index, element);
+            }
             Value::from(array)
         })
     }

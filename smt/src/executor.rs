@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::arrays::Reader;
 use crate::guard::{Guard, Guards, contradict};
+use crate::tuning::WORTH_REMEMBERING;
 use crate::{Solution, State, Symbols};
 
 #[derive(Clone, Debug)]
@@ -227,15 +228,12 @@ struct Evaluation<'a> {
 }
 
 impl<'a> Evaluation<'a> {
-    /// Below this size, evaluating a shared subexpression again is cheaper than remembering it.
-    const WORTH_REMEMBERING: u32 = 12;
-
     fn new(state: &'a State, inputs: &'a [Expr], reader: &'a mut Reader) -> Evaluation<'a> {
         Evaluation { state, inputs, reader, done: FxHashMap::default() }
     }
 
     fn of(&mut self, expr: Expr) -> Expr {
-        if expr.size() < Self::WORTH_REMEMBERING {
+        if expr.size() < WORTH_REMEMBERING {
             return self.compute(expr);
         }
         if let Some(&value) = self.done.get(&expr) {

@@ -3,8 +3,7 @@
 
 use cverify_model::{BinaryOp, Expr, Kind};
 
-/// How many of the latest conditions are searched for one that decides a new condition.
-const LOOK_BACK: usize = 24;
+use crate::tuning::LOOK_BACK;
 
 /// A conjunction in [`Guards`]. The default is the empty one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

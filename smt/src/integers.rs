@@ -10,8 +10,7 @@ use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 use z3::ast::{Bool, Int};
 
-/// A constant mask with more runs of ones than this is left to the bit-level solver.
-const MOST_RUNS: u32 = 3;
+use crate::tuning::MOST_RUNS;
 
 #[derive(Clone)]
 struct Term {

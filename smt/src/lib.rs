@@ -25,6 +25,7 @@ mod solver;
 mod state;
 #[cfg(test)]
 mod tests;
+mod tuning;
 mod watchdog;
 
 pub use circuit::{Gates, Wire, Words, blast};

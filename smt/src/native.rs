@@ -34,6 +34,7 @@ impl Interrupter {
     /// # Safety
     /// The solver must still exist.
     pub unsafe fn interrupt(&self) {
+        // SAFETY: the caller keeps the solver alive, and Z3 allows this call from any thread.
         unsafe { Z3_solver_interrupt(self.0, self.1) }
     }
 }
@@ -41,11 +42,13 @@ impl Interrupter {
 impl NativeSolver {
     /// Z3's incremental core, without the tactics that the default solver takes milliseconds to build.
     pub fn incremental() -> NativeSolver {
+        // SAFETY: `made_by` passes the thread's live context.
         NativeSolver::made_by(|context| unsafe { Z3_mk_simple_solver(context) })
     }
 
     /// Spacer, kept from merging relations, whose meanings would then come back with quantifiers.
     pub fn horn() -> NativeSolver {
+        // SAFETY: `made_by` passes the thread's live context, and the name ends in a zero byte.
         let native = NativeSolver::made_by(|context| unsafe {
             Z3_mk_solver_for_logic(context, Z3_mk_string_symbol(context, c"HORN".as_ptr())?)
         });
@@ -58,6 +61,7 @@ impl NativeSolver {
     fn made_by(make: impl FnOnce(Z3_context) -> Option<Z3_solver>) -> NativeSolver {
         let context = Context::thread_local();
         let solver = make(context.get_z3_context()).expect("Z3 makes a solver");
+        // SAFETY: the solver is new, and no call has come between that could free it.
         unsafe { Z3_solver_inc_ref(context.get_z3_context(), solver) };
         let native = NativeSolver { context, solver, failed: false };
         // Otherwise Z3 takes over the interrupt signal during each check.
@@ -70,6 +74,7 @@ impl NativeSolver {
     }
 
     fn set_flag(&self, name: &CStr, value: bool) {
+        // SAFETY: the parameters are counted while they are used, and the name outlives the call.
         unsafe {
             let parameters = Z3_mk_params(self.raw()).expect("Z3 makes parameters");
             Z3_params_inc_ref(self.raw(), parameters);
@@ -81,20 +86,24 @@ impl NativeSolver {
     }
 
     fn note_failure(&mut self) {
+        // SAFETY: `self` keeps the context alive.
         self.failed |= unsafe { Z3_get_error_code(self.raw()) } != ErrorCode::Ok;
     }
 
     pub fn assert(&mut self, condition: &Bool) {
+        // SAFETY: the condition is of this thread, and so of this context.
         unsafe { Z3_solver_assert(self.raw(), self.solver, condition.get_z3_ast()) };
         self.note_failure();
     }
 
     pub fn push(&mut self) {
+        // SAFETY: `self` keeps the solver and its context alive.
         unsafe { Z3_solver_push(self.raw(), self.solver) };
         self.note_failure();
     }
 
     pub fn pop(&mut self) {
+        // SAFETY: the solver is alive, and Z3 reports a pop without a push as an error.
         unsafe { Z3_solver_pop(self.raw(), self.solver, 1) };
         self.note_failure();
     }
@@ -110,6 +119,7 @@ impl NativeSolver {
         let limit = resources.map_or(0, |limit| limit.clamp(1, u32::MAX.into()));
         let limit = CString::new(limit.to_string()).expect("digits hold no zero byte");
         let assumptions: Vec<Z3_ast> = assumptions.iter().map(Ast::get_z3_ast).collect();
+        // SAFETY: the limit and the assumptions outlive the calls, and the length is that of the array.
         let answer = unsafe {
             Z3_update_param_value(self.raw(), c"rlimit".as_ptr(), limit.as_ptr());
             Z3_solver_check_assumptions(self.raw(), self.solver, assumptions.len() as u32, assumptions.as_ptr())
@@ -124,6 +134,7 @@ impl NativeSolver {
 
     /// What Z3 has counted on this thread since the last call.
     pub fn resources_used(&self) -> u64 {
+        // SAFETY: the statistics are counted while they are read, at indices below their size.
         let total = unsafe {
             let Some(statistics) = Z3_solver_get_statistics(self.raw(), self.solver) else { return 0 };
             Z3_stats_inc_ref(self.raw(), statistics);
@@ -142,6 +153,7 @@ impl NativeSolver {
     }
 
     pub fn core(&self) -> Option<Vec<Bool>> {
+        // SAFETY: the vector is counted while it is read, and `wrap` counts each member.
         unsafe {
             let core = Z3_solver_get_unsat_core(self.raw(), self.solver)?;
             Z3_ast_vector_inc_ref(self.raw(), core);
@@ -154,7 +166,9 @@ impl NativeSolver {
     }
 
     pub fn model(&self) -> Option<NativeModel> {
+        // SAFETY: `self` keeps the solver and its context alive.
         let model = unsafe { Z3_solver_get_model(self.raw(), self.solver) }?;
+        // SAFETY: the model is new, and no call has come between that could free it.
         unsafe { Z3_model_inc_ref(self.raw(), model) };
         Some(NativeModel { context: self.context.clone(), model })
     }
@@ -162,6 +176,7 @@ impl NativeSolver {
 
 impl Drop for NativeSolver {
     fn drop(&mut self) {
+        // SAFETY: this gives up the count that `made_by` took, once.
         unsafe { Z3_solver_dec_ref(self.raw(), self.solver) }
     }
 }
@@ -175,6 +190,7 @@ impl NativeModel {
     /// With a default for each constant that the model leaves open.
     pub fn evaluate(&self, term: &dyn Ast) -> Dynamic {
         let mut value = term.get_z3_ast();
+        // SAFETY: the model is alive, and `wrap` counts the value before any other call.
         unsafe {
             let evaluated = Z3_model_eval(self.context.get_z3_context(), self.model, value, true, &mut value);
             assert!(evaluated, "Z3 cannot evaluate a term in its own model");
@@ -185,6 +201,7 @@ impl NativeModel {
     /// With the model's functions put in, and its open constants left as they are.
     pub fn interpret(&self, term: &dyn Ast) -> Option<Dynamic> {
         let mut value = term.get_z3_ast();
+        // SAFETY: as in `evaluate`; the value is used only if Z3 has set it.
         unsafe {
             let evaluated = Z3_model_eval(self.context.get_z3_context(), self.model, value, false, &mut value);
             evaluated.then(|| Dynamic::wrap(&self.context, value))
@@ -197,6 +214,7 @@ impl NativeModel {
         if let Some(truth) = value.as_bool() {
             return (truth.as_bool() == Some(true)).into();
         }
+        // SAFETY: Z3's buffer ends in a zero byte, and stands until the next call.
         let digits =
             unsafe { CStr::from_ptr(Z3_get_numeral_string(self.context.get_z3_context(), value.get_z3_ast())) };
         digits.to_str().ok().and_then(|digits| digits.parse().ok()).expect("a bit-vector's value is a numeral")
@@ -205,6 +223,7 @@ impl NativeModel {
 
 impl Drop for NativeModel {
     fn drop(&mut self) {
+        // SAFETY: this gives up the count that `NativeSolver::model` took, once.
         unsafe { Z3_model_dec_ref(self.context.get_z3_context(), self.model) }
     }
 }

@@ -4,7 +4,7 @@ use cverify_model::{Budget, Stop};
 use z3::ast::{Bool, Int};
 
 use crate::native::NativeSolver;
-use crate::solver::{RESOURCES_PER_WORK, WORK_PER_QUERY};
+use crate::tuning::{RESOURCES_PER_WORK, WORK_PER_QUERY};
 use crate::{Answer, watchdog};
 
 #[derive(Clone, Debug)]
@@ -28,7 +28,9 @@ impl NaturalSolver {
     pub fn new(unknowns: usize) -> NaturalSolver {
         let unknowns: Vec<Int> = (0..unknowns).map(|_| Int::fresh_const("natural")).collect();
         let mut native = NativeSolver::incremental();
-        unknowns.iter().for_each(|unknown| native.assert(&unknown.ge(integer(0))));
+        for unknown in unknowns.iter() {
+            native.assert(&unknown.ge(integer(0)));
+        }
         NaturalSolver { native, unknowns }
     }
 

@@ -2,10 +2,8 @@
 
 use cverify_model::{Budget, Expr, Stop};
 
+use crate::tuning::MOST_READS;
 use crate::{Solution, Solver, arrays, circuit};
-
-/// Past this many steps of reading, Z3's lazy theory of arrays is the better chance.
-const MOST_READS: usize = 300_000;
 
 pub enum Solved {
     Sat(Solution),

@@ -6,10 +6,7 @@ use std::collections::BTreeMap;
 use cverify_model::Expr;
 use cverify_model::expr::{mask, signed};
 
-/// A polynomial with more terms is not worth expanding.
-const MOST_TERMS: usize = 300;
-const HIGHEST_DEGREE: usize = 12;
-const MOST_REDUCTIONS: usize = 500;
+use crate::tuning::{HIGHEST_DEGREE, MOST_REDUCTIONS, MOST_TERMS};
 
 /// The degree and the factors in descending order, so that the derived order is the graded lexicographic one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -10,19 +10,10 @@ use crate::algebra::{Simplified, simplify};
 use crate::integers::{is_arithmetic, is_nonlinear};
 use crate::relax::Relaxation;
 use crate::session::{Session, is_plain};
+use crate::tuning::{
+    FIRST_WORK, MOST_FACTORS, MOST_READS_TO_PROVE, MOST_SPLITS, PLAIN_FACTOR, WORK_A_FORMULA, WORK_A_NODE,
+};
 use crate::{Solution, Solved, Solver, arrays, solve_once};
-
-/// The work of the first attempt of each method; later ones get four times more each.
-const FIRST_WORK: u64 = 10_000;
-/// Of simplifying and encoding, which Z3 does not count.
-const WORK_A_FORMULA: u64 = 150;
-const WORK_A_NODE: u64 = 5;
-/// How many times more work integers get than bits, for a formula of sums and comparisons.
-const PLAIN_FACTOR: u64 = 8;
-const MOST_READS: usize = 5_000;
-/// How many choices inside products, and how many equations that inequalities imply, are followed.
-const MOST_SPLITS: u32 = 6;
-const MOST_FACTORS: usize = 8;
 
 pub struct Prover {
     integers: Solver,
@@ -52,7 +43,7 @@ impl Prover {
 
     /// `work` is about the most that one method may spend.
     pub fn solve(&mut self, formula: Expr, work: Option<u64>) -> Result<Solved, Stop> {
-        let Some((scalar, cells)) = arrays::eliminate(formula, MOST_READS) else {
+        let Some((scalar, cells)) = arrays::eliminate(formula, MOST_READS_TO_PROVE) else {
             return solve_once(formula, &self.budget, work);
         };
         Ok(match self.solve_scalar(scalar, work.unwrap_or(u64::MAX), MOST_SPLITS)? {

@@ -27,7 +27,9 @@ impl<'a> Session<'a> {
         let mut leaves: Vec<Expr> = formulas.iter().flat_map(|formula| formula.leaves()).collect();
         leaves.sort_unstable();
         leaves.dedup();
-        leaves.iter().for_each(|&leaf| solver.native.assert(&integers.range(leaf)));
+        for &leaf in leaves.iter() {
+            solver.native.assert(&integers.range(leaf));
+        }
         Session { solver, integers: Some((integers, leaves)) }
     }
 

@@ -74,6 +74,8 @@ fn array_value(model: &NativeModel, leaf: Expr, index_width: u32, indices: &[BV]
     }
     let unseen = (0..=mask(index_width)).rev().find(|index| !cells.contains_key(index));
     let mut array = ArrayValue::filled(unseen.map_or(0, element_at));
-    cells.into_iter().for_each(|(index, element)| array.set(index, element));
+    for (index, element) in cells.into_iter() {
+        array.set(index, element);
+    }
     array
 }

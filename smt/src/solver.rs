@@ -7,12 +7,8 @@ use z3::ast::Bool;
 
 use crate::encode::Encoder;
 use crate::native::NativeSolver;
+use crate::tuning::{RESOURCES_PER_WORK, WORK_PER_QUERY};
 use crate::{Solution, Solved, watchdog};
-
-/// How many of Z3's resource units make one unit of a budget's work.
-pub(crate) const RESOURCES_PER_WORK: u64 = 3;
-/// The work of the easiest query, which Z3 does not count.
-pub(crate) const WORK_PER_QUERY: u64 = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {

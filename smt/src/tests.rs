@@ -142,7 +142,9 @@ fn the_encoding_keeps_the_meaning() {
     for seed in 0..500 {
         let (expr, expected, leaves) = random_expression(seed);
         let mut solver = Solver::new(&Budget::default());
-        leaves.iter().for_each(|(leaf, value)| solver.assert(leaf.equals(value.to_expr(leaf.sort()))));
+        for (leaf, value) in leaves.iter() {
+            solver.assert(leaf.equals(value.to_expr(leaf.sort())));
+        }
         let result = Expr::symbol(1 << 20, expr.sort());
         solver.assert(result.equals(expr));
         assert_eq!(solver.check(&[]), Ok(Answer::Sat), "seed {seed}");

@@ -263,7 +263,9 @@ fn load_proof(path: &Path) -> Option<SavedProof> {
 /// A run that proves nothing leaves an earlier file as it is.
 fn save_proof(path: &Path, decisions: &[verify::Decision]) -> Result<()> {
     let mut proof = SavedProof::default();
-    decisions.iter().for_each(|decision| proof.merge(&decision.proof));
+    for decision in decisions.iter() {
+        proof.merge(&decision.proof);
+    }
     if proof.is_empty() {
         output::diagnose("warning", &format!("{} is not written: no proof needed an invariant", path.display()));
         return Ok(());

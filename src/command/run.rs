@@ -85,7 +85,9 @@ fn execute(checks: &[NamedCheck], folder: &Path, shared: &[String], jobs: usize)
     let (mut progress, budget) = (ProgressLine::new(), Budget::default());
     loop {
         if interrupted.load(Ordering::Relaxed) {
-            running.iter().for_each(|(_, process)| process.interrupt());
+            for (_, process) in running.iter() {
+                process.interrupt();
+            }
         } else {
             for (index, check) in waiting.by_ref().take(jobs - running.len()) {
                 running.push((index, Process::start(check, folder, shared).context("cannot start a check")?));
@@ -148,7 +150,9 @@ impl Process {
     fn outcome(&mut self, check: &NamedCheck, folder: &Path, exit: ExitStatus) -> io::Result<(Run, Status)> {
         let mut report: Option<Report> = serde_json::from_str(&contents(&mut self.output)?).ok();
         report.take_if(|report| exit.code() != Some(Status::from(report.answer()) as i32));
-        report.iter_mut().for_each(|report| report.rebase(folder));
+        for report in report.iter_mut() {
+            report.rebase(folder);
+        }
         let status = match report.as_ref().map(Report::answer) {
             Some(answer) if answer == check.expected => Status::Success,
             Some(Answer::Unknown) => Status::Unknown,

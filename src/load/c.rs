@@ -1,6 +1,6 @@
 //! C programs as input.
 
-use cverify_frontend::{Error, Place, Program, Translation};
+use cverify_frontend::{Error, Position, Program, Translation};
 use cverify_model::{Check, Stop};
 
 use super::{Fragment, Input, InputError, Language, LoadError};
@@ -28,7 +28,7 @@ impl Language for Program {
 
     fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<Translation, LoadError> {
         let texts: Vec<String> = atoms.iter().map(|atom| atom.text.into()).collect();
-        Program::translate(&self, &texts).map_err(|error| locate(error, atoms))
+        Program::translate(*self, &texts).map_err(|error| locate(error, atoms))
     }
 }
 
@@ -43,12 +43,12 @@ pub fn is_module(input: &Input) -> Result<bool, LoadError> {
 }
 
 fn locate(mut error: Error, atoms: &[Fragment]) -> LoadError {
-    let place = std::mem::replace(&mut error.place, Place::Nowhere);
+    let place = std::mem::replace(&mut error.place, Position::Nowhere);
     let message = error.to_string();
     LoadError::Input(match place {
-        Place::Deadline => return Stop::Time.into(),
-        Place::Nowhere => InputError::new(message),
-        Place::Source { file, line, column } => InputError::in_file(&file, line, column as usize, message),
-        Place::Atom { index, column } => atoms[index].error(column.saturating_sub(1) as usize, message),
+        Position::Deadline => return Stop::Time.into(),
+        Position::Nowhere => InputError::new(message),
+        Position::Source { file, line, column } => InputError::in_file(&file, line, column as usize, message),
+        Position::Atom { index, column } => atoms[index].error(column.saturating_sub(1) as usize, message),
     })
 }

@@ -3,12 +3,11 @@
 use std::fmt;
 use std::path::Path;
 
+use annotate_snippets::AnnotationKind::Primary;
+use annotate_snippets::{Group, Level, Renderer, Snippet};
 use cverify_model::{Span, Stop};
 
 use crate::source::{Sources, printable};
-
-/// The most characters that an excerpt shows on each side of the fault.
-const EXCERPT_REACH: usize = 70;
 
 /// Why there is no model.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -24,11 +23,11 @@ pub enum LoadError {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct InputError {
     pub message: String,
-    pub place: Option<Place>,
+    pub place: Option<Position>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct Position {
     /// A file, or the option that held the text.
     pub origin: String,
     /// From 1. An option's text has none.
@@ -52,7 +51,7 @@ impl InputError {
     pub fn in_text(origin: &str, text: &str, offset: usize, message: impl Into<String>) -> InputError {
         let offset = (0..=offset.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
         let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
-        let place = Place {
+        let place = Position {
             origin: origin.into(),
             line: Some(text[..start].matches('\n').count() as u32 + 1),
             column: text[start..offset].chars().count() + 1,
@@ -71,7 +70,7 @@ impl InputError {
     /// An error at the first word of a line.
     pub fn at_line(file: &str, line: u32, message: impl Into<String>) -> InputError {
         let mut error = InputError::in_file(file, line, 1, message);
-        if let Some(Place { column, text: Some(text), .. }) = &mut error.place {
+        if let Some(Position { column, text: Some(text), .. }) = &mut error.place {
             *column += text.chars().take_while(|letter| letter.is_whitespace()).count();
         }
         error
@@ -82,35 +81,22 @@ impl InputError {
         let text = Sources::new(&[file.into()]).line(Span { line, ..Span::default() }).map(String::from);
         InputError {
             message: message.into(),
-            place: Some(Place { origin: file.into(), line: Some(line), column, text }),
+            place: Some(Position { origin: file.into(), line: Some(line), column, text }),
         }
     }
 }
 
 impl fmt::Display for InputError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Some(Place { origin, line, column, text }) = &self.place else { return out.write_str(&self.message) };
+        let Some(Position { origin, line, column, text }) = &self.place else { return out.write_str(&self.message) };
         match line {
             Some(line) => write!(out, "{origin}:{line}:{column}: {}", self.message)?,
             None => write!(out, "{origin}: {}", self.message)?,
         }
         let Some(text) = text else { return Ok(()) };
-        let (before, after) = excerpt(text, column.saturating_sub(1));
-        let number = line.map(|line| line.to_string()).unwrap_or_default();
-        write!(out, "\n {number} | {before}{after}")?;
-        write!(out, "\n {} | {}^", " ".repeat(number.len()), " ".repeat(before.chars().count()))
+        let before = printable(&text.chars().take(column.saturating_sub(1)).collect::<String>()).len();
+        let snippet = Snippet::source(printable(text)).line_start(line.unwrap_or(1) as usize);
+        let excerpt = Group::with_level(Level::ERROR).element(snippet.annotation(Primary.span(before..before)));
+        write!(out, "\n{}", Renderer::plain().render(&[excerpt]))
     }
-}
-
-/// What stands before and from a position, shortened to fit a terminal.
-fn excerpt(text: &str, position: usize) -> (String, String) {
-    let skipped = position.saturating_sub(EXCERPT_REACH);
-    let mut letters = text.chars().skip(skipped);
-    let before: String = letters.by_ref().take(position - skipped).collect();
-    let after: String = letters.by_ref().take(EXCERPT_REACH).collect();
-    let dots = |is_cut: bool| if is_cut { "..." } else { "" };
-    (
-        format!("{}{}", dots(skipped > 0), printable(&before)),
-        format!("{}{}", printable(&after), dots(letters.next().is_some())),
-    )
 }

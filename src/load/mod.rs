@@ -21,7 +21,7 @@ pub use c::{environment, is_module};
 pub use cverify_frontend::{
     Contracts, DataModel, Dialect, Options as ProgramOptions, PreprocessorFlag, ThreadCount, UserFunction,
 };
-pub use error::{InputError, LoadError, Place};
+pub use error::{InputError, LoadError, Position};
 use flags::Flags;
 pub use requirements::Statement;
 use requirements::{Fragment, Requirements, Written};

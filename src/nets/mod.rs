@@ -6,14 +6,14 @@ use cverify_checker::symbolic::StateSpace;
 use cverify_model::{Budget, Stop, System};
 use cverify_petri::{Coverage, Net, cover, structural_bounds};
 
-pub use survey::{Survey, survey};
+use crate::tuning::FIRST_NET_ROUND;
 
-/// The work of each method in the first round.
-pub(crate) const FIRST_ROUND: u64 = 15_000;
+pub use survey::{Survey, survey};
 
 /// The work of each round, for as long as the budget lasts.
 pub(crate) fn rounds(budget: &Budget) -> impl Iterator<Item = u64> {
-    std::iter::successors(Some(FIRST_ROUND), |work| Some(work.saturating_mul(3))).take_while(|_| budget.check().is_ok())
+    std::iter::successors(Some(FIRST_NET_ROUND), |work| Some(work.saturating_mul(3)))
+        .take_while(|_| budget.check().is_ok())
 }
 
 pub(crate) fn state_space(system: &System) -> StateSpace<'_> {

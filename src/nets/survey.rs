@@ -78,9 +78,9 @@ impl Survey {
     /// What can be said without the state space.
     fn note(&mut self, net: &Net, boundedness: &Boundedness) {
         let names = |run: &[usize]| run.iter().map(|&transition| net.transitions[transition].name.clone()).collect();
-        if let Some(Pump { stem, lap, place }) = &boundedness.coverage.pump {
+        if let Some(Pump { stem, cycle, place }) = &boundedness.coverage.pump {
             self.unbounded =
-                Some(Growth { place: net.places[*place].name.clone(), stem: names(stem), lap: names(lap) });
+                Some(Growth { place: net.places[*place].name.clone(), stem: names(stem), lap: names(cycle) });
         }
         if let Some((bounds, fires)) = &boundedness.coverage.complete {
             self.set_bounds(net, bounds.iter().copied());

@@ -136,7 +136,9 @@ impl From<&SavedValue> for Value {
             SavedValue::Scalar(bits) => Value::Scalar(bits.0),
             SavedValue::Array { default, cells } => {
                 let mut array = ArrayValue::filled(default.0);
-                cells.iter().for_each(|(index, element)| array.set(index.0, element.0));
+                for (index, element) in cells.iter() {
+                    array.set(index.0, element.0);
+                }
                 array.into()
             }
         }

@@ -1,99 +1,61 @@
 //! JUnit XML, as CI servers read it: a suite for each run, and a case for each result.
 
-use std::fmt::Write;
+use std::time::Duration;
 
-use quick_xml::escape::escape;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Answer, PropertyResult, Run, TextStyle};
 use crate::source::printable;
 
-struct Case {
-    name: String,
-    seconds: f64,
-    /// The element, `failure` or `error`, and its message.
-    problem: Option<(&'static str, String)>,
-    details: Vec<String>,
-}
-
 pub fn junit(runs: &[Run]) -> String {
-    let suites: Vec<Vec<Case>> = runs.iter().map(cases).collect();
-    let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-    let _ = writeln!(xml, "<testsuites name=\"cverify\" {}>", totals(&suites.iter().flatten().collect::<Vec<_>>()));
-    for (run, cases) in runs.iter().zip(&suites) {
-        let suite = text(&run.name);
-        let _ = writeln!(xml, "  <testsuite name=\"{suite}\" {}>", totals(&cases.iter().collect::<Vec<_>>()));
-        for Case { name, seconds, problem, details } in cases {
-            let _ = write!(xml, "    <testcase classname=\"{suite}\" name=\"{}\" time=\"{seconds:.3}\">", text(name));
-            let details = paragraph(details);
-            let _ = match problem {
-                Some((kind, message)) => write!(xml, "<{kind} message=\"{}\">{details}</{kind}>", text(message)),
-                None if details.is_empty() => Ok(()),
-                None => write!(xml, "<system-out>{details}</system-out>"),
-            };
-            xml += "</testcase>\n";
-        }
+    let mut report = Report::new("cverify");
+    for run in runs {
+        let mut suite = TestSuite::new(printable(&run.name));
+        suite.add_test_cases(cases(run)).set_time(Duration::from_secs_f64(run.seconds));
         let assumptions = run.report.iter().flat_map(|report| &report.assumptions);
-        let assumptions: Vec<String> = assumptions.map(|assumption| format!("assumption: {assumption}")).collect();
-        if !assumptions.is_empty() {
-            let _ = writeln!(xml, "    <system-out>{}</system-out>", paragraph(&assumptions));
-        }
-        xml += "  </testsuite>\n";
+        suite.system_out = paragraph(assumptions.map(|assumption| format!("assumption: {assumption}"))).map(Into::into);
+        report.add_test_suite(suite);
     }
-    xml + "</testsuites>\n"
+    report.set_time(Duration::from_secs_f64(runs.iter().map(|run| run.seconds).sum()));
+    report.to_string().expect("a string takes any text")
 }
 
-fn text(plain: &str) -> String {
-    escape(printable(plain)).into()
+fn paragraph(lines: impl Iterator<Item = impl AsRef<str>>) -> Option<String> {
+    lines.map(|line| printable(line.as_ref())).reduce(|text, line| text + "\n" + &line)
 }
 
-fn paragraph(lines: &[String]) -> String {
-    lines.iter().map(|line| text(line)).collect::<Vec<_>>().join("\n")
-}
-
-fn totals(cases: &[&Case]) -> String {
-    let count = |kind| cases.iter().filter(|case| case.problem.as_ref().is_some_and(|it| it.0 == kind)).count();
-    let seconds = cases.iter().fold(0.0, |sum, case| sum + case.seconds);
-    let (failures, errors) = (count("failure"), count("error"));
-    format!("tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" time=\"{seconds:.3}\"", cases.len())
-}
-
-fn cases(run: &Run) -> Vec<Case> {
-    match &run.report {
-        Some(report) if run.expected == Answer::Holds => {
-            let has_sites = |name: &str| report.results.iter().filter(|it| it.property == name).count() > 1;
-            report.results.iter().map(|result| case(result, has_sites(&result.property))).collect()
-        }
-        Some(report) => {
-            let kind = if report.answer() == Answer::Unknown { "error" } else { "failure" };
-            vec![Case {
-                name: format!("is {}", run.expected.name()),
-                seconds: run.seconds,
-                problem: (!run.is_as_expected()).then(|| (kind, run.summary())),
-                details: super::text(report, &TextStyle::default()).lines().map(String::from).collect(),
-            }]
-        }
-        None => vec![Case {
-            name: "can be checked".into(),
-            seconds: run.seconds,
-            problem: Some(("error", run.summary())),
-            details: run.error.iter().flat_map(|error| error.lines()).map(String::from).collect(),
-        }],
+fn cases(run: &Run) -> Vec<TestCase> {
+    let Some(report) = &run.report else {
+        let details = paragraph(run.error.iter().flat_map(|error| error.lines()));
+        return vec![case(run, "can be checked", run.seconds, Answer::Unknown, &run.summary(), details)];
+    };
+    if run.expected != Answer::Holds {
+        let failure = if report.answer() == Answer::Unknown { Answer::Unknown } else { Answer::Violated };
+        let answer = if run.is_as_expected() { Answer::Holds } else { failure };
+        let details = paragraph(super::text(report, &TextStyle::default()).lines());
+        return vec![case(run, &format!("is {}", run.expected.name()), run.seconds, answer, &run.summary(), details)];
     }
+    let of_result = |result: &PropertyResult| {
+        let has_sites = report.results.iter().filter(|it| it.property == result.property).count() > 1;
+        let site = result.site().filter(|_| has_sites).map(|step| format!(" at {}", step.at.place()));
+        let warnings = result.warnings.iter().map(|warning| format!("warning: {warning}"));
+        let steps = result.trace.iter().flat_map(|trace| trace.lines(&TextStyle::default()));
+        let name = format!("{}{}", result.property, site.unwrap_or_default());
+        case(run, &name, result.seconds, result.verdict, &result.sentence(), paragraph(warnings.chain(steps)))
+    };
+    report.results.iter().map(of_result).collect()
 }
 
 /// An unknown verdict is an error, not a skipped test: it must not pass for a proof.
-fn case(result: &PropertyResult, names_site: bool) -> Case {
-    let site = result.site().filter(|_| names_site).map(|step| format!(" at {}", step.at.place()));
-    let warnings = result.warnings.iter().map(|warning| format!("warning: {warning}"));
-    let steps = result.trace.iter().flat_map(|trace| trace.lines(&TextStyle::default()));
-    Case {
-        name: format!("{}{}", result.property, site.unwrap_or_default()),
-        seconds: result.seconds,
-        problem: match result.verdict {
-            Answer::Holds => None,
-            Answer::Unknown => Some(("error", result.sentence())),
-            Answer::Violated => Some(("failure", result.sentence())),
-        },
-        details: warnings.chain(steps).collect(),
+fn case(run: &Run, name: &str, seconds: f64, answer: Answer, message: &str, details: Option<String>) -> TestCase {
+    let mut case = TestCase::new(printable(name), TestCaseStatus::success());
+    case.set_classname(printable(&run.name)).set_time(Duration::from_secs_f64(seconds));
+    if answer == Answer::Holds {
+        case.system_out = details.map(Into::into);
+    } else {
+        let kind = if answer == Answer::Unknown { NonSuccessKind::Error } else { NonSuccessKind::Failure };
+        case.status = TestCaseStatus::non_success(kind);
+        case.status.set_message(printable(message)).set_description(details.unwrap_or_default());
     }
+    case
 }

@@ -7,21 +7,15 @@ mod goals;
 mod walk;
 
 use std::cmp::Reverse;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use cverify_model::interpreter::Interpreter;
 use cverify_model::{Budget, Ctl, Model, Property, Specification, Witness};
 
+use crate::tuning::{COMPLETIONS, FRUITLESS_WALKS, TIME_PER_GOAL};
 use crate::verify::{self, Decision, InternalError, Verdict};
 use goals::Goal;
 use walk::{Walk, Walker};
-
-/// Random walks stop after this many in a row have covered nothing new.
-const FRUITLESS_WALKS: usize = 12;
-/// How often to try to carry a witness on to the program's end.
-const COMPLETIONS: usize = 8;
-/// What the engines get for a goal when the budget has no deadline.
-const TIME_PER_GOAL: Duration = Duration::from_secs(10);
 
 pub struct Test {
     pub witness: Witness,

@@ -6,10 +6,7 @@ use cverify_model::{Budget, Check, Input, Mark, MarkId, Move, Sort, Value, Witne
 use rustc_hash::FxHashSet;
 
 use super::goals::Goal;
-
-const MAX_STEPS: usize = 5_000;
-/// How often to draw inputs for a thread's next step before taking it for stuck.
-const DRAWS: usize = 16;
+use crate::tuning::{DRAWS, MAX_WALK_STEPS};
 
 pub struct Walk {
     pub witness: Witness,
@@ -34,7 +31,7 @@ impl Walker<'_> {
         prefix.moves.iter().for_each(|step| self.interpreter.step(&mut state, step).expect("the prefix is a run"));
         let mut last = witness.moves.last().map_or(0, |step| step.thread);
         let mut clean_cut = (witness.moves.len(), last);
-        for _ in (0..MAX_STEPS).take_while(|_| budget.check().is_ok()) {
+        for _ in (0..MAX_WALK_STEPS).take_while(|_| budget.check().is_ok()) {
             let failing = self.interpreter.fault(&state, Check::Assert).map(|(thread, _)| thread);
             if failing.is_some() || self.interpreter.has_ended(&state) {
                 return self.measure(witness, true, failing.unwrap_or(last));

@@ -23,8 +23,8 @@ use super::obligation::obligations;
 use super::portfolio::{self, Effort};
 use super::shorten::with_fewer_switches;
 use super::vacuity::Vacuity;
-use super::weak_memory;
-use super::{Decision, Engine, InternalError, MemoryModel, Options, share};
+use super::{Decision, Engine, InternalError, MemoryModel, Options, share, weak_memory};
+use crate::tuning::MOST_RACES;
 
 /// The faults that end a run: the check that finds just them, the one that reports them, and what a run without is.
 const UNDEFINED: [(Check, Check, &str); 2] = [
@@ -32,9 +32,6 @@ const UNDEFINED: [(Check, Check, &str); 2] = [
     (Check::Division, Check::Overflow, "on the runs without a division by zero"),
 ];
 const SEQUENTIAL: &str = "under sequential consistency (--memory-model sc)";
-
-/// More racing variables than this are not given up.
-const MOST_RACES: usize = 3;
 
 /// A goal that a verdict rests on.
 #[derive(Clone, Copy)]

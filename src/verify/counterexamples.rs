@@ -11,14 +11,10 @@ use super::job::Job;
 use super::portfolio::{Effort, solve};
 use super::shorten::with_fewer_switches;
 use super::{Decision, Engine, InternalError, share};
+use crate::tuning::{EFFORT_FOR_A_RUN, WORK_PER_SITE};
 
 /// The most failing sites of one check that are looked for.
 const MAX_SITES: usize = 32;
-/// The work of each engine on the search for one more site.
-const WORK_PER_SITE: u64 = 3_000_000;
-
-/// A net's verdict stands without a run. Its strategies look for one with this many times their first work.
-const EFFORT_FOR_A_RUN: u64 = 9;
 
 /// Adds a run to a decision that lacks one.
 pub fn look_for_run(goal: &Goal, decision: &mut Decision, budget: &Budget) -> Result<(), InternalError> {

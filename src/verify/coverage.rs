@@ -11,11 +11,7 @@ use super::job::{Job, Shared};
 use super::portfolio::{self, Effort, solve};
 use super::{Decision, InternalError, Options, Verdict};
 use crate::load::{Loaded, UserFunction};
-
-/// The work on looking for runs that enter the functions, and on the proof that none enters one.
-const WORK_ON_MODULE: u64 = 1_000_000;
-/// In any other program no verdict depends on the answers. This is for the search, and again for all the proofs.
-const WORK_ON_PROGRAM: u64 = 10_000;
+use crate::tuning::{WORK_ON_MODULE, WORK_ON_PROGRAM};
 
 /// Those of which the model has no call at all.
 pub fn never_called(loaded: &Loaded) -> Vec<String> {

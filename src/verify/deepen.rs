@@ -1,15 +1,12 @@
 //! Runs an engine on flat systems with growing bounds on recursion and threads, until one speaks for the whole model.
 
 use cverify_flatten::{self as flatten, Flat, FlattenError, Question};
-use cverify_model::{Budget, Cut, Expr, Goal, Outcome, ProcedureId, ProcessId, Query, Run};
+use cverify_model::{BoundReached, Budget, Expr, Goal, Outcome, ProcedureId, ProcessId, Query, Run};
 
 use super::finding::{Finding, Obstacle};
 use super::job::Job;
 use super::judge::{Subject, is_shown_by_runs, judge};
-
-const LEVELS: u32 = 14;
-/// The work of looking for a violation among the runs that are not cut off, at the first level.
-const WORK_BEFORE_DEEPENING: u64 = 600_000;
+use crate::tuning::{LEVELS, WORK_BEFORE_DEEPENING};
 
 /// An engine for flat systems.
 pub type Checker = fn(&Job, &Flat, &Budget) -> Outcome;
@@ -18,7 +15,7 @@ pub type Checker = fn(&Job, &Flat, &Budget) -> Outcome;
 enum Level {
     Found(Finding),
     /// A run gets to this cut; with the reason to give if that is the end of it.
-    CutOff(Cut, Finding),
+    CutOff(BoundReached, Finding),
 }
 
 /// `method` is as the [`judge`] takes it.
@@ -27,7 +24,9 @@ pub fn deepen(job: &Job, check: Checker, method: &'static str, budget: &Budget) 
         let attempt = Attempt { check, method, level, budget };
         let result = if job.is_safety() { attempt.safety(job) } else { attempt.temporal(job) };
         match result.unwrap_or_else(|error| Level::Found(Finding::unknown(error))) {
-            Level::Found(finding) | Level::CutOff(Cut::Contexts | Cut::Unsupported(_), finding) => return finding,
+            Level::Found(finding) | Level::CutOff(BoundReached::Contexts | BoundReached::Unsupported(_), finding) => {
+                return finding;
+            }
             Level::CutOff(_, finding) if level + 1 == LEVELS => return finding,
             Level::CutOff(..) => {}
         }
@@ -50,7 +49,7 @@ impl Attempt<'_> {
         };
         // The way to a cut may be shorter than the way to a violation at every level.
         let flat = job.flat(&flatten::Options { cuts_are_errors: false, ..job.bounds(self.level) }, self.budget)?;
-        let is_last = cut == Cut::Contexts;
+        let is_last = cut == BoundReached::Contexts;
         let limited =
             if is_last { self.budget.clone() } else { self.budget.with_work(WORK_BEFORE_DEEPENING << self.level) };
         let outcome = (self.check)(job, &flat, &limited);
@@ -73,11 +72,15 @@ impl Attempt<'_> {
         let Some(cut) = cut.filter(|_| !finding.is_decided()) else { return Ok(Level::Found(finding)) };
         let name = |procedure: ProcedureId| &job.model.procedures[procedure].name;
         let obstacle = match &cut {
-            Cut::Depth(of) => Finding::unknown(format!("{} recurses more than {} deep", name(*of), bounds.depth)),
-            Cut::Threads(of) => Finding::unknown(format!("more than {} threads run {}", bounds.threads, name(*of))),
-            Cut::Contexts => too_many_contexts(job),
-            Cut::Unsupported(_) if finding.is_final() => finding,
-            Cut::Unsupported(what) => Finding::unknown(what.clone()),
+            BoundReached::Depth(of) => {
+                Finding::unknown(format!("{} recurses more than {} deep", name(*of), bounds.depth))
+            }
+            BoundReached::Threads(of) => {
+                Finding::unknown(format!("more than {} threads run {}", bounds.threads, name(*of)))
+            }
+            BoundReached::Contexts => too_many_contexts(job),
+            BoundReached::Unsupported(_) if finding.is_final() => finding,
+            BoundReached::Unsupported(what) => Finding::unknown(what.clone()),
         };
         Ok(Level::CutOff(cut, obstacle))
     }
@@ -102,7 +105,7 @@ impl Attempt<'_> {
     /// `None` if no run of this very system passes the bound on contexts. Another question's system cannot tell: it has
     /// lost other steps to slicing and merging, and with them the switches between those steps.
     fn doubt_about_contexts(&self, safety_job: &Job, flat: &Flat) -> Option<Finding> {
-        let system = flat.system.failing_at(|cut| *cut == Cut::Contexts)?;
+        let system = flat.system.failing_at(|cut| *cut == BoundReached::Contexts)?;
         let mut flat = flat.clone();
         (flat.system, flat.query) = (system, Query::Safety(Goal::Error));
         let outcome = (self.check)(safety_job, &flat, self.budget);
@@ -119,7 +122,7 @@ fn too_many_contexts(job: &Job) -> Finding {
 }
 
 /// The cut at which the run leaves some process.
-fn cut_of(flat: &Flat, run: &Run) -> Option<Cut> {
+fn cut_of(flat: &Flat, run: &Run) -> Option<BoundReached> {
     let system = &flat.system;
     let entered = run.steps.iter().rev().map(|step| (step.process, system.edge(step.process, step.edge).to));
     let mut nodes = entered.chain(ProcessId::range(1).zip(system.initial_control()));

@@ -76,7 +76,7 @@ pub const PUMPING: Strategy = Strategy {
     run: |job, budget| ask(job, "pumping", budget, find_pump),
 };
 
-type Request = Box<dyn FnOnce(&mut Knowledge) + Send>;
+type Request = Box<dyn FnOnce(&mut Structure) + Send>;
 
 /// Decision diagrams cannot change threads, so they have one of their own, which does all work on the net.
 pub struct SharedNet {
@@ -84,7 +84,7 @@ pub struct SharedNet {
     worker: Option<(Sender<Request>, JoinHandle<()>)>,
 }
 
-struct Knowledge<'a> {
+struct Structure<'a> {
     whole: &'a Net,
     /// With places as narrow as their known bounds allow.
     narrowed: Net,
@@ -109,14 +109,16 @@ impl SharedNet {
             let system = System { fairness: fairness.clone(), ..whole.to_system() };
             let (narrowed, space, boundedness) = (Net::clone(&whole), state_space(&system), Boundedness::default());
             let mut known =
-                Knowledge { whole: &whole, narrowed, fairness: &fairness, boundedness, space, exploration: None };
-            queue.iter().for_each(|request| request(&mut known));
+                Structure { whole: &whole, narrowed, fairness: &fairness, boundedness, space, exploration: None };
+            for request in queue.iter() {
+                request(&mut known);
+            }
         })?;
         Ok(SharedNet { net, worker: Some((requests, thread)) })
     }
 
     /// `None` if the work has panicked, now or before.
-    fn with<T: Send + 'static>(&self, work: impl FnOnce(&mut Knowledge) -> T + Send + 'static) -> Option<T> {
+    fn with<T: Send + 'static>(&self, work: impl FnOnce(&mut Structure) -> T + Send + 'static) -> Option<T> {
         let (sender, result) = channel();
         self.worker.as_ref()?.0.send(Box::new(move |known| _ = sender.send(work(known)))).ok()?;
         result.recv().ok()
@@ -138,7 +140,7 @@ impl Drop for SharedNet {
     }
 }
 
-fn ask(job: &Job, method: &'static str, budget: &Budget, run: fn(&mut Knowledge, &Asked) -> Outcome) -> Finding {
+fn ask(job: &Job, method: &'static str, budget: &Budget, run: fn(&mut Structure, &Asked) -> Outcome) -> Finding {
     let (shared, query) = (job.shared.net.as_ref().expect("only a net's job gets here"), query_of(&job.question));
     let atoms = [query.atoms(), job.model.fairness.recurring.clone()].concat();
     let options = explicit::Options { reductions: job.options.reductions };
@@ -170,7 +172,7 @@ fn postpone(asked: &Asked) -> Outcome {
     Stop::Work.into()
 }
 
-fn on_state_space(known: &mut Knowledge, asked: &Asked) -> Outcome {
+fn on_state_space(known: &mut Structure, asked: &Asked) -> Outcome {
     match &known.exploration {
         None => postpone(asked),
         Some(Err(obstacle)) => Outcome::unknown(obstacle),
@@ -179,7 +181,7 @@ fn on_state_space(known: &mut Knowledge, asked: &Asked) -> Outcome {
 }
 
 /// With stubborn sets and covering steps.
-fn search(known: &mut Knowledge, asked @ Asked { options, budget, .. }: &Asked) -> Outcome {
+fn search(known: &mut Structure, asked @ Asked { options, budget, .. }: &Asked) -> Outcome {
     if let Query::Safety(_) = asked.query {
         return known
             .reduced(asked, |it| explicit::check(&it.net.to_system(), &Query::Safety(it.goal), options, budget));
@@ -189,7 +191,7 @@ fn search(known: &mut Knowledge, asked @ Asked { options, budget, .. }: &Asked) 
 }
 
 /// Searches nets that lose the tokens past ever greater caps, for a loop that fills a place and refutes the formula.
-fn find_pump(known: &mut Knowledge, asked: &Asked) -> Outcome {
+fn find_pump(known: &mut Structure, asked: &Asked) -> Outcome {
     let Boundedness { coverage, .. } = &known.boundedness;
     let is_settled = known.exploration == Some(Ok(())) || known.boundedness.bounds().is_some();
     if coverage.pump.is_none() && !is_settled && coverage.complete.is_none() {
@@ -214,7 +216,7 @@ fn find_pump(known: &mut Knowledge, asked: &Asked) -> Outcome {
     Outcome::unknown("no loop that fills a place refutes the formula")
 }
 
-impl Knowledge<'_> {
+impl Structure<'_> {
     fn prepare(&mut self, work: u64, sharing: u64, budget: &Budget) {
         let whole = self.whole;
         if self.exploration.is_none() && sharing > 0 {

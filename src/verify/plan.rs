@@ -1,10 +1,11 @@
 //! Which strategies get a job, in which order, and with how much of the processor.
 
-use super::Engine;
+use Share::{Brief, Large, Medium, Small};
+
 use super::job::Job;
-use super::nets;
 use super::strategies::{self as program, Strategy};
-use crate::nets::FIRST_ROUND;
+use super::{Engine, nets};
+use crate::tuning::FIRST_NET_ROUND;
 
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -23,8 +24,6 @@ pub enum Share {
     /// It also stops after a fixed amount of work, since it would seldom win later and would go on taking memory.
     Brief = 9,
 }
-
-use Share::{Brief, Large, Medium, Small};
 
 /// A strategy, its work in the quick pass, and its share.
 type Row = (Strategy, u64, Share);
@@ -49,12 +48,12 @@ const FOR_PROGRAMS: [Strategy; 15] = [
 
 /// Those that give the shortest runs come first. A net has only quick passes, each longer than the last.
 const FOR_NETS: [Row; 6] = [
-    (nets::STATE_SPACE, 4 * FIRST_ROUND, Large),
-    (nets::SEARCH, FIRST_ROUND, Large),
-    (nets::SIMULATION, FIRST_ROUND, Large),
-    (nets::STATE_EQUATION, FIRST_ROUND, Large),
-    (nets::REDUCED_STATE_SPACE, FIRST_ROUND, Large),
-    (nets::PUMPING, FIRST_ROUND, Large),
+    (nets::STATE_SPACE, 4 * FIRST_NET_ROUND, Large),
+    (nets::SEARCH, FIRST_NET_ROUND, Large),
+    (nets::SIMULATION, FIRST_NET_ROUND, Large),
+    (nets::STATE_EQUATION, FIRST_NET_ROUND, Large),
+    (nets::REDUCED_STATE_SPACE, FIRST_NET_ROUND, Large),
+    (nets::PUMPING, FIRST_NET_ROUND, Large),
 ];
 
 /// Whether the strategies for nets serve this choice. Any other takes a net as a program.

@@ -20,13 +20,9 @@ use super::judge::Ruling;
 use super::plan::{Entry, Share, comparison, plan};
 use super::strategies::GUIDED;
 use super::{InternalError, STACK_BYTES};
+use crate::tuning::{BRIEF_WORK, FIRST_TURN_WORK, GRACE, TURN_WORK_GROWTH};
 
-const BRIEF_WORK: u64 = 1_500_000;
-const FIRST_TURN: u64 = 150_000;
-const TURN_GROWTH: u64 = 3;
 const POLL: Duration = Duration::from_millis(10);
-/// How long engines that were stopped get to hand in what they have, such as their rounds.
-const GRACE: Duration = Duration::from_millis(60);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
@@ -94,7 +90,7 @@ fn take_turns(
         Effort::Quick(times) => Some(Turn { entry, work: Some(entry.quick_work?.saturating_mul(times)) }),
         Effort::Compare(work) => Some(Turn { entry, work: Some(work) }),
         Effort::Search => (entry.strategy.name == GUIDED.name).then_some(Turn { entry, work: None }),
-        Effort::Full => Some(Turn { entry, work: (workers < all.len()).then_some(FIRST_TURN) }),
+        Effort::Full => Some(Turn { entry, work: (workers < all.len()).then_some(FIRST_TURN_WORK) }),
     };
     let mut turns: VecDeque<Turn> = all.iter().filter_map(turn).collect();
     let mut is_searching = all.iter().any(|entry| entry.strategy.name == GUIDED.name);
@@ -115,7 +111,7 @@ fn take_turns(
         }
         given_up_in(job).extend((is_quick && stop.is_none()).then(|| finding.clone()));
         match turn.work.filter(|_| effort == Effort::Full && stop == Some(Stop::Work)) {
-            Some(work) => turns.push_back(Turn { work: Some(work.saturating_mul(TURN_GROWTH)), ..turn }),
+            Some(work) => turns.push_back(Turn { work: Some(work.saturating_mul(TURN_WORK_GROWTH)), ..turn }),
             None => ended.push(finding),
         }
     }

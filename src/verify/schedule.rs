@@ -8,16 +8,7 @@ use super::agenda::Agenda;
 use super::nets::SharedNet;
 use super::portfolio::Effort;
 use super::{Engine, InternalError, Options, share};
-use crate::nets::FIRST_ROUND;
-
-/// Nothing about a larger one is decided at once, and it takes long to flatten.
-const LARGE_DRIVER_TRANSITIONS: usize = 600;
-const WORK_TO_COLLECT: u64 = 10_000;
-/// Engines start afresh at each turn, so turns grow fast, and are left out unless the last one can be that much longer.
-const FIRST_TURN: Duration = Duration::from_secs(1);
-const TURN_GROWTH: u32 = 8;
-/// The later passes hand out what the quick goals did not use, and serve the goals that the first one brought up.
-const LAST_PASSES: usize = 3;
+use crate::tuning::{FIRST_NET_ROUND, FIRST_TURN, LARGE_DRIVER_TRANSITIONS, LAST_PASSES, TURN_GROWTH, WORK_TO_COLLECT};
 
 pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), InternalError> {
     if let Some(net) = &agenda.shared.net {
@@ -68,7 +59,7 @@ impl Schedule<'_, '_> {
                 break;
             }
             net.prepare(work, if matches!(engine, Engine::Auto | Engine::Symbolic) { open } else { 0 }, self.budget);
-            self.pass(Effort::Quick(work / FIRST_ROUND), |_| self.budget.clone())?;
+            self.pass(Effort::Quick(work / FIRST_NET_ROUND), |_| self.budget.clone())?;
         }
         // Those that are still open say why.
         self.pass(Effort::Quick(1), |_| self.budget.clone())

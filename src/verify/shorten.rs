@@ -1,6 +1,6 @@
 //! Makes a counterexample to a safety property easier to read: fewer switches between threads, and fewer steps.
 //!
-//! It drops laps, as a rule callbacks that play no part, and drops or joins contexts, as long as the interpreter
+//! It drops iterations, as a rule callbacks that play no part, and drops or joins contexts, as long as the interpreter
 //! confirms that the run still fails at the same place.
 
 use std::ops::Range;
@@ -8,18 +8,13 @@ use std::ops::Range;
 use cverify_model::{Action, Model, Move, ProcedureId, Trace, Witness};
 
 use super::job::Job;
-
-/// The most steps that all trials together may replay.
-const MAX_REPLAYED_STEPS: usize = 40_000;
-const MAX_STEPS_FOR_LAPS: usize = 120_000;
-/// What starting a replay costs, in steps.
-const STEPS_PER_TRIAL: usize = 100;
+use crate::tuning::{MAX_REPLAYED_STEPS, MAX_STEPS_FOR_ITERATIONS, STEPS_PER_TRIAL};
 
 pub fn with_fewer_switches(job: &Job, mut trace: Trace) -> Trace {
     if !trace.witness.repetitions.is_empty() {
         return trace;
     }
-    trace = without_idle_laps(job, trace);
+    trace = without_idle_iterations(job, trace);
     let mut trials = MAX_REPLAYED_STEPS / (trace.witness.moves.len() + STEPS_PER_TRIAL);
     let mut at = 0;
     while at + 1 < contexts(&trace.witness.moves).len() {
@@ -41,15 +36,17 @@ fn place(trace: &Trace) -> Option<cverify_model::Span> {
     trace.steps.last().map(|step| step.span)
 }
 
-fn without_idle_laps(job: &Job, mut trace: Trace) -> Trace {
-    let (mut steps, mut kept) = (MAX_STEPS_FOR_LAPS, 0);
+fn without_idle_iterations(job: &Job, mut trace: Trace) -> Trace {
+    let (mut steps, mut kept) = (MAX_STEPS_FOR_ITERATIONS, 0);
     // From the last, since that leaves the earlier ones where they are.
-    while let Some((thread, lap)) = laps(&job.model, &trace.witness.moves).into_iter().rev().nth(kept) {
+    while let Some((thread, iteration)) = iterations(&job.model, &trace.witness.moves).into_iter().rev().nth(kept) {
         let Some(left) = steps.checked_sub(trace.witness.moves.len() + STEPS_PER_TRIAL) else { break };
         steps = left;
         let mut witness = trace.witness.clone();
         let mut positions = 0..;
-        witness.moves.retain(|step| positions.next().is_some_and(|at| step.thread != thread || !lap.contains(&at)));
+        witness
+            .moves
+            .retain(|step| positions.next().is_some_and(|at| step.thread != thread || !iteration.contains(&at)));
         match job
             .replay(&witness)
             .ok()
@@ -63,7 +60,7 @@ fn without_idle_laps(job: &Job, mut trace: Trace) -> Trace {
 }
 
 /// For each optional step: its thread, and the moves from there until that thread is back at the same place, or to the end.
-fn laps(model: &Model, moves: &[Move]) -> Vec<(usize, Range<usize>)> {
+fn iterations(model: &Model, moves: &[Move]) -> Vec<(usize, Range<usize>)> {
     let mut stacks: Vec<Vec<ProcedureId>> = model.processes.iter().map(|&process| vec![process]).collect();
     let mut places = Vec::new();
     for step in moves {
@@ -77,11 +74,11 @@ fn laps(model: &Model, moves: &[Move]) -> Vec<(usize, Range<usize>)> {
             _ => {}
         }
     }
-    let lap = |(start, (place, _)): (usize, &(_, bool))| {
+    let iteration = |(start, (place, _)): (usize, &(_, bool))| {
         let end = (start + 1..places.len()).find(|&later| places[later].0 == *place);
         (moves[start].thread, start..end.unwrap_or(moves.len()))
     };
-    places.iter().enumerate().filter(|(_, (_, is_optional))| *is_optional).map(lap).collect()
+    places.iter().enumerate().filter(|(_, (_, is_optional))| *is_optional).map(iteration).collect()
 }
 
 fn contexts(moves: &[Move]) -> Vec<&[Move]> {

@@ -6,7 +6,7 @@ use cverify_checker::paths::{self, Answer, Target};
 use cverify_checker::{accelerate, bounded, explicit, lockset, symbolic};
 use cverify_flatten::{self as flatten, Flat, Question};
 use cverify_model::interpreter::{Interpreter, State};
-use cverify_model::{Budget, Cut, Goal, NodeKind, Outcome, Query, Sort, VarId};
+use cverify_model::{BoundReached, Budget, Goal, NodeKind, Outcome, Query, Sort, VarId};
 use cverify_refine::{cegar, safety, temporal};
 
 use super::Engine;
@@ -14,6 +14,7 @@ use super::deepen::deepen;
 use super::finding::Finding;
 use super::job::Job;
 use super::judge::{Subject, judge, judge_summaries, judge_witness};
+use crate::tuning::{COUNTED_STATES_WORK, FIRST_THREAD_COUNTS, RANDOM_RUNS_WORK};
 
 #[derive(Clone, Copy)]
 pub struct Strategy {
@@ -165,7 +166,6 @@ fn by_states(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
 }
 
 fn by_chance(_: &Job, flat: &Flat, budget: &Budget) -> Outcome {
-    const RANDOM_RUNS_WORK: u64 = 300_000;
     let Query::Safety(goal) = flat.query else { return Outcome::unknown("random runs show only safety violations") };
     match explicit::simulate(&flat.system, goal, &budget.with_work(RANDOM_RUNS_WORK)) {
         outcome if outcome.is_decided() => outcome,
@@ -218,10 +218,8 @@ fn by_three_values(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
 
 /// For any number of threads.
 fn by_counting_threads(job: &Job, budget: &Budget) -> Outcome {
-    const FIRST_THREAD_COUNTS: usize = 24;
-    const COUNTED_STATES_WORK: u64 = 300_000;
     let declined = || Outcome::unknown("counting threads gave no proof");
-    let is_unbounded = |flat: Arc<Flat>| flat.cuts().iter().any(|(cut, _)| matches!(cut, Cut::Threads(_)));
+    let is_unbounded = |flat: Arc<Flat>| flat.cuts().iter().any(|(cut, _)| matches!(cut, BoundReached::Threads(_)));
     let flat = match job.flat(&job.bounds(0), budget).map(is_unbounded) {
         Ok(true) => job.flat(&flatten::Options { replicate: true, ..job.bounds(0) }, budget),
         _ => return declined(),

@@ -9,9 +9,7 @@ use cverify_model::{Budget, Expr, LocationKind, Ltl, Mark, Model, Procedure, Pro
 use super::job::Job;
 use super::portfolio::solve;
 use super::{Decision, InternalError, Options, Verdict};
-
-const WORK_PER_ATOM: u64 = 400_000;
-const WORK_FOR_DROPPED_RUNS: u64 = 40_000;
+use crate::tuning::{WORK_FOR_DROPPED_RUNS, WORK_PER_ATOM};
 
 pub struct Vacuity<'a> {
     model: &'a Arc<Model>,

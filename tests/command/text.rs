@@ -41,7 +41,7 @@ fn a_long_trace_loses_its_middle_unless_asked_for() {
 fn a_very_long_trace_keeps_its_ends_and_its_numbers() {
     let folder = Folder::with(&[("long.c", "int n;\nint main(void) {\n  while (n < 40000)\n    n++;\n}\n")]);
     let question = "long.c --spec 'AG n < 40000' --engine explicit";
-    // The entry, then a test and an increment for each lap.
+    // The entry, then a test and an increment for each iteration.
     let text = folder.run(question).out;
     for part in ["Counterexample, 80001 steps", "... 79901 steps", "80001  long.c:4"] {
         assert_contains(&text, part);

@@ -94,7 +94,9 @@ fn run_seeds() {
             Ok(None) => {}
             Ok(Some((holds, deciders))) => {
                 answers[usize::from(holds)] += 1;
-                deciders.iter().for_each(|engine| *decided.entry(format!("{engine:?}")).or_insert(0) += 1);
+                for engine in deciders.iter() {
+                    *decided.entry(format!("{engine:?}")).or_insert(0) += 1;
+                }
             }
             Err((engine, problem)) => {
                 let program = shrink(program, engine);

@@ -42,7 +42,9 @@ fn trim(automaton: &mut Automaton) {
         let inner = leaving().filter(|it| component.contains(&it.to)).map(|it| it.marks & all);
         let accepts = inner.reduce(|seen, marks| seen | marks) == Some(all);
         let useful = accepts || leaving().any(|transition| is_useful[transition.to]);
-        component.iter().for_each(|&state| is_useful[state] = useful);
+        for &state in component.iter() {
+            is_useful[state] = useful;
+        }
         for &state in &component {
             automaton.states[state].retain(|transition| is_useful[transition.to]);
             for transition in &mut automaton.states[state] {
@@ -99,7 +101,9 @@ fn keep_reachable(automaton: &mut Automaton) {
     while let Some(&state) = reached.get_index(states.len()) {
         let mut transitions = std::mem::take(&mut automaton.states[state]);
         transitions.sort_by_key(|it| (automaton.sink != Some(it.to), it.marks.count_zeros(), it.to == state));
-        transitions.iter_mut().for_each(|transition| transition.to = reached.insert_full(transition.to).0);
+        for transition in transitions.iter_mut() {
+            transition.to = reached.insert_full(transition.to).0;
+        }
         states.push(transitions);
     }
     automaton.sink = automaton.sink.and_then(|sink| reached.get_index_of(&sink));

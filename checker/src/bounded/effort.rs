@@ -6,15 +6,13 @@
 use cverify_model::{Budget, Expr, Stop};
 use cverify_smt::{Solution, Solved, solve_once};
 
-const FIRST_WORK: u64 = 100_000;
-const WORK_PER_VISIT: u64 = 300;
-const GROWTH: u64 = 2;
+use crate::tuning::bounded::{FIRST_WORK, GROWTH, QUERY_WORK_PER_VISIT};
 
 pub struct Effort {
     factor: u64,
 }
 
-pub enum Finding {
+pub enum Search {
     Fault(Solution),
     /// No run of the unrolling is faulty or, at least, none was found; and whether no run is cut off.
     NoFault {
@@ -40,15 +38,15 @@ impl Effort {
         Effort { factor: 1 }
     }
 
-    pub fn ask(&mut self, questions: &Questions, budget: &Budget) -> Result<Finding, Stop> {
-        let work = self.factor.saturating_mul(FIRST_WORK + WORK_PER_VISIT * questions.visits as u64);
+    pub fn ask(&mut self, questions: &Questions, budget: &Budget) -> Result<Search, Stop> {
+        let work = self.factor.saturating_mul(FIRST_WORK + QUERY_WORK_PER_VISIT * questions.visits as u64);
         let limit = |work| Some(work).filter(|_| !(questions.is_deepest && questions.can_prove));
         let mut faulty = solve_once(questions.is_faulty, budget, limit(work))?;
         if let Solved::Sat(solution) = faulty {
-            return Ok(Finding::Fault(solution));
+            return Ok(Search::Fault(solution));
         }
         if matches!(faulty, Solved::Unknown) && limit(work).is_none() {
-            return Ok(Finding::TooHard);
+            return Ok(Search::TooHard);
         }
         let cut_off = solve_once(questions.is_cut_off, budget, limit(work.saturating_mul(4)))?;
         let is_whole = matches!(cut_off, Solved::Unsat);
@@ -58,9 +56,9 @@ impl Effort {
         if is_whole && questions.can_prove && matches!(faulty, Solved::Unknown) {
             faulty = solve_once(questions.is_faulty, budget, None)?;
             if let Solved::Unknown = faulty {
-                return Ok(Finding::TooHard);
+                return Ok(Search::TooHard);
             }
         }
-        Ok(if let Solved::Sat(solution) = faulty { Finding::Fault(solution) } else { Finding::NoFault { is_whole } })
+        Ok(if let Solved::Sat(solution) = faulty { Search::Fault(solution) } else { Search::NoFault { is_whole } })
     }
 }

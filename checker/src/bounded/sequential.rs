@@ -5,12 +5,12 @@ use cverify_model::system::Control;
 use cverify_model::{Budget, Expr, Goal, LocationId, Outcome, ProcessId, Stop, System};
 use cverify_smt::{Branch, Executor, Flow, State, Symbols};
 
-use super::effort::{Effort, Finding, Questions};
+use super::effort::{Effort, Questions, Search};
 use super::unroll::{Depth, Unroller, Visitor};
 use super::{Options, cut_short, solver_gave_up};
+use crate::tuning::bounded::FIRST_FREE_VISITS;
 
 const PROCESS: ProcessId = ProcessId(0);
-const FIRST_FREE_VISITS: usize = 2000;
 
 struct Findings<'a> {
     /// For each node, the states that are bad there.
@@ -40,7 +40,7 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
     let mut depth = Depth::first(options.bound, FIRST_FREE_VISITS);
     let (mut effort, mut visits_before) = (Effort::new(), 0);
     loop {
-        budget.report(&format!("bmc: {} laps of each loop", depth.laps));
+        budget.report(&format!("bmc: {} iterations of each loop", depth.iterations));
         let mut executor = Executor::new(system, Symbols::default());
         let mut findings = Findings { bad: &bad, violations: Vec::new(), cut_off: Vec::new() };
         let unroller = Unroller::new(&mut executor, &mut findings, (PROCESS, &loops), depth, budget);
@@ -55,20 +55,20 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
             can_prove: true,
         };
         let outcome = match (effort.ask(&questions, budget)?, next) {
-            (Finding::Fault(solution), _) => {
+            (Search::Fault(solution), _) => {
                 let reached = conditions().position(|condition| solution.holds(condition));
                 let flow = &findings.violations[reached.expect("a solution meets one of the alternatives")];
                 Outcome::violated(executor.run(flow, &solution))
             }
-            (Finding::NoFault { is_whole: true }, _) => Outcome::holds(),
-            (Finding::TooHard, _) => solver_gave_up(),
+            (Search::NoFault { is_whole: true }, _) => Outcome::holds(),
+            (Search::TooHard, _) => solver_gave_up(),
             (_, None) => cut_short(options),
             (_, Some(next)) => {
                 (depth, visits_before) = (next, extent.visits);
                 continue;
             }
         };
-        let statistics = vec![("laps", depth.laps as u64), ("blocks", extent.visits as u64)];
+        let statistics = vec![("laps", depth.iterations as u64), ("blocks", extent.visits as u64)];
         return Ok(Outcome { statistics, ..outcome });
     }
 }

@@ -1,7 +1,7 @@
 //! Unrolls one process into a graph without cycles, merging paths wherever they meet.
 //!
-//! Nodes are visited in a weak topological order, so all paths into a node have arrived before it is left. A lap that
-//! adds nothing to the path condition is decided by constants; such laps are nearly free and get a far larger limit.
+//! Nodes are visited in a weak topological order, so all paths into a node have arrived before it is left. An iteration that
+//! adds nothing to the path condition is decided by constants; such iterations are nearly free and get a far larger limit.
 
 use std::collections::BTreeMap;
 
@@ -9,17 +9,14 @@ use cverify_analysis::Loops;
 use cverify_model::{Budget, Edge, EdgeId, LocationId, NodeKind, ProcessId, Stop, System};
 use cverify_smt::{Branch, Executor, Flow};
 
-/// The work of visiting a node, in the units of a budget.
-const WORK_PER_VISIT: u64 = 4;
-/// Deepening ends here, before it takes the memory that other engines need.
-const MOST_VISITS: usize = 1_000_000;
+use crate::tuning::bounded::{MOST_VISITS, WORK_PER_VISIT};
 
 /// How far one round goes.
 #[derive(Clone, Copy, Debug)]
 pub struct Depth {
-    /// The laps of a loop, each time that it is entered.
-    pub laps: usize,
-    /// The visits to nodes within which laps that constants decide are not counted.
+    /// The iterations of a loop, each time that it is entered.
+    pub iterations: usize,
+    /// The visits to nodes within which iterations that constants decide are not counted.
     pub free_visits: usize,
     /// Paths that need more steps than this are cut off.
     pub steps: Option<usize>,
@@ -43,21 +40,21 @@ pub trait Visitor {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Extent {
     pub visits: usize,
-    pub lacked_laps: bool,
+    pub lacked_iterations: bool,
     pub lacked_free_visits: bool,
 }
 
 impl Depth {
     pub fn first(steps: Option<usize>, free_visits: usize) -> Depth {
-        Depth { laps: 1, free_visits, steps }
+        Depth { iterations: 1, free_visits, steps }
     }
 
     /// About doubles the size of the unrolling, judging by how it grew last time. `None` if nothing can be deepened.
     pub fn next(self, extent: Extent, visits_before: usize) -> Option<Depth> {
         let grows_fast = extent.visits > 3 * visits_before && extent.visits > 500;
-        let more = if grows_fast { self.laps.div_ceil(4) } else { self.laps };
-        ((extent.lacked_laps || extent.lacked_free_visits) && extent.visits < MOST_VISITS).then_some(Depth {
-            laps: self.laps.saturating_add(more),
+        let more = if grows_fast { self.iterations.div_ceil(4) } else { self.iterations };
+        ((extent.lacked_iterations || extent.lacked_free_visits) && extent.visits < MOST_VISITS).then_some(Depth {
+            iterations: self.iterations.saturating_add(more),
             free_visits: self.free_visits.saturating_mul(if extent.lacked_free_visits { 4 } else { 1 }),
             steps: self.steps,
         })
@@ -129,7 +126,7 @@ impl<'a, 'system> Unroller<'a, 'system> {
     }
 
     fn repeat(&mut self, head: usize, end: usize) -> Result<(), Stop> {
-        let mut laps = 0;
+        let mut iterations = 0;
         loop {
             let (seen, is_entered_sideways) = (self.seen.len(), self.waiting.range(head + 1..end).next().is_some());
             let before = self.visit(head)?;
@@ -137,7 +134,7 @@ impl<'a, 'system> Unroller<'a, 'system> {
             let Some(again) = self.waiting.get(&head) else { return Ok(()) };
             let is_unseen = !is_entered_sideways && !self.seen[seen..].iter().any(|at| (head..end).contains(at));
             if is_unseen && before.as_ref().is_some_and(|before| before.state == again.state) {
-                // The lap changed nothing, so further ones show nothing new.
+                // The iteration changed nothing, so further ones show nothing new.
                 self.take(head);
                 return Ok(());
             }
@@ -145,9 +142,9 @@ impl<'a, 'system> Unroller<'a, 'system> {
             if is_decided && self.extent.visits < self.depth.free_visits {
                 continue;
             }
-            laps += 1;
-            if laps > self.depth.laps {
-                self.extent.lacked_laps = true;
+            iterations += 1;
+            if iterations > self.depth.iterations {
+                self.extent.lacked_iterations = true;
                 self.extent.lacked_free_visits |= is_decided;
                 if let Some((flow, _)) = self.take(head) {
                     self.visitor.cut_off(self.executor, &flow);

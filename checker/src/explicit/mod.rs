@@ -61,7 +61,7 @@ impl From<Statistics> for Vec<(&'static str, u64)> {
     }
 }
 
-/// A lasso may need further laps before the variables that nothing reads any more repeat too.
+/// A lasso may need further iterations before the variables that nothing reads any more repeat too.
 pub fn check(system: &System, query: &Query, options: &Options, budget: &Budget) -> Outcome {
     let outcome = match query {
         Query::Safety(goal) => safety::check(system, *goal, options.reductions, budget),

@@ -14,18 +14,15 @@ use super::recorder::Recorder;
 use super::reduction::{Asleep, PartialOrder, SleepSets, Symmetry};
 use super::table::Table;
 use super::{GiveUp, Reductions, Statistics, shorten};
+use crate::tuning::explicit::{ITERATIONS, MAX_STATES_WHEN_SAMPLED};
 
-/// How many laps of loops without a choice one step may take.
-const LAPS: u32 = 32;
 /// If stubborn sets have done little by one of these counts, the search starts again with sleep sets instead.
 const TRIAL_STATES: [u32; 2] = [1 << 13, 1 << 16];
-/// Once the search cannot prove anything, it looks for a violation in this many states.
-const MAX_STATES_WHEN_SAMPLED: u32 = 1 << 19;
 
 pub fn check(system: &System, goal: Goal, reductions: Reductions, budget: &Budget) -> Result<Outcome, GiveUp> {
     let query = Query::Safety(goal);
     let retires = !matches!(goal, Goal::Deadlock | Goal::Leak);
-    let settings = Settings { merges: reductions.merge, retires, laps: LAPS, ..Settings::default() };
+    let settings = Settings { merges: reductions.merge, retires, iterations: ITERATIONS, ..Settings::default() };
     let mut machine = Machine::new(system, Some(&query), &settings, budget)?;
     let symmetry = reductions.symmetry.then(|| Symmetry::new(&machine)).flatten();
     let mut nodes = system.processes.iter().flat_map(|process| &process.nodes);
@@ -247,7 +244,9 @@ impl Search<'_> {
     /// Makes in a state the choices that were made in its sorted form.
     fn repeat_choices(&mut self, state: &mut [u64], mut chosen: Vec<(VarId, u64)>, recorder: &mut Recorder) {
         if let Some(symmetry) = &mut self.symmetry {
-            chosen.iter_mut().for_each(|(variable, _)| *variable = symmetry.unsorted(&self.machine, state, *variable));
+            for (variable, _) in chosen.iter_mut() {
+                *variable = symmetry.unsorted(&self.machine, state, *variable);
+            }
         }
         for (variable, value) in chosen {
             self.machine.choose(state, variable, value);

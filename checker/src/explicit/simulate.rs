@@ -14,13 +14,7 @@ use super::goal::BadStates;
 use super::machine::{Choice, Machine, Settings};
 use super::recorder::Recorder;
 use super::{GiveUp, shorten};
-
-const SHORTEST_RUN: u64 = 256;
-const MAX_RUNS: u64 = 1 << 16;
-/// Arrays are never freed, so the runs stop when they have made this many nodes.
-const MAX_ARRAY_NODES: u32 = 1 << 22;
-/// How often inputs are drawn for one rule before it counts as disabled.
-const DRAWS: usize = 6;
+use crate::tuning::explicit::{DRAWS, MAX_ARRAY_NODES, MAX_RUNS, SHORTEST_RUN};
 
 pub fn simulate(system: &System, goal: Goal, budget: &Budget) -> Result<Outcome, GiveUp> {
     let mut machine = Machine::new(system, Some(&Query::Safety(goal)), &Settings::default(), budget)?;

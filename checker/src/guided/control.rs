@@ -41,7 +41,9 @@ impl<'a> Machine<'a> {
             assignments.iter().map(|&(variable, value)| self.update(value, Some(variable), hints)).collect();
         for (&(variable, _), (base, cells)) in assignments.iter().zip(updates) {
             let slot = self.slot(variable);
-            base.into_iter().for_each(|base| *slot = base);
+            for base in base.into_iter() {
+                *slot = base;
+            }
             apply(slot, cells);
         }
         let number = self.threads.len();
@@ -68,7 +70,9 @@ impl<'a> Machine<'a> {
             Action::Spawn { procedure, number: receiver, .. } => {
                 mover.has_children = true;
                 let origin = mix(mover.identity, context);
-                receiver.iter().for_each(|&it| *self.slot(it) = Slot::Scalar(Scalar::constant(number as u128)));
+                for &it in receiver.iter() {
+                    *self.slot(it) = Slot::Scalar(Scalar::constant(number as u128));
+                }
                 self.start_thread(*procedure, operands, origin);
             }
         }

@@ -11,12 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::mix;
 use super::run::Summary;
-
-/// After so many values for one place in a run, new ones are random, which ends a loop that waits for a register.
-const POLLS: u32 = 24;
-/// The least rarity of random inputs.
-const WILDEST: u32 = 3;
-const HINTS_PER_SITE: usize = 24;
+use crate::tuning::guided::{HINTS_PER_SITE, POLLS, WILDEST};
 
 #[derive(Clone, Copy)]
 pub struct Input {

@@ -15,14 +15,9 @@ use smallvec::SmallVec;
 
 use super::inputs::{Hints, Source};
 use super::mix;
+use crate::tuning::guided::{MAX_TERM_SIZE, MAX_UNTAKEN_SIZE, WORTH_REMEMBERING};
 
-/// A larger term is dropped, and its value taken for a constant.
-const MAX_TERM_SIZE: u32 = 1500;
-/// The side of a choice that is not taken gets no term if it is larger: the condition is pinned.
-const MAX_UNTAKEN_SIZE: u32 = 400;
 const POINTER_BITS: u32 = 64;
-/// Below this size, evaluating a shared subtree again is cheaper than remembering it.
-const WORTH_REMEMBERING: u32 = 40;
 
 #[derive(Clone, Copy, Default)]
 pub struct Scalar {

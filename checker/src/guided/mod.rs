@@ -24,24 +24,17 @@ use std::sync::Arc;
 
 use cverify_model::{Budget, FaultKind, LocationId, MarkId, Model, ProcedureId, Span, Stop, Witness};
 use fastrand::Rng;
-pub use guess::guess_behind;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::tuning::guided::{
+    ATTEMPTS, PATIENCE_FACTOR, PATIENCE_RUNS, RUNS_BETWEEN_SEEDS, RUNS_PER_SOLVED, SOLVER_CREDIT,
+};
 use inputs::{Hints, Recipe};
 use machine::Code;
 use run::{Run, Summary};
-use rustc_hash::{FxHashMap, FxHashSet};
 use solve::Flipper;
 
-/// The search gives up after this many runs without new coverage, or as many as it took to get there, times the factor.
-const PATIENCE_RUNS: u64 = 12_000;
-const PATIENCE_FACTOR: u64 = 2;
-/// How often the solver is asked for one transition or fault, each time from another run.
-const ATTEMPTS: u8 = 4;
-/// The solver gets as much work as the runs have had, and this much more.
-const SOLVER_CREDIT: u64 = 50_000;
-/// The random runs between two seeds that are solved, while any wait for that.
-const RUNS_BETWEEN_SEEDS: usize = 3;
-/// Once none waits, one in so many random runs is solved too, since other values may open other ways.
-const RUNS_PER_SOLVED: u32 = 40;
+pub use guess::guess_behind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Violation {
@@ -56,7 +49,7 @@ type Feature = u64;
 
 /// What all runs so far have shown.
 #[derive(Default)]
-struct Knowledge {
+struct Coverage {
     covered: FxHashSet<Feature>,
     /// For each procedure and transition, whatever the context.
     taken: Vec<Vec<bool>>,
@@ -70,7 +63,7 @@ struct Knowledge {
     unsupported: Option<(ProcedureId, LocationId)>,
 }
 
-impl Knowledge {
+impl Coverage {
     fn is_worth_solving(&self, feature: Feature) -> bool {
         !self.covered.contains(&feature) && self.attempts.get(&feature).is_none_or(|&attempts| attempts < ATTEMPTS)
     }
@@ -84,7 +77,7 @@ struct Seed {
 
 pub struct Search {
     code: Code,
-    knowledge: Knowledge,
+    coverage: Coverage,
     seeds: Vec<Seed>,
     /// The seeds that have not been solved, the most novel first and then the newest.
     unsolved: BinaryHeap<(u32, usize)>,
@@ -102,7 +95,7 @@ impl Search {
         let taken = model.procedures.iter().map(|procedure| vec![false; procedure.transitions.len()]).collect();
         Search {
             code: Code::new(model),
-            knowledge: Knowledge { taken, ..Knowledge::default() },
+            coverage: Coverage { taken, ..Coverage::default() },
             seeds: Vec::new(),
             unsolved: BinaryHeap::new(),
             flipped: vec![Recipe::default()],
@@ -116,17 +109,17 @@ impl Search {
 
     /// A run for each violation so far, in the order found. The interpreter has not judged them.
     pub fn found(&self) -> &[(Violation, Arc<Witness>)] {
-        &self.knowledge.found
+        &self.coverage.found
     }
 
     /// A location that is not modelled, if a run has got to one.
     pub fn unsupported(&self) -> Option<(ProcedureId, LocationId)> {
-        self.knowledge.unsupported
+        self.coverage.unsupported
     }
 
     /// The marks of the locations that runs have left.
     pub fn marks(&self) -> FxHashSet<MarkId> {
-        let procedures = self.code.model.procedures.iter().zip(&self.knowledge.taken);
+        let procedures = self.code.model.procedures.iter().zip(&self.coverage.taken);
         let left = procedures.flat_map(|(procedure, taken)| {
             procedure
                 .transitions
@@ -139,7 +132,7 @@ impl Search {
     }
 
     pub fn statistics(&self) -> Vec<(&'static str, u64)> {
-        let all = self.knowledge.taken.iter().flatten();
+        let all = self.coverage.taken.iter().flatten();
         let (taken, transitions) = (all.clone().filter(|taken| **taken).count(), all.count());
         vec![
             ("runs", self.runs),
@@ -153,8 +146,8 @@ impl Search {
 
     /// Goes on until there is one more violation, which gives `true`, or until it has long found nothing new.
     pub fn advance(&mut self, budget: &Budget) -> Result<bool, Stop> {
-        let (known, mut flipper) = (self.knowledge.found.len(), Flipper::new(budget));
-        while self.knowledge.found.len() == known {
+        let (known, mut flipper) = (self.coverage.found.len(), Flipper::new(budget));
+        while self.coverage.found.len() == known {
             budget.check()?;
             if let Some(recipe) = self.flipped.pop() {
                 self.try_recipe(&recipe, budget)?;
@@ -177,7 +170,7 @@ impl Search {
     }
 
     fn try_recipe(&mut self, recipe: &Recipe, budget: &Budget) -> Result<(), Stop> {
-        let run = Run::new(&self.code, &mut self.knowledge, recipe, self.rng.u64(..), false).finish();
+        let run = Run::new(&self.code, &mut self.coverage, recipe, self.rng.u64(..), false).finish();
         self.keep(Arc::new(run.summary));
         self.spend(run.work, budget)
     }
@@ -198,22 +191,24 @@ impl Search {
 
     /// Runs the recipe with terms, and queues a run for each way out that the solver finds.
     fn solve(&mut self, recipe: &Recipe, flipper: &mut Flipper, budget: &Budget) -> Result<(), Stop> {
-        let run = Run::new(&self.code, &mut self.knowledge, recipe, self.rng.u64(..), true).finish();
+        let run = Run::new(&self.code, &mut self.coverage, recipe, self.rng.u64(..), true).finish();
         let summary = Arc::new(run.summary);
         self.keep(summary.clone());
         self.spend(run.work, budget)?;
         for goal in &run.path.goals {
-            if !self.knowledge.is_worth_solving(goal.feature) {
+            if !self.coverage.is_worth_solving(goal.feature) {
                 continue;
             }
             // A goal that the solver has no time for comes up again in a later run.
-            let attempts = self.knowledge.attempts.entry(goal.feature).or_default();
+            let attempts = self.coverage.attempts.entry(goal.feature).or_default();
             let attempt = (self.solver_work <= self.run_work + SOLVER_CREDIT).then_some(*attempts);
             let changes = flipper.flip(&run.path, &summary.inputs, goal, attempt)?;
             *attempts += u8::from(attempt.is_some() || changes.is_some());
             self.solver_work += std::mem::take(&mut flipper.spent);
             if let Some(changes) = changes {
-                changes.iter().for_each(|&(input, value)| self.knowledge.hints.add(summary.inputs[input].site, value));
+                for &(input, value) in changes.iter() {
+                    self.coverage.hints.add(summary.inputs[input].site, value);
+                }
                 self.flipped.push(Recipe::flipping(&summary, goal.step, &changes));
             }
         }

@@ -13,23 +13,12 @@ use super::inputs::{Input, Recipe, Source};
 use super::machine::{Code, Drawn, Machine, Scalar, Slot};
 use super::schedule::{Candidate, Scheduler};
 use super::solve::{Goal, Path};
-use super::{Feature, Knowledge, Violation, mix};
+use super::{Coverage, Feature, Violation, mix};
+use crate::tuning::guided::{
+    INDEX_VALUES, MAX_DEPTH, MAX_DULL_STEPS, MAX_STEPS, MAX_THREADS, NODES_PER_WORK, NOVELTY_OF_TRANSITION, TAIL_STEPS,
+};
 
-const MAX_STEPS: usize = 40_000;
-/// A run ends this long after it has left its parent or last covered something new, or after one of these many optional
-/// steps, each of which starts a callback or the like.
-const MAX_DULL_STEPS: usize = 6_000;
 const DULL_OPTIONS: [u32; 6] = [3, 3, 6, 6, 12, 48];
-/// What is kept of a run after the last step that covered something new.
-const TAIL_STEPS: usize = 60;
-const MAX_THREADS: usize = 64;
-const MAX_DEPTH: usize = 100;
-/// So many values of one computed index count as new coverage.
-const INDEX_VALUES: u8 = 24;
-/// A transition that no run has taken counts as so many that are only new in their context.
-const NOVELTY_OF_TRANSITION: u32 = 8;
-/// Evaluating this many nodes is a unit of a budget's work.
-const NODES_PER_WORK: u64 = 60;
 
 /// Enough to make a run again.
 pub struct Summary {
@@ -56,7 +45,7 @@ struct Step {
 
 pub struct Run<'a> {
     code: &'a Code,
-    knowledge: &'a mut Knowledge,
+    coverage: &'a mut Coverage,
     machine: Machine<'a>,
     scheduler: Scheduler,
     initial: Vec<(VarId, Drawn)>,
@@ -75,11 +64,11 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(code: &'a Code, knowledge: &'a mut Knowledge, recipe: &Recipe, seed: u64, has_terms: bool) -> Run<'a> {
+    pub fn new(code: &'a Code, coverage: &'a mut Coverage, recipe: &Recipe, seed: u64, has_terms: bool) -> Run<'a> {
         let mut rng = Rng::with_seed(seed);
         let mut run = Run {
             code,
-            knowledge,
+            coverage,
             machine: Machine::new(code, Source::new(recipe, rng.fork()), has_terms),
             options: (0, if has_terms { 1 } else { rng.choice(DULL_OPTIONS).unwrap_or(0) }),
             scheduler: Scheduler::new(recipe, rng),
@@ -95,7 +84,7 @@ impl<'a> Run<'a> {
         };
         for (id, variable) in VarId::enumerate(&code.model.variables).filter(|(_, it)| it.start().is_none()) {
             run.machine.begin_step(0, mix(u64::MAX, id.index() as u64));
-            let drawn = run.machine.input(0, variable.sort, &run.knowledge.hints);
+            let drawn = run.machine.input(0, variable.sort, &run.coverage.hints);
             *run.machine.slot(id) = run.machine.slot_of(drawn, variable.sort);
             run.initial.push((id, drawn));
         }
@@ -138,7 +127,7 @@ impl<'a> Run<'a> {
                 let mut can_take = |is_optional: bool| {
                     let mut steps =
                         outgoing.iter().map(|&id| &transitions[id]).filter(|step| step.optional == is_optional);
-                    steps.any(|step| step.guard.has_inputs() || self.machine.holds(step.guard, &self.knowledge.hints))
+                    steps.any(|step| step.guard.has_inputs() || self.machine.holds(step.guard, &self.coverage.hints))
                 };
                 let is_ready = can_take(false);
                 (is_ready || can_take(true)).then_some(is_ready)?
@@ -188,7 +177,7 @@ impl<'a> Run<'a> {
         let frame = self.machine.threads[thread].stack.last().expect("it has a location");
         let (procedure, place, context) = (frame.procedure, frame.location, frame.context);
         if matches!(location.kind, LocationKind::Unsupported(_)) {
-            self.knowledge.unsupported.get_or_insert((procedure, place));
+            self.coverage.unsupported.get_or_insert((procedure, place));
         }
         let inputs = outgoing.iter().flat_map(|&id| transitions[id].inputs.iter().take(64).enumerate());
         self.machine.chosen = inputs.fold(0, |all, (number, input)| all | u64::from(input.source.is_some()) << number);
@@ -200,7 +189,7 @@ impl<'a> Run<'a> {
         let enabled = || outgoing.iter().zip(&guards).filter(|(_, guard)| guard.bits == 1);
         let chosen = match enabled().count() {
             2.. if location.kind == LocationKind::Plain => {
-                let choice = self.machine.input(u32::MAX, Sort::Bits(8), &self.knowledge.hints);
+                let choice = self.machine.input(u32::MAX, Sort::Bits(8), &self.coverage.hints);
                 enabled().cycle().nth(self.machine.value_of(choice).scalar() as usize)
             }
             _ => enabled().min_by_key(|(id, _)| transitions[**id].optional),
@@ -212,7 +201,7 @@ impl<'a> Run<'a> {
             if !matches!(
                 self.code.model.procedures[procedure].locations[transitions[id].to].kind,
                 LocationKind::Unsupported(_)
-            ) || self.knowledge.unsupported.is_none()
+            ) || self.coverage.unsupported.is_none()
             {
                 self.aim_at(feature(id), term);
             }
@@ -220,13 +209,13 @@ impl<'a> Run<'a> {
         let Some((&id, guard)) = chosen else { return false };
         self.path.constraints.extend(guard.term.iter().flat_map(|term| term.conjuncts()));
         self.options.0 += u32::from(transitions[id].optional && self.steps.len() > self.last_interest);
-        let is_first = !std::mem::replace(&mut self.knowledge.taken[procedure][id], true);
+        let is_first = !std::mem::replace(&mut self.coverage.taken[procedure][id], true);
         self.cover(feature(id), if is_first { NOVELTY_OF_TRANSITION } else { 1 });
         self.take(thread, procedure, id, feature(id))
     }
 
     fn guards(&mut self, outgoing: &[TransitionId], transitions: &[Transition]) -> SmallVec<[Scalar; 4]> {
-        outgoing.iter().map(|&id| self.machine.scalar(transitions[id].guard, &self.knowledge.hints)).collect()
+        outgoing.iter().map(|&id| self.machine.scalar(transitions[id].guard, &self.coverage.hints)).collect()
     }
 
     /// Tries to meet an assumption on the step's own inputs, with the values that they are compared to.
@@ -248,7 +237,7 @@ impl<'a> Run<'a> {
                 [value.checked_rem(bound).unwrap_or(0), bound, bound.wrapping_add(1), bound.wrapping_sub(1)]
             });
             let guesses: Vec<_> =
-                self.knowledge.hints.of(site).last().copied().into_iter().chain(near.take(64)).collect();
+                self.coverage.hints.of(site).last().copied().into_iter().chain(near.take(64)).collect();
             let mut best = (self.unmet(outgoing, transitions), value);
             for guess in guesses {
                 self.machine.source.drawn[*index].value = guess & mask(width);
@@ -271,7 +260,7 @@ impl<'a> Run<'a> {
     fn unmet(&mut self, outgoing: &[TransitionId], transitions: &[Transition]) -> usize {
         self.machine.forget();
         let mut count = |guard: Expr| {
-            guard.conjuncts().into_iter().filter(|&it| !self.machine.holds(it, &self.knowledge.hints)).count()
+            guard.conjuncts().into_iter().filter(|&it| !self.machine.holds(it, &self.coverage.hints)).count()
         };
         outgoing.iter().map(|&id| count(transitions[id].guard)).min().unwrap_or(1)
     }
@@ -279,7 +268,7 @@ impl<'a> Run<'a> {
     fn take(&mut self, thread: usize, procedure: ProcedureId, id: TransitionId, feature: Feature) -> bool {
         let inputs = &self.code.model.procedures[procedure].transitions[id].inputs;
         self.has_guessed |= inputs.iter().any(cverify_model::Input::is_guessed_event);
-        self.machine.execute(procedure, id, feature, &self.knowledge.hints);
+        self.machine.execute(procedure, id, feature, &self.coverage.hints);
         self.pin_indices(feature);
         self.drawn.extend(self.machine.inputs.iter().copied());
         self.steps.push(Step { thread, procedure, transition: id, inputs_end: self.drawn.len() });
@@ -293,8 +282,8 @@ impl<'a> Run<'a> {
         for (number, (term, value)) in (0..).zip(pins) {
             let feature = if term.sort() == Sort::Bool { mix(feature, number) } else { feature };
             let (pin, seen) =
-                (term.equals(Expr::constant(value, term.sort())), self.knowledge.indices.entry(feature).or_default());
-            if *seen < INDEX_VALUES && self.knowledge.covered.insert(mix(feature, mix(1, value as u64))) {
+                (term.equals(Expr::constant(value, term.sort())), self.coverage.indices.entry(feature).or_default());
+            if *seen < INDEX_VALUES && self.coverage.covered.insert(mix(feature, mix(1, value as u64))) {
                 *seen += 1;
                 let next = Expr::constant(value.wrapping_add(1) & mask(term.width()), term.sort());
                 let another = if term.sort() == Sort::Bool { !pin } else { next.ule(term) };
@@ -305,7 +294,7 @@ impl<'a> Run<'a> {
     }
 
     fn cover(&mut self, feature: Feature, novelty: u32) {
-        if self.knowledge.covered.insert(feature) {
+        if self.coverage.covered.insert(feature) {
             self.novelty += novelty;
             self.first_novelty = self.first_novelty.min(self.steps.len());
             (self.last_novelty, self.options.0) = (self.steps.len(), 0);
@@ -316,7 +305,7 @@ impl<'a> Run<'a> {
     /// Asks for a run on which the condition is true here. A loop asks in its first rounds only.
     fn aim_at(&mut self, feature: Feature, condition: Expr) {
         const ROUNDS: u8 = 2;
-        if self.knowledge.is_worth_solving(feature) {
+        if self.coverage.is_worth_solving(feature) {
             let count = self.path.counts.entry(feature).or_default();
             if *count < ROUNDS {
                 *count += 1;
@@ -333,7 +322,7 @@ impl<'a> Run<'a> {
     fn look_for_faults(&mut self, location: &Location) {
         for (number, fault) in location.faults.iter().enumerate() {
             let (condition, violation) = (
-                self.machine.scalar(fault.condition, &self.knowledge.hints),
+                self.machine.scalar(fault.condition, &self.coverage.hints),
                 Violation::Fault(fault.kind, location.span),
             );
             match condition.term {
@@ -364,9 +353,8 @@ impl<'a> Run<'a> {
                     pair.iter().all(|(thread, access)| access.atomic || self.machine.threads[*thread].atomic > 0);
                 let cells = pair.map(|(thread, access)| {
                     self.machine.visit(thread);
-                    let takes_place = !is_atomic && self.machine.holds(access.condition, &self.knowledge.hints);
-                    takes_place
-                        .then(|| access.index.map(|index| self.machine.scalar(index, &self.knowledge.hints).bits))
+                    let takes_place = !is_atomic && self.machine.holds(access.condition, &self.coverage.hints);
+                    takes_place.then(|| access.index.map(|index| self.machine.scalar(index, &self.coverage.hints).bits))
                 });
                 if matches!(cells, [Some(first), Some(second)] if first.zip(second).is_none_or(|(first, second)| first == second))
                 {
@@ -405,7 +393,7 @@ impl<'a> Run<'a> {
 
     /// A run without a guessed event is better evidence than one with, so it is looked for too.
     fn is_found(&self, violation: Violation) -> bool {
-        self.knowledge.met.get(&violation).is_some_and(|&has_guessed| !has_guessed || self.has_guessed)
+        self.coverage.met.get(&violation).is_some_and(|&has_guessed| !has_guessed || self.has_guessed)
     }
 
     fn report(&mut self, violation: Violation) {
@@ -422,7 +410,7 @@ impl<'a> Run<'a> {
             Move { thread: step.thread, transition: step.transition, inputs: (0..).zip(declared).map(value).collect() }
         });
         let initial = self.initial.iter().map(|&(variable, drawn)| (variable, self.machine.value_of(drawn))).collect();
-        self.knowledge.met.insert(violation, self.has_guessed);
-        self.knowledge.found.push((violation, Arc::new(Witness::finite(initial, moves.collect()))));
+        self.coverage.met.insert(violation, self.has_guessed);
+        self.coverage.found.push((violation, Arc::new(Witness::finite(initial, moves.collect()))));
     }
 }

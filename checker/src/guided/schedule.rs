@@ -6,11 +6,7 @@
 use fastrand::Rng;
 
 use super::inputs::Recipe;
-
-/// A thread that has made this many steps in a row gives way, since it may be spinning.
-const LONGEST_TURN: usize = 400;
-/// How much likelier a thread is to be picked if it must move than if it only may.
-const READY_WEIGHT: u32 = 4;
+use crate::tuning::guided::{LONGEST_TURN, READY_WEIGHT};
 
 /// A thread that can move.
 #[derive(Clone, Copy)]

@@ -11,14 +11,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Feature;
 use super::inputs::Input;
+use crate::tuning::guided::{GUESSED_INPUTS, GUESSES, MAX_CONSTRAINTS};
 
-/// The most constraints of a query. The latest are kept.
-const MAX_CONSTRAINTS: usize = 120;
 /// For each attempt at a goal.
 const WORK_PER_QUERY: [u64; 4] = [4_000, 12_000, 36_000, 100_000];
-/// Before the solver is asked, so many of the condition's inputs are tried with so many values each.
-const GUESSED_INPUTS: usize = 4;
-const GUESSES: usize = 24;
 
 pub struct Goal {
     pub feature: Feature,

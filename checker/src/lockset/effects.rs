@@ -7,14 +7,12 @@ use cverify_model::{
     Transition, VarId,
 };
 
+use super::equalities::mentions;
 use super::flow::Flow;
 use super::found::{Name, Protection, Record};
 use super::guarded::plain_locks;
-use super::knowledge::mentions;
-use super::state::{Cell, Hold, Manner, State, numbered_by, ticket};
-
-/// How many conditions one transition is split on.
-const SPLITS: usize = 3;
+use super::state::{Cell, Hold, LockMode, State, numbered_by, ticket};
+use crate::tuning::lockset::SPLITS;
 
 type Assignments = Vec<(Expr, Expr)>;
 
@@ -45,10 +43,10 @@ impl Flow<'_, '_> {
         for &(lock, id) in &self.interference.guarded.restored {
             let (variable, Some(initial)) = (self.model.var(id), self.model.variables[id].initial) else { continue };
             if after.contains(&lock) && !before.contains(&lock) {
-                state.knowledge.assume(variable.equals(initial));
+                state.equalities.assume(variable.equals(initial));
             } else if before.contains(&lock) && !after.contains(&lock) {
                 let assigned = assignments.iter().find(|(assigned, _)| *assigned == variable);
-                if state.knowledge.rewrite(assigned.map_or(variable, |(_, value)| *value)) != initial {
+                if state.equalities.rewrite(assigned.map_or(variable, |(_, value)| *value)) != initial {
                     self.found.not_restored.insert((lock, id));
                 }
             }
@@ -57,11 +55,11 @@ impl Flow<'_, '_> {
 
     /// `None` if it does not happen, or is to a block that no other thread knows.
     pub fn record(&self, kind: ProcedureId, access: &Access, state: &State) -> Option<Record> {
-        let mut knowledge = state.knowledge.clone();
-        if !knowledge.assume(access.condition) {
+        let mut equalities = state.equalities.clone();
+        if !equalities.assume(access.condition) {
             return None;
         }
-        let index = access.index.map(|index| knowledge.rewrite(index));
+        let index = access.index.map(|index| equalities.rewrite(index));
         if let Some(address) = index.filter(|index| index.width() == POINTER_BITS)
             && let [only] = address.split_offset().0.extract(OFFSET_BITS, BLOCK_BITS).leaves()[..]
             && state.situation.fresh.contains(&only)
@@ -69,7 +67,7 @@ impl Flow<'_, '_> {
             return None;
         }
         let name = |cell: &Cell| {
-            let own = cell.index.map(|own| knowledge.rewrite(own));
+            let own = cell.index.map(|own| equalities.rewrite(own));
             let relative =
                 own.zip(index).filter(|(own, index)| own.sort() == index.sort()).map(|(own, index)| own - index);
             let fixed = own.map_or(Some(Expr::bool(true)), |own| self.is_fixed(own).then_some(own));
@@ -77,7 +75,7 @@ impl Flow<'_, '_> {
         };
         let protections = state.situation.holds.iter().map(|hold| Protection {
             cell: name(&hold.cell),
-            manner: hold.manner,
+            mode: hold.mode,
             saw_zero: hold.saw_zero.iter().map(name).collect(),
         });
         Some(Record {
@@ -123,13 +121,13 @@ impl Flow<'_, '_> {
             let mut assignments = assignments.clone();
             let held = plain_locks(&state);
             self.take_tickets(transition, &mut assignments, &mut state);
-            let may_be_set = assignments.iter().filter(|(_, value)| state.knowledge.is_zero(*value) != Some(true));
+            let may_be_set = assignments.iter().filter(|(_, value)| state.equalities.is_zero(*value) != Some(true));
             let also_set: Vec<_> = may_be_set.filter_map(|(variable, _)| variable.as_var()).collect();
             let rewritten: Assignments =
-                assignments.iter().map(|&(variable, value)| (variable, state.knowledge.rewrite(value))).collect();
-            assignments.iter().for_each(|&(variable, value)| {
+                assignments.iter().map(|&(variable, value)| (variable, state.equalities.rewrite(value))).collect();
+            for &(variable, value) in assignments.iter() {
                 self.write(kind, variable, value, is_atomic(variable), &also_set, &mut state)
-            });
+            }
             self.cross_locks(&held, &mut state, &rewritten);
             (state, rewritten)
         };
@@ -140,7 +138,7 @@ impl Flow<'_, '_> {
     fn take_tickets(&self, transition: &Transition, assignments: &mut Assignments, state: &mut State) {
         for (position, &(id, value)) in transition.assignments.iter().enumerate() {
             let counter = self.model.var(id);
-            if !self.is_global(id) || !self.model.variables[id].hidden || state.knowledge.rewrite(counter) != counter {
+            if !self.is_global(id) || !self.model.variables[id].hidden || state.equalities.rewrite(counter) != counter {
                 continue;
             }
             let mut numbers_block = false;
@@ -150,10 +148,10 @@ impl Flow<'_, '_> {
                     !numbers_block
                 });
             }
-            if numbers_block && state.knowledge.rewrite(value).split_offset() == (counter, 1) {
+            if numbers_block && state.equalities.rewrite(value).split_offset() == (counter, 1) {
                 let ticket = ticket(id, counter.sort());
                 state.assign(&[], |leaf| leaf == ticket || leaf == counter);
-                state.knowledge.define(counter, ticket);
+                state.equalities.define(counter, ticket);
                 state.situation.fresh.insert(ticket);
                 // Its new value is of no interest, and must not count as a copy of the ticket.
                 assignments[position].1 = Expr::input((transition.inputs.len() + position) as u32, counter.sort());
@@ -172,21 +170,23 @@ impl Flow<'_, '_> {
         state: &mut State,
     ) {
         let Some(id) = variable.as_var() else { return };
-        let (value, is_alone) = (state.knowledge.rewrite(value), self.is_alone(kind, state));
+        let (value, is_alone) = (state.equalities.rewrite(value), self.is_alone(kind, state));
         let cells = written_cells(variable, value);
         if variable.sort().is_array() || self.is_global(id) {
             let stored =
                 cells.as_ref().map_or(vec![value], |cells| cells.iter().map(|(_, element)| *element).collect());
-            stored.into_iter().for_each(|element| state.publish(element));
+            for element in stored.into_iter() {
+                state.publish(element);
+            }
         }
         if !self.is_global(id) {
             return;
         }
-        if state.knowledge.is_zero(value) != Some(true) {
+        if state.equalities.is_zero(value) != Some(true) {
             let is_kept = |cell: &Cell| cell.index.is_none() && !also_set.contains(&cell.variable);
             let zeros: BTreeSet<_> =
                 self.zero_cells(state).into_iter().filter(is_kept).map(|cell| cell.variable).collect();
-            if value != state.knowledge.rewrite(variable) {
+            if value != state.equalities.rewrite(variable) {
                 self.found.set_only_without.entry(id).and_modify(|known| *known = &*known & &zeros).or_insert(zeros);
             }
         }
@@ -199,25 +199,25 @@ impl Flow<'_, '_> {
         }
         let Some(cells) = cells else {
             self.found.misuse.announcements.insert(id);
-            self.disturb(id, Manner::Flag, is_alone, state);
-            return self.disturb(id, Manner::Counter, false, state);
+            self.disturb(id, LockMode::Flag, is_alone, state);
+            return self.disturb(id, LockMode::Counter, false, state);
         };
         let is_single = cells.len() == 1;
         for (old, new) in cells {
             let Some(cell) = Cell::read_by(old) else { continue };
             if cell.index == Some(Expr::thread()) {
                 state.announced.insert(id);
-            } else if state.knowledge.is_zero(new) != Some(true) {
+            } else if state.equalities.is_zero(new) != Some(true) {
                 self.found.misuse.announcements.insert(id);
             }
-            self.write_cell(cell, (state.knowledge.rewrite(old), new), is_atomic && is_single, is_alone, state);
+            self.write_cell(cell, (state.equalities.rewrite(old), new), is_atomic && is_single, is_alone, state);
         }
     }
 
     /// A write that does not follow the rules of such a lock. One that `sets_up` comes before any other thread.
-    fn disturb(&mut self, variable: VarId, manner: Manner, sets_up: bool, state: &mut State) {
-        state.situation.holds.retain(|hold| (hold.cell.variable, hold.manner) != (variable, manner));
-        self.found.misuse.locks.extend((!sets_up).then_some((variable, manner)));
+    fn disturb(&mut self, variable: VarId, mode: LockMode, sets_up: bool, state: &mut State) {
+        state.situation.holds.retain(|hold| (hold.cell.variable, hold.mode) != (variable, mode));
+        self.found.misuse.locks.extend((!sets_up).then_some((variable, mode)));
     }
 
     fn write_cell(
@@ -231,9 +231,9 @@ impl Flow<'_, '_> {
         if old == new {
             return;
         }
-        let take_back = |state: &mut State, manner| {
+        let take_back = |state: &mut State, mode| {
             let is_it = |hold: &&Hold| {
-                hold.manner == manner && hold.cell.carried(|index| Some(state.knowledge.rewrite(index))) == Some(cell)
+                hold.mode == mode && hold.cell.carried(|index| Some(state.equalities.rewrite(index))) == Some(cell)
             };
             let hold = state.situation.holds.iter().find(is_it).cloned();
             hold.is_some_and(|hold| state.situation.holds.remove(&hold))
@@ -242,40 +242,40 @@ impl Flow<'_, '_> {
         let start = self.model.variables[cell.variable].initial;
         let counts_from_zero = old.width() >= 32 && start.is_some_and(|start| start == Expr::zero(start.sort()));
         let change = counts_from_zero.then(|| (new - old).as_const()).flatten();
-        if state.knowledge.is_zero(new) != Some(false) {
-            if !take_back(state, Manner::Flag) {
-                self.disturb(cell.variable, Manner::Flag, is_alone, state);
+        if state.equalities.is_zero(new) != Some(false) {
+            if !take_back(state, LockMode::Flag) {
+                self.disturb(cell.variable, LockMode::Flag, is_alone, state);
             }
         } else if may_acquire && old.as_const() == Some(0) {
             let saw_zero = saw_zero.iter().copied().filter(|other| *other != cell).chain([cell]).collect();
-            state.situation.holds.insert(Hold { cell, manner: Manner::Flag, saw_zero });
+            state.situation.holds.insert(Hold { cell, mode: LockMode::Flag, saw_zero });
         }
         let is_decrement = change == Some(cverify_model::expr::mask(old.width()));
         if change == Some(1) && !old.is_closed() && !saw_zero.is_empty() {
-            state.situation.holds.insert(Hold { cell, manner: Manner::Counter, saw_zero });
-        } else if !(is_decrement && take_back(state, Manner::Counter)) {
-            self.disturb(cell.variable, Manner::Counter, is_alone && new.as_const() == Some(0), state);
+            state.situation.holds.insert(Hold { cell, mode: LockMode::Counter, saw_zero });
+        } else if !(is_decrement && take_back(state, LockMode::Counter)) {
+            self.disturb(cell.variable, LockMode::Counter, is_alone && new.as_const() == Some(0), state);
         }
     }
 
     /// While a thread holds one side of a read-write lock, that side is set and the other is not.
     pub fn assume_exclusions(&mut self, state: &mut State) -> bool {
         let mut facts = Vec::new();
-        for Hold { cell, manner, saw_zero } in state.situation.holds.iter().filter(|hold| hold.cell.index.is_none()) {
+        for Hold { cell, mode, saw_zero } in state.situation.holds.iter().filter(|hold| hold.cell.index.is_none()) {
             // One element that was zero says nothing of the rest of its array.
             let scalars = saw_zero.iter().filter(|other| other.index.is_none());
-            for other in scalars.filter(|other| self.interference.keeps_zero(cell.variable, *manner, other.variable)) {
-                self.found.relied_on.insert((cell.variable, *manner));
+            for other in scalars.filter(|other| self.interference.keeps_zero(cell.variable, *mode, other.variable)) {
+                self.found.relied_on.insert((cell.variable, *mode));
                 facts
                     .extend([self.model.var(cell.variable).is_nonzero(), !self.model.var(other.variable).is_nonzero()]);
             }
         }
-        state.knowledge.assume(Expr::all(facts))
+        state.equalities.assume(Expr::all(facts))
     }
 
     /// Those that other threads might set.
     fn zero_cells(&self, state: &State) -> Vec<Cell> {
-        let zeros = state.knowledge.rules().filter(|(_, value)| value.as_const() == Some(0));
+        let zeros = state.equalities.rules().filter(|(_, value)| value.as_const() == Some(0));
         let cells = zeros.filter_map(|(expr, _)| Cell::read_by(expr));
         cells.filter(|cell| self.is_global(cell.variable) && !self.interference.is_fixed(cell.variable)).collect()
     }
@@ -283,9 +283,9 @@ impl Flow<'_, '_> {
 
 /// Tells apart the cases of a choice on which taking a lock or allocating a block may depend.
 fn split(state: State, assignments: &Assignments, is_atomic: impl Fn(Expr) -> bool) -> Vec<State> {
-    let knowledge = &state.knowledge;
+    let equalities = &state.equalities;
     let undecided = |&(variable, value): &(Expr, Expr)| {
-        let value = knowledge.rewrite(value);
+        let value = equalities.rewrite(value);
         match value.kind() {
             Kind::Ite(condition, then, otherwise)
                 if is_atomic(variable) || is_block_start(then) || is_block_start(otherwise) =>
@@ -296,9 +296,9 @@ fn split(state: State, assignments: &Assignments, is_atomic: impl Fn(Expr) -> bo
                 // Test and set: the old value is kept, and tested later.
                 let [(old, new)] = written_cells(variable, value)?[..] else { return None };
                 let mut kept =
-                    assignments.iter().map(|(_, value)| *value).chain(knowledge.rules().map(|(_, value)| value));
+                    assignments.iter().map(|(_, value)| *value).chain(equalities.rules().map(|(_, value)| value));
                 let is_kept = kept.any(|other| !other.sort().is_array() && mentions(other, |leaf| leaf == variable));
-                (is_kept && new.is_closed() && knowledge.is_zero(old).is_none()).then(|| old.is_nonzero())
+                (is_kept && new.is_closed() && equalities.is_zero(old).is_none()).then(|| old.is_nonzero())
             }
             _ => None,
         }
@@ -306,14 +306,14 @@ fn split(state: State, assignments: &Assignments, is_atomic: impl Fn(Expr) -> bo
     let Some(condition) = assignments.iter().find_map(undecided) else { return vec![state] };
     let case = |condition| {
         let mut state = state.clone();
-        state.knowledge.assume(condition).then_some(state)
+        state.equalities.assume(condition).then_some(state)
     };
     [condition, !condition].into_iter().filter_map(case).collect()
 }
 
 /// Notices that a started thread's own element of an array is set.
 fn note_awaited(state: &mut State) {
-    for (condition, truth) in state.knowledge.rules() {
+    for (condition, truth) in state.equalities.rules() {
         if let Kind::Binary(BinaryOp::Eq, read, zero) = condition.kind()
             && truth.is_false()
             && zero.as_const() == Some(0)

@@ -8,14 +8,14 @@ use cverify_model::{
 };
 use indexmap::{IndexMap, IndexSet};
 
+use super::equalities::Equalities;
 use super::found::Found;
 use super::guarded::plain_locks;
 use super::interference::Interference;
-use super::knowledge::Knowledge;
 use super::state::{Situation, State, number_of};
 use super::threads::Threads;
+use crate::tuning::lockset::MOST_STATES;
 
-const MOST_STATES: usize = 300_000;
 const DEEPEST_ATOMIC: u32 = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -112,7 +112,7 @@ impl<'a, 'i> Flow<'a, 'i> {
             self.found.unsupported = Some(place);
         }
         for fault in &place.faults {
-            if !self.found.faults.contains_key(&fault.kind) && state.knowledge.clone().assume(fault.condition) {
+            if !self.found.faults.contains_key(&fault.kind) && state.equalities.clone().assume(fault.condition) {
                 self.found.faults.insert(fault.kind, place);
             }
         }
@@ -123,7 +123,7 @@ impl<'a, 'i> Flow<'a, 'i> {
         }
         for id in self.outgoing[frame.procedure][location].clone() {
             let (transition, mut state) = (&procedure.transitions[id], state.clone());
-            if state.knowledge.assume(transition.guard) {
+            if state.equalities.assume(transition.guard) {
                 for (state, assignments) in self.effects(frame.kind, place, transition, state) {
                     self.act(at, id, transition, state, assignments)?;
                 }
@@ -141,7 +141,7 @@ impl<'a, 'i> Flow<'a, 'i> {
         mut assignments: Vec<(Expr, Expr)>,
     ) -> Result<(), String> {
         let (model, frame) = (self.model, self.frames[at]);
-        let operands = transition.action.operands().iter().map(|operand| state.knowledge.rewrite(*operand));
+        let operands = transition.action.operands().iter().map(|operand| state.equalities.rewrite(*operand));
         let passed =
             |receivers: &[VarId]| -> Vec<_> { receivers.iter().map(|id| model.var(*id)).zip(operands).collect() };
         match transition.action {
@@ -180,7 +180,7 @@ impl<'a, 'i> Flow<'a, 'i> {
                 self.spawn(frame.kind, procedure, &arguments, &mut state)?;
                 state.assign(&assignments, |leaf| leaf == number_of(procedure));
                 // No run has so many threads that their numbers wrap round.
-                state.knowledge.assume(!number_of(procedure).equals(!Expr::bits(0, 32)));
+                state.equalities.assume(!number_of(procedure).equals(!Expr::bits(0, 32)));
                 assignments = number.map(|number| (model.var(number), number_of(procedure))).into_iter().collect();
                 self.note_results(frame.kind, &assignments, &mut state);
             }
@@ -191,7 +191,9 @@ impl<'a, 'i> Flow<'a, 'i> {
     }
 
     fn note_results(&mut self, kind: ProcedureId, results: &[(Expr, Expr)], state: &mut State) {
-        results.iter().for_each(|&(variable, value)| self.write(kind, variable, value, false, &[], state));
+        for &(variable, value) in results.iter() {
+            self.write(kind, variable, value, false, &[], state);
+        }
     }
 
     fn spawn(
@@ -205,14 +207,16 @@ impl<'a, 'i> Flow<'a, 'i> {
             return Err(format!("{} is started again", self.model.procedures[kind].name));
         }
         self.found.threads.note_start(parent, kind, !state.started.insert(kind));
-        let mut knowledge = Knowledge::default();
-        arguments.iter().for_each(|(_, value)| state.publish(*value));
-        for &(parameter, value) in arguments.iter().filter(|(_, value)| self.is_fixed(*value)) {
-            knowledge.define(parameter, value);
+        let mut equalities = Equalities::default();
+        for (_, value) in arguments.iter() {
+            state.publish(*value);
         }
-        let inherited = state.knowledge.rules().filter(|&(expr, value)| self.is_fixed(expr) && self.is_fixed(value));
-        inherited.for_each(|(expr, value)| knowledge.define(expr, value));
-        let child = State { knowledge, awaited: state.awaited.clone(), ..State::default() };
+        for &(parameter, value) in arguments.iter().filter(|(_, value)| self.is_fixed(*value)) {
+            equalities.define(parameter, value);
+        }
+        let inherited = state.equalities.rules().filter(|&(expr, value)| self.is_fixed(expr) && self.is_fixed(value));
+        inherited.for_each(|(expr, value)| equalities.define(expr, value));
+        let child = State { equalities, awaited: state.awaited.clone(), ..State::default() };
         self.enter(Frame { kind, procedure: kind, caller: None }, child);
         Ok(())
     }
@@ -221,6 +225,6 @@ impl<'a, 'i> Flow<'a, 'i> {
     pub fn is_fixed(&self, expr: Expr) -> bool {
         let is_fixed =
             |leaf: Expr| leaf.as_var().is_some_and(|id| self.is_global(id) && self.interference.is_fixed(id));
-        !super::knowledge::mentions(expr, |leaf| !is_fixed(leaf))
+        !super::equalities::mentions(expr, |leaf| !is_fixed(leaf))
     }
 }

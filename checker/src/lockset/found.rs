@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cverify_model::{Expr, FaultKind, Location, ProcedureId, VarId};
 
-use super::state::Manner;
+use super::state::LockMode;
 use super::threads::{Kinds, Threads};
 
 #[derive(Default)]
@@ -22,14 +22,14 @@ pub struct Found<'a> {
     pub faults: BTreeMap<FaultKind, &'a Location>,
     pub misuse: Misuse,
     /// The locks that were taken to work.
-    pub relied_on: BTreeSet<(VarId, Manner)>,
+    pub relied_on: BTreeSet<(VarId, LockMode)>,
     pub unsupported: Option<&'a Location>,
 }
 
 /// Variables that some write uses against the rules.
 #[derive(Default)]
 pub struct Misuse {
-    pub locks: BTreeSet<(VarId, Manner)>,
+    pub locks: BTreeSet<(VarId, LockMode)>,
     /// A thread may set another's element.
     pub announcements: BTreeSet<VarId>,
 }
@@ -54,7 +54,7 @@ impl Name {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Protection {
     pub cell: Name,
-    pub manner: Manner,
+    pub mode: LockMode,
     pub saw_zero: Vec<Name>,
 }
 
@@ -73,7 +73,7 @@ pub struct Record {
 
 impl Record {
     pub fn excludes(&self, other: &Record, misuse: &Misuse) -> bool {
-        let is_sound = |it: &&Protection| !misuse.locks.contains(&(it.cell.variable, it.manner));
+        let is_sound = |it: &&Protection| !misuse.locks.contains(&(it.cell.variable, it.mode));
         let waited_for =
             |later: &Protection, earlier: &Protection| later.saw_zero.iter().any(|cell| cell.is_same(&earlier.cell));
         let theirs = || other.protections.iter().filter(is_sound);

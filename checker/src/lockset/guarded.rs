@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use cverify_model::{Model, VarId};
 
 use super::found::Found;
-use super::state::{Manner, State};
+use super::state::{LockMode, State};
 
 /// The scalars that a thread holds as flags.
 pub fn plain_locks(state: &State) -> BTreeSet<VarId> {
-    let holds = state.situation.holds.iter().filter(|hold| hold.manner == Manner::Flag && hold.cell.index.is_none());
+    let holds = state.situation.holds.iter().filter(|hold| hold.mode == LockMode::Flag && hold.cell.index.is_none());
     holds.map(|hold| hold.cell.variable).collect()
 }
 
@@ -25,7 +25,7 @@ impl Guarded {
     pub fn new(model: &Model, found: &Found) -> Guarded {
         let mut guarded = Guarded { locks: found.held_at_writes.clone(), restored: BTreeSet::new() };
         for (&id, locks) in &mut guarded.locks {
-            locks.retain(|lock| !found.misuse.locks.contains(&(*lock, Manner::Flag)));
+            locks.retain(|lock| !found.misuse.locks.contains(&(*lock, LockMode::Flag)));
             let is_known = model.variables[id].initial.is_some_and(|initial| initial.as_const().is_some());
             if is_known && !found.changed_alone.contains(&id) {
                 guarded.restored.extend(locks.iter().map(|lock| (*lock, id)));

@@ -6,7 +6,7 @@ use cverify_model::{ProcedureId, VarId};
 
 use super::found::Found;
 use super::guarded::Guarded;
-use super::state::Manner;
+use super::state::LockMode;
 use super::threads::Kinds;
 
 /// Which globals change under a thread's feet. By default, all may.
@@ -18,7 +18,7 @@ pub struct Interference {
     set_only_without: BTreeMap<VarId, BTreeSet<VarId>>,
     pub guarded: Guarded,
     /// Locks that turned out not to work.
-    pub distrusted: BTreeSet<(VarId, Manner)>,
+    pub distrusted: BTreeSet<(VarId, LockMode)>,
 }
 
 impl Interference {
@@ -28,8 +28,8 @@ impl Interference {
     }
 
     /// Whether nobody sets `other` while `lock` is held.
-    pub fn keeps_zero(&self, lock: VarId, manner: Manner, other: VarId) -> bool {
-        !self.distrusted.contains(&(lock, manner))
+    pub fn keeps_zero(&self, lock: VarId, mode: LockMode, other: VarId) -> bool {
+        !self.distrusted.contains(&(lock, mode))
             && self.set_only_without.get(&other).is_some_and(|zeros| zeros.contains(&lock))
     }
 

@@ -10,11 +10,11 @@
 
 mod conflicts;
 mod effects;
+mod equalities;
 mod flow;
 mod found;
 mod guarded;
 mod interference;
-mod knowledge;
 mod state;
 mod threads;
 
@@ -24,7 +24,7 @@ use interference::Interference;
 
 use flow::Flow;
 use guarded::Guarded;
-use state::Manner;
+use state::LockMode;
 
 /// `Err` says why there is no proof. There may be no race all the same.
 pub fn prove_race_freedom(model: &Model, budget: &Budget) -> Result<(), String> {
@@ -41,7 +41,7 @@ pub fn prove_no_faults(model: &Model, check: Check, budget: &Budget) -> Result<(
     interference.guarded = Guarded::new(model, &found);
     loop {
         let found = Flow::explore(model, &interference, budget)?;
-        let is_needed = |&(lock, manner): &(_, Manner)| manner == Manner::Flag && interference.guarded.relies_on(lock);
+        let is_needed = |&(lock, mode): &(_, LockMode)| mode == LockMode::Flag && interference.guarded.relies_on(lock);
         if found.misuse.locks.iter().any(|lock| found.relied_on.contains(lock) || is_needed(lock)) {
             return Err("a lock may be released by a thread that does not hold it".into());
         }

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use cverify_model::{Expr, Kind, ProcedureId, Sort, VarId};
 
-use super::knowledge::{Knowledge, REMEMBERED_SIZE, mentions};
+use super::equalities::{Equalities, mentions};
 use super::threads::Kinds;
+use crate::tuning::lockset::REMEMBERED_SIZE;
 
 /// A global scalar, or one element of a global array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,7 +32,7 @@ impl Cell {
 
 /// How a cell is held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Manner {
+pub enum LockMode {
     /// Set from zero, so by one thread at a time.
     Flag,
     /// Counted up by one, like the readers of a lock.
@@ -41,7 +42,7 @@ pub enum Manner {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Hold {
     pub cell: Cell,
-    pub manner: Manner,
+    pub mode: LockMode,
     /// The cells that were zero when it began.
     pub saw_zero: Vec<Cell>,
 }
@@ -58,7 +59,7 @@ pub struct Situation {
 #[derive(Clone, Debug, Default)]
 pub struct State {
     pub situation: Situation,
-    pub knowledge: Knowledge,
+    pub equalities: Equalities,
     /// The kinds of thread that this one may have started.
     pub started: Kinds,
     /// The arrays in which it may have written its own element, as a thread does to say that it is done.
@@ -102,21 +103,23 @@ impl State {
             true if mentions(expr, |leaf| changes(leaf) && heir(leaf).is_none()) => None,
             true => Some(expr.substitute(|leaf| if changes(leaf) { heir(leaf) } else { None })),
         };
-        let zeros: Vec<_> = heirs().map(|(_, value)| self.knowledge.is_zero(*value)).collect();
-        let mut lost = self.knowledge.carry(carry);
+        let zeros: Vec<_> = heirs().map(|(_, value)| self.equalities.is_zero(*value)).collect();
+        let mut lost = self.equalities.carry(carry);
         for (&(variable, value), is_zero) in heirs().zip(zeros) {
             match carry(value).filter(|value| value.size() <= REMEMBERED_SIZE && *value != variable) {
-                Some(value) => self.knowledge.define(variable, value),
+                Some(value) => self.equalities.define(variable, value),
                 None => {
-                    self.knowledge.define_roughly(variable, is_zero);
+                    self.equalities.define_roughly(variable, is_zero);
                     lost.push(value);
                 }
             }
         }
-        lost.into_iter().for_each(|value| self.publish(value));
-        let carried = |Hold { cell, manner, saw_zero }| {
+        for value in lost.into_iter() {
+            self.publish(value);
+        }
+        let carried = |Hold { cell, mode, saw_zero }| {
             let saw_zero = saw_zero.into_iter().filter_map(|cell| cell.carried(carry)).collect();
-            Some(Hold { cell: cell.carried(carry)?, manner, saw_zero })
+            Some(Hold { cell: cell.carried(carry)?, mode, saw_zero })
         };
         self.situation.holds = std::mem::take(&mut self.situation.holds).into_iter().filter_map(carried).collect();
         self.situation.fresh.retain(|ticket| !is_gone(*ticket));
@@ -128,8 +131,10 @@ impl State {
             (state.started.len(), state.announced.len(), state.awaited.len(), state.situation.fresh.len())
         };
         let before = sizes(self);
-        let (lost, forgot) = self.knowledge.meet(&other.knowledge);
-        lost.into_iter().for_each(|value| self.publish(value));
+        let (lost, forgot) = self.equalities.meet(&other.equalities);
+        for value in lost.into_iter() {
+            self.publish(value);
+        }
         self.started.extend(&other.started);
         self.announced.extend(&other.announced);
         self.awaited.retain(|thread| other.awaited.contains(thread));

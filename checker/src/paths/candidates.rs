@@ -6,9 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::constraints::Sample;
 use super::data::{Scalar, Scope};
 use super::machine::{Machine, State};
-
-/// The most cases into which one step is split.
-const MAX_CASES: usize = 16;
+use crate::tuning::paths::MAX_CASES;
 
 /// A step that may be possible.
 #[derive(Clone)]

@@ -102,7 +102,9 @@ impl Constraints {
         }
         if related.order.iter().any(|unknown| unknown.sort().is_array()) {
             let cells: Vec<Expr> = self.ranges.keys().copied().filter(|&cell| related.touches(cell)).collect();
-            cells.into_iter().for_each(|cell| related.add(cell));
+            for cell in cells.into_iter() {
+                related.add(cell);
+            }
         }
         let range = |&unknown: &Expr| Some((unknown, self.ranges.get(&unknown)?.clone()));
         let relations = self.relations.iter().zip(taken).filter(|(_, taken)| *taken);

@@ -3,7 +3,7 @@
 use cverify_analysis::{Liveness, VarSet};
 use cverify_model::{Budget, VarId};
 
-use super::Quarry;
+use super::SearchGoal;
 use super::data::Datum;
 use super::machine::{Machine, Slot, State};
 
@@ -22,11 +22,11 @@ pub struct LiveValues {
 }
 
 impl LiveValues {
-    pub fn new(machine: &Machine, quarry: &Quarry) -> LiveValues {
-        let of_heap = machine.model.heap.iter().filter(|_| quarry.leaks).flat_map(|heap| heap.variables());
+    pub fn new(machine: &Machine, goal: &SearchGoal) -> LiveValues {
+        let of_heap = machine.model.heap.iter().filter(|_| goal.leaks).flat_map(|heap| heap.variables());
         LiveValues {
             live: vec![None; machine.model.procedures.len()],
-            observed: quarry.observed.iter().copied().chain(of_heap).collect(),
+            observed: goal.observed.iter().copied().chain(of_heap).collect(),
             globals: VarId::range(machine.slots.len())
                 .filter(|&it| matches!(machine.slots[it], Slot::Global(_)))
                 .collect(),

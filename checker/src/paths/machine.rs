@@ -12,11 +12,10 @@ use smallvec::SmallVec;
 use super::constraints::Constraints;
 use super::data::{Closed, Datum, Memory, Scalar, Scope};
 use super::history::Position;
+use crate::tuning::paths::MAX_CELLS_TO_REWRITE;
 
 /// Forks share the globals in chunks of this many.
 const CHUNK: usize = 16;
-/// Larger arrays keep a symbol even when it has one value left.
-const MAX_CELLS_TO_REWRITE: usize = 512;
 
 #[derive(Clone)]
 pub struct State {
@@ -329,11 +328,15 @@ impl State {
         };
         for chunk in &mut self.globals {
             for at in 0..chunk.len() {
-                rewritten(&chunk[at]).into_iter().for_each(|new| Rc::make_mut(chunk)[at] = new);
+                for new in rewritten(&chunk[at]).into_iter() {
+                    Rc::make_mut(chunk)[at] = new;
+                }
             }
         }
         for local in self.threads.iter_mut().flat_map(|frame| &mut frame.locals) {
-            rewritten(local).into_iter().for_each(|new| *local = new);
+            for new in rewritten(local).into_iter() {
+                *local = new;
+            }
         }
     }
 }

@@ -8,12 +8,7 @@ use super::constraints::unknowns;
 use super::data::{Datum, Scalar};
 use super::live::LiveValues;
 use super::machine::{Call, Machine, State};
-
-/// States past these sizes seldom come again, and cost much to compare.
-const MAX_KEY_WORDS: usize = 4000;
-const MAX_EXPRESSION_SIZE: u32 = 300;
-const MAX_CALL_DEPTH: u32 = 64;
-const MAX_STORED_WORDS: usize = 60_000_000;
+use crate::tuning::paths::{MAX_EXPRESSION_SIZE, MAX_KEY_WORDS, MAX_MATCHED_DEPTH, MAX_STORED_WORDS};
 
 pub struct Matcher {
     liveness: LiveValues,
@@ -63,7 +58,7 @@ impl Matcher {
         let number = |value: usize| Expr::bits(value as u128, 64);
         key.extend(state.atomic.map_or([0, 0], |(thread, depth)| [thread, depth as usize]).map(number));
         for top in &state.threads {
-            (top.depth <= MAX_CALL_DEPTH).then_some(())?;
+            (top.depth <= MAX_MATCHED_DEPTH).then_some(())?;
             key.push(number(top.depth as usize));
             for Call { procedure, location, call } in top.calls() {
                 key.extend([procedure.index(), location.index(), call.map_or(0, |call| call.index())].map(number));

@@ -48,7 +48,7 @@ type BadState<'a> = &'a dyn Fn(&[LocationId]) -> Expr;
 
 /// The bad states, in the terms of the search.
 #[derive(Default)]
-struct Quarry<'a> {
+struct SearchGoal<'a> {
     faults: Option<Check>,
     state: Option<BadState<'a>>,
     /// What `state` reads besides guards and accesses.
@@ -62,7 +62,7 @@ pub fn search_model(model: &Model, target: Target, budget: &Budget) -> (Answer, 
     if model.is_concurrent() {
         return (Answer::Unknown("threads are searched in a flat system".into()), 0);
     }
-    with_quarry(target, |quarry| search::run(model, quarry, budget))
+    with_goal(target, |goal| search::run(model, goal, budget))
 }
 
 /// Tries to prove a model whose heap has no bound. Never finds a run.
@@ -70,15 +70,17 @@ pub fn prove_shapes(model: &Model, target: Target, budget: &Budget) -> Answer {
     if model.is_concurrent() || matches!(target, Target::EndlessRun) {
         return Answer::Unknown("shapes prove the safety of sequential programs".into());
     }
-    with_quarry(target, |quarry| shapes::prove(model, quarry, budget))
+    with_goal(target, |goal| shapes::prove(model, goal, budget))
 }
 
-fn with_quarry<T>(target: Target, hunt: impl FnOnce(&Quarry) -> T) -> T {
+fn with_goal<T>(target: Target, search: impl FnOnce(&SearchGoal) -> T) -> T {
     match target {
-        Target::Fault(check) => hunt(&Quarry { faults: Some(check), ..Quarry::default() }),
-        Target::Reach(bad) => hunt(&Quarry { state: Some(&|_| bad), observed: bad.variables(), ..Quarry::default() }),
-        Target::Leak => hunt(&Quarry { leaks: true, ..Quarry::default() }),
-        Target::EndlessRun => hunt(&Quarry { endless_runs: true, ..Quarry::default() }),
+        Target::Fault(check) => search(&SearchGoal { faults: Some(check), ..SearchGoal::default() }),
+        Target::Reach(bad) => {
+            search(&SearchGoal { state: Some(&|_| bad), observed: bad.variables(), ..SearchGoal::default() })
+        }
+        Target::Leak => search(&SearchGoal { leaks: true, ..SearchGoal::default() }),
+        Target::EndlessRun => search(&SearchGoal { endless_runs: true, ..SearchGoal::default() }),
     }
 }
 
@@ -86,14 +88,14 @@ fn with_quarry<T>(target: Target, hunt: impl FnOnce(&Quarry) -> T) -> T {
 pub fn check(system: &System, query: &Query, budget: &Budget) -> Outcome {
     let Query::Safety(goal) = *query else { return Outcome::unknown("symbolic execution decides safety alone") };
     let bad = |control: &[LocationId]| Control::exact(system, control).violates(goal).unwrap_or(Expr::bool(false));
-    let quarry = Quarry {
+    let goal = SearchGoal {
         faults: Some(Check::Assert),
         state: (!matches!(goal, Goal::Error | Goal::Leak)).then_some(&bad),
         observed: query.atoms().into_iter().flat_map(Expr::variables).collect(),
         leaks: goal == Goal::Leak,
         endless_runs: false,
     };
-    let (answer, paths) = search::run(&system.to_model(), &quarry, budget);
+    let (answer, paths) = search::run(&system.to_model(), &goal, budget);
     let mut outcome = match answer {
         Answer::Absent => Outcome::holds(),
         Answer::Unknown(why) => Outcome::unknown(why),

@@ -7,12 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::constraints::{Constraints, Sample, Slice, unknowns};
 use super::ranges::solutions;
-
-const WORK_PER_QUERY: u64 = 2_000_000;
-/// A guess is tested against every related constraint, so it pays only while they are small.
-const MAX_SIZE_TO_GUESS: u64 = 4000;
-const MAX_UNKNOWNS_TO_GUESS: usize = 3;
-const MAX_GUESSES: usize = 16;
+use crate::tuning::paths::{MAX_GUESSES, MAX_SIZE_TO_GUESS, MAX_UNKNOWNS_TO_GUESS, WORK_PER_QUERY};
 
 pub enum Feasibility {
     /// With a sample that satisfies the constraints and the condition.
@@ -63,7 +58,9 @@ impl Oracle {
         }
         let Some(values) = &self.answers[&key] else { return Ok(Feasibility::Infeasible) };
         let mut sample = constraints.sample.clone();
-        values.iter().for_each(|(unknown, value)| sample.set(*unknown, value.clone()));
+        for (unknown, value) in values.iter() {
+            sample.set(*unknown, value.clone());
+        }
         let is_sound = query.iter().all(|&part| sample.satisfies(part));
         Ok(if is_sound { Feasibility::Feasible(sample) } else { Feasibility::Undecided })
     }
@@ -99,7 +96,9 @@ impl Oracle {
         let solver = self.solver.get_or_insert_with(|| Solver::new(&self.budget));
         solver.limit_queries(Some(WORK_PER_QUERY));
         solver.push();
-        query.iter().for_each(|&part| solver.assert(part));
+        for &part in query.iter() {
+            solver.assert(part);
+        }
         let answer = solver.solve(&[]).map(|solved| match solved {
             Solved::Sat(solution) => Some(Some(slice.unknowns.iter().map(|&it| (it, solution.value(it))).collect())),
             Solved::Unsat => Some(None),

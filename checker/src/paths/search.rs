@@ -1,6 +1,6 @@
-//! The order in which paths are followed: dives of varying length and taste from the shallowest pending fork.
+//! The order in which paths are followed: depth-first probes of varying length and branch order from the shallowest pending fork.
 //!
-//! Starting shallow is fair to every path; the dives find faults that lie hundreds of forks deep.
+//! Starting shallow is fair to every path; the probes find faults that lie hundreds of forks deep.
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -18,16 +18,10 @@ use super::live::LiveValues;
 use super::machine::{Machine, State};
 use super::matching::Matcher;
 use super::oracle::{Feasibility, Oracle};
-use super::{Answer, Quarry};
-
-const FORKS_PER_SHORTEST_DIVE: u64 = 8;
-/// A run without forks counts as having one after this many steps, so that it cannot starve the others.
-const STEPS_PER_FORK: u64 = 1 << 16;
-const MAX_CALL_DEPTH: u32 = 100_000;
-const MAX_STEPS: u64 = 30_000_000;
-/// With more forks pending than this, the deepest are taken first, which makes them fewer.
-const CROWD: usize = 100_000;
-const MAX_CHOICES: usize = 15_000_000;
+use super::{Answer, SearchGoal};
+use crate::tuning::paths::{
+    FORKS_PER_SHORTEST_PROBE, MANY_PENDING, MAX_CALL_DEPTH, MAX_CHOICES, MAX_STEPS, STEPS_PER_FORK,
+};
 
 enum End {
     Found(Witness),
@@ -42,7 +36,7 @@ impl From<Stop> for End {
 
 struct Search<'a> {
     machine: &'a Machine<'a>,
-    quarry: &'a Quarry<'a>,
+    goal: &'a SearchGoal<'a>,
     budget: &'a Budget,
     oracle: Oracle,
     matcher: Matcher,
@@ -61,7 +55,7 @@ struct Search<'a> {
     mismatches: u64,
 }
 
-pub fn run(model: &Model, quarry: &Quarry, budget: &Budget) -> (Answer, u64) {
+pub fn run(model: &Model, goal: &SearchGoal, budget: &Budget) -> (Answer, u64) {
     let machine = Machine::new(model);
     let joins = model.procedures.iter().map(|procedure| {
         let mut entries = vec![0u32; procedure.locations.len()];
@@ -71,10 +65,10 @@ pub fn run(model: &Model, quarry: &Quarry, budget: &Budget) -> (Answer, u64) {
     });
     let mut search = Search {
         machine: &machine,
-        quarry,
+        goal,
         budget,
         oracle: Oracle::new(budget),
-        matcher: Matcher::new(LiveValues::new(&machine, quarry)),
+        matcher: Matcher::new(LiveValues::new(&machine, goal)),
         history: History::default(),
         pending: BTreeMap::new(),
         joins: joins.collect(),
@@ -98,9 +92,10 @@ impl Search<'_> {
     fn explore(&mut self) -> Result<(), End> {
         let start = self.machine.start();
         (1..start.threads.len()).try_for_each(|thread| self.examine(&start, thread))?;
-        self.dive(start, 0, 0)?;
+        self.probe(start, 0, 0)?;
         loop {
-            let next = if self.pending.len() > CROWD { self.pending.pop_last() } else { self.pending.pop_first() };
+            let next =
+                if self.pending.len() > MANY_PENDING { self.pending.pop_last() } else { self.pending.pop_first() };
             let Some(((depth, _), (state, mut candidate))) = next else { return Ok(()) };
             if self.history.len() > MAX_CHOICES {
                 self.gap = Some("the program has too many paths".into());
@@ -109,20 +104,20 @@ impl Search<'_> {
             if self.settle(&state, &mut candidate, true)? {
                 let (mut state, thread) = (Rc::unwrap_or_clone(state), candidate.thread);
                 self.take(&mut state, candidate);
-                self.dive(state, thread, depth)?;
+                self.probe(state, thread, depth)?;
             }
         }
     }
 
     /// Follows one path from a state that `mover` has just made, and leaves its alternatives pending.
-    fn dive(&mut self, mut state: State, mut mover: usize, mut depth: u64) -> Result<(), End> {
+    fn probe(&mut self, mut state: State, mut mover: usize, mut depth: u64) -> Result<(), End> {
         self.paths += 1;
         if self.paths.is_multiple_of(256) {
             self.budget.report(&format!("paths: {} followed, {} pending", self.paths, self.pending.len()));
         }
-        let last_depth = depth + (FORKS_PER_SHORTEST_DIVE << self.paths.trailing_zeros());
-        // Some dives keep to the same choice at each place, as it takes to stay in a loop.
-        let taste = self.rng.bool().then(|| self.rng.u64(..));
+        let last_depth = depth + (FORKS_PER_SHORTEST_PROBE << self.paths.trailing_zeros());
+        // Some probes keep to the same choice at each place, as it takes to stay in a loop.
+        let order_seed = self.rng.bool().then(|| self.rng.u64(..));
         let (mut has_forked, first_step) = (true, state.position.steps);
         loop {
             self.examine(&state, mover)?;
@@ -143,7 +138,7 @@ impl Search<'_> {
                 self.budget.spend(if steps == 0 { 4 } else { 64 })?;
             }
             let mut candidates = self.machine.candidates(&state);
-            if self.quarry.leaks && self.machine.may_stop(&state, &candidates) {
+            if self.goal.leaks && self.machine.may_stop(&state, &candidates) {
                 self.look_for_leak(&state)?;
             }
             let is_due = steps % STEPS_PER_FORK == STEPS_PER_FORK - 1;
@@ -156,7 +151,7 @@ impl Search<'_> {
                 continue;
             }
             (depth, has_forked) = (depth + 1, true);
-            self.order(&state, &mut candidates, taste);
+            self.order(&state, &mut candidates, order_seed);
             let Some(chosen) = self.fork(&state, candidates, depth, depth < last_depth)? else { return Ok(()) };
             mover = chosen.thread;
             self.take(&mut state, chosen);
@@ -168,7 +163,7 @@ impl Search<'_> {
         let gap = match &self.machine.location(frame).kind {
             _ if self.machine.has_ended(state) => return true,
             LocationKind::Unsupported(what) => what.clone(),
-            LocationKind::Waiting | LocationKind::Idle if self.quarry.endless_runs => "the program may block".into(),
+            LocationKind::Waiting | LocationKind::Idle if self.goal.endless_runs => "the program may block".into(),
             _ if frame.depth > MAX_CALL_DEPTH => format!("calls nest more than {MAX_CALL_DEPTH} deep"),
             _ if state.position.steps > MAX_STEPS => format!("a run has more than {MAX_STEPS} steps"),
             _ => return false,
@@ -179,7 +174,7 @@ impl Search<'_> {
 
     fn has_seen(&mut self, state: &mut State) -> Result<bool, Stop> {
         // A match may close a cycle, which is no end. Where states seldom match, most comparisons are skipped.
-        if self.quarry.endless_runs || (self.mismatches > 2000 + 200 * self.matches && self.rng.u8(..16) > 0) {
+        if self.goal.endless_runs || (self.mismatches > 2000 + 200 * self.matches && self.rng.u8(..16) > 0) {
             return Ok(false);
         }
         let is_seen = self.matcher.has_seen(self.machine, state, self.budget)?;
@@ -187,17 +182,17 @@ impl Search<'_> {
         Ok(is_seen)
     }
 
-    fn order(&mut self, state: &State, candidates: &mut [Candidate], taste: Option<u64>) {
-        match taste.filter(|_| self.rng.u8(..64) > 0) {
-            Some(taste) => candidates.sort_by_key(|candidate| {
+    fn order(&mut self, state: &State, candidates: &mut [Candidate], order_seed: Option<u64>) {
+        match order_seed.filter(|_| self.rng.u8(..64) > 0) {
+            Some(order_seed) => candidates.sort_by_key(|candidate| {
                 let place = (state.threads[candidate.thread].procedure, candidate.transition);
-                fastrand::Rng::with_seed(FxBuildHasher.hash_one((taste, place))).u32(..)
+                fastrand::Rng::with_seed(FxBuildHasher.hash_one((order_seed, place))).u32(..)
             }),
             None => self.rng.shuffle(candidates),
         }
     }
 
-    /// Leaves the candidates pending, but for a feasible one to go on with, if the dive `goes_on`.
+    /// Leaves the candidates pending, but for a feasible one to go on with, if the probe `goes_on`.
     fn fork(
         &mut self,
         state: &State,
@@ -259,13 +254,13 @@ impl Search<'_> {
     fn examine(&mut self, state: &State, mover: usize) -> Result<(), End> {
         let machine = self.machine;
         let view = machine.view(state, mover);
-        if let Some(check) = self.quarry.faults {
+        if let Some(check) = self.goal.faults {
             let faults = machine.location(&state.threads[mover]).faults.iter();
             for fault in faults.filter(|fault| check.is_violated_by(fault.kind)) {
                 self.rule_out(state, view.scalar(fault.condition))?;
             }
         }
-        if let Some(bad_state) = self.quarry.state {
+        if let Some(bad_state) = self.goal.state {
             let control = state.threads.iter().map(|frame| frame.location).collect();
             let bad = *self.bad_states.entry(control).or_insert_with_key(|control| bad_state(control));
             self.rule_out(state, view.scalar(bad))?;
@@ -289,7 +284,7 @@ impl Search<'_> {
     /// A lost block stays lost, so it is enough to look where a path may end or be pruned.
     fn look_for_leak(&mut self, state: &State) -> Result<(), End> {
         let machine = self.machine;
-        let Some(heap) = machine.model.heap.as_ref().filter(|_| self.quarry.leaks) else { return Ok(()) };
+        let Some(heap) = machine.model.heap.as_ref().filter(|_| self.goal.leaks) else { return Ok(()) };
         let runs = |frame| matches!(machine.location(frame).kind, LocationKind::Plain | LocationKind::Waiting);
         self.budget.spend(5 + heap.roots.len() as u64 / 4)?;
         if !state.threads.iter().any(runs) || !machine.may_have_lost_block(state, heap) {

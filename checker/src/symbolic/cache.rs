@@ -1,5 +1,7 @@
 //! The lossy table in which diagram operations remember their results.
 
+use crate::tuning::symbolic::MOST_ENTRIES;
+
 pub type Key = [u32; 3];
 
 pub struct Cache {
@@ -19,8 +21,6 @@ pub fn hash(key: Key) -> usize {
 }
 
 impl Cache {
-    const MOST_ENTRIES: usize = 1 << 23;
-
     pub fn new() -> Cache {
         Cache { entries: vec![VACANT; 1 << 10], insertions: 0, load: 8 }
     }
@@ -39,7 +39,7 @@ impl Cache {
     #[inline(always)]
     pub fn insert(&mut self, key: Key, result: u32) {
         self.insertions += 1;
-        if 4 * self.insertions > self.load * self.entries.len() && self.entries.len() < Self::MOST_ENTRIES {
+        if 4 * self.insertions > self.load * self.entries.len() && self.entries.len() < MOST_ENTRIES {
             self.grow();
         }
         let slot = hash(key) & (self.entries.len() - 1);

@@ -5,13 +5,10 @@ use cverify_model::{Loop, Outcome, Run, Step};
 use super::meter::{Fallible, Halt};
 use super::product::{Condition, FairStates, Product, Region};
 use super::space::{Direction, Space, StateSet};
+use crate::tuning::symbolic::{LONGEST_RUN, STEPS_FOR_A_RUN};
 
 /// The explanation of a verdict whose run was too hard to find.
 pub const NO_SHORT_RUN: &str = "no run that is short enough to show was found";
-
-/// Longer runs are of no use to a reader.
-const LONGEST_RUN: usize = 20_000;
-const STEPS_FOR_A_RUN: u64 = 6_000_000;
 
 /// A node of the product's graph with a single state.
 type Point<S> = (usize, <S as Space>::Set);
@@ -181,7 +178,7 @@ impl<'a, S: Space> Walk<'a, S> {
             let (node, state) = self.pick(&self.position)?;
             let home = product.at(node, &state);
             self.position = home.clone();
-            let lap_start = self.steps.len();
+            let cycle_start = self.steps.len();
             for (condition, sources) in conditions.iter().zip(&meetings) {
                 self.travel(&product, sources)?;
                 self.step(&product, &fair.all, Some(condition))?;
@@ -189,9 +186,9 @@ impl<'a, S: Space> Walk<'a, S> {
             if conditions.is_empty() {
                 self.step(&product, &fair.all, None)?;
             }
-            // A lap that cannot close has left a strongly connected component for good, so this loop ends.
+            // A cycle that cannot close has left a strongly connected component for good, so this loop ends.
             if self.try_travel(&product, &home, Some(&fair.all))? {
-                self.loop_start = Some(lap_start);
+                self.loop_start = Some(cycle_start);
                 return Ok(());
             }
         }

@@ -5,6 +5,8 @@ use std::fmt;
 
 use cverify_model::{Budget, Stop};
 
+use crate::tuning::symbolic::STEPS_PER_UNIT_OF_WORK;
+
 /// Why a computation ended without an answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Halt {
@@ -41,7 +43,6 @@ pub struct Meter {
 
 impl Meter {
     const STEPS_BETWEEN_CHECKS: u64 = 4096;
-    const STEPS_PER_UNIT_OF_WORK: u64 = 8;
 
     pub fn new(budget: &Budget) -> Meter {
         Meter {
@@ -58,7 +59,7 @@ impl Meter {
 
     /// The steps that the budget's work allows.
     pub fn steps_left(&self) -> u64 {
-        self.budget.borrow().work_left().map_or(u64::MAX, |work| work.saturating_mul(Self::STEPS_PER_UNIT_OF_WORK))
+        self.budget.borrow().work_left().map_or(u64::MAX, |work| work.saturating_mul(STEPS_PER_UNIT_OF_WORK))
     }
 
     /// Charges all further steps to another budget.
@@ -81,7 +82,7 @@ impl Meter {
     fn check(&self) -> Fallible<()> {
         let unpaid = self.steps() + Self::STEPS_BETWEEN_CHECKS - self.next_check.get();
         self.next_check.set(self.steps() + Self::STEPS_BETWEEN_CHECKS);
-        self.budget.borrow().spend(unpaid / Self::STEPS_PER_UNIT_OF_WORK).map_err(Halt::Budget)?;
+        self.budget.borrow().spend(unpaid / STEPS_PER_UNIT_OF_WORK).map_err(Halt::Budget)?;
         if self.steps() > self.limit.get() { Err(Halt::Effort) } else { Ok(()) }
     }
 

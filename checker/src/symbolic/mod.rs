@@ -94,7 +94,9 @@ fn survives_lax_fairness(system: &System, query: &Query, outcome: &Outcome) -> b
         return !is_helped(formula, outcome.claim() == Ok(true));
     }
     outcome.run().is_none_or(|run| {
-        let lap = &run.steps[run.lasso.map_or(run.steps.len(), |lasso| lasso.start)..];
-        lap.iter().all(|step| !system.processes[step.process].nodes[system.edge(step.process, step.edge).to].exclusive)
+        let cycle = &run.steps[run.lasso.map_or(run.steps.len(), |lasso| lasso.start)..];
+        cycle
+            .iter()
+            .all(|step| !system.processes[step.process].nodes[system.edge(step.process, step.edge).to].exclusive)
     })
 }

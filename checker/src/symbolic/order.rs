@@ -2,6 +2,8 @@
 //!
 //! The heuristic is FORCE (Aloul, Markov and Sakallah): every item moves to the mean of the centres of its groups.
 
+use crate::tuning::symbolic::MOST_ROUNDS;
+
 /// The sum of the groups' extents, given each item's position.
 pub fn total_span(groups: &[Vec<usize>], position: &[usize]) -> usize {
     let span = |group: &Vec<usize>| {
@@ -20,14 +22,15 @@ pub fn positions(order: &[usize]) -> Vec<usize> {
 
 /// An order of the same items whose total span is no greater.
 pub fn force(groups: &[Vec<usize>], mut order: Vec<usize>) -> Vec<usize> {
-    const MOST_ROUNDS: usize = 60;
     let mut position = positions(&order);
     let mut best = (total_span(groups, &position), order.clone());
     for _ in 0..MOST_ROUNDS {
         let mut pull = vec![(0.0, 0.0); order.len()];
         for group in groups.iter().filter(|group| group.len() > 1) {
             let centre = group.iter().map(|&item| position[item]).sum::<usize>() as f64 / group.len() as f64;
-            group.iter().for_each(|&item| pull[item] = (pull[item].0 + centre, pull[item].1 + 1.0));
+            for &item in group.iter() {
+                pull[item] = (pull[item].0 + centre, pull[item].1 + 1.0);
+            }
         }
         let wanted = |item: usize| if pull[item].1 > 0.0 { pull[item].0 / pull[item].1 } else { position[item] as f64 };
         order.sort_by(|&left, &right| wanted(left).total_cmp(&wanted(right)));

@@ -8,6 +8,7 @@ use cverify_model::ProcessId;
 
 use super::meter::Fallible;
 use super::space::{Direction, Shortcut, Space, StateSet};
+use crate::tuning::symbolic::{ROUNDS_BEFORE_ACCELERATING, STEPS_FOR_A_DEEP_SEARCH};
 
 /// A set of states for each node of the graph.
 pub struct Region<S: Space>(pub Vec<S::Set>);
@@ -38,9 +39,6 @@ pub struct FairStates<S: Space> {
     /// A part that each of them can reach, in which to look for a cycle first.
     pub core: Region<S>,
 }
-
-/// A fixpoint that is still moving after this many rounds is probably counting through a loop.
-const ROUNDS_BEFORE_ACCELERATING: usize = 24;
 
 fn is_time_to_accelerate(round: usize) -> bool {
     let multiple = round / ROUNDS_BEFORE_ACCELERATING;
@@ -295,7 +293,6 @@ impl<'a, S: Space> Search<'a, S> {
 /// A set that holds all that the product reaches from `start` and is closed under its steps: exactly that, unless a
 /// loop that could not be accelerated makes it cheaper to take every state.
 pub fn cover<S: Space>(product: &Product<S>, start: &Region<S>) -> Fallible<Region<S>> {
-    const STEPS_FOR_A_DEEP_SEARCH: u64 = 8_000_000;
     let space = product.space;
     let everything = Region(vec![space.universe(); product.nodes]);
     let mut search = Search::new(product, start, Direction::Forward);

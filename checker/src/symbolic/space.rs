@@ -77,7 +77,7 @@ pub trait Space: Sized {
     /// In a single state, the values of the variables that start arbitrary.
     fn arbitrary_values(&self, state: &Self::Set) -> Vec<(VarId, Value)>;
 
-    /// Jumps that do many laps at once of the loops through the `active` states.
+    /// Jumps that do many iterations at once of the loops through the `active` states.
     fn shortcuts(&self, _: &Product<Self>, _active: &Region<Self>) -> Fallible<Vec<Shortcut<'_, Self::Set>>> {
         Ok(Vec::new())
     }

@@ -3,7 +3,7 @@
 use cverify_model::interpreter::{Interpreter, State};
 use cverify_model::{Ctl, Expr, Ltl, Outcome, Query, Run, System, VarId};
 
-use super::graph::{Graph, is_fair_lap};
+use super::graph::{Graph, is_fair_cycle};
 use super::naive;
 
 type Checked = Result<(), String>;
@@ -51,18 +51,18 @@ impl Path {
         }
         let Some(lasso) = run.lasso else { return Ok(Path { states, loop_start: None }) };
         let first = states.get(lasso.start).ok_or("the loop starts past the end")?;
-        let mut lap: Vec<_> = states
+        let mut cycle: Vec<_> = states
             .iter()
             .zip(&run.steps)
             .skip(lasso.start)
             .map(|(at, step)| (at, Some(step.process.index())))
             .collect();
-        if lap.is_empty() {
+        if cycle.is_empty() {
             require(interpreter.stutters(first), "the state that repeats is not a dead end")?;
-            lap.push((first, None));
+            cycle.push((first, None));
         }
         require(lasso.recurrent || is_same(interpreter, first, &states[run.steps.len()]), "the loop does not close")?;
-        require(is_fair_lap(interpreter, &lap), "the loop is not fair")?;
+        require(is_fair_cycle(interpreter, &cycle), "the loop is not fair")?;
         states.truncate(run.steps.len().max(lasso.start + 1));
         Ok(Path { states, loop_start: Some(lasso.start) })
     }

@@ -185,7 +185,7 @@ impl Maker<'_> {
         let count = self.rng.usize(1..=self.shape.most_processes).max(self.rng.usize(1..=self.shape.most_processes));
         for number in 0..count {
             let mut process = match self.system.processes.last().cloned() {
-                Some(previous) if self.one_in(3) => self.twin(previous),
+                Some(previous) if self.one_in(3) => self.symmetric_to(previous),
                 _ => self.process(query, counts_steps),
             };
             process.name = format!("p{number}");
@@ -194,7 +194,7 @@ impl Maker<'_> {
     }
 
     /// The same code over locals of its own.
-    fn twin(&mut self, mut process: Process) -> Process {
+    fn symmetric_to(&mut self, mut process: Process) -> Process {
         let Some(&original) = process.locals.first() else { return process };
         let copy = self.declare(SCALAR);
         let id = VarId::new(self.system.variables.len() - 1);

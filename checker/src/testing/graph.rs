@@ -82,17 +82,17 @@ impl<'a> Graph<'a> {
 }
 
 /// Whether it is fair to take these steps, each a state and the thread that moves in it, over and over.
-pub fn is_fair_lap(interpreter: &Interpreter, lap: &[(&State, Option<usize>)]) -> bool {
+pub fn is_fair_cycle(interpreter: &Interpreter, cycle: &[(&State, Option<usize>)]) -> bool {
     let fairness = &interpreter.model.fairness;
     let is_served = |thread: usize| {
         let is_blocked = |state| interpreter.may_step(state, thread) && !interpreter.is_ready(state, thread);
-        lap.iter().all(|&(state, _)| !interpreter.may_step(state, thread))
-            || lap
+        cycle.iter().all(|&(state, _)| !interpreter.may_step(state, thread))
+            || cycle
                 .iter()
                 .any(|&(state, mover)| mover == Some(thread) || interpreter.stutters(state) || is_blocked(state))
     };
-    fairness.recurring.iter().all(|&atom| lap.iter().any(|(state, _)| interpreter.holds(state, atom)))
-        && (!fairness.weak || lap.first().is_none_or(|(state, _)| (0..state.threads.len()).all(is_served)))
+    fairness.recurring.iter().all(|&atom| cycle.iter().any(|(state, _)| interpreter.holds(state, atom)))
+        && (!fairness.weak || cycle.first().is_none_or(|(state, _)| (0..state.threads.len()).all(is_served)))
 }
 
 /// Points that lie on fair, accepted cycles of `arcs`; every such cycle leads to one of them.
@@ -108,8 +108,8 @@ pub fn on_fair_cycles(
     let is_atomic = |arc: &Arc| state_at(arc.from).threads.iter().any(|thread| thread.atomic > 0);
     let atomic: Vec<Arc> = arcs.iter().copied().filter(is_atomic).collect();
     let is_good = |part: &Vec<Arc>| {
-        let lap: Vec<_> = part.iter().map(|arc| (state_at(arc.from), arc.thread)).collect();
-        !lap.is_empty() && accepts(part) && is_fair_lap(&graph.interpreter, &lap)
+        let cycle: Vec<_> = part.iter().map(|arc| (state_at(arc.from), arc.thread)).collect();
+        !cycle.is_empty() && accepts(part) && is_fair_cycle(&graph.interpreter, &cycle)
     };
     [arcs, &atomic].into_iter().flat_map(connected_parts).filter(is_good).flatten().map(|arc| arc.from).collect()
 }
@@ -120,7 +120,9 @@ fn connected_parts(arcs: &[Arc]) -> Vec<Vec<Arc>> {
     let components = kosaraju_scc(&graph);
     let mut component_of = vec![0; graph.nodes().max().map_or(0, |last| last + 1)];
     for (number, points) in components.iter().enumerate() {
-        points.iter().for_each(|&point| component_of[point] = number);
+        for &point in points.iter() {
+            component_of[point] = number;
+        }
     }
     let mut parts = vec![Vec::new(); components.len()];
     for &arc in arcs.iter().filter(|arc| component_of[arc.from] == component_of[arc.to]) {

@@ -113,7 +113,9 @@ mod tests {
     fn generated_systems_are_valid_and_both_answers_are_common() {
         for logic in [Logic::Safety, Logic::Ctl, Logic::Ltl] {
             let cases: Vec<Case> = (0..60).map(|seed| Case::random(seed, logic, &Shape::default())).collect();
-            cases.iter().for_each(|case| case.system.to_model().validate().unwrap());
+            for case in cases.iter() {
+                case.system.to_model().validate().unwrap();
+            }
             let holding = cases.iter().filter(|case| case.holds).count();
             assert!((10..=50).contains(&holding), "{holding} of 60 hold for {logic:?}");
         }

@@ -154,7 +154,9 @@ impl<'a> Tableau<'a> {
             };
             untils.extend((guessed == column).then(|| (column, of[1])));
             let mut others = guesses.clone();
-            others.iter_mut().for_each(|guess| guess[guessed] = TRUE);
+            for guess in others.iter_mut() {
+                guess[guessed] = TRUE;
+            }
             guesses.extend(others);
         }
         let rows = |state| guesses.iter().map(move |guess| (state, self.row(state, guess)));

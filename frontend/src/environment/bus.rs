@@ -100,7 +100,9 @@ impl Writer<'_> {
         code.block("", &prepare);
 
         let mut paths = Paths::default();
-        values.iter().for_each(|(name, ty)| _ = paths.add_root(name, ty, false));
+        for (name, ty) in values.iter() {
+            _ = paths.add_root(name, ty, false);
+        }
         self.explore(&mut paths, 0, usize::MAX);
         let binds = |member: &str| {
             let mut all =

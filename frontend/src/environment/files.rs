@@ -1,10 +1,9 @@
 //! What the models of open files ask about the driver, so that they vary only what it can tell apart.
 
 use super::Writer;
+use crate::tuning::FEW_FLAGS;
 
 const O_ACCMODE: u32 = 3;
-/// With more bits than this, one input is cheaper than one for each.
-const FEW_FLAGS: u32 = 4;
 
 impl Writer<'_> {
     /// The definition of a function of this name, if it is one of those questions.

@@ -10,9 +10,7 @@ use super::functions::is_callback;
 use super::table::lists;
 use crate::ir::Text;
 use crate::lower::types::{Field, Kind, Record, Signature, Type};
-
-/// The most members on a way.
-const MAX_DEPTH: usize = 5;
+use crate::tuning::MAX_MEMBERS_ON_A_WAY;
 
 /// A struct on the way.
 #[derive(Clone)]
@@ -118,7 +116,7 @@ impl Writer<'_> {
                 is_temporary,
                 ..next
             });
-            self.explore(paths, nodes, (depth - 1).min(MAX_DEPTH));
+            self.explore(paths, nodes, (depth - 1).min(MAX_MEMBERS_ON_A_WAY));
             if paths.targets.len() == targets {
                 paths.nodes.truncate(nodes);
             }

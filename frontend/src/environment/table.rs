@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use crate::error::{Error, Place};
+use crate::error::{Error, Position};
 use crate::syntax;
 
 const VERSION: u32 = 1;
@@ -144,7 +144,7 @@ impl Table {
         let file: File = toml::from_str(text).map_err(|error| {
             let before = &text[..error.span().map_or(0, |span| span.start)];
             let (line, column) = (before.split('\n').count(), before.rsplit('\n').next().unwrap_or("").chars().count());
-            let place = Place::Source { file: name.into(), line: line as u32, column: column as u32 + 1 };
+            let place = Position::Source { file: name.into(), line: line as u32, column: column as u32 + 1 };
             Error { place, message: error.message().into(), suggestion: None }
         })?;
         if file.version != VERSION {
@@ -182,7 +182,9 @@ impl Table {
         let mut indices: Vec<_> = self.named.get(name).into_iter().flatten().chain(by_pattern).collect();
         indices.sort_unstable();
         let mut row = FunctionRow::default();
-        indices.into_iter().for_each(|&index| row.update(&self.functions[index]));
+        for &index in indices.into_iter() {
+            row.update(&self.functions[index]);
+        }
         row
     }
 

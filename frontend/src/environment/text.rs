@@ -18,7 +18,9 @@ impl Code {
 
     /// Adds the C of a row, if it has any.
     pub fn row(&mut self, text: &Option<String>) {
-        text.iter().for_each(|text| self.line(text));
+        for text in text.iter() {
+            self.line(text);
+        }
     }
 
     pub fn block(&mut self, head: impl AsRef<str>, body: &Code) {

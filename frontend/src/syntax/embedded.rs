@@ -190,7 +190,9 @@ impl Library {
         let before =
             [known.as_bytes()].into_iter().chain(kernel_preludes()).flat_map(|text| lex(text, prelude, None).tokens);
         let mut own = lex(text.as_bytes(), file, None).tokens;
-        own.iter_mut().for_each(|token| token.span.line += lines);
+        for token in own.iter_mut() {
+            token.span.line += lines;
+        }
         let mut unit = Unit::parse(&before.chain(own).collect::<Vec<_>>())?;
         unit.tree.0.drain(..typedefs.len());
         Ok(self.generated.alloc(unit))

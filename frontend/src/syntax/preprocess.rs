@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use super::embedded::Headers;
 use super::lexer::{Kind, Lexed};
 use super::{Files, MAX_BYTES, SHIPPED, macros, too_large};
-use crate::error::{Error, Place};
+use crate::error::{Error, Position};
 use crate::options::{Contracts, Options, PreprocessorFlag};
 use crate::target::DataModel;
 
@@ -164,7 +164,7 @@ fn execute(mut command: Command, path: &Path, options: &Options) -> Result<Resul
         Err(_) => {
             stop(child);
             let message = format!("time ran out while preprocessing {}", path.display());
-            Err(Error { place: Place::Deadline, message, suggestion: None })
+            Err(Error { place: Position::Deadline, message, suggestion: None })
         }
     }
 }

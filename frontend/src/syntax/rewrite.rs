@@ -97,7 +97,7 @@ enum Context {
 
 /// Where a token stands in the declaration or statement around it.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Standing {
     /// First in a declaration or statement that lies directly in a file or block.
     Item,
     /// First in the body of `if`, `else` or a loop.
@@ -114,7 +114,7 @@ struct Rewriter<'a> {
     types: usize,
 }
 
-type Step = Result<(usize, Place), Problem>;
+type Step = Result<(usize, Standing), Problem>;
 
 impl Rewriter<'_> {
     fn insert(&mut self, text: &str) {
@@ -150,11 +150,11 @@ impl Rewriter<'_> {
 
     fn sequence(&mut self, range: Range<usize>, context: Context) -> Result<(), Problem> {
         let outer_chain = self.chain;
-        let mut place = if context == Context::Inner { Place::Within } else { Place::Item };
+        let mut place = if context == Context::Inner { Standing::Within } else { Standing::Item };
         let mut index = range.start;
         while index < range.end {
             let word = self.outline.text(index);
-            let ends_chain = (place == Place::Item && word != b"else") || word == b",";
+            let ends_chain = (place == Standing::Item && word != b"else") || word == b",";
             self.chain = if ends_chain { outer_chain } else { self.chain + usize::from(self.extends_chain(index)) };
             if self.chain > MAX_CHAIN {
                 let message = format!("more than {MAX_CHAIN} operators or `else if`s in a row, which is the limit");
@@ -175,17 +175,17 @@ impl Rewriter<'_> {
     }
 
     /// Rewrites the construct at `index`; returns the index after it and the place there.
-    fn step(&mut self, index: usize, context: Context, place: Place) -> Step {
+    fn step(&mut self, index: usize, context: Context, place: Standing) -> Step {
         let (word, next) = (self.outline.text(index), self.outline.text(index + 1));
-        let starts = matches!(place, Place::Item | Place::Substatement);
-        let onward = if place == Place::Value { Place::Value } else { Place::Within };
+        let starts = matches!(place, Standing::Item | Standing::Substatement);
+        let onward = if place == Standing::Value { Standing::Value } else { Standing::Within };
         match word {
             b"__extension__" | b"__cdecl" | b"__stdcall" | b"__fastcall" | b"__seg_gs" => {
                 return Ok((index + 1, place));
             }
             b"__declspec" if next == b"(" => return Ok((self.declspec(index)?, place)),
             _ if is_attribute(word) && next == b"(" => return Ok((self.attributes(index)?, place)),
-            b";" if place == Place::Item && context != Context::Block => return Ok((index + 1, place)),
+            b";" if place == Standing::Item && context != Context::Block => return Ok((index + 1, place)),
             _ => {}
         }
         if starts && context == Context::Block {
@@ -198,17 +198,17 @@ impl Rewriter<'_> {
         if let Some(name) = self.implicit_int(index, context, place) {
             self.sequence(index..name, Context::Inner)?;
             self.replace(name, "int");
-            return Ok((name, Place::Within));
+            return Ok((name, Standing::Within));
         }
         match word {
             b"{" => return self.braces(index, context, place),
             b";" => {
                 self.copy(index);
-                return Ok((index + 1, if context == Context::Inner { Place::Within } else { Place::Item }));
+                return Ok((index + 1, if context == Context::Inner { Standing::Within } else { Standing::Item }));
             }
             b"=" => {
                 self.copy(index);
-                return Ok((index + 1, Place::Value));
+                return Ok((index + 1, Standing::Value));
             }
             _ => {}
         }
@@ -389,14 +389,14 @@ impl Rewriter<'_> {
         Ok(end)
     }
 
-    fn braces(&mut self, open: usize, context: Context, place: Place) -> Step {
+    fn braces(&mut self, open: usize, context: Context, place: Standing) -> Step {
         let close = self.outline.partner(open);
-        if context == Context::File && place != Place::Value {
+        if context == Context::File && place != Standing::Value {
             self.copy(open);
             self.hide_typedefs(open);
             self.sequence(open + 1..close, Context::Block)?;
             self.copy(close);
-            return Ok((close + 1, Place::Item));
+            return Ok((close + 1, Standing::Item));
         }
         if self.outline.before(open) == b"(" {
             return Ok((self.group(open, Context::Block)?, place));
@@ -429,10 +429,10 @@ impl Rewriter<'_> {
     }
 
     /// Where `int` is missing, if a declaration without a type starts at `index`.
-    fn implicit_int(&self, index: usize, context: Context, place: Place) -> Option<usize> {
+    fn implicit_int(&self, index: usize, context: Context, place: Standing) -> Option<usize> {
         let outline = &self.outline;
         let after_header = context == Context::File && outline.text(index) == b"register";
-        if (place != Place::Item && !after_header) || !matches!(context, Context::File | Context::Block) {
+        if (place != Standing::Item && !after_header) || !matches!(context, Context::File | Context::Block) {
             return None;
         }
         let is_specifier = |word: &[u8]| {

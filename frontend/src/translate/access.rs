@@ -18,7 +18,7 @@ use super::pointers::{self, bytes};
 use super::points_to::Origin;
 use super::sum::Sum;
 use super::translator::Translator;
-use crate::ir::{self, Atomicity, Place, Scalar};
+use crate::ir::{self, Atomicity, MemoryRef, Scalar};
 
 /// The library's name for a member that a defined program never reads uninitialised, such as the kind of a mutex.
 const SET_UP: &str = "__cverify_set_up";
@@ -174,7 +174,7 @@ impl Translator<'_> {
     }
 
     /// Checks the access, and also says when it goes to a device.
-    fn spots_of(&mut self, place: &Place, path: &Path, address: &Address) -> (Rc<[Spot]>, Expr) {
+    fn spots_of(&mut self, place: &MemoryRef, path: &Path, address: &Address) -> (Rc<[Spot]>, Expr) {
         let (piece, first_byte) = (path.piece, (place.bit_offset / 8).into());
         let address = &Address { to_end: address.to_end.plus(first_byte), ..address.clone() };
         let length = Length::Known(piece.width);
@@ -191,7 +191,7 @@ impl Translator<'_> {
     }
 
     /// The spots of a scalar that is accessed by its name. That cannot fail, and they are the same in every step.
-    fn named_spots(&mut self, place: &Place, path: &Path) -> Option<Rc<[Spot]>> {
+    fn named_spots(&mut self, place: &MemoryRef, path: &Path) -> Option<Rc<[Spot]>> {
         let ir::Expr::Address(object) = place.address else { return None };
         if let Some(known) = self.known_spots.get(&(object, path.piece)) {
             return Some(known.clone());
@@ -213,7 +213,7 @@ impl Translator<'_> {
     }
 
     /// Whether a volatile access goes to an object that no file defines, as a linker script places a register.
-    fn is_register(&self, place: &Place, spots: &[Spot]) -> Expr {
+    fn is_register(&self, place: &MemoryRef, spots: &[Spot]) -> Expr {
         let Facts { program, points_to, cells, .. } = self.facts;
         let is_undefined = |spot: &&Spot| {
             matches!(points_to.site(cells.classes[spot.class.0].sites[0]).origin,
@@ -223,7 +223,7 @@ impl Translator<'_> {
         Expr::any(undefined.map(|spot| only_if_rivalled(spot, spots)))
     }
 
-    pub fn load(&mut self, place: &Place) -> Expr {
+    pub fn load(&mut self, place: &MemoryRef) -> Expr {
         let path = Path::to_scalar(place, self.facts.program.pointer_bits);
         let (spots, is_device) = match self.named_spots(place, &path) {
             Some(spots) => (spots, Expr::bool(false)),
@@ -244,7 +244,7 @@ impl Translator<'_> {
         is_device.ite(self.arbitrary(sort_of(place.scalar)), value)
     }
 
-    pub fn store(&mut self, place: &Place, value: impl FnOnce(&mut Self) -> Expr) {
+    pub fn store(&mut self, place: &MemoryRef, value: impl FnOnce(&mut Self) -> Expr) {
         let path = Path::to_scalar(place, self.facts.program.pointer_bits);
         let is_read_only =
             matches!(place.address, ir::Expr::Address(it) if self.facts.program.objects[it.index()].read_only);

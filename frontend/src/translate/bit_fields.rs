@@ -4,7 +4,7 @@
 //! it back, which races with any access to a neighbour and can undo a store to one.
 
 use super::walk;
-use crate::ir::{BinaryOp, Expr, Function, Instruction, Place, Scalar, TempId};
+use crate::ir::{BinaryOp, Expr, Function, Instruction, MemoryRef, Scalar, TempId};
 
 const WORD_BYTES: i64 = 8;
 
@@ -46,7 +46,7 @@ impl Widener<'_> {
         }
     }
 
-    fn store(&mut self, mut field: Place, value: Expr) {
+    fn store(&mut self, mut field: MemoryRef, value: Expr) {
         let (Some(location), Scalar::Int(width)) = (field.location.take(), field.scalar) else {
             return self.code.push(Instruction::Store(field, value));
         };
@@ -56,7 +56,7 @@ impl Widener<'_> {
         for start in location.clone().step_by(WORD_BYTES as usize) {
             let bits = 8 * WORD_BYTES.min(location.end - start) as u32;
             let address = moved(field.address.clone(), start);
-            let word = Place {
+            let word = MemoryRef {
                 address,
                 scalar: Scalar::Int(bits),
                 bit_offset: 0,

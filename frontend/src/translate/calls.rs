@@ -3,7 +3,7 @@
 use cverify_model::{Action, Expr, FaultKind, LocationKind, Mark, Notation, Scope, Variable};
 use rustc_hash::FxHashSet;
 
-use super::escape::Home;
+use super::escape::StorageClass;
 use super::layout::{declare, hidden};
 use super::operators::sort_of;
 use super::points_to::Origin;
@@ -185,7 +185,7 @@ impl Translator<'_> {
             scalar == Scalar::Pointer && !self.facts.cells.classes[class.0].only_pointers
         };
         if let [own] = self.layout.variables_of(self.facts, site)[..]
-            && self.facts.escapes[site.index()].home == Home::Local(self.id)
+            && self.facts.escapes[site.index()].storage_class == StorageClass::Local(self.id)
             && own.sort() == sort_of(scalar)
             && !self.facts.cells.of_site[site.index()].iter().any(is_packed)
         {

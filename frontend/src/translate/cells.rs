@@ -10,15 +10,16 @@ use indexmap::IndexSet;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::escape::{Escape, Home};
+use super::escape::{Escape, StorageClass};
 use super::offsets::{Length, Offsets};
 use super::path::Path;
 use super::pattern::{Pattern, gcd};
 use super::points_to::{Origin, PointsTo, length_of};
-use super::solver::{COPY_DEPTH, SiteId};
+use super::solver::SiteId;
 use super::structure::{Structure, Threads, Touch};
 use super::walk::{self, identity};
-use crate::ir::{Expr, Initial, Instruction, Lifetime, Place, Program, Storage, Text};
+use crate::ir::{Expr, Initial, Instruction, Lifetime, MemoryRef, Program, Storage, Text};
+use crate::tuning::COPY_DEPTH;
 
 /// A copy between overlapping ranges that is no longer than this reads all its pieces before it writes one.
 pub const BUFFERED_BYTES: i64 = 64;
@@ -180,8 +181,9 @@ impl Cells {
         };
         for &(parameter, scalar) in program.functions.iter().flat_map(|function| &function.parameters) {
             let (place, site) = (walk::whole(parameter, scalar), points_to.object_site(parameter));
-            site.into_iter()
-                .for_each(|site| _ = cutter.add(site, Path::to_scalar(&place, program.pointer_bits).piece, 0));
+            for site in site.into_iter() {
+                _ = cutter.add(site, Path::to_scalar(&place, program.pointer_bits).piece, 0);
+            }
         }
         structure.for_each_touch(program, |touch, _, threads| match touch {
             Touch::Scalar { place, stored } => cutter.scalar(place, stored, threads),
@@ -282,7 +284,7 @@ impl Cutter<'_> {
         entry.written |= writes != Writes::Nothing && threads != Threads::None;
     }
 
-    fn scalar(&mut self, place: &Place, stored: Option<&Expr>, threads: Threads) {
+    fn scalar(&mut self, place: &MemoryRef, stored: Option<&Expr>, threads: Threads) {
         let writes = match stored {
             None => Writes::Nothing,
             Some(Expr::Null | Expr::Int { value: 0, .. }) => Writes::Zero,
@@ -299,7 +301,7 @@ impl Cutter<'_> {
             let entry = &mut self.entries[index];
             entry.signed |= place.signed;
             entry.member = entry.member.take().or_else(|| place.member.clone());
-            if self.escapes[aim.site.index()].home == Home::Region && !aim.site.is_foreign() {
+            if self.escapes[aim.site.index()].storage_class == StorageClass::Region && !aim.site.is_foreign() {
                 // An array starts in one way for all its blocks.
                 let origin = self.points_to.site(aim.site).origin;
                 let is_unwritten = self.checks_uninit && starts_unwritten(self.program, origin);
@@ -337,7 +339,9 @@ impl Cutter<'_> {
             let straddles = written.iter().any(|(to, _)| read.iter().any(|(from, _)| straddle(to, from)));
             let uniform = straddles && !matches!(length, Length::Known(..=BUFFERED_BYTES));
             let index = self.transfers.len();
-            ends.iter().for_each(|(aim, _)| self.transfers_at[aim.site.index()].push((index, *aim)));
+            for (aim, _) in ends.iter() {
+                self.transfers_at[aim.site.index()].push((index, *aim));
+            }
             let writes_foreign = ends.first().is_some_and(|(aim, written)| *written && aim.site.is_foreign());
             let writes_foreign = writes_foreign && !matches!(instruction, Instruction::Havoc { .. });
             self.transfers.push((
@@ -450,7 +454,9 @@ impl Cutter<'_> {
             }
         }
         let mut members: indexmap::IndexMap<usize, Vec<usize>, FxBuildHasher> = Default::default();
-        order.iter().for_each(|&index| members.entry(merged.find_mut(index)).or_default().push(index));
+        for &index in order.iter() {
+            members.entry(merged.find_mut(index)).or_default().push(index);
+        }
         let mut cells = Cells { of_site: vec![Vec::new(); self.escapes.len()], ..Cells::default() };
         for members in members.values() {
             let id = ClassId(cells.classes.len());
@@ -504,7 +510,7 @@ impl Cutter<'_> {
             only_pointers: is_regular && patterns.iter().all(|(_, pattern)| pattern.pointer),
             indexed: patterns.iter().any(|(_, pattern)| !pattern.is_exact()),
             is_static: matches!(self.points_to.site(first[0].0).origin, Origin::Object(object)
-                if self.escapes[first[0].0.index()].home != Home::Region
+                if self.escapes[first[0].0.index()].storage_class != StorageClass::Region
                     && !matches!(self.program.objects[object.index()].storage, Storage::Automatic(_))),
             written: entries().any(|entry| entry.writes != Writes::Nothing),
             written_nonzero: entries().any(|entry| entry.writes == Writes::Anything),

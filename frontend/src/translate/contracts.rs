@@ -178,7 +178,9 @@ pub fn apply(program: &mut Program, mode: Contracts) {
         .for_each(|function| watch(program, function));
     redirect(program, &redirected);
     subjects.iter().zip(usages).for_each(|(subject, usage)| settle(program, subject, usage));
-    proofs.into_iter().for_each(|(alone, statics)| prove_alone(program, alone, &statics));
+    for (alone, statics) in proofs.into_iter() {
+        prove_alone(program, alone, &statics);
+    }
 }
 
 fn statics_named_by(program: &Program, function: FunctionId) -> BTreeSet<ObjectId> {

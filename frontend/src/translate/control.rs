@@ -10,9 +10,7 @@ use super::step::Step;
 use super::translator::{Translator, model_span};
 use super::walk;
 use crate::ir::{Block, BlockId, Instruction, Terminator};
-
-/// Inside an atomic section, up to this many ways that cannot be merged each get a copy of the block that they meet in.
-const COPIES: usize = 4;
+use crate::tuning::COPIES;
 
 /// How runs enter a block.
 #[derive(Clone)]

@@ -10,12 +10,10 @@ use super::structure::{Structure, Threads, Touch};
 use super::walk;
 use crate::Options;
 use crate::ir::{Expr, Function, FunctionId, Instruction, Lifetime, Program, Storage, Terminator};
-
-/// An access tells apart at most this many allocations that have variables of their own.
-const SEPARATE_BLOCKS: usize = 4;
+use crate::tuning::SEPARATE_BLOCKS;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Home {
+pub enum StorageClass {
     #[default]
     Global,
     Thread,
@@ -26,7 +24,7 @@ pub enum Home {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Escape {
-    pub home: Home,
+    pub storage_class: StorageClass,
     /// A pointer to it is made.
     pub exposed: bool,
     /// Another thread may get at it.
@@ -65,10 +63,10 @@ pub fn analyse(program: &Program, points_to: &PointsTo, structure: &Structure, o
         analysis.find_ending_with_thread();
     }
     for site in points_to.site_ids() {
-        let (home, is_thread_local) =
-            (analysis.home(site), matches!(analysis.storage(site), Some(Storage::ThreadLocal(_))));
+        let (storage_class, is_thread_local) =
+            (analysis.storage_class(site), matches!(analysis.storage(site), Some(Storage::ThreadLocal(_))));
         let escape = &mut analysis.sites[site.index()];
-        (escape.home, escape.per_thread) = (home, is_thread_local && escape.published);
+        (escape.storage_class, escape.per_thread) = (storage_class, is_thread_local && escape.published);
     }
     analysis.sites
 }
@@ -119,7 +117,9 @@ impl Analysis<'_> {
                 }
             });
         }
-        exposed.into_iter().for_each(|site| self.sites[site.index()].exposed = true);
+        for site in exposed.into_iter() {
+            self.sites[site.index()].exposed = true;
+        }
     }
 
     fn find_uses(&mut self) {
@@ -135,7 +135,9 @@ impl Analysis<'_> {
                 let blocks: Vec<_> = points_to.sites_of(base).filter(|site| self.is_allocation(*site)).collect();
                 let pooled =
                     blocks.len() > SEPARATE_BLOCKS || blocks.iter().any(|site| self.sites[site.index()].repeats);
-                blocks.iter().for_each(|site| self.sites[site.index()].pooled |= pooled);
+                for site in blocks.iter() {
+                    self.sites[site.index()].pooled |= pooled;
+                }
                 for site in points_to.sites_of(base) {
                     self.sites[site.index()].accessed_by_others |= self.owner(site) != Some(function);
                 }
@@ -158,7 +160,9 @@ impl Analysis<'_> {
         let holds_blocks: Vec<_> = self.points_to.site_ids().map(|site| blocks_in(site).next().is_some()).collect();
         let linked: Vec<_> =
             self.points_to.site_ids().filter(|site| blocks_in(*site).any(|held| holds_blocks[held.index()])).collect();
-        linked.into_iter().for_each(|site| self.sites[site.index()].pooled = true);
+        for site in linked.into_iter() {
+            self.sites[site.index()].pooled = true;
+        }
     }
 
     fn find_lifetimes(&mut self) {
@@ -257,25 +261,25 @@ impl Analysis<'_> {
         }
     }
 
-    fn home(&self, site: SiteId) -> Home {
+    fn storage_class(&self, site: SiteId) -> StorageClass {
         let escape = self.sites[site.index()];
-        let private = if self.structure.threaded { Home::Thread } else { Home::Global };
+        let private = if self.structure.threaded { StorageClass::Thread } else { StorageClass::Global };
         match self.storage(site) {
-            None if self.is_allocation(site) && !escape.repeats && !escape.pooled => Home::Global,
-            None => Home::Region,
-            Some(Storage::Static(_)) => Home::Global,
-            Some(Storage::ThreadLocal(_)) if escape.published => Home::Region,
+            None if self.is_allocation(site) && !escape.repeats && !escape.pooled => StorageClass::Global,
+            None => StorageClass::Region,
+            Some(Storage::Static(_)) => StorageClass::Global,
+            Some(Storage::ThreadLocal(_)) if escape.published => StorageClass::Region,
             Some(Storage::ThreadLocal(_)) => private,
             Some(Storage::Automatic(function)) => {
                 let runs = &self.structure.functions[function.index()];
                 if (escape.exposed && runs.recursive) || (escape.published && runs.threads == Threads::Many) {
-                    Home::Region
+                    StorageClass::Region
                 } else if escape.published || (escape.in_property && !runs.recursive && runs.threads != Threads::Many) {
-                    Home::Global
+                    StorageClass::Global
                 } else if escape.accessed_by_others || escape.dangles || escape.may_be_abandoned {
                     private
                 } else {
-                    Home::Local(*function)
+                    StorageClass::Local(*function)
                 }
             }
         }

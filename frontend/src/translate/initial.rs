@@ -98,6 +98,8 @@ pub fn initialise(facts: &Facts, layout: &Layout, output: &mut Output) {
         }
     }
     for (variable, value) in values {
-        variable.into_iter().for_each(|variable| output.model.variables[variable].initial = Some(value));
+        for variable in variable.into_iter() {
+            output.model.variables[variable].initial = Some(value);
+        }
     }
 }

@@ -10,9 +10,7 @@ use crate::ir::{
     Block, BlockId, Expr, Function, FunctionId, Initial, Instruction, Object, ObjectId, Program, Scalar, Span, Storage,
     TempId, Terminator,
 };
-
-/// An allocation wrapper is cloned if it has at most this many instructions, with those of the wrappers that it calls.
-const WRAPPER_INSTRUCTIONS: usize = 150;
+use crate::tuning::WRAPPER_INSTRUCTIONS;
 
 pub struct Expanded {
     /// The static objects that library code names itself.
@@ -118,7 +116,9 @@ impl Expander<'_> {
             if let Storage::Static(Initial::Values(values)) | Storage::ThreadLocal(Initial::Values(values)) =
                 &mut storage
             {
-                values.iter_mut().for_each(|(_, value)| self.link_one(value, &mut pending));
+                for (_, value) in values.iter_mut() {
+                    self.link_one(value, &mut pending);
+                }
             }
             self.objects[object.index()].storage = storage;
         }

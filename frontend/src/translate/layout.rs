@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::alignment::{SKEW_BITS, Skews};
 use super::cells::{Class, ClassId, starts_unwritten, starts_zeroed};
-use super::escape::Home;
+use super::escape::StorageClass;
 use super::outside::Sight;
 use super::pointers::Encoding;
 use super::points_to::Origin;
@@ -13,11 +13,7 @@ use super::reuse::Reuse;
 use super::solver::SiteId;
 use super::{Facts, names, untraced};
 use crate::ir::{Initial, Lifetime, RESERVED, Storage};
-
-/// A class that is only accessed at constant offsets is split into scalars if it has no more cells than this.
-const SCALAR_CELLS: i64 = 16;
-/// So many static objects and functions are numbered in order with the other sites, which keeps a model easy to read.
-const FEW_FIXED_SITES: usize = 16;
+use crate::tuning::{FEW_FIXED_SITES, SCALAR_CELLS};
 
 #[derive(Clone, Debug)]
 pub enum Cellar {
@@ -194,36 +190,39 @@ impl Layout {
     fn declare_class(&self, facts: &Facts, model: &mut Model, class: &Class) -> Cellar {
         let site = class.sites[0];
         let (escape, origin) = (facts.escapes[site.index()], facts.points_to.site(site).origin);
-        let Some(scope) = scope_of(facts, escape.home) else { return Cellar::Scalars(Vec::new()) };
+        let Some(scope) = scope_of(facts, escape.storage_class) else { return Cellar::Scalars(Vec::new()) };
         let element = if class.only_pointers { POINTER_BITS } else { class.cells.width as u32 * 8 };
         let is_hidden = matches!(origin, Origin::Object(object)
             if facts.library_statics.contains(&object) || facts.program.objects[object.index()].name.is_empty());
-        let has_one_block = escape.exposed && escape.home != Home::Region;
+        let has_one_block = escape.exposed && escape.storage_class != StorageClass::Region;
         let block = self.encoding.block(self.sites[site.index()].number, Expr::bits(0, 1)).as_const();
         let mut variable = |cells, sort: Sort| {
             let (name, notation) = names::variable(facts.program, origin, class, cells);
             let is_arbitrary = match origin {
                 Origin::Object(object) => match facts.program.objects[object.index()].storage {
                     Storage::Static(Initial::Arbitrary) => true,
-                    Storage::Automatic(_) => escape.home == Home::Region || starts_arbitrary(facts, site, sort),
+                    Storage::Automatic(_) => {
+                        escape.storage_class == StorageClass::Region || starts_arbitrary(facts, site, sort)
+                    }
                     _ => false,
                 },
                 _ => {
                     !starts_zeroed(facts.program, origin)
-                        && (escape.home == Home::Region || starts_arbitrary(facts, site, sort))
+                        && (escape.storage_class == StorageClass::Region || starts_arbitrary(facts, site, sort))
                 }
             };
             let variable = Variable {
                 notation,
                 initial: (!is_arbitrary).then(|| Expr::zero(sort)),
-                length: (sort.is_array() && escape.home != Home::Region).then_some(class.cells.count() as u64),
+                length: (sort.is_array() && escape.storage_class != StorageClass::Region)
+                    .then_some(class.cells.count() as u64),
                 hidden: is_hidden || class.member.as_ref().is_some_and(|member| member.starts_with(RESERVED)),
                 block: block.filter(|_| has_one_block).map(|block| block as u32),
                 ..Variable::new(name, sort, scope)
             };
             declare(model, variable)
         };
-        if escape.home == Home::Region {
+        if escape.storage_class == StorageClass::Region {
             Cellar::Region(variable(class.cells, Sort::Array { index: POINTER_BITS, element }))
         } else if !class.indexed && class.cells.count() <= SCALAR_CELLS {
             let each = class.cells.starts().map(|start| variable(class.cells.single().at(start), Sort::Bits(element)));
@@ -244,15 +243,19 @@ impl Layout {
             Origin::Allocation { lifetime: Lifetime::Stack, function, .. } => Some(function),
             _ => None,
         };
-        let (Some(scope), local) = (scope_of(facts, escape.home), owner.and_then(|it| facts.procedures[it.index()]))
+        let (Some(scope), local) =
+            (scope_of(facts, escape.storage_class), owner.and_then(|it| facts.procedures[it.index()]))
         else {
             return;
         };
         if matches!(known.origin, Origin::Function(_)) || (owner.is_some() && local.is_none()) {
             return;
         }
-        owner.into_iter().for_each(|function| self.frames[function.index()].push(site));
-        let (in_region, is_object) = (escape.home == Home::Region, matches!(known.origin, Origin::Object(_)));
+        for function in owner.into_iter() {
+            self.frames[function.index()].push(site);
+        }
+        let (in_region, is_object) =
+            (escape.storage_class == StorageClass::Region, matches!(known.origin, Origin::Object(_)));
         let listed = self.sites[site.index()].owned || (in_region && (escape.dangles || model.heap.is_some()));
         if listed {
             self.table(model);
@@ -294,16 +297,16 @@ impl Layout {
 }
 
 /// `None` for a local of a function that never runs.
-fn scope_of(facts: &Facts, home: Home) -> Option<Scope> {
-    match home {
-        Home::Global | Home::Region => Some(Scope::Global),
-        Home::Thread => Some(Scope::Thread),
-        Home::Local(function) => facts.procedures[function.index()].map(Scope::Local),
+fn scope_of(facts: &Facts, storage_class: StorageClass) -> Option<Scope> {
+    match storage_class {
+        StorageClass::Global | StorageClass::Region => Some(Scope::Global),
+        StorageClass::Thread => Some(Scope::Thread),
+        StorageClass::Local(function) => facts.procedures[function.index()].map(Scope::Local),
     }
 }
 
 /// Whether a variable of a local or of an allocation is arbitrary from the start of the run, and not only of its life.
 fn starts_arbitrary(facts: &Facts, site: SiteId, sort: Sort) -> bool {
     let escape = facts.escapes[site.index()];
-    escape.home == Home::Global && (escape.in_property || (sort.is_array() && !escape.repeats))
+    escape.storage_class == StorageClass::Global && (escape.in_property || (sort.is_array() && !escape.repeats))
 }

@@ -6,7 +6,7 @@ use cverify_model::{Expr, FaultKind, Heap, LocationKind, Sort};
 use indexmap::IndexMap;
 
 use super::cells::starts_unwritten;
-use super::escape::Home;
+use super::escape::StorageClass;
 use super::layout::{Cellar, Life};
 use super::operators::number;
 use super::pattern::MAX_BYTES;
@@ -63,7 +63,7 @@ impl Translator<'_> {
         };
         blocks.frame.into_iter().for_each(|frame| self.builder.assign(frame, pointer));
         self.list(site, pointer, if blocks.owned { Heap::OWNED } else { Heap::ROOT });
-        if escape.home != Home::Region && !zeroed {
+        if escape.storage_class != StorageClass::Region && !zeroed {
             for variable in self.layout.variables_of(self.facts, site) {
                 let is_arbitrary =
                     variable.as_var().is_some_and(|id| self.output.model.variables[id].initial.is_none());
@@ -115,7 +115,7 @@ impl Translator<'_> {
             self.builder.divert(Expr::bool(true), || LocationKind::Unsupported(reason.into()));
         }
         for &site in self.layout.frames[self.id.index()].iter().filter(|_| !is_first) {
-            if !matches!(self.facts.escapes[site.index()].home, Home::Local(_)) {
+            if !matches!(self.facts.escapes[site.index()].storage_class, StorageClass::Local(_)) {
                 self.leave(site);
             }
         }
@@ -158,9 +158,11 @@ impl Translator<'_> {
             let escape = self.facts.escapes[site.index()];
             if escape.per_thread {
                 self.leave(site);
-            } else if escape.home == Home::Thread || escape.home == Home::Local(self.id) {
+            } else if escape.storage_class == StorageClass::Thread
+                || escape.storage_class == StorageClass::Local(self.id)
+            {
                 self.end_unlisted_life(site);
-            } else if escape.home == Home::Global && escape.dangles && escape.published {
+            } else if escape.storage_class == StorageClass::Global && escape.dangles && escape.published {
                 self.when(self.is_on_own_stack(site), |this| this.end_unlisted_life(site));
             }
         }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::offsets::Offsets;
 use super::pattern::{MAX_BYTES, Pattern};
 use super::walk;
-use crate::ir::{Expr, Place, Scalar};
+use crate::ir::{Expr, MemoryRef, Scalar};
 
 /// What one `Offset` or `Index` does to a pointer.
 #[derive(Clone, Copy, Debug)]
@@ -75,7 +75,7 @@ impl<'a> Path<'a> {
         Self { base, anchor, moves, piece: Pattern::exact(0, 1) }
     }
 
-    pub fn to_scalar(place: &'a Place, pointer_bits: u32) -> Self {
+    pub fn to_scalar(place: &'a MemoryRef, pointer_bits: u32) -> Self {
         let bits = if let Scalar::Int(bits) = place.scalar { bits } else { pointer_bits };
         let bytes = Pattern::exact((place.bit_offset / 8).into(), (place.bit_offset % 8 + bits).div_ceil(8).into());
         let mut piece = Pattern { pointer: place.scalar == Scalar::Pointer, ..bytes };

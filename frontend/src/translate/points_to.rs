@@ -15,12 +15,11 @@ use super::pattern::{MAX_BYTES, Pattern};
 use super::solver::{Change, Label, Node, SiteId, Solver, Target, Use};
 use super::walk::{self, identity};
 use crate::ir::{
-    BinaryOp, Expr, FunctionId, Initial, Instruction, Lifetime, OUTSIDE_ADDRESSES, ObjectId, Place, Program, RESERVED,
-    Scalar, Span, Storage, TempId, Terminator, Text,
+    BinaryOp, Expr, FunctionId, Initial, Instruction, Lifetime, MemoryRef, OUTSIDE_ADDRESSES, ObjectId, Program,
+    RESERVED, Scalar, Span, Storage, TempId, Terminator, Text,
 };
+use crate::tuning::MAX_SITES_PER_NODE;
 
-/// On average, before a driver's members are told apart.
-const MAX_SITES_PER_NODE: usize = 4;
 /// That of `malloc` and `alloca`.
 const BLOCK_ALIGNMENT: i64 = 16;
 
@@ -323,7 +322,9 @@ impl<'a> PointsTo<'a> {
     fn loosen_patched_pointers(&mut self) -> bool {
         let mut found = self.patched_by(1);
         found.retain(|&node| self.loosened.insert(node));
-        found.iter().for_each(|&node| self.solver.connect(node, Use::Flow(node, Change::Scramble)));
+        for &node in found.iter() {
+            self.solver.connect(node, Use::Flow(node, Change::Scramble));
+        }
         !found.is_empty()
     }
 
@@ -365,7 +366,9 @@ impl<'a> PointsTo<'a> {
             ([only] | [only, Value::Nothing] | [Value::Nothing, only], Change::None) => *only,
             _ => {
                 let node = self.solver.node();
-                values.iter().for_each(|value| self.connect(*value, Use::Flow(node, change)));
+                for value in values.iter() {
+                    self.connect(*value, Use::Flow(node, change));
+                }
                 Value::Variable(node)
             }
         }
@@ -388,14 +391,14 @@ impl<'a> PointsTo<'a> {
         *self.temporaries.entry((self.current, temp)).or_insert_with(|| self.solver.node())
     }
 
-    fn place(&mut self, place: &Place) -> (Value, Pattern) {
+    fn place(&mut self, place: &MemoryRef) -> (Value, Pattern) {
         self.value(&place.address);
         let path = Path::to_scalar(place, self.program.pointer_bits);
         (self.found(path.anchor), path.piece)
     }
 
     /// The members of an anonymous struct or union have none.
-    fn label(&mut self, place: &Place) -> Label {
+    fn label(&mut self, place: &MemoryRef) -> Label {
         let name = place.member.as_deref().map(|name| name.trim_start_matches(RESERVED).into());
         let member = place.record.clone().filter(|tag| !tag.is_empty()).zip(name);
         let Some((labels, member)) = self.labels.as_mut().zip(member) else { return Label::default() };

@@ -18,9 +18,7 @@ use super::sum::Sum;
 use super::translator::Translator;
 use crate::ir::Atomicity::Plain;
 use crate::ir::{self, Instruction};
-
-/// A piece with more ranges than this is moved in a loop.
-const UNROLLED: i64 = 64;
+use crate::tuning::UNROLLED;
 
 /// One side of a transfer. Its expressions are kept, so they hold in any step.
 #[derive(Clone)]

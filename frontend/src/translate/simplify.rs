@@ -133,7 +133,9 @@ fn is_constant(expr: &Expr) -> bool {
 fn propagate(function: &mut Function) -> bool {
     let order = function.reverse_postorder();
     let mut reachable = vec![false; function.blocks.len()];
-    order.iter().for_each(|block| reachable[block.index()] = true);
+    for block in order.iter() {
+        reachable[block.index()] = true;
+    }
     for (block, _) in function.blocks.iter_mut().zip(reachable).filter(|(_, reachable)| !reachable) {
         *block = Block { instructions: Vec::new(), terminator: (Terminator::ExitThread, block.terminator.1) };
     }

@@ -10,16 +10,7 @@ use smallvec::SmallVec;
 use super::offsets::{Length, Offsets};
 use super::path::Move;
 use super::pattern::{MAX_BYTES, Pattern};
-
-/// How many offsets into one site a node tells apart.
-const OFFSETS_KEPT: usize = 16;
-/// Once this many sets have lost track of the offsets into one site, all others do at their second offset. Such a site, as a
-/// rule one with lists that `container_of` walks, would get there anyway, after many more steps.
-const BLURRED_SETS: u32 = 64;
-/// After this many copies in a row, contents are taken to be anywhere in their site. It ends cycles of shifted copies.
-pub const COPY_DEPTH: u32 = 12;
-/// So does this many pieces in one copy, since such a cycle can multiply them at each turn.
-const PIECES_KEPT: usize = 128;
+use crate::tuning::{BLURRED_SETS, COPY_DEPTH, OFFSETS_KEPT, PIECES_KEPT};
 
 /// All the blocks of memory that one object, function or allocation makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -322,7 +313,9 @@ impl Solver {
             let slot = Slot { pattern, label, node, copies: 0 };
             self.memories[site].reads.push(slot);
             let written: Vec<_> = self.memories[site].writes.iter().filter(|it| it.meets(&slot)).copied().collect();
-            written.into_iter().for_each(|written| self.connect(written.node, Use::Flow(node, Change::None)));
+            for written in written.into_iter() {
+                self.connect(written.node, Use::Flow(node, Change::None));
+            }
         }
         Some(node)
     }
@@ -343,8 +336,12 @@ impl Solver {
         memory.writes.push(slot);
         let readers: Vec<_> = memory.reads.iter().filter(|read| read.meets(&slot)).map(|read| read.node).collect();
         let copies = memory.copied_by.clone();
-        readers.into_iter().for_each(|reader| self.connect(node, Use::Flow(reader, Change::None)));
-        copies.into_iter().for_each(|(copy, offsets)| self.carry(copy, Target { offsets, ..target }, slot));
+        for reader in readers.into_iter() {
+            self.connect(node, Use::Flow(reader, Change::None));
+        }
+        for (copy, offsets) in copies.into_iter() {
+            self.carry(copy, Target { offsets, ..target }, slot);
+        }
     }
 
     /// Takes what is in one slot of a copy's source to its destinations.

@@ -11,8 +11,7 @@ use cverify_model::{
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-/// Keeps long initialisers and conditions from taking quadratic time and making deep expressions.
-const OPERATIONS_PER_STEP: usize = 96;
+use crate::tuning::OPERATIONS_PER_STEP;
 
 #[derive(Clone)]
 pub struct Step {

@@ -5,7 +5,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::points_to::PointsTo;
 use super::walk;
-use crate::ir::{Expr, Function, FunctionId, Instruction, Place, Program};
+use crate::ir::{Expr, Function, FunctionId, Instruction, MemoryRef, Program};
 
 /// The threads that do something.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -81,7 +81,9 @@ fn blocks_in_loops(function: &Function) -> Vec<bool> {
         .flat_map(|(from, block)| walk::successors(&block.terminator.0).into_iter().map(move |to| (from, to.index())));
     let mut in_loop = vec![false; function.blocks.len()];
     for (blocks, cyclic) in components(in_loop.len(), edges) {
-        blocks.into_iter().for_each(|block| in_loop[block] = cyclic);
+        for block in blocks.into_iter() {
+            in_loop[block] = cyclic;
+        }
     }
     in_loop
 }
@@ -118,7 +120,9 @@ pub fn analyse(program: &Program, points_to: &PointsTo) -> Structure {
         all.filter(move |(_, edge)| with_spawns || !edge.spawns).map(|(caller, edge)| (caller, edge.callee.index()))
     };
     for (functions, cyclic) in components(runs.len(), pairs(false)) {
-        functions.into_iter().for_each(|function| runs[function].recursive = cyclic);
+        for function in functions.into_iter() {
+            runs[function].recursive = cyclic;
+        }
     }
     let mut called = vec![program.start.index()];
     while let Some(function) = called.pop() {
@@ -193,7 +197,9 @@ impl Order<'_> {
                 walk::instructions(&functions[function]).any(&is_event)
                     || self.edges[function].iter().any(|edge| leads_to_event[edge.callee.index()])
             });
-            component.iter().for_each(|&function| leads_to_event[function] = leads);
+            for &function in component.iter() {
+                leads_to_event[function] = leads;
+            }
         }
         let mut pending = Vec::new();
         for function in (0..functions.len()).filter(|&function| self.runs[function].threads != Threads::None) {
@@ -223,7 +229,7 @@ impl Order<'_> {
 
 /// An access to memory, or the start or end of its life.
 pub enum Touch<'a> {
-    Scalar { place: &'a Place, stored: Option<&'a Expr> },
+    Scalar { place: &'a MemoryRef, stored: Option<&'a Expr> },
     Other(&'a Instruction),
 }
 

@@ -37,7 +37,9 @@ fn live_on_entering(program: &Program, function: &Function, found: &mut FxHashSe
             walk::tested(&block.terminator.0).into_iter().for_each(|value| read(&mut live, value));
             for (instruction, _) in block.instructions.iter().rev() {
                 let overwritten = overwritten(program, instruction);
-                overwritten.into_iter().for_each(|object| _ = live.remove(&object));
+                for object in overwritten.into_iter() {
+                    _ = live.remove(&object);
+                }
                 let operands = walk::operands(instruction).into_iter().skip(usize::from(overwritten.is_some()));
                 operands.for_each(|operand| read(&mut live, operand));
                 if let Instruction::Enter(object) = instruction {

@@ -3,7 +3,7 @@
 use cverify_analysis::FlowGraph;
 use smallvec::{SmallVec, smallvec};
 
-use crate::ir::{Atomicity, BlockId, Expr, Function, Instruction, ObjectId, Place, Scalar, TempId, Terminator};
+use crate::ir::{Atomicity, BlockId, Expr, Function, Instruction, MemoryRef, ObjectId, Scalar, TempId, Terminator};
 
 /// Defines a function that lists parts of a node, and its twin that lists them for changing.
 macro_rules! parts {
@@ -164,9 +164,9 @@ pub fn exposed_in(expr: &Expr, accessed: bool, found: &mut impl FnMut(ObjectId))
 }
 
 /// The whole of an object that holds one scalar.
-pub fn whole(object: ObjectId, scalar: Scalar) -> Place {
+pub fn whole(object: ObjectId, scalar: Scalar) -> MemoryRef {
     let address = Expr::Address(object);
-    Place {
+    MemoryRef {
         address,
         scalar,
         bit_offset: 0,

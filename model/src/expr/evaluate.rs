@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{BinaryOp, Expr, Kind, Sort};
+use crate::tuning::WORTH_REMEMBERING;
 
 /// The low `width` bits.
 #[inline]
@@ -181,11 +182,8 @@ struct Evaluator<'a> {
 }
 
 impl Evaluator<'_> {
-    /// Below this size, evaluating a shared subtree again is cheaper than remembering it.
-    const WORTH_REMEMBERING: u32 = 48;
-
     fn value(&mut self, expr: Expr) -> Value {
-        if expr.size() < Self::WORTH_REMEMBERING || matches!(expr.kind(), Kind::Store(..)) {
+        if expr.size() < WORTH_REMEMBERING || matches!(expr.kind(), Kind::Store(..)) {
             return self.compute(expr);
         }
         if let Some(value) = self.known.get(&expr) {

@@ -9,7 +9,7 @@ mod replay;
 mod walk;
 
 pub use observe::Race;
-pub use replay::{Claim, Rejection, laps_until_repetition, renumbered, replay, replay_keeping};
+pub use replay::{Claim, Rejection, iterations_until_repetition, renumbered, replay, replay_keeping};
 pub use walk::{Chooser, Walk, random_walk};
 
 use crate::{
@@ -202,7 +202,9 @@ impl<'a> Interpreter<'a> {
             match (update, self.value_mut(state, step.thread, variable)) {
                 (Update::Whole(value), target) => *target = value,
                 (Update::Cells(cells), target) => {
-                    cells.into_iter().for_each(|(at, cell)| target.array_mut().set(at, cell))
+                    for (at, cell) in cells.into_iter() {
+                        target.array_mut().set(at, cell);
+                    }
                 }
             }
         }

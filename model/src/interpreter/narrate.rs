@@ -13,7 +13,7 @@ use crate::{
 const MAX_CELLS_SHOWN: usize = 16;
 
 /// Where a thread is, with library code folded into its call.
-pub struct Place<'a> {
+pub struct Position<'a> {
     pub function: &'a str,
     pub depth: usize,
     pub span: Span,
@@ -26,16 +26,16 @@ impl<'a> Interpreter<'a> {
         self.user_place(state, thread).span
     }
 
-    pub(super) fn user_place(&self, state: &State, thread: usize) -> Place<'a> {
+    pub(super) fn user_place(&self, state: &State, thread: usize) -> Position<'a> {
         let procedures = &self.model.procedures;
         let stack = &state.threads[thread].stack;
         let mut own = stack.iter().filter(|frame| !procedures[frame.procedure].library);
         let Some(frame) = own.next_back() else {
-            return Place { function: "", depth: 0, span: Span::default(), in_library: true };
+            return Position { function: "", depth: 0, span: Span::default(), in_library: true };
         };
         let procedure = &procedures[frame.procedure];
         let span = frame.call.map_or(procedure.locations[frame.location].span, |call| procedure.transitions[call].span);
-        Place { function: &procedure.name, depth: own.count(), span, in_library: frame.call.is_some() }
+        Position { function: &procedure.name, depth: own.count(), span, in_library: frame.call.is_some() }
     }
 }
 
@@ -239,7 +239,9 @@ impl<'a> Narrator<'a> {
     pub fn race(&mut self, state: &State, race: &Race) {
         let mut sides = [race.first, race.second];
         sides.sort_by_key(|(thread, _)| self.steps.last().is_none_or(|last| last.thread != *thread));
-        sides.iter().for_each(|&(thread, _)| self.about_to(state, thread));
+        for &(thread, _) in sides.iter() {
+            self.about_to(state, thread);
+        }
         let [first, second] = sides.map(|(thread, access)| {
             format!(
                 "thread {thread} {} it at {}",
@@ -263,7 +265,9 @@ impl<'a> Narrator<'a> {
         let accounts: Vec<String> = waiting.iter().map(|&thread| self.blocked(state, thread)).collect();
         self.finding = Some(format!("deadlock: {}", accounts.join("; ")));
         waiting.sort_by_key(|&thread| self.steps.last().is_none_or(|last| last.thread != thread));
-        waiting.into_iter().for_each(|thread| self.about_to(state, thread));
+        for thread in waiting.into_iter() {
+            self.about_to(state, thread);
+        }
     }
 
     fn blocked(&self, state: &State, thread: usize) -> String {

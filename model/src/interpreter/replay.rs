@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::narrate::Narrator;
 use super::{IllegalMove, Interpreter, State};
+use crate::tuning::SETTLING_ITERATIONS;
 use crate::{Check, Expr, Kind, LocationKind, Loop, Ltl, Model, Move, Span, Trace, Witness};
 
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +50,7 @@ pub fn replay_keeping(model: &Model, witness: &Witness, claim: Claim, kept: Opti
     let is_safety = !matches!(claim, Claim::Refutes(_) | Claim::IsRun);
     let atoms = if let Claim::Refutes(formula) = claim { formula.atoms() } else { Vec::new() };
     let mut truths: Vec<Vec<bool>> = Vec::new();
-    let mut lap: Option<Lap> = None;
+    let mut cycle: Option<Cycle> = None;
     // Of the repetition that comes next: the state and the number of steps told at the start of its moves.
     let (mut repetitions, mut entered) = (witness.repetitions.iter().peekable(), None);
     if !is_safety && !witness.repetitions.is_empty() {
@@ -73,23 +74,25 @@ pub fn replay_keeping(model: &Model, witness: &Witness, claim: Claim, kept: Opti
             truths.push(atoms.iter().map(|&atom| interpreter.holds(&state, atom)).collect());
         }
         if witness.lasso.is_some_and(|lasso| lasso.start == position) {
-            lap = Some(Lap::new(&state, model));
+            cycle = Some(Cycle::new(&state, model));
             narrator.begin_loop();
         }
         let Some(step) = witness.moves.get(position) else { break };
-        lap.iter_mut().for_each(|lap| lap.observe(&interpreter, &state, Some(step.thread)));
+        for cycle in cycle.iter_mut() {
+            cycle.observe(&interpreter, &state, Some(step.thread));
+        }
         narrator.step(&mut state, step).map_err(|why| Rejection::Move(position + 1, why))?;
     }
     if is_safety {
         return Err(unsupported(&interpreter, &state).unwrap_or(Rejection::NotShown));
     }
     if let Some(lasso) = witness.lasso {
-        let mut lap = lap.ok_or(Rejection::NoRepetition)?;
+        let mut cycle = cycle.ok_or(Rejection::NoRepetition)?;
         if lasso.start == witness.moves.len() {
-            lap.stutter(&interpreter, &state)?;
+            cycle.stutter(&interpreter, &state)?;
             narrator.stutter(&state);
         } else {
-            lap.close(&state, lasso, model)?;
+            cycle.close(&state, lasso, model)?;
             truths.pop();
         }
     }
@@ -106,18 +109,17 @@ pub fn replay_keeping(model: &Model, witness: &Witness, claim: Claim, kept: Opti
     Ok(narrator.finish(witness.clone()))
 }
 
-/// How many more laps the witness's loop needs before one of them ends in the state in which it began.
+/// How many more iterations the witness's loop needs before one of them ends in the state in which it began.
 ///
-/// Engines compare states without their dead variables, which may need a lap to settle.
-pub fn laps_until_repetition(model: &Model, witness: &Witness) -> Option<usize> {
-    const MAX_LAPS: usize = 8;
-    let (stem, lap) = witness.moves.split_at_checked(witness.lasso?.start)?;
+/// Engines compare states without their dead variables, which may need a cycle to settle.
+pub fn iterations_until_repetition(model: &Model, witness: &Witness) -> Option<usize> {
+    let (stem, cycle) = witness.moves.split_at_checked(witness.lasso?.start)?;
     let interpreter = Interpreter::new(model);
     let mut state = interpreter.start(&witness.initial)?;
     stem.iter().try_for_each(|step| interpreter.step(&mut state, step)).ok()?;
-    for extra in 0..MAX_LAPS {
+    for extra in 0..SETTLING_ITERATIONS {
         let before = state.clone();
-        lap.iter().try_for_each(|step| interpreter.step(&mut state, step)).ok()?;
+        cycle.iter().try_for_each(|step| interpreter.step(&mut state, step)).ok()?;
         if state == before {
             return Some(extra);
         }
@@ -187,8 +189,8 @@ fn unsupported(interpreter: &Interpreter, state: &State) -> Option<Rejection> {
     })
 }
 
-/// What one lap of a lasso has shown so far.
-struct Lap {
+/// What one cycle of a lasso has shown so far.
+struct Cycle {
     first: State,
     /// By thread: it has moved, or been unable to.
     served: Vec<bool>,
@@ -196,10 +198,10 @@ struct Lap {
     recurred: Vec<bool>,
 }
 
-impl Lap {
-    fn new(state: &State, model: &Model) -> Lap {
+impl Cycle {
+    fn new(state: &State, model: &Model) -> Cycle {
         let (served, recurred) = (vec![false; state.threads.len()], vec![false; model.fairness.recurring.len()]);
-        Lap { first: state.clone(), served, left_atomic_sections: false, recurred }
+        Cycle { first: state.clone(), served, left_atomic_sections: false, recurred }
     }
 
     fn observe(&mut self, interpreter: &Interpreter, state: &State, mover: Option<usize>) {

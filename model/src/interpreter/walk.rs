@@ -6,10 +6,8 @@ use fastrand::Rng;
 
 use super::{Claim, Interpreter, State, replay};
 use crate::expr::mask;
+use crate::tuning::ATTEMPTS;
 use crate::{ArrayValue, Budget, Check, LocationKind, Model, Move, Sort, Specification, Trace, Value, VarId, Witness};
-
-/// How many sets of inputs are tried before a transition counts as disabled.
-const ATTEMPTS: usize = 64;
 
 pub struct Walk {
     pub trace: Trace,

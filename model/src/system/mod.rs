@@ -48,11 +48,11 @@ pub struct Node {
     /// Empty unless the goal is [`Goal::Race`]. They stay when slicing has removed the reads and writes themselves.
     pub accesses: Vec<Access>,
     /// Why the model's runs go on from here and the system's do not. Engines ignore it.
-    pub cut: Option<Cut>,
+    pub cut: Option<BoundReached>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Cut {
+pub enum BoundReached {
     /// A call of this procedure goes deeper than the bound on recursion.
     Depth(ProcedureId),
     /// More threads start in this procedure than the bound on threads.
@@ -214,7 +214,7 @@ impl Process {
 
 impl System {
     /// The same system with an error at each of these cuts, and no fairness. `None` if it has no such cut.
-    pub fn failing_at(&self, is_chosen: impl Fn(&Cut) -> bool) -> Option<System> {
+    pub fn failing_at(&self, is_chosen: impl Fn(&BoundReached) -> bool) -> Option<System> {
         let mut system = System { fairness: Fairness::default(), ..self.clone() };
         let nodes = system.processes.iter_mut().flat_map(|process| &mut process.nodes);
         let cuts = nodes.filter(|node| node.cut.as_ref().is_some_and(&is_chosen));
@@ -237,7 +237,9 @@ impl System {
     pub fn initial_values(&self, chosen: &[(VarId, Value)]) -> Vec<Value> {
         let start = |it: &Variable| it.start().and_then(Expr::closed_value).unwrap_or(Value::zero(it.sort));
         let mut values: Vec<Value> = self.variables.iter().map(start).collect();
-        chosen.iter().for_each(|(variable, value)| values[*variable] = value.clone());
+        for (variable, value) in chosen.iter() {
+            values[*variable] = value.clone();
+        }
         values
     }
 

@@ -163,7 +163,9 @@ impl<'a, 'b> Reader<'a, 'b> {
             _ => return Err(error(node, format!("arcs of type `{kind}` are not supported"))),
         };
         let weight = number(node, "inscription")?.or(number(node, "weight")?).unwrap_or(1);
-        kinds.into_iter().for_each(|kind| self.net.transitions[transition].connect(kind, place, weight));
+        for kind in kinds.into_iter() {
+            self.net.transitions[transition].connect(kind, place, weight);
+        }
         Ok(())
     }
 

@@ -45,7 +45,7 @@ fn a_net_without_places_has_one_marking() {
 fn a_growing_place_is_found_with_the_run_that_fills_it() {
     let net = net(&[1, 0, 0, 0, 0], &[(&[0], &[1]), (&[1], &[2, 3]), (&[2], &[1]), (&[4], &[0])]);
     let coverage = cover(&net, &Budget::default());
-    assert_eq!(coverage.pump, Some(Pump { stem: vec![0], lap: vec![1, 2], place: VarId(3) }));
+    assert_eq!(coverage.pump, Some(Pump { stem: vec![0], cycle: vec![1, 2], place: VarId(3) }));
     let bounds = vec![Some(1), Some(1), Some(1), None, Some(0)];
     assert_eq!(coverage.complete, Some((bounds, vec![true, true, true, false])));
     assert_eq!(structural_bounds(&net, &Budget::default()), Ok(None));

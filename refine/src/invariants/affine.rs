@@ -6,9 +6,7 @@ use cverify_model::expr::{mask, signed};
 use cverify_smt::inverse_of_odd;
 
 use crate::quantity::Quantity;
-
-/// An equation with larger coefficients is an accident of too few states.
-const LARGEST_COEFFICIENT: u128 = 1 << 12;
+use crate::tuning::invariants::LARGEST_AFFINE_COEFFICIENT;
 
 #[derive(Clone)]
 pub struct Affine {
@@ -76,7 +74,7 @@ impl Affine {
         let small = |odd: u128| {
             let row: Vec<i128> =
                 row.iter().map(|factor| signed((factor >> twos).wrapping_mul(odd) & mask(width), width)).collect();
-            let is_small = |factor: &i128| factor.unsigned_abs() <= LARGEST_COEFFICIENT;
+            let is_small = |factor: &i128| factor.unsigned_abs() <= LARGEST_AFFINE_COEFFICIENT;
             row[..self.numbers.len()].iter().all(is_small).then_some(row)
         };
         let row = (1..32).step_by(2).find_map(small)?;

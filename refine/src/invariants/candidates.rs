@@ -15,22 +15,10 @@ use super::guesses::{Bound, Guesses, Shapes};
 use super::samples::Point;
 use super::{Method, Problem, polynomials};
 use crate::quantity::Quantity;
-
-const MOST_CONSTANTS: usize = 12;
-/// How many of the constants are tried as bounds on differences.
-const MOST_GAPS: usize = 4;
-const MOST_NUMBERS: usize = 32;
-/// For differences and polynomials.
-const MOST_RELATED: usize = 10;
-const MOST_CONDITIONS: usize = 60;
-const LARGEST_CONDITION: u32 = 300;
-/// With recursion, which sample runs do not follow, the last number is guessed to be the product of two others, if there are this few.
-const MOST_FACTORS: usize = 4;
-const MOST_CASES: usize = 5;
-const LARGEST_TABLE: u128 = 64;
-const FEWEST_VALUES: usize = 4;
-/// A larger sample value has probably wrapped.
-const LARGEST_SAMPLE: i128 = 1 << 26;
+use crate::tuning::invariants::{
+    FEWEST_VALUES, LARGEST_CONDITION, LARGEST_SAMPLE, LARGEST_TABLE, MOST_CASES, MOST_CONDITIONS, MOST_CONSTANTS,
+    MOST_FACTORS, MOST_GAPS, MOST_NUMBERS, MOST_RELATED,
+};
 
 pub struct Candidates<'a> {
     pub problem: &'a Problem,
@@ -102,7 +90,9 @@ impl<'a> Candidates<'a> {
                 let is_open = |&&test: &&Expr| !known.contains(&test) && !known.contains(&!test) && !has_products(test);
                 guesses.add_case(Expr::bool(true), shapes.clone());
                 for &test in tests.iter().filter(is_open).take(MOST_CASES) {
-                    [test, !test].into_iter().for_each(|when| guesses.add_case(when, shapes.clone()));
+                    for when in [test, !test].into_iter() {
+                        guesses.add_case(when, shapes.clone());
+                    }
                 }
             }
             Method::Tables => {

@@ -8,10 +8,7 @@ use indexmap::IndexSet;
 use super::candidates::{Candidates, variants};
 use super::guesses::Guesses;
 use crate::quantity::Quantity;
-
-const MOST_CELLS: usize = 6;
-const MOST_RANGES: usize = 6;
-const MOST_FLAGS: usize = 4;
+use crate::tuning::invariants::{MOST_CELLS, MOST_FLAGS, MOST_RANGES};
 
 impl Candidates<'_> {
     pub fn cell_guesses(&self, relation: usize, index: Expr) -> Guesses {

@@ -7,9 +7,7 @@ use cverify_model::{Expr, Stop};
 use cverify_smt::{Application, Horn, Prover, Solved, has_products};
 
 use super::guesses::Guesses;
-
-const WORK_FOR_MANY: u64 = 40_000;
-const WORK_FOR_ONE: u64 = 10_000;
+use crate::tuning::invariants::{WORK_FOR_MANY, WORK_FOR_ONE};
 
 pub fn weaken_until_inductive(
     horn: &Horn,

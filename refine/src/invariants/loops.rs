@@ -6,8 +6,7 @@ use cverify_smt::{Application, Clause, Horn};
 use indexmap::IndexSet;
 
 use super::Problem;
-
-const MOST_CONTROL_STATES: usize = 300;
+use crate::tuning::invariants::MOST_CONTROL_STATES;
 
 pub struct Loops {
     pub problem: Problem,

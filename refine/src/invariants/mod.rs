@@ -14,12 +14,11 @@ use cverify_model::{Budget, Expr, Stop};
 use cverify_smt::{Horn, Prover};
 use rustc_hash::FxHashSet;
 
+use crate::tuning::invariants::WORK_FOR_AN_ERROR;
 use candidates::Candidates;
 use guesses::Guesses;
-pub use loops::Loops;
 
-/// The work that showing one error unreachable may take.
-const WORK_FOR_AN_ERROR: u64 = 200_000;
+pub use loops::Loops;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {

@@ -7,14 +7,11 @@ use indexmap::IndexSet;
 
 use super::affine::sum_is_zero;
 use crate::quantity::Quantity;
+use crate::tuning::invariants::{
+    HIGHEST_DEGREE, LARGEST_COEFFICIENT, LARGEST_DENOMINATOR, MOST_MONOMIALS, SPARE_POINTS,
+};
 
 const PRIME: u64 = (1 << 31) - 1;
-const MOST_MONOMIALS: usize = 90;
-const HIGHEST_DEGREE: usize = 6;
-/// With fewer points than this to spare, equations are accidents.
-const SPARE_POINTS: usize = 4;
-const LARGEST_DENOMINATOR: u64 = 60;
-const LARGEST_COEFFICIENT: i128 = 200;
 
 /// The equations of degree two or more. Each point has a value for each number.
 pub fn equations(numbers: &[Quantity], points: &IndexSet<Vec<i128>>) -> Vec<Expr> {

@@ -7,13 +7,7 @@ use fastrand::Rng;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-const RUNS: usize = 60;
-const MOST_STEPS: usize = 120;
-const ATTEMPTS_A_STEP: usize = 12;
-const MOST_POINTS: usize = 400;
-/// One run leaves at most this many points at a relation, so that they differ in their inputs too.
-const MOST_POINTS_A_RUN: usize = 14;
-const MOST_WORK: u64 = 40_000;
+use crate::tuning::invariants::{ATTEMPTS_A_STEP, MOST_POINTS, MOST_POINTS_A_RUN, MOST_STEPS, MOST_WORK, RUNS};
 
 /// A value for each parameter of a relation.
 pub type Point = Vec<Value>;

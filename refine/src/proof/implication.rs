@@ -5,6 +5,7 @@ use cverify_smt::{Prover, Solved, has_products};
 use rustc_hash::FxHashSet;
 
 use super::Rejection;
+use crate::tuning::proofs::WORK_FOR_THE_WHOLE;
 
 pub struct Implications<'a> {
     prover: Prover,
@@ -13,9 +14,6 @@ pub struct Implications<'a> {
 }
 
 impl<'a> Implications<'a> {
-    /// A conjunction that takes more work than this is tried part by part.
-    const WORK_FOR_THE_WHOLE: u64 = 40_000;
-
     pub fn new(budget: &'a Budget) -> Implications<'a> {
         Implications { prover: Prover::new(budget), refuted: FxHashSet::default(), budget }
     }
@@ -34,7 +32,7 @@ impl<'a> Implications<'a> {
         let solved = match parts.len() {
             0 | 1 => self.prover.solve(broken, None)?,
             _ if has_products(conclusion) => Solved::Unknown,
-            _ => self.prover.solve(broken, Some(Self::WORK_FOR_THE_WHOLE))?,
+            _ => self.prover.solve(broken, Some(WORK_FOR_THE_WHOLE))?,
         };
         match solved {
             Solved::Unsat => Ok(self.refuted.insert(broken)),

@@ -12,18 +12,17 @@ use super::label::Label;
 use super::partition::Partition;
 use super::product::Meaning;
 use crate::oracle::Oracle;
+use crate::tuning::temporal::MOST_BLOCKS;
 
-/// A strategy may count through billions of values; such a run is not shown.
-const MOST_ARCS: usize = 3000;
 /// Values are tried below these bounds first, which keeps loops short and traces readable.
 const SMALL_VALUES: [u128; 2] = [2, 100];
 
 pub struct Walk<'a> {
     partition: &'a Partition<'a>,
     oracle: &'a mut Oracle,
-    cell: usize,
+    region: usize,
     state: State,
-    arcs: usize,
+    blocks: usize,
     /// Over the edges of the product.
     run: Run,
     /// An `E` formula that is false where the walk ends, which no run can show.
@@ -56,19 +55,19 @@ fn small_sample(condition: Expr, oracle: &mut Oracle) -> Result<Rc<Solution>, Ha
 }
 
 impl<'a> Walk<'a> {
-    /// That the formula has this truth, with a run of `system` from the cell that shows why, if one can. With
+    /// That the formula has this truth, with a run of `system` from the region that shows why, if one can. With
     /// `needs_run`, that run is the evidence.
     pub fn show(
         system: &System,
         partition: &'a Partition<'a>,
-        (label, truth, cell): (&Label, bool, usize),
+        (label, truth, region): (&Label, bool, usize),
         (counts_steps, needs_run): (bool, bool),
         oracle: &'a mut Oracle,
     ) -> Result<Outcome, Stop> {
-        let walked = small_sample(partition.cells[cell].condition, oracle).and_then(|start| {
+        let walked = small_sample(partition.regions[region].condition, oracle).and_then(|start| {
             let state = concrete(partition, &State::initial(partition.machine.system()), &start);
             let run = Run { initial: start.initial_values(system), ..Run::default() };
-            let mut walk = Walk { partition, oracle, cell, state, arcs: 0, run, unshown: None, recurrent: None };
+            let mut walk = Walk { partition, oracle, region, state, blocks: 0, run, unshown: None, recurrent: None };
             (walk.explain(label, truth)? || !truth).then_some(()).ok_or(Halt::Lost)?;
             Ok((walk.unshown.take(), walk.recurrent.take(), walk.original_run(system, counts_steps).ok_or(Halt::Lost)?))
         });
@@ -96,7 +95,7 @@ impl<'a> Walk<'a> {
             (Ctl::Not(_), [inner]) => return self.explain(inner, !truth),
             (Ctl::And(..) | Ctl::Or(..), operands) => {
                 for operand in operands {
-                    if operand.is_surely(truth, self.cell) && self.explain(operand, truth)? {
+                    if operand.is_surely(truth, self.region) && self.explain(operand, truth)? {
                         return Ok(true);
                     }
                 }
@@ -107,7 +106,7 @@ impl<'a> Walk<'a> {
                 self.explain(next, true)?;
             }
             (Ctl::ExistsUntil(..), [_, goal]) if truth => {
-                while !goal.sure.contains(&self.cell) {
+                while !goal.sure.contains(&self.region) {
                     self.advance(&label.strategies[0])?;
                 }
                 self.explain(goal, true)?;
@@ -125,11 +124,11 @@ impl<'a> Walk<'a> {
         Ok(true)
     }
 
-    /// Raises each mark in turn until it is back in a cell where that began.
+    /// Raises each mark in turn until it is back in a region where that began.
     fn circle(&mut self, strategies: &[Strategy]) -> Result<(), Halt> {
         let mut begun = BTreeMap::new();
         loop {
-            if let Some((start, state)) = begun.insert(self.cell, (self.run.steps.len(), self.state.clone())) {
+            if let Some((start, state)) = begun.insert(self.region, (self.run.steps.len(), self.state.clone())) {
                 self.run.lasso = Some(Loop { start, recurrent: state != self.state });
                 return Ok(());
             }
@@ -139,17 +138,17 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Takes one arc, and says which marks it raised.
+    /// Takes one block, and says which marks it raised.
     fn advance(&mut self, strategy: &Strategy) -> Result<Vec<bool>, Halt> {
-        (self.arcs, self.unshown) = (self.arcs + 1, None);
-        let moves = &strategy.get(&self.cell).filter(|_| self.arcs <= MOST_ARCS).ok_or(Halt::Lost)?.moves;
+        (self.blocks, self.unshown) = (self.blocks + 1, None);
+        let moves = &strategy.get(&self.region).filter(|_| self.blocks <= MOST_BLOCKS).ok_or(Halt::Lost)?.moves;
         let (choices, state) = (small_sample(self.state.evaluate(either(moves)), self.oracle)?, self.state.clone());
         let solution = Solution::of_leaves(move |leaf| choices.value(state.evaluate(leaf)));
-        let (link, _) = moves.iter().find(|(_, condition)| solution.holds(*condition)).ok_or(Halt::Lost)?;
-        let arc = self.partition.arc(link);
-        self.run.steps.extend(self.partition.machine.executor.steps(&arc.flow, &solution));
-        (self.cell, self.state) = (link.to, concrete(self.partition, &arc.flow.state, &solution));
-        Ok(arc.marks.iter().map(|&mark| solution.holds(mark)).collect())
+        let (transition, _) = moves.iter().find(|(_, condition)| solution.holds(*condition)).ok_or(Halt::Lost)?;
+        let block = self.partition.block(transition);
+        self.run.steps.extend(self.partition.machine.executor.steps(&block.flow, &solution));
+        (self.region, self.state) = (transition.to, concrete(self.partition, &block.flow.state, &solution));
+        Ok(block.marks.iter().map(|&mark| solution.holds(mark)).collect())
     }
 
     /// A run can show stuttering only as its end, so there is none if the formula counts stutters elsewhere.
@@ -176,12 +175,12 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// The cells in which an `EG` is surely true.
-fn recurrent_set(Partition { machine, cells }: &Partition, label: &Label) -> RecurrentSet {
-    let part = |cell: &usize| RecurrentPart {
-        node: machine.places[cells[*cell].place].node,
-        condition: cells[*cell].condition,
-        ranks: label.strategies.iter().map(|strategy| strategy[cell].rank.clone()).collect(),
+/// The regions in which an `EG` is surely true.
+fn recurrent_set(Partition { machine, regions }: &Partition, label: &Label) -> RecurrentSet {
+    let part = |region: &usize| RecurrentPart {
+        node: machine.points[regions[*region].point].node,
+        condition: regions[*region].condition,
+        ranks: label.strategies.iter().map(|strategy| strategy[region].rank.clone()).collect(),
     };
     RecurrentSet {
         product: machine.system().clone(),

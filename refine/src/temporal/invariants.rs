@@ -1,4 +1,4 @@
-//! Supporting invariants: for each cell, ranges of variables and of some other terms.
+//! Supporting invariants: for each region, ranges of variables and of some other terms.
 //!
 //! Ranges start as single samples and widen to the program's constants until the solver finds no step that leaves
 //! them (Reps, Sagiv and Yorsh, "Symbolic implementation of the best transformer", 2004). A comparison is a term with
@@ -12,14 +12,10 @@ use cverify_model::{BinaryOp, Expr, Kind, Sort, Stop, VarId};
 use indexmap::{IndexMap, IndexSet};
 
 use super::machine::Machine;
-use super::partition::{Link, Partition};
+use super::partition::{Partition, Transition};
 use crate::oracle::{Found, Oracle};
-use crate::quantity::Quantity;
-use crate::quantity::comparisons;
-
-const MOST_TERMS_OF_A_CELL: usize = 60;
-const MOST_THRESHOLDS: usize = 16;
-const MOST_PAIRED: usize = 5;
+use crate::quantity::{Quantity, comparisons};
+use crate::tuning::temporal::{MOST_PAIRED, MOST_TERMS_OF_A_REGION, MOST_THRESHOLDS};
 
 /// The lowest and highest values. A quantity that is not listed may have any.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -43,7 +39,8 @@ pub struct Templates {
 impl Templates {
     pub fn new(machine: &Machine, atoms: &[Expr]) -> Templates {
         let system = machine.system();
-        let compared = comparisons(atoms.iter().copied().chain(machine.arcs.iter().flat_map(|arc| arc.expressions())));
+        let compared =
+            comparisons(atoms.iter().copied().chain(machine.blocks.iter().flat_map(|block| block.expressions())));
         let mut templates = Templates { thresholds: IndexMap::new() };
         let mut constants: BTreeMap<VarId, Vec<u128>> = BTreeMap::new();
         for comparison in &compared {
@@ -75,12 +72,12 @@ impl Templates {
             kept.into_iter().chain(orders).for_each(|predicate| templates.add(Quantity::new(predicate, false), []));
         }
         let mut pairs = IndexSet::new();
-        for arc in &machine.arcs {
+        for block in &machine.blocks {
             let is_counter = |&&(id, value): &&(VarId, Expr)| {
                 matches!(value.sort(), Sort::Bits(_)) && value.variables().contains(&id)
             };
             let counters: Vec<Expr> =
-                arc.changes.iter().filter(is_counter).take(MOST_PAIRED).map(|it| system.var(it.0)).collect();
+                block.changes.iter().filter(is_counter).take(MOST_PAIRED).map(|it| system.var(it.0)).collect();
             for (at, &one) in counters.iter().enumerate() {
                 templates.add(Quantity::new(one.extract(0, 1), false), []);
                 for &other in counters[..at].iter().filter(|other| other.sort() == one.sort()) {
@@ -113,7 +110,7 @@ impl Templates {
 
     fn at<'a>(&'a self, live: &'a VarSet) -> impl Iterator<Item = Quantity> + 'a {
         let alive = self.thresholds.iter().filter(|(_, (variables, _))| variables.iter().all(|&it| live.contains(it)));
-        alive.map(|(&quantity, _)| quantity).take(MOST_TERMS_OF_A_CELL)
+        alive.map(|(&quantity, _)| quantity).take(MOST_TERMS_OF_A_REGION)
     }
 
     /// Widens each range to take in the values that `of` gives, but not past what is `known`.
@@ -127,41 +124,44 @@ impl Templates {
         });
     }
 
-    /// Narrows the ranges of every cell.
+    /// Narrows the ranges of every region.
     pub fn strengthen(&self, partition: &mut Partition, oracle: &mut Oracle) -> Result<(), Stop> {
-        let mut found: Vec<Option<Ranges>> = vec![None; partition.cells.len()];
+        let mut found: Vec<Option<Ranges>> = vec![None; partition.regions.len()];
         let mut pending = partition.initial();
-        pending.iter().for_each(|&cell| found[cell] = Some(Ranges::default()));
-        while let Some(cell) = pending.pop_first() {
-            let source = found[cell].clone().expect("a pending cell has been reached");
-            for link in &partition.cells[cell].links {
-                let before = found[link.to].clone();
-                self.follow(partition, link, &source, &mut found[link.to], oracle)?;
-                pending.extend((found[link.to] != before).then_some(link.to));
+        for &region in pending.iter() {
+            found[region] = Some(Ranges::default());
+        }
+        while let Some(region) = pending.pop_first() {
+            let source = found[region].clone().expect("a pending region has been reached");
+            for transition in &partition.regions[region].transitions {
+                let before = found[transition.to].clone();
+                self.follow(partition, transition, &source, &mut found[transition.to], oracle)?;
+                pending.extend((found[transition.to] != before).then_some(transition.to));
             }
         }
-        for (cell, ranges) in partition.cells.iter_mut().zip(found) {
-            cell.condition = ranges.as_ref().map_or(Expr::bool(false), |it| it.condition().and(cell.definition()));
-            cell.ranges = ranges.unwrap_or_default();
+        for (region, ranges) in partition.regions.iter_mut().zip(found) {
+            region.condition = ranges.as_ref().map_or(Expr::bool(false), |it| it.condition().and(region.definition()));
+            region.ranges = ranges.unwrap_or_default();
         }
         partition.split(&BTreeMap::new(), oracle)
     }
 
-    /// Widens the target's ranges until they hold all that the link leads to from the source's.
+    /// Widens the target's ranges until they hold all that the transition leads to from the source's.
     fn follow(
         &self,
         partition: &Partition,
-        link: &Link,
+        transition: &Transition,
         source: &Ranges,
         target: &mut Option<Ranges>,
         oracle: &mut Oracle,
     ) -> Result<(), Stop> {
-        let (arc, (from, to)) = (partition.arc(link), (&partition.cells[link.from], &partition.cells[link.to]));
-        let tested = link.condition.and(from.definition());
-        let step = Expr::all([source.condition(), tested, arc.after(to.ranges.condition())]);
+        let (block, (from, to)) =
+            (partition.block(transition), (&partition.regions[transition.from], &partition.regions[transition.to]));
+        let tested = transition.condition.and(from.definition());
+        let step = Expr::all([source.condition(), tested, block.after(to.ranges.condition())]);
         let tested = tested.variables();
         loop {
-            let outside = target.as_ref().map_or(Expr::bool(true), |ranges| !arc.after(ranges.condition()));
+            let outside = target.as_ref().map_or(Expr::bool(true), |ranges| !block.after(ranges.condition()));
             let solution = match oracle.find_once(step.and(outside))? {
                 Found::Nothing => return Ok(()),
                 Found::Perhaps => {
@@ -171,18 +171,18 @@ impl Templates {
                 Found::Sample(solution) => solution,
             };
             let sample = |quantity: Quantity| {
-                let value = quantity.in_solution(arc.after(quantity.term), &solution);
+                let value = quantity.in_solution(block.after(quantity.term), &solution);
                 (value, value)
             };
-            let live = &partition.machine.places[to.place].live;
+            let live = &partition.machine.points[to.point].live;
             let ranges = target.get_or_insert_with(|| Ranges(self.at(live).map(|it| (it, sample(it))).collect()));
             self.widen(ranges, &to.ranges, |quantity| Some(sample(quantity)));
-            // What the link neither changes nor tests needs no more samples.
+            // What the transition neither changes nor tests needs no more samples.
             let is_apart = |it: Quantity| {
-                arc.after(it.term) == it.term && !self.thresholds[&it].0.iter().any(|it| tested.contains(it))
+                block.after(it.term) == it.term && !self.thresholds[&it].0.iter().any(|it| tested.contains(it))
             };
             self.widen(ranges, &to.ranges, |it| {
-                (from.place != 0 && it.term.as_var().is_some() && is_apart(it)).then(|| source.of(it))
+                (from.point != 0 && it.term.as_var().is_some() && is_apart(it)).then(|| source.of(it))
             });
         }
     }

@@ -1,22 +1,22 @@
 //! Three-valued CTL on a partition (Bruns and Godefroid, 1999).
 //!
-//! Invariant: a formula is true in every reachable state of its `sure` cells, and false in every reachable state
-//! outside its `possible` cells. Links and ranking functions bound what is possible; strategies show what is sure.
+//! Invariant: a formula is true in every reachable state of its `sure` regions, and false in every reachable state
+//! outside its `possible` regions. Transitions and ranking functions bound what is possible; strategies show what is sure.
 
 use cverify_model::{Ctl, Expr, Stop};
 use indexmap::IndexSet;
 
 use super::force::{Forcing, Strategy, Tactic, either};
-use super::partition::{Cells, Link, Partition};
+use super::partition::{Partition, Regions, Transition};
 use super::ranking::{Measure, on_fair_cycles};
 use crate::oracle::Oracle;
 
 pub struct Label<'a> {
     pub formula: &'a Ctl,
     pub operands: Vec<Label<'a>>,
-    pub sure: Cells,
-    pub possible: Cells,
-    /// How to show an `E` formula from its sure cells; for `EG`, how to raise each mark.
+    pub sure: Regions,
+    pub possible: Regions,
+    /// How to show an `E` formula from its sure regions; for `EG`, how to raise each mark.
     pub strategies: Vec<Strategy>,
 }
 
@@ -29,25 +29,25 @@ pub struct Labeller<'a> {
 }
 
 impl Label<'_> {
-    pub fn open(&self) -> Cells {
+    pub fn open(&self) -> Regions {
         &self.possible - &self.sure
     }
 
-    pub fn is_surely(&self, truth: bool, cell: usize) -> bool {
-        if truth { self.sure.contains(&cell) } else { !self.possible.contains(&cell) }
+    pub fn is_surely(&self, truth: bool, region: usize) -> bool {
+        if truth { self.sure.contains(&region) } else { !self.possible.contains(&region) }
     }
 }
 
-pub fn anywhere(_: &Link) -> Expr {
+pub fn anywhere(_: &Transition) -> Expr {
     Expr::bool(true)
 }
 
-pub fn entering(cells: &Cells) -> impl Fn(&Link) -> Expr {
-    |link| Expr::bool(cells.contains(&link.to))
+pub fn entering(regions: &Regions) -> impl Fn(&Transition) -> Expr {
+    |transition| Expr::bool(regions.contains(&transition.to))
 }
 
-pub fn raising(partition: &Partition, mark: usize, cells: &Cells) -> impl Fn(&Link) -> Expr {
-    move |link| entering(cells)(link).and(partition.arc(link).marks[mark])
+pub fn raising(partition: &Partition, mark: usize, regions: &Regions) -> impl Fn(&Transition) -> Expr {
+    move |transition| entering(regions)(transition).and(partition.block(transition).marks[mark])
 }
 
 impl Labeller<'_> {
@@ -61,15 +61,16 @@ impl Labeller<'_> {
             (Ctl::And(..), [left, right]) => (&left.sure & &right.sure, &left.possible & &right.possible),
             (Ctl::Or(..), [left, right]) => (&left.sure | &right.sure, &left.possible | &right.possible),
             (Ctl::ExistsNext(_), [next]) => {
-                let can_enter =
-                    |&cell: &usize| partition.cells[cell].links.iter().any(|it| next.possible.contains(&it.to));
-                let possible: Cells = all.into_iter().filter(can_enter).collect();
+                let can_enter = |&region: &usize| {
+                    partition.regions[region].transitions.iter().any(|it| next.possible.contains(&it.to))
+                };
+                let possible: Regions = all.into_iter().filter(can_enter).collect();
                 let forcing = Forcing { partition, goal: &entering(&next.sure), allowed: &anywhere };
                 let mut strategy = Strategy::new();
-                for &cell in &possible {
-                    let moves = forcing.progress(cell, &Strategy::new());
-                    if self.oracle.cover(partition.cells[cell].condition, either(&moves))?.is_whole {
-                        strategy.insert(cell, Tactic { moves, rank: Vec::new() });
+                for &region in &possible {
+                    let moves = forcing.progress(region, &Strategy::new());
+                    if self.oracle.cover(partition.regions[region].condition, either(&moves))?.is_whole {
+                        strategy.insert(region, Tactic { moves, rank: Vec::new() });
                     }
                 }
                 strategies.push(strategy);
@@ -92,33 +93,33 @@ impl Labeller<'_> {
         Ok(Label { formula, operands, sure, possible, strategies })
     }
 
-    /// The cells in which the condition may be true.
-    fn meeting(&mut self, condition: Expr) -> Result<Cells, Stop> {
-        let mut meeting = Cells::new();
-        for (number, cell) in self.partition.cells.iter().enumerate() {
-            let here = self.partition.machine.at(cell.place, condition);
-            meeting.extend((here.is_true() || self.oracle.may_hold(cell.condition.and(here))?).then_some(number));
+    /// The regions in which the condition may be true.
+    fn meeting(&mut self, condition: Expr) -> Result<Regions, Stop> {
+        let mut meeting = Regions::new();
+        for (number, region) in self.partition.regions.iter().enumerate() {
+            let here = self.partition.machine.at(region.point, condition);
+            meeting.extend((here.is_true() || self.oracle.may_hold(region.condition.and(here))?).then_some(number));
         }
         Ok(meeting)
     }
 
-    /// The largest part of `cells` in which each state can raise each mark without leaving (Emerson and Lei, 1986;
+    /// The largest part of `regions` in which each state can raise each mark without leaving (Emerson and Lei, 1986;
     /// with no marks, a recurrent set in the sense of Gupta, Henzinger, Majumdar, Rybalchenko and Xu, 2008).
-    fn recurrent_set(&mut self, mut cells: Cells, strategies: &mut Vec<Strategy>) -> Result<Cells, Stop> {
+    fn recurrent_set(&mut self, mut regions: Regions, strategies: &mut Vec<Strategy>) -> Result<Regions, Stop> {
         let (partition, marks) = (self.partition, self.partition.machine.product.marks.len().max(1));
         while strategies.len() < marks {
             let strategy = {
                 let forcing =
-                    Forcing { partition, goal: &raising(partition, strategies.len(), &cells), allowed: &anywhere };
-                forcing.solve(&cells, self.levels, self.oracle)?
+                    Forcing { partition, goal: &raising(partition, strategies.len(), &regions), allowed: &anywhere };
+                forcing.solve(&regions, self.levels, self.oracle)?
             };
-            if strategy.len() == cells.len() {
+            if strategy.len() == regions.len() {
                 strategies.push(strategy);
             } else {
-                cells = strategy.into_keys().collect();
+                regions = strategy.into_keys().collect();
                 strategies.clear();
             }
         }
-        Ok(cells)
+        Ok(regions)
     }
 }

@@ -1,4 +1,4 @@
-//! A product cut into large blocks: *arcs* between the *places* where a formula has to be looked at.
+//! A product cut into large blocks: the paths between the cut points where a formula has to be looked at.
 
 use std::collections::BTreeSet;
 
@@ -14,26 +14,26 @@ const PROCESS: ProcessId = ProcessId(0);
 pub struct Machine<'a> {
     pub product: &'a Product,
     pub executor: Executor<'a>,
-    /// Runs start at place 0 and never come back. There, variables that have an initial value mean nothing.
-    pub places: Vec<Place>,
-    pub arcs: Vec<Arc>,
+    /// Runs start at point 0 and never come back. There, variables that have an initial value mean nothing.
+    pub points: Vec<CutPoint>,
+    pub blocks: Vec<Block>,
     pub cut_points: Vec<bool>,
 }
 
 #[derive(Default)]
-pub struct Place {
+pub struct CutPoint {
     pub node: LocationId,
     pub span: Span,
-    pub arcs: Vec<usize>,
+    pub blocks: Vec<usize>,
     /// The variables whose values can still matter.
     pub live: VarSet,
 }
 
 /// Its expressions are over the variables before it and over symbols, which are its choices.
-pub struct Arc {
+pub struct Block {
     pub to: usize,
     pub guard: Expr,
-    /// For each mark, when the arc raises it. There is at least one.
+    /// For each mark, when the block raises it. There is at least one.
     pub marks: Vec<Expr>,
     /// The variables that it may change, with their new values.
     pub changes: Vec<(VarId, Expr)>,
@@ -49,7 +49,7 @@ pub enum Resolution {
     Steps,
 }
 
-impl Arc {
+impl Block {
     pub fn after(&self, expr: Expr) -> Expr {
         self.flow.state.evaluate(expr)
     }
@@ -68,22 +68,22 @@ impl<'a> Machine<'a> {
         let mut machine = Machine {
             product,
             executor: Executor::new(system, Symbols::default()),
-            places: Vec::new(),
-            arcs: Vec::new(),
+            points: Vec::new(),
+            blocks: Vec::new(),
             cut_points: is_cut.clone(),
         };
         let mut unmarked = State::arbitrary(system);
         product.marks.iter().for_each(|&mark| unmarked.set(mark, Expr::bool(false)));
         let mut nodes = IndexSet::from([LocationId(0)]);
-        while let Some(&node) = nodes.get_index(machine.places.len()) {
-            let start = if machine.places.is_empty() { State::initial(system) } else { unmarked.clone() };
-            let mut place = Place { node, span: system.processes[PROCESS].nodes[node].span, ..Place::default() };
+        while let Some(&node) = nodes.get_index(machine.points.len()) {
+            let start = if machine.points.is_empty() { State::initial(system) } else { unmarked.clone() };
+            let mut point = CutPoint { node, span: system.processes[PROCESS].nodes[node].span, ..CutPoint::default() };
             for (to, flow) in machine.executor.block(PROCESS, node, Flow::new(start), &|node| is_cut[node]) {
                 budget.spend(50)?;
-                place.arcs.push(machine.arcs.len());
-                machine.arcs.push(machine.arc(nodes.insert_full(to).0, flow));
+                point.blocks.push(machine.blocks.len());
+                machine.blocks.push(machine.block(nodes.insert_full(to).0, flow));
             }
-            machine.places.push(place);
+            machine.points.push(point);
         }
         machine.find_live_variables(atoms, budget)?;
         Ok(machine)
@@ -93,31 +93,31 @@ impl<'a> Machine<'a> {
         &self.product.system
     }
 
-    /// What a condition over the variables means at a place.
-    pub fn at(&self, place: usize, condition: Expr) -> Expr {
-        if place == 0 { State::initial(self.system()).evaluate(condition) } else { condition }
+    /// What a condition over the variables means at a point.
+    pub fn at(&self, point: usize, condition: Expr) -> Expr {
+        if point == 0 { State::initial(self.system()).evaluate(condition) } else { condition }
     }
 
-    fn arc(&self, to: usize, flow: Flow) -> Arc {
+    fn block(&self, to: usize, flow: Flow) -> Block {
         let mut marks: Vec<Expr> = self.product.marks.iter().map(|&mark| flow.state.get(mark)).collect();
         marks.resize(marks.len().max(1), Expr::bool(true));
         let variables = VarId::range(self.system().variables.len() - self.product.marks.len());
         let changes = variables.map(|id| (id, flow.state.get(id))).filter(|&(id, value)| value.as_var() != Some(id));
-        Arc { to, guard: self.executor.condition(&flow), marks, changes: changes.collect(), flow }
+        Block { to, guard: self.executor.condition(&flow), marks, changes: changes.collect(), flow }
     }
 
     fn find_live_variables(&mut self, atoms: &[Expr], budget: &Budget) -> Result<(), Stop> {
-        let mut liveness = Liveness::new(self.places.len(), &|_| true);
-        for (from, place) in LocationId::enumerate(&self.places) {
+        let mut liveness = Liveness::new(self.points.len(), &|_| true);
+        for (from, point) in LocationId::enumerate(&self.points) {
             liveness.read(from, atoms.iter().copied());
-            for Arc { to, guard, marks, changes, .. } in place.arcs.iter().map(|&arc| &self.arcs[arc]) {
+            for Block { to, guard, marks, changes, .. } in point.blocks.iter().map(|&block| &self.blocks[block]) {
                 liveness.read(from, marks.iter().chain([guard]).copied());
                 liveness.step(from, LocationId::new(*to), changes.iter().map(|change| change.0), changes);
             }
         }
-        self.places.iter_mut().zip(liveness.solve(LocationId(0), budget)?).for_each(|(place, live)| place.live = live);
-        for arc in &mut self.arcs {
-            arc.changes.retain(|(variable, _)| self.places[arc.to].live.contains(*variable));
+        self.points.iter_mut().zip(liveness.solve(LocationId(0), budget)?).for_each(|(point, live)| point.live = live);
+        for block in &mut self.blocks {
+            block.changes.retain(|(variable, _)| self.points[block.to].live.contains(*variable));
         }
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! CTL and LTL over data too large to enumerate, by three-valued abstraction refinement.
 //!
 //! The system becomes one process ([`product`]) of large blocks ([`machine`]); an LTL formula becomes the CTL question
-//! whether its automaton has an accepted run. The states are divided into cells ([`partition`]) with supporting
-//! [`invariants`]. Each round [`label`]s the cells: [`ranking`] functions remove the cycles that no run follows for
-//! ever, and strategies ([`force`]) show the runs that exist. Where the formula stays open, cells are [`split`].
+//! whether its automaton has an accepted run. The states are divided into regions ([`partition`]) with supporting
+//! [`invariants`]. Each round [`label`]s the regions: [`ranking`] functions remove the cycles that no run follows for
+//! ever, and strategies ([`force`]) show the runs that exist. Where the formula stays open, regions are [`split`].
 
 mod evidence;
 mod force;
@@ -28,6 +28,7 @@ use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Query, Round, Stop, Sy
 use indexmap::IndexSet;
 
 use crate::oracle::{Found, Oracle};
+use crate::tuning::temporal::WORK_WITHOUT_PRODUCTS;
 use evidence::Walk;
 use invariants::Templates;
 use label::{Label, Labeller};
@@ -35,10 +36,9 @@ use machine::{Machine, Resolution};
 use partition::Partition;
 use product::Product;
 use ranking::Measure;
-pub use recursion::prove_termination;
 use split::Splitter;
 
-const WORK_WITHOUT_PRODUCTS: u64 = 600_000;
+pub use recursion::prove_termination;
 
 /// Decides a CTL or LTL query.
 pub fn check(system: &System, query: &Query, budget: &Budget) -> Outcome {
@@ -93,57 +93,61 @@ impl Task<'_> {
         let atoms = self.formula.atoms();
         let (mut partition, templates) = (Partition::new(machine), Templates::new(machine, &atoms));
         for &atom in &atoms {
-            let cuts = partition.cells.iter().map(|cell| vec![machine.at(cell.place, atom)]).enumerate().collect();
-            partition.split(&cuts, oracle)?;
+            let splits =
+                partition.regions.iter().map(|region| vec![machine.at(region.point, atom)]).enumerate().collect();
+            partition.split(&splits, oracle)?;
         }
-        let (mut cells_when_strengthened, mut has_stalled) = (0, false);
+        let (mut regions_when_strengthened, mut has_stalled) = (0, false);
         loop {
             let (number, begun) = (rounds.len(), Instant::now());
-            oracle.budget.report(&format!("cegar: round {}, {} abstract states", number + 1, partition.cells.len()));
-            if number > 0 && (has_stalled || 4 * partition.cells.len() > 5 * cells_when_strengthened) {
+            oracle.budget.report(&format!("cegar: round {}, {} abstract states", number + 1, partition.regions.len()));
+            if number > 0 && (has_stalled || 4 * partition.regions.len() > 5 * regions_when_strengthened) {
                 templates.strengthen(&mut partition, oracle)?;
-                cells_when_strengthened = partition.cells.len();
+                regions_when_strengthened = partition.regions.len();
             }
             let levels = if has_stalled || number % 4 == 3 { 2 } else { number.min(1) };
             let mut labeller = Labeller { partition: &partition, oracle, levels, rankings: IndexSet::new() };
             let label = labeller.label(&self.formula)?;
             let rankings = labeller.rankings;
             let outcome = self.conclude(&partition, &label, oracle)?;
-            let most = 4 + partition.cells.len() / 4;
+            let most = 4 + partition.regions.len() / 4;
             let mut splitter = Splitter {
                 partition: &partition,
                 oracle,
                 prefers_guesses: number % 2 == 1,
                 most,
-                cuts: BTreeMap::new(),
+                splits: BTreeMap::new(),
             };
             if outcome.is_none() && number > 0 {
                 splitter.explain(&label, &partition.initial())?;
             }
-            let cuts = splitter.cuts;
+            let splits = splitter.splits;
             rounds.push(Round {
                 time: begun.elapsed(),
                 spurious: outcome.is_none(),
-                ..describe(&partition, &cuts, &rankings)
+                ..describe(&partition, &splits, &rankings)
             });
             if let Some(outcome) = outcome {
-                return Ok(Outcome { statistics: vec![("abstract states", partition.cells.len() as u64)], ..outcome });
+                return Ok(Outcome {
+                    statistics: vec![("abstract states", partition.regions.len() as u64)],
+                    ..outcome
+                });
             }
-            let is_stuck = number > 0 && cuts.values().all(Vec::is_empty);
+            let is_stuck = number > 0 && splits.values().all(Vec::is_empty);
             if is_stuck && has_stalled {
                 return Ok(Outcome::unknown("found neither a ranking function nor a recurrent set for a loop"));
             }
             has_stalled = is_stuck;
-            partition.split(&cuts, oracle)?;
+            partition.split(&splits, oracle)?;
         }
     }
 
     fn conclude(&self, partition: &Partition, label: &Label, oracle: &mut Oracle) -> Result<Option<Outcome>, Stop> {
         let initial = partition.initial();
-        for &cell in initial.difference(&label.possible) {
-            if let Found::Sample(_) = oracle.find(partition.cells[cell].condition)? {
+        for &region in initial.difference(&label.possible) {
+            if let Found::Sample(_) = oracle.find(partition.regions[region].condition)? {
                 let asked = (self.counts_steps, self.needs_run);
-                return Walk::show(self.system, partition, (label, false, cell), asked, oracle).map(Some);
+                return Walk::show(self.system, partition, (label, false, region), asked, oracle).map(Some);
             }
         }
         if !initial.is_subset(&label.sure) {
@@ -153,20 +157,20 @@ impl Task<'_> {
     }
 }
 
-fn describe(partition: &Partition, cuts: &BTreeMap<usize, Vec<Expr>>, rankings: &IndexSet<Vec<Measure>>) -> Round {
+fn describe(partition: &Partition, splits: &BTreeMap<usize, Vec<Expr>>, rankings: &IndexSet<Vec<Measure>>) -> Round {
     let printer = Printer::new(&partition.machine.system().variables);
     let ranking = |measures: &Vec<Measure>| match &measures[..] {
         [only] => only.text(&printer),
         _ => format!("({})", measures.iter().map(|measure| measure.text(&printer)).collect::<Vec<_>>().join(", ")),
     };
-    let places: IndexSet<_> =
-        cuts.keys().map(|&cell| partition.machine.places[partition.cells[cell].place].span).collect();
-    let predicates: IndexSet<Expr> = cuts.values().flatten().copied().collect();
+    let points: IndexSet<_> =
+        splits.keys().map(|&region| partition.machine.points[partition.regions[region].point].span).collect();
+    let predicates: IndexSet<Expr> = splits.values().flatten().copied().collect();
     Round {
-        path: places.into_iter().filter(|span| span.line > 0).collect(),
+        path: points.into_iter().filter(|span| span.line > 0).collect(),
         new_predicates: predicates.into_iter().map(|predicate| printer.expression(predicate)).collect(),
         ranking_functions: rankings.iter().map(ranking).collect(),
-        statistics: vec![("abstract states", partition.cells.len() as u64)],
+        statistics: vec![("abstract states", partition.regions.len() as u64)],
         ..Round::default()
     }
 }

@@ -1,7 +1,7 @@
-//! The abstraction: the states at each place are divided into cells, and a link says that an arc may lead from one
-//! cell to another.
+//! The abstraction: the states at each point are divided into regions, the abstract states, and a may-transition says that a block may lead from one
+//! region to another.
 //!
-//! Invariant: every reachable state lies in just one cell, and every step between reachable states has a link.
+//! Invariant: every reachable state lies in just one region, and every step between reachable states has a transition.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,45 +11,45 @@ use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 
 use super::invariants::Ranges;
-use super::machine::{Arc, Machine};
+use super::machine::{Block, Machine};
 use crate::oracle::Oracle;
 
-pub type Cells = BTreeSet<usize>;
+pub type Regions = BTreeSet<usize>;
 
 #[derive(Clone)]
-pub struct Cell {
-    pub place: usize,
-    /// Their conjunction tells the cell from the others of its place.
+pub struct Region {
+    pub point: usize,
+    /// Their conjunction tells the region from the others of its point.
     pub literals: Vec<Expr>,
     /// What is true in those of its states that are reachable.
     pub ranges: Ranges,
     /// The literals and the ranges.
     pub condition: Expr,
-    pub links: Vec<Link>,
+    pub transitions: Vec<Transition>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Link {
+pub struct Transition {
     pub from: usize,
-    pub arc: usize,
+    pub block: usize,
     pub to: usize,
-    /// That the arc is taken and leads into the cell.
+    /// That the block is taken and leads into the region.
     pub condition: Expr,
 }
 
 pub struct Partition<'a> {
     pub machine: &'a Machine<'a>,
     /// In breadth-first order.
-    pub cells: Vec<Cell>,
+    pub regions: Vec<Region>,
 }
 
-impl Cell {
+impl Region {
     pub fn definition(&self) -> Expr {
         self.literals.iter().fold(Expr::bool(true), |so_far, &literal| so_far.and(literal))
     }
 
-    fn with(&self, literal: Expr) -> Cell {
-        Cell {
+    fn with(&self, literal: Expr) -> Region {
+        Region {
             literals: [&self.literals[..], &[literal]].concat(),
             condition: self.condition.and(literal),
             ..self.clone()
@@ -58,74 +58,82 @@ impl Cell {
 }
 
 impl<'a> Partition<'a> {
-    /// One cell for each place.
+    /// One region for each point.
     pub fn new(machine: &'a Machine<'a>) -> Partition<'a> {
-        let link = |from, arc: usize| Link { from, arc, to: machine.arcs[arc].to, condition: machine.arcs[arc].guard };
-        let cell = |place: usize| Cell {
-            place,
+        let transition = |from, block: usize| Transition {
+            from,
+            block,
+            to: machine.blocks[block].to,
+            condition: machine.blocks[block].guard,
+        };
+        let region = |point: usize| Region {
+            point,
             literals: Vec::new(),
             ranges: Ranges::default(),
             condition: Expr::bool(true),
-            links: machine.places[place].arcs.iter().map(|&arc| link(place, arc)).collect(),
+            transitions: machine.points[point].blocks.iter().map(|&block| transition(point, block)).collect(),
         };
-        Partition { machine, cells: (0..machine.places.len()).map(cell).collect() }
+        Partition { machine, regions: (0..machine.points.len()).map(region).collect() }
     }
 
-    pub fn all(&self) -> Cells {
-        (0..self.cells.len()).collect()
+    pub fn all(&self) -> Regions {
+        (0..self.regions.len()).collect()
     }
 
-    pub fn initial(&self) -> Cells {
-        (0..self.cells.len()).take_while(|&cell| self.cells[cell].place == 0).collect()
+    pub fn initial(&self) -> Regions {
+        (0..self.regions.len()).take_while(|&region| self.regions[region].point == 0).collect()
     }
 
-    pub fn arc(&self, link: &Link) -> &'a Arc {
-        &self.machine.arcs[link.arc]
+    pub fn block(&self, transition: &Transition) -> &'a Block {
+        &self.machine.blocks[transition.block]
     }
 
-    /// That the link is taken.
-    pub fn step(&self, link: &Link) -> Expr {
-        self.cells[link.from].condition.and(link.condition)
+    /// That the transition is taken.
+    pub fn step(&self, transition: &Transition) -> Expr {
+        self.regions[transition.from].condition.and(transition.condition)
     }
 
-    /// The links that stay inside a set.
-    pub fn links_within(&self, cells: &Cells) -> Vec<Link> {
-        cells
+    /// The transitions that stay inside a set.
+    pub fn transitions_within(&self, regions: &Regions) -> Vec<Transition> {
+        regions
             .iter()
-            .flat_map(|&cell| &self.cells[cell].links)
-            .filter(|link| cells.contains(&link.to))
+            .flat_map(|&region| &self.regions[region].transitions)
+            .filter(|transition| regions.contains(&transition.to))
             .copied()
             .collect()
     }
 
-    /// The targets, and the cells from which links lead to them through `within`.
-    pub fn leading_to(&self, mut targets: Cells, within: &Cells) -> Cells {
-        let mut sources = vec![Vec::new(); self.cells.len()];
-        within.iter().flat_map(|&cell| &self.cells[cell].links).for_each(|link| sources[link.to].push(link.from));
+    /// The targets, and the regions from which transitions lead to them through `within`.
+    pub fn leading_to(&self, mut targets: Regions, within: &Regions) -> Regions {
+        let mut sources = vec![Vec::new(); self.regions.len()];
+        within
+            .iter()
+            .flat_map(|&region| &self.regions[region].transitions)
+            .for_each(|transition| sources[transition.to].push(transition.from));
         let mut pending: Vec<usize> = targets.iter().copied().collect();
-        while let Some(cell) = pending.pop() {
-            pending.extend(sources[cell].iter().filter(|&&source| targets.insert(source)));
+        while let Some(region) = pending.pop() {
+            pending.extend(sources[region].iter().filter(|&&source| targets.insert(source)));
         }
         targets
     }
 
-    /// The sources, and the cells to which links lead from them through `within`.
-    pub fn reached_from(&self, mut sources: Cells, within: &Cells) -> Cells {
+    /// The sources, and the regions to which transitions lead from them through `within`.
+    pub fn reached_from(&self, mut sources: Regions, within: &Regions) -> Regions {
         let mut pending: Vec<usize> = sources.iter().copied().collect();
-        while let Some(cell) = pending.pop() {
-            let targets = self.cells[cell].links.iter().map(|link| link.to);
+        while let Some(region) = pending.pop() {
+            let targets = self.regions[region].transitions.iter().map(|transition| transition.to);
             pending.extend(targets.filter(|target| within.contains(target) && sources.insert(*target)));
         }
         sources
     }
 
-    /// Cuts each listed cell into the part where all its literals are true, and a part for each that is the first to
-    /// be false. Then drops the links that cannot be taken and the cells that cannot be reached.
-    pub fn split(&mut self, cuts: &BTreeMap<usize, Vec<Expr>>, oracle: &mut Oracle) -> Result<(), Stop> {
+    /// Splits each listed region into the part where all its literals are true, and a part for each that is the first to
+    /// be false. Then drops the transitions that cannot be taken and the regions that cannot be reached.
+    pub fn split(&mut self, splits: &BTreeMap<usize, Vec<Expr>>, oracle: &mut Oracle) -> Result<(), Stop> {
         let mut parts = Vec::new();
-        for (number, cell) in self.cells.iter().enumerate() {
-            let (mut rest, mut own) = (cell.clone(), Vec::new());
-            for &literal in cuts.get(&number).into_iter().flatten() {
+        for (number, region) in self.regions.iter().enumerate() {
+            let (mut rest, mut own) = (region.clone(), Vec::new());
+            for &literal in splits.get(&number).into_iter().flatten() {
                 if oracle.may_hold(rest.condition.and(!literal))? && oracle.may_hold(rest.condition.and(literal))? {
                     own.push(rest.with(!literal));
                     rest = rest.with(literal);
@@ -134,43 +142,49 @@ impl<'a> Partition<'a> {
             own.push(rest);
             parts.push(own);
         }
-        let parts_of = |cell: usize| (0..parts[cell].len()).map(move |part| (cell, part));
+        let parts_of = |region: usize| (0..parts[region].len()).map(move |part| (region, part));
         let mut reached: IndexSet<(usize, usize)> = self.initial().into_iter().flat_map(parts_of).collect();
-        let mut cells = Vec::new();
-        while let Some(&(whole, part)) = reached.get_index(cells.len()) {
-            let mut cell = parts[whole][part].clone();
-            for link in std::mem::take(&mut cell.links) {
-                let arc = self.arc(&link);
-                for (whole, part) in parts_of(link.to) {
+        let mut regions = Vec::new();
+        while let Some(&(whole, part)) = reached.get_index(regions.len()) {
+            let mut region = parts[whole][part].clone();
+            for transition in std::mem::take(&mut region.transitions) {
+                let block = self.block(&transition);
+                for (whole, part) in parts_of(transition.to) {
                     let is_whole = parts[whole].len() == 1;
                     let condition = if is_whole {
-                        link.condition
+                        transition.condition
                     } else {
-                        arc.guard.and(arc.after(parts[whole][part].definition()))
+                        block.guard.and(block.after(parts[whole][part].definition()))
                     };
-                    if oracle.may_hold(cell.condition.and(condition))? {
+                    if oracle.may_hold(region.condition.and(condition))? {
                         let to = reached.insert_full((whole, part)).0;
-                        cell.links.push(Link { from: cells.len(), arc: link.arc, to, condition });
+                        region.transitions.push(Transition {
+                            from: regions.len(),
+                            block: transition.block,
+                            to,
+                            condition,
+                        });
                     }
                 }
             }
-            cells.push(cell);
+            regions.push(region);
         }
-        self.cells = cells;
+        self.regions = regions;
         Ok(())
     }
 }
 
-/// The links of each strongly connected component that has any; one that another leads to comes first.
-pub fn components(links: &[Link]) -> Vec<Vec<Link>> {
-    let graph: DiGraphMap<usize, ()> = links.iter().map(|link| (link.from, link.to)).collect();
+/// The transitions of each strongly connected component that has any; one that another leads to comes first.
+pub fn components(transitions: &[Transition]) -> Vec<Vec<Transition>> {
+    let graph: DiGraphMap<usize, ()> = transitions.iter().map(|transition| (transition.from, transition.to)).collect();
     let groups = tarjan_scc(&graph);
-    let numbered = groups.iter().enumerate().flat_map(|(number, cells)| cells.iter().map(move |&cell| (cell, number)));
+    let numbered =
+        groups.iter().enumerate().flat_map(|(number, regions)| regions.iter().map(move |&region| (region, number)));
     let group_of: BTreeMap<usize, usize> = numbered.collect();
     let mut components = vec![Vec::new(); groups.len()];
-    for link in links.iter().filter(|link| group_of[&link.from] == group_of[&link.to]) {
-        components[group_of[&link.from]].push(*link);
+    for transition in transitions.iter().filter(|transition| group_of[&transition.from] == group_of[&transition.to]) {
+        components[group_of[&transition.from]].push(*transition);
     }
-    components.retain(|links| !links.is_empty());
+    components.retain(|transitions| !transitions.is_empty());
     components
 }

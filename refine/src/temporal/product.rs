@@ -10,7 +10,7 @@ use cverify_model::{
 };
 use indexmap::IndexSet;
 
-const MOST_NODES: usize = 20_000;
+use crate::tuning::temporal::MOST_NODES;
 
 pub struct Product {
     /// No edge enters its first node.
@@ -56,7 +56,7 @@ fn readings(automaton: Option<&Automaton>, state: usize) -> Vec<Reading> {
 }
 
 impl Product {
-    /// `None` if the processes can be in too many places.
+    /// `None` if the processes can be in too many points.
     pub fn new(system: &System, automaton: Option<&Automaton>, budget: &Budget) -> Result<Option<Product>, Stop> {
         let scheduled = if system.fairness.weak && system.processes.len() > 1 { system.processes.len() } else { 0 };
         let mut variables = system.variables.clone();

@@ -1,7 +1,7 @@
 //! Removes the cycles that no run can follow for ever.
 //!
-//! A bit-vector has finitely many values, so a function that never rises on the links of a component is constant from
-//! some point of any run that stays there. The links are restricted to keep it constant, and what is left is treated
+//! A bit-vector has finitely many values, so a function that never rises on the transitions of a component is constant from
+//! some point of any run that stays there. The transitions are restricted to keep it constant, and what is left is treated
 //! alike; the functions together are a lexicographic ranking function. Candidates are small linear combinations that
 //! fit the sample steps seen so far, and the solver confirms them bit-precisely.
 
@@ -12,16 +12,11 @@ use cverify_model::{Expr, Notation, Stop};
 use cverify_smt::Solution;
 use indexmap::IndexSet;
 
-use super::machine::Arc;
-use super::partition::{Cells, Link, Partition, components};
+use super::machine::Block;
+use super::partition::{Partition, Regions, Transition, components};
 use crate::oracle::{Found, Oracle};
-use crate::quantity::Quantity;
-use crate::quantity::comparisons;
-
-const MOST_QUANTITIES: usize = 60;
-const MOST_COMBINED: usize = 14;
-const MOST_LEVELS: usize = 24;
-const MOST_REFUTED_COMBINATIONS: usize = 12;
+use crate::quantity::{Quantity, comparisons};
+use crate::tuning::temporal::{MOST_COMBINED, MOST_LEVELS, MOST_QUANTITIES, MOST_REFUTED_COMBINATIONS};
 
 /// A sum of quantities with their coefficients.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -33,10 +28,10 @@ impl Measure {
         quantities.iter().flat_map(|&quantity| [1, -1].map(|sign| Measure(vec![(sign, quantity)])))
     }
 
-    /// A quantity, and its forms before and after the arc in the order in which a fall makes the first the lesser.
-    fn sides(&self, arc: &Arc) -> (Quantity, Expr, Expr) {
+    /// A quantity, and its forms before and after the block in the order in which a fall makes the first the lesser.
+    fn sides(&self, block: &Block) -> (Quantity, Expr, Expr) {
         if let [(sign, quantity)] = self.0[..] {
-            let (before, after) = (quantity.term, arc.after(quantity.term));
+            let (before, after) = (quantity.term, block.after(quantity.term));
             return if sign > 0 { (quantity, after, before) } else { (quantity, before, after) };
         }
         let width = self.0.iter().map(|(_, quantity)| quantity.term.width()).max().unwrap_or(1) + 4;
@@ -45,7 +40,7 @@ impl Measure {
             (0..factor.abs()).fold(sum, |sum, _| if factor > 0 { sum + wide } else { sum - wide })
         };
         let term = self.0.iter().fold(Expr::bits(0, width), add);
-        (Quantity { term, is_signed: true }, arc.after(term), term)
+        (Quantity { term, is_signed: true }, block.after(term), term)
     }
 
     /// One quantity as an unsigned number that falls when the measure does.
@@ -55,18 +50,18 @@ impl Measure {
         if sign > 0 { offset } else { !offset }
     }
 
-    pub fn falls(&self, arc: &Arc) -> Expr {
-        let (quantity, lesser, greater) = self.sides(arc);
+    pub fn falls(&self, block: &Block) -> Expr {
+        let (quantity, lesser, greater) = self.sides(block);
         quantity.less(lesser, greater)
     }
 
-    pub fn rises(&self, arc: &Arc) -> Expr {
-        let (quantity, lesser, greater) = self.sides(arc);
+    pub fn rises(&self, block: &Block) -> Expr {
+        let (quantity, lesser, greater) = self.sides(block);
         quantity.less(greater, lesser)
     }
 
-    fn stays(&self, arc: &Arc) -> Expr {
-        let (_, after, before) = self.sides(arc);
+    fn stays(&self, block: &Block) -> Expr {
+        let (_, after, before) = self.sides(block);
         after.equals(before)
     }
 
@@ -88,37 +83,43 @@ impl Measure {
     }
 }
 
-/// What the links change of the terms that they test and of the variables.
-pub fn changing_quantities(partition: &Partition, links: &[Link]) -> Vec<Quantity> {
-    let arcs: Vec<&Arc> = links
+/// What the transitions change of the terms that they test and of the variables.
+pub fn changing_quantities(partition: &Partition, transitions: &[Transition]) -> Vec<Quantity> {
+    let blocks: Vec<&Block> = transitions
         .iter()
-        .map(|link| link.arc)
+        .map(|transition| transition.block)
         .collect::<IndexSet<_>>()
         .into_iter()
-        .map(|arc| &partition.machine.arcs[arc])
+        .map(|block| &partition.machine.blocks[block])
         .collect();
-    let literals = links.iter().flat_map(|link| partition.cells[link.from].literals.iter().copied());
-    let tests = comparisons(arcs.iter().flat_map(|arc| arc.expressions()).chain(literals));
-    let variables = arcs
+    let literals =
+        transitions.iter().flat_map(|transition| partition.regions[transition.from].literals.iter().copied());
+    let tests = comparisons(blocks.iter().flat_map(|block| block.expressions()).chain(literals));
+    let variables = blocks
         .iter()
-        .flat_map(|arc| &arc.changes)
+        .flat_map(|block| &block.changes)
         .filter_map(|it| Quantity::of_variable(partition.machine.system(), it.0));
     let all: IndexSet<Quantity> = variables.chain(tests.into_iter().flat_map(Quantity::compared_by)).collect();
-    all.into_iter().filter(|it| arcs.iter().any(|arc| arc.after(it.term) != it.term)).take(MOST_QUANTITIES).collect()
+    all.into_iter()
+        .filter(|it| blocks.iter().any(|block| block.after(it.term) != it.term))
+        .take(MOST_QUANTITIES)
+        .collect()
 }
 
-/// The cells of `within` on cycles that a fair run may follow for ever. Adds the ranking functions that removed others.
+/// The regions of `within` on cycles that a fair run may follow for ever. Adds the ranking functions that removed others.
 pub fn on_fair_cycles(
     partition: &Partition,
-    within: &Cells,
+    within: &Regions,
     rankings: &mut IndexSet<Vec<Measure>>,
     oracle: &mut Oracle,
-) -> Result<Cells, Stop> {
-    let mut remaining = Cells::new();
-    let mut pending: Vec<_> =
-        components(&partition.links_within(within)).into_iter().map(|links| (links, Vec::new())).collect();
-    while let Some((links, steady)) = pending.pop() {
-        let mut component = Component { partition, links, steady };
+) -> Result<Regions, Stop> {
+    let mut remaining = Regions::new();
+    let mut pending: Vec<_> = components(&partition.transitions_within(within))
+        .into_iter()
+        .map(|transitions| (transitions, Vec::new()))
+        .collect();
+    while let Some((transitions, steady)) = pending.pop() {
+        let mut component = Component { partition, transitions, steady };
         let measure = match component.may_be_fair(oracle)? {
             true if component.steady.len() < MOST_LEVELS => component.find_measure(oracle)?,
             true => None,
@@ -128,48 +129,52 @@ pub fn on_fair_cycles(
             }
         };
         let Some(measure) = measure else {
-            remaining.extend(component.links.iter().map(|link| link.from));
+            remaining.extend(component.transitions.iter().map(|transition| transition.from));
             continue;
         };
         component.steady.push(measure);
         let mut left = Vec::new();
-        for link in &component.links {
-            left.extend(oracle.may_hold(component.step(link))?.then_some(*link));
+        for transition in &component.transitions {
+            left.extend(oracle.may_hold(component.step(transition))?.then_some(*transition));
         }
         let parts = components(&left);
         rankings.extend(parts.is_empty().then(|| component.steady.clone()));
-        pending.extend(parts.into_iter().map(|links| (links, component.steady.clone())));
+        pending.extend(parts.into_iter().map(|transitions| (transitions, component.steady.clone())));
     }
     Ok(remaining)
 }
 
 struct Component<'a> {
     partition: &'a Partition<'a>,
-    links: Vec<Link>,
-    /// The measures that its links are restricted to keep.
+    transitions: Vec<Transition>,
+    /// The measures that its transitions are restricted to keep.
     steady: Vec<Measure>,
 }
 
 impl Component<'_> {
-    fn step(&self, link: &Link) -> Expr {
-        let arc = self.partition.arc(link);
-        self.steady.iter().fold(self.partition.step(link), |step, measure| step.and(measure.stays(arc)))
+    fn step(&self, transition: &Transition) -> Expr {
+        let block = self.partition.block(transition);
+        self.steady.iter().fold(self.partition.step(transition), |step, measure| step.and(measure.stays(block)))
     }
 
-    /// The first link that may be taken with the condition true.
-    fn find(&self, condition: impl Fn(&Arc) -> Expr, oracle: &mut Oracle) -> Result<Option<(Link, Found)>, Stop> {
-        for link in &self.links {
-            match oracle.find(self.step(link).and(condition(self.partition.arc(link))))? {
+    /// The first transition that may be taken with the condition true.
+    fn find(
+        &self,
+        condition: impl Fn(&Block) -> Expr,
+        oracle: &mut Oracle,
+    ) -> Result<Option<(Transition, Found)>, Stop> {
+        for transition in &self.transitions {
+            match oracle.find(self.step(transition).and(condition(self.partition.block(transition))))? {
                 Found::Nothing => {}
-                found => return Ok(Some((*link, found))),
+                found => return Ok(Some((*transition, found))),
             }
         }
         Ok(None)
     }
 
     fn may_be_fair(&self, oracle: &mut Oracle) -> Result<bool, Stop> {
-        for mark in 0..self.partition.arc(&self.links[0]).marks.len() {
-            if self.find(|arc| arc.marks[mark], oracle)?.is_none() {
+        for mark in 0..self.partition.block(&self.transitions[0]).marks.len() {
+            if self.find(|block| block.marks[mark], oracle)?.is_none() {
                 return Ok(false);
             }
         }
@@ -178,16 +183,17 @@ impl Component<'_> {
 
     /// A measure that never rises and can fall.
     fn find_measure(&self, oracle: &mut Oracle) -> Result<Option<Measure>, Stop> {
-        let quantities = changing_quantities(self.partition, &self.links);
-        let changes = |link: &Link, solution: Rc<Solution>| -> Vec<i128> {
+        let quantities = changing_quantities(self.partition, &self.transitions);
+        let changes = |transition: &Transition, solution: Rc<Solution>| -> Vec<i128> {
             let change = |it: &Quantity| {
-                it.in_solution(self.partition.arc(link).after(it.term), &solution) - it.in_solution(it.term, &solution)
+                it.in_solution(self.partition.block(transition).after(it.term), &solution)
+                    - it.in_solution(it.term, &solution)
             };
             quantities.iter().map(change).collect()
         };
         let mut samples = Vec::new();
-        for link in &self.links {
-            samples.extend(oracle.find(self.step(link))?.sample().map(|solution| changes(link, solution)));
+        for transition in &self.transitions {
+            samples.extend(oracle.find(self.step(transition))?.sample().map(|solution| changes(transition, solution)));
         }
         let mut refuted = 0;
         for factors in combinations(quantities.len()) {
@@ -197,14 +203,16 @@ impl Component<'_> {
                 continue;
             }
             let measure = Measure(factors.iter().map(|&(factor, at)| (factor, quantities[at])).collect());
-            match self.find(|arc| measure.rises(arc), oracle)? {
+            match self.find(|block| measure.rises(block), oracle)? {
                 None if falls()
-                    || matches!(self.find(|arc| measure.falls(arc), oracle)?, Some((_, Found::Sample(_)))) =>
+                    || matches!(self.find(|block| measure.falls(block), oracle)?, Some((_, Found::Sample(_)))) =>
                 {
                     return Ok(Some(measure));
                 }
                 None => {}
-                Some((link, found)) => samples.extend(found.sample().map(|solution| changes(&link, solution))),
+                Some((transition, found)) => {
+                    samples.extend(found.sample().map(|solution| changes(&transition, solution)))
+                }
             }
             refuted += usize::from(factors.len() > 1);
             if refuted > MOST_REFUTED_COMBINATIONS {

@@ -1,7 +1,7 @@
-//! Chooses how to split the cells that keep a formula open.
+//! Chooses how to split the regions that keep a formula open.
 //!
-//! A cell in which only some states can make progress is split by their precondition. That alone would unroll a loop
-//! lap by lap, so cells on cycles are also split by guesses at what decides the loop's fate.
+//! A region in which only some states can make progress is split by their precondition. That alone would unroll a loop
+//! iteration by iteration, so regions on cycles are also split by guesses at what decides the loop's fate.
 
 use std::collections::BTreeMap;
 
@@ -11,83 +11,85 @@ use indexmap::IndexSet;
 
 use super::force::{Forcing, Strategy, either};
 use super::label::{Label, anywhere, entering, raising};
-use super::partition::{Cells, Partition, components};
+use super::partition::{Partition, Regions, components};
 use crate::oracle::{Found, Oracle};
-use crate::quantity::comparisons;
-use crate::quantity::{LARGEST_GUESS, Quantity};
-
-const MOST_LITERALS: usize = 4;
-const MOST_GUESSES: usize = 24;
+use crate::quantity::{Quantity, comparisons};
+use crate::tuning::invariants::LARGEST_GUESS;
+use crate::tuning::temporal::{MOST_GUESSES, MOST_LITERALS};
 
 pub struct Splitter<'a> {
     pub partition: &'a Partition<'a>,
     pub oracle: &'a mut Oracle,
     pub prefers_guesses: bool,
-    /// The most cells to split for one subformula.
+    /// The most regions to split for one subformula.
     pub most: usize,
-    pub cuts: BTreeMap<usize, Vec<Expr>>,
+    pub splits: BTreeMap<usize, Vec<Expr>>,
 }
 
 impl Splitter<'_> {
-    /// Looks for the reasons why the formula is open in the `wanted` cells.
-    pub fn explain(&mut self, label: &Label, wanted: &Cells) -> Result<(), Stop> {
+    /// Looks for the reasons why the formula is open in the `wanted` regions.
+    pub fn explain(&mut self, label: &Label, wanted: &Regions) -> Result<(), Stop> {
         let (partition, open) = (self.partition, label.open());
-        let mut region = wanted & &open;
-        if region.is_empty() {
+        let mut area = wanted & &open;
+        if area.is_empty() {
             return Ok(());
         }
         match (label.formula, &label.operands[..]) {
             (Ctl::Atom(atom), _) => {
-                self.cuts.extend(
-                    region.iter().map(|&it| (it, vec![partition.machine.at(partition.cells[it].place, *atom)])),
+                self.splits.extend(
+                    area.iter().map(|&it| (it, vec![partition.machine.at(partition.regions[it].point, *atom)])),
                 );
             }
             (Ctl::ExistsNext(_), [next]) => {
                 let forcing = Forcing { partition, goal: &entering(&next.sure), allowed: &anywhere };
-                self.by_preconditions(&forcing, &region, &Strategy::new())?;
-                region = region.iter().flat_map(|&cell| &partition.cells[cell].links).map(|link| link.to).collect();
+                self.by_preconditions(&forcing, &area, &Strategy::new())?;
+                area = area
+                    .iter()
+                    .flat_map(|&region| &partition.regions[region].transitions)
+                    .map(|transition| transition.to)
+                    .collect();
             }
             (Ctl::ExistsUntil(..) | Ctl::ExistsGlobally(_), _) => {
-                region = partition.reached_from(region, &open);
-                let count = self.cuts.len();
+                area = partition.reached_from(area, &open);
+                let count = self.splits.len();
                 if self.prefers_guesses {
-                    self.by_guesses(&region)?;
+                    self.by_guesses(&area)?;
                 }
-                if self.cuts.len() == count {
-                    self.towards_progress(label, &region)?;
+                if self.splits.len() == count {
+                    self.towards_progress(label, &area)?;
                 }
-                if self.cuts.len() == count {
-                    self.by_guesses(&region)?;
+                if self.splits.len() == count {
+                    self.by_guesses(&area)?;
                 }
             }
             _ => {}
         }
-        label.operands.iter().try_for_each(|operand| self.explain(operand, &region))
+        label.operands.iter().try_for_each(|operand| self.explain(operand, &area))
     }
 
-    fn towards_progress(&mut self, label: &Label, region: &Cells) -> Result<(), Stop> {
+    fn towards_progress(&mut self, label: &Label, area: &Regions) -> Result<(), Stop> {
         let partition = self.partition;
         if let Ctl::ExistsUntil(..) = label.formula {
             let forcing = Forcing { partition, goal: &entering(&label.sure), allowed: &anywhere };
-            return self.by_preconditions(&forcing, region, &Strategy::new());
+            return self.by_preconditions(&forcing, area, &Strategy::new());
         }
         for mark in 0..label.strategies.len() {
             let forcing = Forcing { partition, goal: &raising(partition, mark, &label.possible), allowed: &anywhere };
-            let mut joined = forcing.solve(region, 0, self.oracle)?;
-            joined.extend(label.sure.iter().map(|&cell| (cell, Default::default())));
-            self.by_preconditions(&forcing, region, &joined)?;
+            let mut joined = forcing.solve(area, 0, self.oracle)?;
+            joined.extend(label.sure.iter().map(|&region| (region, Default::default())));
+            self.by_preconditions(&forcing, area, &joined)?;
         }
         Ok(())
     }
 
-    fn by_preconditions(&mut self, forcing: &Forcing, region: &Cells, joined: &Strategy) -> Result<(), Stop> {
-        let most = self.cuts.len() + self.most;
-        for &cell in region.iter().filter(|cell| !joined.contains_key(cell)) {
-            if self.cuts.len() >= most || self.cuts.contains_key(&cell) {
+    fn by_preconditions(&mut self, forcing: &Forcing, area: &Regions, joined: &Strategy) -> Result<(), Stop> {
+        let most = self.splits.len() + self.most;
+        for &region in area.iter().filter(|region| !joined.contains_key(region)) {
+            if self.splits.len() >= most || self.splits.contains_key(&region) {
                 continue;
             }
-            let states = self.partition.cells[cell].condition;
-            let cover = self.oracle.cover(states, either(&forcing.progress(cell, joined)))?;
+            let states = self.partition.regions[region].condition;
+            let cover = self.oracle.cover(states, either(&forcing.progress(region, joined)))?;
             let Some(solution) = self.oracle.find(states.and(cover.states))?.sample().filter(|_| !cover.is_whole)
             else {
                 continue;
@@ -104,37 +106,46 @@ impl Splitter<'_> {
                 }
             }
             literals.truncate(MOST_LITERALS);
-            self.cuts.insert(cell, literals);
+            self.splits.insert(region, literals);
         }
         Ok(())
     }
 
-    fn by_guesses(&mut self, region: &Cells) -> Result<(), Stop> {
-        let most = self.cuts.len() + self.most;
-        let on_cycles: Cells =
-            components(&self.partition.links_within(region)).iter().flatten().map(|link| link.from).collect();
-        for cell in on_cycles {
-            let states = self.partition.cells[cell].condition;
-            for guess in self.guesses(cell, region) {
-                if self.cuts.len() >= most || self.cuts.contains_key(&cell) {
+    fn by_guesses(&mut self, area: &Regions) -> Result<(), Stop> {
+        let most = self.splits.len() + self.most;
+        let on_cycles: Regions = components(&self.partition.transitions_within(area))
+            .iter()
+            .flatten()
+            .map(|transition| transition.from)
+            .collect();
+        for region in on_cycles {
+            let states = self.partition.regions[region].condition;
+            for guess in self.guesses(region, area) {
+                if self.splits.len() >= most || self.splits.contains_key(&region) {
                     break;
                 }
                 if self.oracle.may_hold(states.and(guess))? && self.oracle.may_hold(states.and(!guess))? {
-                    self.cuts.insert(cell, vec![guess]);
+                    self.splits.insert(region, vec![guess]);
                 }
             }
         }
         Ok(())
     }
 
-    /// What the cell's arcs test; the direction of each step; which side of an equation is greater; whether a counter
+    /// What the region's blocks test; the direction of each step; which side of an equation is greater; whether a counter
     /// can meet its bound at all.
-    fn guesses(&self, cell: usize, region: &Cells) -> Vec<Expr> {
-        let (system, cell) = (self.partition.machine.system(), &self.partition.cells[cell]);
-        let arcs = || cell.links.iter().filter(|link| region.contains(&link.to)).map(|link| self.partition.arc(link));
-        let tests = comparisons(arcs().flat_map(|arc| arc.expressions()).chain(cell.literals.first().copied()));
+    fn guesses(&self, region: usize, area: &Regions) -> Vec<Expr> {
+        let (system, region) = (self.partition.machine.system(), &self.partition.regions[region]);
+        let blocks = || {
+            region
+                .transitions
+                .iter()
+                .filter(|transition| area.contains(&transition.to))
+                .map(|transition| self.partition.block(transition))
+        };
+        let tests = comparisons(blocks().flat_map(|block| block.expressions()).chain(region.literals.first().copied()));
         let (mut guesses, mut strides) = (tests.clone(), IndexSet::new());
-        for &(variable, value) in arcs().flat_map(|arc| &arc.changes) {
+        for &(variable, value) in blocks().flat_map(|block| &block.changes) {
             value.visit(|part| {
                 strides.extend(match part.kind() {
                     Kind::Binary(BinaryOp::Add | BinaryOp::Sub, left, right) if left.as_var() == Some(variable) => {
@@ -159,7 +170,9 @@ impl Splitter<'_> {
                 let quantity = left.as_var().and_then(|variable| Quantity::of_variable(system, variable));
                 guesses.extend(quantity.map(|quantity| quantity.less(left, right)));
             } else {
-                for bound in Quantity::compared_by(test).filter(|it| arcs().all(|arc| arc.after(it.term) == it.term)) {
+                for bound in
+                    Quantity::compared_by(test).filter(|it| blocks().all(|block| block.after(it.term) == it.term))
+                {
                     let extreme = if bound.term == left { bound.extremes().1 } else { bound.extremes().0 };
                     guesses.insert(bound.between((extreme, extreme)));
                 }

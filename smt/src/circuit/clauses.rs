@@ -6,10 +6,7 @@ use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lb
 use cverify_model::{Budget, Stop};
 
 use super::gates::{FALSE, Gate, TRUE, Wire};
-
-/// The solver does not tell its callbacks what a conflict has cost, but that grows with the size of the formula.
-const WORK_PER_CONFLICT: u64 = 25;
-const VARIABLES_PER_CONFLICT_WORK: u64 = 400;
+use crate::tuning::{VARIABLES_PER_CONFLICT_WORK, WORK_PER_CONFLICT};
 
 pub enum Search {
     /// By gate. Only those of inputs mean anything.
@@ -58,7 +55,9 @@ pub fn satisfy(gates: &[Gate], root: Wire, budget: &Budget, work: Option<u64>) -
         }
         let output = (needs[number] == Need::Variable).then(|| Lit::new(encoding.solver.new_var_default(), true));
         encoding.literals.push(output);
-        output.into_iter().for_each(|output| encoding.define(output, gate, gates));
+        for output in output.into_iter() {
+            encoding.define(output, gate, gates);
+        }
     }
     encoding.add(&[encoding.literal(root)]);
     let answer = encoding.solver.solve_limited(&[]);
@@ -124,16 +123,16 @@ impl Encoding {
             }
             Gate::Xor(operands) => {
                 let [a, b] = operands.map(|it| self.literal(it));
-                [[!a, !b, !output], [a, b, !output], [a, !b, output], [!a, b, output]]
-                    .iter()
-                    .for_each(|it| self.add(it));
+                for it in [[!a, !b, !output], [a, b, !output], [a, !b, output], [!a, b, output]].iter() {
+                    self.add(it);
+                }
             }
             Gate::Ite(operands) => {
                 let [condition, a, b] = operands.map(|it| self.literal(it));
                 for (a, b, output) in [(a, b, output), (!a, !b, !output)] {
-                    [[!condition, !a, output], [condition, !b, output], [!a, !b, output]]
-                        .iter()
-                        .for_each(|it| self.add(it));
+                    for it in [[!condition, !a, output], [condition, !b, output], [!a, !b, output]].iter() {
+                        self.add(it);
+                    }
                 }
             }
             Gate::Majority(operands) => {

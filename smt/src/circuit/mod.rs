@@ -9,16 +9,13 @@ mod words;
 use cverify_model::{Budget, Expr, Stop, Value};
 use rustc_hash::FxHashMap;
 
+use crate::tuning::{GATES_PER_WORK, MOST_GATES, WORK_PER_SAT_QUERY};
 use crate::{Solution, Solved};
 use gates::Circuit;
-pub use gates::{Gates, Wire};
 use words::Word;
-pub use words::{Words, blast};
 
-const WORK_PER_QUERY: u64 = 10;
-const GATES_PER_WORK: usize = 8;
-/// About a gigabyte of clauses.
-const MOST_GATES: usize = 3_000_000;
+pub use gates::{Gates, Wire};
+pub use words::{Words, blast};
 
 /// `work` limits the search.
 pub fn solve(formula: Expr, budget: &Budget, work: Option<u64>) -> Result<Solved, Stop> {
@@ -43,7 +40,7 @@ pub fn solve(formula: Expr, budget: &Budget, work: Option<u64>) -> Result<Solved
             }
         }
     }
-    budget.spend(WORK_PER_QUERY + ((gates.all.len() - paid) / GATES_PER_WORK + words.len()) as u64)?;
+    budget.spend(WORK_PER_SAT_QUERY + ((gates.all.len() - paid) / GATES_PER_WORK + words.len()) as u64)?;
     let values = match clauses::satisfy(&gates.all, words[&formula][0], budget, work)? {
         clauses::Search::Found(values) => values,
         clauses::Search::Exhausted => return Ok(Solved::Unsat),

@@ -8,11 +8,9 @@ use cverify_smt::{Executor, Solved, Symbols, solve_once};
 
 use super::{Options, cut_short};
 use crate::automaton::Automaton;
+use crate::tuning::bounded::PROOF_WORK_PER_STEP;
 use ctl::Round;
 use path::{Moment, Path, Rules};
-
-/// Looking for a proof must not hold up the search for a counterexample.
-const PROOF_WORK_PER_STEP: u64 = 15_000;
 
 pub fn check_ctl(system: &System, formula: &Ctl, options: &Options, budget: &Budget) -> Result<Outcome, Stop> {
     deepen(system, options, budget, |round| round.decide(formula))

@@ -10,10 +10,7 @@ use cverify_model::{Budget, EdgeId, Expr, LocationId, Loop, ProcessId, Run, Sort
 use cverify_smt::{Executor, Flow, Solution, State, Symbols};
 
 use crate::automaton::Automaton;
-
-const WORK_PER_BRANCH: u64 = 10;
-/// Past this length, comparing every two moments costs more than the proofs that it could give.
-const LONGEST_COMPARED: usize = 64;
+use crate::tuning::bounded::{LONGEST_COMPARED, WORK_PER_BRANCH};
 
 /// Alternatives, of which just one is true.
 type OneOf<T> = BTreeMap<T, Expr>;
@@ -30,7 +27,7 @@ struct Move {
     /// Each edge with its inputs and the condition that it is the one taken.
     edges: Vec<(ProcessId, EdgeId, Vec<Expr>, Expr)>,
     stutters: Expr,
-    /// What a fair lap has to show: the automaton's marks and the recurring atoms.
+    /// What a fair cycle has to show: the automaton's marks and the recurring atoms.
     marks: Vec<Expr>,
     /// For each process that weak fairness covers: it moves, or could not.
     served: Vec<Expr>,
@@ -64,7 +61,9 @@ fn add<T: Ord>(alternatives: &mut OneOf<T>, key: T, condition: Expr) {
 
 fn settle<T: Ord>(mut alternatives: OneOf<T>) -> OneOf<T> {
     if alternatives.len() == 1 {
-        alternatives.values_mut().for_each(|condition| *condition = Expr::bool(true));
+        for condition in alternatives.values_mut() {
+            *condition = Expr::bool(true);
+        }
     }
     alternatives
 }
@@ -106,7 +105,9 @@ impl Moment {
         for (moment, &chosen) in moments.iter().zip(conditions) {
             state.merge(&moment.state, |_, others, own| chosen.ite(own, others));
             for (merged, own) in nodes.iter_mut().zip(&moment.nodes) {
-                own.iter().for_each(|(&node, &there)| add(merged, node, chosen.and(there)));
+                for (&node, &there) in own.iter() {
+                    add(merged, node, chosen.and(there));
+                }
             }
         }
         Moment { nodes: nodes.into_iter().map(settle).collect(), watcher: moments[0].watcher.clone(), state }

@@ -3,7 +3,7 @@
 //!
 //! Each process is unrolled once, alone, with a fresh symbol for whatever it reads that another may write ([`thread`]).
 //! A schedule then says how far each process gets in each round, and ties those symbols to the memory of that moment
-//! ([`schedule`]). Every prefix of a run is a schedule too, so only the last state is tested. Rounds and laps grow
+//! ([`schedule`]). Every prefix of a run is a schedule too, so only the last state is tested. Rounds and iterations grow
 //! together; a proof needs as many rounds as the unrolled program has ways to switch.
 
 mod schedule;
@@ -13,30 +13,29 @@ use cverify_analysis::{FlowGraph, Loops};
 use cverify_model::{Budget, Goal, Outcome, Stop, System};
 use cverify_smt::{Executor, Symbols};
 
-use super::effort::{Effort, Finding, Questions};
+use super::effort::{Effort, Questions, Search};
 use super::unroll::Depth;
 use super::{Options, cut_short, solver_gave_up};
+use crate::tuning::bounded::FIRST_FREE_VISITS_OF_THREADS;
 use schedule::Schedule;
 use thread::{Sharing, Thread};
-
-const FIRST_FREE_VISITS: usize = 400;
 
 pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) -> Result<Outcome, Stop> {
     let Some(sharing) = Sharing::of(system, goal) else {
         return Ok(Outcome::unknown("bounded checking of threads cannot compare whole arrays"));
     };
     let loops: Vec<Loops> = system.processes.iter().map(FlowGraph::loops).collect();
-    let mut depth = Depth::first(options.bound, FIRST_FREE_VISITS);
+    let mut depth = Depth::first(options.bound, FIRST_FREE_VISITS_OF_THREADS);
     let (mut effort, mut rounds, mut visits_before) = (Effort::new(), 2, 0);
     for attempt in 0.. {
         let mut executor = Executor::new(system, Symbols::default());
         let (threads, extent) = Thread::unroll_all(&mut executor, &sharing, &loops, depth, budget)?;
         let enough = enough_rounds(&threads);
         rounds = enough.min(rounds);
-        budget.report(&format!("bmc: {rounds} rounds of scheduling, {} laps of each loop", depth.laps));
+        budget.report(&format!("bmc: {rounds} rounds of scheduling, {} iterations of each loop", depth.iterations));
         let schedule = Schedule::new(&mut executor, &sharing, &threads, rounds, options.bound, budget)?;
         let finish = |mut outcome: Outcome| {
-            outcome.statistics = vec![("laps", depth.laps as u64), ("rounds of scheduling", rounds as u64)];
+            outcome.statistics = vec![("laps", depth.iterations as u64), ("rounds of scheduling", rounds as u64)];
             Ok(outcome)
         };
         let next = depth.next(extent, visits_before);
@@ -48,9 +47,9 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
             can_prove: rounds == enough,
         };
         let is_whole = match effort.ask(&questions, budget)? {
-            Finding::Fault(solution) => return finish(Outcome::violated(schedule.run(system, &solution))),
-            Finding::TooHard => return Ok(solver_gave_up()),
-            Finding::NoFault { is_whole } => is_whole,
+            Search::Fault(solution) => return finish(Outcome::violated(schedule.run(system, &solution))),
+            Search::TooHard => return Ok(solver_gave_up()),
+            Search::NoFault { is_whole } => is_whole,
         };
         match next {
             _ if is_whole && rounds == enough => return finish(Outcome::holds()),

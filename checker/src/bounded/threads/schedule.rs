@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::thread::{Event, Sharing, Thread};
 use crate::bounded::unroll::length;
+use crate::tuning::bounded::WORK_PER_EVENT;
 
-const WORK_PER_EVENT: u64 = 4;
 const COUNTER_WIDTH: u32 = 32;
 
 pub struct Schedule<'a> {

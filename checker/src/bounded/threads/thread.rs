@@ -24,7 +24,7 @@ pub struct Sharing {
 
 pub struct Thread {
     /// In an order that every path follows.
-    pub places: Vec<Place>,
+    pub places: Vec<Visit>,
     /// A segment is a range of places that no other process needs to interrupt.
     pub segments: usize,
     /// Segments that are over before any other process can move.
@@ -36,7 +36,7 @@ pub struct Thread {
 }
 
 /// One visit to a node.
-pub struct Place {
+pub struct Visit {
     pub segment: usize,
     /// The process's own view, which is right for the variables that are not shared.
     pub state: State,
@@ -125,7 +125,9 @@ impl Thread {
             let starter = sharing.starter(system, process).filter(|&starter| starter < process);
             let inherited = starter.and_then(|starter| threads[starter].bequeath(system, starter, process));
             let (start, mut rivals) = inherited.unwrap_or_else(|| (State::initial(system), sharing.writers.clone()));
-            rivals.iter_mut().for_each(|rivals| rivals.retain(|&rival| rival != process));
+            for rivals in rivals.iter_mut() {
+                rivals.retain(|&rival| rival != process);
+            }
             let others = || ProcessId::range(system.processes.len()).filter(|&other| other != process);
             let alone = (process == ProcessId(0) && others().all(|other| is_dormant(system, other)))
                 .then(|| Expr::any(others().map(|other| gate(&system.processes[other]))));
@@ -134,7 +136,7 @@ impl Thread {
             let extent =
                 Unroller::new(executor, &mut builder, (process, loops), depth, budget).run(Flow::new(start))?;
             whole.visits += extent.visits;
-            whole.lacked_laps |= extent.lacked_laps;
+            whole.lacked_iterations |= extent.lacked_iterations;
             whole.lacked_free_visits |= extent.lacked_free_visits;
             threads.push(builder.thread);
         }
@@ -145,7 +147,7 @@ impl Thread {
     fn bequeath(&self, system: &System, own: ProcessId, heir: ProcessId) -> Option<(State, Vec<Processes>)> {
         let gate = gate(&system.processes[heir]);
         let flags = gate.variables();
-        let events: Vec<(&Place, &Event)> =
+        let events: Vec<(&Visit, &Event)> =
             self.places.iter().flat_map(|place| place.events.iter().map(move |event| (place, event))).collect();
         let opens = |&at: &usize| {
             let (place, event) = events[at];
@@ -260,7 +262,7 @@ impl Visitor for Builder<'_> {
             self.thread.solitary_segments = self.thread.segments;
         }
         self.alone = self.alone.filter(|&opened| events.iter().all(|event| event.after.evaluate(opened).is_false()));
-        self.thread.places.push(Place { segment: self.thread.segments - 1, state: flow.state.clone(), events });
+        self.thread.places.push(Visit { segment: self.thread.segments - 1, state: flow.state.clone(), events });
         branches
     }
 

@@ -5,10 +5,10 @@
 use cverify_model::ArrayValue;
 
 use crate::explicit::table::{Table, hash};
+use crate::tuning::explicit::REMEMBERED_STORES;
 
 const EMPTY: u64 = 0;
 const HAS_DEFAULT: u64 = 1 << 32;
-const REMEMBERED_STORES: usize = 1 << 12;
 
 /// An array is a pair of its default and its tree. A tree is `EMPTY`, a leaf (index, element) or a branch (the common
 /// upper bits followed by a one, both subtrees). Its lowest bit says that it is a leaf.

@@ -1,5 +1,6 @@
 //! From a system's edges to rules over packed states.
 
+use cverify_analysis::classes::Choice;
 use cverify_analysis::{FlowGraph, Liveness};
 use cverify_model::{
     BinaryOp, Budget, Edge, EdgeId, Expr, Kind, LocationId, Node, NodeKind, ProcessId, Sort, System, VarId,
@@ -10,10 +11,10 @@ use super::layout::{Field, Pattern};
 use super::{Machine, Settings};
 use crate::explicit::GiveUp;
 use crate::explicit::visibility::Visibility;
-use cverify_analysis::classes::Choice;
+use crate::tuning::explicit::MAX_SIZE;
 
 /// A node.
-pub struct Place {
+pub struct CompiledNode {
     pub rules: Vec<Rule>,
     pub kind: NodeKind,
     pub exclusive: bool,
@@ -78,7 +79,9 @@ pub fn copied_inputs(edge: &Edge) -> Vec<(u32, VarId)> {
     }
     let mut uses = vec![0; edge.inputs.len()];
     for leaf in edge.expressions().filter(|expr| expr.has_inputs()).flat_map(Expr::leaves) {
-        input_number(leaf).into_iter().for_each(|number| uses[number as usize] += 1);
+        for number in input_number(leaf).into_iter() {
+            uses[number as usize] += 1;
+        }
     }
     let scalars = edge.assignments.iter().filter(|(_, value)| !value.sort().is_array());
     let copies = scalars.filter_map(|&(variable, value)| Some((input_number(value)?, variable)));
@@ -101,7 +104,6 @@ fn fixed_variable(condition: Expr) -> Option<(VarId, u64)> {
 
 /// A condition over private data that follows from this one, or with `is_weaker` false, from which this one follows.
 fn private_bound(condition: Expr, is_weaker: bool, visibility: &Visibility) -> Expr {
-    const MAX_SIZE: u32 = 400;
     let is_private = !condition.has_inputs() && !condition.variables().iter().any(|&it| visibility.is_shared(it));
     match condition.kind() {
         _ if is_private => condition,
@@ -155,7 +157,16 @@ impl Machine<'_> {
             let is_passable = settings.merges
                 && node.accesses.is_empty()
                 && (retirement.is_some() || rules.iter().any(|rule| rule.is_passable));
-            places.push(Place { rules, kind, exclusive, is_loop_head, is_alone, is_fork, is_passable, retirement });
+            places.push(CompiledNode {
+                rules,
+                kind,
+                exclusive,
+                is_loop_head,
+                is_alone,
+                is_fork,
+                is_passable,
+                retirement,
+            });
         }
         self.places.push(places);
         Ok(())

@@ -1,17 +1,16 @@
 //! Expressions compiled to operations on machine words, which read a packed state in place.
 
+use cverify_analysis::classes::Classes;
 use cverify_model::expr::{Value, mask};
 use cverify_model::{BinaryOp, Expr, Kind, Sort, VarId};
 use rustc_hash::FxHashMap;
 
 use super::arrays::Arrays;
 use super::layout::{Field, Slot};
-use cverify_analysis::classes::Classes;
+use crate::tuning::explicit::WORTH_REMEMBERING;
 
 /// The widest value that a word holds. Wider ones may occur inside an expression only.
 pub const WORD_BITS: u32 = u64::BITS;
-/// From this size on a subexpression's value is remembered, so that sharing cannot take exponential time.
-const WORTH_REMEMBERING: u32 = 96;
 
 /// A compiled expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,23 +11,20 @@ mod evaluator;
 mod layout;
 mod step;
 
+use cverify_analysis::classes::{Choices, Classes};
 use cverify_model::{Budget, NodeKind, ProcessId, Query, Stop, System, Value, VarId};
 
-pub use compile::{Place, Rule};
+use super::GiveUp;
+use super::visibility::Visibility;
+use crate::tuning::explicit::{MAX_INITIAL_STATES, WORK_PER_UNIT};
+use evaluator::Evaluator;
+use layout::Layout;
+
+pub use compile::{CompiledNode, Rule};
 pub use cverify_analysis::classes::Choice;
 pub use evaluator::Code;
 pub use layout::Field;
 pub use step::{Successors, Taken};
-
-use super::GiveUp;
-use super::visibility::Visibility;
-use cverify_analysis::classes::{Choices, Classes};
-use evaluator::Evaluator;
-use layout::Layout;
-
-const MAX_INITIAL_STATES: usize = 1 << 16;
-/// Of [`Machine::work`], about as much as is done in a microsecond.
-const WORK_PER_UNIT: u64 = 40;
 
 #[derive(Default)]
 pub struct Settings {
@@ -36,7 +33,7 @@ pub struct Settings {
     /// Whether it makes no difference where a process has stopped for good.
     pub retires: bool,
     /// How many loop heads one step may pass.
-    pub laps: u32,
+    pub iterations: u32,
     /// Variables whose arbitrary values are chosen where they arise, as those of observed variables are.
     pub eager: Vec<VarId>,
     /// Whether an arbitrary array is sampled where it arises, instead of having unset cells.
@@ -50,11 +47,11 @@ pub struct Machine<'a> {
     pub evaluator: Evaluator,
     pub choices: Choices<'a>,
     /// By process, then by node.
-    pub places: Vec<Vec<Place>>,
+    pub places: Vec<Vec<CompiledNode>>,
     classes: Vec<Option<Classes>>,
     starts_dead: Vec<bool>,
     arbitrary_array: Choice,
-    laps: u32,
+    iterations: u32,
     /// Some value that matters has not been tried. Its user clears it.
     pub has_sampled: bool,
     /// Work that the budget has not been told of.
@@ -91,7 +88,7 @@ impl<'a> Machine<'a> {
             classes,
             starts_dead: vec![false; system.variables.len()],
             arbitrary_array: Choice { values: vec![arbitrary_array], is_exact: !settings.eager_arrays },
-            laps: settings.laps,
+            iterations: settings.iterations,
             has_sampled: false,
             work: 0,
         };
@@ -163,7 +160,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    pub fn place(&self, state: &[u64], process: ProcessId) -> &Place {
+    pub fn place(&self, state: &[u64], process: ProcessId) -> &CompiledNode {
         &self.places[process][self.node(state, process)]
     }
 

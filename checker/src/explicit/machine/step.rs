@@ -5,9 +5,7 @@ use smallvec::SmallVec;
 
 use super::evaluator::Evaluator;
 use super::{Machine, Rule};
-
-/// The most tuples of inputs that one rule tries in one state.
-const MAX_ATTEMPTS: u64 = 1 << 17;
+use crate::tuning::explicit::MAX_ATTEMPTS;
 
 /// A step, and for each input the variable that was left unset in its place.
 pub type Taken = (Step, Vec<Option<VarId>>);
@@ -167,14 +165,14 @@ impl Machine<'_> {
     /// Moves a successor's process on while its one possible step is invisible.
     #[inline]
     fn go_on(&mut self, out: &mut Successors, at: usize) {
-        let (process, mut laps) = (out.movers[at], self.laps);
+        let (process, mut iterations) = (out.movers[at], self.iterations);
         loop {
             let state = out.state_mut(at);
             let place = &self.places[process][self.layout.control[process].get(state) as usize];
-            if !place.is_passable || (place.is_loop_head && laps == 0) {
+            if !place.is_passable || (place.is_loop_head && iterations == 0) {
                 return;
             }
-            laps -= u32::from(place.is_loop_head);
+            iterations -= u32::from(place.is_loop_head);
             self.work += 2 + place.rules.len() as u64;
             let is_decided = place.is_fork && place.is_alone;
             // What shared data disables now, another process may enable.

@@ -72,7 +72,9 @@ impl CounterSets {
                 roles.push((counter, Role::Writes, Role::Resets));
             }
             roles.extend(resets.map(|&counter| (counter, Role::Resets, Role::Writes)));
-            roles.iter().for_each(|&(counter, role, _)| lists[list(counter, role)].push(number));
+            for &(counter, role, _) in roles.iter() {
+                lists[list(counter, role)].push(number);
+            }
             let helps = roles.iter().filter_map(|&(counter, role, _)| match role {
                 Role::Raises => Some((list(counter, role), list(counter, Role::NeedsSome))),
                 Role::Lowers => Some((list(counter, role), list(counter, Role::NeedsFew))),

@@ -7,7 +7,7 @@ use cverify_flatten::is_total;
 use cverify_model::{Edge, Expr, Kind, LocationId, Node, NodeKind, Process, ProcessId, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::explicit::machine::{Machine, Place};
+use crate::explicit::machine::{CompiledNode, Machine};
 
 /// A set of variables and cells. Past 256 of them several share a bit, which only adds conflicts.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -87,7 +87,9 @@ impl Parts {
             Kind::Var(same) if same == variable => {}
             Kind::Store(before, index, element) => {
                 self.writes.push((variable, index.as_const()));
-                [index, element].into_iter().for_each(|part| self.read(part, None));
+                for part in [index, element].into_iter() {
+                    self.read(part, None);
+                }
                 self.assign(variable, before);
             }
             _ => {
@@ -170,7 +172,7 @@ impl Footprints {
     pub fn strides(&self, machine: &Machine) -> Vec<Vec<Stride>> {
         let of_process = |id: ProcessId| {
             let (process, places) = (&machine.system.processes[id], &machine.places[id]);
-            let alone = |(place, &footprint): (&Place, &Footprint)| {
+            let alone = |(place, &footprint): (&CompiledNode, &Footprint)| {
                 let edges = || place.rules.iter().map(|rule| &process.edges[rule.edge]).collect::<Vec<&Edge>>();
                 let lingers = || place.is_loop_head || (place.kind != NodeKind::Error && !is_total(&edges()));
                 let is_visible = place.rules.iter().any(|rule| rule.is_visible);

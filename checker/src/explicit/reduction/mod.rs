@@ -8,12 +8,13 @@ mod symmetry;
 
 use cverify_model::Query;
 
-pub use sleep::{Asleep, SleepSets};
-pub use symmetry::Symmetry;
-
 use super::machine::{Machine, Successors};
+use crate::tuning::explicit::{MAX_CREDIT, REWARD, TRIED_WITHOUT_CREDIT};
 use counters::CounterSets;
 use stubborn::StubbornSets;
+
+pub use sleep::{Asleep, SleepSets};
+pub use symmetry::Symmetry;
 
 /// Which reductions are on. The default has them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,10 +54,6 @@ pub struct PartialOrder {
 }
 
 impl PartialOrder {
-    const MAX_CREDIT: u32 = 4096;
-    const REWARD: u32 = 32;
-    const TRIED_WITHOUT_CREDIT: u64 = 64;
-
     /// The query is one of safety, or an LTL formula without `X`.
     pub fn new(machine: &mut Machine, query: &Query, reductions: Reductions) -> Option<PartialOrder> {
         let method = match machine.system.counter_rules() {
@@ -68,7 +65,7 @@ impl PartialOrder {
             }
             _ => return None,
         };
-        Some(PartialOrder { method, credit: Self::MAX_CREDIT, asked: 0, reduced: 0 })
+        Some(PartialOrder { method, credit: MAX_CREDIT, asked: 0, reduced: 0 })
     }
 
     /// Whether so few states could be reduced that looking costs more than it saves.
@@ -79,14 +76,14 @@ impl PartialOrder {
     /// Whether it found something better than all steps; `out`, which was empty, then has their successors.
     pub fn reduce(&mut self, machine: &mut Machine, state: &[u64], out: &mut Successors) -> bool {
         self.asked += 1;
-        if self.credit == 0 && !self.asked.is_multiple_of(Self::TRIED_WITHOUT_CREDIT) {
+        if self.credit == 0 && !self.asked.is_multiple_of(TRIED_WITHOUT_CREDIT) {
             return false;
         }
         self.add_successors(machine, state, out);
         let is_reduced = !out.is_empty();
         self.reduced += u64::from(is_reduced);
-        self.credit = if is_reduced { self.credit + Self::REWARD } else { self.credit.saturating_sub(1) };
-        self.credit = self.credit.min(Self::MAX_CREDIT);
+        self.credit = if is_reduced { self.credit + REWARD } else { self.credit.saturating_sub(1) };
+        self.credit = self.credit.min(MAX_CREDIT);
         is_reduced
     }
 

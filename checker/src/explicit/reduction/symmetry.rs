@@ -1,7 +1,7 @@
 //! Symmetry reduction (Ip and Dill, "Better verification through symmetry", 1996).
 //!
-//! Processes are twins when they have the same code over variables that each alone reads. Once no other process can
-//! write those variables any more (a parent does, to start a thread), twins can trade places. They are kept sorted.
+//! Processes are symmetric when they have the same code over variables that each alone reads. Once no other process can
+//! write those variables any more (a parent does, to start a thread), they can trade places. They are kept sorted.
 
 use cverify_model::expr::Substitution;
 use cverify_model::{Expr, ProcessId, Sort, VarId};
@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use super::footprint::spread_back;
 use crate::explicit::machine::{Field, Machine};
 
-struct Twin {
+struct Member {
     process: ProcessId,
     own: Vec<VarId>,
     fields: Vec<Field>,
@@ -19,8 +19,8 @@ struct Twin {
 }
 
 pub struct Symmetry {
-    groups: Vec<Vec<Twin>>,
-    /// The twins that are free to move, by position in their group, and the values of their fields.
+    groups: Vec<Vec<Member>>,
+    /// The members that are free to move, by position in their group, and the values of their fields.
     free: Vec<usize>,
     values: Vec<u64>,
     order: Vec<usize>,
@@ -33,18 +33,19 @@ impl Symmetry {
             let own = own_variables(machine, id);
             groups.entry(signature(machine, id, &own)).or_default().push((id, own));
         }
-        let twins = |group: Vec<(ProcessId, Vec<VarId>)>| group.iter().map(|it| twin(machine, it.0, &it.1)).collect();
-        let groups: Vec<Vec<Twin>> = groups.into_values().filter(|group| group.len() > 1).map(twins).collect();
+        let members =
+            |group: Vec<(ProcessId, Vec<VarId>)>| group.iter().map(|it| member(machine, it.0, &it.1)).collect();
+        let groups: Vec<Vec<Member>> = groups.into_values().filter(|group| group.len() > 1).map(members).collect();
         (!groups.is_empty()).then(|| Symmetry { groups, free: Vec::new(), values: Vec::new(), order: Vec::new() })
     }
 
     fn read(&mut self, group: usize, machine: &Machine, state: &[u64]) {
         self.free.clear();
         self.values.clear();
-        for (position, twin) in self.groups[group].iter().enumerate() {
-            if !twin.writers.iter().any(|(writer, nodes)| nodes[machine.node(state, *writer)]) {
+        for (position, member) in self.groups[group].iter().enumerate() {
+            if !member.writers.iter().any(|(writer, nodes)| nodes[machine.node(state, *writer)]) {
                 self.free.push(position);
-                self.values.extend(twin.fields.iter().map(|field| field.get(state)));
+                self.values.extend(member.fields.iter().map(|field| field.get(state)));
             }
         }
     }
@@ -81,7 +82,7 @@ impl Symmetry {
         }
     }
 
-    /// Marks each process that, in a sorted state, is like the twin before it and so has the same successors.
+    /// Marks each process that, in a sorted state, is like the member before it and so has the same successors.
     pub fn mark_copies(&mut self, machine: &Machine, state: &[u64], is_copy: &mut [bool]) {
         is_copy.fill(false);
         for group in 0..self.groups.len() {
@@ -145,7 +146,7 @@ fn signature(machine: &Machine, id: ProcessId, own: &[VarId]) -> Signature {
     Signature { numbers, exprs, sorts }
 }
 
-fn twin(machine: &Machine, id: ProcessId, own: &[VarId]) -> Twin {
+fn member(machine: &Machine, id: ProcessId, own: &[VarId]) -> Member {
     let slots = own.iter().map(|&variable| machine.layout.variables[variable]);
     let fields = [machine.layout.control[id]].into_iter();
     let fields = fields.chain(slots.flat_map(|slot| slot.unset.into_iter().chain([slot.value]))).collect();
@@ -159,5 +160,5 @@ fn twin(machine: &Machine, id: ProcessId, own: &[VarId]) -> Twin {
             writers.push((other, may_write));
         }
     }
-    Twin { process: id, own: own.to_vec(), fields, writers }
+    Member { process: id, own: own.to_vec(), fields, writers }
 }

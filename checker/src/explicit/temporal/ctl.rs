@@ -11,8 +11,7 @@ use fixedbitset::FixedBitSet;
 use super::graph::{Arc, Cycles, NOBODY, Path};
 use super::{Space, with_space};
 use crate::explicit::{GiveUp, Reductions};
-
-const FIRST_ROUND: u32 = 1024;
+use crate::tuning::explicit::FIRST_CTL_ROUND;
 
 type States = FixedBitSet;
 
@@ -21,7 +20,7 @@ pub fn check(system: &System, formula: &Ctl, reductions: Reductions, budget: &Bu
     with_space(system, &Query::Ctl(formula.clone()), reductions, budget, |space| {
         let mut expanded: u32 = 0;
         loop {
-            let limit = FIRST_ROUND.max(expanded.saturating_mul(4));
+            let limit = FIRST_CTL_ROUND.max(expanded.saturating_mul(4));
             while expanded < limit.min(space.states.len()) {
                 space.expand(expanded)?;
                 expanded += 1;
@@ -44,9 +43,9 @@ fn decide(space: &mut Space, formula: &Ctl) -> Result<Option<Outcome>, GiveUp> {
         None if space.has_all_initial && truth.surely.contains_all_in_range(..space.initial as usize) => (true, 0),
         None => return Ok(None),
     };
-    let mut evidence = Evidence { stem: Path::new(), lap: Path::new(), at: start };
+    let mut evidence = Evidence { stem: Path::new(), cycle: Path::new(), at: start };
     let unshown = evidence.show(space, &truth, holds)?;
-    let run = (!holds || truth.has_path(true)).then(|| space.run(start, &evidence.stem, &evidence.lap));
+    let run = (!holds || truth.has_path(true)).then(|| space.run(start, &evidence.stem, &evidence.cycle));
     let printer = Printer::new(&space.machine.system.variables);
     let explanation = run.as_ref().zip(unshown).map(|(run, formula)| printer.falsehood(formula, !run.steps.is_empty()));
     let says_nothing = |run: &Run| unshown.is_some() && run.steps.is_empty() && run.initial.is_empty();
@@ -163,7 +162,7 @@ fn cycles_within<'a>(space: &'a Space, kept: &'a States) -> Result<Vec<Cycles<'a
 /// A path that follows a formula's existential claims, from the outermost inward.
 struct Evidence {
     stem: Path,
-    lap: Path,
+    cycle: Path,
     at: u32,
 }
 
@@ -190,7 +189,7 @@ impl Evidence {
             Ctl::ExistsGlobally(_) => {
                 let cycles = cycles_within(space, &of[0].surely)?;
                 self.walk(space, &of[0].surely, |state| cycles.iter().any(|cycles| cycles.contains(state)));
-                self.lap = cycles.iter().find(|it| it.contains(self.at)).map_or(Path::new(), |it| it.lap(self.at));
+                self.cycle = cycles.iter().find(|it| it.contains(self.at)).map_or(Path::new(), |it| it.cycle(self.at));
                 Ok(None)
             }
         }

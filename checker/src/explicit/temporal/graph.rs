@@ -6,9 +6,10 @@ use std::ops::Range;
 use cverify_model::{Budget, Stop};
 use rustc_hash::FxHashMap;
 
+use crate::tuning::explicit::NODES_PER_UNIT_OF_WORK;
+
 /// The mover of an arc by which an ended or deadlocked state repeats.
 pub const NOBODY: u16 = u16::MAX;
-const NODES_PER_UNIT_OF_WORK: u32 = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Arc {
@@ -160,12 +161,12 @@ impl<'a> Cycles<'a> {
     }
 
     /// A cycle with every mark, from a node that [`Cycles::contains`].
-    pub fn lap(&self, start: u32) -> Path {
+    pub fn cycle(&self, start: u32) -> Path {
         let marks = |from, arc: Arc| {
             (self.marks)(from, arc).filter(|_| self.components[arc.to as usize] == self.components[start as usize])
         };
-        let (mut lap, mut missing, mut at) = (Path::new(), self.all, start);
-        while lap.is_empty() || missing != 0 || at != start {
+        let (mut cycle, mut missing, mut at) = (Path::new(), self.all, start);
+        while cycle.is_empty() || missing != 0 || at != start {
             let ends = |from, arc: Arc| match missing {
                 0 => arc.to == start,
                 _ => marks(from, arc).is_some_and(|marks| marks & missing != 0),
@@ -174,9 +175,9 @@ impl<'a> Cycles<'a> {
             for (from, arc) in part.expect("an accepting component has every mark") {
                 missing &= !marks(from, arc).unwrap_or(0);
                 at = arc.to;
-                lap.push((from, arc));
+                cycle.push((from, arc));
             }
         }
-        lap
+        cycle
     }
 }

@@ -14,8 +14,7 @@ use crate::automaton::Automaton;
 use crate::explicit::machine::Code;
 use crate::explicit::table::Table;
 use crate::explicit::{GiveUp, Reductions};
-
-const FIRST_ROUND: usize = 256;
+use crate::tuning::explicit::FIRST_LTL_ROUND;
 
 pub fn check(system: &System, formula: &Ltl, reductions: Reductions, budget: &Budget) -> Result<Outcome, GiveUp> {
     let automaton = &Automaton::violations(formula, budget)?;
@@ -48,7 +47,7 @@ struct Product<'a, 'b> {
 impl Product<'_, '_> {
     fn search(&mut self, counts_steps: bool) -> Result<Option<Run>, GiveUp> {
         (0..self.space.initial).for_each(|state| _ = self.node(state, 0));
-        let mut round = FIRST_ROUND;
+        let mut round = FIRST_LTL_ROUND;
         while !self.pending.is_empty() && !self.space.is_hopeless() {
             for turn in 0..round {
                 let next = if turn < round / 2 { self.pending.pop_front() } else { self.pending.pop_back() };
@@ -57,9 +56,9 @@ impl Product<'_, '_> {
                     return Ok(Some(self.run_to_sink(node, counts_steps)));
                 }
             }
-            if let Some((stem, lap)) = self.find_lasso()? {
-                let start = stem.first().unwrap_or(&lap[0]).0;
-                return Ok(Some(self.space.run(start, &stem, &lap)));
+            if let Some((stem, cycle)) = self.find_lasso()? {
+                let start = stem.first().unwrap_or(&cycle[0]).0;
+                return Ok(Some(self.space.run(start, &stem, &cycle)));
             }
             self.space.budget.report(&format!("explicit: {} states", self.space.states.len()));
             round = self.pairs.len() as usize;
@@ -128,14 +127,14 @@ impl Product<'_, '_> {
         self.space.run(start, &stem, &repeats.into_iter().copied().collect())
     }
 
-    /// A stem and a lap of the system.
+    /// A stem and a cycle of the system.
     fn find_lasso(&self) -> Result<Option<(Path, Path)>, GiveUp> {
         let marks = |from, arc: Arc| Some(self.automaton.states[self.obligations(from)][arc.transition as usize].marks);
         let (nodes, own) = (self.pairs.len(), (self.automaton.all_marks(), marks));
         let cycles = self.space.fair_cycles(&self.graph, nodes, |node| self.state(node), own)?;
         Ok(cycles.iter().filter(|cycles| (0..nodes).any(|node| cycles.contains(node))).find_map(|cycles| {
             let (stem, entry) = self.stem(|node| cycles.contains(node))?;
-            Some((self.project(stem), self.project(cycles.lap(entry))))
+            Some((self.project(stem), self.project(cycles.cycle(entry))))
         }))
     }
 }

@@ -13,12 +13,8 @@ use super::machine::{Code, Machine, Settings, Successors};
 use super::reduction::PartialOrder;
 use super::table::Table;
 use super::{GiveUp, Reductions, Statistics};
+use crate::tuning::explicit::{MAX_RESTARTS, MAX_STATES_WHEN_SAMPLED};
 use graph::{Arc, Cycles, Graph, Marks, NOBODY, Path};
-
-/// After this many new starts, all data is chosen where it arises.
-const MAX_RESTARTS: usize = 6;
-/// Once some values have been left out, a search goes on for this many states.
-const MAX_STATES_WHEN_SAMPLED: u32 = 1 << 19;
 
 pub struct Space<'a> {
     machine: Machine<'a>,
@@ -192,12 +188,12 @@ impl<'a> Space<'a> {
         Ok(cycles)
     }
 
-    /// The run along a path of states, and then round a lap if that has any arc.
-    fn run(&mut self, start: u32, stem: &Path, lap: &Path) -> Run {
+    /// The run along a path of states, and then round a cycle if that has any arc.
+    fn run(&mut self, start: u32, stem: &Path, cycle: &Path) -> Run {
         let mut run = Run { initial: self.machine.initial_values(self.states.row(start)), ..Run::default() };
         self.add_steps(&mut run, stem);
-        run.lasso = (!lap.is_empty()).then_some(Loop { start: run.steps.len(), recurrent: false });
-        self.add_steps(&mut run, lap);
+        run.lasso = (!cycle.is_empty()).then_some(Loop { start: run.steps.len(), recurrent: false });
+        self.add_steps(&mut run, cycle);
         run
     }
 

@@ -4,7 +4,7 @@ mod threads;
 
 use cverify_model::Evidence;
 use cverify_model::Outcome;
-use cverify_model::interpreter::laps_until_repetition;
+use cverify_model::interpreter::iterations_until_repetition;
 
 use super::*;
 use crate::testing::{self, Case, Logic, Shape};
@@ -21,17 +21,17 @@ fn combinations() -> impl Iterator<Item = Reductions> {
     })
 }
 
-/// Adds the laps after which dead variables repeat.
+/// Adds the iterations after which dead variables repeat.
 fn close_loop(system: &System, outcome: &mut Outcome) {
     let (Evidence::Counterexample(run) | Evidence::Exhaustive { run: Some(run), .. }) = &mut outcome.evidence else {
         return;
     };
     let Some(mut lasso) = run.lasso else { return };
-    match laps_until_repetition(&system.to_model(), &run.to_witness()) {
-        Some(laps) => {
-            let lap = run.steps[lasso.start..].to_vec();
-            lasso.start += laps * lap.len();
-            (0..laps).for_each(|_| run.steps.extend(lap.clone()));
+    match iterations_until_repetition(&system.to_model(), &run.to_witness()) {
+        Some(iterations) => {
+            let cycle = run.steps[lasso.start..].to_vec();
+            lasso.start += iterations * cycle.len();
+            (0..iterations).for_each(|_| run.steps.extend(cycle.clone()));
         }
         None => lasso.recurrent = true,
     }
@@ -105,6 +105,8 @@ fn assert_reductions_agree(seed: u64, system: System, query: Query, variants: &[
         return [0, 0];
     }
     let case = Case { seed, system, query, holds: plain.claim() == Ok(true) };
-    variants.iter().for_each(|&reductions| assert_right(&case, reductions));
+    for &reductions in variants.iter() {
+        assert_right(&case, reductions);
+    }
     if case.holds { [stored(&plain), stored(&reduced)] } else { [0, 0] }
 }

@@ -36,8 +36,12 @@ impl Net {
         let enough = takes.iter().map(|&place| self.has(place, takes.iter().filter(|&&it| it == place).count()));
         let guard = Expr::all(enough.chain(inhibitor.map(|place| !self.has(place, 1))));
         let mut changes = BTreeMap::<VarId, i128>::new();
-        takes.iter().for_each(|&place| *changes.entry(place).or_default() -= 1);
-        gives.iter().for_each(|&place| *changes.entry(place).or_default() += 1);
+        for &place in takes.iter() {
+            *changes.entry(place).or_default() -= 1;
+        }
+        for &place in gives.iter() {
+            *changes.entry(place).or_default() += 1;
+        }
         let changed = |(place, change)| (place, self.system.var(place) + Expr::bits(change as u8 as u128, WIDTH));
         let assignments = changes.into_iter().filter(|&(_, change)| change != 0).map(changed).collect();
         self.system.processes[0].edges.push(Edge { guard, assignments, ..Edge::new(LocationId(0), LocationId(0)) });

@@ -1,4 +1,4 @@
-//! Random programs with what the reductions feed on: locks, private data, twins, and threads that main starts.
+//! Random programs with what the reductions feed on: locks, private data, symmetry, and threads that main starts.
 
 use cverify_model::{Access, Edge, Expr, LocationId, Node, NodeKind, Process, Scope, Sort, VarId, Variable};
 use fastrand::Rng;

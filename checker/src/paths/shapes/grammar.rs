@@ -1,6 +1,6 @@
-//! A heap as single blocks, the cuts, from which hang trees of other blocks, given by a grammar.
+//! A heap as materialised blocks, the concrete nodes, from which hang trees of other blocks, given by a grammar.
 //!
-//! A block in a tree has one pointer to it from above. It may point to itself, to the block above, and to cuts. A cut
+//! A block in a tree has one pointer to it from above. It may point to itself, to the block above, and to concrete nodes. A concrete node
 //! may point back to the one block in a tree that points to it. That covers singly and doubly linked lists, circular
 //! ones, trees, and any nesting of them.
 
@@ -34,11 +34,11 @@ pub enum Cell {
     Any,
     Number(u128),
     Within(Ranges),
-    Cut(usize, i64),
+    ConcreteNode(usize, i64),
     This(i64),
     Parent(i64),
     Child(i64),
-    /// In a cut: to the one block in a tree that has a [`Cell::Cut`] for it.
+    /// In a concrete node: to the one block in a tree that has a [`Cell::ConcreteNode`] for it.
     Referrer(i64),
 }
 
@@ -50,7 +50,7 @@ pub enum Origin {
     Site(u32),
 }
 
-/// A cut, or a nonterminal of the grammar.
+/// A concrete node, or a nonterminal of the grammar.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Node {
     pub origin: Origin,
@@ -59,14 +59,14 @@ pub struct Node {
     pub children: BTreeMap<Field, BTreeSet<usize>>,
 }
 
-/// For each cut, the least and the most pointers to it in a tree; 2 stands for more too.
+/// For each concrete node, the least and the most pointers to it in a tree; 2 stands for more too.
 pub type Counts = Vec<(u8, u8)>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Shape {
     /// The values of the variables.
     pub roots: Vec<Cell>,
-    pub cuts: Vec<Node>,
+    pub concrete_nodes: Vec<Node>,
     pub grammar: Vec<Node>,
 }
 
@@ -75,11 +75,11 @@ impl Node {
         Node { origin, cells: BTreeMap::new(), children: BTreeMap::new() }
     }
 
-    /// The fields that point to cuts, with the cut.
+    /// The fields that point to concrete nodes, with the concrete node.
     pub fn references(&self) -> impl Iterator<Item = (Field, usize)> + '_ {
-        self.cells
-            .iter()
-            .filter_map(|(&field, cell)| if let Cell::Cut(cut, _) = cell { Some((field, *cut)) } else { None })
+        self.cells.iter().filter_map(|(&field, cell)| {
+            if let Cell::ConcreteNode(concrete_node, _) = cell { Some((field, *concrete_node)) } else { None }
+        })
     }
 
     pub fn has_referrer(&self) -> bool {
@@ -122,24 +122,24 @@ pub fn counts_of(counts: &[Counts], starts: &BTreeSet<usize>) -> Counts {
 
 impl Shape {
     pub fn size(&self) -> usize {
-        self.cuts.len() + self.grammar.len()
+        self.concrete_nodes.len() + self.grammar.len()
     }
 
     /// For each nonterminal.
     pub fn counts(&self) -> Vec<Counts> {
-        fixpoint(&self.grammar, vec![(2, 0); self.cuts.len()], |node, counts| {
-            let mut sum = vec![(0, 0); self.cuts.len()];
-            let own = node.references().map(|(_, cut)| (cut, (1, 1)));
-            for (cut, (least, most)) in
+        fixpoint(&self.grammar, vec![(2, 0); self.concrete_nodes.len()], |node, counts| {
+            let mut sum = vec![(0, 0); self.concrete_nodes.len()];
+            let own = node.references().map(|(_, concrete_node)| (concrete_node, (1, 1)));
+            for (concrete_node, (least, most)) in
                 own.chain(node.children.values().flat_map(|it| counts_of(counts, it).into_iter().enumerate()))
             {
-                sum[cut] = (2.min(sum[cut].0 + least), 2.min(sum[cut].1 + most));
+                sum[concrete_node] = (2.min(sum[concrete_node].0 + least), 2.min(sum[concrete_node].1 + most));
             }
             sum
         })
     }
 
-    /// Adds the trees of a shape with the same cuts.
+    /// Adds the trees of a shape with the same concrete nodes.
     pub fn include(&mut self, other: &Shape, precision: Precision) {
         let shift = self.grammar.len();
         let shifted = |starts: &BTreeSet<usize>| starts.iter().map(|start| start + shift).collect::<BTreeSet<_>>();
@@ -147,7 +147,7 @@ impl Shape {
             let children = node.children.iter().map(|(&field, starts)| (field, shifted(starts))).collect();
             self.grammar.push(Node { children, ..node.clone() });
         }
-        for (own, theirs) in self.cuts.iter_mut().zip(&other.cuts) {
+        for (own, theirs) in self.concrete_nodes.iter_mut().zip(&other.concrete_nodes) {
             own.children.iter_mut().for_each(|(field, starts)| starts.extend(shifted(&theirs.children[field])));
         }
         self.merge(precision);
@@ -172,9 +172,11 @@ impl Shape {
             let below: Vec<Counts> = old[at].children.values().map(|starts| counts_of(&counts, starts)).collect();
             (old[at].origin, &old[at].cells, below, &contents[at], heights[at])
         };
-        for starts in self.cuts.iter_mut().flat_map(|cut| cut.children.values_mut()) {
+        for starts in self.concrete_nodes.iter_mut().flat_map(|concrete_node| concrete_node.children.values_mut()) {
             let mut classes: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-            reachable(&old, starts).into_iter().for_each(|at| classes.entry(look(at)).or_default().push(at));
+            for at in reachable(&old, starts).into_iter() {
+                classes.entry(look(at)).or_default().push(at);
+            }
             let numbered = (self.grammar.len()..).zip(classes.values());
             let new: BTreeMap<usize, usize> =
                 numbered.flat_map(|(new, class)| class.iter().map(move |&at| (at, new))).collect();

@@ -21,14 +21,12 @@ use super::data::{Scalar, Scope};
 use super::live::LiveValues;
 use super::machine::{Machine, State};
 use super::oracle::{Feasibility, Oracle};
-use super::{Answer, Quarry};
+use super::{Answer, SearchGoal};
+use crate::tuning::shapes::{MAX_CALL_DEPTH, MAX_SUMMARIES};
 use grammar::Precision;
 use layout::Layout;
 use summary::{Outline, Summariser, Summary};
 use unfold::Folded;
-
-const MAX_CALL_DEPTH: u32 = 24;
-const MAX_SUMMARIES: usize = 60_000;
 
 /// Tried side by side, the earlier ones with more of the work, each until it meets a fault.
 const PRECISIONS: [Precision; 4] = [
@@ -53,19 +51,19 @@ impl From<Stop> for GaveUp {
 /// A symbolic state and the blocks that it holds only as a grammar.
 type Configuration = (State, Folded);
 
-pub fn prove(model: &Model, quarry: &Quarry, budget: &Budget) -> Answer {
-    let observed = quarry.state.map(|bad| bad(&[]));
+pub fn prove(model: &Model, goal: &SearchGoal, budget: &Budget) -> Answer {
+    let observed = goal.state.map(|bad| bad(&[]));
     let layout = match Layout::of(model, observed) {
         Ok(layout) => layout,
         Err(why) => return Answer::Unknown(why.into()),
     };
     let machine = Machine::new(model);
     let analysis = |precision| {
-        let summariser = Summariser::new(&machine, &layout, LiveValues::new(&machine, quarry), precision, quarry.leaks);
+        let summariser = Summariser::new(&machine, &layout, LiveValues::new(&machine, goal), precision, goal.leaks);
         Analysis {
             machine: &machine,
             layout: &layout,
-            quarry,
+            goal,
             observed,
             budget,
             summariser,
@@ -97,7 +95,7 @@ pub fn prove(model: &Model, quarry: &Quarry, budget: &Budget) -> Answer {
 struct Analysis<'a> {
     machine: &'a Machine<'a>,
     layout: &'a Layout,
-    quarry: &'a Quarry<'a>,
+    goal: &'a SearchGoal<'a>,
     observed: Option<Expr>,
     budget: &'a Budget,
     summariser: Summariser<'a>,
@@ -140,7 +138,7 @@ impl Analysis<'_> {
                 continue;
             }
             let candidates = self.machine.candidates(&state);
-            if self.quarry.leaks && self.machine.may_stop(&state, &candidates) {
+            if self.goal.leaks && self.machine.may_stop(&state, &candidates) {
                 self.summariser.summarise(&state, &folded)?;
             }
             for candidate in candidates {
@@ -208,7 +206,7 @@ impl Analysis<'_> {
             return Err(GaveUp::Imprecise("recursion, or something that is not modelled"));
         }
         let faults =
-            location.faults.iter().filter(|it| self.quarry.faults.is_some_and(|check| check.is_violated_by(it.kind)));
+            location.faults.iter().filter(|it| self.goal.faults.is_some_and(|check| check.is_violated_by(it.kind)));
         for bad in faults.map(|fault| fault.condition).chain(self.observed) {
             let bad = self.machine.view(state, 0).scalar(bad).to_expr(bad.sort());
             if !bad.is_false() && !matches!(self.oracle.ask(&state.constraints, bad, true)?, Feasibility::Infeasible) {

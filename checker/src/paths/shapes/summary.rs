@@ -14,9 +14,8 @@ use crate::paths::data::{Datum, Memory, Scalar};
 use crate::paths::live::{Instance, LiveValues};
 use crate::paths::machine::{Call, Machine, State};
 use crate::paths::ranges::{Ranges, is_unknown};
+use crate::tuning::shapes::{MAX_CONCRETE_NODES, MAX_NONTERMINALS};
 
-const MAX_CUTS: usize = 28;
-const MAX_NONTERMINALS: usize = 400;
 /// Where small negative numbers lie, as small positive ones do in block 0.
 const LAST_BLOCK: u32 = (1 << BLOCK_BITS) - 1;
 
@@ -41,19 +40,26 @@ pub struct Outline {
     stack: Vec<Call>,
     variables: Vec<Stored>,
     roots: Vec<Cell>,
-    cuts: Vec<(Origin, BTreeMap<Field, Cell>)>,
+    concrete_nodes: Vec<(Origin, BTreeMap<Field, Cell>)>,
     trees: Vec<Counts>,
 }
 
 impl Summary {
     pub fn outline(&self) -> Outline {
-        let (cuts, counts) = (&self.shape.cuts, self.shape.counts());
+        let (concrete_nodes, counts) = (&self.shape.concrete_nodes, self.shape.counts());
         Outline {
             stack: self.stack.clone(),
             variables: self.variables.clone(),
             roots: self.shape.roots.clone(),
-            cuts: cuts.iter().map(|cut| (cut.origin, cut.cells.clone())).collect(),
-            trees: cuts.iter().flat_map(|cut| cut.children.values()).map(|it| counts_of(&counts, it)).collect(),
+            concrete_nodes: concrete_nodes
+                .iter()
+                .map(|concrete_node| (concrete_node.origin, concrete_node.cells.clone()))
+                .collect(),
+            trees: concrete_nodes
+                .iter()
+                .flat_map(|concrete_node| concrete_node.children.values())
+                .map(|it| counts_of(&counts, it))
+                .collect(),
         }
     }
 }
@@ -92,8 +98,12 @@ impl<'a> Summariser<'a> {
         let status = |node: &Node| node.cells.get(&Field { offset: 0, array: heap?.blocks }).cloned();
         let is_kept = |node: &Node| status(node) == Some(Cell::Number(Heap::ROOT));
         let is_freed = |node: &Node| heap.is_some() && matches!(node.origin, Origin::Site(_)) && status(node).is_none();
-        for cut in shape.cuts.iter_mut().filter(|cut| is_freed(cut)) {
-            cut.cells.values_mut().filter(|cell| matches!(cell, Cell::Cut(..))).for_each(|cell| *cell = Cell::Any);
+        for concrete_node in shape.concrete_nodes.iter_mut().filter(|concrete_node| is_freed(concrete_node)) {
+            concrete_node
+                .cells
+                .values_mut()
+                .filter(|cell| matches!(cell, Cell::ConcreteNode(..)))
+                .for_each(|cell| *cell = Cell::Any);
         }
         if heap.is_some_and(|heap| self.may_leak(&summary, heap)) {
             return Err(GaveUp::Imprecise("the shapes of the heap do not rule out a leak"));
@@ -106,7 +116,8 @@ impl<'a> Summariser<'a> {
         });
         shape.renumber(stays);
         shape.merge(self.precision);
-        if shape.cuts.iter().filter(|cut| matches!(cut.origin, Origin::Site(_))).count() > MAX_CUTS
+        if shape.concrete_nodes.iter().filter(|concrete_node| matches!(concrete_node.origin, Origin::Site(_))).count()
+            > MAX_CONCRETE_NODES
             || shape.grammar.len() > MAX_NONTERMINALS
         {
             return Err(GaveUp::Imprecise("the heap is not made of lists and trees"));
@@ -122,26 +133,29 @@ impl<'a> Summariser<'a> {
             let is_region = is_heap_array(variable.sort) && holds_pointers(variable);
             (id != heap.blocks || stored.default == Some(0)) && (!is_region || heap.regions.contains(&id))
         };
-        let is_fixed = |cut: &Node| cut.cells.get(&table).is_none_or(|cell| matches!(cell, Cell::Number(_)));
+        let is_fixed =
+            |concrete_node: &Node| concrete_node.cells.get(&table).is_none_or(|cell| matches!(cell, Cell::Number(_)));
         let has_status = |node: &Node, status| node.cells.get(&table) == Some(&Cell::Number(status));
         let owners = summary.variables.iter().flat_map(|stored| {
             let count = if variables[stored.copy.variable].sort.is_array() { stored.indices.len() } else { 1 };
             std::iter::repeat_n(stored.copy.variable, count)
         });
         let pointed_to = owners.zip(&shape.roots).filter_map(|(owner, cell)| match cell {
-            Cell::Cut(cut, _) if heap.roots.contains(&owner) => Some(*cut),
+            Cell::ConcreteNode(concrete_node, _) if heap.roots.contains(&owner) => Some(*concrete_node),
             _ => None,
         });
-        let kept = (0..shape.cuts.len()).filter(|&cut| has_status(&shape.cuts[cut], Heap::ROOT)).collect();
+        let kept = (0..shape.concrete_nodes.len())
+            .filter(|&concrete_node| has_status(&shape.concrete_nodes[concrete_node], Heap::ROOT))
+            .collect();
         !(summary.variables.iter().all(is_plain)
-            && shape.cuts.iter().all(is_fixed)
+            && shape.concrete_nodes.iter().all(is_fixed)
             && shape.reaches_all(&kept, &pointed_to.collect::<Vec<_>>(), |node| has_status(node, Heap::OWNED)))
     }
 
     fn read(&mut self, state: &State, folded: &Folded) -> Result<Summary, GaveUp> {
         let model = self.machine.model;
         let mut blocks = Blocks::new();
-        folded.blocks.iter().for_each(|&block| _ = self.cut_of(block, &mut blocks));
+        folded.blocks.iter().for_each(|&block| _ = self.concrete_node_of(block, &mut blocks));
         let (mut variables, mut roots) = (Vec::new(), Vec::new());
         for (copy, datum) in self.liveness.values(self.machine, state) {
             let (id, mut stored) = (copy.variable, Stored { copy, default: None, indices: Vec::new() });
@@ -157,8 +171,8 @@ impl<'a> Summariser<'a> {
                             continue;
                         } else if is_heap_array(model.variables[id].sort) {
                             let (block, field) = locate(model, id, index);
-                            let cut = self.cut_of(block, &mut blocks);
-                            blocks[cut].cells.insert(field, cell);
+                            let concrete_node = self.concrete_node_of(block, &mut blocks);
+                            blocks[concrete_node].cells.insert(field, cell);
                         } else {
                             stored.indices.push(index);
                             roots.push(cell);
@@ -168,19 +182,19 @@ impl<'a> Summariser<'a> {
             }
             variables.push(stored);
         }
-        for (&(cut, field), (cell, starts)) in &folded.links {
-            blocks[cut].cells.insert(field, cell.clone());
-            blocks[cut].children.extend((!starts.is_empty()).then(|| (field, starts.clone())));
+        for (&(concrete_node, field), (cell, starts)) in &folded.links {
+            blocks[concrete_node].cells.insert(field, cell.clone());
+            blocks[concrete_node].children.extend((!starts.is_empty()).then(|| (field, starts.clone())));
         }
-        let shape = Shape { roots, cuts: blocks.into_values().collect(), grammar: folded.grammar.to_vec() };
+        let shape = Shape { roots, concrete_nodes: blocks.into_values().collect(), grammar: folded.grammar.to_vec() };
         Ok(Summary { stack: state.threads[0].calls(), variables, shape })
     }
 
-    fn cut_of(&self, block: u32, blocks: &mut Blocks) -> usize {
+    fn concrete_node_of(&self, block: u32, blocks: &mut Blocks) -> usize {
         let entry = blocks.entry(block);
-        let cut = entry.index();
+        let concrete_node = entry.index();
         entry.or_insert_with(|| Node::new(self.layout.tag_of(block).map_or(Origin::Fixed(block), Origin::Site)));
-        cut
+        concrete_node
     }
 
     fn cell(&mut self, variable: VarId, value: Scalar, state: &State, blocks: &mut Blocks) -> Cell {
@@ -191,7 +205,7 @@ impl<'a> Summariser<'a> {
             }
             Scalar::Known(address) if is_pointer && !matches!(split_address(address).0, 0 | LAST_BLOCK) => {
                 let (block, offset) = split_address(address);
-                return Cell::Cut(self.cut_of(block, blocks), offset);
+                return Cell::ConcreteNode(self.concrete_node_of(block, blocks), offset);
             }
             Scalar::Known(bits) => Cell::Number(bits),
             Scalar::Open(open) if is_unknown(open) && !is_pointer => match state.constraints.range_of(open) {
@@ -213,7 +227,7 @@ impl<'a> Summariser<'a> {
         let mut state = machine.resume(&summary.stack);
         let mut folded = Folded { grammar: shape.grammar.clone().into(), ..Folded::default() };
         let mut writer = Writer { machine, layout: self.layout, state: &mut state, folded: &mut folded };
-        shape.cuts.iter().for_each(|cut| _ = writer.add_block(cut.origin));
+        shape.concrete_nodes.iter().for_each(|concrete_node| _ = writer.add_block(concrete_node.origin));
         let mut roots = shape.roots.iter();
         for Stored { copy, default, indices } in &summary.variables {
             let sort = machine.model.variables[copy.variable].sort;
@@ -227,7 +241,11 @@ impl<'a> Summariser<'a> {
             };
             machine.write_copy(writer.state, *copy, datum);
         }
-        shape.cuts.iter().enumerate().for_each(|(cut, node)| writer.fill(cut, node, None));
+        shape
+            .concrete_nodes
+            .iter()
+            .enumerate()
+            .for_each(|(concrete_node, node)| writer.fill(concrete_node, node, None));
         (state, folded)
     }
 }

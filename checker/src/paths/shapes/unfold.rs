@@ -11,13 +11,13 @@ use super::layout::Layout;
 use crate::paths::data::{Datum, Scalar, Scope};
 use crate::paths::machine::{Machine, State};
 
-/// A field of a cut.
+/// A field of a concrete node.
 type Link = (usize, Field);
 
 /// The blocks that a state's arrays leave out.
 #[derive(Clone, Default)]
 pub struct Folded {
-    /// The number of each cut.
+    /// The number of each concrete node.
     pub blocks: Vec<u32>,
     pub grammar: Rc<[Node]>,
     /// The fields that hold a [`Cell::Child`], with its nonterminals, or a [`Cell::Referrer`].
@@ -59,10 +59,12 @@ impl Folded {
         };
         let (cell, starts) = &self.links[&link];
         if matches!(cell, Cell::Child(_)) {
-            starts.iter().for_each(|&top| add(&|writer| writer.take_top(link, top)));
+            for &top in starts.iter() {
+                add(&|writer| writer.take_top(link, top));
+            }
             return cases;
         }
-        let refers = |&at: &usize| self.grammar[at].references().any(|(_, cut)| cut == link.0);
+        let refers = |&at: &usize| self.grammar[at].references().any(|(_, concrete_node)| concrete_node == link.0);
         for (&tree, (_, starts)) in &self.links {
             for bottom in reachable(&self.grammar, starts).into_iter().filter(refers) {
                 if starts.contains(&bottom) {
@@ -77,12 +79,12 @@ impl Folded {
         cases
     }
 
-    /// The grammar with nonterminals added for the trees in which the next cut takes the place of `bottom`, which each
+    /// The grammar with nonterminals added for the trees in which the next concrete node takes the place of `bottom`, which each
     /// tree has at most once; and those of them that stand for `starts`.
     fn above(&self, bottom: usize, starts: &BTreeSet<usize>) -> (Rc<[Node]>, BTreeSet<usize>) {
         let is_above = fixpoint(&self.grammar, false, |node, known| node.below().any(|at| at == bottom || known[at]));
         let mut grammar = self.grammar.to_vec();
-        // For each nonterminal above: its copies, for the cut as its child and for the cut further down.
+        // For each nonterminal above: its copies, for the concrete node as its child and for the concrete node further down.
         let mut copies: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         let mut unfinished = Vec::new();
         for (at, node) in self.grammar.iter().enumerate() {
@@ -91,7 +93,7 @@ impl Folded {
                 if below.contains(&bottom) {
                     let mut last = node.clone();
                     last.children.remove(&field);
-                    last.cells.insert(field, Cell::Cut(self.blocks.len(), offset));
+                    last.cells.insert(field, Cell::ConcreteNode(self.blocks.len(), offset));
                     copies.entry(at).or_default().push(grammar.len());
                     grammar.push(last);
                 }
@@ -119,7 +121,7 @@ pub struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// A new cut. It gets its number as an allocation would.
+    /// A new concrete node. It gets its number as an allocation would.
     pub fn add_block(&mut self, origin: Origin) -> usize {
         self.folded.blocks.push(match origin {
             Origin::Fixed(block) => block,
@@ -141,7 +143,9 @@ impl Writer<'_> {
         let sort = if sort.is_array() { Sort::Bits(sort.width()) } else { sort };
         match cell {
             Cell::Number(bits) => Scalar::Known(*bits),
-            Cell::Cut(cut, offset) => Scalar::Known(address(self.folded.blocks[*cut], *offset)),
+            Cell::ConcreteNode(concrete_node, offset) => {
+                Scalar::Known(address(self.folded.blocks[*concrete_node], *offset))
+            }
             Cell::Any => Scalar::Open(self.state.fresh(sort)),
             Cell::Within(values) => {
                 let symbol = self.state.fresh(sort);
@@ -154,23 +158,23 @@ impl Writer<'_> {
         }
     }
 
-    fn set(&mut self, (cut, field): Link, cell: &Cell) {
-        let (model, block) = (self.machine.model, self.folded.blocks[cut]);
+    fn set(&mut self, (concrete_node, field): Link, cell: &Cell) {
+        let (model, block) = (self.machine.model, self.folded.blocks[concrete_node]);
         let index = if is_by_block(model, field.array) { block.into() } else { address(block, field.offset) };
         let value = self.value(cell, model.variables[field.array].sort);
         let mut memory = self.machine.view(self.state, 0).array(model.var(field.array));
         Rc::make_mut(&mut memory).store(Scalar::Known(index), value);
         self.machine.write(self.state, 0, field.array, Datum::Array(memory));
-        self.folded.links.remove(&(cut, field));
+        self.folded.links.remove(&(concrete_node, field));
     }
 
-    /// Gives a cut the node's cells. Without a `parent` that is a cut, the block above it is in a tree.
-    pub fn fill(&mut self, cut: usize, node: &Node, parent: Option<usize>) {
+    /// Gives a concrete node the node's cells. Without a `parent` that is a concrete node, the block above it is in a tree.
+    pub fn fill(&mut self, concrete_node: usize, node: &Node, parent: Option<usize>) {
         for (&field, cell) in &node.cells {
-            let link = (cut, field);
+            let link = (concrete_node, field);
             match (cell, parent) {
-                (&Cell::This(offset), _) => self.set(link, &Cell::Cut(cut, offset)),
-                (&Cell::Parent(offset), Some(parent)) => self.set(link, &Cell::Cut(parent, offset)),
+                (&Cell::This(offset), _) => self.set(link, &Cell::ConcreteNode(concrete_node, offset)),
+                (&Cell::Parent(offset), Some(parent)) => self.set(link, &Cell::ConcreteNode(parent, offset)),
                 (&Cell::Parent(offset) | &Cell::Referrer(offset), _) => {
                     self.folded.links.insert(link, (Cell::Referrer(offset), BTreeSet::new()));
                 }
@@ -184,20 +188,20 @@ impl Writer<'_> {
 
     fn take(&mut self, nonterminal: usize, parent: Option<usize>) -> usize {
         let node = self.folded.grammar[nonterminal].clone();
-        let cut = self.add_block(node.origin);
+        let concrete_node = self.add_block(node.origin);
         for (link, (cell, _)) in self.folded.links.clone() {
             if let (Cell::Referrer(offset), true) = (cell, node.references().any(|(_, to)| to == link.0)) {
-                self.set(link, &Cell::Cut(cut, offset));
+                self.set(link, &Cell::ConcreteNode(concrete_node, offset));
             }
         }
-        self.fill(cut, &node, parent);
-        cut
+        self.fill(concrete_node, &node, parent);
+        concrete_node
     }
 
     fn take_top(&mut self, tree: Link, top: usize) {
         let Cell::Child(offset) = self.folded.links[&tree].0 else { unreachable!("a tree hangs from a child") };
-        let cut = self.take(top, Some(tree.0));
-        self.set(tree, &Cell::Cut(cut, offset));
+        let concrete_node = self.take(top, Some(tree.0));
+        self.set(tree, &Cell::ConcreteNode(concrete_node, offset));
     }
 
     fn take_bottom(&mut self, tree: Link, bottom: usize, grammar: &Rc<[Node]>, starts: &BTreeSet<usize>) {

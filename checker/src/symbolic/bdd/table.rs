@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use crate::symbolic::cache::{Cache, hash};
 use crate::symbolic::meter::{Fallible, Halt, Meter};
+use crate::tuning::symbolic::MOST_NODES;
 
 pub type Ref = u32;
 
@@ -39,8 +40,6 @@ pub struct Table {
 }
 
 impl Table {
-    const MOST_NODES: usize = 1 << 24;
-
     pub fn new(meter: Rc<Meter>) -> Table {
         Table {
             nodes: vec![Node { level: BOTTOM, low: FALSE, high: FALSE, next: 0 }],
@@ -92,7 +91,7 @@ impl Table {
     }
 
     fn allocate(&mut self, node: Node) -> Fallible<u32> {
-        if self.used >= Self::MOST_NODES {
+        if self.used >= MOST_NODES {
             return Err(Halt::Nodes);
         }
         self.used += 1;
@@ -139,7 +138,7 @@ impl Table {
         self.relink();
         self.cache.clear();
         let room = (2 * self.used).max(self.cache.capacity() / 2);
-        self.collect_at = self.collect_at.max(room).min(Self::MOST_NODES / 8 * 7);
-        if self.used > Self::MOST_NODES / 4 * 3 { Err(Halt::Nodes) } else { Ok(()) }
+        self.collect_at = self.collect_at.max(room).min(MOST_NODES / 8 * 7);
+        if self.used > MOST_NODES / 4 * 3 { Err(Halt::Nodes) } else { Ok(()) }
     }
 }

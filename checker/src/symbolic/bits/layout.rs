@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use crate::symbolic::bdd::Bit;
 use crate::symbolic::meter::{Fallible, Halt};
 use crate::symbolic::order;
+use crate::tuning::symbolic::{MOST_CELLS, NARROW, SMALL};
 
 /// A scalar, or each cell of an array: its bits, least significant first. Any bits above these are always zero.
 pub type Cells = Vec<Vec<Bit>>;
@@ -24,11 +25,6 @@ pub type Cells = Vec<Vec<Bit>>;
 pub const MONITOR_BITS: Bit = 12;
 /// Bounds the depth of recursion.
 const MOST_BITS: usize = 4096;
-const MOST_CELLS: u64 = 64;
-/// Words up to this width need not be interleaved.
-const NARROW: u32 = 3;
-/// A word of more bits than this can count for too long to be followed step by step.
-const SMALL: u32 = 6;
 
 #[derive(Default)]
 pub struct Layout {
@@ -207,7 +203,9 @@ impl<'a> Words<'a> {
         let graph: DiGraphMap<LocationId, ()> = process.edges.iter().map(|edge| (edge.from, edge.to)).collect();
         let mut loop_of = vec![0; process.nodes.len()];
         for (index, nodes) in tarjan_scc(&graph).into_iter().enumerate() {
-            nodes.into_iter().for_each(|node| loop_of[node] = index);
+            for node in nodes.into_iter() {
+                loop_of[node] = index;
+            }
         }
         let mut counters = vec![None; process.nodes.len()];
         for edge in process.edges.iter().filter(|edge| loop_of[edge.from] == loop_of[edge.to]) {
@@ -267,7 +265,9 @@ impl<'a> Words<'a> {
             let mut group: Vec<usize> = words.iter().map(|&word| class_of[word]).collect();
             group.sort_unstable();
             group.dedup();
-            group.iter().for_each(|&class| users[class].push(*process));
+            for &class in group.iter() {
+                users[class].push(*process);
+            }
             groups.insert(group);
         }
         let groups: Vec<_> = groups.into_iter().collect();

@@ -1,4 +1,4 @@
-//! Accelerates loops that count: 32 squarings stand for 2^32 laps.
+//! Accelerates loops that count: 32 squarings stand for 2^32 iterations.
 //!
 //! The control states in play become the vertices of a graph whose edges are relations. Vertices are eliminated, inner
 //! ones first, as when an automaton is turned into a regular expression; the relation from a vertex to itself is closed
@@ -20,10 +20,7 @@ use crate::symbolic::meter::Fallible;
 use crate::symbolic::order::positions;
 use crate::symbolic::product::{Condition, Product, Region};
 use crate::symbolic::space::{Direction, Shortcut, Space, StateSet};
-
-const MOST_VERTICES: usize = 600;
-/// For all the loops of one component, besides a share of what the engine has spent so far.
-const STEPS_FOR_A_COMPONENT: u64 = 3_000_000;
+use crate::tuning::symbolic::{MOST_VERTICES, STEPS_FOR_A_COMPONENT};
 
 /// A node of the product with a node for each process.
 struct Vertex {
@@ -54,7 +51,7 @@ struct Loops<'a, 'b> {
     vertices: Vec<Vertex>,
 }
 
-/// What becomes of the `written` bits in one or more laps from a vertex back to it.
+/// What becomes of the `written` bits in one or more iterations from a vertex back to it.
 struct Closure {
     node: usize,
     relation: Bdd,
@@ -180,7 +177,9 @@ impl<'a, 'b> Loops<'a, 'b> {
         let mut component_of = vec![0; self.vertices.len()];
         let mut components = Vec::new();
         for vertices in tarjan_scc(&graph) {
-            vertices.into_iter().for_each(|vertex| component_of[vertex] = components.len());
+            for vertex in vertices.into_iter() {
+                component_of[vertex] = components.len();
+            }
             components.push(Vec::new());
         }
         for link in links.into_iter().filter(|link| component_of[link.from] == component_of[link.to]) {
@@ -227,14 +226,17 @@ impl<'a, 'b> Loops<'a, 'b> {
             add(&mut relations, (link.from, link.to), self.relation(link, &written)?.and(&parameters)?)?;
         }
         while let Some(vertex) = relations.keys().map(|&(from, to)| from.max(to)).max() {
-            let laps = relations.remove(&(vertex, vertex)).map(|lap| close(lap, &cube)).transpose()?;
+            let iterations =
+                relations.remove(&(vertex, vertex)).map(|iteration| close(iteration, &cube)).transpose()?;
             let (touching, rest): (Relations, _) =
                 relations.into_iter().partition(|&((from, to), _)| from == vertex || to == vertex);
             relations = rest;
             let node = self.vertices[vertex].node;
-            closures.extend(laps.clone().map(|relation| Closure { node, relation, written: written.clone() }));
+            closures.extend(iterations.clone().map(|relation| Closure { node, relation, written: written.clone() }));
             for (&(from, _), entry) in touching.iter().filter(|((_, to), _)| *to == vertex) {
-                let entry = laps.as_ref().map_or(Ok(entry.clone()), |laps| entry.or(&entry.then(laps, &cube)?))?;
+                let entry = iterations
+                    .as_ref()
+                    .map_or(Ok(entry.clone()), |iterations| entry.or(&entry.then(iterations, &cube)?))?;
                 for (&(_, to), exit) in touching.iter().filter(|((from, _), _)| *from == vertex) {
                     add(&mut relations, (from, to), entry.then(exit, &cube)?)?;
                 }
@@ -248,7 +250,9 @@ impl<'a, 'b> Loops<'a, 'b> {
 fn ranks(process: &cverify_model::Process) -> Vec<usize> {
     let mut order: Vec<usize> = process.reverse_postorder().into_iter().map(LocationId::index).collect();
     let mut is_listed = vec![false; process.nodes.len()];
-    order.iter().for_each(|&node| is_listed[node] = true);
+    for &node in order.iter() {
+        is_listed[node] = true;
+    }
     order.extend((0..process.nodes.len()).filter(|&node| !is_listed[node]));
     positions(&order)
 }

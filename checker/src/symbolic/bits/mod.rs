@@ -20,6 +20,7 @@ use super::bdd::{Bdd, Bit, Manager};
 use super::meter::{Fallible, Halt, Meter};
 use super::product::{Condition, Product, Region};
 use super::space::{Direction, Shortcut, Space, StateSet};
+use crate::tuning::symbolic::STEPS_FOR_AN_EDGE;
 use blast::Blaster;
 use layout::{Cells, Layout};
 
@@ -61,9 +62,6 @@ fn value(cells: &Cells, sort: Sort, values: &[bool]) -> Value {
 }
 
 impl<'a> BitSpace<'a> {
-    /// What one edge may cost to encode. Products of wide variables have no small diagram in any order.
-    const STEPS_FOR_AN_EDGE: u64 = 12_000_000;
-
     /// `observed` are the atoms that will be asked about.
     pub fn new(system: &'a System, observed: &[Expr], budget: &Budget) -> Fallible<Self> {
         let meter = Rc::new(Meter::new(budget));
@@ -105,7 +103,7 @@ impl<'a> BitSpace<'a> {
             let may_step = self.condition(self.control.may_step(id))?;
             let outgoing = process.outgoing();
             for &edge in process.reverse_postorder().into_iter().flat_map(|node| &outgoing[node]) {
-                let encoded = self.meter.attempt(Self::STEPS_FOR_AN_EDGE, || self.encode(id, edge))?;
+                let encoded = self.meter.attempt(STEPS_FOR_AN_EDGE, || self.encode(id, edge))?;
                 let relation = encoded.ok_or_else(|| self.too_hard(id, edge))?.and(&may_step)?;
                 let written = self.manager.cube(self.layout.written(id, &process.edges[edge]))?;
                 moves.push(Move { process: id, edge, relation, written });

@@ -10,8 +10,8 @@ use cverify_model::system::CounterRule;
 
 use crate::symbolic::meter::{Fallible, Meter};
 use crate::symbolic::order::{force, positions, total_span};
+use crate::tuning::symbolic::STARTS;
 
-const STARTS: u64 = 12;
 const PRIME: u64 = (1 << 31) - 1;
 
 /// A row of the incidence matrix, modulo the prime, by ascending column.
@@ -66,7 +66,9 @@ pub fn orders(rules: &[CounterRule], initial: &[u64], meter: &Meter) -> Fallible
 fn memberships(groups: &[Vec<usize>], count: usize) -> Vec<Vec<usize>> {
     let mut memberships = vec![Vec::new(); count];
     for (index, group) in groups.iter().enumerate() {
-        group.iter().for_each(|&item| memberships[item].push(index));
+        for &item in group.iter() {
+            memberships[item].push(index);
+        }
     }
     memberships
 }

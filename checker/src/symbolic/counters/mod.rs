@@ -2,7 +2,7 @@
 
 mod levels;
 mod linear;
-mod rehearsal;
+mod scaled;
 mod space;
 
 use std::rc::Rc;
@@ -13,20 +13,17 @@ use num_bigint::BigUint;
 
 use super::meter::{Fallible, Halt, Meter};
 use super::space::{Space, StateSet};
-pub use linear::Linear;
+use crate::tuning::symbolic::{ENTRANTS, STEPS_BEFORE_TUNING, STEPS_OF_THE_FIRST_ROUND};
 use space::CounterSpace;
 
-/// The orders that race each other in the first round. The worst rated drop out as the rounds grow.
-const ENTRANTS: usize = 8;
-const STEPS_OF_THE_FIRST_ROUND: u64 = 200_000;
-const STEPS_BEFORE_REHEARSING: u64 = 8 * STEPS_OF_THE_FIRST_ROUND;
+pub use linear::Linear;
 
 /// The state space of a counter system. It is built when first needed, and work that a budget stops is taken up again.
 pub struct StateSpace<'a> {
     system: &'a System,
     rules: Vec<CounterRule>,
     meter: Rc<Meter>,
-    /// The orders to rehearse, until that has been done.
+    /// The orders to tune on a scaled-down net, until that has been done.
     orders: Vec<Vec<usize>>,
     /// One for each order that is still in the race.
     entrants: Vec<CounterSpace<'a>>,
@@ -76,8 +73,8 @@ impl<'a> StateSpace<'a> {
             self.entrants = self.orders.iter().take(ENTRANTS).map(enter).collect::<Fallible<_>>()?;
         }
         loop {
-            if self.turn.1 >= STEPS_BEFORE_REHEARSING && !self.orders.is_empty() {
-                if let Some(order) = rehearsal::improve(system, rules, &initial, &self.orders, &self.meter)? {
+            if self.turn.1 >= STEPS_BEFORE_TUNING && !self.orders.is_empty() {
+                if let Some(order) = scaled::improve(system, rules, &initial, &self.orders, &self.meter)? {
                     self.entrants.insert(0, enter(&order)?);
                     self.entrants.truncate(3);
                 }

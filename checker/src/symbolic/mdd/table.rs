@@ -12,6 +12,7 @@ use rustc_hash::FxBuildHasher;
 use super::Events;
 use crate::symbolic::cache::Cache;
 use crate::symbolic::meter::{Fallible, Halt, Meter};
+use crate::tuning::symbolic::{MOST_BRANCHES, MOST_NODES};
 
 pub type Ref = u32;
 /// A value of the node's counter, and the set of what follows it.
@@ -49,9 +50,6 @@ fn spread(hash: u32) -> u64 {
 }
 
 impl Table {
-    const MOST_BRANCHES: usize = 1 << 26;
-    const MOST_NODES: usize = 1 << 24;
-
     pub fn new(events: Events, meter: Rc<Meter>) -> Table {
         Table {
             nodes: vec![Node::default(); 2],
@@ -116,7 +114,7 @@ impl Table {
     }
 
     fn allocate(&mut self, level: usize, start: usize, hash: u32) -> Fallible<Ref> {
-        if self.branches.len() > Self::MOST_BRANCHES || self.unique.len() > Self::MOST_NODES {
+        if self.branches.len() > MOST_BRANCHES || self.unique.len() > MOST_NODES {
             return Err(Halt::Nodes);
         }
         let length = (self.scratch.len() - start) as u32;
@@ -168,8 +166,8 @@ impl Table {
         self.unique.retain(|set| is_live[*set as usize]);
         self.free = (2..self.nodes.len() as Ref).rev().filter(|&set| !is_live[set as usize]).collect();
         self.cache.clear();
-        self.collect_at = (2 * self.collect_at).max(2 * load(self)).min(Self::MOST_BRANCHES / 2);
-        if load(self) > Self::MOST_BRANCHES / 8 * 3 { Err(Halt::Nodes) } else { Ok(()) }
+        self.collect_at = (2 * self.collect_at).max(2 * load(self)).min(MOST_BRANCHES / 2);
+        if load(self) > MOST_BRANCHES / 8 * 3 { Err(Halt::Nodes) } else { Ok(()) }
     }
 }
 

@@ -86,10 +86,11 @@ fn steps_of_two_miss_zero_from_an_odd_start() {
 }
 
 #[test]
-fn two_counters_keep_their_ratio_for_a_billion_laps() {
-    let (laps, total) = (word(0, 32), word(1, 32));
-    let more = laps.slt(int(1_000_000_000));
-    let arrows = vec![(0, more, vec![(laps, laps + int(1)), (total, total + int(2))], 0), (0, !more, vec![], 1)];
+fn two_counters_keep_their_ratio_for_a_billion_iterations() {
+    let (iterations, total) = (word(0, 32), word(1, 32));
+    let more = iterations.slt(int(1_000_000_000));
+    let arrows =
+        vec![(0, more, vec![(iterations, iterations + int(1)), (total, total + int(2))], 0), (0, !more, vec![], 1)];
     let system = program(32, &[Some(0), Some(0)], arrows);
     assert_eq!(count_states(&system, &Budget::default()), Ok(1_000_000_002u32.into()));
     assert_eq!(verdict(&system, Query::Safety(Goal::State(int(2_000_000_000).slt(total)))), Ok(true));

@@ -323,7 +323,9 @@ impl<'a> Lowering<'a> {
         let mut types = Vec::new();
         for parameter in &function.parameters {
             let Declared { name, ty, .. } = self.parameter(parameter)?;
-            name.into_iter().for_each(|name| self.bind(name, Binding::Local(Lvalue::new(ty.clone(), Expr::Null))));
+            for name in name.into_iter() {
+                self.bind(name, Binding::Local(Lvalue::new(ty.clone(), Expr::Null)));
+            }
             types.extend(Some(ty).filter(|ty| !ty.is_void()));
         }
         Ok(Some(types).filter(|_| !function.parameters.is_empty()))

@@ -171,7 +171,9 @@ impl<'a> Lowering<'a> {
         let (result, atomic) = (self.body.result.clone(), self.is_atomic_function());
         let mut value =
             value.filter(|value| !value.ty.is_void()).map(|value| self.convert(value, &result)).transpose()?;
-        value.iter().for_each(|value| self.note_return(value));
+        for value in value.iter() {
+            self.note_return(value);
+        }
         if let Some(pointer) = self.body.result_pointer
             && let Some(value) = value.take()
         {

@@ -122,7 +122,9 @@ impl<'a> Lowering<'a> {
         self.emit(Instruction::Enter(object));
         self.owe(Obligation::Leave(object));
         let mut place = Lvalue::new(ty, Expr::Address(object));
-        name.into_iter().for_each(|name| self.bind(name, Binding::Local(place.clone())));
+        for name in name.into_iter() {
+            self.bind(name, Binding::Local(place.clone()));
+        }
         if let Some(source) = source {
             place.ty = self.initialize_automatic(object, &place.ty, source)?;
             let is_users = self.body.mode == Mode::Run && !self.body.library && self.kernel.is_none();

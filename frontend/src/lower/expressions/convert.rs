@@ -1,7 +1,7 @@
 //! Conversions (C11 6.3), and moving values to and from memory.
 
 use crate::environment::Test;
-use crate::ir::{Atomicity, Expr, Instruction, Place, Scalar};
+use crate::ir::{Atomicity, Expr, Instruction, MemoryRef, Scalar};
 use crate::lower::kernel::usage;
 use crate::lower::state::{Lvalue, Mode, Provenance, Value};
 use crate::lower::types::{Float, Integer, Kind, Type};
@@ -31,7 +31,7 @@ impl Lowering<'_> {
         place
     }
 
-    fn scalar_place(&self, place: Lvalue, scalar: Scalar) -> Place {
+    fn scalar_place(&self, place: Lvalue, scalar: Scalar) -> MemoryRef {
         // To the kernel a volatile access is a marked one, and its own objects have locks that the environment leaves out.
         let (provenance, qualifiers) = (self.symbols.units[self.body.unit].provenance, place.ty.qualifiers);
         let is_marked = match provenance {
@@ -47,7 +47,7 @@ impl Lowering<'_> {
             () => Atomicity::Plain,
         };
         let alignment = self.needed_alignment(&place);
-        Place {
+        MemoryRef {
             address: place.address,
             scalar: place.bit_field.map_or(scalar, |(_, width)| Scalar::Int(width)),
             bit_offset: place.bit_field.map_or(0, |(offset, _)| offset),

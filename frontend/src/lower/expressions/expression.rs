@@ -42,11 +42,11 @@ impl<'a> Lowering<'a> {
     pub fn operand(&mut self, expression: &'a Node<Expression>) -> Result<Operand> {
         self.at(expression.span.start, |this| match &expression.node {
             Expression::Identifier(name) => this.name(&name.node.name),
-            Expression::StringLiteral(parts) => Ok(Operand::Place(this.string_literal(&parts.node))),
+            Expression::StringLiteral(parts) => Ok(Operand::Lvalue(this.string_literal(&parts.node))),
             Expression::GenericSelection(selection) => this.generic_selection(&selection.node),
-            Expression::Member(member) => this.member_expression(&member.node).map(Operand::Place),
+            Expression::Member(member) => this.member_expression(&member.node).map(Operand::Lvalue),
             Expression::Call(call) => this.call_expression(&call.node),
-            Expression::CompoundLiteral(literal) => this.compound_literal(&literal.node).map(Operand::Place),
+            Expression::CompoundLiteral(literal) => this.compound_literal(&literal.node).map(Operand::Lvalue),
             Expression::UnaryOperator(unary) if unary.node.operator.node == UnaryOperator::Indirection => {
                 if let Some((part, whole)) = complex_part(&unary.node.operand) {
                     return this.part_of(whole, part == marker::REAL);
@@ -56,10 +56,10 @@ impl<'a> Lowering<'a> {
                 if this.kernel.is_some() && is_recast_address(&unary.node.operand.node) {
                     (place.record, place.member) = std::mem::take(&mut this.body.addressed_member);
                 }
-                Ok(Operand::Place(place))
+                Ok(Operand::Lvalue(place))
             }
             Expression::BinaryOperator(binary) if binary.node.operator.node == BinaryOperator::Index => {
-                this.subscript(&binary.node.lhs, &binary.node.rhs).map(Operand::Place)
+                this.subscript(&binary.node.lhs, &binary.node.rhs).map(Operand::Lvalue)
             }
             _ => this.rvalue(expression).map(Operand::Value),
         })
@@ -140,7 +140,7 @@ impl<'a> Lowering<'a> {
 
     pub fn read(&mut self, operand: Operand) -> Result<Value> {
         Ok(match operand {
-            Operand::Place(place) => self.named_constant(&place)?.unwrap_or_else(|| {
+            Operand::Lvalue(place) => self.named_constant(&place)?.unwrap_or_else(|| {
                 let place = self.accessed_whole(place);
                 self.load(self.confined(place))
             }),
@@ -180,7 +180,7 @@ impl<'a> Lowering<'a> {
 
     pub fn place(&mut self, expression: &'a Node<Expression>) -> Result<Lvalue> {
         match self.operand(expression)? {
-            Operand::Place(place) => Ok(place),
+            Operand::Lvalue(place) => Ok(place),
             Operand::Value(_) => {
                 Err(self.at(expression.span.start, |this| this.problem("this must be a variable or another object")))
             }
@@ -229,10 +229,10 @@ impl<'a> Lowering<'a> {
 
     fn name(&mut self, name: &'a str) -> Result<Operand> {
         match self.lookup(name).cloned() {
-            Some(Binding::Local(place)) => Ok(Operand::Place(place)),
+            Some(Binding::Local(place)) => Ok(Operand::Lvalue(place)),
             Some(Binding::Symbol(symbol, ty)) => {
                 let place = Lvalue::new(ty, self.symbol_address(symbol)?);
-                Ok(Operand::Place(self.aligned(place, self.symbols[symbol].alignment)))
+                Ok(Operand::Lvalue(self.aligned(place, self.symbols[symbol].alignment)))
             }
             Some(Binding::Constant(ty, number)) => {
                 Ok(Operand::Value(Value { expr: fold::int(number as u128, self.fixed_size(&ty)? as u32 * 8), ty }))
@@ -240,7 +240,7 @@ impl<'a> Lowering<'a> {
             Some(Binding::Typedef(_)) => Err(self.problem(format!("`{}` is a type, not a value", text(name)))),
             None if matches!(name, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
                 let units = self.body.name.bytes().chain([0]).map(u32::from).collect();
-                Ok(Operand::Place(self.string_object(self.plain_char(), units)))
+                Ok(Operand::Lvalue(self.string_object(self.plain_char(), units)))
             }
             None if name == marker::OMITTED => Err(self.problem("syntax error: an operand is missing")),
             None => Err(self.unknown_name(name)),
@@ -253,7 +253,7 @@ impl<'a> Lowering<'a> {
         let ty = whole.ty().clone();
         if let Kind::Opaque { bytes, alignment } = ty.kind {
             let part = self.unsupported("complex arithmetic", Kind::Opaque { bytes: bytes / 2, alignment }.into());
-            return Ok(Operand::Place(Lvalue::new(part.ty, part.expr)));
+            return Ok(Operand::Lvalue(Lvalue::new(part.ty, part.expr)));
         }
         if is_real { Ok(whole) } else { self.convert(Value::int(0), &ty).map(Operand::Value) }
     }
@@ -304,16 +304,16 @@ impl<'a> Lowering<'a> {
 
     fn subscript(&mut self, left: &'a Node<Expression>, right: &'a Node<Expression>) -> Result<Lvalue> {
         let (mut left, point, right) = (self.operand(left)?, self.body.point(), self.operand(right)?);
-        if let Operand::Place(array) = &mut left {
+        if let Operand::Lvalue(array) = &mut left {
             // The index itself is checked.
             array.is_followed = false;
         }
         let is_reversed = left.ty().integer().is_some();
         let (length, member) = match if is_reversed { &right } else { &left } {
             // A member of one element may be the old spelling of a flexible array.
-            Operand::Place(Lvalue { ty: Type { kind: Kind::Array(_, Length::Fixed(length)), .. }, member, .. }) => {
-                (Some(*length).filter(|&length| length > 1 || (length == 1 && member.is_none())), member.clone())
-            }
+            Operand::Lvalue(Lvalue {
+                ty: Type { kind: Kind::Array(_, Length::Fixed(length)), .. }, member, ..
+            }) => (Some(*length).filter(|&length| length > 1 || (length == 1 && member.is_none())), member.clone()),
             _ => (None, None),
         };
         let packing = if is_reversed { &right } else { &left }.packing();
@@ -330,7 +330,7 @@ impl<'a> Lowering<'a> {
         self.at(member.identifier.span.start, |this| {
             let record = match (&member.operator.node, operand) {
                 (MemberOperator::Indirect, pointer) => this.pointee(pointer)?,
-                (MemberOperator::Direct, Operand::Place(place)) => place,
+                (MemberOperator::Direct, Operand::Lvalue(place)) => place,
                 (MemberOperator::Direct, Operand::Value(value)) => this.temporary_object(value)?,
             };
             this.member(record, &member.identifier.node.name)

@@ -93,7 +93,9 @@ impl Lowering<'_> {
     fn uncomputed(&mut self, what: &str, operands: Vec<Value>, ty: Type) -> Value {
         let (Kind::Float(format), Mode::Run) = (&ty.kind, self.body.mode) else { return self.unsupported(what, ty) };
         let result = self.body.temporary(Scalar::Int(format.bits(self.model)));
-        operands.into_iter().for_each(|operand| self.discard(operand));
+        for operand in operands.into_iter() {
+            self.discard(operand);
+        }
         self.emit(Instruction::Assumption("floating-point arithmetic gives any value".into()));
         let source = format!("{}the result of floating-point arithmetic", cverify_model::Input::GUESS);
         self.emit(Instruction::Choose { result, source: source.into(), signed: false });

@@ -279,7 +279,9 @@ impl<'a> Lowering<'a> {
         self.terminate(Terminator::Branch(condition, then.first, otherwise.first));
         for arm in [then, otherwise] {
             self.body.current = arm.last;
-            result.into_iter().for_each(|result| self.emit(Instruction::Set(result, arm.value.expr.clone())));
+            for result in result.into_iter() {
+                self.emit(Instruction::Set(result, arm.value.expr.clone()));
+            }
             self.fall_into(after);
         }
         result.map_or(Expr::Null, Expr::Temp)

@@ -170,7 +170,7 @@ impl<'a> Lowering<'a> {
         let is_overtaken = self.reads_shared(&place.address) || (is_compound && self.is_shared(&place.address));
         let value = match source {
             Operand::Value(value) => self.read_at(point, value, is_overtaken),
-            Operand::Place(mut from) => {
+            Operand::Lvalue(mut from) => {
                 from.address = self.read_expr_at(point, from.address, Scalar::Pointer, is_overtaken);
                 let from = self.accessed_whole(from);
                 self.load(from)

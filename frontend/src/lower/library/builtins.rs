@@ -75,7 +75,7 @@ impl<'a> Lowering<'a> {
             (marker::LOCAL, [_, local], Some(function)) => {
                 return self
                     .named_local(function, identifier(local).unwrap_or_default())
-                    .map(|place| Some(Operand::Place(place)));
+                    .map(|place| Some(Operand::Lvalue(place)));
             }
             (marker::ALIGNOF | marker::PREFERRED_ALIGNOF, [operand], _) => {
                 let alignment =
@@ -132,7 +132,7 @@ impl<'a> Lowering<'a> {
             return Ok(if is_preferred { ty.preferred_align(self.model) } else { ty.align(self.model) });
         };
         Ok(match self.operand(&operand.node.0)? {
-            Operand::Place(Lvalue { alignment: Some(alignment), .. }) => alignment,
+            Operand::Lvalue(Lvalue { alignment: Some(alignment), .. }) => alignment,
             other => other.ty().preferred_align(self.model),
         })
     }

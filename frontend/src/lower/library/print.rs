@@ -234,7 +234,9 @@ impl<'a> Lowering<'a> {
         if format.is_none() && if is_puts { counts } else { counts || literal.is_some() } {
             return Ok(None);
         }
-        arguments.iter_mut().for_each(|argument| *argument = self.freeze(argument.clone()));
+        for argument in arguments.iter_mut() {
+            *argument = self.freeze(argument.clone());
+        }
         self.mark_call(symbol)?;
         let count = match (format, literal) {
             (Some(format), _) => self.print_fields(&format, &written[first..], &arguments[first..], counts)?,

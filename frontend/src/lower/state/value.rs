@@ -37,7 +37,7 @@ pub struct Lvalue {
     pub address: Expr,
     /// The first bit past `address`, and the width.
     pub bit_field: Option<(u32, u32)>,
-    /// As [`Place::location`](crate::ir::Place::location).
+    /// As [`MemoryRef::location`](crate::ir::MemoryRef::location).
     pub location: Option<Range<i64>>,
     pub member: Option<Text>,
     /// The tag of the struct that has the member.
@@ -70,21 +70,21 @@ impl Lvalue {
 }
 
 pub enum Operand {
-    Place(Lvalue),
+    Lvalue(Lvalue),
     Value(Value),
 }
 
 impl Operand {
     pub fn ty(&self) -> &Type {
         match self {
-            Operand::Place(Lvalue { ty, .. }) | Operand::Value(Value { ty, .. }) => ty,
+            Operand::Lvalue(Lvalue { ty, .. }) | Operand::Value(Value { ty, .. }) => ty,
         }
     }
 
     /// The most alignment that an element needs. That of an array in a packed struct is less than its type's.
     pub fn packing(&self) -> u64 {
         match self {
-            Operand::Place(array) if matches!(array.ty.kind, Kind::Array(..)) => array.aligned_to,
+            Operand::Lvalue(array) if matches!(array.ty.kind, Kind::Array(..)) => array.aligned_to,
             _ => u64::MAX,
         }
     }

@@ -71,7 +71,9 @@ impl<'a> Lowering<'a> {
             } else {
                 source = parent;
                 // An object outlives a jump back over its declaration (C11 6.2.4).
-                kept.into_iter().for_each(|kept| self.emit(Instruction::Set(kept, Expr::Bool(stays_in_block))));
+                for kept in kept.into_iter() {
+                    self.emit(Instruction::Set(kept, Expr::Bool(stays_in_block)));
+                }
                 if !(stays_in_block && matches!(obligation, Obligation::Leave(_))) {
                     self.settle(obligation)?;
                 }
@@ -163,7 +165,9 @@ impl<'a> Lowering<'a> {
     pub fn resolve_gotos(&mut self, start: Point) -> Result<()> {
         let flags: Vec<_> = self.body.jumps.tree.iter().filter_map(|owed| owed.kept).collect();
         self.back_at(start, |this| {
-            flags.into_iter().for_each(|kept| this.emit(Instruction::Set(kept, Expr::Bool(false))))
+            for kept in flags.into_iter() {
+                this.emit(Instruction::Set(kept, Expr::Bool(false)));
+            }
         });
         let resume = self.body.current;
         for Goto { from, offset, to } in std::mem::take(&mut self.body.jumps.gotos) {

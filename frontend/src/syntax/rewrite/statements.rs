@@ -1,36 +1,36 @@
 //! The heads of statements: labels, computed `goto` and `asm`.
 
-use super::{Context, Place, Rewriter, marker};
+use super::{Context, Rewriter, Standing, marker};
 use crate::error::Problem;
 
 impl Rewriter<'_> {
     /// Rewrites the head of the statement at `index`, if it is more than an expression or declaration.
-    pub(super) fn statement(&mut self, index: usize, place: Place) -> Result<Option<(usize, Place)>, Problem> {
+    pub(super) fn statement(&mut self, index: usize, place: Standing) -> Result<Option<(usize, Standing)>, Problem> {
         let (word, next) = (self.outline.text(index), self.outline.text(index + 1));
         let semicolon = || self.outline.find(index, &[b";"]);
         Ok(Some(match word {
-            b"{" => (self.group(index, Context::Block)?, Place::Item),
+            b"{" => (self.group(index, Context::Block)?, Standing::Item),
             b"if" | b"while" | b"for" | b"switch" if next == b"(" => {
                 self.chain += 1;
                 self.copy(index);
-                (self.group(index + 1, Context::Inner)?, Place::Substatement)
+                (self.group(index + 1, Context::Inner)?, Standing::Substatement)
             }
             b"else" | b"do" => {
                 self.copy(index);
-                (index + 1, Place::Substatement)
+                (index + 1, Standing::Substatement)
             }
             b"goto" if next == b"*" => {
                 let end = semicolon();
                 self.replace(index, &format!("{}((", marker::COMPUTED_GOTO));
                 self.sequence(index + 2..end, Context::Inner)?;
                 self.insert("))");
-                (end, Place::Within)
+                (end, Standing::Within)
             }
-            b"__label__" => (self.call(index, marker::LOCAL_LABELS, semicolon())?, Place::Within),
-            b"asm" | b"__asm" | b"__asm__" => (self.assembly(index)?, Place::Within),
+            b"__label__" => (self.call(index, marker::LOCAL_LABELS, semicolon())?, Standing::Within),
+            b"asm" | b"__asm" | b"__asm__" => (self.assembly(index)?, Standing::Within),
             b"case" => (self.label(index, self.case_colon(index), place)?, place),
             _ if next == b":" && self.outline.is_word(index) => (self.label(index, index + 1, place)?, place),
-            _ => return Ok(self.nested_function(index).map(|end| (end, Place::Item))),
+            _ => return Ok(self.nested_function(index).map(|end| (end, Standing::Item))),
         }))
     }
 
@@ -48,13 +48,13 @@ impl Rewriter<'_> {
     }
 
     /// A label in a block gets an empty statement of its own, so that a declaration or `}` may follow.
-    fn label(&mut self, start: usize, colon: usize, place: Place) -> Result<usize, Problem> {
+    fn label(&mut self, start: usize, colon: usize, place: Standing) -> Result<usize, Problem> {
         if self.outline.text(colon) != b":" {
             return Err(Problem::new(self.outline.span(start), "expected `:` after `case`"));
         }
         self.chain += 1;
         self.sequence(start..colon + 1, Context::Inner)?;
-        if place == Place::Item {
+        if place == Standing::Item {
             self.insert(";");
         }
         Ok(colon + 1)

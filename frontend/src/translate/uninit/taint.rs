@@ -28,7 +28,9 @@ impl Taint {
             locals: model.procedures.iter().map(|it| vec![BTreeSet::new(); it.locations.len()]).collect(),
             has_grown: true,
         };
-        from_start.iter().for_each(|&variable| taint.anywhere[variable] = true);
+        for &variable in from_start.iter() {
+            taint.anywhere[variable] = true;
+        }
         while std::mem::take(&mut taint.has_grown) {
             for (id, procedure) in ProcedureId::enumerate(&model.procedures) {
                 procedure.transitions.iter().for_each(|step| taint.follow(model, id, step));
@@ -65,13 +67,17 @@ impl Taint {
         if let Action::Call { procedure, results, .. } = &step.action {
             tainted.extend(results.iter().filter(|_| self.results[*procedure]));
         }
-        tainted.iter().for_each(|&it| self.has_grown |= !std::mem::replace(&mut self.anywhere[it], true));
+        for &it in tainted.iter() {
+            self.has_grown |= !std::mem::replace(&mut self.anywhere[it], true);
+        }
         if matches!(step.action, Action::Return { .. }) {
             self.has_grown |= passed.contains(&true) && !std::mem::replace(&mut self.results[id], true);
             return;
         }
         let kept = self.locals[id][step.from].iter().filter(|&&local| step.writes().all(|written| written != local));
         let after: Vec<_> = kept.copied().chain(tainted.into_iter().filter(|&it| self.is_local[it])).collect();
-        after.into_iter().for_each(|local| self.has_grown |= self.locals[id][step.to].insert(local));
+        for local in after.into_iter() {
+            self.has_grown |= self.locals[id][step.to].insert(local);
+        }
     }
 }

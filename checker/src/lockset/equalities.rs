@@ -4,13 +4,11 @@ use std::collections::BTreeMap;
 
 use cverify_model::{BinaryOp, Expr, Kind, Sort};
 
-/// Larger expressions are not remembered, and not looked into.
-pub const REMEMBERED_SIZE: u32 = 40;
-const REWRITTEN_SIZE: u32 = 2000;
+use crate::tuning::lockset::{REMEMBERED_SIZE, REWRITTEN_SIZE};
 
 /// A variable maps to an expression without variables that have a rule of that sort; anything else maps to a constant.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Knowledge(BTreeMap<Expr, Expr>);
+pub struct Equalities(BTreeMap<Expr, Expr>);
 
 pub fn mentions(expr: Expr, mut is_meant: impl FnMut(Expr) -> bool) -> bool {
     let mut found = false;
@@ -22,7 +20,7 @@ fn is_zero(value: Expr) -> Expr {
     !value.is_nonzero()
 }
 
-impl Knowledge {
+impl Equalities {
     pub fn rules(&self) -> impl Iterator<Item = (Expr, Expr)> + '_ {
         self.0.iter().map(|(&expr, &value)| (expr, value))
     }
@@ -102,7 +100,7 @@ impl Knowledge {
     }
 
     /// Keeps what both know. Returns the values that either forgets, and whether this one did.
-    pub fn meet(&mut self, other: &Knowledge) -> (Vec<Expr>, bool) {
+    pub fn meet(&mut self, other: &Equalities) -> (Vec<Expr>, bool) {
         let only_theirs = other.rules().filter(|(expr, value)| self.0.get(expr) != Some(value));
         let mut lost: Vec<_> = only_theirs.map(|(_, value)| value).collect();
         let before = self.0.len();

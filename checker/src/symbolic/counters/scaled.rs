@@ -10,9 +10,7 @@ use cverify_model::system::CounterRule;
 
 use super::space::CounterSpace;
 use crate::symbolic::meter::{Fallible, Halt, Meter};
-
-const STEPS: u64 = 16_000_000;
-const MOST_TOKENS: u64 = 24;
+use crate::tuning::symbolic::{MOST_SCALED_TOKENS, STEPS_FOR_TUNING};
 
 /// An order that is at least as quick as the given ones with few tokens. `None` if that tells nothing.
 pub fn improve(
@@ -26,7 +24,7 @@ pub fn improve(
     if most < 8 {
         return Ok(None);
     }
-    let few = (most / 8).clamp(3, MOST_TOKENS);
+    let few = (most / 8).clamp(3, MOST_SCALED_TOKENS);
     let scaled: Vec<u64> = initial.iter().map(|&tokens| (tokens * few).div_ceil(most)).collect();
     let cost = |order: &[usize], limit: u64| -> Fallible<Option<u64>> {
         meter.charge(200 + 20 * rules.len() as u64)?;
@@ -36,7 +34,7 @@ pub fn improve(
             finished => Ok(finished?.map(|()| meter.steps() - started).filter(|&steps| steps <= limit)),
         }
     };
-    let (end, mut best, mut least) = (meter.steps() + STEPS, None, STEPS / 32);
+    let (end, mut best, mut least) = (meter.steps() + STEPS_FOR_TUNING, None, STEPS_FOR_TUNING / 32);
     for order in orders {
         if let Some(steps) = cost(order, least)? {
             (best, least) = (Some(order.clone()), steps);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 /// Invariant: the facts that it was made from are equivalent to the known values of leaves and `conditions`.
 #[derive(Default)]
-pub struct Knowledge {
+pub struct Equalities {
     /// Leaves and conditions with their values.
     known: FxHashMap<Expr, Expr>,
     rewritten: FxHashMap<Expr, Expr>,
@@ -14,27 +14,27 @@ pub struct Knowledge {
     pub(crate) is_contradictory: bool,
 }
 
-impl Knowledge {
+impl Equalities {
     /// From terms with their values.
-    pub fn new(facts: impl IntoIterator<Item = (Expr, u64)>) -> Knowledge {
-        let mut knowledge = Knowledge::default();
+    pub fn new(facts: impl IntoIterator<Item = (Expr, u64)>) -> Equalities {
+        let mut equalities = Equalities::default();
         let mut conditions = Vec::new();
         for (term, value) in facts {
             let value = Expr::constant(value.into(), term.sort());
             if term.is_free_leaf() {
-                knowledge.bind(term, value);
+                equalities.bind(term, value);
             } else {
                 conditions.push(term.equals(value));
             }
         }
-        knowledge.add(conditions);
-        knowledge
+        equalities.add(conditions);
+        equalities
     }
 
     /// What is known once these conditions are true as well.
-    pub fn assuming(&self, conditions: Vec<Expr>) -> Knowledge {
+    pub fn assuming(&self, conditions: Vec<Expr>) -> Equalities {
         let mut more =
-            Knowledge { known: self.values(), is_contradictory: self.is_contradictory, ..Knowledge::default() };
+            Equalities { known: self.values(), is_contradictory: self.is_contradictory, ..Equalities::default() };
         more.add(self.conditions.iter().copied().chain(conditions).collect());
         more
     }
@@ -61,7 +61,9 @@ impl Knowledge {
             if values.is_empty() {
                 break;
             }
-            values.into_iter().for_each(|(leaf, value)| self.bind(leaf, value));
+            for (leaf, value) in values.into_iter() {
+                self.bind(leaf, value);
+            }
         }
         for &condition in &conditions {
             match condition.kind() {

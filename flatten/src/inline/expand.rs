@@ -2,20 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use cverify_model::system::Origin;
+use cverify_model::{
+    Action, BoundReached, Edge, EdgeId, Expr, Fault, Kind, LocationId, LocationKind, Node, NodeKind, ProcedureId,
+    Process, ProcessId, Scope, Span, Transition, TransitionId, VarId,
+};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Inliner, Interruption, Notes, START};
 use crate::known::{self, Graph, Known};
+use crate::tuning::MAX_NODES_OF_CONSTANT_RECURSION;
 use crate::{FlattenError, MAX_NODES};
-use cverify_model::system::Origin;
-use cverify_model::{
-    Action, Cut, Edge, EdgeId, Expr, Fault, Kind, LocationId, LocationKind, Node, NodeKind, ProcedureId, Process,
-    ProcessId, Scope, Span, Transition, TransitionId, VarId,
-};
 
-/// Recursion that constants end is unfolded only while the graph is smaller than this.
-const MAX_NODES_OF_CONSTANT_RECURSION: usize = 10_000;
 const MAX_ATOMIC_NESTING: u32 = 32;
 const MAX_THREADS: usize = 256;
 
@@ -24,7 +23,7 @@ enum Key {
     Unstarted,
     At(Point),
     Returned,
-    Cut(usize),
+    BoundReached(usize),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -45,7 +44,7 @@ struct Call {
     rank: Vec<u32>,
 }
 
-struct Unfolding<'a, 'b> {
+struct Expansion<'a, 'b> {
     inliner: &'b mut Inliner<'a>,
     slot: usize,
     calls: Vec<Call>,
@@ -58,7 +57,7 @@ struct Unfolding<'a, 'b> {
 }
 
 /// `arguments` holds the constants that the parent passes.
-pub fn unfold(inliner: &mut Inliner, slot: usize, arguments: &Known) -> Result<(Process, Vec<Notes>), Interruption> {
+pub fn expand(inliner: &mut Inliner, slot: usize, arguments: &Known) -> Result<(Process, Vec<Notes>), Interruption> {
     let (model, module, started) = (inliner.model, inliner.slots[slot].module, inliner.slots[slot].started);
     let mut start = Known::default();
     for (id, variable) in VarId::enumerate(&model.variables) {
@@ -76,7 +75,7 @@ pub fn unfold(inliner: &mut Inliner, slot: usize, arguments: &Known) -> Result<(
     if inliner.is_private(slot, inliner.thread_count) {
         start.set(inliner.thread_count, inliner.flat.system.variables[inliner.thread_count].initial);
     }
-    let mut graph = Unfolding {
+    let mut graph = Expansion {
         inliner,
         slot,
         calls: vec![Call { procedure: module, caller: None, depth: 0, rank: Vec::new() }],
@@ -97,7 +96,7 @@ pub fn unfold(inliner: &mut Inliner, slot: usize, arguments: &Known) -> Result<(
     Ok((graph.process, graph.notes))
 }
 
-impl Graph for Unfolding<'_, '_> {
+impl Graph for Expansion<'_, '_> {
     type Rank = Vec<u32>;
     type Error = Interruption;
 
@@ -126,7 +125,7 @@ impl Graph for Unfolding<'_, '_> {
     }
 }
 
-impl Unfolding<'_, '_> {
+impl Expansion<'_, '_> {
     fn rank_of(&self, call: usize, location: LocationId) -> Vec<u32> {
         let call = &self.calls[call];
         [&call.rank[..], &[self.inliner.facts.ranks[call.procedure][location]]].concat()
@@ -135,10 +134,10 @@ impl Unfolding<'_, '_> {
     fn check_size(&mut self, node: LocationId) -> Result<(), Interruption> {
         self.inliner.nodes += 1;
         let reached = match (&self.process.nodes[node].cut, &self.keys[node.index()]) {
-            (Some(cut @ (Cut::Depth(_) | Cut::Threads(_))), _) => Some(cut.clone()),
+            (Some(cut @ (BoundReached::Depth(_) | BoundReached::Threads(_))), _) => Some(cut.clone()),
             (_, Key::At(point)) if self.inliner.nodes > MAX_NODES_OF_CONSTANT_RECURSION => {
                 let call = &self.calls[point.call];
-                (call.depth >= self.inliner.options.depth).then_some(Cut::Depth(call.procedure))
+                (call.depth >= self.inliner.options.depth).then_some(BoundReached::Depth(call.procedure))
             }
             _ => None,
         };
@@ -178,7 +177,7 @@ impl Unfolding<'_, '_> {
             LocationKind::ThreadEnd => (NodeKind::Idle, false, None),
             LocationKind::ProgramEnd => (NodeKind::ProgramEnd, true, None),
             LocationKind::Unsupported(what) => {
-                (NodeKind::Plain, point.atomic > 0, Some(Cut::Unsupported(what.clone())))
+                (NodeKind::Plain, point.atomic > 0, Some(BoundReached::Unsupported(what.clone())))
             }
         };
         let mut accesses = location.accesses.clone();
@@ -239,20 +238,26 @@ impl Unfolding<'_, '_> {
             edge.assignments.clear();
             edge.origin.clear();
             let node = Node { span, exclusive: point.atomic > 0, cut: Some(cut), ..Node::default() };
-            self.add_node(Key::Cut(self.keys.len()), node, self.notes[from].clone())
+            self.add_node(Key::BoundReached(self.keys.len()), node, self.notes[from].clone())
         });
         edge
     }
 
     /// Adds the effects of the step's action to the edge, and returns where it leads.
-    fn act(&mut self, point: &Point, id: TransitionId, step: &Transition, edge: &mut Edge) -> Result<LocationId, Cut> {
+    fn act(
+        &mut self,
+        point: &Point,
+        id: TransitionId,
+        step: &Transition,
+        edge: &mut Edge,
+    ) -> Result<LocationId, BoundReached> {
         let operands: Vec<Expr> =
             step.action.operands().iter().map(|&operand| self.rename(point.call, operand)).collect();
         let mut next = Point { location: step.to, ..point.clone() };
         match &step.action {
             Action::None => {}
             Action::AtomicBegin if point.atomic == MAX_ATOMIC_NESTING => {
-                return Err(Cut::Unsupported(format!(
+                return Err(BoundReached::Unsupported(format!(
                     "atomic sections are nested more than {MAX_ATOMIC_NESTING} deep"
                 )));
             }
@@ -294,11 +299,11 @@ impl Unfolding<'_, '_> {
         procedure: ProcedureId,
         arguments: Vec<Expr>,
         edge: &mut Edge,
-    ) -> Result<usize, Cut> {
+    ) -> Result<usize, BoundReached> {
         let mut stack = std::iter::successors(Some(&self.calls[point.call]), |call| Some(&self.calls[call.caller?.0]));
         let depth = stack.find(|call| call.procedure == procedure).map_or(0, |call| call.depth + 1);
-        if depth >= self.inliner.bound(&Cut::Depth(procedure)) {
-            return Err(Cut::Depth(procedure));
+        if depth >= self.inliner.bound(&BoundReached::Depth(procedure)) {
+            return Err(BoundReached::Depth(procedure));
         }
         let rank = self.rank_of(point.call, point.location);
         let callee = *self.callees.entry((point.call, id)).or_insert_with(|| {
@@ -330,8 +335,14 @@ impl Unfolding<'_, '_> {
         Some((caller, step.to))
     }
 
-    fn spawn(&mut self, next: &mut Point, module: ProcedureId, arguments: &[Expr], edge: &mut Edge) -> Result<(), Cut> {
-        let (inliner, cut) = (&mut *self.inliner, Cut::Threads(module));
+    fn spawn(
+        &mut self,
+        next: &mut Point,
+        module: ProcedureId,
+        arguments: &[Expr],
+        edge: &mut Edge,
+    ) -> Result<(), BoundReached> {
+        let (inliner, cut) = (&mut *self.inliner, BoundReached::Threads(module));
         let replicate = inliner.options.replicate && inliner.unbounded.contains(&cut);
         let ordinal = next.spawned.get(&module).copied().unwrap_or(0);
         let is_new = !self.children.contains_key(&(module, ordinal));
@@ -342,7 +353,7 @@ impl Unfolding<'_, '_> {
         }
         let child = *self.children.entry((module, ordinal)).or_insert_with(|| {
             let child = inliner.add_slot(self.slot, module);
-            inliner.slots[child].twin = replicate.then(|| inliner.add_slot(self.slot, module));
+            inliner.slots[child].replica = replicate.then(|| inliner.add_slot(self.slot, module));
             child
         });
         if !replicate {
@@ -350,7 +361,7 @@ impl Unfolding<'_, '_> {
         }
         let count = inliner.flat.system.var(inliner.thread_count);
         edge.assignments.push((inliner.thread_count, count + Expr::bits(1, 32)));
-        for slot in inliner.with_twin(child) {
+        for slot in inliner.with_replica(child) {
             edge.assignments.extend(inliner.slots[slot].started.map(|started| (started, Expr::bool(true))));
             edge.assignments.extend(inliner.slots[slot].number.as_var().map(|number| (number, count)));
             for (&parameter, &argument) in inliner.model.procedures[module].parameters.iter().zip(arguments) {

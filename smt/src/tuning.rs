@@ -1,0 +1,43 @@
+//! The numbers that trade time for reach. No verdict is wrong for any value of them.
+//!
+//! Work is in the units of a [`Budget`](cverify_model::Budget), and a size in nodes of an expression.
+
+/// How many of Z3's resource units make one unit of a budget's work.
+pub const RESOURCES_PER_WORK: u64 = 3;
+/// The work of the easiest query, which Z3 does not count.
+pub const WORK_PER_QUERY: u64 = 40;
+/// The work of the first attempt of each method; later ones get four times more each.
+pub const FIRST_WORK: u64 = 10_000;
+/// The work of simplifying and encoding, which Z3 does not count.
+pub const WORK_A_FORMULA: u64 = 150;
+pub const WORK_A_NODE: u64 = 5;
+/// How many times more work integers get than bits, for a formula of sums and comparisons.
+pub const PLAIN_FACTOR: u64 = 8;
+/// How many choices inside products, and how many equations that inequalities imply, are followed.
+pub const MOST_SPLITS: u32 = 6;
+/// The factors of a product whose signs are tried.
+pub const MOST_FACTORS: usize = 8;
+/// Past so many steps of reading, Z3's lazy theory of arrays is the better chance.
+pub const MOST_READS_TO_PROVE: usize = 5_000;
+pub const MOST_READS: usize = 300_000;
+/// The most alternatives of an index that is read one alternative at a time.
+pub const MOST_ALTERNATIVES: u32 = 32;
+/// Past so many equations, terms, degrees or reductions, a polynomial is not worth expanding.
+pub const MOST_DEFINITIONS: usize = 64;
+pub const MOST_TERMS: usize = 300;
+pub const HIGHEST_DEGREE: usize = 12;
+pub const MOST_REDUCTIONS: usize = 500;
+/// A constant mask with more runs of ones than this is left to the bit-level solver.
+pub const MOST_RUNS: u32 = 3;
+/// The solver does not tell its callbacks what a conflict has cost, but that grows with the size of the formula.
+pub const WORK_PER_CONFLICT: u64 = 25;
+pub const VARIABLES_PER_CONFLICT_WORK: u64 = 400;
+/// The work of the easiest query to the SAT solver, and the gates that are made in a unit of it.
+pub const WORK_PER_SAT_QUERY: u64 = 10;
+pub const GATES_PER_WORK: usize = 8;
+/// About a gigabyte of clauses.
+pub const MOST_GATES: usize = 3_000_000;
+/// Below this size, evaluating a shared subexpression again is cheaper than remembering it.
+pub const WORTH_REMEMBERING: u32 = 12;
+/// How many of the latest conditions are searched for one that decides a new condition.
+pub const LOOK_BACK: usize = 24;

@@ -1,0 +1,61 @@
+//! The numbers that trade time for reach. No verdict is wrong for any value of them.
+//!
+//! Work is in the units of a [`Budget`](cverify_model::Budget), and a size in nodes of an expression.
+
+use std::time::Duration;
+
+/// The work of a strategy that seldom wins late.
+pub const BRIEF_WORK: u64 = 1_500_000;
+/// With fewer workers than strategies: the work of a first turn, and the factor on each later one.
+pub const FIRST_TURN_WORK: u64 = 150_000;
+pub const TURN_WORK_GROWTH: u64 = 3;
+/// How long engines that were stopped get to hand in what they have, such as their rounds.
+pub const GRACE: Duration = Duration::from_millis(60);
+/// Engines start afresh at each turn, so turns grow fast, and are left out unless the last one can be that much longer.
+pub const FIRST_TURN: Duration = Duration::from_secs(1);
+pub const TURN_GROWTH: u32 = 8;
+/// The later passes hand out what the quick goals did not use, and serve the goals that the first one brought up.
+pub const LAST_PASSES: usize = 3;
+/// Nothing about a larger one is decided at once, and it takes long to flatten.
+pub const LARGE_DRIVER_TRANSITIONS: usize = 600;
+/// The work in which a goal takes over what the guided search has found for another.
+pub const WORK_TO_COLLECT: u64 = 10_000;
+/// How often the bounds on recursion and threads grow. Flattening fails before that.
+pub const LEVELS: u32 = 14;
+/// The work of looking for a violation among the runs that are not cut off, at the first level.
+pub const WORK_BEFORE_DEEPENING: u64 = 600_000;
+/// What random runs, and a search of counted threads, have not found with this work, they seldom find later.
+pub const RANDOM_RUNS_WORK: u64 = 300_000;
+pub const COUNTED_STATES_WORK: u64 = 300_000;
+/// So many of counter abstraction's variables are predicates from the start.
+pub const FIRST_THREAD_COUNTS: usize = 24;
+/// The work of each strategy for nets in the first round.
+pub const FIRST_NET_ROUND: u64 = 15_000;
+/// More racing variables than this are not given up.
+pub const MOST_RACES: usize = 3;
+/// The work of each engine on the search for one more site.
+pub const WORK_PER_SITE: u64 = 3_000_000;
+/// A net's verdict stands without a run. Its strategies look for one with this many times their first work.
+pub const EFFORT_FOR_A_RUN: u64 = 9;
+/// The work on looking for runs that enter the functions, and on the proof that none enters one.
+pub const WORK_ON_MODULE: u64 = 1_000_000;
+/// In any other program no verdict depends on the answers. This is for the search, and again for all the proofs.
+pub const WORK_ON_PROGRAM: u64 = 10_000;
+/// The work behind a warning of a vacuous property, which must not delay the verdict.
+pub const WORK_PER_ATOM: u64 = 400_000;
+pub const WORK_FOR_DROPPED_RUNS: u64 = 40_000;
+/// The most steps that all trials together may replay, to join contexts and to drop iterations.
+pub const MAX_REPLAYED_STEPS: usize = 40_000;
+pub const MAX_STEPS_FOR_ITERATIONS: usize = 120_000;
+/// What starting a replay costs, in steps.
+pub const STEPS_PER_TRIAL: usize = 100;
+/// Random walks stop after this many in a row have covered nothing new.
+pub const FRUITLESS_WALKS: usize = 12;
+/// How often to try to carry a witness on to the program's end.
+pub const COMPLETIONS: usize = 8;
+/// What the engines get for a goal when the budget has no deadline.
+pub const TIME_PER_GOAL: Duration = Duration::from_secs(10);
+/// A longer walk would be a poor test.
+pub const MAX_WALK_STEPS: usize = 5_000;
+/// How often to draw inputs for a thread's next step before taking it for stuck.
+pub const DRAWS: usize = 16;
