@@ -52,16 +52,30 @@ int regmap_register_patch(struct map *map) { return access(map); }
 int regcache_sync(struct map *map) { return access(map); }
 int regmap_get_val_bytes(struct map *map) { return map->value_bits ? value_bytes(map) : 1 << cverify_below(3); }
 
-void *regmap_field_alloc(struct map *map, struct reg_field layout) {
-  might_sleep();
-  if (__cverify_is_short_of_memory()) return (void *)(long)-ENOMEM;
+static struct field *new_field(struct map *map, struct reg_field layout) {
   struct field *field = cverify_zeroed(sizeof *field);
   field->map = map;
   field->bits = layout.msb - layout.lsb + 1;
   return field;
 }
 
+void *regmap_field_alloc(struct map *map, struct reg_field layout) {
+  might_sleep();
+  return __cverify_is_short_of_memory() ? (void *)(long)-ENOMEM : new_field(map, layout);
+}
+
 void *devm_regmap_field_alloc(void *device, struct map *map, struct reg_field layout) { return regmap_field_alloc(map, layout); }
+
+int regmap_field_bulk_alloc(struct map *map, struct field **fields, const struct reg_field *layouts, int count) {
+  might_sleep();
+  if (__cverify_is_short_of_memory()) return -ENOMEM;
+  for (int i = 0; i < count; i++) fields[i] = new_field(map, layouts[i]);
+  return 0;
+}
+
+int devm_regmap_field_bulk_alloc(void *device, struct map *map, struct field **fields, const struct reg_field *layouts, int count) {
+  return regmap_field_bulk_alloc(map, fields, layouts, count);
+}
 
 static int access_field(struct field *field) { return field->map ? access(field->map) : cverify_maybe() ? cverify_errno() : 0; }
 
