@@ -7,10 +7,7 @@ use cverify_model::interpreter::{Chooser, Interpreter, State};
 use cverify_model::{Budget, Expr, LocationId, Model, Move, ProcedureId, Repetition, Stop, Witness};
 use rustc_hash::FxHashMap;
 
-use crate::tuning::accelerate::{MAX_SPELLED_OUT, MIN_ITERATIONS, MOVES_PER_RUN, RUNS};
-
-/// A body may alternate between two paths.
-const VISITS_KEPT: usize = 2;
+use crate::tuning::accelerate::{MAX_SPELLED_OUT, MIN_ITERATIONS, MOVES_PER_RUN, RUNS, VISITS_KEPT};
 
 /// A run to a state that `is_goal` accepts. `watched` are conditions besides faults on which that depends.
 pub fn search(
@@ -43,7 +40,7 @@ struct Run<'a> {
     watched: &'a [Expr],
     witness: Witness,
     state: State,
-    /// The latest times since the last acceleration that a thread was at a loop's head: the number of moves, and the state.
+    /// A thread's latest visits to a loop's head since the last acceleration: the number of moves, and the state.
     visits: FxHashMap<(usize, ProcedureId, LocationId), Vec<(usize, State)>>,
 }
 

@@ -2,6 +2,7 @@
 //! symbolic execution of recursion do, on the model itself.
 
 pub mod accelerate;
+mod answers;
 pub mod automaton;
 pub mod bounded;
 pub mod explicit;
@@ -12,3 +13,4 @@ pub mod symbolic;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 mod tuning;
+mod witness;

@@ -6,6 +6,8 @@ pub mod accelerate {
     /// The random runs, and the moves of each. The deep faults that it finds are few moves away.
     pub const RUNS: u64 = 40;
     pub const MOVES_PER_RUN: usize = 1000;
+    /// The visits to a loop's head that are kept. A body may alternate between two paths.
+    pub const VISITS_KEPT: usize = 2;
     /// An acceleration is worth its place in the trace from so many iterations on.
     pub const MIN_ITERATIONS: u128 = 8;
     /// A run of up to so many moves is written out in full, so that it can be saved and replayed natively.
@@ -34,7 +36,7 @@ pub mod bounded {
 }
 
 pub mod explicit {
-    /// In nodes. A larger guard is not searched for the part that needs no inputs.
+    /// In nodes. A larger guard is not searched for its part over private data.
     pub const MAX_SIZE: u32 = 400;
     /// From this size on a subexpression's value is remembered, so that sharing cannot take exponential time.
     pub const WORTH_REMEMBERING: u32 = 96;
@@ -50,6 +52,8 @@ pub mod explicit {
     pub const MAX_CREDIT: u32 = 4096;
     pub const REWARD: u32 = 32;
     pub const TRIED_WITHOUT_CREDIT: u64 = 64;
+    /// If stubborn sets have done little by one of these counts of states, the search starts again with sleep sets.
+    pub const TRIAL_STATES: [u32; 2] = [1 << 13, 1 << 16];
     /// How many iterations of loops without a choice one step may take.
     pub const ITERATIONS: u32 = 32;
     /// Once the search cannot prove anything, it looks for a violation in this many states.
@@ -89,6 +93,8 @@ pub mod guided {
     pub const PATIENCE_FACTOR: u64 = 2;
     /// How often the solver is asked for one transition or fault, each time from another run.
     pub const ATTEMPTS: u8 = 4;
+    /// For each of those attempts.
+    pub const WORK_PER_QUERY: [u64; 4] = [4_000, 12_000, 36_000, 100_000];
     /// The solver gets as much work as the runs have had, and this much more.
     pub const SOLVER_CREDIT: u64 = 50_000;
     /// The random runs between two seeds that are solved, while any wait for that.
@@ -102,6 +108,7 @@ pub mod guided {
     /// A run ends this long after it has left its parent or last covered something new, or after one of these many
     /// optional steps, each of which starts a callback or the like.
     pub const MAX_DULL_STEPS: usize = 6_000;
+    pub const DULL_OPTIONS: [u32; 6] = [3, 3, 6, 6, 12, 48];
     /// What is kept of a run after the last step that covered something new.
     pub const TAIL_STEPS: usize = 60;
     /// So many values of one computed index count as new coverage.

@@ -1,7 +1,8 @@
 //! Shared, simplified formulas in negation normal form.
 //!
 //! A finite run satisfies a formula only when it shows all that the formula asks for, so `X true` and `G true` are not
-//! `true`. The rewriting rules (after Etessami and Holzmann, and Somenzi and Bloem) are those that hold for such runs too.
+//! `true`. The rewriting rules (after Etessami and Holzmann, and Somenzi and Bloem) are those that hold for such runs
+//! too.
 
 use cverify_model::{Expr, Ltl};
 use indexmap::IndexSet;

@@ -6,7 +6,7 @@ use cverify_model::{Budget, Expr, Goal, LocationId, Outcome, ProcessId, Stop, Sy
 use cverify_smt::{Branch, Executor, Flow, State, Symbols};
 
 use super::effort::{Effort, Questions, Search};
-use super::unroll::{Depth, Unroller, Visitor};
+use super::unroll::{Depth, Visitor, unroll};
 use super::{Options, cut_short, solver_gave_up};
 use crate::tuning::bounded::FIRST_FREE_VISITS;
 
@@ -38,14 +38,13 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
     let is_bad = |node| Control::exact(system, &[node]).violates(goal).expect("leaks are declined");
     let bad: Vec<Expr> = LocationId::range(system.processes[PROCESS].nodes.len()).map(is_bad).collect();
     let mut depth = Depth::first(options.bound, FIRST_FREE_VISITS);
-    let (mut effort, mut visits_before) = (Effort::new(), 0);
+    let mut effort = Effort::new();
     loop {
         budget.report(&format!("bmc: {} iterations of each loop", depth.iterations));
         let mut executor = Executor::new(system, Symbols::default());
         let mut findings = Findings { bad: &bad, violations: Vec::new(), cut_off: Vec::new() };
-        let unroller = Unroller::new(&mut executor, &mut findings, (PROCESS, &loops), depth, budget);
-        let extent = unroller.run(Flow::new(State::initial(system)))?;
-        let next = depth.next(extent, visits_before);
+        let extent = unroll(&mut executor, &mut findings, (PROCESS, &loops), State::initial(system), depth, budget)?;
+        let next = depth.next(extent);
         let conditions = || findings.violations.iter().map(|flow| executor.condition(flow));
         let questions = Questions {
             is_faulty: Expr::any(conditions()),
@@ -64,7 +63,7 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
             (Search::TooHard, _) => solver_gave_up(),
             (_, None) => cut_short(options),
             (_, Some(next)) => {
-                (depth, visits_before) = (next, extent.visits);
+                depth = next;
                 continue;
             }
         };

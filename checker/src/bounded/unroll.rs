@@ -1,13 +1,13 @@
 //! Unrolls one process into a graph without cycles, merging paths wherever they meet.
 //!
-//! Nodes are visited in a weak topological order, so all paths into a node have arrived before it is left. An iteration that
-//! adds nothing to the path condition is decided by constants; such iterations are nearly free and get a far larger limit.
+//! Nodes are visited in a weak topological order, so all paths into a node have arrived before it is left. An iteration
+//! that adds nothing to the path condition is decided by constants; it is nearly free and gets a far larger limit.
 
 use std::collections::BTreeMap;
 
 use cverify_analysis::Loops;
 use cverify_model::{Budget, Edge, EdgeId, LocationId, NodeKind, ProcessId, Stop, System};
-use cverify_smt::{Branch, Executor, Flow};
+use cverify_smt::{Branch, Executor, Flow, State};
 
 use crate::tuning::bounded::{MOST_VISITS, WORK_PER_VISIT};
 
@@ -20,6 +20,8 @@ pub struct Depth {
     pub free_visits: usize,
     /// Paths that need more steps than this are cut off.
     pub steps: Option<usize>,
+    /// The size of the unrolling before this one.
+    visits_before: usize,
 }
 
 /// What an encoding does where paths have met.
@@ -46,17 +48,18 @@ pub struct Extent {
 
 impl Depth {
     pub fn first(steps: Option<usize>, free_visits: usize) -> Depth {
-        Depth { iterations: 1, free_visits, steps }
+        Depth { iterations: 1, free_visits, steps, visits_before: 0 }
     }
 
     /// About doubles the size of the unrolling, judging by how it grew last time. `None` if nothing can be deepened.
-    pub fn next(self, extent: Extent, visits_before: usize) -> Option<Depth> {
-        let grows_fast = extent.visits > 3 * visits_before && extent.visits > 500;
+    pub fn next(self, extent: Extent) -> Option<Depth> {
+        let grows_fast = extent.visits > 3 * self.visits_before && extent.visits > 500;
         let more = if grows_fast { self.iterations.div_ceil(4) } else { self.iterations };
         ((extent.lacked_iterations || extent.lacked_free_visits) && extent.visits < MOST_VISITS).then_some(Depth {
             iterations: self.iterations.saturating_add(more),
             free_visits: self.free_visits.saturating_mul(if extent.lacked_free_visits { 4 } else { 1 }),
             steps: self.steps,
+            visits_before: extent.visits,
         })
     }
 }
@@ -68,7 +71,22 @@ pub fn length(system: &System, process: ProcessId, edge: EdgeId) -> usize {
     edge.origin.len().max(usize::from(!is_fault))
 }
 
-pub struct Unroller<'a, 'system> {
+pub fn unroll(
+    executor: &mut Executor,
+    visitor: &mut dyn Visitor,
+    (process, loops): (ProcessId, &Loops),
+    start: State,
+    depth: Depth,
+    budget: &Budget,
+) -> Result<Extent, Stop> {
+    let (waiting, shortest, seen, extent) = Default::default();
+    let mut unroller = Unroller { executor, visitor, process, loops, depth, budget, waiting, shortest, seen, extent };
+    unroller.arrive(LocationId(0), Flow::new(start), 0);
+    unroller.sweep(0, loops.order.len())?;
+    Ok(unroller.extent)
+}
+
+struct Unroller<'a, 'system> {
     executor: &'a mut Executor<'system>,
     visitor: &'a mut dyn Visitor,
     process: ProcessId,
@@ -84,24 +102,7 @@ pub struct Unroller<'a, 'system> {
     extent: Extent,
 }
 
-impl<'a, 'system> Unroller<'a, 'system> {
-    pub fn new(
-        executor: &'a mut Executor<'system>,
-        visitor: &'a mut dyn Visitor,
-        (process, loops): (ProcessId, &'a Loops),
-        depth: Depth,
-        budget: &'a Budget,
-    ) -> Self {
-        let (waiting, shortest, seen, extent) = Default::default();
-        Unroller { executor, visitor, process, loops, depth, budget, waiting, shortest, seen, extent }
-    }
-
-    pub fn run(mut self, start: Flow) -> Result<Extent, Stop> {
-        self.arrive(LocationId(0), start, 0);
-        self.sweep(0, self.loops.order.len())?;
-        Ok(self.extent)
-    }
-
+impl Unroller<'_, '_> {
     fn arrive(&mut self, node: LocationId, flow: Flow, steps: usize) {
         let position = self.loops.position[node];
         self.executor.gather(&mut self.waiting, position, flow);

@@ -5,6 +5,7 @@
 
 mod goal;
 mod machine;
+mod outcome;
 mod recorder;
 mod reduction;
 mod safety;
@@ -16,49 +17,16 @@ mod temporal;
 mod tests;
 mod visibility;
 
-use cverify_model::{Budget, Goal, Outcome, Query, Step, Stop, System};
+use cverify_model::{Budget, Goal, Outcome, Query, Step, System};
 
-pub use reduction::Reductions;
-
-use crate::automaton::Untranslated;
 use machine::{Machine, Settings, Successors};
-use table::Table;
+
+pub use outcome::GiveUp;
+pub use reduction::Reductions;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub reductions: Reductions,
-}
-
-/// Why there is no answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum GiveUp {
-    #[error("an input or uninitialised data has too many values to try them all")]
-    Sampled,
-    #[error("the explicit engine takes no variable wider than 64 bits and compares no whole arrays")]
-    Unsupported,
-    #[error("the explicit engine takes fewer than 128 fair threads, fairness conditions and eventualities")]
-    TooManyConditions,
-    #[error(transparent)]
-    Untranslated(#[from] Untranslated),
-    #[error(transparent)]
-    Stopped(#[from] Stop),
-}
-
-impl From<GiveUp> for Outcome {
-    fn from(why: GiveUp) -> Outcome {
-        Outcome::unknown(why.to_string())
-    }
-}
-
-struct Statistics {
-    states: u32,
-    steps: u64,
-}
-
-impl From<Statistics> for Vec<(&'static str, u64)> {
-    fn from(Statistics { states, steps }: Statistics) -> Self {
-        vec![("states", states.into()), ("transitions", steps)]
-    }
 }
 
 /// A lasso may need further iterations before the variables that nothing reads any more repeat too.
@@ -90,16 +58,13 @@ pub fn explore(
     budget: &Budget,
 ) -> Result<StateCount, GiveUp> {
     let mut machine = Machine::new(system, None, &Settings { eager_arrays: true, ..Settings::default() }, budget)?;
-    let mut states = Table::new(machine.layout.words);
-    machine.initial_states().iter().for_each(|state| _ = states.insert(state));
+    let mut states = machine.initial_table();
     let initial = states.len();
     let mut successors = if list.is_some() { Successors::with_steps(&machine) } else { Successors::new(&machine) };
     let mut from = 0;
     while from < states.len() && !machine.has_sampled {
         machine.charge(budget)?;
-        successors.clear();
-        let state = states.row(from);
-        machine.movers(state).for_each(|process| machine.add_successors(state, process, &mut successors));
+        machine.all_successors(states.row(from), &mut successors);
         states.anticipate(successors.states());
         for at in 0..successors.len() {
             let to = states.insert(successors.state(at)).0;

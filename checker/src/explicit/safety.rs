@@ -6,18 +6,15 @@
 use std::collections::VecDeque;
 
 use cverify_model::{Budget, Goal, NodeKind, Outcome, Query, Run, System, VarId};
-use rustc_hash::FxHashMap;
 
 use super::goal::BadStates;
-use super::machine::{Choice, Machine, Settings, Successors};
+use super::machine::{Machine, Settings, Successors};
+use super::outcome::{GiveUp, statistics};
 use super::recorder::Recorder;
-use super::reduction::{Asleep, PartialOrder, SleepSets, Symmetry};
+use super::reduction::{Asleep, PartialOrder, Reductions, SleepSets, Symmetry};
+use super::shorten;
 use super::table::Table;
-use super::{GiveUp, Reductions, Statistics, shorten};
-use crate::tuning::explicit::{ITERATIONS, MAX_STATES_WHEN_SAMPLED};
-
-/// If stubborn sets have done little by one of these counts, the search starts again with sleep sets instead.
-const TRIAL_STATES: [u32; 2] = [1 << 13, 1 << 16];
+use crate::tuning::explicit::{ITERATIONS, MAX_STATES_WHEN_SAMPLED, TRIAL_STATES};
 
 pub fn check(system: &System, goal: Goal, reductions: Reductions, budget: &Budget) -> Result<Outcome, GiveUp> {
     let query = Query::Safety(goal);
@@ -35,7 +32,6 @@ pub fn check(system: &System, goal: Goal, reductions: Reductions, budget: &Budge
         visited: Visited::new(&machine),
         successors: Successors::new(&machine),
         is_copy: vec![false; system.processes.len()],
-        choices: FxHashMap::default(),
         initial: machine.initial_states(),
         machine,
         budget,
@@ -46,7 +42,7 @@ pub fn check(system: &System, goal: Goal, reductions: Reductions, budget: &Budge
         Ok(None) => Outcome::holds(),
         Err(why) => why.into(),
     };
-    outcome.statistics = Statistics { states: search.visited.states.len(), steps: search.visited.steps }.into();
+    outcome.statistics = statistics(search.visited.states.len(), search.visited.steps);
     Ok(outcome)
 }
 
@@ -97,7 +93,6 @@ struct Search<'a> {
     visited: Visited,
     successors: Successors,
     is_copy: Vec<bool>,
-    choices: FxHashMap<VarId, Choice>,
 }
 
 impl Search<'_> {
@@ -146,9 +141,9 @@ impl Search<'_> {
             return Err(GiveUp::Sampled);
         }
         let bad = self.expand(state, number, asleep);
-        let Some(variable) = self.machine.evaluator.unset.take() else { return Ok(bad) };
+        let Some((variable, choice)) = self.machine.take_unset() else { return Ok(bad) };
+        let choice = choice.clone();
         self.visited.is_full = false;
-        let choice = self.choices.entry(variable).or_insert_with(|| self.machine.choices.of_variable(variable)).clone();
         self.machine.has_sampled |= !choice.is_exact;
         for value in choice.values {
             let mut case = state.to_vec();

@@ -8,12 +8,12 @@ use std::collections::BTreeSet;
 use cverify_model::expr::mask;
 use cverify_model::{Budget, Goal, NodeKind, Outcome, ProcessId, Query, Run, Sort, System};
 use fastrand::Rng;
-use rustc_hash::FxHashMap;
 
 use super::goal::BadStates;
 use super::machine::{Choice, Machine, Settings};
+use super::outcome::GiveUp;
 use super::recorder::Recorder;
-use super::{GiveUp, shorten};
+use super::shorten;
 use crate::tuning::explicit::{DRAWS, MAX_ARRAY_NODES, MAX_RUNS, SHORTEST_RUN};
 
 pub fn simulate(system: &System, goal: Goal, budget: &Budget) -> Result<Outcome, GiveUp> {
@@ -29,7 +29,6 @@ pub fn simulate(system: &System, goal: Goal, budget: &Budget) -> Result<Outcome,
         bad: BadStates::new(&mut machine, goal),
         initial: machine.initial_states(),
         dice: Dice { rng: Rng::with_seed(0), constants: constants.into_iter().collect(), habit: 0 },
-        choices: FxHashMap::default(),
         recorder: None,
         machine,
         budget,
@@ -84,7 +83,6 @@ struct Walker<'a> {
     bad: BadStates<'a>,
     initial: Vec<Vec<u64>>,
     dice: Dice,
-    choices: FxHashMap<cverify_model::VarId, Choice>,
     recorder: Option<Recorder>,
 }
 
@@ -126,9 +124,9 @@ impl Walker<'_> {
 
     /// Draws the variable that was read while unset, if there is one.
     fn choose_unset(&mut self, state: &mut [u64]) -> bool {
-        let Some(variable) = self.machine.evaluator.unset.take() else { return false };
-        let choice = self.choices.entry(variable).or_insert_with(|| self.machine.choices.of_variable(variable));
-        let value = self.dice.draw(choice, self.machine.system.variables[variable].sort.width());
+        let system = self.machine.system;
+        let Some((variable, choice)) = self.machine.take_unset() else { return false };
+        let value = self.dice.draw(choice, system.variables[variable].sort.width());
         self.machine.choose(state, variable, value);
         self.recorder.iter_mut().for_each(|recorder| recorder.choose(variable, value));
         true

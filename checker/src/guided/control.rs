@@ -3,9 +3,8 @@
 use cverify_model::{Action, Location, ProcedureId, Scope, Transition, TransitionId};
 use smallvec::SmallVec;
 
-use super::inputs::Hints;
+use super::inputs::mix;
 use super::machine::{Frame, Machine, Scalar, Slot, Thread, apply};
-use super::mix;
 
 impl<'a> Machine<'a> {
     fn frame(&mut self, procedure: ProcedureId, arguments: Vec<Slot>, context: u64) -> Frame {
@@ -33,15 +32,15 @@ impl<'a> Machine<'a> {
     }
 
     /// Moves the thread that was visited last. `context` is that of a call or thread that the step starts.
-    pub fn execute(&mut self, procedure: ProcedureId, id: TransitionId, context: u64, hints: &Hints) {
+    pub fn execute(&mut self, procedure: ProcedureId, id: TransitionId, context: u64) {
         let (procedures, thread) = (&self.code.model.procedures, self.thread);
         let Transition { action, assignments, to, .. } = &procedures[procedure].transitions[id];
-        let operands: Vec<_> = action.operands().iter().map(|&operand| self.whole(operand, hints)).collect();
+        let operands: Vec<_> = action.operands().iter().map(|&operand| self.whole(operand)).collect();
         let updates: SmallVec<[_; 8]> =
-            assignments.iter().map(|&(variable, value)| self.update(value, Some(variable), hints)).collect();
+            assignments.iter().map(|&(variable, value)| self.update(value, Some(variable))).collect();
         for (&(variable, _), (base, cells)) in assignments.iter().zip(updates) {
             let slot = self.slot(variable);
-            for base in base.into_iter() {
+            if let Some(base) = base {
                 *slot = base;
             }
             apply(slot, cells);
@@ -70,7 +69,7 @@ impl<'a> Machine<'a> {
             Action::Spawn { procedure, number: receiver, .. } => {
                 mover.has_children = true;
                 let origin = mix(mover.identity, context);
-                for &it in receiver.iter() {
+                if let Some(it) = *receiver {
                     *self.slot(it) = Slot::Scalar(Scalar::constant(number as u128));
                 }
                 self.start_thread(*procedure, operands, origin);

@@ -1,7 +1,7 @@
 //! Where a run's inputs come from.
 //!
-//! An input is known by its place, its calling context and how often that has asked before, and not by its position in the
-//! run. So a seed's values stay with their statements when an earlier branch or the schedule changes.
+//! An input is known by its place, its calling context and how often that has asked before, and not by its position in
+//! the run. So a seed's values stay with their statements when an earlier branch or the schedule changes.
 
 use std::sync::Arc;
 
@@ -9,8 +9,6 @@ use cverify_model::expr::mask;
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
-use super::mix;
-use super::run::Summary;
 use crate::tuning::guided::{HINTS_PER_SITE, POLLS, WILDEST};
 
 #[derive(Clone, Copy)]
@@ -71,7 +69,8 @@ impl Recipe {
 }
 
 /// The inputs of one run.
-pub struct Source {
+pub struct Source<'a> {
+    pub hints: &'a Hints,
     pub drawn: Vec<Input>,
     given: FxHashMap<u64, u128>,
     /// For each place in its context: how often it has asked, and its last value.
@@ -84,19 +83,19 @@ pub struct Source {
     rng: Rng,
 }
 
-impl Source {
-    pub fn new(recipe: &Recipe, mut rng: Rng) -> Source {
+impl<'a> Source<'a> {
+    pub fn new(recipe: &Recipe, hints: &'a Hints, mut rng: Rng) -> Source<'a> {
         let inherited = recipe.parent.iter().flat_map(|parent| &parent.inputs).map(|input| (input.key, input.value));
         let given = inherited.chain(recipe.changes.iter().copied()).collect();
         let (rarity, repeats) = (recipe.rarity, rng.u8(..4) > 0);
-        Source { drawn: Vec::new(), given, asked: FxHashMap::default(), rarity, repeats, is_free: false, rng }
+        Source { hints, drawn: Vec::new(), given, asked: FxHashMap::default(), rarity, repeats, is_free: false, rng }
     }
 
     /// Returns the new input's index. `is_chosen` tells a result that the program asks for from uninitialised data.
-    pub fn draw(&mut self, site: u64, context: u64, width: u32, is_chosen: bool, hints: &Hints) -> usize {
+    pub fn draw(&mut self, site: u64, context: u64, width: u32, is_chosen: bool) -> usize {
         let place = mix(site, context);
         let (count, last) = self.asked.get(&place).copied().unwrap_or_default();
-        let (key, hints) = (mix(place, count.into()), hints.of(site));
+        let (key, hints) = (mix(place, count.into()), self.hints.of(site));
         // A place with many interesting values picks what happens next, as the command of an ioctl does.
         let rarity =
             if hints.len() > 2 && self.rarity > 0 { self.rarity.min(4) } else { self.rarity << u8::from(!is_chosen) };
@@ -127,4 +126,19 @@ impl Source {
             _ => rng.u128(..),
         }
     }
+}
+
+/// Mixes two numbers into a hash.
+pub fn mix(first: u64, second: u64) -> u64 {
+    let product = (first.rotate_left(23) ^ second).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    product ^ product >> 29
+}
+
+/// Enough to make a run again.
+pub struct Summary {
+    pub inputs: Vec<Input>,
+    pub switches: Vec<(usize, usize)>,
+    pub steps: usize,
+    pub novelty: u32,
+    pub first_novelty: usize,
 }

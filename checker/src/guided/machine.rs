@@ -1,23 +1,21 @@
-//! A model's state, and expressions evaluated in it, with a term over the inputs beside each value that depends on them.
+//! A model's state, and expressions evaluated in it. A value that depends on inputs has a term over them beside it.
 //!
-//! Invariant: a term, under the inputs of the run, has the value beside it. Arrays have concrete indices: one with a term is
-//! pinned to its value.
+//! Invariant: a term, under the inputs of the run, has the value beside it. Arrays have concrete indices: one with a
+//! term is pinned to its value.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use cverify_model::expr::{mask, signed};
 use cverify_model::{
-    ArrayValue, BinaryOp, Expr, Kind, LocationId, Model, ProcedureId, Scope, Sort, TransitionId, Value, VarId,
+    ArrayValue, BinaryOp, Expr, Kind, LocationId, Model, POINTER_BITS, ProcedureId, Scope, Sort, TransitionId, Value,
+    VarId,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::inputs::{Hints, Source};
-use super::mix;
+use super::inputs::{Source, mix};
 use crate::tuning::guided::{MAX_TERM_SIZE, MAX_UNTAKEN_SIZE, WORTH_REMEMBERING};
-
-const POINTER_BITS: u32 = 64;
 
 #[derive(Clone, Copy, Default)]
 pub struct Scalar {
@@ -59,17 +57,18 @@ impl From<&Value> for Slot {
             Value::Scalar(bits) => Slot::Scalar(Scalar::constant(*bits)),
             Value::Array(array) => {
                 let cells = array.cells().map(|(index, bits)| (index, Scalar::constant(bits))).collect();
-                Slot::Array(Rc::new(Array {
-                    cells,
-                    default: Scalar::constant(array.default_element()),
-                    arbitrary: None,
-                }))
+                let default = Scalar::constant(array.default_element());
+                Slot::Array(Rc::new(Array { cells, default, arbitrary: None }))
             }
         }
     }
 }
 
 impl Slot {
+    fn scalar(&self) -> Scalar {
+        if let Slot::Scalar(scalar) = self { *scalar } else { Scalar::default() }
+    }
+
     /// Without the arbitrary cells.
     pub fn value(&self) -> Value {
         match self {
@@ -152,7 +151,7 @@ pub struct Machine<'a> {
     pub threads: Vec<Thread>,
     /// Those of [`Code::first`] that have been needed.
     first: Vec<Option<Vec<Slot>>>,
-    pub source: Source,
+    pub source: Source<'a>,
     arbitrary: Vec<Arbitrary>,
     has_terms: bool,
     pub work: u64,
@@ -172,27 +171,24 @@ pub struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(code: &'a Code, source: Source, has_terms: bool) -> Machine<'a> {
-        let (globals, threads, arbitrary, work, thread, site, inputs, chosen, known, pins, compared) =
-            Default::default();
-        let first = vec![None; code.first.len()];
+    pub fn new(code: &'a Code, source: Source<'a>, has_terms: bool) -> Machine<'a> {
         let mut machine = Machine {
             code,
-            globals,
-            threads,
-            first,
+            globals: Vec::new(),
+            threads: Vec::new(),
+            first: vec![None; code.first.len()],
             source,
-            arbitrary,
+            arbitrary: Vec::new(),
             has_terms,
-            work,
-            thread,
-            site,
-            inputs,
+            work: 0,
+            thread: 0,
+            site: 0,
+            inputs: SmallVec::new(),
             given: Vec::new(),
-            chosen,
-            known,
-            pins,
-            compared,
+            chosen: 0,
+            known: FxHashMap::default(),
+            pins: Vec::new(),
+            compared: None,
         };
         machine.globals = machine.fresh(Scope::Global);
         machine
@@ -227,7 +223,7 @@ impl<'a> Machine<'a> {
         &mut scope[self.code.slots[variable]]
     }
 
-    pub fn input(&mut self, number: u32, sort: Sort, hints: &Hints) -> Drawn {
+    pub fn input(&mut self, number: u32, sort: Sort) -> Drawn {
         if let Some(&(.., drawn)) = self.inputs.iter().find(|known| (known.0, known.1) == (number, sort)) {
             return drawn;
         }
@@ -238,10 +234,18 @@ impl<'a> Machine<'a> {
             self.arbitrary.push(Arbitrary { site, context, cells: FxHashMap::default() });
             Drawn::Array(self.arbitrary.len() - 1)
         } else {
-            Drawn::Scalar(self.source.draw(site, context, sort.width(), self.chosen >> number.min(63) & 1 == 1, hints))
+            Drawn::Scalar(self.source.draw(site, context, sort.width(), self.chosen >> number.min(63) & 1 == 1))
         };
         self.inputs.push((number, sort, drawn));
         drawn
+    }
+
+    fn read_input(&mut self, number: u32, sort: Sort) -> Slot {
+        if !self.given.is_empty() {
+            return self.given[number as usize].clone();
+        }
+        let drawn = self.input(number, sort);
+        self.slot_of(drawn, sort)
     }
 
     fn of_input(&self, index: usize, sort: Sort) -> Scalar {
@@ -261,32 +265,31 @@ impl<'a> Machine<'a> {
             Drawn::Scalar(index) => Value::Scalar(self.source.drawn[index].value),
             Drawn::Array(index) => {
                 let mut array = ArrayValue::filled(0);
-                self.arbitrary[index]
-                    .cells
-                    .iter()
-                    .for_each(|(&at, &input)| array.set(at, self.source.drawn[input].value));
+                for (&at, &input) in &self.arbitrary[index].cells {
+                    array.set(at, self.source.drawn[input].value);
+                }
                 array.into()
             }
         }
     }
 
-    pub fn holds(&mut self, condition: Expr, hints: &Hints) -> bool {
-        self.scalar(condition, hints).bits == 1
+    pub fn holds(&mut self, condition: Expr) -> bool {
+        self.scalar(condition).bits == 1
     }
 
-    pub fn scalar(&mut self, expr: Expr, hints: &Hints) -> Scalar {
+    pub fn scalar(&mut self, expr: Expr) -> Scalar {
         if expr.size() < WORTH_REMEMBERING {
-            return self.compute(expr, hints);
+            return self.compute(expr);
         }
         if let Some(&value) = self.known.get(&expr) {
             return value;
         }
-        let value = self.compute(expr, hints);
+        let value = self.compute(expr);
         self.known.insert(expr, value);
         value
     }
 
-    fn compute(&mut self, expr: Expr, hints: &Hints) -> Scalar {
+    fn compute(&mut self, expr: Expr) -> Scalar {
         self.work += 1;
         let (sort, width) = (expr.sort(), expr.width());
         let unary = |operand: Scalar, bits: u128| match operand.term {
@@ -295,21 +298,11 @@ impl<'a> Machine<'a> {
         };
         match expr.kind() {
             Kind::Const(bits) => Scalar::constant(bits),
-            Kind::Var(variable) => match self.slot(variable) {
-                Slot::Scalar(scalar) => *scalar,
-                Slot::Array(_) => Scalar::default(),
-            },
-            Kind::Input(number) if !self.given.is_empty() => match self.given[number as usize] {
-                Slot::Scalar(scalar) => scalar,
-                Slot::Array(_) => Scalar::default(),
-            },
-            Kind::Input(number) => match self.input(number, sort, hints) {
-                Drawn::Scalar(index) => self.of_input(index, sort),
-                Drawn::Array(_) => Scalar::default(),
-            },
+            Kind::Var(variable) => self.slot(variable).scalar(),
+            Kind::Input(number) => self.read_input(number, sort).scalar(),
             Kind::Thread => Scalar::constant(self.thread as u128),
             Kind::Not(of) | Kind::Extract(of, _) | Kind::ZeroExtend(of) | Kind::SignExtend(of) => {
-                let operand = self.scalar(of, hints);
+                let operand = self.scalar(of);
                 let bits = match expr.kind() {
                     Kind::Not(_) => !operand.bits,
                     Kind::Extract(_, low) => operand.bits >> low,
@@ -318,11 +311,11 @@ impl<'a> Machine<'a> {
                 };
                 unary(operand, bits)
             }
-            Kind::Binary(op, left, right) => self.binary(op, left, right, hints),
+            Kind::Binary(op, left, right) => self.binary(op, left, right),
             Kind::Ite(condition, then, otherwise) => {
-                let test = self.scalar(condition, hints);
+                let test = self.scalar(condition);
                 let (taken, other) = if test.bits == 1 { (then, otherwise) } else { (otherwise, then) };
-                let value = self.scalar(taken, hints);
+                let value = self.scalar(taken);
                 let Some(term) = test.term else { return value };
                 // As a rule this is a pointer or null. A term for it would get into every access.
                 if (width == POINTER_BITS && term.size() <= 3 && value.term.is_none())
@@ -332,29 +325,27 @@ impl<'a> Machine<'a> {
                     return value;
                 }
                 let pins = self.pins.len();
-                let other = self.scalar(other, hints).as_term(sort);
+                let other = self.scalar(other).as_term(sort);
                 self.pins.truncate(pins);
                 Scalar::with(value.bits, if test.bits == 1 { term } else { !term }.ite(value.as_term(sort), other))
             }
             Kind::Select(array, index) => {
-                let index = self.pinned(index, hints);
-                self.element(array, index, hints)
+                let index = self.pinned(index);
+                self.element(array, index)
             }
             // Marks, which only a fluent's history reads, and whole arrays. A run that this misleads fails its replay.
             _ => Scalar::default(),
         }
     }
 
-    fn binary(&mut self, op: BinaryOp, left: Expr, right: Expr, hints: &Hints) -> Scalar {
-        let first = self.scalar(left, hints);
+    fn binary(&mut self, op: BinaryOp, left: Expr, right: Expr) -> Scalar {
+        let first = self.scalar(left);
         let decides = matches!((op, first.bits), (BinaryOp::And, 0) | (BinaryOp::Or, 1)) && left.sort() == Sort::Bool;
         if decides && first.term.is_none() && self.compared.is_none() {
             return first;
         }
-        let second = self.scalar(right, hints);
-        if let Some(compared) =
-            self.compared.as_mut().filter(|_| matches!(op, BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt))
-        {
+        let second = self.scalar(right);
+        if let Some(compared) = self.compared.as_mut().filter(|_| op.is_comparison()) {
             compared.extend([first.bits, second.bits].map(|bits| signed(bits, right.width()) as u128));
         }
         let bits = op.apply(first.bits, second.bits, right.width());
@@ -365,72 +356,59 @@ impl<'a> Machine<'a> {
         Scalar::with(bits, Expr::binary(op, first.as_term(left.sort()), second.as_term(right.sort())))
     }
 
-    fn pinned(&mut self, expr: Expr, hints: &Hints) -> u128 {
-        let value = self.scalar(expr, hints);
+    fn pinned(&mut self, expr: Expr) -> u128 {
+        let value = self.scalar(expr);
         self.pins.extend(value.term.map(|term| (term, value.bits)));
         value.bits
     }
 
-    fn element(&mut self, array: Expr, index: u128, hints: &Hints) -> Scalar {
+    fn element(&mut self, array: Expr, index: u128) -> Scalar {
         self.work += 1;
         match array.kind() {
-            Kind::Store(_, at, value) if self.pinned(at, hints) == index => self.scalar(value, hints),
-            Kind::Store(before, ..) => self.element(before, index, hints),
+            Kind::Store(_, at, value) if self.pinned(at) == index => self.scalar(value),
+            Kind::Store(before, ..) => self.element(before, index),
             Kind::Ite(condition, then, otherwise) => {
-                let taken = if self.pinned(condition, hints) == 1 { then } else { otherwise };
-                self.element(taken, index, hints)
+                let taken = if self.pinned(condition) == 1 { then } else { otherwise };
+                self.element(taken, index)
             }
-            Kind::Filled(value) => self.scalar(value, hints),
+            Kind::Filled(value) => self.scalar(value),
             _ => {
-                let Slot::Array(whole) = self.whole(array, hints) else { return Scalar::default() };
+                let Slot::Array(whole) = self.whole(array) else { return Scalar::default() };
                 let (None, Some(arbitrary)) = (whole.cells.get(&index), whole.arbitrary) else {
                     return whole.cells.get(&index).copied().unwrap_or(whole.default);
                 };
                 let Arbitrary { site, context, cells } = &mut self.arbitrary[arbitrary];
-                let draw = || {
-                    self.source.draw(
-                        *site,
-                        mix(*context, mix(index as u64, (index >> 64) as u64)),
-                        array.width(),
-                        false,
-                        hints,
-                    )
-                };
-                let input = *cells.entry(index).or_insert_with(draw);
+                let context = mix(*context, mix(index as u64, (index >> 64) as u64));
+                let input =
+                    *cells.entry(index).or_insert_with(|| self.source.draw(*site, context, array.width(), false));
                 self.of_input(input, Sort::Bits(array.width()))
             }
         }
     }
 
     /// The value of an expression of any sort.
-    pub fn whole(&mut self, expr: Expr, hints: &Hints) -> Slot {
-        let (base, cells) = self.update(expr, None, hints);
+    pub fn whole(&mut self, expr: Expr) -> Slot {
+        let (base, cells) = self.update(expr, None);
         let mut slot = base.expect("no variable is updated in place");
         apply(&mut slot, cells);
         slot
     }
 
     /// What an assignment does: a new value, unless `variable` keeps its own, and cells to store into that.
-    pub fn update(&mut self, expr: Expr, variable: Option<VarId>, hints: &Hints) -> (Option<Slot>, Cells) {
+    pub fn update(&mut self, expr: Expr, variable: Option<VarId>) -> (Option<Slot>, Cells) {
         let base = match expr.kind() {
-            _ if !expr.sort().is_array() => Slot::Scalar(self.scalar(expr, hints)),
+            _ if !expr.sort().is_array() => Slot::Scalar(self.scalar(expr)),
             Kind::Var(same) if Some(same) == variable => return (None, Cells::new()),
             Kind::Var(other) => self.slot(other).clone(),
-            Kind::Input(number) if !self.given.is_empty() => self.given[number as usize].clone(),
-            Kind::Input(number) => {
-                let drawn = self.input(number, expr.sort(), hints);
-                self.slot_of(drawn, expr.sort())
-            }
-            Kind::Filled(value) => {
-                Slot::Array(Rc::new(Array { default: self.scalar(value, hints), ..Array::default() }))
-            }
+            Kind::Input(number) => self.read_input(number, expr.sort()),
+            Kind::Filled(value) => Slot::Array(Rc::new(Array { default: self.scalar(value), ..Array::default() })),
             Kind::Ite(condition, then, otherwise) => {
-                let taken = if self.pinned(condition, hints) == 1 { then } else { otherwise };
-                return self.update(taken, variable, hints);
+                let taken = if self.pinned(condition) == 1 { then } else { otherwise };
+                return self.update(taken, variable);
             }
             Kind::Store(before, index, value) => {
-                let (base, mut cells) = self.update(before, variable, hints);
-                cells.push((self.pinned(index, hints), self.scalar(value, hints)));
+                let (base, mut cells) = self.update(before, variable);
+                cells.push((self.pinned(index), self.scalar(value)));
                 return (base, cells);
             }
             other => unreachable!("{other:?} is no array"),

@@ -1,15 +1,16 @@
-//! Coverage-guided search for faults, on the model itself: concolic execution joined with fuzzing (SAGE, Godefroid et al.,
-//! 2008; QSYM, Yun et al., 2018).
+//! Coverage-guided search for faults, on the model itself: concolic execution joined with fuzzing (SAGE, Godefroid et
+//! al., 2008; QSYM, Yun et al., 2018).
 //!
 //! A run is fixed by its inputs, which are zero unless it chooses otherwise, and by its schedule. One that takes a new
-//! transition is kept as a seed. Each seed is run once more with terms beside its values, and the solver turns each branch
-//! that it could have taken, and each fault that it could have met, into a further run. In between, seeds are run with
-//! other inputs and schedules from some point on.
+//! transition is kept as a seed. Each seed is run once more with terms beside its values, and the solver turns each
+//! branch that it could have taken, and each fault that it could have met, into a further run. In between, seeds are
+//! run with other inputs and schedules from some point on.
 //!
-//! It proves nothing. Its cost follows the length of a run and not the size of the program, since nothing is inlined, and one
-//! search serves every check.
+//! It proves nothing. Its cost follows the length of a run and not the size of the program, since nothing is inlined,
+//! and one search serves every check.
 
 mod control;
+mod coverage;
 mod guess;
 mod inputs;
 mod machine;
@@ -22,52 +23,19 @@ mod tests;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use cverify_model::{Budget, FaultKind, LocationId, MarkId, Model, ProcedureId, Span, Stop, Witness};
+use cverify_model::{Budget, LocationId, MarkId, Model, ProcedureId, Stop, Witness};
 use fastrand::Rng;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::tuning::guided::{
-    ATTEMPTS, PATIENCE_FACTOR, PATIENCE_RUNS, RUNS_BETWEEN_SEEDS, RUNS_PER_SOLVED, SOLVER_CREDIT,
-};
-use inputs::{Hints, Recipe};
+use crate::tuning::guided::{PATIENCE_FACTOR, PATIENCE_RUNS, RUNS_BETWEEN_SEEDS, RUNS_PER_SOLVED, SOLVER_CREDIT};
+use coverage::Coverage;
+use inputs::{Hints, Recipe, Summary};
 use machine::Code;
-use run::{Run, Summary};
-use solve::Flipper;
+use run::Run;
+use solve::{Flipper, Path};
 
+pub use coverage::Violation;
 pub use guess::guess_behind;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Violation {
-    Fault(FaultKind, Span),
-    Race,
-    Deadlock,
-    Leak,
-}
-
-/// A transition in its calling context, a value of an index, or a fault.
-type Feature = u64;
-
-/// What all runs so far have shown.
-#[derive(Default)]
-struct Coverage {
-    covered: FxHashSet<Feature>,
-    /// For each procedure and transition, whatever the context.
-    taken: Vec<Vec<bool>>,
-    attempts: FxHashMap<Feature, u8>,
-    /// How many values of each computed index have been seen.
-    indices: FxHashMap<u64, u8>,
-    hints: Hints,
-    found: Vec<(Violation, Arc<Witness>)>,
-    /// For each violation, whether all its runs hold a guessed event.
-    met: FxHashMap<Violation, bool>,
-    unsupported: Option<(ProcedureId, LocationId)>,
-}
-
-impl Coverage {
-    fn is_worth_solving(&self, feature: Feature) -> bool {
-        !self.covered.contains(&feature) && self.attempts.get(&feature).is_none_or(|&attempts| attempts < ATTEMPTS)
-    }
-}
 
 struct Seed {
     run: Arc<Summary>,
@@ -78,6 +46,7 @@ struct Seed {
 pub struct Search {
     code: Code,
     coverage: Coverage,
+    hints: Hints,
     seeds: Vec<Seed>,
     /// The seeds that have not been solved, the most novel first and then the newest.
     unsolved: BinaryHeap<(u32, usize)>,
@@ -96,6 +65,7 @@ impl Search {
         Search {
             code: Code::new(model),
             coverage: Coverage { taken, ..Coverage::default() },
+            hints: Hints::default(),
             seeds: Vec::new(),
             unsolved: BinaryHeap::new(),
             flipped: vec![Recipe::default()],
@@ -121,14 +91,10 @@ impl Search {
     pub fn marks(&self) -> FxHashSet<MarkId> {
         let procedures = self.code.model.procedures.iter().zip(&self.coverage.taken);
         let left = procedures.flat_map(|(procedure, taken)| {
-            procedure
-                .transitions
-                .iter()
-                .zip(taken)
-                .filter(|(_, taken)| **taken)
-                .map(|(step, _)| &procedure.locations[step.from])
+            let steps = procedure.transitions.iter().zip(taken).filter(|(_, taken)| **taken);
+            steps.flat_map(|(step, _)| &procedure.locations[step.from].marks)
         });
-        left.flat_map(|location| &location.marks).copied().collect()
+        left.copied().collect()
     }
 
     pub fn statistics(&self) -> Vec<(&'static str, u64)> {
@@ -150,7 +116,7 @@ impl Search {
         while self.coverage.found.len() == known {
             budget.check()?;
             if let Some(recipe) = self.flipped.pop() {
-                self.try_recipe(&recipe, budget)?;
+                self.run(&recipe, false, budget)?;
             } else if let Some(&(_, seed)) = self.unsolved.peek() {
                 self.solve(&Recipe::repeating(&self.seeds[seed].run), &mut flipper, budget)?;
                 self.unsolved.retain(|&(_, other)| other != seed);
@@ -162,52 +128,45 @@ impl Search {
                 let recipe = self.vary();
                 match self.rng.u32(..RUNS_PER_SOLVED) {
                     0 => self.solve(&recipe, &mut flipper, budget)?,
-                    _ => self.try_recipe(&recipe, budget)?,
+                    _ => _ = self.run(&recipe, false, budget)?,
                 }
             }
         }
         Ok(true)
     }
 
-    fn try_recipe(&mut self, recipe: &Recipe, budget: &Budget) -> Result<(), Stop> {
-        let run = Run::new(&self.code, &mut self.coverage, recipe, self.rng.u64(..), false).finish();
-        self.keep(Arc::new(run.summary));
-        self.spend(run.work, budget)
-    }
-
-    fn spend(&mut self, work: u64, budget: &Budget) -> Result<(), Stop> {
-        self.run_work += work;
-        budget.spend(work)
-    }
-
-    fn keep(&mut self, run: Arc<Summary>) {
+    /// Makes a run, and keeps it as a seed if it covers something new.
+    fn run(&mut self, recipe: &Recipe, has_terms: bool, budget: &Budget) -> Result<(Arc<Summary>, Path), Stop> {
+        let run = Run::new(&self.code, &mut self.coverage, &self.hints, recipe, self.rng.u64(..), has_terms);
+        let (summary, path, work) = run.finish();
+        let summary = Arc::new(summary);
         self.runs += 1;
-        if run.novelty > 0 {
+        if summary.novelty > 0 {
             self.last_novelty = self.runs;
-            self.unsolved.push((run.novelty, self.seeds.len()));
-            self.seeds.push(Seed { run, uses: 0 });
+            self.unsolved.push((summary.novelty, self.seeds.len()));
+            self.seeds.push(Seed { run: summary.clone(), uses: 0 });
         }
+        self.run_work += work;
+        budget.spend(work)?;
+        Ok((summary, path))
     }
 
     /// Runs the recipe with terms, and queues a run for each way out that the solver finds.
     fn solve(&mut self, recipe: &Recipe, flipper: &mut Flipper, budget: &Budget) -> Result<(), Stop> {
-        let run = Run::new(&self.code, &mut self.coverage, recipe, self.rng.u64(..), true).finish();
-        let summary = Arc::new(run.summary);
-        self.keep(summary.clone());
-        self.spend(run.work, budget)?;
-        for goal in &run.path.goals {
+        let (summary, path) = self.run(recipe, true, budget)?;
+        for goal in &path.goals {
             if !self.coverage.is_worth_solving(goal.feature) {
                 continue;
             }
             // A goal that the solver has no time for comes up again in a later run.
             let attempts = self.coverage.attempts.entry(goal.feature).or_default();
             let attempt = (self.solver_work <= self.run_work + SOLVER_CREDIT).then_some(*attempts);
-            let changes = flipper.flip(&run.path, &summary.inputs, goal, attempt)?;
+            let changes = flipper.flip(&path, &summary.inputs, goal, attempt)?;
             *attempts += u8::from(attempt.is_some() || changes.is_some());
             self.solver_work += std::mem::take(&mut flipper.spent);
             if let Some(changes) = changes {
                 for &(input, value) in changes.iter() {
-                    self.coverage.hints.add(summary.inputs[input].site, value);
+                    self.hints.add(summary.inputs[input].site, value);
                 }
                 self.flipped.push(Recipe::flipping(&summary, goal.step, &changes));
             }
@@ -225,10 +184,4 @@ impl Search {
         seed.uses += 1;
         Recipe::varying(&seed.run, &mut self.rng)
     }
-}
-
-/// Mixes two numbers into a hash.
-fn mix(first: u64, second: u64) -> u64 {
-    let product = (first.rotate_left(23) ^ second).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    product ^ product >> 29
 }

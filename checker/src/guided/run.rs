@@ -9,31 +9,15 @@ use cverify_model::{
 use fastrand::Rng;
 use smallvec::SmallVec;
 
-use super::inputs::{Input, Recipe, Source};
+use super::coverage::{Coverage, Feature, Violation};
+use super::inputs::{Hints, Input, Recipe, Source, Summary, mix};
 use super::machine::{Code, Drawn, Machine, Scalar, Slot};
 use super::schedule::{Candidate, Scheduler};
 use super::solve::{Goal, Path};
-use super::{Coverage, Feature, Violation, mix};
 use crate::tuning::guided::{
-    INDEX_VALUES, MAX_DEPTH, MAX_DULL_STEPS, MAX_STEPS, MAX_THREADS, NODES_PER_WORK, NOVELTY_OF_TRANSITION, TAIL_STEPS,
+    DULL_OPTIONS, INDEX_VALUES, MAX_DEPTH, MAX_DULL_STEPS, MAX_STEPS, MAX_THREADS, NODES_PER_WORK,
+    NOVELTY_OF_TRANSITION, TAIL_STEPS,
 };
-
-const DULL_OPTIONS: [u32; 6] = [3, 3, 6, 6, 12, 48];
-
-/// Enough to make a run again.
-pub struct Summary {
-    pub inputs: Vec<Input>,
-    pub switches: Vec<(usize, usize)>,
-    pub steps: usize,
-    pub novelty: u32,
-    pub first_novelty: usize,
-}
-
-pub struct Finished {
-    pub summary: Summary,
-    pub path: Path,
-    pub work: u64,
-}
 
 struct Step {
     thread: usize,
@@ -64,12 +48,19 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(code: &'a Code, coverage: &'a mut Coverage, recipe: &Recipe, seed: u64, has_terms: bool) -> Run<'a> {
+    pub fn new(
+        code: &'a Code,
+        coverage: &'a mut Coverage,
+        hints: &'a Hints,
+        recipe: &Recipe,
+        seed: u64,
+        has_terms: bool,
+    ) -> Run<'a> {
         let mut rng = Rng::with_seed(seed);
         let mut run = Run {
             code,
             coverage,
-            machine: Machine::new(code, Source::new(recipe, rng.fork()), has_terms),
+            machine: Machine::new(code, Source::new(recipe, hints, rng.fork()), has_terms),
             options: (0, if has_terms { 1 } else { rng.choice(DULL_OPTIONS).unwrap_or(0) }),
             scheduler: Scheduler::new(recipe, rng),
             initial: Vec::new(),
@@ -84,7 +75,7 @@ impl<'a> Run<'a> {
         };
         for (id, variable) in VarId::enumerate(&code.model.variables).filter(|(_, it)| it.start().is_none()) {
             run.machine.begin_step(0, mix(u64::MAX, id.index() as u64));
-            let drawn = run.machine.input(0, variable.sort, &run.coverage.hints);
+            let drawn = run.machine.input(0, variable.sort);
             *run.machine.slot(id) = run.machine.slot_of(drawn, variable.sort);
             run.initial.push((id, drawn));
         }
@@ -92,7 +83,8 @@ impl<'a> Run<'a> {
         run
     }
 
-    pub fn finish(mut self) -> Finished {
+    /// Also returns the work that the run took.
+    pub fn finish(mut self) -> (Summary, Path, u64) {
         let mut running = None;
         while self.steps.len() < MAX_STEPS.min(self.last_interest + MAX_DULL_STEPS) && self.options.0 <= self.options.1
         {
@@ -115,7 +107,7 @@ impl<'a> Run<'a> {
             novelty,
             first_novelty,
         };
-        Finished { summary, path, work }
+        (summary, path, work)
     }
 
     fn candidate(&mut self, thread: usize) -> Option<Candidate> {
@@ -127,7 +119,7 @@ impl<'a> Run<'a> {
                 let mut can_take = |is_optional: bool| {
                     let mut steps =
                         outgoing.iter().map(|&id| &transitions[id]).filter(|step| step.optional == is_optional);
-                    steps.any(|step| step.guard.has_inputs() || self.machine.holds(step.guard, &self.coverage.hints))
+                    steps.any(|step| step.guard.has_inputs() || self.machine.holds(step.guard))
                 };
                 let is_ready = can_take(false);
                 (is_ready || can_take(true)).then_some(is_ready)?
@@ -189,20 +181,17 @@ impl<'a> Run<'a> {
         let enabled = || outgoing.iter().zip(&guards).filter(|(_, guard)| guard.bits == 1);
         let chosen = match enabled().count() {
             2.. if location.kind == LocationKind::Plain => {
-                let choice = self.machine.input(u32::MAX, Sort::Bits(8), &self.coverage.hints);
+                let choice = self.machine.input(u32::MAX, Sort::Bits(8));
                 enabled().cycle().nth(self.machine.value_of(choice).scalar() as usize)
             }
             _ => enabled().min_by_key(|(id, _)| transitions[**id].optional),
         };
         let feature = |id: TransitionId| mix(context, mix(procedure.index() as u64, id.index() as u64));
-        for (&id, term) in
-            outgoing.iter().zip(&guards).filter(|(_, it)| it.bits == 0).filter_map(|(id, it)| Some((id, it.term?)))
-        {
-            if !matches!(
-                self.code.model.procedures[procedure].locations[transitions[id].to].kind,
-                LocationKind::Unsupported(_)
-            ) || self.coverage.unsupported.is_none()
-            {
+        for (&id, guard) in outgoing.iter().zip(&guards).filter(|(_, guard)| guard.bits == 0) {
+            let target = &self.code.model.procedures[procedure].locations[transitions[id].to];
+            let is_reported =
+                matches!(target.kind, LocationKind::Unsupported(_)) && self.coverage.unsupported.is_some();
+            if let Some(term) = guard.term.filter(|_| !is_reported) {
                 self.aim_at(feature(id), term);
             }
         }
@@ -215,7 +204,7 @@ impl<'a> Run<'a> {
     }
 
     fn guards(&mut self, outgoing: &[TransitionId], transitions: &[Transition]) -> SmallVec<[Scalar; 4]> {
-        outgoing.iter().map(|&id| self.machine.scalar(transitions[id].guard, &self.coverage.hints)).collect()
+        outgoing.iter().map(|&id| self.machine.scalar(transitions[id].guard)).collect()
     }
 
     /// Tries to meet an assumption on the step's own inputs, with the values that they are compared to.
@@ -237,7 +226,7 @@ impl<'a> Run<'a> {
                 [value.checked_rem(bound).unwrap_or(0), bound, bound.wrapping_add(1), bound.wrapping_sub(1)]
             });
             let guesses: Vec<_> =
-                self.coverage.hints.of(site).last().copied().into_iter().chain(near.take(64)).collect();
+                self.machine.source.hints.of(site).last().copied().into_iter().chain(near.take(64)).collect();
             let mut best = (self.unmet(outgoing, transitions), value);
             for guess in guesses {
                 self.machine.source.drawn[*index].value = guess & mask(width);
@@ -259,16 +248,14 @@ impl<'a> Run<'a> {
     /// The fewest conjuncts of any guard that are false.
     fn unmet(&mut self, outgoing: &[TransitionId], transitions: &[Transition]) -> usize {
         self.machine.forget();
-        let mut count = |guard: Expr| {
-            guard.conjuncts().into_iter().filter(|&it| !self.machine.holds(it, &self.coverage.hints)).count()
-        };
+        let mut count = |guard: Expr| guard.conjuncts().into_iter().filter(|&it| !self.machine.holds(it)).count();
         outgoing.iter().map(|&id| count(transitions[id].guard)).min().unwrap_or(1)
     }
 
     fn take(&mut self, thread: usize, procedure: ProcedureId, id: TransitionId, feature: Feature) -> bool {
         let inputs = &self.code.model.procedures[procedure].transitions[id].inputs;
         self.has_guessed |= inputs.iter().any(cverify_model::Input::is_guessed_event);
-        self.machine.execute(procedure, id, feature, &self.coverage.hints);
+        self.machine.execute(procedure, id, feature);
         self.pin_indices(feature);
         self.drawn.extend(self.machine.inputs.iter().copied());
         self.steps.push(Step { thread, procedure, transition: id, inputs_end: self.drawn.len() });
@@ -321,10 +308,8 @@ impl<'a> Run<'a> {
 
     fn look_for_faults(&mut self, location: &Location) {
         for (number, fault) in location.faults.iter().enumerate() {
-            let (condition, violation) = (
-                self.machine.scalar(fault.condition, &self.coverage.hints),
-                Violation::Fault(fault.kind, location.span),
-            );
+            let condition = self.machine.scalar(fault.condition);
+            let violation = Violation::Fault(fault.kind, location.span);
             match condition.term {
                 _ if condition.bits == 1 => self.report(violation),
                 Some(term) if !self.is_found(violation) => {
@@ -342,22 +327,18 @@ impl<'a> Run<'a> {
         };
         for other in (0..self.machine.threads.len()).filter(|&other| other != mover && !location.accesses.is_empty()) {
             let Some((rival, ..)) = self.machine.visit(other) else { continue };
-            let pairs = location
-                .accesses
-                .iter()
-                .flat_map(|own| rival.accesses.iter().map(move |theirs| [(mover, own), (other, theirs)]));
-            for pair in
-                pairs.filter(|[own, theirs]| own.1.variable == theirs.1.variable && (own.1.writes || theirs.1.writes))
-            {
+            let pairs = location.accesses.iter().flat_map(|own| rival.accesses.iter().map(move |theirs| (own, theirs)));
+            for (own, theirs) in pairs.filter(|(own, theirs)| own.conflicts_with(theirs)) {
+                let pair = [(mover, own), (other, theirs)];
                 let is_atomic =
                     pair.iter().all(|(thread, access)| access.atomic || self.machine.threads[*thread].atomic > 0);
                 let cells = pair.map(|(thread, access)| {
                     self.machine.visit(thread);
-                    let takes_place = !is_atomic && self.machine.holds(access.condition, &self.coverage.hints);
-                    takes_place.then(|| access.index.map(|index| self.machine.scalar(index, &self.coverage.hints).bits))
+                    let takes_place = !is_atomic && self.machine.holds(access.condition);
+                    takes_place.then(|| access.index.map(|index| self.machine.scalar(index).bits))
                 });
-                if matches!(cells, [Some(first), Some(second)] if first.zip(second).is_none_or(|(first, second)| first == second))
-                {
+                let [Some(first), Some(second)] = cells else { continue };
+                if first.zip(second).is_none_or(|(first, second)| first == second) {
                     self.report(Violation::Race);
                 }
             }

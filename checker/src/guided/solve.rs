@@ -1,20 +1,17 @@
 //! Finds inputs with which a run keeps to its path up to a step, and goes another way there.
 //!
-//! Only the constraints that share inputs with the new condition are looked at, and the other inputs keep their values. An
-//! answer is a guess until its run is made, so constraints may be left out.
+//! Only the constraints that share inputs with the new condition are looked at, and the other inputs keep their values.
+//! An answer is a guess until its run is made, so constraints may be left out.
 
 use cverify_model::expr::{mask, signed};
 use cverify_model::{Budget, Expr, Kind, Stop, Value};
-use cverify_smt::{Solution, Solved, Solver};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Feature;
+use super::coverage::Feature;
 use super::inputs::Input;
-use crate::tuning::guided::{GUESSED_INPUTS, GUESSES, MAX_CONSTRAINTS};
-
-/// For each attempt at a goal.
-const WORK_PER_QUERY: [u64; 4] = [4_000, 12_000, 36_000, 100_000];
+use crate::answers::Answers;
+use crate::tuning::guided::{GUESSED_INPUTS, GUESSES, MAX_CONSTRAINTS, WORK_PER_QUERY};
 
 pub struct Goal {
     pub feature: Feature,
@@ -38,22 +35,19 @@ pub type Changes = Vec<(usize, u128)>;
 
 pub struct Flipper {
     budget: Budget,
-    solver: Option<Solver>,
     symbols: FxHashMap<Expr, Vec<Expr>>,
-    /// What the solver has said to each query.
-    answers: FxHashMap<Expr, Option<Changes>>,
+    answers: Answers,
     /// The solver's work since this was last taken.
     pub spent: u64,
 }
 
-fn index_of(symbol: Expr) -> usize {
+pub fn index_of(symbol: Expr) -> usize {
     if let Kind::Symbol(index) = symbol.kind() { index as usize } else { unreachable!("a term has no other leaves") }
 }
 
 impl Flipper {
     pub fn new(budget: &Budget) -> Flipper {
-        let (solver, symbols, answers, spent) = Default::default();
-        Flipper { budget: budget.clone(), solver, symbols, answers, spent }
+        Flipper { budget: budget.clone(), symbols: FxHashMap::default(), answers: Answers::new(budget), spent: 0 }
     }
 
     fn symbols(&mut self, term: Expr) -> &[Expr] {
@@ -111,21 +105,11 @@ impl Flipper {
 
     fn ask(&mut self, query: &[Expr], symbols: &[Expr], attempt: u8) -> Result<Option<Changes>, Stop> {
         let key = Expr::all(query.iter().copied());
-        if let Some(known) = self.answers.get(&key).or(key.is_false().then_some(&None)) {
-            return Ok(known.clone());
+        if !key.is_false() && !self.answers.known.contains_key(&key) {
+            let work = WORK_PER_QUERY[usize::from(attempt).min(WORK_PER_QUERY.len() - 1)];
+            self.spent += self.answers.solve(key, &[key], symbols, work)?;
         }
-        let solver = self.solver.get_or_insert_with(|| Solver::new(&self.budget));
-        solver.limit_queries(Some(WORK_PER_QUERY[usize::from(attempt).min(WORK_PER_QUERY.len() - 1)]));
-        solver.push();
-        solver.assert(key);
-        let solved = solver.solve(&[]);
-        let values = |solution: &Solution| symbols.iter().map(|&it| (index_of(it), solution.scalar(it))).collect();
-        let answer = if let Ok(Solved::Sat(solution)) = &solved { Some(values(solution)) } else { None };
-        self.spent += solver.last_work();
-        solver.pop();
-        if !matches!(solved?, Solved::Unknown) {
-            self.answers.insert(key, answer.clone());
-        }
-        Ok(answer)
+        let values = self.answers.known.get(&key).and_then(Option::as_ref);
+        Ok(values.map(|values| values.iter().map(|(symbol, value)| (index_of(*symbol), value.scalar())).collect()))
     }
 }

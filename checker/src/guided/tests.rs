@@ -4,7 +4,8 @@ use cverify_model::interpreter::{Claim, replay};
 use cverify_model::text::read_model;
 use cverify_model::{Budget, Check, Model};
 
-use super::{Search, Violation, guess_behind};
+use super::coverage::Violation;
+use super::{Search, guess_behind};
 
 /// The fault needs two particular values, of which `source` gives the first, after a step that `event` marks.
 fn model(source: &str, event: &str) -> Arc<Model> {

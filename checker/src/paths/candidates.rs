@@ -4,7 +4,7 @@ use cverify_model::{Action, Expr, LocationKind, TransitionId};
 use smallvec::{SmallVec, smallvec};
 
 use super::constraints::Sample;
-use super::data::{Scalar, Scope};
+use super::data::Scalar;
 use super::machine::{Machine, State};
 use crate::tuning::paths::MAX_CASES;
 
@@ -26,7 +26,7 @@ impl Machine<'_> {
             for &transition in &self.outgoing[frame.procedure][frame.location] {
                 let mut cases: SmallVec<[Expr; 2]> = match view.condition(self.transition(frame, transition).guard) {
                     Scalar::Known(0) => continue,
-                    Scalar::Known(_) => smallvec![self.truth],
+                    Scalar::Known(_) => smallvec![Expr::bool(true)],
                     Scalar::Open(guard) => smallvec![guard],
                 };
                 for &choice in &self.choices[frame.procedure][transition] {

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use cverify_model::{Expr, Kind, Value};
+use indexmap::IndexSet;
 use rpds::{List, RedBlackTreeMap};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::ranges::{Ranges, is_unknown, solutions};
 
@@ -44,12 +45,18 @@ pub struct Constraints {
 }
 
 /// The constraints that bear on some unknowns; the others are independent of them.
-#[derive(Default)]
 pub struct Slice {
     pub unknowns: Vec<Expr>,
-    pub ranges: Vec<(Expr, Ranges)>,
+    ranges: Vec<(Expr, Ranges)>,
     /// The newest first.
     pub relations: Vec<Relation>,
+}
+
+impl Slice {
+    pub fn conditions(&self) -> impl Iterator<Item = Expr> {
+        let ranges = self.ranges.iter().map(|(unknown, values)| values.to_expr(*unknown));
+        ranges.chain(self.relations.iter().map(|relation| relation.condition))
+    }
 }
 
 impl Constraints {
@@ -94,24 +101,24 @@ impl Constraints {
         seeds.into_iter().for_each(|unknown| related.add(unknown));
         let mut taken = vec![false; self.relations.len()];
         let mut before = 0;
-        while std::mem::replace(&mut before, related.order.len()) < related.order.len() {
+        while std::mem::replace(&mut before, related.members.len()) < related.members.len() {
             for (relation, taken) in self.relations.iter().zip(&mut taken).filter(|(_, taken)| !**taken) {
                 *taken = relation.unknowns.iter().any(|&unknown| related.touches(unknown));
                 relation.unknowns.iter().filter(|_| *taken).for_each(|&unknown| related.add(unknown));
             }
         }
-        if related.order.iter().any(|unknown| unknown.sort().is_array()) {
+        if related.members.iter().any(|unknown| unknown.sort().is_array()) {
             let cells: Vec<Expr> = self.ranges.keys().copied().filter(|&cell| related.touches(cell)).collect();
-            for cell in cells.into_iter() {
+            for cell in cells {
                 related.add(cell);
             }
         }
         let range = |&unknown: &Expr| Some((unknown, self.ranges.get(&unknown)?.clone()));
         let relations = self.relations.iter().zip(taken).filter(|(_, taken)| *taken);
         Slice {
-            ranges: related.order.iter().filter_map(range).collect(),
+            ranges: related.members.iter().filter_map(range).collect(),
             relations: relations.map(|(relation, _)| relation.clone()).collect(),
-            unknowns: related.order,
+            unknowns: related.members.into_iter().collect(),
         }
     }
 
@@ -130,17 +137,14 @@ impl Constraints {
 /// A set of unknowns, in which an array touches each of its cells.
 #[derive(Default)]
 struct Related {
-    order: Vec<Expr>,
-    members: FxHashSet<Expr>,
+    members: IndexSet<Expr, FxBuildHasher>,
     arrays_of_cells: FxHashSet<Expr>,
 }
 
 impl Related {
     fn add(&mut self, unknown: Expr) {
-        if self.members.insert(unknown) {
-            self.order.push(unknown);
-            self.arrays_of_cells.extend(array_of(unknown));
-        }
+        self.members.insert(unknown);
+        self.arrays_of_cells.extend(array_of(unknown));
     }
 
     fn touches(&self, unknown: Expr) -> bool {

@@ -1,9 +1,8 @@
-//! Values that are plain numbers wherever they can be, and their evaluation. Only open values build expressions.
+//! Values that are plain numbers wherever they can be.
 
 use std::rc::Rc;
 
-use cverify_model::expr::{mask, signed};
-use cverify_model::{BinaryOp, Expr, Kind, Sort};
+use cverify_model::{Expr, Kind, Sort, Value};
 use rpds::RedBlackTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,11 +53,11 @@ impl Memory {
         cells.fold(self.base, |array, (index, cell)| array.store(index, cell.to_expr(self.element_sort())))
     }
 
-    fn whole(&self) -> Expr {
+    pub fn whole(&self) -> Expr {
         self.to_expr(|_| true)
     }
 
-    fn select(&self, index: Scalar) -> Scalar {
+    pub fn select(&self, index: Scalar) -> Scalar {
         match index {
             Scalar::Known(at) => self.cells.get(&at).copied().unwrap_or_else(|| match self.base.kind() {
                 Kind::Filled(element) => Scalar::of(element),
@@ -95,6 +94,17 @@ impl Datum {
         if expr.sort().is_array() { Datum::Array(Rc::new(Memory::of(expr))) } else { Datum::Scalar(Scalar::of(expr)) }
     }
 
+    /// That of an expression that is made of constants alone.
+    pub fn closed(expr: Expr) -> Datum {
+        match expr.closed_value().expect("an initial value is closed") {
+            Value::Scalar(bits) => Datum::Scalar(Scalar::Known(bits)),
+            Value::Array(array) => {
+                let cells = array.cells().map(|(index, bits)| (index, Scalar::Known(bits))).collect();
+                Datum::Array(Rc::new(Memory { base: Expr::constant(array.default_element(), expr.sort()), cells }))
+            }
+        }
+    }
+
     /// The scalar itself, or the cells of the array.
     pub fn scalars(&self) -> impl Iterator<Item = Scalar> + '_ {
         let (scalar, memory) = match self {
@@ -102,97 +112,5 @@ impl Datum {
             Datum::Array(memory) => (None, Some(memory)),
         };
         scalar.into_iter().chain(memory.into_iter().flat_map(|memory| memory.cells.values().copied()))
-    }
-}
-
-/// Gives the leaves of the model's expressions their values.
-pub trait Scope {
-    fn leaf_scalar(&self, leaf: Expr) -> Scalar;
-    fn leaf_array(&self, leaf: Expr) -> Rc<Memory>;
-
-    /// The truth of an open condition, where the path has fixed it.
-    fn decide(&self, _: Expr) -> Option<bool> {
-        None
-    }
-
-    fn condition(&self, expr: Expr) -> Scalar {
-        match self.scalar(expr) {
-            Scalar::Open(open) => self.decide(open).map_or(Scalar::Open(open), |truth| Scalar::Known(truth.into())),
-            known => known,
-        }
-    }
-
-    fn datum(&self, expr: Expr) -> Datum {
-        if expr.sort().is_array() { Datum::Array(self.array(expr)) } else { Datum::Scalar(self.scalar(expr)) }
-    }
-
-    fn scalar(&self, expr: Expr) -> Scalar {
-        use Scalar::{Known, Open};
-        let unary = |of: Expr, known: &dyn Fn(u128) -> u128| match self.scalar(of) {
-            Known(bits) => Known(known(bits) & mask(expr.width())),
-            Open(open) => Scalar::of(expr.map_operands(|_| open)),
-        };
-        match expr.kind() {
-            Kind::Const(bits) => Known(bits),
-            Kind::Not(of) => unary(of, &|bits| !bits),
-            Kind::Extract(of, low) => unary(of, &|bits| bits >> low),
-            Kind::ZeroExtend(of) => unary(of, &|bits| bits),
-            Kind::SignExtend(of) => unary(of, &|bits| signed(bits, of.width()) as u128),
-            Kind::Binary(_, left, right) if left.sort().is_array() => {
-                Scalar::of(self.array(left).whole().equals(self.array(right).whole()))
-            }
-            Kind::Binary(op, left, right) => match (op, self.scalar(left)) {
-                (BinaryOp::And, Known(0)) => Known(0),
-                (BinaryOp::Or, Known(1)) if left.sort() == Sort::Bool => Known(1),
-                (_, first) => match (first, self.scalar(right)) {
-                    (Known(first), Known(second)) => Known(op.apply(first, second, right.width())),
-                    (_, second) => {
-                        Scalar::of(Expr::binary(op, first.to_expr(left.sort()), second.to_expr(right.sort())))
-                    }
-                },
-            },
-            Kind::Ite(condition, then, otherwise) => match self.condition(condition) {
-                Known(truth) => self.scalar(if truth == 1 { then } else { otherwise }),
-                Open(condition) => {
-                    let [then, otherwise] = [then, otherwise].map(|arm| self.scalar(arm).to_expr(expr.sort()));
-                    Scalar::of(condition.ite(then, otherwise))
-                }
-            },
-            Kind::Select(array, index) => self.array(array).select(self.scalar(index)),
-            _ => self.leaf_scalar(expr),
-        }
-    }
-
-    fn array(&self, expr: Expr) -> Rc<Memory> {
-        match expr.kind() {
-            Kind::Store(array, index, element) => {
-                let mut memory = self.array(array);
-                Rc::make_mut(&mut memory).store(self.scalar(index), self.scalar(element));
-                memory
-            }
-            Kind::Ite(condition, then, otherwise) => match self.condition(condition) {
-                Scalar::Known(truth) => self.array(if truth == 1 { then } else { otherwise }),
-                Scalar::Open(condition) => {
-                    Rc::new(Memory::of(condition.ite(self.array(then).whole(), self.array(otherwise).whole())))
-                }
-            },
-            Kind::Filled(element) => {
-                Rc::new(Memory::of(expr.map_operands(|_| self.scalar(element).to_expr(element.sort()))))
-            }
-            _ => self.leaf_array(expr),
-        }
-    }
-}
-
-/// The scope of expressions that are made of constants alone.
-pub struct Closed;
-
-impl Scope for Closed {
-    fn leaf_scalar(&self, leaf: Expr) -> Scalar {
-        unreachable!("{leaf:?} in a closed expression")
-    }
-
-    fn leaf_array(&self, leaf: Expr) -> Rc<Memory> {
-        unreachable!("{leaf:?} in a closed expression")
     }
 }

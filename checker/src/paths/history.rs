@@ -1,6 +1,6 @@
 //! The choices made on each path, as one tree. Steps that had no alternative are left out, and found again by running.
 
-use cverify_model::interpreter::Interpreter;
+use cverify_model::interpreter::{Interpreter, State};
 use cverify_model::{Expr, Model, Move, TransitionId, VarId, Witness};
 
 use super::constraints::Sample;
@@ -36,14 +36,14 @@ impl History {
         self.choices.len()
     }
 
-    /// The run to `end` under the sample. `arbitrary` gives the symbol of each variable that starts arbitrary.
+    /// The run to `end` under the sample, and its last state. `arbitrary` has the symbols of arbitrary initial values.
     pub fn witness(
         &self,
         model: &Model,
         arbitrary: &[(VarId, Expr)],
         end: Position,
         sample: &Sample,
-    ) -> Option<Witness> {
+    ) -> Option<(Witness, State)> {
         let choice_before = |position: &Position| Some(&self.choices[position.last_choice? as usize]);
         let mut choices: Vec<&Choice> =
             std::iter::successors(choice_before(&end), |choice| choice_before(&choice.before)).collect();
@@ -67,6 +67,6 @@ impl History {
             interpreter.step(&mut state, &next).ok()?;
             moves.push(next);
         }
-        Some(Witness::finite(initial, moves))
+        Some((Witness::finite(initial, moves), state))
     }
 }

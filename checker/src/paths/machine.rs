@@ -5,12 +5,12 @@ use std::rc::Rc;
 use cverify_model::expr::Substitution;
 use cverify_model::{
     Action, ArrayValue, Expr, Heap, Kind, Location, LocationId, LocationKind, Model, Notation, OFFSET_BITS,
-    POINTER_BITS, ProcedureId, Transition, TransitionId, Value, VarId,
+    POINTER_BITS, Procedure, ProcedureId, Transition, TransitionId, Value, VarId,
 };
 use smallvec::SmallVec;
 
 use super::constraints::Constraints;
-use super::data::{Closed, Datum, Memory, Scalar, Scope};
+use super::data::{Datum, Memory, Scalar};
 use super::history::Position;
 use crate::tuning::paths::MAX_CELLS_TO_REWRITE;
 
@@ -25,7 +25,7 @@ pub struct State {
     /// The thread that is in atomic sections, and in how many.
     pub atomic: Option<(usize, u32)>,
     /// The only thread has returned from its first procedure.
-    has_returned: bool,
+    pub has_returned: bool,
     pub constraints: Constraints,
     pub position: Position,
 }
@@ -74,48 +74,39 @@ pub struct Machine<'a> {
     pub model: &'a Model,
     pub slots: Vec<Slot>,
     pub outgoing: Vec<Vec<Vec<TransitionId>>>,
-    /// By procedure and transition: the conditions that choose between pointers or between arrays. A path takes one side.
+    /// By procedure and transition: the conditions that choose between pointers or arrays. A path takes one side.
     pub choices: Vec<Vec<Vec<Expr>>>,
     /// The symbol of each variable that starts arbitrary.
     pub arbitrary: Vec<(VarId, Expr)>,
     pub locals_of: Vec<Vec<VarId>>,
-    /// The constant, which is needed at every step.
-    pub truth: Expr,
     globals: Vec<Datum>,
     locals: Vec<Vec<Datum>>,
 }
 
 /// A thread's view of a state, with fresh symbols for the inputs of its next step.
 pub struct View<'a> {
-    machine: &'a Machine<'a>,
-    state: &'a State,
-    thread: usize,
+    pub machine: &'a Machine<'a>,
+    pub state: &'a State,
+    pub thread: usize,
     /// Conditions that are true besides the state's constraints.
-    given: Vec<Expr>,
+    pub given: Vec<Expr>,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(model: &'a Model) -> Machine<'a> {
-        let outgoing = model.procedures.iter().map(|procedure| procedure.outgoing()).collect();
-        let choices = model
-            .procedures
-            .iter()
-            .map(|it| it.transitions.iter().map(|step| choices(model, step)).collect())
-            .collect();
-        let locals = vec![Vec::new(); model.procedures.len()];
+        let choices_in = |procedure: &Procedure| procedure.transitions.iter().map(|it| choices(model, it)).collect();
         let mut machine = Machine {
             model,
             slots: Vec::new(),
-            outgoing,
-            choices,
+            outgoing: model.procedures.iter().map(Procedure::outgoing).collect(),
+            choices: model.procedures.iter().map(choices_in).collect(),
             arbitrary: Vec::new(),
             locals_of: vec![Vec::new(); model.procedures.len()],
-            truth: Expr::bool(true),
             globals: Vec::new(),
-            locals,
+            locals: vec![Vec::new(); model.procedures.len()],
         };
         for (id, variable) in VarId::enumerate(&model.variables) {
-            let start = variable.start().map(|start| Closed.datum(start)).unwrap_or_else(|| {
+            let start = variable.start().map(Datum::closed).unwrap_or_else(|| {
                 let symbol = Expr::symbol(machine.arbitrary.len() as u64, variable.sort);
                 machine.arbitrary.push((id, symbol));
                 Datum::of(symbol)
@@ -179,7 +170,7 @@ impl<'a> Machine<'a> {
             || kinds().all(|kind| *kind == LocationKind::ThreadEnd)
     }
 
-    /// Makes the step in the `case` of its open guard and choices, which the caller goes on to assume.
+    /// Makes the step, and assumes the `case` of its open guard and choices, which the state's sample satisfies.
     pub fn step(&self, state: &mut State, thread: usize, id: TransitionId, case: Option<Expr>) {
         let step = self.transition(&state.threads[thread], id);
         let view = View { given: case.map(Expr::conjuncts).unwrap_or_default(), ..self.view(state, thread) };
@@ -189,12 +180,12 @@ impl<'a> Machine<'a> {
         state.position.steps += 1;
         state.position.symbols += step.inputs.len() as u64;
         let frame = &mut state.threads[thread];
-        match &step.action {
-            Action::Return { .. } => return self.leave(state, thread, operands),
-            _ => frame.location = step.to,
+        if !matches!(step.action, Action::Return { .. }) {
+            frame.location = step.to;
         }
         match &step.action {
-            Action::None | Action::Return { .. } => {}
+            Action::None => {}
+            Action::Return { .. } => self.leave(state, thread, operands),
             Action::AtomicBegin => state.atomic = Some((thread, state.atomic.map_or(1, |(_, depth)| depth + 1))),
             Action::AtomicEnd => {
                 state.atomic = state.atomic.filter(|it| it.1 > 1).map(|(_, depth)| (thread, depth - 1))
@@ -206,6 +197,9 @@ impl<'a> Machine<'a> {
                 parameters.iter().zip(operands).for_each(|(&to, value)| self.write(state, thread, to, value));
             }
             Action::Spawn { .. } => unreachable!("threads are searched in a flat system"),
+        }
+        if let Some(case) = case {
+            state.assume(case);
         }
     }
 
@@ -262,7 +256,7 @@ impl<'a> Machine<'a> {
 
     /// Whether the cells of the heap's table of blocks say exactly which are live.
     fn knows_blocks(&self, state: &State, heap: &Heap) -> bool {
-        let blocks = self.view(state, 0).leaf_array(self.model.var(heap.blocks));
+        let blocks = self.view(state, 0).array(self.model.var(heap.blocks));
         matches!(blocks.base.kind(), Kind::Filled(default) if default.as_const() == Some(0))
             && blocks.cells.values().all(|cell| matches!(cell, Scalar::Known(_)))
     }
@@ -303,7 +297,7 @@ impl State {
     }
 
     /// Goes on under a condition that the sample satisfies. A symbol that has one value left becomes that value.
-    pub fn assume(&mut self, condition: Expr) {
+    fn assume(&mut self, condition: Expr) {
         let mut fixed = self.constraints.add(condition);
         fixed.retain(|(unknown, _)| unknown.is_free_leaf());
         if fixed.is_empty() {
@@ -328,62 +322,15 @@ impl State {
         };
         for chunk in &mut self.globals {
             for at in 0..chunk.len() {
-                for new in rewritten(&chunk[at]).into_iter() {
+                if let Some(new) = rewritten(&chunk[at]) {
                     Rc::make_mut(chunk)[at] = new;
                 }
             }
         }
         for local in self.threads.iter_mut().flat_map(|frame| &mut frame.locals) {
-            for new in rewritten(local).into_iter() {
+            if let Some(new) = rewritten(local) {
                 *local = new;
             }
-        }
-    }
-}
-
-impl View<'_> {
-    fn read(&self, variable: VarId) -> &Datum {
-        match self.machine.slots[variable] {
-            Slot::Global(at) => self.state.global(at),
-            Slot::Local(_, at) => &self.state.threads[self.thread].locals[at],
-        }
-    }
-
-    fn input(&self, number: u32, leaf: Expr) -> Expr {
-        Expr::symbol(self.state.position.symbols + u64::from(number), leaf.sort())
-    }
-}
-
-impl Scope for View<'_> {
-    fn decide(&self, open: Expr) -> Option<bool> {
-        let is_given = |case: Expr| !self.given.is_empty() && case.conjuncts().iter().all(|it| self.given.contains(it));
-        if is_given(open) || is_given(!open) { Some(is_given(open)) } else { self.state.constraints.decide(open) }
-    }
-
-    fn leaf_scalar(&self, leaf: Expr) -> Scalar {
-        let View { machine, state, .. } = self;
-        match leaf.kind() {
-            Kind::Var(variable) => match self.read(variable) {
-                Datum::Scalar(scalar) => *scalar,
-                Datum::Array(_) => unreachable!("sorts are validated"),
-            },
-            Kind::Input(number) => Scalar::Open(self.input(number, leaf)),
-            Kind::Thread => Scalar::Known(self.thread as u128),
-            Kind::At(mark) => {
-                Scalar::Known((!state.has_returned && machine.location(&state.threads[0]).marks.contains(&mark)).into())
-            }
-            Kind::Terminated => Scalar::Known(machine.has_ended(state).into()),
-            _ => unreachable!("{leaf:?} in a valid model"),
-        }
-    }
-
-    fn leaf_array(&self, leaf: Expr) -> Rc<Memory> {
-        match leaf.kind() {
-            Kind::Input(number) => Rc::new(Memory::of(self.input(number, leaf))),
-            _ => match leaf.as_var().map(|variable| self.read(variable)) {
-                Some(Datum::Array(memory)) => memory.clone(),
-                _ => unreachable!("sorts are validated"),
-            },
         }
     }
 }

@@ -31,8 +31,7 @@ impl Matcher {
         }
         let slice = state.constraints.slice(key.iter().filter(|word| word.has_symbols()).flat_map(|&it| unknowns(it)));
         state.constraints.keep(&slice);
-        key.extend(slice.ranges.iter().map(|(unknown, values)| values.to_expr(*unknown)));
-        key.extend(slice.relations.iter().map(|relation| relation.condition));
+        key.extend(slice.conditions());
         let size: u64 = key.iter().filter(|word| word.has_symbols()).map(|word| u64::from(word.size())).sum();
         if size > MAX_KEY_WORDS as u64 {
             return Ok(false);

@@ -9,6 +9,7 @@
 mod candidates;
 mod constraints;
 mod data;
+mod evaluate;
 mod history;
 mod live;
 mod machine;
@@ -22,7 +23,8 @@ mod tests;
 
 use cverify_model::system::Control;
 use cverify_model::{
-    Budget, Check, EdgeId, Expr, Goal, LocationId, Model, Outcome, ProcessId, Query, Run, Step, System, VarId, Witness,
+    Budget, Check, EdgeId, Expr, Goal, Location, LocationId, Model, Outcome, ProcessId, Query, Run, Step, System,
+    VarId, Witness,
 };
 
 /// What to look for in a sequential model.
@@ -55,6 +57,15 @@ struct SearchGoal<'a> {
     observed: Vec<VarId>,
     leaks: bool,
     endless_runs: bool,
+}
+
+impl SearchGoal<'_> {
+    /// The conditions of the faults that count.
+    fn faults_at<'l>(&self, location: &'l Location) -> impl Iterator<Item = Expr> + use<'l> {
+        let check = self.faults;
+        let faults = location.faults.iter().filter(move |fault| check.is_some_and(|it| it.is_violated_by(fault.kind)));
+        faults.map(|fault| fault.condition)
+    }
 }
 
 /// Searches a model as it is, with recursion of any depth. Returns the answer and the number of paths.

@@ -2,11 +2,10 @@
 
 use cverify_model::expr::mask;
 use cverify_model::{Budget, Expr, Kind, Sort, Stop, Value};
-use cverify_smt::{Solved, Solver};
-use rustc_hash::FxHashMap;
 
-use super::constraints::{Constraints, Sample, Slice, unknowns};
+use super::constraints::{Constraints, Sample, unknowns};
 use super::ranges::solutions;
+use crate::answers::Answers;
 use crate::tuning::paths::{MAX_GUESSES, MAX_SIZE_TO_GUESS, MAX_UNKNOWNS_TO_GUESS, WORK_PER_QUERY};
 
 pub enum Feasibility {
@@ -18,14 +17,12 @@ pub enum Feasibility {
 
 pub struct Oracle {
     budget: Budget,
-    solver: Option<Solver>,
-    /// By query: the values of its unknowns, if it has any.
-    answers: FxHashMap<Expr, Option<Vec<(Expr, Value)>>>,
+    answers: Answers,
 }
 
 impl Oracle {
     pub fn new(budget: &Budget) -> Oracle {
-        Oracle { budget: budget.clone(), solver: None, answers: FxHashMap::default() }
+        Oracle { budget: budget.clone(), answers: Answers::new(budget) }
     }
 
     /// Without the solver, unless `is_thorough`.
@@ -43,20 +40,19 @@ impl Oracle {
         if slice.relations.iter().any(|relation| conjuncts.contains(&!relation.condition)) {
             return Ok(Feasibility::Infeasible);
         }
-        let ranges = slice.ranges.iter().map(|(unknown, values)| values.to_expr(*unknown));
-        let mut query: Vec<Expr> = ranges.chain(slice.relations.iter().map(|it| it.condition)).collect();
-        query.push(condition);
+        let mut query: Vec<Expr> = slice.conditions().chain([condition]).collect();
         query.reverse();
         let key = Expr::all(query.iter().copied());
-        if !self.answers.contains_key(&key) {
+        if !self.answers.known.contains_key(&key) {
             if let Some(sample) = self.guess(constraints, &conjuncts, &query)? {
                 return Ok(Feasibility::Feasible(sample));
             }
-            if !is_thorough || !self.solve(key, &query, &slice)? {
-                return Ok(Feasibility::Undecided);
+            if is_thorough {
+                self.answers.solve(key, &query, &slice.unknowns, WORK_PER_QUERY)?;
             }
         }
-        let Some(values) = &self.answers[&key] else { return Ok(Feasibility::Infeasible) };
+        let Some(answer) = self.answers.known.get(&key) else { return Ok(Feasibility::Undecided) };
+        let Some(values) = answer else { return Ok(Feasibility::Infeasible) };
         let mut sample = constraints.sample.clone();
         for (unknown, value) in values.iter() {
             sample.set(*unknown, value.clone());
@@ -89,23 +85,6 @@ impl Oracle {
             sample = mended;
         }
         Ok(Some(sample))
-    }
-
-    /// Records the answer, and returns whether there is one.
-    fn solve(&mut self, key: Expr, query: &[Expr], slice: &Slice) -> Result<bool, Stop> {
-        let solver = self.solver.get_or_insert_with(|| Solver::new(&self.budget));
-        solver.limit_queries(Some(WORK_PER_QUERY));
-        solver.push();
-        for &part in query.iter() {
-            solver.assert(part);
-        }
-        let answer = solver.solve(&[]).map(|solved| match solved {
-            Solved::Sat(solution) => Some(Some(slice.unknowns.iter().map(|&it| (it, solution.value(it))).collect())),
-            Solved::Unsat => Some(None),
-            Solved::Unknown => None,
-        });
-        solver.pop();
-        Ok(answer?.map(|answer| self.answers.insert(key, answer)).is_some())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The order in which paths are followed: depth-first probes of varying length and branch order from the shallowest pending fork.
+//! The order of paths: depth-first probes of varying length and branch order, from the shallowest pending fork.
 //!
 //! Starting shallow is fair to every path; the probes find faults that lie hundreds of forks deep.
 
@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
+use cverify_model::interpreter::Interpreter;
 use cverify_model::{Budget, Expr, LocationId, LocationKind, Model, Stop, TransitionId, Witness};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::candidates::Candidate;
 use super::constraints::Sample;
-use super::data::{Scalar, Scope};
+use super::data::Scalar;
 use super::history::History;
 use super::live::LiveValues;
 use super::machine::{Machine, State};
@@ -240,7 +241,6 @@ impl Search<'_> {
         state.constraints.sample = candidate.sample.expect("a candidate is settled before it is taken");
         self.history.record(&mut state.position, candidate.thread, candidate.transition);
         self.machine.step(state, candidate.thread, candidate.transition, Some(candidate.guard));
-        state.assume(candidate.guard);
     }
 
     fn advance(&mut self, state: &mut State, thread: usize, transition: TransitionId) {
@@ -254,11 +254,8 @@ impl Search<'_> {
     fn examine(&mut self, state: &State, mover: usize) -> Result<(), End> {
         let machine = self.machine;
         let view = machine.view(state, mover);
-        if let Some(check) = self.goal.faults {
-            let faults = machine.location(&state.threads[mover]).faults.iter();
-            for fault in faults.filter(|fault| check.is_violated_by(fault.kind)) {
-                self.rule_out(state, view.scalar(fault.condition))?;
-            }
+        for fault in self.goal.faults_at(machine.location(&state.threads[mover])) {
+            self.rule_out(state, view.scalar(fault))?;
         }
         if let Some(bad_state) = self.goal.state {
             let control = state.threads.iter().map(|frame| frame.location).collect();
@@ -292,19 +289,17 @@ impl Search<'_> {
         }
         self.gap = Some("whether a block is lost depends on pointers that are not fixed".into());
         let sample = &state.constraints.sample;
-        let Some(witness) = self.history.witness(machine.model, &machine.arbitrary, state.position, sample) else {
+        let Some((witness, end)) = self.history.witness(machine.model, &machine.arbitrary, state.position, sample)
+        else {
             return Ok(());
         };
-        let interpreter = cverify_model::interpreter::Interpreter::new(machine.model);
-        let Some(mut end) = interpreter.start(&witness.initial) else { return Ok(()) };
         self.budget.spend(100 + 2 * state.position.steps)?;
-        let arrives = witness.moves.iter().all(|step| interpreter.step(&mut end, step).is_ok());
-        if arrives && interpreter.lost_block(&end).is_some() { Err(End::Found(witness)) } else { Ok(()) }
+        if Interpreter::new(machine.model).lost_block(&end).is_some() { Err(End::Found(witness)) } else { Ok(()) }
     }
 
     fn found(&mut self, state: &State, sample: &Sample) -> Result<(), End> {
         match self.history.witness(self.machine.model, &self.machine.arbitrary, state.position, sample) {
-            Some(witness) => return Err(End::Found(witness)),
+            Some((witness, _)) => return Err(End::Found(witness)),
             None => self.gap = Some("a path to a fault could not be run".into()),
         }
         Ok(())

@@ -1,18 +1,13 @@
 use cverify_model::{Budget, Expr, Sort, Value};
 
 use super::ranges::solutions;
-use crate::testing::{Case, Logic, Shape};
+use crate::testing::{Logic, Shape, sweep};
 
 #[test]
 fn agrees_with_the_naive_evaluator_on_random_systems() {
-    let mut decided = 0;
-    for seed in 0..150 {
-        let case = Case::random(seed, Logic::Safety, &Shape::default());
-        let outcome = super::check(&case.system, &case.query, &Budget::default().with_work(60_000));
-        case.assert_sound(&outcome);
-        decided += u32::from(outcome.is_decided());
-    }
-    assert!(decided >= 130, "{decided} of 150 were decided");
+    let check = |system: &_, query: &_| super::check(system, query, &Budget::default().with_work(60_000));
+    let (proved, refuted) = sweep(Logic::Safety, &Shape::default(), 150, check);
+    assert!(proved + refuted >= 130, "{proved} proved and {refuted} refuted, of 150");
 }
 
 #[test]

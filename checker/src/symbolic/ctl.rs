@@ -8,8 +8,9 @@ use cverify_model::{Ctl, DeadEnds, Outcome, Run};
 
 use super::evidence::{Walk, if_affordable};
 use super::meter::Fallible;
-use super::product::{FairStates, Product, Region, Search, cover};
-use super::space::{Direction, Space, StateSet};
+use super::product::{FairStates, Product, Search, cover};
+use super::space::{Direction, Region, Space, StateSet};
+use crate::witness::starts_path;
 
 struct Evaluated<'a, S: Space> {
     formula: &'a Ctl,
@@ -208,14 +209,4 @@ fn extend<'a, S: Space>(
         }
     };
     extend(space, walk, next, truth, has_path)
-}
-
-/// Whether a path can show that the formula has this truth.
-fn starts_path(formula: &Ctl, truth: bool) -> bool {
-    match formula {
-        Ctl::Atom(_) => false,
-        Ctl::Not(inner) => starts_path(inner, !truth),
-        Ctl::And(left, right) | Ctl::Or(left, right) => starts_path(left, truth) || starts_path(right, truth),
-        _ => truth,
-    }
 }

@@ -3,20 +3,20 @@
 use cverify_model::{Loop, Outcome, Run, Step};
 
 use super::meter::{Fallible, Halt};
-use super::product::{Condition, FairStates, Product, Region};
-use super::space::{Direction, Space, StateSet};
+use super::product::{FairStates, Product};
+use super::space::{Condition, Direction, Region, Space, StateSet};
 use crate::tuning::symbolic::{LONGEST_RUN, STEPS_FOR_A_RUN};
 
 /// The explanation of a verdict whose run was too hard to find.
 pub const NO_SHORT_RUN: &str = "no run that is short enough to show was found";
 
 /// A node of the product's graph with a single state.
-type Point<S> = (usize, <S as Space>::Set);
+type Point<Set> = (usize, Set);
 
 /// A run under construction. Until its first leg fixes them, it may start at any of a set of states.
 pub struct Walk<'a, S: Space> {
     space: &'a S,
-    pub position: Region<S>,
+    pub position: Region<S::Set>,
     start: Option<S::Set>,
     /// `None` where an ended or deadlocked state repeats.
     steps: Vec<Option<Step>>,
@@ -40,7 +40,7 @@ pub fn if_affordable<S: Space>(
 /// A violation, with the run that `lead` walks. Only the verdict on an explored space stands without one.
 pub fn violation<S: Space>(
     space: &S,
-    start: Region<S>,
+    start: Region<S::Set>,
     lead: impl FnOnce(&mut Walk<S>) -> Fallible<()>,
 ) -> Fallible<Outcome> {
     let run = || {
@@ -59,18 +59,18 @@ fn too_long() -> Halt {
     Halt::Declined(format!("there is a counterexample, but none was found within {LONGEST_RUN} steps"))
 }
 
-impl<'a, S: Space> Walk<'a, S> {
-    pub fn new(space: &'a S, from: Region<S>) -> Self {
+impl<'a, T: StateSet, S: Space<Set = T>> Walk<'a, S> {
+    pub fn new(space: &'a S, from: Region<T>) -> Self {
         Walk { space, position: from, start: None, steps: Vec::new(), loop_start: None }
     }
 
-    fn pick(&self, region: &Region<S>) -> Fallible<Point<S>> {
+    fn pick(&self, region: &Region<T>) -> Fallible<Point<T>> {
         let node = region.0.iter().position(|states| !states.is_empty()).expect("a region to pick from has a state");
         Ok((node, self.space.pick(&region.0[node])?))
     }
 
     /// Takes one step of the system into the target, which must be possible. Prefers an edge to a repetition.
-    pub fn next(&mut self, product: &Product<S>, target: &Region<S>) -> Fallible<()> {
+    pub fn next(&mut self, product: &Product<S>, target: &Region<T>) -> Fallible<()> {
         let arrivals = self.space.image(&self.position.0[0], Direction::Forward, None)?.and(&target.0[0])?;
         if arrivals.is_empty() {
             return self.step(product, target, None);
@@ -84,21 +84,21 @@ impl<'a, S: Space> Walk<'a, S> {
     }
 
     /// Takes one step into the target, which must be possible.
-    fn step(&mut self, product: &Product<S>, target: &Region<S>, meeting: Option<&Condition<S>>) -> Fallible<()> {
+    fn step(&mut self, product: &Product<S>, target: &Region<T>, meeting: Option<&Condition<T>>) -> Fallible<()> {
         let arrivals = product.image(&self.position, Direction::Forward, meeting)?.and(target)?;
         let departures = [self.position.clone()];
         self.follow(product, &departures, &arrivals, meeting)
     }
 
     /// Takes a shortest path into the target, which must be possible.
-    pub fn travel(&mut self, product: &Product<S>, target: &Region<S>) -> Fallible<()> {
+    pub fn travel(&mut self, product: &Product<S>, target: &Region<T>) -> Fallible<()> {
         let arrived = self.try_travel(product, target, None)?;
         assert!(arrived, "the fixpoint found a path that the rings do not have");
         Ok(())
     }
 
     /// Takes a shortest path into the target. If there is none, goes as far as it can and returns false.
-    fn try_travel(&mut self, product: &Product<S>, target: &Region<S>, among: Option<&Region<S>>) -> Fallible<bool> {
+    fn try_travel(&mut self, product: &Product<S>, target: &Region<T>, among: Option<&Region<T>>) -> Fallible<bool> {
         let mut rings = Vec::new();
         let (mut reached, mut frontier) = (self.position.clone(), self.position.clone());
         loop {
@@ -123,9 +123,9 @@ impl<'a, S: Space> Walk<'a, S> {
     fn follow(
         &mut self,
         product: &Product<S>,
-        rings: &[Region<S>],
-        arrivals: &Region<S>,
-        meeting: Option<&Condition<S>>,
+        rings: &[Region<T>],
+        arrivals: &Region<T>,
+        meeting: Option<&Condition<T>>,
     ) -> Fallible<()> {
         if rings.is_empty() {
             self.position = arrivals.clone();
@@ -147,10 +147,10 @@ impl<'a, S: Space> Walk<'a, S> {
     fn predecessor(
         &self,
         product: &Product<S>,
-        ring: &Region<S>,
-        (node, state): &Point<S>,
-        meeting: Option<&Condition<S>>,
-    ) -> Fallible<(Point<S>, Option<Step>)> {
+        ring: &Region<T>,
+        (node, state): &Point<T>,
+        meeting: Option<&Condition<T>>,
+    ) -> Fallible<(Point<T>, Option<Step>)> {
         for (index, arc) in product.arcs.iter().enumerate().filter(|(_, arc)| arc.to == *node) {
             let sources = ring.0[arc.from].and(&arc.allowed)?;
             let listed = meeting.map_or(Ok(sources.clone()), |condition| sources.and(&condition.states[index]))?;
@@ -169,7 +169,7 @@ impl<'a, S: Space> Walk<'a, S> {
     }
 
     /// Ends the run with a fair cycle. The walk must be at fair states.
-    pub fn lasso(&mut self, product: &Product<S>, fair: &FairStates<S>, conditions: &[Condition<S>]) -> Fallible<()> {
+    pub fn lasso(&mut self, product: &Product<S>, fair: &FairStates<S>, conditions: &[Condition<T>]) -> Fallible<()> {
         let product = product.restricted(&fair.all)?;
         self.travel(&product, &fair.core)?;
         let meeting = |condition| product.image(&fair.all, Direction::Backward, Some(condition));

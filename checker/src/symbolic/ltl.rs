@@ -1,15 +1,16 @@
 //! LTL on the product with an automaton of the violating runs: first a refuting prefix, then a fair accepted cycle
 //! in each strongly connected component of the automaton.
 
+use std::collections::BTreeMap;
+
 use cverify_model::{Ltl, Outcome};
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
-use std::collections::BTreeMap;
 
 use super::evidence::violation;
 use super::meter::{Fallible, Halt};
-use super::product::{Arc, Condition, Product, Region, cover, reaches};
-use super::space::{Space, StateSet};
+use super::product::{Product, cover, reaches};
+use super::space::{Arc, Condition, Region, Space, StateSet};
 use crate::automaton::{Automaton, Untranslated};
 
 /// The states in which the automaton can go from one state to another, for each set of marks.
@@ -79,7 +80,7 @@ fn check_cycles<S: Space>(
     automaton: &Automaton,
     labels: &Labels<S::Set>,
     whole: &Product<S>,
-    start: &Region<S>,
+    start: &Region<S::Set>,
 ) -> Fallible<Outcome> {
     let space = whole.space;
     let graph: DiGraphMap<usize, ()> = whole.arcs.iter().map(|arc| (arc.from, arc.to)).collect();
@@ -108,7 +109,7 @@ fn conditions<S: Space>(
     automaton: &Automaton,
     labels: &Labels<S::Set>,
     part: &Product<S>,
-) -> Fallible<Option<Vec<Condition<S>>>> {
+) -> Fallible<Option<Vec<Condition<S::Set>>>> {
     let mut conditions = part.fairness()?;
     for mark in 0..automaton.marks {
         let marked = part.arcs.iter().map(|arc| with_marks(part.space, &labels[&(arc.from, arc.to)], 1 << mark));

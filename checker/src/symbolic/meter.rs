@@ -1,38 +1,27 @@
 //! Counts the steps of decision-diagram operations, so that any of them can be stopped half-way.
 
 use std::cell::{Cell, RefCell};
-use std::fmt;
 
 use cverify_model::{Budget, Stop};
 
 use crate::tuning::symbolic::STEPS_PER_UNIT_OF_WORK;
 
 /// Why a computation ended without an answer.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Halt {
+    #[error(transparent)]
     Budget(Stop),
-    /// The diagrams have more nodes than the limit.
+    #[error("the decision diagrams outgrew the node limit")]
     Nodes,
     /// The allowance of a [`Meter::attempt`] is used up.
+    #[error("{}", Stop::Work)]
     Effort,
     /// The system is outside what the engine handles, for this reason.
+    #[error("{0}")]
     Declined(String),
 }
 
 pub type Fallible<T> = Result<T, Halt>;
-
-impl fmt::Display for Halt {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Halt::Budget(stop) => stop.fmt(out),
-            Halt::Nodes => out.write_str("the decision diagrams outgrew the node limit"),
-            Halt::Effort => Stop::Work.fmt(out),
-            Halt::Declined(reason) => out.write_str(reason),
-        }
-    }
-}
-
-impl std::error::Error for Halt {}
 
 pub struct Meter {
     budget: RefCell<Budget>,

@@ -8,6 +8,7 @@ mod bits;
 mod cache;
 mod counters;
 mod ctl;
+mod diagram;
 mod evidence;
 mod ltl;
 mod mdd;
@@ -22,12 +23,13 @@ use cverify_model::{Budget, Ctl, Outcome, Query, System};
 use num_bigint::BigUint;
 
 use bits::BitSpace;
+use meter::Fallible;
+use product::{Product, reaches};
+use space::{Direction, Region, Space, StateSet};
+
 pub use counters::{Linear, StateSpace};
 pub use evidence::NO_SHORT_RUN;
-use meter::Fallible;
 pub use meter::Halt;
-use product::{Product, Region, reaches};
-use space::{Direction, Space, StateSet};
 
 /// Decides a query exactly, or says why not.
 pub fn check(system: &System, query: &Query, budget: &Budget) -> Outcome {

@@ -4,40 +4,22 @@
 //! state may also repeat itself. A Büchi automaton is such a graph, and so is the single loop that keeps a CTL path
 //! inside a set. Fair cycles are found with Emerson and Lei's nested fixpoint.
 
-use cverify_model::ProcessId;
-
 use super::meter::Fallible;
-use super::space::{Direction, Shortcut, Space, StateSet};
+use super::space::{Arc, Condition, Direction, Region, Shortcut, Space, StateSet};
 use crate::tuning::symbolic::{ROUNDS_BEFORE_ACCELERATING, STEPS_FOR_A_DEEP_SEARCH};
-
-/// A set of states for each node of the graph.
-pub struct Region<S: Space>(pub Vec<S::Set>);
-
-pub struct Arc<S: Space> {
-    pub from: usize,
-    pub to: usize,
-    pub allowed: S::Set,
-}
 
 pub struct Product<'a, S: Space> {
     pub space: &'a S,
     pub nodes: usize,
-    pub arcs: Vec<Arc<S>>,
-}
-
-/// Something that a fair run does infinitely often: it takes a step by `mover`, or one along an arc from a state that
-/// is listed for that arc.
-pub struct Condition<S: Space> {
-    pub states: Vec<S::Set>,
-    pub mover: Option<ProcessId>,
+    pub arcs: Vec<Arc<S::Set>>,
 }
 
 /// Where fair runs start.
 pub struct FairStates<S: Space> {
     /// Each of these has a fair run that stays among them.
-    pub all: Region<S>,
+    pub all: Region<S::Set>,
     /// A part that each of them can reach, in which to look for a cycle first.
-    pub core: Region<S>,
+    pub core: Region<S::Set>,
 }
 
 fn is_time_to_accelerate(round: usize) -> bool {
@@ -45,75 +27,30 @@ fn is_time_to_accelerate(round: usize) -> bool {
     round.is_multiple_of(ROUNDS_BEFORE_ACCELERATING) && (multiple.is_power_of_two() || multiple == 3)
 }
 
-impl<S: Space> Clone for Region<S> {
-    fn clone(&self) -> Self {
-        Region(self.0.clone())
-    }
-}
-
-impl<S: Space> PartialEq for Region<S> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-
-impl<S: Space> Region<S> {
-    pub fn single(states: &S::Set) -> Self {
-        Region(vec![states.clone()])
-    }
-
-    fn combine(&self, other: &Self, operation: fn(&S::Set, &S::Set) -> Fallible<S::Set>) -> Fallible<Self> {
-        self.0.iter().zip(&other.0).map(|(left, right)| operation(left, right)).collect::<Fallible<_>>().map(Region)
-    }
-
-    pub fn add(&mut self, node: usize, states: &S::Set) -> Fallible<()> {
-        self.0[node] = self.0[node].or(states)?;
-        Ok(())
-    }
-}
-
-impl<S: Space> StateSet for Region<S> {
-    fn is_empty(&self) -> bool {
-        self.0.iter().all(StateSet::is_empty)
-    }
-
-    fn and(&self, other: &Self) -> Fallible<Self> {
-        self.combine(other, StateSet::and)
-    }
-
-    fn or(&self, other: &Self) -> Fallible<Self> {
-        self.combine(other, StateSet::or)
-    }
-
-    fn minus(&self, other: &Self) -> Fallible<Self> {
-        self.combine(other, StateSet::minus)
-    }
-}
-
-impl<'a, S: Space> Product<'a, S> {
+impl<'a, T: StateSet, S: Space<Set = T>> Product<'a, S> {
     /// The system itself, with steps from the `allowed` states alone.
-    pub fn within(space: &'a S, allowed: &S::Set) -> Self {
+    pub fn within(space: &'a S, allowed: &T) -> Self {
         Product { space, nodes: 1, arcs: vec![Arc { from: 0, to: 0, allowed: allowed.clone() }] }
     }
 
     /// The same arcs, with steps from the region alone.
-    pub fn restricted(&self, region: &Region<S>) -> Fallible<Self> {
-        let restrict = |arc: &Arc<S>| Ok(Arc { allowed: arc.allowed.and(&region.0[arc.from])?, ..*arc });
+    pub fn restricted(&self, region: &Region<T>) -> Fallible<Self> {
+        let restrict = |arc: &Arc<T>| Ok(Arc { allowed: arc.allowed.and(&region.0[arc.from])?, ..*arc });
         Ok(Product { arcs: self.arcs.iter().map(restrict).collect::<Fallible<_>>()?, ..*self })
     }
 
-    pub fn nowhere(&self) -> Region<S> {
+    pub fn nowhere(&self) -> Region<T> {
         Region(vec![self.space.empty(); self.nodes])
     }
 
-    pub fn at(&self, node: usize, states: &S::Set) -> Region<S> {
+    pub fn at(&self, node: usize, states: &T) -> Region<T> {
         let mut region = self.nowhere();
         region.0[node] = states.clone();
         region
     }
 
     /// The system's fairness constraints.
-    pub fn fairness(&self) -> Fallible<Vec<Condition<S>>> {
+    pub fn fairness(&self) -> Fallible<Vec<Condition<T>>> {
         let condition = |states, mover| Condition { states: vec![states; self.arcs.len()], mover };
         let excuses = self.space.excuses()?.into_iter();
         let mut conditions: Vec<_> = excuses.map(|(process, excused)| condition(excused, Some(process))).collect();
@@ -124,7 +61,7 @@ impl<'a, S: Space> Product<'a, S> {
     }
 
     /// The system's states one step or repetition away.
-    fn neighbours(&self, states: &S::Set, direction: Direction) -> Fallible<S::Set> {
+    fn neighbours(&self, states: &T, direction: Direction) -> Fallible<T> {
         if states.is_empty() {
             return Ok(states.clone());
         }
@@ -132,13 +69,13 @@ impl<'a, S: Space> Product<'a, S> {
     }
 
     /// The states one step away, by a step that meets the condition if there is one.
-    pub fn image(&self, of: &Region<S>, direction: Direction, meeting: Option<&Condition<S>>) -> Fallible<Region<S>> {
+    pub fn image(&self, of: &Region<T>, direction: Direction, meeting: Option<&Condition<T>>) -> Fallible<Region<T>> {
         let mut image = self.nowhere();
         let mover = meeting.and_then(|condition| condition.mover);
         let mut preceding = vec![None; self.nodes];
         for (index, arc) in self.arcs.iter().enumerate().filter(|(_, arc)| !arc.allowed.is_empty()) {
-            let listed = |states: &S::Set| meeting.map_or(Ok(states.clone()), |it| states.and(&it.states[index]));
-            let moved = |states: &S::Set| match mover {
+            let listed = |states: &T| meeting.map_or(Ok(states.clone()), |it| states.and(&it.states[index]));
+            let moved = |states: &T| match mover {
                 Some(_) => self.space.image(states, direction, mover),
                 None => Ok(self.space.empty()),
             };
@@ -157,7 +94,7 @@ impl<'a, S: Space> Product<'a, S> {
     }
 
     /// The frontier and at least all that is one step from it.
-    fn sweep(&self, frontier: &Region<S>, direction: Direction, shortcuts: &[Shortcut<S::Set>]) -> Fallible<Region<S>> {
+    fn sweep(&self, frontier: &Region<T>, direction: Direction, shortcuts: &[Shortcut<T>]) -> Fallible<Region<T>> {
         let mut found = frontier.clone();
         for (node, jump) in shortcuts {
             found.add(*node, &jump(&found.0[*node], direction)?)?;
@@ -178,7 +115,7 @@ impl<'a, S: Space> Product<'a, S> {
     }
 
     /// All that any number of steps lead to, or from.
-    pub fn closure(&self, start: &Region<S>, direction: Direction) -> Fallible<Region<S>> {
+    pub fn closure(&self, start: &Region<T>, direction: Direction) -> Fallible<Region<T>> {
         let mut search = Search::new(self, start, direction);
         while search.advance()? {}
         Ok(search.reached)
@@ -187,9 +124,9 @@ impl<'a, S: Space> Product<'a, S> {
     /// Where fair runs that stay inside the region start. Gives none once it is clear that none is `wanted`.
     pub fn fair_states(
         &self,
-        inside: &Region<S>,
-        conditions: &[Condition<S>],
-        wanted: Option<&Region<S>>,
+        inside: &Region<T>,
+        conditions: &[Condition<T>],
+        wanted: Option<&Region<T>>,
     ) -> Fallible<FairStates<S>> {
         if !self.space.is_acyclic() {
             return self.trim_to_fair(inside, conditions, wanted);
@@ -202,9 +139,9 @@ impl<'a, S: Space> Product<'a, S> {
 
     fn trim_to_fair(
         &self,
-        inside: &Region<S>,
-        conditions: &[Condition<S>],
-        wanted: Option<&Region<S>>,
+        inside: &Region<T>,
+        conditions: &[Condition<T>],
+        wanted: Option<&Region<T>>,
     ) -> Fallible<FairStates<S>> {
         let mut candidates = inside.clone();
         for round in 1.. {
@@ -227,7 +164,7 @@ impl<'a, S: Space> Product<'a, S> {
             }
             if is_time_to_accelerate(round) {
                 let product = self.restricted(&candidates)?;
-                if let Some(core) = self.space.cyclic(&product, &candidates, conditions)? {
+                if let Some(core) = self.space.cyclic(&product.arcs, &candidates, conditions)? {
                     return Ok(FairStates { all: product.closure(&core, Direction::Backward)?, core });
                 }
             }
@@ -240,18 +177,18 @@ impl<'a, S: Space> Product<'a, S> {
 pub struct Search<'a, S: Space> {
     product: &'a Product<'a, S>,
     direction: Direction,
-    pub reached: Region<S>,
-    frontier: Region<S>,
+    pub reached: Region<S::Set>,
+    frontier: Region<S::Set>,
     /// The latest frontiers, which show the loops that keep the search going.
-    recent: Region<S>,
-    shortcuts: Vec<Shortcut<'a, S::Set>>,
+    recent: Region<S::Set>,
+    shortcuts: Vec<Shortcut<S::Set>>,
     rounds: usize,
 }
 
 impl<'a, S: Space> Search<'a, S> {
     const RECENT_ROUNDS: usize = 6;
 
-    pub fn new(product: &'a Product<'a, S>, start: &Region<S>, direction: Direction) -> Self {
+    pub fn new(product: &'a Product<'a, S>, start: &Region<S::Set>, direction: Direction) -> Self {
         let (reached, frontier, recent) = (start.clone(), start.clone(), product.nowhere());
         Search { product, direction, reached, frontier, recent, shortcuts: Vec::new(), rounds: 0 }
     }
@@ -262,7 +199,7 @@ impl<'a, S: Space> Search<'a, S> {
     }
 
     /// Does a round, and says whether the search meets the goal once that is known.
-    pub fn advance_to(&mut self, goal: &Region<S>) -> Fallible<Option<bool>> {
+    pub fn advance_to(&mut self, goal: &Region<S::Set>) -> Fallible<Option<bool>> {
         if !self.reached.and(goal)?.is_empty() {
             return Ok(Some(true));
         }
@@ -284,7 +221,7 @@ impl<'a, S: Space> Search<'a, S> {
         }
         if is_time_to_accelerate(self.rounds) {
             let active = std::mem::replace(&mut self.recent, self.product.nowhere());
-            self.shortcuts.extend(self.product.space.shortcuts(self.product, &active)?);
+            self.shortcuts.extend(self.product.space.shortcuts(&self.product.arcs, &active)?);
         }
         Ok(true)
     }
@@ -292,7 +229,7 @@ impl<'a, S: Space> Search<'a, S> {
 
 /// A set that holds all that the product reaches from `start` and is closed under its steps: exactly that, unless a
 /// loop that could not be accelerated makes it cheaper to take every state.
-pub fn cover<S: Space>(product: &Product<S>, start: &Region<S>) -> Fallible<Region<S>> {
+pub fn cover<S: Space>(product: &Product<S>, start: &Region<S::Set>) -> Fallible<Region<S::Set>> {
     let space = product.space;
     let everything = Region(vec![space.universe(); product.nodes]);
     let mut search = Search::new(product, start, Direction::Forward);
@@ -311,7 +248,7 @@ pub fn cover<S: Space>(product: &Product<S>, start: &Region<S>) -> Fallible<Regi
 }
 
 /// Whether the product leads from `start` to `target`. Searches forward, and from both ends once that gets deep.
-pub fn reaches<S: Space>(product: &Product<S>, start: &Region<S>, target: &Region<S>) -> Fallible<bool> {
+pub fn reaches<S: Space>(product: &Product<S>, start: &Region<S::Set>, target: &Region<S::Set>) -> Fallible<bool> {
     let meter = product.space.meter();
     let mut forward = Search::new(product, start, Direction::Forward);
     let mut backward = Search::new(product, target, Direction::Backward);

@@ -3,13 +3,70 @@
 use cverify_model::{Expr, Goal, ProcessId, Step, System, Value, VarId};
 
 use super::meter::{Fallible, Meter};
-use super::product::{Condition, Product, Region};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Connective {
+    And,
+    Or,
+    Minus,
+}
 
 pub trait StateSet: Clone + PartialEq {
     fn is_empty(&self) -> bool;
-    fn and(&self, other: &Self) -> Fallible<Self>;
-    fn or(&self, other: &Self) -> Fallible<Self>;
-    fn minus(&self, other: &Self) -> Fallible<Self>;
+
+    fn combine(&self, connective: Connective, other: &Self) -> Fallible<Self>;
+
+    fn and(&self, other: &Self) -> Fallible<Self> {
+        self.combine(Connective::And, other)
+    }
+
+    fn or(&self, other: &Self) -> Fallible<Self> {
+        self.combine(Connective::Or, other)
+    }
+
+    fn minus(&self, other: &Self) -> Fallible<Self> {
+        self.combine(Connective::Minus, other)
+    }
+}
+
+/// A set of states for each node of a product's graph.
+#[derive(Clone, PartialEq)]
+pub struct Region<Set>(pub Vec<Set>);
+
+impl<Set: StateSet> Region<Set> {
+    pub fn single(states: &Set) -> Self {
+        Region(vec![states.clone()])
+    }
+
+    pub fn add(&mut self, node: usize, states: &Set) -> Fallible<()> {
+        self.0[node] = self.0[node].or(states)?;
+        Ok(())
+    }
+}
+
+impl<Set: StateSet> StateSet for Region<Set> {
+    fn is_empty(&self) -> bool {
+        self.0.iter().all(StateSet::is_empty)
+    }
+
+    fn combine(&self, connective: Connective, other: &Self) -> Fallible<Self> {
+        let pairs = self.0.iter().zip(&other.0);
+        pairs.map(|(left, right)| left.combine(connective, right)).collect::<Fallible<_>>().map(Region)
+    }
+}
+
+/// An arc of a product's graph.
+pub struct Arc<Set> {
+    pub from: usize,
+    pub to: usize,
+    pub allowed: Set,
+}
+
+/// Something that a fair run does infinitely often: it takes a step by `mover`, or one along an arc from a state that
+/// is listed for that arc.
+pub struct Condition<Set> {
+    pub states: Vec<Set>,
+    pub mover: Option<ProcessId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,10 +76,10 @@ pub enum Direction {
 }
 
 /// A jump over many steps that start and end in one node of a product.
-pub type Shortcut<'a, Set> = (usize, Box<dyn Fn(&Set, Direction) -> Fallible<Set> + 'a>);
+pub type Shortcut<Set> = (usize, Box<dyn Fn(&Set, Direction) -> Fallible<Set>>);
 
 /// Steps here are the system's edges; the repetition of an ended state is not one.
-pub trait Space: Sized {
+pub trait Space {
     type Set: StateSet;
 
     fn system(&self) -> &System;
@@ -78,7 +135,7 @@ pub trait Space: Sized {
     fn arbitrary_values(&self, state: &Self::Set) -> Vec<(VarId, Value)>;
 
     /// Jumps that do many iterations at once of the loops through the `active` states.
-    fn shortcuts(&self, _: &Product<Self>, _active: &Region<Self>) -> Fallible<Vec<Shortcut<'_, Self::Set>>> {
+    fn shortcuts(&self, _: &[Arc<Self::Set>], _active: &Region<Self::Set>) -> Fallible<Vec<Shortcut<Self::Set>>> {
         Ok(Vec::new())
     }
 
@@ -86,10 +143,10 @@ pub trait Space: Sized {
     /// had without following the cycles step by step.
     fn cyclic(
         &self,
-        _: &Product<Self>,
-        _inside: &Region<Self>,
-        _: &[Condition<Self>],
-    ) -> Fallible<Option<Region<Self>>> {
+        _: &[Arc<Self::Set>],
+        _inside: &Region<Self::Set>,
+        _: &[Condition<Self::Set>],
+    ) -> Fallible<Option<Region<Self::Set>>> {
         Ok(None)
     }
 }

@@ -1,10 +1,12 @@
 //! Seeded random systems and queries over two-bit data.
 
 use cverify_model::{
-    Access, BinaryOp, Ctl, DeadEnds, Edge, Expr, Goal, LocationId, Ltl, Node, NodeKind, Process, Query, Scope, Sort,
-    System, VarId, Variable,
+    Access, BinaryOp, Ctl, DeadEnds, Edge, Expr, Goal, LocationId, Ltl, Node, NodeKind, Process, Query, Sort, System,
+    VarId,
 };
 use fastrand::Rng;
+
+use super::build::declare;
 
 const WIDTH: u32 = 2;
 const SCALAR: Sort = Sort::Bits(WIDTH);
@@ -22,34 +24,19 @@ pub enum Logic {
 #[derive(Clone, Debug)]
 pub struct Shape {
     pub most_processes: usize,
-    pub most_states: usize,
-    pub inputs: bool,
     pub arrays: bool,
-    pub arbitrary_initial_values: bool,
-    pub fairness: bool,
-    /// `X`, `EX` and `AX`.
-    pub next: bool,
     /// Systems without [`System::has_exact_fairness`].
     pub inexact_fairness: bool,
 }
 
 impl Default for Shape {
     fn default() -> Shape {
-        Shape {
-            most_processes: 3,
-            most_states: 300,
-            inputs: true,
-            arrays: true,
-            arbitrary_initial_values: true,
-            fairness: true,
-            next: true,
-            inexact_fairness: false,
-        }
+        Shape { most_processes: 3, arrays: true, inexact_fairness: false }
     }
 }
 
 pub(super) fn question(rng: &mut Rng, logic: Logic, shape: &Shape) -> (System, Query) {
-    let next = shape.next && rng.u8(..3) == 0;
+    let next = rng.u8(..3) == 0;
     let mut maker = Maker { rng, shape, system: System::default(), globals: Vec::new(), array: None };
     maker.declare_globals();
     let atoms: Vec<Expr> = (0..3).map(|_| maker.comparison(&[])).collect();
@@ -64,7 +51,7 @@ pub(super) fn question(rng: &mut Rng, logic: Logic, shape: &Shape) -> (System, Q
     // A `Run` cannot show that a dead end repeats and the run then goes on, or stops. Only `X` can tell.
     let counts_steps = next && logic != Logic::Safety;
     maker.add_processes(&query, counts_steps);
-    if shape.fairness && logic != Logic::Safety {
+    if logic != Logic::Safety {
         maker.add_fairness(counts_steps && logic == Logic::Ltl);
     }
     if logic == Logic::Ctl && maker.rng.u8(..4) == 0 {
@@ -131,10 +118,8 @@ impl Maker<'_> {
     }
 
     fn declare(&mut self, sort: Sort) -> Expr {
-        let mut variable = Variable::new(format!("v{}", self.system.variables.len()), sort, Scope::Global);
-        let arbitrary = self.shape.arbitrary_initial_values && self.one_in(10);
-        variable.initial = (!arbitrary).then(|| Expr::constant(self.rng.u128(..2), sort));
-        Expr::var(VarId::push(&mut self.system.variables, variable), sort)
+        let initial = (!self.one_in(10)).then(|| self.rng.u128(..2));
+        declare(&mut self.system, sort, initial)
     }
 
     fn declare_globals(&mut self) {
@@ -198,17 +183,13 @@ impl Maker<'_> {
         let Some(&original) = process.locals.first() else { return process };
         let copy = self.declare(SCALAR);
         let id = VarId::new(self.system.variables.len() - 1);
-        let rename = |expr: Expr| expr.substitute_variables(|variable| (variable == original).then_some(copy));
+        let mut rename = |expr: Expr| expr.substitute_variables(|variable| (variable == original).then_some(copy));
         process.locals = vec![id];
         for edge in &mut process.edges {
-            edge.guard = rename(edge.guard);
-            for (target, value) in &mut edge.assignments {
-                (*target, *value) = (if *target == original { id } else { *target }, rename(*value));
-            }
+            edge.map_expressions(&mut rename);
+            edge.assignments.iter_mut().filter(|(target, _)| *target == original).for_each(|(target, _)| *target = id);
         }
-        for access in process.nodes.iter_mut().flat_map(|node| &mut node.accesses) {
-            (access.index, access.condition) = (access.index.map(rename), rename(access.condition));
-        }
+        process.nodes.iter_mut().flat_map(|node| &mut node.accesses).for_each(|it| it.map_expressions(&mut rename));
         process
     }
 
@@ -287,7 +268,7 @@ impl Maker<'_> {
 
     fn add_assignment(&mut self, edge: &mut Edge, locals: &[Expr], blocks: bool) {
         let mut value = self.value(locals);
-        if self.shape.inputs && edge.inputs.is_empty() && self.one_in(8) {
+        if edge.inputs.is_empty() && self.one_in(8) {
             edge.inputs.push(SCALAR);
             value = Expr::input(0, SCALAR);
             if !blocks && self.rng.bool() {

@@ -3,6 +3,7 @@
 //! The answers come from a naive evaluator on top of the reference interpreter. It shares no code with an engine.
 //! A test makes a [`Case::random`] for each seed and hands its engine's outcome to [`Case::assert_decided`].
 
+pub mod build;
 mod evidence;
 mod generate;
 mod graph;
@@ -10,10 +11,14 @@ mod naive;
 
 use std::fmt;
 
+use cverify_model::text::print_model;
 use cverify_model::{Check, Expr, Ltl, Model, Outcome, Query, Specification, System};
 
 pub use evidence::check_run;
 pub use generate::{Logic, Shape, random_ctl, random_ltl};
+
+/// A random system with more states is drawn again.
+const MOST_STATES: usize = 300;
 
 /// Whether the query holds. `None` if the system has more than `most_states` states.
 pub fn holds(system: &System, query: &Query, most_states: usize) -> Option<bool> {
@@ -40,6 +45,17 @@ pub fn count_states(system: &System, most_states: usize) -> Option<usize> {
     Some(graph::Graph::explore(&system.to_model(), most_states)?.states.len())
 }
 
+/// Asserts that an engine is sound on so many random cases, and returns how many it proved and how many it refuted.
+pub fn sweep(logic: Logic, shape: &Shape, cases: u64, check: impl Fn(&System, &Query) -> Outcome) -> (u64, u64) {
+    let (mut proved, mut refuted) = (0, 0);
+    for case in (0..cases).map(|seed| Case::random(seed, logic, shape)) {
+        let outcome = check(&case.system, &case.query);
+        case.assert_sound(&outcome);
+        *if case.holds { &mut proved } else { &mut refuted } += u64::from(outcome.is_decided());
+    }
+    (proved, refuted)
+}
+
 /// A question with its answer.
 pub struct Case {
     pub seed: u64,
@@ -54,7 +70,7 @@ impl Case {
         loop {
             let (system, query) = generate::question(&mut rng, logic, shape);
             let model = system.to_model();
-            let Some(graph) = graph::Graph::explore(&model, shape.most_states) else { continue };
+            let Some(graph) = graph::Graph::explore(&model, MOST_STATES) else { continue };
             // Most systems that get stuck at once are alike.
             if graph.states.len() > 6 || rng.u8(..8) == 0 {
                 let holds = naive::holds(&graph, &query);
@@ -84,23 +100,7 @@ impl Case {
 impl fmt::Display for Case {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Case { seed, system, query, holds } = self;
-        writeln!(out, "seed {seed}: {query:?} is {holds}; {:?}, {:?}", system.fairness, system.dead_ends)?;
-        for (number, variable) in system.variables.iter().enumerate() {
-            writeln!(out, "v{number}: {:?} = {:?}", variable.sort, variable.initial)?;
-        }
-        for process in &system.processes {
-            writeln!(out, "{} with locals {:?}", process.name, process.locals)?;
-            for (number, node) in process.nodes.iter().enumerate() {
-                let exclusive = if node.exclusive { " exclusive" } else { "" };
-                writeln!(out, "  node {number}: {:?}{exclusive} {:?}", node.kind, node.accesses)?;
-            }
-            for (number, edge) in process.edges.iter().enumerate() {
-                let optional = if edge.optional { " optional" } else { "" };
-                let (from, to) = (edge.from.0, edge.to.0);
-                writeln!(out, "  edge {number}: {from} -> {to}{optional} if {:?}: {:?}", edge.guard, edge.assignments)?;
-            }
-        }
-        Ok(())
+        write!(out, "seed {seed}: {query:?} is {holds}\n{}", print_model(&system.to_model(), &|_| None))
     }
 }
 

@@ -22,7 +22,7 @@ pub fn violates(interpreter: &Interpreter, state: &State, check: Check) -> bool 
         || match check {
             Check::Deadlock => interpreter.is_deadlocked(state),
             Check::Race => interpreter.race(state).is_some(),
-            Check::Memory => interpreter.lost_block(state).is_some(),
+            Check::Memory | Check::Leak => interpreter.lost_block(state).is_some(),
             _ => false,
         }
 }

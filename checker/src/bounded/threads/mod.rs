@@ -3,8 +3,8 @@
 //!
 //! Each process is unrolled once, alone, with a fresh symbol for whatever it reads that another may write ([`thread`]).
 //! A schedule then says how far each process gets in each round, and ties those symbols to the memory of that moment
-//! ([`schedule`]). Every prefix of a run is a schedule too, so only the last state is tested. Rounds and iterations grow
-//! together; a proof needs as many rounds as the unrolled program has ways to switch.
+//! ([`schedule`]). Every prefix of a run is a schedule too, so only the last state is tested. Rounds and iterations
+//! grow together; a proof needs as many rounds as the unrolled program has ways to switch.
 
 mod schedule;
 mod thread;
@@ -26,7 +26,7 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
     };
     let loops: Vec<Loops> = system.processes.iter().map(FlowGraph::loops).collect();
     let mut depth = Depth::first(options.bound, FIRST_FREE_VISITS_OF_THREADS);
-    let (mut effort, mut rounds, mut visits_before) = (Effort::new(), 2, 0);
+    let (mut effort, mut rounds) = (Effort::new(), 2);
     for attempt in 0.. {
         let mut executor = Executor::new(system, Symbols::default());
         let (threads, extent) = Thread::unroll_all(&mut executor, &sharing, &loops, depth, budget)?;
@@ -38,7 +38,7 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
             outcome.statistics = vec![("laps", depth.iterations as u64), ("rounds of scheduling", rounds as u64)];
             Ok(outcome)
         };
-        let next = depth.next(extent, visits_before);
+        let next = depth.next(extent);
         let questions = Questions {
             is_faulty: schedule.violates(&mut executor, goal),
             is_cut_off: schedule.is_cut_off(),
@@ -53,9 +53,7 @@ pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) ->
         };
         match next {
             _ if is_whole && rounds == enough => return finish(Outcome::holds()),
-            Some(next) if !is_whole && (attempt % 2 == 0 || rounds == enough) => {
-                (depth, visits_before) = (next, extent.visits);
-            }
+            Some(next) if !is_whole && (attempt % 2 == 0 || rounds == enough) => depth = next,
             None if rounds == enough => break,
             // Few faults need many rounds, so a proof that is near is tried at once.
             None if rounds >= 3 && enough <= 4 * rounds => rounds = enough,

@@ -8,7 +8,7 @@ use cverify_model::{
 };
 use cverify_smt::{Branch, Executor, Flow, State};
 
-use crate::bounded::unroll::{Depth, Extent, Unroller, Visitor};
+use crate::bounded::unroll::{Depth, Extent, Visitor, unroll};
 
 type Processes = BTreeSet<ProcessId>;
 
@@ -133,8 +133,7 @@ impl Thread {
                 .then(|| Expr::any(others().map(|other| gate(&system.processes[other]))));
             let thread = Thread { places: Vec::new(), segments: 0, solitary_segments: 0, cut_off: Vec::new(), rivals };
             let mut builder = Builder { sharing, process, thread, alone };
-            let extent =
-                Unroller::new(executor, &mut builder, (process, loops), depth, budget).run(Flow::new(start))?;
+            let extent = unroll(executor, &mut builder, (process, loops), start, depth, budget)?;
             whole.visits += extent.visits;
             whole.lacked_iterations |= extent.lacked_iterations;
             whole.lacked_free_visits |= extent.lacked_free_visits;

@@ -18,11 +18,16 @@ pub struct Arrays {
     stores: Vec<([u64; 3], u64)>,
 }
 
-impl Arrays {
-    pub fn new() -> Arrays {
-        Arrays { pairs: Table::new(2), stores: Vec::new() }
+impl Default for Arrays {
+    fn default() -> Arrays {
+        let mut arrays = Arrays { pairs: Table::new(2), stores: Vec::new() };
+        // Number 0, so that a cleared field is an array too.
+        arrays.filled(Some(0));
+        arrays
     }
+}
 
+impl Arrays {
     /// How many nodes have been made. None is ever freed.
     pub fn size(&self) -> u32 {
         self.pairs.len()
@@ -144,7 +149,7 @@ mod tests {
     #[test]
     fn arrays_behave_as_maps_and_equal_ones_have_one_number() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let (mut arrays, mut expected) = (Arrays::new(), ArrayValue::filled(2));
+        let (mut arrays, mut expected) = (Arrays::default(), ArrayValue::filled(2));
         let mut array = arrays.of_value(&expected);
         for _ in 0..2000 {
             let (index, element) = (rng.u64(..8).rotate_right(rng.u32(..3)), rng.u64(..3));

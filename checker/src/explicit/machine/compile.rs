@@ -9,7 +9,7 @@ use cverify_model::{
 use super::evaluator::{Code, WORD_BITS};
 use super::layout::{Field, Pattern};
 use super::{Machine, Settings};
-use crate::explicit::GiveUp;
+use crate::explicit::outcome::GiveUp;
 use crate::explicit::visibility::Visibility;
 use crate::tuning::explicit::MAX_SIZE;
 
@@ -79,7 +79,7 @@ pub fn copied_inputs(edge: &Edge) -> Vec<(u32, VarId)> {
     }
     let mut uses = vec![0; edge.inputs.len()];
     for leaf in edge.expressions().filter(|expr| expr.has_inputs()).flat_map(Expr::leaves) {
-        for number in input_number(leaf).into_iter() {
+        if let Some(number) = input_number(leaf) {
             uses[number as usize] += 1;
         }
     }
@@ -144,11 +144,13 @@ impl Machine<'_> {
             let is_alone = exclusive || system.processes.len() == 1;
             let may_stay = !is_alone && can_retire(node) && rules.iter().all(|rule| rule.necessary.is_some());
             let retirement = finished.filter(|&finished| may_stay && finished != from.index()).map(|finished| {
-                let slots = live[from].iter().filter(|&it| own[it]).map(|variable| self.layout.variables[variable]);
-                let cleared = slots.flat_map(|slot| slot.unset.into_iter().chain([slot.value])).map(|field| (field, 0));
+                let fields = live[from].iter().filter(|&it| own[it]).flat_map(|it| self.layout.variables[it].fields());
                 let mut pattern = Pattern::default();
                 let control = (self.layout.control[id], finished as u64);
-                cleared.chain([control]).for_each(|(field, value)| _ = pattern.add(field, value));
+                fields
+                    .map(|field| (field, 0))
+                    .chain([control])
+                    .for_each(|(field, value)| _ = pattern.add(field, value));
                 pattern
             });
             let guard = |edge: EdgeId| process.edges[edge].guard;

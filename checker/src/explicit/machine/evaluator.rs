@@ -56,6 +56,7 @@ struct RangeTest {
     all: u64,
 }
 
+#[derive(Default)]
 pub struct Evaluator {
     tests: Vec<RangeTest>,
     ops: Vec<Op>,
@@ -75,23 +76,7 @@ pub struct Evaluator {
 
 impl Evaluator {
     pub fn new(slots: Vec<Slot>) -> Evaluator {
-        let mut arrays = Arrays::new();
-        // A cleared field is then an array too.
-        arrays.filled(Some(0));
-        let (tests, ops, compiled, classes, remembered, inputs) = Default::default();
-        Evaluator {
-            tests,
-            ops,
-            compiled,
-            slots,
-            classes,
-            remembered,
-            evaluation: 0,
-            arrays,
-            inputs,
-            unset: None,
-            has_guessed: false,
-        }
+        Evaluator { slots, ..Evaluator::default() }
     }
 
     pub fn word_of(&mut self, value: &Value) -> u64 {
@@ -249,15 +234,12 @@ impl Evaluator {
         match self.ops[code.0 as usize] {
             Op::Const(value) => value,
             Op::Field(field) => field.get(state),
-            Op::Within(first, end) => self.within(first, end, state),
+            Op::Within(first, end) => {
+                let passes = |test: &RangeTest| test.field.get(state).wrapping_sub(test.low) & test.all <= test.span;
+                self.tests[first as usize..end as usize].iter().all(passes).into()
+            }
             _ => self.compute(code, state),
         }
-    }
-
-    #[inline(always)]
-    fn within(&self, first: u32, end: u32, state: &[u64]) -> u64 {
-        let passes = |test: &RangeTest| test.field.get(state).wrapping_sub(test.low) & test.all <= test.span;
-        self.tests[first as usize..end as usize].iter().all(passes).into()
     }
 
     fn compute(&mut self, code: Code, state: &[u64]) -> u64 {
@@ -267,8 +249,7 @@ impl Evaluator {
             };
         }
         match self.ops[code.0 as usize] {
-            Op::Const(value) => value,
-            Op::Field(field) => field.get(state),
+            Op::Const(_) | Op::Field(_) | Op::Within(..) => unreachable!("a leaf is evaluated as an operand"),
             Op::MaybeUnset(variable) => {
                 let slot = self.slots[variable];
                 if slot.unset.is_some_and(|unset| unset.get(state) == 1) {
@@ -278,7 +259,6 @@ impl Evaluator {
             }
             Op::Input(number) => self.inputs[number as usize],
             Op::Xor(of, bits) => of!(of) ^ bits,
-            Op::Within(first, end) => self.within(first, end, state),
             Op::Both(left, right) => u64::from(of!(left) != 0 && of!(right) != 0),
             Op::Either(left, right) => u64::from(of!(left) != 0 || of!(right) != 0),
             Op::Eq(left, right) => u64::from(of!(left) == of!(right)),

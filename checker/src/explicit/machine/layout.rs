@@ -1,9 +1,8 @@
 //! Where each node number and each variable lies in a state's words.
 
+use cverify_analysis::classes::Classes;
 use cverify_analysis::significant_bits;
 use cverify_model::System;
-
-use cverify_analysis::classes::Classes;
 
 /// Some bits of one word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +61,12 @@ pub struct Slot {
     pub unset: Option<Field>,
 }
 
-#[derive(Clone)]
+impl Slot {
+    pub fn fields(self) -> impl Iterator<Item = Field> {
+        self.unset.into_iter().chain([self.value])
+    }
+}
+
 pub struct Layout {
     pub words: usize,
     pub control: Vec<Field>,

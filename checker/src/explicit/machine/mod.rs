@@ -13,8 +13,10 @@ mod step;
 
 use cverify_analysis::classes::{Choices, Classes};
 use cverify_model::{Budget, NodeKind, ProcessId, Query, Stop, System, Value, VarId};
+use rustc_hash::FxHashMap;
 
-use super::GiveUp;
+use super::outcome::GiveUp;
+use super::table::Table;
 use super::visibility::Visibility;
 use crate::tuning::explicit::{MAX_INITIAL_STATES, WORK_PER_UNIT};
 use evaluator::Evaluator;
@@ -45,7 +47,9 @@ pub struct Machine<'a> {
     pub visibility: Visibility,
     pub layout: Layout,
     pub evaluator: Evaluator,
-    pub choices: Choices<'a>,
+    choices: Choices<'a>,
+    /// The choices for the unset variables that have been read.
+    chosen_from: FxHashMap<VarId, Choice>,
     /// By process, then by node.
     pub places: Vec<Vec<CompiledNode>>,
     classes: Vec<Option<Classes>>,
@@ -82,6 +86,7 @@ impl<'a> Machine<'a> {
             system,
             evaluator,
             choices,
+            chosen_from: FxHashMap::default(),
             visibility,
             layout,
             places: Vec::new(),
@@ -133,6 +138,12 @@ impl<'a> Machine<'a> {
         states
     }
 
+    pub fn initial_table(&mut self) -> Table {
+        let mut states = Table::new(self.layout.words);
+        self.initial_states().iter().for_each(|state| _ = states.insert(state));
+        states
+    }
+
     fn representative(&self, variable: VarId, value: u64) -> u64 {
         self.classes[variable].as_ref().map_or(value, |classes| classes.representative(value))
     }
@@ -145,6 +156,12 @@ impl<'a> Machine<'a> {
 
     pub fn value(&self, state: &[u64], variable: VarId) -> Value {
         self.evaluator.value_of(self.layout.variables[variable].value.get(state), self.system.variables[variable].sort)
+    }
+
+    /// The variable that has been read while it was unset, if any, with the values to try for it.
+    pub fn take_unset(&mut self) -> Option<(VarId, &Choice)> {
+        let variable = self.evaluator.unset.take()?;
+        Some((variable, self.chosen_from.entry(variable).or_insert_with(|| self.choices.of_variable(variable))))
     }
 
     /// Gives an unset variable its value.

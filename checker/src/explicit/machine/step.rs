@@ -124,6 +124,13 @@ impl Rule {
 type Sink<'a> = dyn FnMut(&mut Evaluator) + 'a;
 
 impl Machine<'_> {
+    /// Replaces the successors by those of every process that may step.
+    #[inline]
+    pub fn all_successors(&mut self, state: &[u64], out: &mut Successors) {
+        out.clear();
+        self.movers(state).for_each(|process| self.add_successors(state, process, out));
+    }
+
     /// Adds the process's successors. They are of no use if an unset variable was read.
     #[inline]
     pub fn add_successors(&mut self, state: &[u64], process: ProcessId, out: &mut Successors) {

@@ -2,14 +2,12 @@
 //!
 //! A stubborn set (Valmari, "The state explosion problem", 1998) holds, with an enabled rule, the rules that it can
 //! disable or that can disable it; with a disabled rule, those that can mend one test that it fails. Each enabled rule
-//! is tried as the seed. A rule that is a stubborn set by itself has to fire
-//! sooner or later, so all such rules fire as one covering step (Vernadat, Azéma and Michel, "Covering step graph",
-//! 1996).
+//! is tried as the seed. A rule that is a stubborn set by itself has to fire sooner or later, so all such rules fire as
+//! one covering step (Vernadat, Azéma and Michel, "Covering step graph", 1996).
 
 use cverify_model::system::{CounterRule, CounterTest};
-use cverify_model::{Goal, ProcessId, Query, VarId};
+use cverify_model::{ProcessId, VarId};
 
-use super::Reductions;
 use crate::explicit::machine::{Machine, Successors};
 
 const NET: ProcessId = ProcessId(0);
@@ -54,7 +52,7 @@ pub struct CounterSets {
 }
 
 impl CounterSets {
-    pub fn new(machine: &Machine, rules: &[CounterRule], query: &Query, reductions: Reductions) -> CounterSets {
+    pub fn new(machine: &Machine, rules: &[CounterRule], is_stubborn: bool, may_cover: bool) -> CounterSets {
         let mut lists = vec![Vec::new(); machine.system.variables.len() * ROLES];
         let mut summaries = Vec::new();
         for (number, rule) in rules.iter().enumerate() {
@@ -88,14 +86,14 @@ impl CounterSets {
             });
         }
         CounterSets {
-            may_cover: reductions.covering && matches!(query, Query::Safety(Goal::Deadlock)),
+            may_cover,
             is_enabled: vec![false; rules.len()],
             rule_marks: vec![0; rules.len()],
             list_marks: vec![0; lists.len()],
             closure: 0,
             rules: summaries,
             lists,
-            is_stubborn: reductions.stubborn,
+            is_stubborn,
         }
     }
 

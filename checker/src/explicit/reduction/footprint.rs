@@ -87,9 +87,8 @@ impl Parts {
             Kind::Var(same) if same == variable => {}
             Kind::Store(before, index, element) => {
                 self.writes.push((variable, index.as_const()));
-                for part in [index, element].into_iter() {
-                    self.read(part, None);
-                }
+                self.read(index, None);
+                self.read(element, None);
                 self.assign(variable, before);
             }
             _ => {

@@ -6,7 +6,7 @@ mod sleep;
 mod stubborn;
 mod symmetry;
 
-use cverify_model::Query;
+use cverify_model::{Goal, Query};
 
 use super::machine::{Machine, Successors};
 use crate::tuning::explicit::{MAX_CREDIT, REWARD, TRIED_WITHOUT_CREDIT};
@@ -58,7 +58,8 @@ impl PartialOrder {
     pub fn new(machine: &mut Machine, query: &Query, reductions: Reductions) -> Option<PartialOrder> {
         let method = match machine.system.counter_rules() {
             Some(rules) if reductions.stubborn || reductions.covering => {
-                Method::Counters(CounterSets::new(machine, &rules, query, reductions))
+                let may_cover = reductions.covering && matches!(query, Query::Safety(Goal::Deadlock));
+                Method::Counters(CounterSets::new(machine, &rules, reductions.stubborn, may_cover))
             }
             _ if reductions.stubborn && machine.processes().count() > 1 => {
                 Method::Processes(StubbornSets::new(machine, query))

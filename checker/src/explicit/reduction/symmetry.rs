@@ -3,11 +3,11 @@
 //! Processes are symmetric when they have the same code over variables that each alone reads. Once no other process can
 //! write those variables any more (a parent does, to start a thread), they can trade places. They are kept sorted.
 
+use cverify_analysis::FlowGraph;
 use cverify_model::expr::Substitution;
 use cverify_model::{Expr, ProcessId, Sort, VarId};
 use indexmap::IndexMap;
 
-use super::footprint::spread_back;
 use crate::explicit::machine::{Field, Machine};
 
 struct Member {
@@ -96,13 +96,8 @@ impl Symmetry {
 }
 
 fn own_variables(machine: &Machine, id: ProcessId) -> Vec<VarId> {
-    let process = &machine.system.processes[id];
-    let in_accesses = process.access_expressions().flat_map(Expr::variables);
-    let mut own: Vec<VarId> = process.edges.iter().flat_map(|edge| edge.reads()).chain(in_accesses).collect();
-    own.retain(|&variable| machine.visibility.is_read_only_by(variable, id));
-    own.sort_unstable();
-    own.dedup();
-    own
+    let is_own = |&it: &VarId| machine.visibility.is_read(it) && machine.visibility.is_read_only_by(it, id);
+    VarId::range(machine.system.variables.len()).filter(is_own).collect()
 }
 
 /// A process's code, with a symbol for each of its own variables.
@@ -147,18 +142,13 @@ fn signature(machine: &Machine, id: ProcessId, own: &[VarId]) -> Signature {
 }
 
 fn member(machine: &Machine, id: ProcessId, own: &[VarId]) -> Member {
-    let slots = own.iter().map(|&variable| machine.layout.variables[variable]);
-    let fields = [machine.layout.control[id]].into_iter();
-    let fields = fields.chain(slots.flat_map(|slot| slot.unset.into_iter().chain([slot.value]))).collect();
+    let data = own.iter().flat_map(|&variable| machine.layout.variables[variable].fields());
+    let fields = [machine.layout.control[id]].into_iter().chain(data).collect();
     let mut writers = Vec::new();
     for (other, process) in ProcessId::enumerate(&machine.system.processes).filter(|&(other, _)| other != id) {
-        let mut may_write = vec![false; process.nodes.len()];
         let writing = process.edges.iter().filter(|edge| edge.writes().any(|to| own.binary_search(&to).is_ok()));
-        writing.for_each(|edge| may_write[edge.from] = true);
-        if may_write.contains(&true) {
-            spread_back(process, &mut may_write, |writes, _, later| *writes |= later);
-            writers.push((other, may_write));
-        }
+        let nodes: Vec<_> = writing.map(|edge| edge.from).collect();
+        writers.extend((!nodes.is_empty()).then(|| (other, process.leading_to(nodes))));
     }
     Member { process: id, own: own.to_vec(), fields, writers }
 }

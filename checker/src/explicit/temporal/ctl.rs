@@ -10,8 +10,10 @@ use fixedbitset::FixedBitSet;
 
 use super::graph::{Arc, Cycles, NOBODY, Path};
 use super::{Space, with_space};
-use crate::explicit::{GiveUp, Reductions};
+use crate::explicit::outcome::GiveUp;
+use crate::explicit::reduction::Reductions;
 use crate::tuning::explicit::FIRST_CTL_ROUND;
+use crate::witness::starts_path;
 
 type States = FixedBitSet;
 
@@ -45,7 +47,7 @@ fn decide(space: &mut Space, formula: &Ctl) -> Result<Option<Outcome>, GiveUp> {
     };
     let mut evidence = Evidence { stem: Path::new(), cycle: Path::new(), at: start };
     let unshown = evidence.show(space, &truth, holds)?;
-    let run = (!holds || truth.has_path(true)).then(|| space.run(start, &evidence.stem, &evidence.cycle));
+    let run = (!holds || starts_path(formula, true)).then(|| space.run(start, &evidence.stem, &evidence.cycle));
     let printer = Printer::new(&space.machine.system.variables);
     let explanation = run.as_ref().zip(unshown).map(|(run, formula)| printer.falsehood(formula, !run.steps.is_empty()));
     let says_nothing = |run: &Run| unshown.is_some() && run.steps.is_empty() && run.initial.is_empty();
@@ -63,15 +65,6 @@ struct Truth<'a> {
 impl Truth<'_> {
     fn is(&self, value: bool, state: u32) -> bool {
         if value { self.surely[state as usize] } else { !self.possibly[state as usize] }
-    }
-
-    /// Whether a path can show that the formula has this value.
-    fn has_path(&self, value: bool) -> bool {
-        match self.formula {
-            Ctl::Not(_) => self.operands[0].has_path(!value),
-            Ctl::Atom(_) | Ctl::And(..) | Ctl::Or(..) => self.operands.iter().any(|operand| operand.has_path(value)),
-            _ => value,
-        }
     }
 }
 
@@ -174,12 +167,13 @@ impl Evidence {
             Ctl::Not(_) => self.show(space, &of[0], !value),
             Ctl::Atom(_) | Ctl::And(..) | Ctl::Or(..) => {
                 let reasons = of.iter().rev().filter(|operand| operand.is(value, self.at));
-                let reason = reasons.max_by_key(|operand| (operand.has_path(value), !operand.operands.is_empty()));
+                let reason =
+                    reasons.max_by_key(|operand| (starts_path(operand.formula, value), !operand.operands.is_empty()));
                 reason.map_or(Ok(None), |operand| self.show(space, operand, value))
             }
             _ if !value => Ok(Some(truth.formula)),
             Ctl::ExistsNext(_) => {
-                self.extend(step_into(space, self.at, &of[0].surely).map(|arc| vec![(self.at, arc)]));
+                self.extend(step_into(space, self.at, &of[0].surely).map(|arc| (vec![(self.at, arc)], arc.to)));
                 self.show(space, &of[0], true)
             }
             Ctl::ExistsUntil(..) => {
@@ -196,17 +190,12 @@ impl Evidence {
     }
 
     fn walk(&mut self, space: &Space, through: &States, is_goal: impl Fn(u32) -> bool) {
-        if !is_goal(self.at) {
-            self.extend(space.graph.path(
-                self.at..self.at + 1,
-                |from, _| through[from as usize],
-                |_, arc| is_goal(arc.to),
-            ));
-        }
+        self.extend(space.graph.path_to(self.at..self.at + 1, |from| through[from as usize], is_goal));
     }
 
-    fn extend(&mut self, path: Option<Path>) {
-        self.stem.extend(path.expect("a label has a path that shows it"));
-        self.at = self.stem.last().map_or(self.at, |(_, arc)| arc.to);
+    fn extend(&mut self, leg: Option<(Path, u32)>) {
+        let (path, end) = leg.expect("a label has a path that shows it");
+        self.stem.extend(path);
+        self.at = end;
     }
 }

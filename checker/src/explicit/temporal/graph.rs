@@ -51,8 +51,23 @@ impl Graph {
         span.map_or(&[], |span| &self.arcs[span.start as usize..span.end as usize])
     }
 
+    /// The shortest path, perhaps empty, from one of `starts` through some nodes to one that is wanted; and its end.
+    pub fn path_to(
+        &self,
+        starts: Range<u32>,
+        through: impl Fn(u32) -> bool,
+        is_wanted: impl Fn(u32) -> bool,
+    ) -> Option<(Path, u32)> {
+        if let Some(start) = starts.clone().find(|&node| is_wanted(node)) {
+            return Some((Path::new(), start));
+        }
+        let path = self.path(starts, |from, _| through(from), |_, arc| is_wanted(arc.to))?;
+        let end = path.last()?.1.to;
+        Some((path, end))
+    }
+
     /// The shortest path of arcs that `follows` admits, from one of `starts`, whose last arc `ends` it.
-    pub fn path(
+    fn path(
         &self,
         starts: Range<u32>,
         follows: impl Fn(u32, Arc) -> bool,

@@ -12,8 +12,9 @@ use super::graph::{Arc, Graph, Marks, NOBODY, Path};
 use super::{Space, with_space};
 use crate::automaton::Automaton;
 use crate::explicit::machine::Code;
+use crate::explicit::outcome::GiveUp;
+use crate::explicit::reduction::Reductions;
 use crate::explicit::table::Table;
-use crate::explicit::{GiveUp, Reductions};
 use crate::tuning::explicit::FIRST_LTL_ROUND;
 
 pub fn check(system: &System, formula: &Ltl, reductions: Reductions, budget: &Budget) -> Result<Outcome, GiveUp> {
@@ -108,12 +109,7 @@ impl Product<'_, '_> {
 
     /// The shortest path from an initial node to one that is wanted, and that node.
     fn stem(&self, is_wanted: impl Fn(u32) -> bool) -> Option<(Path, u32)> {
-        if let Some(initial) = (0..self.space.initial).find(|&node| is_wanted(node)) {
-            return Some((Path::new(), initial));
-        }
-        let path = self.graph.path(0..self.space.initial, |_, _| true, |_, arc| is_wanted(arc.to))?;
-        let end = path.last()?.1.to;
-        Some((path, end))
+        self.graph.path_to(0..self.space.initial, |_| true, is_wanted)
     }
 
     fn project(&self, path: Path) -> Path {

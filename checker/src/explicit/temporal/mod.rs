@@ -10,9 +10,9 @@ pub mod ltl;
 use cverify_model::{Budget, Loop, Outcome, ProcessId, Query, Run, Sort, Stop, System, VarId};
 
 use super::machine::{Code, Machine, Settings, Successors};
-use super::reduction::PartialOrder;
+use super::outcome::{GiveUp, statistics};
+use super::reduction::{PartialOrder, Reductions};
 use super::table::Table;
-use super::{GiveUp, Reductions, Statistics};
 use crate::tuning::explicit::{MAX_RESTARTS, MAX_STATES_WHEN_SAMPLED};
 use graph::{Arc, Cycles, Graph, Marks, NOBODY, Path};
 
@@ -60,7 +60,7 @@ fn with_space(
             Some(variable) if restarts < MAX_RESTARTS => settings.eager.push(variable),
             Some(_) => settings.eager = VarId::range(system.variables.len()).collect(),
             None => {
-                outcome.statistics = Statistics { states: space.states.len(), steps: space.graph.arc_count() }.into();
+                outcome.statistics = statistics(space.states.len(), space.graph.arc_count());
                 return Ok(outcome);
             }
         }
@@ -80,8 +80,7 @@ impl<'a> Space<'a> {
         if fairness.recurring.len() + scheduled >= Marks::BITS as usize || processes >= NOBODY.into() {
             return Err(GiveUp::TooManyConditions);
         }
-        let mut states = Table::new(machine.layout.words);
-        machine.initial_states().iter().for_each(|state| _ = states.insert(state));
+        let states = machine.initial_table();
         Ok(Space {
             order: PartialOrder::new(&mut machine, query, reductions),
             initial: states.len(),
@@ -125,8 +124,7 @@ impl<'a> Space<'a> {
                 .map(|it| self.states.insert(it).0)
                 .all(|to| to != number && !self.graph.is_expanded(to));
         if !is_reduced {
-            successors.clear();
-            machine.movers(state).for_each(|process| machine.add_successors(state, process, successors));
+            machine.all_successors(state, successors);
         }
         let stutters = machine.stutters(state);
         self.states.anticipate(successors.states());

@@ -1,29 +1,16 @@
 //! Inputs of which only some values are tried, and systems that are too large to finish.
 
-use cverify_model::{
-    BinaryOp, Ctl, Edge, Expr, LocationId, Ltl, Node, NodeKind, Process, Scope, Sort, VarId, Variable,
-};
+use cverify_model::{BinaryOp, Ctl, Expr, Ltl, NodeKind, Sort, Stop};
 use fastrand::Rng;
 
 use super::*;
+use crate::testing::build::{Arrow, program, word};
 
-fn variable(number: u32, width: u32) -> Expr {
-    Expr::var(VarId(number), Sort::Bits(width))
-}
-
-/// One process over two variables of these widths, which takes the steps in turn.
-fn sequence(widths: [u32; 2], steps: Vec<(Expr, Vec<(Expr, Expr)>)>, last: NodeKind) -> System {
-    let mut nodes = vec![Node::default(); steps.len()];
-    nodes.push(Node { kind: last, ..Node::default() });
-    let edge = |(from, (guard, assignments)): (u32, (Expr, Vec<(Expr, Expr)>))| Edge {
-        guard,
-        inputs: assignments.iter().filter(|(_, value)| value.has_inputs()).map(|(_, value)| value.sort()).collect(),
-        assignments: assignments.into_iter().map(|(to, value)| (to.as_var().unwrap(), value)).collect(),
-        ..Edge::new(LocationId(from), LocationId(from + 1))
-    };
-    let process = Process { nodes, edges: (0..).zip(steps).map(edge).collect(), ..Process::default() };
-    let variables = widths.map(|width| Variable::new("v", Sort::Bits(width), Scope::Global)).into();
-    System { variables, processes: vec![process], ..System::default() }
+/// One process over two words of these widths, whose last node is an error.
+fn failing(widths: [u32; 2], arrows: Vec<Arrow>) -> System {
+    let mut system = program(&widths.map(|width| (width, Some(0))), arrows);
+    system.processes[0].nodes.last_mut().unwrap().kind = NodeKind::Error;
+    system
 }
 
 fn test_of(rng: &mut Rng, value: Expr) -> Expr {
@@ -40,15 +27,15 @@ fn test_of(rng: &mut Rng, value: Expr) -> Expr {
 
 #[test]
 fn the_values_that_are_tried_stand_for_all_others() {
-    let (narrow, wide, input) = (variable(0, 6), variable(1, 9), Expr::input(0, Sort::Bits(6)));
+    let (narrow, wide, input) = (word(0, 6), word(1, 9), Expr::input(0, Sort::Bits(6)));
     for seed in seeds(300) {
         let rng = &mut Rng::with_seed(seed);
         let steps = vec![
-            (if rng.bool() { test_of(rng, input) } else { Expr::bool(true) }, vec![(narrow, input)]),
-            (test_of(rng, narrow), vec![(wide, narrow.resize(9, rng.bool()))]),
-            (test_of(rng, wide).and(test_of(rng, wide)), Vec::new()),
+            (0, if rng.bool() { test_of(rng, input) } else { Expr::bool(true) }, vec![(narrow, input)], 1),
+            (1, test_of(rng, narrow), vec![(wide, narrow.resize(9, rng.bool()))], 2),
+            (2, test_of(rng, wide).and(test_of(rng, wide)), Vec::new(), 3),
         ];
-        let (system, query) = (sequence([6, 9], steps, NodeKind::Error), Query::Safety(Goal::Error));
+        let (system, query) = (failing([6, 9], steps), Query::Safety(Goal::Error));
         let holds = testing::holds(&system, &query, usize::MAX).unwrap();
         assert_right(&Case { seed, system, query, holds }, Reductions::default());
     }
@@ -60,11 +47,9 @@ fn verdict(system: &System, query: Query) -> Result<bool, String> {
 
 #[test]
 fn a_sample_proves_nothing_and_a_value_that_is_never_read_needs_none() {
-    let (x, y, number) = (variable(0, 32), variable(1, 32), |value| Expr::bits(value, 32));
-    let havoc = || (Expr::bool(true), vec![(x, Expr::input(0, x.sort()))]);
-    let ask = |guard| {
-        verdict(&sequence([32; 2], vec![havoc(), (guard, vec![])], NodeKind::Error), Query::Safety(Goal::Error))
-    };
+    let (x, y, number) = (word(0, 32), word(1, 32), |value| Expr::bits(value, 32));
+    let havoc = || (0, Expr::bool(true), vec![(x, Expr::input(0, x.sort()))], 1);
+    let ask = |guard| verdict(&failing([32; 2], vec![havoc(), (1, guard, vec![], 2)]), Query::Safety(Goal::Error));
     let triple = Expr::binary(BinaryOp::Mul, x, number(3));
     assert_eq!(ask(x.equals(number(123_456))), Ok(false));
     assert_eq!(ask(triple.equals(number(6))), Ok(false));
@@ -74,10 +59,8 @@ fn a_sample_proves_nothing_and_a_value_that_is_never_read_needs_none() {
 
 #[test]
 fn a_finite_part_decides_only_what_it_shows() {
-    let (count, at) = (variable(0, 64), |value| variable(0, 64).equals(Expr::bits(value, 64)));
-    let mut system =
-        sequence([64, 1], vec![(Expr::bool(true), vec![(count, count + Expr::bits(1, 64))])], NodeKind::Idle);
-    system.processes[0].edges[0].to = LocationId(0);
+    let (count, at) = (word(0, 64), |value| word(0, 64).equals(Expr::bits(value, 64)));
+    let system = program(&[(64, Some(0))], vec![(0, Expr::bool(true), vec![(count, count + Expr::bits(1, 64))], 0)]);
     let (near, far) = (at(2000), at(1 << 40));
     assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(near).af())), Ok(true));
     assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(!near).eg())), Ok(false));

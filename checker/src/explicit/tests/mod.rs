@@ -2,9 +2,8 @@ mod data;
 mod nets;
 mod threads;
 
-use cverify_model::Evidence;
-use cverify_model::Outcome;
 use cverify_model::interpreter::iterations_until_repetition;
+use cverify_model::{Evidence, Outcome};
 
 use super::*;
 use crate::testing::{self, Case, Logic, Shape};

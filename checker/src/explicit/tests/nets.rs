@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use cverify_model::{Edge, Expr, LocationId, Node, NodeKind, Process, Scope, Sort, VarId, Variable};
+use cverify_model::{Edge, Expr, LocationId, Node, NodeKind, Process, Sort, VarId};
 use fastrand::Rng;
 
 use super::*;
+use crate::testing::build::declare;
 
 const WIDTH: u32 = 8;
 
@@ -20,8 +21,7 @@ impl Net {
     }
 
     fn place(&mut self, tokens: u128) -> VarId {
-        let place = Variable::new(format!("p{}", self.system.variables.len()), Sort::Bits(WIDTH), Scope::Global);
-        VarId::push(&mut self.system.variables, Variable { initial: Some(Expr::bits(tokens, WIDTH)), ..place })
+        declare(&mut self.system, Sort::Bits(WIDTH), Some(tokens)).as_var().unwrap()
     }
 
     fn places(&mut self, count: usize, tokens: impl Fn(usize) -> bool) -> Vec<VarId> {
@@ -36,11 +36,8 @@ impl Net {
         let enough = takes.iter().map(|&place| self.has(place, takes.iter().filter(|&&it| it == place).count()));
         let guard = Expr::all(enough.chain(inhibitor.map(|place| !self.has(place, 1))));
         let mut changes = BTreeMap::<VarId, i128>::new();
-        for &place in takes.iter() {
-            *changes.entry(place).or_default() -= 1;
-        }
-        for &place in gives.iter() {
-            *changes.entry(place).or_default() += 1;
+        for (place, change) in takes.iter().map(|&it| (it, -1)).chain(gives.iter().map(|&it| (it, 1))) {
+            *changes.entry(place).or_default() += change;
         }
         let changed = |(place, change)| (place, self.system.var(place) + Expr::bits(change as u8 as u128, WIDTH));
         let assignments = changes.into_iter().filter(|&(_, change)| change != 0).map(changed).collect();

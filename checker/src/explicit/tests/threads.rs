@@ -1,19 +1,15 @@
 //! Random programs with what the reductions feed on: locks, private data, symmetry, and threads that main starts.
 
-use cverify_model::{Access, Edge, Expr, LocationId, Node, NodeKind, Process, Scope, Sort, VarId, Variable};
+use cverify_model::{Access, Edge, Expr, LocationId, Node, NodeKind, Process, Sort, VarId};
 use fastrand::Rng;
 
 use super::*;
+use crate::testing::build::{declare, edge};
 
 const WIDTH: u32 = 2;
 
 fn number(value: u128) -> Expr {
     Expr::bits(value, WIDTH)
-}
-
-fn declare(system: &mut System, sort: Sort) -> Expr {
-    let variable = Variable::new(format!("v{}", system.variables.len()), sort, Scope::Global);
-    Expr::var(VarId::push(&mut system.variables, variable), sort)
 }
 
 struct Shared {
@@ -41,9 +37,7 @@ impl Writer<'_> {
         let from = self.here();
         self.process.nodes[from].kind = kind;
         let to = LocationId::push(&mut self.process.nodes, Node { exclusive: self.exclusive, ..Node::default() });
-        let assignments: Vec<_> = assignments.iter().map(|&(to, value)| (to.as_var().unwrap(), value)).collect();
-        let inputs = assignments.iter().filter(|(_, value)| value.has_inputs()).map(|_| Sort::Bits(WIDTH)).collect();
-        self.process.edges.push(Edge { guard, assignments, inputs, ..Edge::new(from, to) });
+        self.process.edges.push(edge((from.0, guard, assignments.to_vec(), to.0)));
     }
 
     fn assign(&mut self, target: Expr, value: Expr) {
@@ -137,15 +131,15 @@ fn writer<'a>(seed: u64, shared: &'a Shared, local: Expr, start: Expr) -> Writer
 
 fn program(rng: &mut Rng, goal: Option<Goal>) -> System {
     let mut system = System::default();
-    let data = (0..4).map(|_| declare(&mut system, Sort::Bits(WIDTH))).collect();
-    let locks = (0..2).map(|_| declare(&mut system, Sort::Bool)).collect();
-    let shared =
-        Shared { data, locks, array: declare(&mut system, Sort::Array { index: WIDTH, element: WIDTH }), goal };
-    let mut main = writer(rng.u64(..), &shared, declare(&mut system, Sort::Bits(WIDTH)), Expr::bool(true));
+    let data = (0..4).map(|_| declare(&mut system, Sort::Bits(WIDTH), Some(0))).collect();
+    let locks = (0..2).map(|_| declare(&mut system, Sort::Bool, Some(0))).collect();
+    let array = declare(&mut system, Sort::Array { index: WIDTH, element: WIDTH }, Some(0));
+    let shared = Shared { data, locks, array, goal };
+    let mut main = writer(rng.u64(..), &shared, declare(&mut system, Sort::Bits(WIDTH), Some(0)), Expr::bool(true));
     let mut code = rng.u64(..);
     for _ in 0..rng.usize(2..=3) {
         code += rng.u64(..2);
-        let (started, local) = (declare(&mut system, Sort::Bool), declare(&mut system, Sort::Bits(WIDTH)));
+        let [started, local] = [Sort::Bool, Sort::Bits(WIDTH)].map(|sort| declare(&mut system, sort, Some(0)));
         main.step(NodeKind::Plain, Expr::bool(true), &[(started, Expr::bool(true)), (local, number(rng.u128(..2)))]);
         let mut thread = writer(code, &shared, local, started);
         thread.block(2, None);

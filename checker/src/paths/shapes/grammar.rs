@@ -1,8 +1,8 @@
 //! A heap as materialised blocks, the concrete nodes, from which hang trees of other blocks, given by a grammar.
 //!
-//! A block in a tree has one pointer to it from above. It may point to itself, to the block above, and to concrete nodes. A concrete node
-//! may point back to the one block in a tree that points to it. That covers singly and doubly linked lists, circular
-//! ones, trees, and any nesting of them.
+//! A block in a tree has one pointer to it from above. It may point to itself, to the block above, and to concrete
+//! nodes. A concrete node may point back to the one block in a tree that points to it. That covers singly and doubly
+//! linked lists, circular ones, trees, and any nesting of them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -70,16 +70,25 @@ pub struct Shape {
     pub grammar: Vec<Node>,
 }
 
+impl Cell {
+    /// The concrete node that it points to.
+    pub fn target(&self) -> Option<usize> {
+        if let Cell::ConcreteNode(target, _) = self { Some(*target) } else { None }
+    }
+}
+
 impl Node {
     pub fn new(origin: Origin) -> Node {
         Node { origin, cells: BTreeMap::new(), children: BTreeMap::new() }
     }
 
-    /// The fields that point to concrete nodes, with the concrete node.
+    pub fn is_allocated(&self) -> bool {
+        matches!(self.origin, Origin::Site(_))
+    }
+
+    /// The fields that point to concrete nodes, each with its target.
     pub fn references(&self) -> impl Iterator<Item = (Field, usize)> + '_ {
-        self.cells.iter().filter_map(|(&field, cell)| {
-            if let Cell::ConcreteNode(concrete_node, _) = cell { Some((field, *concrete_node)) } else { None }
-        })
+        self.cells.iter().filter_map(|(&field, cell)| Some((field, cell.target()?)))
     }
 
     pub fn has_referrer(&self) -> bool {
@@ -125,15 +134,19 @@ impl Shape {
         self.concrete_nodes.len() + self.grammar.len()
     }
 
+    /// The numbers of the concrete nodes that pass the test.
+    pub fn nodes_where(&self, test: impl Fn(&Node) -> bool) -> impl Iterator<Item = usize> {
+        (0..self.concrete_nodes.len()).filter(move |&at| test(&self.concrete_nodes[at]))
+    }
+
     /// For each nonterminal.
     pub fn counts(&self) -> Vec<Counts> {
         fixpoint(&self.grammar, vec![(2, 0); self.concrete_nodes.len()], |node, counts| {
             let mut sum = vec![(0, 0); self.concrete_nodes.len()];
-            let own = node.references().map(|(_, concrete_node)| (concrete_node, (1, 1)));
-            for (concrete_node, (least, most)) in
-                own.chain(node.children.values().flat_map(|it| counts_of(counts, it).into_iter().enumerate()))
-            {
-                sum[concrete_node] = (2.min(sum[concrete_node].0 + least), 2.min(sum[concrete_node].1 + most));
+            let own = node.references().map(|(_, to)| (to, (1, 1)));
+            let below = node.children.values().flat_map(|it| counts_of(counts, it).into_iter().enumerate());
+            for (to, (least, most)) in own.chain(below) {
+                sum[to] = (2.min(sum[to].0 + least), 2.min(sum[to].1 + most));
             }
             sum
         })
@@ -172,7 +185,7 @@ impl Shape {
             let below: Vec<Counts> = old[at].children.values().map(|starts| counts_of(&counts, starts)).collect();
             (old[at].origin, &old[at].cells, below, &contents[at], heights[at])
         };
-        for starts in self.concrete_nodes.iter_mut().flat_map(|concrete_node| concrete_node.children.values_mut()) {
+        for starts in self.concrete_nodes.iter_mut().flat_map(|node| node.children.values_mut()) {
             let mut classes: BTreeMap<_, Vec<usize>> = BTreeMap::new();
             for at in reachable(&old, starts).into_iter() {
                 classes.entry(look(at)).or_default().push(at);

@@ -17,7 +17,7 @@ use cverify_model::{Budget, Expr, Kind, LocationId, LocationKind, Model, Procedu
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::data::{Scalar, Scope};
+use super::data::Scalar;
 use super::live::LiveValues;
 use super::machine::{Machine, State};
 use super::oracle::{Feasibility, Oracle};
@@ -25,7 +25,7 @@ use super::{Answer, SearchGoal};
 use crate::tuning::shapes::{MAX_CALL_DEPTH, MAX_SUMMARIES};
 use grammar::Precision;
 use layout::Layout;
-use summary::{Outline, Summariser, Summary};
+use summary::{GaveUp, Outline, Summariser, Summary};
 use unfold::Folded;
 
 /// Tried side by side, the earlier ones with more of the work, each until it meets a fault.
@@ -35,18 +35,6 @@ const PRECISIONS: [Precision; 4] = [
     Precision { values: 40, tells_contents: false, heights: 24, prefers_late_fields: false },
     Precision { values: 8, tells_contents: false, heights: 0, prefers_late_fields: true },
 ];
-
-enum GaveUp {
-    /// Another precision may do better.
-    Imprecise(&'static str),
-    Stopped(Stop),
-}
-
-impl From<Stop> for GaveUp {
-    fn from(stop: Stop) -> GaveUp {
-        GaveUp::Stopped(stop)
-    }
-}
 
 /// A symbolic state and the blocks that it holds only as a grammar.
 type Configuration = (State, Folded);
@@ -149,7 +137,6 @@ impl Analysis<'_> {
                     Feasibility::Undecided => return Err(GaveUp::Imprecise("the solver gave up on a path")),
                 }
                 self.machine.step(&mut next, 0, candidate.transition, Some(candidate.guard));
-                next.assume(candidate.guard);
                 let frame = &next.threads[0];
                 if self.loop_heads[frame.procedure][frame.location] && !self.machine.has_ended(&next) {
                     self.store(&next, &folded)?;
@@ -205,9 +192,7 @@ impl Analysis<'_> {
         if frame.depth > MAX_CALL_DEPTH || matches!(location.kind, LocationKind::Unsupported(_)) {
             return Err(GaveUp::Imprecise("recursion, or something that is not modelled"));
         }
-        let faults =
-            location.faults.iter().filter(|it| self.goal.faults.is_some_and(|check| check.is_violated_by(it.kind)));
-        for bad in faults.map(|fault| fault.condition).chain(self.observed) {
+        for bad in self.goal.faults_at(location).chain(self.observed) {
             let bad = self.machine.view(state, 0).scalar(bad).to_expr(bad.sort());
             if !bad.is_false() && !matches!(self.oracle.ask(&state.constraints, bad, true)?, Feasibility::Infeasible) {
                 return Err(GaveUp::Imprecise("the shapes of the heap do not rule out a fault"));

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use cverify_model::{BLOCK_BITS, Expr, Heap, Kind, VarId};
+use cverify_model::{BLOCK_BITS, Expr, Heap, Kind, Stop, VarId};
 use indexmap::IndexMap;
 
-use super::GaveUp;
-use super::grammar::{Cell, Counts, Field, Node, Origin, Precision, Shape, counts_of};
+use super::grammar::{Cell, Counts, Field, Node, Origin, Precision, Shape};
 use super::layout::{Layout, holds_pointers, is_heap_array};
 use super::unfold::{Folded, Writer, locate, split_address};
 use crate::paths::data::{Datum, Memory, Scalar};
@@ -18,6 +17,15 @@ use crate::tuning::shapes::{MAX_CONCRETE_NODES, MAX_NONTERMINALS};
 
 /// Where small negative numbers lie, as small positive ones do in block 0.
 const LAST_BLOCK: u32 = (1 << BLOCK_BITS) - 1;
+
+#[derive(Debug, thiserror::Error)]
+pub enum GaveUp {
+    /// Another precision may do better.
+    #[error("{0}")]
+    Imprecise(&'static str),
+    #[error(transparent)]
+    Stopped(#[from] Stop),
+}
 
 /// A live variable. A scalar has one root of the shape, and an array one for each of `indices`.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -46,20 +54,12 @@ pub struct Outline {
 
 impl Summary {
     pub fn outline(&self) -> Outline {
-        let (concrete_nodes, counts) = (&self.shape.concrete_nodes, self.shape.counts());
         Outline {
             stack: self.stack.clone(),
             variables: self.variables.clone(),
             roots: self.shape.roots.clone(),
-            concrete_nodes: concrete_nodes
-                .iter()
-                .map(|concrete_node| (concrete_node.origin, concrete_node.cells.clone()))
-                .collect(),
-            trees: concrete_nodes
-                .iter()
-                .flat_map(|concrete_node| concrete_node.children.values())
-                .map(|it| counts_of(&counts, it))
-                .collect(),
+            concrete_nodes: self.shape.concrete_nodes.iter().map(|node| (node.origin, node.cells.clone())).collect(),
+            trees: self.shape.trees().into_iter().map(|tree| tree.counts).collect(),
         }
     }
 }
@@ -97,28 +97,23 @@ impl<'a> Summariser<'a> {
         let heap = self.heap;
         let status = |node: &Node| node.cells.get(&Field { offset: 0, array: heap?.blocks }).cloned();
         let is_kept = |node: &Node| status(node) == Some(Cell::Number(Heap::ROOT));
-        let is_freed = |node: &Node| heap.is_some() && matches!(node.origin, Origin::Site(_)) && status(node).is_none();
-        for concrete_node in shape.concrete_nodes.iter_mut().filter(|concrete_node| is_freed(concrete_node)) {
-            concrete_node
-                .cells
-                .values_mut()
-                .filter(|cell| matches!(cell, Cell::ConcreteNode(..)))
-                .for_each(|cell| *cell = Cell::Any);
+        let is_freed = |node: &Node| heap.is_some() && node.is_allocated() && status(node).is_none();
+        let freed = shape.concrete_nodes.iter_mut().filter(|node| is_freed(node));
+        for cell in freed.flat_map(|node| node.cells.values_mut()).filter(|cell| cell.target().is_some()) {
+            *cell = Cell::Any;
         }
         if heap.is_some_and(|heap| self.may_leak(&summary, heap)) {
             return Err(GaveUp::Imprecise("the shapes of the heap do not rule out a leak"));
         }
         let shape = &mut summary.shape;
-        let stays = |node: &Node| is_kept(node) || (matches!(node.origin, Origin::Fixed(_)) && !node.cells.is_empty());
+        let stays = |node: &Node| is_kept(node) || (!node.is_allocated() && !node.cells.is_empty());
         shape.renumber(stays);
         shape.fold(self.precision, |node| {
             !is_kept(node) && !(is_freed(node) && (node.has_referrer() || !node.children.is_empty()))
         });
         shape.renumber(stays);
         shape.merge(self.precision);
-        if shape.concrete_nodes.iter().filter(|concrete_node| matches!(concrete_node.origin, Origin::Site(_))).count()
-            > MAX_CONCRETE_NODES
-            || shape.grammar.len() > MAX_NONTERMINALS
+        if shape.nodes_where(Node::is_allocated).count() > MAX_CONCRETE_NODES || shape.grammar.len() > MAX_NONTERMINALS
         {
             return Err(GaveUp::Imprecise("the heap is not made of lists and trees"));
         }
@@ -133,23 +128,18 @@ impl<'a> Summariser<'a> {
             let is_region = is_heap_array(variable.sort) && holds_pointers(variable);
             (id != heap.blocks || stored.default == Some(0)) && (!is_region || heap.regions.contains(&id))
         };
-        let is_fixed =
-            |concrete_node: &Node| concrete_node.cells.get(&table).is_none_or(|cell| matches!(cell, Cell::Number(_)));
+        let is_fixed = |node: &Node| node.cells.get(&table).is_none_or(|cell| matches!(cell, Cell::Number(_)));
         let has_status = |node: &Node, status| node.cells.get(&table) == Some(&Cell::Number(status));
         let owners = summary.variables.iter().flat_map(|stored| {
             let count = if variables[stored.copy.variable].sort.is_array() { stored.indices.len() } else { 1 };
             std::iter::repeat_n(stored.copy.variable, count)
         });
-        let pointed_to = owners.zip(&shape.roots).filter_map(|(owner, cell)| match cell {
-            Cell::ConcreteNode(concrete_node, _) if heap.roots.contains(&owner) => Some(*concrete_node),
-            _ => None,
-        });
-        let kept = (0..shape.concrete_nodes.len())
-            .filter(|&concrete_node| has_status(&shape.concrete_nodes[concrete_node], Heap::ROOT))
-            .collect();
+        let roots = owners.zip(&shape.roots).filter(|(owner, _)| heap.roots.contains(owner));
+        let pointed_to: Vec<usize> = roots.filter_map(|(_, cell)| cell.target()).collect();
+        let kept = shape.nodes_where(|node| has_status(node, Heap::ROOT)).collect();
         !(summary.variables.iter().all(is_plain)
             && shape.concrete_nodes.iter().all(is_fixed)
-            && shape.reaches_all(&kept, &pointed_to.collect::<Vec<_>>(), |node| has_status(node, Heap::OWNED)))
+            && shape.reaches_all(&kept, &pointed_to, |node| has_status(node, Heap::OWNED)))
     }
 
     fn read(&mut self, state: &State, folded: &Folded) -> Result<Summary, GaveUp> {
@@ -171,8 +161,8 @@ impl<'a> Summariser<'a> {
                             continue;
                         } else if is_heap_array(model.variables[id].sort) {
                             let (block, field) = locate(model, id, index);
-                            let concrete_node = self.concrete_node_of(block, &mut blocks);
-                            blocks[concrete_node].cells.insert(field, cell);
+                            let at = self.concrete_node_of(block, &mut blocks);
+                            blocks[at].cells.insert(field, cell);
                         } else {
                             stored.indices.push(index);
                             roots.push(cell);
@@ -182,9 +172,9 @@ impl<'a> Summariser<'a> {
             }
             variables.push(stored);
         }
-        for (&(concrete_node, field), (cell, starts)) in &folded.links {
-            blocks[concrete_node].cells.insert(field, cell.clone());
-            blocks[concrete_node].children.extend((!starts.is_empty()).then(|| (field, starts.clone())));
+        for (&(at, field), (cell, starts)) in &folded.links {
+            blocks[at].cells.insert(field, cell.clone());
+            blocks[at].children.extend((!starts.is_empty()).then(|| (field, starts.clone())));
         }
         let shape = Shape { roots, concrete_nodes: blocks.into_values().collect(), grammar: folded.grammar.to_vec() };
         Ok(Summary { stack: state.threads[0].calls(), variables, shape })
@@ -192,9 +182,9 @@ impl<'a> Summariser<'a> {
 
     fn concrete_node_of(&self, block: u32, blocks: &mut Blocks) -> usize {
         let entry = blocks.entry(block);
-        let concrete_node = entry.index();
+        let at = entry.index();
         entry.or_insert_with(|| Node::new(self.layout.tag_of(block).map_or(Origin::Fixed(block), Origin::Site)));
-        concrete_node
+        at
     }
 
     fn cell(&mut self, variable: VarId, value: Scalar, state: &State, blocks: &mut Blocks) -> Cell {
@@ -227,7 +217,7 @@ impl<'a> Summariser<'a> {
         let mut state = machine.resume(&summary.stack);
         let mut folded = Folded { grammar: shape.grammar.clone().into(), ..Folded::default() };
         let mut writer = Writer { machine, layout: self.layout, state: &mut state, folded: &mut folded };
-        shape.concrete_nodes.iter().for_each(|concrete_node| _ = writer.add_block(concrete_node.origin));
+        shape.concrete_nodes.iter().for_each(|node| _ = writer.add_block(node.origin));
         let mut roots = shape.roots.iter();
         for Stored { copy, default, indices } in &summary.variables {
             let sort = machine.model.variables[copy.variable].sort;
@@ -241,11 +231,7 @@ impl<'a> Summariser<'a> {
             };
             machine.write_copy(writer.state, *copy, datum);
         }
-        shape
-            .concrete_nodes
-            .iter()
-            .enumerate()
-            .for_each(|(concrete_node, node)| writer.fill(concrete_node, node, None));
+        shape.concrete_nodes.iter().enumerate().for_each(|(at, node)| writer.fill(at, node, None));
         (state, folded)
     }
 }

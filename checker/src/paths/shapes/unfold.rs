@@ -8,7 +8,7 @@ use cverify_model::{BLOCK_BITS, Model, OFFSET_BITS, Sort, Value, VarId};
 
 use super::grammar::{Cell, Field, Node, Origin, fixpoint, reachable};
 use super::layout::Layout;
-use crate::paths::data::{Datum, Scalar, Scope};
+use crate::paths::data::{Datum, Scalar};
 use crate::paths::machine::{Machine, State};
 
 /// A field of a concrete node.
@@ -64,7 +64,7 @@ impl Folded {
             }
             return cases;
         }
-        let refers = |&at: &usize| self.grammar[at].references().any(|(_, concrete_node)| concrete_node == link.0);
+        let refers = |&at: &usize| self.grammar[at].references().any(|(_, to)| to == link.0);
         for (&tree, (_, starts)) in &self.links {
             for bottom in reachable(&self.grammar, starts).into_iter().filter(refers) {
                 if starts.contains(&bottom) {
@@ -79,12 +79,12 @@ impl Folded {
         cases
     }
 
-    /// The grammar with nonterminals added for the trees in which the next concrete node takes the place of `bottom`, which each
-    /// tree has at most once; and those of them that stand for `starts`.
+    /// The grammar with nonterminals added for the trees in which the next concrete node takes the place of `bottom`,
+    /// which each tree has at most once; and those of them that stand for `starts`.
     fn above(&self, bottom: usize, starts: &BTreeSet<usize>) -> (Rc<[Node]>, BTreeSet<usize>) {
         let is_above = fixpoint(&self.grammar, false, |node, known| node.below().any(|at| at == bottom || known[at]));
         let mut grammar = self.grammar.to_vec();
-        // For each nonterminal above: its copies, for the concrete node as its child and for the concrete node further down.
+        // For each nonterminal above: its copies, for the concrete node as its child and for it further down.
         let mut copies: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         let mut unfinished = Vec::new();
         for (at, node) in self.grammar.iter().enumerate() {
@@ -143,9 +143,7 @@ impl Writer<'_> {
         let sort = if sort.is_array() { Sort::Bits(sort.width()) } else { sort };
         match cell {
             Cell::Number(bits) => Scalar::Known(*bits),
-            Cell::ConcreteNode(concrete_node, offset) => {
-                Scalar::Known(address(self.folded.blocks[*concrete_node], *offset))
-            }
+            Cell::ConcreteNode(at, offset) => Scalar::Known(address(self.folded.blocks[*at], *offset)),
             Cell::Any => Scalar::Open(self.state.fresh(sort)),
             Cell::Within(values) => {
                 let symbol = self.state.fresh(sort);
@@ -158,22 +156,22 @@ impl Writer<'_> {
         }
     }
 
-    fn set(&mut self, (concrete_node, field): Link, cell: &Cell) {
-        let (model, block) = (self.machine.model, self.folded.blocks[concrete_node]);
+    fn set(&mut self, (at, field): Link, cell: &Cell) {
+        let (model, block) = (self.machine.model, self.folded.blocks[at]);
         let index = if is_by_block(model, field.array) { block.into() } else { address(block, field.offset) };
         let value = self.value(cell, model.variables[field.array].sort);
         let mut memory = self.machine.view(self.state, 0).array(model.var(field.array));
         Rc::make_mut(&mut memory).store(Scalar::Known(index), value);
         self.machine.write(self.state, 0, field.array, Datum::Array(memory));
-        self.folded.links.remove(&(concrete_node, field));
+        self.folded.links.remove(&(at, field));
     }
 
-    /// Gives a concrete node the node's cells. Without a `parent` that is a concrete node, the block above it is in a tree.
-    pub fn fill(&mut self, concrete_node: usize, node: &Node, parent: Option<usize>) {
+    /// Gives a concrete node the cells of `node`. Without a concrete `parent`, the block above it is in a tree.
+    pub fn fill(&mut self, at: usize, node: &Node, parent: Option<usize>) {
         for (&field, cell) in &node.cells {
-            let link = (concrete_node, field);
+            let link = (at, field);
             match (cell, parent) {
-                (&Cell::This(offset), _) => self.set(link, &Cell::ConcreteNode(concrete_node, offset)),
+                (&Cell::This(offset), _) => self.set(link, &Cell::ConcreteNode(at, offset)),
                 (&Cell::Parent(offset), Some(parent)) => self.set(link, &Cell::ConcreteNode(parent, offset)),
                 (&Cell::Parent(offset) | &Cell::Referrer(offset), _) => {
                     self.folded.links.insert(link, (Cell::Referrer(offset), BTreeSet::new()));
@@ -188,20 +186,20 @@ impl Writer<'_> {
 
     fn take(&mut self, nonterminal: usize, parent: Option<usize>) -> usize {
         let node = self.folded.grammar[nonterminal].clone();
-        let concrete_node = self.add_block(node.origin);
+        let at = self.add_block(node.origin);
         for (link, (cell, _)) in self.folded.links.clone() {
             if let (Cell::Referrer(offset), true) = (cell, node.references().any(|(_, to)| to == link.0)) {
-                self.set(link, &Cell::ConcreteNode(concrete_node, offset));
+                self.set(link, &Cell::ConcreteNode(at, offset));
             }
         }
-        self.fill(concrete_node, &node, parent);
-        concrete_node
+        self.fill(at, &node, parent);
+        at
     }
 
     fn take_top(&mut self, tree: Link, top: usize) {
         let Cell::Child(offset) = self.folded.links[&tree].0 else { unreachable!("a tree hangs from a child") };
-        let concrete_node = self.take(top, Some(tree.0));
-        self.set(tree, &Cell::ConcreteNode(concrete_node, offset));
+        let at = self.take(top, Some(tree.0));
+        self.set(tree, &Cell::ConcreteNode(at, offset));
     }
 
     fn take_bottom(&mut self, tree: Link, bottom: usize, grammar: &Rc<[Node]>, starts: &BTreeSet<usize>) {

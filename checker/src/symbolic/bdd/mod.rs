@@ -5,48 +5,49 @@
 mod operations;
 mod table;
 
-use std::cell::RefCell;
 use std::ops::Not;
 use std::rc::Rc;
 
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
+use super::diagram::{self, Diagram, Ref, Store};
 use super::meter::{Fallible, Meter};
-use super::space::{Direction, StateSet};
-use table::{BOTTOM, FALSE, Ref, TRUE, Table};
+use super::space::{Connective, Direction};
+use table::{BOTTOM, FALSE, TRUE, Table};
 
 /// One bit of a state or of an input. Lower numbers are nearer the root.
 pub type Bit = u32;
 
-#[derive(Clone)]
-pub struct Manager(Rc<RefCell<Table>>);
+pub type Manager = diagram::Manager<Table>;
 
-/// A boolean function. It keeps its nodes alive.
-pub struct Bdd {
-    root: Ref,
-    manager: Manager,
+/// A boolean function.
+pub type Bdd = Diagram<Table>;
+
+pub fn manager(meter: Rc<Meter>) -> Manager {
+    Manager::new(Table::new(meter))
+}
+
+impl Store for Table {
+    fn handles(&mut self, root: Ref) -> &mut u32 {
+        &mut self.handles[(root >> 1) as usize]
+    }
+
+    fn begin(&mut self) -> Fallible<()> {
+        self.collect_if_due()?;
+        self.meter.charge(1)
+    }
+
+    fn combine(&mut self, connective: Connective, left: Ref, right: Ref) -> Fallible<Ref> {
+        match connective {
+            Connective::And => self.and(left, right),
+            Connective::Or => self.or(left, right),
+            Connective::Minus => self.and(left, right ^ 1),
+        }
+    }
 }
 
 impl Manager {
-    pub fn new(meter: Rc<Meter>) -> Manager {
-        Manager(Rc::new(RefCell::new(Table::new(meter))))
-    }
-
-    fn hold(&self, root: Ref) -> Bdd {
-        self.0.borrow_mut().handles[(root >> 1) as usize] += 1;
-        Bdd { root, manager: self.clone() }
-    }
-
-    fn run(&self, operation: impl FnOnce(&mut Table) -> Fallible<Ref>) -> Fallible<Bdd> {
-        let mut table = self.0.borrow_mut();
-        table.collect_if_due()?;
-        table.meter.charge(1)?;
-        let root = operation(&mut table)?;
-        drop(table);
-        Ok(self.hold(root))
-    }
-
     pub fn constant(&self, value: bool) -> Bdd {
         self.hold(Ref::from(value))
     }
@@ -153,24 +154,6 @@ impl Bdd {
     }
 }
 
-impl StateSet for Bdd {
-    fn is_empty(&self) -> bool {
-        self.root == FALSE
-    }
-
-    fn and(&self, other: &Bdd) -> Fallible<Bdd> {
-        self.manager.run(|table| table.and(self.root, other.root))
-    }
-
-    fn or(&self, other: &Bdd) -> Fallible<Bdd> {
-        self.manager.run(|table| table.or(self.root, other.root))
-    }
-
-    fn minus(&self, other: &Bdd) -> Fallible<Bdd> {
-        self.manager.run(|table| table.and(self.root, other.root ^ 1))
-    }
-}
-
 impl Not for &Bdd {
     type Output = Bdd;
 
@@ -179,28 +162,10 @@ impl Not for &Bdd {
     }
 }
 
-impl PartialEq for Bdd {
-    fn eq(&self, other: &Bdd) -> bool {
-        self.root == other.root
-    }
-}
-
 impl Eq for Bdd {}
 
 impl std::hash::Hash for Bdd {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.root.hash(state);
-    }
-}
-
-impl Clone for Bdd {
-    fn clone(&self) -> Bdd {
-        self.manager.hold(self.root)
-    }
-}
-
-impl Drop for Bdd {
-    fn drop(&mut self) {
-        self.manager.0.borrow_mut().handles[(self.root >> 1) as usize] -= 1;
     }
 }

@@ -3,8 +3,9 @@
 //! Levels come in pairs: bit `k` of a state is at level `2k`, and its value after a step at level `2k + 1`. Images and
 //! compositions work on a pair at a time, so that they need no renaming and no third copy of the variables.
 
-use super::table::{BOTTOM, FALSE, Ref, TRUE, Table};
+use super::table::{BOTTOM, FALSE, TRUE, Table};
 use crate::symbolic::cache::Key;
+use crate::symbolic::diagram::Ref;
 use crate::symbolic::meter::Fallible;
 use crate::symbolic::space::Direction;
 

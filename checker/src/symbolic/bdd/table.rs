@@ -7,10 +7,9 @@
 use std::rc::Rc;
 
 use crate::symbolic::cache::{Cache, hash};
+use crate::symbolic::diagram::Ref;
 use crate::symbolic::meter::{Fallible, Halt, Meter};
 use crate::tuning::symbolic::MOST_NODES;
-
-pub type Ref = u32;
 
 pub const FALSE: Ref = 0;
 pub const TRUE: Ref = 1;

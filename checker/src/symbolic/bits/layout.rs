@@ -7,12 +7,12 @@
 use std::collections::BTreeSet;
 
 use cverify_analysis::significant_bits;
-use cverify_model::{BinaryOp, Edge, Expr, Kind, LocationId, Process, ProcessId, Sort, System, VarId, Variable};
-use petgraph::algo::tarjan_scc;
-use petgraph::graphmap::DiGraphMap;
+use cverify_model::{BinaryOp, Edge, Expr, Kind, Process, ProcessId, Sort, System, VarId, Variable};
+use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
+use super::cycles::cyclic_parts;
 use crate::symbolic::bdd::Bit;
 use crate::symbolic::meter::{Fallible, Halt};
 use crate::symbolic::order;
@@ -200,19 +200,11 @@ impl<'a> Words<'a> {
 
     /// Counters of one loop move in step, so they are related although they meet in no expression.
     fn join_counters(&mut self, process: &Process) {
-        let graph: DiGraphMap<LocationId, ()> = process.edges.iter().map(|edge| (edge.from, edge.to)).collect();
-        let mut loop_of = vec![0; process.nodes.len()];
-        for (index, nodes) in tarjan_scc(&graph).into_iter().enumerate() {
-            for node in nodes.into_iter() {
-                loop_of[node] = index;
-            }
-        }
-        let mut counters = vec![None; process.nodes.len()];
-        for edge in process.edges.iter().filter(|edge| loop_of[edge.from] == loop_of[edge.to]) {
-            for &(variable, value) in &edge.assignments {
+        for edges in cyclic_parts(process.edges.iter().collect(), |edge| (edge.from.index(), edge.to.index())) {
+            let mut known = None;
+            for &(variable, value) in edges.iter().flat_map(|edge| &edge.assignments) {
                 if !value.sort().is_array() && value.variables().contains(&variable) {
-                    let known = &mut counters[loop_of[edge.from]];
-                    *known = self.join(*known, self.carrier(variable.index()));
+                    known = self.join(known, self.carrier(variable.index()));
                 }
             }
         }
@@ -250,25 +242,19 @@ impl<'a> Words<'a> {
 
     /// The classes before the first process's control, after that of each process, and at the very end.
     fn sections(&self) -> Vec<Vec<Vec<usize>>> {
-        let mut numbers = FxHashMap::default();
-        let mut classes: Vec<Vec<usize>> = Vec::new();
-        let mut class_of = Vec::new();
+        let mut classes: IndexMap<usize, Vec<usize>> = IndexMap::new();
         for word in 0..self.words.len() {
-            let class = *numbers.entry(self.classes.find(word)).or_insert(classes.len());
-            classes.resize(classes.len().max(class + 1), Vec::new());
-            classes[class].push(word);
-            class_of.push(class);
+            classes.entry(self.classes.find(word)).or_default().push(word);
         }
+        let class_of = |&word: &usize| classes.get_index_of(&self.classes.find(word));
         let mut users = vec![Vec::new(); classes.len()];
         let mut groups = BTreeSet::new();
         for (process, words) in &self.uses {
-            let mut group: Vec<usize> = words.iter().map(|&word| class_of[word]).collect();
-            group.sort_unstable();
-            group.dedup();
-            for &class in group.iter() {
+            let group: BTreeSet<usize> = words.iter().filter_map(class_of).collect();
+            for &class in &group {
                 users[class].push(*process);
             }
-            groups.insert(group);
+            groups.insert(Vec::from_iter(group));
         }
         let groups: Vec<_> = groups.into_iter().collect();
         let mut order = order::force(&groups, (0..classes.len()).collect());

@@ -10,16 +10,13 @@ use std::collections::BTreeMap;
 
 use cverify_analysis::FlowGraph;
 use cverify_model::LocationId;
-use petgraph::algo::tarjan_scc;
-use petgraph::graphmap::DiGraphMap;
 
+use super::cycles::cyclic_parts;
 use super::layout::MONITOR_BITS;
 use super::{BitSpace, Move, number};
 use crate::symbolic::bdd::{Bdd, Bit};
 use crate::symbolic::meter::Fallible;
-use crate::symbolic::order::positions;
-use crate::symbolic::product::{Condition, Product, Region};
-use crate::symbolic::space::{Direction, Shortcut, Space, StateSet};
+use crate::symbolic::space::{Arc, Condition, Direction, Region, Shortcut, Space, StateSet};
 use crate::tuning::symbolic::{MOST_VERTICES, STEPS_FOR_A_COMPONENT};
 
 /// A node of the product with a node for each process.
@@ -43,10 +40,10 @@ struct Link<'a> {
 /// Relations between different vertices, or from one to itself.
 type Relations = BTreeMap<(usize, usize), Bdd>;
 
-struct Loops<'a, 'b> {
-    space: &'a BitSpace<'b>,
-    product: &'a Product<'a, BitSpace<'b>>,
-    conditions: &'a [Condition<BitSpace<'b>>],
+pub struct Loops<'a> {
+    space: &'a BitSpace<'a>,
+    arcs: &'a [Arc<Bdd>],
+    conditions: &'a [Condition<Bdd>],
     /// Outer ones first.
     vertices: Vec<Vertex>,
 }
@@ -58,54 +55,13 @@ struct Closure {
     written: Vec<Bit>,
 }
 
-pub fn shortcuts<'a, 'b>(
-    space: &'a BitSpace<'b>,
-    product: &Product<BitSpace<'b>>,
-    active: &Region<BitSpace<'b>>,
-) -> Fallible<Vec<Shortcut<'a, Bdd>>> {
-    let Some(loops) = Loops::new(space, product, active, &[])? else { return Ok(Vec::new()) };
-    let mut closures = Vec::new();
-    for component in loops.components()? {
-        space.meter.attempt(loops.allowance(), || loops.eliminate(&component, &mut closures))?;
-    }
-    let shortcut = |closure: Closure| -> Fallible<Shortcut<'a, Bdd>> {
-        let written = space.manager.cube(closure.written)?;
-        Ok((closure.node, Box::new(move |states, direction| states.image(&closure.relation, &written, direction))))
-    };
-    closures.into_iter().map(shortcut).collect()
-}
-
-pub fn cyclic<'b>(
-    space: &BitSpace<'b>,
-    product: &Product<BitSpace<'b>>,
-    inside: &Region<BitSpace<'b>>,
-    conditions: &[Condition<BitSpace<'b>>],
-) -> Fallible<Option<Region<BitSpace<'b>>>> {
-    let Some(loops) = Loops::new(space, product, inside, conditions)? else { return Ok(None) };
-    let mut closures = Vec::new();
-    for component in loops.components()? {
-        if space.meter.attempt(loops.allowance(), || loops.eliminate(&component, &mut closures))?.is_none() {
-            return Ok(None);
-        }
-    }
-    let monitors = |value| space.manager.valuation(loops.monitors().map(|bit| (bit, value)));
-    let mut cyclic = product.nowhere();
-    for closure in closures {
-        let unchanged = space.manager.unchanged(closure.written.iter().copied().filter(|&bit| bit >= MONITOR_BITS))?;
-        let written = space.manager.cube(closure.written)?;
-        let meeting_all = monitors(true)?.image(&closure.relation.and(&unchanged)?, &written, Direction::Backward)?;
-        cyclic.add(closure.node, &meeting_all.and(&monitors(false)?)?.exists(&monitors(true)?)?)?;
-    }
-    Ok(Some(cyclic))
-}
-
-impl<'a, 'b> Loops<'a, 'b> {
+impl<'a> Loops<'a> {
     /// `None` where acceleration is needless or hopeless.
-    fn new(
-        space: &'a BitSpace<'b>,
-        product: &'a Product<'a, BitSpace<'b>>,
-        in_play: &Region<BitSpace<'b>>,
-        conditions: &'a [Condition<BitSpace<'b>>],
+    pub fn new(
+        space: &'a BitSpace,
+        arcs: &'a [Arc<Bdd>],
+        in_play: &Region<Bdd>,
+        conditions: &'a [Condition<Bdd>],
     ) -> Fallible<Option<Self>> {
         let layout = &space.layout;
         if !layout.has_wide_words || conditions.len() > MONITOR_BITS as usize {
@@ -126,29 +82,61 @@ impl<'a, 'b> Loops<'a, 'b> {
                 rest = rest.minus(&place)?;
             }
         }
-        let ranks: Vec<Vec<usize>> = space.system.processes.iter().map(ranks).collect();
+        let positions: Vec<Vec<usize>> = space.system.processes.iter().map(FlowGraph::positions).collect();
         vertices.sort_by_cached_key(|vertex: &Vertex| {
-            let rank = |(node, ranks): (&LocationId, &Vec<usize>)| ranks.get(node.index()).copied();
-            (vertex.control.iter().zip(&ranks).map(rank).collect::<Vec<_>>(), vertex.node)
+            let rank = |(&node, positions): (&LocationId, &Vec<usize>)| Some((*positions.get(node.index())?, node));
+            (vertex.control.iter().zip(&positions).map(rank).collect::<Vec<_>>(), vertex.node)
         });
-        Ok(Some(Loops { space, product, conditions, vertices }))
+        Ok(Some(Loops { space, arcs, conditions, vertices }))
     }
 
-    fn allowance(&self) -> u64 {
-        STEPS_FOR_A_COMPONENT + self.space.meter.steps() / 4
+    pub fn shortcuts(&self) -> Fallible<Vec<Shortcut<Bdd>>> {
+        let mut closures = Vec::new();
+        for component in self.components()? {
+            self.attempt(&component, &mut closures)?;
+        }
+        let shortcut = |closure: Closure| -> Fallible<Shortcut<Bdd>> {
+            let written = self.space.manager.cube(closure.written)?;
+            Ok((closure.node, Box::new(move |states, direction| states.image(&closure.relation, &written, direction))))
+        };
+        closures.into_iter().map(shortcut).collect()
+    }
+
+    /// For each of the product's `nodes`, the states that a closure relates to themselves, with all conditions met.
+    pub fn cyclic(&self, nodes: usize) -> Fallible<Option<Region<Bdd>>> {
+        let (manager, mut closures) = (&self.space.manager, Vec::new());
+        for component in self.components()? {
+            if self.attempt(&component, &mut closures)?.is_none() {
+                return Ok(None);
+            }
+        }
+        let monitors = |value| manager.valuation(self.monitors().map(|bit| (bit, value)));
+        let mut cyclic = Region(vec![self.space.empty(); nodes]);
+        for Closure { node, relation, written } in closures {
+            let unchanged = manager.unchanged(written.iter().copied().filter(|&bit| bit >= MONITOR_BITS))?;
+            let written = manager.cube(written)?;
+            let meeting_all = monitors(true)?.image(&relation.and(&unchanged)?, &written, Direction::Backward)?;
+            cyclic.add(node, &meeting_all.and(&monitors(false)?)?.exists(&monitors(true)?)?)?;
+        }
+        Ok(Some(cyclic))
+    }
+
+    fn attempt(&self, component: &[Link], closures: &mut Vec<Closure>) -> Fallible<Option<()>> {
+        let meter = &self.space.meter;
+        meter.attempt(STEPS_FOR_A_COMPONENT + meter.steps() / 4, || self.eliminate(component, closures))
     }
 
     fn monitors(&self) -> std::ops::Range<Bit> {
         0..self.conditions.len() as Bit
     }
 
-    /// The links that some state in play can take.
-    fn links(&self) -> Fallible<Vec<Link<'a>>> {
+    /// The links that some state in play can take, inside each strongly connected component.
+    fn components(&self) -> Fallible<Vec<Vec<Link<'a>>>> {
         let numbers: BTreeMap<_, _> =
             self.vertices.iter().enumerate().map(|(index, vertex)| ((vertex.node, &vertex.control), index)).collect();
         let mut links = Vec::new();
         for (from, vertex) in self.vertices.iter().enumerate() {
-            for (index, arc) in self.product.arcs.iter().enumerate().filter(|(_, arc)| arc.from == vertex.node) {
+            for (index, arc) in self.arcs.iter().enumerate().filter(|(_, arc)| arc.from == vertex.node) {
                 let sources = vertex.states.and(&arc.allowed)?;
                 for step in self.space.moves.iter().map(Some).chain([None]) {
                     let mut control = vertex.control.clone();
@@ -167,26 +155,7 @@ impl<'a, 'b> Loops<'a, 'b> {
                 }
             }
         }
-        Ok(links)
-    }
-
-    /// The links inside each strongly connected component.
-    fn components(&self) -> Fallible<Vec<Vec<Link<'a>>>> {
-        let links = self.links()?;
-        let graph: DiGraphMap<usize, ()> = links.iter().map(|link| (link.from, link.to)).collect();
-        let mut component_of = vec![0; self.vertices.len()];
-        let mut components = Vec::new();
-        for vertices in tarjan_scc(&graph) {
-            for vertex in vertices.into_iter() {
-                component_of[vertex] = components.len();
-            }
-            components.push(Vec::new());
-        }
-        for link in links.into_iter().filter(|link| component_of[link.from] == component_of[link.to]) {
-            components[component_of[link.from]].push(link);
-        }
-        components.retain(|links| !links.is_empty());
-        Ok(components)
+        Ok(cyclic_parts(links, |link| (link.from, link.to)))
     }
 
     fn written_by(&self, link: &Link) -> Vec<Bit> {
@@ -200,7 +169,7 @@ impl<'a, 'b> Loops<'a, 'b> {
         let manager = &self.space.manager;
         let own = self.written_by(link);
         let others = written.iter().copied().filter(|bit| *bit >= MONITOR_BITS && !own.contains(bit));
-        let sources = self.vertices[link.from].place.and(&self.product.arcs[link.arc].allowed)?;
+        let sources = self.vertices[link.from].place.and(&self.arcs[link.arc].allowed)?;
         let step = link.step.map_or(&self.space.stuttering, |step| &step.relation);
         let mut relation = sources.and(step)?.and(&manager.unchanged(others)?)?;
         for (bit, condition) in self.monitors().zip(self.conditions) {
@@ -244,17 +213,6 @@ impl<'a, 'b> Loops<'a, 'b> {
         }
         Ok(())
     }
-}
-
-/// Each node's place in the order of control flow; unreachable nodes come last.
-fn ranks(process: &cverify_model::Process) -> Vec<usize> {
-    let mut order: Vec<usize> = process.reverse_postorder().into_iter().map(LocationId::index).collect();
-    let mut is_listed = vec![false; process.nodes.len()];
-    for &node in order.iter() {
-        is_listed[node] = true;
-    }
-    order.extend((0..process.nodes.len()).filter(|&node| !is_listed[node]));
-    positions(&order)
 }
 
 fn add(relations: &mut Relations, ends: (usize, usize), relation: Bdd) -> Fallible<()> {

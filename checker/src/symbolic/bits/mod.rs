@@ -3,6 +3,7 @@
 //! A relation mentions only the bits that its edge reads or writes, and inputs are quantified away when it is built.
 
 mod blast;
+mod cycles;
 mod gates;
 mod layout;
 mod loops;
@@ -16,10 +17,9 @@ use cverify_model::{
 };
 use num_bigint::BigUint;
 
-use super::bdd::{Bdd, Bit, Manager};
+use super::bdd::{self, Bdd, Bit, Manager};
 use super::meter::{Fallible, Halt, Meter};
-use super::product::{Condition, Product, Region};
-use super::space::{Direction, Shortcut, Space, StateSet};
+use super::space::{Arc, Condition, Direction, Region, Shortcut, Space, StateSet};
 use crate::tuning::symbolic::STEPS_FOR_AN_EDGE;
 use blast::Blaster;
 use layout::{Cells, Layout};
@@ -65,7 +65,7 @@ impl<'a> BitSpace<'a> {
     /// `observed` are the atoms that will be asked about.
     pub fn new(system: &'a System, observed: &[Expr], budget: &Budget) -> Fallible<Self> {
         let meter = Rc::new(Meter::new(budget));
-        let manager = Manager::new(meter.clone());
+        let manager = bdd::manager(meter.clone());
         let mut space = BitSpace {
             system,
             control: Control::encoded(system, is_at),
@@ -268,16 +268,16 @@ impl Space for BitSpace<'_> {
         arbitrary.map(|(id, variable)| (id, value(&self.layout.variables[id], variable.sort, &values))).collect()
     }
 
-    fn shortcuts(&self, product: &Product<Self>, active: &Region<Self>) -> Fallible<Vec<Shortcut<'_, Bdd>>> {
-        loops::shortcuts(self, product, active)
+    fn shortcuts(&self, arcs: &[Arc<Bdd>], active: &Region<Bdd>) -> Fallible<Vec<Shortcut<Bdd>>> {
+        loops::Loops::new(self, arcs, active, &[])?.map_or(Ok(Vec::new()), |loops| loops.shortcuts())
     }
 
     fn cyclic(
         &self,
-        product: &Product<Self>,
-        inside: &Region<Self>,
-        conditions: &[Condition<Self>],
-    ) -> Fallible<Option<Region<Self>>> {
-        loops::cyclic(self, product, inside, conditions)
+        arcs: &[Arc<Bdd>],
+        inside: &Region<Bdd>,
+        conditions: &[Condition<Bdd>],
+    ) -> Fallible<Option<Region<Bdd>>> {
+        loops::Loops::new(self, arcs, inside, conditions)?.map_or(Ok(None), |loops| loops.cyclic(inside.0.len()))
     }
 }

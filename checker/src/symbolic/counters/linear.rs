@@ -24,13 +24,9 @@ impl Linear {
             Kind::Binary(op, left, right) if op.is_comparison() && left.sort() != Sort::Bool => (op, left, right),
             _ => return None,
         };
-        let exact = |side| match op {
-            BinaryOp::Eq => Linear::exact(side, true, ranges),
-            _ => Linear::exact(side, op == BinaryOp::Slt, ranges),
-        };
-        let sides = exact(left).zip(exact(right));
-        let unsigned = || Linear::exact(left, false, ranges).zip(Linear::exact(right, false, ranges));
-        let (left, right) = if op == BinaryOp::Eq { sides.or_else(unsigned) } else { sides }?;
+        let sides = |is_signed| Linear::exact(left, is_signed, ranges).zip(Linear::exact(right, is_signed, ranges));
+        let (left, right) =
+            if op == BinaryOp::Eq { sides(true).or_else(|| sides(false)) } else { sides(op == BinaryOp::Slt) }?;
         let difference = left.plus(&right, -1)?;
         Some(match op {
             BinaryOp::Eq => vec![Linear::default().plus(&difference, -1)?, difference],

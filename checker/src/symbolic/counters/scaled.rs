@@ -1,7 +1,7 @@
 //! Finds an order for large counters by trying many on the same system with small ones.
 //!
-//! With `n` tokens, saturation takes about `n²` steps in a good order and `n³` or more in a similar one. No static rating
-//! tells them apart, but a few tokens already do.
+//! With `n` tokens, saturation takes about `n²` steps in a good order and `n³` or more in a similar one. No static
+//! rating tells them apart, but a few tokens already do.
 
 use std::rc::Rc;
 

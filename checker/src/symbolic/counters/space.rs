@@ -10,7 +10,7 @@ use cverify_model::{BinaryOp, EdgeId, Expr, Goal, Kind, ProcessId, Sort, Step, S
 use rustc_hash::FxHashMap;
 
 use super::linear::Linear;
-use crate::symbolic::mdd::{Change, Events, Inequality, Local, Mdd};
+use crate::symbolic::mdd::{Change, Events, Local, Mdd};
 use crate::symbolic::meter::{Fallible, Halt, Meter};
 use crate::symbolic::order::positions;
 use crate::symbolic::space::{Direction, Space, StateSet};
@@ -77,21 +77,19 @@ impl<'a> CounterSpace<'a> {
             return Err(Halt::Declined(format!("a counter starts above {MOST_TOKENS}")));
         }
         let initial = empty.single(&order.iter().map(|&counter| start[counter] as u32).collect::<Vec<_>>())?;
-        let (ranges, dead, is_reversible, comparisons) = Default::default();
-        let (reachable, exploration_steps) = (initial.clone(), 0);
         Ok(CounterSpace {
             system,
             meter,
             levels,
             empty,
+            reachable: initial.clone(),
             initial,
-            reachable,
-            ranges,
-            dead,
-            is_reversible,
+            ranges: Vec::new(),
+            dead: OnceCell::new(),
+            is_reversible: OnceCell::new(),
             is_acyclic: is_acyclic(rules, start.len()),
-            exploration_steps,
-            comparisons,
+            exploration_steps: 0,
+            comparisons: RefCell::default(),
         })
     }
 
@@ -166,7 +164,7 @@ impl<'a> CounterSpace<'a> {
     fn at_most_zero(&self, states: &Mdd, sum: &Linear) -> Fallible<Mdd> {
         let mut weights = vec![0; self.levels.len() + 1];
         sum.weights.iter().for_each(|(&counter, &weight)| weights[self.levels[counter]] = weight);
-        states.satisfying(&Inequality { weights, at_most: -sum.constant })
+        states.at_most(&weights, -sum.constant)
     }
 
     /// Decides a comparison that is not linear for each value of each of its counters.

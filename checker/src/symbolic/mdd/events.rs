@@ -1,7 +1,7 @@
 //! Steps that change each counter by itself, as chains of what they do at each level.
 
 use cverify_model::system::CounterTest;
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Change {
@@ -61,18 +61,13 @@ impl Local {
 impl Events {
     /// `limits` has an entry for each level, from the unused level 0 up.
     pub fn new(events: Vec<Vec<(usize, Local)>>, limits: Vec<u64>) -> Events {
-        let mut parts = vec![Part { level: 0, local: Local::KEEP, rest: DONE }];
-        let mut known = FxHashMap::default();
+        let mut parts = IndexSet::from([Part { level: 0, local: Local::KEEP, rest: DONE }]);
         let mut starting = vec![Vec::new(); limits.len()];
         let mut first = Vec::new();
         for mut locals in events {
             locals.sort_by_key(|&(level, _)| level);
-            let top = locals.into_iter().fold(DONE, |rest, (level, local)| {
-                *known.entry(Part { level, local, rest }).or_insert_with_key(|&part| {
-                    parts.push(part);
-                    parts.len() as PartId - 1
-                })
-            });
+            let prepend = |rest, (level, local)| parts.insert_full(Part { level, local, rest }).0 as PartId;
+            let top = locals.into_iter().fold(DONE, prepend);
             starting[parts[top as usize].level].push(top);
             first.push(top);
         }
@@ -80,6 +75,6 @@ impl Events {
             tops.sort_unstable();
             tops.dedup();
         }
-        Events { parts, first, starting, limits }
+        Events { parts: parts.into_iter().collect(), first, starting, limits }
     }
 }

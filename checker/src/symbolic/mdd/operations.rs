@@ -7,17 +7,11 @@
 use smallvec::SmallVec;
 
 use super::events::{Change, DONE, Local, PartId};
-use super::table::{Branch, EMPTY, FULL, Ref, Table, position};
+use super::table::{Branch, EMPTY, FULL, Table, position};
 use crate::symbolic::cache::Key;
+use crate::symbolic::diagram::{Ref, Store};
 use crate::symbolic::meter::{Fallible, Halt};
-use crate::symbolic::space::Direction;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Connective {
-    And,
-    Or,
-    Minus,
-}
+use crate::symbolic::space::{Connective, Direction};
 
 /// How to take a step. Going backward needs a constraint other than [`FULL`].
 #[derive(Clone, Copy)]
@@ -42,8 +36,18 @@ impl Mode {
     }
 }
 
-impl Table {
-    pub fn combine(&mut self, connective: Connective, left: Ref, right: Ref) -> Fallible<Ref> {
+impl Store for Table {
+    fn handles(&mut self, root: Ref) -> &mut u32 {
+        &mut self.handles[root as usize]
+    }
+
+    fn begin(&mut self) -> Fallible<()> {
+        self.scratch.clear();
+        self.collect_if_due()?;
+        self.meter.charge(1)
+    }
+
+    fn combine(&mut self, connective: Connective, left: Ref, right: Ref) -> Fallible<Ref> {
         use Connective::*;
         match connective {
             Minus if left == right => return Ok(EMPTY),
@@ -80,7 +84,9 @@ impl Table {
         self.cache.insert(key, result);
         Ok(result)
     }
+}
 
+impl Table {
     /// The states one step away by any event; when saturating, the set and all that any number of steps lead to.
     pub fn all_events(&mut self, set: Ref, within: Ref, mode: Mode) -> Fallible<Ref> {
         let level = self.level(set);
@@ -171,7 +177,7 @@ impl Table {
         arrivals
     }
 
-    /// Adds states to the node under construction at `start`. If it grows, says at which branch, and whether that is new.
+    /// Adds states to the node under construction at `start`. If it grows, says at which branch and if that is new.
     #[inline(always)]
     fn add(&mut self, level: usize, start: usize, value: u32, states: Ref) -> Fallible<Option<(usize, bool)>> {
         if states == EMPTY {

@@ -2,14 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::table::{EMPTY, Ref, Table};
+use super::table::{EMPTY, Table};
+use crate::symbolic::diagram::{Diagram, Ref};
 use crate::symbolic::meter::Fallible;
-
-pub struct Inequality {
-    /// For each level, from the unused level 0 up.
-    pub weights: Vec<i128>,
-    pub at_most: i128,
-}
 
 struct Filter<'a> {
     weights: &'a [i128],
@@ -19,11 +14,12 @@ struct Filter<'a> {
     known: FxHashMap<(Ref, i128), Ref>,
 }
 
-impl Inequality {
-    pub(super) fn filter(&self, table: &mut Table, set: Ref) -> Fallible<Ref> {
-        let lowest = self.weights.iter().position(|&weight| weight != 0).unwrap_or(usize::MAX);
+impl Diagram<Table> {
+    /// The vectors whose sum is at most the bound. There is a weight for each level, from the unused level 0 up.
+    pub fn at_most(&self, weights: &[i128], bound: i128) -> Fallible<Self> {
+        let lowest = weights.iter().position(|&weight| weight != 0).unwrap_or(usize::MAX);
         let (extremes, known) = Default::default();
-        Filter { weights: &self.weights, lowest, extremes, known }.apply(table, set, self.at_most)
+        self.manager.run(|table| Filter { weights, lowest, extremes, known }.apply(table, self.root, bound))
     }
 }
 

@@ -9,12 +9,12 @@ use std::rc::Rc;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use super::Events;
+use super::events::Events;
 use crate::symbolic::cache::Cache;
+use crate::symbolic::diagram::Ref;
 use crate::symbolic::meter::{Fallible, Halt, Meter};
 use crate::tuning::symbolic::{MOST_BRANCHES, MOST_NODES};
 
-pub type Ref = u32;
 /// A value of the node's counter, and the set of what follows it.
 pub type Branch = (u32, Ref);
 

@@ -1,17 +1,10 @@
 //! Systems over words that are too wide to enumerate, and loops that are too long to follow.
 
 use cverify_model::expr::mask;
-use cverify_model::{
-    BinaryOp, Edge, Expr, Goal, LocationId, Ltl, Node, NodeKind, Process, Scope, Sort, Stop, VarId, Variable,
-};
+use cverify_model::{BinaryOp, Expr, Goal, Ltl, Sort, Stop};
 
 use super::*;
-
-type Arrow = (u32, Expr, Vec<(Expr, Expr)>, u32);
-
-fn word(number: u32, width: u32) -> Expr {
-    Expr::var(VarId(number), Sort::Bits(width))
-}
+use crate::testing::build::{process, program, word};
 
 fn int(value: i64) -> Expr {
     Expr::bits(value as u128, 32)
@@ -19,30 +12,6 @@ fn int(value: i64) -> Expr {
 
 fn always() -> Expr {
     Expr::bool(true)
-}
-
-/// Nodes without edges are idle. An edge has an input if it uses one.
-fn process(width: u32, arrows: Vec<Arrow>) -> Process {
-    let count = arrows.iter().map(|arrow| arrow.0.max(arrow.3) + 1).max().unwrap();
-    let kind = |node| if arrows.iter().any(|arrow| arrow.0 == node) { NodeKind::Plain } else { NodeKind::Idle };
-    let nodes = (0..count).map(|node| Node { kind: kind(node), ..Node::default() }).collect();
-    let edge = |(from, guard, assignments, to): Arrow| {
-        let assignments = assignments.into_iter().map(|(target, value)| (target.as_var().unwrap(), value)).collect();
-        let mut edge = Edge { guard, assignments, ..Edge::new(LocationId(from), LocationId(to)) };
-        let has_input = edge.expressions().any(Expr::has_inputs);
-        edge.inputs.extend(has_input.then_some(Sort::Bits(width)));
-        edge
-    };
-    Process { nodes, edges: arrows.into_iter().map(edge).collect(), ..Process::default() }
-}
-
-fn program(width: u32, initial: &[Option<u128>], arrows: Vec<Arrow>) -> System {
-    let variable = |(number, initial): (usize, &Option<u128>)| Variable {
-        initial: initial.map(|value| Expr::bits(value, width)),
-        ..Variable::new(format!("v{number}"), Sort::Bits(width), Scope::Global)
-    };
-    let variables = initial.iter().enumerate().map(variable).collect();
-    System { variables, processes: vec![process(width, arrows)], ..System::default() }
 }
 
 fn verdict(system: &System, query: Query) -> Result<bool, String> {
@@ -64,7 +33,7 @@ fn drain(stuck: i64) -> (System, Expr) {
         (2, is_stuck, vec![], 1),
         (1, queued.sle(int(0)), vec![(busy, int(0))], 0),
     ];
-    (program(32, &[Some(0), Some(0)], arrows), busy.is_nonzero())
+    (program(&[(32, Some(0)); 2], arrows), busy.is_nonzero())
 }
 
 #[test]
@@ -80,7 +49,7 @@ fn a_countdown_from_any_int_ends_unless_it_sticks() {
 fn steps_of_two_miss_zero_from_an_odd_start() {
     for (step, expected) in [(1, Ok(true)), (2, Ok(false)), (3, Ok(true))] {
         let left = word(0, 32);
-        let system = program(32, &[None], vec![(0, left.is_nonzero(), vec![(left, left - int(step))], 0)]);
+        let system = program(&[(32, None)], vec![(0, left.is_nonzero(), vec![(left, left - int(step))], 0)]);
         assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(!left.is_nonzero()).ef())), expected);
     }
 }
@@ -91,7 +60,7 @@ fn two_counters_keep_their_ratio_for_a_billion_iterations() {
     let more = iterations.slt(int(1_000_000_000));
     let arrows =
         vec![(0, more, vec![(iterations, iterations + int(1)), (total, total + int(2))], 0), (0, !more, vec![], 1)];
-    let system = program(32, &[Some(0), Some(0)], arrows);
+    let system = program(&[(32, Some(0)); 2], arrows);
     assert_eq!(count_states(&system, &Budget::default()), Ok(1_000_000_002u32.into()));
     assert_eq!(verdict(&system, Query::Safety(Goal::State(int(2_000_000_000).slt(total)))), Ok(true));
     assert_eq!(verdict(&system, Query::Ctl(Ctl::Atom(total.equals(int(2_000_000_000))).af())), Ok(true));
@@ -102,8 +71,8 @@ fn two_counters_keep_their_ratio_for_a_billion_iterations() {
 fn a_countdown_beside_a_spinning_thread_needs_fairness() {
     let left = word(0, 32);
     let arrows = vec![(0, left.is_nonzero(), vec![(left, left - int(1))], 0), (0, !left.is_nonzero(), vec![], 1)];
-    let mut system = program(32, &[None], arrows);
-    system.processes.push(process(32, vec![(0, always(), vec![], 0)]));
+    let mut system = program(&[(32, None)], arrows);
+    system.processes.push(process(vec![(0, always(), vec![], 0)]));
     for (weak, expected) in [(true, Ok(true)), (false, Ok(false))] {
         system.fairness.weak = weak;
         assert_eq!(verdict(&system, Query::Ltl(Ltl::Atom(!left.is_nonzero()).eventually())), expected);
@@ -113,7 +82,7 @@ fn a_countdown_beside_a_spinning_thread_needs_fairness() {
 #[test]
 fn what_cannot_be_accelerated_stops_with_the_budget() {
     let seed = word(0, 32);
-    let system = program(32, &[Some(1)], vec![(0, always(), vec![(seed, seed * int(5) + int(1))], 0)]);
+    let system = program(&[(32, Some(1))], vec![(0, always(), vec![(seed, seed * int(5) + int(1))], 0)]);
     assert_eq!(count_states(&system, &Budget::default().with_work(50_000)), Err(Halt::Budget(Stop::Work)));
 }
 
@@ -122,7 +91,7 @@ fn circuits_agree_with_the_evaluator() {
     use BinaryOp::*;
     const WIDTH: u32 = 3;
     let (left, right) = (word(0, WIDTH), word(1, WIDTH));
-    let system = program(WIDTH, &[None, None], vec![(0, always(), vec![], 1)]);
+    let system = program(&[(WIDTH, None); 2], vec![(0, always(), vec![], 1)]);
     for op in [And, Or, Xor, Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, Concat, Eq, Ult, Slt] {
         let pairs = (0..=mask(WIDTH)).flat_map(|a| (0..=mask(WIDTH)).map(move |b| (a, b)));
         let mismatches = pairs.map(|(a, b)| {
@@ -148,7 +117,7 @@ fn accelerated_random_counters_agree_with_the_naive_evaluator() {
             let step = Expr::bits([0, 1, 1, 2][rng.usize(..4)], WIDTH);
             (from, guard, vec![(counter, counter + step)], rng.u32(..2))
         };
-        let mut system = program(WIDTH, &[Some(0)], vec![arrow(0), arrow(1), arrow(1)]);
+        let mut system = program(&[(WIDTH, Some(0))], vec![arrow(0), arrow(1), arrow(1)]);
         system.fairness.recurring.extend((seed % 3 == 0).then_some(atoms[2]));
         let [low, exact, negative] = atoms.map(Ctl::Atom);
         let formulas = [exact.clone().af(), low.eg().ef(), exact.clone().ef().ag(), negative.au(exact).ef()];
