@@ -17,13 +17,15 @@ pub mod types;
 
 use crate::environment::Table;
 use crate::error::{Error, Problem};
-use crate::ir::{self, FunctionId, Span, Text};
+use crate::ir::{self, Span, Text};
 use crate::native::NativeProgram;
 use crate::options::Options;
 use crate::syntax::{Files, Library, Unit};
 use crate::target::DataModel;
-use state::{Body, Kernel, MODULE_INIT, Mode, Program, Provenance, SymbolTable, TypeTable};
-pub use statements::BRANCH_LABEL;
+use state::{Body, Kernel, MODULE_INIT, Mode, Place, Program, Provenance, SymbolTable, TypeTable};
+
+/// Starts a branch's label, which goes on with `FILE:LINE:COLUMN` and the way taken. No label of C's has a blank.
+pub const BRANCH_LABEL: &str = "branch ";
 
 type Result<T> = std::result::Result<T, Problem>;
 
@@ -54,7 +56,7 @@ impl<'a> Lowering<'a> {
             symbols: SymbolTable::default(),
             types: TypeTable::default(),
             program: Program::default(),
-            body: Body::outside_functions(0, 0, Mode::Unevaluated),
+            body: Body::outside_functions((0, 0), Mode::Unevaluated),
         }
     }
 
@@ -128,6 +130,10 @@ impl<'a> Lowering<'a> {
         self.symbols.units[self.body.unit].unit
     }
 
+    fn provenance(&self) -> Provenance {
+        self.symbols.units[self.body.unit].provenance
+    }
+
     /// The place of what is being lowered.
     fn span(&self) -> Span {
         self.unit().span(self.body.offset)
@@ -135,6 +141,10 @@ impl<'a> Lowering<'a> {
 
     fn problem(&self, message: impl Into<String>) -> Problem {
         Problem::new(self.span(), message)
+    }
+
+    fn problem_at(&self, offset: usize, message: impl Into<String>) -> Problem {
+        Problem::new(self.unit().span(offset), message)
     }
 
     /// Runs `work` with instructions and errors placed at `offset`.
@@ -153,9 +163,9 @@ impl<'a> Lowering<'a> {
         result
     }
 
-    fn reserve_function(&mut self) -> FunctionId {
-        self.program.functions.push(None);
-        FunctionId::new(self.program.functions.len() - 1)
+    /// Runs `work` at `place`, in no function.
+    fn outside<T>(&mut self, place: Place, mode: Mode, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.within(Body::outside_functions(place, mode), work)
     }
 
     fn pointer_bits(&self) -> u32 {

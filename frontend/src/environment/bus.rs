@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::Writer;
 use super::calls::Registration;
-use super::paths::{self, Action, Node, Paths, Target};
+use super::paths::{Node, Paths, Target};
 use super::text::Code;
 use crate::lower::types::{Signature, Type};
 
@@ -56,8 +56,7 @@ impl Writer<'_> {
         let mut found: Vec<(u64, Binder)> = Vec::new();
         for name in names.iter().flat_map(|name| [name.to_string(), format!("{name}_new")]) {
             let Some((ty, offset)) = name.split('.').try_fold((driver.clone(), 0), member) else { continue };
-            let signature =
-                ty.pointee().and_then(Type::signature).filter(|_| found.iter().all(|known| known.0 != offset));
+            let signature = ty.callee().filter(|_| found.iter().all(|known| known.0 != offset));
             found.extend(signature.map(|signature| (offset, (name, signature.clone()))));
         }
         found.into_iter().map(|(_, binder)| binder).collect()
@@ -100,7 +99,7 @@ impl Writer<'_> {
         code.block("", &prepare);
 
         let mut paths = Paths::default();
-        for (name, ty) in values.iter() {
+        for (name, ty) in &values {
             _ = paths.add_root(name, ty, false);
         }
         self.explore(&mut paths, 0, usize::MAX);
@@ -109,7 +108,7 @@ impl Writer<'_> {
                 bus.probes.iter().chain(&bus.removes).map(|(path, _)| path.rsplit('.').next().unwrap_or(path));
             all.any(|own| own == member.strip_suffix("_new").unwrap_or(member))
         };
-        paths.targets.retain(|it| !matches!(&it.action, Action::Call(member, _) if binds(member)));
+        paths.targets.retain(|it| !it.member().is_some_and(binds));
         let inner = Registration { function: outer.function, record: self.helper("device"), values, paths };
 
         code.line("_Bool is_bound = 1;");
@@ -134,20 +133,16 @@ impl Writer<'_> {
 
     /// Whoever adds an auxiliary device, say, puts it in a struct of its own, which the driver knows.
     fn bus_device(&self, ty: &Type, tag: &str) -> String {
-        let outer = self.driver.usage.containers.get(tag).filter(|_| tag != "device");
-        let outer = outer.and_then(|outer| Some((outer, self.embedded(self.driver.tags.get(&**outer)?, tag, 0)?)));
-        match outer.filter(|_| self.driver.record(ty).is_some()) {
-            Some((outer, member)) => format!("&cverify_new_{outer}()->{member}"),
-            None => format!("cverify_new_{tag}()"),
-        }
+        let within = self.within_container(tag).filter(|_| tag != "device" && self.driver.record(ty).is_some());
+        within.unwrap_or_else(|| format!("cverify_new_{tag}()"))
     }
 
     /// Matches the device with an entry of one of the driver's tables. Returns the variable for that of its bus.
     fn identify(&self, holder: &Node, bus: &Bus, code: &mut Code) -> Option<(String, Type)> {
         let (driver, device) = (&holder.tag, bus.device.tag()?);
         let has = |ty: &Type, name: &str| self.driver.record(ty).is_some_and(|record| record.path_to(name).is_some());
-        let members = paths::members(&*self.driver.record(&holder.ty)?);
-        let table = members.iter().find(|(_, field)| ["id_table", "ids"].contains(&&*field.name));
+        let record = self.driver.record(&holder.ty)?;
+        let table = record.members().into_iter().find(|(_, field)| ["id_table", "ids"].contains(&&*field.name));
         let table = table.and_then(|(_, field)| Some((&field.name, field.ty.pointee()?, field.ty.pointee()?.tag()?)));
         // A driver that lacks the header of the ids has no table of them.
         let table = table.filter(|(_, ty, _)| self.driver.record(ty).is_some());
@@ -182,8 +177,7 @@ impl Writer<'_> {
         let (driver, mut call) = (&inner.paths.nodes[0].tag, Code::default());
         let (row, callee) = (self.driver.table.callback(driver, member), format!("{driver}->{member}"));
         call.row(&row.setup);
-        let target = Target { node: Some(0), action: Action::Call(member.as_str().into(), signature.clone()) };
-        self.invoke(inner, &target, &callee, signature, &row, &mut call);
+        self.invoke(inner, &Target::call(Some(0), member, signature), &callee, signature, &row, &mut call);
         call.line("__cverify_on_return();");
         if binds && signature.result.integer().is_some() {
             call.line("is_bound = returned == 0;");

@@ -1,35 +1,18 @@
 //! The threads that call what a driver has registered, from then until it is unregistered.
 //!
 //! A registration keeps its arguments, and the structs that they led to, in a record. Each callback gets a function that
-//! takes its arguments from there, and one or two threads pick among those functions. `linux/service.c` has the rest.
+//! takes its arguments from there, and one or two threads pick among those functions. `c-models/linux/service.c` has the rest.
 
 use indexmap::IndexMap;
 
 use super::Writer;
-use super::functions::{Function, is_callback, parameter};
+use super::functions::{COMMON, Function, keys, parameter};
 use super::objects::is_character;
 use super::paths::{Action, Paths, Target};
 use super::table::{CallbackRow, Moment, Role};
-use super::text::{self, Code};
+use super::text::Code;
 use super::usage::Carrier;
 use crate::lower::types::{Signature, Type};
-
-/// Structs that many registrations share, so that they name none.
-const COMMON: [&str; 6] = ["device", "module", "device_node", "fwnode_handle", "kobject", "lock_class_key"];
-
-/// The values by which a registration is known: its result and the structs that are particular to it, or else a pointer.
-pub fn keys(values: &[(String, Type)]) -> Vec<&str> {
-    let is_particular = |ty: &Type| {
-        let tag = ty.pointee().and_then(|it| it.pointee().unwrap_or(it).tag());
-        tag.is_some_and(|tag| !COMMON.contains(&&**tag))
-    };
-    let (result, parameters): (Vec<_>, Vec<_>) = values.iter().partition(|(name, _)| name == "result");
-    let mut keys: Vec<_> = parameters.iter().filter(|(_, ty)| is_particular(ty)).collect();
-    if keys.is_empty() && result.is_empty() {
-        keys.extend(parameters.iter().find(|(_, ty)| ty.pointee().is_some()));
-    }
-    result.iter().chain(keys).map(|(name, _)| name.as_str()).collect()
-}
 
 /// A registration that is being written.
 pub struct Registration<'r> {
@@ -65,7 +48,7 @@ impl Registration<'_> {
 
     /// A temporary struct is gone when its callbacks are called, so they are kept too.
     fn kept_callback(&self, target: &Target) -> Option<String> {
-        let (Action::Call(member, _), Some(node)) = (&target.action, target.node) else { return None };
+        let (member, node) = (target.member()?, target.node?);
         let holder = &self.paths.nodes[node];
         (holder.is_temporary && !holder.is_chosen).then(|| format!("p{node}_{member}"))
     }
@@ -82,20 +65,16 @@ impl Registration<'_> {
 impl Writer<'_> {
     /// Adds the registration to a function's body. Says whether there is anything to call.
     pub(super) fn register(&mut self, function: &Function, body: &mut Code) -> bool {
-        let parameters = function.parameters().iter().enumerate().map(|(index, ty)| (parameter(index), ty.clone()));
         let result =
             Some(("result".into(), function.signature.result.clone())).filter(|(_, ty)| ty.pointee().is_some());
-        let values: Vec<_> = parameters.chain(result).filter(|(_, ty)| !ty.is_aggregate()).collect();
-        let takes_callback = function.parameters().iter().any(is_callback);
+        let values: Vec<_> = function.named_parameters().chain(result).filter(|(_, ty)| !ty.is_aggregate()).collect();
         let mut paths = Paths::default();
         for (name, ty) in &values {
             let index = (0..function.parameters().len()).find(|&index| parameter(index) == *name);
             let is_local = index.is_some_and(|index| self.driver.usage.locals.contains(&(function.name.into(), index)));
             let is_followed = function.row.follows.as_ref().map(|list| list.split_whitespace().any(|it| it == name));
-            if let Some(signature) = ty.pointee().and_then(Type::signature).filter(|_| is_followed != Some(false)) {
-                paths
-                    .targets
-                    .push(Target { node: None, action: Action::Call(name.as_str().into(), signature.clone()) });
+            if let Some(signature) = ty.callee().filter(|_| is_followed != Some(false)) {
+                paths.targets.push(Target::call(None, name, signature));
             }
             let Some(root) = paths.add_root(name, ty, is_local) else { continue };
             let tag = paths.nodes[root].tag.clone();
@@ -108,7 +87,7 @@ impl Writer<'_> {
                 () if is_followed == Some(false) => {}
                 () if COMMON.contains(&&*tag) && name != "result" && !is_given => {}
                 () if name == "result" && function.row.effect.is_none() => {}
-                () if function.is_thorough && (!takes_callback || tag.ends_with("driver")) => {
+                () if function.is_thorough && (!function.takes_callback() || tag.ends_with("driver")) => {
                     self.explore(&mut paths, root, usize::MAX)
                 }
                 () if is_table => self.explore(&mut paths, root, 0),
@@ -159,8 +138,8 @@ impl Writer<'_> {
             ));
         }
         for target in &paths.targets {
-            if let (Some(kept), Action::Call(member, _), Some(node)) =
-                (registration.kept_callback(target), &target.action, target.node)
+            if let (Some(kept), Some(member), Some(node)) =
+                (registration.kept_callback(target), target.member(), target.node)
             {
                 members.line(format!("__typeof__((({} *)0)->{member}) {kept};", paths.nodes[node].ty));
                 body.line(format!("if (call->p{node}) call->{kept} = call->p{node}->{member};"));
@@ -214,22 +193,17 @@ impl Writer<'_> {
 
     fn entries(&mut self, registration: &Registration) -> Vec<Entry> {
         let (table, targets) = (self.driver.table, &registration.paths.targets);
-        let find = |node, name: &str| {
-            targets
-                .iter()
-                .find(|it| it.node == node && matches!(&it.action, Action::Call(member, _) if **member == *name))
-        };
+        let has = |node, name: &str| targets.iter().any(|it| it.node == node && it.member() == Some(name));
         let mut pairs: IndexMap<(Option<usize>, &str), &str> = IndexMap::new();
         for target in targets {
             let stated = table.row(registration.holder(target.node)).and_then(|row| row.pairs.as_ref());
-            let present =
-                stated.into_iter().flatten().filter(|pair| pair.iter().any(|name| find(target.node, name).is_some()));
+            let present = stated.into_iter().flatten().filter(|pair| pair.iter().any(|name| has(target.node, name)));
             pairs.extend(present.map(|[first, second]| ((target.node, &**first), &**second)));
         }
         let mut entries = Vec::new();
         for target in targets {
             let holder = registration.holder(target.node);
-            let member = if let Action::Call(member, _) = &target.action { &**member } else { "" };
+            let member = target.member().unwrap_or_default();
             let row = table.callback(holder, member);
             let position = |wanted: &dyn Fn(Option<usize>, &str, &str) -> bool| {
                 pairs.iter().position(|((node, first), second)| wanted(*node, first, second))
@@ -250,8 +224,7 @@ impl Writer<'_> {
         }
         // A pair goes on without the half that the driver leaves out.
         for (bit, ((node, first), second)) in pairs.iter().enumerate() {
-            for (_, is_open) in [(*first, 1), (*second, 0)].into_iter().filter(|(name, _)| find(*node, name).is_none())
-            {
+            for (_, is_open) in [(*first, 1), (*second, 0)].into_iter().filter(|(name, _)| !has(*node, name)) {
                 let function = self.helper("absent");
                 self.code.line(format!(
                     "static void {function}(struct {} *call) {{\n__cverify_begin_call(call->service, ALONE, PROCESS);\n\
@@ -319,10 +292,7 @@ impl Writer<'_> {
             Some(Pairing::Needs(bit)) => (exclusion(row), format!("__cverify_is_open(service, {bit})")),
             None => (exclusion(row), "1".into()),
         };
-        let present = match &target.action {
-            Action::Call(member, _) => format!(" && {}", registration.callee(target, member)),
-            _ => String::new(),
-        };
+        let present = target.member().map(|it| format!(" && {}", registration.callee(target, it))).unwrap_or_default();
         let mut call = Code::default();
         if registration.function.role == Role::Calls {
             call.block(format!("if (1{present})"), &guarded);
@@ -425,8 +395,7 @@ impl Writer<'_> {
         }
         if let Some(ty) = self.driver.tags.get("device") {
             // A sysfs file belongs to the device that is registered, and not to its parent.
-            let is_own =
-                !matches!(target.action, Action::Call(..)) && registration.values.iter().all(|it| it.0 != "device");
+            let is_own = target.member().is_none() && registration.values.iter().all(|it| it.0 != "device");
             let kobject = named.get("kobject").map(|(_, pointer, _)| format!("(void *){pointer}"));
             if !named.contains_key("device") || (is_own && inside.is_some()) {
                 named.insert(
@@ -455,7 +424,7 @@ impl Writer<'_> {
             chosen.line(format!("{} *p{index} = {value};\nif (!p{index}) return;", node.ty));
             chosen.line(aliases(Some(index), &|_| true));
         }
-        let is_used = |name: &str| code.mentions(name) || text::words(chosen.as_str()).any(|word| word == name);
+        let is_used = |name: &str| code.mentions(name) || chosen.mentions(name);
         scope.line("struct __cverify_service *service = call->service;");
         for (name, ty) in registration.values.iter().filter(|(name, _)| is_used(name) && !named.contains_key(name)) {
             scope.line(format!("{} = call->{name};", self.driver.declare(ty, name)));

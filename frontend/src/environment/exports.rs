@@ -2,7 +2,7 @@
 
 use super::calls::Registration;
 use super::functions::Function;
-use super::paths::{Action, Paths, Target};
+use super::paths::{Paths, Target};
 use super::table::FunctionRow;
 use super::text::Code;
 use super::{Wanted, Writer};
@@ -17,14 +17,11 @@ impl Writer<'_> {
         // By another name, since a variable of the generated code could hide the function.
         let target = |(name, ty): &(&str, Type)| {
             self.code.line(format!("static __typeof__({name}) *const __cverify_exported_{name} = {name};"));
-            Some(Target {
-                node: None,
-                action: Action::Call(format!("__cverify_exported_{name}").into(), ty.signature()?.clone()),
-            })
+            Some(Target::call(None, &format!("__cverify_exported_{name}"), ty.signature()?))
         };
         let paths = Paths { nodes: Vec::new(), targets: exported.iter().filter_map(target).collect() };
         let ty = function_type(Type::void(), Some(Vec::new()), false);
-        let wanted = Wanted { name: EXPORT.into(), ty, parameters: Vec::new(), noreturn: false };
+        let wanted = Wanted { name: EXPORT.into(), ty, ..Wanted::default() };
         let Some(signature) = wanted.ty.signature().filter(|_| !paths.targets.is_empty()) else {
             return Default::default();
         };

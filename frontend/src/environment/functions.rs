@@ -1,6 +1,6 @@
 //! Bodies for the kernel's functions, from their prototypes, their rows and the kernel's conventions.
 
-use super::calls::keys;
+use super::objects::{completion, is_character};
 use super::table::{FunctionRow, Returns, Role};
 use super::text::Code;
 use super::usage::{Carrier, Test};
@@ -33,10 +33,6 @@ pub fn parameter(index: usize) -> String {
     format!("a{}", index + 1)
 }
 
-pub fn is_callback(ty: &Type) -> bool {
-    ty.pointee().is_some_and(|pointee| pointee.signature().is_some())
-}
-
 /// Whether the C of a row assigns to `result` before it says anything else of it, and not under a condition.
 fn makes_result(effect: &str) -> bool {
     effect.split_once("result").is_some_and(|(before, after)| {
@@ -65,15 +61,9 @@ fn has_pointers(ty: &Type) -> bool {
 
 impl<'f> Function<'f> {
     pub fn new(wanted: &'f Wanted, signature: &'f Signature, row: FunctionRow) -> Function<'f> {
-        let mut function = Function {
-            name: &wanted.name,
-            signature,
-            row,
-            role: Role::Plain,
-            is_thorough: false,
-            names: &wanted.parameters,
-        };
-        let takes_callback = function.parameters().iter().any(is_callback);
+        let (name, names) = (&*wanted.name, &wanted.parameters[..]);
+        let mut function = Function { name, signature, row, role: Role::Plain, is_thorough: false, names };
+        let takes_callback = function.takes_callback();
         let by_name = match () {
             () if function.says(&UNREGISTERS) => Role::Unregister,
             () if takes_callback && function.says(&CALLS) => Role::Calls,
@@ -93,13 +83,21 @@ impl<'f> Function<'f> {
         self.signature.parameters.as_deref().unwrap_or_default()
     }
 
+    pub fn named_parameters(&self) -> impl Iterator<Item = (String, Type)> {
+        self.parameters().iter().enumerate().map(|(index, ty)| (parameter(index), ty.clone()))
+    }
+
+    pub fn takes_callback(&self) -> bool {
+        self.parameters().iter().any(|ty| ty.callee().is_some())
+    }
+
     /// The device at whose unbinding its work is undone.
     pub fn manager(&self) -> Option<String> {
         self.says(&["devm", "dmam", "pcim"]).then(|| self.device())
     }
 
     pub fn device(&self) -> String {
-        let is_device = |ty: &Type| ty.pointee().and_then(Type::tag).is_some_and(|tag| **tag == *"device");
+        let is_device = |ty: &Type| ty.pointee().is_some_and(|pointee| pointee.has_tag("device"));
         self.parameters().iter().position(is_device).map_or("cverify_device()".into(), parameter)
     }
 
@@ -162,7 +160,9 @@ impl Writer<'_> {
         let Some(signature) = wanted.ty.signature() else { return };
         let function = Function::new(wanted, signature, row);
         let (returns, mut body) = (self.convention(&function), Code::default());
-        if storage.is_empty() && !function.row.before.as_deref().is_some_and(always_returns) {
+        let head = format!("{storage}{}", self.driver.head(&wanted.name, signature, parameter));
+        let is_written_out = function.row.before.as_deref().is_some_and(always_returns);
+        if storage.is_empty() && !is_written_out {
             body.line(format!(
                 "__cverify_assumption(\"{} has no body: it {}\");",
                 wanted.name,
@@ -173,10 +173,8 @@ impl Writer<'_> {
             body.line("cverify_sleep();");
         }
         body.row(&function.row.before);
-        if function.row.before.as_deref().is_some_and(always_returns) {
-            return self
-                .code
-                .block(format!("{storage}{}", self.driver.head(&wanted.name, signature, parameter)), &body);
+        if is_written_out {
+            return self.code.block(head, &body);
         }
         self.receive(&function, &mut body);
         if wanted.noreturn {
@@ -199,7 +197,7 @@ impl Writer<'_> {
         if !signature.result.is_void() {
             body.line("return result;");
         }
-        self.code.block(format!("{storage}{}", self.driver.head(&wanted.name, signature, parameter)), &body);
+        self.code.block(head, &body);
     }
 
     /// A struct that the function makes or sets up and the driver reads, where no row speaks of either.
@@ -235,7 +233,7 @@ impl Writer<'_> {
     }
 
     /// Checks the arguments, and ends the registrations that they name.
-    fn receive(&mut self, function: &Function, body: &mut Code) {
+    fn receive(&self, function: &Function, body: &mut Code) {
         for (index, ty) in function.parameters().iter().enumerate() {
             let (Some(pointee), name) = (ty.pointee(), parameter(index)) else { continue };
             if pointee.tag().is_some() {
@@ -243,13 +241,14 @@ impl Writer<'_> {
             } else if let Some(length) = function.length_of(index).filter(|_| pointee.qualifiers.constant)
                 && pointee.bytes(self.driver.model) == Some(1)
                 && !pointee.qualifiers.volatile
-                && !super::objects::is_character(pointee)
+                && !is_character(pointee)
             {
                 body.line(format!("if ({name}) cverify_read({name}, {length});"));
             }
         }
-        let parameters = function.parameters().iter().enumerate().map(|(index, ty)| (parameter(index), ty.clone()));
-        for key in keys(&parameters.collect::<Vec<_>>()).iter().filter(|_| function.role == Role::Unregister) {
+        for key in
+            keys(&Vec::from_iter(function.named_parameters())).iter().filter(|_| function.role == Role::Unregister)
+        {
             body.line(format!("__cverify_unregister({key});"));
         }
     }
@@ -284,7 +283,7 @@ impl Writer<'_> {
             (Some(pointee), _) if function.row.allocates == Some(true) => {
                 let size = if self.driver.record(pointee).is_some() { "sizeof *result" } else { "256" };
                 body.line(format!("{declaration} = cverify_owned({size});"));
-                return pointee.tag().into_iter().for_each(|tag| body.line(self.completion(tag, "result")));
+                return pointee.tag().into_iter().for_each(|tag| body.line(completion(tag, "result")));
             }
             (Some(pointee), _) => self.fresh(pointee, &Carrier::Result(function.name.into())),
             _ if ty.is_aggregate() => return body.line(format!("{declaration};")),
@@ -311,10 +310,10 @@ impl Writer<'_> {
             _ if function.role == Role::Unregister || function.row.frees == Some(index + 1) => return,
             (Kind::Function(_), _) | (Kind::Void, None) => return,
             // Old prototypes leave `const` off a name.
-            (_, None) if super::objects::is_character(pointee) && !is_local => return,
+            (_, None) if is_character(pointee) && !is_local => return,
             (Kind::Record(record), _) if has_pointers(pointee) => {
                 if (is_local || is_registered) && !record.name.is_empty() && *record.name != *"device" {
-                    body.line(self.completion(&record.name, &name));
+                    body.line(completion(&record.name, &name));
                 }
                 return;
             }
@@ -359,4 +358,21 @@ fn summary(wanted: &Wanted, returns: Option<Returns>) -> &'static str {
         Some(Returns::Optional) => "returns an object, null or an error pointer",
         Some(Returns::Valid) | None => "returns an object",
     }
+}
+
+/// Structs that many registrations share, so that they name none.
+pub const COMMON: [&str; 6] = ["device", "module", "device_node", "fwnode_handle", "kobject", "lock_class_key"];
+
+/// The values by which a registration is known: its result and the structs that are particular to it, or else a pointer.
+pub fn keys(values: &[(String, Type)]) -> Vec<&str> {
+    let is_particular = |ty: &Type| {
+        let tag = ty.pointee().and_then(|it| it.pointee().unwrap_or(it).tag());
+        tag.is_some_and(|tag| !COMMON.contains(&&**tag))
+    };
+    let (result, parameters): (Vec<_>, Vec<_>) = values.iter().partition(|(name, _)| name == "result");
+    let mut keys: Vec<_> = parameters.iter().filter(|(_, ty)| is_particular(ty)).collect();
+    if keys.is_empty() && result.is_empty() {
+        keys.extend(parameters.iter().find(|(_, ty)| ty.pointee().is_some()));
+    }
+    result.iter().chain(keys).map(|(name, _)| name.as_str()).collect()
 }

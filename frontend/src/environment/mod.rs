@@ -1,12 +1,13 @@
 //! Writes the kernel around a driver, as C.
 //!
-//! The hand-written models in `linux/` cover what carries meaning. Every other function that the driver calls gets a body
-//! from its prototype, the [`Table`] and the kernel's conventions; a registration gets threads that call what the driver
-//! registered; and the kernel's objects get values for the members that the driver reads. The text is written in rounds,
-//! since lowering one round shows what the next must supply. Objects come last, when all their readers are known.
+//! The hand-written models in `c-models/linux` cover what carries meaning. Every other function that the driver calls
+//! gets a body from its prototype, the [`Table`] and the kernel's conventions; a registration gets threads that call what
+//! the driver registered; and the kernel's objects get values for the members that the driver reads. The text is written
+//! in rounds, since lowering one round shows what the next must supply. Objects come last, when all their readers are known.
 
 mod bus;
 mod calls;
+mod driver;
 mod exports;
 mod files;
 mod functions;
@@ -18,51 +19,21 @@ mod text;
 mod tree;
 mod usage;
 
-use std::rc::Rc;
-
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+
+use crate::ir::Text;
+use crate::lower::types::Type;
+pub use driver::Driver;
 pub use module::{LOAD, Module, PREPARE, Static, UNLOAD};
-use rustc_hash::{FxHashMap, FxHashSet};
 pub use table::Table;
 use text::Code;
 pub use text::words;
 pub use tree::check_tree;
-pub use usage::{Carrier, Member, Test, Usage};
-
-use crate::ir::Text;
-use crate::lower::types::{Kind, Record, Type};
-use crate::target::DataModel;
-
-/// The file scope of the driver, and what it does.
-pub struct Driver<'d> {
-    pub table: &'d Table,
-    pub usage: &'d Usage,
-    pub model: DataModel,
-    /// The complete structs.
-    pub tags: &'d FxHashMap<&'d str, Type>,
-    /// The typedefs of anonymous structs, in the order of their names.
-    pub typedefs: &'d [(&'d str, Type)],
-    /// How often a device is probed.
-    pub probes: u32,
-    /// A further probe could differ from those, and the user has not chosen their number.
-    pub is_cut_off: bool,
-}
-
-impl Driver<'_> {
-    fn typedef_of(&self, ty: &Type) -> Option<&str> {
-        self.typedefs.iter().find(|(_, named)| named.is_compatible(ty)).map(|(name, _)| *name)
-    }
-
-    /// The type as a complete struct or union. Another file of the module may have the definition.
-    fn record(&self, ty: &Type) -> Option<Rc<Record>> {
-        match &ty.tag().and_then(|tag| self.tags.get(&**tag)).unwrap_or(ty).kind {
-            Kind::Record(record) if record.layout.get().is_some() => Some(record.clone()),
-            _ => None,
-        }
-    }
-}
+pub use usage::{Carrier, Member, Test, Usage, reached};
 
 /// A function or variable that the program uses and nothing defines.
+#[derive(Default)]
 pub struct Wanted {
     pub name: Text,
     pub ty: Type,

@@ -63,9 +63,10 @@ impl Writer<'_> {
     pub(super) fn module(&mut self, module: &Module) {
         let mut body = Code::default();
         for variable in &module.statics {
-            match variable.ty.tag() {
-                Some(tag) if **tag == *"kernel_param" => self.parameter(variable, module, &mut body),
-                _ => self.start_jobs(variable.name, &variable.ty, &mut body),
+            if variable.ty.has_tag("kernel_param") {
+                self.parameter(variable, module, &mut body);
+            } else {
+                self.start_jobs(variable.name, &variable.ty, &mut body);
             }
         }
         self.preparation(&body);
@@ -89,9 +90,8 @@ impl Writer<'_> {
 
     fn parameter(&mut self, parameter: &Static, module: &Module, body: &mut Code) {
         let name = parameter.name;
-        let array = module.statics.iter().find(|other| {
-            other.ty.tag().is_some_and(|tag| **tag == *"kparam_array") && parameter.initializer.contains(&other.name)
-        });
+        let array =
+            module.statics.iter().find(|it| it.ty.has_tag("kparam_array") && parameter.initializer.contains(&it.name));
         body.line(match (array, parameter.kind(), parameter.scalar()) {
             (Some(array), ..) => {
                 let (list, ty) = (array.name, array.scalar().unwrap_or("const char *"));
@@ -124,7 +124,7 @@ impl Writer<'_> {
     }
 
     fn start_jobs(&self, place: &str, ty: &Type, body: &mut Code) {
-        if let Some((_, member, start)) = JOBS.iter().find(|(tag, ..)| ty.tag().is_some_and(|own| **own == **tag)) {
+        if let Some((_, member, start)) = JOBS.iter().find(|(tag, ..)| ty.has_tag(tag)) {
             return body.line(format!("if ({place}.{member}) {start}(&{place});"));
         }
         match &ty.kind {
@@ -135,9 +135,7 @@ impl Writer<'_> {
             Kind::Record(record) => {
                 // A driver that never names the member has no initialiser for it either.
                 let fields = record.fields().iter().filter(|field| !field.name.is_empty());
-                for field in
-                    fields.filter(|it| self.driver.usage.named.contains(&(record.name.clone(), it.name.clone())))
-                {
+                for field in fields.filter(|it| self.driver.usage.named.contains(&record.key(it))) {
                     self.start_jobs(&format!("{place}.{}", field.name), &field.ty, body);
                 }
             }

@@ -38,6 +38,10 @@ pub fn is_character(ty: &Type) -> bool {
     ty.integer().is_some_and(|integer| integer.rank == Rank::PlainChar)
 }
 
+pub fn completion(tag: &str, pointer: &str) -> String {
+    format!("if ({pointer}) {COMPLETE}{tag}({pointer});")
+}
+
 impl Writer<'_> {
     pub(super) fn objects(&mut self, wanted: &[Wanted]) {
         // The C of a row can name further members, of objects that are written already. So write until it names no more.
@@ -138,18 +142,16 @@ impl Writer<'_> {
         let is_wanted = |field: &&Field| self.needs_value(record, field, mode);
         let fields: Vec<_> = record.fields().iter().filter(is_wanted).collect();
         for field in fields.iter().filter(|field| !row.values.contains_key(&*field.name)) {
-            match &field.ty.kind {
-                Kind::Record(inner) if field.name.is_empty() => self.set_members(place, inner, mode, body),
-                _ => {
-                    let carrier = Carrier::Member((record.name.clone(), field.name.clone()));
-                    if lists(&row.optional, &field.name) {
-                        let mut given = Code::default();
-                        self.set(&format!("{place}{}", field.name), &field.ty, &carrier, mode, &mut given);
-                        body.block("if (!cverify_maybe())", &given);
-                    } else {
-                        self.set(&format!("{place}{}", field.name), &field.ty, &carrier, mode, body);
-                    }
-                }
+            if let Some(inner) = field.anonymous() {
+                self.set_members(place, inner, mode, body);
+                continue;
+            }
+            let (carrier, mut given) = (Carrier::Member(record.key(field)), Code::default());
+            self.set(&format!("{place}{}", field.name), &field.ty, &carrier, mode, &mut given);
+            if lists(&row.optional, &field.name) {
+                body.block("if (!cverify_maybe())", &given);
+            } else {
+                body.append(&given);
             }
         }
         let is_needed = |name: &str| {
@@ -164,15 +166,13 @@ impl Writer<'_> {
     }
 
     fn needs_value(&self, record: &Record, field: &Field, mode: &str) -> bool {
-        let (usage, member) = (self.driver.usage, (record.name.clone(), field.name.clone()));
-        match &field.ty.kind {
-            Kind::Record(inner) if field.name.is_empty() => {
-                inner.fields().iter().any(|field| self.needs_value(inner, field, mode))
-            }
+        let (usage, member) = (self.driver.usage, record.key(field));
+        match field.anonymous() {
+            Some(inner) => inner.fields().iter().any(|field| self.needs_value(inner, field, mode)),
             _ if *field.name == *GHOST || field.ty.qualifiers.constant && field.ty.is_aggregate() => false,
             _ if mode == FILL => usage.named.contains(&member) || self.state.named.contains(&*field.name),
             _ => {
-                let is_callback = field.ty.pointee().is_some_and(|pointee| pointee.signature().is_some());
+                let is_callback = field.ty.callee().is_some();
                 usage.named_by_driver.contains(&member) && !usage.written_by_driver.contains(&member) && !is_callback
             }
         }
@@ -243,17 +243,19 @@ impl Writer<'_> {
             // The driver may expect a larger struct around it.
             Some(tag) if self.driver.usage.containers.contains_key(tag) => {
                 let offset = self.guess(&Type::char(), &format!("what a struct {tag} is part of"));
-                let object =
-                    self.within_kernels(tag).map_or(object.clone(), |it| format!("cverify_maybe() ? {object} : {it}"));
+                // The table may know that struct, as it does a `device_node`.
+                let is_kernels = self.driver.table.row(&self.driver.usage.containers[tag]).is_some();
+                let within = self.within_container(tag).filter(|_| is_kernels);
+                let object = within.map_or(object.clone(), |it| format!("cverify_maybe() ? {object} : {it}"));
                 format!("__cverify_at({object}, {offset})")
             }
             _ => object,
         }
     }
 
-    /// A fresh struct inside the one that `container_of` leads to from it, if the table knows that, as a `device_node`.
-    fn within_kernels(&self, tag: &str) -> Option<String> {
-        let outer = self.driver.usage.containers.get(tag).filter(|outer| self.driver.table.row(outer).is_some())?;
+    /// A fresh struct inside the one that `container_of` leads to from it.
+    pub(super) fn within_container(&self, tag: &str) -> Option<String> {
+        let outer = self.driver.usage.containers.get(tag)?;
         Some(format!("&{NEW}{outer}()->{}", self.embedded(self.driver.tags.get(&**outer)?, tag, 0)?))
     }
 
@@ -265,16 +267,10 @@ impl Writer<'_> {
             (Some(tag), _) if !usage.is_indexed(carrier) => format!("{maker}{tag}()"),
             (_, Some(_)) => {
                 let name = self.helper("kernel_callback");
-                let wanted =
-                    Wanted { name: name.as_str().into(), ty: pointee.clone(), parameters: Vec::new(), noreturn: false };
-                self.plain_function(&wanted);
+                self.plain_function(&Wanted { name: name.as_str().into(), ty: pointee.clone(), ..Wanted::default() });
                 name
             }
             _ => self.outside(),
         }
-    }
-
-    pub(super) fn completion(&self, tag: &str, pointer: &str) -> String {
-        format!("if ({pointer}) {COMPLETE}{tag}({pointer});")
     }
 }

@@ -6,7 +6,6 @@
 use std::rc::Rc;
 
 use super::Writer;
-use super::functions::is_callback;
 use super::table::lists;
 use crate::ir::Text;
 use crate::lower::types::{Field, Kind, Record, Signature, Type};
@@ -47,43 +46,49 @@ pub struct Paths {
     pub targets: Vec<Target>,
 }
 
+impl Node {
+    /// `None` unless the type has a tag.
+    fn new(ty: &Type, expression: String, is_chosen: bool) -> Option<Node> {
+        let tag = ty.tag()?.clone();
+        Some(Node { ty: ty.unqualified(), tag, parent: None, expression, is_chosen, is_temporary: false })
+    }
+
+    /// The struct that `pointer` leads to, straight or through a null-terminated list of pointers.
+    fn behind(pointer: String, pointee: &Type) -> Option<Node> {
+        match pointee.pointee() {
+            Some(listed) => Node::new(listed, format!("cverify_pick({pointer})"), true),
+            None => Node::new(pointee, pointer, false),
+        }
+    }
+}
+
+impl Target {
+    pub fn call(node: Option<usize>, member: &str, signature: &Rc<Signature>) -> Target {
+        Target { node, action: Action::Call(member.into(), signature.clone()) }
+    }
+
+    /// Of a callback.
+    pub fn member(&self) -> Option<&str> {
+        if let Action::Call(member, _) = &self.action { Some(member) } else { None }
+    }
+}
+
 impl Paths {
     /// The node and those on the way to it, from the last.
     pub fn way_to(&self, node: Option<usize>) -> impl Iterator<Item = usize> {
         std::iter::successors(node, |&node| self.nodes[node].parent)
     }
 
-    /// Adds the struct that a variable leads to, if it is a pointer to one or to a null-terminated list of such pointers.
+    /// Adds the struct that a variable leads to, if there is one.
     pub fn add_root(&mut self, name: &str, ty: &Type, is_temporary: bool) -> Option<usize> {
-        let (ty, expression, is_chosen) = match ty.pointee()? {
-            list if list.pointee().is_some() => (list.pointee()?, format!("cverify_pick({name})"), true),
-            plain => (plain, name.to_string(), false),
-        };
-        self.nodes.push(Node {
-            ty: ty.unqualified(),
-            tag: ty.tag()?.clone(),
-            parent: None,
-            expression,
-            is_chosen,
-            is_temporary,
-        });
+        self.nodes.push(Node { is_temporary, ..Node::behind(name.into(), ty.pointee()?)? });
         Some(self.nodes.len() - 1)
     }
 }
 
-/// The members, with those of anonymous structs and unions in their place, each with the tag under which its use is noted.
-pub fn members(record: &Record) -> Vec<(Text, Field)> {
-    let flattened = record.fields().iter().flat_map(|field| match &field.ty.kind {
-        Kind::Record(inner) if field.name.is_empty() => members(inner),
-        _ => vec![(record.name.clone(), field.clone())],
-    });
-    flattened.collect()
-}
-
 impl Writer<'_> {
-    fn is_linked(&self, tag: &Text, field: &Field) -> bool {
-        self.driver.usage.linked.contains(&(tag.clone(), field.name.clone()))
-            || self.state.assigned.contains(&*field.name)
+    fn is_linked(&self, owner: &Record, field: &Field) -> bool {
+        self.driver.usage.linked.contains(&owner.key(field)) || self.state.assigned.contains(&*field.name)
     }
 
     /// Finds what lies at most `depth` members beyond a node, and keeps only the nodes that lead to something.
@@ -97,14 +102,14 @@ impl Writer<'_> {
         // A table's `owner` leads to the module's init and exit, which are no callbacks of it.
         let Some(record) = self.driver.record(&node.ty).filter(|_| *node.tag != *"module") else { return };
         let is_ignored = |field: &Field| row.is_some_and(|row| lists(&row.ignore, &field.name));
-        for (tag, field) in members(&record).into_iter().filter(|(_, field)| !is_ignored(field)) {
-            if let Some(signature) = field.ty.pointee().and_then(Type::signature).filter(|_| is_callback(&field.ty)) {
-                let action = Action::Call(field.name.clone(), signature.clone());
-                paths.targets.extend(self.is_linked(&tag, &field).then_some(Target { node: Some(index), action }));
+        for (owner, field) in record.members().into_iter().filter(|(_, field)| !is_ignored(field)) {
+            if let Some(signature) = field.ty.callee() {
+                let target = Target::call(Some(index), &field.name, signature);
+                paths.targets.extend(self.is_linked(owner, field).then_some(target));
                 continue;
             }
             let element = row.and_then(|row| row.elements.get(&*field.name));
-            let Some(next) = self.step(&tag, &field, element).filter(|_| depth > 0) else { continue };
+            let Some(next) = self.step(owner, field, element).filter(|_| depth > 0) else { continue };
             if paths.way_to(Some(index)).any(|earlier| paths.nodes[earlier].tag == next.tag) {
                 continue;
             }
@@ -124,36 +129,26 @@ impl Writer<'_> {
     }
 
     /// The struct that a member is or leads to. `element` is the index of one of several.
-    fn step(&self, tag: &Text, field: &Field, element: Option<&String>) -> Option<Node> {
-        let name = &field.name;
-        let is_named = self.driver.usage.named.contains(&(tag.clone(), name.clone())) || self.is_linked(tag, field);
-        let (ty, expression, is_chosen) = match (&field.ty.kind, element) {
-            (Kind::Record(_), _) if is_named => (&field.ty, format!("&@->{name}"), false),
-            (Kind::Pointer(_), _) if !self.is_linked(tag, field) => return None,
+    fn step(&self, owner: &Record, field: &Field, element: Option<&String>) -> Option<Node> {
+        let (name, is_linked) = (&field.name, self.is_linked(owner, field));
+        let is_named = is_linked || self.driver.usage.named.contains(&owner.key(field));
+        match (&field.ty.kind, element) {
+            (Kind::Record(_), _) if is_named => Node::new(&field.ty, format!("&@->{name}"), false),
+            (Kind::Pointer(_), _) if !is_linked => None,
             (Kind::Pointer(inner) | Kind::Array(inner, _), Some(index)) if is_named => match inner.pointee() {
-                Some(pointee) => (pointee, format!("@->{name} ? @->{name}[{index}] : 0"), true),
-                None => (&**inner, format!("@->{name} ? &@->{name}[{index}] : 0"), true),
+                Some(pointee) => Node::new(pointee, format!("@->{name} ? @->{name}[{index}] : 0"), true),
+                None => Node::new(inner, format!("@->{name} ? &@->{name}[{index}] : 0"), true),
             },
-            (Kind::Pointer(list), _) if list.pointee().is_some() => {
-                (list.pointee()?, format!("cverify_pick(@->{name})"), true)
-            }
-            (Kind::Pointer(pointee), _) => (&**pointee, format!("@->{name}"), false),
-            _ => return None,
-        };
-        Some(Node {
-            ty: ty.unqualified(),
-            tag: ty.tag()?.clone(),
-            parent: None,
-            expression,
-            is_chosen,
-            is_temporary: false,
-        })
+            (Kind::Pointer(pointee), _) => Node::behind(format!("@->{name}"), pointee),
+            _ => None,
+        }
     }
 
     /// The members that lead from a struct to one with this tag inside it, as in `driver` or `common.driver`.
     pub(super) fn embedded(&self, ty: &Type, tag: &str, depth: usize) -> Option<String> {
-        let members = members(&*self.driver.record(ty)?);
-        let direct = members.iter().find(|(_, field)| field.ty.tag().is_some_and(|own| **own == *tag));
+        let record = self.driver.record(ty)?;
+        let members = record.members();
+        let direct = members.iter().find(|(_, field)| field.ty.has_tag(tag));
         direct.map(|(_, field)| field.name.to_string()).or_else(|| {
             let mut inner = members.iter().filter(|_| depth > 0);
             inner.find_map(|(_, field)| Some(format!("{}.{}", field.name, self.embedded(&field.ty, tag, depth - 1)?)))

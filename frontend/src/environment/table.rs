@@ -69,7 +69,7 @@ pub enum Role {
     Plain,
 }
 
-/// In the order of the constants in `linux/kernel.h`.
+/// In the order of the constants in `c-models/linux/kernel.h`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Context {
@@ -182,7 +182,7 @@ impl Table {
         let mut indices: Vec<_> = self.named.get(name).into_iter().flatten().chain(by_pattern).collect();
         indices.sort_unstable();
         let mut row = FunctionRow::default();
-        for &index in indices.into_iter() {
+        for &index in indices {
             row.update(&self.functions[index]);
         }
         row

@@ -1,9 +1,6 @@
-//! Writes C: indented lines, and types as declarations.
+//! Writes lines of C, and finds the words and members in them.
 
 use std::fmt::Write;
-
-use super::Driver;
-use crate::lower::types::{Kind, Length, Rank, Signature, Type};
 
 #[derive(Default)]
 pub struct Code(String);
@@ -18,7 +15,7 @@ impl Code {
 
     /// Adds the C of a row, if it has any.
     pub fn row(&mut self, text: &Option<String>) {
-        for text in text.iter() {
+        if let Some(text) = text {
             self.line(text);
         }
     }
@@ -63,45 +60,6 @@ pub fn members(text: &str) -> impl Iterator<Item = (&str, bool)> {
         let after = rest[name.len()..].trim_start();
         Some((name, after.starts_with('=') && !after.starts_with("==")))
     })
-}
-
-impl Driver<'_> {
-    /// A declaration of `name`, or a type's name if that is empty. Only what a pointer leads to keeps `const`.
-    pub fn declare(&self, ty: &Type, name: &str) -> String {
-        let based = |base: &str| format!("{base} {name}").trim_end().to_string();
-        match &ty.kind {
-            Kind::Pointer(pointee) => match &pointee.kind {
-                Kind::Function(_) | Kind::Array(..) => self.declare(pointee, &format!("(*{name})")),
-                Kind::Record(_) if pointee.tag().is_none() && self.typedef_of(pointee).is_none() => {
-                    format!("void *{name}")
-                }
-                Kind::Pointer(_) => self.declare(pointee, &format!("*{name}")),
-                _ => {
-                    let constant = if pointee.qualifiers.constant { "const " } else { "" };
-                    format!("{constant}{}", self.declare(pointee, &format!("*{name}")))
-                }
-            },
-            Kind::Array(element, Length::Fixed(length)) => self.declare(element, &format!("{name}[{length}]")),
-            Kind::Array(element, _) => self.declare(element, &format!("{name}[]")),
-            Kind::Function(signature) => self.head(name, signature, |_| String::new()),
-            Kind::Record(record) if record.name.is_empty() => based(self.typedef_of(ty).unwrap_or("int")),
-            _ => match ty.integer() {
-                Some(integer) if integer.rank == Rank::PlainChar => based("char"),
-                Some(integer) if integer.rank == Rank::Char && integer.signed => based("signed char"),
-                Some(integer) => based(&Type::from(integer).to_string()),
-                None => based(&ty.to_string()),
-            },
-        }
-    }
-
-    /// A function's declarator and result, with the parameters that `parameter` names by their index.
-    pub fn head(&self, name: &str, signature: &Signature, parameter: impl Fn(usize) -> String) -> String {
-        let types = signature.parameters.iter().flatten().enumerate();
-        let mut list: Vec<_> = types.map(|(index, ty)| self.declare(ty, &parameter(index))).collect();
-        list.extend(signature.variadic.then(|| "...".into()));
-        let list = if list.is_empty() { "void".into() } else { list.join(", ") };
-        self.declare(&signature.result, &format!("{name}({list})"))
-    }
 }
 
 #[cfg(test)]

@@ -3,6 +3,8 @@
 //! Lowering gathers it, whatever the path. It decides what the environment builds: a member that nothing reads needs no
 //! value, and a `void *` leads to an object of the type that it is converted to.
 
+use std::hash::Hash;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -53,20 +55,28 @@ pub struct Usage {
     pub conversions: FxHashMap<Carrier, Vec<Type>>,
 }
 
+/// What the arcs lead to by way of nodes that are allowed, the nearest first.
+pub fn reached<T: Clone + Eq + Hash>(
+    starts: impl IntoIterator<Item = T>,
+    arcs: &FxHashMap<T, Vec<T>>,
+    is_allowed: impl Fn(&T) -> bool,
+) -> IndexSet<T> {
+    let (mut reached, mut done) = (IndexSet::from_iter(starts), 0);
+    while let Some(next) = reached.get_index(done).map(|node| arcs.get(node)) {
+        reached.extend(next.into_iter().flatten().filter(|node| is_allowed(node)).cloned());
+        done += 1;
+    }
+    reached
+}
+
 impl Usage {
     /// Where a pointer may get to, the nearest first.
-    fn reach(&self, start: Carrier) -> IndexSet<Carrier> {
-        let mut reached = IndexSet::from([start]);
-        let mut done = 0;
-        while let Some(next) = reached.get_index(done).map(|carrier| self.flows.get(carrier)) {
-            reached.extend(next.into_iter().flatten().cloned());
-            done += 1;
-        }
-        reached
+    fn reach(&self, start: &Carrier) -> IndexSet<Carrier> {
+        reached([start.clone()], &self.flows, |_| true)
     }
 
     pub fn is_tested(&self, carrier: &Carrier, test: Test) -> bool {
-        self.reach(carrier.clone()).into_iter().any(|carrier| self.tests.contains(&(carrier, test)))
+        self.reach(carrier).into_iter().any(|carrier| self.tests.contains(&(carrier, test)))
     }
 
     pub fn is_indexed(&self, carrier: &Carrier) -> bool {
@@ -76,7 +86,7 @@ impl Usage {
     /// What the driver takes a `void *` from the kernel for. Its own data comes back through the same members, so
     /// those types do not count, unless it asks a parent device.
     pub fn pointee(&self, carrier: &Carrier) -> Option<&Type> {
-        let reached = self.reach(carrier.clone());
+        let reached = self.reach(carrier);
         let types = |carrier| self.conversions.get(carrier).into_iter().flatten();
         let mut of_parent = reached.iter().filter(|it| matches!(it, Carrier::ResultForParent(_))).flat_map(types);
         let is_kernels = |ty: &&Type| ty.tag().is_none_or(|tag| !self.erased.contains(tag));

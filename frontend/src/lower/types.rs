@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::ir::{Scalar, TempId, Text};
 use crate::target::DataModel;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Type {
     pub kind: Kind,
     pub qualifiers: Qualifiers,
@@ -24,8 +24,9 @@ pub struct Qualifiers {
     pub atomic: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub enum Kind {
+    #[default]
     Void,
     Integer(Integer),
     Enum(Rc<Enumeration>),
@@ -102,7 +103,7 @@ pub struct Layout {
     pub alignment: u64,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Field {
     /// Empty for an anonymous struct or union.
     pub name: Text,
@@ -167,6 +168,33 @@ impl Float {
     }
 }
 
+impl Signature {
+    pub fn fixed(result: Type, parameters: Vec<Type>) -> Signature {
+        Signature { result, parameters: Some(parameters), variadic: false }
+    }
+}
+
+impl Layout {
+    /// Adds a field at the next multiple of its alignment. It takes up `bytes`.
+    pub fn append(&mut self, name: Text, ty: Type, bytes: u64, alignment: u64) {
+        let start = self.bytes.next_multiple_of(alignment);
+        self.fields.push(Field { name, ty, bit_offset: start * 8, alignment, ..Field::default() });
+        self.bytes = start + bytes;
+    }
+
+    /// A struct without a tag.
+    pub fn into_type(self) -> Type {
+        Kind::Record(Rc::new(Record { name: "".into(), is_union: false, layout: self.into() })).into()
+    }
+}
+
+impl Field {
+    /// The struct or union, if the field is an anonymous one.
+    pub fn anonymous(&self) -> Option<&Rc<Record>> {
+        self.ty.record().filter(|_| self.name.is_empty())
+    }
+}
+
 impl Record {
     pub fn fields(&self) -> &[Field] {
         self.layout.get().map_or(&[], |layout| &layout.fields)
@@ -174,24 +202,27 @@ impl Record {
 
     /// The indices of the fields that lead to a member, through anonymous structs and unions.
     pub fn path_to(&self, name: &str) -> Option<Vec<usize>> {
-        self.fields().iter().enumerate().find_map(|(index, field)| match &field.ty.kind {
-            Kind::Record(inner) if field.name.is_empty() => Some([vec![index], inner.path_to(name)?].concat()),
-            _ => (*field.name == *name).then(|| vec![index]),
+        self.fields().iter().enumerate().find_map(|(index, field)| match field.anonymous() {
+            Some(inner) => Some([vec![index], inner.path_to(name)?].concat()),
+            None => (*field.name == *name).then(|| vec![index]),
         })
     }
 
-    pub fn member_names(&self) -> Vec<&str> {
-        let names = self.fields().iter().flat_map(|field| match &field.ty.kind {
-            Kind::Record(inner) if field.name.is_empty() => inner.member_names(),
-            _ => vec![&*field.name],
-        });
-        names.collect()
+    /// The named fields, also those inside anonymous ones, each with the record that it lies in.
+    pub fn members(&self) -> Vec<(&Record, &Field)> {
+        let expand = |field| Field::anonymous(field).map_or_else(|| vec![(self, field)], |inner| inner.members());
+        self.fields().iter().flat_map(expand).collect()
+    }
+
+    /// The names by which the uses of a field are noted.
+    pub fn key(&self, field: &Field) -> (Text, Text) {
+        (self.name.clone(), field.name.clone())
     }
 }
 
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Type {
-        Type { kind, qualifiers: Qualifiers::default(), alignment: None, precision: None }
+        Type { kind, ..Type::default() }
     }
 }
 
@@ -280,9 +311,26 @@ impl Type {
         if let Kind::Function(signature) = &self.kind { Some(signature) } else { None }
     }
 
+    /// Of a pointer to a function.
+    pub fn callee(&self) -> Option<&Rc<Signature>> {
+        self.pointee()?.signature()
+    }
+
+    pub fn record(&self) -> Option<&Rc<Record>> {
+        if let Kind::Record(record) = &self.kind { Some(record) } else { None }
+    }
+
+    pub fn complete_record(&self) -> Option<&Rc<Record>> {
+        self.record().filter(|record| record.layout.get().is_some())
+    }
+
     /// Of a struct or union that has one.
     pub fn tag(&self) -> Option<&Text> {
-        if let Kind::Record(record) = &self.kind { Some(&record.name).filter(|name| !name.is_empty()) } else { None }
+        Some(&self.record()?.name).filter(|name| !name.is_empty())
+    }
+
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.tag().is_some_and(|own| **own == *tag)
     }
 
     pub fn is_void(&self) -> bool {
@@ -300,6 +348,14 @@ impl Type {
     /// Whether a value of this type travels as its address.
     pub fn is_aggregate(&self) -> bool {
         matches!(self.kind, Kind::Record(_) | Kind::Array(..) | Kind::Opaque { .. })
+    }
+
+    /// Whether it is an array, or a member is at any depth.
+    pub fn has_array(&self) -> bool {
+        match &self.kind {
+            Kind::Record(record) => record.fields().iter().any(|field| field.ty.has_array()),
+            kind => matches!(kind, Kind::Array(..)),
+        }
     }
 
     pub fn scalar(&self, model: DataModel) -> Option<Scalar> {

@@ -5,15 +5,18 @@
 
 mod clauses;
 
+use std::ops::Range;
 use std::path::Path;
 
-use super::lexer::{self, Annotation, Kind, Lexed, Token};
-use super::outline::{Outline, is_attribute, is_qualifier, is_type_keyword};
-use super::{Files, preprocess};
+use super::files::Files;
+use super::lexer::{self, Annotation, Lexed};
+use super::outline::{Outline, is_attribute, is_inline, is_qualifier, is_tag_keyword, is_type_keyword};
+use super::preprocess;
+use super::token::{Kind, Token, spelled};
 use crate::error::{Error, Problem};
 use crate::ir::Span;
 use crate::options::Options;
-use clauses::{Contract, has_clause, spelled};
+use clauses::{Contract, has_clause};
 
 pub const AT_CALL: &str = "__cverify_contract_";
 pub const ALONE: &str = "__cverify_prove_";
@@ -58,26 +61,23 @@ impl Head {
         }
         let (mut result, mut at) = (Vec::new(), outline.skip_attributes(start));
         while at < open - 1 {
-            let is_dropped = matches!(
-                outline.text(at),
-                b"static" | b"extern" | b"inline" | b"__inline" | b"__inline__" | b"_Noreturn"
-            );
+            let is_dropped =
+                matches!(outline.text(at), b"static" | b"extern" | b"_Noreturn") || is_inline(outline.text(at));
             result.extend((!is_dropped).then_some(outline.tokens[at]));
             at = outline.skip_attributes(at + 1);
         }
-        let (close, mut names, mut at) = (outline.partner(open), Vec::new(), open + 1);
-        while at < close && (outline.text(at), at + 1) != (b"void", close) {
-            let end = outline.find(at, &[b","]);
+        let (close, mut names) = (outline.partner(open), Vec::new());
+        let is_parameter = |part: &Range<usize>| (outline.text(part.start), part.start + 1) != (b"void", close);
+        for Range { start: at, end } in outline.split(open + 1..close, b",").into_iter().filter(is_parameter) {
             let is_name = |&index: &usize| {
                 let word = outline.text(index);
-                let is_tag = matches!(outline.before(index), b"struct" | b"union" | b"enum");
+                let is_tag = is_tag_keyword(outline.before(index));
                 let ends_type = matches!(outline.text(index + 1), b"," | b")" | b"[") && index > at;
                 outline.is_word(index) && ends_type && !is_tag && !is_type_keyword(word) && !is_qualifier(word)
             };
             let name =
                 (at..end).find(is_name).ok_or_else(|| refuse("a function with a contract must name each parameter"))?;
             names.push(outline.tokens[name].spelling());
-            at = end + 1;
         }
         let (name, rest) = (outline.tokens[open - 1].spelling().into(), spelled(&outline.tokens[open..=close]));
         Ok(Head { name, result: spelled(&result), rest, arguments: names.join(", ") })

@@ -11,9 +11,12 @@ use rustc_hash::{FxHashMap, FxHasher};
 use tempfile::TempDir;
 use typed_arena::Arena;
 
-use super::lexer::{Token, lex};
+use super::files::{Files, SHIPPED};
+use super::lexer::lex;
 use super::outline::Outline;
-use super::{Files, SHIPPED, Unit, print};
+use super::print;
+use super::token::Token;
+use super::unit::Unit;
 use crate::error::Problem;
 
 static INCLUDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../c-models/include");
@@ -21,38 +24,32 @@ static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/../c-models/libc");
 static LINUX: Dir = include_dir!("$CARGO_MANIFEST_DIR/../c-models/linux");
 
 /// The shipped headers on disk, where the preprocessor can read them.
-pub enum Headers {
-    Cached(PathBuf),
-    Temporary(TempDir),
+pub struct Headers {
+    /// Holds `include/` and `linux/include/`.
+    pub root: PathBuf,
+    /// Removes them at the end, if they are not cached.
+    _temporary: Option<TempDir>,
 }
 
 impl Headers {
     /// Unpacks once into a cache folder named after the contents; without a writable cache, for this run alone.
     pub fn unpack() -> io::Result<Headers> {
         let contents = header_files();
-        match cached(&contents) {
-            Ok(folder) => Ok(Headers::Cached(folder)),
-            Err(_) => write_all(&contents, &env::temp_dir()).map(Headers::Temporary),
-        }
-    }
-
-    /// Holds `include/` and `linux/include/`.
-    pub fn root(&self) -> &Path {
-        match self {
-            Headers::Cached(folder) => folder,
-            Headers::Temporary(folder) => folder.path(),
-        }
+        cached(&contents).map(|root| Headers { root, _temporary: None }).or_else(|_| {
+            let folder = write_all(&contents, &env::temp_dir())?;
+            Ok(Headers { root: folder.path().into(), _temporary: Some(folder) })
+        })
     }
 }
 
-type Contents = Vec<(PathBuf, Vec<u8>)>;
+type Contents = Vec<(PathBuf, &'static [u8])>;
 
 fn header_files() -> Contents {
     let mut contents = Contents::new();
     let mut folders = vec![("include", &INCLUDE)];
     folders.extend(LINUX.get_dir("include").map(|folder| ("linux", folder)));
     while let Some((root, folder)) = folders.pop() {
-        contents.extend(folder.files().map(|file| (Path::new(root).join(file.path()), file.contents().to_vec())));
+        contents.extend(folder.files().map(|file| (Path::new(root).join(file.path()), file.contents())));
         folders.extend(folder.dirs().map(|inner| (root, inner)));
     }
     contents
@@ -190,7 +187,7 @@ impl Library {
         let before =
             [known.as_bytes()].into_iter().chain(kernel_preludes()).flat_map(|text| lex(text, prelude, None).tokens);
         let mut own = lex(text.as_bytes(), file, None).tokens;
-        for token in own.iter_mut() {
+        for token in &mut own {
             token.span.line += lines;
         }
         let mut unit = Unit::parse(&before.chain(own).collect::<Vec<_>>())?;

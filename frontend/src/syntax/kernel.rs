@@ -8,9 +8,10 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Files;
-use super::lexer::{Token, lex};
-use super::outline::{Outline, is_attribute};
+use super::files::{Files, SHIPPED};
+use super::lexer::lex;
+use super::outline::{Outline, is_attribute, is_inline};
+use super::token::Token;
 use crate::error::Problem;
 
 /// Starts the tags of the structs that hold the state of a kernel's struct, whose tag follows.
@@ -61,11 +62,8 @@ pub fn fit<'t>(tokens: &'t mut [Token<'t>], models: &Models, files: &mut Files) 
     }
     let tokens = &*tokens;
     let outline = Outline::new(tokens)?;
-    let first = item(&outline, 0, files);
-    let mut items: Vec<_> = std::iter::successors(Some(first), |last| {
-        (last.tokens.end < tokens.len()).then(|| item(&outline, last.tokens.end, files))
-    })
-    .collect();
+    let next = |last: &Item| (last.tokens.end < tokens.len()).then(|| item(&outline, last.tokens.end, files));
+    let mut items: Vec<_> = std::iter::successors(Some(item(&outline, 0, files)), next).collect();
     let is_replaced = |name: &[u8]| str::from_utf8(name).is_ok_and(models.replaces);
     let mut replaced = FxHashSet::default();
     let mut unnamed: FxHashMap<&[u8], Vec<usize>> = FxHashMap::default();
@@ -88,7 +86,7 @@ pub fn fit<'t>(tokens: &'t mut [Token<'t>], models: &Models, files: &mut Files) 
         pending.extend(tokens[item.tokens.clone()].iter().filter_map(|token| unnamed.remove(token.text)).flatten());
     }
 
-    let state = lex(models.state, files.intern(format!("{}linux/state.h", super::SHIPPED)), None).tokens;
+    let state = lex(models.state, files.intern(format!("{SHIPPED}linux/state.h")), None).tokens;
     let tags = state.iter().filter_map(|token| Some((token.text.strip_prefix(STATE.as_bytes())?, token.text)));
     let stateful: FxHashMap<_, _> = tags.collect();
     let mut fitted: Vec<Token> = state;
@@ -96,7 +94,7 @@ pub fn fit<'t>(tokens: &'t mut [Token<'t>], models: &Models, files: &mut Files) 
         let own = &tokens[item.tokens.clone()];
         let Some(last) = own.last() else { continue };
         if item.name.is_some_and(|name| replaced.contains(name)) {
-            let is_storage = |token: &&Token| matches!(token.text, b"static" | b"inline" | b"__inline__" | b"__inline");
+            let is_storage = |token: &&Token| token.text == b"static" || is_inline(token.text);
             fitted.extend(own.iter().filter(|token| !is_storage(token)).chain([&Token { text: b";", ..*last }]));
         } else if files.is_kernel_header(last.span.file) {
             add_state(&outline, item.tokens.clone(), &stateful, &mut fitted);

@@ -3,36 +3,10 @@
 //! The input is bytes: comments and literals may be in any encoding. Of the directives, line markers move the place,
 //! pragmas are recorded, and any other is noted so that the caller knows to run the preprocessor.
 
-use std::borrow::Cow;
-
-use super::Files;
-use super::pragmas::{Pragmas, Settings};
+use super::files::Files;
+use super::pragmas::Pragmas;
+use super::token::{Kind, Settings, Token};
 use crate::ir::Span;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Word,
-    Number,
-    String,
-    Character,
-    Punctuator,
-    /// A byte that starts no token, or an unterminated literal or comment.
-    Stray,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Token<'a> {
-    pub kind: Kind,
-    pub text: &'a [u8],
-    pub span: Span,
-    pub settings: Settings,
-}
-
-impl Token<'_> {
-    pub fn spelling(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.text)
-    }
-}
 
 /// A comment that starts with `@`.
 pub struct Annotation {
@@ -62,6 +36,11 @@ pub fn lex<'a>(text: &'a [u8], file: u32, markers: Option<&mut Files>) -> Lexed<
         Lexer { text, at: start, file, line: 1, line_start: start, in_system_header: false, markers, lexed };
     lexer.run();
     lexer.lexed
+}
+
+/// Tokens that no file has, to stand at `span`.
+pub fn glue<'a>(text: &'a str, span: Span, settings: Settings) -> impl Iterator<Item = Token<'a>> {
+    lex(text.as_bytes(), 0, None).tokens.into_iter().map(move |token| Token { span, settings, ..token })
 }
 
 struct Lexer<'a, 'f> {

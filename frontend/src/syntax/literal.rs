@@ -23,6 +23,11 @@ pub fn narrow(literal: &[u8]) -> Vec<u8> {
     units(literal, Encoding::Narrow).into_iter().map(|unit| unit as u8).collect()
 }
 
+/// The code units of a narrow string with these bytes, and its terminator.
+pub fn terminated(bytes: &[u8]) -> Vec<u32> {
+    bytes.iter().copied().chain([0]).map(u32::from).collect()
+}
+
 /// The code units of a literal (with its prefix and quotes) in `encoding`, without a terminator.
 pub fn units(literal: &[u8], encoding: Encoding) -> Vec<u32> {
     let open = literal.iter().position(|byte| matches!(byte, b'"' | b'\'')).unwrap_or(0);

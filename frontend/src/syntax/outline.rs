@@ -1,8 +1,10 @@
 //! What can be told about tokens without parsing them: which brackets pair up, and which names may be typedefs.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 
-use super::lexer::{Kind, Token};
+use super::token::{Kind, Token};
 use crate::error::Problem;
 use crate::ir::Span;
 
@@ -16,24 +18,17 @@ pub struct Outline<'a> {
     typedefs: FxHashSet<&'a [u8]>,
 }
 
+pub fn is_tag_keyword(word: &[u8]) -> bool {
+    matches!(word, b"struct" | b"union" | b"enum")
+}
+
 pub fn is_type_keyword(word: &[u8]) -> bool {
-    matches!(
-        word,
-        b"void"
-            | b"char"
-            | b"short"
-            | b"int"
-            | b"long"
-            | b"float"
-            | b"double"
-            | b"signed"
-            | b"unsigned"
-            | b"_Bool"
-            | b"__int128"
-            | b"struct"
-            | b"union"
-            | b"enum"
-    )
+    let is_integer = matches!(word, b"char" | b"short" | b"int" | b"long" | b"signed" | b"unsigned" | b"__int128");
+    is_integer || matches!(word, b"void" | b"float" | b"double" | b"_Bool") || is_tag_keyword(word)
+}
+
+pub fn is_inline(word: &[u8]) -> bool {
+    matches!(word, b"inline" | b"__inline" | b"__inline__")
 }
 
 pub fn is_qualifier(word: &[u8]) -> bool {
@@ -56,12 +51,8 @@ impl<'a> Outline<'a> {
         let predefined: [&[u8]; 3] = [b"__builtin_va_list", b"__int128_t", b"__uint128_t"];
         let mut outline =
             Outline { tokens, partners: pair_brackets(tokens)?, typedefs: predefined.into_iter().collect() };
-        let mut index = 0;
-        while index < tokens.len() {
-            if tokens[index].text == b"typedef" {
-                outline.note_typedefs(index + 1);
-            }
-            index += 1;
+        for index in (0..tokens.len()).filter(|&index| tokens[index].text == b"typedef") {
+            outline.note_typedefs(index + 1);
         }
         Ok(outline)
     }
@@ -100,6 +91,17 @@ impl<'a> Outline<'a> {
             index = self.skip(index);
         }
         index
+    }
+
+    /// The parts of a list, between the separators that are in no inner group.
+    pub fn split(&self, Range { mut start, end }: Range<usize>, separator: &[u8]) -> Vec<Range<usize>> {
+        let mut parts = Vec::new();
+        while start < end {
+            let next = self.find(start, &[separator]);
+            parts.push(start..next);
+            start = next + 1;
+        }
+        parts
     }
 
     /// The index after the unary expression that starts at `index`.
@@ -164,7 +166,7 @@ impl<'a> Outline<'a> {
             let word = self.text(index);
             if is_attribute(word) || is_typeof(word) || (word == b"_Atomic" && self.text(index + 1) == b"(") {
                 index = self.skip(index + 1);
-            } else if matches!(word, b"struct" | b"union" | b"enum") {
+            } else if is_tag_keyword(word) {
                 index = self.skip(self.skip_attributes(index + 1));
             } else if word == b"(" && (name.is_none() || self.groups_declarator(index)) {
                 return self.declared_name(index + 1, self.partner(index));

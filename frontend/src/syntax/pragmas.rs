@@ -1,19 +1,9 @@
 //! The pragmas that gcc obeys on x86 Linux. The rest concern diagnostics, loops or visibility, or gcc ignores them too.
 
-use super::lexer::{Kind, Token};
 use super::literal;
+use super::token::{Kind, Settings, Token};
 use crate::error::Problem;
 use crate::ir::Span;
-
-/// What the pragmas before a token say about it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Settings {
-    /// The largest member alignment that `#pragma pack` allows; 0 is no limit.
-    pub pack: u8,
-    /// Whether signed arithmetic wraps, if `#pragma GCC optimize` says.
-    pub wraps: Option<bool>,
-    pub big_endian: bool,
-}
 
 /// What a pragma says about a name with linkage, wherever in the file that is declared.
 #[derive(Clone, Debug)]

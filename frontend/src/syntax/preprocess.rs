@@ -12,9 +12,12 @@ use rustc_hash::FxHashSet;
 use tempfile::TempDir;
 
 use super::embedded::Headers;
-use super::lexer::{Kind, Lexed};
-use super::{Files, MAX_BYTES, SHIPPED, macros, too_large};
-use crate::error::{Error, Position};
+use super::files::{Files, MAX_BYTES, SHIPPED, too_large};
+use super::lexer::Lexed;
+use super::macros;
+use super::token::Kind;
+use crate::error::{Error, Position, Problem};
+use crate::ir::Span;
 use crate::options::{Contracts, Options, PreprocessorFlag};
 use crate::target::DataModel;
 
@@ -47,7 +50,7 @@ pub fn run(path: &Path, text: Option<&[u8]>, options: &Options, files: &mut File
     let input = Input::new(path, text).map_err(unpacking)?;
     files.aliases = vec![
         (input.path.display().to_string(), path.display().to_string()),
-        (format!("{}/", headers.root().display()), SHIPPED.to_string()),
+        (format!("{}/", headers.root.display()), SHIPPED.to_string()),
     ];
     let mut outcome = execute(command(&input, Some(&headers), options), path, options)?;
     if outcome.as_ref().is_err_and(|log| missing_header(log).is_some())
@@ -125,9 +128,9 @@ fn command(input: &Input, headers: Option<&Headers>, options: &Options) -> Comma
     }
     if let Some(headers) = headers.filter(|_| !options.names_kernel_tree()) {
         if options.linux {
-            command.arg("-isystem").arg(headers.root().join("linux/include"));
+            command.arg("-isystem").arg(headers.root.join("linux/include"));
         }
-        command.arg("-isystem").arg(headers.root().join("include"));
+        command.arg("-isystem").arg(headers.root.join("include"));
     }
     if options.contracts != Contracts::Ignored {
         // Contracts stand in comments, and may use macros.
@@ -219,5 +222,5 @@ fn diagnose(log: &str, options: &Options, files: &mut Files) -> Error {
         None => return Error::unplaced(format!("{place}: {message}")),
     };
     let file = files.intern_marked(&place.as_bytes()[..file]);
-    crate::error::Problem::new(crate::ir::Span { file, line, column }, message).in_files(&files.names())
+    Problem::new(Span { file, line, column }, message).in_files(&files.names())
 }

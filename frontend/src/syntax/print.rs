@@ -1,8 +1,8 @@
 //! Tokens back to C text, each on its own line of its own file.
 
-use super::Files;
-use super::lexer::Token;
+use super::files::Files;
 use super::pragmas::Naming;
+use super::token::Token;
 use crate::ir::Span;
 
 /// A string literal for C or the assembler, spelled as gcc spells it.

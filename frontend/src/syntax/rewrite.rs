@@ -14,10 +14,9 @@ mod tests;
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::lexer::{Kind, Token};
 use super::literal;
 use super::outline::{Outline, is_attribute, is_qualifier, is_type_keyword, is_typeof};
-use super::pragmas::Settings;
+use super::token::{Kind, Settings, Token};
 use crate::error::Problem;
 use crate::ir::Span;
 
@@ -413,18 +412,15 @@ impl Rewriter<'_> {
         if self.outline.before(body) != b")" {
             return;
         }
-        let mut index = self.outline.partner(body - 1) + 1;
-        while index < body {
-            let end = self.outline.find(index, &[b","]);
-            if let Some(name) = self.outline.declared_name(index, end)
+        for Range { start, end } in self.outline.split(self.outline.partner(body - 1) + 1..body, b",") {
+            if let Some(name) = self.outline.declared_name(start, end)
                 && self.outline.may_be_typedef(name)
-                && (index..name).any(|earlier| !is_qualifier(self.outline.text(earlier)))
+                && (start..name).any(|earlier| !is_qualifier(self.outline.text(earlier)))
             {
                 self.insert(&format!("int {},", marker::PARAMETERS));
                 self.copy(name);
                 self.insert(";");
             }
-            index = end + 1;
         }
     }
 

@@ -3,6 +3,8 @@
 //!
 //! `CVERIFY_PROGRAMS` sets how many are tried, and `CVERIFY_SEED` the first one's seed.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod expressions;
 mod program;
 mod statements;
@@ -14,7 +16,7 @@ use std::process::Command;
 
 use cverify_frontend::{DataModel, Options, Program};
 use cverify_model::interpreter::Interpreter;
-use cverify_model::{ArrayValue, Check, Model, Move, Sort, Value, VarId, expr::mask};
+use cverify_model::{ArrayValue, Check, Model, Sort, Value, VarId, expr::mask};
 
 const PROGRAMS_PER_COMPILATION: u64 = 100;
 
@@ -44,34 +46,14 @@ fn native_checksums(seeds: Range<u64>, folder: &Path) -> Vec<u128> {
 
 /// Runs the model with noise for all that is arbitrary.
 fn interpreted_checksum(model: &Model, seed: u64) -> Result<u128, String> {
-    model.validate().map_err(|invalid| invalid.to_string())?;
     let mut rng = fastrand::Rng::with_seed(seed);
-    let mut noise = |sort: Sort| match (sort, rng.u128(..) & mask(sort.width())) {
+    let noise = |sort: Sort| match (sort, rng.u128(..) & mask(sort.width())) {
         (Sort::Array { .. }, element) => Value::Array(ArrayValue::filled(element).into()),
         (_, scalar) => Value::Scalar(scalar),
     };
-    let arbitrary = VarId::enumerate(&model.variables).filter(|(_, variable)| variable.start().is_none());
-    let arbitrary: Vec<_> = arbitrary.map(|(id, variable)| (id, noise(variable.sort))).collect();
-    let interpreter = Interpreter::new(model);
-    let mut state = interpreter.start(&arbitrary).unwrap();
-    while !interpreter.has_ended(&state) {
-        let location = interpreter.location(&state, 0).unwrap();
-        let line = location.span.line;
-        if let Some((_, fault)) = interpreter.fault(&state, Check::Memory) {
-            return Err(format!("line {line}: {}", fault.message));
-        }
-        let moves = interpreter.transitions(&state, 0).map(|(transition, step)| Move {
-            thread: 0,
-            transition,
-            inputs: step.inputs.iter().map(|input| noise(input.sort)).collect(),
-        });
-        let moves: Vec<_> = moves.collect();
-        if !moves.iter().any(|step| interpreter.step(&mut state, step).is_ok()) {
-            return Err(format!("line {line}: the run stops at {:?}", location.kind));
-        }
-    }
+    let state = common::run(model, &[Check::Memory], noise)?;
     let checksum = model.variables.iter().position(|variable| variable.name == "checksum").unwrap();
-    Ok(interpreter.value(&state, 0, VarId::new(checksum)).scalar())
+    Ok(Interpreter::new(model).value(&state, 0, VarId::new(checksum)).scalar())
 }
 
 #[test]

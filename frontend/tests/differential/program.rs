@@ -21,6 +21,7 @@ pub struct Function {
     pub result: Type,
 }
 
+#[derive(Default)]
 pub struct Generator {
     pub rng: fastrand::Rng,
     seed: u64,
@@ -35,16 +36,7 @@ pub struct Generator {
 
 /// Defines `void run{seed}(void)`, which hands values to `mix`. All its names hold the seed.
 pub fn generate(seed: u64) -> String {
-    let mut generator = Generator {
-        rng: fastrand::Rng::with_seed(seed),
-        seed,
-        names: 0,
-        declarations: String::new(),
-        records: Vec::new(),
-        globals: Vec::new(),
-        locals: Vec::new(),
-        functions: Vec::new(),
-    };
+    let mut generator = Generator { rng: fastrand::Rng::with_seed(seed), seed, ..Generator::default() };
     (0..generator.rng.usize(1..4)).for_each(|_| generator.define_record());
     generator.global(&Type::Integer("int"));
     for _ in 0..generator.rng.usize(2..7) {
@@ -106,9 +98,7 @@ impl Generator {
 
     /// Its first parameter bounds its recursion.
     fn function(&mut self) -> String {
-        let mut passable =
-            || std::iter::repeat_with(|| self.any_type()).find(|ty| !matches!(ty, Type::Array(..))).unwrap();
-        let (result, parameters) = (passable(), vec![passable(), passable(), passable()]);
+        let (result, parameters) = (self.passable_type(), (0..3).map(|_| self.passable_type()).collect());
         let function = Function { name: self.name("function"), parameters, result };
         let mut declared = vec!["int depth".to_string()];
         for ty in &function.parameters {

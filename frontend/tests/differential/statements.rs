@@ -120,7 +120,7 @@ impl Generator {
 
     /// An array on the heap or of variable length, and a block that uses it.
     fn allocation(&mut self, depth: usize) -> String {
-        let element = std::iter::repeat_with(|| self.any_type()).find(|ty| !matches!(ty, Type::Array(..))).unwrap();
+        let element = self.passable_type();
         let (name, count) = (self.name("block"), format!("{SPAN} + {}", self.index(3)));
         let pointer = Type::PointerToMany(element.clone().into());
         let (mut text, end) = match self.rng.usize(..3) {

@@ -96,6 +96,10 @@ impl Generator {
         }
     }
 
+    pub fn passable_type(&mut self) -> Type {
+        std::iter::repeat_with(|| self.any_type()).find(|ty| !matches!(ty, Type::Array(..))).unwrap()
+    }
+
     pub fn define_record(&mut self) {
         let is_union = self.rng.usize(..3) == 0;
         let mut members = Vec::new();

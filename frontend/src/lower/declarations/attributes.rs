@@ -96,12 +96,10 @@ impl<'a> Lowering<'a> {
         let ty = self.type_of(source)?;
         let ty = ty.pointee().unwrap_or(&ty);
         into.aligned = into.aligned.max(ty.alignment);
-        if let Kind::Record(record) = &ty.kind {
-            self.types
-                .records
-                .iter()
-                .filter(|known| Rc::ptr_eq(&known.0, record))
-                .for_each(|known| into.inherit(&known.1));
+        for (record, attributes) in &self.types.records {
+            if ty.record().is_some_and(|own| Rc::ptr_eq(own, record)) {
+                into.inherit(attributes);
+            }
         }
         Ok(())
     }

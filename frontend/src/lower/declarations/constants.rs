@@ -2,15 +2,7 @@
 
 use crate::ir::{Expr, ObjectId};
 use crate::lower::state::{InitialValues, Lvalue, Mode, Value};
-use crate::lower::types::{Kind, Type};
 use crate::lower::{Lowering, Result, fold};
-
-fn is_constant(ty: &Type) -> bool {
-    match &ty.kind {
-        Kind::Array(element, _) => is_constant(element),
-        _ => ty.qualifiers.constant && !ty.qualifiers.volatile,
-    }
-}
 
 /// The object and the byte in it that a constant address means.
 fn position(address: &Expr) -> Option<(ObjectId, u64)> {
@@ -26,7 +18,8 @@ fn position(address: &Expr) -> Option<(ObjectId, u64)> {
 
 impl Lowering<'_> {
     pub fn note_if_constant(&mut self, object: ObjectId, values: &InitialValues) {
-        if is_constant(&values.ty) && self.body.mode != Mode::Unevaluated {
+        let qualifiers = values.ty.element().qualifiers;
+        if qualifiers.constant && !qualifiers.volatile && self.body.mode != Mode::Unevaluated {
             self.program.constants.insert(object, values.clone());
         }
     }
@@ -47,7 +40,7 @@ impl Lowering<'_> {
         if self.body.mode != Mode::Static || place.ty.scalar(self.model).is_none() {
             return Ok(None);
         }
-        let (skipped, bits) = place.bit_field.unwrap_or((0, self.fixed_size(&place.ty)? as u32 * 8));
+        let (skipped, bits) = place.bit_field.unwrap_or((0, self.fixed_bits(&place.ty)?));
         let Some(part) = self.constant_part(&place.address, skipped, bits.into())? else { return Ok(None) };
         let Some(value) = part.scalar(&place.ty, bits.into()) else { return Ok(None) };
         let value = self.convert(value, &place.ty)?;

@@ -3,7 +3,8 @@
 use lang_c::ast::{
     AlignmentSpecifier, ArraySize, DeclarationSpecifier, Declarator, DeclaratorKind, DerivedDeclarator, Ellipsis,
     Expression, Extension, FunctionDeclarator, FunctionSpecifier, ParameterDeclaration, PointerQualifier,
-    SpecifierQualifier, StorageClassSpecifier, TS18661FloatType, TypeName, TypeOf, TypeQualifier, TypeSpecifier,
+    SpecifierQualifier, StorageClassSpecifier, TS18661FloatFormat, TS18661FloatType, TypeName, TypeOf, TypeQualifier,
+    TypeSpecifier,
 };
 use lang_c::span::Node;
 
@@ -62,15 +63,19 @@ fn qualifier(keyword: &TypeQualifier) -> Qualifiers {
     }
 }
 
-pub fn interchange_float(format: &TS18661FloatType) -> Float {
-    let extended = format.format == lang_c::ast::TS18661FloatFormat::BinaryExtended;
-    match (format.width, extended) {
+/// A decimal type is opaque.
+pub fn interchange_float(format: &TS18661FloatType) -> Kind {
+    let bytes = format.width as u64 / 8;
+    Kind::Float(match (format.width, format.format == TS18661FloatFormat::BinaryExtended) {
+        _ if format.format == TS18661FloatFormat::DecimalInterchange => {
+            return Kind::Opaque { bytes, alignment: bytes };
+        }
         (16, false) => Float::Half,
         (32, false) | (16, true) => Float::Single,
         (64, false) | (32, true) => Float::Double,
         (64, true) => Float::Extended,
         _ => Float::Quad,
-    }
+    })
 }
 
 impl<'a> Lowering<'a> {
@@ -153,15 +158,7 @@ impl<'a> Lowering<'a> {
         let ty = qualifiers
             .into_iter()
             .fold(named.unwrap_or_else(|| keywords.ty(self.model, self.options.dialect)), Type::qualified);
-        Ok(Specified {
-            ty,
-            storage: None,
-            thread_local: false,
-            inline: false,
-            inferred,
-            attributes,
-            says_signed: false,
-        })
+        Ok(Specified { ty, inferred, attributes, ..Specified::default() })
     }
 
     /// The type that the specifier names by itself, if it is not one of several `keywords`.
@@ -180,13 +177,10 @@ impl<'a> Lowering<'a> {
             int128 if typeof_marker(int128) == Some(marker::INT128) => keywords.rank = Some(Rank::Int128),
             TypeSpecifier::Float => keywords.float = Some(Float::Single),
             TypeSpecifier::Double => keywords.float = Some(Float::Double),
-            TypeSpecifier::TS18661Float(format)
-                if matches!(format.format, lang_c::ast::TS18661FloatFormat::DecimalInterchange) =>
-            {
-                let bytes = format.width as u64 / 8;
-                return Ok(Some(Kind::Opaque { bytes, alignment: bytes }.into()));
-            }
-            TypeSpecifier::TS18661Float(format) => keywords.float = Some(interchange_float(format)),
+            TypeSpecifier::TS18661Float(format) => match interchange_float(format) {
+                Kind::Float(float) => keywords.float = Some(float),
+                decimal => return Ok(Some(decimal.into())),
+            },
             TypeSpecifier::Signed => keywords.signed = Some(true),
             TypeSpecifier::Unsigned => keywords.signed = Some(false),
             TypeSpecifier::Complex => keywords.complex = true,
@@ -283,7 +277,7 @@ impl<'a> Lowering<'a> {
 
     fn length(&mut self, bound: &'a Node<Expression>) -> Result<Length> {
         let value = self.integer_value(bound)?;
-        match self.number(&value) {
+        match value.number() {
             Some(negative) if negative < 0 => Err(self.problem("the size of this array is negative")),
             Some(length) => Ok(Length::Fixed(u64::try_from(length).unwrap_or(u64::MAX))),
             None if self.body.scopes.is_empty() => {
@@ -323,7 +317,7 @@ impl<'a> Lowering<'a> {
         let mut types = Vec::new();
         for parameter in &function.parameters {
             let Declared { name, ty, .. } = self.parameter(parameter)?;
-            for name in name.into_iter() {
+            if let Some(name) = name {
                 self.bind(name, Binding::Local(Lvalue::new(ty.clone(), Expr::Null)));
             }
             types.extend(Some(ty).filter(|ty| !ty.is_void()));
@@ -340,6 +334,11 @@ impl<'a> Lowering<'a> {
 
     pub fn fixed_size(&self, ty: &Type) -> Result<u64> {
         ty.bytes(self.model).ok_or_else(|| self.problem(format!("the size of `{ty}` is not known here")))
+    }
+
+    /// Of a scalar.
+    pub fn fixed_bits(&self, ty: &Type) -> Result<u32> {
+        Ok(self.fixed_size(ty)? as u32 * 8)
     }
 
     /// In bytes, as a `size_t`.

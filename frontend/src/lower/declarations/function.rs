@@ -11,7 +11,7 @@ use crate::ir::{Expr, Instruction, ObjectId, Scalar, Terminator};
 use crate::lower::library::intrinsics;
 use crate::lower::state::{Binding, Lvalue, Source, SymbolId, Value};
 use crate::lower::tree::{own_parameters, parameter_names};
-use crate::lower::types::{Field, Kind, Signature, Type};
+use crate::lower::types::{Field, Signature, Type};
 use crate::lower::{Lowering, Result, text};
 
 pub struct Parameter {
@@ -33,7 +33,7 @@ impl<'a> Lowering<'a> {
             let is_error = intrinsics::is_error_function(name);
             this.body.library = is_error || this.files.is_library(this.span().file);
             this.note_addressed_names(definition.node.statement.span);
-            this.open_scope();
+            this.body.open_scope();
             this.result_parameter();
             if is_error {
                 this.error_call(name);
@@ -107,7 +107,7 @@ impl<'a> Lowering<'a> {
 
     /// The first member of a union, if it is a scalar that fills it.
     fn filling_member<'t>(&self, ty: &'t Type) -> Option<(&'t Field, &'t [Field])> {
-        let Kind::Record(record) = &ty.kind else { return None };
+        let record = ty.record()?;
         let fills =
             |first: &Field| first.ty.scalar(self.model).is_some() && first.ty.bytes(self.model) == ty.bytes(self.model);
         record.fields().split_first().filter(|(first, _)| record.is_union && fills(first))
@@ -133,7 +133,7 @@ impl<'a> Lowering<'a> {
     /// Moves a `const` parameter that a pointer can reach into a local, which is protected from writes.
     fn protect(&mut self, name: Option<&'a str>, Parameter { ty, object }: Parameter) -> Result<()> {
         let is_checked = self.options.checks_memory && !self.body.library && self.kernel.is_none();
-        if is_checked && ty.qualifiers.constant && name.is_some_and(|name| !self.stays_private(name, &ty)) {
+        if is_checked && ty.qualifiers.constant && name.is_some_and(|name| !self.body.stays_private(name, &ty)) {
             let value = self.load(Lvalue::new(ty.clone(), Expr::Address(object)));
             self.scoped_object(name, ty, Some(Source::Value(value)))?;
         }
@@ -146,8 +146,7 @@ impl<'a> Lowering<'a> {
             self.body.parameters.push((object, scalar));
             return Ok(());
         }
-        let pointer = self.hidden_parameter();
-        let source = Value { ty: ty.clone(), expr: self.hidden_value(pointer) };
+        let source = Value { ty: ty.clone(), expr: self.hidden_parameter() };
         self.store(Lvalue::new(ty.unqualified(), Expr::Address(object)), source)
     }
 
@@ -157,27 +156,25 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub fn hidden_parameter(&mut self) -> ObjectId {
-        let object = self.automatic("".into(), &Type::void().pointer());
+    /// Makes a pointer the function's next parameter, and gives a read of it.
+    pub fn hidden_parameter(&mut self) -> Expr {
+        let ty = Type::void().pointer();
+        let object = self.automatic("".into(), &ty);
         self.body.parameters.push((object, Scalar::Pointer));
-        object
-    }
-
-    pub fn hidden_value(&self, parameter: ObjectId) -> Expr {
-        self.load(Lvalue::new(Type::void().pointer(), Expr::Address(parameter))).expr
+        self.load(Lvalue::new(ty, Expr::Address(object))).expr
     }
 
     pub fn return_value(&mut self, value: Option<Value>) -> Result<()> {
         let (result, atomic) = (self.body.result.clone(), self.is_atomic_function());
         let mut value =
             value.filter(|value| !value.ty.is_void()).map(|value| self.convert(value, &result)).transpose()?;
-        for value in value.iter() {
+        if let Some(value) = &value {
             self.note_return(value);
         }
-        if let Some(pointer) = self.body.result_pointer
+        if let Some(pointer) = self.body.result_pointer.clone()
             && let Some(value) = value.take()
         {
-            self.store(Lvalue::new(result.clone(), self.hidden_value(pointer)), value)?;
+            self.store(Lvalue::new(result.clone(), pointer), value)?;
         }
         let mut value = value.filter(|_| !result.is_void());
         if atomic || self.body.jumps.has_cleanups() {

@@ -18,7 +18,7 @@ use crate::syntax::marker;
 const MAX_VALUES: u64 = 1 << 20;
 
 /// A subobject.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Slot {
     ty: Type,
     bit_offset: u64,
@@ -42,6 +42,14 @@ fn is_zero(expr: &Expr) -> bool {
     matches!(expr, Expr::Null | Expr::Int { value: 0, .. })
 }
 
+fn takes_value(ty: &Type, value: &Value, in_list: bool) -> bool {
+    match ty.kind {
+        Kind::Array(..) => false,
+        Kind::Record(_) => !in_list || ty.is_compatible(&value.ty),
+        _ => true,
+    }
+}
+
 impl<'a> Lowering<'a> {
     /// Returns the object's completed type, as does the next.
     pub fn initialize_automatic(&mut self, object: ObjectId, ty: &Type, source: Source<'a>) -> Result<Type> {
@@ -50,7 +58,7 @@ impl<'a> Lowering<'a> {
             self.unit().tokens(item.span).windows(2).any(|pair| pair == [name, "."])
         };
         let reads_itself = matches!(source, Source::List(items) if items.iter().any(is_read));
-        let mut values = self.values_for(ty, source, reads_itself.then_some(object))?;
+        let mut values = self.initial_values(ty, source, reads_itself.then_some(object))?;
         self.read_as_written(&mut values);
         self.note_if_constant(object, &values);
         let bytes = self.complete_object(object, &values);
@@ -68,7 +76,7 @@ impl<'a> Lowering<'a> {
     /// Keeps the reads in the order of the list, though the stores go by address.
     fn read_as_written(&mut self, values: &mut InitialValues) {
         let mut reading: Vec<_> = values.entries.values_mut().filter(|entry| entry.written.is_some()).collect();
-        let is_shared = |value: &Value| value.ty.is_aggregate() || self.reads_shared(&value.expr);
+        let is_shared = |value: &Value| value.ty.is_aggregate() || self.body.reads_shared(&value.expr);
         let is_overtaken = reading.iter().filter(|entry| is_shared(&entry.value)).count() > 1;
         reading.sort_by_key(|entry| entry.written);
         for entry in reading.into_iter().rev().filter(|entry| !fold::is_static(&entry.value.expr)) {
@@ -80,7 +88,7 @@ impl<'a> Lowering<'a> {
 
     pub fn initialize_static(&mut self, object: ObjectId, ty: &Type, source: Option<Source<'a>>) -> Result<Type> {
         let (values, code) =
-            self.aside(Mode::Static, |this| this.initial_values(ty, source.unwrap_or(Source::List(&[]))))?;
+            self.aside(Mode::Static, |this| this.initial_values(ty, source.unwrap_or(Source::List(&[])), None))?;
         if self.body.mode == Mode::Unevaluated {
             return Ok(values.ty);
         }
@@ -119,14 +127,14 @@ impl<'a> Lowering<'a> {
         bytes
     }
 
-    pub fn initial_values(&mut self, ty: &Type, source: Source<'a>) -> Result<InitialValues> {
-        self.values_for(ty, source, None)
-    }
-
-    fn values_for(&mut self, ty: &Type, source: Source<'a>, read_early: Option<ObjectId>) -> Result<InitialValues> {
-        let (entries, points, extent) = Default::default();
-        let mut values = InitialValues { ty: ty.clone(), entries, points, extent, read_early };
-        self.initialize(Slot { ty: ty.clone(), bit_offset: 0, width: None, member: None }, source, None, &mut values)?;
+    pub fn initial_values(
+        &mut self,
+        ty: &Type,
+        source: Source<'a>,
+        read_early: Option<ObjectId>,
+    ) -> Result<InitialValues> {
+        let mut values = InitialValues { ty: ty.clone(), read_early, ..InitialValues::default() };
+        self.initialize(Slot { ty: ty.clone(), ..Slot::default() }, source, None, &mut values)?;
         if let Kind::Array(element, Length::Unknown) = &ty.kind {
             let length = values.extent.div_ceil((self.fixed_size(element)? * 8).max(1));
             values.ty = self.array_type(Type::clone(element), Length::Fixed(length))?;
@@ -170,7 +178,7 @@ impl<'a> Lowering<'a> {
             };
             match source {
                 Source::List(_) => continue,
-                Source::Value(value) if self.takes_value(&slot.ty, &value, levels.is_some()) => {
+                Source::Value(value) if takes_value(&slot.ty, &value, levels.is_some()) => {
                     let (mut value, bits) = (self.convert(value, &slot.ty)?, self.slot_bits(&slot));
                     if let Some(object) = values.read_early.filter(|_| slot.width.is_none()) {
                         value = self.snapshot(value)?;
@@ -200,14 +208,6 @@ impl<'a> Lowering<'a> {
             };
             levels.push(level);
             slot = first;
-        }
-    }
-
-    fn takes_value(&self, ty: &Type, value: &Value, in_list: bool) -> bool {
-        match ty.kind {
-            Kind::Array(..) => false,
-            Kind::Record(_) => !in_list || ty.is_compatible(&value.ty),
-            _ => true,
         }
     }
 
@@ -307,10 +307,9 @@ impl<'a> Lowering<'a> {
     /// Moves `levels` so that the designated subobject is next.
     fn designate(&mut self, designators: &'a [Node<Designator>], levels: &mut Vec<Level>) -> Result<Vec<Repeat>> {
         let mut repeats = Vec::new();
-        let mut is_first = true;
-        for designator in designators {
+        for (position, designator) in designators.iter().enumerate() {
             let mut path = Vec::new();
-            if std::mem::take(&mut is_first) {
+            if position == 0 {
                 levels.truncate(1);
             } else {
                 self.descend(levels);
@@ -362,24 +361,15 @@ impl<'a> Lowering<'a> {
             Kind::Array(_, Length::Fixed(length)) if index >= *length => None,
             Kind::Array(element, _) => {
                 level.next += 1;
-                Some(Slot {
-                    ty: Type::clone(element),
-                    bit_offset: base + index * element.bytes(self.model)? * 8,
-                    width: None,
-                    member: None,
-                })
+                let bit_offset = base + index * element.bytes(self.model)? * 8;
+                Some(Slot { ty: Type::clone(element), bit_offset, ..Slot::default() })
             }
             Kind::Record(record) => {
                 let field = record.fields().get(index as usize)?;
                 level.next = if record.is_union { record.fields().len() as u64 } else { index + 1 };
-                let member = (record.name.clone(), field.name.clone());
-                self.note_member(member.clone());
-                Some(Slot {
-                    ty: field.ty.clone(),
-                    bit_offset: base + field.bit_offset,
-                    width: field.width,
-                    member: Some(member),
-                })
+                self.note_member(record.key(field));
+                let bit_offset = base + field.bit_offset;
+                Some(Slot { ty: field.ty.clone(), bit_offset, width: field.width, member: Some(record.key(field)) })
             }
             _ => None,
         }

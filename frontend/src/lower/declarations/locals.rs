@@ -100,7 +100,7 @@ impl<'a> Lowering<'a> {
                 return Err(self.problem("a variable-length array cannot be initialised"));
             }
             let pointer = self.allocate(self.size_of(&ty)?, false, Lifetime::Stack);
-            self.owe(Obligation::Free(pointer.clone()));
+            self.body.owe(Obligation::Free(pointer.clone()));
             Lvalue::new(ty, pointer)
         } else {
             self.check_complete(&ty, source.is_some())?;
@@ -109,7 +109,7 @@ impl<'a> Lowering<'a> {
         if let Some(cleanup) = attributes.cleanup {
             let function = self.value(cleanup)?;
             let argument = Value { ty: place.ty.clone().pointer(), expr: place.address.clone() };
-            self.owe(Obligation::Call(function, argument));
+            self.body.owe(Obligation::Call(function, argument));
         }
         let place = self.aligned(place, attributes.aligned);
         self.bind_local(name, place, false);
@@ -120,9 +120,9 @@ impl<'a> Lowering<'a> {
     pub fn scoped_object(&mut self, name: Option<&'a str>, ty: Type, source: Option<Source<'a>>) -> Result<Lvalue> {
         let object = self.automatic(text(name.unwrap_or_default()), &ty);
         self.emit(Instruction::Enter(object));
-        self.owe(Obligation::Leave(object));
+        self.body.owe(Obligation::Leave(object));
         let mut place = Lvalue::new(ty, Expr::Address(object));
-        for name in name.into_iter() {
+        if let Some(name) = name {
             self.bind(name, Binding::Local(place.clone()));
         }
         if let Some(source) = source {

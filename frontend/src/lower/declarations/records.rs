@@ -10,12 +10,14 @@ use lang_c::ast::{
 };
 use lang_c::span::Node;
 
+use super::specifiers::of_member;
 use crate::lower::state::{Attributes, Binding, Declared};
 use crate::lower::types::{Enumeration, Field, Integer, Kind, Layout, Length, Record, Type};
 use crate::lower::{Lowering, Result, text};
 use crate::target::DataModel;
 
 /// Places members one after another.
+#[derive(Default)]
 struct Placer {
     model: DataModel,
     is_union: bool,
@@ -92,14 +94,6 @@ impl Placer {
         }
         self.in_bit_fields = width.is_some_and(|width| width > 0 && (name.is_some() || self.in_bit_fields));
     }
-
-    fn finish(self) -> Layout {
-        Layout {
-            bytes: self.bits.div_ceil(8).next_multiple_of(self.alignment),
-            alignment: self.alignment,
-            fields: self.fields,
-        }
-    }
 }
 
 /// The bytes of the memory location that a bit-field shares with others, from the field's first byte.
@@ -145,9 +139,8 @@ impl<'a> Lowering<'a> {
         let tag = identifier.as_ref().map(|tag| tag.node.name.as_str());
         let ty = self.tagged(tag, declarations.is_some(), || new_record(&syntax.node));
         let is_union = kind.node == StructKind::Union;
-        let record = match &ty.kind {
-            Kind::Record(record) if record.is_union == is_union => record,
-            _ => return Err(self.problem(format!("this tag already names `{ty}`"))),
+        let Some(record) = ty.record().filter(|record| record.is_union == is_union) else {
+            return Err(self.problem(format!("this tag already names `{ty}`")));
         };
         let Some(declarations) = declarations else { return Ok(ty) };
         let settings = self.unit().settings(syntax.span.end - 1);
@@ -164,12 +157,9 @@ impl<'a> Lowering<'a> {
             is_union,
             packed: attributes.packed || self.options.dialect.packed_structs,
             most_alignment: Some(settings.pack.into()).filter(|&pack| pack > 0),
-            bits: 0,
             alignment: attributes.aligned.unwrap_or(1),
-            fields: Vec::new(),
-            in_bit_fields: false,
             ms_layout: attributes.ms_layout,
-            open_unit: None,
+            ..Placer::default()
         };
         for declaration in declarations {
             self.at(declaration.span.start, |this| match &declaration.node {
@@ -177,7 +167,8 @@ impl<'a> Lowering<'a> {
                 StructDeclaration::StaticAssert(assertion) => this.static_assertion(assertion),
             })?;
         }
-        match record.layout.set(placer.finish()) {
+        let Placer { bits, alignment, fields, .. } = placer;
+        match record.layout.set(Layout { fields, bytes: bits.div_ceil(8).next_multiple_of(alignment), alignment }) {
             Ok(()) if attributes.transparent => self.check_transparent(&ty).map(|()| ty.clone()),
             Ok(()) => Ok(ty),
             Err(_) => Err(self.problem(format!("`{ty}` is defined twice"))),
@@ -186,9 +177,10 @@ impl<'a> Lowering<'a> {
 
     fn members(&mut self, members: &'a StructField, placer: &mut Placer) -> Result<()> {
         let specified = self.member_specifiers(&members.specifiers)?;
-        let is_anonymous = matches!(&specified.ty.kind, Kind::Record(record) if record.name.is_empty());
-        let is_typedef = |part: &Node<_>| matches!(&part.node, lang_c::ast::SpecifierQualifier::TypeSpecifier(ty) if matches!(ty.node, TypeSpecifier::TypedefName(_)));
-        if members.declarators.is_empty() && is_anonymous && !members.specifiers.iter().any(is_typedef) {
+        let is_anonymous = specified.ty.record().is_some_and(|record| record.name.is_empty());
+        let is_typedef = |ty: &Node<_>| matches!(ty.node, TypeSpecifier::TypedefName(_));
+        if members.declarators.is_empty() && is_anonymous && !of_member(&members.specifiers).into_iter().any(is_typedef)
+        {
             placer.place(self.declarator(&specified, None)?, None);
         }
         for declarator in &members.declarators {
@@ -233,7 +225,7 @@ impl<'a> Lowering<'a> {
             return Ok(());
         }
         let message = self.string_text(&assertion.node.message.node);
-        Err(self.at(assertion.span.start, |this| this.problem(format!("static assertion failed: {message:?}"))))
+        Err(self.problem_at(assertion.span.start, format!("static assertion failed: {message:?}")))
     }
 
     pub fn enum_type(&mut self, syntax: &'a EnumType, attributes: &Attributes) -> Result<Type> {

@@ -50,7 +50,7 @@ impl<'a> Lowering<'a> {
         if COMBINATIONS.iter().any(fits) {
             return Ok(());
         }
-        Err(self.at(last.span.start, |this| this.problem("these type specifiers cannot be combined")))
+        Err(self.problem_at(last.span.start, "these type specifiers cannot be combined"))
     }
 
     /// Whether the specifiers say `signed`, perhaps through a typedef. `None` if that is not known.

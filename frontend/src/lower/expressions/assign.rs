@@ -3,17 +3,17 @@
 use lang_c::ast::{BinaryOperator, Expression};
 use lang_c::span::Node;
 
-use crate::ir::{Instruction, Scalar};
+use crate::ir::Instruction;
 use crate::lower::state::{Lvalue, Value};
 use crate::lower::{Lowering, Result};
 
 impl<'a> Lowering<'a> {
     pub fn assign(&mut self, target: &'a Node<Expression>, source: &'a Node<Expression>, used: bool) -> Result<Value> {
-        let (mut place, value) = self.sides(target, source, false)?;
+        let (place, value) = self.sides(target, source, false)?;
         if !used {
             return self.store(place, value).map(|()| Value::void());
         }
-        place.address = self.freeze_expr(place.address, Scalar::Pointer);
+        let place = self.freeze_place(place);
         self.store_and_keep(place, value)
     }
 
@@ -45,9 +45,9 @@ impl<'a> Lowering<'a> {
     }
 
     /// Returns the values before and after. An atomic object is updated in one step.
-    fn update(&mut self, mut place: Lvalue, operator: &BinaryOperator, mut operand: Value) -> Result<(Value, Value)> {
+    fn update(&mut self, place: Lvalue, operator: &BinaryOperator, mut operand: Value) -> Result<(Value, Value)> {
         let atomic = place.ty.qualifiers.atomic;
-        place.address = self.freeze_expr(place.address, Scalar::Pointer);
+        let place = self.freeze_place(place);
         if atomic {
             operand = self.freeze(operand);
             self.emit(Instruction::AtomicBegin);

@@ -1,42 +1,33 @@
 //! Calls (C11 6.5.2.2), and the caller's side of the convention that `declarations::function` describes.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
-
 use lang_c::ast::{CallExpression, Expression, VaArgExpression};
 use lang_c::span::Node;
 
-use crate::ir::{Expr, Instruction, Scalar};
+use crate::ir::{Expr, Instruction};
 use crate::lower::library::builtins::library_result;
 use crate::lower::library::intrinsics;
-use crate::lower::state::{Binding, Definition, HOOK, Lvalue, Mode, Operand, Provenance, SymbolId, Value};
+use crate::lower::state::{Binding, HOOK, Lvalue, Mode, Operand, Provenance, SymbolId, Value};
 use crate::lower::tree::identifier;
-use crate::lower::types::{Field, Integer, Kind, Layout, Rank, Record, Signature, Type, function_type};
+use crate::lower::types::{Integer, Layout, Rank, Signature, Type, function_type};
 use crate::lower::{Lowering, Result, fold};
-
-fn has_array(ty: &Type) -> bool {
-    match &ty.kind {
-        Kind::Record(record) => record.fields().iter().any(|field| has_array(&field.ty)),
-        kind => matches!(kind, Kind::Array(..)),
-    }
-}
 
 impl<'a> Lowering<'a> {
     pub fn call_expression(&mut self, call: &'a CallExpression) -> Result<Operand> {
         let arguments = &call.arguments[..];
         let name = identifier(&call.callee);
-        let declared = match name.map(|name| (name, self.lookup(name).cloned())) {
-            Some((name, Some(Binding::Symbol(symbol, ty)))) if ty.signature().is_some() => (name, Some((symbol, ty))),
-            Some((name, None)) => (name, None),
+        match name.map(|name| (name, self.lookup(name).cloned())) {
+            Some((name, Some(Binding::Symbol(symbol, ty)))) if ty.signature().is_some() => {
+                self.call_name(name, Some((symbol, ty)), arguments)
+            }
+            Some((name, None)) => self.call_name(name, None, arguments),
             _ => {
                 let (callee, point, arguments) =
                     (self.value(&call.callee)?, self.body.point(), self.arguments(arguments)?);
-                let is_overtaken = arguments.iter().any(|argument| self.reads_shared(&argument.expr));
+                let is_overtaken = arguments.iter().any(|argument| self.body.reads_shared(&argument.expr));
                 let callee = self.read_at(point, callee, is_overtaken);
-                return self.call_pointer(callee, arguments).map(Operand::Value);
+                self.call_pointer(callee, arguments).map(Operand::Value)
             }
-        };
-        self.call_name(declared.0, declared.1, arguments)
+        }
     }
 
     fn call_name(
@@ -140,8 +131,7 @@ impl<'a> Lowering<'a> {
             return Ok(result);
         }
         let entry = &self.symbols[symbol];
-        let (name, definition, known) = (entry.name, entry.definition.clone(), entry.ty.signature().cloned());
-        let defining_unit = self.symbols.units[entry.place.0].unit;
+        let (name, definition, known) = (entry.name, entry.function_definition(), entry.ty.signature().cloned());
         let written: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
         if let Some(signature @ Signature { parameters: Some(parameters), .. }) = declared {
             self.check_argument_count(signature, arguments.len())?;
@@ -153,19 +143,17 @@ impl<'a> Lowering<'a> {
         }
         let known = known.expect("only functions are called");
         let result = match definition {
-            Some((Definition::Function(syntax, signature), _)) if !intrinsics::ignores_definition(name) => {
-                if signature.variadic && !defining_unit.mentions(syntax.span, "va_start") {
-                    let fixed = signature.parameters.as_ref().map_or(0, Vec::len).min(arguments.len());
-                    arguments.split_off(fixed).into_iter().for_each(|unused| self.discard(unused));
+            Some((syntax, signature)) if !intrinsics::ignores_definition(name) => {
+                if signature.variadic && !self.symbols.unit(symbol).mentions(syntax.span, "va_start") {
+                    self.discard_further(&signature, &mut arguments);
                 }
                 let callee = Expr::Function(self.function_of(symbol));
                 self.emit_call(callee, &signature, arguments)?
             }
             _ if name.starts_with(HOOK) || self.is_derived(symbol) => {
                 self.require_body_if_strict(symbol);
-                let fixed = known.parameters.as_ref().map_or(arguments.len(), Vec::len).min(arguments.len());
                 if known.variadic && !self.is_read_by_row(name) {
-                    arguments.split_off(fixed).into_iter().for_each(|unused| self.discard(unused));
+                    self.discard_further(&known, &mut arguments);
                 }
                 let callee = Expr::Function(self.function_of(symbol));
                 self.emit_call(callee, &known, arguments)?
@@ -179,6 +167,12 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// Drops the variadic arguments, for a body that never reads them.
+    fn discard_further(&mut self, signature: &Signature, arguments: &mut Vec<Value>) {
+        let fixed = signature.parameters.as_ref().map_or(arguments.len(), Vec::len).min(arguments.len());
+        arguments.drain(fixed..).for_each(|unused| self.discard(unused));
+    }
+
     fn check_argument_count(&self, signature: &Signature, given: usize) -> Result<()> {
         match signature.parameters.as_ref().map(Vec::len) {
             Some(wanted) if given < wanted || (given > wanted && !signature.variadic) => {
@@ -189,7 +183,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn call_pointer(&mut self, callee: Value, arguments: Vec<Value>) -> Result<Value> {
-        let Some(signature) = callee.ty.pointee().and_then(Type::signature) else {
+        let Some(signature) = callee.ty.callee() else {
             return Err(self.problem(format!("`{}` is not a function", callee.ty)));
         };
         self.check_argument_count(signature, arguments.len())?;
@@ -201,7 +195,7 @@ impl<'a> Lowering<'a> {
         let place = self.scratch_object(ty)?;
         if let Expr::Address(object) = place.address
             && self.body.mode == Mode::Run
-            && has_array(ty)
+            && ty.has_array()
         {
             self.emit(Instruction::Enter(object));
             self.body.short_lived.push(object);
@@ -212,7 +206,7 @@ impl<'a> Lowering<'a> {
     /// The object whose member is taken from a struct that is no lvalue, as in `(a = b).items`.
     pub fn temporary_object(&mut self, value: Value) -> Result<Lvalue> {
         let is_one = matches!(value.expr, Expr::Address(object) if self.body.short_lived.contains(&object));
-        if is_one || self.body.mode != Mode::Run || !has_array(&value.ty) {
+        if is_one || self.body.mode != Mode::Run || !value.ty.has_array() {
             return Ok(Lvalue::new(value.ty, value.expr));
         }
         let place = self.short_lived_object(&value.ty)?;
@@ -270,31 +264,22 @@ impl<'a> Lowering<'a> {
             arguments.into_iter().map(|argument| self.promote_argument(argument)).collect::<Result<Vec<_>>>()?;
         let mut layout = Layout { fields: Vec::new(), bytes: 0, alignment: 8 };
         for (index, argument) in arguments.iter().enumerate() {
-            let name = format!("argument{index}").into();
-            layout.fields.push(Field {
-                name,
-                ty: argument.ty.clone(),
-                bit_offset: layout.bytes * 8,
-                width: None,
-                adjoins: false,
-                alignment: 1,
-            });
-            layout.bytes += self.slot_bytes(&argument.ty)?;
+            layout.append(format!("argument{index}").into(), argument.ty.clone(), self.slot_bytes(&argument.ty)?, 1);
         }
-        let record = Rc::new(Record { name: "".into(), is_union: false, layout: OnceCell::from(layout) });
-        let address = self.scratch_object(&Kind::Record(record.clone()).into())?.address;
-        for (field, argument) in record.fields().iter().zip(arguments) {
-            self.store(Lvalue::new(field.ty.clone(), fold::offset(address.clone(), field.bit_offset / 8)), argument)?;
+        let (fields, record) = (layout.fields.clone(), layout.into_type());
+        let address = self.scratch_object(&record)?.address;
+        for (field, argument) in fields.into_iter().zip(arguments) {
+            self.store(Lvalue::new(field.ty, fold::offset(address.clone(), field.bit_offset / 8)), argument)?;
         }
         Ok(address)
     }
 
     pub fn variadic_argument(&mut self, syntax: &'a VaArgExpression) -> Result<Value> {
-        let (mut list, ty) = (self.place(&syntax.va_list)?, self.type_name(&syntax.type_name)?);
+        let (list, ty) = (self.place(&syntax.va_list)?, self.type_name(&syntax.type_name)?);
         if list.ty.pointee().is_none() {
             return Err(self.problem("this must be a `va_list`"));
         }
-        list.address = self.freeze_expr(list.address, Scalar::Pointer);
+        let list = self.freeze_place(list);
         let next = self.freeze(self.load(list.clone()));
         self.store(list, Value { ty: next.ty, expr: fold::offset(next.expr.clone(), self.slot_bytes(&ty)?) })?;
         Ok(self.load(Lvalue::new(ty, next.expr)))

@@ -4,13 +4,13 @@ use crate::environment::Test;
 use crate::ir::{Atomicity, Expr, Instruction, MemoryRef, Scalar};
 use crate::lower::kernel::usage;
 use crate::lower::state::{Lvalue, Mode, Provenance, Value};
-use crate::lower::types::{Float, Integer, Kind, Type};
+use crate::lower::types::{Field, Float, Integer, Kind, Type};
 use crate::lower::{Lowering, Result, fold};
 
 impl Lowering<'_> {
     fn needed_alignment(&self, place: &Lvalue) -> u64 {
         // On x86 the kernel relies on misaligned accesses.
-        let is_users = self.symbols.units[self.body.unit].provenance == Provenance::User && self.kernel.is_none();
+        let is_users = self.provenance() == Provenance::User && self.kernel.is_none();
         if is_users && place.bit_field.is_none() {
             place.aligned_to.min(place.ty.unqualified().align(self.model))
         } else {
@@ -25,7 +25,7 @@ impl Lowering<'_> {
             && self.body.mode == Mode::Run
             && let alignment @ 2.. = self.needed_alignment(&place)
         {
-            place.address = self.freeze_expr(place.address, Scalar::Pointer);
+            place = self.freeze_place(place);
             self.emit(Instruction::Aligned { address: place.address.clone(), alignment });
         }
         place
@@ -33,7 +33,7 @@ impl Lowering<'_> {
 
     fn scalar_place(&self, place: Lvalue, scalar: Scalar) -> MemoryRef {
         // To the kernel a volatile access is a marked one, and its own objects have locks that the environment leaves out.
-        let (provenance, qualifiers) = (self.symbols.units[self.body.unit].provenance, place.ty.qualifiers);
+        let (provenance, qualifiers) = (self.provenance(), place.ty.qualifiers);
         let is_marked = match provenance {
             Provenance::User => self.files.has_kernel_headers() && qualifiers.volatile,
             Provenance::Library(file) => self.library.is_kernel_model(file) && qualifiers.volatile,
@@ -197,7 +197,7 @@ impl Lowering<'_> {
             {
                 value.expr
             }
-            (.., Kind::Record(target), _) if target.is_union => return self.wrap_in_union(value, to),
+            (.., Kind::Record(target), _) if target.is_union => return self.wrap_in_union(value, to, target.fields()),
             _ if self.arithmetic_type(&value.ty, to).is_some() => return Ok(self.convert_float(value, to)),
             _ => return Err(self.problem(format!("`{}` cannot be converted to `{to}`", value.ty))),
         };
@@ -205,12 +205,11 @@ impl Lowering<'_> {
     }
 
     /// GNU C's cast to a union, which is also how a transparent union is passed.
-    fn wrap_in_union(&mut self, value: Value, union: &Type) -> Result<Value> {
-        let Kind::Record(record) = &union.kind else { unreachable!("the caller looked") };
+    fn wrap_in_union(&mut self, value: Value, union: &Type, fields: &[Field]) -> Result<Value> {
         let fits = |ty: &Type| ty.is_compatible(&value.ty);
         let is_null = fold::constant(&value.expr) == Some(0);
         let may_point = |ty: &Type| ty.pointee().is_some() && (value.ty.pointee().is_some() || is_null);
-        let types = record.fields().iter().map(|field| &field.ty);
+        let types = fields.iter().map(|field| &field.ty);
         let Some(member) = types.clone().find(|ty| fits(ty)).or_else(|| types.clone().find(|ty| may_point(ty))) else {
             return Err(self.problem(format!("`{}` cannot be converted to `{union}`", value.ty)));
         };

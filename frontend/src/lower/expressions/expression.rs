@@ -12,6 +12,7 @@ use crate::lower::state::{Binding, Lvalue, Mode, Operand, Provenance, Source, Va
 use crate::lower::tree::{called_name, typeof_marker};
 use crate::lower::types::{Kind, Length, Type};
 use crate::lower::{Lowering, Result, fold, text};
+use crate::syntax::literal::terminated;
 use crate::syntax::marker;
 
 /// As in `READ_ONCE`, which accesses the member all the same.
@@ -175,14 +176,14 @@ impl<'a> Lowering<'a> {
     pub fn condition(&mut self, expression: &'a Node<Expression>) -> Result<Expr> {
         let value = self.value(expression)?;
         let truth = self.at(expression.span.start, |this| this.truth(value))?;
-        self.label_outcomes(expression, truth)
+        Ok(self.label_outcomes(expression, truth))
     }
 
     pub fn place(&mut self, expression: &'a Node<Expression>) -> Result<Lvalue> {
         match self.operand(expression)? {
             Operand::Lvalue(place) => Ok(place),
             Operand::Value(_) => {
-                Err(self.at(expression.span.start, |this| this.problem("this must be a variable or another object")))
+                Err(self.problem_at(expression.span.start, "this must be a variable or another object"))
             }
         }
     }
@@ -209,22 +210,15 @@ impl<'a> Lowering<'a> {
         Ok(result)
     }
 
-    /// The mathematical value of an integer constant.
-    pub fn number(&self, value: &Value) -> Option<i128> {
-        let Expr::Int { value: number, bits } = value.expr else { return None };
-        Some(if value.ty.integer()?.signed { fold::sign_extend(number, bits) } else { number as i128 })
-    }
-
     pub fn constant(&mut self, expression: &'a Node<Expression>) -> Result<i128> {
         let value = self.unevaluated(|this| this.value(expression))?;
-        self.number(&value)
-            .ok_or_else(|| self.at(expression.span.start, |this| this.problem("this must be an integer constant")))
+        value.number().ok_or_else(|| self.problem_at(expression.span.start, "this must be an integer constant"))
     }
 
     pub fn constant_count(&mut self, expression: &'a Node<Expression>) -> Result<u64> {
         let number = self.constant(expression)?;
         u64::try_from(number)
-            .map_err(|_| self.at(expression.span.start, |this| this.problem(format!("{number} is out of range here"))))
+            .map_err(|_| self.problem_at(expression.span.start, format!("{number} is out of range here")))
     }
 
     fn name(&mut self, name: &'a str) -> Result<Operand> {
@@ -232,14 +226,12 @@ impl<'a> Lowering<'a> {
             Some(Binding::Local(place)) => Ok(Operand::Lvalue(place)),
             Some(Binding::Symbol(symbol, ty)) => {
                 let place = Lvalue::new(ty, self.symbol_address(symbol)?);
-                Ok(Operand::Lvalue(self.aligned(place, self.symbols[symbol].alignment)))
+                Ok(Operand::Lvalue(self.aligned(place, self.symbols[symbol].attributes.aligned)))
             }
-            Some(Binding::Constant(ty, number)) => {
-                Ok(Operand::Value(Value { expr: fold::int(number as u128, self.fixed_size(&ty)? as u32 * 8), ty }))
-            }
+            Some(Binding::Constant(ty, number)) => self.typed_number(number as u128, ty).map(Operand::Value),
             Some(Binding::Typedef(_)) => Err(self.problem(format!("`{}` is a type, not a value", text(name)))),
             None if matches!(name, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
-                let units = self.body.name.bytes().chain([0]).map(u32::from).collect();
+                let units = terminated(self.body.name.as_bytes());
                 Ok(Operand::Lvalue(self.string_object(self.plain_char(), units)))
             }
             None if name == marker::OMITTED => Err(self.problem("syntax error: an operand is missing")),
@@ -338,11 +330,11 @@ impl<'a> Lowering<'a> {
     }
 
     fn member(&mut self, mut place: Lvalue, name: &str) -> Result<Lvalue> {
-        let in_model = self.symbols.units[self.body.unit].provenance != Provenance::User;
+        let in_model = self.provenance() != Provenance::User;
         for index in self.member_path(&place.ty, name)? {
             let Kind::Record(record) = &place.ty.kind else { unreachable!("a path leads through records") };
             let field = &record.fields()[index];
-            self.note_member((record.name.clone(), field.name.clone()));
+            self.note_member(record.key(field));
             place = Lvalue {
                 ty: field.ty.clone().qualified(place.ty.qualifiers),
                 address: fold::offset(place.address, field.bit_offset / 8),
@@ -366,7 +358,8 @@ impl<'a> Lowering<'a> {
                 Err(self.problem(format!("`{ty}` is not defined here")))
             }
             Kind::Record(record) => record.path_to(&name).ok_or_else(|| {
-                self.problem(format!("`{ty}` has no member `{name}`")).suggesting(&name, record.member_names())
+                let names = record.members().into_iter().map(|(_, field)| &*field.name);
+                self.problem(format!("`{ty}` has no member `{name}`")).suggesting(&name, names)
             }),
             _ => Err(self.problem(format!("`{ty}` is not a struct or union, so it has no member `{name}`"))),
         }

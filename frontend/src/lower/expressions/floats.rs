@@ -53,11 +53,10 @@ impl Lowering<'_> {
             FloatFormat::Float => Float::Single,
             FloatFormat::Double => Float::Double,
             FloatFormat::LongDouble => Float::Extended,
-            FloatFormat::TS18661Format(it) if it.format == ast::TS18661FloatFormat::DecimalInterchange => {
-                let bytes = it.width as u64 / 8;
-                return self.unsupported("decimal floating point", Kind::Opaque { bytes, alignment: bytes }.into());
-            }
-            FloatFormat::TS18661Format(format) => interchange_float(format),
+            FloatFormat::TS18661Format(format) => match interchange_float(format) {
+                Kind::Float(format) => format,
+                decimal => return self.unsupported("decimal floating point", decimal.into()),
+            },
         };
         let bits = rounding::literal(format, &literal.number, literal.base == FloatBase::Hexadecimal);
         let value = bits.map(|bits| self.float_bits(format, bits));
@@ -66,7 +65,7 @@ impl Lowering<'_> {
 
     /// A conversion in which one side, at least, is floating, and the other is not `_Bool`.
     pub fn convert_float(&mut self, value: Value, to: &Type) -> Value {
-        let converted = match (&to.kind, to.integer(), self.number(&value)) {
+        let converted = match (&to.kind, to.integer(), value.number()) {
             _ if value.ty.is_compatible(to) => return value,
             (Kind::Float(format), _, Some(number)) => {
                 let is_negative = number < 0 && value.ty.is_signed();
@@ -93,7 +92,7 @@ impl Lowering<'_> {
     fn uncomputed(&mut self, what: &str, operands: Vec<Value>, ty: Type) -> Value {
         let (Kind::Float(format), Mode::Run) = (&ty.kind, self.body.mode) else { return self.unsupported(what, ty) };
         let result = self.body.temporary(Scalar::Int(format.bits(self.model)));
-        for operand in operands.into_iter() {
+        for operand in operands {
             self.discard(operand);
         }
         self.emit(Instruction::Assumption("floating-point arithmetic gives any value".into()));
@@ -102,8 +101,7 @@ impl Lowering<'_> {
         Value { ty, expr: Expr::Temp(result) }
     }
 
-    pub fn negate_float(&mut self, value: Value) -> Value {
-        let Kind::Float(format) = value.ty.kind else { unreachable!("the caller looked") };
+    pub fn negate_float(&mut self, value: Value, format: Float) -> Value {
         match fold::constant(&value.expr) {
             Some(bits) => self.float_bits(format, bits ^ rounding::sign_bit(format)),
             None => self.uncomputed(ARITHMETIC, vec![value.clone()], value.ty),

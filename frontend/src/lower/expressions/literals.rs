@@ -1,6 +1,7 @@
 //! Integer, character and string constants (C11 6.4.4, 6.4.5).
 
-use lang_c::ast::{self, Constant, IntegerBase, IntegerSize};
+use lang_c::ast::{self, Constant, Expression, IntegerBase, IntegerSize};
+use lang_c::span::Node;
 
 use crate::ir::{Expr, Initial, Storage};
 use crate::lower::state::{Lvalue, Mode, Value};
@@ -80,11 +81,12 @@ impl Lowering<'_> {
             (Encoding::Narrow, several) => {
                 Value::int(several.iter().fold(0, |sum, unit| sum << 8 | (unit & 0xff) as i32))
             }
-            (_, [.., last]) => {
-                let ty = self.element_type(encoding);
-                Value { expr: fold::int((*last).into(), self.fixed_size(&ty)? as u32 * 8), ty }
-            }
+            (_, [.., last]) => self.typed_number((*last).into(), self.element_type(encoding))?,
         })
+    }
+
+    pub fn typed_number(&self, number: u128, ty: Type) -> Result<Value> {
+        Ok(Value { expr: fold::int(number, self.fixed_bits(&ty)?), ty })
     }
 
     fn string_encoding(&self, parts: &[String]) -> Encoding {
@@ -104,6 +106,20 @@ impl Lowering<'_> {
     pub fn string_text(&self, parts: &[String]) -> String {
         let bytes: Vec<u8> = parts.iter().flat_map(|part| literal::narrow(self.unit().literal(part))).collect();
         String::from_utf8_lossy(&bytes).into_owned()
+    }
+
+    pub fn literal_text(&self, expression: &Node<Expression>) -> Result<String> {
+        match &expression.node {
+            Expression::StringLiteral(parts) => Ok(self.string_text(&parts.node)),
+            _ => Err(self.problem("this needs a string literal")),
+        }
+    }
+
+    /// The bytes of a narrow string literal, up to its first terminator.
+    pub fn literal_bytes(&self, expression: &Node<Expression>) -> Option<Vec<u8>> {
+        let Expression::StringLiteral(parts) = &expression.node else { return None };
+        (self.string_element(&parts.node).bytes(self.model) == Some(1))
+            .then(|| self.string_units(&parts.node).iter().map(|unit| *unit as u8).take_while(|it| *it != 0).collect())
     }
 
     pub fn string_literal(&mut self, parts: &[String]) -> Lvalue {

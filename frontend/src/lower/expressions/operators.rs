@@ -69,7 +69,7 @@ impl<'a> Lowering<'a> {
                 let (ty, value) = (value.ty.clone(), self.promote(value)?);
                 let result = match (operator, &value.ty.kind) {
                     (UnaryOperator::Plus, Kind::Integer(_) | Kind::Float(_)) => Ok(value),
-                    (UnaryOperator::Minus, Kind::Float(_)) => Ok(self.negate_float(value)),
+                    (UnaryOperator::Minus, &Kind::Float(format)) => Ok(self.negate_float(value, format)),
                     (_, Kind::Opaque { .. }) => Ok(self.unsupported("complex or vector arithmetic", value.ty)),
                     (UnaryOperator::Minus, _) => self.negate(value),
                     _ => self.require_integer(&value.ty).map(|_| Value { expr: fold::not(value.expr), ..value }),
@@ -258,16 +258,14 @@ impl<'a> Lowering<'a> {
     /// Lowers `work` into fresh blocks that nothing leads to yet.
     fn arm(&mut self, work: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Arm> {
         let first = self.body.new_block();
-        let resume = std::mem::replace(&mut self.body.current, first);
-        let value = work(self)?;
-        Ok(Arm { first, last: std::mem::replace(&mut self.body.current, resume), value })
+        self.in_block(first, |this| Ok(Arm { first, value: work(this)?, last: this.body.current }))
     }
 
     /// Continues an arm.
     fn in_arm(&mut self, arm: Arm, work: impl FnOnce(&mut Self, Value) -> Result<Value>) -> Result<Arm> {
-        let resume = std::mem::replace(&mut self.body.current, arm.last);
-        let value = work(self, arm.value)?;
-        Ok(Arm { first: arm.first, last: std::mem::replace(&mut self.body.current, resume), value })
+        self.in_block(arm.last, |this| {
+            Ok(Arm { first: arm.first, value: work(this, arm.value)?, last: this.body.current })
+        })
     }
 
     /// One expression if neither arm has any code, and else a branch. Without `scalar` there is no value.
@@ -279,8 +277,8 @@ impl<'a> Lowering<'a> {
         self.terminate(Terminator::Branch(condition, then.first, otherwise.first));
         for arm in [then, otherwise] {
             self.body.current = arm.last;
-            for result in result.into_iter() {
-                self.emit(Instruction::Set(result, arm.value.expr.clone()));
+            if let Some(result) = result {
+                self.emit(Instruction::Set(result, arm.value.expr));
             }
             self.fall_into(after);
         }
@@ -321,7 +319,7 @@ impl<'a> Lowering<'a> {
         let then = |this: &mut Self| kept.map_or_else(|| this.value(then_expression), Ok);
         let otherwise = |this: &mut Self| this.value(else_expression);
         let truth = self.truth(tested)?;
-        match self.label_outcomes(condition, truth)? {
+        match self.label_outcomes(condition, truth) {
             Expr::Bool(true) => {
                 let (chosen, other) = (then(self)?, self.unevaluated(otherwise)?);
                 self.convert(chosen.clone(), &self.common_type(&chosen, &other)?)

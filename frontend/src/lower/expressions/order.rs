@@ -8,9 +8,9 @@ use lang_c::ast::{BinaryOperator, Expression};
 use lang_c::span::{Node, Span};
 
 use crate::ir::{Expr, Instruction, ObjectId, Scalar};
-use crate::lower::state::{Lvalue, Mode, Operand, Point, Value};
+use crate::lower::state::{Body, Lvalue, Mode, Operand, Point, Value};
 use crate::lower::tree::identifier;
-use crate::lower::types::{Kind, Type};
+use crate::lower::types::Type;
 use crate::lower::{Lowering, Result, fold, text};
 
 /// The variable that the address is of, or of whose member.
@@ -19,13 +19,6 @@ fn variable(address: &Expr) -> Option<ObjectId> {
         Expr::Address(object) => Some(*object),
         Expr::Offset(base, _) => variable(base),
         _ => None,
-    }
-}
-
-fn has_array(ty: &Type) -> bool {
-    match &ty.kind {
-        Kind::Record(record) => record.fields().iter().any(|field| has_array(&field.ty)),
-        kind => matches!(kind, Kind::Array(..)),
     }
 }
 
@@ -53,24 +46,16 @@ fn written_variable(instruction: &Instruction) -> Option<ObjectId> {
     }
 }
 
-impl<'a> Lowering<'a> {
-    /// Notes the names that follow an `&` in the function. A loop may take an address after the read that it matters to.
-    pub fn note_addressed_names(&mut self, function: Span) {
-        let mut tokens = self.unit().tokens(function);
-        tokens.retain(|token| *token != "(");
-        self.body.addressed = tokens.windows(2).filter(|pair| pair[0] == "&").map(|pair| text(pair[1])).collect();
-    }
-
+impl Body<'_> {
     /// Whether no pointer can reach a local of this name and type.
     pub fn stays_private(&self, name: &str, ty: &Type) -> bool {
         // The last two can hand any name on to an `&`.
-        let is_addressed =
-            [name, "_Generic", "__builtin_choose_expr"].iter().any(|it| self.body.addressed.contains(*it));
-        !name.is_empty() && !is_addressed && !has_array(ty)
+        let is_addressed = [name, "_Generic", "__builtin_choose_expr"].iter().any(|it| self.addressed.contains(*it));
+        !name.is_empty() && !is_addressed && !ty.has_array()
     }
 
     fn is_shared(&self, address: &Expr) -> bool {
-        !variable(address).is_some_and(|object| self.body.private.contains(&object))
+        !variable(address).is_some_and(|object| self.private.contains(&object))
     }
 
     /// Whether it reads what a call or another thread may write.
@@ -85,6 +70,15 @@ impl<'a> Lowering<'a> {
             other => has_effect(other),
         }
     }
+}
+
+impl<'a> Lowering<'a> {
+    /// Notes the names that follow an `&` in the function. A loop may take an address after the read that it matters to.
+    pub fn note_addressed_names(&mut self, function: Span) {
+        let mut tokens = self.unit().tokens(function);
+        tokens.retain(|token| *token != "(");
+        self.body.addressed = tokens.windows(2).filter(|pair| pair[0] == "&").map(|pair| text(pair[1])).collect();
+    }
 
     /// Makes the reads of `expr` at `point`, if they could tell. `is_overtaken` says that a shared read which is not
     /// emitted yet would come before them. Of several points, the latest must be dealt with first.
@@ -96,8 +90,10 @@ impl<'a> Lowering<'a> {
             fold::contains(&expr, &|part| matches!(part, Expr::Load(place) if variable(&place.address) == Some(object)))
         };
         let has_branched = self.body.current != point.block;
-        let is_disturbed = is_overtaken || has_branched || self.body.since(point).any(|it| self.touches_shared(it));
-        if (is_disturbed && self.reads_shared(&expr)) || self.body.since(point).filter_map(written_variable).any(reads)
+        let is_disturbed =
+            is_overtaken || has_branched || self.body.since(point).any(|it| self.body.touches_shared(it));
+        if (is_disturbed && self.body.reads_shared(&expr))
+            || self.body.since(point).filter_map(written_variable).any(reads)
         {
             return self.back_at(point, |this| this.freeze_expr(expr, scalar));
         }
@@ -129,7 +125,7 @@ impl<'a> Lowering<'a> {
     /// An address reads its pointer before its index, whichever was written first.
     pub fn read_left_operand(&mut self, point: Point, left: Value, right: &Value) -> Value {
         let is_index = left.ty.pointee().is_none() && right.ty.pointee().is_some();
-        self.read_at(point, left, is_index && self.reads_shared(&right.expr))
+        self.read_at(point, left, is_index && self.body.reads_shared(&right.expr))
     }
 
     /// Whether the operands can change places, with the left one as wide as it is.
@@ -148,7 +144,7 @@ impl<'a> Lowering<'a> {
         let mut is_overtaken = false;
         let values = lowered.collect::<Result<Vec<_>>>()?.into_iter().rev().map(|(value, point)| {
             let value = self.read_at(point, value, is_overtaken);
-            is_overtaken |= self.reads_shared(&value.expr);
+            is_overtaken |= self.body.reads_shared(&value.expr);
             value
         });
         Ok(values.collect())
@@ -167,7 +163,8 @@ impl<'a> Lowering<'a> {
             return Ok((place, value));
         }
         let (source, point, place) = (self.operand(source)?, self.body.point(), self.place(target)?);
-        let is_overtaken = self.reads_shared(&place.address) || (is_compound && self.is_shared(&place.address));
+        let is_overtaken =
+            self.body.reads_shared(&place.address) || (is_compound && self.body.is_shared(&place.address));
         let value = match source {
             Operand::Value(value) => self.read_at(point, value, is_overtaken),
             Operand::Lvalue(mut from) => {

@@ -6,7 +6,8 @@
 use lang_c::ast::Expression;
 use lang_c::span::Node;
 
-use crate::ir::{BinaryOp, Expr, Instruction, Scalar};
+use crate::environment::words;
+use crate::ir::{BinaryOp, Instruction};
 use crate::lower::state::{Lvalue, Value};
 use crate::lower::tree::identifier;
 use crate::lower::types::Type;
@@ -33,8 +34,7 @@ impl<'a> Lowering<'a> {
     /// `operands` are a constraint and an operand in turn.
     pub fn kernel_assembly(&mut self, template: &str, operands: &'a [Node<Expression>]) -> Result<()> {
         let operands = self.assembly_operands(operands)?;
-        let mut words = template.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
-        let exchange = words.find_map(|word| {
+        let exchange = words(template).find_map(|word| {
             ["cmpxchg", "xchg", "xadd"].into_iter().find(|it| word.trim_end_matches(['b', 'w', 'l', 'q']) == *it)
         });
         if let Some((operation, memory)) = exchange.zip(operands.output(|it| it == "+m")) {
@@ -59,25 +59,18 @@ impl<'a> Lowering<'a> {
         let is_user_access = ["call __get_user", "call __put_user"].iter().any(|call| template.starts_with(call));
         for (index, (_, output)) in operands.outputs.into_iter().enumerate() {
             let value = if is_user_access && index == 0 {
-                let fails = self.any_truth()?;
+                let fails = self.any_truth("asm")?;
                 Value { ty: Type::int(), expr: fold::select(fails, Value::int(-EFAULT).expr, Value::int(0).expr) }
             } else {
                 self.arbitrary(output.ty.unqualified(), "asm")?
             };
             self.store(output, value)?;
         }
-        operands.labels.into_iter().try_for_each(|label| {
-            let is_taken = self.any_truth()?;
-            self.when(is_taken, |this| {
-                this.goto(label);
-                Ok(())
-            })
-        })
-    }
-
-    fn any_truth(&mut self) -> Result<Expr> {
-        let choice = self.arbitrary(Type::bool(), "asm")?;
-        self.truth(choice)
+        for label in operands.labels {
+            let is_taken = self.any_truth("asm")?;
+            self.when(is_taken, |this| this.body.goto(label));
+        }
+        Ok(())
     }
 
     fn assembly_operands(&mut self, pairs: &'a [Node<Expression>]) -> Result<Operands<'a>> {
@@ -91,9 +84,8 @@ impl<'a> Lowering<'a> {
                     operands.clobbers_memory |= self.literal_text(&pair[1])? == "memory"
                 }
                 (constraint, _) if constraint.starts_with(['=', '+']) => {
-                    let mut place = self.place(&pair[1])?;
-                    place.address = self.freeze_expr(place.address, Scalar::Pointer);
-                    operands.outputs.push((constraint, place));
+                    let place = self.place(&pair[1])?;
+                    operands.outputs.push((constraint, self.freeze_place(place)));
                 }
                 (constraint, _) if constraint == "m" || constraint == "i" => {}
                 (constraint, _) => {

@@ -7,7 +7,7 @@ use crate::environment::{Driver, Environment, Module, Static, Wanted, words};
 use crate::error::Problem;
 use crate::ir::{Expr, Span, Terminator};
 use crate::lower::library::intrinsics;
-use crate::lower::state::{Binding, Definition, HOOK, MODULE_EXIT, MODULE_INIT, Mode, Provenance, SymbolId, Value};
+use crate::lower::state::{Binding, HOOK, MODULE_EXIT, MODULE_INIT, Mode, Provenance, SymbolId, Value};
 use crate::lower::types::{Kind, Type, function_type};
 use crate::lower::{Lowering, Result, fold, text};
 
@@ -25,23 +25,19 @@ impl<'a> Lowering<'a> {
             _ if entry.ty.pointee().is_some() => true,
             _ => self.kernel.as_ref().is_some_and(|kernel| kernel.table.variable(entry.name).is_some()),
         };
-        let is_kernels = || {
-            let declared_in = self.symbols.units[entry.place.0].unit.span(entry.place.1).file;
-            self.files.has_kernel_headers() || self.files.is_library(declared_in)
-        };
         self.kernel.is_some()
             && entry.definition.is_none()
             && has_type
             && !intrinsics::is_intrinsic(entry.name)
             && !entry.name.starts_with(HOOK)
-            && is_kernels()
+            && (self.files.has_kernel_headers() || self.files.is_library(self.symbols.span(symbol).file))
     }
 
     /// Puts off an undefined symbol until the next round. Says whether there will be one for it.
     pub fn want(&mut self, symbol: SymbolId) -> bool {
         let is_derived = self.is_derived(symbol);
         self.kernel.as_mut().is_some_and(|kernel| {
-            let is_new = is_derived && !kernel.asked.contains(&symbol.0);
+            let is_new = is_derived && !kernel.asked.contains(&symbol);
             kernel.wanted.extend(is_new.then_some(symbol));
             is_new
         })
@@ -76,8 +72,7 @@ impl<'a> Lowering<'a> {
     /// Writes and links the module's life.
     pub fn begin_environment(&mut self) -> Result<()> {
         let statics = self.symbols.entries.iter().filter_map(|symbol| {
-            let Some((Definition::Variable(Some(initializer)), _)) = &symbol.definition else { return None };
-            let linked = &self.symbols.units[symbol.place.0];
+            let (initializer, linked) = (symbol.initializer()?, &self.symbols.units[symbol.place.0]);
             let is_list = matches!(initializer.node, Initializer::List(_)) && linked.provenance == Provenance::User;
             is_list.then(|| Static {
                 name: symbol.name,
@@ -97,12 +92,12 @@ impl<'a> Lowering<'a> {
             let is_marker = |other: &str| other.trim_end_matches(|it: char| it.is_ascii_digit()).ends_with(&marker);
             self.options.files.len() == 1 || self.symbols.entries.iter().any(|other| is_marker(other.name))
         };
-        let functions = self.symbols.entries.iter().enumerate().filter(|(index, symbol)| {
-            matches!(symbol.definition, Some((Definition::Function(..), _)))
+        let functions = self.symbols.iter().filter(|(id, symbol)| {
+            symbol.function_definition().is_some()
                 && symbol.external
                 && self.files.has_kernel_headers()
                 && !self.has_callers()
-                && self.is_users(SymbolId(*index))
+                && self.is_users(*id)
                 && ![MODULE_INIT, MODULE_EXIT].contains(&symbol.name)
                 && is_exported(symbol.name)
         });
@@ -123,8 +118,8 @@ impl<'a> Lowering<'a> {
             let only_objects = all.iter().all(|(_, wanted)| wanted.is_object());
             let (symbols, wanted): (Vec<_>, Vec<_>) =
                 all.into_iter().filter(|(_, it)| only_objects || !it.is_object()).unzip();
-            kernel.asked.extend(symbols.iter().map(|symbol| symbol.0));
-            kernel.wanted.retain(|symbol| !kernel.asked.contains(&symbol.0));
+            kernel.asked.extend(&symbols);
+            kernel.wanted.retain(|symbol| !kernel.asked.contains(symbol));
             self.write(|environment, driver| environment.supply(driver, &wanted))?;
             self.symbols.pending.extend(symbols);
         }
@@ -134,7 +129,7 @@ impl<'a> Lowering<'a> {
         let Some(mut kernel) = self.kernel.take() else { return Ok(()) };
         let (mut tags, mut typedefs) = (FxHashMap::default(), Vec::new());
         for scope in self.user_scopes().rev() {
-            let is_complete = |ty: &Type| matches!(&ty.kind, Kind::Record(record) if record.layout.get().is_some());
+            let is_complete = |ty: &Type| ty.complete_record().is_some();
             tags.extend(scope.tags.iter().filter(|(_, ty)| is_complete(ty)).map(|(tag, ty)| (*tag, ty.clone())));
             typedefs.extend(scope.names.iter().filter_map(|(name, binding)| match binding {
                 Binding::Typedef(ty) if is_complete(ty) && ty.tag().is_none() => Some((*name, ty.clone())),
@@ -168,8 +163,7 @@ impl<'a> Lowering<'a> {
 
     /// The value of a macro such as `CVERIFY_CALLERS`. The shipped headers pass it on as an enumerator.
     pub fn setting(&self, name: &str, default: i128) -> i128 {
-        let enumerator = format!("__cverify_{name}");
-        match self.user_scopes().find_map(|scope| scope.names.get(&*enumerator)) {
+        match self.user_binding(&format!("__cverify_{name}")) {
             Some(Binding::Constant(_, value)) => *value,
             _ => self.options.defined(name).and_then(|value| value.parse().ok()).unwrap_or(default),
         }

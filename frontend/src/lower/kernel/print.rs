@@ -7,8 +7,8 @@ use lang_c::ast::{BinaryOperator, Expression};
 use lang_c::span::Node;
 
 use crate::lower::state::{Mode, Strength, SymbolId, Value};
-use crate::lower::types::{Integer, Rank, Type};
-use crate::lower::{Lowering, Result, fold};
+use crate::lower::types::{Integer, Rank};
+use crate::lower::{Lowering, Result};
 
 /// Starts the names of the models that take the fixed parameters and then the length.
 const COUNTED: &str = "__cverify_counted_";
@@ -72,8 +72,8 @@ impl<'a> Lowering<'a> {
         arguments: &mut [Value],
     ) -> Result<Option<Value>> {
         let entry = &self.symbols[symbol];
-        let is_kernels = entry.definition.as_ref().is_none_or(|(_, strength)| *strength == Strength::Library)
-            || self.files.is_library(self.symbols.units[entry.place.0].unit.span(entry.place.1).file);
+        let is_kernels = matches!(entry.strength(), None | Some(Strength::Library))
+            || self.files.is_library(self.symbols.span(symbol).file);
         let signature = entry.ty.signature().filter(|it| it.variadic && is_kernels && !entry.name.contains("scanf"));
         let fixed = signature.and_then(|it| it.parameters.as_ref()).map_or(0, Vec::len);
         let format = fixed.checked_sub(1).and_then(|last| self.literal_text(written.get(last)?).ok());
@@ -81,8 +81,8 @@ impl<'a> Lowering<'a> {
         let counted = self.library.defined_name(&format!("{COUNTED}{}", entry.name));
         // The shipped `sprintf` is exact, and drivers that are written for the shipped headers may rely on that.
         let counted = counted.filter(|_| self.files.has_kernel_headers());
-        let ((conversions, plain), size) = (parse(&format), Type::word(false, self.model));
-        let (mut length, mut next) = (Value { ty: size, expr: self.word(plain) }, fixed);
+        let (conversions, plain) = parse(&format);
+        let (mut length, mut next) = (self.size_value(plain), fixed);
         for conversion in conversions {
             let mut take = |this: &mut Self, stated: Option<u64>| match (stated, arguments.get_mut(next)) {
                 (None, Some(argument)) => {
@@ -102,7 +102,7 @@ impl<'a> Lowering<'a> {
             } else if conversion.letter == 's'
                 && conversion.precision.is_none()
                 && value.ty.pointee().is_some()
-                && !self.is_string_literal(&value.expr)
+                && !self.program.is_string_literal(&value.expr)
             {
                 self.call_library("__cverify_print_name", vec![value])?;
             }
@@ -125,8 +125,7 @@ impl<'a> Lowering<'a> {
         let bits = conversion.bits.unwrap_or(value.ty.bytes(self.model).map_or(32, |bytes| (bytes as u32 * 8).max(32)));
         let value = self.convert(value, &Integer::with_bits(bits, signed, self.model).into())?;
         let value = self.convert(value, &Integer { rank: Rank::LongLong, signed }.into())?;
-        let constants = [signed.into(), base, prefix]
-            .map(|number: i32| Value { ty: Type::int(), expr: fold::int(number as u128, 32) });
+        let constants = [signed.into(), base, prefix].map(Value::int);
         self.call_library("__cverify_number_length", [value, precision].into_iter().chain(constants).collect())
     }
 }

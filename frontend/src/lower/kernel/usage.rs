@@ -1,13 +1,12 @@
 //! Notes what a driver does with structs and pointers as it is lowered, for [`crate::environment::Usage`].
 
-use indexmap::IndexSet;
 use lang_c::ast::Expression;
 use lang_c::span::Node;
 
-use crate::environment::{Carrier, Member, Test, Usage};
-use crate::ir::{Expr, RESERVED, Storage, Text};
+use crate::environment::{Carrier, Member, Test, Usage, reached};
+use crate::ir::{Expr, RESERVED, Text};
 use crate::lower::state::{Kernel, Provenance, SymbolId, Value};
-use crate::lower::types::{Kind, Type};
+use crate::lower::types::Type;
 use crate::lower::{Lowering, fold, text};
 
 const ERROR_TESTS: [&str; 4] = ["IS_ERR", "IS_ERR_OR_NULL", "PTR_ERR_OR_ZERO", "PTR_ERR"];
@@ -16,6 +15,11 @@ const COPIES: [&str; 2] = ["memcpy", "memmove"];
 pub fn member(record: &Option<Text>, name: &Option<Text>) -> Option<Member> {
     let name = name.as_ref()?;
     Some((record.clone()?, name.strip_prefix(RESERVED).map_or_else(|| name.clone(), Text::from)))
+}
+
+fn carrier_at(address: &Expr, member: Option<Member>) -> Option<Carrier> {
+    let variable = if let Expr::Address(object) = address { Some(Carrier::Variable(*object)) } else { None };
+    member.map(Carrier::Member).or(variable)
 }
 
 fn is_open_flags((tag, name): &Member) -> bool {
@@ -31,24 +35,16 @@ impl Lowering<'_> {
 
     /// The inline functions of the kernel's headers count as the driver's.
     fn is_drivers(&self) -> bool {
-        self.symbols.units[self.body.unit].provenance == Provenance::User
+        self.provenance() == Provenance::User
     }
 
     pub fn carrier_of(&self, expr: &Expr) -> Option<Carrier> {
         match expr {
             _ if !self.gathers_usage() => None,
-            Expr::Load(place) => self.carrier_at(&place.address, member(&place.record, &place.member)),
+            Expr::Load(place) => carrier_at(&place.address, member(&place.record, &place.member)),
             Expr::Temp(temp) => self.body.carriers.get(temp).cloned(),
             _ => None,
         }
-    }
-
-    fn carrier_at(&self, address: &Expr, member: Option<Member>) -> Option<Carrier> {
-        member.map(Carrier::Member).or(if let Expr::Address(object) = address {
-            Some(Carrier::Variable(*object))
-        } else {
-            None
-        })
     }
 
     fn note_flow(&mut self, value: &Expr, to: Option<Carrier>) {
@@ -91,7 +87,7 @@ impl Lowering<'_> {
             self.body.name.starts_with("__cverify_fill") || self.body.name.starts_with("cverify_complete"),
         );
         if value.ty.pointee().is_some() && is_drivers {
-            self.note_flow(&value.expr, self.carrier_at(address, member.clone()));
+            self.note_flow(&value.expr, carrier_at(address, member.clone()));
         }
         let Some(member) = member else { return };
         self.note(|usage| {
@@ -157,8 +153,7 @@ impl Lowering<'_> {
             self.note_conversion(from, &to.ty);
         }
         for (index, argument) in arguments.iter().enumerate() {
-            let Expr::Address(object) = argument.expr else { continue };
-            if self.program.objects.get(object.index()).is_some_and(|it| matches!(it.storage, Storage::Automatic(_))) {
+            if matches!(argument.expr, Expr::Address(object) if self.program.is_automatic(object)) {
                 self.note(|usage| _ = usage.locals.insert((text(name), index)));
             }
         }
@@ -178,41 +173,32 @@ impl Lowering<'_> {
 
     /// The symbol that is being lowered names another.
     pub fn note_reference(&mut self, symbol: SymbolId) {
-        if let Some(kernel) = &mut self.kernel {
-            kernel.references.entry(kernel.current).or_default().push(symbol.0);
+        if let Some(Kernel { current: Some(current), references, .. }) = &mut self.kernel {
+            references.entry(*current).or_default().push(symbol);
         }
     }
 
     pub fn note_local_static(&mut self, name: &str, ty: &Type) {
         if let Some(kernel) = self.kernel.as_mut().filter(|_| is_state(name, ty) && !self.body.library) {
-            kernel.with_local_statics.insert(kernel.current);
+            kernel.with_local_statics.extend(kernel.current);
         }
     }
 
     /// Whether the code that a bus driver's struct leads to uses a static variable that can change.
     pub fn keeps_state(&self, kernel: &Kernel) -> bool {
-        let is_users = |index: &usize| self.is_users(SymbolId(*index));
+        let is_users = |symbol: &SymbolId| self.is_users(*symbol);
         let binds =
             |tag: &Text| tag.ends_with("driver") || kernel.table.row(tag).is_some_and(|row| row.probe.is_some());
-        let is_driver = |index: &usize| element(&self.symbols.entries[*index].ty).tag().is_some_and(binds);
-        let mut reached: IndexSet<usize> = (0..self.symbols.entries.len()).filter(is_driver).filter(is_users).collect();
-        let mut done = 0;
-        while let Some(next) = reached.get_index(done).map(|index| kernel.references.get(index)) {
-            reached.extend(next.into_iter().flatten().copied().filter(is_users));
-            done += 1;
-        }
-        reached.iter().filter(|index| !is_driver(index)).any(|index| {
-            kernel.with_local_statics.contains(index)
-                || is_state(self.symbols.entries[*index].name, &self.symbols.entries[*index].ty)
+        let is_driver = |symbol: &SymbolId| self.symbols[*symbol].ty.element().tag().is_some_and(binds);
+        let drivers = SymbolId::range(self.symbols.entries.len()).filter(is_driver).filter(is_users);
+        let reached = reached(drivers, &kernel.references, is_users);
+        reached.into_iter().filter(|symbol| !is_driver(symbol)).any(|symbol| {
+            kernel.with_local_statics.contains(&symbol) || is_state(self.symbols[symbol].name, &self.symbols[symbol].ty)
         })
     }
 }
 
-fn element(ty: &Type) -> &Type {
-    if let Kind::Array(inner, _) = &ty.kind { element(inner) } else { ty }
-}
-
 /// Names that start with `__` are those of the kernel's macros.
 fn is_state(name: &str, ty: &Type) -> bool {
-    !element(ty).qualifiers.constant && ty.signature().is_none() && !name.starts_with("__")
+    !ty.element().qualifiers.constant && ty.signature().is_none() && !name.starts_with("__")
 }

@@ -3,7 +3,6 @@
 use lang_c::ast::Expression;
 use lang_c::span::Node;
 
-use crate::ir::Scalar;
 use crate::lower::types::Type;
 use crate::lower::{Lowering, Result};
 
@@ -30,8 +29,7 @@ impl<'a> Lowering<'a> {
                 continue;
             }
             if constraint.starts_with(['=', '+']) {
-                let mut place = self.place(&pair[1])?;
-                place.address = self.freeze_expr(place.address, Scalar::Pointer);
+                let place = self.place(&pair[1]).map(|place| self.freeze_place(place))?;
                 // With no instruction to write it, a register that is only an output holds what it happens to.
                 outputs.push(Some(place).filter(|_| constraint.starts_with('=') && !constraint.ends_with('m')));
                 continue;

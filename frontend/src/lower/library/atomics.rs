@@ -18,9 +18,7 @@ impl Lowering<'_> {
         match (operation, arguments) {
             ("synchronize" | "thread_fence" | "signal_fence", _) => return Ok(Some(Value::void())),
             ("always_lock_free" | "is_lock_free", [bytes, _]) => {
-                return Ok(Some(Value::int(
-                    self.number(bytes).is_some_and(|bytes| matches!(bytes, 1 | 2 | 4 | 8)).into(),
-                )));
+                return Ok(Some(Value::int(bytes.number().is_some_and(|bytes| matches!(bytes, 1 | 2 | 4 | 8)).into())));
             }
             (_, [pointer, ..]) if pointer.ty.pointee().is_some() => {}
             _ => return Ok(Some(self.unsupported(&format!("`{name}`"), Type::int()))),
@@ -41,7 +39,7 @@ impl Lowering<'_> {
         } else {
             1
         };
-        let orders: Vec<_> = arguments.iter().rev().take(count).map(|order| self.number(order)).collect();
+        let orders: Vec<_> = arguments.iter().rev().take(count).map(|order| order.number()).collect();
         place.order = match (operation, &orders[..]) {
             ("lock_test_and_set" | "lock_release", _)
             | ("test_and_set", [Some(ACQUIRE | ACQUIRE_RELEASE)])
@@ -80,7 +78,7 @@ impl Lowering<'_> {
                 self.compare_and_swap(place, expected, desired, Expr::Bool(true))?.0
             }
             ("bool_compare_and_swap", [expected, desired, ..]) => {
-                boolean(self.compare_and_swap(place, expected, desired, Expr::Bool(true))?.1)
+                Value::bool(self.compare_and_swap(place, expected, desired, Expr::Bool(true))?.1)
             }
             ("compare_exchange_n", [expected, desired, weak, _, _]) => {
                 self.compare_exchange(place, expected, desired, weak)?
@@ -125,7 +123,7 @@ impl Lowering<'_> {
             Some("xor") => BinaryOp::Xor,
             _ => return Ok(None),
         };
-        let bits = self.fixed_size(&place.ty)? as u32 * 8;
+        let bits = self.fixed_bits(&place.ty)?;
         let integer: Type = Integer::with_bits(bits, true, self.model).into();
         let operand = self.convert(operand.clone(), &integer)?;
         let (old, new) = self.exchange(place, |this, old| {
@@ -165,18 +163,11 @@ impl Lowering<'_> {
     fn compare_exchange(&mut self, place: Lvalue, expected_at: &Value, desired: &Value, weak: &Value) -> Result<Value> {
         let may_succeed = match self.truth(weak.clone())? {
             Expr::Bool(false) => Expr::Bool(true),
-            weak => {
-                let fails = self.arbitrary(Type::bool(), "a spurious failure of compare_exchange_weak")?;
-                fold::not(fold::and(weak, self.truth(fails)?))
-            }
+            weak => fold::not(fold::and(weak, self.any_truth("a spurious failure of compare_exchange_weak")?)),
         };
         let expected = self.fetch(expected_at)?;
         let (old, succeeded) = self.compare_and_swap(place, &expected, desired, may_succeed)?;
         self.when(fold::not(succeeded.clone()), |this| this.store(this.dereference(expected_at.clone())?, old))?;
-        Ok(boolean(succeeded))
+        Ok(Value::bool(succeeded))
     }
-}
-
-fn boolean(condition: Expr) -> Value {
-    Value { ty: Type::bool(), expr: fold::from_truth(condition, 8) }
 }

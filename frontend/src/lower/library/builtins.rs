@@ -3,7 +3,7 @@
 use lang_c::ast::Expression;
 use lang_c::span::Node;
 
-use crate::ir::{BinaryOp, Expr, FaultKind, Instruction, Lifetime};
+use crate::ir::{BinaryOp, Expr, FaultKind, Instruction, Lifetime, Scalar, Terminator};
 use crate::lower::expressions::floats::float_constant;
 use crate::lower::state::{Lvalue, Mode, Operand, Value};
 use crate::lower::tree::identifier;
@@ -65,7 +65,6 @@ fn swap_bytes(value: &Expr, bits: u32) -> Expr {
 impl<'a> Lowering<'a> {
     /// The calls whose arguments are not just values.
     pub fn special_form(&mut self, name: &'a str, arguments: &'a [Node<Expression>]) -> Result<Option<Operand>> {
-        let size = Type::word(false, self.model);
         let label = arguments.first().and_then(identifier);
         let value = match (name, arguments, label) {
             ("__builtin_choose_expr", [condition, then, otherwise], _) => {
@@ -80,7 +79,7 @@ impl<'a> Lowering<'a> {
             (marker::ALIGNOF | marker::PREFERRED_ALIGNOF, [operand], _) => {
                 let alignment =
                     self.unevaluated(|this| this.alignment_of(operand, name == marker::PREFERRED_ALIGNOF))?;
-                Value { ty: size, expr: self.word(alignment) }
+                self.size_value(alignment)
             }
             (marker::LABEL_ADDRESS, _, Some(label)) => self.label_address(label),
             (marker::COMPUTED_GOTO, [address], _) => self.computed_goto(address).map(|()| Value::void())?,
@@ -101,19 +100,18 @@ impl<'a> Lowering<'a> {
                 if self.string_element(&parts.node).bytes(self.model) == Some(1) =>
             {
                 let length = self.string_units(&parts.node).iter().take_while(|unit| **unit != 0).count();
-                Value { ty: size, expr: self.word(length as u64) }
+                self.size_value(length as u64)
             }
             // "Not known" is always a right answer.
             ("__builtin_object_size" | "__builtin_dynamic_object_size", [_, kind], _) => {
                 let at_most = self.constant(kind)? & 2 == 0;
-                Value { ty: size, expr: self.word(if at_most { u64::MAX } else { 0 }) }
+                self.size_value(if at_most { u64::MAX } else { 0 })
             }
             ("__builtin_va_start", [list, ..], _) => {
                 let pointer =
-                    self.body.variadic_pointer.ok_or_else(|| self.problem("this function is not variadic"))?;
+                    self.body.variadic_pointer.clone().ok_or_else(|| self.problem("this function is not variadic"))?;
                 let list = self.place(list)?;
-                self.store(list, Value { ty: Type::void().pointer(), expr: self.hidden_value(pointer) })
-                    .map(|()| Value::void())?
+                self.store(list, Value::pointer(pointer)).map(|()| Value::void())?
             }
             ("__builtin_va_copy", [to, from], _) => self.assign(to, from, false)?,
             _ => {
@@ -141,7 +139,7 @@ impl<'a> Lowering<'a> {
     pub fn builtin(&mut self, name: &str, prefixed: bool, arguments: &[Value]) -> Result<Option<Value>> {
         if let ("alloca", [bytes]) = (name, arguments) {
             let bytes = self.convert(bytes.clone(), &Type::word(false, self.model))?.expr;
-            return Ok(Some(Value { ty: Type::void().pointer(), expr: self.allocate(bytes, false, Lifetime::Stack) }));
+            return Ok(Some(Value::pointer(self.allocate(bytes, false, Lifetime::Stack))));
         }
         if !prefixed {
             return self.atomic_builtin(name, arguments);
@@ -158,7 +156,7 @@ impl<'a> Lowering<'a> {
             ("nanf", [_]) => return Ok(float_constant(Float::Single, f64::NAN)),
             ("trap", []) => {
                 self.fault(FaultKind::Assert, Expr::Bool(true), "__builtin_trap is called", false);
-                self.diverge(crate::ir::Terminator::ExitProgram);
+                self.diverge(Terminator::ExitProgram);
                 Value::void()
             }
             // `BUG` is a trap, which only this tells from that of `WARN`.
@@ -190,10 +188,8 @@ impl<'a> Lowering<'a> {
         let (operand, bits) = (self.convert(operand.clone(), &integer.into())?, integer.bits(self.model));
         let value = self.freeze(operand).expr;
         if matches!(stem, "clz" | "ctz") && fold::constant(&value).is_none_or(|known| known == 0) {
-            self.when(fold::equal(value.clone(), fold::int(0, bits)), |this| {
-                this.unsupported(&format!("`__builtin_{name}` of zero, which is undefined,"), Type::void());
-                Ok(())
-            })?;
+            let what = format!("`__builtin_{name}` of zero, which is undefined,");
+            self.when(fold::equal(value.clone(), fold::int(0, bits)), |this| this.unsupported(&what, Type::void()));
         }
         let expr = match stem {
             "bswap" => return Ok(Some(Value { ty: integer.into(), expr: swap_bytes(&value, bits) })),
@@ -219,37 +215,24 @@ impl<'a> Lowering<'a> {
         };
         let target = if suffix.is_empty() { Some(self.dereference(result.clone())?) } else { None };
         let narrow = self.require_integer(target.as_ref().map_or(&result.ty, |target| &target.ty))?;
-        let mut operands = Vec::new();
-        for operand in [left, right] {
-            let integer = if sign.is_empty() {
-                self.require_integer(&operand.ty)?
-            } else {
-                Integer { rank, signed: sign == "s" }
-            };
-            operands.push((self.convert(operand.clone(), &integer.into())?.expr, integer));
-        }
-        let widest = operands
-            .iter()
-            .map(|operand| operand.1)
-            .chain([narrow])
-            .map(|integer| integer.bits(self.model))
-            .max()
-            .unwrap_or(0);
+        let mut operand = |given: &Value| -> Result<_> {
+            let integer =
+                if sign.is_empty() { self.require_integer(&given.ty)? } else { Integer { rank, signed: sign == "s" } };
+            Ok((self.convert(given.clone(), &integer.into())?.expr, integer.bits(self.model), integer.signed))
+        };
+        let (operands, bits) = ([operand(left)?, operand(right)?], narrow.bits(self.model));
+        let widest = operands.iter().map(|operand| operand.1).fold(bits, u32::max);
         if widest > 64 {
             return Ok(Some(self.unsupported("an overflow builtin on 128 bits", Type::int())));
         }
         let wide = if op == BinaryOp::Multiply { 2 * widest } else { widest + 2 };
-        let widened = operands
-            .into_iter()
-            .map(|(expr, integer)| fold::resize(expr, integer.bits(self.model), wide, integer.signed));
-        let exact = widened.reduce(|left, right| fold::binary(op, left, right)).expect("there are two operands");
-        let exact = self.freeze_expr(exact, crate::ir::Scalar::Int(wide));
-        let bits = narrow.bits(self.model);
+        let [left, right] = operands.map(|(expr, bits, signed)| fold::resize(expr, bits, wide, signed));
+        let exact = self.freeze_expr(fold::binary(op, left, right), Scalar::Int(wide));
         let wrapped = fold::resize(exact.clone(), wide, bits, false);
         let fits = fold::equal(fold::resize(wrapped.clone(), bits, wide, narrow.signed), exact);
         if let Some(target) = target {
             self.store(target, Value { ty: Kind::Integer(narrow).into(), expr: wrapped })?;
         }
-        Ok(Some(Value { ty: Type::bool(), expr: fold::from_truth(fold::not(fits), 8) }))
+        Ok(Some(Value::bool(fold::not(fits))))
     }
 }

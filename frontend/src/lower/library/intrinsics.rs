@@ -83,13 +83,6 @@ impl<'a> Lowering<'a> {
         Ok(Value::void())
     }
 
-    pub fn literal_text(&self, expression: &Node<Expression>) -> Result<String> {
-        match &expression.node {
-            Expression::StringLiteral(parts) => Ok(self.string_text(&parts.node)),
-            _ => Err(self.problem("this needs a string literal")),
-        }
-    }
-
     /// The `__cverify_` intrinsic of this name, if there is one.
     pub fn primitive(&mut self, name: &str, arguments: &'a [Node<Expression>]) -> Result<Option<Value>> {
         let (pointer, size) = (Type::void().pointer(), Type::word(false, self.model));
@@ -206,31 +199,20 @@ impl<'a> Lowering<'a> {
 
     /// Starts a background thread that may start one thread after another, for ever.
     pub fn spawn_any(&mut self, parts: Vec<Expr>) -> Result<Value> {
-        let spawner = self.reserve_function();
-        self.build_function(
-            spawner,
-            "__cverify_spawn_any".into(),
-            (self.body.unit, self.body.offset),
-            Type::void(),
-            |this| {
-                let mut received = Vec::new();
-                for part in &parts {
-                    let parameter = this.hidden_parameter();
-                    // A known function stays known, so that the points-to analysis need not find it again.
-                    received.push(if matches!(part, Expr::Function(_)) {
-                        part.clone()
-                    } else {
-                        this.hidden_value(parameter)
-                    });
-                }
-                let head = this.landing().block;
+        let spawner = self.new_function("__cverify_spawn_any".into(), self.body.place(), Type::void(), |this| {
+            let receive = |part: &Expr| match (part, this.hidden_parameter()) {
+                // A known function stays known, so that the points-to analysis need not find it again.
+                (Expr::Function(_), _) => part.clone(),
+                (_, parameter) => parameter,
+            };
+            let received = parts.iter().map(receive).collect();
+            this.forever(|this| {
                 this.emit(Instruction::Statement);
                 this.emit(Instruction::Optionally);
                 this.spawn(received);
-                this.diverge(Terminator::Goto(head));
                 Ok(())
-            },
-        )?;
+            })
+        })?;
         self.spawn([vec![Expr::Function(spawner)], parts].concat());
         Ok(Value::void())
     }

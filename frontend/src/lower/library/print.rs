@@ -6,11 +6,11 @@
 use lang_c::ast::{BinaryOperator, Expression};
 use lang_c::span::Node;
 
-use crate::ir::Expr;
-use crate::lower::state::{Binding, Mode, Strength, SymbolId, Value};
+use super::format::{integer_bits, number, take};
+use crate::lower::state::{Binding, SymbolId, Value};
 use crate::lower::tree::{called_name, identifier};
-use crate::lower::types::{Signature, Type};
-use crate::lower::{Lowering, Result, text};
+use crate::lower::types::Type;
+use crate::lower::{Lowering, Result};
 
 /// A width or a precision.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,22 +45,11 @@ struct Parser<'a> {
     format: Format,
 }
 
-impl<'a> Parser<'a> {
-    fn take(&mut self, set: &[u8]) -> &'a [u8] {
-        let taken;
-        (taken, self.rest) = self.rest.split_at(self.rest.iter().take_while(|it| set.contains(it)).count());
-        taken
-    }
-
-    fn number(&mut self) -> Option<i32> {
-        let append = |number: i32, digit: &u8| number.checked_mul(10)?.checked_add((digit - b'0').into());
-        self.take(b"0123456789").iter().try_fold(0, append)
-    }
-
+impl Parser<'_> {
     /// POSIX's `2$`.
     fn position(&mut self) -> Option<usize> {
         let start = self.rest;
-        let position = self.number().filter(|number| *number > 0 && self.take(b"$").len() == 1);
+        let position = number(&mut self.rest).filter(|number| *number > 0 && take(&mut self.rest, b"$").len() == 1);
         if position.is_none() {
             self.rest = start;
         }
@@ -75,26 +64,18 @@ impl<'a> Parser<'a> {
     }
 
     fn amount(&mut self) -> Option<Amount> {
-        if self.take(b"*").is_empty() {
-            return self.number().map(Amount::Stated);
+        if take(&mut self.rest, b"*").is_empty() {
+            return number(&mut self.rest).map(Amount::Stated);
         }
         let position = self.position();
         Some(Amount::Argument(self.argument(position)))
     }
 
     fn conversion(&mut self, long_bits: u32) -> Option<Conversion> {
-        let (position, flags, width) = (self.position(), self.take(b"-+ #0'"), self.amount()?);
-        let precision = if self.take(b".").is_empty() { Amount::Stated(-1) } else { self.amount()? };
-        let size = self.take(b"hlLqjzt");
-        let bits = match size {
-            b"hh" => 8,
-            b"h" => 16,
-            b"" => 32,
-            b"l" | b"z" | b"t" => long_bits,
-            _ => 64,
-        };
-        let letter;
-        (letter, self.rest) = self.rest.split_first()?;
+        let (position, flags, width) = (self.position(), take(&mut self.rest, b"-+ #0'"), self.amount()?);
+        let precision = if take(&mut self.rest, b".").is_empty() { Amount::Stated(-1) } else { self.amount()? };
+        let size = take(&mut self.rest, b"hlLqjzt");
+        let letter = self.rest.split_off_first()?;
         let is_known = b"diuoxXaAeEfFgGpm".contains(letter) || (b"cs".contains(letter) && size.is_empty());
         is_known.then(|| Conversion {
             argument: if *letter == b'm' { 0 } else { self.argument(position) },
@@ -102,7 +83,7 @@ impl<'a> Parser<'a> {
             precision,
             is_alternate: flags.contains(&b'#'),
             has_sign: flags.contains(&b'+') || flags.contains(&b' '),
-            bits,
+            bits: integer_bits(size, long_bits),
             letter: *letter,
         })
     }
@@ -201,21 +182,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn modelled_printer(&self, symbol: SymbolId, written: &[Node<Expression>]) -> Option<Printer> {
-        let entry = &self.symbols[symbol];
-        let is_model = matches!(entry.definition, Some((_, Strength::Library)));
         let fits = |printer: &Printer| match printer.takes {
             Takes::Arguments => written.len() > printer.format,
             Takes::List => written.len() == printer.format + 2,
             Takes::Text => written.len() == 1,
         };
-        printer(entry.name).filter(|it| is_model && !self.is_for_compiler && self.body.mode == Mode::Run && fits(it))
-    }
-
-    /// The bytes of a narrow string literal, up to its first terminator.
-    pub fn literal_bytes(&mut self, expression: &Node<Expression>) -> Option<Vec<u8>> {
-        let Expression::StringLiteral(parts) = &expression.node else { return None };
-        (self.string_element(&parts.node).bytes(self.model) == Some(1))
-            .then(|| self.string_units(&parts.node).iter().map(|unit| *unit as u8).take_while(|it| *it != 0).collect())
+        printer(self.symbols[symbol].name).filter(|it| self.may_specialise(symbol) && fits(it))
     }
 
     fn print(
@@ -237,10 +209,10 @@ impl<'a> Lowering<'a> {
         for argument in arguments.iter_mut() {
             *argument = self.freeze(argument.clone());
         }
-        self.mark_call(symbol)?;
+        self.call_specialised(symbol, Type::void(), &[], |_, _| Ok(()))?;
         let count = match (format, literal) {
             (Some(format), _) => self.print_fields(&format, &written[first..], &arguments[first..], counts)?,
-            (None, Some(_)) => self.count_of(0),
+            (None, Some(_)) => self.size_value(0),
             (None, None) => {
                 let reader = match printer.takes {
                     Takes::Arguments => "__cverify_print_format",
@@ -248,23 +220,11 @@ impl<'a> Lowering<'a> {
                     Takes::Text => "__cverify_output_path",
                 };
                 self.call_library(reader, arguments[printer.format..].to_vec())?;
-                self.count_of(0)
+                self.size_value(0)
             }
         };
         let stream = (printer.finish == TO_STREAM).then(|| arguments[0].clone());
         self.call_library(printer.finish, stream.into_iter().chain([count]).collect()).map(Some)
-    }
-
-    /// Calls an empty function of the model's name, which a property may ask about.
-    fn mark_call(&mut self, symbol: SymbolId) -> Result<()> {
-        let (function, entry) = (self.reserve_function(), &self.symbols[symbol]);
-        self.build_function(function, text(entry.name), entry.place, Type::void(), |_| Ok(()))?;
-        let signature = Signature { result: Type::void(), parameters: Some(Vec::new()), variadic: false };
-        self.emit_call(Expr::Function(function), &signature, Vec::new()).map(drop)
-    }
-
-    fn count_of(&self, bytes: u64) -> Value {
-        Value { ty: Type::word(false, self.model), expr: self.word(bytes) }
     }
 
     /// The count, which is right only if `counts`.
@@ -279,7 +239,7 @@ impl<'a> Lowering<'a> {
             Amount::Stated(number) => Value::int(number),
             Amount::Argument(index) => arguments[index].clone(),
         };
-        let mut count = self.count_of(format.plain);
+        let mut count = self.size_value(format.plain);
         for conversion in &format.conversions {
             let argument = written.get(conversion.argument).zip(arguments.get(conversion.argument));
             let length = match (conversion.letter, argument) {
@@ -301,18 +261,18 @@ impl<'a> Lowering<'a> {
     }
 
     fn print_text(&mut self, written: &Node<Expression>, text: Value, precision: Value, counts: bool) -> Result<Value> {
-        if let (Some(literal), Some(most)) = (self.literal_bytes(written), self.number(&precision)) {
-            return Ok(self.count_of((literal.len() as u64).min(most as u64)));
+        if let (Some(literal), Some(most)) = (self.literal_bytes(written), precision.number()) {
+            return Ok(self.size_value((literal.len() as u64).min(most as u64)));
         }
         // Reading it would prove the library's own table right, at a price.
         let is_message = called_name(written).is_some_and(|(name, _)| match self.lookup(name) {
             Some(Binding::Symbol(symbol, _)) => name == "strerror" && !self.is_users(*symbol),
             _ => false,
         });
-        if !counts && (is_message || self.is_string_literal(&text.expr)) {
-            return Ok(self.count_of(0));
+        if !counts && (is_message || self.program.is_string_literal(&text.expr)) {
+            return Ok(self.size_value(0));
         }
-        if !counts && is_program_argument(written) && self.number(&precision) == Some(-1) {
+        if !counts && is_program_argument(written) && precision.number() == Some(-1) {
             return self.call_library("__cverify_print_string", vec![text]);
         }
         self.call_library("__cverify_print_text", vec![text, precision, Value::int(counts.into())])
@@ -327,7 +287,7 @@ impl<'a> Lowering<'a> {
     ) -> Result<Value> {
         self.call_library("__cverify_output_value", vec![value.clone()])?;
         if !counts || conversion.letter == b'c' {
-            return Ok(self.count_of(1));
+            return Ok(self.size_value(1));
         }
         let [bits, letter, is_alternate, has_sign] = [
             conversion.bits as i32,

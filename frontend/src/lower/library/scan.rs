@@ -7,11 +7,13 @@
 use lang_c::ast::{BinaryOperator, Expression};
 use lang_c::span::Node;
 
+use super::format::{integer_bits, number, take};
 use super::intrinsics;
-use crate::ir::{Expr, FunctionId};
-use crate::lower::state::{Lvalue, Mode, Strength, SymbolId, Value};
-use crate::lower::types::{Signature, Type};
-use crate::lower::{Lowering, Result, text};
+use crate::ir::Expr;
+use crate::lower::state::{Lvalue, SymbolId, Value};
+use crate::lower::types::Type;
+use crate::lower::{Lowering, Result};
+use crate::syntax::literal::terminated;
 use crate::target::DataModel;
 
 const CHOICE: &str = "__VERIFIER_nondet_bool";
@@ -50,15 +52,10 @@ enum Directive<'a> {
     },
 }
 
-fn split_while(bytes: &[u8], test: impl Fn(&u8) -> bool) -> (&[u8], &[u8]) {
-    bytes.split_at(bytes.iter().take_while(|it| test(it)).count())
-}
-
 /// `None` if the format has a conversion that is left to the model.
-fn directives(mut rest: &[u8], long_bytes: u32) -> Option<Vec<Directive<'_>>> {
+fn directives(mut rest: &[u8], long_bits: u32) -> Option<Vec<Directive<'_>>> {
     let mut directives = Vec::new();
-    while let [first, tail @ ..] = rest {
-        rest = tail;
+    while let Some(first) = rest.split_off_first() {
         if *first != b'%' {
             directives.push(if matches!(first, b' ' | b'\t'..=b'\r') {
                 Directive::Spaces
@@ -68,25 +65,15 @@ fn directives(mut rest: &[u8], long_bytes: u32) -> Option<Vec<Directive<'_>>> {
             continue;
         }
         let is_skipped = rest.starts_with(b"*");
-        let (digits, tail) = split_while(&rest[is_skipped.into()..], u8::is_ascii_digit);
-        let width = if digits.is_empty() { 0 } else { str::from_utf8(digits).ok()?.parse().ok()? };
-        let (size, tail) = split_while(tail, |it| b"hlLjzt".contains(it));
-        let bytes = match size {
-            b"hh" => 1,
-            b"h" => 2,
-            b"" => 4,
-            b"l" | b"z" | b"t" => long_bytes,
-            _ => 8,
-        };
-        let (&letter, tail) = tail.split_first()?;
+        rest = &rest[is_skipped.into()..];
+        let (width, size, letter) = (number(&mut rest)?, take(&mut rest, b"hlLjzt"), *rest.split_off_first()?);
         if !(b"diuoxXaAeEfFgGn%".contains(&letter) || (b"cs[".contains(&letter) && size.is_empty())) {
             return None;
         }
-        let least = if tail.starts_with(b"^") { 2 } else { 1 };
+        let least = if rest.starts_with(b"^") { 2 } else { 1 };
         let length =
-            if letter == b'[' { least + 1 + tail.get(least..)?.iter().position(|it| *it == b']')? } else { 0 };
-        let set;
-        (set, rest) = tail.split_at(length);
+            if letter == b'[' { least + 1 + rest.get(least..)?.iter().position(|it| *it == b']')? } else { 0 };
+        let (set, bytes) = (rest.split_off(..length)?, integer_bits(size, long_bits) / 8);
         let (modifier, stores) = (size.last().copied().unwrap_or(0), !is_skipped && letter != b'%');
         directives.push(Directive::Field { letter, modifier, bytes, width, set, stores });
     }
@@ -101,10 +88,8 @@ impl Lowering<'_> {
         written: &[Node<Expression>],
         arguments: &[Value],
     ) -> Result<Option<Value>> {
-        let entry = &self.symbols[symbol];
-        let is_model = matches!(entry.definition, Some((_, Strength::Library)));
-        let format = match entry.name.trim_start_matches("__isoc99_") {
-            _ if !is_model || self.is_for_compiler || self.body.mode != Mode::Run => return Ok(None),
+        let format = match self.symbols[symbol].name.trim_start_matches("__isoc99_") {
+            _ if !self.may_specialise(symbol) => return Ok(None),
             "scanf" => 0,
             "fscanf" => 1,
             "sscanf" if self.kernel.is_some() && written.first().is_some_and(|it| self.literal_text(it).is_err()) => {
@@ -122,28 +107,26 @@ impl Lowering<'_> {
         let Some(sources) = sources.filter(|sources| format + 1 + sources.len() == arguments.len()) else {
             return Ok(None);
         };
-        let (name, place, function) = (text(entry.name), entry.place, self.reserve_function());
-        self.build_function(function, name, place, Type::int(), |this| {
-            let parameters: Vec<_> = arguments.iter().map(|_| this.hidden_parameter()).collect();
-            let expr = if format == 1 { this.hidden_value(parameters[0]) } else { Expr::Null };
-            let stream = Value { ty: Type::void().pointer(), expr };
+        let scan = |this: &mut Self, parameters: &[Expr]| {
+            let stream = Value::pointer(if format == 1 { parameters[0].clone() } else { Expr::Null });
             if format == 1 {
                 this.call_library("__cverify_use_stream", vec![stream.clone()])?;
             }
             let fails = this.call_library("__cverify_scan_fails", vec![stream])?;
-            this.return_if(fails, -1)?;
-            for (stored, (source, &target)) in sources.iter().zip(&parameters[format + 1..]).enumerate() {
+            let fails = this.truth(fails)?;
+            this.when(fails, |this| this.return_value(Some(Value::int(-1))))?;
+            for (stored, (source, target)) in sources.iter().zip(&parameters[format + 1..]).enumerate() {
                 if stored > 0 || !starts_surely {
-                    let choice = this.arbitrary(Type::bool(), CHOICE)?;
-                    this.return_if(choice, stored as i32)?;
+                    let stops = this.any_truth(CHOICE)?;
+                    this.when(stops, |this| this.return_value(Some(Value::int(stored as i32))))?;
                 }
                 let ty = intrinsics::input_type(source, this.model).expect("it is an input function");
                 let value = this.arbitrary(ty.clone(), source)?;
-                this.store(Lvalue::new(ty, this.hidden_value(target)), value)?;
+                this.store(Lvalue::new(ty, target.clone()), value)?;
             }
             this.return_value(Some(Value::int(sources.len() as i32)))
-        })?;
-        self.call_with_pointers(function, arguments)
+        };
+        self.call_specialised(symbol, Type::int(), arguments, scan).map(Some)
     }
 
     fn scan_text(
@@ -156,16 +139,12 @@ impl Lowering<'_> {
         let has_targets = |all: &Vec<Directive>| {
             2 + all.iter().filter(|it| matches!(it, Directive::Field { stores: true, .. })).count() == arguments.len()
         };
-        let Some(directives) =
-            format.as_ref().and_then(|it| directives(it, self.pointer_bits() / 8)).filter(has_targets)
+        let Some(directives) = format.as_ref().and_then(|it| directives(it, self.pointer_bits())).filter(has_targets)
         else {
             return Ok(None);
         };
-        let (function, entry) = (self.reserve_function(), &self.symbols[symbol]);
-        self.build_function(function, text(entry.name), entry.place, Type::int(), |this| {
-            let parameters: Vec<_> = arguments.iter().map(|_| this.hidden_parameter()).collect();
-            let pointer = |expr| Value { ty: Type::void().pointer(), expr };
-            let (source, mut targets) = (pointer(this.hidden_value(parameters[0])), parameters[2..].iter());
+        let scan = |this: &mut Self, parameters: &[Expr]| {
+            let (source, mut targets) = (Value::pointer(parameters[0].clone()), parameters[2..].iter());
             let (mut used, mut stored) = (this.call_library("__cverify_scan_start", vec![source.clone()])?, 0);
             for directive in directives {
                 let (mut passed, before) = (vec![source.clone(), used], stored);
@@ -178,18 +157,11 @@ impl Lowering<'_> {
                     Directive::Field { letter, modifier, bytes, width, set, stores } => {
                         let set = match set {
                             [] => Expr::Null,
-                            _ => {
-                                this.string_object(
-                                    Type::char(),
-                                    set.iter().map(|it| u32::from(*it)).chain([0]).collect(),
-                                )
-                                .address
-                            }
+                            _ => this.string_object(Type::char(), terminated(set)).address,
                         };
-                        let to =
-                            stores.then(|| targets.next()).flatten().map_or(Expr::Null, |it| this.hidden_value(*it));
+                        let to = stores.then(|| targets.next()).flatten().map_or(Expr::Null, Expr::clone);
                         passed.extend([letter.into(), modifier.into(), bytes as i32, width].map(Value::int));
-                        passed.extend([pointer(set), Value::int(stores.into()), pointer(to)]);
+                        passed.extend([Value::pointer(set), Value::int(stores.into()), Value::pointer(to)]);
                         stored += i32::from(stores && letter != b'n');
                         "__cverify_scan_field"
                     }
@@ -203,19 +175,8 @@ impl Lowering<'_> {
                 })?;
             }
             this.return_value(Some(Value::int(stored)))
-        })?;
-        self.call_with_pointers(function, arguments)
-    }
-
-    fn call_with_pointers(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Option<Value>> {
-        let parameters = Some(vec![Type::void().pointer(); arguments.len()]);
-        let signature = Signature { result: Type::int(), parameters, variadic: false };
-        self.emit_call(Expr::Function(function), &signature, arguments.to_vec()).map(Some)
-    }
-
-    fn return_if(&mut self, choice: Value, result: i32) -> Result<()> {
-        let choice = self.truth(choice)?;
-        self.when(choice, |this| this.return_value(Some(Value::int(result))))
+        };
+        self.call_specialised(symbol, Type::int(), arguments, scan).map(Some)
     }
 }
 

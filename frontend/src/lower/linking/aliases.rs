@@ -6,9 +6,6 @@ use crate::lower::state::{Alias, AliasKind, Attributes, Binding, Mode, Strength,
 use crate::lower::types::Signature;
 use crate::lower::{Lowering, Result, text};
 
-/// The longest chain of aliases that is followed. gcc refuses a cycle.
-const MAX_CHAIN: usize = 64;
-
 impl<'a> Lowering<'a> {
     /// Notes what a declaration and the unit's pragmas say about how `symbol` is linked.
     pub fn note_linkage(&mut self, symbol: SymbolId, attributes: &Attributes) {
@@ -19,12 +16,9 @@ impl<'a> Lowering<'a> {
             let said = if naming.is_weak { &mut alias } else { &mut label };
             *said = said.take().or_else(|| naming.target.clone());
         }
-        let is_systems = {
-            let file = self.span().file;
-            self.files.is_shipped(file) || self.files.name(file).starts_with("/usr/include/")
-        };
-        let entry = &mut self.symbols.entries[symbol.0];
-        entry.is_systems |= is_systems;
+        let file = self.span().file;
+        let entry = &mut self.symbols.entries[symbol.index()];
+        entry.is_systems |= self.files.is_shipped(file) || self.files.name(file).starts_with("/usr/include/");
         if is_weak || attributes.weak_reference {
             entry.weak_in = Some(unit);
             if let Some((_, strength)) = entry.definition.as_mut().filter(|_| entry.place.0 == unit) {
@@ -60,49 +54,6 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The name by which the linker knows it.
-    pub fn link_name(&self, symbol: SymbolId) -> &str {
-        let entry = &self.symbols[symbol];
-        entry.alias.as_ref().filter(|alias| alias.kind == AliasKind::Label).map_or(entry.name, |alias| &alias.target)
-    }
-
-    fn strength(&self, symbol: SymbolId) -> Option<Strength> {
-        self.symbols[symbol].definition.as_ref().map(|definition| definition.1)
-    }
-
-    /// The other symbol that this one names, unless a definition of its own comes first.
-    fn target(&self, symbol: SymbolId) -> Option<SymbolId> {
-        let (entry, own) = (&self.symbols[symbol], self.strength(symbol));
-        let is_function = entry.ty.signature().is_some();
-        let is_overridden = match entry.alias {
-            Some(Alias { kind: AliasKind::Definition(strength), unit, .. }) => {
-                own > Some(strength) || (own == Some(strength) && entry.place.0 <= unit)
-            }
-            _ => own > Some(Strength::Library),
-        };
-        if is_overridden {
-            return None;
-        }
-        let name = entry.alias.as_ref().map_or(entry.name, |alias| &alias.target);
-        let is_labelled_so = |other: &SymbolId| {
-            let is_alike = self.symbols[*other].ty.signature().is_some() == is_function;
-            self.strength(*other) > Some(Strength::Library) && is_alike && self.link_name(*other) == name
-        };
-        self.symbols.labelled.iter().copied().find(is_labelled_so).or_else(|| {
-            let target = match self.symbols.units[entry.alias.as_ref()?.unit].scope.names.get(name) {
-                Some(Binding::Symbol(target, ty)) if ty.signature().is_some() == is_function => *target,
-                _ => *self.symbols.externals.get(&(name, is_function))?,
-            };
-            (target != symbol && (own != Some(Strength::Library) || self.strength(target) > own)).then_some(target)
-        })
-    }
-
-    /// The definition that `symbol` is another name for.
-    pub fn aliased(&self, symbol: SymbolId) -> Option<SymbolId> {
-        let chain = std::iter::successors(self.target(symbol), |&last| self.target(last));
-        chain.take(MAX_CHAIN).filter(|&target| self.strength(target).is_some()).last()
-    }
-
     fn is_modelled(&self, name: &str) -> bool {
         self.library.definer(name).is_some() || intrinsics::is_intrinsic(name)
     }
@@ -113,11 +64,11 @@ impl<'a> Lowering<'a> {
         let Alias { target: name, kind, .. } = entry.alias.as_ref().filter(|_| self.kernel.is_none())?;
         // glibc's headers send `scanf` to `__isoc99_scanf`, and the models go by the public name.
         let is_variant = *kind == AliasKind::Label && self.is_modelled(entry.name) && name.contains(entry.name);
-        if is_variant || self.strength(symbol) > Some(Strength::Library) {
+        if is_variant || self.symbols[symbol].strength() > Some(Strength::Library) {
             return None;
         }
         if !self.is_modelled(name) {
-            return self.target(symbol).filter(|it| *kind == AliasKind::Label || self.symbols[*it].is_systems);
+            return self.symbols.target(symbol).filter(|it| *kind == AliasKind::Label || self.symbols[*it].is_systems);
         }
         let (name, ty) = (self.library.keep(name.clone()), entry.ty.clone());
         Some(self.symbol_named(name, &ty, true))

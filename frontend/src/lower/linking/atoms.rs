@@ -5,7 +5,7 @@ use lang_c::span::Node;
 
 use crate::error::{Error, Problem};
 use crate::ir::{Expr, Instruction, Span, Storage};
-use crate::lower::state::{Binding, Body, Linked, Lvalue, Mode, Provenance, Scope, SymbolId};
+use crate::lower::state::{Binding, Linked, Lvalue, Mode, Provenance, Scope, SymbolId};
 use crate::lower::{Lowering, Result, fold, text};
 use crate::syntax::Unit;
 
@@ -19,8 +19,7 @@ fn expression(unit: &Unit) -> Option<&Node<Expression>> {
 
 impl<'a> Lowering<'a> {
     pub fn is_typedef(&self, name: &str) -> bool {
-        let binding = self.user_scopes().find_map(|scope| scope.names.get(name));
-        matches!(binding, Some(Binding::Typedef(_)))
+        matches!(self.user_binding(name), Some(Binding::Typedef(_)))
     }
 
     /// Whether the atom is well-typed.
@@ -32,6 +31,11 @@ impl<'a> Lowering<'a> {
         self.symbols.units.iter().take(self.options.files.len()).map(|linked| &linked.scope)
     }
 
+    /// What the name is in the first of the user's units that declares it.
+    pub fn user_binding(&self, name: &str) -> Option<&Binding> {
+        self.user_scopes().find_map(|scope| scope.names.get(name))
+    }
+
     /// An atom sees the file scopes of all the user's units; the first unit's names win.
     pub fn atom(&mut self, unit: &'a Unit) -> Result<Expr> {
         let mut scope = Scope::default();
@@ -41,7 +45,7 @@ impl<'a> Lowering<'a> {
         }
         self.symbols.units.push(Linked { unit, scope, provenance: Provenance::User });
         let index = self.symbols.units.len() - 1;
-        let result = self.within(Body::outside_functions(index, 0, Mode::Pure), |this| {
+        let result = self.outside((index, 0), Mode::Pure, |this| {
             let expression = expression(unit).ok_or_else(|| this.problem("this is not one expression"))?;
             this.body.offset = expression.span.start + 2;
             this.pure(|this| {
@@ -104,9 +108,8 @@ impl<'a> Lowering<'a> {
 
     /// The function of that name that one of the user's units defines.
     pub fn defined_function(&self, name: &str) -> Result<SymbolId> {
-        let named = self.user_scopes().find_map(|scope| scope.names.get(name));
-        if let Some(target) =
-            named.and_then(|it| if let Binding::Symbol(symbol, _) = it { self.aliased(*symbol) } else { None })
+        if let Some(Binding::Symbol(symbol, _)) = self.user_binding(name)
+            && let Some(target) = self.symbols.aliased(*symbol)
         {
             return Ok(target);
         }

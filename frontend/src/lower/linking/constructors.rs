@@ -47,7 +47,8 @@ impl Lowering<'_> {
     }
 
     fn enlist(&mut self, symbol: SymbolId, table: Table) {
-        let handler = Handler { symbol, table, unit: self.body.unit, is_backwards: self.is_emitted_backwards(symbol) };
+        let handler =
+            Handler { symbol, table, unit: self.body.unit, is_backwards: self.symbols.is_emitted_backwards(symbol) };
         let list =
             if table.is_final { &mut self.program.startup.destructors } else { &mut self.program.startup.constructors };
         if list.iter().any(|known| known.symbol == symbol) {
@@ -75,12 +76,12 @@ impl Lowering<'_> {
         if entry.ty.signature().is_some() {
             return self.call_symbol(symbol, None, Vec::new()).map(drop);
         }
-        self.require_kept(symbol)?;
+        self.symbols.require_kept(symbol)?;
         let (ty, word) = (self.defined_type(entry), u64::from(self.pointer_bits() / 8));
         let element = if let Kind::Array(element, _) = &ty.kind { element } else { &ty };
-        let callee = element.pointee().filter(|pointee| pointee.signature().is_some()).cloned();
-        let pointer = callee.unwrap_or_else(|| function_type(Type::void(), None, false)).pointer();
-        let signature = pointer.pointee().and_then(Type::signature).expect("it was chosen so");
+        let untyped = function_type(Type::void(), None, false).pointer();
+        let pointer = if element.callee().is_some() { element.unqualified() } else { untyped };
+        let signature = pointer.callee().expect("it was chosen so");
         let (count, address) = (self.fixed_size(&ty)? / word, self.symbol_address(symbol)?);
         for step in 0..count {
             let index = if table.is_reversed == table.is_final { step } else { count - 1 - step };

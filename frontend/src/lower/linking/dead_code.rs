@@ -6,7 +6,6 @@ use lang_c::visit::{self, Visit};
 
 use crate::ir::{DeadCode, Defined};
 use crate::lower::library::intrinsics::is_intrinsic;
-use crate::lower::state::{Definition, SymbolId};
 use crate::lower::tree::is_statement;
 use crate::lower::{Lowering, text};
 use crate::syntax::Unit;
@@ -41,12 +40,11 @@ impl<'ast> Visit<'ast> for Collector<'_> {
 impl Lowering<'_> {
     /// An inline function that nothing uses is left out: headers and macros define many.
     pub fn defined_by_user(&self) -> Vec<Defined> {
-        let defined = self.symbols.entries.iter().enumerate().filter_map(|(index, symbol)| {
-            let Some((Definition::Function(definition, _), _)) = &symbol.definition else { return None };
+        let defined = self.symbols.iter().filter_map(|(id, symbol)| {
+            let (definition, _) = symbol.function_definition()?;
             let is_inline =
                 definition.node.specifiers.iter().any(|it| matches!(it.node, DeclarationSpecifier::Function(_)));
-            let is_listed =
-                self.is_users(SymbolId(index)) && !symbol.name.starts_with("__cverify") && !is_intrinsic(symbol.name);
+            let is_listed = self.is_users(id) && !symbol.name.starts_with("__cverify") && !is_intrinsic(symbol.name);
             let is_exposed = symbol.external || symbol.is_address_taken;
             (is_listed && (symbol.function.is_some() || !is_inline))
                 .then(|| Defined { name: text(symbol.name), is_exposed })
@@ -56,16 +54,13 @@ impl Lowering<'_> {
 
     pub fn dead_code(&self) -> DeadCode {
         let mut found = DeadCode::default();
-        for symbol in
-            self.symbols.entries.iter().filter(|symbol| symbol.function.is_none() && symbol.ty.signature().is_some())
-        {
-            let unit = self.symbols.units[symbol.place.0].unit;
-            let file = unit.span(symbol.place.1).file;
+        for (id, symbol) in self.symbols.iter().filter(|(_, it)| it.function.is_none() && it.ty.signature().is_some()) {
+            let (unit, file) = (self.symbols.unit(id), self.symbols.span(id).file);
             if self.files.is_shipped(file) || (self.files.is_library(file) && symbol.definition.is_some()) {
                 continue;
             }
             found.functions.push(text(symbol.name));
-            if let Some((Definition::Function(definition, _), _)) = &symbol.definition {
+            if let Some((definition, _)) = symbol.function_definition() {
                 let body = &definition.node.statement;
                 Collector { unit, found: &mut found }.visit_statement(&body.node, &body.span);
             }

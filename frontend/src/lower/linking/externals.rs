@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use lang_c::ast::ExternalDeclaration;
 
 use crate::ir::{BinaryOp, Expr, Instruction, Lifetime, Scalar, Terminator};
-use crate::lower::state::{Lvalue, Value, Written};
+use crate::lower::state::{Linked, Lvalue, Value, Written};
 use crate::lower::types::{Integer, Kind, Length, Qualifiers, Signature, Type};
 use crate::lower::{Lowering, Result, fold, text};
 
@@ -35,15 +35,14 @@ fn pointers_in(ty: &Type, offset: u64, model: crate::DataModel, found: &mut Vec<
         Kind::Pointer(_) => found.push((offset, ty.unqualified())),
         Kind::Array(element, Length::Fixed(length)) => {
             let stride = element.bytes(model).unwrap_or(0);
-            (0..*length)
-                .take(MAX_POINTERS + 1)
-                .for_each(|index| pointers_in(element, offset + index * stride, model, found));
+            for index in (0..*length).take(MAX_POINTERS + 1) {
+                pointers_in(element, offset + index * stride, model, found);
+            }
         }
         Kind::Record(record) => {
-            record
-                .fields()
-                .iter()
-                .for_each(|field| pointers_in(&field.ty, offset + field.bit_offset / 8, model, found));
+            for field in record.fields() {
+                pointers_in(&field.ty, offset + field.bit_offset / 8, model, found);
+            }
         }
         _ => {}
     }
@@ -94,24 +93,21 @@ impl Lowering<'_> {
         }
         reach.writable.iter().for_each(|to| self.emit(Instruction::Havoc { to: to.clone(), bytes: None }));
         let returned = self.arbitrary(result, &name)?;
-        self.perhaps_given_back(&returned, &reach)?;
-        self.perhaps_lent(returned)
+        self.perhaps_given_back(&returned, &reach);
+        self.perhaps_lent(&returned);
+        Ok(returned)
     }
 
     /// A result may be one of the writable pointers of its own type that the arguments lead to.
-    fn perhaps_given_back(&mut self, returned: &Value, reach: &Reach) -> Result<()> {
-        let (Expr::Temp(result), Some(wanted)) = (&returned.expr, returned.ty.pointee()) else { return Ok(()) };
+    fn perhaps_given_back(&mut self, returned: &Value, reach: &Reach) {
+        let (Expr::Temp(result), Some(wanted)) = (&returned.expr, returned.ty.pointee()) else { return };
         let fits = |given: &&Value| {
             let pointee = given.ty.pointee().filter(|it| !it.is_void() && !it.element().qualifiers.constant);
             pointee.is_some_and(|pointee| pointee.unqualified().is_compatible(&wanted.unqualified()))
         };
         for given in reach.data.iter().filter(fits) {
-            self.perhaps(|this| {
-                this.emit(Instruction::Set(*result, given.expr.clone()));
-                Ok(())
-            })?;
+            self.perhaps(|this| this.emit(Instruction::Set(*result, given.expr.clone())));
         }
-        Ok(())
     }
 
     fn follow(&mut self, name: &str, arguments: Vec<Value>, written: &[Written]) -> Result<Reach> {
@@ -154,7 +150,7 @@ impl Lowering<'_> {
                 }
                 for (start, (offset, ty)) in starts.iter().flat_map(|start| slots.iter().map(move |slot| (start, slot)))
                 {
-                    let inner = self.load_if_own(fold::offset(start.clone(), *offset), ty)?;
+                    let inner = self.load_if_own(fold::offset(start.clone(), *offset), ty);
                     pending.extend(ty.pointee().map(|pointee| (inner, pointee.clone(), None, depth + 1)));
                     followed += 1;
                 }
@@ -175,19 +171,18 @@ impl Lowering<'_> {
     }
 
     /// The pointer at an address, or null if the program has none there.
-    fn load_if_own(&mut self, address: Expr, ty: &Type) -> Result<Value> {
+    fn load_if_own(&mut self, address: Expr, ty: &Type) -> Value {
         let result = self.body.temporary(Scalar::Pointer);
         self.emit(Instruction::Set(result, Expr::Null));
         self.when(Expr::IsOwn(Box::new(address.clone()), (self.pointer_bits() / 8).into()), |this| {
             this.emit(Instruction::Set(result, this.load(Lvalue::new(ty.clone(), address)).expr));
-            Ok(())
-        })?;
-        Ok(Value { ty: ty.clone(), expr: Expr::Temp(result) })
+        });
+        Value { ty: ty.clone(), expr: Expr::Temp(result) }
     }
 
     /// Perhaps calls the function now, and leaves a thread behind that may do so any number of times.
     fn call_back(&mut self, callback: Value, data: &[Value]) -> Result<()> {
-        let Some(signature) = callback.ty.pointee().and_then(Type::signature).cloned() else { return Ok(()) };
+        let Some(signature) = callback.ty.callee().cloned() else { return Ok(()) };
         let mut unused = data.to_vec();
         let mut given = |parameter: &Type| {
             let fits = |it: &Value| {
@@ -196,19 +191,14 @@ impl Lowering<'_> {
             unused.iter().position(fits).map(|position| unused.remove(position).expr)
         };
         let given: Vec<_> = signature.parameters.iter().flatten().map(&mut given).collect();
-        let (later, place) = (self.reserve_function(), (self.body.unit, self.body.offset));
-        self.build_function(later, "__cverify_call_later".into(), place, Type::void(), |this| {
-            let mut receive = |_: &Expr| {
-                let parameter = this.hidden_parameter();
-                this.hidden_value(parameter)
-            };
-            let function = receive(&callback.expr);
-            let given: Vec<_> = given.iter().map(|pointer| pointer.as_ref().map(&mut receive)).collect();
-            let head = this.landing().block;
-            this.emit(Instruction::Optionally);
-            this.call_with(function, &signature, &given)?;
-            this.diverge(Terminator::Goto(head));
-            Ok(())
+        let later = self.new_function("__cverify_call_later".into(), self.body.place(), Type::void(), |this| {
+            let function = this.hidden_parameter();
+            let given: Vec<_> =
+                given.iter().map(|pointer| pointer.is_some().then(|| this.hidden_parameter())).collect();
+            this.forever(|this| {
+                this.emit(Instruction::Optionally);
+                this.call_with(function, &signature, &given)
+            })
         })?;
         self.when(Expr::IsOwn(Box::new(callback.expr.clone()), 0), |this| {
             this.perhaps(|this| this.call_with(callback.expr.clone(), &signature, &given))?;
@@ -235,36 +225,30 @@ impl Lowering<'_> {
         self.emit_call(function, signature, arguments).map(drop)
     }
 
-    fn perhaps(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    fn perhaps<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let choice = self.body.temporary(Scalar::Bool);
         self.emit(Instruction::Choose { result: choice, source: "".into(), signed: false });
         self.when(Expr::Temp(choice), work)
     }
 
     /// In a program that frees, a returned pointer is on some runs a block that can be freed once.
-    fn perhaps_lent(&mut self, returned: Value) -> Result<Value> {
+    fn perhaps_lent(&mut self, returned: &Value) {
         let is_data = returned.ty.pointee().is_some_and(|pointee| pointee.signature().is_none());
-        let frees = || {
-            let mut items = self
-                .symbols
-                .units
-                .iter()
-                .take(self.options.files.len())
-                .flat_map(|it| it.unit.tree.0.iter().map(move |item| (it.unit, item)));
-            items.any(|(unit, item)| {
-                matches!(item.node, ExternalDeclaration::FunctionDefinition(_)) && unit.mentions(item.span, " free ")
+        let frees = |linked: &Linked| {
+            linked.unit.tree.0.iter().any(|item| {
+                matches!(item.node, ExternalDeclaration::FunctionDefinition(_))
+                    && linked.unit.mentions(item.span, " free ")
             })
         };
-        let (Expr::Temp(result), true) =
-            (&returned.expr, is_data && self.options.checks_memory && !self.options.pure_externals && frees())
-        else {
-            return Ok(returned);
-        };
-        self.perhaps(|this| {
-            let block = this.allocate(this.word(LENT_BYTES), false, Lifetime::Lent);
-            this.emit(Instruction::Set(*result, block));
-            Ok(())
-        })?;
-        Ok(returned)
+        let is_wanted = is_data && self.options.checks_memory && !self.options.pure_externals;
+        if let Expr::Temp(result) = returned.expr
+            && is_wanted
+            && self.symbols.units.iter().take(self.options.files.len()).any(frees)
+        {
+            self.perhaps(|this| {
+                let block = this.allocate(this.word(LENT_BYTES), false, Lifetime::Lent);
+                this.emit(Instruction::Set(result, block));
+            });
+        }
     }
 }

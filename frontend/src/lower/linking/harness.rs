@@ -2,8 +2,8 @@
 
 use crate::environment::{LOAD, UNLOAD};
 use crate::error::Problem;
-use crate::ir::{Expr, Instruction, Lifetime, Span, Terminator};
-use crate::lower::state::{Definition, MODULE_INIT, SymbolId, Value};
+use crate::ir::{Expr, Instruction, Lifetime, Span};
+use crate::lower::state::{MODULE_INIT, SymbolId, Value};
 use crate::lower::tree::parameter_names;
 use crate::lower::types::Type;
 use crate::lower::{Lowering, Result, text};
@@ -114,34 +114,28 @@ impl Lowering<'_> {
         name: &str,
         work: impl FnOnce(&mut Self, SymbolId, Vec<Value>) -> Result<()>,
     ) -> Result<Expr> {
-        let (function, thread) = (self.defined_function(name).map_err(unplaced)?, self.reserve_function());
-        self.build_function(
-            thread,
-            format!("__cverify_run_{name}").into(),
-            self.symbols[function].place,
-            Type::void(),
-            |this| {
-                let arguments = this.any_arguments(function)?;
-                work(this, function, arguments)
-            },
-        )?;
+        let function = self.defined_function(name).map_err(unplaced)?;
+        let (name, place) = (format!("__cverify_run_{name}"), self.symbols[function].place);
+        let thread = self.new_function(name.into(), place, Type::void(), |this| {
+            let arguments = this.any_arguments(function)?;
+            work(this, function, arguments)
+        })?;
         Ok(Expr::Function(thread))
     }
 
     /// Each run of a handler gets the same objects, as it would the same device, and new values for the rest.
     fn serve_interrupts(&mut self, handler: SymbolId, first: Vec<Value>) -> Result<()> {
-        let head = self.landing().block;
-        self.emit(Instruction::Optionally);
-        self.call_library("__cverify_irq_enter", Vec::new())?;
-        let renew = |argument: Value| match argument.ty.pointee() {
-            Some(_) => Ok(argument),
-            None => self.arbitrary(argument.ty, "an argument of the handler"),
-        };
-        let arguments = first.into_iter().map(renew).collect::<Result<_>>()?;
-        self.call_symbol(handler, None, arguments)?;
-        self.call_library("__cverify_irq_exit", Vec::new())?;
-        self.diverge(Terminator::Goto(head));
-        Ok(())
+        self.forever(|this| {
+            this.emit(Instruction::Optionally);
+            this.call_library("__cverify_irq_enter", Vec::new())?;
+            let renew = |argument: Value| match argument.ty.pointee() {
+                Some(_) => Ok(argument),
+                None => this.arbitrary(argument.ty, "an argument of the handler"),
+            };
+            let arguments = first.into_iter().map(renew).collect::<Result<_>>()?;
+            this.call_symbol(handler, None, arguments)?;
+            this.call_library("__cverify_irq_exit", Vec::new()).map(drop)
+        })
     }
 
     fn finish_thread(&mut self) -> Result<()> {
@@ -150,13 +144,8 @@ impl Lowering<'_> {
 
     /// A fresh object with any contents for each pointer to data, and any value for each other parameter.
     fn any_arguments(&mut self, function: SymbolId) -> Result<Vec<Value>> {
-        let symbol = &self.symbols[function];
-        let (name, Some((Definition::Function(definition, signature), _))) =
-            (text(symbol.name), symbol.definition.clone())
-        else {
-            return Ok(Vec::new());
-        };
-        let unit = self.symbols.units[symbol.place.0].unit;
+        let Some((definition, signature)) = self.symbols[function].function_definition() else { return Ok(Vec::new()) };
+        let (name, unit) = (text(self.symbols[function].name), self.symbols.unit(function));
         let head = unit.tokens(definition.node.declarator.span);
         let parameters = signature.parameters.iter().flatten().zip(parameter_names(&definition.node));
         let argument = |(ty, parameter): (&Type, Option<&str>)| {

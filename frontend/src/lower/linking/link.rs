@@ -8,8 +8,8 @@ use lang_c::span::Node;
 use super::unknown::EXTERN_BYTES;
 use crate::ir::{Expr, FunctionId, Initial, ObjectId, Storage};
 use crate::lower::state::{
-    Attributes, Binding, Body, Declared, Definition, HOOK, Linked, Mode, NO_FUNCTION, Provenance, Scope, Source,
-    Specified, Strength, Symbol, SymbolId,
+    Binding, Declared, Definition, HOOK, Linked, Mode, NO_FUNCTION, Provenance, Scope, Source, Specified, Strength,
+    Symbol, SymbolId,
 };
 use crate::lower::types::{Kind, Length, Signature, Type};
 use crate::lower::{Lowering, Result, text};
@@ -20,7 +20,7 @@ impl<'a> Lowering<'a> {
     pub fn link(&mut self, unit: &'a Unit, provenance: Provenance) -> Result<()> {
         self.symbols.units.push(Linked { unit, scope: Scope::default(), provenance });
         unit.omissions.iter().for_each(|omission| self.program.startup.assume(omission.clone()));
-        self.within(Body::outside_functions(self.symbols.units.len() - 1, 0, Mode::Unevaluated), |this| {
+        self.outside((self.symbols.units.len() - 1, 0), Mode::Unevaluated, |this| {
             unit.tree.0.iter().try_for_each(|item| {
                 this.body.offset = item.span.start;
                 match &item.node {
@@ -43,8 +43,8 @@ impl<'a> Lowering<'a> {
         };
         if signature.parameters.is_none() {
             let parameters = self.with_scope(|this| this.declare_parameters(&definition.node))?;
-            let parameters = Some(parameters.into_iter().map(|parameter| parameter.ty).collect());
-            signature = Rc::new(Signature { result: signature.result.clone(), parameters, variadic: false });
+            let parameters = parameters.into_iter().map(|parameter| parameter.ty).collect();
+            signature = Rc::new(Signature::fixed(signature.result.clone(), parameters));
         }
         let specified = self.apart_from_namesake(name, &signature, specified);
         let symbol = self.declare_symbol(name, &specified, &declared)?;
@@ -73,7 +73,7 @@ impl<'a> Lowering<'a> {
         }
         let mut ty = declared.ty.composite(&self.symbols[symbol].ty);
         if let (Some(initializer), Kind::Array(_, Length::Unknown)) = (initializer, &ty.kind) {
-            ty = self.unevaluated(|this| this.initial_values(&ty, Source::from(initializer)))?.ty;
+            ty = self.unevaluated(|this| this.initial_values(&ty, Source::from(initializer), None))?.ty;
             self.bind(name, Binding::Symbol(symbol, ty.clone()));
         }
         let strength = if initializer.is_some() { Strength::Strong } else { Strength::Tentative };
@@ -100,7 +100,7 @@ impl<'a> Lowering<'a> {
                 (self.symbol_named(name, &declared.ty, external), declared.ty.clone())
             }
         };
-        let entry = &mut self.symbols.entries[symbol.0];
+        let entry = &mut self.symbols.entries[symbol.index()];
         if entry.definition.is_none() || (entry.place.0 == self.body.unit && !is_function) {
             entry.ty = ty.clone().composite(&entry.ty);
         }
@@ -109,7 +109,6 @@ impl<'a> Lowering<'a> {
         if entry.parameters.is_empty() {
             entry.parameters.clone_from(&declared.parameters);
         }
-        entry.alignment = entry.alignment.max(declared.attributes.aligned);
         entry.thread_local |= specified.thread_local && entry.definition.is_none();
         entry.attributes.wraps =
             self.symbols.units[self.body.unit].unit.settings(self.body.offset).wraps.or(entry.attributes.wraps);
@@ -122,32 +121,15 @@ impl<'a> Lowering<'a> {
 
     /// The external symbol of that name, or else a new one.
     pub fn symbol_named(&mut self, name: &'a str, ty: &Type, external: bool) -> SymbolId {
-        let fresh = SymbolId(self.symbols.entries.len());
+        let fresh = SymbolId::new(self.symbols.entries.len());
         let symbol = if external {
             *self.symbols.externals.entry((name, ty.signature().is_some())).or_insert(fresh)
         } else {
             fresh
         };
         if symbol == fresh {
-            self.symbols.entries.push(Symbol {
-                name,
-                ty: ty.clone(),
-                place: (self.body.unit, self.body.offset),
-                definition: None,
-                noreturn: false,
-                never_called: false,
-                parameters: Vec::new(),
-                is_address_taken: false,
-                alignment: None,
-                external,
-                thread_local: false,
-                weak_in: None,
-                is_systems: false,
-                attributes: Attributes::default(),
-                alias: None,
-                function: None,
-                object: None,
-            });
+            let place = self.body.place();
+            self.symbols.entries.push(Symbol { name, ty: ty.clone(), place, external, ..Symbol::default() });
         }
         symbol
     }
@@ -156,15 +138,13 @@ impl<'a> Lowering<'a> {
         let entry = &self.symbols[symbol];
         let is_initialised = !matches!(definition, Definition::Variable(None));
         let strength = match strength {
-            _ if self.symbols.units[self.body.unit].provenance != Provenance::User && entry.external => {
-                Strength::Library
-            }
+            _ if self.provenance() != Provenance::User && entry.external => Strength::Library,
             Strength::Strong | Strength::Tentative if entry.weak_in == Some(self.body.unit) => Strength::Weak,
             other => other,
         };
         let wins = match &entry.definition {
             Some((_, Strength::Strong)) if strength == Strength::Strong => {
-                let first = self.symbols.units[entry.place.0].unit.span(entry.place.1);
+                let first = self.symbols.span(symbol);
                 let place = format!("{}:{}", self.files.name(first.file), first.line);
                 return Err(self.problem(format!("`{}` is already defined at {place}", text(entry.name))));
             }
@@ -176,7 +156,7 @@ impl<'a> Lowering<'a> {
         };
         if wins {
             let entry = &mut self.symbols[symbol];
-            (entry.ty, entry.place) = (ty, (self.body.unit, self.body.offset));
+            (entry.ty, entry.place) = (ty, self.body.place());
             entry.definition = Some((definition, strength));
         }
         Ok(())
@@ -184,9 +164,9 @@ impl<'a> Lowering<'a> {
 
     /// The symbol that a use of `symbol` means, after following its alias and linking the library file that defines it.
     pub fn resolve(&mut self, symbol: SymbolId) -> Result<SymbolId> {
-        let symbol = self.aliased(symbol).or_else(|| self.renamed(symbol)).unwrap_or(symbol);
+        let symbol = self.symbols.aliased(symbol).or_else(|| self.renamed(symbol)).unwrap_or(symbol);
         let entry = &self.symbols[symbol];
-        if entry.definition.as_ref().is_some_and(|definition| definition.1 > Strength::Fallback) {
+        if entry.strength() > Some(Strength::Fallback) {
             return Ok(symbol);
         }
         if entry.external
@@ -226,10 +206,10 @@ impl<'a> Lowering<'a> {
         if let Some(object) = entry.object {
             return Ok(Expr::Address(object));
         }
-        let (name, ty, (unit, offset)) = (text(entry.name), self.defined_type(entry), entry.place);
+        let (name, ty, place) = (text(entry.name), self.defined_type(entry), entry.place);
         let storage = if entry.thread_local { Storage::ThreadLocal } else { Storage::Static };
-        let body = Body::outside_functions(unit, offset, self.body.mode);
-        let object = self.within(body, |this| this.new_object(name, &ty, storage(Initial::Arbitrary)));
+        let object =
+            self.outside(place, self.body.mode, |this| this.new_object(name, &ty, storage(Initial::Arbitrary)));
         if self.body.mode != Mode::Unevaluated {
             self.symbols[symbol].object = Some(object);
             self.symbols.pending.push_back(symbol);
@@ -245,7 +225,7 @@ impl<'a> Lowering<'a> {
         // It looks backwards only, so it ends.
         let is_wanted = |symbol: &SymbolId| {
             let entry = &self.symbols[*symbol];
-            let Some((Definition::Variable(Some(initializer)), _)) = entry.definition else { return false };
+            let Some(initializer) = entry.initializer() else { return false };
             entry.object == Some(object) && entry.place.0 == self.body.unit && initializer.span.end <= self.body.offset
         };
         let symbol =
@@ -276,7 +256,7 @@ impl<'a> Lowering<'a> {
         if self.body.mode == Mode::Unevaluated {
             return NO_FUNCTION;
         }
-        let function = self.reserve_function();
+        let function = self.program.reserve_function();
         self.symbols[symbol].function = Some(function);
         // A library's probe that a driver installs leads back to the driver, if a row says how.
         if self.is_users(symbol) || self.is_written_out(symbol) {
@@ -288,14 +268,13 @@ impl<'a> Lowering<'a> {
 
     /// Whether one of the user's files defines it, and no header of the library's or the kernel's.
     pub fn is_users(&self, symbol: SymbolId) -> bool {
-        let Symbol { definition, place: (unit, offset), .. } = &self.symbols[symbol];
-        definition.is_some() && !self.files.is_library(self.symbols.units[*unit].unit.span(*offset).file)
+        self.symbols[symbol].definition.is_some() && !self.files.is_library(self.symbols.span(symbol).file)
     }
 
     /// Gives bodies and initial values to all that has been referred to, and to all that this refers to.
     pub fn drain(&mut self) -> Result<()> {
-        while let Some(symbol) = self.symbols.pending.pop_front().or_else(|| self.defined_hook()) {
-            self.kernel.iter_mut().for_each(|kernel| kernel.current = symbol.0);
+        while let Some(symbol) = self.symbols.pending.pop_front().or_else(|| self.symbols.defined_hook()) {
+            self.kernel.iter_mut().for_each(|kernel| kernel.current = Some(symbol));
             self.complete(symbol)?;
         }
         Ok(())
@@ -310,9 +289,8 @@ impl<'a> Lowering<'a> {
                 self.function(symbol, definition, &signature).or_else(|problem| self.excuse(symbol, problem))?
             }
             (Some((Definition::Variable(initializer), _)), Some(object)) => {
-                let (ty, (unit, offset)) = (self.defined_type(entry), entry.place);
-                let body = Body::outside_functions(unit, offset, Mode::Static);
-                self.within(body, |this| {
+                let ty = self.defined_type(entry);
+                self.outside(entry.place, Mode::Static, |this| {
                     this.initialize_static(object, &ty, initializer.map(Source::from))?;
                     this.body.objections.pop().map_or(Ok(()), |objection| Err(objection.1))
                 })?;
@@ -323,10 +301,5 @@ impl<'a> Lowering<'a> {
             _ => {}
         }
         Ok(())
-    }
-
-    fn defined_hook(&mut self) -> Option<SymbolId> {
-        let index = self.symbols.waiting_hooks.iter().position(|hook| self.symbols[*hook].definition.is_some())?;
-        Some(self.symbols.waiting_hooks.remove(index))
     }
 }

@@ -1,6 +1,5 @@
 //! Named sections. The linker lays their variables side by side, between `__start_NAME` and `__stop_NAME`.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 use lang_c::span::Span;
@@ -8,9 +7,48 @@ use lang_c::span::Span;
 use super::constructors::is_run_by_loader;
 use crate::error::Problem;
 use crate::ir::{Expr, Initial, Storage};
-use crate::lower::state::{Body, Definition, Gathered, Mode, Source, Symbol, SymbolId};
-use crate::lower::types::{Field, Float, Kind, Layout, Record};
+use crate::lower::state::{Definition, Gathered, Mode, Source, Symbol, SymbolId, SymbolTable};
+use crate::lower::types::{Float, Kind, Layout};
 use crate::lower::{Lowering, Result, fold, text};
+
+impl SymbolTable<'_> {
+    /// As gcc emits them; none if the section has been looked at before.
+    fn members_of(&self, section: &str) -> Result<Vec<SymbolId>> {
+        if self.sections.gathered.contains_key(section) {
+            return Ok(Vec::new());
+        }
+        let refusal = |what: &str| format!("{what} is not supported in the section {section}, whose bounds are used");
+        if let Some((_, span)) = self.sections.local.iter().find(|local| local.0 == section) {
+            return Err(Problem::new(*span, refusal("a variable of this function")));
+        }
+        let is_member =
+            |entry: &Symbol| entry.definition.is_some() && entry.attributes.section.as_deref() == Some(section);
+        let mut members: Vec<_> = self.iter().filter(|(_, entry)| is_member(entry)).map(|(id, _)| id).collect();
+        members.sort_by_key(|&member| {
+            let ((unit, offset), is_backwards) = (self[member].place, self.is_emitted_backwards(member));
+            (unit, is_backwards, if is_backwards { !offset } else { offset })
+        });
+        for &member in &members {
+            let entry = &self[member];
+            if entry.ty.signature().is_some() || entry.thread_local {
+                return Err(Problem::new(self.span(member), refusal("a function or a thread-local variable")));
+            }
+            self.require_kept(member)?;
+        }
+        Ok(members)
+    }
+
+    /// Whether an optimiser keeps a `static` variable depends on what it can make of its uses.
+    pub fn require_kept(&self, symbol: SymbolId) -> Result<()> {
+        let entry = &self[symbol];
+        if entry.external || entry.attributes.used || !self.is_emitted_backwards(symbol) {
+            return Ok(());
+        }
+        let message =
+            format!("with -O, gcc may drop `{}` from its section: add the attribute `used`", text(entry.name));
+        Err(Problem::new(self.span(symbol), message))
+    }
+}
 
 impl Lowering<'_> {
     /// Looks through a function's body for `static` variables that name a section.
@@ -33,7 +71,7 @@ impl Lowering<'_> {
 
     /// The address of a section's bound, or of a variable in a section whose bounds the program names.
     pub fn section_address(&mut self, symbol: SymbolId) -> Result<Option<Expr>> {
-        let (entry, name) = (&self.symbols[symbol], self.link_name(symbol));
+        let (entry, name) = (&self.symbols[symbol], self.symbols[symbol].link_name());
         let (is_bound, is_stop) = (entry.definition.is_none(), name.starts_with("__stop_"));
         let section = match is_bound {
             true => name.strip_prefix("__start_").or(name.strip_prefix("__stop_")),
@@ -42,7 +80,7 @@ impl Lowering<'_> {
         let Some(section) = section.filter(|_| self.body.mode != Mode::Unevaluated).map(String::from) else {
             return Ok(None);
         };
-        let members = match self.members_of(&section) {
+        let members = match self.symbols.members_of(&section) {
             Err(problem) if is_bound => return Err(problem),
             members => members.unwrap_or_default(),
         };
@@ -50,57 +88,6 @@ impl Lowering<'_> {
         let member = gathered.members.iter().find(|member| member.0 == symbol);
         let offset = member.map_or(if is_stop { gathered.bytes } else { 0 }, |member| member.1);
         Ok(Some(fold::offset(Expr::Address(gathered.object), offset)))
-    }
-
-    /// As gcc emits them; none if the section has been looked at before.
-    fn members_of(&self, section: &str) -> Result<Vec<SymbolId>> {
-        if self.symbols.sections.gathered.contains_key(section) {
-            return Ok(Vec::new());
-        }
-        let refusal = |what: &str| format!("{what} is not supported in the section {section}, whose bounds are used");
-        if let Some((_, span)) = self.symbols.sections.local.iter().find(|local| local.0 == section) {
-            return Err(Problem::new(*span, refusal("a variable of this function")));
-        }
-        let is_member =
-            |entry: &Symbol| entry.definition.is_some() && entry.attributes.section.as_deref() == Some(section);
-        let mut members: Vec<_> =
-            (0..self.symbols.entries.len()).filter(|&it| is_member(&self.symbols.entries[it])).map(SymbolId).collect();
-        members.sort_by_key(|&member| {
-            let ((unit, offset), is_backwards) = (self.symbols[member].place, self.is_emitted_backwards(member));
-            (unit, is_backwards, if is_backwards { !offset } else { offset })
-        });
-        for &member in &members {
-            let entry = &self.symbols[member];
-            if entry.ty.signature().is_some() || entry.thread_local {
-                return Err(self.problem_at(member, refusal("a function or a thread-local variable")));
-            }
-            self.require_kept(member)?;
-        }
-        Ok(members)
-    }
-
-    /// Whether it is a variable that gcc emits after the functions, and before those that were defined earlier.
-    pub fn is_emitted_backwards(&self, symbol: SymbolId) -> bool {
-        let entry = &self.symbols[symbol];
-        self.symbols.units[entry.place.0].unit.is_reordered
-            && !entry.attributes.keeps_order
-            && entry.ty.signature().is_none()
-    }
-
-    /// Whether an optimiser keeps a `static` variable depends on what it can make of its uses.
-    pub fn require_kept(&self, symbol: SymbolId) -> Result<()> {
-        let entry = &self.symbols[symbol];
-        if entry.external || entry.attributes.used || !self.is_emitted_backwards(symbol) {
-            return Ok(());
-        }
-        let name = text(entry.name);
-        Err(self
-            .problem_at(symbol, format!("with -O, gcc may drop `{name}` from its section: add the attribute `used`")))
-    }
-
-    fn problem_at(&self, symbol: SymbolId, message: String) -> Problem {
-        let (unit, offset) = self.symbols[symbol].place;
-        Problem::new(self.symbols.units[unit].unit.span(offset), message)
     }
 
     fn gather(&mut self, section: &str, members: Vec<SymbolId>) -> Result<Option<Rc<Gathered>>> {
@@ -113,14 +100,11 @@ impl Lowering<'_> {
             self.symbols.sections.gathered.insert(section.into(), None);
             return Ok(None);
         }
-        let (layout, (unit, offset)) = (self.lay_out(&members), self.symbols[*first].place);
+        let (layout, place) = (self.lay_out(&members), self.symbols[*first].place);
         let (bytes, offsets) = (layout.bytes, layout.fields.iter().map(|field| field.bit_offset / 8));
         let members = members.into_iter().zip(offsets).collect();
-        let ty =
-            Kind::Record(Rc::new(Record { name: "".into(), is_union: false, layout: OnceCell::from(layout) })).into();
-        let body = Body::outside_functions(unit, offset, Mode::Static);
-        let object =
-            self.within(body, |this| this.new_object(section.into(), &ty, Storage::Static(Initial::Arbitrary)));
+        let (ty, storage) = (layout.into_type(), Storage::Static(Initial::Arbitrary));
+        let object = self.outside(place, Mode::Static, |this| this.new_object(section.into(), &ty, storage));
         let gathered = Rc::new(Gathered { object, members, bytes });
         // The initialisers may refer to the section.
         self.symbols.sections.gathered.insert(section.into(), Some(gathered.clone()));
@@ -138,11 +122,9 @@ impl Lowering<'_> {
             (layout.bytes, layout.alignment) =
                 (layout.bytes.next_multiple_of(strictest), layout.alignment.max(strictest));
             for &member in of_unit {
-                let (entry, alignment) = (&self.symbols[member], self.placed_alignment(member));
-                let (ty, start) = (self.defined_type(entry), layout.bytes.next_multiple_of(alignment));
-                layout.bytes = start + ty.bytes(self.model).unwrap_or(0);
-                let (name, bit_offset) = (text(entry.name), start * 8);
-                layout.fields.push(Field { name, ty, bit_offset, width: None, adjoins: false, alignment });
+                let (name, ty) = (text(self.symbols[member].name), self.defined_type(&self.symbols[member]));
+                let bytes = ty.bytes(self.model).unwrap_or(0);
+                layout.append(name, ty, bytes, self.placed_alignment(member));
             }
         }
         layout
@@ -164,10 +146,8 @@ impl Lowering<'_> {
             Kind::Float(Float::Double) => 8,
             _ => 1,
         };
-        entry
-            .alignment
-            .or(ty.alignment)
-            .unwrap_or(ty.preferred_align(self.model).max(raised.unwrap_or(1)).max(of_first))
+        let asked = entry.attributes.aligned.or(ty.alignment);
+        asked.unwrap_or(ty.preferred_align(self.model).max(raised.unwrap_or(1)).max(of_first))
     }
 
     /// Each member is initialised as an object of its own, whose values then move into the section.
@@ -176,8 +156,8 @@ impl Lowering<'_> {
         for &(member, start) in &section.members {
             let entry = &self.symbols[member];
             let Some((Definition::Variable(initializer), _)) = entry.definition else { continue };
-            let (ty, (unit, offset)) = (self.defined_type(entry), entry.place);
-            let own = self.within(Body::outside_functions(unit, offset, Mode::Static), |this| {
+            let ty = self.defined_type(entry);
+            let own = self.outside(entry.place, Mode::Static, |this| {
                 let own = this.new_object(text(this.symbols[member].name), &ty, Storage::Static(Initial::Arbitrary));
                 this.initialize_static(own, &ty, initializer.map(Source::from))?;
                 if Some(this.program.objects[own.index()].bytes) != ty.bytes(this.model) {

@@ -1,9 +1,9 @@
 //! What the first thread does around the entry function (C11 5.1.2.2).
 
 use crate::ir::{BinaryOp, Block, FunctionId, Instruction, Terminator};
-use crate::lower::state::{Body, Definition, Mode, SymbolId, Value};
+use crate::lower::state::{Mode, SymbolId, Value};
 use crate::lower::tree::parameter_names;
-use crate::lower::types::{Integer, Type};
+use crate::lower::types::Type;
 use crate::lower::{Lowering, Result, fold};
 use crate::syntax::contracts::{ALONE, AT_CALL};
 
@@ -30,32 +30,29 @@ impl Lowering<'_> {
     pub fn entry(&mut self) -> Result<Option<SymbolId>> {
         let entry = self.choose_entry()?;
         self.program.startup.entry = entry;
-        self.within(Body::outside_functions(0, 0, Mode::Run), |this| entry.map(|entry| this.function_of(entry)));
+        self.outside((0, 0), Mode::Run, |this| entry.map(|entry| this.function_of(entry)));
         Ok(entry)
     }
 
     /// Asks for the functions that were written for contracts, which no code refers to yet.
     pub fn contracts(&mut self) -> Result<()> {
-        let is_generated =
-            |index: &usize| [AT_CALL, ALONE].iter().any(|it| self.symbols.entries[*index].name.starts_with(it));
-        let mut wanted: Vec<_> = (0..self.symbols.entries.len()).filter(is_generated).map(SymbolId).collect();
+        let generated =
+            self.symbols.iter().filter(|(_, it)| it.name.starts_with(AT_CALL) || it.name.starts_with(ALONE));
+        let mut wanted: Vec<_> = generated.map(|(symbol, _)| symbol).collect();
         if !wanted.is_empty() {
             for name in ["__cverify_watch_write", "__cverify_watch_birth"] {
-                let hook = self.implicit_function(name);
-                wanted.push(self.resolve(hook)?);
+                wanted.push(self.library_function(name)?);
             }
         }
-        let body = Body::outside_functions(0, 0, Mode::Run);
-        self.within(body, |this| wanted.into_iter().for_each(|symbol| _ = this.function_of(symbol)));
+        self.outside((0, 0), Mode::Run, |this| wanted.into_iter().for_each(|symbol| _ = this.function_of(symbol)));
         Ok(())
     }
 
     /// Builds the function that the first thread runs, and completes the program.
     pub fn start(&mut self, entry: Option<SymbolId>) -> Result<FunctionId> {
         self.begin_environment()?;
-        let start = self.reserve_function();
         let place = entry.map_or((0, 0), |entry| self.symbols[entry].place);
-        self.build_function(start, "__cverify_start".into(), place, Type::void(), |this| {
+        let start = self.new_function("__cverify_start".into(), place, Type::void(), |this| {
             if this.kernel.is_some() {
                 this.call_library(crate::environment::PREPARE, Vec::new())?;
             }
@@ -80,15 +77,19 @@ impl Lowering<'_> {
         Ok(start)
     }
 
-    pub fn call_library(&mut self, name: &'static str, arguments: Vec<Value>) -> Result<Value> {
+    fn library_function(&mut self, name: &'static str) -> Result<SymbolId> {
         let function = self.implicit_function(name);
-        let function = self.resolve(function)?;
+        self.resolve(function)
+    }
+
+    pub fn call_library(&mut self, name: &'static str, arguments: Vec<Value>) -> Result<Value> {
+        let function = self.library_function(name)?;
         self.call_symbol(function, None, arguments)
     }
 
     /// `argc` is any positive number. Of `argv` and `envp` only what the body may read is built, since that takes a loop.
     pub fn main_arguments(&mut self, entry: SymbolId) -> Result<Vec<Value>> {
-        let Some((Definition::Function(definition, signature), _)) = self.symbols[entry].definition.clone() else {
+        let Some((definition, signature)) = self.symbols[entry].function_definition() else {
             return Ok(Vec::new());
         };
         let names = parameter_names(&definition.node);
@@ -114,7 +115,7 @@ impl Lowering<'_> {
     }
 
     fn count(&mut self, source: &str, least: u128) -> Result<Value> {
-        let count = self.arbitrary(Integer::INT.into(), source)?;
+        let count = self.arbitrary(Type::int(), source)?;
         let at_most = |low, high| fold::binary(BinaryOp::LessOrEqual { signed: true }, low, high);
         let (above, below) = (
             at_most(fold::int(least, 32), count.expr.clone()),

@@ -23,7 +23,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn note_undefined_variable(&mut self, symbol: SymbolId, ty: &Type) {
-        let entry = &self.symbols.entries[symbol.0];
+        let entry = &self.symbols.entries[symbol.index()];
         if entry.definition.is_none() && self.body.mode != Mode::Unevaluated && !self.is_derived(symbol) {
             let size = if entry.ty.bytes(self.model).is_none() {
                 format!(" and takes {EXTERN_BYTES} bytes")
@@ -65,26 +65,16 @@ impl<'a> Lowering<'a> {
         let as_passed = |argument: &Value| match argument.expr {
             Expr::Null => Type::int(),
             // Nothing may write to a string literal.
-            _ if self.is_string_literal(&argument.expr) => Type::int(),
+            _ if self.program.is_string_literal(&argument.expr) => Type::int(),
             _ => argument.ty.clone(),
         };
-        let signature = Signature {
-            result: result.clone(),
-            parameters: Some(arguments.iter().map(as_passed).collect()),
-            variadic: false,
-        };
-        let stub = if self.body.mode == Mode::Unevaluated { NO_FUNCTION } else { self.reserve_function() };
+        let signature = Signature::fixed(result.clone(), arguments.iter().map(as_passed).collect());
+        let stub = if self.body.mode == Mode::Unevaluated { NO_FUNCTION } else { self.program.reserve_function() };
         if self.body.mode != Mode::Unevaluated {
             let origins: Vec<_> = arguments.iter().zip(written).map(|(it, ty)| self.as_written(&it.expr, ty)).collect();
             self.stub(stub, symbol, &signature, &origins)?;
         }
         self.emit_call(Expr::Function(stub), &signature, arguments)
-    }
-
-    pub fn is_string_literal(&self, expr: &Expr) -> bool {
-        let Expr::Address(object) = expr else { return false };
-        let object = self.program.objects.get(object.index());
-        object.is_some_and(|object| object.name.is_empty() && matches!(object.storage, crate::ir::Storage::Static(_)))
     }
 
     /// The body of an undefined function whose address is taken.
@@ -107,7 +97,7 @@ impl<'a> Lowering<'a> {
                 arguments.push(this.load(Lvalue::new(ty.clone(), Expr::Address(object))));
             }
             if !noreturn && !this.options.pure_externals && !name.starts_with(HOOK) && !intrinsics::is_intrinsic(name) {
-                this.refuse_untyped_arguments(name, signature)?;
+                this.refuse_untyped_arguments(name, signature);
             }
             let result = match name {
                 _ if name.starts_with(HOOK) => Value::void(),
@@ -123,19 +113,16 @@ impl<'a> Lowering<'a> {
     }
 
     /// A call through a pointer does not tell the stub which of the arguments past its prototype are pointers.
-    fn refuse_untyped_arguments(&mut self, name: &str, signature: &Signature) -> Result<()> {
+    fn refuse_untyped_arguments(&mut self, name: &str, signature: &Signature) {
         let (may_have_some, what) = match signature.parameters {
             None => (Expr::Bool(true), "no body and no prototype, through a pointer"),
             Some(_) if signature.variadic => {
-                let further = self.hidden_parameter();
-                let is_given = fold::not(fold::equal(self.hidden_value(further), Expr::Null));
+                let is_given = fold::not(fold::equal(self.hidden_parameter(), Expr::Null));
                 (is_given, "no body, through a pointer with variadic arguments")
             }
-            Some(_) => return Ok(()),
+            Some(_) => return,
         };
-        self.when(may_have_some, |this| {
-            this.unsupported(&format!("calling `{}`, which has {what}", text(name)), Type::void());
-            Ok(())
-        })
+        let what = format!("calling `{}`, which has {what}", text(name));
+        self.when(may_have_some, |this| this.unsupported(&what, Type::void()));
     }
 }

@@ -1,18 +1,20 @@
-//! The function that is being built: its blocks, temporaries and scopes.
+//! The function that is being built: its blocks, temporaries, scopes and jumps.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::jumps::Jumps;
+use super::jumps::{Destination, Goto, Jumps, Obligation, OpenBlock, Owed, Target};
 use super::scope::Scope;
+use super::symbol::Place;
 use crate::environment::Carrier;
 use crate::error::Problem;
-use crate::ir::{Block, BlockId, FunctionId, Instruction, ObjectId, Scalar, Span, TempId, Terminator, Text};
+use crate::ir::{Block, BlockId, Expr, FunctionId, Instruction, ObjectId, Scalar, Span, TempId, Terminator, Text};
 use crate::lower::types::Type;
 
 pub const NO_FUNCTION: FunctionId = FunctionId(u32::MAX);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Mode {
+    #[default]
     Run,
     /// The operand of `sizeof` and its like, a prototype, or file scope: nothing that is mentioned is needed.
     Unevaluated,
@@ -31,6 +33,7 @@ pub struct Point {
     pub blocks: usize,
 }
 
+#[derive(Default)]
 pub struct Body<'a> {
     pub unit: usize,
     /// Where in the unit's text the construct that is being lowered starts.
@@ -40,9 +43,9 @@ pub struct Body<'a> {
     pub name: Text,
     pub library: bool,
     pub result: Type,
-    /// The parameters that point to where an aggregate result goes, and to the variadic arguments.
-    pub result_pointer: Option<ObjectId>,
-    pub variadic_pointer: Option<ObjectId>,
+    /// Reads of the parameters that point to where an aggregate result goes, and to the variadic arguments.
+    pub result_pointer: Option<Expr>,
+    pub variadic_pointer: Option<Expr>,
     pub parameters: Vec<(ObjectId, Scalar)>,
     pub scopes: Vec<Scope<'a>>,
     /// The names whose address the function may take, and the locals that no pointer can reach.
@@ -64,32 +67,18 @@ pub struct Body<'a> {
     pub temporaries: Vec<Scalar>,
 }
 
-impl Body<'_> {
-    pub fn outside_functions(unit: usize, offset: usize, mode: Mode) -> Self {
-        Body {
-            unit,
-            offset,
-            mode,
-            id: NO_FUNCTION,
-            name: "".into(),
-            library: false,
-            result: Type::void(),
-            result_pointer: None,
-            variadic_pointer: None,
-            parameters: Vec::new(),
-            scopes: Vec::new(),
-            addressed: FxHashSet::default(),
-            private: FxHashSet::default(),
-            jumps: Jumps::default(),
-            carriers: FxHashMap::default(),
-            addressed_member: (None, None),
-            untyped_builtin: None,
-            objections: Vec::new(),
-            short_lived: Vec::new(),
-            current: BlockId(0),
-            blocks: vec![empty_block()],
-            temporaries: Vec::new(),
-        }
+impl<'a> Body<'a> {
+    pub fn outside_functions((unit, offset): Place, mode: Mode) -> Self {
+        Body { unit, offset, mode, id: NO_FUNCTION, blocks: vec![empty_block()], ..Body::default() }
+    }
+
+    pub fn place(&self) -> Place {
+        (self.unit, self.offset)
+    }
+
+    /// The end of the current block, as the source or the target of a jump.
+    pub fn here(&self) -> Target {
+        self.jumps.target(self.current)
     }
 
     pub fn new_block(&mut self) -> BlockId {
@@ -128,8 +117,38 @@ impl Body<'_> {
         self.temporaries.push(scalar);
         TempId::new(self.temporaries.len() - 1)
     }
+
+    pub fn open_scope(&mut self) {
+        let jumps = &mut self.jumps;
+        jumps.open.push(OpenBlock { serial: jumps.closed_at.len(), owed: jumps.owed, labels: FxHashMap::default() });
+        jumps.closed_at.push(usize::MAX);
+        self.scopes.push(Scope::default());
+    }
+
+    pub fn owe(&mut self, obligation: Obligation) {
+        let (jumps, is_object) = (&self.jumps, matches!(obligation, Obligation::Leave(_)));
+        // What the function's outermost block declares lives until it returns.
+        let lives_on = jumps.open.len() == 1 && is_object;
+        let Some(block) = jumps.open.last().filter(|_| !lives_on).map(|block| block.serial) else { return };
+        let follows_label = jumps.labels.iter().filter_map(|label| label.target).any(|at| jumps.contains(block, at));
+        let kept = (is_object && follows_label).then(|| self.temporary(Scalar::Bool));
+        let jumps = &mut self.jumps;
+        jumps.tree.push(Owed { obligation, parent: jumps.owed, block, kept });
+        jumps.owed = Some(jumps.tree.len() - 1);
+    }
+
+    pub fn goto(&mut self, name: &'a str) {
+        let label = self.jumps.label(name);
+        self.leave_for(Destination::Label(label));
+    }
+
+    pub fn leave_for(&mut self, to: Destination) {
+        let from = self.here();
+        self.jumps.gotos.push(Goto { from, offset: self.offset, to });
+        self.current = self.new_block();
+    }
 }
 
-pub fn empty_block() -> Block {
+fn empty_block() -> Block {
     Block { instructions: Vec::new(), terminator: (Terminator::Return(None), Span::default()) }
 }

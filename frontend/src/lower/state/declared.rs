@@ -58,7 +58,7 @@ impl Attributes<'_> {
 }
 
 /// What the specifiers of a declaration say.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Specified<'a> {
     pub ty: Type,
     pub storage: Option<&'a StorageClassSpecifier>,

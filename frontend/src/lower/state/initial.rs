@@ -35,7 +35,7 @@ pub struct Entry {
     pub written: Option<usize>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct InitialValues {
     /// With the length that the initialiser gives an array of unknown size.
     pub ty: Type,
@@ -56,13 +56,7 @@ impl InitialValues {
             let offset = offset.checked_sub(start).filter(|offset| offset + entry.bits <= bits)?;
             Some((offset, Entry { written: None, ..entry.clone() }))
         });
-        Some(InitialValues {
-            read_early: None,
-            ty: Type::void(),
-            entries: entries.collect::<Option<_>>()?,
-            points: Vec::new(),
-            extent: bits,
-        })
+        Some(InitialValues { entries: entries.collect::<Option<_>>()?, extent: bits, ..InitialValues::default() })
     }
 
     /// The one value of this type and width that is there, which may be an implied zero.

@@ -79,7 +79,7 @@ pub struct Jumps<'a> {
     /// For each block, how many had been opened when it closed.
     pub closed_at: Vec<usize>,
     pub labels: Vec<Label<'a>>,
-    pub function_labels: FxHashMap<&'a str, usize>,
+    function_labels: FxHashMap<&'a str, usize>,
     pub gotos: Vec<Goto>,
     /// Labels that wait for the next statement.
     pub unplaced: Vec<Text>,
@@ -120,7 +120,7 @@ impl<'a> Jumps<'a> {
         })
     }
 
-    pub fn new_label(&mut self, name: &'a str) -> usize {
+    fn new_label(&mut self, name: &'a str) -> usize {
         self.labels.push(Label { name, target: None, address_taken: None });
         self.labels.len() - 1
     }
@@ -128,6 +128,11 @@ impl<'a> Jumps<'a> {
     pub fn declare_local_label(&mut self, name: &'a str) {
         let label = self.new_label(name);
         self.open.last_mut().and_then(|block| block.labels.insert(name, label));
+    }
+
+    /// The labels whose address is taken, each with the offset where it first is.
+    pub fn addressed_labels(&self) -> Vec<(usize, usize)> {
+        self.labels.iter().enumerate().filter_map(|(label, entry)| Some((label, entry.address_taken?))).collect()
     }
 
     /// Blocks take their serial numbers when they open, and one more is spent when they close.
@@ -138,8 +143,8 @@ impl<'a> Jumps<'a> {
 
 /// What code that is thrown away must not change.
 pub struct Mark {
-    pub owed: Option<usize>,
-    pub gotos: usize,
-    pub unplaced: Vec<Text>,
-    pub switches: Vec<Switch>,
+    owed: Option<usize>,
+    gotos: usize,
+    unplaced: Vec<Text>,
+    switches: Vec<Switch>,
 }

@@ -17,13 +17,13 @@ pub struct Kernel<'a> {
     /// The functions whose bodies are the driver's own.
     pub own_functions: FxHashSet<FunctionId>,
     pub environment: Environment,
-    /// By the indices of symbols: the one that is being lowered, those that each names, and functions with state of their own.
-    pub current: usize,
-    pub references: FxHashMap<usize, Vec<usize>>,
-    pub with_local_statics: FxHashSet<usize>,
+    /// The symbol that is being lowered, those that each names, and the functions with state of their own.
+    pub current: Option<SymbolId>,
+    pub references: FxHashMap<SymbolId, Vec<SymbolId>>,
+    pub with_local_statics: FxHashSet<SymbolId>,
     pub wanted: Vec<SymbolId>,
     /// Asked for once already.
-    pub asked: FxHashSet<usize>,
+    pub asked: FxHashSet<SymbolId>,
 }
 
 impl<'a> Kernel<'a> {
@@ -34,7 +34,7 @@ impl<'a> Kernel<'a> {
             usage,
             own_functions,
             environment,
-            current: usize::MAX,
+            current: None,
             references,
             with_local_statics,
             wanted,

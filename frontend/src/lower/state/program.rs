@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::initial::InitialValues;
 use super::startup::Startup;
 use super::value::Lvalue;
-use crate::ir::{Function, FunctionId, Object, ObjectId, Text};
+use crate::ir::{Expr, Function, FunctionId, Object, ObjectId, Storage, Text};
 
 #[derive(Default)]
 pub struct Program {
@@ -19,4 +19,21 @@ pub struct Program {
     pub wrapping: FxHashMap<FunctionId, bool>,
     /// What `function::name` may mean in a property: the locals, and how deep their blocks lie.
     pub named_locals: FxHashMap<(FunctionId, Text), Vec<(usize, Lvalue)>>,
+}
+
+impl Program {
+    pub fn reserve_function(&mut self) -> FunctionId {
+        self.functions.push(None);
+        FunctionId::new(self.functions.len() - 1)
+    }
+
+    pub fn is_string_literal(&self, expr: &Expr) -> bool {
+        let Expr::Address(object) = expr else { return false };
+        let object = self.objects.get(object.index());
+        object.is_some_and(|object| object.name.is_empty() && matches!(object.storage, Storage::Static(_)))
+    }
+
+    pub fn is_automatic(&self, object: ObjectId) -> bool {
+        self.objects.get(object.index()).is_some_and(|object| matches!(object.storage, Storage::Automatic(_)))
+    }
 }

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use crate::ir::{Member, Shape, ShapeId};
 use crate::lower::types::{Field, Kind, Length, Type};
@@ -19,15 +20,14 @@ enum Key {
 
 #[derive(Default)]
 pub struct Shapes {
-    table: Vec<Shape>,
-    known: FxHashMap<Key, ShapeId>,
+    table: IndexMap<Key, Shape, FxBuildHasher>,
     /// Keeps the addresses in keys from being used again.
     tagged: Vec<Type>,
 }
 
 impl Shapes {
     pub fn into_table(self) -> Vec<Shape> {
-        self.table
+        self.table.into_values().collect()
     }
 
     pub fn of(&mut self, ty: &Type, model: DataModel) -> ShapeId {
@@ -76,11 +76,9 @@ impl Shapes {
     }
 
     fn intern(&mut self, key: Key, make: impl FnOnce(&mut Self) -> Shape) -> ShapeId {
-        if let Some(&known) = self.known.get(&key) {
-            return known;
-        }
-        let shape = make(self);
-        self.table.push(shape);
-        *self.known.entry(key).or_insert(ShapeId::new(self.table.len() - 1))
+        ShapeId::new(self.table.get_index_of(&key).unwrap_or_else(|| {
+            let shape = make(self);
+            self.table.insert_full(key, shape).0
+        }))
     }
 }

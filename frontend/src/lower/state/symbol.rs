@@ -12,15 +12,18 @@ use crate::lower::types::{Signature, Type};
 /// Starts the names of the library's hooks: a call of one links no file, and does nothing unless a linked file defines it.
 pub const HOOK: &str = "__cverify_on_";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct SymbolId(pub usize);
+cverify_model::ids!(SymbolId);
 
+/// The index of a linked unit, and an offset in its text.
+pub type Place = (usize, usize);
+
+#[derive(Default)]
 pub struct Symbol<'a> {
     pub name: &'a str,
     /// The type of the definition, or else the fullest declared.
     pub ty: Type,
-    /// The unit and offset of the definition, or else of the first declaration.
-    pub place: (usize, usize),
+    /// Of the definition, or else of the first declaration.
+    pub place: Place,
     pub definition: Option<(Definition<'a>, Strength)>,
     pub noreturn: bool,
     /// The compiler refuses a program in which a call of it is left.
@@ -28,7 +31,6 @@ pub struct Symbol<'a> {
     /// Of a function, as its first prototype names them.
     pub parameters: Vec<Option<&'a str>>,
     pub is_address_taken: bool,
-    pub alignment: Option<u64>,
     pub external: bool,
     pub thread_local: bool,
     /// The last unit that declares it weak.
@@ -40,6 +42,26 @@ pub struct Symbol<'a> {
     pub attributes: Attributes<'a>,
     pub function: Option<FunctionId>,
     pub object: Option<ObjectId>,
+}
+
+impl<'a> Symbol<'a> {
+    pub fn strength(&self) -> Option<Strength> {
+        self.definition.as_ref().map(|definition| definition.1)
+    }
+
+    pub fn function_definition(&self) -> Option<(&'a Node<FunctionDefinition>, Rc<Signature>)> {
+        let Some((Definition::Function(syntax, signature), _)) = &self.definition else { return None };
+        Some((syntax, signature.clone()))
+    }
+
+    pub fn initializer(&self) -> Option<&'a Node<Initializer>> {
+        if let Some((Definition::Variable(initializer), _)) = self.definition { initializer } else { None }
+    }
+
+    /// The name by which the linker knows it.
+    pub fn link_name(&self) -> &str {
+        self.alias.as_ref().filter(|alias| alias.kind == AliasKind::Label).map_or(self.name, |alias| &alias.target)
+    }
 }
 
 #[derive(Clone)]

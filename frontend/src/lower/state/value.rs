@@ -9,7 +9,7 @@ use crate::lower::types::{Kind, Type};
 /// An rvalue. An aggregate's `expr` is its address, and that of `void` means nothing.
 ///
 /// The loads in `expr` happen where it is used, so it may be used only once, and no sequence point that orders its
-/// reads may come before that use. [`Lowering::freeze`] lifts both limits.
+/// reads may come before that use. Freezing it lifts both limits.
 #[derive(Clone)]
 pub struct Value {
     pub ty: Type,
@@ -27,6 +27,21 @@ impl Value {
 
     pub fn from_truth(condition: Expr) -> Value {
         Value { ty: Type::int(), expr: fold::from_truth(condition, 32) }
+    }
+
+    pub fn bool(condition: Expr) -> Value {
+        Value { ty: Type::bool(), expr: fold::from_truth(condition, 8) }
+    }
+
+    /// A `void *`.
+    pub fn pointer(expr: Expr) -> Value {
+        Value { ty: Type::void().pointer(), expr }
+    }
+
+    /// The mathematical value of an integer constant.
+    pub fn number(&self) -> Option<i128> {
+        let Expr::Int { value, bits } = self.expr else { return None };
+        Some(if self.ty.integer()?.signed { fold::sign_extend(value, bits) } else { value as i128 })
     }
 }
 

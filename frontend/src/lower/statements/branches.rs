@@ -5,10 +5,7 @@ use lang_c::span::Node;
 
 use crate::ir::{BlockId, Expr, Instruction, Scalar, Terminator};
 use crate::lower::state::Mode;
-use crate::lower::{Lowering, Result, fold};
-
-/// Starts a branch's label, which goes on with `FILE:LINE:COLUMN` and the way taken. No label of C's has a blank.
-pub const BRANCH_LABEL: &str = "branch ";
+use crate::lower::{BRANCH_LABEL, Lowering, fold};
 
 /// Whether its branches are those of its operands.
 fn is_compound(condition: &Node<Expression>) -> bool {
@@ -36,18 +33,15 @@ impl Lowering<'_> {
     }
 
     /// `truth` is the value of `condition`, and is handed back.
-    pub fn label_outcomes(&mut self, condition: &Node<Expression>, truth: Expr) -> Result<Expr> {
+    pub fn label_outcomes(&mut self, condition: &Node<Expression>, truth: Expr) -> Expr {
         if !self.labels_branches() || is_compound(condition) || matches!(truth, Expr::Bool(_)) {
-            return Ok(truth);
+            return truth;
         }
         let truth = self.freeze_expr(truth, Scalar::Bool);
         for (taken, way) in [(truth.clone(), "true"), (fold::not(truth.clone()), "false")] {
-            self.when(taken, |this| {
-                this.at(condition.span.start, |this| this.label_branch(way));
-                Ok(())
-            })?;
+            self.when(taken, |this| this.at(condition.span.start, |this| this.label_branch(way)));
         }
-        Ok(truth)
+        truth
     }
 
     /// Where a `switch` goes to get to `target`.
@@ -56,10 +50,10 @@ impl Lowering<'_> {
             return target;
         }
         let labelled = self.body.new_block();
-        let resume = std::mem::replace(&mut self.body.current, labelled);
-        self.label_branch(way);
-        self.terminate(Terminator::Goto(target));
-        self.body.current = resume;
+        self.in_block(labelled, |this| {
+            this.label_branch(way);
+            this.terminate(Terminator::Goto(target));
+        });
         labelled
     }
 }

@@ -6,7 +6,7 @@ use crate::ir::{
     self, Block, BlockId, Expr, FaultKind, FunctionId, Initial, Instruction, Object, ObjectId, Scalar, Storage,
     Terminator, Text,
 };
-use crate::lower::state::{Body, Lvalue, Mode, NO_FUNCTION, Point, Value};
+use crate::lower::state::{Body, Lvalue, Mode, NO_FUNCTION, Place, Point, Value};
 use crate::lower::types::Type;
 use crate::lower::{Lowering, Result, fold};
 
@@ -14,17 +14,16 @@ use crate::lower::{Lowering, Result, fold};
 const NO_OBJECT: ObjectId = ObjectId(u32::MAX);
 
 impl<'a> Lowering<'a> {
-    /// Builds function `id` from what `work` emits. `place` is a unit and an offset in it.
+    /// Builds function `id` from what `work` emits.
     pub fn build_function(
         &mut self,
         id: FunctionId,
         name: Text,
-        place: (usize, usize),
+        place: Place,
         result: Type,
         work: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let (unit, offset) = place;
-        let body = Body { id, name, library: true, result, ..Body::outside_functions(unit, offset, Mode::Run) };
+        let body = Body { id, name, library: true, result, ..Body::outside_functions(place, Mode::Run) };
         let function = self.within(body, |this| {
             work(this)?;
             this.terminate(Terminator::Return(None));
@@ -35,7 +34,7 @@ impl<'a> Lowering<'a> {
                 temporaries: std::mem::take(&mut this.body.temporaries),
                 blocks: std::mem::take(&mut this.body.blocks),
                 library: this.body.library,
-                span: this.unit().span(offset),
+                span: this.unit().span(place.1),
             };
             let reached = std::cell::LazyCell::new(|| function.reached_from([BlockId(0)]));
             let objection = this.body.objections.drain(..).find(|&(block, _)| reached[block]);
@@ -43,6 +42,18 @@ impl<'a> Lowering<'a> {
         })?;
         self.program.functions[id.index()] = Some(function);
         Ok(())
+    }
+
+    /// Builds a function that no symbol stands for.
+    pub fn new_function(
+        &mut self,
+        name: Text,
+        place: Place,
+        result: Type,
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<FunctionId> {
+        let id = self.program.reserve_function();
+        self.build_function(id, name, place, result, work).map(|()| id)
     }
 
     /// Runs `work` in `mode` and hands back the code that it emitted, which does not become part of the function.
@@ -82,9 +93,15 @@ impl<'a> Lowering<'a> {
     /// Inserts what `work` emits, which must not branch, at `point`. Later points of that block no longer hold.
     pub fn back_at<T>(&mut self, point: Point, work: impl FnOnce(&mut Self) -> T) -> T {
         let rest = self.body.blocks[point.block.index()].instructions.split_off(point.instructions);
-        let resume = std::mem::replace(&mut self.body.current, point.block);
-        let result = work(self);
+        let result = self.in_block(point.block, work);
         self.body.blocks[point.block.index()].instructions.extend(rest);
+        result
+    }
+
+    /// Runs `work` at the end of another block, and comes back.
+    pub fn in_block<T>(&mut self, block: BlockId, work: impl FnOnce(&mut Self) -> T) -> T {
+        let resume = std::mem::replace(&mut self.body.current, block);
+        let result = work(self);
         self.body.current = resume;
         result
     }
@@ -112,13 +129,19 @@ impl<'a> Lowering<'a> {
     }
 
     /// Runs what `work` emits only if `condition` holds.
-    pub fn when(&mut self, condition: Expr, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn when<T>(&mut self, condition: Expr, work: impl FnOnce(&mut Self) -> T) -> T {
         let (then, after) = (self.body.new_block(), self.body.new_block());
         self.terminate(Terminator::Branch(condition, then, after));
         self.body.current = then;
-        work(self)?;
+        let result = work(self);
         self.fall_into(after);
-        Ok(())
+        result
+    }
+
+    /// Repeats what `work` emits without end.
+    pub fn forever(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let head = self.landing().block;
+        work(self).map(|()| self.diverge(Terminator::Goto(head)))
     }
 
     pub fn fault(&mut self, kind: FaultKind, condition: Expr, message: &str, fatal: bool) {
@@ -166,6 +189,10 @@ impl<'a> Lowering<'a> {
         Value { expr: self.freeze_expr(value.expr, self.carrier(&value.ty)), ..value }
     }
 
+    pub fn freeze_place(&mut self, place: Lvalue) -> Lvalue {
+        Lvalue { address: self.freeze_expr(place.address, Scalar::Pointer), ..place }
+    }
+
     /// Like [`Self::freeze`], and an aggregate is copied, so that its source may change or die.
     pub fn snapshot(&mut self, value: Value) -> Result<Value> {
         if !value.ty.is_aggregate() {
@@ -180,10 +207,7 @@ impl<'a> Lowering<'a> {
     pub fn discard(&mut self, value: Value) {
         let matters = |part: &Expr| match part {
             Expr::Load(place) => match place.address {
-                Expr::Address(object) => {
-                    let is_local = |object: &Object| matches!(object.storage, Storage::Automatic(_));
-                    place.volatile || !self.program.objects.get(object.index()).is_some_and(is_local)
-                }
+                Expr::Address(object) => place.volatile || !self.program.is_automatic(object),
                 _ => true,
             },
             _ => false,
@@ -221,7 +245,7 @@ impl<'a> Lowering<'a> {
             NO_FUNCTION => Storage::Static(Initial::Arbitrary),
             function => Storage::Automatic(function),
         };
-        let is_private = self.stays_private(&name, ty);
+        let is_private = self.body.stays_private(&name, ty);
         let object = self.new_object(name, ty, storage);
         self.body.private.extend(is_private.then_some(object));
         object
@@ -235,6 +259,11 @@ impl<'a> Lowering<'a> {
 
     pub fn word(&self, number: u64) -> Expr {
         fold::int(number.into(), self.pointer_bits())
+    }
+
+    /// A `size_t`.
+    pub fn size_value(&self, bytes: u64) -> Value {
+        Value { ty: Type::word(false, self.model), expr: self.word(bytes) }
     }
 
     /// Any value of type `ty`; `source` names it in traces.
@@ -251,5 +280,11 @@ impl<'a> Lowering<'a> {
         self.emit(Instruction::Choose { result, source: source.into(), signed: ty.is_signed() });
         let expr = if ty.is_bool() { fold::resize(Expr::Temp(result), 1, 8, false) } else { Expr::Temp(result) };
         Ok(Value { ty, expr })
+    }
+
+    /// Either `Bool`.
+    pub fn any_truth(&mut self, source: &str) -> Result<Expr> {
+        let choice = self.arbitrary(Type::bool(), source)?;
+        self.truth(choice)
     }
 }

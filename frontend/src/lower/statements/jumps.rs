@@ -2,10 +2,9 @@
 
 use lang_c::ast::Expression;
 use lang_c::span::Node;
-use rustc_hash::FxHashMap;
 
-use crate::ir::{BlockId, Expr, Instruction, Scalar, Terminator};
-use crate::lower::state::{Destination, Goto, Label, Mode, Obligation, OpenBlock, Owed, Point, Scope, Target, Value};
+use crate::ir::{BlockId, Expr, Instruction, Terminator};
+use crate::lower::state::{Destination, Goto, Label, Mode, Obligation, Owed, Point, Target, Value};
 use crate::lower::types::Type;
 use crate::lower::{Lowering, Result, fold, text};
 
@@ -13,13 +12,6 @@ use crate::lower::{Lowering, Result, fold, text};
 const FIRST_LABEL_ADDRESS: u128 = 0x100;
 
 impl<'a> Lowering<'a> {
-    pub fn open_scope(&mut self) {
-        let jumps = &mut self.body.jumps;
-        jumps.open.push(OpenBlock { serial: jumps.closed_at.len(), owed: jumps.owed, labels: FxHashMap::default() });
-        jumps.closed_at.push(usize::MAX);
-        self.body.scopes.push(Scope::default());
-    }
-
     pub fn close_scope(&mut self) -> Result<()> {
         let jumps = &mut self.body.jumps;
         let block = jumps.open.pop().expect("a scope is open");
@@ -28,19 +20,7 @@ impl<'a> Lowering<'a> {
         let inside = jumps.target(self.body.current);
         jumps.owed = block.owed;
         self.body.scopes.pop();
-        self.cross(inside, self.body.jumps.target(self.body.current))
-    }
-
-    pub fn owe(&mut self, obligation: Obligation) {
-        let (jumps, is_object) = (&self.body.jumps, matches!(obligation, Obligation::Leave(_)));
-        // What the function's outermost block declares lives until it returns.
-        let lives_on = jumps.open.len() == 1 && is_object;
-        let Some(block) = jumps.open.last().filter(|_| !lives_on).map(|block| block.serial) else { return };
-        let follows_label = jumps.labels.iter().filter_map(|label| label.target).any(|at| jumps.contains(block, at));
-        let kept = (is_object && follows_label).then(|| self.body.temporary(Scalar::Bool));
-        let jumps = &mut self.body.jumps;
-        jumps.tree.push(Owed { obligation, parent: jumps.owed, block, kept });
-        jumps.owed = Some(jumps.tree.len() - 1);
+        self.cross(inside, self.body.here())
     }
 
     pub fn run_cleanups(&mut self) -> Result<()> {
@@ -71,7 +51,7 @@ impl<'a> Lowering<'a> {
             } else {
                 source = parent;
                 // An object outlives a jump back over its declaration (C11 6.2.4).
-                for kept in kept.into_iter() {
+                if let Some(kept) = kept {
                     self.emit(Instruction::Set(kept, Expr::Bool(stays_in_block)));
                 }
                 if !(stays_in_block && matches!(obligation, Obligation::Leave(_))) {
@@ -79,24 +59,23 @@ impl<'a> Lowering<'a> {
                 }
             }
         }
-        for (obligation, kept) in entered.into_iter().rev() {
-            match obligation {
-                Obligation::Leave(object) => match kept {
-                    None => self.emit(Instruction::Enter(object)),
-                    Some(kept) => self.when(fold::not(Expr::Temp(kept)), |this| {
-                        this.emit(Instruction::Enter(object));
-                        Ok(())
-                    })?,
-                },
-                Obligation::Free(_) => return Err(self.problem("this jumps into the scope of a variable-length array")),
-                Obligation::Call(..) => {}
+        for entered in entered.into_iter().rev() {
+            match entered {
+                (Obligation::Leave(object), None) => self.emit(Instruction::Enter(object)),
+                (Obligation::Leave(object), Some(kept)) => {
+                    self.when(fold::not(Expr::Temp(kept)), |this| this.emit(Instruction::Enter(object)))
+                }
+                (Obligation::Free(_), _) => {
+                    return Err(self.problem("this jumps into the scope of a variable-length array"));
+                }
+                (Obligation::Call(..), _) => {}
             }
         }
         Ok(())
     }
 
     pub fn jump(&mut self, to: Target) -> Result<()> {
-        self.cross(self.body.jumps.target(self.body.current), to)?;
+        self.cross(self.body.here(), to)?;
         self.diverge(Terminator::Goto(to.block));
         Ok(())
     }
@@ -107,10 +86,7 @@ impl<'a> Lowering<'a> {
             return Ok(to.block);
         }
         let bridge = self.body.new_block();
-        let resume = std::mem::replace(&mut self.body.current, bridge);
-        self.cross(from, to)?;
-        self.terminate(Terminator::Goto(to.block));
-        self.body.current = resume;
+        self.in_block(bridge, |this| this.cross(from, to).map(|()| this.terminate(Terminator::Goto(to.block))))?;
         Ok(bridge)
     }
 
@@ -141,31 +117,20 @@ impl<'a> Lowering<'a> {
             self.body.jumps.labels[label].address_taken.get_or_insert(self.body.offset);
         }
         let address = fold::int(FIRST_LABEL_ADDRESS + label as u128, self.pointer_bits());
-        Value { ty: Type::void().pointer(), expr: fold::to_pointer(address) }
-    }
-
-    pub fn goto(&mut self, name: &'a str) {
-        let label = self.body.jumps.label(name);
-        self.leave_for(Destination::Label(label));
+        Value::pointer(fold::to_pointer(address))
     }
 
     pub fn computed_goto(&mut self, address: &'a Node<Expression>) -> Result<()> {
         let address = self.value_as(address, &Type::word(false, self.model))?;
-        self.leave_for(Destination::Computed(address));
+        self.body.leave_for(Destination::Computed(address));
         Ok(())
-    }
-
-    fn leave_for(&mut self, to: Destination) {
-        let from = self.body.jumps.target(self.body.current);
-        self.body.jumps.gotos.push(Goto { from, offset: self.body.offset, to });
-        self.body.current = self.body.new_block();
     }
 
     /// Ends the blocks that end in a `goto`, now that all labels are known. The function's body begins at `start`.
     pub fn resolve_gotos(&mut self, start: Point) -> Result<()> {
         let flags: Vec<_> = self.body.jumps.tree.iter().filter_map(|owed| owed.kept).collect();
         self.back_at(start, |this| {
-            for kept in flags.into_iter() {
+            for kept in flags {
                 this.emit(Instruction::Set(kept, Expr::Bool(false)));
             }
         });
@@ -182,26 +147,19 @@ impl<'a> Lowering<'a> {
             })?;
         }
         self.body.current = resume;
-        let mut taken =
-            self.body.jumps.labels.iter().enumerate().filter_map(|(label, entry)| Some((label, entry.address_taken?)));
-        match taken.find(|&(label, _)| self.body.jumps.labels[label].target.is_none()) {
-            Some((label, offset)) => self.at(offset, |this| this.label_target(label).map(drop)),
-            None => Ok(()),
-        }
+        let mut addressed = self.body.jumps.addressed_labels().into_iter();
+        addressed.try_for_each(|(label, offset)| self.at(offset, |this| this.label_target(label).map(drop)))
     }
 
     fn dispatch(&mut self, from: Target, value: Expr) -> Result<Terminator> {
         let mut cases = Vec::new();
-        for label in 0..self.body.jumps.labels.len() {
-            if self.body.jumps.labels[label].address_taken.is_some() {
-                let address = FIRST_LABEL_ADDRESS + label as u128;
-                cases.push((address, address, self.bridge(from, self.label_target(label)?)?));
-            }
+        for (label, _) in self.body.jumps.addressed_labels() {
+            let address = FIRST_LABEL_ADDRESS + label as u128;
+            cases.push((address, address, self.bridge(from, self.label_target(label)?)?));
         }
         let default = self.body.new_block();
-        let resume = std::mem::replace(&mut self.body.current, default);
-        self.unsupported("a computed goto to anything but a label of this function", Type::void());
-        self.body.current = resume;
+        let what = "a computed goto to anything but a label of this function";
+        self.in_block(default, |this| this.unsupported(what, Type::void()));
         Ok(Terminator::Switch { value, cases, default })
     }
 

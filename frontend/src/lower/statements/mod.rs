@@ -4,5 +4,3 @@ mod branches;
 mod emit;
 mod jumps;
 mod statement;
-
-pub use branches::BRANCH_LABEL;

@@ -49,7 +49,7 @@ impl<'a> Lowering<'a> {
 
     /// Runs `work` in a block of its own that ends with `statement`.
     fn block<T>(&mut self, statement: &Node<Statement>, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.open_scope();
+        self.body.open_scope();
         let result = work(self)?;
         self.at(statement.span.end - 1, |this| {
             this.flush_labels();
@@ -100,7 +100,7 @@ impl<'a> Lowering<'a> {
             Statement::Break => (self.body.jumps.breaks.last(), "`break` outside a loop or switch"),
             Statement::Continue => (self.body.jumps.continues.last(), "`continue` outside a loop"),
             Statement::Goto(label) => {
-                self.goto(&label.node.name);
+                self.body.goto(&label.node.name);
                 return Ok(());
             }
             Statement::Return(value) => {
@@ -227,7 +227,7 @@ impl<'a> Lowering<'a> {
         self.begin_statement();
         let selector = self.integer_value(&statement.expression)?;
         let selector = self.promote(selector)?;
-        let from = self.body.jumps.target(self.body.current);
+        let from = self.body.here();
         let after = self.body.new_block();
         let after = self.body.jumps.target(after);
         self.body.jumps.switches.push(Switch { from, ty: selector.ty, cases: Vec::new(), default: None });
@@ -237,7 +237,7 @@ impl<'a> Lowering<'a> {
         self.terminate(Terminator::Goto(after.block));
         self.body.jumps.breaks.pop();
         let Switch { cases, default, ty, .. } = self.body.jumps.switches.pop().expect("it was pushed above");
-        let mask = fold::mask(self.fixed_size(&ty)? as u32 * 8);
+        let mask = fold::mask(self.fixed_bits(&ty)?);
         let covers = |&(low, high, _): &(u128, u128, BlockId), value: u128| {
             value.wrapping_sub(low) & mask <= high.wrapping_sub(low) & mask
         };
@@ -278,7 +278,7 @@ impl<'a> Lowering<'a> {
         let block = self.bridge(switch.from, landing)?;
         let block = self.label_case(block, if range.is_some() { "case" } else { "default" });
         if let Some((low, high)) = range {
-            let bits = self.fixed_size(&switch.ty)? as u32 * 8;
+            let bits = self.fixed_bits(&switch.ty)?;
             let (low, high) =
                 (self.constant(low)? as u128 & fold::mask(bits), self.constant(high)? as u128 & fold::mask(bits));
             let is_empty = if switch.ty.is_signed() {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::error::Problem;
-use crate::syntax::lexer::{Kind, Token};
 use crate::syntax::outline::Outline;
+use crate::syntax::token::{Kind, Token};
 
 const KEYWORDS: [&[u8]; 3] = [b"requires", b"ensures", b"assigns"];
 
@@ -16,10 +16,6 @@ pub struct Contract {
     pub assigns: Option<Vec<(String, String)>>,
     /// Declares what the clauses need to keep from before the call.
     pub old_values: String,
-}
-
-pub fn spelled(tokens: &[Token]) -> String {
-    tokens.iter().map(Token::spelling).collect::<Vec<_>>().join(" ")
 }
 
 /// False for an annotation of another kind, such as a loop invariant.
@@ -46,11 +42,8 @@ impl Contract {
         }
         let mut reader =
             Reader { outline: Outline::new(&words)?, contract: Contract::default(), kept: 0, is_after_call: false };
-        let mut at = 0;
-        while at < words.len() {
-            let end = reader.outline.find(at, &[b";"]);
-            reader.clause(at, at + 1..end)?;
-            at = end + 1;
+        for clause in reader.outline.split(0..words.len(), b";") {
+            reader.clause(clause.start, clause.start + 1..clause.end)?;
         }
         Ok(reader.contract)
     }

@@ -1,5 +1,6 @@
 //! Every attribute that gcc 12 knows on x86 is either passed on to the lowering, or harmless.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
@@ -45,11 +46,8 @@ pub fn is_meaningful(name: &str) -> bool {
 impl Rewriter<'_> {
     /// Keeps the meaningful attributes of one `__attribute__((...))`.
     pub(super) fn attributes(&mut self, keyword: usize) -> Result<usize, Problem> {
-        let close = self.outline.partner(keyword + 2);
-        let mut index = keyword + 3;
-        while index < close {
-            let (end, token) = (self.outline.find(index, &[b","]), self.outline.tokens[index]);
-            let spelling = token.spelling();
+        for Range { start: index, end } in self.outline.split(keyword + 3..self.outline.partner(keyword + 2), b",") {
+            let spelling = self.outline.tokens[index].spelling();
             let name = plain_name(&spelling);
             if is_meaningful(name) {
                 let name = if name == "volatile" { "noreturn" } else { name };
@@ -62,7 +60,6 @@ impl Rewriter<'_> {
                     self.out.omissions.push(omission);
                 }
             }
-            index = end + 1;
         }
         Ok(self.outline.skip(keyword + 1))
     }

@@ -1,9 +1,12 @@
 //! C23's `[[...]]` attributes, as the `__attribute__((...))` that gcc takes them for.
 
+use std::ops::Range;
+
 use super::attributes::{is_meaningful, plain_name};
 use crate::error::Problem;
-use crate::syntax::lexer::{Token, lex};
-use crate::syntax::outline::{Outline, is_qualifier, is_type_keyword};
+use crate::syntax::lexer::glue;
+use crate::syntax::outline::{Outline, is_qualifier, is_tag_keyword, is_type_keyword};
+use crate::syntax::token::Token;
 
 /// `None` if there is no such attribute.
 pub fn in_gnu_form<'a>(tokens: &'a [Token<'a>]) -> Result<Option<Vec<Token<'a>>>, Problem> {
@@ -19,16 +22,8 @@ pub fn in_gnu_form<'a>(tokens: &'a [Token<'a>]) -> Result<Option<Vec<Token<'a>>>
             index += 1;
             continue;
         }
-        let glue = |text: &'static str| {
-            lex(text.as_bytes(), 0, None).tokens.into_iter().map(move |it| Token {
-                kind: it.kind,
-                text: it.text,
-                ..token
-            })
-        };
-        let (mut start, close) = (index + 2, outline.partner(index + 1));
-        while start < close {
-            let end = outline.find(start, &[b","]).min(close);
+        let glue = |text| glue(text, token.span, token.settings);
+        for Range { start, end } in outline.split(index + 2..outline.partner(index + 1), b",") {
             if let Some(name) = gnu_name(&outline, start).filter(|&name| name < end) {
                 let spelling = tokens[name].spelling();
                 let word = plain_name(&spelling);
@@ -41,7 +36,6 @@ pub fn in_gnu_form<'a>(tokens: &'a [Token<'a>]) -> Result<Option<Vec<Token<'a>>>
                     if word == "_Noreturn" { glue("noreturn").collect() } else { tokens[name..end].to_vec() };
                 rewritten.extend(glue("__attribute__((").chain(attribute).chain(glue("))")));
             }
-            start = end + 1;
         }
         index = outline.skip(index);
     }
@@ -60,7 +54,6 @@ fn gnu_name(outline: &Outline, start: usize) -> Option<usize> {
 
 /// An attribute after such a token belongs to the type, and not to the declaration as gcc's own form would.
 fn ends_type(outline: &Outline, index: usize) -> bool {
-    let is_tag_keyword = |word: &[u8]| matches!(word, b"struct" | b"union" | b"enum");
     match outline.text(index) {
         word if is_tag_keyword(word) => false,
         b")" | b"]" | b"*" => true,

@@ -1,6 +1,7 @@
 use super::rewrite;
-use crate::syntax::Unit;
-use crate::syntax::lexer::{Token, lex};
+use crate::syntax::lexer::lex;
+use crate::syntax::token::{Token, spelled};
+use crate::syntax::unit::Unit;
 
 fn rewritten(text: &str) -> String {
     rewrite(&lex(text.as_bytes(), 0, None).tokens).unwrap().text.trim_end().to_string()
@@ -52,7 +53,7 @@ fn damaged_programs_are_rewritten_or_refused_at_a_place() {
         let sample = if round % 20 == 0 { SAMPLES[random.usize(..SAMPLES.len())] } else { "void f() { x; x; } int x;" };
         let mut tokens = lex(sample.as_bytes(), 0, None).tokens;
         (0..random.usize(1..6)).for_each(|_| mutate(&mut tokens, &trouble, &mut random));
-        let text = || tokens.iter().map(Token::spelling).collect::<Vec<_>>().join(" ");
+        let text = || spelled(&tokens);
         let outcome = std::panic::catch_unwind(|| Unit::parse(&tokens).map(|unit| unit.origins));
         match outcome.unwrap_or_else(|_| panic!("{}", text())) {
             Ok(origins) => {
