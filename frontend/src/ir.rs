@@ -35,7 +35,7 @@ pub type Text = Rc<str>;
 /// Starts the [`MemoryRef::member`] of what the library's models keep for themselves, which traces leave out.
 pub const RESERVED: &str = "__cverify_";
 
-/// In a driver, a constant address in this range leads to memory outside the program. No object of the kernel's is there.
+/// In a driver, a constant address in this range leads to memory outside the program. No kernel object is there.
 pub const OUTSIDE_ADDRESSES: std::ops::Range<i64> = -(7 << 44)..-(7 << 44) + (1 << 38);
 
 /// Is entered, as a function would be, when a driver's probe has succeeded.
@@ -148,6 +148,11 @@ impl Object {
     /// Whether it is declared `extern` and defined nowhere.
     pub fn is_undefined(&self) -> bool {
         matches!(self.storage, Storage::Static(Initial::Arbitrary))
+    }
+
+    /// The function whose local it is.
+    pub fn owner(&self) -> Option<FunctionId> {
+        if let Storage::Automatic(function) = self.storage { Some(function) } else { None }
     }
 
     pub fn initial_values(&self) -> &[(u64, Expr)] {
@@ -291,7 +296,7 @@ pub enum Expr {
     ToPointer(Box<Expr>),
     /// The size of the object or heap block that the pointer is in, as an `Int` of the pointer's width.
     BlockSize(Box<Expr>),
-    /// Whether the pointer leads to so many bytes of a live object of the program, or with none to one of its functions.
+    /// Whether the pointer leads to so many bytes of a live object of the program, or with none to a function of it.
     IsOwn(Box<Expr>, u64),
     /// The running thread's number, an `Int(32)`.
     Thread,
@@ -395,8 +400,8 @@ pub enum Instruction {
         to: Expr,
         bytes: Option<Expr>,
     },
-    /// Gives a pointer to unknown code. Not modelled, for this reason, if it is to a function of the program, or into an
-    /// object that may hold a pointer to one or to an object that can be written.
+    /// Gives a pointer to unknown code. Not modelled, for this reason, if it is to a function of the program, or into
+    /// an object that may hold a pointer to one or to an object that can be written.
     Hand {
         pointer: Expr,
         reason: Text,
@@ -408,13 +413,14 @@ pub enum Instruction {
     },
     /// A value leaves the program, which is a fault if it was never written.
     Reveal(Expr),
-    /// Code outside the program uses what a pointer leads to, which is a fault if that is no live object. With `keeps` it takes the
-    /// object over instead, so that a heap block is no leak.
+    /// Code outside the program uses what a pointer leads to, which is a fault if that is no live object. With `keeps`
+    /// it takes the object over instead, so that a heap block is no leak.
     Pass {
         pointer: Expr,
         keeps: bool,
     },
-    /// The automatic object is live and arbitrary from here: at its declaration, and on a jump past that into its scope.
+    /// The automatic object is live and arbitrary from here: at its declaration, and on a jump past that into its
+    /// scope.
     Enter(ObjectId),
     /// The initialiser of a read-only one is done.
     Initialised(ObjectId),

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::Facts;
 use super::address::{Address, Extent};
-use super::cells::{ClassId, locate};
+use super::cells::ClassId;
 use super::layout::Cellar;
 use super::lifetime::{RACING_CELLS, whole_block};
 use super::offsets::Length;
@@ -15,10 +15,9 @@ use super::operators::{number, sort_of};
 use super::path::Path;
 use super::pattern::Pattern;
 use super::pointers::{self, bytes};
-use super::points_to::Origin;
 use super::sum::Sum;
 use super::translator::Translator;
-use crate::ir::{self, Atomicity, MemoryRef, Scalar};
+use crate::ir::{self, Atomicity, MemoryRef, Object, Scalar};
 
 /// The library's name for a member that a defined program never reads uninitialised, such as the kind of a mutex.
 const SET_UP: &str = "__cverify_set_up";
@@ -43,9 +42,9 @@ impl Translator<'_> {
     pub fn spots(&self, address: &Address, choices: &[Expr], piece: Pattern, length: Length, shift: &Sum) -> Vec<Spot> {
         let mut spots: Vec<Spot> = Vec::new();
         for (aim, &condition) in address.aims.iter().zip(choices).filter(|(_, condition)| !condition.is_false()) {
-            let Some(located) = locate(self.facts.points_to, aim, piece, length) else { continue };
+            let Some(located) = aim.locate(piece, length) else { continue };
             let class = self.facts.cells.class(aim.site, located);
-            let pattern = self.facts.cells.classes[class.0].cells;
+            let pattern = self.facts.cells.classes[class].cells;
             let from_base = address.to_end.plus_sum(shift);
             let offset = if located.is_exact() {
                 Sum::default().plus(located.start)
@@ -53,7 +52,7 @@ impl Translator<'_> {
                 address.offset(aim).plus_sum(shift)
             };
             let (step, offset) = (pattern.step().max(1), offset.plus(-pattern.start));
-            let cell = |within: i64| match &self.layout.classes[class.0] {
+            let cell = |within: i64| match &self.layout.classes[class] {
                 Cellar::Scalars(variables) => {
                     Some((*variables.get(((offset.constant + within) / step) as usize)?, None))
                 }
@@ -73,10 +72,10 @@ impl Translator<'_> {
             let is_shared = self.facts.cells.is_shared(aim.site, class);
             let races_as_whole = is_shared
                 && self.facts.options.checks_races
-                && self.facts.escapes[aim.site.index()].dangles
-                && matches!(self.layout.classes[class.0], Cellar::Region(_))
-                && matches!(self.facts.points_to.site(aim.site).origin, Origin::Allocation { .. })
-                && self.facts.cells.classes[class.0].cells_in(aim.site).count() > RACING_CELLS;
+                && self.facts.escapes[aim.site].dangles
+                && matches!(self.layout.classes[class], Cellar::Region(_))
+                && self.facts.points_to.is_allocation(aim.site)
+                && self.facts.cells.classes[class].cells_in(aim.site).count() > RACING_CELLS;
             let is_foreign = aim.site.is_foreign();
             match spots.iter_mut().rev().take(4).find(|spot| spot.cells == cells) {
                 Some(spot) => {
@@ -111,7 +110,7 @@ impl Translator<'_> {
 
     /// The value that a class has for ever, if no run changes it.
     fn constant_value(&self, class: ClassId, variable: Expr) -> Option<Expr> {
-        let class = &self.facts.cells.classes[class.0];
+        let class = &self.facts.cells.classes[class];
         let initial = self.output.model.variables[variable.as_var()?].initial;
         let is_set_up = class.member.as_deref() == Some(SET_UP) && !class.written_nonzero;
         let initial = if class.is_static { initial? } else { is_set_up.then(|| Expr::zero(variable.sort()))? };
@@ -119,7 +118,7 @@ impl Translator<'_> {
     }
 
     pub fn holds_only_pointers(&self, spot: &Spot) -> bool {
-        self.facts.cells.classes[spot.class.0].only_pointers
+        self.facts.cells.classes[spot.class].only_pointers
     }
 
     fn raw_value(&self, spot: &Spot) -> Expr {
@@ -150,11 +149,7 @@ impl Translator<'_> {
         for spot in spots {
             self.when(only_if_rivalled(spot, spots), |this| {
                 this.note_spot(spot, true, atomicity);
-                if this.facts.cells.classes[spot.class.0]
-                    .sites
-                    .iter()
-                    .any(|site| this.facts.escapes[site.index()].in_property)
-                {
+                if this.facts.cells.classes[spot.class].sites.iter().any(|&site| this.facts.escapes[site].in_property) {
                     this.builder.change_observed();
                 }
                 let mut value = change(this.raw_value(spot));
@@ -198,7 +193,7 @@ impl Translator<'_> {
         }
         let size = self.facts.points_to.site(self.facts.points_to.object_site(object)?).size?;
         if size < path.piece.end()
-            || place.alignment > self.facts.program.objects[object.index()].alignment
+            || place.alignment > self.facts.program.objects[object].alignment
             || self.facts.program.literals.contains(&object)
         {
             return None;
@@ -215,10 +210,8 @@ impl Translator<'_> {
     /// Whether a volatile access goes to an object that no file defines, as a linker script places a register.
     fn is_register(&self, place: &MemoryRef, spots: &[Spot]) -> Expr {
         let Facts { program, points_to, cells, .. } = self.facts;
-        let is_undefined = |spot: &&Spot| {
-            matches!(points_to.site(cells.classes[spot.class.0].sites[0]).origin,
-                Origin::Object(object) if program.objects[object.index()].is_undefined())
-        };
+        let is_undefined =
+            |spot: &&Spot| points_to.object_of(cells.classes[spot.class].sites[0]).is_some_and(Object::is_undefined);
         let undefined = spots.iter().filter(|_| place.volatile && self.runs && !program.is_driver).filter(is_undefined);
         Expr::any(undefined.map(|spot| only_if_rivalled(spot, spots)))
     }
@@ -246,8 +239,7 @@ impl Translator<'_> {
 
     pub fn store(&mut self, place: &MemoryRef, value: impl FnOnce(&mut Self) -> Expr) {
         let path = Path::to_scalar(place, self.facts.program.pointer_bits);
-        let is_read_only =
-            matches!(place.address, ir::Expr::Address(it) if self.facts.program.objects[it.index()].read_only);
+        let is_read_only = matches!(place.address, ir::Expr::Address(it) if self.facts.program.objects[it].read_only);
         let (value, (spots, is_device)) = match self.named_spots(place, &path).filter(|_| !is_read_only) {
             Some(spots) => (value(self), (spots, Expr::bool(false))),
             None => {

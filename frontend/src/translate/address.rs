@@ -1,6 +1,6 @@
 //! Resolves an address into the places that it may lead to, and checks that it leads to one.
 
-use cverify_model::{BinaryOp, Expr, FaultKind, LocationKind, OFFSET_BITS};
+use cverify_model::{BinaryOp, Expr, FaultKind, OFFSET_BITS};
 
 use super::Facts;
 use super::cells::{Aim, aims};
@@ -8,7 +8,7 @@ use super::layout::Life;
 use super::offsets::Length;
 use super::outside::OUTSIDE_POINTERS;
 use super::path::Path;
-use super::pattern::MAX_BYTES;
+use super::pattern::{MAX_BYTES, capped};
 use super::pointers::{self, block, bytes};
 use super::points_to::Origin;
 use super::solver::SiteId;
@@ -74,6 +74,11 @@ impl<'a> Translator<'a> {
         Address { pointer, to_anchor, to_end, aims: aims(self.facts.points_to, path), is_direct }
     }
 
+    /// For an operation on many bytes.
+    pub fn start_address(&mut self, address: &ir::Expr) -> Address {
+        self.address(address, &Path::to_start(address))
+    }
+
     fn displacement(&mut self, address: &ir::Expr, from: &ir::Expr, bounded: bool) -> Sum {
         match address {
             _ if identity(address) == identity(from) => Sum::default(),
@@ -84,15 +89,14 @@ impl<'a> Translator<'a> {
                 let (sum, index) = (self.displacement(base, from, bounded), self.value(index));
                 self.require_written(index, "an index");
                 if let Some(length) = length.filter(|_| bounded && self.runs) {
-                    let inside = is_between(index, 0, length.min(MAX_BYTES as u64) as i64 - 1);
-                    let named = walk::root(base).map(|object| &self.facts.program.objects[object.index()].name);
-                    self.builder.fault(FaultKind::Memory, !inside, || match named.filter(|name| !name.is_empty()) {
+                    let inside = is_between(index, 0, capped(length) - 1);
+                    let named = walk::root(base).map(|object| &self.facts.program.objects[object].name);
+                    self.builder.require(inside, || match named.filter(|name| !name.is_empty()) {
                         Some(name) => format!("an index is out of bounds of an array of {length} elements in {name}"),
                         None => format!("an index is out of bounds of an array of {length} elements"),
                     });
-                    self.builder.assume(inside);
                 }
-                sum.plus_scaled(index, (*stride).min(MAX_BYTES as u64) as i64)
+                sum.plus_scaled(index, capped(*stride))
             }
             _ => Sum::default(),
         }
@@ -100,11 +104,11 @@ impl<'a> Translator<'a> {
 
     /// The pointer to the start of a site's only block, or of the one that belongs to this call or thread.
     pub fn start_of(&self, site: SiteId) -> Expr {
-        let blocks = &self.layout.sites[site.index()];
+        let blocks = &self.layout.sites[site];
         let count = match (blocks.frame, blocks.life) {
             (Some(frame), _) => return self.builder.read(frame),
             (_, Life::Generation(generation)) => self.builder.read(generation),
-            _ if self.facts.escapes[site.index()].per_thread => Expr::thread(),
+            _ if self.facts.escapes[site].per_thread => Expr::thread(),
             _ => Expr::bits(0, 1),
         };
         pointers::start_of(self.layout.encoding.block(blocks.number, count))
@@ -112,16 +116,18 @@ impl<'a> Translator<'a> {
 
     /// Whether a pointer points into a site of the program, at `offset` if that is given.
     pub fn points_into(&self, pointer: Expr, site: SiteId, offset: Option<i64>) -> Expr {
-        let blocks = &self.layout.sites[site.index()];
-        if blocks.counter.is_some()
-            || matches!(blocks.life, Life::Generation(_))
-            || self.facts.escapes[site.index()].per_thread
+        let blocks = &self.layout.sites[site];
+        if blocks.counter.is_some() || matches!(blocks.life, Life::Generation(_)) || self.facts.escapes[site].per_thread
         {
             let at_offset = offset.map(|offset| pointers::offset(pointer).equals(bytes(offset)));
             return Expr::all([self.layout.encoding.is_from(pointer, blocks.number)].into_iter().chain(at_offset));
         }
         let only = self.layout.encoding.block(blocks.number, Expr::bits(0, 1));
         offset.map_or_else(|| block(pointer).equals(only), |offset| pointer.equals(only.concat(bytes(offset))))
+    }
+
+    pub fn points_into_any(&self, pointer: Expr, sites: impl Iterator<Item = SiteId>) -> Expr {
+        Expr::any(sites.map(|site| self.points_into(pointer, site, None)))
     }
 
     /// For each aim, whether the base has it. Where the analysis allows several offsets in a site, several may hold.
@@ -131,7 +137,7 @@ impl<'a> Translator<'a> {
             site if site.is_foreign() => Expr::bool(false),
             _ if address.is_direct => Expr::bool(true),
             site => {
-                let has_many = self.layout.sites[site.index()].counter.is_some();
+                let has_many = self.layout.sites[site].counter.is_some();
                 let is_in_doubt = self.facts.points_to.is_guess()
                     || aim.rivalled
                     || !has_many
@@ -148,7 +154,7 @@ impl<'a> Translator<'a> {
     }
 
     pub fn is_live(&self, pointer: Expr, site: SiteId) -> Expr {
-        match (self.layout.sites[site.index()].life, self.layout.table) {
+        match (self.layout.sites[site].life, self.layout.table) {
             (Life::Flag(live), _) => self.builder.read(live),
             (Life::Generation(_), _) => block(pointer).equals(block(self.start_of(site))),
             (Life::Table, Some(table)) => self.builder.read(table).select(block(pointer)).is_nonzero(),
@@ -157,7 +163,7 @@ impl<'a> Translator<'a> {
     }
 
     pub fn size_of(&self, pointer: Expr, site: SiteId) -> Expr {
-        match self.layout.sites[site.index()].size.map(|size| self.builder.read(size)) {
+        match self.layout.sites[site].size.map(|size| self.builder.read(size)) {
             Some(sizes) if sizes.sort().is_array() => sizes.select(block(pointer)),
             size => size.unwrap_or_else(|| bytes(self.facts.points_to.site(site).limit())),
         }
@@ -180,7 +186,7 @@ impl<'a> Translator<'a> {
         let remainder = |op, value, by| if by == 0 { value } else { Expr::binary(op, value, bytes(by)) };
         let refine = |(aim, matches): (&Aim, Expr)| {
             let mut conditions = vec![matches];
-            if let Some(window) = aim.anchor.confinement(extent.length).filter(|_| !aim.site.is_foreign()) {
+            if let Some(window) = aim.window(extent.length) {
                 let (offset, last) = (address.offset(aim).plus(-window.origin), bytes(window.bytes) - extent.bytes);
                 conditions.push(if window.period == 0 {
                     offset.is_at_most(last)
@@ -206,7 +212,7 @@ impl<'a> Translator<'a> {
             let reason =
                 "a pointer that is taken apart, or stored and loaded through different members, is not modelled here";
             let is_missed = pointers::is_program_block(pointer).and(!is_named);
-            self.builder.divert(is_missed, || LocationKind::Unsupported(reason.into()));
+            self.builder.give_up(is_missed, reason);
         }
     }
 
@@ -232,13 +238,13 @@ impl<'a> Translator<'a> {
         let valid = Expr::any(alike);
         if address.aims.first().is_some_and(|aim| aim.site == SiteId::OUTSIDE) {
             self.take_for_granted(OUTSIDE_POINTERS);
-            if self.facts.cells.of_site[SiteId::OUTSIDE.index()].len() > 1 {
+            if self.facts.cells.of_site[SiteId::OUTSIDE].len() > 1 {
                 self.take_for_granted("accesses of different sizes to memory outside the program do not overlap");
             }
         }
         if self.facts.program.is_driver && matches!(address.aims[..], [Aim { site: SiteId::OUTSIDE, .. }]) {
             let reason = "whether a pointer in kernel memory of unknown layout can be null is not known";
-            self.builder.divert(!valid, || LocationKind::Unsupported(reason.into()));
+            self.builder.give_up(!valid, reason);
         } else if !self.builder.knows(valid) {
             self.report_faults(address, &cases);
             self.builder.assume(valid);
@@ -247,7 +253,7 @@ impl<'a> Translator<'a> {
         if choices != matches {
             // A pointer may go back from the array to its struct, as `container_of` does.
             let is_past_start = |(aim, matches): (&Aim, &Expr)| {
-                let origin = aim.anchor.confinement(extent.length).filter(|_| !aim.site.is_foreign())?.origin;
+                let origin = aim.window(extent.length)?.origin;
                 Some(matches.and(bytes(origin).sle(address.offset(aim).bytes())))
             };
             let overruns = Expr::any(address.aims.iter().zip(&matches).filter_map(is_past_start));
@@ -255,7 +261,7 @@ impl<'a> Translator<'a> {
                 "an access is out of bounds of an array inside a struct".into()
             });
             let reason = "a pointer into an array inside a struct leaves that array";
-            self.builder.divert(!Expr::any(choices), || LocationKind::Unsupported(reason.into()));
+            self.builder.give_up(!Expr::any(choices), reason);
         }
     }
 
@@ -265,7 +271,7 @@ impl<'a> Translator<'a> {
         let protected = |aim: &Aim| match points_to.site(aim.site).origin {
             Origin::Object(object) if self.initialising.contains(&object) => None,
             Origin::Object(object) if program.literals.contains(&object) => Some(true),
-            Origin::Object(object) if program.objects[object.index()].read_only => Some(false),
+            Origin::Object(object) if program.objects[object].read_only => Some(false),
             _ => None,
         };
         if !self.runs || !address.aims.iter().any(|aim| protected(aim).is_some()) {
@@ -288,25 +294,15 @@ impl<'a> Translator<'a> {
         self.builder.fault(FaultKind::Memory, is_null, || "a null pointer is dereferenced".into());
         for (aim, &((live, inside), matches)) in address.aims.iter().zip(cases) {
             if !live.and(inside).is_true() {
-                let (name, origin) = (self.describe(aim.site), self.facts.points_to.site(aim.site).origin);
-                self.builder.fault(FaultKind::Memory, matches.and(!live), || match origin {
-                    Origin::Allocation {
-                        lifetime: Lifetime::Heap | Lifetime::Filled | Lifetime::Kept | Lifetime::Lent,
-                        ..
-                    } => {
-                        format!("{name} is used after it is freed")
-                    }
-                    _ => format!("{name} is used after its lifetime has ended"),
+                let (name, points_to) = (self.describe(aim.site), self.facts.points_to);
+                let end = if points_to.is_on_heap(aim.site) { "it is freed" } else { "its lifetime has ended" };
+                self.builder.fault(FaultKind::Memory, matches.and(!live), || format!("{name} is used after {end}"));
+                let has_bounds = Expr::bool(points_to.lifetime(aim.site) != Some(Lifetime::Lent));
+                let is_outside = Expr::all([matches, live, has_bounds, !inside]);
+                self.builder.fault(FaultKind::Memory, is_outside, || match aim.site.is_foreign() {
+                    true => "a number that is no object's address is dereferenced".into(),
+                    false => format!("an access is out of bounds of {name}"),
                 });
-                let has_bounds = Expr::bool(!matches!(origin, Origin::Allocation { lifetime: Lifetime::Lent, .. }));
-                self.builder.fault(
-                    FaultKind::Memory,
-                    Expr::all([matches, live, has_bounds, !inside]),
-                    || match origin {
-                        Origin::Foreign => "a number that is no object's address is dereferenced".into(),
-                        _ => format!("an access is out of bounds of {name}"),
-                    },
-                );
             }
         }
         let is_wild = (!is_null).and(!Expr::any(cases.iter().map(|(_, matches)| *matches)));
@@ -315,7 +311,7 @@ impl<'a> Translator<'a> {
 
     /// See [`ir::Expr::IsOwn`].
     pub fn is_own(&mut self, given: &ir::Expr, count: u64) -> Expr {
-        let address = self.observed(|this| this.address(given, &Path::to_start(given)));
+        let address = self.observed(|this| this.start_address(given));
         let (length, count) = (Length::Known(count as i64), bytes(count as i64));
         let extent = Extent { bytes: count, length, bounded_by: None, volatile: false };
         let fits = |aim: &Aim| match self.facts.points_to.site(aim.site).origin {

@@ -6,10 +6,10 @@
 
 use std::collections::BTreeMap;
 
-use cverify_model::{BLOCK_BITS, Expr, FaultKind, Model, OFFSET_BITS, Scope, Sort, Variable};
+use cverify_model::{BLOCK_BITS, Expr, FaultKind, Model, OFFSET_BITS, Sort};
 
 use super::address::Address;
-use super::layout::{Blocks, declare, hidden};
+use super::layout::{Blocks, declare_arbitrary};
 use super::pattern::Pattern;
 use super::pointers::{self, bytes, displaced};
 use super::points_to::Origin;
@@ -63,20 +63,17 @@ impl Skews {
                 walk::scalar_of(operand, &function.temporaries, program.pointer_bits)
                     == ir::Scalar::Int(program.pointer_bits)
             };
-            for expr in walk::expressions(function) {
-                walk::visit(expr, &mut |expr| {
-                    for (operand, harmless) in inspected(expr).into_iter().filter(|it| is_wide(it.0)) {
-                        let sites =
-                            points_to.sites_of(operand).filter(|&site| points_to.site(site).alignment < harmless);
-                        needed.extend(sites.map(|site| (site, Skew::Arbitrary)));
-                    }
-                });
+            for (operand, harmless) in walk::nodes(walk::expressions(function)).flat_map(inspected) {
+                if is_wide(operand) {
+                    let sites = points_to.sites_of(operand).filter(|&site| points_to.site(site).alignment < harmless);
+                    needed.extend(sites.map(|site| (site, Skew::Arbitrary)));
+                }
             }
         }
         // An initial value is a constant, so an address that one holds as bits can have no arbitrary part.
         for class in facts.cells.classes.iter().filter(|class| class.is_static && !class.only_pointers) {
             let Origin::Object(object) = points_to.site(class.sites[0]).origin else { continue };
-            for (_, value) in program.objects[object.index()].initial_values() {
+            for (_, value) in program.objects[object].initial_values() {
                 let held = points_to.sites_of(value).filter(|&site| class.held(points_to).any(|held| held == site));
                 held.for_each(|site| _ = needed.remove(&site));
             }
@@ -95,10 +92,10 @@ impl Skews {
             if skew == Skew::Unlikely {
                 return (site, Expr::bits((UNLIKELY_SKEW / known.alignment) as u128 | 1, bits));
             }
-            let has_many = blocks[site.index()].counter.is_some();
+            let has_many = blocks[site].counter.is_some();
             let sort = if has_many { Sort::Array { index: BLOCK_BITS, element: bits } } else { Sort::Bits(bits) };
             let name = format!("{}.skew", names::site(facts.program, known.origin));
-            (site, declare(model, Variable { initial: None, ..hidden(name, sort, Scope::Global) }))
+            (site, declare_arbitrary(model, name, sort))
         };
         Skews(needed.into_iter().map(skew).collect())
     }

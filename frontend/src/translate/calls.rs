@@ -1,22 +1,24 @@
 //! Calls, spawns, and the start and the end of a function.
 
-use cverify_model::{Action, Expr, FaultKind, LocationKind, Mark, Notation, Scope, Variable};
+use cverify_model::{Action, Expr, LocationId, LocationKind, Mark, Notation, Scope, Variable};
 use rustc_hash::FxHashSet;
 
+use super::cells::ClassId;
 use super::escape::StorageClass;
 use super::layout::{declare, hidden};
 use super::operators::sort_of;
 use super::points_to::Origin;
 use super::solver::SiteId;
+use super::step::Step;
 use super::translator::Translator;
 use super::{pointers, walk};
-use crate::ir::{self, FunctionId, Instruction, Lifetime, ObjectId, Scalar, TempId};
+use crate::ir::{self, FunctionId, Lifetime, ObjectId, Scalar, TempId};
 
 impl Translator<'_> {
     pub fn call(&mut self, result: Option<TempId>, callee: &ir::Expr, arguments: &[ir::Expr], spawns: bool) {
         let points_to = self.facts.points_to;
         let callees = points_to.callees(callee);
-        let may_be_outside = !spawns && points_to.sites_of(callee).any(|site| site == SiteId::OUTSIDE);
+        let may_be_outside = !spawns && points_to.may_point_to(callee, SiteId::OUTSIDE);
         self.builder.prepare_action();
         let (choices, values) = self.operation(|this| {
             let pointer = this.value(callee);
@@ -30,10 +32,7 @@ impl Translator<'_> {
                 choices.push(pointers::is_past_null_page(pointer).and(!Expr::any(choices.iter().copied())));
             }
             let valid = Expr::any(choices.iter().copied());
-            this.builder.fault(FaultKind::Memory, !valid, || {
-                "a call goes through a pointer that is null or no function's".into()
-            });
-            this.builder.assume(valid);
+            this.builder.require(valid, || "a call goes through a pointer that is null or no function's".into());
             if spawns {
                 this.builder.share();
             }
@@ -55,14 +54,14 @@ impl Translator<'_> {
                 }
             }
         }
-        self.builder.resume(after);
+        self.builder.step = Step::new(after);
     }
 
     /// Whether code outside the program could write to it or call it.
     fn is_at_risk(&self, site: SiteId) -> bool {
         let program = self.facts.program;
         match self.facts.points_to.site(site).origin {
-            Origin::Object(object) => !program.objects[object.index()].read_only && !program.literals.contains(&object),
+            Origin::Object(object) => !program.objects[object].read_only && !program.literals.contains(&object),
             Origin::Allocation { lifetime, .. } => lifetime != Lifetime::Lent,
             origin => matches!(origin, Origin::Function(_)),
         }
@@ -73,22 +72,17 @@ impl Translator<'_> {
             || (!site.is_foreign() && self.facts.points_to.held_in(site, None).any(|held| self.is_at_risk(held)))
     }
 
-    fn give_up_on(&mut self, pointer: Expr, sites: Vec<SiteId>, reason: &str) {
-        let is_lost = Expr::any(sites.into_iter().map(|site| self.points_into(pointer, site, None)));
-        self.builder.divert(is_lost, || LocationKind::Unsupported(reason.into()));
-    }
-
     pub fn hand_over(&mut self, given: &ir::Expr, reason: &str) {
         let pointer = self.value(given);
-        let sites = self.facts.points_to.sites_of(given).filter(|&site| self.leads_on(site)).collect();
-        self.give_up_on(pointer, sites, reason);
+        let sites = self.facts.points_to.sites_of(given).filter(|&site| self.leads_on(site));
+        self.builder.give_up(self.points_into_any(pointer, sites), reason);
     }
 
     fn keep_from_outside(&mut self, given: &ir::Expr, (value, scalar): (Expr, Scalar)) {
         let sites = self.facts.points_to.sites_of(given).filter(|_| scalar == Scalar::Pointer);
-        let sites = sites.filter(|&site| self.is_at_risk(site) || self.leads_on(site)).collect();
+        let sites = sites.filter(|&site| self.is_at_risk(site) || self.leads_on(site));
         let reason = "what a function from outside the program does with a pointer is not modelled; see --externals";
-        self.give_up_on(value, sites, reason);
+        self.builder.give_up(self.points_into_any(value, sites), reason);
     }
 
     fn call_function(
@@ -97,11 +91,9 @@ impl Translator<'_> {
         values: &[(Expr, Scalar)],
         result: Option<TempId>,
         spawns: bool,
-        after: cverify_model::LocationId,
+        after: LocationId,
     ) {
-        let (function, Some(procedure)) =
-            (&self.facts.program.functions[id.index()], self.facts.procedures[id.index()])
-        else {
+        let (function, Some(procedure)) = (&self.facts.program.functions[id], self.facts.procedures[id]) else {
             return;
         };
         let passed =
@@ -113,7 +105,7 @@ impl Translator<'_> {
                 .builder
                 .finish(after, Action::Spawn { procedure, arguments, number: receiver.and_then(Expr::as_var) });
         }
-        if result.is_none_or(|result| function.result == Some(self.function.temporaries[result.index()])) {
+        if result.is_none_or(|result| function.result == Some(self.function.temporaries[result])) {
             let results = receiver.and_then(Expr::as_var).into_iter().collect();
             return self.builder.finish(after, Action::Call { procedure, arguments, results });
         }
@@ -127,7 +119,7 @@ impl Translator<'_> {
 
     fn receive(&mut self, result: Option<TempId>, value: Option<(Expr, Scalar)>) {
         if let Some(result) = result {
-            let value = self.converted(value, self.function.temporaries[result.index()]);
+            let value = self.converted(value, self.function.temporaries[result]);
             self.builder.set(self.temporary(result), value);
         }
     }
@@ -153,21 +145,16 @@ impl Translator<'_> {
     pub fn prologue(&mut self) {
         let (function, points_to) = (self.function, self.facts.points_to);
         self.mark(Mark::Call(function.name.to_string()));
-        if self.facts.structure.functions[self.id.index()].starts_thread {
+        if self.facts.structure.functions[self.id].starts_thread {
             self.begin_thread();
         }
-        let mut begun = FxHashSet::default();
-        for instruction in walk::instructions(function) {
-            if let Instruction::Enter(object) = instruction {
-                begun.insert(*object);
-            }
-        }
+        let mut begun: FxHashSet<_> = walk::entered(function).collect();
         for &(object, scalar) in &function.parameters {
             begun.insert(object);
             let parameter = self.parameter(object, scalar);
             self.builder.procedure.parameters.extend(parameter.as_var());
         }
-        for &site in &self.layout.frames[self.id.index()] {
+        for &site in &self.layout.frames[self.id] {
             if matches!(points_to.site(site).origin, Origin::Object(object) if !begun.contains(&object)) {
                 self.operation(|this| this.begin_life(site, false));
             }
@@ -176,22 +163,19 @@ impl Translator<'_> {
 
     /// The object's own variable if it is a plain local, and otherwise one that is copied into it.
     fn parameter(&mut self, object: ObjectId, scalar: Scalar) -> Expr {
-        let (Some(site), Some(procedure)) =
-            (self.facts.points_to.object_site(object), self.facts.procedures[self.id.index()])
+        let (Some(site), Some(procedure)) = (self.facts.points_to.object_site(object), self.facts.procedures[self.id])
         else {
             unreachable!("a parameter of a function that runs has a site")
         };
-        let is_packed = |class: &super::cells::ClassId| {
-            scalar == Scalar::Pointer && !self.facts.cells.classes[class.0].only_pointers
-        };
+        let is_packed = |&class: &ClassId| scalar == Scalar::Pointer && !self.facts.cells.classes[class].only_pointers;
         if let [own] = self.layout.variables_of(self.facts, site)[..]
-            && self.facts.escapes[site.index()].storage_class == StorageClass::Local(self.id)
+            && self.facts.escapes[site].storage_class == StorageClass::Local(self.id)
             && own.sort() == sort_of(scalar)
-            && !self.facts.cells.of_site[site.index()].iter().any(is_packed)
+            && !self.facts.cells.of_site[site].iter().any(is_packed)
         {
             return own;
         }
-        let name = format!("{}.argument", self.facts.program.objects[object.index()].name);
+        let name = format!("{}.argument", self.facts.program.objects[object].name);
         let notation = if scalar == Scalar::Pointer { Notation::Pointer } else { Notation::Unsigned };
         let variable = Variable { notation, ..hidden(name, sort_of(scalar), Scope::Local(procedure)) };
         let argument = declare(&mut self.output.model, variable);
@@ -221,7 +205,7 @@ impl Translator<'_> {
         self.mark(Mark::Return(self.function.name.to_string()));
         self.builder.prepare_action();
         self.operation(Self::leave_frame);
-        if self.function.library && self.facts.structure.functions[self.id.index()].starts_thread {
+        if self.function.library && self.facts.structure.functions[self.id].starts_thread {
             self.operation(Self::end_thread);
         }
         let values = result.map(|result| self.builder.recall(result)).into_iter().collect();

@@ -11,7 +11,7 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::escape::{Escape, StorageClass};
-use super::offsets::{Length, Offsets};
+use super::offsets::{Length, Offsets, Window};
 use super::path::Path;
 use super::pattern::{Pattern, gcd};
 use super::points_to::{Origin, PointsTo, length_of};
@@ -24,8 +24,7 @@ use crate::tuning::COPY_DEPTH;
 /// A copy between overlapping ranges that is no longer than this reads all its pieces before it writes one.
 pub const BUFFERED_BYTES: i64 = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ClassId(pub usize);
+cverify_model::ids!(ClassId);
 
 #[derive(Clone, Debug)]
 pub struct Class {
@@ -69,6 +68,23 @@ pub struct Aim {
     pub anchor: Offsets,
     /// The address has other aims in the same site.
     pub rivalled: bool,
+    /// The most bytes that a block of the site has.
+    limit: i64,
+}
+
+impl Aim {
+    pub fn locate(&self, piece: Pattern, length: Length) -> Option<Pattern> {
+        if self.site.is_foreign() { Some(piece) } else { self.anchor.locate(piece, length, self.limit) }
+    }
+
+    /// The array of the program's that an access of this length is taken to stay in.
+    pub fn window(&self, length: Length) -> Option<Window> {
+        self.anchor.confinement(length).filter(|_| !self.site.is_foreign())
+    }
+
+    fn reach(&self, length: Length) -> i64 {
+        self.anchor.reach(length, self.limit)
+    }
 }
 
 pub fn aims(points_to: &PointsTo, path: &Path) -> Vec<Aim> {
@@ -81,12 +97,10 @@ pub fn aims(points_to: &PointsTo, path: &Path) -> Vec<Aim> {
     let mut aims = Vec::new();
     for group in targets.chunk_by(|first, second| first.site == second.site) {
         let (site, rivalled) = (group[0].site, group.len() > 1);
-        let aim = |base| Aim { site, base, anchor: path.anchored(base, points_to.site(site).limit()), rivalled };
-        aims.extend(group.iter().map(|target| aim(target.offsets)).take(if site.is_foreign() {
-            1
-        } else {
-            usize::MAX
-        }));
+        let limit = points_to.site(site).limit();
+        let aim = |base| Aim { site, base, anchor: path.anchored(base, limit), rivalled, limit };
+        let told_apart = if site.is_foreign() { &group[..1] } else { group };
+        aims.extend(told_apart.iter().map(|target| aim(target.offsets)));
     }
     aims
 }
@@ -117,9 +131,8 @@ impl Edge {
     /// `None` where it does not matter: a known length is checked as a whole, and memory of unknown size has cells
     /// past its end.
     fn of(points_to: &PointsTo, aim: &Aim, length: Length) -> Option<Edge> {
-        let site = points_to.site(aim.site);
-        let is_bounded = site.size.is_some() || aim.anchor.confinement(length).is_some();
-        let edge = Edge { reach: aim.anchor.reach(length, site.limit()), stride: aim.anchor.congruence().1 };
+        let is_bounded = points_to.site(aim.site).size.is_some() || aim.anchor.confinement(length).is_some();
+        let edge = Edge { reach: aim.reach(length), stride: aim.anchor.congruence().1 };
         (length == Length::Unknown && is_bounded && !aim.site.is_foreign() && edge.reach > 0).then_some(edge)
     }
 
@@ -131,13 +144,15 @@ impl Edge {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Writes {
+    #[default]
     Nothing,
     Zero,
     Anything,
 }
 
+#[derive(Default)]
 struct Entry {
     copies: u32,
     threads: Threads,
@@ -180,9 +195,8 @@ impl Cells {
             carried: 0,
         };
         for &(parameter, scalar) in program.functions.iter().flat_map(|function| &function.parameters) {
-            let (place, site) = (walk::whole(parameter, scalar), points_to.object_site(parameter));
-            for site in site.into_iter() {
-                _ = cutter.add(site, Path::to_scalar(&place, program.pointer_bits).piece, 0);
+            if let Some(site) = points_to.object_site(parameter) {
+                cutter.add(site, Path::to_scalar(&walk::whole(parameter, scalar), program.pointer_bits).piece, 0);
             }
         }
         structure.for_each_touch(program, |touch, _, threads| match touch {
@@ -214,29 +228,21 @@ fn key(site: SiteId, pattern: Pattern) -> (SiteId, Pattern) {
     if site.is_foreign() { (SiteId::OUTSIDE, pattern.single().at(0)) } else { (site, pattern) }
 }
 
-pub fn locate(points_to: &PointsTo, aim: &Aim, piece: Pattern, length: Length) -> Option<Pattern> {
-    if aim.site.is_foreign() { Some(piece) } else { aim.anchor.locate(piece, length, points_to.site(aim.site).limit()) }
-}
-
-pub fn starts_zeroed(program: &Program, origin: Origin) -> bool {
-    match origin {
-        Origin::Allocation { zeroed, .. } => zeroed,
-        Origin::Object(object) => {
-            matches!(program.objects[object.index()].storage, Storage::ThreadLocal(Initial::Values(_)))
-        }
-        _ => false,
+pub fn starts_zeroed(points_to: &PointsTo, site: SiteId) -> bool {
+    match points_to.object_of(site) {
+        Some(object) => matches!(object.storage, Storage::ThreadLocal(Initial::Values(_))),
+        None => matches!(points_to.site(site).origin, Origin::Allocation { zeroed: true, .. }),
     }
 }
 
 /// Whether a value that is read before one is stored counts for `uninit`. The library's own locals have no names.
-pub fn starts_unwritten(program: &Program, origin: Origin) -> bool {
-    match origin {
-        Origin::Allocation { zeroed, lifetime, .. } => !zeroed && matches!(lifetime, Lifetime::Heap | Lifetime::Stack),
-        Origin::Object(object) => {
-            let object = &program.objects[object.index()];
-            matches!(object.storage, Storage::Automatic(_)) && !object.name.is_empty()
+pub fn starts_unwritten(points_to: &PointsTo, site: SiteId) -> bool {
+    match points_to.object_of(site) {
+        Some(object) => object.owner().is_some() && !object.name.is_empty(),
+        None => {
+            matches!(points_to.lifetime(site), Some(Lifetime::Heap | Lifetime::Stack))
+                && !starts_zeroed(points_to, site)
         }
-        _ => false,
     }
 }
 
@@ -258,23 +264,12 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    fn insert(&mut self, key: (SiteId, Pattern), copies: u32) -> usize {
-        let (index, is_new) = self.patterns.insert_full(key);
+    fn add(&mut self, site: SiteId, pattern: Pattern, copies: u32) -> usize {
+        let (index, is_new) = self.patterns.insert_full(key(site, pattern));
         if is_new {
-            self.entries.push(Entry {
-                copies,
-                threads: Threads::None,
-                writes: Writes::Nothing,
-                written: false,
-                signed: false,
-                member: None,
-            });
+            self.entries.push(Entry { copies, ..Entry::default() });
         }
         index
-    }
-
-    fn add(&mut self, site: SiteId, pattern: Pattern, copies: u32) -> usize {
-        self.insert(key(site, pattern), copies)
     }
 
     fn touch(&mut self, entry: usize, writes: Writes, threads: Threads) {
@@ -293,7 +288,7 @@ impl Cutter<'_> {
         let path = Path::to_scalar(place, self.program.pointer_bits);
         let mut first_in_region = [None; 3];
         for aim in aims(self.points_to, &path) {
-            let Some(pattern) = locate(self.points_to, &aim, path.piece, Length::Known(path.piece.width)) else {
+            let Some(pattern) = aim.locate(path.piece, Length::Known(path.piece.width)) else {
                 continue;
             };
             let index = self.add(aim.site, pattern, 0);
@@ -301,11 +296,10 @@ impl Cutter<'_> {
             let entry = &mut self.entries[index];
             entry.signed |= place.signed;
             entry.member = entry.member.take().or_else(|| place.member.clone());
-            if self.escapes[aim.site.index()].storage_class == StorageClass::Region && !aim.site.is_foreign() {
+            if self.escapes[aim.site].storage_class == StorageClass::Region && !aim.site.is_foreign() {
                 // An array starts in one way for all its blocks.
-                let origin = self.points_to.site(aim.site).origin;
-                let is_unwritten = self.checks_uninit && starts_unwritten(self.program, origin);
-                let start = if is_unwritten { 2 } else { usize::from(starts_zeroed(self.program, origin)) };
+                let is_unwritten = self.checks_uninit && starts_unwritten(self.points_to, aim.site);
+                let start = if is_unwritten { 2 } else { usize::from(starts_zeroed(self.points_to, aim.site)) };
                 self.together.push((*first_in_region[start].get_or_insert(index), index));
             }
         }
@@ -315,18 +309,16 @@ impl Cutter<'_> {
         let ends = |address: &Expr, written| {
             aims(self.points_to, &Path::to_start(address)).into_iter().map(move |aim| (aim, written))
         };
-        let (groups, length): (Vec<Vec<_>>, _) = match instruction {
+        let each_alone = |to| ends(to, true).map(|end| vec![end]).collect();
+        let (groups, bytes): (Vec<Vec<_>>, _) = match instruction {
             Instruction::Copy { to, from, bytes } => {
-                (vec![ends(to, true).chain(ends(from, false)).collect()], length_of(Some(bytes)))
+                (vec![ends(to, true).chain(ends(from, false)).collect()], Some(bytes))
             }
-            Instruction::Fill { to, bytes, .. } => {
-                (ends(to, true).map(|end| vec![end]).collect(), length_of(Some(bytes)))
-            }
-            Instruction::Havoc { to, bytes } => {
-                (ends(to, true).map(|end| vec![end]).collect(), length_of(bytes.as_ref()))
-            }
+            Instruction::Fill { to, bytes, .. } => (each_alone(to), Some(bytes)),
+            Instruction::Havoc { to, bytes } => (each_alone(to), bytes.as_ref()),
             _ => return,
         };
+        let length = length_of(bytes);
         let is_clearing = matches!(instruction, Instruction::Fill { byte: Expr::Int { value: 0, .. }, .. });
         let writes = if is_clearing { Writes::Zero } else { Writes::Anything };
         for ends in groups {
@@ -340,7 +332,7 @@ impl Cutter<'_> {
             let uniform = straddles && !matches!(length, Length::Known(..=BUFFERED_BYTES));
             let index = self.transfers.len();
             for (aim, _) in ends.iter() {
-                self.transfers_at[aim.site.index()].push((index, *aim));
+                self.transfers_at[aim.site].push((index, *aim));
             }
             let writes_foreign = ends.first().is_some_and(|(aim, written)| *written && aim.site.is_foreign());
             let writes_foreign = writes_foreign && !matches!(instruction, Instruction::Havoc { .. });
@@ -357,7 +349,7 @@ impl Cutter<'_> {
     /// Nothing is known of the layout of foreign memory, so it is filled, and copied within, byte by byte.
     fn move_foreign_bytes(&mut self, transfer: usize) {
         let (aim, length) = (self.transfers[transfer].1.ends[0].0, self.transfers[transfer].1.length);
-        let reach = aim.anchor.reach(length, self.points_to.site(aim.site).limit());
+        let reach = aim.reach(length);
         if reach > 0 {
             self.add_piece(transfer, Pattern::bytes(reach), 0);
         }
@@ -368,10 +360,10 @@ impl Cutter<'_> {
         while let Some(&(site, pattern)) = self.patterns.get_index(self.carried) {
             let copies = self.entries[self.carried].copies + 1;
             self.carried += 1;
-            for position in (0..self.transfers_at[site.index()].len()).filter(|_| !site.is_foreign()) {
-                let (transfer, aim) = self.transfers_at[site.index()][position];
+            for position in (0..self.transfers_at[site].len()).filter(|_| !site.is_foreign()) {
+                let (transfer, aim) = self.transfers_at[site][position];
                 let length = self.transfers[transfer].1.length;
-                for piece in aim.anchor.pieces_on(pattern, length, self.points_to.site(site).limit()) {
+                for piece in aim.anchor.pieces_on(pattern, length, aim.limit) {
                     self.add_piece(transfer, piece, copies);
                 }
             }
@@ -384,8 +376,7 @@ impl Cutter<'_> {
         if transfer.pieces.iter().any(|known| covers(*known, piece)) {
             return;
         }
-        let reach = |aim: &Aim| aim.anchor.reach(transfer.length, self.points_to.site(aim.site).limit());
-        let reaches: Vec<_> = transfer.ends.iter().map(|(aim, _)| reach(aim)).collect();
+        let reach = transfer.ends.iter().map(|(aim, _)| aim.reach(transfer.length)).max();
         let edges: Vec<_> =
             transfer.ends.iter().filter_map(|(aim, _)| Edge::of(self.points_to, aim, transfer.length)).collect();
         transfer.uniform |= copies > COPY_DEPTH
@@ -399,7 +390,7 @@ impl Cutter<'_> {
             };
             let width = all().flat_map(|piece| [piece.start, piece.width, piece.step()]).fold(known, gcd);
             let pointer = all().all(|piece| piece.pointer && piece.width == width);
-            let count = reaches.iter().max().map_or(1, |reach| (reach / width).max(1));
+            let count = reach.map_or(1, |reach| (reach / width).max(1));
             piece = Pattern { pointer, ..Pattern::exact(0, width) }.repeated(width, count);
             if std::mem::replace(&mut transfer.pieces, vec![piece]) == [piece] {
                 return;
@@ -411,7 +402,7 @@ impl Cutter<'_> {
         let (ends, length, threads, writes) =
             (transfer.ends.clone(), transfer.length, transfer.threads, transfer.writes);
         for (aim, written) in ends {
-            if let Some(pattern) = locate(self.points_to, &aim, piece, length) {
+            if let Some(pattern) = aim.locate(piece, length) {
                 let entry = self.add(aim.site, pattern, copies);
                 self.touch(entry, if written { writes } else { Writes::Nothing }, threads);
             }
@@ -422,7 +413,7 @@ impl Cutter<'_> {
     fn cover_first_bytes(&mut self) {
         for index in 0..self.transfers.len() {
             let transfer = &self.transfers[index].1;
-            let is_published = transfer.ends.iter().any(|(aim, _)| self.escapes[aim.site.index()].published);
+            let is_published = transfer.ends.iter().any(|(aim, _)| self.escapes[aim.site].published);
             let is_covered =
                 transfer.length == Length::Known(0) || transfer.pieces.iter().any(|piece| piece.start == 0);
             if transfer.threads != Threads::None && is_published && !is_covered {
@@ -459,16 +450,15 @@ impl Cutter<'_> {
         }
         let mut cells = Cells { of_site: vec![Vec::new(); self.escapes.len()], ..Cells::default() };
         for members in members.values() {
-            let id = ClassId(cells.classes.len());
+            let id = ClassId::push(&mut cells.classes, self.class(members));
             cells.class_of.extend(members.iter().map(|&index| (self.patterns[index], id)));
             for in_site in members.chunk_by(same_site) {
                 let site = self.patterns[in_site[0]].0;
-                cells.of_site[site.index()].push(id);
+                cells.of_site[site].push(id);
                 if self.is_shared(site, in_site) {
                     cells.shared.insert((site, id));
                 }
             }
-            cells.classes.push(self.class(members));
         }
         self.transfers
             .into_iter()
@@ -477,7 +467,7 @@ impl Cutter<'_> {
     }
 
     fn is_shared(&self, site: SiteId, entries: &[usize]) -> bool {
-        let escape = self.escapes[site.index()];
+        let escape = self.escapes[site];
         let threads = entries.iter().fold(Threads::None, |all, &entry| all.with(self.entries[entry].threads));
         // The end of its life matters to a reader as a write does.
         escape.published
@@ -502,6 +492,7 @@ impl Cutter<'_> {
             let step = if is_regular { step_of(site) } else { width };
             Pattern::exact(start, width).repeated(step, (end - width - start) / step.max(1) + 1)
         };
+        let site = first[0].0;
         let entries = || members.iter().map(|&index| &self.entries[index]);
         Class {
             sites: by_site().map(|site| site[0].0).collect(),
@@ -509,9 +500,8 @@ impl Cutter<'_> {
             parts: by_site().map(cells_of).collect(),
             only_pointers: is_regular && patterns.iter().all(|(_, pattern)| pattern.pointer),
             indexed: patterns.iter().any(|(_, pattern)| !pattern.is_exact()),
-            is_static: matches!(self.points_to.site(first[0].0).origin, Origin::Object(object)
-                if self.escapes[first[0].0.index()].storage_class != StorageClass::Region
-                    && !matches!(self.program.objects[object.index()].storage, Storage::Automatic(_))),
+            is_static: self.escapes[site].storage_class != StorageClass::Region
+                && self.points_to.object_of(site).is_some_and(|object| object.owner().is_none()),
             written: entries().any(|entry| entry.writes != Writes::Nothing),
             written_nonzero: entries().any(|entry| entry.writes == Writes::Anything),
             signed: entries().any(|entry| entry.signed),

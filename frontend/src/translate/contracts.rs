@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::walk;
 use crate::ir::{
-    Block, BlockId, Expr, Function, FunctionId, Instruction, ObjectId, Program, Scalar, Span, Storage, TempId,
+    Block, BlockId, Expr, Function, FunctionId, Instruction, Object, ObjectId, Program, Scalar, Span, TempId,
     Terminator,
 };
 use crate::options::Contracts;
@@ -41,7 +41,7 @@ fn written(instruction: &Instruction, word: u32) -> Option<(&Expr, Expr)> {
 }
 
 fn is_local(program: &Program, address: &Expr) -> bool {
-    walk::root(address).is_some_and(|object| matches!(program.objects[object.index()].storage, Storage::Automatic(_)))
+    walk::root(address).is_some_and(|object| program.objects[object].owner().is_some())
 }
 
 impl Effects {
@@ -49,7 +49,7 @@ impl Effects {
         let (mut effects, mut pending) = (Effects::default(), vec![root]);
         while let Some(id) = pending.pop() {
             if effects.functions.insert(id) {
-                effects.add(program, &program.functions[id.index()], &mut pending);
+                effects.add(program, &program.functions[id], &mut pending);
             }
         }
         effects
@@ -57,13 +57,9 @@ impl Effects {
 
     fn add(&mut self, program: &Program, function: &Function, callees: &mut Vec<FunctionId>) {
         let mut addresses = Vec::new();
-        for expr in walk::expressions(function) {
-            walk::visit(expr, &mut |expr| {
-                if let Expr::Load(place) = expr {
-                    addresses.push(&place.address);
-                    self.uses_pointers |= place.scalar == Scalar::Pointer && !is_local(program, &place.address);
-                }
-            });
+        for place in walk::loads(walk::expressions(function)) {
+            addresses.push(&place.address);
+            self.uses_pointers |= place.scalar == Scalar::Pointer && !is_local(program, &place.address);
         }
         for instruction in walk::instructions(function) {
             let outside =
@@ -75,9 +71,8 @@ impl Effects {
                 Instruction::Call { callee: Expr::Function(callee), .. } => callees.push(*callee),
                 Instruction::Call { .. } | Instruction::Spawn { .. } => {
                     self.is_opaque = true;
-                    callees.extend(
-                        (0..program.functions.len()).map(FunctionId::new).filter(|it| !self.functions.contains(it)),
-                    );
+                    callees
+                        .extend(FunctionId::range(program.functions.len()).filter(|it| !self.functions.contains(it)));
                 }
                 Instruction::Store(place, _) => self.is_opaque |= outside.is_some() && place.scalar == Scalar::Pointer,
                 Instruction::Copy { from, .. } => {
@@ -115,20 +110,20 @@ fn calls(function: &Function) -> impl Iterator<Item = (FunctionId, &[Expr])> {
 }
 
 fn named<'a>(program: &'a Program, name: &'a str) -> impl Iterator<Item = FunctionId> + 'a {
-    (0..program.functions.len()).filter(move |&index| *program.functions[index].name == *name).map(FunctionId::new)
+    FunctionId::range(program.functions.len()).filter(move |&id| *program.functions[id].name == *name)
 }
 
 fn subjects(program: &Program) -> Vec<Subject> {
-    let subject = |(index, function): (usize, &Function)| {
+    let subject = |(at_call, function): (FunctionId, &Function)| {
         let name = function.name.strip_prefix(AT_CALL)?;
-        let call_of = |name: &str| calls(function).find(|(callee, _)| *program.functions[callee.index()].name == *name);
+        let call_of = |name: &str| calls(function).find(|(callee, _)| *program.functions[*callee].name == *name);
         let alone_name = format!("{ALONE}{name}");
-        let alone = named(program, &alone_name).find(|it| program.functions[it.index()].span == function.span)?;
-        let body = call_of(name).map(|(body, _)| body).filter(|body| !program.functions[body.index()].library);
+        let alone = named(program, &alone_name).find(|it| program.functions[*it].span == function.span)?;
+        let body = call_of(name).map(|(body, _)| body).filter(|body| !program.functions[*body].library);
         let has_assigns = walk::constant(call_of(USAGE)?.1.first()?) == Some(1);
-        Some(Subject { name: name.into(), at_call: FunctionId::new(index), alone, body, has_assigns })
+        Some(Subject { name: name.into(), at_call, alone, body, has_assigns })
     };
-    program.functions.iter().enumerate().filter_map(subject).collect()
+    FunctionId::enumerate(&program.functions).filter_map(subject).collect()
 }
 
 pub fn apply(program: &mut Program, mode: Contracts) {
@@ -136,8 +131,7 @@ pub fn apply(program: &mut Program, mode: Contracts) {
     if subjects.is_empty() {
         return;
     }
-    let threaded =
-        program.functions.iter().flat_map(walk::instructions).any(|it| matches!(it, Instruction::Spawn { .. }));
+    let threaded = walk::spawns(program);
     let changing = changing_statics(program);
     let in_contracts: BTreeSet<_> = subjects.iter().flat_map(|it| statics_named_by(program, it.at_call)).collect();
     let modelled = subjects.iter().filter(|it| it.body.is_none()).flat_map(|it| named(program, &it.name));
@@ -146,12 +140,12 @@ pub fn apply(program: &mut Program, mode: Contracts) {
     let mut usages = Vec::new();
     for subject in &subjects {
         let Some(body) = subject.body else {
-            let stubs = named(program, &subject.name).filter(|it| program.functions[it.index()].library);
+            let stubs = named(program, &subject.name).filter(|it| program.functions[*it].library);
             redirected.extend(stubs.map(|stub| (stub, subject.at_call)));
             usages.push(if subject.has_assigns { Usage::Summarise } else { Usage::Trust });
             continue;
         };
-        let (effects, function) = (Effects::of(program, body), &program.functions[body.index()]);
+        let (effects, function) = (Effects::of(program, body), &program.functions[body]);
         let mut scalars = function.parameters.iter().map(|(_, scalar)| *scalar).chain(function.result);
         let is_closed = !effects.uses_pointers && !effects.is_opaque && scalars.all(|scalar| scalar != Scalar::Pointer);
         let is_described = !effects.is_opaque
@@ -170,22 +164,20 @@ pub fn apply(program: &mut Program, mode: Contracts) {
     }
     let stand_ins: Vec<_> =
         redirected.iter().filter(|(callee, _)| watched.contains(*callee)).map(|(_, at_call)| *at_call).collect();
-    watched
-        .into_iter()
-        .chain(stand_ins)
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .for_each(|function| watch(program, function));
+    watched.extend(stand_ins);
+    for function in watched {
+        watch(program, function);
+    }
     redirect(program, &redirected);
     subjects.iter().zip(usages).for_each(|(subject, usage)| settle(program, subject, usage));
-    for (alone, statics) in proofs.into_iter() {
+    for (alone, statics) in proofs {
         prove_alone(program, alone, &statics);
     }
 }
 
 fn statics_named_by(program: &Program, function: FunctionId) -> BTreeSet<ObjectId> {
     let mut effects = Effects::default();
-    effects.add(program, &program.functions[function.index()], &mut Vec::new());
+    effects.add(program, &program.functions[function], &mut Vec::new());
     effects.statics
 }
 
@@ -193,13 +185,13 @@ fn statics_named_by(program: &Program, function: FunctionId) -> BTreeSet<ObjectI
 fn changing_statics(program: &Program) -> BTreeSet<ObjectId> {
     let mut objects = BTreeSet::new();
     for function in &program.functions {
-        walk::exposed_in_function(function, &mut |object| _ = objects.insert(object));
+        objects.extend(walk::exposed_by(function));
         objects.extend(walk::instructions(function).filter_map(|it| walk::root(written(it, program.pointer_bits)?.0)));
     }
     for (_, value) in program.objects.iter().flat_map(|object| object.initial_values()) {
-        walk::exposed_in(value, false, &mut |object| _ = objects.insert(object));
+        walk::exposed_in(value, false, &mut objects);
     }
-    objects.retain(|object| !program.objects[object.index()].name.is_empty());
+    objects.retain(|object| !program.objects[*object].name.is_empty());
     objects
 }
 
@@ -210,21 +202,15 @@ fn redirect(program: &mut Program, redirected: &FxHashMap<FunctionId, FunctionId
         }
     };
     let is_generated = |function: &Function| function.name.starts_with(AT_CALL) || function.name.starts_with(ALONE);
-    for block in program.functions.iter_mut().filter(|it| !is_generated(it)).flat_map(|function| &mut function.blocks) {
-        let operands = block.instructions.iter_mut().flat_map(|(instruction, _)| walk::operands_mut(instruction));
-        operands.chain(walk::tested_mut(&mut block.terminator.0)).for_each(|operand| walk::rewrite(operand, &mut send));
-    }
-    program
-        .objects
-        .iter_mut()
-        .flat_map(|object| object.initial_values_mut())
-        .for_each(|(_, value)| walk::rewrite(value, &mut send));
+    let blocks = program.functions.iter_mut().filter(|it| !is_generated(it)).flat_map(|function| &mut function.blocks);
+    let initial_values = program.objects.iter_mut().flat_map(Object::initial_values_mut).map(|(_, value)| value);
+    blocks.flat_map(walk::expressions_mut).chain(initial_values).for_each(|expr| walk::rewrite(expr, &mut send));
 }
 
 fn settle(program: &mut Program, subject: &Subject, usage: Usage) {
     let asking: Vec<_> = named(program, USAGE).collect();
-    program.functions[subject.alone.index()].library = true;
-    let function = &mut program.functions[subject.at_call.index()];
+    program.functions[subject.alone].library = true;
+    let function = &mut program.functions[subject.at_call];
     function.library = true;
     for (instruction, _) in function.blocks.iter_mut().flat_map(|block| &mut block.instructions) {
         if let Instruction::Call { result: Some(result), callee: Expr::Function(callee), .. } = instruction
@@ -239,30 +225,27 @@ fn settle(program: &mut Program, subject: &Subject, usage: Usage) {
     }
 }
 
+fn call(function: FunctionId, arguments: impl Into<Vec<Expr>>) -> Instruction {
+    Instruction::Call { result: None, callee: Expr::Function(function), arguments: arguments.into() }
+}
+
+fn size_of(program: &Program, object: ObjectId) -> Expr {
+    Expr::Int { value: program.objects[object].bytes.into(), bits: program.pointer_bits }
+}
+
 /// Tells the check of `assigns` what a function writes, and which objects it makes.
 fn watch(program: &mut Program, id: FunctionId) {
     let hook = |name| named(program, name).next();
     let (Some(on_write), Some(on_birth)) = (hook("__cverify_watch_write"), hook("__cverify_watch_birth")) else {
         return;
     };
-    let call = |hook, arguments: [Expr; 2]| Instruction::Call {
-        result: None,
-        callee: Expr::Function(hook),
-        arguments: arguments.into(),
-    };
-    let (function, word) = (&program.functions[id.index()], program.pointer_bits);
+    let (function, word) = (&program.functions[id], program.pointer_bits);
     if function.name.starts_with("__cverify_watch") {
         return;
     }
-    let mut exposed = BTreeSet::new();
-    walk::exposed_in_function(function, &mut |object| _ = exposed.insert(object));
-    exposed.retain(|object| is_local(program, &Expr::Address(*object)));
-    let birth = |object: &ObjectId| {
-        call(
-            on_birth,
-            [Expr::Address(*object), Expr::Int { value: program.objects[object.index()].bytes.into(), bits: word }],
-        )
-    };
+    let mut exposed = BTreeSet::from_iter(walk::exposed_by(function));
+    exposed.retain(|&object| program.objects[object].owner().is_some());
+    let birth = |&object: &ObjectId| call(on_birth, [Expr::Address(object), size_of(program, object)]);
     let mut blocks = function.blocks.clone();
     for block in &mut blocks {
         for (instruction, span) in std::mem::take(&mut block.instructions) {
@@ -287,21 +270,16 @@ fn watch(program: &mut Program, id: FunctionId) {
         }
     }
     blocks[0].instructions.splice(..0, exposed.iter().map(|object| (birth(object), function.span)));
-    program.functions[id.index()].blocks = blocks;
+    program.functions[id].blocks = blocks;
 }
 
 /// Lets a run check one function from an arbitrary state, instead of starting the program.
 fn prove_alone(program: &mut Program, alone: FunctionId, statics: &BTreeSet<ObjectId>) {
-    let span: Span = program.functions[alone.index()].span;
-    let forget = |object: &ObjectId| {
-        let bytes = Expr::Int { value: program.objects[object.index()].bytes.into(), bits: program.pointer_bits };
-        Instruction::Havoc { to: Expr::Address(*object), bytes: Some(bytes) }
-    };
-    let call = Instruction::Call { result: None, callee: Expr::Function(alone), arguments: Vec::new() };
-    let proof = statics.iter().map(forget).chain([call]).map(|instruction| (instruction, span)).collect();
-    let start = &mut program.functions[program.start.index()];
-    let (choice, moved) = (TempId::new(start.temporaries.len()), BlockId::new(start.blocks.len()));
-    start.temporaries.push(Scalar::Bool);
+    let span: Span = program.functions[alone].span;
+    let forget = |&it: &ObjectId| Instruction::Havoc { to: Expr::Address(it), bytes: Some(size_of(program, it)) };
+    let proof = statics.iter().map(forget).chain([call(alone, [])]).map(|instruction| (instruction, span)).collect();
+    let start = &mut program.functions[program.start];
+    let (choice, moved) = (TempId::push(&mut start.temporaries, Scalar::Bool), BlockId::new(start.blocks.len()));
     for next in start.blocks.iter_mut().flat_map(|block| walk::successors_mut(&mut block.terminator.0)) {
         *next = if next.index() == 0 { moved } else { *next };
     }

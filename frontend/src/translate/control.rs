@@ -30,22 +30,22 @@ impl Translator<'_> {
         let order = self.function.reverse_postorder();
         let mut entrances = vec![Entrance::Steps(Vec::new()); blocks.len()];
         let mut seen = vec![false; blocks.len()];
-        for block in &order {
-            seen[block.index()] = true;
-            for next in walk::successors(&blocks[block.index()].terminator.0) {
-                if seen[next.index()] && matches!(entrances[next.index()], Entrance::Steps(_)) {
+        for &block in &order {
+            seen[block] = true;
+            for &next in walk::successors(&blocks[block].terminator.0) {
+                if seen[next] && matches!(entrances[next], Entrance::Steps(_)) {
                     let head = self.builder.location(LocationKind::Plain);
-                    self.builder.procedure.locations[head].span = first_span(&blocks[next.index()]);
-                    entrances[next.index()] = Entrance::LoopHead(head);
+                    self.builder.procedure.locations[head].span = first_span(&blocks[next]);
+                    entrances[next] = Entrance::LoopHead(head);
                 }
             }
         }
         self.go_to(BlockId(0), &mut entrances);
         for id in order {
-            let block = &blocks[id.index()];
+            let block = &blocks[id];
             self.builder.span = first_span(block);
-            let steps = match &mut entrances[id.index()] {
-                Entrance::LoopHead(head) => vec![Step::new(*head, 0)],
+            let steps = match &mut entrances[id] {
+                Entrance::LoopHead(head) => vec![Step::new(*head)],
                 Entrance::Steps(steps) => self.meet(std::mem::take(steps), block),
             };
             for step in steps {
@@ -53,7 +53,7 @@ impl Translator<'_> {
                 self.block(block, &mut entrances);
             }
         }
-        let owner = self.facts.procedures[self.id.index()].unwrap_or_default();
+        let owner = self.facts.procedures[self.id].unwrap_or_default();
         self.temporaries.finish(self.builder.procedure, &self.builder.settings, owner, &mut self.output.model)
     }
 
@@ -72,9 +72,7 @@ impl Translator<'_> {
                 }
             }
             steps = merged;
-            let ends_step = |it: &Instruction| {
-                matches!(it, Instruction::Statement | Instruction::Call { .. } | Instruction::Spawn { .. })
-            };
+            let ends_step = |it: &Instruction| matches!(it, Instruction::Statement) || walk::callee(it).is_some();
             let may_copy =
                 steps.len() <= COPIES && steps.iter().all(Step::begins_atomic) && !instructions.any(ends_step);
             if steps.len() == 1 || may_copy {
@@ -86,7 +84,7 @@ impl Translator<'_> {
             self.builder.step = step;
             self.builder.finish(location, Action::None);
         }
-        vec![Step::new(location, 0)]
+        vec![Step::new(location)]
     }
 
     fn block(&mut self, block: &Block, entrances: &mut [Entrance]) {
@@ -149,7 +147,7 @@ impl Translator<'_> {
     }
 
     fn go_to(&mut self, next: BlockId, entrances: &mut [Entrance]) {
-        match &mut entrances[next.index()] {
+        match &mut entrances[next] {
             _ if self.builder.is_dead() => {}
             Entrance::LoopHead(head) => self.builder.finish(*head, Action::None),
             Entrance::Steps(steps) => steps.push(self.builder.step.clone()),

@@ -4,12 +4,12 @@ use cverify_analysis::FlowGraph;
 use rustc_hash::FxHashSet;
 
 use super::path::Path;
-use super::points_to::{Origin, PointsTo};
+use super::points_to::PointsTo;
 use super::solver::SiteId;
 use super::structure::{Structure, Threads, Touch};
 use super::walk;
 use crate::Options;
-use crate::ir::{Expr, Function, FunctionId, Instruction, Lifetime, Program, Storage, Terminator};
+use crate::ir::{Expr, Function, FunctionId, Instruction, Lifetime, Object, Program, Storage, Terminator};
 use crate::tuning::SEPARATE_BLOCKS;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,14 +65,14 @@ pub fn analyse(program: &Program, points_to: &PointsTo, structure: &Structure, o
     for site in points_to.site_ids() {
         let (storage_class, is_thread_local) =
             (analysis.storage_class(site), matches!(analysis.storage(site), Some(Storage::ThreadLocal(_))));
-        let escape = &mut analysis.sites[site.index()];
+        let escape = &mut analysis.sites[site];
         (escape.storage_class, escape.per_thread) = (storage_class, is_thread_local && escape.published);
     }
     analysis.sites
 }
 
 fn exits_thread(function: &Function) -> bool {
-    let mut reached = function.reverse_postorder().into_iter().map(|block| &function.blocks[block.index()]);
+    let mut reached = function.reverse_postorder().into_iter().map(|block| &function.blocks[block]);
     reached.any(|block| matches!(block.terminator.0, Terminator::ExitThread))
 }
 
@@ -85,40 +85,22 @@ struct Analysis<'a> {
 
 impl Analysis<'_> {
     fn storage(&self, site: SiteId) -> Option<&Storage> {
-        let Origin::Object(object) = self.points_to.site(site).origin else { return None };
-        Some(&self.program.objects[object.index()].storage)
-    }
-
-    /// The function whose local a site is.
-    fn owner(&self, site: SiteId) -> Option<FunctionId> {
-        if let Some(Storage::Automatic(function)) = self.storage(site) { Some(*function) } else { None }
+        Some(&self.points_to.object_of(site)?.storage)
     }
 
     fn find_exposed(&mut self) {
-        let mut exposed: Vec<SiteId> = Vec::new();
-        let mut found = |object| exposed.extend(self.points_to.object_site(object));
-        self.program.functions.iter().for_each(|function| walk::exposed_in_function(function, &mut found));
-        let mut callees = FxHashSet::default();
-        for instruction in self.program.functions.iter().flat_map(walk::instructions) {
-            if let Instruction::Call { callee, .. } | Instruction::Spawn { function: callee, .. } = instruction {
-                callees.insert(walk::identity(callee));
-            }
-        }
-        let initial_values = self.points_to.sites.iter().flat_map(|site| match site.origin {
-            Origin::Object(object) => self.program.objects[object.index()].initial_values(),
-            _ => &[],
-        });
-        let constants = initial_values.map(|(_, value)| value).chain(&self.program.atoms);
-        constants.clone().for_each(|value| walk::exposed_in(value, false, &mut found));
-        for expr in self.program.functions.iter().flat_map(walk::expressions).chain(constants) {
-            walk::visit(expr, &mut |expr| {
-                if matches!(expr, Expr::Function(_)) && !callees.contains(&walk::identity(expr)) {
-                    exposed.extend(self.points_to.sites_of(expr));
-                }
-            });
-        }
-        for site in exposed.into_iter() {
-            self.sites[site.index()].exposed = true;
+        let (program, points_to) = (self.program, self.points_to);
+        let objects = points_to.site_ids().filter_map(|site| points_to.object_of(site));
+        let constants = objects.flat_map(Object::initial_values).map(|(_, value)| value).chain(&program.atoms);
+        let mut exposed: Vec<_> = program.functions.iter().flat_map(walk::exposed_by).collect();
+        constants.clone().for_each(|value| walk::exposed_in(value, false, &mut exposed));
+        let instructions = program.functions.iter().flat_map(walk::instructions);
+        let callees: FxHashSet<_> = instructions.filter_map(walk::callee).map(walk::identity).collect();
+        let functions = walk::nodes(program.functions.iter().flat_map(walk::expressions).chain(constants))
+            .filter(|&expr| matches!(expr, Expr::Function(_)) && !callees.contains(&walk::identity(expr)));
+        let objects = exposed.into_iter().filter_map(|object| points_to.object_site(object));
+        for site in objects.chain(functions.flat_map(|function| points_to.sites_of(function))) {
+            self.sites[site].exposed = true;
         }
     }
 
@@ -132,45 +114,36 @@ impl Analysis<'_> {
                 Touch::Other(_) => return,
             };
             for base in addresses.into_iter().flatten().map(|address| Path::to_start(address).base) {
-                let blocks: Vec<_> = points_to.sites_of(base).filter(|site| self.is_allocation(*site)).collect();
-                let pooled =
-                    blocks.len() > SEPARATE_BLOCKS || blocks.iter().any(|site| self.sites[site.index()].repeats);
+                let blocks: Vec<_> = points_to.sites_of(base).filter(|site| points_to.is_allocation(*site)).collect();
+                let pooled = blocks.len() > SEPARATE_BLOCKS || blocks.iter().any(|site| self.sites[*site].repeats);
                 for site in blocks.iter() {
-                    self.sites[site.index()].pooled |= pooled;
+                    self.sites[*site].pooled |= pooled;
                 }
                 for site in points_to.sites_of(base) {
-                    self.sites[site.index()].accessed_by_others |= self.owner(site) != Some(function);
+                    self.sites[site].accessed_by_others |= points_to.owner(site) != Some(function);
                 }
             }
         });
-        for atom in &program.atoms {
-            walk::visit(atom, &mut |expr| {
-                points_to.sites_of(expr).for_each(|site| self.sites[site.index()].in_property = true)
-            });
+        for site in walk::nodes(&program.atoms).flat_map(|expr| points_to.sites_of(expr)) {
+            self.sites[site].in_property = true;
         }
-    }
-
-    fn is_allocation(&self, site: SiteId) -> bool {
-        matches!(self.points_to.site(site).origin, Origin::Allocation { .. })
     }
 
     /// Pointers in plain variables keep blocks from being lost, which would hide a lost cycle.
     fn pool_cycles(&mut self) {
-        let blocks_in = |site| self.points_to.held_in(site, None).filter(|held| self.is_allocation(*held));
+        let blocks_in = |site| self.points_to.held_in(site, None).filter(|held| self.points_to.is_allocation(*held));
         let holds_blocks: Vec<_> = self.points_to.site_ids().map(|site| blocks_in(site).next().is_some()).collect();
         let linked: Vec<_> =
-            self.points_to.site_ids().filter(|site| blocks_in(*site).any(|held| holds_blocks[held.index()])).collect();
-        for site in linked.into_iter() {
-            self.sites[site.index()].pooled = true;
+            self.points_to.site_ids().filter(|site| blocks_in(*site).any(|held| holds_blocks[held])).collect();
+        for site in linked {
+            self.sites[site].pooled = true;
         }
     }
 
     fn find_lifetimes(&mut self) {
         for (function, runs) in self.program.functions.iter().zip(&self.structure.functions) {
-            for (block, code) in function.blocks.iter().enumerate() {
-                for (position, (instruction, _)) in code.instructions.iter().enumerate() {
-                    self.note_lifetime(instruction, runs.repeats(block), position >= runs.before_free[block]);
-                }
+            for (block, position, instruction) in walk::positioned(function) {
+                self.note_lifetime(instruction, runs.repeats(block), position >= runs.before_free[block]);
             }
         }
     }
@@ -178,20 +151,18 @@ impl Analysis<'_> {
     fn note_lifetime(&mut self, instruction: &Instruction, repeats: bool, follows_free: bool) {
         match instruction {
             Instruction::Allocate { lifetime, .. } => {
-                let site = &mut self.sites[self.points_to.allocation_site(instruction).index()];
+                let site = &mut self.sites[self.points_to.allocation_site(instruction)];
                 (site.exposed, site.repeats, site.follows_free) = (true, repeats, follows_free);
                 site.dangles |= *lifetime == Lifetime::Stack;
             }
             Instruction::Free { pointer, .. } => {
-                let is_block = |site: &SiteId| matches!(self.points_to.site(*site).origin, Origin::Allocation { .. });
-                self.points_to
-                    .sites_of(pointer)
-                    .filter(is_block)
-                    .for_each(|site| self.sites[site.index()].dangles = true);
+                for site in self.points_to.sites_of(pointer) {
+                    self.sites[site].dangles |= self.points_to.is_allocation(site);
+                }
             }
             Instruction::Enter(object) | Instruction::Leave(object) => {
                 let Some(site) = self.points_to.object_site(*object) else { return };
-                let site = &mut self.sites[site.index()];
+                let site = &mut self.sites[site];
                 site.repeats |= repeats;
                 site.has_inner_scope |= matches!(instruction, Instruction::Leave(_));
             }
@@ -208,7 +179,7 @@ impl Analysis<'_> {
             }
         }
         while let Some(site) = pending.pop().filter(|_| self.structure.threaded) {
-            if !std::mem::replace(&mut self.sites[site.index()].published, true) {
+            if !std::mem::replace(&mut self.sites[site].published, true) {
                 pending.extend(self.points_to.held_in(site, None));
             }
         }
@@ -218,25 +189,26 @@ impl Analysis<'_> {
     fn find_dangling(&mut self) {
         let mut outliving = Vec::new();
         for holder in self.points_to.site_ids() {
-            let outlives = |local: &SiteId| match self.owner(holder) {
-                Some(function) if Some(function) == self.owner(*local) => {
-                    self.sites[local.index()].has_inner_scope || self.structure.functions[function.index()].recursive
+            let outlives = |local: &SiteId| match self.points_to.owner(holder) {
+                Some(function) if Some(function) == self.points_to.owner(*local) => {
+                    self.sites[*local].has_inner_scope || self.structure.functions[function].recursive
                 }
-                Some(_) => self.sites[holder.index()].exposed,
+                Some(_) => self.sites[holder].exposed,
                 None => true,
             };
             outliving.extend(self.points_to.held_in(holder, None).filter(outlives));
         }
-        for function in (0..self.program.functions.len()).map(FunctionId::new) {
-            outliving.extend(self.points_to.returned_by(function).filter(|site| self.owner(*site) == Some(function)));
+        for function in FunctionId::range(self.program.functions.len()) {
+            let is_own = |&site: &SiteId| self.points_to.owner(site) == Some(function);
+            outliving.extend(self.points_to.returned_by(function).filter(is_own));
         }
-        outliving.extend(self.points_to.site_ids().filter(|site| self.sites[site.index()].published));
+        outliving.extend(self.points_to.site_ids().filter(|site| self.sites[*site].published));
         for site in outliving {
-            self.sites[site.index()].is_kept = true;
-            if let Some(owner) = self.owner(site) {
-                let escape = &mut self.sites[site.index()];
+            self.sites[site].is_kept = true;
+            if let Some(owner) = self.points_to.owner(site) {
+                let escape = &mut self.sites[site];
                 escape.dangles = owner != self.program.start || escape.has_inner_scope;
-                escape.repeats |= self.structure.functions[owner.index()].repeatedly;
+                escape.repeats |= self.structure.functions[owner].repeatedly;
             }
         }
     }
@@ -250,28 +222,28 @@ impl Analysis<'_> {
             let is_thread_local = matches!(self.storage(site), Some(Storage::ThreadLocal(_)));
             let is_abandoned = |owner: FunctionId| {
                 owner != self.program.start
-                    && !self.structure.functions[owner.index()].recursive
-                    && self.points_to.held_in(site, None).any(|held| self.is_allocation(held))
+                    && !self.structure.functions[owner].recursive
+                    && self.points_to.held_in(site, None).any(|held| self.points_to.is_allocation(held))
             };
-            let may_be_abandoned = exits && self.owner(site).is_some_and(is_abandoned);
-            let ends_early = is_thread_local || (first_exits && self.owner(site) == Some(self.program.start));
-            let escape = &mut self.sites[site.index()];
+            let may_be_abandoned = exits && self.points_to.owner(site).is_some_and(is_abandoned);
+            let ends_early = is_thread_local || (first_exits && self.points_to.owner(site) == Some(self.program.start));
+            let escape = &mut self.sites[site];
             escape.dangles |= ends_early && escape.published;
             escape.may_be_abandoned = may_be_abandoned;
         }
     }
 
     fn storage_class(&self, site: SiteId) -> StorageClass {
-        let escape = self.sites[site.index()];
+        let escape = self.sites[site];
         let private = if self.structure.threaded { StorageClass::Thread } else { StorageClass::Global };
         match self.storage(site) {
-            None if self.is_allocation(site) && !escape.repeats && !escape.pooled => StorageClass::Global,
+            None if self.points_to.is_allocation(site) && !escape.repeats && !escape.pooled => StorageClass::Global,
             None => StorageClass::Region,
             Some(Storage::Static(_)) => StorageClass::Global,
             Some(Storage::ThreadLocal(_)) if escape.published => StorageClass::Region,
             Some(Storage::ThreadLocal(_)) => private,
             Some(Storage::Automatic(function)) => {
-                let runs = &self.structure.functions[function.index()];
+                let runs = &self.structure.functions[*function];
                 if (escape.exposed && runs.recursive) || (escape.published && runs.threads == Threads::Many) {
                     StorageClass::Region
                 } else if escape.published || (escape.in_property && !runs.recursive && runs.threads != Threads::Many) {

@@ -7,7 +7,6 @@ use cverify_model::{Expr, POINTER_BITS, VarId};
 use super::Facts;
 use super::cells::{Class, ClassId};
 use super::layout::{Cellar, Layout};
-use super::points_to::Origin;
 use super::solver::SiteId;
 use super::translator::{Output, Translator};
 use super::walk;
@@ -57,11 +56,9 @@ impl Translator<'_> {
     /// The cells of each class of an object that its initialiser does not leave zero.
     pub fn initial_cells(&mut self, site: SiteId) -> Vec<(ClassId, Vec<(i64, Expr)>)> {
         let (facts, encoding) = (self.facts, self.layout.encoding);
-        let Origin::Object(object) = facts.points_to.site(site).origin else { return Vec::new() };
-        let (mut image, classes) = (Image::default(), &facts.cells.of_site[site.index()]);
-        for (bit, initial) in
-            facts.program.objects[object.index()].initial_values().iter().filter(|_| !classes.is_empty())
-        {
+        let Some(object) = facts.points_to.object_of(site) else { return Vec::new() };
+        let (mut image, classes) = (Image::default(), &facts.cells.of_site[site]);
+        for (bit, initial) in object.initial_values().iter().filter(|_| !classes.is_empty()) {
             let value = self.value(initial);
             if walk::scalar_of(initial, &[], POINTER_BITS) == Scalar::Pointer {
                 image.write(*bit, encoding.pack(value).0);
@@ -70,19 +67,19 @@ impl Translator<'_> {
                 image.write(*bit, value);
             }
         }
-        let cells =
-            |&class: &ClassId| (class, image.cells(&facts.cells.classes[class.0], |bits| encoding.unpack(bits)));
+        let cells = |&class: &ClassId| (class, image.cells(&facts.cells.classes[class], |bits| encoding.unpack(bits)));
         classes.iter().map(cells).filter(|(_, cells)| !cells.is_empty()).collect()
     }
 }
 
 pub fn initialise(facts: &Facts, layout: &Layout, output: &mut Output) {
-    let mut translator = Translator::new(facts, layout, output, facts.program.start).observing();
+    let mut translator = Translator::new(facts, layout, output, facts.program.start);
     let mut values: Vec<(Option<VarId>, Expr)> = Vec::new();
-    for (class, cells) in facts.points_to.site_ids().flat_map(|site| translator.initial_cells(site)) {
-        let pattern = facts.cells.classes[class.0].cells;
+    let cells_of = |site| translator.observed(|this| this.initial_cells(site));
+    for (class, cells) in facts.points_to.site_ids().flat_map(cells_of) {
+        let pattern = facts.cells.classes[class].cells;
         let number = |offset: i64| (offset - pattern.start) / pattern.step().max(1);
-        match &layout.classes[class.0] {
+        match &layout.classes[class] {
             Cellar::Scalars(variables) => {
                 values
                     .extend(cells.iter().map(|&(offset, value)| (variables[number(offset) as usize].as_var(), value)));
@@ -98,7 +95,7 @@ pub fn initialise(facts: &Facts, layout: &Layout, output: &mut Output) {
         }
     }
     for (variable, value) in values {
-        for variable in variable.into_iter() {
+        if let Some(variable) = variable {
             output.model.variables[variable].initial = Some(value);
         }
     }

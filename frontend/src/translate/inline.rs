@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::walk;
 use crate::ir::{
-    Block, BlockId, Expr, Function, FunctionId, Initial, Instruction, Object, ObjectId, Program, Scalar, Span, Storage,
-    TempId, Terminator,
+    Block, BlockId, Expr, Function, FunctionId, Instruction, Object, ObjectId, Program, Scalar, Span, Storage, TempId,
+    Terminator,
 };
 use crate::tuning::WRAPPER_INSTRUCTIONS;
 
@@ -22,9 +22,9 @@ pub struct Expanded {
 pub fn expand(program: &mut Program) -> Expanded {
     let originals = std::mem::take(&mut program.functions);
     let mut locals = vec![Vec::new(); originals.len()];
-    for (index, object) in program.objects.iter().enumerate() {
-        if let Storage::Automatic(function) = object.storage {
-            locals[function.index()].push(ObjectId::new(index));
+    for (id, object) in ObjectId::enumerate(&program.objects) {
+        if let Some(function) = object.owner() {
+            locals[function].push(id);
         }
     }
     let mut expander = Expander {
@@ -50,8 +50,8 @@ pub fn expand(program: &mut Program) -> Expanded {
         walk::rewrite(atom, &mut |expr| rename_object(expr, &expander.entry_locals));
     }
     if let Some(entry) = program.entry.take() {
-        let start = &mut program.functions[program.start.index()];
-        (start.name, start.span) = (originals[entry.index()].name.clone(), originals[entry.index()].span);
+        let start = &mut program.functions[program.start];
+        (start.name, start.span) = (originals[entry].name.clone(), originals[entry].span);
         start.library = false;
     }
     let mut entry_locals: Vec<_> = expander.entry_locals.into_values().collect();
@@ -100,10 +100,8 @@ fn rename_object(expr: &mut Expr, names: &FxHashMap<ObjectId, ObjectId>) {
 
 impl Expander<'_> {
     fn shared_instance(&mut self, function: FunctionId) -> FunctionId {
-        *self.shared.entry(function).or_insert_with(|| {
-            self.instances.push(Origin { function, caller: None, span: None });
-            FunctionId::new(self.instances.len() - 1)
-        })
+        let origin = Origin { function, caller: None, span: None };
+        *self.shared.entry(function).or_insert_with(|| FunctionId::push(&mut self.instances, origin))
     }
 
     /// Points an expression, and the initialisers that it leads to, at the functions of the result.
@@ -111,16 +109,11 @@ impl Expander<'_> {
         let mut pending = Vec::new();
         self.link_one(expr, &mut pending);
         while let Some(object) = pending.pop() {
-            let mut storage =
-                std::mem::replace(&mut self.objects[object.index()].storage, Storage::Static(Initial::Arbitrary));
-            if let Storage::Static(Initial::Values(values)) | Storage::ThreadLocal(Initial::Values(values)) =
-                &mut storage
-            {
-                for (_, value) in values.iter_mut() {
-                    self.link_one(value, &mut pending);
-                }
+            for index in 0..self.objects[object].initial_values().len() {
+                let mut value = std::mem::replace(&mut self.objects[object].initial_values_mut()[index].1, Expr::Null);
+                self.link_one(&mut value, &mut pending);
+                self.objects[object].initial_values_mut()[index].1 = value;
             }
-            self.objects[object.index()].storage = storage;
         }
     }
 
@@ -133,7 +126,7 @@ impl Expander<'_> {
     }
 
     fn build(&mut self, origin: Origin, id: FunctionId) -> Function {
-        let original = &self.originals[origin.function.index()];
+        let original = &self.originals[origin.function];
         let function = Function {
             name: original.name.clone(),
             parameters: Vec::new(),
@@ -156,15 +149,14 @@ impl Expander<'_> {
 
     /// Copies a function's blocks, temporaries and locals into the host, and returns the locals' new names.
     fn append(&mut self, host: &mut Host, origin: Origin) -> FxHashMap<ObjectId, ObjectId> {
-        let original = &self.originals[origin.function.index()];
+        let original = &self.originals[origin.function];
         let mut names = FxHashMap::default();
-        for &local in &self.locals[origin.function.index()] {
-            let mut copy = Object { storage: Storage::Automatic(host.id), ..self.objects[local.index()].clone() };
+        for &local in &self.locals[origin.function] {
+            let mut copy = Object { storage: Storage::Automatic(host.id), ..self.objects[local].clone() };
             if original.library {
                 (copy.name, copy.span) = ("".into(), origin.span.unwrap_or(copy.span));
             }
-            names.insert(local, ObjectId::new(self.objects.len()));
-            self.objects.push(copy);
+            names.insert(local, ObjectId::push(self.objects, copy));
         }
         let (first_temp, first_block) = (host.function.temporaries.len() as u32, host.function.blocks.len() as u32);
         let mut rename = |expr: &mut Expr| match expr {
@@ -178,9 +170,9 @@ impl Expander<'_> {
             if original.library {
                 block.instructions.retain(|(it, _)| !matches!(it, Instruction::Statement | Instruction::Label(_)));
             }
+            walk::expressions_mut(&mut block).for_each(|expr| walk::rewrite(expr, &mut rename));
             for (instruction, span) in &mut block.instructions {
                 *span = origin.span.unwrap_or(*span);
-                walk::operands_mut(instruction).into_iter().for_each(|operand| walk::rewrite(operand, &mut rename));
                 walk::defined_mut(instruction).into_iter().for_each(|temp| temp.0 += first_temp);
                 if let Instruction::Enter(object) | Instruction::Initialised(object) | Instruction::Leave(object) =
                     instruction
@@ -190,7 +182,6 @@ impl Expander<'_> {
             }
             let (terminator, span) = &mut block.terminator;
             *span = origin.span.unwrap_or(*span);
-            walk::tested_mut(terminator).into_iter().for_each(|value| walk::rewrite(value, &mut rename));
             walk::successors_mut(terminator).into_iter().for_each(|next| next.0 += first_block);
             host.function.blocks.push(block);
         }
@@ -219,7 +210,7 @@ impl Expander<'_> {
             operands.iter_mut().skip(1).for_each(|operand| self.link(operand));
             drop(operands);
             let origin = target.map(|function| {
-                let span = self.originals[function.index()].library.then_some(span);
+                let span = self.originals[function].library.then_some(span);
                 Origin { function, caller: Some(caller), span }
             });
             let is_entry = host.id.0 == 0 && target.is_some() && target == self.entry;
@@ -231,8 +222,7 @@ impl Expander<'_> {
                 (Some(origin), Instruction::Call { callee, .. } | Instruction::Spawn { function: callee, .. })
                     if origin.span.is_some() || (is_call && self.wrapper_size(origin.function).is_some()) =>
                 {
-                    *callee = Expr::Function(FunctionId::new(self.instances.len()));
-                    self.instances.push(origin);
+                    *callee = Expr::Function(FunctionId::push(&mut self.instances, origin));
                 }
                 _ => walk::operands_mut(&mut instruction).into_iter().take(1).for_each(|operand| self.link(operand)),
             }
@@ -242,20 +232,15 @@ impl Expander<'_> {
     }
 
     fn inline(&mut self, host: &mut Host, block: usize, rest: Vec<(Instruction, Span)>, origin: Origin, call: Call) {
-        let callee = &self.originals[origin.function.index()];
+        let callee = &self.originals[origin.function];
         let first = host.function.blocks.len();
         let names = self.append(host, origin);
         let after = BlockId::new(host.function.blocks.len());
         for index in first..after.index() {
             self.redirect_return(&mut host.function, index, callee.result, call.result, after);
         }
-        let mut locals: Vec<_> = self.locals[origin.function.index()].iter().map(|local| names[local]).collect();
-        let mut declared: FxHashSet<_> = FxHashSet::default();
-        for instruction in walk::instructions(callee) {
-            if let Instruction::Enter(object) = instruction {
-                declared.extend(names.get(object).copied());
-            }
-        }
+        let mut locals: Vec<_> = self.locals[origin.function].iter().map(|local| names[local]).collect();
+        let declared: FxHashSet<_> = walk::entered(callee).filter_map(|object| names.get(&object)).collect();
         let mut before: Vec<_> =
             locals.iter().filter(|it| !declared.contains(it)).map(|it| Instruction::Enter(*it)).collect();
         for (&(parameter, scalar), argument) in callee.parameters.iter().zip(call.arguments) {
@@ -265,7 +250,7 @@ impl Expander<'_> {
         }
         let mut following = Vec::new();
         // A property may name the user's calls, not the library's own.
-        if !callee.library || !self.originals[self.callers[host.origins[block]].function.index()].library {
+        if !callee.library || !self.originals[self.callers[host.origins[block]].function].library {
             before.insert(0, Instruction::Entering(callee.name.clone()));
             following.push(Instruction::Leaving(callee.name.clone()));
         }
@@ -297,14 +282,11 @@ impl Expander<'_> {
         let Terminator::Return(value) = terminator else { return };
         let instruction = match (value.take().zip(gives), result) {
             (Some((value, given)), Some(result)) => {
-                let wanted = host.temporaries[result.index()];
+                let wanted = host.temporaries[result];
                 Some(Instruction::Set(result, walk::converted(value, given, wanted, self.pointer_bits)))
             }
             // The loads in an ignored result still happen.
-            (Some((value, given)), None) => {
-                host.temporaries.push(given);
-                Some(Instruction::Set(TempId::new(host.temporaries.len() - 1), value))
-            }
+            (Some((value, given)), None) => Some(Instruction::Set(TempId::push(&mut host.temporaries, given), value)),
             (None, result) => result.map(|result| Instruction::Choose { result, source: "".into(), signed: false }),
         };
         instructions.extend(instruction.map(|instruction| (instruction, *span)));
@@ -317,7 +299,7 @@ impl Expander<'_> {
             return known;
         }
         self.wrappers.insert(id, None);
-        let function = &self.originals[id.index()];
+        let function = &self.originals[id];
         let mut size = if function.library { 1 } else { walk::instructions(function).count() };
         if function.result != Some(Scalar::Pointer) || size > WRAPPER_INSTRUCTIONS {
             return None;

@@ -4,7 +4,7 @@ use cverify_model::{Awaited, Expr, LocationKind, LockEvent, LockEventKind, Mark,
 
 use super::operators::sort_of;
 use super::outside::OUTSIDE_POINTERS;
-use super::path::Path;
+use super::pattern::Pattern;
 use super::translator::Translator;
 use super::{line_mark, names, pointers};
 use crate::ir::{self, Instruction, Scalar, Span, TempId, WaitKind};
@@ -58,9 +58,8 @@ impl Translator<'_> {
             Instruction::Choose { result, source, .. } => self.choose(*result, source),
             Instruction::Store(place, value) => self.store(place, |this| this.value(value)),
             Instruction::Aligned { address, alignment } => {
-                let path = Path::to_start(address);
-                let address = self.address(address, &path);
-                self.check_alignment(&address, path.piece, *alignment as i64);
+                let address = self.start_address(address);
+                self.check_alignment(&address, Pattern::exact(0, 1), *alignment as i64);
             }
             Instruction::Reveal(value) => {
                 let value = self.value(value);
@@ -93,8 +92,7 @@ impl Translator<'_> {
     }
 
     fn choose(&mut self, result: TempId, source: &str) {
-        let (scalar, named) =
-            (self.function.temporaries[result.index()], (!source.is_empty()).then(|| source.to_string()));
+        let (scalar, named) = (self.function.temporaries[result], (!source.is_empty()).then(|| source.to_string()));
         let value = if scalar == Scalar::Pointer && named.is_some() {
             let number = self.builder.input(Sort::Bits(self.facts.program.pointer_bits), named);
             let pointer = self.layout.encoding.numeric(number);

@@ -9,16 +9,12 @@ use super::Facts;
 use super::walk::{self, identity};
 use crate::ir::{BinaryOp, Expr};
 
-fn may_be_address(facts: &Facts, integer: &Expr) -> bool {
-    facts.points_to.sites_of(integer).any(|site| !site.is_foreign())
-}
-
 /// The pointer and the bytes, if the integer is written as a pointer into the program that is cast and moved a little.
 pub fn as_moved_pointer<'a>(facts: &Facts, integer: &'a Expr) -> Option<(&'a Expr, i64)> {
     let Expr::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), base, by) = integer else { return None };
     let Expr::ToInteger(pointer) = &**base else { return None };
     let by = i64::from(i32::try_from(walk::constant(by)?).ok()?);
-    (facts.program.pointer_bits == 64 && may_be_address(facts, pointer))
+    (facts.program.pointer_bits == 64 && !facts.points_to.is_number(pointer))
         .then_some((pointer, if *op == BinaryOp::Add { by } else { -by }))
 }
 
@@ -28,10 +24,10 @@ pub fn may_borrow(facts: &Facts) -> bool {
     for function in &facts.program.functions {
         let is_wide = |operand| {
             matches!(walk::scalar_of(operand, &function.temporaries, 64), crate::ir::Scalar::Int(64..))
-                && may_be_address(facts, operand)
+                && !facts.points_to.is_number(operand)
         };
-        for expr in walk::expressions(function) {
-            walk::visit(expr, &mut |expr| match expr {
+        for expr in walk::nodes(walk::expressions(function)) {
+            match expr {
                 Expr::Binary(BinaryOp::Add | BinaryOp::Subtract, left, right) if is_wide(left) || is_wide(right) => {
                     borrowing.insert(identity(expr));
                 }
@@ -44,7 +40,7 @@ pub fn may_borrow(facts: &Facts) -> bool {
                     borrowing.remove(&identity(&**integer));
                 }
                 _ => {}
-            });
+            }
         }
     }
     facts.program.pointer_bits == 64 && !borrowing.is_empty()

@@ -1,7 +1,6 @@
 //! The variables of the model: one for each class of cells, and those that say which blocks exist.
 
 use cverify_model::{BLOCK_BITS, Expr, Heap, Model, Notation, OFFSET_BITS, POINTER_BITS, Scope, Sort, VarId, Variable};
-use rustc_hash::FxHashSet;
 
 use super::alignment::{SKEW_BITS, Skews};
 use super::cells::{Class, ClassId, starts_unwritten, starts_zeroed};
@@ -12,7 +11,7 @@ use super::points_to::Origin;
 use super::reuse::Reuse;
 use super::solver::SiteId;
 use super::{Facts, names, untraced};
-use crate::ir::{Initial, Lifetime, RESERVED, Storage};
+use crate::ir::{Lifetime, RESERVED, Storage};
 use crate::tuning::{FEW_FIXED_SITES, SCALAR_CELLS};
 
 #[derive(Clone, Debug)]
@@ -92,14 +91,19 @@ pub fn hidden(name: impl Into<String>, sort: Sort, scope: Scope) -> Variable {
     Variable { hidden: true, ..Variable::new(name, sort, scope) }
 }
 
+/// A hidden global that starts with any value.
+pub fn declare_arbitrary(model: &mut Model, name: impl Into<String>, sort: Sort) -> Expr {
+    declare(model, Variable { initial: None, ..hidden(name, sort, Scope::Global) })
+}
+
 impl Layout {
     pub fn new(facts: &Facts, model: &mut Model) -> Layout {
         let points_to = facts.points_to;
-        let is_exposed = |site: &SiteId| facts.escapes[site.index()].exposed;
+        let is_exposed = |site: &SiteId| facts.escapes[*site].exposed;
         let exposed = || points_to.site_ids().filter(is_exposed);
         let largest = exposed().map(|site| points_to.site(site).size.unwrap_or(1 << 16)).max().unwrap_or(0);
         let is_fixed = |site: &SiteId| match points_to.site(*site).origin {
-            Origin::Object(object) => matches!(facts.program.objects[object.index()].storage, Storage::Static(_)),
+            Origin::Object(object) => matches!(facts.program.objects[object].storage, Storage::Static(_)),
             origin => matches!(origin, Origin::Function(_)),
         };
         let (mut fixed, mut numbered): (Vec<_>, Vec<_>) = exposed().partition(is_fixed);
@@ -129,12 +133,8 @@ impl Layout {
         for (site, number) in
             numbered.into_iter().zip(1..).chain(fixed.into_iter().zip((1..).map(|it| encoding.fixed_site(it))))
         {
-            let is_heap = matches!(
-                points_to.site(site).origin,
-                Origin::Allocation { lifetime: Lifetime::Heap | Lifetime::Filled, .. }
-            );
-            layout.sites[site.index()] =
-                Blocks { number, owned: is_heap && facts.options.checks_leaks, ..Blocks::default() };
+            let is_heap = matches!(points_to.lifetime(site), Some(Lifetime::Heap | Lifetime::Filled));
+            layout.sites[site] = Blocks { number, owned: is_heap && facts.options.checks_leaks, ..Blocks::default() };
         }
         if layout.sites.iter().any(|blocks| blocks.owned) {
             let blocks = layout.table(model).as_var().unwrap_or_default();
@@ -142,10 +142,10 @@ impl Layout {
             let count = hidden("blocks.untraced", Sort::Bits(BLOCK_BITS), Scope::Global);
             layout.untraced = untraced::may_happen(facts, &layout).then(|| declare(model, count));
         }
-        for (index, class) in facts.cells.classes.iter().enumerate() {
+        for (id, class) in ClassId::enumerate(&facts.cells.classes) {
             let cellar = layout.declare_class(facts, model, class);
             layout.classes.push(cellar);
-            layout.note_roots(facts, model, ClassId(index));
+            layout.note_roots(facts, model, id);
         }
         points_to.site_ids().filter(|site| !site.is_foreign()).for_each(|site| layout.declare_site(facts, model, site));
         layout.skews = Skews::declare(facts, &layout.sites, skewed, model);
@@ -155,14 +155,13 @@ impl Layout {
     /// The variables of memory that has no value when its life begins. Some of them start arbitrary for that reason.
     pub fn unwritten(&self, facts: &Facts) -> Vec<VarId> {
         let classes = facts.cells.classes.iter().zip(&self.classes);
-        let unwritten =
-            classes.filter(|(class, _)| starts_unwritten(facts.program, facts.points_to.site(class.sites[0]).origin));
+        let unwritten = classes.filter(|(class, _)| starts_unwritten(facts.points_to, class.sites[0]));
         unwritten.flat_map(|(_, cellar)| cellar.variables()).filter_map(|variable| variable.as_var()).collect()
     }
 
     /// Whether a variable that holds pointers to these sites keeps a block from being lost.
     pub fn is_root(&self, sort: Sort, mut held: impl Iterator<Item = SiteId>) -> bool {
-        sort.width() == POINTER_BITS && held.any(|site| self.sites[site.index()].owned)
+        sort.width() == POINTER_BITS && held.any(|site| self.sites[site].owned)
     }
 
     fn table(&mut self, model: &mut Model) -> Expr {
@@ -172,7 +171,7 @@ impl Layout {
 
     fn note_roots(&mut self, facts: &Facts, model: &mut Model, id: ClassId) {
         let Some(heap) = &mut model.heap else { return };
-        let (class, cellar) = (&facts.cells.classes[id.0], &self.classes[id.0]);
+        let (class, cellar) = (&facts.cells.classes[id], &self.classes[id]);
         let first = class.sites[0];
         let held = class.held(facts.points_to);
         if !cellar.variables().first().is_some_and(|variable| self.is_root(variable.sort(), held)) {
@@ -183,46 +182,36 @@ impl Layout {
             heap.regions.extend(variables);
         } else {
             heap.roots.extend(variables);
-            self.sites[first.index()].roots.extend(cellar.variables());
+            self.sites[first].roots.extend(cellar.variables());
         }
     }
 
     fn declare_class(&self, facts: &Facts, model: &mut Model, class: &Class) -> Cellar {
         let site = class.sites[0];
-        let (escape, origin) = (facts.escapes[site.index()], facts.points_to.site(site).origin);
+        let (escape, origin) = (facts.escapes[site], facts.points_to.site(site).origin);
         let Some(scope) = scope_of(facts, escape.storage_class) else { return Cellar::Scalars(Vec::new()) };
         let element = if class.only_pointers { POINTER_BITS } else { class.cells.width as u32 * 8 };
         let is_hidden = matches!(origin, Origin::Object(object)
-            if facts.library_statics.contains(&object) || facts.program.objects[object.index()].name.is_empty());
-        let has_one_block = escape.exposed && escape.storage_class != StorageClass::Region;
-        let block = self.encoding.block(self.sites[site.index()].number, Expr::bits(0, 1)).as_const();
+            if facts.library_statics.contains(&object) || facts.program.objects[object].name.is_empty());
+        let in_region = escape.storage_class == StorageClass::Region;
+        let block = self.encoding.block(self.sites[site].number, Expr::bits(0, 1)).as_const();
         let mut variable = |cells, sort: Sort| {
             let (name, notation) = names::variable(facts.program, origin, class, cells);
-            let is_arbitrary = match origin {
-                Origin::Object(object) => match facts.program.objects[object.index()].storage {
-                    Storage::Static(Initial::Arbitrary) => true,
-                    Storage::Automatic(_) => {
-                        escape.storage_class == StorageClass::Region || starts_arbitrary(facts, site, sort)
-                    }
-                    _ => false,
-                },
-                _ => {
-                    !starts_zeroed(facts.program, origin)
-                        && (escape.storage_class == StorageClass::Region || starts_arbitrary(facts, site, sort))
-                }
+            let is_arbitrary = match facts.points_to.object_of(site) {
+                Some(object) if object.owner().is_none() => object.is_undefined(),
+                _ => !starts_zeroed(facts.points_to, site) && (in_region || starts_arbitrary(facts, site, sort)),
             };
             let variable = Variable {
                 notation,
                 initial: (!is_arbitrary).then(|| Expr::zero(sort)),
-                length: (sort.is_array() && escape.storage_class != StorageClass::Region)
-                    .then_some(class.cells.count() as u64),
+                length: (sort.is_array() && !in_region).then_some(class.cells.count() as u64),
                 hidden: is_hidden || class.member.as_ref().is_some_and(|member| member.starts_with(RESERVED)),
-                block: block.filter(|_| has_one_block).map(|block| block as u32),
+                block: block.filter(|_| escape.exposed && !in_region).map(|block| block as u32),
                 ..Variable::new(name, sort, scope)
             };
             declare(model, variable)
         };
-        if escape.storage_class == StorageClass::Region {
+        if in_region {
             Cellar::Region(variable(class.cells, Sort::Array { index: POINTER_BITS, element }))
         } else if !class.indexed && class.cells.count() <= SCALAR_CELLS {
             let each = class.cells.starts().map(|start| variable(class.cells.single().at(start), Sort::Bits(element)));
@@ -234,35 +223,30 @@ impl Layout {
     }
 
     fn declare_site(&mut self, facts: &Facts, model: &mut Model, site: SiteId) {
-        let (escape, known) = (facts.escapes[site.index()], facts.points_to.site(site));
+        let (escape, known) = (facts.escapes[site], facts.points_to.site(site));
         let owner = match known.origin {
-            Origin::Object(object) => match facts.program.objects[object.index()].storage {
-                Storage::Automatic(function) => Some(function),
-                _ => None,
-            },
             Origin::Allocation { lifetime: Lifetime::Stack, function, .. } => Some(function),
-            _ => None,
+            _ => facts.points_to.owner(site),
         };
-        let (Some(scope), local) =
-            (scope_of(facts, escape.storage_class), owner.and_then(|it| facts.procedures[it.index()]))
+        let (Some(scope), local) = (scope_of(facts, escape.storage_class), owner.and_then(|it| facts.procedures[it]))
         else {
             return;
         };
         if matches!(known.origin, Origin::Function(_)) || (owner.is_some() && local.is_none()) {
             return;
         }
-        for function in owner.into_iter() {
-            self.frames[function.index()].push(site);
+        if let Some(function) = owner {
+            self.frames[function].push(site);
         }
         let (in_region, is_object) =
             (escape.storage_class == StorageClass::Region, matches!(known.origin, Origin::Object(_)));
-        let listed = self.sites[site.index()].owned || (in_region && (escape.dangles || model.heap.is_some()));
+        let listed = self.sites[site].owned || (in_region && (escape.dangles || model.heap.is_some()));
         if listed {
             self.table(model);
         }
         let name = names::site(facts.program, known.origin);
         let mut part = |part: &str, sort, scope| declare(model, hidden(format!("{name}.{part}"), sort, scope));
-        let blocks = &mut self.sites[site.index()];
+        let blocks = &mut self.sites[site];
         blocks.listed = listed;
         blocks.life = match escape.dangles {
             false => Life::Always,
@@ -290,9 +274,7 @@ impl Layout {
 
     /// The variables of a site that is not in a region, each once.
     pub fn variables_of(&self, facts: &Facts, site: SiteId) -> Vec<Expr> {
-        let mut seen = FxHashSet::default();
-        let classes = facts.cells.of_site[site.index()].iter().filter(|class| seen.insert(**class));
-        classes.flat_map(|class| self.classes[class.0].variables()).copied().collect()
+        facts.cells.of_site[site].iter().flat_map(|&class| self.classes[class].variables()).copied().collect()
     }
 }
 
@@ -301,12 +283,12 @@ fn scope_of(facts: &Facts, storage_class: StorageClass) -> Option<Scope> {
     match storage_class {
         StorageClass::Global | StorageClass::Region => Some(Scope::Global),
         StorageClass::Thread => Some(Scope::Thread),
-        StorageClass::Local(function) => facts.procedures[function.index()].map(Scope::Local),
+        StorageClass::Local(function) => facts.procedures[function].map(Scope::Local),
     }
 }
 
 /// Whether a variable of a local or of an allocation is arbitrary from the start of the run, and not only of its life.
 fn starts_arbitrary(facts: &Facts, site: SiteId, sort: Sort) -> bool {
-    let escape = facts.escapes[site.index()];
+    let escape = facts.escapes[site];
     escape.storage_class == StorageClass::Global && (escape.in_property || (sort.is_array() && !escape.repeats))
 }

@@ -1,8 +1,6 @@
 //! The start and the end of the life of locals and of allocated blocks.
 
-use std::collections::BTreeSet;
-
-use cverify_model::{Expr, FaultKind, Heap, LocationKind, Sort};
+use cverify_model::{Expr, FaultKind, Heap, Sort};
 use indexmap::IndexMap;
 
 use super::cells::starts_unwritten;
@@ -11,12 +9,11 @@ use super::layout::{Cellar, Life};
 use super::operators::number;
 use super::pattern::MAX_BYTES;
 use super::pointers::{self, block, bytes};
-use super::points_to::Origin;
 use super::solver::SiteId;
 use super::structure::Threads;
 use super::translator::Translator;
 use super::walk;
-use crate::ir::{self, Instruction, Lifetime, Storage};
+use crate::ir::{self, Instruction, Lifetime};
 
 /// In an array that many blocks share, freeing a block of up to so many cells writes each. See [`whole_block`].
 pub const RACING_CELLS: i64 = 16;
@@ -31,7 +28,7 @@ pub fn whole_block(pointer: Expr) -> Expr {
 impl Translator<'_> {
     /// Makes a block of a site live, with arbitrary contents unless they start as zero, and returns its address.
     pub fn begin_life(&mut self, site: SiteId, zeroed: bool) -> Expr {
-        let (blocks, escape) = (&self.layout.sites[site.index()], self.facts.escapes[site.index()]);
+        let (blocks, escape) = (&self.layout.sites[site], self.facts.escapes[site]);
         match blocks.life {
             Life::Flag(live) => self.builder.assign(live, Expr::bool(true)),
             Life::Generation(generation) => {
@@ -51,7 +48,7 @@ impl Translator<'_> {
                         "making {} blocks at one place is not modelled in a program with so many places",
                         1 << count.width()
                     );
-                    self.builder.divert(!(!count).is_nonzero(), || LocationKind::Unsupported(reason));
+                    self.builder.give_up(!(!count).is_nonzero(), &reason);
                 }
                 self.builder.assign(counter, count + number(1, count.width()));
                 pointers::start_of(self.layout.encoding.block(blocks.number, count))
@@ -68,7 +65,7 @@ impl Translator<'_> {
                 let is_arbitrary =
                     variable.as_var().is_some_and(|id| self.output.model.variables[id].initial.is_none());
                 if escape.repeats || !is_arbitrary {
-                    let is_unwritten = starts_unwritten(self.facts.program, self.facts.points_to.site(site).origin);
+                    let is_unwritten = starts_unwritten(self.facts.points_to, site);
                     let value =
                         if is_unwritten { self.unwritten(variable.sort()) } else { self.arbitrary(variable.sort()) };
                     self.builder.assign(variable, value);
@@ -79,18 +76,22 @@ impl Translator<'_> {
     }
 
     fn list(&mut self, site: SiteId, pointer: Expr, state: u128) {
-        if let Some(table) = self.layout.table.filter(|_| self.layout.sites[site.index()].listed) {
+        if let Some(table) = self.layout.table.filter(|_| self.layout.sites[site].listed) {
             self.builder.assign(table, self.builder.read(table).store(block(pointer), Expr::bits(state, 2)));
         }
     }
 
-    fn end_life(&mut self, site: SiteId, pointer: Expr) {
-        self.list(site, pointer, 0);
-        self.end_unlisted_life(site);
+    /// Moves the pointer's block from one state of the table to another, and says when it was in the first.
+    pub fn relist(&mut self, pointer: Expr, from: u128, to: u128) -> Expr {
+        let table = self.layout.table.expect("owned blocks are listed");
+        let states = self.builder.read(table);
+        let applies = states.select(block(pointer)).equals(Expr::bits(from, 2));
+        self.when(applies, |this| this.builder.assign(table, states.store(block(pointer), Expr::bits(to, 2))));
+        applies
     }
 
     fn end_unlisted_life(&mut self, site: SiteId) {
-        let (blocks, escape) = (&self.layout.sites[site.index()], self.facts.escapes[site.index()]);
+        let (blocks, escape) = (&self.layout.sites[site], self.facts.escapes[site]);
         if escape.published && escape.dangles {
             self.builder.share();
         }
@@ -101,21 +102,19 @@ impl Translator<'_> {
     }
 
     pub fn leave(&mut self, site: SiteId) {
-        self.end_life(site, self.start_of(site));
+        self.list(site, self.start_of(site), 0);
+        self.end_unlisted_life(site);
     }
 
     /// Ends what belongs to the call. The first function's locals last as long as the program.
     pub fn leave_frame(&mut self) {
         let is_first = self.id == self.facts.program.start;
-        if self.facts.options.checks_memory
-            && Some(self.id) != self.facts.program.entry
-            && self.keeps_alloca_from_loop()
-        {
+        if self.facts.options.checks_memory && self.keeps_alloca_from_loop() {
             let reason = "returning while a block that alloca made in a loop may still be used is not modelled";
-            self.builder.divert(Expr::bool(true), || LocationKind::Unsupported(reason.into()));
+            self.builder.give_up(Expr::bool(true), reason);
         }
-        for &site in self.layout.frames[self.id.index()].iter().filter(|_| !is_first) {
-            if !matches!(self.facts.escapes[site.index()].storage_class, StorageClass::Local(_)) {
+        for &site in self.layout.frames[self.id].iter().filter(|_| !is_first) {
+            if !matches!(self.facts.escapes[site].storage_class, StorageClass::Local(_)) {
                 self.leave(site);
             }
         }
@@ -125,14 +124,14 @@ impl Translator<'_> {
     fn keeps_alloca_from_loop(&self) -> bool {
         let points_to = self.facts.points_to;
         let is_freed = |site| {
-            walk::instructions(self.function).any(|it| {
-                matches!(it, Instruction::Free { pointer, stack: true } if points_to.sites_of(pointer).any(|freed| freed == site))
+            walk::instructions(self.function).any(|it| match it {
+                Instruction::Free { pointer, stack: true } => points_to.may_point_to(pointer, site),
+                _ => false,
             })
         };
-        let is_kept = |site: SiteId| {
-            self.facts.escapes[site.index()].is_kept || points_to.returned_by(self.id).any(|it| it == site)
-        };
-        let blocks = self.function.blocks.iter().zip(&self.facts.structure.functions[self.id.index()].in_loop);
+        let is_kept =
+            |site: SiteId| self.facts.escapes[site].is_kept || points_to.returned_by(self.id).any(|it| it == site);
+        let blocks = self.function.blocks.iter().zip(&self.facts.structure.functions[self.id].in_loop);
         blocks.filter(|(_, in_loop)| **in_loop).flat_map(|(block, _)| &block.instructions).any(|(it, _)| {
             matches!(it, Instruction::Allocate { lifetime: Lifetime::Stack, .. })
                 && is_kept(points_to.allocation_site(it))
@@ -142,10 +141,10 @@ impl Translator<'_> {
 
     /// Gives a starting thread its blocks of the thread-local objects that other threads can reach.
     pub fn begin_thread(&mut self) {
-        for site in self.facts.per_thread() {
+        for site in self.facts.points_to.site_ids().filter(|&site| self.facts.escapes[site].per_thread) {
             let pointer = self.begin_life(site, true);
             for (class, cells) in self.initial_cells(site) {
-                let Cellar::Region(array) = self.layout.classes[class.0] else { continue };
+                let Cellar::Region(array) = self.layout.classes[class] else { continue };
                 let stored = |all: Expr, (at, value)| all.store(pointers::displaced(pointer, bytes(at)), value);
                 self.builder.assign(array, cells.into_iter().fold(self.builder.read(array), stored));
             }
@@ -155,7 +154,7 @@ impl Translator<'_> {
     /// Ends what belongs to the thread: its thread-local objects, and the locals of calls that will not return.
     pub fn end_thread(&mut self) {
         for site in self.facts.points_to.site_ids().filter(|_| self.facts.options.checks_memory) {
-            let escape = self.facts.escapes[site.index()];
+            let escape = self.facts.escapes[site];
             if escape.per_thread {
                 self.leave(site);
             } else if escape.storage_class == StorageClass::Thread
@@ -171,12 +170,9 @@ impl Translator<'_> {
     /// Whether the site is a local of a function that only the running thread calls.
     fn is_on_own_stack(&self, site: SiteId) -> Expr {
         let functions = &self.facts.structure.functions;
-        let Origin::Object(object) = self.facts.points_to.site(site).origin else { return Expr::bool(false) };
-        let Storage::Automatic(owner) = self.facts.program.objects[object.index()].storage else {
-            return Expr::bool(false);
-        };
-        let own = &functions[self.id.index()];
-        match functions[owner.index()].threads {
+        let Some(owner) = self.facts.points_to.owner(site) else { return Expr::bool(false) };
+        let own = &functions[self.id];
+        match functions[owner].threads {
             only @ Threads::One(_) if only == own.threads => Expr::bool(true),
             Threads::One(0) if own.in_first_thread => !Expr::thread().is_nonzero(),
             _ => Expr::bool(false),
@@ -186,30 +182,23 @@ impl Translator<'_> {
     /// A fault if the pointer leads to an object whose life has ended.
     pub fn require_live(&mut self, given: &ir::Expr) {
         let (pointer, escapes) = (self.value(given), &self.facts.escapes);
-        let sites: BTreeSet<_> =
-            self.facts.points_to.sites_of(given).filter(|site| escapes[site.index()].dangles).collect();
-        for site in sites {
-            if escapes[site.index()].published {
+        for site in self.facts.points_to.sites_where(given, |site| escapes[site].dangles) {
+            if escapes[site].published {
                 self.builder.share();
             }
             let (is_dead, name) =
                 (self.points_into(pointer, site, None).and(!self.is_live(pointer, site)), self.describe(site));
             let user = if self.facts.program.is_driver { "the kernel" } else { "a function without a body" };
-            self.builder
-                .fault(FaultKind::Memory, is_dead, || format!("{name} is given to {user} after it is freed or gone"));
-            self.builder.assume(!is_dead);
+            self.builder.require(!is_dead, || format!("{name} is given to {user} after it is freed or gone"));
         }
     }
 
     /// From now on, the heap block that the pointer leads into is never lost.
     pub fn exempt_from_leaks(&mut self, given: &ir::Expr) {
-        if self.allocations(given).iter().any(|site| self.layout.sites[site.index()].owned) {
-            let (pointer, table) = (self.value(given), self.layout.table.expect("owned blocks are listed"));
-            let states = self.builder.read(table);
+        if self.facts.points_to.sites_of(given).any(|site| self.layout.sites[site].owned) {
+            let pointer = self.value(given);
             self.builder.share();
-            self.when(states.select(block(pointer)).equals(Expr::bits(Heap::OWNED, 2)), |this| {
-                this.builder.assign(table, states.store(block(pointer), Expr::bits(Heap::ROOT, 2)));
-            });
+            self.relist(pointer, Heap::OWNED, Heap::ROOT);
         }
     }
 
@@ -227,10 +216,10 @@ impl Translator<'_> {
             self.builder.assume(fits);
         }
         let (pointer, size) = (self.begin_life(site, zeroed), size.resize(cverify_model::OFFSET_BITS, false));
-        if !matches!(self.facts.points_to.site(site).origin, Origin::Allocation { lifetime: Lifetime::Stack, .. }) {
+        if self.facts.points_to.is_on_heap(site) {
             self.stamp(pointer, false);
         }
-        if let Some(sizes) = self.layout.sites[site.index()].size {
+        if let Some(sizes) = self.layout.sites[site].size {
             let value =
                 if sizes.sort().is_array() { self.builder.read(sizes).store(block(pointer), size) } else { size };
             self.builder.assign(sizes, value);
@@ -244,12 +233,12 @@ impl Translator<'_> {
         let mut written: IndexMap<(Expr, Option<Expr>), Expr> = IndexMap::new();
         for (&site, &start) in sites.iter().zip(starts) {
             let mut write = |cell| _ = written.entry(cell).and_modify(|when| *when = when.or(start)).or_insert(start);
-            for class in cells.of_site[site.index()].iter().filter(|class| cells.is_shared(site, **class)) {
-                let Cellar::Region(array) = layout.classes[class.0] else {
-                    layout.classes[class.0].variables().iter().for_each(|&variable| write((variable, None)));
+            for &class in cells.of_site[site].iter().filter(|class| cells.is_shared(site, **class)) {
+                let Cellar::Region(array) = layout.classes[class] else {
+                    layout.classes[class].variables().iter().for_each(|&variable| write((variable, None)));
                     continue;
                 };
-                let part = cells.classes[class.0].cells_in(site);
+                let part = cells.classes[class].cells_in(site);
                 if part.count() > RACING_CELLS {
                     write((array, Some(whole_block(pointer))));
                 } else {
@@ -265,16 +254,13 @@ impl Translator<'_> {
     pub fn free(&mut self, given: &ir::Expr, stack: bool) {
         let (pointer, points_to) = (self.value(given), self.facts.points_to);
         self.require_written(pointer, "a pointer that is freed");
-        let mut sites = self.allocations(given);
-        sites.retain(|site| {
-            stack == matches!(points_to.site(*site).origin, Origin::Allocation { lifetime: Lifetime::Stack, .. })
-        });
+        let can_free = |site| points_to.lifetime(site).is_some_and(|lifetime| stack == (lifetime == Lifetime::Stack));
+        let sites = points_to.sites_where(given, can_free);
         let starts: Vec<_> = sites.iter().map(|&site| self.points_into(pointer, site, Some(0))).collect();
         if !stack {
-            let named = points_to.sites_of(given).filter(|site| !site.is_foreign() && points_to.is_guess());
-            let is_named = Expr::any(named.map(|site| self.points_into(pointer, site, None)).collect::<Vec<_>>());
-            self.check_foreseen(pointer, is_named);
-            let is_outside = points_to.sites_of(given).any(|site| site == SiteId::OUTSIDE);
+            let named = points_to.own_sites_of(given).filter(|_| points_to.is_guess());
+            self.check_foreseen(pointer, self.points_into_any(pointer, named));
+            let is_outside = points_to.may_point_to(given, SiteId::OUTSIDE);
             let harmless = (!pointer.is_nonzero()).or(Expr::bool(is_outside).and(!pointers::is_program_block(pointer)));
             let mut invalid = vec![!Expr::any(starts.iter().copied().chain([harmless]))];
             self.builder.fault(FaultKind::Memory, invalid[0], || {
@@ -290,10 +276,10 @@ impl Translator<'_> {
                 self.note_freeing(pointer, &sites, &starts);
             }
             self.when(Expr::any(starts.iter().copied()), |this| this.stamp(pointer, true));
-            let owned = sites.iter().zip(&starts).filter(|(site, _)| self.layout.sites[site.index()].owned);
+            let owned = sites.iter().zip(&starts).filter(|(site, _)| self.layout.sites[**site].owned);
             self.when(Expr::any(owned.map(|(_, start)| *start)), |this| this.resume_tracing(pointer));
         }
-        let listed = sites.iter().zip(&starts).filter(|(site, _)| self.layout.sites[site.index()].listed);
+        let listed = sites.iter().zip(&starts).filter(|(site, _)| self.layout.sites[**site].listed);
         if let Some((&site, _)) = listed.clone().next() {
             self.when(Expr::any(listed.map(|(_, start)| *start)), |this| this.list(site, pointer, 0));
         }

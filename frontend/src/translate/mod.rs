@@ -74,13 +74,6 @@ struct Facts<'a> {
     options: &'a Options,
 }
 
-impl Facts<'_> {
-    /// The thread-local objects that other threads can reach.
-    fn per_thread(&self) -> Vec<solver::SiteId> {
-        self.points_to.site_ids().filter(|site| self.escapes[site.index()].per_thread).collect()
-    }
-}
-
 pub fn translate(mut program: Program, options: &Options) -> Translation {
     contracts::apply(&mut program, options.contracts);
     let marks = all_marks(&program);
@@ -107,7 +100,7 @@ pub fn translate(mut program: Program, options: &Options) -> Translation {
     let mut model = Model {
         files: program.files.clone(),
         constants: enumerators(program),
-        processes: facts.procedures[program.start.index()].into_iter().collect(),
+        processes: facts.procedures[program.start].into_iter().collect(),
         fairness: Fairness { weak: true, recurring: Vec::new() },
         ..Model::default()
     };
@@ -115,12 +108,12 @@ pub fn translate(mut program: Program, options: &Options) -> Translation {
     model.records = names::records(&facts, &layout, &model);
     let mut output = Output { model, marks, assumptions: IndexSet::default(), atomics: FxHashSet::default() };
     initial::initialise(&facts, &layout, &mut output);
-    for function in (0..program.functions.len()).filter(|&function| facts.procedures[function].is_some()) {
-        let procedure = Translator::new(&facts, &layout, &mut output, FunctionId::new(function)).procedure();
+    for function in FunctionId::range(program.functions.len()).filter(|&id| facts.procedures[id].is_some()) {
+        let procedure = Translator::new(&facts, &layout, &mut output, function).procedure();
         output.model.procedures.push(procedure);
     }
-    let mut observer = Translator::new(&facts, &layout, &mut output, program.start).observing();
-    let atoms = program.atoms.iter().map(|atom| observer.value(atom).is_nonzero()).collect();
+    let mut observer = Translator::new(&facts, &layout, &mut output, program.start);
+    let atoms = program.atoms.iter().map(|atom| observer.observed(|this| this.value(atom)).is_nonzero()).collect();
     let Output { mut model, marks, assumptions, atomics } = output;
     let locations = model.procedures.iter_mut().flat_map(|procedure| &mut procedure.locations);
     locations.flat_map(|at| &mut at.accesses).for_each(|access| access.relaxed &= atomics.contains(&access.variable));
@@ -157,12 +150,10 @@ fn all_marks(program: &Program) -> IndexSet<Mark, FxBuildHasher> {
     let users = || program.functions.iter().filter(|function| !function.library || function.name.starts_with(AT_CALL));
     let mut names: FxHashSet<_> = users().map(|function| &function.name).chain(&dead.functions).collect();
     let initial_values = program.objects.iter().flat_map(|object| object.initial_values()).map(|(_, value)| value);
-    for expr in users().flat_map(walk::expressions).chain(initial_values) {
-        walk::visit(expr, &mut |expr| {
-            if let Expr::Function(function) = expr {
-                names.insert(&program.functions[function.index()].name);
-            }
-        });
+    for expr in walk::nodes(users().flat_map(walk::expressions).chain(initial_values)) {
+        if let Expr::Function(function) = *expr {
+            names.insert(&program.functions[function].name);
+        }
     }
     for name in names {
         if !name.starts_with("__cverify") {

@@ -15,7 +15,7 @@ use crate::ir::{Expr, Lifetime, Program, RESERVED, Shape, ShapeId};
 fn path(program: &Program, mut shape: ShapeId, cells: Pattern) -> (String, Option<Notation>) {
     let (mut path, mut cells, mut varies) = (String::new(), cells, false);
     loop {
-        match &program.shapes[shape.index()] {
+        match &program.shapes[shape] {
             &Shape::Array { element, element_bytes, .. } if element_bytes > 0 => {
                 let size = element_bytes as i64;
                 if cells.start / size == cells.last() / size && !varies {
@@ -63,8 +63,8 @@ fn path(program: &Program, mut shape: ShapeId, cells: Pattern) -> (String, Optio
 pub fn describe(program: &Program, origin: Origin) -> String {
     match origin {
         Origin::Foreign => "memory outside the program".into(),
-        Origin::Function(function) => format!("the function {}", program.functions[function.index()].name),
-        Origin::Object(object) => match &program.objects[object.index()] {
+        Origin::Function(function) => format!("the function {}", program.functions[function].name),
+        Origin::Object(object) => match &program.objects[object] {
             object if object.name.is_empty() => format!("the unnamed object of line {}", object.span.line),
             object => object.name.to_string(),
         },
@@ -81,7 +81,7 @@ pub fn describe(program: &Program, origin: Origin) -> String {
 /// What the names of a site's variables begin with.
 pub fn site(program: &Program, origin: Origin) -> String {
     match origin {
-        Origin::Object(object) => match &program.objects[object.index()] {
+        Origin::Object(object) => match &program.objects[object] {
             object if object.name.is_empty() => format!("unnamed{}", object.span.line),
             object => object.name.to_string(),
         },
@@ -94,7 +94,7 @@ pub fn site(program: &Program, origin: Origin) -> String {
 /// The name and the notation of the variable for `cells`, which are all or one of a class's.
 pub fn variable(program: &Program, origin: Origin, class: &Class, cells: Pattern) -> (String, Notation) {
     let (path, declared) = match (origin, &class.member) {
-        (Origin::Object(object), _) => path(program, program.objects[object.index()].shape, cells),
+        (Origin::Object(object), _) => path(program, program.objects[object].shape, cells),
         (_, Some(member)) => (format!(".{}", member.trim_start_matches(RESERVED)), None),
         _ if cells.start > 0 => (format!(".byte{}", cells.start), None),
         _ => (String::new(), None),
@@ -114,7 +114,7 @@ pub fn lock(program: &Program, points_to: &PointsTo, address: &Expr) -> String {
     match points_to.site(only.site).origin {
         origin @ Origin::Object(object) => {
             let (position, stride) = only.offsets.congruence();
-            let object = &program.objects[object.index()];
+            let object = &program.objects[object];
             let cells = Pattern::exact(position.max(0), 1).repeated(stride, object.bytes as i64 / stride.max(1));
             let (path, _) = path(program, object.shape, cells);
             let own = LOCK_MEMBERS.iter().fold(&*path, |path, member| path.strip_suffix(member).unwrap_or(path));
@@ -128,9 +128,8 @@ pub fn lock(program: &Program, points_to: &PointsTo, address: &Expr) -> String {
 pub fn records(facts: &Facts, layout: &Layout, model: &Model) -> Vec<Record> {
     let mut records: IndexMap<_, Record> = IndexMap::new();
     for site in facts.points_to.site_ids() {
-        let Origin::Object(object) = facts.points_to.site(site).origin else { continue };
-        let object = &facts.program.objects[object.index()];
-        let Shape::Record { name, .. } = &facts.program.shapes[object.shape.index()] else { continue };
+        let Some(object) = facts.points_to.object_of(site) else { continue };
+        let Shape::Record { name, .. } = &facts.program.shapes[object.shape] else { continue };
         let field = |variable: cverify_model::Expr| {
             let variable = Some(&model.variables[variable.as_var()?]).filter(|variable| !variable.hidden)?;
             let name = variable.name.strip_prefix(&*object.name)?.strip_prefix('.')?.to_string();

@@ -31,6 +31,12 @@ pub enum Length {
     Unknown,
 }
 
+impl Length {
+    pub fn known(self) -> Option<i64> {
+        if let Length::Known(bytes) = self { Some(bytes) } else { None }
+    }
+}
+
 impl Offsets {
     pub fn at(position: i64) -> Self {
         Self { position, ..Self::default() }
@@ -89,7 +95,7 @@ impl Offsets {
         Self::default().widened(1)
     }
 
-    /// After a bitwise operation that touches only those of the three lowest bits that the object's alignment leaves free.
+    /// After a bitwise operation on only those of the three lowest bits that the object's alignment leaves free.
     pub fn tagged(self, operation: impl Fn(i64) -> i64) -> Self {
         let plain = self.without_window();
         if plain.stride % 8 == 0 { Self { position: operation(plain.position), ..plain } } else { Self::anywhere() }

@@ -1,10 +1,10 @@
 //! Which of two objects lies at the lower address is open.
 //!
-//! Block numbers give one order. Some runs use its reverse throughout, so that any two objects are seen both ways round.
+//! Block numbers give one order. Some runs use its reverse throughout, so any two objects are seen both ways round.
 
-use cverify_model::{Expr, Model, Scope, Sort, Variable};
+use cverify_model::{Expr, Model, Sort};
 
-use super::layout::{declare, hidden};
+use super::layout::declare_arbitrary;
 use super::operators;
 use super::pointers::are_apart;
 use super::translator::Translator;
@@ -22,26 +22,22 @@ fn is_address(integer: &ir::Expr) -> bool {
 
 /// Whether two pointers, or two addresses, may be in different blocks of the program.
 pub fn may_differ(facts: &Facts, scalar: Scalar, left: &ir::Expr, right: &ir::Expr) -> bool {
-    let sites = |expr| facts.points_to.sites_of(expr).filter(|site| !site.is_foreign());
+    let sites = |expr| facts.points_to.own_sites_of(expr);
     (scalar == Scalar::Pointer || (is_address(left) && is_address(right)))
-        && sites(left).any(|one| sites(right).any(|other| one != other || facts.escapes[one.index()].repeats))
+        && sites(left).any(|one| sites(right).any(|other| one != other || facts.escapes[one].repeats))
 }
 
 /// The variable that says whether a run uses the reverse order. `None` if the program cannot tell.
 pub fn declare_reversal(facts: &Facts, model: &mut Model) -> Option<Expr> {
-    let mut can_tell = false;
-    for function in &facts.program.functions {
-        for expr in walk::expressions(function) {
-            walk::visit(expr, &mut |expr| {
-                if let ir::Expr::Binary(BinaryOp::Less { .. } | BinaryOp::LessOrEqual { .. }, left, right) = expr {
-                    let scalar = walk::scalar_of(right, &function.temporaries, facts.program.pointer_bits);
-                    can_tell = can_tell || may_differ(facts, scalar, left, right);
-                }
-            });
-        }
-    }
-    let reversed = Variable { initial: None, ..hidden("addresses.reversed", Sort::Bool, Scope::Global) };
-    can_tell.then(|| declare(model, reversed))
+    let can_tell = facts.program.functions.iter().any(|function| {
+        walk::nodes(walk::expressions(function)).any(|expr| {
+            let ir::Expr::Binary(BinaryOp::Less { .. } | BinaryOp::LessOrEqual { .. }, left, right) = expr else {
+                return false;
+            };
+            may_differ(facts, walk::scalar_of(right, &function.temporaries, facts.program.pointer_bits), left, right)
+        })
+    });
+    can_tell.then(|| declare_arbitrary(model, "addresses.reversed", Sort::Bool))
 }
 
 impl Translator<'_> {

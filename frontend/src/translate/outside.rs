@@ -40,7 +40,7 @@ fn is_moved_null(facts: &Facts, value: &ir::Expr) -> bool {
 impl Sight {
     pub fn of(facts: &Facts) -> Sight {
         let mut sight = Sight { addresses: facts.program.pointer_bits == 32, ..Sight::default() };
-        let is_numeric = |expr| facts.points_to.sites_of(expr).any(|site| site == SiteId::NUMERIC);
+        let is_numeric = |expr| facts.points_to.may_point_to(expr, SiteId::NUMERIC);
         for function in &facts.program.functions {
             let mut see = |pointer: &ir::Expr| {
                 for target in facts.points_to.targets(pointer).into_iter().filter(|it| it.site == SiteId::OUTSIDE) {
@@ -48,8 +48,8 @@ impl Sight {
                     sight.moves |= target != Target::start_of(SiteId::OUTSIDE);
                 }
             };
-            for expr in walk::expressions(function) {
-                walk::visit(expr, &mut |expr| match expr {
+            for expr in walk::nodes(walk::expressions(function)) {
+                match expr {
                     ir::Expr::ToInteger(pointer) => see(pointer),
                     ir::Expr::Binary(_, left, right) => {
                         [(left, right), (right, left)]
@@ -58,15 +58,14 @@ impl Sight {
                             .for_each(|it| see(it.0));
                     }
                     _ => {}
-                });
+                }
             }
             let stored = walk::instructions(function).flat_map(|instruction| match instruction {
                 Instruction::Set(_, value) | Instruction::Store(_, value) => std::slice::from_ref(value),
                 Instruction::Call { arguments, .. } => arguments,
                 _ => &[],
             });
-            let returned =
-                function.blocks.iter().filter_map(|block| walk::tested(&block.terminator.0).into_iter().next());
+            let returned = function.blocks.iter().flat_map(|block| walk::tested(&block.terminator.0));
             sight.moved_null |= stored.chain(returned).any(|value| is_moved_null(facts, value));
         }
         sight

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::offsets::Offsets;
-use super::pattern::{MAX_BYTES, Pattern};
+use super::pattern::{MAX_BYTES, Pattern, capped};
 use super::walk;
 use crate::ir::{Expr, MemoryRef, Scalar};
 
@@ -22,18 +22,14 @@ pub enum Move {
     },
 }
 
-fn capped(bytes: u64) -> i64 {
-    bytes.min(MAX_BYTES as u64) as i64
-}
-
 impl Move {
     /// The move and the pointer that it starts from.
     pub fn of(expr: &Expr) -> Option<(Move, &Expr)> {
         match expr {
             Expr::Offset(base, bytes) => Some((Move::Member(*bytes), base)),
             Expr::Index { base, index, stride, length } => {
-                let is_row = |length: &u64| matches!(**base, Expr::Index { stride: row, .. } if row == length.saturating_mul(*stride));
-                let array = length.filter(|length| !is_row(length)).map(capped);
+                let row = if let Expr::Index { stride: row, .. } = **base { Some(row) } else { None };
+                let array = length.filter(|length| row != Some(length.saturating_mul(*stride))).map(capped);
                 Some((Move::Element { index: walk::constant(index), stride: capped(*stride), array }, base))
             }
             _ => None,

@@ -3,6 +3,10 @@
 /// No object is larger. Offsets have two bits more, so that negative ones and sums are out of range too.
 pub const MAX_BYTES: i64 = 1 << 38;
 
+pub fn capped(bytes: u64) -> i64 {
+    bytes.min(MAX_BYTES as u64) as i64
+}
+
 pub fn gcd(first: i64, second: i64) -> i64 {
     if second == 0 { first.abs() } else { gcd(second, first % second) }
 }
@@ -104,7 +108,7 @@ impl Pattern {
         Self { outer, inner, ..self }
     }
 
-    /// Covers every range of this width that is `step` bytes, or a multiple, from one of these, and starts at 0 or later.
+    /// Covers every range of this width that is a multiple of `step` bytes from one of these, and starts at 0 or later.
     pub fn spread(self, step: i64) -> Self {
         // An array in each of many structs stays apart from the other members.
         let period = gcd(step, self.outer.stride);

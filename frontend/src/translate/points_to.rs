@@ -2,21 +2,22 @@
 //!
 //! Integers carry the targets of the pointers that they were computed from, so round trips and byte copies keep them.
 //!
-//! In a driver, one list that `container_of` walks can lead every pointer everywhere. The analysis then starts again with two
-//! guesses: what is stored through a struct's member is loaded through no other, and narrow integers, bitmaps and the
-//! results of bitwise operations hold no addresses. Each use of a pointer then checks as it runs that it was foreseen.
+//! In a driver, one list that `container_of` walks can lead every pointer everywhere. The analysis then starts again
+//! with two guesses: what is stored through a struct's member is loaded through no other, and narrow integers, bitmaps
+//! and the results of bitwise operations hold no addresses. Each use of a pointer then checks as it runs that it was
+//! foreseen.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::offsets::{Length, Offsets};
 use super::path::{Move, Path};
-use super::pattern::{MAX_BYTES, Pattern};
+use super::pattern::{MAX_BYTES, Pattern, capped};
 use super::solver::{Change, Label, Node, SiteId, Solver, Target, Use};
 use super::walk::{self, identity};
 use crate::ir::{
-    BinaryOp, Expr, FunctionId, Initial, Instruction, Lifetime, MemoryRef, OUTSIDE_ADDRESSES, ObjectId, Program,
-    RESERVED, Scalar, Span, Storage, TempId, Terminator, Text,
+    BinaryOp, Expr, FunctionId, Initial, Instruction, Lifetime, MemoryRef, OUTSIDE_ADDRESSES, Object, ObjectId,
+    Program, RESERVED, Scalar, Span, Storage, TempId, Terminator, Text,
 };
 use crate::tuning::MAX_SITES_PER_NODE;
 
@@ -133,7 +134,7 @@ impl<'a> PointsTo<'a> {
         }
         analysis.solver.add(analysis.arbitrary, Target::start_of(SiteId::ARBITRARY));
         program.atoms.iter().for_each(|atom| _ = analysis.value(atom));
-        (0..program.functions.len()).for_each(|function| analysis.function(FunctionId::new(function)));
+        FunctionId::range(program.functions.len()).for_each(|function| analysis.function(function));
         while let Some(object) = analysis.uninitialised.pop() {
             analysis.initialise(object);
         }
@@ -176,6 +177,28 @@ impl<'a> PointsTo<'a> {
         constant.into_iter().chain(node.into_iter().flat_map(|node| self.solver.sites(node)))
     }
 
+    /// Those of the program, with repetitions.
+    pub fn own_sites_of(&self, expr: &Expr) -> impl Iterator<Item = SiteId> {
+        self.sites_of(expr).filter(|site| !site.is_foreign())
+    }
+
+    /// In order, and each once.
+    pub fn sites_where(&self, expr: &Expr, is_wanted: impl Fn(SiteId) -> bool) -> Vec<SiteId> {
+        let mut sites: Vec<_> = self.sites_of(expr).filter(|&site| is_wanted(site)).collect();
+        sites.sort_unstable();
+        sites.dedup();
+        sites
+    }
+
+    pub fn may_point_to(&self, expr: &Expr, site: SiteId) -> bool {
+        self.sites_of(expr).any(|it| it == site)
+    }
+
+    /// Whether a value never is an address in the program's memory.
+    pub fn is_number(&self, expr: &Expr) -> bool {
+        self.sites_of(expr).all(SiteId::is_foreign)
+    }
+
     pub fn callees(&self, callee: &Expr) -> Vec<FunctionId> {
         let origins = self.sites_of(callee).map(|site| self.site(site).origin);
         let mut callees: Vec<_> =
@@ -196,15 +219,37 @@ impl<'a> PointsTo<'a> {
     }
 
     pub fn returned_by(&self, function: FunctionId) -> impl Iterator<Item = SiteId> {
-        self.solver.sites(self.results[function.index()])
+        self.solver.sites(self.results[function])
     }
 
     pub fn site(&self, site: SiteId) -> &Site {
-        &self.sites[site.index()]
+        &self.sites[site]
     }
 
-    pub fn site_ids(&self) -> impl Iterator<Item = SiteId> + use<> {
-        (0..self.sites.len() as u32).map(SiteId)
+    pub fn site_ids(&self) -> impl Iterator<Item = SiteId> + Clone + use<> {
+        SiteId::range(self.sites.len())
+    }
+
+    pub fn object_of(&self, site: SiteId) -> Option<&'a Object> {
+        if let Origin::Object(object) = self.site(site).origin { Some(&self.program.objects[object]) } else { None }
+    }
+
+    /// The function whose local a site is.
+    pub fn owner(&self, site: SiteId) -> Option<FunctionId> {
+        self.object_of(site)?.owner()
+    }
+
+    /// `None` unless the site is an allocation.
+    pub fn lifetime(&self, site: SiteId) -> Option<Lifetime> {
+        if let Origin::Allocation { lifetime, .. } = self.site(site).origin { Some(lifetime) } else { None }
+    }
+
+    pub fn is_allocation(&self, site: SiteId) -> bool {
+        self.lifetime(site).is_some()
+    }
+
+    pub fn is_on_heap(&self, site: SiteId) -> bool {
+        self.lifetime(site).is_some_and(|lifetime| lifetime != Lifetime::Stack)
     }
 
     pub fn object_site(&self, object: ObjectId) -> Option<SiteId> {
@@ -221,7 +266,7 @@ impl<'a> PointsTo<'a> {
 
     fn add_site(&mut self, origin: Origin, size: Option<i64>) -> SiteId {
         let alignment = match origin {
-            Origin::Object(object) if !self.program.is_driver => self.program.objects[object.index()].alignment as i64,
+            Origin::Object(object) if !self.program.is_driver => self.program.objects[object].alignment as i64,
             _ => BLOCK_ALIGNMENT,
         };
         let site = Site { origin, size, alignment };
@@ -236,7 +281,7 @@ impl<'a> PointsTo<'a> {
 
     fn object(&mut self, object: ObjectId) -> Value {
         let site = self.object_site(object).unwrap_or_else(|| {
-            let bytes = self.program.objects[object.index()].bytes.min(MAX_BYTES as u64) as i64;
+            let bytes = capped(self.program.objects[object].bytes);
             let site = self.add_site(Origin::Object(object), Some(bytes));
             self.objects.insert(object, site);
             self.uninitialised.push(object);
@@ -246,8 +291,7 @@ impl<'a> PointsTo<'a> {
     }
 
     fn initialise(&mut self, object: ObjectId) {
-        let (Storage::Static(initial) | Storage::ThreadLocal(initial)) = &self.program.objects[object.index()].storage
-        else {
+        let (Storage::Static(initial) | Storage::ThreadLocal(initial)) = &self.program.objects[object].storage else {
             if self.trusted.is_some_and(|trusted| trusted.contains(&object)) {
                 self.make_arbitrary(self.objects[&object]);
             }
@@ -263,7 +307,7 @@ impl<'a> PointsTo<'a> {
     /// A store to a driver's constant is a fault, and ends the run as it would in the kernel.
     fn seal_constants(&mut self) {
         for (object, &site) in self.objects.iter().filter(|_| self.program.is_driver) {
-            if self.program.objects[object.index()].read_only {
+            if self.program.objects[*object].read_only {
                 self.solver.seal(site);
             }
         }
@@ -332,14 +376,12 @@ impl<'a> PointsTo<'a> {
         let returned = match self.site(callee).origin {
             Origin::Function(callee) => {
                 let arguments = self.calls[call].arguments.clone();
-                for (&(parameter, _), argument) in
-                    self.program.functions[callee.index()].parameters.iter().zip(arguments)
-                {
+                for (&(parameter, _), argument) in self.program.functions[callee].parameters.iter().zip(arguments) {
                     let address = self.object(parameter);
-                    let bytes = self.program.objects[parameter.index()].bytes.max(1) as i64;
+                    let bytes = self.program.objects[parameter].bytes.max(1) as i64;
                     self.store(address, Pattern::exact(0, bytes), Label::default(), argument);
                 }
-                self.results[callee.index()]
+                self.results[callee]
             }
             Origin::Foreign => self.arbitrary,
             _ => return,
@@ -487,14 +529,14 @@ impl<'a> PointsTo<'a> {
 
     fn function(&mut self, id: FunctionId) {
         self.current = id;
-        let function = &self.program.functions[id.index()];
+        let function = &self.program.functions[id];
         function.parameters.iter().for_each(|(parameter, _)| _ = self.object(*parameter));
         for block in &function.blocks {
             block.instructions.iter().for_each(|(instruction, span)| self.instruction(instruction, *span));
             for tested in walk::tested(&block.terminator.0) {
                 let value = self.value(tested);
                 if matches!(block.terminator.0, Terminator::Return(_)) {
-                    self.connect(value, Use::Flow(self.results[id.index()], Change::None));
+                    self.connect(value, Use::Flow(self.results[id], Change::None));
                 }
             }
         }
@@ -509,16 +551,16 @@ impl<'a> PointsTo<'a> {
             return self.store(address, piece, label, value);
         }
         let operands: Vec<_> = walk::operands(instruction).into_iter().map(|operand| self.value(operand)).collect();
-        let temporaries = &self.program.functions[self.current.index()].temporaries;
-        let result = walk::defined(instruction).first().map(|&&temp| (self.temporary(temp), temporaries[temp.index()]));
+        let temporaries = &self.program.functions[self.current].temporaries;
+        let result = walk::defined(instruction).first().map(|&&temp| (self.temporary(temp), temporaries[temp]));
         let (given, change) = match instruction {
             Instruction::Set(..) => (operands[0], Change::None),
-            Instruction::Choose { source, result, .. } if !source.is_empty() => match temporaries[result.index()] {
+            Instruction::Choose { source, result, .. } if !source.is_empty() => match temporaries[*result] {
                 Scalar::Int(bits) if bits < self.program.pointer_bits => return,
                 scalar => (Value::Variable(self.arbitrary), received_as(scalar)),
             },
             &Instruction::Allocate { ref bytes, zeroed, lifetime, .. } => {
-                let size = if let Length::Known(size) = length_of(Some(bytes)) { Some(size) } else { None };
+                let size = length_of(Some(bytes)).known();
                 let site = self.add_site(Origin::Allocation { lifetime, zeroed, span, function: self.current }, size);
                 self.allocations.insert(identity(instruction), site);
                 if !zeroed && (matches!(lifetime, Lifetime::Kept | Lifetime::Lent) || self.trusted.is_some()) {
@@ -533,9 +575,8 @@ impl<'a> PointsTo<'a> {
             }
             Instruction::Havoc { bytes, .. } => {
                 let length = length_of(bytes.as_ref());
-                let count = if let Length::Known(count) = length { count } else { MAX_BYTES };
-                return self
-                    .connect(operands[0], Use::Store(Pattern::bytes(count), Label::default(), length, self.arbitrary));
+                let all = Pattern::bytes(length.known().unwrap_or(MAX_BYTES));
+                return self.connect(operands[0], Use::Store(all, Label::default(), length, self.arbitrary));
             }
             Instruction::Call { .. } | Instruction::Spawn { .. } => {
                 let result = result.filter(|_| matches!(instruction, Instruction::Call { .. }));

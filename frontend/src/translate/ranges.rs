@@ -5,11 +5,10 @@ use rustc_hash::FxHashSet;
 
 use super::access::{Spot, index_bits};
 use super::address::{Address, Extent};
-use super::cells::{Aim, ClassId, Transfer, locate};
+use super::cells::{Aim, ClassId, Transfer};
 use super::layout::Cellar;
 use super::offsets::Length;
 use super::operators::number;
-use super::path::Path;
 use super::pattern::{MAX_BYTES, Pattern};
 use super::pointers::{bytes, is_program_block};
 use super::points_to::length_of;
@@ -74,10 +73,6 @@ impl Translator<'_> {
         self.checked_end(address, extent)
     }
 
-    fn start(&mut self, address: &ir::Expr) -> Address {
-        self.address(address, &Path::to_start(address))
-    }
-
     fn spots_at(&self, end: &End, piece: Pattern, size: Size, position: &Sum) -> Vec<Spot> {
         let recall = |kept| self.builder.recall(kept);
         let choices: Vec<_> = end.choices.iter().copied().map(recall).collect();
@@ -97,17 +92,17 @@ impl Translator<'_> {
             size.multiple_of % piece.width == 0 && piece.start % piece.width == 0 && piece.step() % piece.width == 0;
         let is_cut = if is_aligned { Expr::bool(false) } else { left.ult(bytes(piece.width)) };
         self.when(self.begins_within(size, position), |this| {
-            let refusal = || LocationKind::Unsupported("a copy or a fill ends inside a pointer".into());
+            let refusal = "a copy or a fill ends inside a pointer";
             let mut value = value;
             if piece.pointer {
                 if is_cut.is_false() || spots.iter().any(|spot| this.holds_only_pointers(spot)) {
-                    this.builder.divert(is_cut, refusal);
+                    this.builder.give_up(is_cut, refusal);
                     return this.write(&spots, piece, Plain, |_| value);
                 }
                 // These cells hold bits, so they can take a part. But that would move a pointer that is in them now to
                 // an offset that the points-to analysis has not seen.
                 let old = this.when(is_cut, |this| this.read(&spots, piece, Plain));
-                this.builder.divert(is_cut.and(is_program_block(old)), refusal);
+                this.builder.give_up(is_cut.and(is_program_block(old)), refusal);
                 value = this.pack(value);
             }
             let (piece, bits) = (Pattern { pointer: false, ..piece }, value.width());
@@ -153,7 +148,7 @@ impl Translator<'_> {
         let transfer = self.facts.cells.transfers(instruction).first();
         let straddles = transfer.is_some_and(|transfer| transfer.straddles);
         let (to, from, size, backwards) = self.operation(|this| {
-            let (to, from) = (this.start(to), this.start(from));
+            let (to, from) = (this.start_address(to), this.start_address(from));
             let (size, extent) = this.size(count);
             let is_above = Expr::bool(straddles).and(from.as_pointer().ult(to.as_pointer()));
             let from = this.checked_end(&from, extent);
@@ -216,18 +211,13 @@ impl Translator<'_> {
         });
     }
 
-    /// The class that a piece falls on, with the position of its cells, if it is an array that lies wholly in the range.
-    fn whole_array(
-        &self,
-        address: &Address,
-        aim: &Aim,
-        piece: Pattern,
-        size: Size,
-    ) -> Option<(ClassId, Expr, Pattern)> {
-        let class = self.facts.cells.class(aim.site, locate(self.facts.points_to, aim, piece, size.length)?);
-        let Cellar::Array(array) = self.layout.classes[class.0] else { return None };
-        let cells = self.facts.cells.classes[class.0].cells;
-        let cells = cells.at(cells.start - address.offset(aim).as_constant()?);
+    /// The class that a piece falls on, with the position of its cells, if it is an array wholly in the range.
+    fn whole_array(&self, end: &End, piece: Pattern, size: Size) -> Option<(ClassId, Expr, Pattern)> {
+        let [aim] = &end.address.aims[..] else { return None };
+        let class = self.facts.cells.class(aim.site, aim.locate(piece, size.length)?);
+        let Cellar::Array(array) = self.layout.classes[class] else { return None };
+        let cells = self.facts.cells.classes[class].cells;
+        let cells = cells.at(cells.start - end.address.offset(aim).as_constant()?);
         (cells.start >= 0 && cells.end() as u128 <= size.bytes.as_const()?).then_some((class, array, cells))
     }
 
@@ -239,24 +229,18 @@ impl Translator<'_> {
     }
 
     fn copy_whole(&mut self, to: &End, from: &End, piece: Pattern, size: Size) -> bool {
-        let ([target], [source]) = (&to.address.aims[..], &from.address.aims[..]) else { return false };
-        let arrays = self.whole_array(&to.address, target, piece, size).zip(self.whole_array(
-            &from.address,
-            source,
-            piece,
-            size,
-        ));
+        let arrays = self.whole_array(to, piece, size).zip(self.whole_array(from, piece, size));
         let Some(((written, array, cells), (read, original, same))) = arrays else { return false };
         if cells != same || array.sort() != original.sort() {
             return false;
         }
         let value = self.operation(|this| {
-            if this.facts.cells.is_shared(source.site, read) {
+            if this.facts.cells.is_shared(from.address.aims[0].site, read) {
                 this.note_access(original, None, false, Plain);
             }
             this.remember(this.builder.read(original), false)
         });
-        self.operation(|this| this.assign_whole(target.site, written, array, this.builder.recall(value)));
+        self.operation(|this| this.assign_whole(to.address.aims[0].site, written, array, this.builder.recall(value)));
         true
     }
 
@@ -269,7 +253,7 @@ impl Translator<'_> {
         count: Option<&ir::Expr>,
     ) {
         let (ends, byte) = self.operation(|this| {
-            let address = this.start(to);
+            let address = this.start_address(to);
             let byte = byte.map(|byte| this.value(byte)).map(|byte| this.keep(byte));
             let ends = match count {
                 Some(count) => {
@@ -331,10 +315,10 @@ impl Translator<'_> {
         };
         let mut done = FxHashSet::default();
         for &piece in &transfer.pieces {
-            if let Some((class, array, cells)) = self.whole_array(&to.address, aim, piece, size) {
+            if let Some((class, array, cells)) = self.whole_array(to, piece, size) {
                 if done.insert(class) {
                     self.operation(|this| {
-                        let is_pointer = this.facts.cells.classes[class.0].only_pointers;
+                        let is_pointer = this.facts.cells.classes[class].only_pointers;
                         let value = match byte {
                             Some(_) => Expr::filled(index_bits(array), content(this, cells.width, is_pointer)),
                             None => this.arbitrary(array.sort()),

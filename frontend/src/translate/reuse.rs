@@ -3,16 +3,15 @@
 //! Blocks never share a number, so reuse shows only where a program could tell: on some runs, a pointer into a freed
 //! block compares equal to one at the same offset of a block that was allocated after that.
 
-use cverify_model::{BLOCK_BITS, Expr, Model, Scope, Sort, Variable};
+use cverify_model::{BLOCK_BITS, Expr, Model, Scope, Sort};
 
-use super::layout::{declare, hidden};
+use super::layout::{declare, declare_arbitrary, hidden};
 use super::operators::number;
 use super::pointers::{block, offset};
-use super::points_to::Origin;
 use super::solver::SiteId;
 use super::translator::Translator;
 use super::{Facts, walk};
-use crate::ir::{self, BinaryOp, Lifetime, Scalar};
+use crate::ir::{self, BinaryOp, Scalar};
 
 const CLOCK_BITS: u32 = 32;
 
@@ -29,18 +28,11 @@ pub struct Reuse {
 
 /// Whether one operand may point into a freed block, and the other into another heap block.
 fn may_tell(facts: &Facts, left: &ir::Expr, right: &ir::Expr) -> bool {
-    let is_heap = |site: &SiteId| {
-        matches!(
-            facts.points_to.site(*site).origin,
-            Origin::Allocation { lifetime: Lifetime::Heap | Lifetime::Filled | Lifetime::Kept | Lifetime::Lent, .. }
-        )
-    };
+    let is_heap = |site: &SiteId| facts.points_to.is_on_heap(*site);
     let one_way = |old, new| {
-        let mut freed =
-            facts.points_to.sites_of(old).filter(is_heap).filter(|site| facts.escapes[site.index()].dangles);
-        let is_later = |old: SiteId, new: SiteId| {
-            facts.escapes[new.index()].follows_free && (old != new || facts.escapes[new.index()].repeats)
-        };
+        let mut freed = facts.points_to.sites_of(old).filter(is_heap).filter(|site| facts.escapes[*site].dangles);
+        let is_later =
+            |old: SiteId, new: SiteId| facts.escapes[new].follows_free && (old != new || facts.escapes[new].repeats);
         freed.any(|old| facts.points_to.sites_of(new).filter(is_heap).any(|new| is_later(old, new)))
     };
     one_way(left, right) || one_way(right, left)
@@ -49,20 +41,11 @@ fn may_tell(facts: &Facts, left: &ir::Expr, right: &ir::Expr) -> bool {
 impl Reuse {
     /// `None` if the program cannot tell.
     pub fn new(facts: &Facts, model: &mut Model) -> Option<Reuse> {
-        let mut can_tell = false;
-        for expr in facts.program.functions.iter().flat_map(walk::expressions) {
-            walk::visit(expr, &mut |expr| {
-                if let ir::Expr::Binary(BinaryOp::Equal, left, right) = expr {
-                    can_tell = can_tell || may_tell(facts, left, right);
-                }
-            });
-        }
+        let can_tell = walk::nodes(facts.program.functions.iter().flat_map(walk::expressions))
+            .any(|expr| matches!(expr, ir::Expr::Binary(BinaryOp::Equal, left, right) if may_tell(facts, left, right)));
         let times = Sort::Array { index: BLOCK_BITS, element: CLOCK_BITS };
         can_tell.then(|| Reuse {
-            happens: declare(
-                model,
-                Variable { initial: None, ..hidden("addresses.reused", Sort::Bool, Scope::Global) },
-            ),
+            happens: declare_arbitrary(model, "addresses.reused", Sort::Bool),
             clock: declare(model, hidden("addresses.clock", Sort::Bits(CLOCK_BITS), Scope::Global)),
             born: declare(model, hidden("addresses.born", times, Scope::Global)),
             died: declare(model, hidden("addresses.died", times, Scope::Global)),

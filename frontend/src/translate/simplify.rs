@@ -1,4 +1,4 @@
-//! Cleans a function after inlining, so that `lock(&mutex)` accesses `mutex` itself and `memcpy` sees its constant size.
+//! Cleans a function after inlining, so `lock(&mutex)` accesses `mutex` itself and `memcpy` sees its constant size.
 //!
 //! Unnamed scalars become temporaries, constants flow through temporaries that are set once, and branches on constants
 //! go. Last, each load that needs a step or an input of its own moves into an instruction of its own.
@@ -8,9 +8,7 @@ use cverify_model::{self as model, Sort};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{bit_fields, operators, walk};
-use crate::ir::{
-    BinaryOp, Block, Expr, Function, Instruction, Object, ObjectId, Program, Scalar, Storage, TempId, Terminator,
-};
+use crate::ir::{BinaryOp, Block, Expr, Function, Instruction, Object, ObjectId, Program, Scalar, TempId, Terminator};
 
 pub fn simplify(program: &mut Program) {
     for function in &mut program.functions {
@@ -21,14 +19,9 @@ pub fn simplify(program: &mut Program) {
             }
         }
     }
-    program
-        .objects
-        .iter_mut()
-        .flat_map(Object::initial_values_mut)
-        .for_each(|(_, value)| walk::rewrite(value, &mut fold));
-    program.atoms.iter_mut().for_each(|atom| walk::rewrite(atom, &mut fold));
-    let spawns = |function| walk::instructions(function).any(|it| matches!(it, Instruction::Spawn { .. }));
-    let threaded = program.functions.iter().any(spawns);
+    let initial_values = program.objects.iter_mut().flat_map(Object::initial_values_mut).map(|(_, value)| value);
+    initial_values.chain(&mut program.atoms).for_each(|value| walk::rewrite(value, &mut fold));
+    let threaded = walk::spawns(program);
     for function in &mut program.functions {
         if threaded {
             bit_fields::widen_stores(function, program.pointer_bits);
@@ -41,12 +34,12 @@ pub fn simplify(program: &mut Program) {
 fn promotable(function: &Function, objects: &[Object]) -> FxHashMap<ObjectId, Scalar> {
     let mut uses: FxHashMap<ObjectId, (Option<Scalar>, i64)> = FxHashMap::default();
     let mut places = Vec::new();
-    for expr in walk::expressions(function) {
-        walk::visit(expr, &mut |expr| match expr {
+    for expr in walk::nodes(walk::expressions(function)) {
+        match expr {
             Expr::Address(object) => uses.entry(*object).or_default().1 += 1,
             Expr::Load(place) => places.push(&**place),
             _ => {}
-        });
+        }
     }
     places.extend(walk::instructions(function).filter_map(|it| match it {
         Instruction::Store(place, _) => Some(place),
@@ -61,11 +54,9 @@ fn promotable(function: &Function, objects: &[Object]) -> FxHashMap<ObjectId, Sc
     for (parameter, _) in &function.parameters {
         uses.remove(parameter);
     }
-    let is_unnamed_local = |object: &Object| {
-        object.name.is_empty() && !object.read_only && matches!(object.storage, Storage::Automatic(_))
-    };
+    let is_unnamed_local = |object: &Object| object.name.is_empty() && !object.read_only && object.owner().is_some();
     uses.into_iter()
-        .filter(|(object, (_, others))| *others == 0 && is_unnamed_local(&objects[object.index()]))
+        .filter(|(object, (_, others))| *others == 0 && is_unnamed_local(&objects[*object]))
         .filter_map(|(object, (scalar, _))| Some((object, scalar?)))
         .collect()
 }
@@ -73,10 +64,8 @@ fn promotable(function: &Function, objects: &[Object]) -> FxHashMap<ObjectId, Sc
 fn promote(function: &mut Function, objects: &[Object]) -> bool {
     let mut chosen: Vec<_> = promotable(function, objects).into_iter().collect();
     chosen.sort_by_key(|(object, _)| *object);
-    let first = function.temporaries.len();
-    function.temporaries.extend(chosen.iter().map(|(_, scalar)| *scalar));
     let temps: FxHashMap<_, _> =
-        chosen.iter().zip(first..).map(|((object, _), temp)| (*object, TempId::new(temp))).collect();
+        chosen.into_iter().map(|(object, scalar)| (object, TempId::push(&mut function.temporaries, scalar))).collect();
     let temp_at = |address: &Expr| if let Expr::Address(object) = address { temps.get(object).copied() } else { None };
     let mut read = |expr: &mut Expr| {
         if let Expr::Load(place) = expr
@@ -134,13 +123,13 @@ fn propagate(function: &mut Function) -> bool {
     let order = function.reverse_postorder();
     let mut reachable = vec![false; function.blocks.len()];
     for block in order.iter() {
-        reachable[block.index()] = true;
+        reachable[*block] = true;
     }
     for (block, _) in function.blocks.iter_mut().zip(reachable).filter(|(_, reachable)| !reachable) {
         *block = Block { instructions: Vec::new(), terminator: (Terminator::ExitThread, block.terminator.1) };
     }
     let mut definitions = vec![0_u32; function.temporaries.len()];
-    walk::instructions(function).flat_map(walk::defined).for_each(|temp| definitions[temp.index()] += 1);
+    walk::instructions(function).flat_map(walk::defined).for_each(|temp| definitions[*temp] += 1);
     let mut constants: FxHashMap<TempId, Expr> = FxHashMap::default();
     let substitute = |operand: &mut Expr, constants: &FxHashMap<TempId, Expr>| {
         walk::rewrite(operand, &mut |expr| match expr {
@@ -150,11 +139,11 @@ fn propagate(function: &mut Function) -> bool {
     };
     let mut pruned = false;
     for block in order {
-        let Block { instructions, terminator: (terminator, _) } = &mut function.blocks[block.index()];
+        let Block { instructions, terminator: (terminator, _) } = &mut function.blocks[block];
         instructions.retain_mut(|(instruction, _)| {
             walk::operands_mut(instruction).into_iter().for_each(|operand| substitute(operand, &constants));
             match instruction {
-                Instruction::Set(temp, value) if definitions[temp.index()] == 1 && is_constant(value) => {
+                Instruction::Set(temp, value) if definitions[*temp] == 1 && is_constant(value) => {
                     constants.insert(*temp, value.clone());
                     false
                 }
@@ -169,8 +158,7 @@ fn propagate(function: &mut Function) -> bool {
     }
     // A use that its definition does not dominate came earlier in the order.
     for block in function.blocks.iter_mut().filter(|_| !constants.is_empty()) {
-        let operands = block.instructions.iter_mut().flat_map(|(instruction, _)| walk::operands_mut(instruction));
-        operands.chain(walk::tested_mut(&mut block.terminator.0)).for_each(|operand| substitute(operand, &constants));
+        walk::expressions_mut(block).for_each(|operand| substitute(operand, &constants));
     }
     pruned || !constants.is_empty()
 }
@@ -231,18 +219,9 @@ fn fold(expr: &mut Expr) {
 
 /// Afterwards an instruction has at most one access that is volatile or that another thread might make too.
 fn isolate_loads(function: &mut Function, objects: &[Object], threaded: bool) {
-    let mut exposed = FxHashSet::default();
-    walk::exposed_in_function(function, &mut |object| _ = exposed.insert(object));
-    let is_private = |object: ObjectId| {
-        matches!(objects[object.index()].storage, Storage::Automatic(_)) && !exposed.contains(&object)
-    };
-    let mut isolator = Isolator {
-        temporaries: &mut function.temporaries,
-        objects,
-        is_private: &is_private,
-        threaded,
-        loads: Vec::new(),
-    };
+    let exposed = FxHashSet::from_iter(walk::exposed_by(function));
+    let mut isolator =
+        Isolator { temporaries: &mut function.temporaries, objects, exposed, threaded, loads: Vec::new() };
     for block in &mut function.blocks {
         for (mut instruction, span) in std::mem::take(&mut block.instructions) {
             if !matches!(instruction, Instruction::Wait(..) | Instruction::Awaits { .. }) {
@@ -258,7 +237,7 @@ fn isolate_loads(function: &mut Function, objects: &[Object], threaded: bool) {
 struct Isolator<'a> {
     temporaries: &'a mut Vec<Scalar>,
     objects: &'a [Object],
-    is_private: &'a dyn Fn(ObjectId) -> bool,
+    exposed: FxHashSet<ObjectId>,
     threaded: bool,
     loads: Vec<Instruction>,
 }
@@ -267,8 +246,8 @@ impl Isolator<'_> {
     fn stands_alone(&self, expr: &Expr) -> bool {
         let Expr::Load(place) = expr else { return false };
         match walk::root(&place.address) {
-            Some(object) if place.volatile && self.objects[object.index()].is_undefined() => true,
-            Some(object) => self.threaded && !(self.is_private)(object),
+            Some(object) if place.volatile && self.objects[object].is_undefined() => true,
+            Some(object) => self.threaded && (self.objects[object].owner().is_none() || self.exposed.contains(&object)),
             None => self.threaded || place.volatile,
         }
     }
@@ -279,8 +258,7 @@ impl Isolator<'_> {
 
     /// Moves an expression that is evaluated only when `condition` holds into a new temporary.
     fn set_aside(&mut self, expr: &mut Expr, scalar: Scalar, condition: Option<&Expr>) {
-        let temp = TempId::new(self.temporaries.len());
-        self.temporaries.push(scalar);
+        let temp = TempId::push(self.temporaries, scalar);
         let mut value = std::mem::replace(expr, Expr::Temp(temp));
         if let Some(condition) = condition {
             let nothing = match scalar {

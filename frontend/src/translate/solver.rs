@@ -1,7 +1,7 @@
 //! Solves inclusion constraints between sets of pointer targets (Andersen's analysis, with byte offsets).
 //!
 //! A node is a temporary, an expression or a slot: the bytes of one site that one access pattern reads or writes. What
-//! is written to a slot flows to each read slot that overlaps it, so unions, casts and byte copies need no special case.
+//! is written to a slot flows to each overlapping read slot, so unions, casts and byte copies need no special case.
 //! Each target crosses each edge once, and a node with many offsets into one site widens them to a congruence.
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,9 +12,11 @@ use super::path::Move;
 use super::pattern::{MAX_BYTES, Pattern};
 use crate::tuning::{BLURRED_SETS, COPY_DEPTH, OFFSETS_KEPT, PIECES_KEPT};
 
-/// All the blocks of memory that one object, function or allocation makes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SiteId(pub u32);
+cverify_model::ids! {
+    /// All the blocks of memory that one object, function or allocation makes.
+    SiteId,
+    Node,
+}
 
 impl SiteId {
     /// No memory: marks bits that are arbitrary. Read as a pointer, they lead outside.
@@ -23,10 +25,6 @@ impl SiteId {
     pub const OUTSIDE: Self = Self(1);
     /// What a number that was never a pointer is the address of.
     pub const NUMERIC: Self = Self(2);
-
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
 
     pub fn is_foreign(self) -> bool {
         self <= Self::NUMERIC
@@ -45,9 +43,6 @@ impl Target {
         Self { site, offsets: Offsets::at(if site.is_foreign() { 1 << 24 } else { 0 }) }
     }
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Node(u32);
 
 #[derive(Clone, Copy, Debug)]
 pub enum Change {
@@ -146,13 +141,12 @@ pub struct Solver {
 
 impl Solver {
     pub fn site(&mut self, bytes: i64, alignment: i64) -> SiteId {
-        self.memories.push(Memory { bytes, alignment, ..Memory::default() });
-        SiteId(self.memories.len() as u32 - 1)
+        SiteId::push(&mut self.memories, Memory { bytes, alignment, ..Memory::default() })
     }
 
     /// The site gets no further parts that are written to.
     pub fn seal(&mut self, site: SiteId) {
-        self.memories[site.index()].is_sealed = true;
+        self.memories[site].is_sealed = true;
     }
 
     pub fn nodes(&self) -> usize {
@@ -160,8 +154,7 @@ impl Solver {
     }
 
     pub fn node(&mut self) -> Node {
-        self.sets.push(Set::default());
-        Node(self.sets.len() as u32 - 1)
+        Node::push(&mut self.sets, Set::default())
     }
 
     pub fn copy(&mut self, length: Length) -> usize {
@@ -171,7 +164,7 @@ impl Solver {
 
     /// Sorted, and without targets that others include.
     pub fn targets(&self, node: Node) -> Vec<Target> {
-        let mut targets = self.sets[node.0 as usize].targets.clone();
+        let mut targets = self.sets[node].targets.clone();
         targets.retain(|&target| self.is_current(node, target));
         targets.sort_unstable();
         targets
@@ -183,12 +176,12 @@ impl Solver {
 
     /// With repetitions.
     pub fn sites(&self, node: Node) -> impl Iterator<Item = SiteId> {
-        self.sets[node.0 as usize].targets.iter().map(|target| target.site)
+        self.sets[node].targets.iter().map(|target| target.site)
     }
 
     /// What is written to each part of a site.
     pub fn contents(&self, site: SiteId) -> impl Iterator<Item = (Pattern, Node)> {
-        self.memories[site.index()].writes.iter().map(|slot| (slot.pattern, slot.node))
+        self.memories[site].writes.iter().map(|slot| (slot.pattern, slot.node))
     }
 
     pub fn add(&mut self, node: Node, mut target: Target) {
@@ -196,7 +189,7 @@ impl Solver {
         if known.iter().any(|known| known.includes(target.offsets)) {
             return;
         }
-        let widened = &mut self.memories[target.site.index()].widened;
+        let widened = &mut self.memories[target.site].widened;
         if *widened >= BLURRED_SETS && !known.is_empty() {
             target.offsets = Offsets::anywhere();
         } else if known.len() >= OFFSETS_KEPT {
@@ -205,7 +198,7 @@ impl Solver {
         }
         known.retain(|known| !target.offsets.includes(*known));
         known.push(target.offsets);
-        let set = &mut self.sets[node.0 as usize];
+        let set = &mut self.sets[node];
         if set.passed == set.targets.len() {
             self.changed.push_back(node);
         }
@@ -213,26 +206,26 @@ impl Solver {
     }
 
     pub fn connect(&mut self, node: Node, usage: Use) {
-        self.sets[node.0 as usize].uses.push(usage);
-        for index in 0..self.sets[node.0 as usize].passed {
-            self.apply(usage, self.sets[node.0 as usize].targets[index]);
+        self.sets[node].uses.push(usage);
+        for index in 0..self.sets[node].passed {
+            self.apply(usage, self.sets[node].targets[index]);
         }
     }
 
     /// Propagates until nothing changes, and returns the callees that were newly found for each [`Use::Call`].
     /// `None` once the sets hold more than `limit` sites between them.
     pub fn solve(&mut self, limit: usize) -> Option<Vec<(usize, SiteId)>> {
-        while let Some(Node(node)) = self.changed.pop_front() {
+        while let Some(node) = self.changed.pop_front() {
             if self.offsets.len() > limit {
                 return None;
             }
-            let set = &mut self.sets[node as usize];
+            let set = &mut self.sets[node];
             let (fresh, uses) = (set.passed..set.targets.len(), set.uses.len());
             set.passed = fresh.end;
             for index in fresh {
-                let target = self.sets[node as usize].targets[index];
-                if self.is_current(Node(node), target) {
-                    (0..uses).for_each(|usage| self.apply(self.sets[node as usize].uses[usage], target));
+                let target = self.sets[node].targets[index];
+                if self.is_current(node, target) {
+                    (0..uses).for_each(|usage| self.apply(self.sets[node].uses[usage], target));
                 }
             }
         }
@@ -246,12 +239,10 @@ impl Solver {
             Change::AsPointer => target.offsets,
             _ if target.site == SiteId::ARBITRARY => return None,
             // A function has no parts, so it is as good wherever a pointer is moved.
-            _ if self.memories[target.site.index()].bytes == 0 && target.offsets != Offsets::at(0) => {
-                Offsets::anywhere()
-            }
-            Change::Move(step) => step.apply(target.offsets, self.memories[target.site.index()].bytes),
+            _ if self.memories[target.site].bytes == 0 && target.offsets != Offsets::at(0) => Offsets::anywhere(),
+            Change::Move(step) => step.apply(target.offsets, self.memories[target.site].bytes),
             Change::Scramble => Offsets::anywhere(),
-            Change::ClearBits(bits) | Change::SetBits(bits) if bits >= self.memories[target.site.index()].alignment => {
+            Change::ClearBits(bits) | Change::SetBits(bits) if bits >= self.memories[target.site].alignment => {
                 Offsets::anywhere()
             }
             Change::ClearBits(bits) => target.offsets.tagged(|offset| offset & !bits),
@@ -272,10 +263,10 @@ impl Solver {
                 self.write(target, Slot { pattern: piece, label, node: from, copies: 0 }, length)
             }
             Use::CopyFrom(copy) => {
-                let memory = &mut self.memories[target.site.index()];
+                let memory = &mut self.memories[target.site];
                 memory.copied_by.push((copy, target.offsets));
                 for index in 0..memory.writes.len() {
-                    self.carry(copy, target, self.memories[target.site.index()].writes[index]);
+                    self.carry(copy, target, self.memories[target.site].writes[index]);
                 }
             }
             Use::CopyTo(copy) => {
@@ -306,14 +297,14 @@ impl Solver {
     }
 
     fn read(&mut self, target: Target, piece: Pattern, label: Label) -> Option<Node> {
-        let site = target.site.index();
+        let site = target.site;
         let pattern = target.offsets.locate(piece, Length::Known(piece.width), self.memories[site].bytes)?;
         let (node, is_new) = self.slot(SlotKey::Read(target.site), pattern, label);
         if is_new {
             let slot = Slot { pattern, label, node, copies: 0 };
             self.memories[site].reads.push(slot);
             let written: Vec<_> = self.memories[site].writes.iter().filter(|it| it.meets(&slot)).copied().collect();
-            for written in written.into_iter() {
+            for written in written {
                 self.connect(written.node, Use::Flow(node, Change::None));
             }
         }
@@ -321,7 +312,7 @@ impl Solver {
     }
 
     fn write(&mut self, target: Target, piece: Slot, length: Length) {
-        let site = target.site.index();
+        let site = target.site;
         let bytes = self.memories[site].bytes;
         let located = target.offsets.locate(piece.pattern, length, bytes);
         let Some(located) = located.filter(|_| !self.memories[site].is_sealed) else { return };
@@ -336,20 +327,20 @@ impl Solver {
         memory.writes.push(slot);
         let readers: Vec<_> = memory.reads.iter().filter(|read| read.meets(&slot)).map(|read| read.node).collect();
         let copies = memory.copied_by.clone();
-        for reader in readers.into_iter() {
+        for reader in readers {
             self.connect(node, Use::Flow(reader, Change::None));
         }
-        for (copy, offsets) in copies.into_iter() {
+        for (copy, offsets) in copies {
             self.carry(copy, Target { offsets, ..target }, slot);
         }
     }
 
     /// Takes what is in one slot of a copy's source to its destinations.
     fn carry(&mut self, copy: usize, source: Target, mut slot: Slot) {
-        let (length, bytes) = (self.copies[copy].length, self.memories[source.site.index()].bytes);
+        let (length, bytes) = (self.copies[copy].length, self.memories[source.site].bytes);
         let mut patterns = source.offsets.pieces_on(slot.pattern, length, bytes);
         if slot.copies > 0 && self.copies[copy].pieces.len() >= PIECES_KEPT && !patterns.is_empty() {
-            let reach = if let Length::Known(count) = length { count } else { MAX_BYTES };
+            let reach = length.known().unwrap_or(MAX_BYTES);
             (patterns, slot.label, slot.copies) = (vec![Pattern::bytes(reach)], Label::default(), COPY_DEPTH);
         }
         for pattern in patterns {

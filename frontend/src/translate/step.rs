@@ -28,7 +28,7 @@ pub struct Step {
     /// A false guard would block the thread instead of dropping the run.
     waiting: bool,
     /// How many atomic sections the function is surely in, and how many of them this step begins (or ends).
-    pub atomic_depth: u32,
+    atomic_depth: u32,
     atomic_change: i32,
     operations: usize,
     observed: Observed,
@@ -44,7 +44,7 @@ enum Observed {
 }
 
 impl Step {
-    pub fn new(from: LocationId, atomic_depth: u32) -> Self {
+    pub fn new(from: LocationId) -> Self {
         Self {
             from,
             guard: Expr::bool(true),
@@ -55,7 +55,7 @@ impl Step {
             shared: false,
             annotated: false,
             waiting: false,
-            atomic_depth,
+            atomic_depth: 0,
             atomic_change: 0,
             operations: 0,
             observed: Observed::Unchanged,
@@ -71,7 +71,7 @@ impl Step {
             && self.lock.is_none()
     }
 
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.is_invisible() && self.temporaries.is_empty() && self.inputs.is_empty() && !self.annotated && !self.shared
     }
 
@@ -132,11 +132,10 @@ pub struct Checkpoint {
 
 impl Builder {
     pub fn new(procedure: Procedure, span: Span) -> Self {
-        let step = Step::new(LocationId(0), 0);
         let mut builder = Self {
             procedure,
             settings: Vec::new(),
-            step,
+            step: Step::new(LocationId(0)),
             span,
             condition: Expr::bool(true),
             has_shared: false,
@@ -294,24 +293,33 @@ impl Builder {
         self.restrict(self.condition.implies(condition));
     }
 
+    /// Reports the runs on which the condition is false as invalid accesses, and drops them.
+    pub fn require(&mut self, is_valid: Expr, message: impl FnOnce() -> String) {
+        self.fault(FaultKind::Memory, !is_valid, message);
+        self.assume(is_valid);
+    }
+
+    /// The runs on which the condition is true are not modelled from here on.
+    pub fn give_up(&mut self, condition: Expr, reason: &str) {
+        self.divert(condition, || LocationKind::Unsupported(reason.into()));
+    }
+
     /// Sends the runs on which the condition is true to a location without transitions.
-    pub fn divert(&mut self, condition: Expr, kind: impl FnOnce() -> LocationKind) {
+    fn divert(&mut self, condition: Expr, kind: impl FnOnce() -> LocationKind) {
         let condition = self.condition.and(condition);
         if condition.is_false() {
             return;
         }
         self.check_branch(condition);
-        let going_on = self.step.clone();
-        self.restrict(condition);
+        let going_on = self.fork(condition);
         let end = self.location(kind());
         self.finish(end, Action::None);
         self.step = going_on;
-        self.restrict(!condition);
     }
 
     /// Ends the step at `to`, where the next one starts. The action may not be combined with an atomic change.
     pub fn finish(&mut self, to: LocationId, action: Action) {
-        let next = Step::new(to, self.step.atomic_depth);
+        let next = Step { atomic_depth: self.step.atomic_depth, ..Step::new(to) };
         let step = std::mem::replace(&mut self.step, next);
         if step.guard.is_false() {
             return;
@@ -352,11 +360,6 @@ impl Builder {
         if self.step.atomic_change != 0 {
             self.split();
         }
-    }
-
-    /// Goes on at a location that other steps lead to.
-    pub fn resume(&mut self, location: LocationId) {
-        self.step = Step::new(location, 0);
     }
 
     /// Goes on where the condition holds, and returns the step in which it does not.

@@ -1,5 +1,7 @@
 //! The shape of a program's runs: what can run at all, more than once, recursively, and in which threads.
 
+use cverify_analysis::FlowGraph;
+use cverify_model::Id;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
@@ -64,10 +66,10 @@ struct Edge {
 }
 
 /// Strongly connected components, successors first, each with whether it has a cycle.
-fn components(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Vec<(Vec<usize>, bool)> {
+fn components(flow: &impl FlowGraph) -> Vec<(Vec<usize>, bool)> {
     let mut graph: DiGraph<(), ()> = DiGraph::default();
-    (0..count).for_each(|_| _ = graph.add_node(()));
-    edges.for_each(|(from, to)| _ = graph.add_edge(NodeIndex::new(from), NodeIndex::new(to), ()));
+    (0..flow.node_count()).for_each(|_| _ = graph.add_node(()));
+    graph.extend_with_edges(flow.arcs().map(|(from, to)| (from.index() as u32, to.index() as u32)));
     let describe = |nodes: Vec<NodeIndex>| {
         let cyclic = nodes.len() > 1 || graph.contains_edge(nodes[0], nodes[0]);
         (nodes.into_iter().map(NodeIndex::index).collect(), cyclic)
@@ -75,33 +77,23 @@ fn components(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Vec<
     kosaraju_scc(&graph).into_iter().map(describe).collect()
 }
 
-fn blocks_in_loops(function: &Function) -> Vec<bool> {
-    let blocks = function.blocks.iter().enumerate();
-    let edges = blocks
-        .flat_map(|(from, block)| walk::successors(&block.terminator.0).into_iter().map(move |to| (from, to.index())));
-    let mut in_loop = vec![false; function.blocks.len()];
-    for (blocks, cyclic) in components(in_loop.len(), edges) {
-        for block in blocks.into_iter() {
-            in_loop[block] = cyclic;
+/// For each node, whether it is on a cycle.
+fn on_cycles(flow: &impl FlowGraph) -> Vec<bool> {
+    let mut on_cycle = vec![false; flow.node_count()];
+    for (nodes, cyclic) in components(flow) {
+        for node in nodes {
+            on_cycle[node] = cyclic;
         }
     }
-    in_loop
+    on_cycle
 }
 
 fn edges_from(function: &Function, points_to: &PointsTo) -> Vec<Edge> {
     let mut edges = Vec::new();
-    for (block, code) in function.blocks.iter().enumerate() {
-        for (position, (instruction, _)) in code.instructions.iter().enumerate() {
-            if let Instruction::Call { callee, .. } | Instruction::Spawn { function: callee, .. } = instruction {
-                let spawns = matches!(instruction, Instruction::Spawn { .. });
-                edges.extend(points_to.callees(callee).into_iter().map(|callee| Edge {
-                    block,
-                    position,
-                    callee,
-                    spawns,
-                }));
-            }
-        }
+    for (block, position, instruction) in walk::positioned(function) {
+        let Some(callee) = walk::callee(instruction) else { continue };
+        let spawns = matches!(instruction, Instruction::Spawn { .. });
+        edges.extend(points_to.callees(callee).into_iter().map(|callee| Edge { block, position, callee, spawns }));
     }
     edges
 }
@@ -113,30 +105,22 @@ pub struct Structure {
 
 pub fn analyse(program: &Program, points_to: &PointsTo) -> Structure {
     let edges: Vec<_> = program.functions.iter().map(|function| edges_from(function, points_to)).collect();
-    let new = |function: &Function| Runs { in_loop: blocks_in_loops(function), ..Runs::default() };
-    let mut runs: Vec<_> = program.functions.iter().map(new).collect();
-    let pairs = |with_spawns: bool| {
-        let all = edges.iter().enumerate().flat_map(|(caller, edges)| edges.iter().map(move |edge| (caller, edge)));
-        all.filter(move |(_, edge)| with_spawns || !edge.spawns).map(|(caller, edge)| (caller, edge.callee.index()))
+    let calls = CallGraph { program, edges: &edges, with_spawns: false };
+    let calls_and_spawns = CallGraph { with_spawns: true, ..calls };
+    let (recursive, in_first_thread) = (on_cycles(&calls), calls.reached_from([program.start]));
+    let new = |(id, function): (FunctionId, &Function)| Runs {
+        recursive: recursive[id],
+        in_first_thread: in_first_thread[id],
+        in_loop: on_cycles(function),
+        ..Runs::default()
     };
-    for (functions, cyclic) in components(runs.len(), pairs(false)) {
-        for function in functions.into_iter() {
-            runs[function].recursive = cyclic;
-        }
-    }
-    let mut called = vec![program.start.index()];
-    while let Some(function) = called.pop() {
-        if !std::mem::replace(&mut runs[function].in_first_thread, true) {
-            called.extend(edges[function].iter().filter(|edge| !edge.spawns).map(|edge| edge.callee.index()));
-        }
-    }
-    let start = &mut runs[program.start.index()];
+    let mut runs: Vec<_> = FunctionId::enumerate(&program.functions).map(new).collect();
+    let start = &mut runs[program.start];
     (start.threads, start.starts_thread) = (Threads::One(0), true);
-    let callees_first = components(runs.len(), pairs(true));
+    let callees_first = components(&calls_and_spawns);
     callees_first.iter().rev().for_each(|(functions, cyclic)| count_runs(&mut runs, &edges, functions, *cyclic));
-    let order = Order { program, edges: &edges, runs: &runs, callees_first: &callees_first };
-    let before_spawn = order.before(|instruction| matches!(instruction, Instruction::Spawn { .. }));
-    let before_free = order.before(|instruction| matches!(instruction, Instruction::Free { stack: false, .. }));
+    let before_spawn = calls_and_spawns.before(&runs, |it| matches!(it, Instruction::Spawn { .. }));
+    let before_free = calls_and_spawns.before(&runs, |it| matches!(it, Instruction::Free { stack: false, .. }));
     let happens = |before: &[Vec<usize>]| before.iter().flatten().any(|&count| count != usize::MAX);
     let threaded = happens(&before_spawn);
     let frees_concurrently = threaded && happens(&before_free);
@@ -168,7 +152,7 @@ fn count_runs(runs: &mut [Runs], edges: &[Vec<Edge>], functions: &[usize], cycli
     for &function in functions {
         for edge in &edges[function] {
             let repeats = runs[function].repeats(edge.block);
-            let callee = &mut runs[edge.callee.index()];
+            let callee = &mut runs[edge.callee];
             callee.repeatedly |= repeats || callee.threads != Threads::None;
             callee.starts_thread |= edge.spawns;
             callee.threads = match edge.spawns {
@@ -180,34 +164,43 @@ fn count_runs(runs: &mut [Runs], edges: &[Vec<Edge>], functions: &[usize], cycli
     }
 }
 
-struct Order<'a> {
+struct CallGraph<'a> {
     program: &'a Program,
     edges: &'a [Vec<Edge>],
-    runs: &'a [Runs],
-    callees_first: &'a [(Vec<usize>, bool)],
+    with_spawns: bool,
 }
 
-impl Order<'_> {
+impl FlowGraph for CallGraph<'_> {
+    type Node = FunctionId;
+
+    fn node_count(&self) -> usize {
+        self.edges.len()
+    }
+
+    fn entry(&self) -> FunctionId {
+        self.program.start
+    }
+
+    fn arcs(&self) -> impl Iterator<Item = (FunctionId, FunctionId)> {
+        let all =
+            FunctionId::enumerate(self.edges).flat_map(|(caller, edges)| edges.iter().map(move |it| (caller, it)));
+        all.filter(|(_, edge)| self.with_spawns || !edge.spawns).map(|(caller, edge)| (caller, edge.callee))
+    }
+}
+
+impl CallGraph<'_> {
     /// For each block of each function, how many of its instructions can only run before the first such event.
-    fn before(&self, is_event: impl Fn(&Instruction) -> bool) -> Vec<Vec<usize>> {
+    fn before(&self, runs: &[Runs], is_event: impl Fn(&Instruction) -> bool) -> Vec<Vec<usize>> {
         let functions = &self.program.functions;
-        let mut leads_to_event = vec![false; functions.len()];
-        for (component, _) in self.callees_first {
-            let leads = component.iter().any(|&function| {
-                walk::instructions(&functions[function]).any(&is_event)
-                    || self.edges[function].iter().any(|edge| leads_to_event[edge.callee.index()])
-            });
-            for &function in component.iter() {
-                leads_to_event[function] = leads;
-            }
-        }
+        let has_event = |&function: &FunctionId| walk::instructions(&functions[function]).any(&is_event);
+        let leads_to_event = self.leading_to(FunctionId::range(functions.len()).filter(has_event));
         let mut pending = Vec::new();
-        for function in (0..functions.len()).filter(|&function| self.runs[function].threads != Threads::None) {
+        for function in (0..functions.len()).filter(|&function| runs[function].threads != Threads::None) {
             for (block, code) in functions[function].blocks.iter().enumerate() {
                 let event = code.instructions.iter().position(|(instruction, _)| is_event(instruction));
                 pending.extend(event.map(|position| (function, block, position)));
             }
-            let calls = self.edges[function].iter().filter(|edge| leads_to_event[edge.callee.index()]);
+            let calls = self.edges[function].iter().filter(|edge| leads_to_event[edge.callee]);
             pending.extend(calls.map(|edge| (function, edge.block, edge.position + 1)));
         }
         let mut before: Vec<_> = functions.iter().map(|function| vec![usize::MAX; function.blocks.len()]).collect();
@@ -236,41 +229,22 @@ pub enum Touch<'a> {
 impl Structure {
     /// Visits what a run may do, with the function that does it and the threads that do so while others may exist.
     pub fn for_each_touch<'a>(&self, program: &'a Program, mut visit: impl FnMut(Touch<'a>, FunctionId, Threads)) {
-        let mut visit_all = |operands: &[&'a Expr], instruction: Option<&'a Instruction>, function, threads| {
-            for operand in operands {
-                walk::visit(operand, &mut |expr| {
-                    if let Expr::Load(place) = expr {
-                        visit(Touch::Scalar { place, stored: None }, function, threads);
-                    }
-                });
-            }
-            match instruction {
-                Some(Instruction::Store(place, value)) => {
-                    visit(Touch::Scalar { place, stored: Some(value) }, function, threads)
-                }
-                Some(other) => visit(Touch::Other(other), function, threads),
-                None => {}
-            }
-        };
-        program.atoms.iter().for_each(|atom| visit_all(&[atom], None, program.start, Threads::None));
-        let running = program.functions.iter().zip(&self.functions).enumerate();
-        for (index, (function, runs)) in running.filter(|(_, (_, runs))| runs.threads != Threads::None) {
-            let id = FunctionId::new(index);
-            for (block, code) in function.blocks.iter().enumerate() {
+        let read = |place| Touch::Scalar { place, stored: None };
+        walk::loads(&program.atoms).for_each(|place| visit(read(place), program.start, Threads::None));
+        for (id, runs) in FunctionId::enumerate(&self.functions).filter(|(_, runs)| runs.threads != Threads::None) {
+            for (block, code) in program.functions[id].blocks.iter().enumerate() {
+                let mut visit = |touch, position| visit(touch, id, runs.concurrent_threads(block, position));
                 for (position, (instruction, _)) in code.instructions.iter().enumerate() {
-                    visit_all(
-                        &walk::operands(instruction),
-                        Some(instruction),
-                        id,
-                        runs.concurrent_threads(block, position),
-                    );
+                    walk::loads(walk::operands(instruction)).for_each(|place| visit(read(place), position));
+                    match instruction {
+                        Instruction::Store(place, value) => {
+                            visit(Touch::Scalar { place, stored: Some(value) }, position)
+                        }
+                        other => visit(Touch::Other(other), position),
+                    }
                 }
-                visit_all(
-                    &walk::tested(&code.terminator.0),
-                    None,
-                    id,
-                    runs.concurrent_threads(block, code.instructions.len()),
-                );
+                walk::loads(walk::tested(&code.terminator.0))
+                    .for_each(|place| visit(read(place), code.instructions.len()));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! An offset in bytes as a constant plus scaled indices, so that `a[i]` indexes its array by `i` and not by `4 * i / 4`.
+//! An offset in bytes as a constant plus scaled indices, so `a[i]` indexes its array by `i` and not by `4 * i / 4`.
 
 use cverify_model::expr::signed;
 use cverify_model::{BinaryOp, Expr, Kind, OFFSET_BITS};

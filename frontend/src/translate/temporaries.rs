@@ -55,11 +55,9 @@ impl Temporaries {
                 let notation = if temporary.is_pointer { Notation::Pointer } else { Notation::Signed };
                 let plain = hidden(format!("t{number}"), temporary.variable.sort(), Scope::Local(owner));
                 let variable = declare(model, Variable { notation, ..plain });
-                model
-                    .heap
-                    .iter_mut()
-                    .filter(|_| temporary.is_root)
-                    .for_each(|heap| heap.roots.extend(variable.as_var()));
+                if let Some(heap) = model.heap.as_mut().filter(|_| temporary.is_root) {
+                    heap.roots.extend(variable.as_var());
+                }
                 variable
             }))
         });
@@ -85,13 +83,17 @@ fn rename(procedure: &mut Procedure, mut replacement: impl FnMut(VarId) -> Optio
     }
 }
 
+/// The arguments or returned values.
+pub fn operands_mut(action: &mut Action) -> &mut [Expr] {
+    match action {
+        Action::Call { arguments, .. } | Action::Spawn { arguments, .. } => arguments,
+        Action::Return { values } => values,
+        Action::None | Action::AtomicBegin | Action::AtomicEnd => &mut [],
+    }
+}
+
 fn expressions_mut(transition: &mut Transition) -> impl Iterator<Item = &mut Expr> {
-    let operands: &mut [Expr] = match &mut transition.action {
-        Action::Call { arguments, .. } | Action::Spawn { arguments, .. } | Action::Return { values: arguments } => {
-            arguments
-        }
-        _ => &mut [],
-    };
+    let operands = operands_mut(&mut transition.action);
     let assigned = transition.assignments.iter_mut().map(|(_, value)| value);
     assigned.chain(operands).chain([&mut transition.guard]).chain(transition.lock.as_mut().map(|event| &mut event.lock))
 }

@@ -47,7 +47,7 @@ pub fn model_span(span: Span) -> model::Span {
 
 impl<'a> Translator<'a> {
     pub fn new(facts: &'a Facts<'a>, layout: &'a Layout, output: &'a mut Output, id: FunctionId) -> Self {
-        let function = &facts.program.functions[id.index()];
+        let function = &facts.program.functions[id];
         let procedure = Procedure {
             name: function.name.to_string(),
             results: function.result.map(sort_of).into_iter().collect(),
@@ -55,8 +55,8 @@ impl<'a> Translator<'a> {
             ..Procedure::default()
         };
         let mut temporaries = Temporaries::default();
-        for (index, &scalar) in function.temporaries.iter().enumerate() {
-            let held = facts.points_to.held_by_temporary(id, TempId::new(index));
+        for (temp, &scalar) in TempId::enumerate(&function.temporaries) {
+            let held = facts.points_to.held_by_temporary(id, temp);
             temporaries.declare(sort_of(scalar), scalar == Scalar::Pointer, layout.is_root(sort_of(scalar), held));
         }
         let builder = Builder::new(procedure, model_span(function.span));
@@ -72,11 +72,6 @@ impl<'a> Translator<'a> {
             initialising: FxHashSet::default(),
             runs: true,
         }
-    }
-
-    /// For expressions that are no part of a run.
-    pub fn observing(self) -> Self {
-        Translator { runs: false, ..self }
     }
 
     /// Evaluates something that is no part of the run, in the open step.

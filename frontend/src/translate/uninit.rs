@@ -18,6 +18,7 @@ use rustc_hash::FxHashSet;
 use self::shadow::{all_unwritten, shadow};
 use self::taint::Taint;
 use super::layout::{declare, hidden};
+use super::temporaries::operands_mut;
 use super::translator::Translator;
 
 /// Until the model is instrumented, the source of an input that stands for unwritten memory.
@@ -69,13 +70,7 @@ pub fn without_shadows(model: &Model) -> Option<Model> {
         procedure.locations.iter_mut().for_each(|at| at.faults.retain(|fault| fault.kind != FaultKind::Uninit));
         for step in &mut procedure.transitions {
             step.assignments.retain(|&(variable, _)| zeros[variable].is_none());
-            let operands = match &mut step.action {
-                Action::Call { arguments: operands, .. }
-                | Action::Spawn { arguments: operands, .. }
-                | Action::Return { values: operands } => &mut operands[..],
-                Action::None | Action::AtomicBegin | Action::AtomicEnd => &mut [],
-            };
-            for expr in operands.iter_mut().chain([&mut step.guard]) {
+            for expr in operands_mut(&mut step.action).iter_mut().chain([&mut step.guard]) {
                 *expr = expr.substitute_variables(|variable| zeros[variable]);
             }
         }

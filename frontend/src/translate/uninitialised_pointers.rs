@@ -6,7 +6,7 @@ use cverify_analysis::FlowGraph;
 use rustc_hash::FxHashSet;
 
 use super::walk;
-use crate::ir::{Expr, Function, Instruction, ObjectId, Program, Shape, Storage};
+use crate::ir::{Expr, Function, Instruction, ObjectId, Program, Shape};
 
 pub fn holders(program: &Program) -> FxHashSet<ObjectId> {
     let mut found = FxHashSet::default();
@@ -16,29 +16,29 @@ pub fn holders(program: &Program) -> FxHashSet<ObjectId> {
 
 fn live_on_entering(program: &Program, function: &Function, found: &mut FxHashSet<ObjectId>) {
     let is_candidate = |object: ObjectId| {
-        let object = &program.objects[object.index()];
-        let is_number = matches!(program.shapes[object.shape.index()], Shape::Integer { .. } | Shape::Enum { .. });
-        matches!(object.storage, Storage::Automatic(_)) && !object.name.is_empty() && !is_number
+        let object = &program.objects[object];
+        let is_number = matches!(program.shapes[object.shape], Shape::Integer { .. } | Shape::Enum { .. });
+        object.owner().is_some() && !object.name.is_empty() && !is_number
     };
     let read = |live: &mut FxHashSet<ObjectId>, expr: &Expr| {
-        walk::visit(expr, &mut |part| {
+        for part in walk::nodes([expr]) {
             if let Expr::Address(object) = *part {
                 live.extend(is_candidate(object).then_some(object));
             }
-        });
+        }
     };
     let (order, mut at_start) = (function.reverse_postorder(), vec![FxHashSet::default(); function.blocks.len()]);
     let mut has_grown = true;
     while std::mem::take(&mut has_grown) {
         for id in order.iter().rev() {
-            let block = &function.blocks[id.index()];
+            let block = &function.blocks[*id];
             let next = walk::successors(&block.terminator.0).into_iter();
-            let mut live: FxHashSet<_> = next.flat_map(|next| &at_start[next.index()]).copied().collect();
+            let mut live: FxHashSet<_> = next.flat_map(|next| &at_start[*next]).copied().collect();
             walk::tested(&block.terminator.0).into_iter().for_each(|value| read(&mut live, value));
             for (instruction, _) in block.instructions.iter().rev() {
                 let overwritten = overwritten(program, instruction);
-                for object in overwritten.into_iter() {
-                    _ = live.remove(&object);
+                if let Some(object) = overwritten {
+                    live.remove(&object);
                 }
                 let operands = walk::operands(instruction).into_iter().skip(usize::from(overwritten.is_some()));
                 operands.for_each(|operand| read(&mut live, operand));
@@ -46,8 +46,8 @@ fn live_on_entering(program: &Program, function: &Function, found: &mut FxHashSe
                     found.extend(live.take(object));
                 }
             }
-            has_grown |= live.len() > at_start[id.index()].len();
-            at_start[id.index()] = live;
+            has_grown |= live.len() > at_start[*id].len();
+            at_start[*id] = live;
         }
     }
 }
@@ -62,5 +62,5 @@ fn overwritten(program: &Program, instruction: &Instruction) -> Option<ObjectId>
         _ => return None,
     };
     let Expr::Address(object) = *address else { return None };
-    (program.objects[object.index()].bytes as i64 == bytes).then_some(object)
+    (program.objects[object].bytes as i64 == bytes).then_some(object)
 }

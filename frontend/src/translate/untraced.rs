@@ -1,44 +1,41 @@
-//! Heap blocks whose address is kept where the search for lost blocks cannot follow it: in bytes, or in a 32-bit integer.
+//! Heap blocks whose address is kept where the search for lost blocks cannot follow it: in bytes or a 32-bit integer.
 //!
 //! From then on such a block is never taken for lost. It was not if it is freed in the end; a program that ends
 //! without freeing it gets no verdict.
 
-use cverify_model::{Expr, Heap, LocationKind, POINTER_BITS};
+use cverify_model::{Expr, Heap, POINTER_BITS};
 
 use super::Facts;
 use super::layout::Layout;
 use super::operators::number;
-use super::pointers::block;
 use super::translator::Translator;
 use super::walk;
-use crate::ir::{FunctionId, Instruction, Scalar, TempId};
+use crate::ir::{Function, FunctionId, Instruction, Scalar, TempId};
 
 /// Whether some variable that is no root may hold the address of a block that can be lost.
 pub fn may_happen(facts: &Facts, layout: &Layout) -> bool {
     let (points_to, narrow) = (facts.points_to, layout.encoding.narrow);
-    let is_owned = |site: super::solver::SiteId| layout.sites[site.index()].owned;
+    let is_owned = |site: super::solver::SiteId| layout.sites[site].owned;
     let in_memory = facts.cells.classes.iter().any(|class| {
         let is_traced = class.only_pointers || (!narrow && class.cells.width * 8 == i64::from(POINTER_BITS));
         !is_traced && class.held(points_to).any(is_owned)
     });
     let is_integer = |scalar| narrow && matches!(scalar, Scalar::Int(32..));
     // A temporary matters only if it outlives its statement's other holders, as a result does.
-    let in_result = |(index, function): (usize, &crate::ir::Function)| {
+    let in_result = |(id, function): (FunctionId, &Function)| {
         let holds = |temp: &TempId| {
-            is_integer(function.temporaries[temp.index()])
-                && points_to.held_by_temporary(FunctionId::new(index), *temp).any(is_owned)
+            is_integer(function.temporaries[*temp]) && points_to.held_by_temporary(id, *temp).any(is_owned)
         };
         walk::instructions(function).any(|it| matches!(it, Instruction::Call { result: Some(temp), .. } if holds(temp)))
     };
-    in_memory || facts.program.functions.iter().enumerate().any(in_result)
+    in_memory || FunctionId::enumerate(&facts.program.functions).any(in_result)
 }
 
 impl Translator<'_> {
     fn change_state(&mut self, pointer: Expr, from: u128, to: u128, count_by: i64) {
-        let (Some(table), Some(count)) = (self.layout.table, self.layout.untraced) else { return };
-        let states = self.builder.read(table);
-        self.when(states.select(block(pointer)).equals(Expr::bits(from, 2)), |this| {
-            this.builder.assign(table, states.store(block(pointer), Expr::bits(to, 2)));
+        let Some(count) = self.layout.untraced else { return };
+        let has_changed = self.relist(pointer, from, to);
+        self.when(has_changed, |this| {
             this.builder.assign(count, this.builder.read(count) + number(count_by, count.width()));
         });
     }
@@ -61,7 +58,7 @@ impl Translator<'_> {
     pub fn require_all_traced(&mut self) {
         if let Some(count) = self.layout.untraced {
             let reason = "the loss of a heap block whose address is kept in bytes or in an integer is not modelled";
-            self.builder.divert(self.builder.read(count).is_nonzero(), || LocationKind::Unsupported(reason.into()));
+            self.builder.give_up(self.builder.read(count).is_nonzero(), reason);
         }
     }
 }

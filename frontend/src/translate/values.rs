@@ -1,15 +1,12 @@
 //! The values of the IR's expressions.
 
-use std::collections::BTreeSet;
-
-use cverify_model::{Expr, FaultKind, LocationKind, OFFSET_BITS};
+use cverify_model::{Expr, FaultKind, OFFSET_BITS};
 
 use super::integers::as_moved_pointer;
 use super::operators::{self, number};
 use super::order::may_differ;
 use super::pattern::MAX_BYTES;
 use super::pointers::{self, bytes};
-use super::points_to::Origin;
 use super::solver::SiteId;
 use super::sum::is_between;
 use super::translator::Translator;
@@ -51,16 +48,12 @@ impl Translator<'_> {
             ir::Expr::Resize { value, bits, signed } => self.value(value).resize(*bits, *signed),
             ir::Expr::Offset(base, offset) => {
                 let pointer = self.value(base);
-                self.trust_moved_outside(base, pointer);
-                let moved = self.moved(base, pointer, bytes(*offset));
-                self.check_near(base, moved, Expr::bool(false), Expr::bool(offset.abs() > LONG_MOVE));
-                moved
+                self.moved(base, pointer, bytes(*offset), Expr::bool(false), Expr::bool(offset.abs() > LONG_MOVE))
             }
             ir::Expr::Index { base, index, stride, .. } => {
                 let (pointer, index) = (self.value(base), self.value(index));
                 self.require_written(index, "an index");
-                self.trust_moved_outside(base, pointer);
-                let moved = self.moved(base, pointer, index.resize(OFFSET_BITS, true) * bytes(*stride as i64));
+                let by = index.resize(OFFSET_BITS, true) * bytes(*stride as i64);
                 let exceeds = |limit: i64| {
                     let most = (limit as u64 / (*stride).max(1)) as i64;
                     !is_between(index, -most, most)
@@ -68,31 +61,25 @@ impl Translator<'_> {
                 let is_far = exceeds(MAX_BYTES);
                 // An `int` index would bring this fault to every access, and needs many long moves to wrap.
                 let is_long = if is_far.is_false() && !index.is_closed() { is_far } else { exceeds(LONG_MOVE) };
-                self.check_near(base, moved, is_far, is_long);
-                moved
+                self.moved(base, pointer, by, is_far, is_long)
             }
             ir::Expr::Distance(to, from) => {
                 let (first, second) = (self.value(to), self.value(from));
                 let is_null = |pointer: Expr| !pointer.is_nonzero();
                 let has_one_null = is_null(first).xor(is_null(second));
+                let may_differ = may_differ(self.facts, Scalar::Pointer, to, from);
+                let are_objects =
+                    !self.facts.program.is_driver && !points_to.is_number(to) && !points_to.is_number(from);
                 let are_apart = Expr::any([
-                    pointers::are_apart(first, second).and(Expr::bool(may_differ(
-                        self.facts,
-                        Scalar::Pointer,
-                        to,
-                        from,
-                    ))),
-                    has_one_null
-                        .and(Expr::bool(!self.facts.program.is_driver && !self.is_number(to) && !self.is_number(from))),
+                    pointers::are_apart(first, second).and(Expr::bool(may_differ)),
+                    has_one_null.and(Expr::bool(are_objects)),
                 ]);
                 if self.runs {
-                    let message = || "pointers into different objects are subtracted".into();
-                    self.builder.fault(FaultKind::Memory, are_apart, message);
-                    self.builder.assume(!are_apart);
+                    self.builder.require(!are_apart, || "pointers into different objects are subtracted".into());
                 }
                 (pointers::offset(first) - pointers::offset(second)).resize(word, true)
             }
-            ir::Expr::ToInteger(pointer) if self.is_number(pointer) => {
+            ir::Expr::ToInteger(pointer) if points_to.is_number(pointer) => {
                 let pointer = self.value(pointer);
                 if self.layout.encoding.borrows {
                     self.layout.encoding.pack(pointer).0
@@ -107,7 +94,7 @@ impl Translator<'_> {
                 let pointer = self.value(pointer);
                 self.pack(pointer)
             }
-            ir::Expr::ToPointer(integer) if self.is_number(integer) => {
+            ir::Expr::ToPointer(integer) if points_to.is_number(integer) => {
                 self.layout.encoding.numeric(self.value(integer))
             }
             ir::Expr::ToPointer(integer) => match as_moved_pointer(self.facts, integer) {
@@ -120,9 +107,9 @@ impl Translator<'_> {
             ir::Expr::BlockSize(block) => {
                 let pointer = self.value(block);
                 // A block from outside may have any size.
-                let is_outside = points_to.sites_of(block).any(|site| site == SiteId::OUTSIDE);
+                let is_outside = points_to.may_point_to(block, SiteId::OUTSIDE);
                 let unknown = bytes(if is_outside { self.largest_block() } else { 0 });
-                let sites: BTreeSet<_> = points_to.sites_of(block).filter(|site| !site.is_foreign()).collect();
+                let sites = points_to.sites_where(block, |site| !site.is_foreign());
                 let size = sites.into_iter().fold(unknown, |otherwise, site| {
                     self.points_into(pointer, site, None).ite(self.size_of(pointer, site), otherwise)
                 });
@@ -134,22 +121,21 @@ impl Translator<'_> {
         }
     }
 
-    /// A fault where the offset could wrap round and seem to be in bounds again: by one far move, or by several long ones.
-    fn check_near(&mut self, base: &ir::Expr, moved: Expr, is_far: Expr, is_long: Expr) {
-        if self.runs && !self.is_number(base) {
+    /// The pointer after a move. That is a fault where the offset could wrap round and seem to be in bounds again: by
+    /// one far move, or by several long ones.
+    fn moved(&mut self, base: &ir::Expr, pointer: Expr, by: Expr, is_far: Expr, is_long: Expr) -> Expr {
+        self.trust_moved_outside(base, pointer);
+        let (mut moved, encoding) = (pointers::displaced(pointer, by), self.layout.encoding);
+        // A 32-bit address that is a plain number wraps as that number does.
+        if encoding.narrow && self.facts.points_to.may_point_to(base, SiteId::NUMERIC) {
+            moved = pointers::block(pointer).is_nonzero().ite(moved, encoding.numeric(moved.extract(0, 32)));
+        }
+        if self.runs && !self.facts.points_to.is_number(base) {
             let ends_far = is_long.and(!is_between(pointers::offset(moved), -MAX_BYTES, MAX_BYTES));
             let is_lost = is_far.or(ends_far).and(pointers::is_program_block(moved));
             self.builder.fault(FaultKind::Memory, is_lost, || "a pointer is moved far out of its object".into());
         }
-    }
-
-    /// A 32-bit address that is a plain number wraps as that number does.
-    fn moved(&self, base: &ir::Expr, pointer: Expr, by: Expr) -> Expr {
-        let (moved, encoding) = (pointers::displaced(pointer, by), self.layout.encoding);
-        if !encoding.narrow || !self.facts.points_to.sites_of(base).any(|site| site == SiteId::NUMERIC) {
-            return moved;
-        }
-        pointers::block(pointer).is_nonzero().ite(moved, encoding.numeric(moved.extract(0, 32)))
+        moved
     }
 
     fn binary(&mut self, op: BinaryOp, left: &ir::Expr, right: &ir::Expr) -> Expr {
@@ -165,28 +151,13 @@ impl Translator<'_> {
         walk::scalar_of(expr, &self.function.temporaries, self.facts.program.pointer_bits)
     }
 
-    /// Whether a value never is an address in the program's memory.
-    fn is_number(&self, expr: &ir::Expr) -> bool {
-        self.facts.points_to.sites_of(expr).all(SiteId::is_foreign)
-    }
-
-    /// The allocations that a pointer may point into.
-    pub fn allocations(&self, pointer: &ir::Expr) -> Vec<SiteId> {
-        let is_allocation =
-            |site: &SiteId| matches!(self.facts.points_to.site(*site).origin, Origin::Allocation { .. });
-        let mut sites: Vec<_> = self.facts.points_to.sites_of(pointer).filter(is_allocation).collect();
-        sites.sort_unstable();
-        sites.dedup();
-        sites
-    }
-
     /// A pointer as an integer of C's width.
     pub fn pack(&mut self, pointer: Expr) -> Expr {
         let (integer, is_exact) = self.integer_of(pointer);
         self.stop_tracing(pointer);
         if self.runs {
             let reason = "a pointer has no 32-bit number, since there are too many blocks or too large ones";
-            self.builder.divert(!is_exact, || LocationKind::Unsupported(reason.into()));
+            self.builder.give_up(!is_exact, reason);
         }
         integer
     }

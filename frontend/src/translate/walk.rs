@@ -1,9 +1,12 @@
 //! Traversals of the IR.
 
 use cverify_analysis::FlowGraph;
+use cverify_model::expr::signed;
 use smallvec::{SmallVec, smallvec};
 
-use crate::ir::{Atomicity, BlockId, Expr, Function, Instruction, MemoryRef, ObjectId, Scalar, TempId, Terminator};
+use crate::ir::{
+    Atomicity, Block, BlockId, Expr, Function, Instruction, MemoryRef, ObjectId, Program, Scalar, TempId, Terminator,
+};
 
 /// Defines a function that lists parts of a node, and its twin that lists them for changing.
 macro_rules! parts {
@@ -29,9 +32,8 @@ macro_rules! parts {
 }
 
 parts!(children, children_mut: Expr => Expr, |expr, borrow| match expr {
-    Expr::Bool(_) | Expr::Int { .. } | Expr::Null | Expr::Address(_) | Expr::Function(_) | Expr::Temp(_) | Expr::Thread => {
-        smallvec![]
-    }
+    Expr::Bool(_) | Expr::Int { .. } | Expr::Null => smallvec![],
+    Expr::Address(_) | Expr::Function(_) | Expr::Temp(_) | Expr::Thread => smallvec![],
     Expr::Load(place) => smallvec![borrow!(place.address)],
     Expr::Not(only)
     | Expr::Negate(only)
@@ -73,7 +75,8 @@ parts!(operands, operands_mut: Instruction => Expr, |instruction, borrow| match 
 });
 
 parts!(tested, tested_mut: Terminator => Expr, |terminator, _borrow| match terminator {
-    Terminator::Branch(value, ..) | Terminator::Switch { value, .. } | Terminator::Return(Some(value)) => smallvec![value],
+    Terminator::Branch(value, ..) | Terminator::Switch { value, .. } => smallvec![value],
+    Terminator::Return(Some(value)) => smallvec![value],
     _ => smallvec![],
 });
 
@@ -95,12 +98,24 @@ parts!(defined, defined_mut: Instruction => TempId, |instruction, _borrow| match
     _ => smallvec![],
 });
 
-/// Visits operands before what they are operands of.
-pub fn visit<'a>(expr: &'a Expr, visitor: &mut impl FnMut(&'a Expr)) {
+fn visit<'a>(expr: &'a Expr, visitor: &mut impl FnMut(&'a Expr)) {
     for child in children(expr) {
         visit(child, visitor);
     }
     visitor(expr);
+}
+
+/// The expressions and all their parts, with operands before what they are operands of.
+pub fn nodes<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> impl Iterator<Item = &'a Expr> {
+    roots.into_iter().flat_map(|root| {
+        let mut nodes = SmallVec::<[_; 16]>::new();
+        visit(root, &mut |node| nodes.push(node));
+        nodes
+    })
+}
+
+pub fn loads<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> impl Iterator<Item = &'a MemoryRef> {
+    nodes(roots).filter_map(|node| if let Expr::Load(place) = node { Some(&**place) } else { None })
 }
 
 pub fn rewrite(expr: &mut Expr, visitor: &mut impl FnMut(&mut Expr)) {
@@ -114,11 +129,40 @@ pub fn instructions(function: &Function) -> impl Iterator<Item = &Instruction> {
     function.blocks.iter().flat_map(|block| &block.instructions).map(|(instruction, _)| instruction)
 }
 
+/// Each instruction after the number of its block and its position there.
+pub fn positioned(function: &Function) -> impl Iterator<Item = (usize, usize, &Instruction)> {
+    function.blocks.iter().enumerate().flat_map(|(block, code)| {
+        code.instructions.iter().enumerate().map(move |(position, (instruction, _))| (block, position, instruction))
+    })
+}
+
+/// The locals whose lives an instruction of the function begins.
+pub fn entered(function: &Function) -> impl Iterator<Item = ObjectId> {
+    instructions(function).filter_map(|it| if let Instruction::Enter(object) = it { Some(*object) } else { None })
+}
+
+pub fn spawns(program: &Program) -> bool {
+    program.functions.iter().flat_map(instructions).any(|it| matches!(it, Instruction::Spawn { .. }))
+}
+
+/// What an instruction calls or starts as a thread.
+pub fn callee(instruction: &Instruction) -> Option<&Expr> {
+    match instruction {
+        Instruction::Call { callee, .. } | Instruction::Spawn { function: callee, .. } => Some(callee),
+        _ => None,
+    }
+}
+
 /// The outermost expressions of a function.
 pub fn expressions(function: &Function) -> impl Iterator<Item = &Expr> {
     instructions(function)
         .flat_map(operands)
         .chain(function.blocks.iter().flat_map(|block| tested(&block.terminator.0)))
+}
+
+pub fn expressions_mut(block: &mut Block) -> impl Iterator<Item = &mut Expr> {
+    let operands = block.instructions.iter_mut().flat_map(|(instruction, _)| operands_mut(instruction));
+    operands.chain(tested_mut(&mut block.terminator.0))
 }
 
 /// The object that an address is written as a part of.
@@ -130,8 +174,9 @@ pub fn root(address: &Expr) -> Option<ObjectId> {
     }
 }
 
-/// Calls `found` for each object whose address the function uses for anything but accessing it there and then.
-pub fn exposed_in_function(function: &Function, found: &mut impl FnMut(ObjectId)) {
+/// The objects whose addresses the function uses for anything but accessing them there and then, with repetitions.
+pub fn exposed_by(function: &Function) -> Vec<ObjectId> {
+    let mut found = Vec::new();
     for instruction in instructions(function) {
         let addresses = match instruction {
             Instruction::Store(..)
@@ -142,17 +187,18 @@ pub fn exposed_in_function(function: &Function, found: &mut impl FnMut(ObjectId)
             _ => 0,
         };
         for (position, operand) in operands(instruction).into_iter().enumerate() {
-            exposed_in(operand, position < addresses, found);
+            exposed_in(operand, position < addresses, &mut found);
         }
     }
     for value in function.blocks.iter().flat_map(|block| tested(&block.terminator.0)) {
-        exposed_in(value, false, found);
+        exposed_in(value, false, &mut found);
     }
+    found
 }
 
-pub fn exposed_in(expr: &Expr, accessed: bool, found: &mut impl FnMut(ObjectId)) {
+pub fn exposed_in(expr: &Expr, accessed: bool, found: &mut impl Extend<ObjectId>) {
     match expr {
-        Expr::Address(object) if !accessed => found(*object),
+        Expr::Address(object) if !accessed => found.extend([*object]),
         Expr::Load(place) => exposed_in(&place.address, true, found),
         Expr::Offset(base, _) => exposed_in(base, accessed, found),
         Expr::Index { base, index, .. } => {
@@ -183,7 +229,7 @@ pub fn whole(object: ObjectId, scalar: Scalar) -> MemoryRef {
 /// The constant that an expression is, read as a signed number.
 pub fn constant(expr: &Expr) -> Option<i64> {
     let Expr::Int { value, bits } = *expr else { return None };
-    i64::try_from(((value << (128 - bits)) as i128) >> (128 - bits)).ok()
+    i64::try_from(signed(value, bits)).ok()
 }
 
 pub fn scalar_of(expr: &Expr, temporaries: &[Scalar], pointer_bits: u32) -> Scalar {
@@ -202,7 +248,7 @@ pub fn scalar_of(expr: &Expr, temporaries: &[Scalar], pointer_bits: u32) -> Scal
         | Expr::Offset(..)
         | Expr::Index { .. }
         | Expr::ToPointer(_) => Scalar::Pointer,
-        Expr::Temp(temp) => temporaries[temp.index()],
+        Expr::Temp(temp) => temporaries[*temp],
         Expr::Load(place) => place.scalar,
         Expr::Not(like) | Expr::Negate(like) | Expr::Binary(_, _, like) | Expr::Select(_, like, _) => {
             scalar_of(like, temporaries, pointer_bits)

@@ -4,10 +4,7 @@ use cverify_model::{BLOCK_BITS, BinaryOp, Expr, Kind, POINTER_BITS, Sort};
 use rustc_hash::FxHashMap;
 
 pub fn all_unwritten(sort: Sort) -> Expr {
-    match sort {
-        Sort::Array { index, element } => Expr::filled(index, all_unwritten(Sort::Bits(element))),
-        _ => !Expr::zero(sort),
-    }
+    Expr::constant(u128::MAX, sort)
 }
 
 /// It has the expression's sort. `of_leaf` gives that of a variable or an input, unless it is zero.

@@ -76,7 +76,7 @@ impl Taint {
         }
         let kept = self.locals[id][step.from].iter().filter(|&&local| step.writes().all(|written| written != local));
         let after: Vec<_> = kept.copied().chain(tainted.into_iter().filter(|&it| self.is_local[it])).collect();
-        for local in after.into_iter() {
+        for local in after {
             self.has_grown |= self.locals[id][step.to].insert(local);
         }
     }
