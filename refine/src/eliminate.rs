@@ -31,7 +31,7 @@ pub fn eliminate_inputs(conditions: Vec<Expr>) -> Vec<Expr> {
 }
 
 /// The value that an equation gives to a leaf.
-pub fn definition(leaf: Expr, equation: Expr) -> Option<Expr> {
+fn definition(leaf: Expr, equation: Expr) -> Option<Expr> {
     let Kind::Binary(BinaryOp::Eq, left, right) = equation.kind() else { return None };
     isolate(leaf, left, right).or_else(|| isolate(leaf, right, left))
 }

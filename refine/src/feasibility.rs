@@ -6,10 +6,10 @@
 use cverify_abstraction::{BooleanProgram, predicates_in};
 use cverify_model::system::Control;
 use cverify_model::{Budget, Edge, Expr, LocationId, Loop, Outcome, Query, Round, Run, Stop, System};
-use cverify_smt::{Path, Prover, Solved, State, Symbols};
+use cverify_smt::{Path, Prover, Solved};
 
-use crate::conflict::ConflictFinder;
-use crate::trace::{path_of, spans_of};
+use crate::conflict::{ConflictFinder, assumption, suffix_lengths};
+use crate::trace::{edges_of, path_of, spans_of};
 use crate::tuning::predicates::MOST_ITERATIONS;
 
 pub enum Tested {
@@ -33,7 +33,7 @@ impl<'a> Feasibility<'a> {
     /// Notes in the round what the run passes, and which of that contradicts itself.
     pub fn test(&mut self, program: &BooleanProgram, run: &Run, round: &mut Round) -> Result<Tested, Stop> {
         let system = self.system;
-        let edges: Vec<_> = run.steps.iter().map(|step| (step.process, step.edge)).collect();
+        let edges = edges_of(&run.steps);
         round.path = path_of(system, &edges);
         let seen = self.observations(program, run);
         let start = run.lasso.map_or(edges.len(), |lasso| lasso.start);
@@ -42,9 +42,9 @@ impl<'a> Feasibility<'a> {
             let positions: Vec<usize> =
                 (0..start).chain((start..edges.len()).cycle().take(cycle * iterations)).collect();
             let end = [edges.len()];
-            let (mut path, mut symbols) = (Path::new(system, State::initial(system)), Symbols::default());
+            let mut path = Path::new(system);
             for &at in &positions {
-                path.push(edges[at].0, edges[at].1, &mut symbols);
+                path.push(edges[at].0, edges[at].1);
             }
             let observed = positions.iter().chain(&end).zip(&path.states);
             let is_followed = path.condition().and(Expr::all(observed.map(|(&at, state)| state.evaluate(seen[at]))));
@@ -58,14 +58,14 @@ impl<'a> Feasibility<'a> {
             }
             match if cycle == 0 { closed } else { self.prover.solve(is_followed, None)? } {
                 Solved::Sat(_) => {}
-                Solved::Unknown => return Ok(Tested::Stuck("the solver could not test an abstract path".into())),
+                Solved::Unknown => return Ok(Tested::Stuck(crate::UNTESTED.into())),
                 Solved::Unsat => {
                     let observing = |&at: &usize| {
                         let edge = system.edge(edges[at].0, edges[at].1);
                         Edge { guard: seen[at].and(edge.guard), ..edge.clone() }
                     };
-                    let last = Edge { guard: seen[edges.len()], ..Edge::new(LocationId(0), LocationId(0)) };
-                    let steps: Vec<Edge> = positions.iter().map(observing).chain([last]).collect();
+                    let steps: Vec<Edge> =
+                        positions.iter().map(observing).chain([assumption(seen[edges.len()])]).collect();
                     let (conflict, predicates) = self.explain(&steps.iter().collect::<Vec<_>>(), program)?;
                     round.conflict =
                         spans_of(system, conflict.iter().filter_map(|&at| Some(edges[*positions.get(at)?])));
@@ -109,25 +109,21 @@ impl<'a> Feasibility<'a> {
         states.iter().enumerate().map(observe).collect()
     }
 
-    /// The positions of a conflict, and new predicates for it. One near the end is tried first: it depends least on how
-    /// often loops have gone round.
+    /// The positions of a conflict, and new predicates for it.
     fn explain(&mut self, path: &[&Edge], program: &BooleanProgram) -> Result<(Vec<usize>, Vec<Expr>), Stop> {
-        let mut length = 2;
-        while length / 2 < path.len().max(2) {
-            if let Some(conflict) = self.finder.from(path, path.len().saturating_sub(length), Expr::bool(true))? {
-                let is_new = |predicate: &Expr| !program.predicates.contains(predicate);
-                let new = |conditions: Vec<Vec<Expr>>| -> Vec<Expr> {
-                    conditions.into_iter().flatten().flat_map(predicates_in).filter(is_new).collect()
-                };
-                let mut predicates = new(conflict.preconditions(path));
-                if predicates.is_empty() {
-                    predicates = new(conflict.postconditions(self.system, path));
-                }
-                if !predicates.is_empty() {
-                    return Ok((conflict.positions(path), predicates));
-                }
+        let new = |conditions: Vec<Vec<Expr>>| -> Vec<Expr> {
+            let predicates = conditions.into_iter().flatten().flat_map(predicates_in);
+            predicates.filter(|predicate| !program.predicates.contains(predicate)).collect()
+        };
+        for start in suffix_lengths(path.len()).map(|length| path.len().saturating_sub(length)) {
+            let Some(conflict) = self.finder.from(path, start, Expr::bool(true))? else { continue };
+            let mut predicates = new(conflict.preconditions());
+            if predicates.is_empty() {
+                predicates = new(conflict.postconditions(self.system));
             }
-            length *= 2;
+            if !predicates.is_empty() {
+                return Ok((conflict.positions(), predicates));
+            }
         }
         Ok(Default::default())
     }

@@ -4,12 +4,15 @@
 //! every predicate over them. A counter is tracked only once predicates have begun to unroll it, and no longer if it
 //! takes too many values. The rest become predicates, at the places where the trace needs them.
 
+use std::collections::BTreeSet;
+
 use cverify_abstraction::{Background, Blocks, Exploration, Precision, predicates_in};
-use cverify_model::{Edge, Expr, Goal, Kind, LocationId, Sort, Stop, System, VarId};
+use cverify_model::{Edge, Expr, Goal, Kind, Sort, Stop, System, VarId};
 use cverify_smt::{State, Symbols};
 use indexmap::IndexSet;
 
-use crate::conflict::{Conflict, ConflictFinder};
+use crate::conflict::{Conflict, ConflictFinder, assumption, suffix_lengths};
+use crate::graph::reached;
 use crate::saved::valued_variable;
 use crate::trace::Trace;
 use crate::tuning::predicates::{MOST_TO_UNROLL, ROUNDS_TO_TRACK};
@@ -24,9 +27,9 @@ pub struct Lesson {
 
 pub struct Learner<'a> {
     pub precision: Precision,
-    blocks: &'a Blocks<'a>,
-    /// For each variable, whether arithmetic can give it ever new values.
-    counts: Vec<bool>,
+    pub blocks: &'a Blocks<'a>,
+    /// The variables to which arithmetic can give ever new values.
+    counters: BTreeSet<VarId>,
     has_too_many_values: Vec<bool>,
     /// For each variable, the number of rounds that made a further predicate over it and the same others.
     rounds: Vec<u32>,
@@ -39,14 +42,14 @@ impl<'a> Learner<'a> {
         let system = blocks.original();
         let mut precision = Precision::default();
         if let Goal::State(bad) = blocks.goal {
-            for predicate in predicates_in(bad).into_iter() {
+            for predicate in predicates_in(bad) {
                 _ = precision.add(None, predicate);
             }
         }
         Learner {
             precision,
             blocks,
-            counts: counters(system),
+            counters: counters(system),
             has_too_many_values: vec![false; system.variables.len()],
             rounds: vec![0; system.variables.len()],
             related: IndexSet::new(),
@@ -56,20 +59,19 @@ impl<'a> Learner<'a> {
     /// Keeps a predicate everywhere, and tracks its variable if it says that one without arithmetic is a constant.
     pub fn start_with(&mut self, predicate: Expr) {
         self.precision.add(None, predicate);
-        if let Some(variable) = valued_variable(predicate).filter(|&variable| !self.counts[variable]) {
+        if let Some(variable) = valued_variable(predicate).filter(|variable| !self.counters.contains(variable)) {
             self.track(variable);
         }
     }
 
     /// Whether some variable can take ever new values.
     pub fn has_counters(&self) -> bool {
-        let system = &self.blocks.system;
-        system.edges().flat_map(Edge::writes).any(|variable| self.counts[variable])
+        self.blocks.system.edges().flat_map(Edge::writes).any(|variable| self.counters.contains(&variable))
     }
 
     /// Whether round after round makes predicates of the same counter.
     pub fn is_unrolling(&self) -> bool {
-        self.counts.iter().zip(&self.rounds).any(|(&counts, &rounds)| counts && rounds >= ROUNDS_TO_TRACK)
+        self.counters.iter().any(|&counter| self.rounds[counter] >= ROUNDS_TO_TRACK)
     }
 
     pub fn learn(
@@ -88,22 +90,23 @@ impl<'a> Learner<'a> {
             return Ok(Lesson { changes_precision: true, ..lesson });
         }
         let system = self.blocks.original();
-        let last = Edge { guard: trace.violation, ..Edge::new(LocationId(0), LocationId(0)) };
+        let last = assumption(trace.violation);
         let mut path: Vec<&Edge> = trace.steps.iter().map(|&(process, edge)| system.edge(process, edge)).collect();
         path.push(&last);
         let constants = constants_at_stops(system, trace, &path);
-        let is_plain = |condition: Expr| condition.variables().into_iter().all(|variable| !self.counts[variable]);
+        let is_plain = |condition: Expr| !condition.variables().iter().any(|it| self.counters.contains(it));
         if let Some(conflict) = finder.by_constants(&path, is_plain)? {
-            self.explain(&conflict, trace, &path, &constants, &mut lesson);
+            self.explain(&conflict, trace, &constants, &mut lesson);
         }
-        let mut length = 2;
-        while !lesson.changes_precision && length / 2 < trace.stops.len().max(2) {
+        for length in suffix_lengths(trace.stops.len()) {
+            if lesson.changes_precision {
+                break;
+            }
             let start = &trace.stops[trace.stops.len().saturating_sub(length + 1)];
             let known = Expr::all(background.get(&start.control).into_iter().flatten().copied());
             if let Some(conflict) = finder.from(&path, start.position, known)? {
-                self.explain(&conflict, trace, &path, &constants, &mut lesson);
+                self.explain(&conflict, trace, &constants, &mut lesson);
             }
-            length *= 2;
         }
         let groups: IndexSet<Vec<VarId>> = lesson.predicates.iter().map(|predicate| predicate.variables()).collect();
         let repeated: IndexSet<VarId> = groups.intersection(&self.related).flatten().copied().collect();
@@ -113,27 +116,19 @@ impl<'a> Learner<'a> {
     }
 
     /// Tries ever more costly explanations until one adds something.
-    fn explain(
-        &mut self,
-        conflict: &Conflict,
-        trace: &Trace,
-        path: &[&Edge],
-        constants: &[State],
-        lesson: &mut Lesson,
-    ) {
-        let system = self.blocks.original();
-        lesson.conflict = conflict.positions(path).into_iter().filter(|&step| step < trace.steps.len()).collect();
-        let preconditions = conflict.preconditions(path);
+    fn explain(&mut self, conflict: &Conflict, trace: &Trace, constants: &[State], lesson: &mut Lesson) {
+        lesson.conflict = conflict.positions().into_iter().filter(|&step| step < trace.steps.len()).collect();
+        let preconditions = conflict.preconditions();
         self.keep(&preconditions, conflict, trace, Some(constants), lesson);
         if !lesson.changes_precision {
             self.keep(&preconditions, conflict, trace, None, lesson);
         }
         if !lesson.changes_precision {
-            let postconditions = conflict.postconditions(system, path);
+            let postconditions = conflict.postconditions(self.blocks.original());
             self.keep(&postconditions, conflict, trace, None, lesson);
         }
         if !lesson.changes_precision {
-            let needed = conflict.needed_variables(path).into_iter().flatten().collect::<IndexSet<_>>();
+            let needed = conflict.needed_variables().into_iter().flatten().collect::<IndexSet<_>>();
             needed.into_iter().for_each(|variable| lesson.changes_precision |= self.track(variable));
         }
     }
@@ -159,14 +154,14 @@ impl<'a> Learner<'a> {
                     continue;
                 }
                 let suits = |values: &[State], variable: VarId| {
-                    let is_due = !self.counts[variable] || self.rounds[variable] >= ROUNDS_TO_TRACK;
+                    let is_due = !self.counters.contains(&variable) || self.rounds[variable] >= ROUNDS_TO_TRACK;
                     is_due && self.can_track(variable) && values[number].get(variable).is_closed()
                 };
                 let is_new = if constants.is_some_and(|values| variables.iter().all(|&it| suits(values, it))) {
                     variables.iter().filter(|&&variable| self.track(variable)).count() > 0
                 } else {
-                    let unrolls =
-                        lesson.predicates.len() >= MOST_TO_UNROLL && variables.iter().any(|&it| self.counts[it]);
+                    let unrolls = lesson.predicates.len() >= MOST_TO_UNROLL
+                        && variables.iter().any(|it| self.counters.contains(it));
                     !unrolls && self.precision.add(place, predicate)
                 };
                 if is_new {
@@ -201,26 +196,19 @@ fn constants_at_stops(system: &System, trace: &Trace, path: &[&Edge]) -> Vec<Sta
     trace.stops.iter().map(advance).collect()
 }
 
-/// For each variable, whether it is computed by arithmetic on variables, or is a copy of one that is.
-fn counters(system: &System) -> Vec<bool> {
-    let mut counts = vec![false; system.variables.len()];
-    let mut copies = vec![Vec::new(); counts.len()];
-    let mut pending = Vec::new();
+/// The variables that are computed by arithmetic on variables, or are copies of one that is.
+fn counters(system: &System) -> BTreeSet<VarId> {
+    let (mut computed, mut copies) = (Vec::new(), Vec::new());
     for &(variable, value) in system.edges().flat_map(|edge| &edge.assignments) {
         value.visit(|part| {
             match part.kind() {
                 _ if part.sort() == Sort::Bool || !part.has_variables() => return false,
-                Kind::Var(source) => copies[source].push(variable),
-                Kind::Binary(..) => pending.push(variable),
+                Kind::Var(source) => copies.push((source, variable)),
+                Kind::Binary(..) => computed.push(variable),
                 _ => {}
             }
             true
         });
     }
-    while let Some(variable) = pending.pop() {
-        if !std::mem::replace(&mut counts[variable], true) {
-            pending.extend(&copies[variable]);
-        }
-    }
-    counts
+    reached(computed, copies)
 }

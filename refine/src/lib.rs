@@ -5,6 +5,7 @@ pub mod cegar;
 mod conflict;
 mod eliminate;
 mod feasibility;
+mod graph;
 mod induction;
 mod invariants;
 mod lazy;
@@ -26,13 +27,15 @@ mod tuning;
 
 use std::sync::Arc;
 
-use cverify_model::{Budget, Expr, Stop, System};
+use cverify_model::text::Printer;
+use cverify_model::{Budget, Expr, Stop, System, Variable};
 
 pub use boolean::boolean_model;
 pub use saved::SavedProof;
 pub use summaries::{Summaries, find_summaries};
 
 const NO_PROGRESS: &str = "refinement found no predicate that removes a spurious path";
+const UNTESTED: &str = "the solver could not test an abstract path";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -51,10 +54,13 @@ impl Options {
     }
 }
 
-/// Gives a task a share of the budget. `None` if it needs more than that.
-fn within<T>(budget: &Budget, work: u64, task: impl FnOnce(&Budget) -> Result<T, Stop>) -> Result<Option<T>, Stop> {
-    match task(&budget.with_work(work)) {
-        Ok(result) => Ok(Some(result)),
-        Err(_) => budget.check().map(|()| None),
-    }
+/// Gives a task a share of the budget. One that needs more has found nothing: `None` or `false`.
+fn within<T: Default>(budget: &Budget, work: u64, task: impl FnOnce(&Budget) -> Result<T, Stop>) -> Result<T, Stop> {
+    task(&budget.with_work(work)).or_else(|_| budget.check().map(|()| T::default()))
+}
+
+/// As a round lists them.
+fn printed(variables: &[Variable], predicates: impl IntoIterator<Item = Expr>) -> Vec<String> {
+    let printer = Printer::new(variables);
+    predicates.into_iter().map(|predicate| printer.expression(predicate)).collect()
 }

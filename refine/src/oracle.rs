@@ -9,19 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::quantity::comparisons;
 use crate::tuning::proofs::{MOST_INSTANCES, WORK_PER_QUERY};
 
-#[derive(Clone)]
-pub enum Found {
-    Nothing,
-    /// The solver could not tell.
-    Perhaps,
-    Sample(Rc<Solution>),
-}
-
-impl Found {
-    pub fn sample(self) -> Option<Rc<Solution>> {
-        if let Found::Sample(solution) = self { Some(solution) } else { None }
-    }
-}
+pub type Found = Solved<Rc<Solution>>;
 
 /// The states in which some choice makes a condition true.
 #[derive(Clone, Copy)]
@@ -45,11 +33,7 @@ impl Oracle {
 
     /// For a question that will not come again.
     pub fn find_once(&mut self, condition: Expr) -> Result<Found, Stop> {
-        Ok(match solve_once(condition, &self.budget, Some(WORK_PER_QUERY))? {
-            Solved::Sat(solution) => Found::Sample(Rc::new(solution)),
-            Solved::Unsat => Found::Nothing,
-            Solved::Unknown => Found::Perhaps,
-        })
+        Ok(solve_once(condition, &self.budget, Some(WORK_PER_QUERY))?.map(Rc::new))
     }
 
     pub fn find(&mut self, condition: Expr) -> Result<Found, Stop> {
@@ -64,7 +48,12 @@ impl Oracle {
 
     /// False only if the condition is surely never true.
     pub fn may_hold(&mut self, condition: Expr) -> Result<bool, Stop> {
-        Ok(!matches!(self.find(condition)?, Found::Nothing))
+        Ok(!self.find(condition)?.is_unsat())
+    }
+
+    /// Whether the condition may be true in some of the states, and false in others.
+    pub fn may_divide(&mut self, states: Expr, condition: Expr) -> Result<bool, Stop> {
+        Ok(self.may_hold(states.and(condition))? && self.may_hold(states.and(!condition))?)
     }
 
     /// Covers `states` with instances of `wanted`, in which terms over the state replace the symbols.
@@ -76,15 +65,15 @@ impl Oracle {
             return Ok(known);
         }
         let mut cover = Cover { states: Expr::bool(false), is_whole: false };
-        let mut next = self.find(states.and(wanted))?.sample();
+        let mut next = self.find(states.and(wanted))?.solution();
         for _ in 0..MOST_INSTANCES {
             let Some(solution) = next else { break };
             cover.states = cover.states.or(instance(wanted, &solution));
             let left = self.find_once(states.and(!cover.states))?;
-            cover.is_whole = matches!(left, Found::Nothing);
-            let Some(state) = left.sample() else { break };
+            cover.is_whole = left.is_unsat();
+            let Some(state) = left.solution() else { break };
             let value = |leaf: Expr| leaf.as_var().map(|_| state.value(leaf).to_expr(leaf.sort()));
-            next = self.find_once(wanted.substitute(value))?.sample().map(|choices| {
+            next = self.find_once(wanted.substitute(value))?.solution().map(|choices| {
                 let value = move |leaf: Expr| if leaf.has_symbols() { choices.value(leaf) } else { state.value(leaf) };
                 Rc::new(Solution::of_leaves(value))
             });

@@ -5,61 +5,60 @@
 use std::collections::BTreeSet;
 
 use cverify_abstraction::predicates_in;
-use cverify_model::{Edge, Expr, System, VarId};
+use cverify_model::{Expr, Kind, System, VarId};
 
 use crate::conflict::Conflict;
 use crate::eliminate::eliminate_inputs;
 use crate::tuning::predicates::{LARGEST_CONDITION, LARGEST_WHOLE};
 
-impl Conflict {
+impl Conflict<'_> {
     fn conditions_at(&self, position: usize) -> impl Iterator<Item = Expr> + '_ {
-        let first = self.conditions.partition_point(|&(at, _)| at < position);
-        self.conditions[first..].iter().take_while(move |&&(at, _)| at == position).map(|&(_, condition)| condition)
+        let first = self.conditions.partition_point(|it| it.position < position);
+        self.conditions[first..].iter().take_while(move |it| it.position == position).map(|it| it.written)
     }
 
     /// Before each edge, what must be true for the rest of the conflict to be passed.
-    pub fn preconditions(&self, path: &[&Edge]) -> Vec<Vec<Expr>> {
-        let mut before = vec![Vec::new(); path.len() + 1];
-        for position in (self.start..path.len()).rev() {
-            let later = before[position + 1].iter().map(|&condition| path[position].before(condition));
+    pub fn preconditions(&self) -> Vec<Vec<Expr>> {
+        let mut before = vec![Vec::new(); self.path.len() + 1];
+        for position in (self.start..self.path.len()).rev() {
+            let later = before[position + 1].iter().map(|&condition| self.path[position].before(condition));
             before[position] = tidy(later.chain(self.conditions_at(position)).collect());
         }
         before
     }
 
     /// Before each edge, what is true of the variables that matter once the conflict has been passed that far.
-    pub fn postconditions(&self, system: &System, path: &[&Edge]) -> Vec<Vec<Expr>> {
-        let needed = self.needed_variables(path);
-        let mut before = vec![Vec::new(); path.len() + 1];
+    pub fn postconditions(&self, system: &System) -> Vec<Vec<Expr>> {
+        let needed = self.needed_variables();
+        let mut before = vec![Vec::new(); self.path.len() + 1];
         let initially = |&variable: &VarId| Some(system.var(variable).equals(system.variables[variable].start()?));
         if self.start == 0 {
             before[0] = needed[0].iter().filter_map(initially).collect();
         }
-        for (position, edge) in path.iter().enumerate().skip(self.start) {
+        for (position, edge) in self.path.iter().enumerate().skip(self.start) {
             // The old values of assigned variables become further inputs.
             let old = |variable: VarId| {
                 let number = edge.writes().position(|assigned| assigned == variable)?;
                 Some(Expr::input((edge.inputs.len() + number) as u32, system.variables[variable].sort))
             };
             let wanted = edge.assignments.iter().filter(|(variable, _)| needed[position + 1].contains(variable));
+            let as_before = |expr: Expr| expr.substitute_variables(old);
             let defined = wanted.map(|&(variable, value)| match value.kind() {
-                cverify_model::Kind::Store(_, index, element) => system
-                    .var(variable)
-                    .select(index.substitute_variables(old))
-                    .equals(element.substitute_variables(old)),
-                _ => system.var(variable).equals(value.substitute_variables(old)),
+                Kind::Store(_, at, element) => system.var(variable).select(as_before(at)).equals(as_before(element)),
+                _ => system.var(variable).equals(as_before(value)),
             });
             let earlier = before[position].iter().copied().chain(self.conditions_at(position));
-            before[position + 1] = tidy(defined.chain(earlier.map(|it| it.substitute_variables(old))).collect());
+            before[position + 1] = tidy(defined.chain(earlier.map(as_before)).collect());
         }
         before
     }
 
     /// Before each edge, the variables on which the rest of the conflict depends.
-    pub fn needed_variables(&self, path: &[&Edge]) -> Vec<BTreeSet<VarId>> {
-        let mut needed = vec![BTreeSet::new(); path.len() + 1];
-        for position in (self.start..path.len()).rev() {
-            let sources = |&variable: &VarId| path[position].assigned(variable).map_or(vec![variable], Expr::variables);
+    pub fn needed_variables(&self) -> Vec<BTreeSet<VarId>> {
+        let mut needed = vec![BTreeSet::new(); self.path.len() + 1];
+        for position in (self.start..self.path.len()).rev() {
+            let sources =
+                |&variable: &VarId| self.path[position].assigned(variable).map_or(vec![variable], Expr::variables);
             let tested = self.conditions_at(position).flat_map(Expr::variables);
             needed[position] = needed[position + 1].iter().flat_map(sources).chain(tested).collect();
         }
@@ -67,13 +66,13 @@ impl Conflict {
     }
 
     /// The positions of the edges that test a condition of the conflict, or assign a variable that it depends on.
-    pub fn positions(&self, path: &[&Edge]) -> Vec<usize> {
-        let needed = self.needed_variables(path);
+    pub fn positions(&self) -> Vec<usize> {
+        let needed = self.needed_variables();
         let matters = |&position: &usize| {
             self.conditions_at(position).next().is_some()
-                || path[position].writes().any(|variable| needed[position + 1].contains(&variable))
+                || self.path[position].writes().any(|variable| needed[position + 1].contains(&variable))
         };
-        (self.start..path.len()).filter(matters).collect()
+        (self.start..self.path.len()).filter(matters).collect()
     }
 }
 

@@ -6,6 +6,7 @@
 
 use cverify_abstraction::Blocks;
 use cverify_model::{Edge, Expr, Goal, Kind, NodeKind, Scope, Sort, System, VarId, Variable};
+use cverify_smt::parts;
 use indexmap::IndexMap;
 
 /// The system with the new variable, and that variable. `None` if no error of its one process reads such a cell.
@@ -15,7 +16,7 @@ pub fn with_arbitrary_index(blocks: &Blocks) -> Option<(System, Expr)> {
     let steps = |counter: VarId| {
         merged.edges.iter().any(|edge| edge.assigned(counter).is_some_and(|it| it.variables().contains(&counter)))
     };
-    let counter = |edge: &Edge| Some((edge.from, index_variables(edge.guard).into_iter().find(|&it| steps(it))?));
+    let counter = |edge: &Edge| Some((edge.from, index_variables(edge.guard).find(|&it| steps(it))?));
     let counters: IndexMap<_, VarId> = failing.filter_map(counter).collect();
 
     let mut system = blocks.original().clone();
@@ -38,19 +39,8 @@ pub fn with_arbitrary_index(blocks: &Blocks) -> Option<(System, Expr)> {
 }
 
 /// The scalar variables in the indices at which the expression reads arrays.
-fn index_variables(expr: Expr) -> Vec<VarId> {
-    let mut variables = Vec::new();
-    expr.visit(|part| {
-        if let Kind::Select(_, index) = part.kind() {
-            variables.extend(
-                index
-                    .leaves()
-                    .into_iter()
-                    .filter(|leaf| matches!(leaf.sort(), Sort::Bits(..=64)))
-                    .filter_map(Expr::as_var),
-            );
-        }
-        true
-    });
-    variables
+fn index_variables(expr: Expr) -> impl Iterator<Item = VarId> {
+    let in_index = |part: Expr| if let Kind::Select(_, index) = part.kind() { index.leaves() } else { Vec::new() };
+    let leaves = parts(expr).into_iter().flat_map(in_index);
+    leaves.filter(|leaf| matches!(leaf.sort(), Sort::Bits(..=64))).filter_map(Expr::as_var)
 }

@@ -1,5 +1,6 @@
 //! Bit-vector terms read as numbers.
 
+use cverify_analysis::intervals::Interval;
 use cverify_model::expr::{mask, signed};
 use cverify_model::{BinaryOp, Expr, Kind, Notation, Sort, System, VarId};
 use cverify_smt::Solution;
@@ -16,9 +17,8 @@ pub struct Quantity {
 impl Quantity {
     /// `None` unless the term is a small function of the state whose values fit an `i128` with room to spare.
     pub fn new(term: Expr, is_signed: bool) -> Option<Quantity> {
-        let is_fit = !term.sort().is_array() && term.width() <= 64 && term.size() <= LARGEST_GUESS;
-        let term = if term.sort() == Sort::Bool { term.to_bits(1) } else { term };
-        (is_fit && term.has_variables() && !term.has_symbols()).then_some(Quantity { term, is_signed })
+        let is_fit = !term.sort().is_array() && term.width() <= 64 && is_guessable(term);
+        is_fit.then(|| Quantity { term: if term.sort() == Sort::Bool { term.to_bits(1) } else { term }, is_signed })
     }
 
     pub fn of_variable(system: &System, variable: VarId) -> Option<Quantity> {
@@ -45,16 +45,15 @@ impl Quantity {
         self.read(solution.scalar(term))
     }
 
-    pub fn extremes(self) -> (i128, i128) {
-        let largest = mask(self.term.width()) as i128;
-        if self.is_signed { (-(largest / 2) - 1, largest / 2) } else { (0, largest) }
+    pub fn extremes(self) -> Interval {
+        Interval::of_type(self.term.width(), self.is_signed)
     }
 
     pub fn less(self, left: Expr, right: Expr) -> Expr {
         if self.is_signed { left.slt(right) } else { left.ult(right) }
     }
 
-    pub fn between(self, (low, high): (i128, i128)) -> Expr {
+    pub fn between(self, Interval { low, high }: Interval) -> Expr {
         let constant = |value: i128| Expr::bits(value as u128, self.term.width());
         if low == high {
             return self.term.equals(constant(low));
@@ -62,19 +61,20 @@ impl Quantity {
         (!self.less(self.term, constant(low))).and(!self.less(constant(high), self.term))
     }
 
+    pub fn is_negative(self) -> Expr {
+        self.less(self.term, Expr::zero(self.term.sort()))
+    }
+
     pub fn resized(self, width: u32) -> Expr {
         self.term.resize(width, self.is_signed)
     }
 
     pub fn less_than(self, other: Quantity) -> Expr {
-        match (self.term.sort() == other.term.sort(), self.is_signed, other.is_signed) {
-            (true, true, true) => self.term.slt(other.term),
-            (true, false, false) => self.term.ult(other.term),
-            _ => {
-                let width = self.term.width().max(other.term.width()) + 1;
-                self.resized(width).slt(other.resized(width))
-            }
+        if (self.term.sort(), self.is_signed) == (other.term.sort(), other.is_signed) {
+            return self.less(self.term, other.term);
         }
+        let width = self.term.width().max(other.term.width()) + 1;
+        self.resized(width).slt(other.resized(width))
     }
 
     /// The constant of the same type, if it has one with this value.
@@ -82,6 +82,11 @@ impl Quantity {
         let bits = value as u128 & mask(self.term.width());
         (self.read(bits) == value).then(|| Quantity { term: Expr::bits(bits, self.term.width()), ..self })
     }
+}
+
+/// Whether it is a small function of the state.
+pub fn is_guessable(term: Expr) -> bool {
+    term.has_variables() && !term.has_symbols() && term.size() <= LARGEST_GUESS
 }
 
 /// The comparisons inside the expressions, outermost first.

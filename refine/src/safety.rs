@@ -2,18 +2,17 @@
 //! guesses alone miss what takes many cases; what the guesses establish is known to every later round.
 
 use cverify_abstraction::{Background, Blocks};
-use cverify_model::text::Printer;
 use cverify_model::{Budget, Evidence, Expr, Goal, Invariant, Outcome, Query, Round, Stop, System};
 use cverify_smt::has_products;
 use indexmap::IndexSet;
 
 use crate::induction::depth_of_proof;
 use crate::invariants::{Loops, Method};
-use crate::lazy::{Refinement, proof_by};
+use crate::lazy::{self, proof_by};
 use crate::learn::Learner;
 use crate::prophecy::with_arbitrary_index;
 use crate::tuning::proofs::WORK_FOR_HINTS;
-use crate::{Options, within};
+use crate::{Options, printed, within};
 
 #[derive(Clone, Copy, Debug)]
 enum Turn {
@@ -81,9 +80,8 @@ impl<'a> Search<'a> {
         if let Some(outcome) = self.take_hints(budget)?.filter(Outcome::is_decided) {
             return Ok(outcome);
         }
-        for (turn, work) in PLAN.into_iter().take(if self.loops.is_some() { PLAN.len() } else { 0 }) {
-            let outcome = self.take(turn, work, budget);
-            if let Some(outcome) = outcome?.filter(Outcome::is_decided) {
+        for (turn, work) in PLAN {
+            if let Some(outcome) = self.take(turn, work, budget)?.filter(Outcome::is_decided) {
                 return Ok(outcome);
             }
         }
@@ -95,7 +93,7 @@ impl<'a> Search<'a> {
         let Some(earlier) = &self.options.earlier_proof else { return Ok(None) };
         let mut conditions = earlier.conditions_for(self.blocks.original());
         if let Some(loops) = &mut self.loops {
-            if within(budget, WORK_FOR_HINTS, |share| loops.problem.try_conditions(&conditions, share))? == Some(true) {
+            if within(budget, WORK_FOR_HINTS, |share| loops.problem.try_conditions(&conditions, share))? {
                 let invariants = loops.invariants();
                 return Ok(Some(self.proved(self.blocks, invariants, None)));
             }
@@ -114,18 +112,15 @@ impl<'a> Search<'a> {
                 let ends_at_unrolling = matches!(turn, Turn::Probe) && system.processes.len() == 1;
                 let is_nonlinear = loops.problem.horn.clauses.iter().any(|clause| has_products(clause.constraint));
                 let work = if is_nonlinear { work / 20 } else { work };
-                return Ok(within(budget, work, |share| self.refine(ends_at_unrolling, share))?.flatten());
+                return within(budget, work, |share| self.refine(ends_at_unrolling, share));
             }
             Turn::Guess(method) => {
                 budget.report("cegar: guessing invariants");
-                let is_proved = within(budget, work, |share| loops.problem.strengthen(method, share))? == Some(true);
-                is_proved.then_some(None)
+                within(budget, work, |share| loops.problem.strengthen(method, share))?.then_some(None)
             }
             Turn::Cells => return self.guess_cells(work, budget),
             Turn::Induct if blocks.goal != Goal::Error => None,
-            Turn::Induct => {
-                within(budget, work, |share| depth_of_proof(system, &loops.invariants(), share))?.flatten().map(Some)
-            }
+            Turn::Induct => within(budget, work, |share| depth_of_proof(system, &loops.invariants(), share))?.map(Some),
         };
         let proof = depth.map(|depth| (loops.invariants(), depth));
         Ok(proof.map(|(invariants, depth)| self.proved(blocks, invariants, depth)))
@@ -136,12 +131,9 @@ impl<'a> Search<'a> {
         let blocks = Blocks::new(&system, Goal::Error, budget)?;
         let Some(mut loops) = Loops::of(&blocks) else { return Ok(None) };
         let mut guess = |method, share: &Budget| loops.problem.strengthen(method, share);
-        if within(budget, work, |share| Ok(guess(Method::Templates, share)? || guess(Method::Cells(index), share)?))?
-            != Some(true)
-        {
-            return Ok(None);
-        }
-        Ok(Some(self.proved(&blocks, loops.invariants(), None)))
+        let is_proved =
+            within(budget, work, |share| Ok(guess(Method::Templates, share)? || guess(Method::Cells(index), share)?))?;
+        Ok(is_proved.then(|| self.proved(&blocks, loops.invariants(), None)))
     }
 
     /// A proof by guessed invariants is the last round, with those as its predicates.
@@ -150,9 +142,8 @@ impl<'a> Search<'a> {
         let conditions = invariants.iter().filter(|it| it.control != system.initial_control());
         let predicates: IndexSet<Expr> =
             conditions.flat_map(|it| it.condition.conjuncts()).filter(|it| !it.is_closed()).collect();
-        let printer = Printer::new(&system.variables);
         if let Some(last) = self.rounds.last_mut() {
-            last.new_predicates.extend(predicates.iter().map(|&predicate| printer.expression(predicate)));
+            last.new_predicates.extend(printed(&system.variables, predicates.iter().copied()));
         }
         self.rounds.push(Round { statistics: vec![("predicates", predicates.len() as u64)], ..Round::default() });
         let statistics = Vec::from_iter(depth.map(|depth| ("induction depth", depth as u64)));
@@ -164,8 +155,7 @@ impl<'a> Search<'a> {
         let known = self.loops.iter().flat_map(|loops| loops.controls.iter().zip(&loops.problem.known));
         let linear = |conditions: &[Expr]| conditions.iter().copied().filter(|&it| !has_products(it)).collect();
         let background: Background = known.map(|(control, known)| (control.clone(), linear(known))).collect();
-        let mut refinement = Refinement::new(self.blocks, &mut self.learner, background, budget);
-        let mut outcome = refinement.run(ends_at_unrolling, self.rounds)?;
+        let mut outcome = lazy::refine(&mut self.learner, &background, ends_at_unrolling, self.rounds, budget)?;
         if let (Some(Outcome { evidence: Evidence::Inductive(proof), .. }), Some(loops)) = (&mut outcome, &self.loops) {
             for invariant in &mut proof.invariants {
                 let known = loops.controls.get_index_of(&invariant.control).map(|at| &loops.problem.known[at]);

@@ -5,7 +5,6 @@
 //! recursive: then it is executed in place. A solution of the clauses proves the question for every run.
 
 use cverify_flatten::Question;
-use cverify_model::text::Printer;
 use cverify_model::{
     Action, Budget, Expr, Kind, LocationId, LocationKind, Model, Notation, ProcedureId, Round, Scope, Sort, Transition,
     VarId, Variable,
@@ -17,7 +16,7 @@ use rustc_hash::FxHashMap;
 use crate::invariants::{Method, Problem};
 use crate::procedures::Procedures;
 use crate::tuning::proofs::{MOST_CLAUSES, MOST_STEPS};
-use crate::within;
+use crate::{printed, within};
 
 const PLAN: [(Method, u64); 7] = [
     (Method::Templates, 1_000_000),
@@ -54,19 +53,15 @@ pub fn find_summaries(model: &Model, question: &Question, budget: &Budget) -> Re
     let Some(Writer { horn, places, names, .. }) = written else {
         return Err("the program is too large for summaries".into());
     };
-    let unsigned = VarId::enumerate(&names).filter(|(_, name)| name.notation != Notation::Signed);
-    let mut problem = Problem::new(horn, unsigned.map(|(id, name)| Expr::var(id, name.sort)).collect());
+    let mut problem = Problem::new(horn, &names);
     for (method, work) in PLAN {
         budget.report(&format!("summaries: {} relations", places.len()));
-        if within(budget, work, |share| problem.strengthen(method, share)).map_err(|stop| stop.to_string())?
-            != Some(true)
-        {
+        if !within(budget, work, |share| problem.strengthen(method, share)).map_err(|stop| stop.to_string())? {
             continue;
         }
         let solution: Vec<Expr> = (0..places.len()).map(|relation| problem.solution(relation)).collect();
-        let printer = Printer::new(&names);
         let summaries = places.iter().zip(&solution).filter(|(place, _)| matches!(place, Relation::Summary(_)));
-        let new_predicates = summaries.flat_map(|(_, it)| it.conjuncts()).map(|it| printer.expression(it)).collect();
+        let new_predicates = printed(&names, summaries.flat_map(|(_, it)| it.conjuncts()));
         return Ok(Summaries { horn: problem.horn, solution, round: Round { new_predicates, ..Round::default() } });
     }
     Err("no summaries were found that exclude the error".into())
@@ -111,17 +106,8 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn new(model: &'a Model, question: &'a Question, procedures: &'a Procedures, at_joins: bool) -> Writer<'a> {
         let (horn, places, on_entry, symbols) = Default::default();
-        Writer {
-            model,
-            question,
-            procedures,
-            at_joins,
-            horn,
-            places,
-            names: model.variables.clone(),
-            on_entry,
-            symbols,
-        }
+        let names = model.variables.clone();
+        Writer { model, question, procedures, at_joins, horn, places, names, on_entry, symbols }
     }
 
     /// `None` if there are too many paths.
@@ -153,32 +139,27 @@ impl<'a> Writer<'a> {
             Relation::Inside(procedure, location) => (procedure, location),
             Relation::Summary(_) => return None,
         };
-        let variables: Vec<VarId> = self.procedures.inputs(self.model, procedure).collect();
-        let inputs = arguments[..self.kept_inputs(place, variables.len())].to_vec();
+        let inputs = arguments[..self.kept_inputs(procedure).len()].to_vec();
         let body = vec![Application { relation, arguments }];
         let (condition, values) = (Expr::bool(true), FxHashMap::default());
         let mut path = Path { body, condition, inputs, values, procedure, location, stack: Vec::new() };
         if let Relation::Entry(_) = place {
-            self.enter(
-                &mut path,
-                procedure,
-                &self.model.procedures[procedure].parameters.iter().map(|&it| self.model.var(it)).collect::<Vec<_>>(),
-            );
+            let parameters = self.model.procedures[procedure].parameters.iter();
+            self.enter(&mut path, procedure, parameters.map(|&it| self.model.var(it)).collect());
         }
         Some(path)
     }
 
     /// A procedure that nothing calls needs no summary, so its loops need not remember its inputs.
-    fn kept_inputs(&self, place: Relation, inputs: usize) -> usize {
-        let (Relation::Entry(procedure) | Relation::Summary(procedure) | Relation::Inside(procedure, _)) = place;
-        if self.procedures.is_called[procedure] { inputs } else { 0 }
+    fn kept_inputs(&self, id: ProcedureId) -> Vec<VarId> {
+        if self.procedures.is_called[id] { self.procedures.inputs(self.model, id).collect() } else { Vec::new() }
     }
 
-    fn enter(&self, path: &mut Path, id: ProcedureId, arguments: &[Expr]) {
+    fn enter(&self, path: &mut Path, id: ProcedureId, arguments: Vec<Expr>) {
         let procedure = &self.model.procedures[id];
         let locals = self.procedures.locals[id].iter();
         path.values.extend(locals.filter_map(|&local| Some((local, self.model.variables[local].start()?))));
-        path.values.extend(procedure.parameters.iter().copied().zip(arguments.iter().copied()));
+        path.values.extend(procedure.parameters.iter().copied().zip(arguments));
         (path.procedure, path.location) = (id, procedure.entry);
     }
 
@@ -218,7 +199,7 @@ impl<'a> Writer<'a> {
         match &transition.action {
             Action::Call { procedure, results, .. } if self.procedures.is_straight[*procedure] && !self.at_joins => {
                 path.stack.push((path.procedure, transition.to, results.clone()));
-                self.enter(&mut path, *procedure, &operands);
+                self.enter(&mut path, *procedure, operands);
             }
             Action::Call { procedure, results, .. } => self.call(&mut path, *procedure, operands, results),
             Action::Return { .. } => {
@@ -235,8 +216,7 @@ impl<'a> Writer<'a> {
         if !ends[path.procedure].contains(&path.location) {
             return Some(path);
         }
-        let values =
-            self.procedures.live(path.procedure, path.location).map(|it| path.evaluate(self.model.var(it), &[]));
+        let values = self.procedures.live(path.procedure, path.location).map(|it| path.value(self.model, it));
         let arguments = path.inputs.iter().copied().chain(values).collect();
         let head = self.apply(Relation::Inside(path.procedure, path.location), arguments);
         self.conclude(&path, Expr::bool(true), Some(head));
@@ -245,7 +225,7 @@ impl<'a> Writer<'a> {
 
     fn call(&mut self, path: &mut Path, callee: ProcedureId, mut arguments: Vec<Expr>, results: &[VarId]) {
         let model = self.model;
-        arguments.extend(self.procedures.used[callee].iter().map(|&global| path.evaluate(model.var(global), &[])));
+        arguments.extend(self.procedures.used[callee].iter().map(|&global| path.value(model, global)));
         let entry = self.apply(Relation::Entry(callee), arguments.clone());
         self.conclude(path, Expr::bool(true), Some(entry));
         let returned: Vec<Expr> =
@@ -262,8 +242,7 @@ impl<'a> Writer<'a> {
 
     fn finish(&mut self, path: &Path, results: Vec<Expr>) {
         if self.procedures.is_called[path.procedure] {
-            let written =
-                self.procedures.written[path.procedure].iter().map(|&it| path.evaluate(self.model.var(it), &[]));
+            let written = self.procedures.written[path.procedure].iter().map(|&it| path.value(self.model, it));
             let arguments = path.inputs.iter().copied().chain(results).chain(written).collect();
             let head = self.apply(Relation::Summary(path.procedure), arguments);
             self.conclude(path, Expr::bool(true), Some(head));
@@ -289,12 +268,10 @@ impl<'a> Writer<'a> {
     fn parameters(&mut self, place: Relation) -> Vec<Expr> {
         let (model, procedures) = (self.model, self.procedures);
         let (Relation::Entry(id) | Relation::Summary(id) | Relation::Inside(id, _)) = place;
-        let inputs: Vec<VarId> = procedures.inputs(model, id).collect();
         if let Relation::Entry(_) = place {
-            return inputs.into_iter().map(|input| model.var(input)).collect();
+            return procedures.inputs(model, id).map(|input| model.var(input)).collect();
         }
-        let kept = &inputs[..self.kept_inputs(place, inputs.len())];
-        let mut parameters: Vec<Expr> = kept.iter().map(|&input| self.old(input)).collect();
+        let mut parameters: Vec<Expr> = self.kept_inputs(id).into_iter().map(|input| self.old(input)).collect();
         if let Relation::Inside(_, location) = place {
             parameters.extend(procedures.live(id, location).map(|variable| model.var(variable)));
             return parameters;
@@ -323,6 +300,10 @@ impl<'a> Writer<'a> {
 }
 
 impl Path {
+    fn value(&self, model: &Model, variable: VarId) -> Expr {
+        self.evaluate(model.var(variable), &[])
+    }
+
     fn evaluate(&self, expr: Expr, inputs: &[Expr]) -> Expr {
         without_thread(expr).substitute(|leaf| match leaf.kind() {
             Kind::Var(variable) => self.values.get(&variable).copied(),

@@ -3,13 +3,15 @@ use cverify_checker::testing::{Case, Logic, Shape};
 use cverify_checker::{bounded, symbolic};
 use cverify_flatten::{self as flatten, Flat, Question, flatten};
 use cverify_model::text::{print_model, read_model};
-use cverify_model::{Budget, Check, Evidence, Expr, Goal, InductiveProof, Model, Outcome, Query};
+use cverify_model::{
+    Budget, Check, Evidence, Expr, Goal, InductiveProof, Model, Outcome, Query, System,
+};
 
 use crate::induction::depth_of_proof;
 use crate::invariants::{Loops, Method};
-use crate::proof::{Rejection, check_proof, check_solution};
+use crate::proof::{Rejection, check_proof, check_recurrent_set, check_solution};
 use crate::safety::check;
-use crate::{Options, SavedProof, boolean_model, cegar, find_summaries};
+use crate::{Options, SavedProof, boolean_model, cegar, find_summaries, temporal};
 
 /// The loop leaves the lock held, since it goes round again whenever it gives the lock up.
 const DRIVER: &str = r#"cverify model 1;
@@ -68,13 +70,15 @@ fn refinement_agrees_with_exhaustive_search() {
     assert!(undecided.len() <= 3, "{undecided:?}");
 }
 
-/// How many of the cases the loop decides.
-fn sweep(logic: Logic, cases: u64, checker: cegar::Checker) -> usize {
+/// How many of the cases the engine decides.
+fn sweep(logic: Logic, cases: u64, engine: impl Fn(&System, &Query, &Budget) -> Outcome) -> usize {
     let is_decided = |&seed: &u64| {
         let case = Case::random(seed, logic, &Shape { most_processes: 2, ..Shape::default() });
-        let budget = Budget::default().with_work(100_000);
-        let outcome = cegar::check(&case.system, &case.query, checker, &Options::default(), &budget);
+        let outcome = engine(&case.system, &case.query, &Budget::default().with_work(100_000));
         case.assert_sound(&outcome);
+        if let Evidence::Recurrent(_, set) = &outcome.evidence {
+            assert_eq!(check_recurrent_set(set, &Budget::default()), Ok(()), "{case}");
+        }
         outcome.is_decided()
     };
     (0..cases).filter(is_decided).count()
@@ -84,9 +88,23 @@ fn sweep(logic: Logic, cases: u64, checker: cegar::Checker) -> usize {
 fn the_loop_on_boolean_programs_agrees_with_exhaustive_search() {
     let unrolling: cegar::Checker = &|it, query, budget| bounded::check_finite(it, query, &Default::default(), budget);
     for logic in [Logic::Safety, Logic::Ctl, Logic::Ltl] {
-        let decided = [sweep(logic, 100, &symbolic::check), sweep(logic, 30, unrolling)];
+        let decided = [(100, &symbolic::check as cegar::Checker), (30, unrolling)].map(|(cases, checker)| {
+            sweep(logic, cases, |it, query, budget| cegar::check(it, query, checker, &Options::default(), budget))
+        });
         assert!(decided[0] >= 80 && decided[1] >= 15, "{decided:?} decided for {logic:?}");
     }
+}
+
+#[test]
+fn ctl_agrees_with_the_naive_evaluator() {
+    let decided = sweep(Logic::Ctl, 80, temporal::check);
+    assert!(decided >= 64, "{decided} decided");
+}
+
+#[test]
+fn ltl_agrees_with_the_naive_evaluator() {
+    let decided = sweep(Logic::Ltl, 80, temporal::check);
+    assert!(decided >= 64, "{decided} decided");
 }
 
 #[test]

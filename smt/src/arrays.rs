@@ -1,12 +1,11 @@
 //! Reads arrays through their stores and choices, so that constants travel through memory and a formula over arrays
 //! becomes one over bit-vectors alone.
 
-use std::collections::BTreeMap;
-
 use cverify_model::{ArrayValue, BinaryOp, Expr, Kind, Value};
 use rustc_hash::FxHashMap;
 
 use crate::tuning::MOST_ALTERNATIVES;
+use crate::walk::BottomUp;
 use crate::{Solution, Symbols};
 
 #[derive(Default)]
@@ -100,13 +99,10 @@ impl Cells {
             if !leaf.sort().is_array() {
                 return scalars.value(leaf);
             }
-            let mut cells = BTreeMap::new();
-            for &(index, symbol) in self.reads.get(&leaf).into_iter().flat_map(|reads| &reads.all) {
-                cells.entry(scalars.scalar(index)).or_insert_with(|| scalars.scalar(symbol));
-            }
             let mut array = ArrayValue::filled(0);
-            for (index, element) in cells.into_iter() {
-                array.set(index, element);
+            // Backward, since the first read of a cell decides it.
+            for &(index, symbol) in self.reads.get(&leaf).into_iter().flat_map(|reads| &reads.all).rev() {
+                array.set(scalars.scalar(index), scalars.scalar(symbol));
             }
             Value::from(array)
         })
@@ -120,28 +116,20 @@ pub fn eliminate(formula: Expr, most_reads: usize) -> Option<(Expr, Cells)> {
     let mut reader = Reader::default();
     let mut done: FxHashMap<Expr, Expr> = FxHashMap::default();
     let mut compared = 0;
-    let mut pending = vec![formula];
-    while let Some(&expr) = pending.last() {
-        let waiting = pending.len();
-        if !done.contains_key(&expr) {
-            pending.extend(expr.kind().operands().filter(|operand| !done.contains_key(operand)));
-            if pending.len() > waiting {
-                continue;
-            }
-            let rewritten = match expr.kind() {
-                Kind::Binary(BinaryOp::Eq, left, _) if left.sort().is_array() => return None,
-                Kind::Select(array, index) => reader.read(done[&array], done[&index], &mut |leaf, index| {
-                    compared += cells.reads.get(&leaf).map_or(0, |reads| reads.varying.len());
-                    cells.read(leaf, index)
-                }),
-                _ => expr.map_operands(|operand| done[&operand]),
-            };
-            done.insert(expr, rewritten);
-            if reader.known.len() + compared > most_reads {
-                return None;
-            }
+    let mut parts = BottomUp::of(formula);
+    while let Some(expr) = parts.next(&done) {
+        let rewritten = match expr.kind() {
+            Kind::Binary(BinaryOp::Eq, left, _) if left.sort().is_array() => return None,
+            Kind::Select(array, index) => reader.read(done[&array], done[&index], &mut |leaf, index| {
+                compared += cells.reads.get(&leaf).map_or(0, |reads| reads.varying.len());
+                cells.read(leaf, index)
+            }),
+            _ => expr.map_operands(|operand| done[&operand]),
+        };
+        done.insert(expr, rewritten);
+        if reader.known.len() + compared > most_reads {
+            return None;
         }
-        pending.pop();
     }
     Some((done[&formula], cells))
 }

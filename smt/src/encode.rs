@@ -7,6 +7,8 @@ use cverify_model::{BinaryOp, Expr, Kind, Sort};
 use rustc_hash::FxHashMap;
 use z3::ast::{self, Array, Ast, BV, Bool, Dynamic};
 
+use crate::walk::BottomUp;
+
 #[derive(Default)]
 pub struct Encoder {
     terms: FxHashMap<Expr, Dynamic>,
@@ -16,32 +18,17 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn condition(&mut self, condition: Expr) -> Bool {
-        self.encode(condition);
+        let mut parts = BottomUp::of(condition);
+        while let Some(expr) = parts.next(&self.terms) {
+            self.terms.insert(expr, self.term(expr));
+        }
         self.boolean(condition)
     }
 
     pub fn define_exists(&mut self, name: Expr, bound: &[Expr], body: Expr) {
         let bound: Vec<Dynamic> = bound.iter().map(|&leaf| free_constant(leaf)).collect();
-        let bound: Vec<&dyn Ast> = bound.iter().map(|constant| constant as &dyn Ast).collect();
-        let quantified = ast::exists_const(&bound, &[], &self.condition(body));
+        let quantified = ast::exists_const(&as_asts(&bound), &[], &self.condition(body));
         self.terms.insert(name, quantified.into());
-    }
-
-    /// Operands first, without recursion: an unrolled loop is as deep as it is long.
-    fn encode(&mut self, root: Expr) {
-        let mut pending = vec![root];
-        while let Some(&expr) = pending.last() {
-            let waiting = pending.len();
-            if !self.terms.contains_key(&expr) {
-                pending.extend(expr.kind().operands().filter(|operand| !self.terms.contains_key(operand)));
-                if pending.len() > waiting {
-                    continue;
-                }
-                let term = self.term(expr);
-                self.terms.insert(expr, term);
-            }
-            pending.pop();
-        }
     }
 
     fn term(&self, expr: Expr) -> Dynamic {
@@ -127,6 +114,10 @@ impl Encoder {
         self.indices.borrow_mut().push(index.clone());
         index
     }
+}
+
+pub fn as_asts(terms: &[Dynamic]) -> Vec<&dyn Ast> {
+    terms.iter().map(|term| term as &dyn Ast).collect()
 }
 
 pub fn numeral(value: u128, width: u32) -> BV {

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::arrays::Reader;
 use crate::guard::{Guard, Guards, contradict};
+use crate::path::SymbolicStep;
 use crate::tuning::WORTH_REMEMBERING;
 use crate::{Solution, State, Symbols};
 
@@ -31,7 +32,7 @@ pub struct Branch {
 
 /// The way back from a flow to its steps.
 enum Trail {
-    Step { before: Option<usize>, process: ProcessId, edge: EdgeId, inputs: Vec<Expr> },
+    Step { before: Option<usize>, step: SymbolicStep },
     Join { selector: Expr, first: Option<usize>, second: Option<usize> },
 }
 
@@ -119,7 +120,8 @@ impl<'a> Executor<'a> {
             let mut next = self.assume(flow.clone(), chosen[&id])?;
             let mut before = Evaluation::new(&flow.state, &inputs, &mut self.reader);
             edge.assignments.iter().for_each(|&(variable, value)| next.state.set(variable, before.of(value)));
-            next.trail = self.record(Trail::Step { before: flow.trail, process, edge: id, inputs: inputs.clone() });
+            let step = SymbolicStep { process, edge: id, inputs: inputs.clone() };
+            next.trail = self.record(Trail::Step { before: flow.trail, step });
             Some(Branch { edge: id, to: edge.to, inputs, flow: next })
         };
         enabled.into_iter().filter_map(take).collect()
@@ -202,9 +204,8 @@ impl<'a> Executor<'a> {
             trail = match &self.trails[at] {
                 Trail::Join { selector, first, .. } if solution.holds(*selector) => *first,
                 Trail::Join { second, .. } => *second,
-                Trail::Step { before, process, edge, inputs } => {
-                    let inputs = inputs.iter().map(|&input| solution.value(input)).collect();
-                    steps.push(Step { process: *process, edge: *edge, inputs });
+                Trail::Step { before, step } => {
+                    steps.push(step.in_solution(solution));
                     *before
                 }
             };

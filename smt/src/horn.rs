@@ -1,12 +1,15 @@
 //! Constrained Horn clauses, and guesses at their solution from Z3's Spacer (Komuravelli, Gurfinkel and Chaki,
 //! "SMT-based model checking for recursive programs").
 
+use std::collections::BTreeSet;
+
 use cverify_model::expr::MAX_WIDTH;
 use cverify_model::{BinaryOp, Budget, Expr, Sort, Stop};
 use rustc_hash::FxHashMap;
 use z3::ast::{self, Ast, Bool, Dynamic};
 use z3::{DeclKind, FuncDecl};
 
+use crate::encode::as_asts;
 use crate::integers::Integers;
 use crate::native::NativeSolver;
 use crate::relax::Relaxation;
@@ -89,17 +92,13 @@ fn encode(values: &[Expr], integers: &mut Integers) -> Vec<Dynamic> {
     values.iter().filter_map(encode).collect()
 }
 
-fn as_asts(terms: &[Dynamic]) -> Vec<&dyn Ast> {
-    terms.iter().map(|term| term as &dyn Ast).collect()
-}
-
 fn apply(relation: &FuncDecl, arguments: &[Dynamic]) -> Bool {
     relation.apply(&as_asts(arguments)).as_bool().expect("a relation gives a boolean")
 }
 
 fn rule(clause: &Clause, relations: &[FuncDecl], integers: &mut Integers) -> Bool {
     let mut relaxation = Relaxation::new(false);
-    let mut leaves = Vec::new();
+    let mut leaves = BTreeSet::new();
     let mut atom = |application: &Application| {
         let scalars = application.arguments.iter().filter(|it| !it.sort().is_array());
         let arguments: Vec<Expr> = scalars.map(|&argument| relaxation.apply(argument)).collect();
@@ -110,8 +109,7 @@ fn rule(clause: &Clause, relations: &[FuncDecl], integers: &mut Integers) -> Boo
     let head = clause.head.as_ref().map_or(Bool::from_bool(false), atom);
     let constraint = relaxation.apply(clause.constraint).and(Expr::all(relaxation.lemmas));
     leaves.extend(constraint.leaves());
-    leaves.sort_unstable();
-    leaves.dedup();
+    let leaves = Vec::from_iter(leaves);
     body.push(integers.condition(constraint));
     body.extend(leaves.iter().map(|&leaf| integers.range(leaf)));
     ast::forall_const(&as_asts(&encode(&leaves, integers)), &[], &Bool::and(&body).implies(&head))

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use z3::ast::{Bool, Int};
 
 use crate::tuning::MOST_RUNS;
+use crate::walk::parts;
 
 #[derive(Clone)]
 struct Term {
@@ -51,19 +52,13 @@ impl Integers {
     pub fn new(examples: impl IntoIterator<Item = Expr>, wraps: bool) -> Integers {
         use BinaryOp::*;
         let mut votes = FxHashMap::default();
-        for example in examples {
-            example.visit(|part| {
-                match part.kind() {
-                    Kind::Binary(Slt | SDiv | SRem | AShr, of, _) | Kind::SignExtend(of) => {
-                        *votes.entry(of.width()).or_default() += 1;
-                    }
-                    Kind::Binary(Ult | UDiv | URem | LShr, of, _) | Kind::ZeroExtend(of) => {
-                        *votes.entry(of.width()).or_default() -= 1;
-                    }
-                    _ => {}
-                }
-                true
-            });
+        for part in examples.into_iter().flat_map(parts) {
+            let (read, vote) = match part.kind() {
+                Kind::Binary(Slt | SDiv | SRem | AShr, of, _) | Kind::SignExtend(of) => (of, 1),
+                Kind::Binary(Ult | UDiv | URem | LShr, of, _) | Kind::ZeroExtend(of) => (of, -1),
+                _ => continue,
+            };
+            *votes.entry(read.width()).or_default() += vote;
         }
         Integers { wraps, votes, terms: FxHashMap::default(), conditions: FxHashMap::default() }
     }
@@ -310,6 +305,6 @@ fn power(exponent: u32) -> BigInt {
     BigInt::from(1) << exponent
 }
 
-fn numeral(number: &BigInt) -> Int {
+pub fn numeral(number: &BigInt) -> Int {
     i64::try_from(number).map_or_else(|_| number.to_string().parse().expect("digits are a numeral"), Int::from_i64)
 }

@@ -26,6 +26,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod tuning;
+mod walk;
 mod watchdog;
 
 pub use circuit::{Gates, Wire, Words, blast};
@@ -33,13 +34,14 @@ pub use executor::{Branch, Executor, Flow};
 pub use horn::{Application, Clause, Horn};
 pub use naturals::{Constraint, NaturalSolver};
 pub use once::{Solved, solve_once};
-pub use path::{Path, PathStep};
+pub use path::Path;
 pub use polynomial::inverse_of_odd;
 pub use prover::{Prover, has_products};
 pub use session::Session;
 pub use solution::Solution;
 pub use solver::{Answer, Solver};
 pub use state::{State, Symbols};
+pub use walk::{parts, rewrite};
 
 /// The version of the Z3 library that is loaded, such as `5.5.0.0`.
 pub fn z3_version() -> &'static str {

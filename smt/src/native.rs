@@ -189,21 +189,20 @@ pub struct NativeModel {
 impl NativeModel {
     /// With a default for each constant that the model leaves open.
     pub fn evaluate(&self, term: &dyn Ast) -> Dynamic {
-        let mut value = term.get_z3_ast();
-        // SAFETY: the model is alive, and `wrap` counts the value before any other call.
-        unsafe {
-            let evaluated = Z3_model_eval(self.context.get_z3_context(), self.model, value, true, &mut value);
-            assert!(evaluated, "Z3 cannot evaluate a term in its own model");
-            Dynamic::wrap(&self.context, value)
-        }
+        self.value(term, true).expect("Z3 evaluates a term in its own model")
     }
 
     /// With the model's functions put in, and its open constants left as they are.
     pub fn interpret(&self, term: &dyn Ast) -> Option<Dynamic> {
+        self.value(term, false)
+    }
+
+    fn value(&self, term: &dyn Ast, completes: bool) -> Option<Dynamic> {
         let mut value = term.get_z3_ast();
-        // SAFETY: as in `evaluate`; the value is used only if Z3 has set it.
+        // SAFETY: the model is alive, the value is used only if Z3 has set it, and `wrap` counts it before any other
+        // call.
         unsafe {
-            let evaluated = Z3_model_eval(self.context.get_z3_context(), self.model, value, false, &mut value);
+            let evaluated = Z3_model_eval(self.context.get_z3_context(), self.model, value, completes, &mut value);
             evaluated.then(|| Dynamic::wrap(&self.context, value))
         }
     }

@@ -3,9 +3,8 @@
 use cverify_model::{Budget, Stop};
 use z3::ast::{Bool, Int};
 
-use crate::native::NativeSolver;
-use crate::tuning::{RESOURCES_PER_WORK, WORK_PER_QUERY};
-use crate::{Answer, watchdog};
+use crate::integers::numeral;
+use crate::{Answer, Solver};
 
 #[derive(Clone, Debug)]
 pub enum Constraint {
@@ -16,26 +15,26 @@ pub enum Constraint {
 }
 
 pub struct NaturalSolver {
-    native: NativeSolver,
+    solver: Solver,
     unknowns: Vec<Int>,
 }
 
 fn integer(value: i128) -> Int {
-    value.to_string().parse().expect("a numeral")
+    numeral(&value.into())
 }
 
 impl NaturalSolver {
     pub fn new(unknowns: usize) -> NaturalSolver {
         let unknowns: Vec<Int> = (0..unknowns).map(|_| Int::fresh_const("natural")).collect();
-        let mut native = NativeSolver::incremental();
-        for unknown in unknowns.iter() {
-            native.assert(&unknown.ge(integer(0)));
+        let mut solver = Solver::new(&Budget::default());
+        for unknown in &unknowns {
+            solver.native.assert(&unknown.ge(integer(0)));
         }
-        NaturalSolver { native, unknowns }
+        NaturalSolver { solver, unknowns }
     }
 
     pub fn assert(&mut self, constraint: &Constraint) {
-        self.native.assert(&self.encode(constraint));
+        self.solver.native.assert(&self.encode(constraint));
     }
 
     fn encode(&self, constraint: &Constraint) -> Bool {
@@ -51,16 +50,13 @@ impl NaturalSolver {
     }
 
     pub fn check(&mut self, budget: &Budget) -> Result<Answer, Stop> {
-        budget.check()?;
-        let resources = budget.work_left().map(|work| work.saturating_mul(RESOURCES_PER_WORK));
-        let answer = watchdog::watch(&mut self.native, budget, |native| native.check(&[], resources));
-        let spent = budget.spend(WORK_PER_QUERY + self.native.resources_used() / RESOURCES_PER_WORK);
-        if answer == Answer::Unknown { spent.map(|()| answer) } else { Ok(answer) }
+        self.solver.budget = budget.clone();
+        self.solver.check(&[])
     }
 
     /// After [`Answer::Sat`]: each unknown's value. `None` if one needs more than 64 bits.
     pub fn values(&self) -> Option<Vec<u64>> {
-        let model = self.native.model()?;
+        let model = self.solver.native.model()?;
         self.unknowns.iter().map(|unknown| model.evaluate(unknown).as_int()?.as_u64()).collect()
     }
 }

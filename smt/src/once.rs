@@ -5,11 +5,30 @@ use cverify_model::{Budget, Expr, Stop};
 use crate::tuning::MOST_READS;
 use crate::{Solution, Solver, arrays, circuit};
 
-pub enum Solved {
-    Sat(Solution),
+#[derive(Clone)]
+pub enum Solved<T = Solution> {
+    Sat(T),
     Unsat,
     /// The query's own limit was reached, or the solver gave up.
     Unknown,
+}
+
+impl<T> Solved<T> {
+    pub fn map<U>(self, map: impl FnOnce(T) -> U) -> Solved<U> {
+        match self {
+            Solved::Sat(solution) => Solved::Sat(map(solution)),
+            Solved::Unsat => Solved::Unsat,
+            Solved::Unknown => Solved::Unknown,
+        }
+    }
+
+    pub fn solution(self) -> Option<T> {
+        if let Solved::Sat(solution) = self { Some(solution) } else { None }
+    }
+
+    pub fn is_unsat(&self) -> bool {
+        matches!(self, Solved::Unsat)
+    }
 }
 
 /// Solves an unrolled program faster than a [`Solver`] does. `work` limits this query.
@@ -20,8 +39,5 @@ pub fn solve_once(formula: Expr, budget: &Budget, work: Option<u64>) -> Result<S
         solver.assert(formula);
         return solver.solve(&[]);
     };
-    Ok(match circuit::solve(scalar, budget, work)? {
-        Solved::Sat(solution) => Solved::Sat(cells.restore(solution)),
-        other => other,
-    })
+    Ok(circuit::solve(scalar, budget, work)?.map(|solution| cells.restore(solution)))
 }

@@ -2,17 +2,20 @@
 //! first, then integer arithmetic, then bits. Each is exact about wrapping, and a solution over integers is
 //! evaluated before it is believed.
 
+use std::collections::BTreeSet;
+
 use cverify_model::expr::mask;
-use cverify_model::{BinaryOp, Budget, Expr, Kind, Stop, Value};
+use cverify_model::{BinaryOp, Budget, Expr, Kind, Sort, Stop, Value};
 use rustc_hash::FxHashMap;
 
 use crate::algebra::{Simplified, simplify};
 use crate::integers::{is_arithmetic, is_nonlinear};
 use crate::relax::Relaxation;
-use crate::session::{Session, is_plain};
+use crate::session::Session;
 use crate::tuning::{
     FIRST_WORK, MOST_FACTORS, MOST_READS_TO_PROVE, MOST_SPLITS, PLAIN_FACTOR, WORK_A_FORMULA, WORK_A_NODE,
 };
+use crate::walk::{has_part, parts, rewrite};
 use crate::{Solution, Solved, Solver, arrays, solve_once};
 
 pub struct Prover {
@@ -28,17 +31,16 @@ impl Prover {
 
     /// A session about these formulas, in which `work` limits each query.
     pub fn session(&mut self, formulas: &[Expr], work: Option<u64>) -> Session<'_> {
-        if formulas.iter().any(|&formula| has_part(formula, |part| !is_plain(part))) {
-            self.bits.limit_queries(work);
-            return Session::over_bits(&mut self.bits);
+        if formulas.iter().all(|&formula| is_plain(formula)) {
+            Session::over_integers(&mut self.integers, formulas, work)
+        } else {
+            Session::over_bits(&mut self.bits, work)
         }
-        self.integers.limit_queries(work);
-        Session::over_integers(&mut self.integers, formulas)
     }
 
     /// Whether the formula surely has no solution.
     pub fn refutes(&mut self, formula: Expr, work: Option<u64>) -> Result<bool, Stop> {
-        Ok(matches!(self.solve(formula, work)?, Solved::Unsat))
+        Ok(self.solve(formula, work)?.is_unsat())
     }
 
     /// `work` is about the most that one method may spend.
@@ -46,19 +48,11 @@ impl Prover {
         let Some((scalar, cells)) = arrays::eliminate(formula, MOST_READS_TO_PROVE) else {
             return solve_once(formula, &self.budget, work);
         };
-        Ok(match self.solve_scalar(scalar, work.unwrap_or(u64::MAX), MOST_SPLITS)? {
-            Solved::Sat(solution) => Solved::Sat(cells.restore(solution)),
-            other => other,
-        })
+        Ok(self.solve_scalar(scalar, work.unwrap_or(u64::MAX), MOST_SPLITS)?.map(|solution| cells.restore(solution)))
     }
 
     fn solve_scalar(&mut self, original: Expr, work: u64, splits: u32) -> Result<Solved, Stop> {
-        let mut nodes = 0;
-        original.visit(|_| {
-            nodes += 1;
-            true
-        });
-        self.budget.spend(WORK_A_FORMULA + WORK_A_NODE * nodes)?;
+        self.budget.spend(WORK_A_FORMULA + WORK_A_NODE * parts(original).len() as u64)?;
         let Simplified { formula, definitions } = simplify(original);
         let solved = match formula.as_const() {
             Some(0) => Solved::Unsat,
@@ -66,9 +60,8 @@ impl Prover {
             None if splits > 0 && has_products(formula) => self.solve_products(formula, work, splits - 1)?,
             None => self.take_turns(formula, work)?,
         };
-        let Solved::Sat(solution) = solved else { return Ok(solved) };
         let defined = move |leaf| definitions.iter().find(|it| it.0 == leaf).map_or(leaf, |it| it.1);
-        Ok(Solved::Sat(Solution::of_leaves(move |leaf| solution.value(defined(leaf)))))
+        Ok(solved.map(|solution| Solution::of_leaves(move |leaf| solution.value(defined(leaf)))))
     }
 
     /// Looks for more that algebra can use: the cases of a choice, or an equation that inequalities imply.
@@ -101,7 +94,7 @@ impl Prover {
     fn take_turns(&mut self, formula: Expr, most_work: u64) -> Result<Solved, Stop> {
         let has_nonlinear = has_part(formula, is_nonlinear);
         let mut tries_integers = !has_part(formula, |part| !is_arithmetic(part)) || formula.size() < 200;
-        let factor = if has_part(formula, |part| !is_plain(part)) { 1 } else { PLAIN_FACTOR };
+        let factor = if is_plain(formula) { PLAIN_FACTOR } else { 1 };
         let mut work = FIRST_WORK.min(most_work);
         loop {
             if tries_integers {
@@ -114,10 +107,7 @@ impl Prover {
                 }
             }
             let solved = if work <= FIRST_WORK && !has_nonlinear {
-                self.bits.limit_queries(Some(work));
-                let mut session = Session::over_bits(&mut self.bits);
-                session.assert(formula);
-                session.solve()?
+                Session::over_bits(&mut self.bits, Some(work)).solve_only(formula)?
             } else {
                 solve_once(formula, &self.budget, Some(work))?
             };
@@ -132,10 +122,7 @@ impl Prover {
     fn by_integers(&mut self, formula: Expr, keeps_products: bool, work: u64) -> Result<Solved, Stop> {
         let mut relaxation = Relaxation::new(keeps_products);
         let relaxed = relaxation.apply(formula).and(Expr::all(relaxation.lemmas));
-        self.integers.limit_queries(Some(work));
-        let mut session = Session::over_integers(&mut self.integers, &[relaxed]);
-        session.assert(relaxed);
-        session.solve()
+        Session::over_integers(&mut self.integers, &[relaxed], Some(work)).solve_only(relaxed)
     }
 }
 
@@ -148,50 +135,31 @@ fn is_product(expr: Expr) -> bool {
     is_nonlinear(expr) && matches!(expr.kind(), Kind::Binary(BinaryOp::Mul, ..))
 }
 
-fn has_part(expr: Expr, is_wanted: impl Fn(Expr) -> bool) -> bool {
-    let mut found = false;
-    expr.visit(|part| {
-        found |= is_wanted(part);
-        !found
-    });
-    found
+/// Whether all its operations are much easier over integers than over bits.
+fn is_plain(formula: Expr) -> bool {
+    use BinaryOp::*;
+    let is_easier = |part: Expr| match part.kind() {
+        _ if part.sort().is_array() => false,
+        Kind::Binary(Mul, _, factor) => factor.as_const().is_some_and(|factor| factor <= 16),
+        Kind::Binary(op, ..) => part.sort() == Sort::Bool || matches!(op, Add | Sub),
+        kind => !matches!(kind, Kind::Extract(..)),
+    };
+    !has_part(formula, |part| !is_easier(part))
 }
 
 /// The formula in either case of a choice inside a comparison of products.
 fn cases(formula: Expr) -> Option<[Expr; 2]> {
-    let mut found = None;
-    for atom in formula.atoms().into_iter().filter(|&atom| has_products(atom)) {
-        atom.visit(|part| {
-            if let (None, Kind::Ite(test, ..)) = (found, part.kind()) {
-                found = Some(test);
-            }
-            found.is_none()
-        });
-    }
-    let test = found?;
-    let case = |truth| replace(formula, &mut FxHashMap::from_iter([(test, Expr::bool(truth))]));
+    let mut compared = formula.atoms().into_iter().filter(|&atom| has_products(atom)).flat_map(parts);
+    let test = compared.find_map(|part| if let Kind::Ite(test, ..) = part.kind() { Some(test) } else { None })?;
+    let case = |truth| rewrite(formula, &mut FxHashMap::from_iter([(test, Expr::bool(truth))]), &mut |part| part);
     Some([test.and(case(true)), (!test).and(case(false))])
-}
-
-fn replace(expr: Expr, done: &mut FxHashMap<Expr, Expr>) -> Expr {
-    if let Some(&known) = done.get(&expr) {
-        return known;
-    }
-    let result = expr.map_operands(|operand| replace(operand, done));
-    done.insert(expr, result);
-    result
 }
 
 /// That a factor of a product has the small value that it has in the sample, or is that close to another factor.
 fn likely_equations(formula: Expr, sample: &Solution) -> Vec<Expr> {
-    let mut factors = Vec::new();
-    formula.visit(|part| {
-        factors.extend(part.kind().operands().filter(|factor| is_product(part) && factor.is_free_leaf()));
-        true
-    });
-    factors.sort_unstable();
-    factors.dedup();
-    factors.truncate(MOST_FACTORS);
+    let operands = parts(formula).into_iter().filter(|&part| is_product(part)).flat_map(|part| part.kind().operands());
+    let factors: BTreeSet<Expr> = operands.filter(|factor| factor.is_free_leaf()).collect();
+    let factors: Vec<Expr> = factors.into_iter().take(MOST_FACTORS).collect();
     let mut differences = factors.clone();
     for (at, &factor) in factors.iter().enumerate() {
         differences.extend(factors[..at].iter().filter(|it| it.sort() == factor.sort()).map(|&other| factor - other));

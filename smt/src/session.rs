@@ -1,7 +1,9 @@
 //! A few incremental queries about the same formulas, over integers or over bits.
 
+use std::collections::BTreeSet;
+
 use cverify_model::expr::mask;
-use cverify_model::{BinaryOp, Expr, Kind, Sort, Stop, Value};
+use cverify_model::{Expr, Sort, Stop, Value};
 use rustc_hash::FxHashMap;
 
 use crate::integers::Integers;
@@ -11,26 +13,32 @@ use crate::{Answer, Solution, Solved, Solver};
 pub struct Session<'a> {
     solver: &'a mut Solver,
     /// With the leaves of the formulas, unless the session is over bits.
-    integers: Option<(Integers, Vec<Expr>)>,
+    integers: Option<(Integers, BTreeSet<Expr>)>,
 }
 
 impl<'a> Session<'a> {
-    pub(crate) fn over_bits(solver: &'a mut Solver) -> Session<'a> {
+    /// `work` limits each query.
+    pub(crate) fn over_bits(solver: &'a mut Solver, work: Option<u64>) -> Session<'a> {
+        solver.limit_queries(work);
         solver.push();
         Session { solver, integers: None }
     }
 
     /// Integer arithmetic must be able to express the formulas.
-    pub(crate) fn over_integers(solver: &'a mut Solver, formulas: &[Expr]) -> Session<'a> {
-        solver.push();
+    pub(crate) fn over_integers(solver: &'a mut Solver, formulas: &[Expr], work: Option<u64>) -> Session<'a> {
+        let mut session = Session::over_bits(solver, work);
         let mut integers = Integers::new(formulas.iter().copied(), true);
-        let mut leaves: Vec<Expr> = formulas.iter().flat_map(|formula| formula.leaves()).collect();
-        leaves.sort_unstable();
-        leaves.dedup();
-        for &leaf in leaves.iter() {
-            solver.native.assert(&integers.range(leaf));
+        let leaves: BTreeSet<Expr> = formulas.iter().flat_map(|formula| formula.leaves()).collect();
+        for &leaf in &leaves {
+            session.solver.native.assert(&integers.range(leaf));
         }
-        Session { solver, integers: Some((integers, leaves)) }
+        session.integers = Some((integers, leaves));
+        session
+    }
+
+    pub(crate) fn solve_only(mut self, formula: Expr) -> Result<Solved, Stop> {
+        self.assert(formula);
+        self.solve()
     }
 
     /// The condition compares and combines the session's formulas and constants.
@@ -57,7 +65,7 @@ impl Drop for Session<'_> {
     }
 }
 
-fn solution(solver: &Solver, integers: &mut Integers, leaves: &[Expr]) -> Option<Solution> {
+fn solution(solver: &Solver, integers: &mut Integers, leaves: &BTreeSet<Expr>) -> Option<Solution> {
     let model = solver.native.model()?;
     let mut values = FxHashMap::default();
     for &leaf in leaves {
@@ -72,15 +80,4 @@ fn solution(solver: &Solver, integers: &mut Integers, leaves: &[Expr]) -> Option
     Some(Solution::of_leaves(move |leaf| {
         values.get(&leaf).map_or(Value::zero(leaf.sort()), |&bits| Value::Scalar(bits))
     }))
-}
-
-/// Whether the outermost operation is one that is much easier over integers than over bits.
-pub(crate) fn is_plain(expr: Expr) -> bool {
-    use BinaryOp::*;
-    match expr.kind() {
-        _ if expr.sort().is_array() => false,
-        Kind::Binary(Mul, _, factor) => factor.as_const().is_some_and(|factor| factor <= 16),
-        Kind::Binary(op, ..) => expr.sort() == Sort::Bool || matches!(op, Add | Sub),
-        kind => !matches!(kind, Kind::Extract(..)),
-    }
 }

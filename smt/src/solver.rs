@@ -22,7 +22,7 @@ pub enum Answer {
 pub struct Solver {
     pub(crate) native: NativeSolver,
     encoder: Encoder,
-    budget: Budget,
+    pub(crate) budget: Budget,
     query_limit: Option<u64>,
     last_work: u64,
     /// A boolean constant for each condition that has been assumed, so that Z3 encodes it once.
@@ -103,18 +103,6 @@ impl Solver {
     /// true. A [`Solution`] knows nothing of this meaning.
     pub fn define_exists(&mut self, name: Expr, bound: &[Expr], body: Expr) {
         self.encoder.define_exists(name, bound, body);
-    }
-
-    /// Whether the assertions surely contradict the condition. Leaves nothing behind in the solver.
-    pub fn refutes(&mut self, condition: Expr) -> Result<bool, Stop> {
-        if condition.is_false() {
-            return Ok(true);
-        }
-        self.push();
-        self.assert(condition);
-        let answer = self.check(&[]);
-        self.pop();
-        Ok(answer? == Answer::Unsat)
     }
 
     /// After [`Answer::Unsat`]: the positions of assumptions that contradict the assertions, in ascending order.

@@ -254,9 +254,8 @@ fn circuits_compute_what_the_evaluator_does() {
             let (computed, expected) = (Expr::binary(op, left.0, right.0), Expr::binary(op, left.1, right.1));
             let solve = |claim: Expr| solve_once(Expr::all([left.2, right.2, claim]), &Budget::default(), None);
             assert!(matches!(solve(!computed.equals(expected)), Ok(Solved::Unsat)), "{op:?} {left:?} {right:?}");
-            assert!(
-                matches!(solve(computed.equals(expected)), Ok(Solved::Sat(it)) if it.value(computed) == it.value(expected))
-            );
+            let solution = solve(computed.equals(expected)).unwrap().solution().unwrap();
+            assert_eq!(solution.value(computed), solution.value(expected));
         }
     }
 }
@@ -331,15 +330,15 @@ fn a_block_holds_every_path_and_leads_back_to_it() {
         let steps = executor.steps(end, &solver.solution());
         assert_eq!((steps[0].edge, &steps[1].inputs), (EdgeId(first_edge), &vec![Value::Scalar(input)]));
     }
-    assert_eq!(solver.refutes(end.state.get(VarId(0)).equals(word(9))), Ok(true));
+    assert_eq!(solver.check(&[end.state.get(VarId(0)).equals(word(9))]), Ok(Answer::Unsat));
 }
 
 #[test]
 fn a_path_leads_back_to_its_run() {
     let system = choice_then_product();
-    let (mut path, mut symbols) = (Path::new(&system, State::initial(&system)), Symbols::default());
-    path.push(ProcessId(0), EdgeId(1), &mut symbols);
-    path.push(ProcessId(0), EdgeId(2), &mut symbols);
+    let mut path = Path::new(&system);
+    path.push(ProcessId(0), EdgeId(1));
+    path.push(ProcessId(0), EdgeId(2));
     let mut solver = Solver::new(&Budget::default());
     solver.assert(path.condition());
     assert_eq!(solver.check(&[path.last_state().get(VarId(0)).equals(word(10))]), Ok(Answer::Sat));

@@ -6,19 +6,35 @@ use std::rc::Rc;
 use cverify_abstraction::predicates_in;
 use cverify_model::expr::signed;
 use cverify_model::{BinaryOp, Expr, Kind, Sort};
-use cverify_smt::{Application, Clause, has_products};
+use cverify_smt::{Application, Clause, has_products, parts};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::affine::Affine;
 use super::guesses::{Bound, Guesses, Shapes};
+use super::polynomials;
+use super::problem::Problem;
 use super::samples::Point;
-use super::{Method, Problem, polynomials};
 use crate::quantity::Quantity;
 use crate::tuning::invariants::{
     FEWEST_VALUES, LARGEST_CONDITION, LARGEST_SAMPLE, LARGEST_TABLE, MOST_CASES, MOST_CONDITIONS, MOST_CONSTANTS,
     MOST_FACTORS, MOST_GAPS, MOST_NUMBERS, MOST_RELATED,
 };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Bounds, linear and polynomial equations, congruences and the program's own conditions.
+    Templates,
+    /// The same under each of the program's conditions, and under its negation.
+    Cases,
+    /// Equations for each value of a variable that has few.
+    Tables,
+    /// Conditions on the cells of arrays at this index, a parameter that never changes.
+    Cells(Expr),
+    Spacer {
+        wraps: bool,
+    },
+}
 
 pub struct Candidates<'a> {
     pub problem: &'a Problem,
@@ -40,13 +56,10 @@ impl<'a> Candidates<'a> {
         let mut constants = IndexSet::new();
         for clause in errors.into_iter().chain(steps) {
             let mut atoms = predicates_in(clause.constraint);
-            for argument in clause.head.iter().flat_map(|head| &head.arguments) {
-                argument.visit(|part| {
-                    if let Kind::Ite(test, ..) = part.kind() {
-                        atoms.extend(test.atoms());
-                    }
-                    true
-                });
+            for part in clause.head.iter().flat_map(|head| &head.arguments).flat_map(|&argument| parts(argument)) {
+                if let Kind::Ite(test, ..) = part.kind() {
+                    atoms.extend(test.atoms());
+                }
             }
             let compared = atoms.iter().flat_map(|atom| atom.kind().operands()).filter(|it| it.width() <= 64);
             constants.extend(compared.filter_map(|operand| Some(signed(operand.as_const()?, operand.width()))));
@@ -72,8 +85,7 @@ impl<'a> Candidates<'a> {
 
     pub fn guesses(&self, relation: usize, method: Method, points: &[Point]) -> Guesses {
         let parameters = &self.problem.horn.relations[relation];
-        let suits =
-            |it: &&Expr| it.size() <= LARGEST_CONDITION && it.leaves().iter().all(|leaf| parameters.contains(leaf));
+        let suits = |it: &&Expr| it.size() <= LARGEST_CONDITION && self.problem.can_express(relation, **it);
         let tests: Vec<Expr> = self.tests.iter().filter(suits).take(MOST_CONDITIONS).copied().collect();
         let numbers = self.numbers(parameters);
         let mut shapes = self.shapes(&numbers);
@@ -89,29 +101,23 @@ impl<'a> Candidates<'a> {
                 let known = &self.problem.known[relation];
                 let is_open = |&&test: &&Expr| !known.contains(&test) && !known.contains(&!test) && !has_products(test);
                 guesses.add_case(Expr::bool(true), shapes.clone());
-                for &test in tests.iter().filter(is_open).take(MOST_CASES) {
-                    for when in [test, !test].into_iter() {
-                        guesses.add_case(when, shapes.clone());
-                    }
+                for when in tests.iter().filter(is_open).take(MOST_CASES).flat_map(|&test| [test, !test]) {
+                    guesses.add_case(when, shapes.clone());
                 }
             }
             Method::Tables => {
                 let limits = numbers.iter().filter_map(|number| Some((self.limit(relation, number.term)?, *number)));
                 if let Some((limit, index)) = limits.min_by_key(|&(limit, _)| limit) {
-                    let constant = |value| Quantity { term: Expr::bits(value, index.term.width()), ..index };
                     let row = Shapes { equations: shapes.equations.clone(), ..Shapes::default() };
-                    (0..=limit)
-                        .for_each(|value| guesses.add_case(index.term.equals(constant(value).term), row.clone()));
-                    guesses.add_case(index.less_than(constant(0)), shapes.clone());
+                    for value in 0..=limit {
+                        guesses.add_case(index.term.equals(Expr::bits(value, index.term.width())), row.clone());
+                    }
+                    guesses.add_case(index.is_negative(), shapes.clone());
                 }
                 guesses.add_case(Expr::bool(true), shapes);
             }
             _ => {
-                shapes.fixed.extend(polynomial_equations(
-                    &numbers[..numbers.len().min(MOST_RELATED)],
-                    parameters,
-                    points,
-                ));
+                shapes.fixed.extend(polynomial_equations(&numbers, parameters, points));
                 guesses.add_case(Expr::bool(true), shapes);
             }
         }
@@ -123,38 +129,28 @@ impl<'a> Candidates<'a> {
         let mut terms: Vec<Expr> =
             parameters.iter().copied().filter(|it| matches!(it.sort(), Sort::Bits(..=64))).collect();
         terms.sort_by_key(|term| !self.computed.contains(term));
-        let number = |term| Quantity { term, is_signed: !self.problem.unsigned.contains(&term) };
-        terms.into_iter().take(MOST_NUMBERS).map(number).collect()
+        terms.into_iter().take(MOST_NUMBERS).map(|term| self.problem.number(term)).collect()
     }
 
     pub fn shapes(&self, numbers: &[Quantity]) -> Shapes {
-        let near = |sign: i128| -> Rc<[i128]> {
-            let rungs = self.constants.iter().chain(&[0]).flat_map(|it| [it - 1, *it, it + 1].map(|rung| rung * sign));
-            rungs.collect::<BTreeSet<i128>>().into_iter().collect()
-        };
+        let near = self.constants.iter().chain(&[0]).flat_map(|&it| [it - 1, it, it + 1]);
+        let (upward, downward) = (Rc::new(near.clone().collect()), Rc::new(near.map(|it| -it).collect()));
         let sizes = self.constants.iter().take(MOST_GAPS).flat_map(|it| [it.abs() - 1, it.abs()]);
-        let close: Rc<[i128]> = sizes.chain([-1, 0, 1]).collect::<BTreeSet<i128>>().into_iter().collect();
-        let (upward, downward) = (near(1), near(-1));
+        let close = Rc::new(sizes.chain([-1, 0, 1]).collect());
         let mut shapes = Shapes::default();
         for &number in numbers {
-            shapes.bounds.push(Bound::new(Some(number), None, upward.clone()));
-            shapes.bounds.push(Bound::new(None, Some(number), downward.clone()));
+            shapes.bounds.push(Bound::new(Some(number), None, Rc::clone(&upward)));
+            shapes.bounds.push(Bound::new(None, Some(number), Rc::clone(&downward)));
         }
-        let related = || {
-            numbers
-                .iter()
-                .copied()
-                .filter(|it| !it.term.is_free_leaf() || self.computed.contains(&it.term))
-                .take(MOST_RELATED)
-        };
+        let is_computed = |it: &Quantity| !it.term.is_free_leaf() || self.computed.contains(&it.term);
+        let related = || numbers.iter().copied().filter(is_computed).take(MOST_RELATED);
         for plus in related() {
             let others = related().filter(|&minus| minus != plus);
             shapes.bounds.extend(others.map(|minus| Bound::new(Some(plus), Some(minus), Rc::clone(&close))));
         }
         for width in numbers.iter().map(|number| number.term.width()).collect::<BTreeSet<u32>>() {
-            shapes
-                .equations
-                .push(Affine::new(numbers.iter().copied().filter(|it| it.term.width() <= width).collect(), width));
+            let fitting = numbers.iter().copied().filter(|it| it.term.width() <= width);
+            shapes.equations.push(Affine::new(fitting.collect(), width));
         }
         shapes
     }
@@ -216,16 +212,15 @@ fn products(numbers: &[Quantity], parameters: &[Expr]) -> Vec<Expr> {
 
 fn polynomial_equations(numbers: &[Quantity], parameters: &[Expr], points: &[Point]) -> Vec<Expr> {
     // Few values are the roots of some polynomial, which says nothing that bounds do not.
-    let varies = |number: &&Quantity| {
-        let column = parameters.iter().position(|&it| it == number.term);
-        points.iter().filter_map(|point| point.get(column?)).collect::<BTreeSet<_>>().len() >= FEWEST_VALUES
+    let varying = |&number: &Quantity| {
+        let column = parameters.iter().position(|&it| it == number.term)?;
+        let values: BTreeSet<_> = points.iter().map(|point| &point[column]).collect();
+        (values.len() >= FEWEST_VALUES).then_some((number, column))
     };
-    let numbers: &[Quantity] = &numbers.iter().filter(varies).copied().collect::<Vec<_>>();
+    let (numbers, columns): (Vec<Quantity>, Vec<usize>) = numbers.iter().take(MOST_RELATED).filter_map(varying).unzip();
     let read = |point: &Point| -> Vec<i128> {
-        let value =
-            |number: &Quantity| Some(number.read(point[parameters.iter().position(|&it| it == number.term)?].scalar()));
-        numbers.iter().filter_map(value).collect()
+        numbers.iter().zip(&columns).map(|(number, &column)| number.read(point[column].scalar())).collect()
     };
     let small = points.iter().map(read).filter(|values| values.iter().all(|value| value.abs() < LARGEST_SAMPLE));
-    polynomials::equations(numbers, &small.collect())
+    polynomials::equations(&numbers, &small.collect())
 }

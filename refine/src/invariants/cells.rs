@@ -2,7 +2,7 @@
 //! index, for the indices that some counter has passed or that a loop covers.
 
 use cverify_model::{BinaryOp, Expr, Kind, Sort};
-use cverify_smt::Clause;
+use cverify_smt::{Clause, parts};
 use indexmap::IndexSet;
 
 use super::candidates::{Candidates, variants};
@@ -17,14 +17,14 @@ impl Candidates<'_> {
         if !parameters.contains(&index) {
             return Guesses::default();
         }
-        let fits = |expr: &Expr| expr.leaves().iter().all(|leaf| parameters.contains(leaf));
+        let fits = |expr: &Expr| self.problem.can_express(relation, *expr);
         let (accesses, counters) = self.accesses(index.sort());
         let is_counter = |leaf: &Expr| counters.contains(leaf);
         let at_index = |expr: &Expr| {
             let counter = expr.leaves().into_iter().find(is_counter)?;
             Some(expr.substitute(|leaf| (leaf == counter).then_some(index))).filter(|it| !it.is_closed() && fits(it))
         };
-        let number = |term| Quantity { term, is_signed: !self.problem.unsigned.contains(&term) };
+        let number = |term| self.problem.number(term);
         let cell = |term: Expr| Quantity { term, ..term.kind().operands().next().map_or(number(term), number) };
         let cells: IndexSet<Expr> = accesses.iter().filter_map(at_index).take(MOST_CELLS).collect();
         let numbers: Vec<Quantity> = cells.iter().map(|&it| cell(it)).chain(self.numbers(parameters)).collect();
@@ -42,8 +42,7 @@ impl Candidates<'_> {
         }
         shapes.fixed.extend(self.safe.iter().filter_map(at_index));
 
-        let constant = |value| Quantity { term: Expr::bits(value, index.width()), ..number(index) };
-        let is_natural = !number(index).less_than(constant(0));
+        let is_natural = !number(index).is_negative();
         let mut ranges = IndexSet::new();
         for counter in parameters.iter().filter(|it| is_counter(it)).map(|&it| number(it)) {
             ranges.insert(is_natural.and(number(index).less_than(counter)));
@@ -69,17 +68,14 @@ impl Candidates<'_> {
             stepping.extend(pairs.filter(steps).map(|(&counter, _)| counter));
         }
         let (mut accesses, mut counters) = (IndexSet::new(), IndexSet::new());
-        for expr in horn.clauses.iter().rev().flat_map(Clause::expressions) {
-            expr.visit(|part| {
-                if let Kind::Select(array, at) | Kind::Store(array, at, _) = part.kind()
-                    && let Some(array) = array.leaves().into_iter().find(|leaf| leaf.sort() == array.sort())
-                    && array.width() <= 64
-                {
-                    counters.extend(at.leaves().into_iter().filter(|leaf| stepping.contains(leaf)));
-                    accesses.insert(array.select(at));
-                }
-                true
-            });
+        for part in horn.clauses.iter().rev().flat_map(Clause::expressions).flat_map(parts) {
+            if let Kind::Select(array, at) | Kind::Store(array, at, _) = part.kind()
+                && let Some(array) = array.leaves().into_iter().find(|leaf| leaf.sort() == array.sort())
+                && array.width() <= 64
+            {
+                counters.extend(at.leaves().into_iter().filter(|leaf| stepping.contains(leaf)));
+                accesses.insert(array.select(at));
+            }
         }
         (accesses, counters)
     }

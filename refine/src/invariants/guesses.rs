@@ -1,22 +1,23 @@
 //! The guesses for one relation: the strongest conditions, of some fixed shapes, that admit every state seen so far.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use cverify_analysis::intervals::Interval;
 use cverify_model::{Expr, Value};
 use cverify_smt::has_products;
 use indexmap::IndexSet;
 
 use super::affine::Affine;
-
 use crate::quantity::Quantity;
 
-/// `plus - minus <= limit`. The limit is the first value seen, and then climbs a ladder of thresholds.
+/// `plus - minus <= limit`. The limit is the first value seen, and then widens to the thresholds.
 #[derive(Clone)]
 pub struct Bound {
     plus: Option<Quantity>,
     minus: Option<Quantity>,
     limit: Option<i128>,
-    ladder: Rc<[i128]>,
+    thresholds: Rc<BTreeSet<i128>>,
 }
 
 #[derive(Clone, Default)]
@@ -90,9 +91,8 @@ impl Guesses {
 }
 
 impl Bound {
-    /// The ladder is in ascending order.
-    pub fn new(plus: Option<Quantity>, minus: Option<Quantity>, ladder: Rc<[i128]>) -> Bound {
-        Bound { plus, minus, limit: None, ladder }
+    pub fn new(plus: Option<Quantity>, minus: Option<Quantity>, thresholds: Rc<BTreeSet<i128>>) -> Bound {
+        Bound { plus, minus, limit: None, thresholds }
     }
 
     pub fn terms(&self) -> impl Iterator<Item = Expr> {
@@ -103,10 +103,10 @@ impl Bound {
     fn admit(&mut self, value: &dyn Fn(Expr) -> u128) -> bool {
         let read = |side: Option<Quantity>| side.map_or(0, |number| number.read(value(number.term)));
         let seen = read(self.plus) - read(self.minus);
-        self.limit = match self.limit {
-            Some(limit) if seen > limit => self.ladder.iter().copied().find(|&rung| rung >= seen),
-            limit => limit.or(Some(seen)),
-        };
+        let any = Interval { low: i128::MIN, high: i128::MAX };
+        let allowed = Interval { high: self.limit.unwrap_or(seen), ..any };
+        let widened = allowed.widened(Interval::point(seen), &self.thresholds, any);
+        self.limit = (widened != any).then_some(widened.high);
         self.limit.is_some()
     }
 

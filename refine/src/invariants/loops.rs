@@ -1,11 +1,11 @@
 //! The blocks of a system as Horn clauses: a relation for each control state, over its live variables.
 
 use cverify_abstraction::Blocks;
-use cverify_model::{Expr, Invariant, LocationId, NodeKind, Notation, ProcessId, VarId};
+use cverify_model::{Expr, Invariant, LocationId, NodeKind, ProcessId};
 use cverify_smt::{Application, Clause, Horn};
 use indexmap::IndexSet;
 
-use super::Problem;
+use super::problem::Problem;
 use crate::tuning::invariants::MOST_CONTROL_STATES;
 
 pub struct Loops {
@@ -50,8 +50,7 @@ impl Loops {
             }
         }
         horn.clauses.retain(|clause| !clause.constraint.is_false());
-        let unsigned = VarId::enumerate(&system.variables).filter(|(_, it)| it.notation != Notation::Signed);
-        Some(Loops { problem: Problem::new(horn, unsigned.map(|(id, _)| system.var(id)).collect()), controls })
+        Some(Loops { problem: Problem::new(horn, &system.variables), controls })
     }
 
     pub fn invariants(&self) -> Vec<Invariant> {

@@ -8,46 +8,21 @@ mod guesses;
 mod houdini;
 mod loops;
 mod polynomials;
+mod problem;
 mod samples;
 
 use cverify_model::{Budget, Expr, Stop};
-use cverify_smt::{Horn, Prover};
-use rustc_hash::FxHashSet;
+use cverify_smt::Prover;
 
 use crate::tuning::invariants::WORK_FOR_AN_ERROR;
 use candidates::Candidates;
 use guesses::Guesses;
 
+pub use candidates::Method;
 pub use loops::Loops;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    /// Bounds, linear and polynomial equations, congruences and the program's own conditions.
-    Templates,
-    /// The same under each of the program's conditions, and under its negation.
-    Cases,
-    /// Equations for each value of a variable that has few.
-    Tables,
-    /// Conditions on the cells of arrays at this index, a parameter that never changes.
-    Cells(Expr),
-    Spacer {
-        wraps: bool,
-    },
-}
-
-pub struct Problem {
-    pub horn: Horn,
-    /// The parameters that the program reads as unsigned.
-    unsigned: FxHashSet<Expr>,
-    /// For each relation, conditions that together are inductive.
-    pub known: Vec<Vec<Expr>>,
-}
+pub use problem::Problem;
 
 impl Problem {
-    pub fn new(horn: Horn, unsigned: FxHashSet<Expr>) -> Problem {
-        Problem { known: vec![Vec::new(); horn.relations.len()], horn, unsigned }
-    }
-
     /// Adds to what is known, and says whether that excludes every error.
     pub fn strengthen(&mut self, method: Method, budget: &Budget) -> Result<bool, Stop> {
         let guesses = match method {
@@ -64,11 +39,11 @@ impl Problem {
 
     /// Like [`Problem::strengthen`], with these guesses for each relation whose parameters they are over.
     pub fn try_conditions(&mut self, conditions: &[Expr], budget: &Budget) -> Result<bool, Stop> {
-        let fitting = |parameters: &Vec<Expr>| {
-            let fits = |condition: &Expr| condition.leaves().iter().all(|leaf| parameters.contains(leaf));
-            Guesses::fixed(conditions.iter().copied().filter(fits).chain([Expr::bool(false)]).collect())
+        let fitting = |relation| {
+            let conditions = conditions.iter().copied().filter(|&it| self.can_express(relation, it));
+            Guesses::fixed(conditions.chain([Expr::bool(false)]).collect())
         };
-        self.keep_inductive(self.horn.relations.iter().map(fitting).collect(), budget)
+        self.keep_inductive((0..self.known.len()).map(fitting).collect(), budget)
     }
 
     fn templates(&self, method: Method, budget: &Budget) -> Result<Vec<Guesses>, Stop> {
@@ -99,20 +74,5 @@ impl Problem {
             }
         }
         Ok(true)
-    }
-
-    /// The clauses with what is known added to their constraints.
-    fn informed(&self) -> Horn {
-        let mut horn = self.horn.clone();
-        for clause in &mut horn.clauses {
-            let known = clause.body.iter().map(|it| self.horn.instance(self.solution(it.relation), it));
-            clause.constraint = Expr::all(known).and(clause.constraint);
-        }
-        horn.clauses.retain(|clause| !clause.constraint.is_false());
-        horn
-    }
-
-    pub fn solution(&self, relation: usize) -> Expr {
-        Expr::all(self.known[relation].iter().copied())
     }
 }

@@ -4,8 +4,23 @@ use cverify_model::{Budget, Expr, Stop};
 use cverify_smt::{Prover, Solved, has_products};
 use rustc_hash::FxHashSet;
 
-use super::Rejection;
 use crate::tuning::proofs::WORK_FOR_THE_WHOLE;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Rejection {
+    #[error("an initial state may be outside the invariant")]
+    Start,
+    #[error("a step may leave the invariant")]
+    Step,
+    #[error("the invariant may allow a violation")]
+    Goal,
+    #[error("no initial state is seen to be in the recurrent set")]
+    Entry,
+    #[error("a state may have no way to go on in the recurrent set")]
+    Exit,
+    #[error(transparent)]
+    Stopped(#[from] Stop),
+}
 
 pub struct Implications<'a> {
     prover: Prover,

@@ -4,7 +4,7 @@ use cverify_abstraction::cut_points;
 use cverify_model::{Budget, Expr, Goal, InductiveProof, LocationId, NodeKind, ProcessId};
 use cverify_smt::{Executor, Flow, State, Symbols};
 
-use super::{Implications, Rejection};
+use super::implication::{Implications, Rejection};
 
 /// No run fails in its first `depth` blocks, and none from inside the invariants passes as many and fails in the next.
 pub fn check(proof: &InductiveProof, depth: usize, budget: &Budget) -> Result<(), Rejection> {

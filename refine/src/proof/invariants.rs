@@ -13,7 +13,7 @@ use cverify_model::{BinaryOp, Budget, Expr, Goal, InductiveProof, Kind, Location
 use cverify_smt::{Executor, Flow, State, Symbols};
 use rustc_hash::FxHashMap;
 
-use super::{Implications, Rejection};
+use super::implication::{Implications, Rejection};
 
 /// Under k-induction the invariants may allow errors.
 pub fn check(proof: &InductiveProof, budget: &Budget) -> Result<(), Rejection> {

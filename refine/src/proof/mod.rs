@@ -5,27 +5,12 @@ mod induction;
 mod invariants;
 mod recurrence;
 
-use cverify_model::{Budget, Expr, InductiveProof, Stop};
+use cverify_model::{Budget, Expr, InductiveProof};
 use cverify_smt::{Application, Horn};
 
 use implication::Implications;
+pub use implication::Rejection;
 pub use recurrence::check_recurrent_set;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Rejection {
-    #[error("an initial state may be outside the invariant")]
-    Start,
-    #[error("a step may leave the invariant")]
-    Step,
-    #[error("the invariant may allow a violation")]
-    Goal,
-    #[error("no initial state is seen to be in the recurrent set")]
-    Entry,
-    #[error("a state may have no way to go on in the recurrent set")]
-    Exit,
-    #[error(transparent)]
-    Stopped(#[from] Stop),
-}
 
 pub fn check_proof(proof: &InductiveProof, budget: &Budget) -> Result<(), Rejection> {
     invariants::check(proof, budget)?;

@@ -1,10 +1,11 @@
 //! Checks a recurrent set: a run can start in it, and for each mark every state in it has a block that stays in it and
-//! raises the mark or lowers the mark's rank. Ranks cannot fall for ever, so some run raises each mark in turn without end.
+//! raises the mark or lowers the mark's rank. Ranks cannot fall for ever, so some run raises each mark in turn
+//! without end.
 
 use cverify_model::{Budget, Expr, LocationId, ProcessId, RecurrentPart, RecurrentSet};
 use cverify_smt::{Executor, Flow, State, Symbols};
 
-use super::Rejection;
+use super::implication::Rejection;
 use crate::oracle::Oracle;
 
 pub fn check_recurrent_set(set: &RecurrentSet, budget: &Budget) -> Result<(), Rejection> {
@@ -17,7 +18,7 @@ pub fn check_recurrent_set(set: &RecurrentSet, budget: &Budget) -> Result<(), Re
         let is_first = part.node == LocationId(0);
         let start = if is_first { State::initial(system) } else { unmarked.clone() };
         let states = start.evaluate(part.condition);
-        is_entered = is_entered || (is_first && oracle.find(states)?.sample().is_some());
+        is_entered = is_entered || (is_first && oracle.find(states)?.solution().is_some());
         let exits = executor.block(ProcessId(0), part.node, Flow::new(start.clone()), &|node| set.cut_points[node]);
         for mark in 0..set.marks.len().max(1) {
             let goes_on = |(&to, flow): (&LocationId, &Flow)| {

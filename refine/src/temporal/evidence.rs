@@ -47,11 +47,11 @@ fn small_sample(condition: Expr, oracle: &mut Oracle) -> Result<Rc<Solution>, Ha
     let numbers: Vec<Expr> = condition.leaves().into_iter().filter(|it| matches!(it.sort(), Sort::Bits(8..))).collect();
     for bound in SMALL_VALUES.into_iter().filter(|_| !numbers.is_empty()) {
         let is_small = |&it: &Expr| (it + Expr::bits(bound, it.width())).ule(Expr::bits(2 * bound, it.width()));
-        if let Some(solution) = oracle.find_once(condition.and(Expr::all(numbers.iter().map(is_small))))?.sample() {
+        if let Some(solution) = oracle.find_once(condition.and(Expr::all(numbers.iter().map(is_small))))?.solution() {
             return Ok(solution);
         }
     }
-    oracle.find_once(condition)?.sample().ok_or(Halt::Lost)
+    oracle.find_once(condition)?.solution().ok_or(Halt::Lost)
 }
 
 impl<'a> Walk<'a> {

@@ -1,14 +1,14 @@
 //! The regions from every state of which some run surely gets to take a goal transition.
 //!
-//! A region joins when each of its states has a step to the goal or to regions that have joined (a must hyper-transition:
-//! Shoham and Grumberg, "Monotonic abstraction-refinement for CTL", 2004). A whole loop joins when each of its states
-//! can get out, or else to a state of the loop with a lower measure.
+//! A region joins when each of its states has a step to the goal or to regions that have joined (a must
+//! hyper-transition: Shoham and Grumberg, "Monotonic abstraction-refinement for CTL", 2004). A whole loop joins when
+//! each of its states can get out, or else to a state of the loop with a lower measure.
 
 use std::collections::BTreeMap;
 
 use cverify_model::{Expr, Stop};
 
-use super::partition::{Partition, Regions, Transition, components};
+use super::partition::{Partition, Regions, Transition, sources};
 use super::ranking::{Measure, changing_quantities};
 use crate::oracle::Oracle;
 use crate::tuning::temporal::MOST_MEASURES;
@@ -32,25 +32,34 @@ fn turn(joined: &Strategy) -> Expr {
 type Condition<'a> = &'a dyn Fn(&Transition) -> Expr;
 
 pub struct Forcing<'a> {
-    pub partition: &'a Partition<'a>,
+    partition: &'a Partition<'a>,
     /// When a transition is a goal.
-    pub goal: Condition<'a>,
+    goal: Condition<'a>,
     /// When a transition may be taken on the way.
-    pub allowed: Condition<'a>,
+    allowed: Condition<'a>,
 }
 
-impl Forcing<'_> {
+impl<'a> Forcing<'a> {
+    /// With every transition allowed on the way.
+    pub fn towards(partition: &'a Partition<'a>, goal: Condition<'a>) -> Forcing<'a> {
+        Forcing { partition, goal, allowed: &|_| Expr::bool(true) }
+    }
+
     /// The region's transitions that reach the goal or a region that has joined.
     pub fn progress(&self, region: usize, joined: &Strategy) -> Vec<(Transition, Expr)> {
         let helps = |transition: &Transition| {
             let goal = (self.goal)(transition);
             if joined.contains_key(&transition.to) { goal.or((self.allowed)(transition)) } else { goal }
         };
-        let transitions = self.partition.regions[region]
-            .transitions
-            .iter()
-            .map(|transition| (*transition, transition.condition.and(helps(transition))));
-        transitions.filter(|(_, condition)| !condition.is_false()).collect()
+        let moves = self.partition.regions[region].transitions.iter().map(|it| (*it, it.condition.and(helps(it))));
+        moves.filter(|(_, condition)| !condition.is_false()).collect()
+    }
+
+    /// The region's [`Forcing::progress`], if each of its states surely makes some.
+    pub fn tactic(&self, region: usize, joined: &Strategy, oracle: &mut Oracle) -> Result<Option<Tactic>, Stop> {
+        let moves = self.progress(region, joined);
+        let cover = oracle.cover(self.partition.regions[region].condition, either(&moves))?;
+        Ok(cover.is_whole.then(|| Tactic { moves, rank: vec![turn(joined)] }))
     }
 
     /// `levels` is the most measures that loops inside each other may need.
@@ -59,16 +68,15 @@ impl Forcing<'_> {
         loop {
             let count = joined.len();
             for &region in within.iter().rev() {
-                if !joined.contains_key(&region) {
-                    let moves = self.progress(region, &joined);
-                    if oracle.cover(self.partition.regions[region].condition, either(&moves))?.is_whole {
-                        joined.insert(region, Tactic { moves, rank: vec![turn(&joined)] });
-                    }
+                if !joined.contains_key(&region)
+                    && let Some(tactic) = self.tactic(region, &joined, oracle)?
+                {
+                    joined.insert(region, tactic);
                 }
             }
             if joined.len() == count && levels > 0 {
                 let rest: Regions = within.iter().copied().filter(|region| !joined.contains_key(region)).collect();
-                for transitions in components(&self.partition.transitions_within(&rest)) {
+                for transitions in self.partition.loops(&rest) {
                     joined.append(&mut self.leave_loop(&transitions, &joined, levels, oracle)?);
                 }
             }
@@ -85,8 +93,7 @@ impl Forcing<'_> {
         levels: usize,
         oracle: &mut Oracle,
     ) -> Result<Strategy, Stop> {
-        let partition = self.partition;
-        let regions: Regions = transitions.iter().map(|transition| transition.from).collect();
+        let (partition, regions) = (self.partition, sources(transitions));
         if regions.iter().all(|&region| self.progress(region, joined).is_empty()) {
             return Ok(Strategy::new());
         }

@@ -9,26 +9,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use cverify_analysis::VarSet;
 use cverify_analysis::intervals::Interval;
 use cverify_model::{BinaryOp, Expr, Kind, Sort, Stop, VarId};
+use cverify_smt::Solved;
 use indexmap::{IndexMap, IndexSet};
 
 use super::machine::Machine;
-use super::partition::{Partition, Transition};
-use crate::oracle::{Found, Oracle};
+use super::partition::{Partition, Ranges, Transition};
+use crate::oracle::Oracle;
 use crate::quantity::{Quantity, comparisons};
 use crate::tuning::temporal::{MOST_PAIRED, MOST_TERMS_OF_A_REGION, MOST_THRESHOLDS};
 
-/// The lowest and highest values. A quantity that is not listed may have any.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct Ranges(BTreeMap<Quantity, (i128, i128)>);
+fn range_of(ranges: &Ranges, quantity: Quantity) -> Interval {
+    ranges.get(&quantity).copied().unwrap_or_else(|| quantity.extremes())
+}
 
-impl Ranges {
-    fn of(&self, quantity: Quantity) -> (i128, i128) {
-        self.0.get(&quantity).copied().unwrap_or_else(|| quantity.extremes())
-    }
-
-    fn condition(&self) -> Expr {
-        Expr::all(self.0.iter().map(|(quantity, &range)| quantity.between(range)))
-    }
+fn inside(ranges: &Ranges) -> Expr {
+    Expr::all(ranges.iter().map(|(quantity, &range)| quantity.between(range)))
 }
 
 pub struct Templates {
@@ -42,21 +37,17 @@ impl Templates {
         let compared =
             comparisons(atoms.iter().copied().chain(machine.blocks.iter().flat_map(|block| block.expressions())));
         let mut templates = Templates { thresholds: IndexMap::new() };
-        let mut constants: BTreeMap<VarId, Vec<u128>> = BTreeMap::new();
+        let mut near: Vec<Vec<u128>> = vec![Vec::new(); system.variables.len()];
         for comparison in &compared {
             for constant in comparison.kind().operands().filter_map(Expr::as_const) {
-                comparison.variables().into_iter().for_each(|it| constants.entry(it).or_default().push(constant));
+                let around = [constant, constant.wrapping_sub(1), constant.wrapping_add(1)];
+                comparison.variables().into_iter().for_each(|variable| near[variable].extend(around));
             }
         }
-        for variable in VarId::range(system.variables.len()) {
-            let near = constants
-                .get(&variable)
-                .into_iter()
-                .flatten()
-                .flat_map(|&it| [it, it.wrapping_sub(1), it.wrapping_add(1)]);
+        for (variable, near) in VarId::range(near.len()).zip(near) {
             let quantity = Quantity::of_variable(system, variable);
             // Next to the extremes, a step of one does not wrap yet.
-            let inner = quantity.map(Quantity::extremes).into_iter().flat_map(|(low, high)| [low + 1, high - 1]);
+            let inner = quantity.map(Quantity::extremes).into_iter().flat_map(|all| [all.low + 1, all.high - 1]);
             templates.add(quantity, [0, 1, -1].into_iter().chain(inner).map(|it| it as u128).chain(near));
         }
         for &comparison in &compared {
@@ -114,12 +105,10 @@ impl Templates {
     }
 
     /// Widens each range to take in the values that `of` gives, but not past what is `known`.
-    fn widen(&self, ranges: &mut Ranges, known: &Ranges, of: impl Fn(Quantity) -> Option<(i128, i128)>) {
-        ranges.0.retain(|&quantity, range| {
-            let interval = |(low, high)| Interval { low, high };
-            let (new, limit) = (interval(of(quantity).unwrap_or(*range)), interval(known.of(quantity)));
-            let Interval { low, high } = interval(*range).widened(new, &self.thresholds[&quantity].1, limit);
-            *range = (low, high);
+    fn widen(&self, ranges: &mut Ranges, known: &Ranges, of: impl Fn(Quantity) -> Option<Interval>) {
+        ranges.retain(|&quantity, range| {
+            let new = of(quantity).unwrap_or(*range);
+            *range = range.widened(new, &self.thresholds[&quantity].1, range_of(known, quantity));
             *range != quantity.extremes()
         });
     }
@@ -140,7 +129,7 @@ impl Templates {
             }
         }
         for (region, ranges) in partition.regions.iter_mut().zip(found) {
-            region.condition = ranges.as_ref().map_or(Expr::bool(false), |it| it.condition().and(region.definition()));
+            region.condition = ranges.as_ref().map_or(Expr::bool(false), |it| inside(it).and(region.definition()));
             region.ranges = ranges.unwrap_or_default();
         }
         partition.split(&BTreeMap::new(), oracle)
@@ -158,31 +147,28 @@ impl Templates {
         let (block, (from, to)) =
             (partition.block(transition), (&partition.regions[transition.from], &partition.regions[transition.to]));
         let tested = transition.condition.and(from.definition());
-        let step = Expr::all([source.condition(), tested, block.after(to.ranges.condition())]);
+        let step = Expr::all([inside(source), tested, block.after(inside(&to.ranges))]);
         let tested = tested.variables();
         loop {
-            let outside = target.as_ref().map_or(Expr::bool(true), |ranges| !block.after(ranges.condition()));
+            let outside = target.as_ref().map_or(Expr::bool(true), |ranges| !block.after(inside(ranges)));
             let solution = match oracle.find_once(step.and(outside))? {
-                Found::Nothing => return Ok(()),
-                Found::Perhaps => {
+                Solved::Unsat => return Ok(()),
+                Solved::Unknown => {
                     *target = Some(to.ranges.clone());
                     return Ok(());
                 }
-                Found::Sample(solution) => solution,
+                Solved::Sat(solution) => solution,
             };
-            let sample = |quantity: Quantity| {
-                let value = quantity.in_solution(block.after(quantity.term), &solution);
-                (value, value)
-            };
+            let sample = |it: Quantity| Interval::point(it.in_solution(block.after(it.term), &solution));
             let live = &partition.machine.points[to.point].live;
-            let ranges = target.get_or_insert_with(|| Ranges(self.at(live).map(|it| (it, sample(it))).collect()));
+            let ranges = target.get_or_insert_with(|| self.at(live).map(|it| (it, sample(it))).collect());
             self.widen(ranges, &to.ranges, |quantity| Some(sample(quantity)));
             // What the transition neither changes nor tests needs no more samples.
             let is_apart = |it: Quantity| {
                 block.after(it.term) == it.term && !self.thresholds[&it].0.iter().any(|it| tested.contains(it))
             };
             self.widen(ranges, &to.ranges, |it| {
-                (from.point != 0 && it.term.as_var().is_some() && is_apart(it)).then(|| source.of(it))
+                (from.point != 0 && it.term.as_var().is_some() && is_apart(it)).then(|| range_of(source, it))
             });
         }
     }

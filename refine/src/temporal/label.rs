@@ -1,12 +1,13 @@
 //! Three-valued CTL on a partition (Bruns and Godefroid, 1999).
 //!
 //! Invariant: a formula is true in every reachable state of its `sure` regions, and false in every reachable state
-//! outside its `possible` regions. Transitions and ranking functions bound what is possible; strategies show what is sure.
+//! outside its `possible` regions. Transitions and ranking functions bound what is possible; strategies show what is
+//! sure.
 
 use cverify_model::{Ctl, Expr, Stop};
 use indexmap::IndexSet;
 
-use super::force::{Forcing, Strategy, Tactic, either};
+use super::force::{Forcing, Strategy};
 use super::partition::{Partition, Regions, Transition};
 use super::ranking::{Measure, on_fair_cycles};
 use crate::oracle::Oracle;
@@ -38,10 +39,6 @@ impl Label<'_> {
     }
 }
 
-pub fn anywhere(_: &Transition) -> Expr {
-    Expr::bool(true)
-}
-
 pub fn entering(regions: &Regions) -> impl Fn(&Transition) -> Expr {
     |transition| Expr::bool(regions.contains(&transition.to))
 }
@@ -61,25 +58,23 @@ impl Labeller<'_> {
             (Ctl::And(..), [left, right]) => (&left.sure & &right.sure, &left.possible & &right.possible),
             (Ctl::Or(..), [left, right]) => (&left.sure | &right.sure, &left.possible | &right.possible),
             (Ctl::ExistsNext(_), [next]) => {
-                let can_enter = |&region: &usize| {
-                    partition.regions[region].transitions.iter().any(|it| next.possible.contains(&it.to))
-                };
-                let possible: Regions = all.into_iter().filter(can_enter).collect();
-                let forcing = Forcing { partition, goal: &entering(&next.sure), allowed: &anywhere };
-                let mut strategy = Strategy::new();
+                let ways = partition.leaving(&all).filter(|transition| next.possible.contains(&transition.to));
+                let possible: Regions = ways.map(|transition| transition.from).collect();
+                let (goal, mut strategy) = (entering(&next.sure), Strategy::new());
                 for &region in &possible {
-                    let moves = forcing.progress(region, &Strategy::new());
-                    if self.oracle.cover(partition.regions[region].condition, either(&moves))?.is_whole {
-                        strategy.insert(region, Tactic { moves, rank: Vec::new() });
-                    }
+                    let tactic = Forcing::towards(partition, &goal).tactic(region, &Strategy::new(), self.oracle)?;
+                    strategy.extend(tactic.map(|tactic| (region, tactic)));
                 }
                 strategies.push(strategy);
                 (strategies[0].keys().copied().collect(), possible)
             }
             (Ctl::ExistsUntil(..), [held, goal]) => {
                 let way = &partition.leading_to(goal.sure.clone(), &held.sure) - &goal.sure;
-                let forcing = Forcing { partition, goal: &entering(&goal.sure), allowed: &anywhere };
-                strategies.push(forcing.solve(&way, self.levels, self.oracle)?);
+                strategies.push(Forcing::towards(partition, &entering(&goal.sure)).solve(
+                    &way,
+                    self.levels,
+                    self.oracle,
+                )?);
                 let sure = strategies[0].keys().chain(&goal.sure).copied().collect();
                 (sure, partition.leading_to(goal.possible.clone(), &held.possible))
             }
@@ -108,11 +103,11 @@ impl Labeller<'_> {
     fn recurrent_set(&mut self, mut regions: Regions, strategies: &mut Vec<Strategy>) -> Result<Regions, Stop> {
         let (partition, marks) = (self.partition, self.partition.machine.product.marks.len().max(1));
         while strategies.len() < marks {
-            let strategy = {
-                let forcing =
-                    Forcing { partition, goal: &raising(partition, strategies.len(), &regions), allowed: &anywhere };
-                forcing.solve(&regions, self.levels, self.oracle)?
-            };
+            let strategy = Forcing::towards(partition, &raising(partition, strategies.len(), &regions)).solve(
+                &regions,
+                self.levels,
+                self.oracle,
+            )?;
             if strategy.len() == regions.len() {
                 strategies.push(strategy);
             } else {

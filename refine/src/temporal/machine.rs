@@ -93,7 +93,7 @@ impl<'a> Machine<'a> {
         &self.product.system
     }
 
-    /// What a condition over the variables means at a point.
+    /// What a condition over the variables means at a cut point.
     pub fn at(&self, point: usize, condition: Expr) -> Expr {
         if point == 0 { State::initial(self.system()).evaluate(condition) } else { condition }
     }

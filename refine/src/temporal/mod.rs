@@ -16,8 +16,6 @@ mod ranking;
 mod recursion;
 mod relax;
 mod split;
-#[cfg(test)]
-mod tests;
 
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -27,7 +25,8 @@ use cverify_model::text::Printer;
 use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Query, Round, Stop, System};
 use indexmap::IndexSet;
 
-use crate::oracle::{Found, Oracle};
+use crate::oracle::Oracle;
+use crate::printed;
 use crate::tuning::temporal::WORK_WITHOUT_PRODUCTS;
 use evidence::Walk;
 use invariants::Templates;
@@ -36,7 +35,6 @@ use machine::{Machine, Resolution};
 use partition::Partition;
 use product::Product;
 use ranking::Measure;
-use split::Splitter;
 
 pub use recursion::prove_termination;
 
@@ -110,28 +108,16 @@ impl Task<'_> {
             let label = labeller.label(&self.formula)?;
             let rankings = labeller.rankings;
             let outcome = self.conclude(&partition, &label, oracle)?;
-            let most = 4 + partition.regions.len() / 4;
-            let mut splitter = Splitter {
-                partition: &partition,
-                oracle,
-                prefers_guesses: number % 2 == 1,
-                most,
-                splits: BTreeMap::new(),
+            let splits = if outcome.is_none() && number > 0 {
+                split::choose(&partition, &label, number % 2 == 1, oracle)?
+            } else {
+                BTreeMap::new()
             };
-            if outcome.is_none() && number > 0 {
-                splitter.explain(&label, &partition.initial())?;
-            }
-            let splits = splitter.splits;
-            rounds.push(Round {
-                time: begun.elapsed(),
-                spurious: outcome.is_none(),
-                ..describe(&partition, &splits, &rankings)
-            });
+            let round = describe(&partition, &splits, &rankings);
+            let statistics = round.statistics.clone();
+            rounds.push(Round { time: begun.elapsed(), spurious: outcome.is_none(), ..round });
             if let Some(outcome) = outcome {
-                return Ok(Outcome {
-                    statistics: vec![("abstract states", partition.regions.len() as u64)],
-                    ..outcome
-                });
+                return Ok(Outcome { statistics, ..outcome });
             }
             let is_stuck = number > 0 && splits.values().all(Vec::is_empty);
             if is_stuck && has_stalled {
@@ -145,7 +131,7 @@ impl Task<'_> {
     fn conclude(&self, partition: &Partition, label: &Label, oracle: &mut Oracle) -> Result<Option<Outcome>, Stop> {
         let initial = partition.initial();
         for &region in initial.difference(&label.possible) {
-            if let Found::Sample(_) = oracle.find(partition.regions[region].condition)? {
+            if oracle.find(partition.regions[region].condition)?.solution().is_some() {
                 let asked = (self.counts_steps, self.needs_run);
                 return Walk::show(self.system, partition, (label, false, region), asked, oracle).map(Some);
             }
@@ -158,7 +144,8 @@ impl Task<'_> {
 }
 
 fn describe(partition: &Partition, splits: &BTreeMap<usize, Vec<Expr>>, rankings: &IndexSet<Vec<Measure>>) -> Round {
-    let printer = Printer::new(&partition.machine.system().variables);
+    let variables = &partition.machine.system().variables;
+    let printer = Printer::new(variables);
     let ranking = |measures: &Vec<Measure>| match &measures[..] {
         [only] => only.text(&printer),
         _ => format!("({})", measures.iter().map(|measure| measure.text(&printer)).collect::<Vec<_>>().join(", ")),
@@ -168,7 +155,7 @@ fn describe(partition: &Partition, splits: &BTreeMap<usize, Vec<Expr>>, rankings
     let predicates: IndexSet<Expr> = splits.values().flatten().copied().collect();
     Round {
         path: points.into_iter().filter(|span| span.line > 0).collect(),
-        new_predicates: predicates.into_iter().map(|predicate| printer.expression(predicate)).collect(),
+        new_predicates: printed(variables, predicates),
         ranking_functions: rankings.iter().map(ranking).collect(),
         statistics: vec![("abstract states", partition.regions.len() as u64)],
         ..Round::default()

@@ -1,25 +1,30 @@
-//! The abstraction: the states at each point are divided into regions, the abstract states, and a may-transition says that a block may lead from one
-//! region to another.
+//! The abstraction: the states at each cut point are divided into regions, which are the abstract states. A
+//! may-transition says that a block may lead from one region to another.
 //!
 //! Invariant: every reachable state lies in just one region, and every step between reachable states has a transition.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cverify_analysis::intervals::Interval;
 use cverify_model::{Expr, Stop};
 use indexmap::IndexSet;
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 
-use super::invariants::Ranges;
 use super::machine::{Block, Machine};
+use crate::graph::reached;
 use crate::oracle::Oracle;
+use crate::quantity::Quantity;
 
 pub type Regions = BTreeSet<usize>;
+
+/// A quantity that is not listed may have any value.
+pub type Ranges = BTreeMap<Quantity, Interval>;
 
 #[derive(Clone)]
 pub struct Region {
     pub point: usize,
-    /// Their conjunction tells the region from the others of its point.
+    /// Their conjunction tells the region from the others at its cut point.
     pub literals: Vec<Expr>,
     /// What is true in those of its states that are reachable.
     pub ranges: Ranges,
@@ -58,7 +63,7 @@ impl Region {
 }
 
 impl<'a> Partition<'a> {
-    /// One region for each point.
+    /// One region for each cut point.
     pub fn new(machine: &'a Machine<'a>) -> Partition<'a> {
         let transition = |from, block: usize| Transition {
             from,
@@ -88,53 +93,33 @@ impl<'a> Partition<'a> {
         &self.machine.blocks[transition.block]
     }
 
-    /// That the transition is taken.
-    pub fn step(&self, transition: &Transition) -> Expr {
-        self.regions[transition.from].condition.and(transition.condition)
+    pub fn leaving(&self, regions: &Regions) -> impl Iterator<Item = &Transition> {
+        regions.iter().flat_map(|&region| &self.regions[region].transitions)
     }
 
-    /// The transitions that stay inside a set.
-    pub fn transitions_within(&self, regions: &Regions) -> Vec<Transition> {
-        regions
-            .iter()
-            .flat_map(|&region| &self.regions[region].transitions)
-            .filter(|transition| regions.contains(&transition.to))
-            .copied()
-            .collect()
+    /// The [`components`] inside a set.
+    pub fn loops(&self, within: &Regions) -> Vec<Vec<Transition>> {
+        components(&self.leaving(within).filter(|it| within.contains(&it.to)).copied().collect::<Vec<_>>())
     }
 
     /// The targets, and the regions from which transitions lead to them through `within`.
-    pub fn leading_to(&self, mut targets: Regions, within: &Regions) -> Regions {
-        let mut sources = vec![Vec::new(); self.regions.len()];
-        within
-            .iter()
-            .flat_map(|&region| &self.regions[region].transitions)
-            .for_each(|transition| sources[transition.to].push(transition.from));
-        let mut pending: Vec<usize> = targets.iter().copied().collect();
-        while let Some(region) = pending.pop() {
-            pending.extend(sources[region].iter().filter(|&&source| targets.insert(source)));
-        }
-        targets
+    pub fn leading_to(&self, targets: Regions, within: &Regions) -> Regions {
+        reached(targets, self.leaving(within).map(|it| (it.to, it.from)))
     }
 
-    /// The sources, and the regions to which transitions lead from them through `within`.
-    pub fn reached_from(&self, mut sources: Regions, within: &Regions) -> Regions {
-        let mut pending: Vec<usize> = sources.iter().copied().collect();
-        while let Some(region) = pending.pop() {
-            let targets = self.regions[region].transitions.iter().map(|transition| transition.to);
-            pending.extend(targets.filter(|target| within.contains(target) && sources.insert(*target)));
-        }
-        sources
+    /// The sources, and the regions to which transitions lead from them through `within`, which holds the sources.
+    pub fn reached_from(&self, sources: Regions, within: &Regions) -> Regions {
+        reached(sources, self.leaving(within).filter(|it| within.contains(&it.to)).map(|it| (it.from, it.to)))
     }
 
-    /// Splits each listed region into the part where all its literals are true, and a part for each that is the first to
-    /// be false. Then drops the transitions that cannot be taken and the regions that cannot be reached.
+    /// Splits each listed region into the part where all its literals are true, and a part for each that is the
+    /// first to be false. Then drops the transitions that cannot be taken and the regions that cannot be reached.
     pub fn split(&mut self, splits: &BTreeMap<usize, Vec<Expr>>, oracle: &mut Oracle) -> Result<(), Stop> {
         let mut parts = Vec::new();
         for (number, region) in self.regions.iter().enumerate() {
             let (mut rest, mut own) = (region.clone(), Vec::new());
             for &literal in splits.get(&number).into_iter().flatten() {
-                if oracle.may_hold(rest.condition.and(!literal))? && oracle.may_hold(rest.condition.and(literal))? {
+                if oracle.may_divide(rest.condition, !literal)? {
                     own.push(rest.with(!literal));
                     rest = rest.with(literal);
                 }
@@ -158,12 +143,7 @@ impl<'a> Partition<'a> {
                     };
                     if oracle.may_hold(region.condition.and(condition))? {
                         let to = reached.insert_full((whole, part)).0;
-                        region.transitions.push(Transition {
-                            from: regions.len(),
-                            block: transition.block,
-                            to,
-                            condition,
-                        });
+                        region.transitions.push(Transition { from: regions.len(), to, condition, ..transition });
                     }
                 }
             }
@@ -172,6 +152,10 @@ impl<'a> Partition<'a> {
         self.regions = regions;
         Ok(())
     }
+}
+
+pub fn sources(transitions: &[Transition]) -> Regions {
+    transitions.iter().map(|transition| transition.from).collect()
 }
 
 /// The transitions of each strongly connected component that has any; one that another leads to comes first.

@@ -10,6 +10,7 @@ use cverify_model::{
 };
 use indexmap::IndexSet;
 
+use crate::conflict::assumption;
 use crate::tuning::temporal::MOST_NODES;
 
 pub struct Product {
@@ -56,7 +57,7 @@ fn readings(automaton: Option<&Automaton>, state: usize) -> Vec<Reading> {
 }
 
 impl Product {
-    /// `None` if the processes can be in too many points.
+    /// `None` if the processes have too many control states.
     pub fn new(system: &System, automaton: Option<&Automaton>, budget: &Budget) -> Result<Option<Product>, Stop> {
         let scheduled = if system.fairness.weak && system.processes.len() > 1 { system.processes.len() } else { 0 };
         let mut variables = system.variables.clone();
@@ -116,19 +117,12 @@ fn moves(
     nodes: &[LocationId],
     control: &Control,
 ) -> Vec<(Meaning, Edge, Vec<LocationId>)> {
-    let stutter = Edge { guard: control.stutters(), ..Edge::new(LocationId(0), LocationId(0)) };
-    let mut moves = vec![(Meaning::Stutter, stutter, nodes.to_vec())];
+    let mut moves = vec![(Meaning::Stutter, assumption(control.stutters()), nodes.to_vec())];
     for process in ProcessId::range(nodes.len()).filter(|&process| control.may_step(process).is_true()) {
         for &id in &outgoing[process][nodes[process]] {
             let (edge, mut next) = (system.edge(process, id), nodes.to_vec());
             next[process] = edge.to;
-            let Edge { inputs, guard, assignments, .. } = edge;
-            let bare = Edge {
-                inputs: inputs.clone(),
-                guard: *guard,
-                assignments: assignments.clone(),
-                ..Edge::new(edge.from, edge.to)
-            };
+            let bare = Edge { optional: false, origin: Vec::new(), ..edge.clone() };
             moves.push((Meaning::Step(process, id), bare, next));
         }
     }

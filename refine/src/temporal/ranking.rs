@@ -1,9 +1,9 @@
 //! Removes the cycles that no run can follow for ever.
 //!
-//! A bit-vector has finitely many values, so a function that never rises on the transitions of a component is constant from
-//! some point of any run that stays there. The transitions are restricted to keep it constant, and what is left is treated
-//! alike; the functions together are a lexicographic ranking function. Candidates are small linear combinations that
-//! fit the sample steps seen so far, and the solver confirms them bit-precisely.
+//! A bit-vector has finitely many values, so a function that never rises on the transitions of a component is in the
+//! end constant on any run that stays there. The transitions are restricted to keep it constant, and what is left is
+//! treated alike; the functions together are a lexicographic ranking function. Candidates are small linear combinations
+//! that fit the sample steps seen so far, and the solver confirms them bit-precisely.
 
 use std::rc::Rc;
 
@@ -13,7 +13,7 @@ use cverify_smt::Solution;
 use indexmap::IndexSet;
 
 use super::machine::Block;
-use super::partition::{Partition, Regions, Transition, components};
+use super::partition::{Partition, Regions, Transition, components, sources};
 use crate::oracle::{Found, Oracle};
 use crate::quantity::{Quantity, comparisons};
 use crate::tuning::temporal::{MOST_COMBINED, MOST_LEVELS, MOST_QUANTITIES, MOST_REFUTED_COMBINATIONS};
@@ -36,7 +36,7 @@ impl Measure {
         }
         let width = self.0.iter().map(|(_, quantity)| quantity.term.width()).max().unwrap_or(1) + 4;
         let add = |sum: Expr, &(factor, quantity): &(i128, Quantity)| {
-            let wide = quantity.term.resize(width, quantity.is_signed);
+            let wide = quantity.resized(width);
             (0..factor.abs()).fold(sum, |sum, _| if factor > 0 { sum + wide } else { sum - wide })
         };
         let term = self.0.iter().fold(Expr::bits(0, width), add);
@@ -46,7 +46,7 @@ impl Measure {
     /// One quantity as an unsigned number that falls when the measure does.
     pub fn unsigned(&self) -> Expr {
         let (sign, quantity) = self.0[0];
-        let offset = quantity.term - Expr::bits(quantity.extremes().0 as u128, quantity.term.width());
+        let offset = quantity.term - Expr::bits(quantity.extremes().low as u128, quantity.term.width());
         if sign > 0 { offset } else { !offset }
     }
 
@@ -85,28 +85,20 @@ impl Measure {
 
 /// What the transitions change of the terms that they test and of the variables.
 pub fn changing_quantities(partition: &Partition, transitions: &[Transition]) -> Vec<Quantity> {
-    let blocks: Vec<&Block> = transitions
-        .iter()
-        .map(|transition| transition.block)
-        .collect::<IndexSet<_>>()
-        .into_iter()
-        .map(|block| &partition.machine.blocks[block])
-        .collect();
+    let numbers: IndexSet<usize> = transitions.iter().map(|transition| transition.block).collect();
+    let blocks = || numbers.iter().map(|&number| &partition.machine.blocks[number]);
     let literals =
         transitions.iter().flat_map(|transition| partition.regions[transition.from].literals.iter().copied());
-    let tests = comparisons(blocks.iter().flat_map(|block| block.expressions()).chain(literals));
-    let variables = blocks
-        .iter()
-        .flat_map(|block| &block.changes)
-        .filter_map(|it| Quantity::of_variable(partition.machine.system(), it.0));
+    let tests = comparisons(blocks().flat_map(Block::expressions).chain(literals));
+    let changes = blocks().flat_map(|block| &block.changes);
+    let variables = changes.filter_map(|&(variable, _)| Quantity::of_variable(partition.machine.system(), variable));
     let all: IndexSet<Quantity> = variables.chain(tests.into_iter().flat_map(Quantity::compared_by)).collect();
-    all.into_iter()
-        .filter(|it| blocks.iter().any(|block| block.after(it.term) != it.term))
-        .take(MOST_QUANTITIES)
-        .collect()
+    let is_changed = |it: &Quantity| blocks().any(|block| block.after(it.term) != it.term);
+    all.into_iter().filter(is_changed).take(MOST_QUANTITIES).collect()
 }
 
-/// The regions of `within` on cycles that a fair run may follow for ever. Adds the ranking functions that removed others.
+/// The regions of `within` on cycles that a fair run may follow for ever. Adds the ranking functions that removed
+/// others.
 pub fn on_fair_cycles(
     partition: &Partition,
     within: &Regions,
@@ -114,10 +106,8 @@ pub fn on_fair_cycles(
     oracle: &mut Oracle,
 ) -> Result<Regions, Stop> {
     let mut remaining = Regions::new();
-    let mut pending: Vec<_> = components(&partition.transitions_within(within))
-        .into_iter()
-        .map(|transitions| (transitions, Vec::new()))
-        .collect();
+    let mut pending: Vec<_> =
+        partition.loops(within).into_iter().map(|transitions| (transitions, Vec::new())).collect();
     while let Some((transitions, steady)) = pending.pop() {
         let mut component = Component { partition, transitions, steady };
         let measure = match component.may_be_fair(oracle)? {
@@ -129,7 +119,7 @@ pub fn on_fair_cycles(
             }
         };
         let Some(measure) = measure else {
-            remaining.extend(component.transitions.iter().map(|transition| transition.from));
+            remaining.extend(sources(&component.transitions));
             continue;
         };
         component.steady.push(measure);
@@ -154,7 +144,8 @@ struct Component<'a> {
 impl Component<'_> {
     fn step(&self, transition: &Transition) -> Expr {
         let block = self.partition.block(transition);
-        self.steady.iter().fold(self.partition.step(transition), |step, measure| step.and(measure.stays(block)))
+        let taken = self.partition.regions[transition.from].condition.and(transition.condition);
+        self.steady.iter().fold(taken, |step, measure| step.and(measure.stays(block)))
     }
 
     /// The first transition that may be taken with the condition true.
@@ -165,7 +156,7 @@ impl Component<'_> {
     ) -> Result<Option<(Transition, Found)>, Stop> {
         for transition in &self.transitions {
             match oracle.find(self.step(transition).and(condition(self.partition.block(transition))))? {
-                Found::Nothing => {}
+                Found::Unsat => {}
                 found => return Ok(Some((*transition, found))),
             }
         }
@@ -193,7 +184,8 @@ impl Component<'_> {
         };
         let mut samples = Vec::new();
         for transition in &self.transitions {
-            samples.extend(oracle.find(self.step(transition))?.sample().map(|solution| changes(transition, solution)));
+            samples
+                .extend(oracle.find(self.step(transition))?.solution().map(|solution| changes(transition, solution)));
         }
         let mut refuted = 0;
         for factors in combinations(quantities.len()) {
@@ -205,13 +197,13 @@ impl Component<'_> {
             let measure = Measure(factors.iter().map(|&(factor, at)| (factor, quantities[at])).collect());
             match self.find(|block| measure.rises(block), oracle)? {
                 None if falls()
-                    || matches!(self.find(|block| measure.falls(block), oracle)?, Some((_, Found::Sample(_)))) =>
+                    || matches!(self.find(|block| measure.falls(block), oracle)?, Some((_, Found::Sat(_)))) =>
                 {
                     return Ok(Some(measure));
                 }
                 None => {}
                 Some((transition, found)) => {
-                    samples.extend(found.sample().map(|solution| changes(&transition, solution)))
+                    samples.extend(found.solution().map(|solution| changes(&transition, solution)))
                 }
             }
             refuted += usize::from(factors.len() > 1);

@@ -3,32 +3,45 @@
 //! A region in which only some states can make progress is split by their precondition. That alone would unroll a loop
 //! iteration by iteration, so regions on cycles are also split by guesses at what decides the loop's fate.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use cverify_analysis::intervals::Interval;
 use cverify_model::{BinaryOp, Ctl, Expr, Kind, Sort, Stop};
 use cverify_smt::Solution;
 use indexmap::IndexSet;
 
 use super::force::{Forcing, Strategy, either};
-use super::label::{Label, anywhere, entering, raising};
-use super::partition::{Partition, Regions, components};
-use crate::oracle::{Found, Oracle};
-use crate::quantity::{Quantity, comparisons};
-use crate::tuning::invariants::LARGEST_GUESS;
+use super::label::{Label, entering, raising};
+use super::partition::{Partition, Regions, sources};
+use crate::oracle::Oracle;
+use crate::quantity::{Quantity, comparisons, is_guessable};
 use crate::tuning::temporal::{MOST_GUESSES, MOST_LITERALS};
 
-pub struct Splitter<'a> {
-    pub partition: &'a Partition<'a>,
-    pub oracle: &'a mut Oracle,
-    pub prefers_guesses: bool,
+/// The literals by which to split some regions.
+pub fn choose(
+    partition: &Partition,
+    label: &Label,
+    prefers_guesses: bool,
+    oracle: &mut Oracle,
+) -> Result<BTreeMap<usize, Vec<Expr>>, Stop> {
+    let most = 4 + partition.regions.len() / 4;
+    let mut splitter = Splitter { partition, oracle, prefers_guesses, most, splits: BTreeMap::new() };
+    splitter.explain(label, &partition.initial())?;
+    Ok(splitter.splits)
+}
+
+struct Splitter<'a> {
+    partition: &'a Partition<'a>,
+    oracle: &'a mut Oracle,
+    prefers_guesses: bool,
     /// The most regions to split for one subformula.
-    pub most: usize,
-    pub splits: BTreeMap<usize, Vec<Expr>>,
+    most: usize,
+    splits: BTreeMap<usize, Vec<Expr>>,
 }
 
 impl Splitter<'_> {
     /// Looks for the reasons why the formula is open in the `wanted` regions.
-    pub fn explain(&mut self, label: &Label, wanted: &Regions) -> Result<(), Stop> {
+    fn explain(&mut self, label: &Label, wanted: &Regions) -> Result<(), Stop> {
         let (partition, open) = (self.partition, label.open());
         let mut area = wanted & &open;
         if area.is_empty() {
@@ -36,18 +49,12 @@ impl Splitter<'_> {
         }
         match (label.formula, &label.operands[..]) {
             (Ctl::Atom(atom), _) => {
-                self.splits.extend(
-                    area.iter().map(|&it| (it, vec![partition.machine.at(partition.regions[it].point, *atom)])),
-                );
+                let here = |region: usize| partition.machine.at(partition.regions[region].point, *atom);
+                self.splits.extend(area.iter().map(|&region| (region, vec![here(region)])));
             }
             (Ctl::ExistsNext(_), [next]) => {
-                let forcing = Forcing { partition, goal: &entering(&next.sure), allowed: &anywhere };
-                self.by_preconditions(&forcing, &area, &Strategy::new())?;
-                area = area
-                    .iter()
-                    .flat_map(|&region| &partition.regions[region].transitions)
-                    .map(|transition| transition.to)
-                    .collect();
+                self.by_preconditions(&Forcing::towards(partition, &entering(&next.sure)), &area, &Strategy::new())?;
+                area = partition.leaving(&area).map(|transition| transition.to).collect();
             }
             (Ctl::ExistsUntil(..) | Ctl::ExistsGlobally(_), _) => {
                 area = partition.reached_from(area, &open);
@@ -70,11 +77,11 @@ impl Splitter<'_> {
     fn towards_progress(&mut self, label: &Label, area: &Regions) -> Result<(), Stop> {
         let partition = self.partition;
         if let Ctl::ExistsUntil(..) = label.formula {
-            let forcing = Forcing { partition, goal: &entering(&label.sure), allowed: &anywhere };
-            return self.by_preconditions(&forcing, area, &Strategy::new());
+            return self.by_preconditions(&Forcing::towards(partition, &entering(&label.sure)), area, &Strategy::new());
         }
         for mark in 0..label.strategies.len() {
-            let forcing = Forcing { partition, goal: &raising(partition, mark, &label.possible), allowed: &anywhere };
+            let goal = raising(partition, mark, &label.possible);
+            let forcing = Forcing::towards(partition, &goal);
             let mut joined = forcing.solve(area, 0, self.oracle)?;
             joined.extend(label.sure.iter().map(|&region| (region, Default::default())));
             self.by_preconditions(&forcing, area, &joined)?;
@@ -90,18 +97,15 @@ impl Splitter<'_> {
             }
             let states = self.partition.regions[region].condition;
             let cover = self.oracle.cover(states, either(&forcing.progress(region, joined)))?;
-            let Some(solution) = self.oracle.find(states.and(cover.states))?.sample().filter(|_| !cover.is_whole)
+            let Some(solution) = self.oracle.find(states.and(cover.states))?.solution().filter(|_| !cover.is_whole)
             else {
                 continue;
             };
-            let mut literals = IndexSet::new();
-            implicant(cover.states, &solution, &mut literals);
-            let mut literals: Vec<Expr> = literals.into_iter().collect();
-            literals.sort_unstable();
+            let mut literals = implicant(cover.states, &solution);
             for at in (0..literals.len()).rev() {
                 let literal = literals.remove(at);
                 let escapes = Expr::all(literals.iter().copied()).and(states).and(!cover.states);
-                if !matches!(self.oracle.find_once(escapes)?, Found::Nothing) {
+                if !self.oracle.find_once(escapes)?.is_unsat() {
                     literals.insert(at, literal);
                 }
             }
@@ -113,18 +117,13 @@ impl Splitter<'_> {
 
     fn by_guesses(&mut self, area: &Regions) -> Result<(), Stop> {
         let most = self.splits.len() + self.most;
-        let on_cycles: Regions = components(&self.partition.transitions_within(area))
-            .iter()
-            .flatten()
-            .map(|transition| transition.from)
-            .collect();
-        for region in on_cycles {
+        for region in sources(&self.partition.loops(area).concat()) {
             let states = self.partition.regions[region].condition;
             for guess in self.guesses(region, area) {
                 if self.splits.len() >= most || self.splits.contains_key(&region) {
                     break;
                 }
-                if self.oracle.may_hold(states.and(guess))? && self.oracle.may_hold(states.and(!guess))? {
+                if self.oracle.may_divide(states, guess)? {
                     self.splits.insert(region, vec![guess]);
                 }
             }
@@ -132,17 +131,12 @@ impl Splitter<'_> {
         Ok(())
     }
 
-    /// What the region's blocks test; the direction of each step; which side of an equation is greater; whether a counter
-    /// can meet its bound at all.
+    /// What the region's blocks test; the direction of each step; which side of an equation is greater; whether a
+    /// counter can meet its bound at all.
     fn guesses(&self, region: usize, area: &Regions) -> Vec<Expr> {
         let (system, region) = (self.partition.machine.system(), &self.partition.regions[region]);
-        let blocks = || {
-            region
-                .transitions
-                .iter()
-                .filter(|transition| area.contains(&transition.to))
-                .map(|transition| self.partition.block(transition))
-        };
+        let staying = region.transitions.iter().filter(|transition| area.contains(&transition.to));
+        let blocks = || staying.clone().map(|transition| self.partition.block(transition));
         let tests = comparisons(blocks().flat_map(|block| block.expressions()).chain(region.literals.first().copied()));
         let (mut guesses, mut strides) = (tests.clone(), IndexSet::new());
         for &(variable, value) in blocks().flat_map(|block| &block.changes) {
@@ -173,22 +167,21 @@ impl Splitter<'_> {
                 for bound in
                     Quantity::compared_by(test).filter(|it| blocks().all(|block| block.after(it.term) == it.term))
                 {
-                    let extreme = if bound.term == left { bound.extremes().1 } else { bound.extremes().0 };
-                    guesses.insert(bound.between((extreme, extreme)));
+                    let extreme = if bound.term == left { bound.extremes().high } else { bound.extremes().low };
+                    guesses.insert(bound.between(Interval::point(extreme)));
                 }
             }
         }
-        let is_fit = |guess: &Expr| guess.has_variables() && !guess.has_symbols() && guess.size() <= LARGEST_GUESS;
-        guesses.into_iter().filter(is_fit).take(MOST_GUESSES).collect()
+        guesses.into_iter().filter(|&guess| is_guessable(guess)).take(MOST_GUESSES).collect()
     }
 }
 
-/// Adds literals that are true in the solution and imply the condition.
-fn implicant(expr: Expr, solution: &Solution, literals: &mut IndexSet<Expr>) {
+/// Literals that are true in the solution and imply the condition, in ascending order.
+fn implicant(condition: Expr, solution: &Solution) -> Vec<Expr> {
     fn resolve(
         expr: Expr,
         solution: &Solution,
-        literals: &mut IndexSet<Expr>,
+        literals: &mut BTreeSet<Expr>,
         done: &mut BTreeMap<Expr, Expr>,
     ) -> Expr {
         if let Some(&known) = done.get(&expr) {
@@ -217,5 +210,7 @@ fn implicant(expr: Expr, solution: &Solution, literals: &mut IndexSet<Expr>) {
         done.insert(expr, resolved);
         resolved
     }
-    resolve(expr, solution, literals, &mut BTreeMap::new());
+    let mut literals = BTreeSet::new();
+    resolve(condition, solution, &mut literals, &mut BTreeMap::new());
+    Vec::from_iter(literals)
 }

@@ -6,14 +6,8 @@ use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lb
 use cverify_model::{Budget, Stop};
 
 use super::gates::{FALSE, Gate, TRUE, Wire};
+use crate::Solved;
 use crate::tuning::{VARIABLES_PER_CONFLICT_WORK, WORK_PER_CONFLICT};
-
-pub enum Search {
-    /// By gate. Only those of inputs mean anything.
-    Found(Vec<bool>),
-    Exhausted,
-    Abandoned,
-}
 
 struct Meter {
     budget: Budget,
@@ -35,9 +29,10 @@ impl Callbacks for Meter {
     }
 }
 
-pub fn satisfy(gates: &[Gate], root: Wire, budget: &Budget, work: Option<u64>) -> Result<Search, Stop> {
+/// A solution has a value for each gate. Only those of inputs mean anything.
+pub fn satisfy(gates: &[Gate], root: Wire, budget: &Budget, work: Option<u64>) -> Result<Solved<Vec<bool>>, Stop> {
     if root == FALSE || root == TRUE {
-        return Ok(if root == TRUE { Search::Found(vec![false; gates.len()]) } else { Search::Exhausted });
+        return Ok(if root == TRUE { Solved::Sat(vec![false; gates.len()]) } else { Solved::Unsat });
     }
     let needs = needs(gates, root);
     let variables = needs.iter().filter(|&&need| need == Need::Variable).count() as u64;
@@ -55,7 +50,7 @@ pub fn satisfy(gates: &[Gate], root: Wire, budget: &Budget, work: Option<u64>) -
         }
         let output = (needs[number] == Need::Variable).then(|| Lit::new(encoding.solver.new_var_default(), true));
         encoding.literals.push(output);
-        for output in output.into_iter() {
+        if let Some(output) = output {
             encoding.define(output, gate, gates);
         }
     }
@@ -63,9 +58,9 @@ pub fn satisfy(gates: &[Gate], root: Wire, budget: &Budget, work: Option<u64>) -
     let answer = encoding.solver.solve_limited(&[]);
     if answer == lbool::TRUE {
         let is_true = |literal: &Option<Lit>| literal.is_some_and(|it| encoding.solver.value_lit(it) == lbool::TRUE);
-        return Ok(Search::Found(encoding.literals.iter().map(is_true).collect()));
+        return Ok(Solved::Sat(encoding.literals.iter().map(is_true).collect()));
     }
-    if answer == lbool::FALSE { Ok(Search::Exhausted) } else { budget.check().map(|()| Search::Abandoned) }
+    if answer == lbool::FALSE { Ok(Solved::Unsat) } else { budget.check().map(|()| Solved::Unknown) }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -10,6 +10,7 @@ use cverify_model::{Budget, Expr, Stop, Value};
 use rustc_hash::FxHashMap;
 
 use crate::tuning::{GATES_PER_WORK, MOST_GATES, WORK_PER_SAT_QUERY};
+use crate::walk::BottomUp;
 use crate::{Solution, Solved};
 use gates::Circuit;
 use words::Word;
@@ -20,18 +21,9 @@ pub use words::{Words, blast};
 /// `work` limits the search.
 pub fn solve(formula: Expr, budget: &Budget, work: Option<u64>) -> Result<Solved, Stop> {
     let (mut gates, mut words) = (Circuit::default(), FxHashMap::<Expr, Word>::default());
-    let (mut pending, mut paid) = (vec![formula], 0);
-    while let Some(&expr) = pending.last() {
-        let waiting = pending.len();
-        if !words.contains_key(&expr) {
-            pending.extend(expr.kind().operands().filter(|operand| !words.contains_key(operand)));
-            if pending.len() > waiting {
-                continue;
-            }
-            let word = word_of(expr, &words, &mut gates);
-            words.insert(expr, word);
-        }
-        pending.pop();
+    let (mut parts, mut paid) = (BottomUp::of(formula), 0);
+    while let Some(expr) = parts.next(&words) {
+        words.insert(expr, word_of(expr, &words, &mut gates));
         if gates.all.len() > paid + 4096 {
             budget.spend(((gates.all.len() - paid) / GATES_PER_WORK) as u64)?;
             paid = gates.all.len();
@@ -41,16 +33,16 @@ pub fn solve(formula: Expr, budget: &Budget, work: Option<u64>) -> Result<Solved
         }
     }
     budget.spend(WORK_PER_SAT_QUERY + ((gates.all.len() - paid) / GATES_PER_WORK + words.len()) as u64)?;
-    let values = match clauses::satisfy(&gates.all, words[&formula][0], budget, work)? {
-        clauses::Search::Found(values) => values,
-        clauses::Search::Exhausted => return Ok(Solved::Unsat),
-        clauses::Search::Abandoned => return Ok(Solved::Unknown),
-    };
+    let solved = clauses::satisfy(&gates.all, words[&formula][0], budget, work)?;
+    Ok(solved.map(|values| solution(words, values)))
+}
+
+fn solution(mut words: FxHashMap<Expr, Word>, values: Vec<bool>) -> Solution {
     words.retain(|expr, _| expr.is_free_leaf());
-    Ok(Solved::Sat(Solution::of_leaves(move |leaf| {
+    Solution::of_leaves(move |leaf| {
         let number = |word: &Word| word.iter().rev().fold(0, |high, bit| high << 1 | u128::from(values[bit.gate()]));
         words.get(&leaf).map_or_else(|| Value::zero(leaf.sort()), |word| Value::Scalar(number(word)))
-    })))
+    })
 }
 
 fn word_of(expr: Expr, words: &FxHashMap<Expr, Word>, gates: &mut Circuit) -> Word {
