@@ -1,11 +1,12 @@
 use cverify_abstraction::Blocks;
-use cverify_checker::testing::{Case, Logic, Shape};
+use cverify_checker::testing::{Case, Logic, Shape, model_satisfies};
 use cverify_checker::{bounded, symbolic};
 use cverify_flatten::{self as flatten, Flat, Question, flatten};
 use cverify_model::text::{print_model, read_model};
 use cverify_model::{
-    Budget, Check, Evidence, Expr, Goal, InductiveProof, Model, Outcome, Query, System,
+    Budget, Check, Evidence, Expr, Goal, InductiveProof, Model, Outcome, Query, Specification, System,
 };
+use fastrand::Rng;
 
 use crate::induction::depth_of_proof;
 use crate::invariants::{Loops, Method};
@@ -142,6 +143,75 @@ fn summaries_prove_only_what_holds() {
         proofs += 1;
     }
     assert!(proofs >= 5, "{proofs}");
+}
+
+/// A model of two-bit data in which `p0` runs, and `p1` and `p2` may call each other. At the end of one of them, it is
+/// a fault for some variable to have the `forbidden` value.
+fn random_calls(rng: &mut Rng, forbidden: u8) -> String {
+    let mut text = "cverify model 2;\nglobal g: u2 = 0;\nprocess p0;\n".to_string();
+    let asserting = rng.choice([0, 0, 0, 1, 2]).unwrap();
+    for number in 0..3 {
+        text += &match number {
+            0 => "module p0() { local x: u2;".to_string(),
+            _ => format!("procedure p{number}(depth: u2, x: u2) -> (u2) {{"),
+        };
+        text += " local y: u2; start L0;\n";
+        for at in 0..2 {
+            text += &format!("  L{at}: {}\n", random_statement(rng, number, at));
+        }
+        text += if number == 0 { "  L2 program_end:" } else { "  L2:" };
+        if number == asserting {
+            text += &format!(" fault assert \"forbidden\" when {} == {forbidden};", random_variable(rng));
+        }
+        if number > 0 {
+            text += &format!(" -> L2 return ({});", random_value(rng));
+        }
+        text += "\n}\n";
+    }
+    text
+}
+
+/// Every call but those of `p0` lowers `depth`, which bounds the recursion.
+fn random_statement(rng: &mut Rng, procedure: usize, at: usize) -> String {
+    let (next, callee, target, value) = (at + 1, rng.u8(1..=2), random_variable(rng), random_value(rng));
+    match rng.u8(..8) {
+        _ if procedure == 0 => format!("-> L{next} call p{callee}({}, {value}) into {target};", rng.u8(1..4)),
+        0..=2 => format!(
+            "-> L{next} when depth > 0 call p{callee}(depth - 1, {value}) into {target}; -> L{next} when depth == 0;"
+        ),
+        3 => format!("-> L{at} when y < 2 do y := y + 1, g := {value}; -> L{next} when y >= 2;"),
+        4 => format!("-> L{next} choose $any: u2 when $any < 2 do {target} := $any;"),
+        _ => format!("-> L{next} do {target} := {value};"),
+    }
+}
+
+fn random_variable(rng: &mut Rng) -> &'static str {
+    rng.choice(["g", "g", "x", "y"]).unwrap()
+}
+
+fn random_value(rng: &mut Rng) -> String {
+    let addend = if rng.u8(..4) == 0 { random_variable(rng).to_string() } else { rng.u8(..3).to_string() };
+    format!("{} + {addend}", random_variable(rng))
+}
+
+#[test]
+fn summaries_of_calls_agree_with_exhaustive_search() {
+    let (mut safe, mut faulty, mut proved) = (0, 0, 0);
+    // Each program is asked about every value, so summaries that miss one that it computes are found out.
+    for (seed, forbidden) in (0..12).flat_map(|seed| (0..4).map(move |forbidden| (seed, forbidden))) {
+        let text = random_calls(&mut Rng::with_seed(seed), forbidden);
+        let model = read_model(&text).unwrap();
+        let Some(holds) = model_satisfies(&model, &Specification::Check(Check::Assert), 2000) else { continue };
+        safe += usize::from(holds);
+        faulty += usize::from(!holds);
+        let budget = Budget::default().with_work(50_000);
+        if let Ok(found) = find_summaries(&model, &Question::Faults(Check::Assert), &budget) {
+            assert!(holds, "seed {seed}: a reachable fault is proved away\n{text}");
+            assert_eq!(check_solution(&found.horn, &found.solution, &Budget::default()), Ok(()), "{text}");
+            proved += 1;
+        }
+    }
+    assert!(safe >= 20 && faulty >= 10 && 3 * proved >= 2 * safe, "{proved} of {safe} proved, and {faulty} faulty");
 }
 
 #[test]
