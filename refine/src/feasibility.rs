@@ -96,13 +96,17 @@ impl<'a> Feasibility<'a> {
     /// For each state of the run, what must be true there for the system to show the same.
     fn observations(&self, program: &BooleanProgram, run: &Run) -> Vec<Expr> {
         let (system, states) = (self.system, program.states(run));
+        let mut observed = [self.query.atoms(), system.fairness.recurring.clone()].concat();
+        if matches!(self.query, Query::Ctl(_)) && program.guessed.is_none() {
+            // The run will be shown, and only states that agree on every predicate agree on nested formulas.
+            observed.extend(&program.predicates);
+        }
         let observe = |(at, (control, values)): (usize, &(Vec<LocationId>, Vec<_>))| match self.query {
             Query::Safety(_) if at < run.steps.len() => Expr::bool(true),
             Query::Safety(goal) => Control::exact(system, control).violates(*goal).unwrap_or(Expr::bool(false)),
             _ => {
                 let ready = system.processes.iter().zip(control).map(|(process, &node)| process.is_ready(node));
-                let atoms =
-                    self.query.atoms().into_iter().chain(system.fairness.recurring.iter().copied()).chain(ready);
+                let atoms = observed.iter().copied().chain(ready);
                 Expr::all(atoms.map(|atom| if program.holds(atom, values) { atom } else { !atom }))
             }
         };

@@ -88,11 +88,12 @@ fn sweep(logic: Logic, cases: u64, engine: impl Fn(&System, &Query, &Budget) -> 
 #[test]
 fn the_loop_on_boolean_programs_agrees_with_exhaustive_search() {
     let unrolling: cegar::Checker = &|it, query, budget| bounded::check_finite(it, query, &Default::default(), budget);
-    for logic in [Logic::Safety, Logic::Ctl, Logic::Ltl] {
+    // Most answers to CTL count only for an exact program, which takes many predicates and which inputs can rule out.
+    for (logic, fewest) in [(Logic::Safety, 80), (Logic::Ctl, 60), (Logic::Ltl, 80)] {
         let decided = [(100, &symbolic::check as cegar::Checker), (30, unrolling)].map(|(cases, checker)| {
             sweep(logic, cases, |it, query, budget| cegar::check(it, query, checker, &Options::default(), budget))
         });
-        assert!(decided[0] >= 80 && decided[1] >= 15, "{decided:?} decided for {logic:?}");
+        assert!(decided[0] >= fewest && decided[1] >= 15, "{decided:?} decided for {logic:?}");
     }
 }
 
