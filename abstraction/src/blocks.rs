@@ -127,12 +127,7 @@ impl<'a> Blocks<'a> {
 
     /// When a state with this control violates the goal.
     pub fn violation(&self, control: &[LocationId]) -> Expr {
-        let fails = |(process, &node): (&Process, &LocationId)| process.nodes[node].kind == NodeKind::Error;
-        match self.goal {
-            _ if self.system.processes.iter().zip(control).any(fails) => Expr::bool(true),
-            Goal::Error => Expr::bool(false),
-            goal => Control::exact(self.original(), control).violates(goal).unwrap_or(Expr::bool(true)),
-        }
+        Control::exact(self.original(), control).violates(self.goal).unwrap_or(Expr::bool(true))
     }
 
     /// Whether the variable's value can still matter.
@@ -142,11 +137,8 @@ impl<'a> Blocks<'a> {
 
     /// In ascending order.
     pub fn live_variables(&self, control: &[LocationId]) -> Vec<VarId> {
-        let each = self.live.iter().zip(control).flat_map(|(live, &node)| live[node].iter());
-        let mut variables: Vec<VarId> = each.collect();
-        variables.sort_unstable();
-        variables.dedup();
-        variables
+        let all: VarSet = self.live.iter().zip(control).flat_map(|(live, &node)| live[node].iter()).collect();
+        all.iter().collect()
     }
 
     /// The original steps that a block takes, given values of its variables and inputs that satisfy its guard.
@@ -221,8 +213,7 @@ fn symbols_to_inputs(edge: &mut Edge) -> IndexSet<Expr> {
     let mut rename = Substitution::new(|leaf: Expr| {
         leaf.has_symbols().then(|| Expr::input(symbols.insert_full(leaf).0 as u32, leaf.sort()))
     });
-    edge.guard = rename.apply(edge.guard);
-    edge.assignments.iter_mut().for_each(|(_, value)| *value = rename.apply(*value));
+    edge.map_expressions(&mut |expr| rename.apply(expr));
     edge.inputs = symbols.iter().map(|symbol| symbol.sort()).collect();
     symbols
 }

@@ -8,11 +8,13 @@ use cverify_model::{
     Access, BinaryOp, Budget, Ctl, Edge, Expr, Goal, Kind, LocationId, Ltl, NodeKind, ProcessId, Query, Run, Scope,
     Sort, Stop, System, Value, VarId, Variable,
 };
+use cverify_smt::State;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use crate::express::{Tables, is_connective, lift_choices, map_atoms};
+use crate::express::{Tables, is_connective, lift_choices};
 use crate::groups::independent_groups;
+use crate::precision::replace;
 use crate::{condition_of, facts_of, predicates_in};
 
 pub struct BooleanProgram {
@@ -54,10 +56,10 @@ impl<'a> Abstractor<'a> {
 
     pub fn boolean_program(&mut self) -> Result<BooleanProgram, Stop> {
         let (system, printer) = (self.system, Printer::new(&self.system.variables));
-        let initially = |it: &Expr| it.substitute_variables(|variable| system.variables[variable].start());
-        let starts: Vec<Expr> = self.predicates.iter().map(initially).collect();
+        let initial = State::initial(system);
+        let starts: Vec<Expr> = self.predicates.iter().map(|&predicate| initial.evaluate(predicate)).collect();
         let variable = |(&predicate, start): (&Expr, &Expr)| Variable {
-            initial: start.closed_value().map(|value| value.to_expr(Sort::Bool)),
+            initial: constant(*start),
             ..Variable::new(printer.expression(predicate), Sort::Bool, Scope::Global)
         };
         let variables = self.predicates.iter().zip(&starts).map(variable).collect();
@@ -101,7 +103,8 @@ impl<'a> Abstractor<'a> {
         atoms.extend([guard].into_iter().chain(assignments.iter().map(|&(_, value)| value)).flat_map(Expr::atoms));
         let meanings = self.tables.express(&Vec::from_iter(atoms), self.predicates.len())?;
         let mut done = FxHashMap::default();
-        let mut translate = |expr| map_atoms(expr, &mut done, &mut |atom| meanings.of[&atom]);
+        let meaning = |part: Expr| constant(part).or_else(|| (!is_connective(part)).then(|| meanings.of[&part]));
+        let mut translate = |expr| replace(expr, &mut done, &meaning);
         edge.inputs = vec![Sort::Bool; meanings.choices as usize];
         edge.guard = translate(guard);
         edge.assignments = assignments.into_iter().map(|(variable, value)| (variable, translate(value))).collect();
@@ -125,6 +128,11 @@ impl<'a> Abstractor<'a> {
         }
         Ok((possible, is_exact))
     }
+}
+
+/// `true` or `false`, for a condition that is made of constants alone.
+fn constant(condition: Expr) -> Option<Expr> {
+    condition.closed_value().map(|value| value.to_expr(Sort::Bool))
 }
 
 /// Whether it matters to the query that a process is blocked.
@@ -162,7 +170,7 @@ impl BooleanProgram {
             return known;
         }
         let known = self.predicates.get_index_of(&condition).map(|number| Expr::var(VarId::new(number), Sort::Bool));
-        let bound = known.or(condition.closed_value().map(|it| it.to_expr(Sort::Bool))).unwrap_or_else(|| {
+        let bound = known.or(constant(condition)).unwrap_or_else(|| {
             let mut choice = |test: Expr, then, otherwise| {
                 let (if_true, if_false) = (self.bound(test, is_upper, done), !self.bound(test, !is_upper, done));
                 if_true.and(self.bound(then, is_upper, done)).or(if_false.and(self.bound(otherwise, is_upper, done)))

@@ -10,6 +10,7 @@
 
 use std::collections::BTreeMap;
 
+use cverify_analysis::FlowGraph;
 use cverify_flatten::Flat;
 use cverify_model::{
     Budget, Edge, Expr, Goal, Kind, LocationId, Node, NodeKind, Process, ProcessId, Scope, Sort, Stop, System, VarId,
@@ -46,7 +47,7 @@ fn are_anonymous(flat: &Flat) -> bool {
     let is_replicated = |process: ProcessId| flat.replicated.iter().any(|pair| pair.contains(&process));
     flat.replicated.iter().flatten().all(|&thread| {
         let others = ProcessId::enumerate(processes).filter(|&(id, _)| id != thread).flat_map(|(_, it)| &it.edges);
-        let mut started = processes[thread].edges.iter().flat_map(|edge| &edge.origin).filter_map(|it| it.starts);
+        let mut started = processes[thread].edges.iter().flat_map(Edge::started_processes);
         started.all(is_replicated) && !others.flat_map(Edge::reads).any(|it| processes[thread].locals.contains(&it))
     })
 }
@@ -67,21 +68,11 @@ fn forget_arguments(system: &mut System, thread: ProcessId, started: Option<VarI
 /// The edges that write shared variables or lead to one that does. A thread need not take any other.
 fn noticeable_edges(thread: &Process) -> Vec<&Edge> {
     let goes_on = |edge: &&Edge| !matches!(thread.nodes[edge.to].kind, NodeKind::Error | NodeKind::ProgramEnd);
-    let mut matters = vec![false; thread.nodes.len()];
-    loop {
-        let is_noticed = |edge: &&Edge| {
-            matters[edge.to]
-                || thread.nodes[edge.from].exclusive
-                || edge.writes().any(|it| !thread.locals.contains(&it))
-        };
-        let edges: Vec<&Edge> = thread.edges.iter().filter(goes_on).filter(is_noticed).collect();
-        if edges.iter().all(|edge| matters[edge.from]) {
-            return edges;
-        }
-        for edge in edges.iter() {
-            matters[edge.from] = true;
-        }
-    }
+    let is_noticed =
+        |edge: &&Edge| thread.nodes[edge.from].exclusive || edge.writes().any(|it| !thread.locals.contains(&it));
+    let edges = thread.edges.iter().filter(goes_on);
+    let matters = thread.leading_to(edges.clone().filter(is_noticed).map(|edge| edge.from));
+    edges.filter(|edge| matters[edge.to] || is_noticed(edge)).collect()
 }
 
 /// The threads at one node.

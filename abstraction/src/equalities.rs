@@ -1,6 +1,7 @@
 //! What an abstract state says, in a form that decides most of an edge by rewriting alone.
 
-use cverify_model::{BinaryOp, Expr, Kind, Sort};
+use cverify_flatten::value_in;
+use cverify_model::{BinaryOp, Expr, Kind};
 use rustc_hash::FxHashMap;
 
 /// Invariant: the facts that it was made from are equivalent to the known values of leaves and `conditions`.
@@ -111,14 +112,4 @@ pub(crate) fn split(condition: Expr) -> Vec<Expr> {
         Kind::Binary(BinaryOp::And, ..) | Kind::Not(_) => condition.conjuncts(),
         _ => vec![condition],
     }
-}
-
-/// The leaf to which a condition gives a value, with that value.
-pub(crate) fn value_in(condition: Expr) -> Option<(Expr, Expr)> {
-    let (leaf, value) = match condition.kind() {
-        Kind::Binary(BinaryOp::Eq, leaf, value) if value.as_const().is_some() => (leaf, value),
-        Kind::Not(leaf) if leaf.sort() == Sort::Bool => (leaf, Expr::bool(false)),
-        _ => (condition, Expr::bool(true)),
-    };
-    leaf.is_free_leaf().then_some((leaf, value))
 }

@@ -109,8 +109,8 @@ impl Search<'_> {
     fn run(&mut self, image: &mut Image) -> Result<Option<usize>, Stop> {
         let system = &self.blocks.system;
         let start = self.place(system.initial_control());
-        let initially = |term: &Expr| term.substitute_variables(|variable| system.variables[variable].start());
-        let terms: Vec<Expr> = self.terms(start).iter().map(initially).collect();
+        let initial = cverify_smt::State::initial(system);
+        let terms: Vec<Expr> = self.terms(start).iter().map(|&term| initial.evaluate(term)).collect();
         for cube in image.successors(&mut Equalities::default(), Expr::bool(true), &terms)? {
             self.reach(start, cube, None);
         }

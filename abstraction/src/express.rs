@@ -1,5 +1,5 @@
-//! Comparisons in terms of predicates (after Ball, Majumdar, Millstein and Rajamani, "Automatic predicate abstraction of
-//! C programs").
+//! Comparisons in terms of predicates (after Ball, Majumdar, Millstein and Rajamani, "Automatic predicate abstraction
+//! of C programs").
 //!
 //! A comparison that is a predicate becomes its variable. Any other becomes `forced || (choice && allowed)`, where
 //! `forced` and `allowed` are over the predicates and the comparisons before it, and come from their joint valuations.
@@ -136,17 +136,4 @@ pub fn lift_choices(condition: Expr, predicates: &IndexSet<Expr>, done: &mut FxH
 
 pub fn is_connective(expr: Expr) -> bool {
     expr.size() > 1 && expr.kind().operands().all(|operand| operand.sort() == Sort::Bool)
-}
-
-pub fn map_atoms(condition: Expr, done: &mut FxHashMap<Expr, Expr>, map: &mut dyn FnMut(Expr) -> Expr) -> Expr {
-    if let Some(&result) = done.get(&condition) {
-        return result;
-    }
-    let result = match condition.closed_value() {
-        Some(value) => value.to_expr(Sort::Bool),
-        None if is_connective(condition) => condition.map_operands(|operand| map_atoms(operand, done, map)),
-        None => map(condition),
-    };
-    done.insert(condition, result);
-    result
 }

@@ -9,12 +9,13 @@
 
 use std::rc::Rc;
 
+use cverify_flatten::value_in;
 use cverify_model::{Budget, Expr, Kind, Sort, Stop};
 use cverify_smt::{Prover, Solved};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use crate::equalities::{split, value_in};
+use crate::equalities::split;
 use crate::groups::independent_groups;
 use crate::tuning::{FIRST_QUERY_LIMIT, FIRST_ROW_LIMIT, LAST_ROW_LIMIT, PRODUCT_FACTOR};
 use crate::{Cube, Equalities, cases};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use cverify_model::{Expr, Kind, Sort};
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
 
 use crate::tuning::{MOST_SPLITS, PLACES_TO_SPREAD};
 
@@ -90,20 +91,19 @@ pub(crate) fn split_choice(atom: Expr) -> Option<[Expr; 3]> {
         found.is_none()
     });
     let (choice, condition, then, otherwise) = found?;
-    Some([condition, replace(atom, choice, then), replace(atom, choice, otherwise)])
+    let with = |case| {
+        let rule = |part: Expr| (part.size() < choice.size()).then_some(part);
+        replace(atom, &mut FxHashMap::from_iter([(choice, case)]), &rule)
+    };
+    Some([condition, with(then), with(otherwise)])
 }
 
-fn replace(expr: Expr, old: Expr, new: Expr) -> Expr {
-    fn walk(expr: Expr, done: &mut IndexMap<Expr, Expr>, smallest: u32) -> Expr {
-        if let Some(&result) = done.get(&expr) {
-            return result;
-        }
-        if expr.size() < smallest {
-            return expr;
-        }
-        let result = expr.map_operands(|operand| walk(operand, done, smallest));
-        done.insert(expr, result);
-        result
+/// Replaces the outermost parts for which `done` or the rule has an expression.
+pub(crate) fn replace(expr: Expr, done: &mut FxHashMap<Expr, Expr>, rule: &impl Fn(Expr) -> Option<Expr>) -> Expr {
+    if let Some(&result) = done.get(&expr) {
+        return result;
     }
-    walk(expr, &mut IndexMap::from([(old, new)]), old.size())
+    let result = rule(expr).unwrap_or_else(|| expr.map_operands(|operand| replace(operand, done, rule)));
+    done.insert(expr, result);
+    result
 }

@@ -58,7 +58,7 @@ enum Interruption {
 struct Facts {
     outgoing: Vec<Vec<Vec<TransitionId>>>,
     /// Each location's position in an order that puts a loop's body before what follows the loop.
-    ranks: Vec<Vec<u32>>,
+    ranks: Vec<Vec<usize>>,
     locals: Vec<Vec<VarId>>,
     written: Vec<bool>,
     /// Written by a thread other than the first.
@@ -83,11 +83,7 @@ impl Facts {
         CallGraph::of(model).run_by(roots).for_each(|procedure| in_other_thread[procedure] = true);
         let mut facts = Facts {
             outgoing: model.procedures.iter().map(Procedure::outgoing).collect(),
-            ranks: model
-                .procedures
-                .iter()
-                .map(|it| it.loops().position.into_iter().map(|at| at as u32).collect())
-                .collect(),
+            ranks: model.procedures.iter().map(|procedure| procedure.loops().position).collect(),
             locals,
             written: vec![false; model.variables.len()],
             written_by_others: vec![false; model.variables.len()],

@@ -83,13 +83,8 @@ impl Known {
     fn assume(&self, guard: Expr) -> Option<(Expr, Known)> {
         let guard = self.simplify(guard);
         let mut known = self.clone();
-        for conjunct in guard.conjuncts() {
-            let (subject, value) = match conjunct.kind() {
-                Kind::Binary(BinaryOp::Eq, subject, value) if value.as_const().is_some() => (subject, value),
-                Kind::Not(subject) if subject.sort() == Sort::Bool => (subject, Expr::bool(false)),
-                _ => (conjunct, Expr::bool(true)),
-            };
-            if let Some(variable) = subject.as_var() {
+        for (leaf, value) in guard.conjuncts().into_iter().filter_map(value_in) {
+            if let Some(variable) = leaf.as_var() {
                 known.set(variable, Some(value));
             }
         }
@@ -120,6 +115,16 @@ impl Known {
         edge.assignments.iter_mut().for_each(|(_, value)| *value = values.apply(*value));
         true
     }
+}
+
+/// The leaf to which a condition gives a value, with that value.
+pub fn value_in(condition: Expr) -> Option<(Expr, Expr)> {
+    let (leaf, value) = match condition.kind() {
+        Kind::Binary(BinaryOp::Eq, leaf, value) if value.as_const().is_some() => (leaf, value),
+        Kind::Not(leaf) if leaf.sort() == Sort::Bool => (leaf, Expr::bool(false)),
+        _ => (condition, Expr::bool(true)),
+    };
+    leaf.is_free_leaf().then_some((leaf, value))
 }
 
 pub trait Graph {

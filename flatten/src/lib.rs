@@ -27,6 +27,7 @@ use cverify_model::{
 };
 use tuning::MAX_ROUNDS;
 
+pub use known::value_in;
 pub use merge::is_total;
 
 /// The most nodes that inlining may make.

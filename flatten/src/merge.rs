@@ -49,8 +49,8 @@ fn absorb_start(process: &mut Process) -> bool {
     let start = &process.edges[position];
     let first: Vec<&Edge> = process.edges.iter().filter(|edge| edge.from == start.to).collect();
     let entry = &process.nodes[start.to];
-    if entry.kind != NodeKind::Plain || !entry.accesses.is_empty() || !is_total(&first) || any_guard_has_inputs(&first)
-    {
+    let has_inputs = first.iter().any(|edge| edge.guard.has_inputs());
+    if entry.kind != NodeKind::Plain || !entry.accesses.is_empty() || !is_total(&first) || has_inputs {
         return false;
     }
     let absorbed: Vec<Edge> = first.into_iter().map(|edge| compose(start.clone(), edge)).collect();
@@ -272,10 +272,6 @@ fn either(a: Expr, b: Expr) -> Option<Expr> {
 
 fn size(edge: &Edge) -> u32 {
     edge.expressions().fold(0, |sum: u32, expr| sum.saturating_add(expr.size()))
-}
-
-fn any_guard_has_inputs(edges: &[&Edge]) -> bool {
-    edges.iter().any(|edge| edge.guard.has_inputs())
 }
 
 /// `first`, then `second`, as one edge.

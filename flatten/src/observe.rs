@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::inline::{Inlined, Notes, START, bookkeeping};
 use crate::{Flat, Options, Question, wait_cycle};
+use cverify_analysis::Usage;
 use cverify_model::expr::Substitution;
 use cverify_model::{
     Edge, Expr, Fairness, Goal, Kind, LocationId, Mark, MarkId, Model, Node, NodeKind, Process, ProcessId, Query, Sort,
@@ -47,16 +48,13 @@ pub fn observe(model: &Model, inlined: Inlined, question: &Question, options: &O
         flat.query = Query::Safety(Goal::Error);
         fail_on_entering(&mut flat, bad);
     }
-    if *question == Question::StateSpace {
-        let visible = VarId::enumerate(&flat.system.variables).filter(|(_, variable)| !variable.hidden);
-        let mut used = vec![false; flat.system.variables.len()];
-        flat.system
-            .edges()
-            .flat_map(|edge| edge.writes().chain(edge.reads()))
-            .for_each(|variable| used[variable] = true);
-        flat.pinned = visible.map(|(id, _)| id).filter(|&id| used[id]).collect();
-    }
     forget_what_is_not_asked(&mut flat, options);
+    if *question == Question::StateSpace {
+        let Usage { readers, writers } = Usage::of(&flat.system);
+        let visible = VarId::enumerate(&flat.system.variables).filter(|(_, variable)| !variable.hidden);
+        let is_used = |&id: &VarId| !readers[id].is_empty() || !writers[id].is_empty();
+        flat.pinned = visible.map(|(id, _)| id).filter(is_used).collect();
+    }
     flat
 }
 

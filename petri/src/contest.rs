@@ -117,20 +117,10 @@ fn neither(node: Node) -> TextError {
     error(node, "this formula is neither CTL nor LTL")
 }
 
-fn conjunction<L: Logic>(parts: &[L]) -> L {
-    match parts {
-        [] => L::atom(Expr::bool(true)),
-        [only] => only.clone(),
-        _ => conjunction(&parts[..parts.len() / 2]).and(conjunction(&parts[parts.len() / 2..])),
-    }
-}
-
-fn sum(terms: &[Expr]) -> Expr {
-    match terms {
-        [] => Expr::bits(0, 64),
-        [only] => *only,
-        _ => sum(&terms[..terms.len() / 2]) + sum(&terms[terms.len() / 2..]),
-    }
+/// Joins the parts as a balanced tree, so that a long list does not nest deeply.
+fn balanced<T: Clone>(parts: &[T], join: fn(T, T) -> T) -> Option<T> {
+    let (left, right) = parts.split_at(parts.len() / 2);
+    if left.is_empty() { right.first().cloned() } else { Some(join(balanced(left, join)?, balanced(right, join)?)) }
 }
 
 fn look_up(node: Node, what: &str, known: &FxHashMap<&str, Expr>) -> Read<Vec<Expr>> {
@@ -169,6 +159,7 @@ impl Reader<'_> {
         let each = || elements(node).map(|operand| self.formula::<L>(operand));
         let pair =
             || operands(node).and_then(|[left, right]| Ok((self.formula::<L>(left)?, self.formula::<L>(right)?)));
+        let conjunction = |parts: &[L]| balanced(parts, L::and).unwrap_or(L::atom(Expr::bool(true)));
         let differ = |(left, right): (L, L)| (!left.clone().and(right.clone())).and(!(!left).and(!right));
         Ok(match name(node) {
             "negation" => !self.formula::<L>(only(node)?)?,
@@ -203,6 +194,7 @@ impl Reader<'_> {
     }
 
     fn integer(&self, node: Node) -> Read<Expr> {
+        let sum = |terms: &[Expr]| balanced(terms, |left, right| left + right).unwrap_or(Expr::bits(0, 64));
         match name(node) {
             "tokens-count" => Ok(sum(&look_up(node, "place", &self.places)?)),
             "integer-sum" => Ok(sum(&elements(node).map(|term| self.integer(term)).collect::<Read<Vec<_>>>()?)),

@@ -1,7 +1,7 @@
 //! Loops that can fire for ever although they do not come back to the marking that they start from.
 //!
-//! A cycle that leaves each place with at least as many tokens can fire again, unless it is inhibited by a place that it
-//! fills. It shows the same each time if the tokens that it adds move no comparison of a property towards its boundary.
+//! A cycle that leaves each place with at least as many tokens can fire again, unless a place that it fills inhibits
+//! it. It shows the same each time if the tokens that it adds move no comparison of a property towards its boundary.
 
 use cverify_checker::symbolic::Linear;
 use cverify_model::{BinaryOp, Expr, Kind, Loop, Run, Sort, Step, System, VarId};

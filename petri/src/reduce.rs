@@ -209,7 +209,7 @@ impl Reducer<'_> {
         self.steps[step].transition.rule.tests.len() == 1 && self.is_invisible(&self.steps[step])
     }
 
-    /// The step gives to this place alone and has no rival for what it takes, so it may as well fire at the last moment.
+    /// The step gives to this place alone and has no rival for what it takes, so it can wait until the last moment.
     fn can_wait(&self, step: usize, place: VarId, testers: &[Vec<usize>]) -> bool {
         let rule = &self.steps[step].transition.rule;
         !self.is_deadlock

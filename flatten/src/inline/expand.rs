@@ -41,7 +41,7 @@ struct Call {
     /// How many calls of the same procedure lie below.
     depth: u32,
     /// The ranks of the calls below.
-    rank: Vec<u32>,
+    rank: Vec<usize>,
 }
 
 struct Expansion<'a, 'b> {
@@ -97,10 +97,10 @@ pub fn expand(inliner: &mut Inliner, slot: usize, arguments: &Known) -> Result<(
 }
 
 impl Graph for Expansion<'_, '_> {
-    type Rank = Vec<u32>;
+    type Rank = Vec<usize>;
     type Error = Interruption;
 
-    fn rank(&self, node: LocationId) -> Vec<u32> {
+    fn rank(&self, node: LocationId) -> Vec<usize> {
         let Key::At(point) = &self.keys[node.index()] else { return Vec::new() };
         self.rank_of(point.call, point.location)
     }
@@ -126,7 +126,7 @@ impl Graph for Expansion<'_, '_> {
 }
 
 impl Expansion<'_, '_> {
-    fn rank_of(&self, call: usize, location: LocationId) -> Vec<u32> {
+    fn rank_of(&self, call: usize, location: LocationId) -> Vec<usize> {
         let call = &self.calls[call];
         [&call.rank[..], &[self.inliner.facts.ranks[call.procedure][location]]].concat()
     }
