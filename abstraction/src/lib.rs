@@ -16,6 +16,8 @@ mod express;
 mod groups;
 mod image;
 mod precision;
+#[cfg(test)]
+mod tests;
 mod tuning;
 
 pub use blocks::{Blocks, cut_points};

@@ -15,6 +15,10 @@ mod merge;
 mod observe;
 mod sharing;
 mod slice;
+#[cfg(any(test, feature = "testing"))]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 mod tidy;
 mod tuning;
 mod unroll;

@@ -121,3 +121,32 @@ fn a_net_survives_its_model_and_pnml() {
         assert_eq!((places(&read), arcs(&read)), (places(&net), arcs(&net)));
     }
 }
+
+#[test]
+fn any_text_gives_a_net_or_an_error_with_its_place() {
+    let saved = r#"<!DOCTYPE pnml [<!ENTITY two "2"><!ENTITY node "<place id='é'/>">]>
+        <pnml><net id="n"><page id="a">&node;<referencePlace id="r" ref="p"/><transition id="t" priority="1"/>
+        <place id="p"><capacity><value>&two;</value></capacity><name><text>naïve</text></name></place></page>
+        <arc source="t" target="r" weight="2"/><arc source="é" target="t" type="read"/></net></pnml>"#;
+    let pieces =
+        "<|>|/>|</|\"|'|&|;|=|0|-1|2147483647|é|\u{feff}|\0|\r|\n|&two;|&node;|&#0;|<!--|<![CDATA[|<?|<!ENTITY";
+    let (pieces, rng): (Vec<&str>, _) = (pieces.split('|').collect(), &mut Rng::with_seed(0));
+    let (originals, mut nets) = ([String::new(), saved.into(), write_pnml(&random_net(rng))], 0);
+    for original in originals.iter().cycle().take(30_000) {
+        let mut letters: Vec<char> = original.chars().collect();
+        for _ in 0..rng.usize(1..if original.is_empty() { 30 } else { 4 }) {
+            let [removed, copied] = [4, 80].map(|longest| {
+                let start = rng.usize(..=letters.len());
+                start..letters.len().min(start + rng.usize(..longest))
+            });
+            let piece = pieces[rng.usize(..pieces.len())].chars().collect();
+            letters.splice(removed, if rng.u8(..4) == 0 { letters[copied].to_vec() } else { piece });
+        }
+        let text = String::from_iter(letters);
+        match read_pnml(&text) {
+            Ok(net) => nets += net.to_model("net.pnml").validate().map(|()| 1).expect(&text),
+            Err(error) => assert!(text.is_char_boundary(error.offset), "{error:?} in {text:?}"),
+        }
+    }
+    assert!(nets > 400, "{nets} nets");
+}
