@@ -15,6 +15,11 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.into_owned())
 }
 
+/// The same for a name from a `#line` directive or a saved model, which can be anything: reading a pipe would block.
+pub fn read_source(name: &str) -> Option<String> {
+    Some(Path::new(name)).filter(|path| path.is_file()).and_then(|path| read_text(path).ok())
+}
+
 /// The contents of an XML file, in the encoding that its byte-order mark or else its declaration names.
 pub fn read_xml(path: &Path) -> io::Result<String> {
     let bytes = read_bytes(path)?;
@@ -57,11 +62,8 @@ impl<'a> Sources<'a> {
 
     /// `None` if the span is no place or its file cannot be read.
     pub fn line(&self, span: Span) -> Option<&str> {
-        let lines = self.lines.get(span.file.index())?.get_or_init(|| {
-            // A `#line` directive or a saved model can name anything, and reading a pipe would block.
-            let path = Some(Path::new(&self.files[span.file])).filter(|path| path.is_file());
-            path.and_then(|path| read_text(path).ok()).unwrap_or_default().lines().map(String::from).collect()
-        });
+        let read = || read_source(&self.files[span.file]).unwrap_or_default().lines().map(String::from).collect();
+        let lines = self.lines.get(span.file.index())?.get_or_init(read);
         lines.get(span.line.checked_sub(1)? as usize).map(String::as_str)
     }
 }

@@ -96,8 +96,7 @@ pub fn aldebaran(model: &Model, budget: &Budget) -> Result<String, NoAnswer> {
     let label = |step: &Step| match &net {
         Some(net) => net.transitions[step.edge].name.clone(),
         None => {
-            let (process, edge) = (&system.processes[step.process], system.edge(step.process, step.edge));
-            let span = edge.spans().first().copied().unwrap_or(process.nodes[edge.from].span);
+            let span = system.processes[step.process].span_of(system.edge(step.process, step.edge));
             format!("thread {} {}", step.process.0, model.place(span))
         }
     };

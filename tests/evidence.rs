@@ -1,5 +1,7 @@
 //! What stands between an engine's answer and a verdict: the interpreter's replay, and the warnings of vacuity.
 
+mod common;
+
 use cverify::load::{Input, Statement, load};
 use cverify::verify::{Decision, Options, verify};
 use cverify::{Budget, Check, Model, Verdict};
@@ -10,11 +12,8 @@ const DECLARATIONS: &str =
     "extern int __VERIFIER_nondet_int(void); extern void reach_error(void), __VERIFIER_assume(int);";
 
 fn decide(source: &str, statement: Statement) -> (Model, Decision) {
-    let folder = tempfile::tempdir().unwrap();
-    let mut input = Input { statements: vec![statement], ..Input::default() };
-    input.program.files = vec![folder.path().join("program.c")];
-    std::fs::write(&input.program.files[0], format!("{DECLARATIONS}\n{source}")).unwrap();
-    let model = load(&input).unwrap().model;
+    let input = Input { statements: vec![statement], ..Input::default() };
+    let model = common::load_source(&format!("{DECLARATIONS}\n{source}"), input).unwrap();
     let decision =
         verify(&model, &Options { jobs: Some(1), ..Options::default() }, &Budget::default()).unwrap().remove(0);
     (model, decision)

@@ -1,6 +1,7 @@
 //! Drives the HTML report in a headless browser, at 10,000 steps and 200 rounds.
 
-use std::io::Write;
+mod common;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -29,11 +30,7 @@ int main(void) {
 fn page(source: &Path) -> String {
     let options = cverify_frontend::Options { files: vec![source.into()], ..Default::default() };
     let mut model = Program::read(&options).unwrap().translate(&[]).unwrap().model;
-    let property = |check: Check| Property {
-        name: check.name().into(),
-        specification: Specification::Check(check),
-        antecedents: Vec::new(),
-    };
+    let property = |check: Check| Property::new(check.name(), Specification::Check(check));
     model.properties = vec![property(Check::Assert), property(Check::Termination)];
     let options = Options { engine: Engine::Explicit, ..Options::default() };
     let mut decisions = verify(&model, &options, &Budget::default()).unwrap();
@@ -61,13 +58,10 @@ fn browser() -> Option<PathBuf> {
 #[test]
 fn the_report_works_in_a_browser() {
     let Some(browser) = browser() else {
-        // Written past the test harness, which hides what a passing test prints.
-        writeln!(std::io::stderr(), "SKIPPED the browser test: neither chromium nor google-chrome is on PATH").unwrap();
-        return;
+        return common::say_skipped("the browser test: neither chromium nor google-chrome is on PATH");
     };
-    let folder = tempfile::tempdir().unwrap();
-    let (source, report) = (folder.path().join("count.c"), folder.path().join("report.html"));
-    std::fs::write(&source, PROGRAM).unwrap();
+    let folder = common::Folder::with(&[("count.c", PROGRAM)]);
+    let (source, report) = (folder.path("count.c"), folder.path("report.html"));
     let test = include_str!("../src/report/html/page/browser_test.js")
         .replace("</script", "<\\/script")
         .replace("<!--", "<\\!--");
@@ -80,7 +74,7 @@ fn the_report_works_in_a_browser() {
     if unsafe { libc::geteuid() } == 0 {
         command.arg("--no-sandbox");
     }
-    command.arg(format!("--user-data-dir={}", folder.path().join("profile").display()));
+    command.arg(format!("--user-data-dir={}", folder.path("profile").display()));
     let output = command.arg("--dump-dom").arg(&report).output().unwrap();
     let document = String::from_utf8_lossy(&output.stdout);
     let title = document.split_once("<title>").and_then(|(_, rest)| Some(rest.split_once("</title>")?.0));

@@ -1,5 +1,7 @@
 //! The lock-set analysis proves the usual disciplines, and never a program in which exhaustive search finds a race.
 
+mod common;
+
 use std::collections::HashSet;
 
 use cverify_checker::lockset::{prove_no_faults, prove_race_freedom};
@@ -32,9 +34,9 @@ void __VERIFIER_atomic_enter(int i) { __VERIFIER_assume(!spin); items[i].value =
 fn model(first: &str, second: &str, main: &str) -> Model {
     let threads =
         format!("void *first(void *p) {{ {first} return 0; }}\nvoid *second(void *p) {{ {second} return 0; }}");
-    let file = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
-    std::fs::write(&file, format!("{PRELUDE}{threads}\nint main(void) {{ thread t, u; {main} }}\n")).unwrap();
-    let options = Options { files: vec![file.path().into()], checks_memory: false, ..Options::default() };
+    let source = format!("{PRELUDE}{threads}\nint main(void) {{ thread t, u; {main} }}\n");
+    let folder = common::Folder::with(&[("a.c", &source)]);
+    let options = Options { files: vec![folder.path("a.c")], checks_memory: false, ..Options::default() };
     Program::read(&options).and_then(|program| program.translate(&[])).unwrap().model
 }
 

@@ -1,34 +1,22 @@
 //! Saved counterexamples and generated tests, run on the binary that gcc builds.
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
+mod common;
+
 use std::process::Command;
 
+use common::{Ended, Folder};
 use cverify::replay::SavedRun;
-use tempfile::TempDir;
 
-/// A folder that holds the program `a.c`.
-struct Project(TempDir);
-
-impl Project {
-    fn new(program: &str) -> Project {
-        let project = Project(TempDir::new().unwrap());
-        project.write("a.c", program);
-        project
+impl Folder {
+    fn with_program(program: &str) -> Folder {
+        Folder::with(&[("a.c", program)])
     }
 
-    fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    /// The exit status, and all that was printed.
-    fn run(&self, tool: &str, arguments: &str) -> (i32, String) {
-        let arguments = shlex::split(arguments).unwrap();
-        let output = Command::new(tool).args(arguments).current_dir(self.0.path()).output().unwrap();
-        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-    }
-
+    /// Gives all that was printed.
     fn expect(&self, arguments: &str, status: i32, text: &str) -> String {
-        let (found, printed) = self.run(env!("CARGO_BIN_EXE_cverify"), arguments);
+        let Ended { status: found, out, err } = self.run(arguments);
+        let printed = out + &err;
         assert!(found == status && printed.contains(text), "cverify {arguments} gave {found}:\n{printed}");
         printed
     }
@@ -41,7 +29,7 @@ impl Project {
 
 #[test]
 fn the_three_bluetooth_faults_happen_natively() {
-    let project = Project::new(include_str!("../c-examples/bluetooth.c"));
+    let project = Folder::with_program(include_str!("../c-examples/bluetooth.c"));
     for (version, adders, stoppers) in [(1, 1, 1), (2, 2, 1), (3, 1, 2)] {
         let flags = format!("-DVERSION={version} -DADDERS={adders} -DSTOPPERS={stoppers}");
         let printed = project.refute_and_replay(&format!("a.c --check assert {flags}"), 1, "thread ");
@@ -63,7 +51,7 @@ const INPUTS: &str = r#"#include <stdio.h>
 
 #[test]
 fn every_kind_of_input_is_forced() {
-    let printed = Project::new(INPUTS).refute_and_replay("a.c --check assert", 1, "thread 0 fails at a.c:8");
+    let printed = Folder::with_program(INPUTS).refute_and_replay("a.c --check assert", 1, "thread 0 fails at a.c:8");
     assert!(printed.contains("rolled 77"), "{printed}");
 }
 
@@ -75,7 +63,7 @@ fn output_runs_natively() {
           if (log && fputs("text", log) >= 0 && fclose(log) == 0)
             reach_error();
         }"#;
-    Project::new(program).refute_and_replay("a.c --check assert", 1, "thread 0 fails at a.c:5");
+    Folder::with_program(program).refute_and_replay("a.c --check assert", 1, "thread 0 fails at a.c:5");
 }
 
 #[test]
@@ -87,22 +75,22 @@ fn what_scanf_reads_is_forced() {
           if (scanf("%ld %c", &first, &sign) == 2 && scanf(format, &second) == 1)
             if (first == 1L << 40 && sign == '-' && second == -7) reach_error();
         }"#;
-    Project::new(program).refute_and_replay("a.c --check assert", 1, "thread 0 fails at a.c:6");
+    Folder::with_program(program).refute_and_replay("a.c --check assert", 1, "thread 0 fails at a.c:6");
 }
 
 #[test]
 fn a_changed_source_is_reported_and_still_run() {
-    let project = Project::new(INPUTS);
-    std::fs::create_dir(project.0.path().join("saved")).unwrap();
+    let project = Folder::with_program(INPUTS);
+    std::fs::create_dir(project.path("saved")).unwrap();
     project.expect("a.c --check assert --save-trace saved/run.json", 1, "violated");
-    project.write("a.c", &INPUTS.replace("77", "78"));
+    project.write("a.c", INPUTS.replace("77", "78"));
     let printed = project.expect("replay saved/run.json", 3, "not reproduced: the program ends");
     assert!(printed.contains("a.c has changed"), "{printed}");
 }
 
 #[test]
 fn a_saved_run_keeps_the_flags_of_a_compilation_database() {
-    let project = Project::new("int main(void) {\n if (LIMIT == 3)\n  reach_error();\n}\n");
+    let project = Folder::with_program("int main(void) {\n if (LIMIT == 3)\n  reach_error();\n}\n");
     project.write("compile_commands.json", r#"[{"directory": ".", "file": "a.c", "command": "cc -DLIMIT=3 a.c"}]"#);
     project.refute_and_replay("a.c --compile-commands . --check assert", 1, "thread 0 fails at a.c:3");
     project.expect("tests a.c --compile-commands . --out tests", 0, "0 unknown");
@@ -111,7 +99,7 @@ fn a_saved_run_keeps_the_flags_of_a_compilation_database() {
 
 #[test]
 fn a_line_is_reached_in_a_file_with_any_name() {
-    let project = Project::new("");
+    let project = Folder::with_program("");
     project.write(
         "-größe \"1\".c",
         "static int half(int x) {\n if (x == 42)\n  return 21;\n return 0;\n}
@@ -135,7 +123,7 @@ fn a_switch_can_fall_inside_a_statement() {
           pthread_join(thread, 0);
           if (done == 2 && count == 1) reach_error();
         }";
-    Project::new(program).refute_and_replay("a.c --check assert", 1, "thread 0 fails at a.c:11");
+    Folder::with_program(program).refute_and_replay("a.c --check assert", 1, "thread 0 fails at a.c:11");
 }
 
 #[test]
@@ -150,14 +138,14 @@ fn a_deadlock_happens_natively() {
         }
         void *other(void *unused) { both(&b, &a); return 0; }
         int main(void) { pthread_t thread; pthread_create(&thread, 0, other, 0); both(&a, &b); }";
-    Project::new(program).refute_and_replay("a.c --check deadlock", 1, "the threads deadlock");
+    Folder::with_program(program).refute_and_replay("a.c --check deadlock", 1, "the threads deadlock");
 }
 
 #[test]
 fn damaged_runs_are_refused() {
-    let project = Project::new(INPUTS);
+    let project = Folder::with_program(INPUTS);
     project.expect("a.c --check assert --save-trace run.json", 1, "violated");
-    let text = std::fs::read_to_string(project.0.path().join("run.json")).unwrap();
+    let text = project.read("run.json");
     let error = SavedRun::from_json(&text.replace("\"schema\": 1", "\"schema\": 2")).unwrap_err();
     assert_eq!(error.to_string(), "its schema is 2, and this cverify reads 1");
     let (mut random, mut refused) = (fastrand::Rng::with_seed(0), 0);
@@ -173,7 +161,7 @@ fn damaged_runs_are_refused() {
 
 #[test]
 fn generated_tests_take_every_feasible_branch() {
-    let project = Project::new(include_str!("../c-examples/producer_consumer.c"));
+    let project = Folder::with_program(include_str!("../c-examples/producer_consumer.c"));
     let printed = project.expect("tests a.c --out tests --timeout 600", 0, "0 unknown");
     let unreachable: Vec<_> = printed.lines().filter_map(|line| line.strip_prefix("unreachable: branch ")).collect();
     assert_eq!(unreachable, ["a.c:47:9 true", "a.c:58:3 false"]);
@@ -182,7 +170,8 @@ fn generated_tests_take_every_feasible_branch() {
     let tests: Vec<_> = printed.lines().filter_map(|line| Some(line.split_once(": covers")?.0)).collect();
     assert!(tests.len() <= 6, "{printed}");
     project.expect(&format!("replay {} --coverage build", tests.join(" ")), 0, "reproduced");
-    let (_, listing) = project.run("gcov", "--stdout --branch-probabilities --branch-counts build/unit0.gcda");
+    let arguments = ["--stdout", "--branch-probabilities", "--branch-counts", "build/unit0.gcda"];
+    let listing = Ended::from(Command::new("gcov").args(arguments).current_dir(&project.0).output().unwrap()).out;
     let (mut line, mut branches, mut missed) = ("", 0, Vec::new());
     for row in listing.lines() {
         line = row.split(':').nth(1).map_or(line, str::trim);
@@ -199,7 +188,10 @@ fn operands_and_cases_are_goals_of_their_own() {
           switch (x) { case 1000: case 2000: return 1; }
           return x > 500 && x > 400;
         }";
-    let printed =
-        Project::new(program).expect("tests a.c --out tests", 0, "tests: 4; goals: 6 covered, 1 proved unreachable");
+    let printed = Folder::with_program(program).expect(
+        "tests a.c --out tests",
+        0,
+        "tests: 4; goals: 6 covered, 1 proved unreachable",
+    );
     assert!(printed.contains("unreachable: branch a.c:4:29 false"), "{printed}");
 }

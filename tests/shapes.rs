@@ -1,6 +1,8 @@
 //! The proofs for lists and trees against symbolic execution, on the examples with one random mistake each.
 
-use cverify::load::{Input, Statement, load};
+mod common;
+
+use cverify::load::{Input, Statement};
 use cverify::{Budget, Check, Model};
 use cverify_checker::paths::{Answer, Target, prove_shapes, search_model};
 
@@ -23,13 +25,10 @@ const CONFUSIONS: [[&str; 2]; 9] = [
 ];
 
 fn model(source: &str) -> Option<Model> {
-    let folder = tempfile::tempdir().unwrap();
     let mut input =
         Input { statements: [Check::Assert, Check::Memory].map(Statement::Check).into(), ..Input::default() };
-    input.program.files = vec![folder.path().join("heap.c")];
     input.program.checks_uninit = false;
-    std::fs::write(&input.program.files[0], source).unwrap();
-    Some(load(&input).ok()?.model)
+    common::load_source(source, input).ok()
 }
 
 /// Leaves a statement out, or confuses two of its words.

@@ -382,6 +382,10 @@ impl Model {
         self.procedures.iter().flat_map(|procedure| &procedure.transitions)
     }
 
+    pub fn starts_statement(&self, location: &Location) -> bool {
+        location.marks.iter().any(|&mark| matches!(self.marks[mark], Mark::Line(..)))
+    }
+
     /// Whether some location has a fault that violates the check.
     pub fn has_faults(&self, check: Check) -> bool {
         self.locations().flat_map(|location| &location.faults).any(|fault| check.is_violated_by(fault.kind))
@@ -392,7 +396,6 @@ impl Model {
         self.processes.len() > 1 || self.transitions().any(|step| matches!(step.action, Action::Spawn { .. }))
     }
 
-    /// Whether a procedure can call itself, directly or through others.
     /// `file:line`
     pub fn place(&self, span: Span) -> String {
         format!("{}:{}", self.file_of(span), span.line)

@@ -80,6 +80,11 @@ impl Check {
         }
     }
 
+    /// The one of [`Check::ALL`] that has this name.
+    pub fn named(name: &str) -> Option<Check> {
+        Check::ALL.into_iter().find(|check| check.name() == name)
+    }
+
     pub fn is_violated_by(self, fault: FaultKind) -> bool {
         matches!(
             (self, fault),

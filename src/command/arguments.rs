@@ -1,14 +1,10 @@
 //! The arguments that say what to read, which the subcommands share.
 
-use std::marker::PhantomData;
 use std::path::PathBuf;
 
-use anyhow::Result;
 use clap::builder::{PossibleValuesParser, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueEnum, ValueHint};
-use cverify::load::{
-    self, Contracts, DataModel, Input, Loaded, PreprocessorFlag, ProgramOptions, Statement, ThreadCount,
-};
+use cverify::load::{Contracts, DataModel, Input, PreprocessorFlag, ProgramOptions, Statement, ThreadCount};
 use cverify::{Budget, Check};
 
 /// The most threads that one `--thread` starts.
@@ -20,7 +16,7 @@ pub struct InputArguments {
     #[arg(value_name = "FILE", required = true, help_heading = None)]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
-    statements: InOrder<Statement, Statements>,
+    statements: InOrder<Statement>,
     /// For a net: a reachability, CTL or LTL property set of the Model Checking Contest
     #[arg(long, value_name = "FILE.xml", help_heading = "Properties")]
     formulas: Vec<PathBuf>,
@@ -28,7 +24,7 @@ pub struct InputArguments {
     #[arg(long, value_name = "KIND", help_heading = "Properties")]
     fairness: Option<Fairness>,
     #[command(flatten)]
-    preprocessor: InOrder<PreprocessorFlag, PreprocessorFlags>,
+    preprocessor: InOrder<PreprocessorFlag>,
     #[command(flatten)]
     program: ProgramArguments,
 }
@@ -121,7 +117,7 @@ fn thread(text: &str) -> Result<(String, ThreadCount), String> {
 
 impl InputArguments {
     /// What to load. The model has the faults of every built-in check, asked for or not.
-    pub fn input(&self, budget: &Budget) -> Result<Input> {
+    pub fn input(&self, budget: &Budget) -> Input {
         let arguments = self.program.clone();
         let program = ProgramOptions {
             files: self.files.clone(),
@@ -142,7 +138,7 @@ impl InputArguments {
         };
         let weak_fairness = self.fairness.map(|fairness| fairness == Fairness::Weak);
         let (statements, compile_commands) = (self.statements.0.clone(), arguments.compile_commands);
-        Ok(Input {
+        Input {
             program,
             compile_commands,
             kernel: arguments.kernel,
@@ -151,22 +147,18 @@ impl InputArguments {
             property_sets: self.formulas.clone(),
             weak_fairness,
             ..Input::default()
-        })
-    }
-
-    pub fn load(&self, budget: &Budget) -> Result<Loaded> {
-        Ok(load::load(&self.input(budget)?)?)
+        }
     }
 
     /// A smaller model, which is of no use for a built-in check that was not asked for.
-    pub fn input_for_its_properties(&self, budget: &Budget) -> Result<Input> {
-        let mut input = self.input(budget)?;
+    pub fn input_for_its_properties(&self, budget: &Budget) -> Input {
+        let mut input = self.input(budget);
         input.program.overflow_faults = false;
         input.program.checks_memory = false;
         input.program.checks_leaks = false;
         input.program.checks_uninit = false;
         input.program.checks_races = false;
-        Ok(input)
+        input
     }
 
     pub fn assumes_defined(&self) -> bool {
@@ -193,26 +185,26 @@ impl InputArguments {
     }
 }
 
-/// Options that repeat, and whose order among each other matters.
-trait Family {
+/// The values of options that repeat, and whose order among each other matters.
+trait Family: Clone + Send + Sync + 'static {
     fn options() -> Vec<Arg>;
 }
 
 /// The values of a family's options, in the order of the command line.
 #[derive(Clone)]
-struct InOrder<T, F>(Vec<T>, PhantomData<F>);
+struct InOrder<T>(Vec<T>);
 
-impl<T: Clone + Send + Sync + 'static, F: Family> FromArgMatches for InOrder<T, F> {
+impl<T: Family> FromArgMatches for InOrder<T> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut values = Vec::new();
-        for option in F::options() {
+        for option in T::options() {
             let id = option.get_id().as_str();
             values.extend(
                 matches.indices_of(id).into_iter().flatten().zip(matches.get_many::<T>(id).into_iter().flatten()),
             );
         }
         values.sort_by_key(|&(index, _)| index);
-        Ok(InOrder(values.into_iter().map(|(_, value)| value.clone()).collect(), PhantomData))
+        Ok(InOrder(values.into_iter().map(|(_, value)| value.clone()).collect()))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -220,9 +212,9 @@ impl<T: Clone + Send + Sync + 'static, F: Family> FromArgMatches for InOrder<T, 
     }
 }
 
-impl<T: Clone + Send + Sync + 'static, F: Family> Args for InOrder<T, F> {
+impl<T: Family> Args for InOrder<T> {
     fn augment_args(command: Command) -> Command {
-        command.args(F::options().into_iter().map(|option| option.action(ArgAction::Append)))
+        command.args(T::options().into_iter().map(|option| option.action(ArgAction::Append)))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -230,17 +222,13 @@ impl<T: Clone + Send + Sync + 'static, F: Family> Args for InOrder<T, F> {
     }
 }
 
-#[derive(Clone)]
-struct Statements;
-
-impl Family for Statements {
+impl Family for Statement {
     fn options() -> Vec<Arg> {
         let option =
             |name, value, help| Arg::new(name).long(name).value_name(value).help(help).help_heading("Properties");
         let text = |statement: fn(String) -> Statement| StringValueParser::new().map(statement);
-        let check = PossibleValuesParser::new(Check::ALL.map(Check::name)).map(|name| {
-            Statement::Check(Check::ALL.into_iter().find(|check| check.name() == name).expect("a possible value"))
-        });
+        let check = PossibleValuesParser::new(Check::ALL.map(Check::name))
+            .map(|name| Statement::Check(Check::named(&name).expect("a possible value")));
         vec![
             option("spec", "CTL", "A property in CTL, such as 'AG (busy -> AF !busy)'")
                 .alias("ctl")
@@ -258,10 +246,7 @@ impl Family for Statements {
     }
 }
 
-#[derive(Clone)]
-struct PreprocessorFlags;
-
-impl Family for PreprocessorFlags {
+impl Family for PreprocessorFlag {
     fn options() -> Vec<Arg> {
         let option =
             |id, short, value, help| Arg::new(id).short(short).value_name(value).help(help).help_heading("C programs");

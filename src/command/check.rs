@@ -14,9 +14,9 @@ use cverify::{Budget, Model, Stop, Verdict};
 use cverify_model::Specification;
 
 use super::arguments::InputArguments;
-use super::destination::{self, Kind};
+use super::destination::{self, Format, Kind};
 use super::early::Early;
-use super::format::{Format, FormatArguments};
+use super::format::FormatArguments;
 use super::limits::Limits;
 use super::{Status, output, stop_behind};
 
@@ -179,7 +179,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         || early.fresh_text(),
         move |budget| {
             budget.report("reading the input");
-            let mut input = input.input_for_its_properties(budget)?;
+            let mut input = input.input_for_its_properties(budget);
             let ready = load::load(&input)?;
             let loaded @ Loaded { model, .. } = slot.get_or_init(|| ready);
             budget.report("");
@@ -223,7 +223,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         output::write_file(path, &report::html::render(model, &decisions, &report.not_run))?;
     }
     if let Some(path) = &arguments.output.save_trace {
-        super::replay::save(path, &arguments.input.input(&budget)?.program_with_flags()?, model, &decisions)?;
+        super::replay::save(path, &arguments.input.input(&budget).program_with_flags()?, model, &decisions)?;
     }
     // kbuild stops at a checker that fails.
     Ok(if arguments.input.is_run_by_kbuild() && !is_refuted { Status::Success } else { report.answer().into() })
@@ -231,7 +231,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 
 /// kbuild gives its checker every file, one at a time. Says whether this one is a module, which can be checked alone.
 fn introduce_to_kbuild(arguments: &Arguments, budget: &Budget) -> Result<bool> {
-    let input = arguments.input.input(budget)?;
+    let input = arguments.input.input(budget);
     let is_module = arguments.limits.supervise(budget, move |_| Ok(load::is_module(&input)?))?;
     if !is_module {
         output::diagnose(

@@ -9,11 +9,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::format::Format;
 use super::output;
 
 /// How much of a file is read to tell its kind.
 const READ_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Sarif,
+    Junit,
+}
 
 #[derive(Clone, Copy)]
 pub enum Kind {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use cverify::report::{self, Run};
 
-use super::destination::Kind;
+use super::destination::{Format, Kind};
 use super::output;
 
 #[derive(Clone, clap::Args)]
@@ -18,14 +18,6 @@ pub struct FormatArguments {
     /// Write the results in that form to this file, and as text to standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
-    Sarif,
-    Junit,
 }
 
 /// The formats of a command that gives no verdicts.

@@ -118,12 +118,9 @@ pub fn main() -> Status {
 
 /// The limit that an error stands for, if it is one.
 fn stop_behind(error: &anyhow::Error) -> Option<Stop> {
-    match error.downcast_ref() {
-        Some(LoadError::Stopped(stop)) => Some(*stop),
-        _ => match error.downcast_ref() {
-            Some(NoAnswer::Stopped(stop)) => Some(*stop),
-            _ => error.downcast_ref().copied(),
-        },
+    match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(LoadError::Stopped(stop)), _) | (_, Some(NoAnswer::Stopped(stop))) => Some(*stop),
+        _ => error.downcast_ref().copied(),
     }
 }
 

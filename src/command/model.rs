@@ -60,21 +60,22 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     };
     destination::check(&arguments.input.files, [(path.as_deref(), kind)])?;
     let text = limits.supervise(&limits.budget(), move |budget| emit(&arguments, budget))?;
-    output::deliver(path.as_deref(), &text).map(|()| Status::Success)
+    path.map_or_else(|| output::print(&text), |path| output::write_file(&path, &text)).map(|()| Status::Success)
 }
 
 fn emit(arguments: &Arguments, budget: &Budget) -> Result<String> {
+    let input = arguments.input.input(budget);
+    let model = || load(&input).map(|loaded| loaded.model);
     match arguments.emit {
         Form::Text => {
-            let model = arguments.input.load(budget)?.model;
+            let model = model()?;
             let sources = Sources::new(&model.files);
             Ok(print_model(&model, &|span| sources.line(span)))
         }
-        Form::Pnml => Ok(write_pnml(&net_of(&arguments.input.load(budget)?.model, budget)?)),
-        Form::Dot => Ok(write_dot(&net_of(&arguments.input.load(budget)?.model, budget)?)),
-        Form::Aut => Ok(aldebaran(&arguments.input.load(budget)?.model, budget)?),
+        Form::Pnml => Ok(write_pnml(&net_of(&model()?, budget)?)),
+        Form::Dot => Ok(write_dot(&net_of(&model()?, budget)?)),
+        Form::Aut => Ok(aldebaran(&model()?, budget)?),
         Form::Environment => {
-            let input = arguments.input.input(budget)?;
             ensure!(
                 input.program.linux && input.is_c(),
                 "only C files that are read with --env linux have an environment"
@@ -86,7 +87,7 @@ fn emit(arguments: &Arguments, budget: &Budget) -> Result<String> {
 }
 
 fn boolean_program(arguments: &Arguments, budget: &Budget) -> Result<String> {
-    let input = Input { predicates: arguments.predicates.clone(), ..arguments.input.input(budget)? };
+    let input = Input { predicates: arguments.predicates.clone(), ..arguments.input.input(budget) };
     let Loaded { model, predicates, .. } = load(&input)?;
     if arguments.input.property_names().next().is_none() || !predicates.is_empty() {
         let program = cverify_refine::boolean_model(&model, &predicates, budget);

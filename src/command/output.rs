@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use cverify::source::printable;
 use tempfile::NamedTempFile;
 
 /// Writes to standard output. A reader that has gone away is no error.
@@ -32,9 +33,9 @@ pub fn has_colour(stream: &impl IsTerminal) -> bool {
     is_screen(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// Writes to the file if there is one, else to standard output.
-pub fn deliver(path: Option<&Path>, text: &str) -> Result<()> {
-    path.map_or_else(|| print(text), |path| write_file(path, text))
+/// The lines as text, with nothing in them that a terminal would act on.
+pub fn lines(lines: &[String]) -> String {
+    lines.iter().map(|line| printable(line) + "\n").collect()
 }
 
 /// Writes a file whole or not at all.

@@ -15,10 +15,11 @@ use cverify::{Budget, Stop};
 use cverify_model::text::TextError;
 use serde_json::json;
 
-use super::format::{Format, FormatArguments};
+use super::destination::{self, Format};
+use super::format::FormatArguments;
 use super::limits::{ProgressLine, interruption};
 use super::project::{self, NamedCheck};
-use super::{Status, destination, memory};
+use super::{Status, memory};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 

@@ -65,7 +65,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 }
 
 fn simulate(arguments: &Arguments, budget: &Budget) -> Result<Simulation> {
-    let input = arguments.input.input_for_its_properties(budget)?;
+    let input = arguments.input.input_for_its_properties(budget);
     let model = cverify::load::load(&input)?.model;
     let walk = match &arguments.along {
         Some(path) => follow(&model, path, &input.program_with_flags()?)?,

@@ -4,7 +4,6 @@ use anyhow::Result;
 use cverify::load::{Input, load};
 use cverify::nets::{Survey, survey};
 use cverify::report::{self, SCHEMA};
-use cverify::source::printable;
 use cverify::{Budget, states};
 use cverify_petri::Net;
 use serde::Serialize;
@@ -39,9 +38,9 @@ struct Census {
 pub fn run(arguments: Arguments) -> Result<Status> {
     let (limits, input) = (arguments.limits, arguments.input);
     let census =
-        limits.supervise(&limits.budget(), move |budget| count(&input.input_for_its_properties(budget)?, budget))?;
+        limits.supervise(&limits.budget(), move |budget| count(&input.input_for_its_properties(budget), budget))?;
     output::print(&match arguments.format {
-        TextOrJson::Text => census.lines().iter().map(|line| printable(line) + "\n").collect(),
+        TextOrJson::Text => output::lines(&census.lines()),
         TextOrJson::Json => report::json(&census),
     })?;
     Ok(if census.states.is_some() { Status::Success } else { Status::Unknown })

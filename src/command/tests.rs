@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use cverify::load;
 use cverify::replay::SavedRun;
-use cverify::source::printable;
 use cverify::testgen::{self, Suite};
 
 use super::arguments::InputArguments;
@@ -27,7 +26,7 @@ pub struct Arguments {
 pub fn run(Arguments { out, input, limits }: Arguments) -> Result<Status> {
     ensure!(input.property_names().next().is_none(), "tests cover a program, and take no property");
     let budget = limits.budget();
-    let mut input = input.input_for_its_properties(&budget)?;
+    let mut input = input.input_for_its_properties(&budget);
     ensure!(input.is_c(), "tests are generated for C programs only");
     input.program.branch_labels = true;
     input.statements = vec![load::Statement::Check(cverify::Check::Assert)];
@@ -49,7 +48,7 @@ pub fn run(Arguments { out, input, limits }: Arguments) -> Result<Status> {
         std::fs::remove_file(&stale).with_context(|| format!("cannot remove {}", stale.display()))?;
     }
     lines.extend(summary(&suite, &out));
-    output::print(&lines.iter().map(|line| printable(line) + "\n").collect::<String>())?;
+    output::print(&output::lines(&lines))?;
     Ok(if suite.unknown.is_empty() { Status::Success } else { Status::Unknown })
 }
 

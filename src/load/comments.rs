@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use cverify_model::Check;
-use cverify_model::text::TextError;
+use cverify_model::text::{TextError, read_check};
 
-use super::requirements::{Origin, Written};
-use super::{InputError, Statement};
+use super::error::{InputError, line_and_column};
+use super::requirements::{Origin, Statement, Written};
 use crate::source::read_text;
 
 const PREFIX: &str = "cverify:";
@@ -36,10 +35,7 @@ pub fn statements(path: &Path) -> Result<Vec<Written>, InputError> {
             "fair" => vec![Statement::Fair(body.into())],
             "fluent" => vec![Statement::Fluent(body.into())],
             "check" => {
-                let check = |name: &str| {
-                    let known = Check::ALL.into_iter().find(|check| check.name() == name).map(Statement::Check);
-                    known.ok_or_else(|| TextError::unknown(offset_of(name), "check", name, Check::ALL.map(Check::name)))
-                };
+                let check = |name: &str| read_check(offset_of(name), name).map(Statement::Check);
                 body.split(',').map(str::trim).map(check).collect::<Result<_, _>>().map_err(refuse)?
             }
             _ => {
@@ -47,9 +43,7 @@ pub fn statements(path: &Path) -> Result<Vec<Written>, InputError> {
                 return Err(refuse(TextError::new(offset_of(word), message)));
             }
         };
-        let before = &text[..offset_of(body)];
-        let line = before.matches('\n').count() as u32 + 1;
-        let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
+        let (line, column) = line_and_column(&text[..offset_of(body)]);
         let origin = Origin::Comment { file: file.to_string(), line, column };
         written.extend(statements.into_iter().map(|statement| Written { statement, origin: origin.clone() }));
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use annotate_snippets::AnnotationKind::Primary;
 use annotate_snippets::{Group, Level, Renderer, Snippet};
+use cverify_model::text::TextError;
 use cverify_model::{Span, Stop};
 
 use crate::source::{Sources, printable};
@@ -38,6 +39,12 @@ pub struct Position {
     pub text: Option<String>,
 }
 
+/// Those of what follows this start of a file.
+pub fn line_and_column(before: &str) -> (u32, usize) {
+    let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
+    (before.matches('\n').count() as u32 + 1, column)
+}
+
 impl InputError {
     pub fn new(message: impl Into<String>) -> InputError {
         InputError { message: message.into(), place: None }
@@ -51,13 +58,19 @@ impl InputError {
     pub fn in_text(origin: &str, text: &str, offset: usize, message: impl Into<String>) -> InputError {
         let offset = (0..=offset.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
         let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
-        let place = Position {
-            origin: origin.into(),
-            line: Some(text[..start].matches('\n').count() as u32 + 1),
-            column: text[start..offset].chars().count() + 1,
-            text: text[start..].lines().next().map(String::from),
-        };
+        let ((line, column), text) = (line_and_column(&text[..offset]), text[start..].lines().next().map(String::from));
+        let place = Position { origin: origin.into(), line: Some(line), column, text };
         InputError { message: message.into(), place: Some(place) }
+    }
+
+    /// What `parse` makes of the text of the file at `path`, or why it could not be read or parsed.
+    pub(super) fn parse_file<T>(
+        path: &Path,
+        read: fn(&Path) -> std::io::Result<String>,
+        parse: impl FnOnce(&str) -> Result<T, TextError>,
+    ) -> Result<T, InputError> {
+        let text = read(path).map_err(|cause| InputError::unreadable(path, &cause))?;
+        parse(&text).map_err(|error| InputError::in_text(&path.to_string_lossy(), &text, error.offset, error.message))
     }
 
     /// An error in the JSON of a file.
@@ -95,7 +108,8 @@ impl fmt::Display for InputError {
         }
         let Some(text) = text else { return Ok(()) };
         let before = printable(&text.chars().take(column.saturating_sub(1)).collect::<String>()).len();
-        let snippet = Snippet::source(printable(text)).line_start(line.unwrap_or(1) as usize);
+        let snippet =
+            Snippet::source(printable(text)).line_start(line.unwrap_or(1) as usize).line_numbering(line.is_some());
         let excerpt = Group::with_level(Level::ERROR).element(snippet.annotation(Primary.span(before..before)));
         write!(out, "\n{}", Renderer::plain().render(&[excerpt]))
     }

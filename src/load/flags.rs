@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use cverify_frontend::{DataModel, Dialect, PreprocessorFlag};
+
 use super::implied_macros::{self, Implied};
-use super::{DataModel, Dialect, PreprocessorFlag};
 use crate::source::read_text;
 
 /// Flags whose value may be the next word, and that say nothing about the program.

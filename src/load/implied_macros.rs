@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::process::{Command, Stdio};
 
-use super::{DataModel, PreprocessorFlag};
+use cverify_frontend::{DataModel, PreprocessorFlag};
 
 /// They choose the instruction set. Which extensions imply which is left to the host's compiler.
 const MACHINE: &str = "-march=* -mtune=* -mcpu=* -msse* -mssse3 -mmmx -m3dnow* -mavx* -mfma* -mbmi* -maes -mpclmul -mpopcnt \

@@ -50,7 +50,11 @@ pub struct Input {
 impl Input {
     /// Whether the files are C, and not a net or a saved model.
     pub fn is_c(&self) -> bool {
-        !self.program.files.iter().any(|file| has_extension(file, "model") || has_extension(file, "pnml"))
+        self.net_or_model().is_none()
+    }
+
+    fn net_or_model(&self) -> Option<&PathBuf> {
+        self.program.files.iter().find(|file| has_extension(file, "model") || has_extension(file, "pnml"))
     }
 
     /// [`Input::program`] with the flags of the database, the kernel's tree and the command line.
@@ -121,7 +125,7 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
     let names_property = input.statements.iter().any(Statement::is_property) || !input.property_sets.is_empty();
     let mut written = Vec::new();
     let mut of_sets = Vec::new();
-    let other = files.iter().find(|file| has_extension(file, "model") || has_extension(file, "pnml"));
+    let other = input.net_or_model();
     let is_net = other.is_some_and(|file| has_extension(file, "pnml"));
     if !is_net && !input.property_sets.is_empty() {
         return Err(InputError::new("--formulas needs a Petri net, in a .pnml file").into());
@@ -165,7 +169,7 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
         written.push(Written::as_option(Statement::Check(Check::Assert)));
     }
 
-    let requirements = Requirements::parse(&written, &input.predicates, &*language)?;
+    let requirements = Requirements::parse(&written, &input.predicates, &|atom| language.accepts(atom))?;
     let Translation { mut model, atoms: conditions, functions, is_module } =
         language.translate(&requirements.data_atoms())?;
     if names_property {

@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::path::Path;
 
 use cverify_frontend::Translation;
-use cverify_model::text::TextError;
 use cverify_model::{Check, Property};
 use cverify_petri::{Net, Vocabulary, read_pnml, read_properties};
 
@@ -16,17 +15,12 @@ pub struct NetFile {
     vocabulary: RefCell<Vocabulary>,
 }
 
-fn read_with<T>(path: &Path, read: impl FnOnce(&str) -> Result<T, TextError>) -> Result<T, InputError> {
-    let text = read_xml(path).map_err(|cause| InputError::unreadable(path, &cause))?;
-    read(&text).map_err(|error| InputError::in_text(&path.to_string_lossy(), &text, error.offset, error.message))
-}
-
 /// The net, and the properties of the contest's files.
 pub fn read(path: &Path, property_sets: &[impl AsRef<Path>]) -> Result<(NetFile, Vec<Property>), InputError> {
-    let net: Net = read_with(path, read_pnml)?;
+    let net: Net = InputError::parse_file(path, read_xml, read_pnml)?;
     let mut properties = Vec::new();
     for set in property_sets {
-        properties.extend(read_with(set.as_ref(), |text| read_properties(text, &net))?);
+        properties.extend(InputError::parse_file(set.as_ref(), read_xml, |text| read_properties(text, &net))?);
     }
     Ok((NetFile { name: path.to_string_lossy().into(), vocabulary: Vocabulary::new(net).into() }, properties))
 }

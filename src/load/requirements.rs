@@ -8,7 +8,7 @@ use cverify_model::text::formula::{self, Atom, Formula, Logic, resolve_control};
 use cverify_model::{Check, Expr, FileId, Mark, Model, Property, Specification};
 use indexmap::IndexMap;
 
-use super::{InputError, Language};
+use super::error::InputError;
 
 /// Something that the user says about a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -119,9 +119,9 @@ impl<'a> Requirements<'a> {
     pub fn parse(
         written: &'a [Written],
         predicates: &'a [String],
-        language: &dyn Language,
+        is_atom: &dyn Fn(&str) -> bool,
     ) -> Result<Requirements<'a>, InputError> {
-        let parse = |source: Fragment<'a>, logic| match formula::parse(source.text, logic, &|it| language.accepts(it)) {
+        let parse = |source: Fragment<'a>, logic| match formula::parse(source.text, logic, is_atom) {
             Ok(formula) => Ok(Parsed { source, formula }),
             Err(error) => Err(source.error(error.offset, error.message)),
         };
@@ -135,7 +135,7 @@ impl<'a> Requirements<'a> {
                 Statement::Fair(_) => Requirement::Fair(parse(source, Logic::State)?),
                 Statement::Fluent(_) => {
                     let (name, start, stop) = split_fluent(source)?;
-                    if all.is_fluent(name) || language.accepts(name) {
+                    if all.is_fluent(name) || is_atom(name) {
                         return Err(source.error(0, format!("the name `{name}` is in use")));
                     }
                     Requirement::Fluent { name, start: parse(start, Logic::State)?, stop: parse(stop, Logic::State)? }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use cverify_frontend::Translation;
-use cverify_model::text::{AtomReader, read_model};
+use cverify_model::text::{AtomReader, TextError, read_model};
 use cverify_model::{Check, Model};
 
 use super::{Fragment, InputError, Language, LoadError};
@@ -18,9 +18,11 @@ pub struct SavedModel {
 
 impl SavedModel {
     pub fn read(path: &Path) -> Result<SavedModel, InputError> {
-        let text = read_text(path).map_err(|cause| InputError::unreadable(path, &cause))?;
-        let model = read_model(&text)
-            .map_err(|error| InputError::in_text(&path.to_string_lossy(), &text, error.offset, error.message))?;
+        InputError::parse_file(path, read_text, SavedModel::parse)
+    }
+
+    fn parse(text: &str) -> Result<SavedModel, TextError> {
+        let model = read_model(text)?;
         let code = text.lines().filter_map(|line| line.split("//").next());
         let version = code.flat_map(|line| line.split([' ', '\t', ';'])).filter(|word| !word.is_empty()).nth(2);
         let is_early = version == Some("1") && !model.properties.is_empty() && !model.files.is_empty();

@@ -95,6 +95,12 @@ impl Harness {
         command
     }
 
+    fn compiler(&self) -> Command {
+        let mut gcc = Command::new("gcc");
+        gcc.args(PROGRAM_FLAGS.split_whitespace()).args(self.dialect.flags());
+        gcc
+    }
+
     fn write(&self, name: &str, text: impl AsRef<[u8]>) -> Result<PathBuf, ReplayError> {
         let path = self.folder.join(name);
         std::fs::write(&path, text).map_err(failed(format!("write {}", path.display()))).map(|()| path)
@@ -102,11 +108,8 @@ impl Harness {
 
     fn compile_own(&self, name: &str, text: &[u8], coverage: bool) -> Result<String, ReplayError> {
         let source = self.write(&format!("{name}.i"), text)?;
-        let (listing, mut compile) = (source.with_extension("s"), Command::new("gcc"));
-        compile
-            .args(PROGRAM_FLAGS.split_whitespace())
-            .args(self.dialect.flags())
-            .args(coverage.then_some("--coverage"));
+        let (listing, mut compile) = (source.with_extension("s"), self.compiler());
+        compile.args(coverage.then_some("--coverage"));
         build_with(compile.args(["-g", "-S", "-o"]).args([&listing, &source]))?;
         // Counts of an earlier build would be added to.
         let _ = std::fs::remove_file(source.with_extension("gcda"));
@@ -120,12 +123,8 @@ impl Harness {
         let stand_ins = stand_ins(program);
         let library = program.library.iter().map(Vec::as_slice);
         let texts = [&include_bytes!("start.c")[..]].into_iter().chain(library).chain([stand_ins.as_bytes()]);
-        let (mut compile, mut objects) = (self.tool("gcc"), Vec::new());
-        compile.args(PROGRAM_FLAGS.split_whitespace()).args(self.dialect.flags()).args([
-            "-c",
-            "-include",
-            "intrinsics.h",
-        ]);
+        let (mut compile, mut objects) = (self.compiler(), Vec::new());
+        compile.current_dir(&self.folder).args(["-c", "-include", "intrinsics.h"]);
         for (index, text) in texts.enumerate() {
             compile.arg(self.write(&format!("model{index}.c"), text)?);
             objects.push(format!("model{index}.o"));

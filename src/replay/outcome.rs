@@ -3,7 +3,7 @@
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
-use super::saved::{Ending, SavedRun};
+use super::saved::{Ending, SavedRun, Statement};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outcome {
@@ -31,29 +31,25 @@ impl Outcome {
         let (file, last) = (files.get(file).map_or("?", String::as_str), &run.last);
         let is_last = (thread, file) == (last.thread.into(), &last.file)
             && (last.lines.0..=last.lines.1).contains(&(line as u32));
-        let (ending, account) = match word {
-            "failed" => (is_last.then_some(Ending::Failure), format!("thread {thread} fails at {file}:{line}")),
-            "arrived" => (Some(Ending::Arrival), format!("thread {thread} reaches {file}:{line}")),
-            "ended" => (Some(Ending::Completion), "the program ends".into()),
-            "deadlocked" => (Some(Ending::Deadlock), "the threads deadlock".into()),
-            "dropped" => (None, format!("an assumption is false at {file}:{line}")),
-            "blocked" => (None, format!("thread {thread} has to wait at {file}:{line}")),
-            "unsupported" => (None, format!("{file}:{line} does something that is not modelled")),
-            _ => (None, format!("the schedule cannot be followed past {file}:{line}")),
+        let place = format!("{file}:{line}");
+        let ending = match word {
+            "failed" => Ok(Ending::Failure),
+            "arrived" => Ok(Ending::Arrival),
+            "ended" => Ok(Ending::Completion),
+            "deadlocked" => Ok(Ending::Deadlock),
+            "dropped" => Err(format!("an assumption is false at {place}")),
+            "blocked" => Err(format!("thread {thread} has to wait at {place}")),
+            "unsupported" => Err(format!("{place} does something that is not modelled")),
+            _ => Err(format!("the schedule cannot be followed past {place}")),
         };
         let missed = run.schedule.get(taken).map(|step| {
-            format!(
-                ", before thread {} has taken step {} of the schedule at {}:{}",
-                step.at.thread,
-                taken + 1,
-                step.at.file,
-                step.at.lines.0
-            )
+            let Statement { thread, file, lines: (line, _) } = &step.at;
+            format!(", before thread {thread} has taken step {} of the schedule at {file}:{line}", taken + 1)
         });
         Outcome {
-            is_reproduced: ending == Some(run.ending) && missed.is_none(),
-            has_failed: matches!(word, "failed" | "deadlocked"),
-            account: account + &missed.unwrap_or_default(),
+            is_reproduced: ending == Ok(run.ending) && (is_last || run.ending != Ending::Failure) && missed.is_none(),
+            has_failed: matches!(ending, Ok(Ending::Failure | Ending::Deadlock)),
+            account: ending.map_or_else(|why| why, |it| it.describe(thread, &place)) + &missed.unwrap_or_default(),
         }
     }
 }

@@ -96,7 +96,7 @@ impl Recorder<'_> {
 
         self.progress.resize(self.state.threads.len(), Progress::default());
         let progress = &mut self.progress[thread];
-        progress.statement_has_step &= !location.marks.iter().any(|&mark| matches!(model.marks[mark], Mark::Line(..)));
+        progress.statement_has_step &= !model.starts_statement(location);
         for operation in operations.into_iter().filter(|_| !progress.section_has_step).collect::<Vec<_>>() {
             let previous = self.schedule.iter().rev().find(|step| step.at.thread == at.thread);
             let continues = progress.statement_has_step && previous.is_some_and(|step| step.at == at);

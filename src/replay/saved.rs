@@ -84,6 +84,18 @@ pub(super) enum Ending {
     Deadlock,
 }
 
+impl Ending {
+    /// In words, for the last thread and its place.
+    pub fn describe(self, thread: usize, place: &str) -> String {
+        match self {
+            Ending::Failure => format!("thread {thread} fails at {place}"),
+            Ending::Arrival => format!("thread {thread} reaches {place}"),
+            Ending::Completion => "the program ends".into(),
+            Ending::Deadlock => "the threads deadlock".into(),
+        }
+    }
+}
+
 /// Unsigned bits, in a string since JSON's readers round large numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -217,12 +229,7 @@ impl SavedRun {
     /// How the run ends, in words.
     pub fn expectation(&self) -> String {
         let Statement { thread, file, lines: (line, _) } = &self.last;
-        match self.ending {
-            Ending::Failure => format!("thread {thread} fails at {file}:{line}"),
-            Ending::Arrival => format!("thread {thread} reaches {file}:{line}"),
-            Ending::Deadlock => "the threads deadlock".into(),
-            Ending::Completion => "the program ends".into(),
-        }
+        self.ending.describe(usize::from(*thread), &format!("{file}:{line}"))
     }
 
     /// The files that are not what they were when the run was saved, looked for from the current directory.

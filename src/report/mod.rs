@@ -35,15 +35,16 @@ pub struct Report {
 }
 
 /// From the best to the worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Answer {
     Holds,
+    #[default]
     Unknown,
     Violated,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PropertyResult {
     pub property: String,
     pub verdict: Answer,
@@ -206,15 +207,8 @@ impl PropertyResult {
             property: property.into(),
             verdict: Answer::Unknown,
             engine: "none".into(),
-            evidence: None,
-            agreeing: Vec::new(),
             reason: Some(reason.into()),
-            trace: None,
-            iterations: Vec::new(),
-            invariants: Vec::new(),
-            warnings: Vec::new(),
-            statistics: IndexMap::new(),
-            seconds: 0.0,
+            ..PropertyResult::default()
         }
     }
 }

@@ -87,7 +87,7 @@ fn digest(parts: &[&str]) -> String {
 
 impl Log<'_> {
     fn result(&mut self, run: &Run, report: &Report, result: &PropertyResult) -> Value {
-        let check = Check::ALL.into_iter().find(|check| check.name() == result.property);
+        let check = Check::named(&result.property);
         let id = check.map_or_else(|| format!("formula-{}", digest(&[&result.property])), |check| check.name().into());
         let description = message(check.map_or(&*result.property, |check| describe(check)));
         let rule =

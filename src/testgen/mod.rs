@@ -85,7 +85,7 @@ pub fn generate(mut model: Model, budget: &Budget) -> Result<Suite, InternalErro
 fn ask(model: &mut Model, goal: &Goal, open: usize, budget: &Budget) -> Result<Decision, InternalError> {
     budget.report(&goal.name);
     let specification = Specification::Ctl(Ctl::Atom(!goal.condition).ag());
-    model.properties = vec![Property { name: goal.name.clone(), specification, antecedents: Vec::new() }];
+    model.properties = vec![Property::new(&goal.name, specification)];
     let now = Instant::now();
     let time = budget.deadline().map_or(TIME_PER_GOAL, |end| end.duration_since(now) / open as u32);
     Ok(verify::verify(model, &verify::Options::default(), &budget.until(now + time))?.remove(0))

@@ -2,7 +2,7 @@
 
 use cverify_model::expr::mask;
 use cverify_model::interpreter::{Interpreter, State};
-use cverify_model::{Budget, Check, Input, Mark, MarkId, Move, Sort, Value, Witness};
+use cverify_model::{Budget, Check, Input, MarkId, Move, Sort, Value, Witness};
 use rustc_hash::FxHashSet;
 
 use super::goals::Goal;
@@ -27,8 +27,7 @@ impl Walker<'_> {
     /// A run that begins with `prefix`, which must be a run.
     pub fn walk(&mut self, prefix: &Witness, budget: &Budget) -> Walk {
         let mut witness = Witness { lasso: None, ..prefix.clone() };
-        let mut state = self.interpreter.start(&witness.initial).expect("the prefix is a run");
-        prefix.moves.iter().for_each(|step| self.interpreter.step(&mut state, step).expect("the prefix is a run"));
+        let mut state = self.interpreter.run(&prefix.initial, &prefix.moves).expect("the prefix is a run");
         let mut last = witness.moves.last().map_or(0, |step| step.thread);
         let mut clean_cut = (witness.moves.len(), last);
         for _ in (0..MAX_WALK_STEPS).take_while(|_| budget.check().is_ok()) {
@@ -40,9 +39,7 @@ impl Walker<'_> {
             self.interpreter.step(&mut state, &step).expect("the move was checked");
             last = step.thread;
             witness.moves.push(step);
-            let marks = &self.interpreter.model.marks;
-            let is_statement = |mark: &MarkId| matches!(marks[*mark], Mark::Line(..));
-            if self.marks(&state, last).iter().any(is_statement) {
+            if self.interpreter.location(&state, last).is_some_and(|at| self.interpreter.model.starts_statement(at)) {
                 clean_cut = (witness.moves.len(), last);
             }
         }
@@ -75,7 +72,7 @@ impl Walker<'_> {
         if self.random.u8(..8) > 0 {
             threads.insert(0, last);
         }
-        threads.retain(|&thread| self.interpreter.is_ready(state, thread) && self.interpreter.may_step(state, thread));
+        threads.retain(|&thread| self.interpreter.can_move(state, thread));
         threads.into_iter().find_map(|thread| (0..DRAWS).find_map(|_| self.draw_move(state, thread)))
     }
 

@@ -65,7 +65,7 @@ fn junit_counts_its_cases_and_keeps_source_text_as_text() {
     let totals = ["tests", "failures", "errors"].map(|name| document.root_element().attribute(name).unwrap());
     assert_eq!(totals, ["3", "2", "0"]);
     let case = |name| document.descendants().find(|node| node.attribute("name") == Some(name)).unwrap();
-    assert!(!case("AG (result < 9 && 1)").has_children());
+    assert_eq!(case("AG (result < 9 && 1)").first_element_child(), None);
     let failure = case("overflow at a&b.c:7").first_element_child().unwrap();
     assert!(failure.has_tag_name("failure"));
     assert_contains(failure.text().unwrap(), "]]></failure> &");

@@ -1,4 +1,4 @@
-use crate::Folder;
+use super::{Folder, items};
 
 const DRIVER: &str = include_str!("../../c-examples/driver.c");
 const PROVE: &str = "driver.c --spec 'AG !reach(10)' --engine cegar --format json";
@@ -6,8 +6,7 @@ const PROVE: &str = "driver.c --spec 'AG !reach(10)' --engine cegar --format jso
 fn rounds(folder: &Folder, more: &str) -> usize {
     let ended = folder.run(&format!("{PROVE} {more}"));
     assert_eq!(ended.status, 0, "{ended:?}");
-    let report: serde_json::Value = serde_json::from_str(&ended.out).unwrap();
-    report["results"][0]["iterations"].as_array().unwrap().len()
+    items(&ended.json()["results"][0]["iterations"]).len()
 }
 
 #[test]

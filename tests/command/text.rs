@@ -46,9 +46,8 @@ fn a_very_long_trace_keeps_its_ends_and_its_numbers() {
     for part in ["Counterexample, 80001 steps", "... 79901 steps", "80001  long.c:4"] {
         assert_contains(&text, part);
     }
-    let report: serde_json::Value =
-        serde_json::from_str(&folder.run(&format!("{question} --format json")).out).unwrap();
-    let steps = report["results"][0]["trace"]["steps"].as_array().unwrap();
+    let report = folder.run(&format!("{question} --format json")).json();
+    let steps = items(&report["results"][0]["trace"]["steps"]);
     assert_eq!((steps.len(), &steps[25_000]["omitted_before"]), (50_000, &30_001.into()));
     assert_eq!(steps[49_999]["values"]["n"], "40000");
     assert_contains(&folder.run(&format!("{question} --full-trace")).out, "n = 20000");
@@ -91,9 +90,9 @@ fn unchecked_faults_are_assumptions_and_vacuity_is_a_warning() {
 #[test]
 fn errors_point_at_their_place() {
     let folder = Folder::with(&[("steps.c", STEPS), ("bad.c", "int main(void) {\n\treturn missing;\n}\n")]);
-    let expected = "error: --spec: unknown name `levle`; did you mean `level`?\n  | AG (1 < levle)\n  |         ^\n";
+    let expected = "error: --spec: unknown name `levle`; did you mean `level`?\n |\n | AG (1 < levle)\n |         ^\n";
     assert_eq!(folder.refusal("steps.c --spec 'AG (1 < levle)'"), expected);
-    let expected = "error: bad.c:2:9: unknown name `missing`\n 2 |  return missing;\n   |         ^\n";
+    let expected = "error: bad.c:2:9: unknown name `missing`\n  |\n2 |  return missing;\n  |         ^\n";
     assert_eq!(folder.refusal("bad.c"), expected);
     assert_contains(&folder.refusal("steps.c --spec 'AG !reach(1)'"), "the nearest is on line 3");
     assert_contains(&folder.refusal("steps.c --ltl 'F call(raise_bi)'"), "did you mean `raise_by`?");
@@ -101,6 +100,15 @@ fn errors_point_at_their_place() {
     assert_contains(&folder.refusal("steps.c --check racy"), "race");
     assert_contains(&folder.refusal("steps.c --timeout 0"), "positive");
     assert_contains(&folder.refusal("absent.c"), "cannot read absent.c");
+}
+
+#[test]
+fn an_excerpt_of_a_long_line_is_shortened() {
+    let terms = "1 + ".repeat(100);
+    let folder = Folder::with(&[("long.c", &format!("int main(void) {{ return {terms}missing + {terms}1; }}\n"))]);
+    let message = folder.refusal("long.c");
+    let [.., excerpt, caret] = message.lines().collect::<Vec<_>>()[..] else { panic!("{message}") };
+    assert!(excerpt.len() < 160 && excerpt.find("missing") == caret.find('^'), "{message}");
 }
 
 #[test]

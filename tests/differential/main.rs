@@ -2,11 +2,13 @@
 //!
 //! `CVERIFY_SEEDS=FIRST..END cargo test --release --test differential -- --nocapture` runs other seeds.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod generate;
 
 use std::collections::BTreeMap;
 
-use cverify::load::{Input, load};
+use cverify::load::Input;
 use cverify::verify::{Engine, MemoryModel, Options, STACK_BYTES, verify};
 use cverify::{Budget, Verdict};
 use cverify_checker::testing::model_satisfies;
@@ -36,11 +38,9 @@ type Agreement = (bool, Vec<Engine>);
 
 /// `None` if there are too many states. An error says what an engine did wrong.
 fn compare(program: &Program, engines: &[Engine]) -> Result<Option<Agreement>, (Engine, String)> {
-    let folder = tempfile::tempdir().unwrap();
-    let mut input = Input { statements: program.statements.clone(), ..Input::default() };
-    (input.program.files, input.weak_fairness) = (vec![folder.path().join("generated.c")], Some(program.weak_fairness));
-    std::fs::write(&input.program.files[0], source(program)).unwrap();
-    let model = load(&input).unwrap_or_else(|error| panic!("{error:?}\n{}", source(program))).model;
+    let (statements, weak_fairness) = (program.statements.clone(), Some(program.weak_fairness));
+    let model = common::load_source(&source(program), Input { statements, weak_fairness, ..Input::default() });
+    let model = model.unwrap_or_else(|error| panic!("{error:?}\n{}", source(program)));
     let Some(holds) = model_satisfies(&model, &model.properties[0].specification, MOST_STATES) else { return Ok(None) };
     let mut deciders = Vec::new();
     for (&engine, is_limited) in engines.iter().flat_map(|engine| [(engine, false), (engine, true)]) {
@@ -80,15 +80,9 @@ fn shrink(mut program: Program, engine: Engine) -> Program {
     program
 }
 
-fn seeds() -> std::ops::Range<u64> {
-    let range = std::env::var("CVERIFY_SEEDS").unwrap_or("0..60".into());
-    let (first, end) = range.split_once("..").expect("CVERIFY_SEEDS is FIRST..END");
-    first.parse().unwrap()..end.parse().unwrap()
-}
-
 fn run_seeds() {
     let (mut answers, mut decided, mut failures) = ([0, 0], BTreeMap::new(), 0);
-    for seed in seeds() {
+    for seed in common::seeds(0..60) {
         let program = generate::program(seed);
         match compare(&program, &ENGINES) {
             Ok(None) => {}

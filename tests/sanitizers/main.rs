@@ -2,35 +2,30 @@
 //!
 //! `CVERIFY_SEEDS=FIRST..END cargo test --release --test sanitizers -- --nocapture` runs other seeds.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod faults;
 mod native;
 mod program;
 mod statements;
 
 use std::collections::BTreeSet;
-use std::ops::Range;
-use std::path::Path;
-use std::process::Command;
 
+use common::{Folder, seeds};
 use cverify::report::{Answer, Report};
 use faults::{FAULTS, Fault};
 use native::Outcome;
 
+const FILE: &str = "generated.c";
 /// Only ends a run that would hang.
 const PATIENCE: &str = "--timeout=120";
 /// In so many seeds in a row, each fault is planted once and the other programs are clean.
 const ROUND: u64 = FAULTS.len() as u64 + 4;
 
-fn seeds() -> Range<u64> {
-    let Ok(range) = std::env::var("CVERIFY_SEEDS") else { return 0..ROUND };
-    let (first, end) = range.split_once("..").expect("CVERIFY_SEEDS is FIRST..END");
-    first.parse().unwrap()..end.parse().unwrap()
-}
-
 /// Whether cverify refutes the check `violated`, or else proves every default one. An error is a wrong answer.
-fn decides(file: &Path, checksum: Option<u32>, violated: Option<&str>) -> Result<bool, String> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_cverify"));
-    command.arg(file).args([PATIENCE, "--format=json"]).args(checksum.map(|it| format!("-DCHECKSUM={it}u")));
+fn decides(folder: &Folder, checksum: Option<u32>, violated: Option<&str>) -> Result<bool, String> {
+    let mut command = folder.command(FILE);
+    command.args([PATIENCE, "--format=json"]).args(checksum.map(|it| format!("-DCHECKSUM={it}u")));
     let output = command.args(violated.map(|check| format!("--check={check}"))).output().unwrap();
     let report: Report =
         serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr).into_owned())?;
@@ -53,25 +48,27 @@ fn decides(file: &Path, checksum: Option<u32>, violated: Option<&str>) -> Result
     }
 }
 
-fn compare(file: &Path, outcome: &Outcome) -> Result<bool, String> {
+fn compare(folder: &Folder, outcome: &Outcome) -> Result<bool, String> {
     match *outcome {
-        Outcome::Checksum(sum) => Ok(decides(file, Some(sum), None)? & decides(file, Some(sum ^ 1), Some("assert"))?),
-        Outcome::Fault { check, .. } => decides(file, None, Some(check)),
+        Outcome::Checksum(sum) => {
+            Ok(decides(folder, Some(sum), None)? & decides(folder, Some(sum ^ 1), Some("assert"))?)
+        }
+        Outcome::Fault { check, .. } => decides(folder, None, Some(check)),
     }
 }
 
 #[test]
 fn the_default_checks_agree_with_gcc_and_its_sanitizers() {
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("generated.c");
+    let folder = Folder::with(&[]);
     let (mut confirmed, mut clean, mut compared, mut decided, mut failures) = (BTreeSet::new(), 0, 0, 0, 0);
-    for seed in seeds() {
+    for seed in seeds(0..ROUND) {
         let planted: Option<&Fault> = FAULTS.get((seed % ROUND) as usize);
         // The first round is the default, and must be quick without optimisation.
         let statements = if planted.is_some() { 1 } else { 4 } * if seed < ROUND { 1 } else { 4 };
         let source = program::generate(seed, statements, planted);
-        std::fs::write(&file, &source).unwrap();
-        let outcome = native::run(&file).unwrap_or_else(|problem| panic!("seed {seed}: {problem}\n{source}"));
+        folder.write(FILE, &source);
+        let outcome =
+            native::run(&folder.path(FILE)).unwrap_or_else(|problem| panic!("seed {seed}: {problem}\n{source}"));
         match (&outcome, planted) {
             // The sanitizers miss some faults, so their silence does not make this program clean.
             (Outcome::Checksum(_), Some(fault)) => {
@@ -83,7 +80,7 @@ fn the_default_checks_agree_with_gcc_and_its_sanitizers() {
             (Outcome::Fault { evidence, .. }, None) => println!("seed {seed}: a fault was not planted: {evidence}"),
         }
         compared += 1;
-        match compare(&file, &outcome) {
+        match compare(&folder, &outcome) {
             Ok(true) => decided += 1,
             Ok(false) => println!("seed {seed} is undecided"),
             Err(problem) => {
@@ -95,7 +92,7 @@ fn the_default_checks_agree_with_gcc_and_its_sanitizers() {
     println!("{compared} programs compared, {clean} of them clean; {decided} decided");
     assert_eq!(failures, 0);
     assert!(20 * decided >= 19 * compared, "too many are unknown");
-    if seeds().count() as u64 >= ROUND {
+    if seeds(0..ROUND).count() as u64 >= ROUND {
         let missing: Vec<_> = FAULTS.iter().map(|it| it.name).filter(|name| !confirmed.contains(name)).collect();
         assert!(missing.is_empty(), "gcc never showed {missing:?}");
         assert!(10 * clean >= compared, "too few are clean");

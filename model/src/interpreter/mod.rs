@@ -94,6 +94,12 @@ impl<'a> Interpreter<'a> {
         Some(state)
     }
 
+    /// The state after these moves from that start, if they can be made.
+    pub fn run(&self, arbitrary: &[(VarId, Value)], moves: &[Move]) -> Option<State> {
+        let mut state = self.start(arbitrary)?;
+        moves.iter().try_for_each(|step| self.step(&mut state, step)).ok().map(|()| state)
+    }
+
     fn thread(&self, module: ProcedureId, arguments: Vec<Value>) -> Thread {
         Thread { own: self.own.clone(), stack: vec![self.frame(module, arguments)], atomic: 0 }
     }

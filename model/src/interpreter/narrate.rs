@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::observe::Violation;
 use super::{IllegalMove, Interpreter, Race, State, Update};
 use crate::expr::{mask, signed};
 use crate::{
-    Action, DeadEnds, Fault, Heap, LocationKind, LockEventKind, Mark, Move, Notation, OFFSET_BITS, POINTER_BITS, Scope,
-    Sort, Span, Trace, TraceStep, Transition, Value, VarId, Witness,
+    Action, DeadEnds, Heap, LocationKind, LockEventKind, Move, Notation, OFFSET_BITS, POINTER_BITS, Scope, Sort, Span,
+    Trace, TraceStep, Transition, Value, VarId, Witness,
 };
 
 /// The most cells of an array that one step lists.
@@ -106,8 +107,7 @@ impl<'a> Narrator<'a> {
         let model = self.interpreter.model;
         let place = self.interpreter.user_place(state, thread);
         let span = transition.map(|it| it.span).filter(|span| span.line > 0 && !place.in_library).unwrap_or(place.span);
-        let marks = self.interpreter.location(state, thread).map_or(&[][..], |location| &location.marks);
-        let starts_statement = marks.iter().any(|&mark| matches!(model.marks[mark], Mark::Line(..)));
+        let starts_statement = self.interpreter.location(state, thread).is_some_and(|at| model.starts_statement(at));
         let fired = transition.and_then(|transition| transition.name.clone());
         let goes_on = self.steps.last().is_some_and(|last| {
             let same_statement = (last.span.file, last.span.line, last.depth) == (span.file, span.line, place.depth);
@@ -125,12 +125,20 @@ impl<'a> Narrator<'a> {
         self.open(state, thread, None);
     }
 
+    /// The same for several threads, which are put in the order of telling: the one that moved last goes first.
+    fn about_to_all<T>(&mut self, state: &State, threads: &mut [T], number: fn(&T) -> usize) {
+        threads.sort_by_key(|thread| self.steps.last().is_none_or(|last| last.thread != number(thread)));
+        for thread in threads {
+            self.about_to(state, number(thread));
+        }
+    }
+
     /// Makes the move and tells it.
     pub fn step(&mut self, state: &mut State, step: &Move) -> Result<(), IllegalMove> {
         let (interpreter, thread) = (self.interpreter, step.thread);
         let transition = interpreter.check(state, step)?;
         self.open(state, thread, Some(transition));
-        let span = interpreter.user_place(state, thread).span;
+        let span = interpreter.user_span(state, thread);
         let evaluate = |expr| interpreter.evaluate(state, thread, expr, &step.inputs);
         let mut values = Vec::new();
         for &(variable, value) in &transition.assignments {
@@ -221,27 +229,29 @@ impl<'a> Narrator<'a> {
     }
 
     fn line_of(&self, state: &State, thread: usize) -> String {
-        self.interpreter.model.place(self.interpreter.user_place(state, thread).span)
+        self.interpreter.model.place(self.interpreter.user_span(state, thread))
     }
 
-    pub fn fault(&mut self, state: &State, thread: usize, fault: &Fault) {
-        self.about_to(state, thread);
-        self.finding = Some(fault.message.clone());
-        self.fault_site = Some(self.interpreter.user_place(state, thread).span);
-    }
-
-    pub fn leak(&mut self, block: u128) {
-        let place =
-            self.allocations.get(&block).map(|&span| format!(", allocated at {},", self.interpreter.model.place(span)));
-        self.finding = Some(format!("the last pointer to block#{block}{} is lost", place.unwrap_or_default()));
-    }
-
-    pub fn race(&mut self, state: &State, race: &Race) {
-        let mut sides = [race.first, race.second];
-        sides.sort_by_key(|(thread, _)| self.steps.last().is_none_or(|last| last.thread != *thread));
-        for &(thread, _) in sides.iter() {
-            self.about_to(state, thread);
+    pub(super) fn violation(&mut self, state: &State, violation: Violation) {
+        match violation {
+            Violation::Race(race) => self.race(state, &race),
+            Violation::Deadlock => self.deadlock(state),
+            Violation::Fault(thread, fault) => {
+                self.about_to(state, thread);
+                self.finding = Some(fault.message.clone());
+                self.fault_site = Some(self.interpreter.user_span(state, thread));
+            }
+            Violation::Leak(block) => {
+                let span = self.allocations.get(&block);
+                let place = span.map(|&span| format!(", allocated at {},", self.interpreter.model.place(span)));
+                self.finding = Some(format!("the last pointer to block#{block}{} is lost", place.unwrap_or_default()));
+            }
         }
+    }
+
+    fn race(&mut self, state: &State, race: &Race) {
+        let mut sides = [race.first, race.second];
+        self.about_to_all(state, &mut sides, |&(thread, _)| thread);
         let [first, second] = sides.map(|(thread, access)| {
             format!(
                 "thread {thread} {} it at {}",
@@ -252,7 +262,7 @@ impl<'a> Narrator<'a> {
         self.finding = Some(format!("data race on {}: {first} while {second}", race.first.1.name));
     }
 
-    pub fn deadlock(&mut self, state: &State) {
+    fn deadlock(&mut self, state: &State) {
         let waits = |&thread: &usize| {
             self.interpreter.location(state, thread).is_some_and(|at| at.kind == LocationKind::Waiting)
                 && (self.interpreter.stutters(state) || !self.interpreter.is_ready(state, thread))
@@ -264,10 +274,7 @@ impl<'a> Narrator<'a> {
         }
         let accounts: Vec<String> = waiting.iter().map(|&thread| self.blocked(state, thread)).collect();
         self.finding = Some(format!("deadlock: {}", accounts.join("; ")));
-        waiting.sort_by_key(|&thread| self.steps.last().is_none_or(|last| last.thread != thread));
-        for thread in waiting.into_iter() {
-            self.about_to(state, thread);
-        }
+        self.about_to_all(state, &mut waiting, |&thread| thread);
     }
 
     fn blocked(&self, state: &State, thread: usize) -> String {

@@ -1,7 +1,9 @@
 //! What properties see in a state.
 
+use std::collections::BTreeSet;
+
 use super::{Interpreter, State};
-use crate::{Access, Check, Fault, Heap, LocationKind, MarkId, Scope, Value, VarId};
+use crate::{Access, Check, Fault, Heap, LocationKind, MarkId, Scope, Span, Value, VarId};
 
 /// Two threads that are about to access the same bytes.
 pub struct Race<'a> {
@@ -9,7 +11,31 @@ pub struct Race<'a> {
     pub second: (usize, &'a Access),
 }
 
+/// How a state violates a check.
+pub(super) enum Violation<'a> {
+    Race(Race<'a>),
+    Deadlock,
+    /// With its thread.
+    Fault(usize, &'a Fault),
+    /// With the block that is lost.
+    Leak(u128),
+}
+
 impl<'a> Interpreter<'a> {
+    /// Faults at the `known` places are passed over. A leak has no place, and counts only while none is known.
+    pub(super) fn violation(&self, state: &State, check: Check, known: &BTreeSet<Span>) -> Option<Violation<'a>> {
+        let is_new = |&(thread, _): &(usize, &Fault)| !known.contains(&self.user_span(state, thread));
+        match (check, self.faults(state, check).find(is_new)) {
+            (_, Some((thread, fault))) => Some(Violation::Fault(thread, fault)),
+            (Check::Race, _) => self.race(state).map(Violation::Race),
+            (Check::Deadlock, _) if self.is_deadlocked(state) || self.has_wait_cycle(state) => {
+                Some(Violation::Deadlock)
+            }
+            (Check::Memory | Check::Leak, _) if known.is_empty() => self.lost_block(state).map(Violation::Leak),
+            _ => None,
+        }
+    }
+
     pub fn thread_at(&self, state: &State, mark: MarkId) -> Option<usize> {
         (0..state.threads.len()).find(|&thread| self.location(state, thread).is_some_and(|at| at.marks.contains(&mark)))
     }
@@ -29,6 +55,11 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    /// The thread is ready, and no other one keeps it from stepping.
+    pub fn can_move(&self, state: &State, thread: usize) -> bool {
+        self.is_ready(state, thread) && self.may_step(state, thread)
+    }
+
     pub fn has_ended(&self, state: &State) -> bool {
         let rests = |thread| {
             matches!(self.kind(state, thread), LocationKind::ThreadEnd | LocationKind::Idle)
@@ -40,7 +71,7 @@ impl<'a> Interpreter<'a> {
 
     /// Ended or deadlocked.
     pub fn stutters(&self, state: &State) -> bool {
-        !(0..state.threads.len()).any(|thread| self.is_ready(state, thread) && self.may_step(state, thread))
+        !(0..state.threads.len()).any(|thread| self.can_move(state, thread))
     }
 
     pub fn is_deadlocked(&self, state: &State) -> bool {
@@ -63,11 +94,7 @@ impl<'a> Interpreter<'a> {
         self.faults(state, check).next()
     }
 
-    pub(super) fn faults<'s>(
-        &'s self,
-        state: &'s State,
-        check: Check,
-    ) -> impl Iterator<Item = (usize, &'a Fault)> + 's {
+    fn faults<'s>(&'s self, state: &'s State, check: Check) -> impl Iterator<Item = (usize, &'a Fault)> + 's {
         (0..state.threads.len()).flat_map(move |thread| {
             let faults = self.location(state, thread).into_iter().flat_map(|location| &location.faults);
             let occurs = move |fault: &&Fault| {

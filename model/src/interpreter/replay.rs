@@ -115,8 +115,7 @@ pub fn replay_keeping(model: &Model, witness: &Witness, claim: Claim, kept: Opti
 pub fn iterations_until_repetition(model: &Model, witness: &Witness) -> Option<usize> {
     let (stem, cycle) = witness.moves.split_at_checked(witness.lasso?.start)?;
     let interpreter = Interpreter::new(model);
-    let mut state = interpreter.start(&witness.initial)?;
-    stem.iter().try_for_each(|step| interpreter.step(&mut state, step)).ok()?;
+    let mut state = interpreter.run(&witness.initial, stem)?;
     for extra in 0..SETTLING_ITERATIONS {
         let before = state.clone();
         cycle.iter().try_for_each(|step| interpreter.step(&mut state, step)).ok()?;
@@ -161,23 +160,7 @@ fn conclude(interpreter: &Interpreter, state: &State, claim: Claim, narrator: &m
         }
         _ => return false,
     };
-    let mut faults = interpreter.faults(state, check);
-    match check {
-        Check::Race => interpreter.race(state).map(|race| narrator.race(state, &race)).is_some(),
-        Check::Deadlock => (interpreter.is_deadlocked(state) || interpreter.has_wait_cycle(state))
-            .then(|| narrator.deadlock(state))
-            .is_some(),
-        _ => match faults.find(|&(thread, _)| !known.contains(&interpreter.user_span(state, thread))) {
-            Some((thread, fault)) => {
-                narrator.fault(state, thread, fault);
-                true
-            }
-            None if matches!(check, Check::Memory | Check::Leak) && known.is_empty() => {
-                interpreter.lost_block(state).map(|block| narrator.leak(block)).is_some()
-            }
-            None => false,
-        },
-    }
+    interpreter.violation(state, check, known).map(|violation| narrator.violation(state, violation)).is_some()
 }
 
 fn unsupported(interpreter: &Interpreter, state: &State) -> Option<Rejection> {

@@ -50,17 +50,12 @@ fn violated_check(interpreter: &Interpreter, state: &State) -> Option<Check> {
         Specification::Check(check) => Some(check),
         _ => None,
     });
-    checks.find(|&check| match check {
-        Check::Race => interpreter.race(state).is_some(),
-        Check::Deadlock => interpreter.is_deadlocked(state) || interpreter.has_wait_cycle(state),
-        Check::Memory | Check::Leak if interpreter.lost_block(state).is_some() => true,
-        _ => interpreter.fault(state, check).is_some(),
-    })
+    checks.find(|&check| interpreter.violation(state, check, &BTreeSet::new()).is_some())
 }
 
 /// Why a thread that is ready has no move.
 fn obstacle(interpreter: &Interpreter, state: &State) -> String {
-    let is_stuck = |&thread: &usize| interpreter.is_ready(state, thread) && interpreter.may_step(state, thread);
+    let is_stuck = |&thread: &usize| interpreter.can_move(state, thread);
     let stuck = (0..state.threads.len()).find(is_stuck).and_then(|thread| interpreter.location(state, thread));
     let location = stuck.expect("a state that does not stutter has a thread that is ready");
     let place = interpreter.model.place(location.span);
@@ -100,7 +95,7 @@ impl Chooser {
         match sort {
             Sort::Bool => Value::Scalar(self.rng.bool().into()),
             Sort::Bits(width) => Value::Scalar(bits & mask(width)),
-            Sort::Array { element, .. } => Value::Array(ArrayValue::filled(bits & mask(element)).into()),
+            Sort::Array { element, .. } => ArrayValue::filled(bits & mask(element)).into(),
         }
     }
 

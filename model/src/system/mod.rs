@@ -206,6 +206,11 @@ impl Process {
         edges
     }
 
+    /// That of the edge's first statement, or else of the node that it leaves.
+    pub fn span_of(&self, edge: &Edge) -> Span {
+        edge.spans().first().copied().unwrap_or(self.nodes[edge.from].span)
+    }
+
     /// What the accesses at its nodes evaluate.
     pub fn access_expressions(&self) -> impl Iterator<Item = Expr> + '_ {
         self.nodes.iter().flat_map(|node| &node.accesses).flat_map(Access::expressions)

@@ -58,10 +58,9 @@ fn location(node: &Node) -> Location {
     Location {
         span: node.span,
         kind,
-        marks: Vec::new(),
-        faults: fault.into_iter().collect(),
+        faults: Vec::from_iter(fault),
         accesses: node.accesses.clone(),
-        awaited: None,
+        ..Location::default()
     }
 }
 
@@ -78,6 +77,6 @@ fn transition(process: &Process, edge: &Edge) -> Transition {
         assignments: edge.assignments.clone(),
         action,
         optional: edge.optional,
-        ..Transition::new(edge.from, edge.to, edge.spans().first().copied().unwrap_or(from.span))
+        ..Transition::new(edge.from, edge.to, process.span_of(edge))
     }
 }

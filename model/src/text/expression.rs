@@ -213,7 +213,7 @@ impl Reader<'_> {
     fn of_width(&mut self, scanner: &mut Scanner, width: u32, notation: Notation) -> Read<Expr> {
         let offset = scanner.offset;
         let term = self.inner(scanner)?;
-        located(offset, self.dialect.stored(term, width, notation))
+        located(offset, self.dialect.converted(term, Sort::Bits(width), notation))
     }
 
     fn number(&mut self, scanner: &mut Scanner) -> Read<Expr> {

@@ -3,6 +3,7 @@
 //! Expressions come in two dialects. People read and write C's, with its promotions. Model files use one that looks
 //! the same but converts nothing silently, so that reading one back gives the expression that was printed.
 
+mod declarations;
 mod expression;
 pub mod formula;
 mod names;
@@ -19,6 +20,8 @@ pub use expression::AtomReader;
 pub use print_model::print_model;
 pub use printer::Printer;
 pub use read_model::read_model;
+
+use crate::Check;
 
 /// The number in a model file's first line.
 const VERSION: u128 = 2;
@@ -56,6 +59,11 @@ impl TextError {
     pub fn shifted(self, start: usize) -> TextError {
         TextError { offset: self.offset + start, ..self }
     }
+}
+
+/// The check of this name, which stands at `offset`.
+pub fn read_check(offset: usize, name: &str) -> Result<Check, TextError> {
+    Check::named(name).ok_or_else(|| TextError::unknown(offset, "check", name, Check::ALL.map(Check::name)))
 }
 
 /// The known name nearest to `name`, if one is near enough to be what was meant.

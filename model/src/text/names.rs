@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{FaultKind, LockEventKind, Model, Notation, Scope, Sort};
+use crate::{FaultKind, LocationKind, LockEventKind, Model, Notation, Scope, Sort};
 
 /// Words with a meaning in expressions or formulas.
 const RESERVED: &str = "true false let in bool concat bits block offset pointer filled reach call return terminated \
@@ -17,6 +17,14 @@ pub const FAULT_KINDS: [(&str, FaultKind); 8] = [
     ("locking", FaultKind::Locking),
     ("uninit", FaultKind::Uninit),
     ("abort", FaultKind::Abort),
+];
+
+/// A plain location has no word, and an unsupported one has its reason too.
+pub const LOCATION_KINDS: [(&str, LocationKind); 4] = [
+    ("waiting", LocationKind::Waiting),
+    ("idle", LocationKind::Idle),
+    ("thread_end", LocationKind::ThreadEnd),
+    ("program_end", LocationKind::ProgramEnd),
 ];
 
 pub const LOCK_EVENTS: [(&str, LockEventKind); 3] =

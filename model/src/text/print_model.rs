@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::names::{self, FAULT_KINDS, LOCK_EVENTS, string, type_name, word_for};
+use super::names::{self, FAULT_KINDS, LOCATION_KINDS, LOCK_EVENTS, string, type_name, word_for};
 use super::{Printer, VERSION};
 use crate::{
     Access, Action, DeadEnds, Expr, Location, LocationId, LocationKind, MarkId, Model, Notation, Procedure,
@@ -146,11 +146,8 @@ impl Writer<'_> {
     fn location(&self, id: LocationId, location: &Location) -> String {
         let kind = match &location.kind {
             LocationKind::Plain => None,
-            LocationKind::Waiting => Some("waiting".into()),
-            LocationKind::Idle => Some("idle".into()),
-            LocationKind::ThreadEnd => Some("thread_end".into()),
-            LocationKind::ProgramEnd => Some("program_end".into()),
             LocationKind::Unsupported(reason) => Some(format!("unsupported {}", string(reason))),
+            kind => Some(word_for(&LOCATION_KINDS, kind.clone()).into()),
         };
         let span = (location.span != Span::default()).then(|| self.span(location.span));
         let marks = self.marks(location.marks.iter().copied()).map(Some);

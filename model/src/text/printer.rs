@@ -41,7 +41,7 @@ impl<'a> Printer<'a> {
 
     /// An expression whose literals are read in this notation, such as one that is assigned to a variable.
     pub fn value(&self, expr: Expr, notation: Notation) -> String {
-        self.whole(expr, |layout| layout.print(expr, notation)).text
+        self.text(expr, notation).text
     }
 
     /// An expression that shows its own width.
@@ -49,8 +49,8 @@ impl<'a> Printer<'a> {
         self.whole(expr, |layout| layout.convert(expr, layout.natural(expr).unwrap_or(Notation::Pointer))).text
     }
 
-    pub(super) fn atom(&self, atom: Expr) -> Text {
-        self.whole(atom, |layout| layout.print(atom, Notation::Signed))
+    pub(super) fn text(&self, expr: Expr, notation: Notation) -> Text {
+        self.whole(expr, |layout| layout.print(expr, notation))
     }
 
     pub(super) fn variable(&self, id: crate::VarId) -> &str {

@@ -1,15 +1,12 @@
 //! Reads a model file: first the declarations, then the locations, then the expressions, which may name any of them.
 
-use indexmap::IndexSet;
-
-use super::expression::Symbols;
+use super::declarations::{ModelReader, declared_twice};
 use super::formula::{self, Logic};
 use super::read_procedure::{self, Body};
-use super::scanner::{Name, Read, Scanner};
-use super::{TextError, VERSION};
+use super::scanner::{Read, Scanner};
+use super::{TextError, VERSION, read_check};
 use crate::{
-    Check, DeadEnds, Expr, FaultKind, Field, Heap, Model, Procedure, ProcedureId, Property, Record, Scope,
-    Specification, VarId, Variable,
+    DeadEnds, Expr, FaultKind, Field, Heap, Model, Procedure, ProcedureId, Property, Record, Scope, Specification,
 };
 
 /// The valid model that [`print_model`](super::print_model) or a person wrote.
@@ -51,19 +48,6 @@ fn migrate_from_1(model: &mut Model) {
     }
 }
 
-#[derive(Default)]
-pub(super) struct ModelReader<'a> {
-    pub model: Model,
-    pub symbols: Symbols,
-    procedures: IndexSet<String>,
-    bodies: Vec<(Vec<(Name, VarId)>, Scanner<'a>)>,
-    /// Items that are read once every declaration is known, each at its first word.
-    deferred: Vec<Scanner<'a>>,
-    heap_blocks: Option<VarId>,
-    heap_roots: Vec<VarId>,
-    heap_regions: Vec<VarId>,
-}
-
 impl<'a> ModelReader<'a> {
     fn item(&mut self, scanner: &mut Scanner<'a>) -> Read<()> {
         let start = *scanner;
@@ -94,35 +78,6 @@ impl<'a> ModelReader<'a> {
         scanner.expect(";")
     }
 
-    pub fn variable(&mut self, scanner: &mut Scanner, scope: Scope) -> Read<(Name, VarId)> {
-        let name = scanner.name()?;
-        scanner.expect(":")?;
-        let (sort, notation) = scanner.type_name()?;
-        let initial = scanner.eat("=").then(|| self.symbols.expression(scanner, sort, notation)).transpose()?;
-        if initial.is_some_and(|initial| !initial.is_closed()) {
-            return Err(TextError::new(name.offset, "an initial value must be constant"));
-        }
-        let mut variable = Variable { notation, initial, ..Variable::new(&name.text, sort, scope) };
-        variable.length = scanner.eat("length").then(|| scanner.number()).transpose()?;
-        variable.block = scanner.eat("block").then(|| scanner.number()).transpose()?;
-        variable.hidden = scanner.eat("hidden");
-        let id = VarId::push(&mut self.model.variables, variable);
-        let (is_blocks, is_root) = (scanner.eat("heap_blocks"), scanner.eat("heap_root"));
-        let is_region = scanner.eat("heap_region");
-        if (is_blocks || is_region) && !(sort.is_array() && scope == Scope::Global) {
-            return Err(TextError::new(name.offset, "the heap's blocks and regions must be global arrays"));
-        }
-        self.heap_blocks = is_blocks.then_some(id).or(self.heap_blocks);
-        self.heap_roots.extend(is_root.then_some(id));
-        self.heap_regions.extend(is_region.then_some(id));
-        Ok((name, id))
-    }
-
-    pub fn bring_into_scope(&mut self, name: &Name, id: VarId) -> Read<()> {
-        let value = (self.model.var(id), self.model.variables[id].notation);
-        self.symbols.values.insert(name.spelling.clone(), value).map_or(Ok(()), |_| Err(declared_twice(name)))
-    }
-
     fn header(&mut self, scanner: &mut Scanner<'a>) -> Read<()> {
         let name = scanner.name()?;
         if !self.procedures.insert(name.spelling.clone()) {
@@ -142,13 +97,6 @@ impl<'a> ModelReader<'a> {
         self.model.procedures.push(procedure);
         self.bodies.push((parameters, *scanner));
         scanner.skip_past("}").map(drop)
-    }
-
-    pub fn procedure(&self, scanner: &mut Scanner) -> Read<ProcedureId> {
-        let name = scanner.name()?;
-        let known = self.procedures.iter().map(String::as_str);
-        let id = self.procedures.get_index_of(&name.spelling).map(ProcedureId::new);
-        id.ok_or_else(|| TextError::unknown(name.offset, "procedure", &name.spelling, known))
     }
 
     fn finish(mut self) -> Read<Model> {
@@ -206,18 +154,12 @@ impl<'a> ModelReader<'a> {
         let logic = logic.ok_or_else(|| scanner.expected("`check`, `ctl` or `ltl`"))?;
         let (offset, text) = (scanner.offset, scanner.skip_past(";")?);
         let Some(logic) = logic else {
-            let check = Check::ALL.into_iter().find(|check| check.name() == text.trim());
-            let check = check.map(|check| Property::new(name, Specification::Check(check)));
-            return check.ok_or_else(|| TextError::unknown(offset, "check", text.trim(), Check::ALL.map(Check::name)));
+            return Ok(Property::new(name, Specification::Check(read_check(offset, text.trim())?)));
         };
         let formula = formula::parse(text, logic, &|_| false).map_err(|error| error.shifted(offset))?;
         let atoms = formula.atoms().iter().map(|atom| self.atom(offset + atom.offset, &atom.text));
         Ok(formula.property(name, &atoms.collect::<Read<Vec<_>>>()?))
     }
-}
-
-pub(super) fn declared_twice(name: &Name) -> TextError {
-    TextError::new(name.offset, format!("`{}` is declared twice", name.spelling))
 }
 
 fn record(scanner: &mut Scanner) -> Read<Record> {

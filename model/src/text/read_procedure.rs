@@ -2,9 +2,9 @@
 
 use indexmap::IndexSet;
 
+use super::declarations::{ModelReader, declared_twice};
 use super::expression::located;
-use super::names::{FAULT_KINDS, LOCK_EVENTS};
-use super::read_model::{ModelReader, declared_twice};
+use super::names::{FAULT_KINDS, LOCATION_KINDS, LOCK_EVENTS};
 use super::scanner::{Name, Read, Scanner};
 use super::{Dialect, TextError};
 use crate::{
@@ -61,13 +61,10 @@ fn span(reader: &ModelReader, scanner: &mut Scanner) -> Read<Option<Span>> {
 
 fn location(reader: &mut ModelReader, scanner: &mut Scanner) -> Read<Location> {
     let span = span(reader, scanner)?.unwrap_or_default();
-    let kind = match () {
-        () if scanner.eat("waiting") => LocationKind::Waiting,
-        () if scanner.eat("idle") => LocationKind::Idle,
-        () if scanner.eat("thread_end") => LocationKind::ThreadEnd,
-        () if scanner.eat("program_end") => LocationKind::ProgramEnd,
-        () if scanner.eat("unsupported") => LocationKind::Unsupported(scanner.string()?),
-        () => LocationKind::Plain,
+    let kind = if scanner.eat("unsupported") {
+        LocationKind::Unsupported(scanner.string()?)
+    } else {
+        scanner.eat_listed(&LOCATION_KINDS).unwrap_or_default()
     };
     let mut marks = Vec::new();
     while matches!(scanner.peek(), "reach" | "call" | "return") {

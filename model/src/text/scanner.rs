@@ -85,8 +85,8 @@ impl<'a> Scanner<'a> {
     }
 
     /// The value that the table gives the next word, if it lists it.
-    pub fn eat_listed<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
-        table.iter().find(|(word, _)| self.eat(word)).map(|&(_, value)| value)
+    pub fn eat_listed<T: Clone>(&mut self, table: &[(&str, T)]) -> Option<T> {
+        table.iter().find(|(word, _)| self.eat(word)).map(|(_, value)| value.clone())
     }
 
     /// Decimal, octal or hexadecimal, as in C.

@@ -93,11 +93,11 @@ impl Dialect {
         }
     }
 
-    /// As an index or an element of an array.
-    pub fn stored(self, term: Term, width: u32, notation: Notation) -> Typed<Expr> {
+    /// As a value of this type, which C alone converts to.
+    pub fn converted(self, term: Term, sort: Sort, notation: Notation) -> Typed<Expr> {
         match self {
-            Dialect::C => term.cast(Sort::Bits(width), notation),
-            Dialect::Exact => term.exactly(Sort::Bits(width), notation),
+            Dialect::C => term.cast(sort, notation),
+            Dialect::Exact => term.exactly(sort, notation),
         }
     }
 
@@ -119,11 +119,7 @@ impl Dialect {
         let rank = |&(sort, notation): &(Sort, Notation)| (sort.width(), notation != Notation::Signed);
         let widest = [left.own_type(), right.own_type()].into_iter().flatten().max_by_key(rank);
         let (sort, notation) = widest.unwrap_or((Sort::Bits(32), Notation::Signed));
-        let convert = |term: Term| match self {
-            Dialect::C => term.cast(sort, notation),
-            Dialect::Exact => term.exactly(sort, notation),
-        };
-        Ok((convert(left)?, convert(right)?, notation))
+        Ok((self.converted(left, sort, notation)?, self.converted(right, sort, notation)?, notation))
     }
 
     pub fn choice(self, condition: Term, then: Term, otherwise: Term) -> Typed<Term> {
@@ -153,7 +149,7 @@ impl Dialect {
             "||" => return Ok(Term::truth(self.condition(left)?.or(self.condition(right)?))),
             "<<" | ">>" => {
                 let (left, notation) = self.promoted(left)?.number()?;
-                (left, self.stored(right, left.width(), Notation::Unsigned)?, notation)
+                (left, self.converted(right, left.sort(), Notation::Unsigned)?, notation)
             }
             _ => self.balanced(left, right)?,
         };

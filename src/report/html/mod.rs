@@ -7,12 +7,11 @@ mod graph;
 mod rounds;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
 use cverify_model::{FileId, LockEventKind, Model, Scope, Span, Trace, Value};
 use serde_json::{Value as Json, json};
 
-use crate::source::read_text;
+use crate::source::read_source;
 use crate::verify::Decision;
 
 /// ES modules, each after those that it imports. They become one script when their `import` lines are left out.
@@ -53,10 +52,7 @@ fn files(model: &Model) -> Vec<Json> {
     let own = model.procedures.iter().filter(|procedure| !procedure.library);
     let spans = own.flat_map(|procedure| &procedure.locations).map(|location| location.span);
     let shown: BTreeSet<FileId> = spans.filter(|span| span.line > 0).map(|span| span.file).collect();
-    let file = |(id, name): (FileId, &String)| {
-        let path = Some(Path::new(name)).filter(|path| shown.contains(&id) && path.is_file());
-        json!({ "name": name, "text": path.and_then(|path| read_text(path).ok()) })
-    };
+    let file = |(id, name): (FileId, &String)| json!({ "name": name, "text": shown.contains(&id).then(|| read_source(name)).flatten() });
     FileId::enumerate(&model.files).map(file).collect()
 }
 

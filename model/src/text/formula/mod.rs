@@ -138,22 +138,17 @@ impl Node {
     }
 
     fn condition(&self, atoms: &[Expr]) -> Expr {
-        let operand = |index: usize| self.operands[index].condition(atoms);
-        match self.operator {
-            Operator::Atom(index) => atoms[index],
-            Operator::Premise(_) => operand(0),
-            Operator::Not => !operand(0),
-            Operator::And => operand(0).and(operand(1)),
-            Operator::Or => operand(0).or(operand(1)),
-            Operator::Iff => operand(0).equals(operand(1)),
-            _ => unreachable!("a condition has no temporal operator"),
-        }
+        let Ctl::Atom(condition) = self.ctl(atoms) else { unreachable!("a condition has no temporal operator") };
+        condition
     }
 
     fn ctl(&self, atoms: &[Expr]) -> Ctl {
         let operand = |index: usize| self.operands[index].ctl(atoms);
         match self.operator {
-            _ if !self.is_temporal => Ctl::Atom(self.condition(atoms)),
+            Operator::Atom(index) => Ctl::Atom(atoms[index]),
+            Operator::Iff if !self.is_temporal => {
+                Ctl::Atom(self.operands[0].condition(atoms).equals(self.operands[1].condition(atoms)))
+            }
             Operator::Premise(_) => operand(0),
             Operator::Not => !operand(0),
             Operator::And => operand(0).and(operand(1)),

@@ -2,7 +2,7 @@
 
 use crate::text::Printer;
 use crate::text::printer::{AND, OR, PREFIX, Text};
-use crate::{BinaryOp, Ctl, Expr, Kind, Ltl};
+use crate::{BinaryOp, Ctl, Expr, Kind, Ltl, Notation};
 
 const IMPLICATION: u8 = OR - 1;
 const UNTIL: u8 = AND + 1;
@@ -71,7 +71,7 @@ impl Printer<'_> {
     }
 
     fn condition(&self, atom: Expr) -> Text {
-        let text = self.atom(atom);
+        let text = self.text(atom, Notation::Signed);
         if text.level < OR { Text::new(PREFIX, text.at(PREFIX)) } else { text }
     }
 }
