@@ -59,7 +59,7 @@ fn random_predicates(rng: &mut Rng, system: &System) -> Vec<Expr> {
 
 #[test]
 fn the_boolean_program_has_every_run_and_no_other_when_it_is_exact() {
-    let (shape, budget) = (Shape { most_processes: 2, most_states: 60, ..Shape::default() }, Budget::default());
+    let (shape, budget) = (Shape { most_processes: 2, ..Shape::default() }, Budget::default());
     let (mut exact, mut guessing) = (0, 0);
     for seed in 0..120 {
         let case = Case::random(seed, [Logic::Safety, Logic::Ctl][seed as usize % 2], &shape);
@@ -95,7 +95,7 @@ fn the_boolean_program_has_every_run_and_no_other_when_it_is_exact() {
 fn the_invariants_of_an_exploration_cover_the_reachable_states() {
     let (budget, mut proved) = (Budget::default(), 0);
     for seed in 0..200 {
-        let case = Case::random(seed, Logic::Safety, &Shape { most_states: 100, ..Shape::default() });
+        let case = Case::random(seed, Logic::Safety, &Shape::default());
         let (system, Query::Safety(goal)) = (&case.system, &case.query) else { unreachable!() };
         let (rng, mut precision) = (&mut Rng::with_seed(seed), Precision::default());
         let scalars = VarId::range(system.variables.len()).map(|it| system.var(it)).filter(|it| !it.sort().is_array());

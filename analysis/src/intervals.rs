@@ -62,7 +62,7 @@ impl Interval {
     }
 
     /// For an operation that is monotone in each operand.
-    fn corners(self, other: Interval, op: fn(i128, i128) -> Option<i128>) -> Interval {
+    pub fn corners(self, other: Interval, op: fn(i128, i128) -> Option<i128>) -> Interval {
         let corners = [(self.low, other.low), (self.low, other.high), (self.high, other.low), (self.high, other.high)];
         let values = corners.map(|(left, right)| op(left, right).map_or(Interval::ANY, Interval::point));
         values.into_iter().reduce(Interval::hull).unwrap_or(Interval::ANY)

@@ -3,7 +3,7 @@
 typedef int handler(int, void *);
 
 struct __cverify_line {
-  struct __cverify_line *older;
+  struct __cverify_line *newer;
   unsigned irq;
   void *cookie;
   handler *primary, *threaded;
@@ -130,8 +130,10 @@ static line *request(unsigned irq, handler *primary, handler *threaded, unsigned
   line->requested = 1;
   line->is_shared = (flags & IRQF_SHARED) != 0;
   line->disabled = (flags & IRQF_NO_AUTOEN) != 0;
-  line->older = lines;
-  lines = line;
+  struct __cverify_line *last = lines;
+  while (last && last->newer) last = last->newer;
+  if (last) last->newer = line;
+  else lines = line;
   __cverify_event_sources++;
   if (primary && threaded && !(flags & IRQF_ONESHOT)) {
     __cverify_spawn(serve_primary, line, cookie);
@@ -186,7 +188,7 @@ void *free_irq(unsigned irq, void *cookie) {
   line *found = 0;
   _Bool has_cookie = 0;
   __VERIFIER_atomic_begin();
-  for (line *line = lines; line; line = line->older) {
+  for (line *line = lines; line; line = line->newer) {
     has_cookie |= line->requested && line->cookie == cookie;
     if (line->requested && line->cookie == cookie && line->irq == irq) found = line;
   }
@@ -202,13 +204,13 @@ void devm_free_irq(struct device *device, unsigned irq, void *cookie) { free_irq
 
 void synchronize_irq(unsigned irq) {
   might_sleep();
-  for (line *line = __atomic_load_n(&lines, 5); line; line = line->older)
-    if (line->irq == irq) await(line);
+  for (line *line = __atomic_load_n(&lines, 5); line; line = __atomic_load_n(&line->newer, 5))
+    if (__atomic_load_n(&line->irq, 5) == irq) await(line);
 }
 
 static void mask(unsigned irq, int change) {
   __VERIFIER_atomic_begin();
-  for (line *line = lines; line; line = line->older)
+  for (line *line = lines; line; line = line->newer)
     if (line->irq == irq && (change > 0 || line->disabled > 0)) line->disabled += change;
   __VERIFIER_atomic_end();
 }

@@ -17,13 +17,16 @@ void __cverify_manage(struct device *device, resource *resource) {
   __VERIFIER_atomic_end();
 }
 
+static resource *take_newest(struct device *device) {
+  __VERIFIER_atomic_begin();
+  resource *newest = device->cverify.resources;
+  if (newest) device->cverify.resources = newest->older;
+  __VERIFIER_atomic_end();
+  return newest;
+}
+
 void __cverify_on_detach(struct device *device) {
-  for (;;) {
-    __VERIFIER_atomic_begin();
-    resource *newest = device->cverify.resources;
-    if (newest) device->cverify.resources = newest->older;
-    __VERIFIER_atomic_end();
-    if (!newest) return;
+  for (resource *newest = take_newest(device); newest; newest = take_newest(device)) {
     if (newest->line) __cverify_on_release_line(newest->line);
     if (newest->service) __cverify_on_release_service(newest->service);
     if (newest->action) newest->action(newest->data);

@@ -1,7 +1,7 @@
 /* A registration: the state between the threads that call its callbacks and whoever ends it. The generated environment
    has the calls themselves. */
 struct __cverify_service {
-  struct __cverify_service *older;
+  struct __cverify_service *newer;
   /* The objects by which an unregistering call can name it. */
   const void *first, *second, *third;
   _Bool withdrawn, waits;
@@ -14,6 +14,7 @@ struct __cverify_service {
 };
 typedef struct __cverify_service service;
 
+/* The oldest first, so that what a thread has registered can be found whatever others add. */
 static service *services;
 static __thread service *serving;
 
@@ -24,8 +25,10 @@ service *__cverify_new_service(const void *first, const void *second, const void
   new->first = first;
   new->second = second;
   new->third = third;
-  new->older = services;
-  services = new;
+  service *last = services;
+  while (last && last->newer) last = last->newer;
+  if (last) last->newer = new;
+  else services = new;
   __VERIFIER_atomic_end();
   return new;
 }
@@ -104,7 +107,7 @@ void __cverify_on_release_service(service *service) { __cverify_withdraw(service
 
 void __cverify_unregister(const void *key) {
   if (!key) return;
-  for (service *service = __atomic_load_n(&services, 5); service; service = service->older) {
+  for (service *service = __atomic_load_n(&services, 5); service; service = __atomic_load_n(&service->newer, 5)) {
     __VERIFIER_atomic_begin();
     _Bool is_named = service->first == key || service->second == key || service->third == key;
     __VERIFIER_atomic_end();

@@ -41,6 +41,9 @@ pub const OUTSIDE_ADDRESSES: std::ops::Range<i64> = -(7 << 44)..-(7 << 44) + (1 
 /// Is entered, as a function would be, when a driver's probe has succeeded.
 pub const PROBED: &str = "a successful probe";
 
+/// Starts the name of a function that binds further devices. It is left out where they could show nothing new.
+pub const FURTHER_BINDINGS: &str = "__cverify_further_bindings";
+
 /// A position in one of [`Program::files`]. Lines and columns count from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -244,6 +247,8 @@ pub enum Atomicity {
     Plain,
     /// With any order that is weaker than sequential consistency.
     Relaxed,
+    /// Relaxed, inside the kernel's `data_race()`: it is no race with a plain access either.
+    Intended,
     /// An acquiring test-and-set or a releasing clear. Where a variable has no other atomic accesses, it is a lock, and
     /// these are as good as sequentially consistent.
     Locking,

@@ -16,6 +16,7 @@ mod tuning;
 
 use cverify_model::{Expr, Model};
 use environment::Table;
+pub use syntax::cache_folder;
 pub use error::{Error, Position};
 pub use lower::BRANCH_LABEL;
 use lower::Lowering;

@@ -21,8 +21,8 @@ use std::path::Path;
 
 use crate::error::Error;
 use crate::options::{Contracts, Options};
-pub use embedded::{Library, shipped_tables};
-pub use files::Files;
+pub use embedded::{Library, cache_folder, shipped_tables};
+pub use files::{Files, SHIPPED};
 use files::{MAX_BYTES, too_large};
 pub use kernel::{Models, PROFILED};
 use lexer::Lexed;

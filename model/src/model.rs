@@ -111,6 +111,14 @@ impl Variable {
         }
     }
 
+    /// Ends the name of a shadow, and no name of C's.
+    pub const SHADOW: &str = "'unwritten";
+
+    /// Whether it has a bit set for each bit of another variable that was never written.
+    pub fn is_shadow(&self) -> bool {
+        self.name.ends_with(Variable::SHADOW)
+    }
+
     /// The value at the start of its life, unless that is arbitrary.
     pub fn start(&self) -> Option<Expr> {
         self.initial.or((self.scope != Scope::Global).then(|| Expr::zero(self.sort)))
@@ -235,6 +243,8 @@ pub struct Access {
     pub atomic: bool,
     /// It is atomic, with an order weaker than sequential consistency.
     pub relaxed: bool,
+    /// It is relaxed, and races with nothing: the program has marked it with `data_race()`.
+    pub intended: bool,
     /// The object, as the source names it.
     pub name: String,
 }

@@ -47,6 +47,8 @@ pub struct Trace {
     pub finding: Option<String>,
     /// The place of that fault, which may lie inside the last step's statement.
     pub fault_site: Option<Span>,
+    /// The variable, if the last state has a data race.
+    pub raced: Option<VarId>,
     pub witness: Witness,
 }
 

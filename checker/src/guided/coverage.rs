@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cverify_model::{FaultKind, LocationId, ProcedureId, Span, Witness};
+use cverify_model::{FaultKind, LocationId, ProcedureId, Span, VarId, Witness};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::tuning::guided::ATTEMPTS;
@@ -10,7 +10,7 @@ use crate::tuning::guided::ATTEMPTS;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Violation {
     Fault(FaultKind, Span),
-    Race,
+    Race(VarId),
     Deadlock,
     Leak,
 }

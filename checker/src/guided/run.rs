@@ -322,13 +322,14 @@ impl<'a> Run<'a> {
 
     /// Between the thread that has just moved and any other.
     fn look_for_race(&mut self, mover: usize) {
-        let Some((location, ..)) = self.machine.visit(mover).filter(|_| !self.is_found(Violation::Race)) else {
-            return;
-        };
+        let Some((location, ..)) = self.machine.visit(mover) else { return };
         for other in (0..self.machine.threads.len()).filter(|&other| other != mover && !location.accesses.is_empty()) {
             let Some((rival, ..)) = self.machine.visit(other) else { continue };
             let pairs = location.accesses.iter().flat_map(|own| rival.accesses.iter().map(move |theirs| (own, theirs)));
             for (own, theirs) in pairs.filter(|(own, theirs)| own.conflicts_with(theirs)) {
+                if self.is_found(Violation::Race(own.variable)) {
+                    continue;
+                }
                 let pair = [(mover, own), (other, theirs)];
                 let is_atomic =
                     pair.iter().all(|(thread, access)| access.atomic || self.machine.threads[*thread].atomic > 0);
@@ -339,7 +340,7 @@ impl<'a> Run<'a> {
                 });
                 let [Some(first), Some(second)] = cells else { continue };
                 if first.zip(second).is_none_or(|(first, second)| first == second) {
-                    self.report(Violation::Race);
+                    self.report(Violation::Race(own.variable));
                 }
             }
         }

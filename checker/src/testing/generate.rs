@@ -232,6 +232,7 @@ impl Maker<'_> {
         };
         Access {
             relaxed: false,
+ intended: false,
             variable: object.as_var().expect("objects are variables"),
             index,
             condition: if self.one_in(4) { self.comparison(locals) } else { Expr::bool(true) },

@@ -180,7 +180,7 @@ impl Expansion<'_, '_> {
                 (NodeKind::Plain, point.atomic > 0, Some(BoundReached::Unsupported(what.clone())))
             }
         };
-        let mut accesses = location.accesses.clone();
+        let mut accesses: Vec<_> = location.accesses.iter().filter(|access| !access.intended).cloned().collect();
         for access in &mut accesses {
             access.map_expressions(&mut |expr| self.rename(point.call, expr));
             access.atomic |= point.atomic > 0;

@@ -8,6 +8,7 @@ use super::Writer;
 use super::calls::Registration;
 use super::paths::{Node, Paths, Target};
 use super::text::Code;
+use crate::ir::{FURTHER_BINDINGS, RESERVED};
 use crate::lower::types::{Signature, Type};
 
 /// A member of a bus driver that binds or unbinds, such as `probe` or `ops.add`.
@@ -69,9 +70,14 @@ impl Writer<'_> {
         self.code.block(format!("static void {name}(struct {} *registration)", registration.record), &binding);
         let mut again =
             format!("if (__cverify_next_call(service, 1)) {name}(record);\n").repeat(self.driver.probes as usize - 1);
-        if self.driver.is_cut_off {
-            again += "if (__cverify_next_call(service, 1)) __cverify_unsupported(\"a further binding of a driver with \
-                      static variables, unless -DCVERIFY_PROBES bounds their number,\");\n";
+        if !self.driver.are_probes_chosen {
+            let further = self.helper(FURTHER_BINDINGS.trim_start_matches(RESERVED));
+            self.code.line(format!(
+                "static void {further}(void *service, void *record) {{\n{again}if (__cverify_next_call(service, 1)) \
+                 __cverify_unsupported(\"a further binding of a driver that writes static variables, unless \
+                 -DCVERIFY_PROBES bounds their number,\");\n}}"
+            ));
+            again = format!("{further}(service, record);\n");
         }
         self.code.line(format!(
             "static void {thread}(void *service, void *record) {{\n{name}(record);\n{again}__cverify_leave_service(service, record);\n}}"

@@ -18,10 +18,9 @@ pub struct Driver<'d> {
     pub tags: &'d FxHashMap<&'d str, Type>,
     /// The typedefs of anonymous structs, in the order of their names.
     pub typedefs: &'d [(&'d str, Type)],
-    /// How often a device is probed.
+    /// How often a device is probed at most, and whether the user has chosen that number.
     pub probes: u32,
-    /// A further probe could differ from those, and the user has not chosen their number.
-    pub is_cut_off: bool,
+    pub are_probes_chosen: bool,
 }
 
 impl Driver<'_> {

@@ -52,7 +52,7 @@ fn has_pointers(ty: &Type) -> bool {
         Kind::Array(element, _) => has_pointers(element),
         // The models' state counts as one, since it must not be overwritten either.
         Kind::Record(record) => {
-            record.layout.get().is_none()
+            record.layout().get().is_none()
                 || record.fields().iter().any(|it| *it.name == *"cverify" || has_pointers(&it.ty))
         }
         _ => false,

@@ -30,7 +30,7 @@ pub use table::Table;
 use text::Code;
 pub use text::words;
 pub use tree::check_tree;
-pub use usage::{Carrier, Member, Test, Usage, reached};
+pub use usage::{Carrier, Member, Test, Usage};
 
 /// A function or variable that the program uses and nothing defines.
 #[derive(Default)]

@@ -3,7 +3,6 @@
 //! Lowering gathers it, whatever the path. It decides what the environment builds: a member that nothing reads needs no
 //! value, and a `void *` leads to an object of the type that it is converted to.
 
-use std::hash::Hash;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -55,24 +54,15 @@ pub struct Usage {
     pub conversions: FxHashMap<Carrier, Vec<Type>>,
 }
 
-/// What the arcs lead to by way of nodes that are allowed, the nearest first.
-pub fn reached<T: Clone + Eq + Hash>(
-    starts: impl IntoIterator<Item = T>,
-    arcs: &FxHashMap<T, Vec<T>>,
-    is_allowed: impl Fn(&T) -> bool,
-) -> IndexSet<T> {
-    let (mut reached, mut done) = (IndexSet::from_iter(starts), 0);
-    while let Some(next) = reached.get_index(done).map(|node| arcs.get(node)) {
-        reached.extend(next.into_iter().flatten().filter(|node| is_allowed(node)).cloned());
-        done += 1;
-    }
-    reached
-}
-
 impl Usage {
     /// Where a pointer may get to, the nearest first.
     fn reach(&self, start: &Carrier) -> IndexSet<Carrier> {
-        reached([start.clone()], &self.flows, |_| true)
+        let (mut reached, mut done) = (IndexSet::from([start.clone()]), 0);
+        while let Some(next) = reached.get_index(done).map(|carrier| self.flows.get(carrier)) {
+            reached.extend(next.into_iter().flatten().cloned());
+            done += 1;
+        }
+        reached
     }
 
     pub fn is_tested(&self, carrier: &Carrier, test: Test) -> bool {

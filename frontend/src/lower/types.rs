@@ -1,6 +1,6 @@
 //! C's types, with their sizes and alignments (C11 6.2.5 to 6.2.7, and the System V ABI for x86).
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, UnsafeCell};
 use std::fmt;
 use std::rc::Rc;
 
@@ -93,7 +93,8 @@ pub struct Enumeration {
 pub struct Record {
     pub name: Text,
     pub is_union: bool,
-    pub layout: OnceCell<Layout>,
+    /// A cell, so that [`Record::forget_layout`] can end the cycles that pointers to records make.
+    layout: UnsafeCell<OnceCell<Layout>>,
 }
 
 pub struct Layout {
@@ -184,7 +185,7 @@ impl Layout {
 
     /// A struct without a tag.
     pub fn into_type(self) -> Type {
-        Kind::Record(Rc::new(Record { name: "".into(), is_union: false, layout: self.into() })).into()
+        Kind::Record(Rc::new(Record { name: "".into(), is_union: false, layout: OnceCell::from(self).into() })).into()
     }
 }
 
@@ -196,8 +197,24 @@ impl Field {
 }
 
 impl Record {
+    pub fn incomplete(name: Text, is_union: bool) -> Record {
+        Record { name, is_union, layout: UnsafeCell::default() }
+    }
+
+    pub fn layout(&self) -> &OnceCell<Layout> {
+        // SAFETY: only `forget_layout` makes a unique reference.
+        unsafe { &*self.layout.get() }
+    }
+
+    /// # Safety
+    /// No reference into the layout may exist.
+    pub unsafe fn forget_layout(&self) {
+        // SAFETY: the caller has promised so, and a record stays on its thread.
+        drop(unsafe { (*self.layout.get()).take() });
+    }
+
     pub fn fields(&self) -> &[Field] {
-        self.layout.get().map_or(&[], |layout| &layout.fields)
+        self.layout().get().map_or(&[], |layout| &layout.fields)
     }
 
     /// The indices of the fields that lead to a member, through anonymous structs and unions.
@@ -321,7 +338,7 @@ impl Type {
     }
 
     pub fn complete_record(&self) -> Option<&Rc<Record>> {
-        self.record().filter(|record| record.layout.get().is_some())
+        self.record().filter(|record| record.layout().get().is_some())
     }
 
     /// Of a struct or union that has one.
@@ -386,7 +403,7 @@ impl Type {
             Kind::Void | Kind::Function(_) => Some(1),
             Kind::Array(element, Length::Fixed(length)) => Some(element.bytes(model)?.saturating_mul(*length)),
             Kind::Array(..) => None,
-            Kind::Record(record) => record.layout.get().map(|layout| layout.bytes),
+            Kind::Record(record) => record.layout().get().map(|layout| layout.bytes),
             Kind::Opaque { bytes, .. } => Some(*bytes),
             _ => match self.scalar(model)? {
                 Scalar::Int(bits) => Some(u64::from(bits / 8)),
@@ -400,7 +417,7 @@ impl Type {
         self.alignment.unwrap_or_else(|| match &self.kind {
             Kind::Array(element, _) => element.align(model),
             _ if self.qualifiers.atomic && bytes().is_power_of_two() && bytes() <= 16 => bytes(),
-            Kind::Record(record) => record.layout.get().map_or(1, |layout| layout.alignment),
+            Kind::Record(record) => record.layout().get().map_or(1, |layout| layout.alignment),
             Kind::Opaque { alignment, .. } => *alignment,
             _ if model == DataModel::Ilp32 && bytes() < 16 => bytes().min(4),
             _ => bytes(),

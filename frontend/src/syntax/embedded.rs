@@ -55,9 +55,14 @@ fn header_files() -> Contents {
     contents
 }
 
-fn cached(contents: &Contents) -> io::Result<PathBuf> {
+/// cverify's part of the user's cache.
+pub fn cache_folder() -> Option<PathBuf> {
     let base = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|base| base.is_absolute());
-    let base = base.or_else(|| Some(env::home_dir()?.join(".cache"))).ok_or(io::ErrorKind::NotFound)?.join("cverify");
+    Some(base.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("cverify"))
+}
+
+fn cached(contents: &Contents) -> io::Result<PathBuf> {
+    let base = cache_folder().ok_or(io::ErrorKind::NotFound)?;
     let mut hasher = FxHasher::default();
     contents.hash(&mut hasher);
     let folder = base.join(format!("headers-{:016x}", hasher.finish()));

@@ -11,7 +11,7 @@ use crate::options::Options;
 pub(super) const MAX_BYTES: u64 = 64 << 20;
 
 /// Starts the names of the files that cverify ships.
-pub(super) const SHIPPED: &str = "<cverify>/";
+pub const SHIPPED: &str = "<cverify>/";
 
 /// The headers that kbuild puts before every file, and so before any other of the kernel's.
 const KERNEL_PREFIXES: [&str; 2] = ["include/linux/kconfig.h", "include/generated/autoconf.h"];

@@ -92,11 +92,12 @@ impl Translator<'_> {
         let Some(variable) = variable.as_var().filter(|_| self.runs) else { return };
         let name = self.output.model.variables[variable].name.clone();
         let atomic = atomicity != Atomicity::Plain;
-        let relaxed = matches!(atomicity, Atomicity::Relaxed | Atomicity::Locking);
+        let relaxed = matches!(atomicity, Atomicity::Relaxed | Atomicity::Locking | Atomicity::Intended);
         if atomic && atomicity != Atomicity::Locking {
             self.output.atomics.insert(variable);
         }
-        self.builder.access(Access { variable, index, condition: Expr::bool(true), writes, atomic, relaxed, name });
+        let (condition, intended) = (Expr::bool(true), atomicity == Atomicity::Intended);
+        self.builder.access(Access { variable, index, condition, writes, atomic, relaxed, intended, name });
     }
 
     fn note_spot(&mut self, spot: &Spot, writes: bool, atomicity: Atomicity) {

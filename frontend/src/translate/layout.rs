@@ -164,6 +164,10 @@ impl Layout {
         sort.width() == POINTER_BITS && held.any(|site| self.sites[site].owned)
     }
 
+    fn only_block(&self, site: SiteId) -> Option<u32> {
+        self.encoding.block(self.sites[site].number, Expr::bits(0, 1)).as_const().map(|block| block as u32)
+    }
+
     fn table(&mut self, model: &mut Model) -> Expr {
         let sort = Sort::Array { index: BLOCK_BITS, element: 2 };
         *self.table.get_or_insert_with(|| declare(model, hidden("blocks", sort, Scope::Global)))
@@ -194,7 +198,7 @@ impl Layout {
         let is_hidden = matches!(origin, Origin::Object(object)
             if facts.library_statics.contains(&object) || facts.program.objects[object].name.is_empty());
         let in_region = escape.storage_class == StorageClass::Region;
-        let block = self.encoding.block(self.sites[site].number, Expr::bits(0, 1)).as_const();
+        let block = self.only_block(site).filter(|_| escape.exposed && !in_region);
         let mut variable = |cells, sort: Sort| {
             let (name, notation) = names::variable(facts.program, origin, class, cells);
             let is_arbitrary = match facts.points_to.object_of(site) {
@@ -206,7 +210,7 @@ impl Layout {
                 initial: (!is_arbitrary).then(|| Expr::zero(sort)),
                 length: (sort.is_array() && !in_region).then_some(class.cells.count() as u64),
                 hidden: is_hidden || class.member.as_ref().is_some_and(|member| member.starts_with(RESERVED)),
-                block: block.filter(|_| escape.exposed && !in_region).map(|block| block as u32),
+                block,
                 ..Variable::new(name, sort, scope)
             };
             declare(model, variable)
@@ -245,7 +249,9 @@ impl Layout {
             self.table(model);
         }
         let name = names::site(facts.program, known.origin);
-        let mut part = |part: &str, sort, scope| declare(model, hidden(format!("{name}.{part}"), sort, scope));
+        let block = self.only_block(site).filter(|_| escape.exposed && !in_region);
+        let mut part =
+            |part: &str, sort, scope| declare(model, Variable { block, ..hidden(format!("{name}.{part}"), sort, scope) });
         let blocks = &mut self.sites[site];
         blocks.listed = listed;
         blocks.life = match escape.dangles {

@@ -30,6 +30,7 @@ mod pattern;
 mod pointers;
 mod points_to;
 mod ranges;
+mod rebinding;
 mod reuse;
 mod simplify;
 mod solver;
@@ -74,7 +75,13 @@ struct Facts<'a> {
     options: &'a Options,
 }
 
-pub fn translate(mut program: Program, options: &Options) -> Translation {
+pub fn translate(program: Program, options: &Options) -> Translation {
+    let once = rebinding::bound_once(&program)
+        .and_then(|(once, threads)| translate_unless(once, options, |facts| rebinding::keeps_state(facts, &threads)));
+    once.or_else(|| translate_unless(program, options, |_| false)).expect("nothing objects")
+}
+
+fn translate_unless(mut program: Program, options: &Options, objects: impl Fn(&Facts) -> bool) -> Option<Translation> {
     contracts::apply(&mut program, options.contracts);
     let marks = all_marks(&program);
     let inline::Expanded { library_statics, entry_locals } = inline::expand(&mut program);
@@ -96,6 +103,9 @@ pub fn translate(mut program: Program, options: &Options) -> Translation {
     let procedures = runs.map(|runs| if runs { numbers.next() } else { None }).collect();
     let facts =
         Facts { program, points_to, structure, escapes, cells, held_in_pieces, library_statics, procedures, options };
+    if objects(&facts) {
+        return None;
+    }
 
     let mut model = Model {
         files: program.files.clone(),
@@ -129,12 +139,12 @@ pub fn translate(mut program: Program, options: &Options) -> Translation {
         is_called: running.contains(&defined.name),
         is_exposed: defined.is_exposed,
     };
-    Translation {
+    Some(Translation {
         model,
         atoms,
         functions: program.defined.iter().map(function).collect(),
         is_module: program.is_module,
-    }
+    })
 }
 
 fn line_mark(span: Span) -> Mark {

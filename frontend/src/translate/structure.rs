@@ -131,6 +131,12 @@ pub fn analyse(program: &Program, points_to: &PointsTo) -> Structure {
     Structure { functions: runs, threaded }
 }
 
+/// For each function, whether one of the `roots` may call it or start it as a thread.
+pub fn reached_from(program: &Program, points_to: &PointsTo, roots: impl Iterator<Item = FunctionId>) -> Vec<bool> {
+    let edges: Vec<_> = program.functions.iter().map(|function| edges_from(function, points_to)).collect();
+    CallGraph { program, edges: &edges, with_spawns: true }.reached_from(roots)
+}
+
 /// Passes on who runs a component of the call graph, all of whose callers are done.
 fn count_runs(runs: &mut [Runs], edges: &[Vec<Edge>], functions: &[usize], cyclic: bool) {
     let mut threads = functions.iter().fold(Threads::None, |all, &function| all.with(runs[function].threads));

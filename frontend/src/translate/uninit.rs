@@ -24,9 +24,6 @@ use super::translator::Translator;
 /// Until the model is instrumented, the source of an input that stands for unwritten memory.
 pub const UNWRITTEN: &str = "unwritten";
 
-/// Ends the name of a shadow, and no name of C's.
-const SHADOW: &str = "'unwritten";
-
 impl Translator<'_> {
     pub fn unwritten(&mut self, sort: Sort) -> Expr {
         self.builder.input(sort, self.facts.options.checks_uninit.then(|| UNWRITTEN.into()))
@@ -62,7 +59,7 @@ pub fn instrument(model: &mut Model, unwritten: &[VarId]) {
 
 /// A model with the same runs, transitions and variables, in which shadows stand still. `None` if it has none.
 pub fn without_shadows(model: &Model) -> Option<Model> {
-    let zero = |variable: &Variable| variable.name.ends_with(SHADOW).then(|| Expr::zero(variable.sort));
+    let zero = |variable: &Variable| variable.is_shadow().then(|| Expr::zero(variable.sort));
     let zeros: Vec<_> = model.variables.iter().map(zero).collect();
     zeros.iter().flatten().next()?;
     let mut model = model.clone();
@@ -80,7 +77,7 @@ pub fn without_shadows(model: &Model) -> Option<Model> {
 
 /// The variables that have a shadow, and any others of the same names.
 pub fn shadowed(model: &Model) -> impl Iterator<Item = VarId> {
-    let names: FxHashSet<_> = model.variables.iter().filter_map(|it| it.name.strip_suffix(SHADOW)).collect();
+    let names: FxHashSet<_> = model.variables.iter().filter_map(|it| it.name.strip_suffix(Variable::SHADOW)).collect();
     VarId::range(model.variables.len()).filter(move |&id| names.contains(&*model.variables[id].name))
 }
 
@@ -108,7 +105,7 @@ impl Shadows {
         for id in VarId::range(of.len()).filter(|&id| is_needed[id]) {
             let Variable { name, sort, scope, length, .. } = &model.variables[id];
             let initial = Some(if from_start.contains(&id) { all_unwritten(*sort) } else { Expr::zero(*sort) });
-            let variable = Variable { initial, length: *length, ..hidden(format!("{name}{SHADOW}"), *sort, *scope) };
+            let variable = Variable { initial, length: *length, ..hidden(format!("{name}{}", Variable::SHADOW), *sort, *scope) };
             of[id] = Some(declare(model, variable));
         }
         let shadowed = |it: &Procedure| (0..it.parameters.len()).filter(|&at| is_needed[it.parameters[at]]).collect();

@@ -48,6 +48,7 @@ pub struct Narrator<'a> {
     loop_start: Option<usize>,
     finding: Option<String>,
     fault_site: Option<Span>,
+    raced: Option<VarId>,
     /// By address: the lock's name and its holders.
     held: BTreeMap<u128, (String, Vec<usize>)>,
     /// Where each heap block was allocated.
@@ -64,6 +65,7 @@ impl<'a> Narrator<'a> {
             loop_start: None,
             finding: None,
             fault_site: None,
+            raced: None,
             held,
             allocations,
         }
@@ -72,7 +74,7 @@ impl<'a> Narrator<'a> {
     pub fn finish(mut self, witness: Witness) -> Trace {
         self.abridge(0);
         let loop_start = self.loop_start.map(|start| start.min(self.steps.len().saturating_sub(1)));
-        Trace { steps: self.steps, loop_start, finding: self.finding, fault_site: self.fault_site, witness }
+        Trace { steps: self.steps, loop_start, finding: self.finding, fault_site: self.fault_site, raced: self.raced, witness }
     }
 
     pub fn told(&self) -> usize {
@@ -259,6 +261,7 @@ impl<'a> Narrator<'a> {
                 self.line_of(state, thread)
             )
         });
+        self.raced = Some(race.first.1.variable);
         self.finding = Some(format!("data race on {}: {first} while {second}", race.first.1.name));
     }
 

@@ -110,7 +110,7 @@ impl<'a> Interpreter<'a> {
         let mut earlier: Vec<(usize, &Access, Option<Value>)> = Vec::new();
         for thread in 0..state.threads.len() {
             let accesses = self.location(state, thread).into_iter().flat_map(|location| &location.accesses);
-            for access in accesses.filter(|access| self.is_true(state, thread, access.condition, &[])) {
+            for access in accesses.filter(|it| !it.intended && self.is_true(state, thread, it.condition, &[])) {
                 let cell = access.index.map(|index| self.evaluate(state, thread, index, &[]));
                 let is_atomic = |thread: usize, access: &Access| access.atomic || state.threads[thread].atomic > 0;
                 let rival = earlier.iter().find(|(other, rival, rival_cell)| {

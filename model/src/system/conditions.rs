@@ -125,7 +125,8 @@ impl Access {
 
     /// Whether this and another thread's access are a data race if both take place, on the same cell.
     pub fn conflicts_with(&self, other: &Access) -> bool {
-        self.variable == other.variable && (self.writes || other.writes) && !(self.atomic && other.atomic)
+        let is_excused = (self.atomic && other.atomic) || self.intended || other.intended;
+        self.variable == other.variable && (self.writes || other.writes) && !is_excused
     }
 
     /// When this and another thread's access are a data race. Both are over one set of variables.

@@ -165,6 +165,7 @@ impl Writer<'_> {
             Some(format!("{verb} {}{}", self.printer.variable(access.variable), index.unwrap_or_default())),
             flag(access.atomic, "atomically"),
             flag(access.relaxed, "relaxed"),
+            flag(access.intended, "intended"),
             (access.name != self.model.variables[access.variable].name).then(|| format!("as {}", string(&access.name))),
             self.condition(access.condition),
         ])

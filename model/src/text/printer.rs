@@ -275,7 +275,7 @@ impl Layout<'_> {
 
     fn address(&self, bits: u128) -> Text {
         let (block, offset) = (bits >> OFFSET_BITS, bits & mask(OFFSET_BITS));
-        let is_owner = |variable: &&Variable| variable.block.map(u128::from) == Some(block);
+        let is_owner = |variable: &&Variable| variable.block.map(u128::from) == Some(block) && !variable.hidden;
         match (self.is_c().then(|| self.printer.variables.iter().find(is_owner)).flatten(), offset) {
             (Some(object), 0) => Text::new(PREFIX, format!("&{}", object.name)),
             (Some(object), _) => Text::new(SUM, format!("(char *)&{} + {offset}", object.name)),

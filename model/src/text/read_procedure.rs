@@ -250,6 +250,7 @@ fn access(reader: &ModelReader, scanner: &mut Scanner, writes: bool) -> Read<Acc
     }
     let atomic = scanner.eat("atomically");
     let relaxed = atomic && scanner.eat("relaxed");
+    let intended = relaxed && scanner.eat("intended");
     let name = if scanner.eat("as") { scanner.string()? } else { reader.model.variables[variable].name.clone() };
-    Ok(Access { variable, index, condition: condition(reader, scanner)?, writes, atomic, relaxed, name })
+    Ok(Access { variable, index, condition: condition(reader, scanner)?, writes, atomic, relaxed, intended, name })
 }

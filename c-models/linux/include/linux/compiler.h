@@ -32,6 +32,9 @@
 /* Orders as the __atomic builtins number them. */
 #define __RELAXED 0
 #define __ORDERED 5
+static inline void __kcsan_disable_current(void) {}
+static inline void __kcsan_enable_current(void) {}
+#define data_race(value) ({ __kcsan_disable_current(); __auto_type __racy = (value); __kcsan_enable_current(); __racy; })
 #define READ_ONCE(place) __atomic_load_n(&(place), __RELAXED)
 #define WRITE_ONCE(place, value) __atomic_store_n(&(place), value, __RELAXED)
 #define smp_load_acquire(pointer) READ_ONCE(*(pointer))

@@ -75,7 +75,6 @@ impl<'a> Lowering<'a> {
     ) -> Result<()> {
         self.check_complete(&ty, source.is_some())?;
         let storage = if thread_local { Storage::ThreadLocal } else { Storage::Static };
-        self.note_local_static(name, &ty);
         let object =
             self.new_object(format!("{}::{}", self.body.name, text(name)).into(), &ty, storage(Initial::Arbitrary));
         self.bind(name, Binding::Local(Lvalue::new(ty.clone(), Expr::Address(object))));

@@ -107,7 +107,7 @@ pub fn shared_location(fields: &[Field], index: usize) -> Option<Range<i64>> {
 
 fn new_record(record: &StructType) -> Kind {
     let name = text(record.identifier.as_ref().map_or("", |tag| &tag.node.name));
-    Kind::Record(Rc::new(Record { name, is_union: record.kind.node == StructKind::Union, layout: OnceCell::new() }))
+    Kind::Record(Rc::new(Record::incomplete(name, record.kind.node == StructKind::Union)))
 }
 
 impl<'a> Lowering<'a> {
@@ -167,8 +167,9 @@ impl<'a> Lowering<'a> {
                 StructDeclaration::StaticAssert(assertion) => this.static_assertion(assertion),
             })?;
         }
+        self.types.defined.0.push(record.clone());
         let Placer { bits, alignment, fields, .. } = placer;
-        match record.layout.set(Layout { fields, bytes: bits.div_ceil(8).next_multiple_of(alignment), alignment }) {
+        match record.layout().set(Layout { fields, bytes: bits.div_ceil(8).next_multiple_of(alignment), alignment }) {
             Ok(()) if attributes.transparent => self.check_transparent(&ty).map(|()| ty.clone()),
             Ok(()) => Ok(ty),
             Err(_) => Err(self.problem(format!("`{ty}` is defined twice"))),

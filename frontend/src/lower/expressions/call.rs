@@ -36,6 +36,12 @@ impl<'a> Lowering<'a> {
         declared: Option<(SymbolId, Type)>,
         arguments: &'a [Node<Expression>],
     ) -> Result<Operand> {
+        // `data_race()` puts its operand between these two (include/linux/compiler.h).
+        match name {
+            "__kcsan_disable_current" => self.body.intended_races += 1,
+            "__kcsan_enable_current" => self.body.intended_races = self.body.intended_races.saturating_sub(1),
+            _ => {}
+        }
         let is_defined = declared.as_ref().is_some_and(|(symbol, _)| self.symbols[*symbol].definition.is_some());
         if !is_defined && let Some(result) = self.special_form(name, arguments)? {
             return Ok(result);

@@ -42,6 +42,7 @@ impl Lowering<'_> {
         let is_kernels =
             self.files.has_kernel_headers() && provenance == Provenance::Generated && place.member.is_some();
         let atomicity = match () {
+            () if self.body.intended_races > 0 && !qualifiers.atomic => Atomicity::Intended,
             () if is_marked && !qualifiers.atomic => Atomicity::Relaxed,
             () if qualifiers.atomic || is_kernels => Atomicity::Sequential,
             () => Atomicity::Plain,

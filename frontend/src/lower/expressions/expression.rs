@@ -354,7 +354,7 @@ impl<'a> Lowering<'a> {
     pub fn member_path(&self, ty: &Type, name: &str) -> Result<Vec<usize>> {
         let name = crate::syntax::spelling(name);
         match &ty.kind {
-            Kind::Record(record) if record.layout.get().is_none() => {
+            Kind::Record(record) if record.layout().get().is_none() => {
                 Err(self.problem(format!("`{ty}` is not defined here")))
             }
             Kind::Record(record) => record.path_to(&name).ok_or_else(|| {

@@ -21,7 +21,7 @@ impl<'a> Lowering<'a> {
         let entry = &self.symbols[symbol];
         let has_type = match (entry.ty.signature(), &entry.ty.kind) {
             (Some(signature), _) => signature.parameters.is_some(),
-            (_, Kind::Record(record)) => record.layout.get().is_some(),
+            (_, Kind::Record(record)) => record.layout().get().is_some(),
             _ if entry.ty.pointee().is_some() => true,
             _ => self.kernel.as_ref().is_some_and(|kernel| kernel.table.variable(entry.name).is_some()),
         };
@@ -137,10 +137,8 @@ impl<'a> Lowering<'a> {
             }));
         }
         typedefs.sort_by_key(|(name, _)| *name);
-        let keeps_state = self.keeps_state(&kernel);
         // A second binding would put the small drivers for the shipped headers out of the explicit engine's reach.
-        let binds_again = keeps_state && self.files.has_kernel_headers();
-        let probes = self.setting("CVERIFY_PROBES", if binds_again { 2 } else { 1 }).clamp(1, 16) as u32;
+        let probes = self.setting("CVERIFY_PROBES", if self.files.has_kernel_headers() { 2 } else { 1 }).clamp(1, 16) as u32;
         let driver = Driver {
             table: kernel.table,
             usage: &kernel.usage,
@@ -148,7 +146,7 @@ impl<'a> Lowering<'a> {
             tags: &tags,
             typedefs: &typedefs,
             probes,
-            is_cut_off: keeps_state && self.setting("CVERIFY_PROBES", 0) == 0,
+            are_probes_chosen: self.setting("CVERIFY_PROBES", 0) != 0,
         };
         let first_line = kernel.environment.text.lines().count();
         let text = round(&mut kernel.environment, &driver);

@@ -3,9 +3,9 @@
 use lang_c::ast::Expression;
 use lang_c::span::Node;
 
-use crate::environment::{Carrier, Member, Test, Usage, reached};
+use crate::environment::{Carrier, Member, Test, Usage};
 use crate::ir::{Expr, RESERVED, Text};
-use crate::lower::state::{Kernel, Provenance, SymbolId, Value};
+use crate::lower::state::{Provenance, Value};
 use crate::lower::types::Type;
 use crate::lower::{Lowering, fold, text};
 
@@ -170,35 +170,4 @@ impl Lowering<'_> {
         }
         self.body.carriers.insert(*temp, carrier);
     }
-
-    /// The symbol that is being lowered names another.
-    pub fn note_reference(&mut self, symbol: SymbolId) {
-        if let Some(Kernel { current: Some(current), references, .. }) = &mut self.kernel {
-            references.entry(*current).or_default().push(symbol);
-        }
-    }
-
-    pub fn note_local_static(&mut self, name: &str, ty: &Type) {
-        if let Some(kernel) = self.kernel.as_mut().filter(|_| is_state(name, ty) && !self.body.library) {
-            kernel.with_local_statics.extend(kernel.current);
-        }
-    }
-
-    /// Whether the code that a bus driver's struct leads to uses a static variable that can change.
-    pub fn keeps_state(&self, kernel: &Kernel) -> bool {
-        let is_users = |symbol: &SymbolId| self.is_users(*symbol);
-        let binds =
-            |tag: &Text| tag.ends_with("driver") || kernel.table.row(tag).is_some_and(|row| row.probe.is_some());
-        let is_driver = |symbol: &SymbolId| self.symbols[*symbol].ty.element().tag().is_some_and(binds);
-        let drivers = SymbolId::range(self.symbols.entries.len()).filter(is_driver).filter(is_users);
-        let reached = reached(drivers, &kernel.references, is_users);
-        reached.into_iter().filter(|symbol| !is_driver(symbol)).any(|symbol| {
-            kernel.with_local_statics.contains(&symbol) || is_state(self.symbols[symbol].name, &self.symbols[symbol].ty)
-        })
-    }
-}
-
-/// Names that start with `__` are those of the kernel's macros.
-fn is_state(name: &str, ty: &Type) -> bool {
-    !ty.element().qualifiers.constant && ty.signature().is_none() && !name.starts_with("__")
 }

@@ -201,7 +201,6 @@ impl<'a> Lowering<'a> {
         if let Some(address) = self.clock_address(symbol) {
             return Ok(address);
         }
-        self.note_reference(symbol);
         let entry = &self.symbols[symbol];
         if let Some(object) = entry.object {
             return Ok(Expr::Address(object));
@@ -249,7 +248,6 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn function_of(&mut self, symbol: SymbolId) -> FunctionId {
-        self.note_reference(symbol);
         if let Some(function) = self.symbols[symbol].function {
             return function;
         }
@@ -274,7 +272,6 @@ impl<'a> Lowering<'a> {
     /// Gives bodies and initial values to all that has been referred to, and to all that this refers to.
     pub fn drain(&mut self) -> Result<()> {
         while let Some(symbol) = self.symbols.pending.pop_front().or_else(|| self.symbols.defined_hook()) {
-            self.kernel.iter_mut().for_each(|kernel| kernel.current = Some(symbol));
             self.complete(symbol)?;
         }
         Ok(())

@@ -54,6 +54,8 @@ pub struct Body<'a> {
     pub jumps: Jumps<'a>,
     /// In a driver, where the pointers in temporaries come from.
     pub carriers: FxHashMap<TempId, Carrier>,
+    /// How many uses of `data_race()` are around what is being lowered.
+    pub intended_races: u32,
     /// The tag and the member whose address was taken last.
     pub addressed_member: (Option<Text>, Option<Text>),
     /// The last builtin of unknown type that unevaluated code has called.

@@ -1,6 +1,6 @@
 //! What lowering a driver has learnt, for the environment that is written around it.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::symbol::SymbolId;
 use crate::environment::{Environment, Table, Usage};
@@ -17,10 +17,6 @@ pub struct Kernel<'a> {
     /// The functions whose bodies are the driver's own.
     pub own_functions: FxHashSet<FunctionId>,
     pub environment: Environment,
-    /// The symbol that is being lowered, those that each names, and the functions with state of their own.
-    pub current: Option<SymbolId>,
-    pub references: FxHashMap<SymbolId, Vec<SymbolId>>,
-    pub with_local_statics: FxHashSet<SymbolId>,
     pub wanted: Vec<SymbolId>,
     /// Asked for once already.
     pub asked: FxHashSet<SymbolId>,
@@ -28,17 +24,7 @@ pub struct Kernel<'a> {
 
 impl<'a> Kernel<'a> {
     pub fn new(table: &'a Table) -> Self {
-        let (usage, own_functions, environment, references, with_local_statics, wanted, asked) = Default::default();
-        Kernel {
-            table,
-            usage,
-            own_functions,
-            environment,
-            current: None,
-            references,
-            with_local_statics,
-            wanted,
-            asked,
-        }
+        let (usage, own_functions, environment, wanted, asked) = Default::default();
+        Kernel { table, usage, own_functions, environment, wanted, asked }
     }
 }
