@@ -1,0 +1,137 @@
+//! Keeps apart the states at a location that later steps are likely to tell apart (Mauborgne and Rival, ESOP 2005).
+//!
+//! Each state has three keys, from coarse to fine: what it knows of other threads and of its own context; where its
+//! pointers lead, and its place in short counted loops; and the signs of its other values, which tell failure from success.
+//! The more states a location has, the coarser the key by which a new one is joined.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use cverify_model::Scope;
+use rustc_hash::FxBuildHasher;
+
+use crate::evaluate::{Evaluator, Facts};
+use crate::number::Number;
+use crate::program::Counter;
+use crate::rely::Rely;
+use crate::state::State;
+use crate::tuning::{JOINS_BEFORE_WIDENING, DEEPEST_CONTEXT, Precision, WIDENINGS_TO_THRESHOLDS};
+use crate::value::Value;
+
+/// The values of the loop counters that are known, and a few steps from a known bound.
+pub fn constant_counters(rely: &Rely, counters: &[Counter], state: &State) -> impl Iterator<Item = u64> {
+    counters.iter().filter_map(move |counter| {
+        let value = state.registers.get(counter.variable, rely.program).only()?;
+        let mut evaluator = Evaluator::new(rely, state, Facts::new());
+        let mut known = |operand| evaluator.value(operand).number.filter(|it| it.only().is_some()).map(|it| it.read(true).low);
+        let distance = (known(counter.test[0])? - known(counter.test[1])?).abs();
+        (distance < rely.program.precision.iterations.into()).then_some(value)
+    })
+}
+
+fn keys(rely: &Rely, counters: &[Counter], state: &State) -> [u64; 3] {
+    let [mut context, mut pointers, mut signs] = [(); 3].map(|()| FxBuildHasher.build_hasher());
+    (state.view.id, state.is_pristine).hash(&mut context);
+    let registers = state.registers.values.iter().map(|(id, value)| (Some(*id), value));
+    for (id, value) in registers.chain(state.results.iter().map(|value| (None, value))) {
+        let is_context = id.is_some_and(|id| rely.program.model.variables[id].scope == Scope::Thread && rely.program.model.variables[id].hidden);
+        if is_context && value.only().is_some_and(|depth| depth <= DEEPEST_CONTEXT) {
+            (id, value.only()).hash(&mut context);
+        }
+        for symbol in value.symbols() {
+            (id, symbol.base, value.number.is_some()).hash(&mut pointers);
+        }
+        let sign = |number: Number| (number.contains(0), number.read(true).low < 0, number.read(true).high > 0);
+        // A result tells failure from success, and a shadow what was written on the way.
+        let matters = id.is_none_or(|id| rely.program.is_shadow[id]);
+        (id, value.number.map(sign)).hash(if matters { &mut pointers } else { &mut signs });
+    }
+    state.anchors.hash(&mut pointers);
+    for (slot, entry) in state.store.entries().filter(|(_, entry)| !entry.is_doubtful) {
+        let status = entry.cells.iter().find(|(cell, _)| Some(cell.variable) == rely.program.statuses);
+        if status.is_some_and(|(_, value)| value.only().is_some_and(|status| status != 0)) {
+            slot.hash(&mut pointers);
+        }
+    }
+    for value in constant_counters(rely, counters, state) {
+        (value + 1).hash(&mut pointers);
+    }
+    let context = context.finish();
+    let pointers = FxBuildHasher.hash_one((context, pointers.finish()));
+    [context, pointers, FxBuildHasher.hash_one((pointers, signs.finish()))]
+}
+
+struct Disjunct {
+    state: State,
+    keys: [u64; 3],
+    /// The passes in which it has grown, and the last of them.
+    joins: u32,
+    pass: u32,
+}
+
+#[derive(Default)]
+pub struct Partition(Vec<Disjunct>, u32);
+
+impl Partition {
+    pub fn states(&self) -> impl Iterator<Item = &State> {
+        self.0.iter().map(|it| &it.state)
+    }
+
+    pub fn get(&self, index: usize) -> &State {
+        &self.0[index].state
+    }
+
+    /// One that covers the state, if possible one that is like it.
+    pub fn covering(&self, state: &State, rely: &Rely, counters: &[Counter]) -> Option<usize> {
+        let keys = keys(rely, counters, state);
+        let among = |level: Option<usize>| {
+            self.0.iter().position(|it| level.is_none_or(|level| it.keys[level] == keys[level]) && state.is_within(&it.state, rely.program))
+        };
+        [Some(2), Some(1), Some(0), None].into_iter().find_map(among)
+    }
+
+    /// The state with the memory of one that had the same registers under other guarantees.
+    pub fn warmed(&self, state: State, rely: &Rely) -> State {
+        let is_like = |it: &&State| {
+            it.registers.values == state.registers.values && it.anchors == state.anchors && it.view.knowledge.shares().eq(state.view.knowledge.shares())
+        };
+        let initial = |cell| rely.program.initial(cell);
+        let stores = self.states().filter(is_like).filter(|it| it.is_pristine == state.is_pristine).map(|it| &it.store);
+        State { store: stores.fold(state.store.clone(), |all, one| all.combine(one, &initial, &Value::join)), ..state }
+    }
+
+    /// The states that are added from now on have been round the loop once more.
+    pub fn begin_pass(&mut self) {
+        self.1 += 1;
+    }
+
+    /// Widens if there are `thresholds`. Returns the index of the state that has changed, if one has.
+    pub fn add(&mut self, state: State, thresholds: Option<&[u64]>, rely: &Rely, counters: &[Counter]) -> Option<usize> {
+        let keys = keys(rely, counters, &state);
+        let Precision { by_signs, by_pointers, by_context, .. } = rely.program.precision;
+        let fits = |it: &Disjunct| it.state.is_joinable(&state);
+        let alike = |level: usize| self.0.iter().position(|it| it.keys[level] == keys[level] && fits(it) && (level == 0 || it.state.anchors == state.anchors));
+        let count = |level: usize| self.0.iter().filter(|it| it.keys[level] == keys[level]).count();
+        let chosen = alike(2)
+            .or_else(|| alike(1).filter(|_| count(1) >= by_signs || self.0.len() >= by_pointers))
+            .or_else(|| alike(0).filter(|_| count(0) >= by_pointers || self.0.len() >= by_context))
+            .or_else(|| self.0.iter().position(fits).filter(|_| self.0.len() >= 2 * by_context));
+        let Some(index) = chosen else {
+            if self.0.iter().any(|it| it.keys[1] == keys[1] && state.is_within(&it.state, rely.program)) {
+                return None;
+            }
+            self.0.push(Disjunct { state, keys, joins: 0, pass: self.1 });
+            return Some(self.0.len() - 1);
+        };
+        let known = &mut self.0[index];
+        if state.is_within(&known.state, rely.program) {
+            return None;
+        }
+        known.joins += u32::from(std::mem::replace(&mut known.pass, self.1) != self.1);
+        let thresholds = thresholds.map(|all| if known.joins > WIDENINGS_TO_THRESHOLDS { &[] } else { all });
+        known.state = match thresholds.filter(|_| known.joins > JOINS_BEFORE_WIDENING) {
+            Some(thresholds) => known.state.combine(&state, rely, &|own, theirs| own.combine(theirs, &|own, theirs| own.widen(theirs, thresholds))),
+            None => known.state.combine(&state, rely, &Value::join),
+        };
+        Some(index)
+    }
+}

@@ -1,0 +1,354 @@
+//! What the interpreter works out about a model before it runs: the role of each variable, and the order and the live
+//! variables of each procedure.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+
+use cverify_analysis::{FlowGraph, Liveness, Loops, VarSet};
+use cverify_model::expr::signed;
+use cverify_model::{
+    Action, BLOCK_BITS, BinaryOp, Budget, Expr, Kind, LocationId, Model, Notation, OFFSET_BITS, POINTER_BITS, Procedure,
+    ProcedureId, Scope, Sort, Stop, Transition, TransitionId, VarId, Variable,
+};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::number::{MAX_WIDTH, Number, mask};
+use crate::store::{Cell, REST, Slot};
+use crate::tuning::{MOST_CELLS_READ, MOST_THRESHOLDS, Precision};
+use crate::value::{Base, Site, Symbol, Value};
+
+/// Stands for a variable whose cell for a thread says whether that has been started.
+pub const STARTED: VarId = VarId(u32::MAX);
+
+const STATUSES: Sort = Sort::Array { index: BLOCK_BITS, element: 2 };
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// A scalar of a call or a thread.
+    Register,
+    /// An array of a call or a thread.
+    Private,
+    Data,
+    /// A global that threads may synchronise by: it is written atomically.
+    Synchronising,
+    /// It counts the blocks that a site has made.
+    Allocations(Site),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Owner {
+    Variable(VarId),
+    Base(Base),
+}
+
+type Thresholds = BTreeMap<LocationId, Vec<u64>>;
+
+pub struct Flow {
+    pub outgoing: Vec<Vec<TransitionId>>,
+    pub loops: Loops,
+    /// Of its own scalars.
+    pub live: Vec<VarSet>,
+    pub is_join: Vec<bool>,
+    /// For each loop head, the numbers at which the loop may end.
+    pub thresholds: Thresholds,
+    /// Those of the loops around each location.
+    counters: Vec<Vec<Counter>>,
+    /// The variables of a call of it.
+    pub locals: Vec<VarId>,
+}
+
+/// A variable that a loop counts with, and the operands of a comparison of it that can end the loop.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Counter {
+    pub variable: VarId,
+    pub test: [Expr; 2],
+}
+
+impl Flow {
+    pub fn counters_at(&self, location: LocationId) -> &[Counter] {
+        &self.counters[location]
+    }
+}
+
+pub struct Program<'a> {
+    pub model: &'a Model,
+    pub precision: Precision,
+    pub roles: Vec<Role>,
+    pub is_concurrent: bool,
+    /// Whether a lost block can be kept from being so by the variable itself, or by its cell in a live block.
+    pub is_root: Vec<bool>,
+    /// Whether it says of another variable which bits have never been written.
+    pub is_shadow: Vec<bool>,
+    /// The table that says which blocks are live.
+    pub statuses: Option<VarId>,
+    /// Of expressions, since the budget was last charged.
+    pub evaluations: std::cell::Cell<u64>,
+    /// What the model says, and all of that as one value.
+    initial: Vec<OnceCell<(Option<cverify_model::Value>, Value)>>,
+    sites: FxHashSet<Site>,
+    site_bits: BTreeSet<u8>,
+    owners: RefCell<IndexSet<Owner, FxBuildHasher>>,
+    flows: Vec<OnceCell<Flow>>,
+    locals: Vec<Vec<VarId>>,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(model: &'a Model, is_sequentially_consistent: bool, precision: Precision) -> Program<'a> {
+        let mut locals = vec![Vec::new(); model.procedures.len()];
+        let mut roles = Vec::new();
+        for (id, variable) in VarId::enumerate(&model.variables) {
+            roles.push(match variable.scope {
+                Scope::Global => Role::Data,
+                _ if variable.sort.is_array() => Role::Private,
+                _ => Role::Register,
+            });
+            if let Scope::Local(procedure) = variable.scope {
+                locals[procedure].push(id);
+            }
+        }
+        let is_concurrent = model.is_concurrent();
+        for variable in is_concurrent.then(|| synchronising(model, is_sequentially_consistent)).into_iter().flatten() {
+            roles[variable] = Role::Synchronising;
+        }
+        let counters = allocation_counters(model);
+        for (&counter, &site) in &counters {
+            roles[counter] = Role::Allocations(site);
+        }
+        let mut is_root = vec![false; roles.len()];
+        for &root in model.heap.iter().flat_map(|heap| &heap.roots) {
+            is_root[root] = true;
+        }
+        Program {
+            model,
+            precision,
+            roles,
+            is_concurrent,
+            is_root,
+            evaluations: 0.into(),
+            statuses: model.variables.iter().position(|it| it.hidden && it.sort == STATUSES).map(VarId::new),
+            is_shadow: model.variables.iter().map(Variable::is_shadow).collect(),
+            initial: model.variables.iter().map(|_| OnceCell::new()).collect(),
+            site_bits: counters.values().map(|site| site.bits).collect(),
+            sites: counters.into_values().collect(),
+            owners: RefCell::default(),
+            flows: model.procedures.iter().map(|_| OnceCell::new()).collect(),
+            locals,
+        }
+    }
+
+    pub fn flow(&self, id: ProcedureId, budget: &Budget) -> Result<&Flow, Stop> {
+        if let Some(flow) = self.flows[id].get() {
+            return Ok(flow);
+        }
+        let procedure = &self.model.procedures[id];
+        let is_tracked = |variable: VarId| self.model.variables[variable].scope == Scope::Local(id);
+        let live = Liveness::of_procedure(procedure, &VarSet::default(), &is_tracked).solve(procedure.entry, budget)?;
+        let (mut is_join, mut is_entered) = (vec![false; live.len()], vec![false; live.len()]);
+        for to in procedure.arcs().map(|(_, to)| to).chain([procedure.entry]) {
+            is_join[to] |= std::mem::replace(&mut is_entered[to], true);
+        }
+        let (outgoing, loops, locals) = (procedure.outgoing(), procedure.loops(), self.locals[id].clone());
+        let (counters, thresholds) = self.loop_tests(procedure, &outgoing, &loops);
+        Ok(self.flows[id].get_or_init(|| Flow { outgoing, loops, live, is_join, thresholds, counters, locals }))
+    }
+
+    fn loop_tests(&self, procedure: &Procedure, outgoing: &[Vec<TransitionId>], loops: &Loops) -> (Vec<Vec<Counter>>, Thresholds) {
+        let (mut around, mut thresholds) = (vec![Vec::new(); outgoing.len()], Thresholds::new());
+        for body in loops.end.iter().enumerate().filter_map(|(head, &end)| Some(head..end?)) {
+            let steps = loops.order[body.clone()].iter().flat_map(|&at| &outgoing[at]).map(|&it| &procedure.transitions[it]);
+            let tests = comparisons(steps.clone().filter(|step| !body.contains(&loops.position[step.to])));
+            let mut all = tests.clone();
+            all.extend(comparisons(steps.clone()).into_iter().filter(|test| test[0].width() < POINTER_BITS).take(MOST_THRESHOLDS));
+            let constants = all.iter().flatten().filter_map(|it| Some(signed(it.as_const()?, it.width()) as u64));
+            let constants: BTreeSet<u64> = constants.flat_map(|it| [it.wrapping_sub(1), it, it.wrapping_add(1)]).collect();
+            thresholds.insert(loops.order[body.start], constants.into_iter().collect());
+            let mut counters = Vec::new();
+            for &(variable, value) in steps.flat_map(|step| &step.assignments) {
+                let is_over = |it: &Expr, most| it.size() <= most && it.variables() == [variable];
+                if self.roles[variable] == Role::Register && is_over(&value, 5) {
+                    let own = tests.iter().filter(|test| test.iter().any(|it| is_over(it, 4)));
+                    counters.extend(own.map(|&test| Counter { variable, test }));
+                }
+            }
+            counters.dedup();
+            for &location in &loops.order[body] {
+                around[location].extend(&counters);
+            }
+        }
+        (around, thresholds)
+    }
+
+    pub fn is_pointer(&self, variable: VarId) -> bool {
+        self.model.variables[variable].notation == Notation::Pointer
+    }
+
+    pub fn is_private(&self, variable: VarId) -> bool {
+        self.roles[variable] == Role::Private
+    }
+
+    pub fn slot(&self, owner: Owner) -> Slot {
+        self.owners.borrow_mut().insert_full(owner).0 as Slot
+    }
+
+    pub fn owner(&self, slot: Slot) -> Owner {
+        self.owners.borrow()[slot as usize]
+    }
+
+    /// The owner of a scalar, or of the cells of an array that numbers index.
+    pub fn slot_of(&self, variable: VarId) -> Slot {
+        let block = self.model.variables[variable].block.filter(|_| self.roles[variable] != Role::Private);
+        self.slot(block.map_or(Owner::Variable(variable), |block| Owner::Base(Base::Fixed(block))))
+    }
+
+    /// Whether a block with this number goes by it. Those of a [`Site`] do not, nor what small negative numbers lie in.
+    pub fn is_fixed(&self, block: u64) -> bool {
+        let is_made = |&bits: &u8| self.sites.contains(&Site { tag: (block & mask(bits.into())) as u32, bits });
+        (1..mask(BLOCK_BITS)).contains(&block) && (block >> (BLOCK_BITS - 1) == 1 || !self.site_bits.iter().any(is_made))
+    }
+
+    /// The numbers as pointers, if they all lie in one fixed block.
+    pub fn as_pointer(&self, number: Number) -> Option<Symbol> {
+        let block = match number.width {
+            POINTER_BITS => number.extract(OFFSET_BITS, BLOCK_BITS),
+            BLOCK_BITS => number,
+            _ => return None,
+        };
+        let symbol = Symbol::new(Base::Fixed(block.only().filter(|&block| self.is_fixed(block))? as u32), 0);
+        Some(if number.width == BLOCK_BITS { symbol } else { Symbol { offset: number.extract(0, OFFSET_BITS), ..symbol } })
+    }
+
+    pub fn constant(&self, value: u128, width: u32) -> Value {
+        let number = Number::exactly(value as u64, width);
+        let pointer = (width == POINTER_BITS && value >> OFFSET_BITS != 0).then(|| self.as_pointer(number)).flatten();
+        pointer.map_or(number.into(), |pointer| Value::symbol(pointer, width))
+    }
+
+    fn start(&self, id: VarId) -> &(Option<cverify_model::Value>, Value) {
+        self.initial[id].get_or_init(|| {
+            let (variable, width) = (&self.model.variables[id], self.model.variables[id].sort.width());
+            let start = variable.start().and_then(Expr::closed_value).filter(|_| width <= MAX_WIDTH);
+            let all = match &start {
+                None => Value::any(width),
+                Some(cverify_model::Value::Scalar(value)) => self.constant(*value, width),
+                Some(cverify_model::Value::Array(array)) => {
+                    let elements = array.cells().map(|(_, element)| self.constant(element, width));
+                    elements.fold(self.constant(array.default_element(), width), |all, one| all.join(&one))
+                }
+            };
+            (start, all)
+        })
+    }
+
+    pub fn initial_register(&self, variable: VarId) -> &Value {
+        &self.start(variable).1
+    }
+
+    pub fn initial(&self, cell: Cell) -> Value {
+        self.initial_within(cell, cell.offset)
+    }
+
+    /// Of the cells from `first` up to the offset `last`.
+    pub fn initial_within(&self, first: Cell, last: u64) -> Value {
+        if first.variable == STARTED {
+            return Value::exactly(0, 1);
+        }
+        let (Some(cverify_model::Value::Array(array)), all) = self.start(first.variable) else {
+            return self.start(first.variable).1.clone();
+        };
+        let Sort::Array { index, element } = self.model.variables[first.variable].sort else { return all.clone() };
+        let block = match self.owner(first.slot) {
+            _ if last == REST || all.is_single() => return all.clone(),
+            _ if first.slot == self.slot_of(first.variable) => 0,
+            Owner::Base(Base::Fixed(block)) => u128::from(block) << if index == BLOCK_BITS { 0 } else { OFFSET_BITS },
+            _ => return all.clone(),
+        };
+        let at = |value: u128| self.constant(value, element);
+        if last - first.offset >= MOST_CELLS_READ {
+            return all.clone();
+        }
+        (first.offset..=last).fold(Value::none(element), |all, offset| all.join(&at(array.get(block | u128::from(offset)))))
+    }
+
+    /// The site whose next block this is the number of.
+    pub fn allocation(&self, expr: Expr) -> Option<Site> {
+        let (counter, site) = next_block(expr)?;
+        (self.roles[counter] == Role::Allocations(site)).then_some(site)
+    }
+}
+
+/// The counter and the tag, if the expression is a block's number made of them.
+fn next_block(expr: Expr) -> Option<(VarId, Site)> {
+    let Kind::Binary(BinaryOp::Concat, upper, tag) = expr.kind() else { return None };
+    let (Kind::ZeroExtend(counter), Sort::Bits(BLOCK_BITS)) = (upper.kind(), expr.sort()) else { return None };
+    Some((counter.as_var()?, Site { tag: tag.as_const().filter(|&tag| tag > 0)? as u32, bits: tag.width() as u8 }))
+}
+
+/// The hidden globals that only go up by one, and whose values with a tag of their own are the numbers of blocks.
+fn allocation_counters(model: &Model) -> BTreeMap<VarId, Site> {
+    let is_counter = |id: VarId| model.variables[id].hidden && model.variables[id].scope == Scope::Global;
+    let (mut uses, mut spoiled) = (BTreeSet::new(), BTreeSet::new());
+    for step in model.transitions() {
+        let counts = |&(id, value): &(VarId, Expr)| is_counter(id) && counts_up(model.var(id), value);
+        spoiled.extend(step.writes().filter(|&id| !step.assignments.iter().any(|it| it.0 == id && counts(it))));
+        for expr in step.expressions().filter(|_| step.assignments.iter().any(counts)) {
+            expr.visit(|part| {
+                uses.extend(next_block(part));
+                part.has_variables()
+            });
+        }
+    }
+    let overlap = |first: Site, second: Site| (first.tag ^ second.tag) & mask(first.bits.min(second.bits).into()) as u32 == 0;
+    let is_alone = |own: &(VarId, Site)| uses.iter().all(|it| it == own || (it.0 != own.0 && !overlap(it.1, own.1)));
+    uses.iter().filter(|it| is_counter(it.0) && !spoiled.contains(&it.0) && is_alone(it)).copied().collect()
+}
+
+fn counts_up(counter: Expr, value: Expr) -> bool {
+    match value.kind() {
+        Kind::Ite(_, then, otherwise) => counts_up(counter, then) && counts_up(counter, otherwise),
+        _ => value == counter || (!value.sort().is_array() && value.split_offset() == (counter, 1)),
+    }
+}
+
+fn synchronising(model: &Model, is_sequentially_consistent: bool) -> BTreeSet<VarId> {
+    let (mut written, mut excluded) = (BTreeSet::new(), BTreeSet::new());
+    for procedure in &model.procedures {
+        let inside = atomic_locations(procedure);
+        for (id, location) in LocationId::enumerate(&procedure.locations) {
+            for access in &location.accesses {
+                let is_atomic = access.atomic || inside[id];
+                written.extend((access.writes && is_atomic).then_some(access.variable));
+                let is_users_plain = !is_atomic && !access.writes && !model.variables[access.variable].hidden;
+                excluded.extend((!is_sequentially_consistent && (access.relaxed || is_users_plain)).then_some(access.variable));
+            }
+        }
+    }
+    let is_fit = |id: &VarId| {
+        let variable = &model.variables[*id];
+        variable.notation != Notation::Pointer && variable.sort.width() <= MAX_WIDTH && !excluded.contains(id)
+    };
+    written.into_iter().filter(is_fit).collect()
+}
+
+/// Those that an atomic section of the procedure's own may hold.
+fn atomic_locations(procedure: &Procedure) -> Vec<bool> {
+    let (outgoing, mut inside) = (procedure.outgoing(), vec![false; procedure.locations.len()]);
+    let begins = procedure.transitions.iter().filter(|step| matches!(step.action, Action::AtomicBegin));
+    let mut pending: Vec<LocationId> = begins.map(|step| step.to).collect();
+    while let Some(location) = pending.pop() {
+        if !std::mem::replace(&mut inside[location], true) {
+            let steps = outgoing[location].iter().map(|&step| &procedure.transitions[step]);
+            pending.extend(steps.filter(|step| !matches!(step.action, Action::AtomicEnd)).map(|step| step.to));
+        }
+    }
+    inside
+}
+
+fn comparisons<'a>(steps: impl Iterator<Item = &'a Transition>) -> IndexSet<[Expr; 2]> {
+    let atoms = steps.flat_map(|step| step.guard.atoms());
+    let operands = |atom: Expr| match atom.kind() {
+        Kind::Binary(_, left, right) if !left.sort().is_array() && left.width() <= MAX_WIDTH => Some([left, right]),
+        _ => None,
+    };
+    atoms.filter_map(operands).collect()
+}

@@ -1,0 +1,136 @@
+//! The domains against their members, and the analysis against the explicit engine and the interpreter.
+
+use cverify_checker::explicit;
+use cverify_flatten::testing::random_model;
+use cverify_flatten::{Options, Question, flatten};
+use cverify_model::interpreter::{Chooser, Interpreter};
+use cverify_model::text::read_model;
+use cverify_model::{BinaryOp, Check};
+use fastrand::Rng;
+
+use crate::number::{Number, mask};
+use crate::*;
+
+const OPERATIONS: [BinaryOp; 17] = {
+    use BinaryOp::*;
+    [And, Or, Xor, Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, Concat, Eq, Ult, Slt]
+};
+
+/// A set with one of its members, most often near where a type ends.
+fn sample(rng: &mut Rng, width: u32) -> (Number, u64) {
+    let near = |rng: &mut Rng| {
+        let anchors = [0, 1 << (width - 1), rng.u64(..), 1 << rng.u32(..width)];
+        anchors[rng.usize(..4)].wrapping_add_signed(rng.i64(-9..=9)) & mask(width)
+    };
+    let member = near(rng);
+    let set = (0..rng.u8(..3)).fold(Number::exactly(member, width), |set, _| set.join(Number::exactly(near(rng), width)));
+    (if rng.bool() { set.knowing(rng.u64(..) & rng.u64(..), member) } else { set }, member)
+}
+
+#[test]
+fn an_operation_holds_what_it_gives_for_members() {
+    let rng = &mut Rng::with_seed(1);
+    for _ in 0..60_000 {
+        let width = [1, 3, 8, 24, 32, 40, 64][rng.usize(..7)];
+        let ((left, first), (right, second)) = (sample(rng, width), sample(rng, width));
+        let op = OPERATIONS[rng.usize(..OPERATIONS.len())];
+        let about = || format!("{op:?} on {first} of {left:?} and {second} of {right:?}, {width} bits");
+        if op != BinaryOp::Concat || width <= 32 {
+            let result = Number::binary(op, left, right);
+            assert!(result.contains(op.apply(first.into(), second.into(), width) as u64 & mask(result.width)), "{}", about());
+        }
+        let (low, wider) = (rng.u32(..width), rng.u32(width..=64));
+        assert!(left.extract(low, width - low).contains(first >> low), "{}", about());
+        assert!(left.extend(wider, false).contains(first) && left.not().contains(!first & mask(width)), "{}", about());
+        assert!(left.extend(wider, true).contains(cverify_model::expr::signed(first.into(), width) as u64 & mask(wider)), "{}", about());
+        for both in [left.join(right), left.widen(right, &[second])] {
+            assert!(both.contains(first) && both.contains(second) && left.is_within(both), "{}", about());
+        }
+        assert!(!right.contains(first) || left.meet(right).is_some_and(|it| it.contains(first)), "{}", about());
+        assert!(first == second || left.without(second).is_some_and(|it| it.contains(first)), "{}", about());
+        assert!(!left.is_within(right) || right.contains(first), "{}", about());
+    }
+}
+
+#[test]
+fn no_proof_is_refuted_by_the_explicit_engine() {
+    let (budget, mut proved, mut refuted) = (Budget::default(), 0, 0);
+    for seed in 0..300 {
+        let model = random_model(seed, Some(seed as u32 % 3));
+        let Ok(found) = analyse(&model, true, PRECISIONS[seed as usize % 2], &budget) else { continue };
+        let claims = [
+            (Question::Faults(Check::Assert), found.faults.is_empty()),
+            (Question::Race, found.races.is_empty()),
+            (Question::Deadlock, found.deadlocks.is_empty()),
+        ];
+        for (question, is_proved) in claims {
+            let flat = flatten(&model, &question, &Options::default(), &budget).unwrap();
+            let outcome = explicit::check(&flat.system, &flat.query, &explicit::Options::default(), &budget.with_work(30_000));
+            assert!(!is_proved || outcome.claim() != Ok(false), "seed {seed}: {question:?}");
+            (proved, refuted) = (proved + u32::from(is_proved), refuted + u32::from(outcome.claim() == Ok(false)));
+        }
+    }
+    assert!(proved > 300 && refuted > 100, "{proved} proved, {refuted} refuted");
+}
+
+#[test]
+fn every_step_of_a_random_run_is_foreseen_for_any_number_of_threads() {
+    let mut steps = 0;
+    for seed in 0..300 {
+        let model = random_model(seed, None);
+        let Ok(found) = analyse(&model, true, PRECISIONS[seed as usize % 2], &Budget::default()) else { continue };
+        let (interpreter, mut chooser) = (Interpreter::new(&model), Chooser::new(&model, seed));
+        for _ in 0..6 {
+            let mut state = interpreter.start(&[]).unwrap();
+            for _ in 0..60 {
+                let Some(step) = chooser.step(&interpreter, &state) else { break };
+                let procedure = state.threads[step.thread].stack.last().unwrap().procedure;
+                assert!(found.taken.contains(&(procedure, step.transition)), "seed {seed}");
+                interpreter.step(&mut state, &step).unwrap();
+                assert!(interpreter.fault(&state, Check::Assert).is_none() || !found.faults.is_empty(), "seed {seed}");
+                assert!(interpreter.race(&state).is_none() || !found.races.is_empty(), "seed {seed}");
+                steps += 1;
+            }
+        }
+    }
+    assert!(steps > 10_000, "{steps}");
+}
+
+/// Any number of threads add to `count` under a lock, whose release is `release`.
+fn counting(release: &str) -> Sites {
+    let text = format!(
+        "cverify model 2; global lock: u8 = 0; global count: u8 = 0; process main;
+         module worker() {{ start A;
+             A waiting: writes lock atomically; -> B when lock == 0 do lock := 1;
+             B: writes count; -> C do count := count + 1;
+             C: writes count; fault assert \"\" when count != 1; -> D do count := 0;
+             D: writes lock {release}; -> E do lock := 0;
+             E: -> E return (); }}
+         module main() {{ start A; A: -> A spawn worker(); }}"
+    );
+    analyse(&read_model(&text).unwrap(), false, PRECISIONS[0], &Budget::default()).unwrap()
+}
+
+#[test]
+fn a_lock_protects_only_if_its_release_orders_the_accesses() {
+    let ordered = counting("atomically");
+    assert!(ordered.faults.is_empty() && ordered.races.is_empty() && ordered.deadlocks.is_empty() && ordered.is_robust);
+    let relaxed = counting("atomically relaxed");
+    assert!(!relaxed.faults.is_empty() && !relaxed.races.is_empty());
+}
+
+#[test]
+fn the_check_refuses_a_guarantee_that_leaves_out_a_write() {
+    let text = "cverify model 2; global x: u8 = 0; process first; process second;
+        module first() { start A; A: -> B do x := 1; B: -> B return (); }
+        module second() { start A; A: fault assert \"\" when x == 1; -> A return (); }";
+    let (model, budget) = (read_model(text).unwrap(), Budget::default());
+    let (program, protocol) = (program::Program::new(&model, true, PRECISIONS[0]), RefCell::default());
+    let mut invariants = threads::solve(&program, &protocol, &budget).unwrap();
+    assert_eq!(check::check(&invariants, &budget).unwrap().faults.len(), 1);
+    invariants.table[0] = Default::default();
+    for thread in invariants.threads.iter_mut().flatten() {
+        thread.rely.table = invariants.table.clone();
+    }
+    assert_eq!(check::check(&invariants, &budget).unwrap_err(), GaveUp::Rejected("a thread does more than it guarantees"));
+}
