@@ -35,6 +35,13 @@ pub const FIRST_NET_ROUND: u64 = 15_000;
 pub const MOST_RACES: usize = 3;
 /// The work of each engine on the search for one more site.
 pub const WORK_PER_SITE: u64 = 3_000_000;
+/// The work on other racing locations, unless all sites are asked for.
+pub const WORK_FOR_MORE_RACES: u64 = 1_000_000;
+/// More open sites than this are not asked about one by one.
+pub const MOST_SITES_APART: usize = 12;
+/// Abstract interpretation that tells more apart gets this work, and so many times that of the first try.
+pub const FINER_ANALYSIS_WORK: u64 = 3_000_000;
+pub const FINER_ANALYSIS_FACTOR: u64 = 4;
 /// A net's verdict stands without a run. Its strategies look for one with this many times their first work.
 pub const EFFORT_FOR_A_RUN: u64 = 9;
 /// The work on looking for runs that enter the functions, and on the proof that none enters one.

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock, mpsc};
 use anyhow::Result;
 use clap::ValueEnum;
 use cverify::load::{self, Contracts, InputError, Loaded};
-use cverify::report::{self, Report, TextStyle};
+use cverify::report::{self, Answer, Report, Run, TextStyle};
 use cverify::source::read_text;
 use cverify::verify::{self, Decision, Engine, MemoryModel, Reductions, SavedProof};
 use cverify::{Budget, Model, Stop, Verdict};
@@ -18,7 +18,7 @@ use super::destination::{self, Format, Kind};
 use super::early::Early;
 use super::format::FormatArguments;
 use super::limits::Limits;
-use super::{Status, output, stop_behind};
+use super::{Status, cache, output, stop_behind};
 
 #[derive(Clone, clap::Args)]
 #[group(skip)]
@@ -31,6 +31,15 @@ pub struct Arguments {
     limits: Limits,
     #[command(flatten)]
     output: OutputArguments,
+    #[arg(long = cache::OPTION, hide = true)]
+    cache_folder: Option<PathBuf>,
+}
+
+/// What the work ends with.
+enum Ended {
+    /// With the functions that no run enters.
+    Decided(Vec<Decision>, Vec<String>),
+    Cached(cache::Entry),
 }
 
 #[derive(Clone, clap::Args)]
@@ -126,12 +135,33 @@ struct OutputArguments {
 impl Arguments {
     fn check_destinations(&self) -> Result<()> {
         let outputs = [
-            self.output.format.destination(),
             (self.output.report.as_deref(), Kind::Page),
             (self.output.save_trace.as_deref(), Kind::Trace),
             (self.search.save_proof.as_deref(), Kind::Proof),
         ];
-        destination::check(&self.input.files, outputs)
+        destination::check(&self.input.files, outputs.into_iter().chain(self.output.format.destinations()))
+    }
+
+    /// The folder, and all but the input that a result depends on. `None` if the run is to write what is not kept.
+    fn cache(&self, options: &verify::Options) -> Option<(PathBuf, String)> {
+        let is_plain = self.output.save_trace.is_none() && self.search.save_proof.is_none() && self.search.load_proof.is_none();
+        let settings = format!("{options:?} {:?} {}", self.limits.timeout, self.output.report.is_some());
+        self.cache_folder.clone().filter(|_| is_plain).map(|folder| (folder, settings))
+    }
+
+    fn describe(&self, loaded: Option<&Loaded>, decisions: &[Decision], not_run: Vec<String>) -> Result<cache::Entry> {
+        let nothing = Model::default();
+        let model = loaded.map_or(&nothing, |loaded| &loaded.model);
+        // A violation is certain whatever else a run may reach. In a driver the gap is the kernel model's, and no bad input.
+        let is_refuted = decisions.iter().any(|decision| decision.verdict == Verdict::Violated);
+        let unsupported = decisions.iter().find_map(|decision| decision.unsupported.as_ref());
+        if let Some((span, what)) = unsupported.filter(|_| !is_refuted && !self.input.is_driver()) {
+            return Err(InputError::at_line(model.file_of(*span), span.line, what).into());
+        }
+        let page = self.output.report.is_some().then(|| report::html::render(model, decisions, &not_run));
+        let mut report = Report { not_run, ..Report::new(&self.input.files, model, decisions) };
+        report.accept_commented(loaded.map_or(&[], |loaded| &loaded.accepted));
+        Ok(cache::Entry { report, page })
     }
 
     fn options(&self, early: mpsc::Sender<(usize, Decision)>) -> verify::Options {
@@ -164,14 +194,16 @@ impl Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Status> {
     arguments.check_destinations()?;
-    let budget = arguments.limits.budget();
+    let (budget, baseline) = (arguments.limits.budget(), arguments.output.format.read_baseline()?);
     if arguments.input.is_run_by_kbuild() && !introduce_to_kbuild(&arguments, &budget)? {
         return Ok(Status::Success);
     }
     // What the work has achieved stays outside it, since it may have to be abandoned.
     let loaded: Arc<OnceLock<Loaded>> = Arc::default();
     let (sender, early) = mpsc::channel();
-    let (input, options, slot) = (arguments.input.clone(), arguments.options(sender), Arc::clone(&loaded));
+    let (input, mut options, slot) = (arguments.input.clone(), arguments.options(sender), Arc::clone(&loaded));
+    let kept: Arc<OnceLock<PathBuf>> = Arc::default();
+    let (cache, place) = (arguments.cache(&options), Arc::clone(&kept));
     let is_reworked = options.all_sites || options.fewest_contexts;
     let mut early = Early::new(early, &loaded, arguments.output.live_style(), is_reworked);
     let finished = arguments.limits.supervise_showing(
@@ -183,14 +215,20 @@ pub fn run(arguments: Arguments) -> Result<Status> {
             let ready = load::load(&input)?;
             let loaded @ Loaded { model, .. } = slot.get_or_init(|| ready);
             budget.report("");
+            options.all_sites |= !loaded.accepted.is_empty();
             if input.program.contracts == Contracts::Ignored {
-                return Ok(verify::verify_program(loaded, &options, budget)?);
+                let place = cache.map(|(folder, settings)| place.get_or_init(|| cache::place(&folder, &input.program.files, loaded, &settings)));
+                if let Some(entry) = place.and_then(|place| cache::read(place)) {
+                    return Ok(Ended::Cached(entry));
+                }
+                let (decisions, not_run) = verify::verify_program(loaded, &options, budget)?;
+                return Ok(Ended::Decided(decisions, not_run));
             }
             if model.properties.iter().any(|property| !matches!(property.specification, Specification::Check(_))) {
                 return Err(InputError::new("--modular takes built-in checks only, and no temporal formula").into());
             }
             input.program.contracts = Contracts::Summarised;
-            Ok((
+            Ok(Ended::Decided(
                 verify::verify_modular(model, &load::load(&input)?.model, &options, budget)?,
                 verify::never_called(loaded),
             ))
@@ -198,35 +236,38 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     );
     let nothing = Model::default();
     let model = loaded.get().map_or(&nothing, |loaded| &loaded.model);
-    let (decisions, not_run) = finished.or_else(|error| {
+    let ended = finished.or_else(|error| {
         let stop = stop_behind(&error).ok_or(error)?;
         let mut decisions = undecided(&arguments.input, model, stop, &budget.progress());
         early.fill_in(&mut decisions);
-        anyhow::Ok((decisions, loaded.get().map(verify::never_called).unwrap_or_default()))
+        anyhow::Ok(Ended::Decided(decisions, loaded.get().map(verify::never_called).unwrap_or_default()))
     })?;
-
-    // A violation is certain whatever else a run may reach. In a driver the gap is the kernel model's, and no bad input.
-    let is_refuted = decisions.iter().any(|decision| decision.verdict == Verdict::Violated);
-    if let Some((span, what)) = decisions
-        .iter()
-        .find_map(|decision| decision.unsupported.as_ref())
-        .filter(|_| !is_refuted && !arguments.input.is_driver())
-    {
-        return Err(InputError::at_line(model.file_of(*span), span.line, what).into());
-    }
-    let report = Report { not_run, ..Report::new(&arguments.input.files, model, &decisions) };
-    arguments.output.deliver(&report, &early.printed)?;
+    let (entry, decisions) = match ended {
+        Ended::Cached(entry) => (entry, Vec::new()),
+        Ended::Decided(decisions, not_run) => {
+            let entry = arguments.describe(loaded.get(), &decisions, not_run)?;
+            // With another share of the memory, or in peace, a later try may get further.
+            if let Some(place) = kept.get().filter(|_| matches!(budget.check(), Ok(()) | Err(Stop::Time))) {
+                cache::write(place, &entry);
+            }
+            (entry, decisions)
+        }
+    };
+    let mut runs = [Run::from(entry.report)];
+    arguments.output.format.apply_baseline(baseline, &mut runs)?;
+    arguments.output.deliver(&runs, &early.printed)?;
     if let Some(path) = &arguments.search.save_proof {
         save_proof(path, &decisions)?;
     }
-    if let Some(path) = &arguments.output.report {
-        output::write_file(path, &report::html::render(model, &decisions, &report.not_run))?;
+    if let Some((path, page)) = arguments.output.report.as_ref().zip(entry.page) {
+        output::write_file(path, &page)?;
     }
     if let Some(path) = &arguments.output.save_trace {
         super::replay::save(path, &arguments.input.input(&budget).program_with_flags()?, model, &decisions)?;
     }
+    let answer = runs[0].report.as_ref().map_or(Answer::Unknown, Report::outstanding);
     // kbuild stops at a checker that fails.
-    Ok(if arguments.input.is_run_by_kbuild() && !is_refuted { Status::Success } else { report.answer().into() })
+    Ok(if arguments.input.is_run_by_kbuild() && answer != Answer::Violated { Status::Success } else { answer.into() })
 }
 
 /// kbuild gives its checker every file, one at a time. Says whether this one is a module, which can be checked alone.
@@ -285,8 +326,9 @@ impl OutputArguments {
     }
 
     /// Standard output has had the results of the `printed` properties.
-    fn deliver(&self, report: &Report, printed: &[String]) -> Result<()> {
-        self.format.deliver(&[report.clone().into()], |format, screen| match (format, screen) {
+    fn deliver(&self, runs @ [run]: &[Run; 1], printed: &[String]) -> Result<()> {
+        let report = run.report.as_ref().expect("it was made from one");
+        self.format.deliver(runs, |format, screen| match (format, screen) {
             (Format::Json, _) => report::json(report),
             (_, None) => report::text(report, &self.style(false)),
             (_, Some(colour)) => {

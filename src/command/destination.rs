@@ -25,6 +25,7 @@ pub enum Format {
 #[derive(Clone, Copy)]
 pub enum Kind {
     Results(Format),
+    Baseline,
     Page,
     Trace,
     Proof,
@@ -39,6 +40,7 @@ impl Kind {
     fn description(self) -> &'static str {
         match self {
             Kind::Results(_) => "a file of results",
+            Kind::Baseline => "a baseline",
             Kind::Page => "an HTML report",
             Kind::Trace => "a saved run",
             Kind::Proof => "a saved proof",
@@ -56,6 +58,7 @@ impl Kind {
             Kind::Results(Format::Json) | Kind::Trace => &["json"],
             Kind::Results(Format::Sarif) => &["sarif", "json"],
             Kind::Results(Format::Junit) => &["xml"],
+            Kind::Baseline => &["baseline"],
             Kind::Page => &["html", "htm"],
             Kind::Proof => &["proof"],
             Kind::Model => &["model"],
@@ -73,7 +76,7 @@ impl Kind {
             |keys: &[&str]| text.starts_with('{') && keys.iter().all(|key| text.contains(&format!("\"{key}\"")));
         match self {
             Kind::Results(_) => {
-                ["holds     ", "violated  ", "unknown   "].iter().any(|verdict| text.starts_with(verdict))
+                ["holds     ", "violated  ", "unknown   ", "accepted  ", "Scanned "].iter().any(|verdict| text.starts_with(verdict))
                     || (text.ends_with(" as expected\n") && text.contains("verdict   expected"))
                     || has_keys(&["schema", "results"])
                     || has_keys(&["schema", "checks"])
@@ -81,6 +84,7 @@ impl Kind {
                     || (text.starts_with("<?xml") && text.contains("<testsuites name=\"cverify\""))
             }
             Kind::Page => text.starts_with("<!doctype html>") && text.contains("<title>cverify report</title>"),
+            Kind::Baseline => text.starts_with("cverify baseline "),
             Kind::Trace => has_keys(&["schema", "shows"]),
             Kind::Proof => text.starts_with("cverify proof "),
             Kind::Model => text.starts_with("cverify model "),

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use cverify::report::{self, Run};
+use cverify::report::{self, Baseline, Run};
 
 use super::destination::{Format, Kind};
 use super::output;
@@ -18,6 +18,12 @@ pub struct FormatArguments {
     /// Write the results in that form to this file, and as text to standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Accept the findings that this file lists, so that only a new one fails
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Accept all of today's findings, and write them to this file
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
 }
 
 /// The formats of a command that gives no verdicts.
@@ -28,13 +34,29 @@ pub enum TextOrJson {
 }
 
 impl FormatArguments {
-    pub fn destination(&self) -> (Option<&Path>, Kind) {
-        (self.output.as_deref(), Kind::Results(self.format))
+    pub fn destinations(&self) -> [(Option<&Path>, Kind); 2] {
+        [(self.output.as_deref(), Kind::Results(self.format)), (self.write_baseline.as_deref(), Kind::Baseline)]
     }
 
-    /// Whether the format has a result for each site at which a check fails.
+    /// Whether there is to be a result for each site at which a check fails.
     pub fn lists_sites(&self) -> bool {
-        matches!(self.format, Format::Sarif | Format::Junit)
+        matches!(self.format, Format::Sarif | Format::Junit) || self.baseline.is_some() || self.write_baseline.is_some()
+    }
+
+    pub fn read_baseline(&self) -> Result<Option<Baseline>> {
+        Ok(self.baseline.as_deref().map(Baseline::read).transpose()?)
+    }
+
+    /// Marks the accepted findings.
+    pub fn apply_baseline(&self, mut baseline: Option<Baseline>, runs: &mut [Run]) -> Result<()> {
+        if let Some(path) = &self.write_baseline {
+            output::write_file(path, &Baseline::text_of(runs, path)?)?;
+            baseline = Some(Baseline::read(path)?);
+        }
+        if let Some(baseline) = baseline {
+            baseline.accept(runs);
+        }
+        Ok(())
     }
 
     pub fn prints_text(&self) -> bool {

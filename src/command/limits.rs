@@ -29,14 +29,14 @@ const PROGRESS_COLUMNS: usize = 78;
 pub struct Limits {
     /// Give up after this long, and report what was decided; `none` lifts the limit
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = timeout)]
-    timeout: Timeout,
+    pub timeout: Timeout,
     /// Give up at this much memory [default: three quarters of the machine's]
     #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..))]
     pub memory: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Timeout(Option<Duration>);
+pub struct Timeout(Option<Duration>);
 
 fn timeout(text: &str) -> Result<Timeout, &'static str> {
     let limit = (text != "none").then(|| seconds(text)).transpose();

@@ -1,6 +1,8 @@
 //! The command line: one file for each subcommand, over shared arguments, limits and output.
 
 mod arguments;
+mod batch;
+mod cache;
 mod check;
 mod compiler_flags;
 mod destination;
@@ -8,11 +10,14 @@ mod early;
 mod format;
 mod limits;
 mod memory;
+mod merge;
 mod model;
 mod output;
 mod project;
 mod replay;
+mod results;
 mod run;
+mod scan;
 mod simulate;
 mod states;
 mod tests;
@@ -39,6 +44,7 @@ Examples:
   cverify a.c b.c -DN=3 --check race,deadlock --timeout 60 --format sarif
   cverify drivers/iio/adc/mcp3422.c --env linux --compile-commands compile_commands.json
   cverify ring.c --env linux --thread ring_read:2 --irq ring_interrupt
+  cverify scan compile_commands.json drivers/hwmon --report html
 
 Exit status: 0 all properties hold, 1 one is violated, 2 bad usage or input, 3 one is unknown, 4 internal error.";
 
@@ -65,6 +71,10 @@ enum Command {
     Replay(replay::Arguments),
     /// Run the named checks of a cverify.toml
     Run(run::Arguments),
+    /// Check each kernel module, or each file, of a compilation database on its own
+    Scan(scan::Arguments),
+    /// Join the results of the shards of a scan or a run
+    Merge(merge::Arguments),
     /// Walk a program's model at random, and print the steps
     Simulate(simulate::Arguments),
     /// Print a script that completes cverify's options in a shell
@@ -159,6 +169,8 @@ fn dispatch() -> Result<Status> {
         Some(Command::Tests(arguments)) => tests::run(arguments),
         Some(Command::Replay(arguments)) => replay::run(arguments),
         Some(Command::Run(arguments)) => run::run(arguments),
+        Some(Command::Scan(arguments)) => scan::run(arguments),
+        Some(Command::Merge(arguments)) => merge::run(arguments),
         Some(Command::Simulate(arguments)) => simulate::run(arguments),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -8,6 +8,8 @@ use cverify::source::read_text;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::batch::NamedCheck;
+
 const VERSION: i64 = 1;
 
 /// Read first, since another version may have other keys.
@@ -69,14 +71,6 @@ impl TryFrom<toml::Value> for Timeout {
             _ => Err("expected a number of seconds, or \"none\""),
         }
     }
-}
-
-pub struct NamedCheck {
-    pub name: String,
-    pub expected: Answer,
-    /// For cverify, in the folder of the project's file.
-    pub options: Vec<String>,
-    pub files: Vec<String>,
 }
 
 pub fn read(path: &Path) -> Result<Vec<NamedCheck>, InputError> {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use cverify_model::Check;
 use cverify_model::text::{TextError, read_check};
 
 use super::error::{InputError, line_and_column};
@@ -9,9 +10,19 @@ use super::requirements::{Origin, Statement, Written};
 use crate::source::read_text;
 
 const PREFIX: &str = "cverify:";
-const WORDS: [&str; 5] = ["spec", "ltl", "check", "fair", "fluent"];
+const WORDS: [&str; 6] = ["spec", "ltl", "check", "fair", "fluent", "accept"];
 
-pub fn statements(path: &Path) -> Result<Vec<Written>, InputError> {
+/// `// cverify: accept memory the buffer is padded`
+#[derive(Clone, Debug)]
+pub struct Acceptance {
+    pub file: String,
+    /// That of the comment, or the next if the comment has its line to itself.
+    pub line: u32,
+    pub check: Check,
+    pub why: String,
+}
+
+pub fn statements(path: &Path, accepted: &mut Vec<Acceptance>) -> Result<Vec<Written>, InputError> {
     // A pipe can be read only once, and that is the front end's turn.
     if path.metadata().is_ok_and(|found| !found.is_file()) {
         return Ok(Vec::new());
@@ -34,6 +45,15 @@ pub fn statements(path: &Path) -> Result<Vec<Written>, InputError> {
             "ltl" => vec![Statement::Ltl(body.into())],
             "fair" => vec![Statement::Fair(body.into())],
             "fluent" => vec![Statement::Fluent(body.into())],
+            "accept" => {
+                let (name, why) = body.split_once([' ', '\t', ':']).unwrap_or((body, ""));
+                let (before, check) = (&text[..offset_of(word)], read_check(offset_of(name), name).map_err(refuse)?);
+                let start = before.rsplit('\n').next().unwrap_or_default().trim_start();
+                let is_alone = start.trim_start_matches(['/', '*', '!', ' ', '\t']).starts_with(PREFIX);
+                let line = line_and_column(before).0 + u32::from(is_alone);
+                accepted.push(Acceptance { file: file.to_string(), line, check, why: why.trim().into() });
+                continue;
+            }
             "check" => {
                 let check = |name: &str| read_check(offset_of(name), name).map(Statement::Check);
                 body.split(',').map(str::trim).map(check).collect::<Result<_, _>>().map_err(refuse)?

@@ -18,6 +18,8 @@ use cverify_frontend::Translation;
 use cverify_model::{Check, Expr, Model, Specification};
 
 pub use c::{environment, is_module};
+pub use comments::Acceptance;
+pub use compile_commands::{Unit, units};
 pub use cverify_frontend::{
     Contracts, DataModel, Dialect, Options as ProgramOptions, PreprocessorFlag, ThreadCount, UserFunction,
 };
@@ -96,6 +98,8 @@ pub struct Loaded {
     pub functions: Vec<UserFunction>,
     /// Whether the program is a kernel module that is loaded, served and unloaded, with no entry points named.
     pub is_module: bool,
+    /// The findings that comments in the files accept.
+    pub accepted: Vec<Acceptance>,
 }
 
 /// A kind of input, once its files have been read. It gives atoms over data their meaning.
@@ -123,7 +127,7 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 pub fn load(input: &Input) -> Result<Loaded, LoadError> {
     let files = &input.program.files;
     let names_property = input.statements.iter().any(Statement::is_property) || !input.property_sets.is_empty();
-    let mut written = Vec::new();
+    let (mut written, mut accepted) = (Vec::new(), Vec::new());
     let mut of_sets = Vec::new();
     let other = input.net_or_model();
     let is_net = other.is_some_and(|file| has_extension(file, "pnml"));
@@ -145,7 +149,7 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
         Some(file) => Box::new(saved_model::SavedModel::read(file)?),
         None => {
             for file in files {
-                written.extend(comments::statements(file)?);
+                written.extend(comments::statements(file, &mut accepted)?);
             }
             written.retain(|it| !names_property || matches!(it.statement, Statement::Fluent(_)));
             let checks: Vec<_> = checks(written.iter().map(|it| &it.statement).chain(&input.statements)).collect();
@@ -184,7 +188,7 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
         model.properties.extend(of_sets);
         cverify_petri::settle_fluents(&mut model);
     }
-    Ok(Loaded { model, predicates, functions, is_module })
+    Ok(Loaded { model, predicates, functions, is_module, accepted })
 }
 
 /// Lists the faults that drop a run and that no property is about.

@@ -7,9 +7,9 @@ use std::time::Duration;
 use cverify_model::{Ctl, LockEventKind, Ltl, Model, Round, Span, Specification, TraceStep};
 use indexmap::IndexMap;
 
-use super::{Answer, Evidence, Invariant, Iteration, Position, PropertyResult, Repeats, Report, SCHEMA, Step, Trace};
+use super::{Answer, Evidence, Invariant, Iteration, OpenSite, Position, PropertyResult, Repeats, Report, SCHEMA, Sites, Step, Trace};
 use crate::source::{Sources, printable};
-use crate::verify::{Basis, Decision, Verdict};
+use crate::verify::{Basis, Decision, Tally, Verdict};
 
 /// Generated code can have lines of any length, and each step repeats its line.
 const MAX_SOURCE_CHARACTERS: usize = 200;
@@ -79,6 +79,10 @@ impl<'a> Builder<'a> {
             engine: decision.engine.into(),
             reason: decision.reason.clone(),
             trace: decision.trace.as_ref().map(|trace| self.trace(trace)),
+            sites: decision.sites.as_ref().map(|tally| self.sites(tally)),
+            holds_but_for: decision.holds_but_for.map(|check| check.name().into()),
+            may_have_more: decision.may_have_more,
+            accepted: None,
             iterations: decision.rounds.iter().map(|round| self.iteration(round)).collect(),
             invariants: decision.invariants.iter().map(invariant).collect(),
             warnings: decision.warnings.clone(),
@@ -97,6 +101,11 @@ impl<'a> Builder<'a> {
             ..PropertyResult::unknown(&decision.property, "")
         });
         std::iter::once(first).chain(others).collect()
+    }
+
+    fn sites(&self, tally: &Tally) -> Sites {
+        let open = tally.open.iter().map(|(span, what)| OpenSite { at: self.position(*span), what: what.clone() });
+        Sites { proved: tally.proved, open: open.collect() }
     }
 
     fn is_about_the_start(&self, name: &str) -> bool {

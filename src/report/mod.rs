@@ -1,8 +1,10 @@
 //! Decisions in the user's terms. A [`Report`] is plain data and is the JSON format; the other formats render it.
 
+mod baseline;
 mod build;
 pub mod html;
 mod junit;
+mod overview;
 mod run;
 mod sarif;
 mod steps;
@@ -13,8 +15,10 @@ use std::num::NonZeroUsize;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+pub use baseline::{Accepted, Baseline};
 pub use junit::junit;
-pub use run::{Run, summary};
+pub use overview::overview;
+pub use run::{Run, page_name, summary};
 pub use sarif::sarif;
 pub use text::{TextStyle, text};
 
@@ -59,11 +63,42 @@ pub struct PropertyResult {
     pub reason: Option<String>,
     /// A counterexample, or the witness of a true existential formula.
     pub trace: Option<Trace>,
+    /// For a built-in check that is unknown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sites: Option<Sites>,
+    /// For an unknown property that holds on every run without such a fault: the check that reports the fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub holds_but_for: Option<String>,
+    /// For the first finding of a check: the search for further sites did not come to an end.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_have_more: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<Accepted>,
     pub iterations: Vec<Iteration>,
     pub invariants: Vec<Invariant>,
     pub warnings: Vec<String>,
     pub statistics: IndexMap<String, u64>,
     pub seconds: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sites {
+    pub proved: usize,
+    pub open: Vec<OpenSite>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OpenSite {
+    #[serde(flatten)]
+    pub at: Position,
+    /// What is not ruled out there.
+    pub what: String,
+}
+
+impl std::fmt::Display for Sites {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{} of {} proved", self.proved, text::count(self.proved + self.open.len(), "site"))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -197,7 +232,8 @@ impl PropertyResult {
     fn sentence(&self) -> String {
         let verb = if self.verdict == Answer::Holds { "" } else { "is " };
         let reason = self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-        format!("{} {verb}{}{reason}", self.property, self.verdict.name())
+        let sites = self.sites.as_ref().map(|sites| format!(" ({sites})")).unwrap_or_default();
+        format!("{} {verb}{}{sites}{reason}", self.property, self.verdict.name())
     }
 
     /// For a property on which no engine has reported.

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{Answer, PropertyResult, Report, Run, Step, Trace};
+use super::{Accepted, Answer, OpenSite, Position, PropertyResult, Report, Run, Step, Trace};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
@@ -31,7 +31,13 @@ pub fn sarif(runs: &[Run], root: &Path) -> String {
         report.assumptions.iter().for_each(|assumption| notify("note", &format!("assumption: {assumption}")));
         report.not_run.iter().for_each(|function| notify("note", &format!("never run: {function}")));
         report.results.iter().flat_map(|result| &result.warnings).for_each(|warning| notify("warning", warning));
-        results.extend(report.results.iter().map(|result| log.result(run, report, result)));
+        for (result, fingerprint) in report.results.iter().zip(report.fingerprints(root)) {
+            let mut value = log.result(run, report, result);
+            if let Some(fingerprint) = fingerprint {
+                value["partialFingerprints"]["cverifyFinding/v1"] = fingerprint.into();
+            }
+            results.push(value);
+        }
     }
     let rules: Vec<&Value> = log.rules.values().collect();
     super::json(&json!({
@@ -80,7 +86,7 @@ fn message(text: &str) -> Value {
 }
 
 /// A digest that ignores white space.
-fn digest(parts: &[&str]) -> String {
+pub(super) fn digest(parts: &[&str]) -> String {
     let squeezed: String = parts.join("\0").split_whitespace().collect();
     format!("{:.16x}", Sha256::digest(squeezed))
 }
@@ -115,8 +121,18 @@ impl Log<'_> {
         if let Some(trace) = result.trace.as_ref().filter(|trace| !trace.steps.is_empty()) {
             value["codeFlows"] = json!([self.flow(trace)]);
         }
-        if run.expected == Answer::Violated && result.verdict == Answer::Violated {
-            value["suppressions"] = json!([{"kind": "external", "justification": "the project expects this verdict"}]);
+        if let Some(sites) = &result.sites {
+            let related = |site: &OpenSite| json!({"physicalLocation": self.physical(&site.at), "message": message(&site.what)});
+            value["relatedLocations"] = sites.open.iter().filter(|site| site.at.line > 0).map(related).collect();
+        }
+        let is_expected = run.expected == Answer::Violated && result.verdict == Answer::Violated && !run.lists_findings();
+        let suppression = match &result.accepted {
+            Some(Accepted::Comment { why }) => Some(("inSource", &**why)),
+            Some(Accepted::Baseline) => Some(("external", "the baseline lists this finding")),
+            None => is_expected.then_some(("external", "the project expects this verdict")),
+        };
+        if let Some((kind, why)) = suppression {
+            value["suppressions"] = json!([{"kind": kind, "justification": why}]);
         }
         value
     }
@@ -152,10 +168,13 @@ impl Log<'_> {
     fn location(&self, step: &Step) -> Value {
         let mut location = json!({"logicalLocations": [{"name": step.function, "kind": "function"}]});
         if step.at.line > 0 {
-            let region = json!({"startLine": step.at.line, "startColumn": step.at.column.max(1)});
-            location["physicalLocation"] = json!({"artifactLocation": self.artifact(&step.at.file), "region": region});
+            location["physicalLocation"] = self.physical(&step.at);
         }
         location
+    }
+
+    fn physical(&self, at: &Position) -> Value {
+        json!({"artifactLocation": self.artifact(&at.file), "region": {"startLine": at.line, "startColumn": at.column.max(1)}})
     }
 
     fn artifact(&self, file: &str) -> Value {
@@ -165,7 +184,7 @@ impl Log<'_> {
 }
 
 /// A relative reference for a file below `root`, and a `file:` URI for any other.
-fn uri(root: &Path, file: &str) -> String {
+pub(super) fn uri(root: &Path, file: &str) -> String {
     let mut path = PathBuf::new();
     for component in root.join(file).components() {
         if component == Component::ParentDir {

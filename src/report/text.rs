@@ -2,11 +2,12 @@
 
 use indexmap::IndexMap;
 
-use super::{Answer, Iteration, PropertyResult, Report, Trace};
+use super::{Answer, Iteration, PropertyResult, Report, Sites, Trace};
 use crate::source::printable;
 
 /// The most lines of an abstract path that a round shows at each end.
 const PATH_END: usize = 20;
+const SITES_SHOWN: usize = 10;
 
 /// What the text shows besides verdicts, traces, warnings and assumptions.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,12 +41,25 @@ pub fn text(report: &Report, style: &TextStyle) -> String {
     let mut lines: Vec<String> = Vec::new();
     let mut shown: Vec<(&Trace, &str)> = Vec::new();
     for result in &report.results {
+        if result.accepted.is_some() {
+            let place = result.site().map(|step| format!(" at {}", step.at.place())).unwrap_or_default();
+            lines.push(printable(&format!("accepted  {}{place}", result.property)));
+            let notes = result.reason.iter().cloned().chain(result.warnings.iter().map(|it| format!("warning: {it}")));
+            lines.extend(notes.map(|note| format!("{:10}{}", "", printable(&note))));
+            continue;
+        }
         lines.push(format!("{}  {}", style.verdict(result.verdict), printable(&result.property)));
         let notes = result.reason.iter().cloned().chain(result.warnings.iter().map(|it| format!("warning: {it}")));
         let agreeing = (!result.agreeing.is_empty()).then(|| format!("agreed by {}", result.agreeing.join(", ")));
         let is_detailed = style.statistics || style.iterations || style.invariants;
         let basis = result.evidence.iter().filter(|_| is_detailed).map(|it| format!("evidence: {it}"));
         lines.extend(notes.chain(agreeing).chain(basis).map(|note| format!("{:10}{}", "", printable(&note))));
+        if let Some(sites) = &result.sites {
+            let first = report.results.iter().find(|it| it.sites.as_ref() == Some(sites)).unwrap_or(result);
+            let is_first = std::ptr::eq(first, result);
+            let listed = if is_first { open_sites(sites, style) } else { vec![format!("{sites}, as for {}", first.property)] };
+            lines.extend(listed.iter().map(|line| format!("{:10}{}", "", printable(line))));
+        }
         let mut sections = details(result, style);
         if let Some(trace) = result.trace.as_ref().filter(|trace| !trace.steps.is_empty()) {
             match shown.iter().find(|(earlier, _)| *earlier == trace) {
@@ -71,6 +85,13 @@ pub fn text(report: &Report, style: &TextStyle) -> String {
         lines.extend(report.assumptions.iter().map(|assumption| format!("  - {}", printable(assumption))));
     }
     lines.into_iter().map(|line| line + "\n").collect()
+}
+
+fn open_sites(sites: &Sites, style: &TextStyle) -> Vec<String> {
+    let shown = if style.full_trace { sites.open.len() } else { sites.open.len().min(SITES_SHOWN) };
+    let rows = sites.open[..shown].iter().map(|site| format!("  {}  {}", site.at.place(), site.what));
+    let rest = (shown < sites.open.len()).then(|| format!("  and {} more (--full-trace lists them)", sites.open.len() - shown));
+    [format!("{sites}; not ruled out:")].into_iter().chain(rows).chain(rest).collect()
 }
 
 /// `1 step`, `2 steps`.

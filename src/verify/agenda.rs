@@ -13,18 +13,19 @@ use cverify_checker::symbolic::NO_SHORT_RUN;
 use cverify_flatten::Question;
 use cverify_model::{Budget, Check, Model, Property, Specification, Trace};
 
-use super::counterexamples::{look_for_run, sites_besides, with_fewest_contexts};
+use super::counterexamples::{look_for_run, races_besides, sites_besides, with_fewest_contexts};
 use super::finding::Finding;
 use super::goal::Goal;
 use super::goals::{Goals, Variables, Variant};
-use super::job::Shared;
+use super::job::{Job, Shared};
 use super::judge::Verdict;
 use super::obligation::obligations;
 use super::portfolio::{self, Effort};
 use super::shorten::with_fewer_switches;
+use super::sites::Tally;
 use super::vacuity::Vacuity;
 use super::{Decision, Engine, InternalError, MemoryModel, Options, share, weak_memory};
-use crate::tuning::MOST_RACES;
+use crate::tuning::{MOST_RACES, WORK_PER_SITE};
 
 /// The faults that end a run: the check that finds just them, the one that reports them, and what a run without is.
 const UNDEFINED: [(Check, Check, &str); 2] = [
@@ -69,7 +70,7 @@ pub struct Agenda<'a> {
 
 impl<'a> Agenda<'a> {
     pub fn new(model: &'a Arc<Model>, options: &'a Options, shared: &'a Shared) -> Agenda<'a> {
-        let (goals, vacuity) = (Goals::new(model, options, shared), Vacuity::new(model, options));
+        let (goals, vacuity) = (Goals::new(model, options, shared), Vacuity::new(model, options, shared));
         let mut agenda = Agenda { model, options, shared, goals, entries: Vec::new(), defined: Vec::new(), vacuity };
         let takes_ctl = matches!(options.engine, Engine::Bmc | Engine::Symbolic | Engine::Explicit | Engine::Paths);
         let prefers_runs = !takes_ctl && shared.net.is_none();
@@ -131,6 +132,20 @@ impl<'a> Agenda<'a> {
     /// Gives the goal a turn, and announces the verdicts that follow. `whole` is the budget of the run.
     pub fn advance(&mut self, goal: usize, effort: Effort, turn: &Budget, whole: &Budget) -> Result<(), InternalError> {
         self.goals[goal].advance(effort, turn)?;
+        self.follow_up(goal, whole)
+    }
+
+    pub fn advance_by_site(&mut self, goal: usize, turn: &Budget, whole: &Budget) -> Result<(), InternalError> {
+        self.goals[goal].advance_by_site(turn)?;
+        self.follow_up(goal, whole)
+    }
+
+    /// The jobs of the goals that are of interest.
+    pub fn jobs(&self) -> Vec<Arc<Job>> {
+        (0..self.goals.count()).filter(|&goal| self.is_of_interest(goal)).map(|goal| self.goals[goal].job.clone()).collect()
+    }
+
+    fn follow_up(&mut self, goal: usize, whole: &Budget) -> Result<(), InternalError> {
         let Goal { job, finding, .. } = &mut self.goals[goal];
         if job.is_safety() && finding.is_violated() {
             finding.trace = finding.trace.take().map(|trace| with_fewer_switches(job, trace));
@@ -148,6 +163,10 @@ impl<'a> Agenda<'a> {
             let needs_premises = speaks_of_all_runs(&entry.property.specification, holds);
             self.entries[index].premises = Some(if needs_premises { self.premises(index) } else { Ok(Vec::new()) });
         }
+        if holds && self.entries[index].race.is_some() && self.is_robust(&self.entries[index]) {
+            let entry = &mut self.entries[index];
+            (entry.premises, entry.race, entry.causes) = (Some(Ok(self.defined.clone())), None, Vec::new());
+        }
         while self.give_up_racing_variable(index) {
             self.entries[index].premises = Some(self.premises(index));
         }
@@ -164,9 +183,15 @@ impl<'a> Agenda<'a> {
         Ok(())
     }
 
+    /// Whether the abstract interpreter has proved the property and its other premises, whatever the order of accesses.
+    fn is_robust(&self, entry: &Entry) -> bool {
+        let mut goals = entry.own.iter().copied().chain(self.defined.iter().map(|premise| premise.goal));
+        goals.all(|goal| self.goals[goal].negation_of.is_none() && self.shared.analysis.is_robust_proof(&self.goals[goal].job))
+    }
+
     fn premises(&mut self, index: usize) -> Result<Vec<Premise>, String> {
         let mut premises = self.defined.clone();
-        if self.options.memory_model == MemoryModel::Sequential {
+        if self.options.memory_model == MemoryModel::Sequential || self.is_robust(&self.entries[index]) {
             return Ok(premises);
         }
         let (question, entry) = (|goal: usize| self.goals[goal].job.question.clone(), &self.entries[index]);
@@ -223,10 +248,37 @@ impl<'a> Agenda<'a> {
         }
         decision.time = entry.own.iter().map(|&goal| self.goals[goal].time).sum();
         match self.objection(entry) {
-            Some(why) => decision.withdraw(&why),
+            Some(why) => {
+                decision.holds_but_for = self.only_objection(entry).filter(|_| decision.verdict == Verdict::Holds);
+                decision.withdraw(&why);
+            }
             None => self.vacuity.review(&entry.property, &mut decision, budget)?,
         }
+        if let (Verdict::Unknown(_), Specification::Check(_)) = (&decision.verdict, &entry.property.specification) {
+            let premises = self.defined.iter().map(|premise| premise.goal);
+            decision.sites = self.tally(entry.own.iter().copied()).or_else(|| self.tally(premises));
+        }
         Ok(decision)
+    }
+
+    /// `None` unless some of the goals' sites are known to be open.
+    fn tally(&self, goals: impl Iterator<Item = usize>) -> Option<Tally> {
+        let surveys = goals.map(|goal| {
+            let Goal { job, proofs, .. } = &self.goals[goal];
+            let (_, survey) = self.shared.analysis.best(job)?;
+            let proved = if self.goals.holds(goal) { survey.keys().copied().collect() } else { proofs.keys().copied().collect() };
+            Some((survey, proved))
+        });
+        Some(Tally::of(surveys.collect::<Option<Vec<_>>>()?)).filter(|tally| !tally.open.is_empty())
+    }
+
+    /// The check that reports a fault which ends a run, if no other premise is in doubt.
+    fn only_objection(&self, entry: &Entry) -> Option<Check> {
+        let mut failed = entry.premises.iter().flatten().flatten().filter(|premise| !self.goals.holds(premise.goal));
+        let only = failed.next().filter(|it| self.goals[it.goal].is_violated() && failed.next().is_none())?;
+        let (part, whole, _) = UNDEFINED.into_iter().find(|it| it.2 == only.scope)?;
+        let is_asked = self.model.properties.iter().any(|it| it.specification == Specification::Check(part));
+        Some(if is_asked { part } else { whole })
     }
 
     /// Why the verdict of the own goals does not stand.
@@ -284,15 +336,21 @@ impl<'a> Agenda<'a> {
             let finding = with_fewest_contexts(job, violated[0].finding.clone(), budget)?;
             *decision = Decision { time: decision.time, ..Decision::new(&entry.property.name, finding) };
         }
-        let Some(first) = decision.trace.as_ref().filter(|_| self.options.all_sites) else { return Ok(()) };
-        let (mut sites, doubt) = sites_besides(job, first, budget)?;
-        // A driver's leaks and its other faults of memory are asked about apart.
-        for other in others.iter().filter(|it| self.options.is_driver && !it.holds() && it.job.is_built_in()) {
-            let found = portfolio::run(&other.job, Effort::Search, &share(budget, 2))?;
+        let is_race = job.question == Question::Race;
+        let Some(first) = decision.trace.as_ref().filter(|_| self.options.all_sites || is_race) else { return Ok(()) };
+        let (mut sites, doubt) = if is_race { races_besides(job, first, budget) } else { sites_besides(job, first, budget) }?;
+        // Leaks and other faults of memory are asked about apart.
+        for other in others.iter().filter(|it| !it.holds() && it.job.is_built_in()) {
+            let found = match self.options.is_driver {
+                true => portfolio::run(&other.job, Effort::Search, &share(budget, 2))?,
+                false => portfolio::solve(other.job.asking(other.job.question.clone()), &budget.with_work(WORK_PER_SITE))?,
+            };
+            decision.may_have_more |= !found.is_decided();
             sites.extend(found.trace.map(|trace| with_fewer_switches(&other.job, trace)));
         }
         sites.extend(violated[1..].iter().filter_map(|goal| goal.finding.trace.clone()));
         decision.other_sites = sites;
+        decision.may_have_more |= doubt.is_some();
         decision.warnings.extend(doubt.map(|why| format!("more sites may fail: {why}")));
         Ok(())
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::job::{Job, Shared};
 use super::portfolio::{self, Effort, solve};
-use super::{Decision, InternalError, Options, Verdict};
+use super::{Decision, InternalError, Options, Verdict, sites};
 use crate::load::{Loaded, UserFunction};
 use crate::tuning::{WORK_ON_MODULE, WORK_ON_PROGRAM};
 
@@ -34,7 +34,13 @@ impl Coverage<'_> {
         if !self.loaded.is_module {
             return if has_proof { self.review_program(not_run) } else { Ok(not_run) };
         }
-        let wanted = self.entries();
+        let mut wanted = self.entries();
+        // Where the abstract interpreter has come to an end, it says enough about all but the probe.
+        if let Some(found) = self.shared.analysis.finest() {
+            let is_dead = |mark| sites::survey(&self.never_at(mark), &found).is_some_and(|it| sites::open(&it).next().is_none());
+            not_run.extend(wanted.iter().filter(|it| it.0 != PROBED && is_dead(it.1)).map(|it| it.0.to_string()));
+            wanted.retain(|it| it.0 == PROBED);
+        }
         let reached = self.reached(&wanted, WORK_ON_MODULE);
         let mut doubt = None;
         for &(name, mark) in wanted.iter().filter(|(_, mark)| !reached.contains(mark)) {

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use cverify_model::{Round, Span, Trace};
+use cverify_model::{Check, Round, Span, Trace};
 
 #[cfg(doc)]
 use super::Options;
 use super::finding::{Finding, Obstacle};
-use super::{Basis, SavedProof, Verdict};
+use super::{Basis, SavedProof, Tally, Verdict};
 
 /// The verdict on one property.
 #[derive(Clone, Debug)]
@@ -27,6 +27,12 @@ pub struct Decision {
     pub trace: Option<Trace>,
     /// With [`Options::all_sites`], a counterexample for each other site that fails.
     pub other_sites: Vec<Trace>,
+    /// That list may be incomplete.
+    pub may_have_more: bool,
+    /// The property holds on every run that this check, which is violated, has no fault in.
+    pub holds_but_for: Option<Check>,
+    /// For a built-in check that is unknown: its sites, or those of the invalid accesses that stand in its way.
+    pub sites: Option<Tally>,
     pub rounds: Vec<Round>,
     /// For a proof, conditions in C's notation with the places where they hold.
     pub invariants: Vec<(Span, String)>,
@@ -68,6 +74,9 @@ impl Decision {
             },
             trace: finding.trace,
             other_sites: Vec::new(),
+            may_have_more: false,
+            holds_but_for: None,
+            sites: None,
             rounds: finding.rounds,
             invariants: finding.invariants,
             proof: finding.proof,

@@ -1,16 +1,19 @@
 //! The work on one question, turn by turn.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cverify_flatten::Question;
 use cverify_model::{Budget, Ctl};
 
-use super::InternalError;
 use super::finding::Finding;
 use super::job::Job;
-use super::judge::negate;
+use super::judge::{judge_by_site, negate};
 use super::portfolio::{self, Effort};
+use super::sites::{self, Site};
+use super::{InternalError, share};
+use crate::tuning::MOST_SITES_APART;
 
 pub struct Goal {
     pub job: Arc<Job>,
@@ -20,6 +23,8 @@ pub struct Goal {
     pub finding: Finding,
     pub time: Duration,
     pub has_had_quick_pass: bool,
+    /// For sites that the abstract interpreter has left open.
+    pub proofs: BTreeMap<Site, Finding>,
     is_hopeless: bool,
 }
 
@@ -32,6 +37,7 @@ impl Goal {
             finding,
             time: Duration::ZERO,
             has_had_quick_pass: false,
+            proofs: BTreeMap::new(),
             is_hopeless: false,
         }
     }
@@ -71,6 +77,29 @@ impl Goal {
             }
         }
         self.finding = finding;
+        Ok(())
+    }
+
+    /// Where few of many sites are open, gives each a turn on its own slice.
+    pub fn advance_by_site(&mut self, budget: &Budget) -> Result<(), InternalError> {
+        let (job, started) = (&self.job, Instant::now());
+        let (&Question::Faults(check), Some((_, survey))) = (&job.question, job.shared.analysis.best(job)) else { return Ok(()) };
+        let open: Vec<Site> = sites::open(&survey).collect();
+        if !(2..=MOST_SITES_APART.min(survey.len() / 4)).contains(&open.len()) {
+            return Ok(());
+        }
+        for (done, &site) in open.iter().enumerate() {
+            let mut alone = Job::new(&Arc::new(sites::only_at(&job.model, check, site)), job.question.clone(), &job.options, &job.shared);
+            alone.is_searched = true;
+            let finding = portfolio::solve(alone, &share(budget, (open.len() - done) as u32))?;
+            if finding.is_violated() {
+                self.finding = finding;
+                break;
+            }
+            self.proofs.extend(finding.holds().then_some((site, finding)));
+        }
+        self.finding = judge_by_site(&survey, &self.proofs).unwrap_or_else(|| self.finding.clone());
+        self.time += started.elapsed();
         Ok(())
     }
 

@@ -5,11 +5,11 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use cverify_flatten::Question;
-use cverify_model::{Check, Ctl, Model, VarId};
+use cverify_model::{Check, Ctl, DeadEnds, Model, VarId};
 
 use super::goal::Goal;
 use super::job::{Job, Shared};
-use super::{Engine, Options, weak_memory};
+use super::{Engine, Options, sites, weak_memory};
 
 pub type Variables = BTreeSet<VarId>;
 
@@ -42,8 +42,16 @@ impl<'a> Goals<'a> {
 
     /// The goal for a part of the user's property.
     pub fn asked(&mut self, question: Question, negation_of: Option<Ctl>) -> usize {
+        let question = self.simplest(question);
         let known = self.find(self.model, &question).filter(|_| negation_of.is_none());
         known.unwrap_or_else(|| self.add(Job::new(self.model, question, self.options, self.shared), negation_of))
+    }
+
+    /// All checks without a site are one question: whether a run gets to what is not modelled.
+    fn simplest(&self, question: Question) -> Question {
+        let is_empty = |question: &Question| sites::has_none(self.model, question);
+        let applies = self.options.engine == Engine::Auto && self.model.dead_ends == DeadEnds::Stutter && is_empty(&question);
+        Check::ALL.into_iter().map(Question::Faults).find(|it| applies && is_empty(it)).unwrap_or(question)
     }
 
     /// The goal for what a verdict rests on. The user's choice of engine is not for these.
@@ -53,7 +61,7 @@ impl<'a> Goals<'a> {
             let engine = if self.options.engine == Engine::Guided { Engine::Guided } else { Engine::Auto };
             let options =
                 Options { engine, bound: None, keep_proofs: false, earlier_proof: None, ..self.options.clone() };
-            let shared = if Arc::ptr_eq(&model, self.model) { self.shared } else { &Shared::default() };
+            let shared = if Arc::ptr_eq(&model, self.model) { self.shared } else { &Shared::of(&model) };
             self.add(Job::new(&model, question, &options, shared), None)
         })
     }

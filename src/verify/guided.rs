@@ -20,7 +20,7 @@ impl SharedSearch {
 }
 
 pub fn suits(job: &Job) -> bool {
-    job.is_built_in() && job.question != Question::WaitCycle && job.options.contexts.is_none()
+    job.is_built_in() && job.question != Question::WaitCycle && job.options.contexts.is_none() && !job.is_searched
 }
 
 fn answers(job: &Job, violation: Violation) -> bool {
@@ -28,7 +28,10 @@ fn answers(job: &Job, violation: Violation) -> bool {
         (Question::Faults(check), Violation::Fault(kind, site)) => {
             check.is_violated_by(kind) && !job.ignored_sites.contains(&site)
         }
-        (Question::Race, Violation::Race) | (Question::Deadlock, Violation::Deadlock) => true,
+        (Question::Race, Violation::Race(variable)) => {
+            job.model.locations().flat_map(|at| &at.accesses).any(|it| it.variable == variable && !it.intended)
+        }
+        (Question::Deadlock, Violation::Deadlock) => true,
         (question, violation) => *question == Question::Leak && violation == Violation::Leak,
     }
 }

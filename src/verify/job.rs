@@ -8,17 +8,25 @@ use cverify_flatten::{self as flatten, Flat, FlattenError, Question, flatten};
 use cverify_model::interpreter::{Claim, Rejection, replay_keeping};
 use cverify_model::{Budget, Check, Expr, Ltl, Model, Span, Trace, Witness};
 
-use super::Options;
+use super::absint::Analysis;
 use super::finding::Finding;
 use super::guided::SharedSearch;
 use super::nets::SharedNet;
+use super::{Engine, Options, sites};
 
 /// What the jobs about one model have in common.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Shared {
     pub search: SharedSearch,
+    pub analysis: Arc<Analysis>,
     /// Present if the strategies for nets are to be used.
     pub net: Option<Arc<SharedNet>>,
+}
+
+impl Shared {
+    pub fn of(model: &Arc<Model>) -> Shared {
+        Shared { search: SharedSearch::default(), analysis: Arc::new(Analysis::of(model)), net: None }
+    }
 }
 
 type Slot = Arc<Mutex<Option<Result<Arc<Flat>, FlattenError>>>>;
@@ -32,9 +40,12 @@ pub struct Job {
     pub shared: Shared,
     /// An answer that a run could show counts only with one.
     pub needs_run: bool,
+    /// The guided search has had its turn at a question that includes this one.
+    pub is_searched: bool,
     /// What the strategies said that gave up for good in a quick pass.
     pub given_up: Mutex<Vec<Finding>>,
-    flats: Mutex<BTreeMap<flatten::Options, Slot>>,
+    /// By their bounds, and whether the closed sites are left out.
+    flats: Mutex<BTreeMap<(flatten::Options, bool), Slot>>,
     lean: OnceLock<Option<Model>>,
 }
 
@@ -48,6 +59,7 @@ impl Job {
             ignored_sites: BTreeSet::new(),
             shared,
             needs_run: false,
+            is_searched: false,
             given_up: Mutex::default(),
             flats: Mutex::default(),
             lean: OnceLock::new(),
@@ -98,10 +110,15 @@ impl Job {
 
     /// The first engine to ask for a system makes it, and the others wait.
     pub fn flat(&self, bounds: &flatten::Options, budget: &Budget) -> Result<Arc<Flat>, FlattenError> {
-        let slot = self.flats.lock().unwrap_or_else(PoisonError::into_inner).entry(bounds.clone()).or_default().clone();
+        // An engine that the user has named, or that is compared with others, decides alone.
+        let is_helped = self.options.engine == Engine::Auto && self.options.compare.is_none() && self.is_safety();
+        let found = self.shared.analysis.finest().filter(|_| is_helped);
+        let key = (bounds.clone(), found.is_some());
+        let slot = self.flats.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         if slot.as_ref().is_none_or(|earlier| matches!(earlier, Err(FlattenError::Stopped(_)))) {
-            *slot = Some(flatten(&self.model, &self.question, bounds, budget).map(Arc::new));
+            let reduced = found.map(|found| sites::reduced(&self.model, &found, self.question != Question::Race));
+            *slot = Some(flatten(reduced.as_ref().unwrap_or(&self.model), &self.question, bounds, budget).map(Arc::new));
         }
         slot.clone().expect("it has just been filled")
     }

@@ -1,5 +1,6 @@
 //! Decides a model's properties: chooses strategies, and has the judge turn their evidence into verdicts.
 
+mod absint;
 mod agenda;
 mod counterexamples;
 mod coverage;
@@ -19,6 +20,7 @@ mod plan;
 mod portfolio;
 mod schedule;
 mod shorten;
+mod sites;
 mod strategies;
 mod vacuity;
 mod weak_memory;
@@ -41,6 +43,8 @@ pub use modular::verify_modular;
 use nets::SharedNet;
 pub use options::{Engine, MemoryModel, Options};
 
+pub use sites::Tally;
+
 use crate::load::Loaded;
 
 /// The stack that a thread needs to load and verify, since expressions and formulas are walked recursively. Only the
@@ -56,7 +60,10 @@ pub struct InternalError(pub(crate) String);
 /// A violated `memory` or `overflow` follows them if a run makes an invalid access or divides by zero, and no property
 /// says so.
 pub fn verify(model: &Model, options: &Options, budget: &Budget) -> Result<Vec<Decision>, InternalError> {
-    tidily(options, || decide(&Arc::new(model.clone()), options, Shared::default(), budget))
+    tidily(options, || {
+        let model = &Arc::new(model.clone());
+        decide(model, options, Shared::of(model), budget)
+    })
 }
 
 /// Like [`verify`], with the user's functions that no run enters. A kernel module is not proved if its probe never
@@ -67,7 +74,8 @@ pub fn verify_program(
     budget: &Budget,
 ) -> Result<(Vec<Decision>, Vec<String>), InternalError> {
     tidily(options, || {
-        let (model, shared) = (&Arc::new(loaded.model.clone()), &Shared::default());
+        let model = &Arc::new(loaded.model.clone());
+        let shared = &Shared::of(model);
         let mut decisions = decide(model, options, shared.clone(), budget)?;
         let not_run = Coverage { loaded, model, options, shared, budget }.review(&mut decisions)?;
         Ok((decisions, not_run))

@@ -20,6 +20,8 @@ pub enum Engine {
     /// Chooses and combines the others
     #[default]
     Auto,
+    /// Thread-modular abstract interpretation; proves built-in checks, site by site
+    Absint,
     /// Lazy predicate abstraction with guessed invariants, and the four that follow
     Cegar,
     /// Three-valued abstraction with ranking functions, for CTL and LTL
@@ -101,7 +103,7 @@ pub struct Options {
 impl Options {
     /// For a question that is none of the user's.
     pub(super) fn auxiliary(&self) -> Options {
-        Options { abandons_threads: self.abandons_threads, ..Options::default() }
+        Options { abandons_threads: self.abandons_threads, memory_model: self.memory_model, ..Options::default() }
     }
 
     /// The steps that a trace keeps at each end. Millions of them would cost more to report than they did to find.

@@ -28,7 +28,8 @@ pub enum Share {
 /// A strategy, its work in the quick pass, and its share.
 type Row = (Strategy, u64, Share);
 
-const FOR_PROGRAMS: [Strategy; 15] = [
+const FOR_PROGRAMS: [Strategy; 16] = [
+    program::ABSINT,
     program::RECURSION_RANKING,
     program::SUMMARIES,
     program::COUNTER_ABSTRACTION,
@@ -83,12 +84,16 @@ fn entries(job: &Job, rows: impl IntoIterator<Item = Row>) -> Vec<Entry> {
 }
 
 fn automatic(job: &Job) -> Vec<Row> {
+    if (program::INSPECTION.suits)(job) {
+        return vec![(program::INSPECTION, 1, Large)];
+    }
     // Threads suit explicit states best, which get about a core, and inputs suit symbolic paths.
     let mut rows = match job.model.is_concurrent() {
         true => vec![
             (program::LOCK_SETS, 20_000, Large),
             (program::EXPLICIT, 200_000, Large),
             (program::SIMULATION, 10_000, Large),
+            (program::ABSINT, 200_000, Large),
             (program::COUNTER_ABSTRACTION, 0, Medium),
             (program::CEGAR, 0, Small),
             (program::THREE_VALUED, 0, Small),
@@ -101,6 +106,7 @@ fn automatic(job: &Job) -> Vec<Row> {
             (program::PATHS, 25_000, Medium),
             (program::EXPLICIT, 15_000, Medium),
             (program::SIMULATION, 5_000, Medium),
+            (program::ABSINT, 50_000, Large),
             (program::SHAPES, 0, Large),
             (program::RECURSION_RANKING, 0, Large),
             (program::SUMMARIES, 0, Large),

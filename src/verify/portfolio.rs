@@ -18,7 +18,7 @@ use super::finding::Finding;
 use super::job::Job;
 use super::judge::Ruling;
 use super::plan::{Entry, Share, comparison, plan};
-use super::strategies::GUIDED;
+use super::strategies::{ABSINT, GUIDED, INSPECTION};
 use super::{InternalError, STACK_BYTES};
 use crate::tuning::{BRIEF_WORK, FIRST_TURN_WORK, GRACE, TURN_WORK_GROWTH};
 
@@ -30,7 +30,7 @@ pub enum Effort {
     Quick(u64),
     /// Every strategy that suits the job, to its end or with this much work. They must agree.
     Compare(u64),
-    /// The guided search alone, where it is one of the engines.
+    /// The strategies whose work serves all the questions about a model.
     Search,
     Full,
 }
@@ -89,7 +89,7 @@ fn take_turns(
         Effort::Quick(_) if has_given_up(job, &entry) => None,
         Effort::Quick(times) => Some(Turn { entry, work: Some(entry.quick_work?.saturating_mul(times)) }),
         Effort::Compare(work) => Some(Turn { entry, work: Some(work) }),
-        Effort::Search => (entry.strategy.name == GUIDED.name).then_some(Turn { entry, work: None }),
+        Effort::Search => [GUIDED.name, ABSINT.name, INSPECTION.name].contains(&entry.strategy.name).then_some(Turn { entry, work: None }),
         Effort::Full => Some(Turn { entry, work: (workers < all.len()).then_some(FIRST_TURN_WORK) }),
     };
     let mut turns: VecDeque<Turn> = all.iter().filter_map(turn).collect();

@@ -1,13 +1,14 @@
 //! Shares the time among the goals, the easy ones first, so that a hard one keeps no verdict from the user.
 
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use cverify_model::Budget;
+use cverify_model::{Budget, Stop};
 
 use super::agenda::Agenda;
 use super::nets::SharedNet;
-use super::portfolio::Effort;
-use super::{Engine, InternalError, Options, share};
+use super::portfolio::{self, Effort};
+use super::{Engine, InternalError, Options, absint, share};
 use crate::tuning::{FIRST_NET_ROUND, FIRST_TURN, LARGE_DRIVER_TRANSITIONS, LAST_PASSES, TURN_GROWTH, WORK_TO_COLLECT};
 
 pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), InternalError> {
@@ -18,17 +19,19 @@ pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), Internal
     let has_quick_pass = !is_searched
         || agenda.options.compare.is_some()
         || agenda.model.transitions().count() <= LARGE_DRIVER_TRANSITIONS;
-    let mut schedule = Schedule { agenda, budget, has_quick_pass };
+    let goes_first = !is_searched || agenda.options.compare.is_some();
+    let mut schedule = Schedule { agenda, budget, has_quick_pass: goes_first };
     schedule.try_new_goals()?;
-    // Among the other engines, the search for a driver's faults would get little of the processor.
     if is_searched {
-        let half = share(budget, 2);
-        schedule.pass(Effort::Search, |_| half.clone())?;
-        // The later goals learn what was found while the search was asked about an earlier one.
-        for goal in 0..schedule.agenda.goal_count() {
-            if schedule.agenda.is_of_interest(goal) {
-                schedule.agenda.advance(goal, Effort::Search, &budget.with_work(WORK_TO_COLLECT), budget)?;
-            }
+        schedule.search_driver()?;
+    }
+    schedule.has_quick_pass = has_quick_pass;
+    schedule.try_new_goals()?;
+    if schedule.agenda.options.engine == Engine::Auto {
+        let third = share(budget, 3);
+        let open: Vec<usize> = schedule.needed(0).collect();
+        for (done, &goal) in open.iter().enumerate() {
+            schedule.agenda.advance_by_site(goal, &share(&third, (open.len() - done) as u32), budget)?;
         }
     }
     let mut turn = FIRST_TURN;
@@ -63,6 +66,28 @@ impl Schedule<'_, '_> {
         }
         // Those that are still open say why.
         self.pass(Effort::Quick(1), |_| self.budget.clone())
+    }
+
+    /// Among the other engines, the abstract interpreter and the search for faults would get little of the processor.
+    fn search_driver(&mut self) -> Result<(), InternalError> {
+        let (half, jobs, analysis) = (share(self.budget, 2).child(), self.agenda.jobs(), self.agenda.shared.analysis.clone());
+        // It goes on from one goal's turn to the next.
+        let analysing = half.clone();
+        let thread = portfolio::spawn("absint", move || {
+            _ = analysis.advance(&jobs.iter().map(|job| &**job).filter(|job| absint::suits(job)).collect::<Vec<_>>(), &analysing);
+        })?;
+        let thread = if self.agenda.options.jobs == Some(1) { thread.join().ok().and(None) } else { Some(thread) };
+        let searched = self.pass(Effort::Search, |_| half.clone());
+        half.stop(Stop::Cancelled);
+        _ = thread.map(JoinHandle::join);
+        searched?;
+        // The later goals learn what was found while the search was asked about an earlier one.
+        for goal in 0..self.agenda.goal_count() {
+            if self.agenda.is_of_interest(goal) {
+                self.agenda.advance(goal, Effort::Search, &self.budget.with_work(WORK_TO_COLLECT), self.budget)?;
+            }
+        }
+        Ok(())
     }
 
     fn try_new_goals(&mut self) -> Result<(), InternalError> {

@@ -21,7 +21,7 @@ pub fn with_fewer_switches(job: &Job, mut trace: Trace) -> Trace {
         let simpler = variants(&contexts(&trace.witness.moves), at).into_iter().find_map(|moves| {
             trials = trials.checked_sub(1)?;
             let witness = Witness::finite(trace.witness.initial.clone(), moves);
-            job.replay(&witness).ok().filter(|shorter| place(shorter) == place(&trace))
+            job.replay(&witness).ok().filter(|shorter| (place(shorter), shorter.raced) == (place(&trace), trace.raced))
         });
         match simpler {
             Some(simpler) => (trace, at) = (simpler, at.saturating_sub(1)),

@@ -6,14 +6,14 @@ use cverify_checker::paths::{self, Answer, Target};
 use cverify_checker::{accelerate, bounded, explicit, lockset, symbolic};
 use cverify_flatten::{self as flatten, Flat, Question};
 use cverify_model::interpreter::{Interpreter, State};
-use cverify_model::{BoundReached, Budget, Goal, NodeKind, Outcome, Query, Sort, VarId};
+use cverify_model::{BoundReached, Budget, Goal, LocationKind, NodeKind, Outcome, Query, Sort, VarId};
 use cverify_refine::{cegar, safety, temporal};
 
-use super::Engine;
 use super::deepen::deepen;
 use super::finding::Finding;
 use super::job::Job;
 use super::judge::{Subject, judge, judge_summaries, judge_witness};
+use super::{Engine, sites};
 use crate::tuning::{COUNTED_STATES_WORK, FIRST_THREAD_COUNTS, RANDOM_RUNS_WORK};
 
 #[derive(Clone, Copy)]
@@ -53,6 +53,19 @@ pub const ACCELERATION: Strategy = Strategy {
 
 pub const GUIDED: Strategy =
     Strategy { name: "guided", chosen_by: &[Engine::Guided], suits: super::guided::suits, run: super::guided::run };
+
+pub const ABSINT: Strategy =
+    Strategy { name: "absint", chosen_by: &[Engine::Absint], suits: super::absint::suits, run: super::absint::run };
+
+pub const INSPECTION: Strategy = Strategy {
+    name: "inspection",
+    chosen_by: &[],
+    suits: |job| {
+        let is_modelled = || job.model.locations().all(|at| !matches!(at.kind, LocationKind::Unsupported(_)));
+        matches!(job.question, Question::Faults(_)) && sites::has_none(&job.model, &job.question) && is_modelled()
+    },
+    run: |job, budget| proof(job, Outcome::holds(), "no site", budget),
+};
 
 pub const SYMBOLIC: Strategy = Strategy {
     name: "symbolic",

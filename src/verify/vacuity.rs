@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cverify_flatten::Question;
 use cverify_model::{Budget, Expr, LocationKind, Ltl, Mark, Model, Procedure, Property, Specification};
 
-use super::job::Job;
+use super::job::{Job, Shared};
 use super::portfolio::solve;
 use super::{Decision, InternalError, Options, Verdict};
 use crate::tuning::{WORK_FOR_DROPPED_RUNS, WORK_PER_ATOM};
@@ -14,13 +14,14 @@ use crate::tuning::{WORK_FOR_DROPPED_RUNS, WORK_PER_ATOM};
 pub struct Vacuity<'a> {
     model: &'a Arc<Model>,
     options: &'a Options,
+    shared: &'a Shared,
     /// Once it has been asked: why every proof is empty, if it is.
     emptiness: Option<Option<String>>,
 }
 
 impl<'a> Vacuity<'a> {
-    pub fn new(model: &'a Arc<Model>, options: &'a Options) -> Vacuity<'a> {
-        Vacuity { model, options, emptiness: None }
+    pub fn new(model: &'a Arc<Model>, options: &'a Options, shared: &'a Shared) -> Vacuity<'a> {
+        Vacuity { model, options, shared, emptiness: None }
     }
 
     /// Takes back an empty proof, and warns of an implication whose condition is never met.
@@ -51,7 +52,7 @@ impl<'a> Vacuity<'a> {
 
     fn proves(&self, question: Question, work: u64, budget: &Budget) -> Result<bool, InternalError> {
         let options = Options { jobs: Some(1), ..self.options.auxiliary() };
-        let job = Job::new(self.model, question, &options, &Default::default());
+        let job = Job::new(self.model, question, &options, &Shared { net: None, ..self.shared.clone() });
         Ok(solve(job, &budget.with_work(work))?.holds())
     }
 

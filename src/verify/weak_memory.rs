@@ -40,16 +40,16 @@ pub fn exposure(model: &Model, questions: &[Question], undefined: bool) -> BTree
     variables(&|access| access.relaxed || (!access.atomic && !asks_for_races))
 }
 
-/// The variables that a run's race may be on, and a sentence about it. Names need not be unique, and too many do no harm.
-pub fn raced_on(model: &Model, trace: &Trace) -> (BTreeSet<VarId>, String) {
+/// The variable of a run's race, and a sentence about it.
+pub fn raced_on(model: &Model, trace: &Trace) -> (Option<VarId>, String) {
     let finding = trace.finding.as_deref().unwrap_or("race");
     let all = model.locations().flat_map(|at| at.accesses.iter().map(move |access| (at, access)));
-    let named: Vec<_> = all.filter(|(_, access)| finding.contains(&format!(" {}: ", access.name))).collect();
+    let named: Vec<_> = all.filter(|(_, access)| Some(access.variable) == trace.raced).collect();
     let sentence = match named.iter().find(|(_, access)| access.relaxed) {
         Some((at, access)) => format!("{} accesses {} with a weaker order", model.place(at.span), access.name),
         None => format!("there is a {finding}"),
     };
-    (named.iter().map(|(_, access)| access.variable).collect(), sentence)
+    (trace.raced, sentence)
 }
 
 /// Whether an answer for [`with_any_reads`] carries over.
@@ -117,7 +117,9 @@ pub fn racing_only_on(model: &Model, variables: &BTreeSet<VarId>) -> Option<Mode
     let mut model = model.clone();
     for location in model.procedures.iter_mut().flat_map(|procedure| &mut procedure.locations) {
         location.accesses.retain(is_kept);
-        location.accesses.iter_mut().for_each(|access| access.atomic &= !std::mem::take(&mut access.relaxed));
+        for access in &mut location.accesses {
+            (access.atomic, access.relaxed, access.intended) = (access.atomic && !access.relaxed, false, false);
+        }
     }
     Some(model)
 }

@@ -4,6 +4,7 @@
 //! the JSON's shape.
 
 mod graph;
+mod index;
 mod rounds;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,8 +12,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use cverify_model::{FileId, LockEventKind, Model, Scope, Span, Trace, Value};
 use serde_json::{Value as Json, json};
 
+pub use self::index::index;
 use crate::source::read_source;
-use crate::verify::Decision;
+use crate::verify::{Decision, Tally};
 
 /// ES modules, each after those that it imports. They become one script when their `import` lines are left out.
 const MODULES: [&str; 8] = [
@@ -70,12 +72,18 @@ fn result(model: &Model, decision: &Decision) -> Json {
         "engine": decision.engine,
         "reason": decision.reason,
         "warnings": decision.warnings,
+        "sites": decision.sites.as_ref().map(sites),
         "statistics": decision.statistics,
         "seconds": decision.time.as_secs_f64(),
         "traces": traces,
         "rounds": rounds::describe(&decision.rounds),
         "invariants": invariants,
     })
+}
+
+fn sites(tally: &Tally) -> Json {
+    let open: Vec<Json> = tally.open.iter().map(|(span, what)| json!([place(*span), what])).collect();
+    json!({"proved": tally.proved, "open": open})
 }
 
 fn trace(model: &Model, trace: &Trace) -> Json {

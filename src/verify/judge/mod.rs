@@ -6,8 +6,10 @@
 //! Invariant: an answer that needs every run stands only if the system has every run of the model, and one that runs
 //! show only if the system has no others.
 
+use std::collections::BTreeMap;
 use std::ops::Deref;
 
+use cverify_absint::Sites;
 use cverify_checker::guided::guess_behind;
 use cverify_flatten::{Flat, Question};
 use cverify_model::interpreter::Rejection as FailedReplay;
@@ -19,6 +21,7 @@ use cverify_refine::{SavedProof, Summaries};
 
 use super::finding::{Finding, Obstacle};
 use super::job::Job;
+use super::sites::{self, Site, Survey};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -143,6 +146,26 @@ pub fn judge(job: &Job, subject: Subject, outcome: Outcome, method: &'static str
 pub fn judge_summaries(Summaries { horn, solution, round }: Summaries, budget: &Budget) -> Finding {
     let proved = || Finding { rounds: vec![round], ..ruled(true, "summaries", true) };
     unless_rejected(check_solution(&horn, &solution, budget), proved)
+}
+
+/// The abstract interpreter gives out only what its own checker has confirmed.
+pub fn judge_sites(job: &Job, found: &Sites) -> Finding {
+    let Some(survey) = sites::survey(job, found) else {
+        return Finding::unknown("the question is not about sites");
+    };
+    let (count, open) = (survey.len(), sites::open(&survey).count());
+    let finding = match open {
+        0 => ruled(true, "thread-modular invariants", true),
+        _ => Finding::unknown(format!("it leaves {open} of {count} sites open")),
+    };
+    Finding { statistics: vec![("sites", count as u64)], ..finding }
+}
+
+/// That the job holds, if each site that is open has a proof of its own.
+pub fn judge_by_site(survey: &Survey, proofs: &BTreeMap<Site, Finding>) -> Option<Finding> {
+    let own = sites::open(survey).map(|site| proofs.get(&site).filter(|it| it.holds())).collect::<Option<Vec<_>>>()?;
+    let is_checked = own.iter().all(|it| it.ruling.basis.is_some_and(|basis| basis.is_checked));
+    Some(Finding { engine: own.last()?.engine, ..ruled(true, "a proof for each site", is_checked) })
 }
 
 fn judge_run(job: &Job, subject: Subject, run: &Run) -> Finding {

@@ -26,7 +26,7 @@ module main() {
 
 fn ask(question: impl Fn(Expr) -> Question) -> (Job, Arc<Flat>) {
     let model = Arc::new(read_model(CLIMBING).unwrap());
-    let job = Job::new(&model, question(model.var(VarId(1)).is_nonzero()), &Options::default(), &Shared::default());
+    let job = Job::new(&model, question(model.var(VarId(1)).is_nonzero()), &Options::default(), &Shared::of(&model));
     let flat = job.flat(&job.bounds(0), &Budget::default()).unwrap();
     (job, flat)
 }

@@ -33,6 +33,12 @@ interface Result {
   traces: Trace[];
   rounds: Round[];
   invariants: [Place, string][];
+  sites: Sites | null;
+}
+
+interface Sites {
+  proved: number;
+  open: [Place, string][];
 }
 
 interface Trace {

@@ -29,6 +29,21 @@ function invariantsPanel(invariants) {
   return { element: html("div", "pane", list), open, keys: {} };
 }
 
+/** @type {(sites: Sites) => Panel} */
+function sitesPanel({ proved, open }) {
+  const byLine = new Map(open.map(([place, what]) => [`${place}`, what]));
+  const links = open.map(([place, what]) => source.link(place, what));
+  const title = `${proved} of ${proved + open.length} sites are proved. Not ruled out:`;
+  const show = () => {
+    source.mark = (place) => {
+      const note = byLine.get(`${place}`);
+      return note === undefined ? undefined : { classes: "invariant", note };
+    };
+    source.show(open[0][0]);
+  };
+  return { element: html("div", "pane", html("div", "details whole", section(title, links))), open: show, keys: {} };
+}
+
 /** @returns {Panel} */
 function assumptionsPanel() {
   const list = section("Every verdict takes these for granted", report.assumptions) || "No assumption was made.";
@@ -48,7 +63,7 @@ function markCurrent(buttons, index) {
 function showResult(index) {
   shownResult = index;
   const result = report.results[index];
-  const { traces, rounds, invariants } = result;
+  const { traces, rounds, invariants, sites } = result;
   markCurrent(resultButtons, index);
   heading.replaceChildren(
     html("h2", "", html("span", `badge ${result.verdict}`, result.verdict), html("code", "", result.property)),
@@ -67,6 +82,7 @@ function showResult(index) {
       traces.length > 0,
       () => new TracePanel(result, source),
     ],
+    ["Open sites", sites !== null, () => sitesPanel(sites ?? { proved: 0, open: [] })],
     ["Invariants", invariants.length > 0, () => invariantsPanel(invariants)],
     [`Refinement (${rounds.length})`, rounds.length > 0, () => new RoundsPanel(rounds, source)],
     [
