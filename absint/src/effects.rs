@@ -109,6 +109,11 @@ impl Machine<'_> {
                 false => state.store.give_birth(cell.slot, &initial),
             }
             let entry = state.store.entry_mut(cell.slot);
+            // The last cell of an array is often a terminator, which a write to the others must not blur.
+            let end = program.model.variables[cell.variable].length.and_then(|length| length.checked_sub(1));
+            if let Some(end) = end.filter(|&end| !is_exact && end > target.last).map(|offset| Cell { offset, ..cell }) {
+                entry.set(end, entry.get(end, &initial));
+            }
             match entry.cells.len() >= MOST_CELLS && entry.range(cell, cell.offset).is_empty() && address.ways != 0 {
                 true => entry.add(cell, target.last.saturating_add(1), value, &initial),
                 false if is_strong => entry.set(cell, value.clone()),

@@ -176,11 +176,10 @@ impl<'a> Evaluator<'a> {
             return program.constant(number.into(), POINTER_BITS);
         }
         let registers = whole.variables().into_iter().filter(|&id| program.roles[id] == Role::Register).map(|id| program.model.var(id));
-        let few = |it: Expr, value: Value| Some((it, value.number.filter(|_| value.symbols().is_empty())?.members(MOST_PARTS)?));
-        let mut choices = registers.filter_map(|it| few(it, self.value(it))).filter(|(_, members)| members.len() > 1);
+        let mut choices = registers.filter_map(|it| Some((it, self.value(it).members(MOST_PARTS)?))).filter(|(_, members)| members.len() > 1);
         let (Some((index, members)), None) = (choices.next(), choices.next()) else { return value };
         let of_entry = |member| {
-            let facts = [&self.facts[..], &[(index, Value::exactly(member, index.width()))]].concat();
+            let facts = [&self.facts[..], &[(index, member)]].concat();
             Evaluator::new(self.rely, self.state, facts).value(whole)
         };
         members.into_iter().map(of_entry).fold(Value::none(POINTER_BITS), |all, one| all.join(&one))
@@ -262,7 +261,9 @@ impl<'a> Evaluator<'a> {
                 Kind::Not(of) => open.push((of, !wanted)),
                 Kind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) if part.size() <= 8 * LARGEST_REFINED => {
                     if (op == BinaryOp::And) == wanted {
-                        open.extend([(right, wanted), (left, wanted)]);
+                        // A short test often decides a long list of alternatives.
+                        let sides = if left.size() > LARGEST_REFINED + right.size() { [left, right] } else { [right, left] };
+                        open.extend(sides.map(|side| (side, wanted)));
                     } else if *allowance == 0 {
                         let true = self.assume(part, wanted) else { return };
                     } else {
@@ -415,6 +416,10 @@ impl<'a> Evaluator<'a> {
             Kind::Not(of) if of.sort() != Sort::Bool => self.refine(of, &value.not()),
             Kind::ZeroExtend(of) | Kind::SignExtend(of) => self.refine(of, &value.extract(0, of.width())),
             Kind::Extract(of, low) => self.narrow_part(of, low, &value),
+            Kind::Select(array, index) => array.as_var().is_none_or(|array| self.pass_sentinel(array, index, &value)),
+            Kind::Binary(Concat, upper, lower) if (upper.width(), lower.width()) == (BLOCK_BITS, OFFSET_BITS) => {
+                self.refine(lower, &value.extract(0, OFFSET_BITS))
+            }
             Kind::Binary(Add, left, right) => {
                 let [first, second] = [right, left].map(|other| Value::binary(Sub, &value, &self.value(other)));
                 self.refine(left, &first) && self.refine(right, &second)
@@ -445,6 +450,17 @@ impl<'a> Evaluator<'a> {
             }
             _ => true,
         }
+    }
+
+    /// A cell with this value is not the last that the index can mean, if that has another, as a terminator has.
+    fn pass_sentinel(&mut self, array: VarId, index: Expr, value: &Value) -> bool {
+        let indices = self.value(index);
+        let last = match (indices.only_symbol(), indices.number) {
+            _ if indices.is_single() || indices.part_count() != 1 => return true,
+            (Some(it), _) => Value::symbol(Symbol { offset: Number::exactly(it.offset.read(false).high as u64, OFFSET_BITS), ..it }, indices.width),
+            (_, number) => Value::exactly(number.map_or(0, |it| it.read(false).high as u64), indices.width),
+        };
+        !last.is_single() || self.read(&self.rely.address(array, &last)).meets(value) || self.narrow(index, &indices, indices.without(&last))
     }
 
     /// The bits of `whole` from `low` up have this value.

@@ -1,4 +1,4 @@
-//! Sets of machine integers: an interval that may wrap round, reduced with known bits.
+//! Sets of machine integers: an interval that may wrap round, with a stride, reduced with known bits.
 //!
 //! Invariant: an operation's result holds what it gives for any members of its operands.
 
@@ -9,11 +9,13 @@ use cverify_model::expr::signed;
 /// Of a wider value nothing is known.
 pub const MAX_WIDTH: u32 = 64;
 
-/// The numbers from `low` to `low + span`, modulo the width, whose `known` bits are those of `bits`.
+/// The numbers from `low` to `low + span` in steps of `stride`, modulo the width, whose `known` bits are those of `bits`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Number {
     low: u64,
     span: u64,
+    /// It divides the span. A power of two is left to the bits, and is 1 here.
+    stride: u32,
     known: u64,
     bits: u64,
     pub width: u32,
@@ -23,14 +25,18 @@ pub fn mask(width: u32) -> u64 {
     if width >= MAX_WIDTH { u64::MAX } else { (1 << width) - 1 }
 }
 
+fn gcd(first: u64, second: u64) -> u64 {
+    if first == 1 || second == 0 { first } else { gcd(second, first % second) }
+}
+
 impl Number {
     pub fn any(width: u32) -> Number {
-        Number { low: 0, span: mask(width), known: 0, bits: 0, width }
+        Number { low: 0, span: mask(width), stride: 1, known: 0, bits: 0, width }
     }
 
     pub fn exactly(value: u64, width: u32) -> Number {
         let (low, known) = (value & mask(width), mask(width));
-        if width > MAX_WIDTH { Number::any(width) } else { Number { low, span: 0, known, bits: low, width } }
+        if width > MAX_WIDTH { Number::any(width) } else { Number { low, span: 0, stride: 1, known, bits: low, width } }
     }
 
     pub fn between(low: i128, high: i128, width: u32) -> Number {
@@ -51,13 +57,38 @@ impl Number {
 
     fn over(self, low: u64, span: u64) -> Number {
         let all = mask(self.width);
-        if span >= all { Number { low: 0, span: all, ..self } } else { Number { low: low & all, span, ..self } }
+        if span >= all { Number { low: 0, span: all, stride: 1, ..self } } else { Number { low: low & all, span, stride: 1, ..self } }
+    }
+
+    /// The distance between members; 0 if there is only one.
+    fn step(self) -> u64 {
+        if self.span == 0 { 0 } else { self.stride.into() }
+    }
+
+    /// Every real member lies a multiple of `stride` past `first`, and at most `span`. The interval must be within that.
+    fn striding(self, first: u64, span: u64, stride: u64) -> Number {
+        let start = self.low.wrapping_sub(first) & mask(self.width);
+        let is_inside = span < mask(self.width) && start.checked_add(self.span).is_some_and(|end| end <= span);
+        let stride = u32::try_from(stride).ok().filter(|&it| it > 2 && !it.is_power_of_two() && is_inside && self.span > 0);
+        let Some(stride) = stride else { return self };
+        let step = u64::from(stride);
+        let (rise, fall) = ((step - start % step) % step, (start + self.span) % step);
+        match self.span.checked_sub(rise + fall) {
+            Some(0) => Number::exactly(self.low.wrapping_add(rise), self.width),
+            Some(span) => Number { stride, ..self.over(self.low.wrapping_add(rise), span) },
+            None => self,
+        }
+    }
+
+    /// With the stride of a set that it is part of.
+    fn inheriting(self, whole: Number) -> Number {
+        self.striding(whole.low, whole.span, whole.step())
     }
 
     /// With further bits that every real member has.
     pub fn knowing(self, known: u64, bits: u64) -> Number {
         let known = known & mask(self.width) & !self.known;
-        Number { known: self.known | known, bits: self.bits | (bits & known), ..self }.reduced()
+        Number { known: self.known | known, bits: self.bits | (bits & known), ..self }.reduced().inheriting(self)
     }
 
     fn reduced(self) -> Number {
@@ -104,12 +135,14 @@ impl Number {
     }
 
     pub fn contains(self, value: u64) -> bool {
-        value.wrapping_sub(self.low) & mask(self.width) <= self.span && value & self.known == self.bits
+        let distance = value.wrapping_sub(self.low) & mask(self.width);
+        distance <= self.span && value & self.known == self.bits && (self.stride == 1 || distance.is_multiple_of(self.stride.into()))
     }
 
     /// Unless there are more than `most`, or they are far apart.
     pub fn members(self, most: usize) -> Option<Vec<u64>> {
-        let steps = (self.span < 1 << 12 && self.width <= MAX_WIDTH).then_some(0..=self.span)?;
+        let steps = (self.span / u64::from(self.stride) < 1 << 12 && self.width <= MAX_WIDTH).then_some(0..=self.span)?;
+        let steps = steps.step_by(self.stride as usize);
         let members = steps.map(|step| self.low.wrapping_add(step) & mask(self.width)).filter(|&it| self.contains(it));
         Some(members.take(most + 1).collect()).filter(|members: &Vec<u64>| members.len() <= most)
     }
@@ -122,6 +155,7 @@ impl Number {
     pub fn is_within(self, other: Number) -> bool {
         let start = self.low.wrapping_sub(other.low) & mask(self.width);
         (other.span == mask(self.width) || start.checked_add(self.span).is_some_and(|end| end <= other.span))
+            && (other.stride == 1 || gcd(start, self.step()).is_multiple_of(other.stride.into()))
             && other.known & !self.known == 0
             && self.bits & other.known == other.bits
     }
@@ -132,7 +166,7 @@ impl Number {
         }
         ((self.bits ^ other.bits) & self.known & other.known == 0).then_some(())?;
         let (low, span) = self.overlap(other.low, other.span)?;
-        Number { known: self.known | other.known, bits: self.bits | other.bits, ..self.over(low, span) }.reduce()
+        Number { known: self.known | other.known, bits: self.bits | other.bits, ..self.over(low, span) }.reduce().map(|it| it.inheriting(other).inheriting(self))
     }
 
     pub fn without(self, value: u64) -> Option<Number> {
@@ -146,7 +180,9 @@ impl Number {
         };
         let (span, low) = reach(self, other).min(reach(other, self));
         let known = self.known & other.known & !(self.bits ^ other.bits);
-        Number { known, bits: self.bits & known, ..self.over(low, span) }
+        let distances = [self.low, other.low].map(|first| first.wrapping_sub(low) & mask(self.width));
+        let stride = gcd(gcd(self.step(), other.step()), gcd(distances[0], distances[1]));
+        Number { known, bits: self.bits & known, ..self.over(low, span) }.striding(low, span, stride)
     }
 
     /// A join in which an end that has moved goes on to the next threshold, or to where a type ends.
@@ -179,14 +215,17 @@ impl Number {
             return Number::exactly(value >> low, width);
         }
         let end = i128::from(self.low) + i128::from(self.span);
-        Number::between(i128::from(self.low) >> low, end >> low, width).knowing(self.known >> low, self.bits >> low)
+        let part = Number::between(i128::from(self.low) >> low, end >> low, width).knowing(self.known >> low, self.bits >> low);
+        if low == 0 { part.inheriting(self) } else { part }
     }
 
     pub fn extend(self, width: u32, is_signed: bool) -> Number {
         if let Some(value) = self.only() {
             return Number::exactly(if is_signed { signed(value.into(), self.width) as u64 } else { value }, width);
         }
-        Number::within(self.read(is_signed), width).knowing(self.known, self.bits)
+        let range = self.read(is_signed);
+        let stride = if range.high - range.low == self.span.into() { self.step() } else { 1 };
+        Number::within(range, width).knowing(self.known, self.bits).striding(range.low as u64, self.span, stride)
     }
 
     /// The low bits that are known.
@@ -213,17 +252,17 @@ impl Number {
         let zeros = |it: Number| it.known & !it.bits;
         let powers = (b.high < width.into() && b.low >= 0).then(|| Interval { low: 1 << b.low, high: 1 << b.high });
         let shift = right.only().filter(|&by| by < width.into());
+        let span = left.span.saturating_add(right.span);
+        let sum = |low: u64| any.over(low, span).striding(low, span, gcd(left.step(), right.step()));
         match op {
-            Add => any
-                .over(left.low.wrapping_add(right.low), left.span.saturating_add(right.span))
-                .knowing(low_bits, left.bits.wrapping_add(right.bits)),
-            Sub => any
-                .over(left.low.wrapping_sub(right.low).wrapping_sub(right.span), left.span.saturating_add(right.span))
-                .knowing(low_bits, left.bits.wrapping_sub(right.bits)),
+            Add => sum(left.low.wrapping_add(right.low)).knowing(low_bits, left.bits.wrapping_add(right.bits)),
+            Sub => sum(left.low.wrapping_sub(right.low).wrapping_sub(right.span)).knowing(low_bits, left.bits.wrapping_sub(right.bits)),
             Mul => {
                 let product = |is_signed| Number::within(left.read(is_signed).corners(right.read(is_signed), i128::checked_mul), width);
                 let zeros = mask(zeros(left).trailing_ones() + zeros(right).trailing_ones());
-                product(true).meet(product(false)).unwrap_or(any).knowing(zeros, 0)
+                let product = product(true).meet(product(false)).unwrap_or(any).knowing(zeros, 0);
+                let scaled = |factor: u64| Some((left.span.checked_mul(factor)?, left.step().checked_mul(factor)?, factor));
+                right.only().and_then(scaled).map_or(product, |(span, stride, factor)| product.striding(left.low.wrapping_mul(factor), span, stride))
             }
             And => Number::between(0, a.high.min(b.high), width)
                 .knowing(zeros(left) | zeros(right) | (left.bits & right.bits), left.bits & right.bits),

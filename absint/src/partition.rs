@@ -14,6 +14,7 @@ use crate::number::Number;
 use crate::program::Counter;
 use crate::rely::Rely;
 use crate::state::State;
+use crate::store::Cell;
 use crate::tuning::{JOINS_BEFORE_WIDENING, DEEPEST_CONTEXT, Precision, WIDENINGS_TO_THRESHOLDS};
 use crate::value::Value;
 
@@ -47,8 +48,8 @@ fn keys(rely: &Rely, counters: &[Counter], state: &State) -> [u64; 3] {
     }
     state.anchors.hash(&mut pointers);
     for (slot, entry) in state.store.entries().filter(|(_, entry)| !entry.is_doubtful) {
-        let status = entry.cells.iter().find(|(cell, _)| Some(cell.variable) == rely.program.statuses);
-        if status.is_some_and(|(_, value)| value.only().is_some_and(|status| status != 0)) {
+        let is_live = |(cell, value): &(Cell, Value)| rely.program.is_life[cell.variable] && value.only().is_some_and(|it| it != 0);
+        if entry.cells.iter().any(is_live) {
             slot.hash(&mut pointers);
         }
     }

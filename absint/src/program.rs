@@ -11,7 +11,7 @@ use cverify_model::{
     ProcedureId, Scope, Sort, Stop, Transition, TransitionId, VarId, Variable,
 };
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::number::{MAX_WIDTH, Number, mask};
 use crate::store::{Cell, REST, Slot};
@@ -80,12 +80,14 @@ pub struct Program<'a> {
     pub is_root: Vec<bool>,
     /// Whether it says of another variable which bits have never been written.
     pub is_shadow: Vec<bool>,
-    /// The table that says which blocks are live.
-    pub statuses: Option<VarId>,
+    /// Whether it says that blocks are live: the table for all, or the flag of one.
+    pub is_life: Vec<bool>,
     /// Of expressions, since the budget was last charged.
     pub evaluations: std::cell::Cell<u64>,
     /// What the model says, and all of that as one value.
     initial: Vec<OnceCell<(Option<cverify_model::Value>, Value)>>,
+    /// What [`Program::initial_within`] has found.
+    ranges: RefCell<FxHashMap<(Cell, u64), Value>>,
     sites: FxHashSet<Site>,
     site_bits: BTreeSet<u8>,
     owners: RefCell<IndexSet<Owner, FxBuildHasher>>,
@@ -126,12 +128,13 @@ impl<'a> Program<'a> {
             is_concurrent,
             is_root,
             evaluations: 0.into(),
-            statuses: model.variables.iter().position(|it| it.hidden && it.sort == STATUSES).map(VarId::new),
+            is_life: model.variables.iter().map(|it| it.hidden && (it.sort == STATUSES || (it.sort == Sort::Bool && it.block.is_some()))).collect(),
             is_shadow: model.variables.iter().map(Variable::is_shadow).collect(),
             initial: model.variables.iter().map(|_| OnceCell::new()).collect(),
             site_bits: counters.values().map(|site| site.bits).collect(),
             sites: counters.into_values().collect(),
             owners: RefCell::default(),
+            ranges: RefCell::default(),
             flows: model.procedures.iter().map(|_| OnceCell::new()).collect(),
             locals,
         }
@@ -267,7 +270,8 @@ impl<'a> Program<'a> {
         if last - first.offset >= MOST_CELLS_READ {
             return all.clone();
         }
-        (first.offset..=last).fold(Value::none(element), |all, offset| all.join(&at(array.get(block | u128::from(offset)))))
+        let join = || (first.offset..=last).fold(Value::none(element), |all, offset| all.join(&at(array.get(block | u128::from(offset)))));
+        if first.offset == last { join() } else { self.ranges.borrow_mut().entry((first, last)).or_insert_with(join).clone() }
     }
 
     /// The site whose next block this is the number of.

@@ -65,6 +65,8 @@ struct Row {
     id: DigestId,
     thread: ThreadId,
     after: Knowledge,
+    /// Those that its thread had before.
+    shares: Vec<(Cell, u8)>,
     writes: Vec<(Cell, Value)>,
     /// What is true for ever once it has happened, by column, and the digests that can follow it.
     future: OnceCell<(Vec<Known>, FixedBitSet)>,
@@ -151,7 +153,8 @@ impl<'a> Rely<'a> {
                 writes.push((cell, value));
             }
         }
-        self.rows.push(Row { id, thread: writer, after, writes, future: OnceCell::new() });
+        let shares = digest.before.shares().filter(|(cell, _)| agreed.counts(*cell) && agreed.synchronises(cell.variable, program)).collect();
+        self.rows.push(Row { id, thread: writer, after, shares, writes, future: OnceCell::new() });
     }
 
     pub fn size(&self) -> usize {
@@ -257,12 +260,35 @@ impl<'a> Rely<'a> {
             }
         }
         let mut absorbed: BTreeMap<Cell, Value> = BTreeMap::new();
-        for (cell, value) in hidden.ones().flat_map(|position| &self.rows[position].writes) {
-            absorbed.entry(*cell).and_modify(|all| *all = all.join(value)).or_insert_with(|| value.clone());
+        for (cell, value) in hidden.ones().flat_map(|position| self.lasting_writes(position, &knowledge)) {
+            absorbed.entry(cell).and_modify(|all| *all = all.join(&value)).or_insert(value);
         }
         let closed = Rc::new(Closed { view: self.view(knowledge, visible), absorbed: absorbed.into_iter().collect() });
         self.caches.borrow_mut().closed.insert(key, closed.clone());
         closed
+    }
+
+    /// What can be left of a digest's writes. If its thread has since given up a lock that it held, only what the cells
+    /// had then, which lets a lock guard an invariant.
+    fn lasting_writes(&self, position: usize, now: &Knowledge) -> Vec<(Cell, Value)> {
+        let (row, initial) = (&self.rows[position], |cell| self.program.initial(cell));
+        let is_given_up = |&&(lock, share): &&(Cell, u8)| now.find(lock).is_some_and(|known| !known.agrees(&known.value, share));
+        let Some(&(lock, _)) = row.shares.iter().find(is_given_up).filter(|_| !row.writes.is_empty()) else { return row.writes.clone() };
+        let protocol = self.protocol.borrow();
+        let changes_share = |id: &DigestId| {
+            let digest = &protocol.digests[*id as usize];
+            digest.writes.iter().any(|it| it.0 == lock) && digest.before.find(lock).is_some_and(|known| known.share > 0)
+        };
+        let effects = &self.table[usize::from(row.thread.index)].effects;
+        let stores: Vec<&Store> = effects.iter().filter(|(id, _)| changes_share(id)).filter_map(|(_, it)| it.store.as_ref()).collect();
+        let lasting = |(cell, value): &(Cell, Value)| {
+            let then = stores.iter().filter_map(|store| store.entry(cell.slot)).map(|entry| entry.get(*cell, &initial));
+            let then = translated(&then.fold(Value::none(value.width), |all, one| all.join(&one)), row.thread, self.thread);
+            // A range would grow by one step with each run of the threads.
+            let is_plain = cell.offset != REST && then.number.is_none_or(|number| number.only().is_some());
+            Some((*cell, if is_plain { value.meet(&then) } else { value.clone() })).filter(|(_, value)| !value.is_none())
+        };
+        row.writes.iter().filter_map(lasting).collect()
     }
 
     /// The cell has one of these values right now. `None` if it cannot.

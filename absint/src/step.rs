@@ -138,7 +138,7 @@ impl<'a> Machine<'a> {
     fn distinguish(&self, state: &State, facts: &Facts, transition: &Transition) -> Option<Vec<(State, Facts)>> {
         let program = self.rely.program;
         let matters = |&&(id, _): &&(VarId, Expr)| {
-            matches!(program.roles[id], Role::Synchronising | Role::Allocations(_)) || program.statuses == Some(id)
+            matches!(program.roles[id], Role::Synchronising | Role::Allocations(_)) || program.is_life[id]
         };
         let mut open: Vec<Expr> = transition.assignments.iter().filter(matters).map(|&(_, value)| value).collect();
         let mut links = transition.assignments.iter().filter(|(id, _)| program.is_pointer(*id)).peekable();

@@ -23,6 +23,11 @@ fn sample(rng: &mut Rng, width: u32) -> (Number, u64) {
         anchors[rng.usize(..4)].wrapping_add_signed(rng.i64(-9..=9)) & mask(width)
     };
     let member = near(rng);
+    if rng.u8(..4) == 0 {
+        let stride = rng.u64(3..50);
+        let at = |steps: i64| Number::exactly(member.wrapping_add_signed(steps * stride as i64), width);
+        return (at(0).join(at(rng.i64(-3..0))).join(at(rng.i64(0..4))), member);
+    }
     let set = (0..rng.u8(..3)).fold(Number::exactly(member, width), |set, _| set.join(Number::exactly(near(rng), width)));
     (if rng.bool() { set.knowing(rng.u64(..) & rng.u64(..), member) } else { set }, member)
 }

@@ -19,7 +19,7 @@ pub const MOST_CASES: usize = 16;
 /// The blocks of a pointer that are looked at one by one.
 pub const MOST_PARTS: usize = 64;
 /// The cells of an array's initial value that a read looks at one by one, and those of an owner that have values of their own.
-pub const MOST_CELLS_READ: u64 = 300;
+pub const MOST_CELLS_READ: u64 = 4096;
 pub const MOST_CELLS: usize = 300;
 
 /// How much the interpreter tells apart. Time grows with each number.

@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 
 use crate::number::{Number, mask};
 
-/// No run starts more threads.
-const MOST_THREADS: i128 = 1 << 30;
+/// No run starts more threads than the library has room for.
+const MOST_THREADS: i128 = (1 << 20) - 2 * THREAD_OFFSETS;
 /// A thread's number stays a symbol while so little is added to it.
 const THREAD_OFFSETS: i128 = 16;
 
@@ -78,6 +78,13 @@ impl Symbol {
             }
         };
         if width == BLOCK_BITS { block } else { Number::binary(BinaryOp::Concat, block, self.offset) }
+    }
+
+    fn may_be(self, number: Number) -> bool {
+        // Most numbers are null or an error code, and no block is near those.
+        let is_small = number.only().is_some_and(|it| it == 0 || (number.width == POINTER_BITS && (it as i64).unsigned_abs() >> OFFSET_BITS == 0));
+        let is_positive = self.base.is_block() || (self.offset.only().is_some_and(|it| it < THREAD_OFFSETS as u64) && number.only() == Some(0));
+        !(is_small && is_positive) && self.numbers(number.width).meet(number).is_some()
     }
 
     /// For different bases.
@@ -197,6 +204,16 @@ impl Value {
         usize::from(self.number.is_some()) + self.symbols().len()
     }
 
+    /// Each number and each address, unless there are more than `most`.
+    pub fn members(&self, most: usize) -> Option<Vec<Value>> {
+        let mut all = Vec::from_iter(self.number.map_or(Some(Vec::new()), |it| it.members(most))?.into_iter().map(|it| Value::exactly(it, self.width)));
+        for &symbol in self.symbols() {
+            let at = |offset| Value::symbol(Symbol { offset: Number::exactly(offset, OFFSET_BITS), ..symbol }, self.width);
+            all.extend(symbol.offset.members(most.checked_sub(all.len())?)?.into_iter().map(at));
+        }
+        Some(all)
+    }
+
     /// Its numbers, and each of its symbols.
     pub fn parts(&self) -> impl Iterator<Item = Value> {
         self.number.map(Value::from).into_iter().chain(self.symbols().iter().map(|&it| Value::symbol(it, self.width)))
@@ -261,11 +278,14 @@ impl Value {
     /// What of this value the other can be too.
     pub fn meet(&self, other: &Value) -> Value {
         let width = self.width;
+        if self.is_within(other) {
+            return self.clone();
+        }
         let narrowed = |own: Symbol, by: &Value| {
             let is_like = |theirs: &Symbol| theirs.base != own.base && own.may_equal(*theirs, width);
-            let by_number = by.number.and_then(|number| own.numbers(width).meet(number));
+            let by_number = by.number.filter(|&it| own.may_be(it)).and_then(|number| own.numbers(width).meet(number));
             let offsets = by_number.map(|it| if width == POINTER_BITS && own.base.is_block() { it.extract(0, OFFSET_BITS) } else { own.offset });
-            let is_alike = !own.base.is_block() && by.symbols().iter().any(is_like);
+            let is_alike = by.with_base(own.base).is_none_or(|it| !own.offset.is_within(it.offset)) && by.symbols().iter().any(is_like);
             let offsets = joined(offsets, by.with_base(own.base).map(|it| it.offset), Number::join);
             if is_alike { Some(own) } else { own.offset.meet(offsets?).map(|offset| Symbol { offset, ..own }) }
         };
@@ -277,13 +297,16 @@ impl Value {
     }
 
     pub fn meets(&self, other: &Value) -> bool {
-        if let Some((own, theirs)) = self.only_symbol().zip(other.only_symbol()).filter(|(a, b)| a.base.is_block() && b.base.is_block()) {
-            return own.base == theirs.base && own.offset.meet(theirs.offset).is_some();
-        }
-        match (&self.symbols, &other.symbols) {
-            (None, None) => self.number.zip(other.number).is_some_and(|(own, theirs)| own.meet(theirs).is_some()),
-            _ => !self.meet(other).is_none(),
-        }
+        let (few, many) = if self.symbols().len() <= other.symbols().len() { (self, other) } else { (other, self) };
+        let is_shared = |own: &Symbol| many.with_base(own.base).is_some_and(|theirs| own.offset.meet(theirs.offset).is_some());
+        let is_alike = |own: &Symbol| many.symbols().iter().any(|theirs| theirs.base != own.base && own.may_equal(*theirs, self.width));
+        let by_number = |symbols: &Value, number: Option<Number>| {
+            number.is_some_and(|number| symbols.symbols().iter().any(|it| it.may_be(number)))
+        };
+        few.number.zip(many.number).is_some_and(|(own, theirs)| own.meet(theirs).is_some())
+            || few.symbols().iter().any(|own| is_shared(own) || is_alike(own))
+            || by_number(few, many.number)
+            || by_number(many, few.number)
     }
 
     /// Without what `single`, which [is single](Value::is_single), is.
@@ -338,11 +361,12 @@ impl Value {
         });
         match (op, in_one_block) {
             (Eq, _) if !left.meets(right) => Value::exactly(0, 1),
-            (Eq, _) if left.is_single() && right.is_single() && left.is_same(right) => Value::exactly(1, 1),
+            (Eq, _) if left.is_single() && right.is_single() && (left.is_same(right) || left.numbers().only().is_some_and(|it| right.numbers().only() == Some(it))) => Value::exactly(1, 1),
+            (Eq, _) => Value::any(1),
             (Sub | Ult | Slt, Some((first, second))) => {
                 Number::binary(op, first.offset.extend(POINTER_BITS, false), second.offset.extend(POINTER_BITS, false)).into()
             }
-            (Eq | Ult | Slt, _) => {
+            (Ult | Slt, _) => {
                 let pairs = left.numeric_parts().flat_map(|own| right.numeric_parts().map(move |it| Number::binary(op, own, it)));
                 pairs.reduce(Number::join).map_or(Value::none(1), Value::from)
             }

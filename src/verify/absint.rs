@@ -1,6 +1,7 @@
 //! The abstract interpreter as an engine. One analysis serves all the questions about a model.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use cverify_absint::{GaveUp, PRECISIONS, Sites, analyse};
@@ -11,7 +12,7 @@ use super::finding::Finding;
 use super::job::Job;
 use super::judge::judge_sites;
 use super::sites::{self, Survey};
-use super::MemoryModel;
+use super::{InternalError, MemoryModel, portfolio};
 use crate::tuning::{FINER_ANALYSIS_FACTOR, FINER_ANALYSIS_WORK};
 
 const POLL: Duration = Duration::from_millis(1);
@@ -32,6 +33,29 @@ pub struct Analysis {
     turn: Mutex<()>,
 }
 
+/// An analysis on a thread of its own, until this is dropped.
+pub struct Background(Budget, Option<JoinHandle<()>>);
+
+impl Background {
+    pub fn start(mut jobs: Vec<Arc<Job>>, budget: &Budget) -> Result<Background, InternalError> {
+        jobs.retain(|job| suits(job));
+        let own = budget.child();
+        let budget = own.clone();
+        let work = move || {
+            let jobs: Vec<&Job> = jobs.iter().map(|job| &**job).collect();
+            _ = jobs.first().map(|first| first.shared.analysis.advance(&jobs, &budget));
+        };
+        Ok(Background(own, Some(portfolio::spawn("absint", work)?)))
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        self.0.stop(Stop::Cancelled);
+        _ = self.1.take().map(JoinHandle::join);
+    }
+}
+
 pub fn suits(job: &Job) -> bool {
     let is_about_places = matches!(job.question, Question::Never(bad) if sites::marks_in(bad).is_some());
     (job.is_built_in() || is_about_places) && job.model.dead_ends == DeadEnds::Stutter
@@ -39,7 +63,8 @@ pub fn suits(job: &Job) -> bool {
 
 pub fn run(job: &Job, budget: &Budget) -> Finding {
     let analysis = &job.shared.analysis;
-    if let Err(stop) = analysis.advance(&[job], budget) {
+    // A coarse result that has closed the job is not lost to a finer one that is still being worked out.
+    if let (Err(stop), None) = (analysis.advance(&[job], budget), analysis.closes(job)) {
         return stop.into();
     }
     let best = analysis.best(job);

@@ -1,14 +1,14 @@
 //! Shares the time among the goals, the easy ones first, so that a hard one keeps no verdict from the user.
 
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use cverify_model::{Budget, Stop};
+use cverify_model::Budget;
 
+use super::absint::Background;
 use super::agenda::Agenda;
 use super::nets::SharedNet;
-use super::portfolio::{self, Effort};
-use super::{Engine, InternalError, Options, absint, share};
+use super::portfolio::Effort;
+use super::{Engine, InternalError, Options, share};
 use crate::tuning::{FIRST_NET_ROUND, FIRST_TURN, LARGE_DRIVER_TRANSITIONS, LAST_PASSES, TURN_GROWTH, WORK_TO_COLLECT};
 
 pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), InternalError> {
@@ -22,6 +22,9 @@ pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), Internal
     let goes_first = !is_searched || agenda.options.compare.is_some();
     let mut schedule = Schedule { agenda, budget, has_quick_pass: goes_first };
     schedule.try_new_goals()?;
+    // It goes on from one goal's turn to the next.
+    let is_beside = is_searched && schedule.agenda.options.jobs != Some(1);
+    let _analysing = is_beside.then(|| Background::start(schedule.agenda.jobs(), budget)).transpose()?;
     if is_searched {
         schedule.search_driver()?;
     }
@@ -70,17 +73,8 @@ impl Schedule<'_, '_> {
 
     /// Among the other engines, the abstract interpreter and the search for faults would get little of the processor.
     fn search_driver(&mut self) -> Result<(), InternalError> {
-        let (half, jobs, analysis) = (share(self.budget, 2).child(), self.agenda.jobs(), self.agenda.shared.analysis.clone());
-        // It goes on from one goal's turn to the next.
-        let analysing = half.clone();
-        let thread = portfolio::spawn("absint", move || {
-            _ = analysis.advance(&jobs.iter().map(|job| &**job).filter(|job| absint::suits(job)).collect::<Vec<_>>(), &analysing);
-        })?;
-        let thread = if self.agenda.options.jobs == Some(1) { thread.join().ok().and(None) } else { Some(thread) };
-        let searched = self.pass(Effort::Search, |_| half.clone());
-        half.stop(Stop::Cancelled);
-        _ = thread.map(JoinHandle::join);
-        searched?;
+        let half = share(self.budget, 2);
+        self.pass(Effort::Search, |_| half.clone())?;
         // The later goals learn what was found while the search was asked about an earlier one.
         for goal in 0..self.agenda.goal_count() {
             if self.agenda.is_of_interest(goal) {

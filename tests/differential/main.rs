@@ -14,8 +14,9 @@ use cverify::{Budget, Verdict};
 use cverify_checker::testing::model_satisfies;
 use generate::Program;
 
-const ENGINES: [Engine; 10] = [
+const ENGINES: [Engine; 11] = [
     Engine::Auto,
+    Engine::Absint,
     Engine::Explicit,
     Engine::Symbolic,
     Engine::Bmc,
