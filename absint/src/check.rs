@@ -133,17 +133,6 @@ impl<'a> Checker<'a, '_> {
         self.sites.reached.insert(place);
         for (index, fault) in location.faults.iter().enumerate() {
             if !self.sites.faults.contains(&(place, index)) && !machine.enabled(state, fault.condition, Facts::new()).is_empty() {
-                if tracing::enabled!(tracing::Level::TRACE) {
-                    let mut evaluator = machine.evaluator(state, Facts::new());
-                    let mut values = Vec::new();
-                    fault.condition.visit(|part| {
-                        let is_read = matches!(part.kind(), cverify_model::Kind::Var(_) | cverify_model::Kind::Select(..)) && !part.sort().is_array();
-                        let printer = cverify_model::text::Printer::new(&machine.rely.program.model.variables);
-                        values.extend(is_read.then(|| format!("{} = {:?}", printer.expression(part), evaluator.value(part))));
-                        true
-                    });
-                    tracing::trace!(thread = machine.rely.thread.index, ?place, fault.message, "{}", values.join(", "));
-                }
                 self.sites.faults.insert((place, index));
             }
         }

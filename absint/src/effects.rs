@@ -6,12 +6,12 @@ use crate::guarantee::{Known, Start};
 use crate::memory::{Address, Target, started};
 use crate::number::mask;
 use crate::partition::constant_counters;
-use crate::program::{Counter, Role};
+use crate::program::{Counter, Owner, Role};
 use crate::protocol::Origin;
 use crate::rely::{Closed, translated};
 use crate::state::{Section, State, update, value_of};
 use crate::step::{Machine, Update};
-use crate::store::{Cell, REST};
+use crate::store::{Cell, REST, Store};
 use crate::tuning::{LARGEST_SHARE, MOST_CELLS, MOST_SYNCHRONISING_VALUES, MOST_THREADS};
 use crate::value::{Base, Site, ThreadId, Value};
 
@@ -51,7 +51,8 @@ impl Machine<'_> {
                     entry.set(first.rest(), value);
                 }
                 Update::Cells { address, value, is_weak, delta } => {
-                    let value = self.stored(state, value);
+                    // What is known of births under the write's condition is not true of the other paths.
+                    let value = self.stored(state, &if *is_weak { value.born(false) } else { value.clone() });
                     if !value.is_none() && !self.write(state, address, &value, *is_weak, *delta) {
                         return false;
                     }
@@ -73,7 +74,7 @@ impl Machine<'_> {
     }
 
     /// The same, for a value that leaves the registers.
-    fn stored(&self, state: &mut State, value: &Value) -> Value {
+    pub fn stored(&self, state: &mut State, value: &Value) -> Value {
         let value = self.bear(state, value);
         for symbol in value.symbols() {
             if self.is_private(state, symbol.base) {
@@ -243,12 +244,13 @@ impl Machine<'_> {
         let (before, closed) = (state.view.clone(), rely.close(&state.view, &section.synchronised));
         self.absorb(state, &closed, &section.current);
         if !section.written.is_empty() || !section.synchronised.is_empty() {
+            let store = (!section.synchronised.is_empty()).then(|| self.as_others_see(state));
             let effects = self.guarantee.effects.entry(rely.digest(&before, &section.synchronised)).or_default();
             for (cell, value) in &section.written {
                 effects.add_write(*cell, &value.born(false), &Value::join);
             }
-            if !section.synchronised.is_empty() {
-                effects.add_store(&state.store, rely.program, &Value::join);
+            if let Some(store) = store {
+                effects.add_store(&store, rely.program, &Value::join);
             }
         }
         if state.view.visible != before.visible {
@@ -256,6 +258,17 @@ impl Machine<'_> {
             state.registers.definitions.retain(|it| it.reads.iter().all(|&id| is_own(id)));
             self.tend_anchors(state, &[], &[]);
         }
+    }
+
+    /// The name of a private block may go to a fresh one before another thread gets to see it.
+    fn as_others_see(&self, state: &State) -> Store {
+        let mut store = state.store.clone();
+        let private: Vec<_> = state.store.entries().map(|it| it.0).filter(|&slot| matches!(self.rely.program.owner(slot), Owner::Base(base) if self.is_private(state, base))).collect();
+        for slot in private {
+            store.entry_mut(slot).is_doubtful = true;
+            store.give_birth(slot, &|cell| self.rely.program.initial(cell));
+        }
+        store
     }
 
     fn absorb(&self, state: &mut State, closed: &Closed, current: &[(Cell, Value)]) {
@@ -292,7 +305,8 @@ impl Machine<'_> {
             }
             given.set(Known { share: gift, ..given.get(cell, program) }, program);
         }
-        let mut store = if rely.thread.is_unique && child.is_unique { state.store.clone() } else { state.store.map_values(inherited) };
+        let store = self.as_others_see(state);
+        let mut store = if rely.thread.is_unique && child.is_unique { store } else { store.map_values(inherited) };
         for (slot, entry) in state.store.entries() {
             if entry.cells.first().is_some_and(|(cell, _)| program.is_private(cell.variable)) {
                 store.forget(slot);

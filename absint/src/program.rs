@@ -4,10 +4,11 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
+use cverify_analysis::allocations::{allocation_counters, next_block};
 use cverify_analysis::{FlowGraph, Liveness, Loops, VarSet};
 use cverify_model::expr::signed;
 use cverify_model::{
-    Action, BLOCK_BITS, BinaryOp, Budget, Expr, Kind, LocationId, Model, Notation, OFFSET_BITS, POINTER_BITS, Procedure,
+    Action, BLOCK_BITS, Budget, Expr, Kind, LocationId, Model, Notation, OFFSET_BITS, POINTER_BITS, Procedure,
     ProcedureId, Scope, Sort, Stop, Transition, TransitionId, VarId, Variable,
 };
 use indexmap::IndexSet;
@@ -278,39 +279,6 @@ impl<'a> Program<'a> {
     pub fn allocation(&self, expr: Expr) -> Option<Site> {
         let (counter, site) = next_block(expr)?;
         (self.roles[counter] == Role::Allocations(site)).then_some(site)
-    }
-}
-
-/// The counter and the tag, if the expression is a block's number made of them.
-fn next_block(expr: Expr) -> Option<(VarId, Site)> {
-    let Kind::Binary(BinaryOp::Concat, upper, tag) = expr.kind() else { return None };
-    let (Kind::ZeroExtend(counter), Sort::Bits(BLOCK_BITS)) = (upper.kind(), expr.sort()) else { return None };
-    Some((counter.as_var()?, Site { tag: tag.as_const().filter(|&tag| tag > 0)? as u32, bits: tag.width() as u8 }))
-}
-
-/// The hidden globals that only go up by one, and whose values with a tag of their own are the numbers of blocks.
-fn allocation_counters(model: &Model) -> BTreeMap<VarId, Site> {
-    let is_counter = |id: VarId| model.variables[id].hidden && model.variables[id].scope == Scope::Global;
-    let (mut uses, mut spoiled) = (BTreeSet::new(), BTreeSet::new());
-    for step in model.transitions() {
-        let counts = |&(id, value): &(VarId, Expr)| is_counter(id) && counts_up(model.var(id), value);
-        spoiled.extend(step.writes().filter(|&id| !step.assignments.iter().any(|it| it.0 == id && counts(it))));
-        for expr in step.expressions().filter(|_| step.assignments.iter().any(counts)) {
-            expr.visit(|part| {
-                uses.extend(next_block(part));
-                part.has_variables()
-            });
-        }
-    }
-    let overlap = |first: Site, second: Site| (first.tag ^ second.tag) & mask(first.bits.min(second.bits).into()) as u32 == 0;
-    let is_alone = |own: &(VarId, Site)| uses.iter().all(|it| it == own || (it.0 != own.0 && !overlap(it.1, own.1)));
-    uses.iter().filter(|it| is_counter(it.0) && !spoiled.contains(&it.0) && is_alone(it)).copied().collect()
-}
-
-fn counts_up(counter: Expr, value: Expr) -> bool {
-    match value.kind() {
-        Kind::Ite(_, then, otherwise) => counts_up(counter, then) && counts_up(counter, otherwise),
-        _ => value == counter || (!value.sort().is_array() && value.split_offset() == (counter, 1)),
     }
 }
 

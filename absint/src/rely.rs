@@ -224,6 +224,10 @@ impl<'a> Rely<'a> {
         self.rows[position].future.get_or_init(|| {
             let mut known = self.by_column(&self.rows[position].after);
             let later = self.stabilise(&mut known, &self.positions(|_| true), false);
+            // A thread of the reader's own class may be the reader.
+            for it in &mut known {
+                it.value = it.value.join(&translated(&it.value, self.thread, self.thread));
+            }
             (known, later)
         })
     }

@@ -99,6 +99,8 @@ impl<'a> Machine<'a> {
             if value == now {
                 continue;
             }
+            // A number may turn out to be a pointer to a block that was thought private.
+            self.stored(&mut state, &value);
             if !is_data && !state.section.synchronised.iter().any(|known| known.cell == cell) {
                 let refined = rely.refine(&state.view, cell, &value)?;
                 if state.is_pristine && rely.thread.is_unique && !refined.sources.is_empty() {
@@ -201,7 +203,9 @@ impl<'a> Machine<'a> {
             }
         }
         let operands: Vec<Value> = transition.action.operands().iter().map(|&it| evaluator.value(it)).collect();
-        let disturbed = evaluator.disturbed;
+        // What the guard has read is answered from the facts, but others may still change it.
+        let read = evaluator.facts.iter().flat_map(|it| it.0.variables()).filter(|&id| self.is_concurrent && matches!(program.roles[id], Role::Data | Role::Synchronising));
+        let disturbed: Vec<VarId> = read.chain(evaluator.disturbed).collect();
         if operands.iter().any(Value::is_none) || !self.apply(&mut state, &updates) {
             return Ok(None);
         }

@@ -139,3 +139,12 @@ fn the_check_refuses_a_guarantee_that_leaves_out_a_write() {
     }
     assert_eq!(check::check(&invariants, &budget).unwrap_err(), GaveUp::Rejected("a thread does more than it guarantees"));
 }
+
+#[test]
+fn what_a_guard_has_read_may_change_after_the_step() {
+    let text = "cverify model 2; global x: i32 = 0; process reader; process writer;
+        module reader() { local r: i32 = 0; start A;
+            A waiting: -> B when x > 0 do r := x; B: fault assert \"\" when r == 1 && x == 2; -> B return (); }
+        module writer() { start A; A: -> B do x := 1; B: -> C do x := 2; C: -> C return (); }";
+    assert_eq!(analyse(&read_model(text).unwrap(), false, PRECISIONS[0], &Budget::default()).unwrap().faults.len(), 1);
+}

@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+pub use cverify_analysis::allocations::Site;
 use cverify_model::{BLOCK_BITS, BinaryOp, OFFSET_BITS, POINTER_BITS};
 use smallvec::SmallVec;
 
@@ -14,13 +15,6 @@ use crate::number::{Number, mask};
 const MOST_THREADS: i128 = (1 << 20) - 2 * THREAD_OFFSETS;
 /// A thread's number stays a symbol while so little is added to it.
 const THREAD_OFFSETS: i128 = 16;
-
-/// Where blocks are made again and again: they have this `tag` in the low `bits` of their numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Site {
-    pub tag: u32,
-    pub bits: u8,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ThreadId {
@@ -87,9 +81,10 @@ impl Symbol {
         !(is_small && is_positive) && self.numbers(number.width).meet(number).is_some()
     }
 
-    /// For different bases.
+    /// Whether they may stand for different blocks or threads, and yet be equal.
     fn may_equal(self, other: Symbol, width: u32) -> bool {
         match (self.base.is_block(), other.base.is_block()) {
+            _ if self.base == other.base && !matches!(self.base, Base::Thread(thread) if !thread.is_unique) => false,
             (true, true) => false,
             (false, false) => self.offset.only().is_none() || self.offset != other.offset,
             _ => self.numbers(width).meet(other.numbers(width)).is_some(),
@@ -282,7 +277,7 @@ impl Value {
             return self.clone();
         }
         let narrowed = |own: Symbol, by: &Value| {
-            let is_like = |theirs: &Symbol| theirs.base != own.base && own.may_equal(*theirs, width);
+            let is_like = |theirs: &Symbol| own.may_equal(*theirs, width);
             let by_number = by.number.filter(|&it| own.may_be(it)).and_then(|number| own.numbers(width).meet(number));
             let offsets = by_number.map(|it| if width == POINTER_BITS && own.base.is_block() { it.extract(0, OFFSET_BITS) } else { own.offset });
             let is_alike = by.with_base(own.base).is_none_or(|it| !own.offset.is_within(it.offset)) && by.symbols().iter().any(is_like);
@@ -299,7 +294,7 @@ impl Value {
     pub fn meets(&self, other: &Value) -> bool {
         let (few, many) = if self.symbols().len() <= other.symbols().len() { (self, other) } else { (other, self) };
         let is_shared = |own: &Symbol| many.with_base(own.base).is_some_and(|theirs| own.offset.meet(theirs.offset).is_some());
-        let is_alike = |own: &Symbol| many.symbols().iter().any(|theirs| theirs.base != own.base && own.may_equal(*theirs, self.width));
+        let is_alike = |own: &Symbol| many.symbols().iter().any(|theirs| own.may_equal(*theirs, self.width));
         let by_number = |symbols: &Value, number: Option<Number>| {
             number.is_some_and(|number| symbols.symbols().iter().any(|it| it.may_be(number)))
         };

@@ -1,5 +1,6 @@
 //! The static analyses that the front end, flattening and the engines share, one of each.
 
+pub mod allocations;
 mod calls;
 pub mod classes;
 mod graph;

@@ -11,6 +11,7 @@
 //!   threads allow, so temporaries cost nothing.
 //! - Memory faults are derived from the accesses. Arithmetic faults are spelled out as [`Instruction::Fault`].
 
+use cverify_model::{Order, Ordering};
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
@@ -245,14 +246,14 @@ pub struct MemoryRef {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Atomicity {
     Plain,
-    /// With any order that is weaker than sequential consistency.
-    Relaxed,
+    Ordered(Ordering),
     /// Relaxed, inside the kernel's `data_race()`: it is no race with a plain access either.
     Intended,
     /// An acquiring test-and-set or a releasing clear. Where a variable has no other atomic accesses, it is a lock, and
     /// these are as good as sequentially consistent.
-    Locking,
-    Sequential,
+    Locking(Order),
+    /// Under a lock of the kernel's that the environment leaves out.
+    Guarded,
 }
 
 /// A value without side effects. Operands are evaluated from left to right, and each `Load` is a read of its own: a
@@ -465,6 +466,7 @@ pub enum Instruction {
         message: Text,
         fatal: bool,
     },
+    Fence(Order),
     /// Atomic sections nest.
     AtomicBegin,
     AtomicEnd,

@@ -245,6 +245,8 @@ pub struct Access {
     pub relaxed: bool,
     /// It is relaxed, and races with nothing: the program has marked it with `data_race()`.
     pub intended: bool,
+    /// [`Order::Plain`](crate::Order::Plain) unless the access is an atomic operation of its own.
+    pub ordering: crate::Ordering,
     /// The object, as the source names it.
     pub name: String,
 }
@@ -428,6 +430,15 @@ impl Model {
 }
 
 impl Procedure {
+    /// Puts a location on every way to another, and returns the step between the two.
+    pub fn precede(&mut self, at: LocationId, location: Location) -> &mut Transition {
+        let (span, before) = (location.span, LocationId::push(&mut self.locations, location));
+        let ways_in = self.transitions.iter_mut().map(|step| &mut step.to).chain([&mut self.entry]);
+        ways_in.filter(|to| **to == at).for_each(|to| *to = before);
+        let step = TransitionId::push(&mut self.transitions, Transition::new(before, at, span));
+        &mut self.transitions[step]
+    }
+
     /// The transitions that leave each location.
     pub fn outgoing(&self) -> Vec<Vec<TransitionId>> {
         let mut outgoing = vec![Vec::new(); self.locations.len()];

@@ -34,7 +34,7 @@ pub struct Move {
     pub inputs: Vec<Value>,
 }
 
-/// A run in the user's terms. Only [`replay`](crate::interpreter::replay) makes one.
+/// A run in the user's terms. Only the [interpreter](crate::interpreter) makes one of a model.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Trace {
@@ -49,7 +49,19 @@ pub struct Trace {
     pub fault_site: Option<Span>,
     /// The variable, if the last state has a data race.
     pub raced: Option<VarId>,
+    /// It needs a weak memory model: the witness alone does not give the run, or does not show the race.
+    pub is_reordered: bool,
+    /// Sentences about that: which read sees which write, and what would mend it.
+    pub notes: Vec<String>,
     pub witness: Witness,
+}
+
+impl Trace {
+    /// For what has no model, such as a litmus test.
+    pub fn of_execution(steps: Vec<TraceStep>, finding: String) -> Trace {
+        let (loop_start, fault_site, raced, notes, witness) = Default::default();
+        Trace { steps, loop_start, finding: Some(finding), fault_site, raced, is_reordered: true, notes, witness }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock, mpsc};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use cverify::load::{self, Contracts, InputError, Loaded};
+use cverify::load::{self, Contracts, InputError, Litmus, Loaded};
 use cverify::report::{self, Answer, Report, Run, TextStyle};
 use cverify::source::read_text;
 use cverify::verify::{self, Decision, Engine, MemoryModel, Reductions, SavedProof};
@@ -52,8 +52,7 @@ struct SearchArguments {
     /// two disagree
     #[arg(long, value_name = "MS", require_equals = true, conflicts_with = "engine")]
     compare: Option<Option<u32>>,
-    /// What a read may see of other threads' writes. Only under sc are properties proved that a weaker order could change
-    /// [default: c11, and lkmm for a driver]
+    /// What a read may see of other threads' writes [default: c11, and lkmm for the kernel]
     #[arg(long, value_name = "MODEL")]
     memory_model: Option<MemoryModelName>,
     /// Stop bounded checking at this many steps
@@ -173,7 +172,10 @@ impl Arguments {
             is_driver: self.input.is_driver(),
             memory_model: match search.memory_model {
                 Some(MemoryModelName::Sc) => MemoryModel::Sequential,
-                _ => MemoryModel::Weak,
+                Some(MemoryModelName::Tso) => MemoryModel::Tso,
+                Some(MemoryModelName::Lkmm) => MemoryModel::Lkmm,
+                None if self.input.is_driver() => MemoryModel::Lkmm,
+                Some(MemoryModelName::C11) | None => MemoryModel::C11,
             },
             assume_defined: self.input.assumes_defined(),
             named_functions: self.input.named_functions(),
@@ -204,6 +206,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let (input, mut options, slot) = (arguments.input.clone(), arguments.options(sender), Arc::clone(&loaded));
     let kept: Arc<OnceLock<PathBuf>> = Arc::default();
     let (cache, place) = (arguments.cache(&options), Arc::clone(&kept));
+    let names_memory_model = arguments.search.memory_model.is_some();
     let is_reworked = options.all_sites || options.fewest_contexts;
     let mut early = Early::new(early, &loaded, arguments.output.live_style(), is_reworked);
     let finished = arguments.limits.supervise_showing(
@@ -212,6 +215,12 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         move |budget| {
             budget.report("reading the input");
             let mut input = input.input_for_its_properties(budget);
+            if Litmus::is_in(&input) {
+                let litmus = Litmus::read(&input)?;
+                slot.get_or_init(|| Loaded { model: litmus.model.clone(), ..Loaded::default() });
+                let memory = if names_memory_model { options.memory_model } else { litmus.memory_model() };
+                return Ok(Ended::Decided(vec![verify::verify_litmus(&litmus, memory, budget)], Vec::new()));
+            }
             let ready = load::load(&input)?;
             let loaded @ Loaded { model, .. } = slot.get_or_init(|| ready);
             budget.report("");

@@ -32,8 +32,10 @@ pub struct Arguments {
 /// Saves the first counterexample, or else the first witness of a true formula.
 pub fn save(path: &Path, program: &ProgramOptions, model: &Model, decisions: &[Decision]) -> Result<()> {
     let traced = decisions.iter().filter_map(|decision| Some((decision, decision.trace.as_ref()?)));
-    let Some((decision, trace)) = traced.min_by_key(|(decision, _)| decision.verdict != Verdict::Violated) else {
-        output::diagnose("warning", &format!("no result has a trace, so {} was not written", path.display()));
+    let (reordered, ordinary): (Vec<_>, Vec<_>) = traced.partition(|(_, trace)| trace.is_reordered);
+    let Some((decision, trace)) = ordinary.into_iter().min_by_key(|(decision, _)| decision.verdict != Verdict::Violated) else {
+        let why = if reordered.is_empty() { "no result has a trace" } else { "no schedule can force a run that needs weak memory" };
+        output::diagnose("warning", &format!("{why}, so {} was not written", path.display()));
         return Ok(());
     };
     let last = trace.steps.last().map_or(0, |step| step.thread);

@@ -8,6 +8,7 @@ mod flags;
 mod implied_macros;
 mod kernel_tree;
 mod lines;
+mod litmus;
 mod net;
 mod requirements;
 mod saved_model;
@@ -25,6 +26,7 @@ pub use cverify_frontend::{
 };
 pub use error::{InputError, LoadError, Position};
 use flags::Flags;
+pub use litmus::Litmus;
 pub use requirements::Statement;
 use requirements::{Fragment, Requirements, Written};
 
@@ -89,7 +91,7 @@ impl Input {
 }
 
 /// A model with its properties.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Loaded {
     pub model: Model,
     /// One for each of [`Input::predicates`].
@@ -125,6 +127,9 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 
 /// Reads the files and the statements. It recurses on their nesting, so call it on a thread with a large stack.
 pub fn load(input: &Input) -> Result<Loaded, LoadError> {
+    if Litmus::is_in(input) {
+        return Err(InputError::new("a litmus test can only be checked; it has no model").into());
+    }
     let files = &input.program.files;
     let names_property = input.statements.iter().any(Statement::is_property) || !input.property_sets.is_empty();
     let (mut written, mut accepted) = (Vec::new(), Vec::new());

@@ -114,7 +114,7 @@ impl Recorder<'_> {
     fn operations(&self, thread: usize, accesses: &[Access], transition: &Transition) -> Vec<Operation> {
         let happens =
             |access: &&Access| self.interpreter.evaluate(&self.state, thread, access.condition, &[]).scalar() == 1;
-        let made: Vec<_> = accesses.iter().filter(happens).collect();
+        let made: Vec<_> = accesses.iter().filter(|access| !access.ordering.is_fence).filter(happens).collect();
         let is_atomic = |access: &&Access| access.atomic || self.state.threads[thread].atomic > 0;
         if matches!(transition.action, Action::Spawn { .. }) || made.iter().any(is_atomic) {
             return vec![Operation::Atomic];

@@ -78,6 +78,7 @@ impl<'a> Builder<'a> {
             agreeing: decision.agreeing.iter().map(|&name| name.into()).collect(),
             engine: decision.engine.into(),
             reason: decision.reason.clone(),
+            notes: decision.trace.iter().flat_map(|trace| trace.notes.clone()).collect(),
             trace: decision.trace.as_ref().map(|trace| self.trace(trace)),
             sites: decision.sites.as_ref().map(|tally| self.sites(tally)),
             holds_but_for: decision.holds_but_for.map(|check| check.name().into()),
@@ -97,6 +98,7 @@ impl<'a> Builder<'a> {
             engine: decision.engine.into(),
             evidence: Some(Evidence { kind: "run".into(), checked: true }),
             reason: trace.finding.clone(),
+            notes: trace.notes.clone(),
             trace: Some(self.trace(trace)),
             ..PropertyResult::unknown(&decision.property, "")
         });

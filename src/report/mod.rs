@@ -61,6 +61,9 @@ pub struct PropertyResult {
     pub agreeing: Vec<String>,
     /// Why the verdict is unknown, or what a violated check found.
     pub reason: Option<String>,
+    /// For a counterexample that needs weak memory: which read sees which write, and what would mend it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// A counterexample, or the witness of a true existential formula.
     pub trace: Option<Trace>,
     /// For a built-in check that is unknown.
@@ -233,7 +236,8 @@ impl PropertyResult {
         let verb = if self.verdict == Answer::Holds { "" } else { "is " };
         let reason = self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
         let sites = self.sites.as_ref().map(|sites| format!(" ({sites})")).unwrap_or_default();
-        format!("{} {verb}{}{sites}{reason}", self.property, self.verdict.name())
+        let notes: String = self.notes.iter().map(|note| format!("; {note}")).collect();
+        format!("{} {verb}{}{sites}{reason}{notes}", self.property, self.verdict.name())
     }
 
     /// For a property on which no engine has reported.

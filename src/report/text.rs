@@ -49,7 +49,7 @@ pub fn text(report: &Report, style: &TextStyle) -> String {
             continue;
         }
         lines.push(format!("{}  {}", style.verdict(result.verdict), printable(&result.property)));
-        let notes = result.reason.iter().cloned().chain(result.warnings.iter().map(|it| format!("warning: {it}")));
+        let notes = result.reason.iter().chain(&result.notes).cloned().chain(result.warnings.iter().map(|it| format!("warning: {it}")));
         let agreeing = (!result.agreeing.is_empty()).then(|| format!("agreed by {}", result.agreeing.join(", ")));
         let is_detailed = style.statistics || style.iterations || style.invariants;
         let basis = result.evidence.iter().filter(|_| is_detailed).map(|it| format!("evidence: {it}"));

@@ -2,7 +2,8 @@
 //!
 //! A property holds when its own goals do. Engines see neither what follows an invalid access or a division by zero, nor
 //! any reordering of accesses. So a verdict that speaks of all runs also has premises: that there is no such fault, and
-//! that no weaker order could change it. Properties share their goals and premises.
+//! that no weaker order could change it. Where that is in doubt, the same goals are also put to the search of execution
+//! graphs, and its answers take their place. Properties share their goals and premises.
 //!
 //! Invariant: a verdict that speaks of all runs is given only once its premises are proved.
 
@@ -24,8 +25,8 @@ use super::portfolio::{self, Effort};
 use super::shorten::with_fewer_switches;
 use super::sites::Tally;
 use super::vacuity::Vacuity;
-use super::{Decision, Engine, InternalError, MemoryModel, Options, share, weak_memory};
-use crate::tuning::{MOST_RACES, WORK_PER_SITE};
+use super::{Decision, Engine, InternalError, MemoryModel, Options, graphs, share, weak_memory};
+use crate::tuning::{MOST_RACES, WORK_FOR_A_SUGGESTION, WORK_PER_SITE};
 
 /// The faults that end a run: the check that finds just them, the one that reports them, and what a run without is.
 const UNDEFINED: [(Check, Check, &str); 2] = [
@@ -33,6 +34,7 @@ const UNDEFINED: [(Check, Check, &str); 2] = [
     (Check::Division, Check::Overflow, "on the runs without a division by zero"),
 ];
 const SEQUENTIAL: &str = "under sequential consistency (--memory-model sc)";
+pub const HOLDS_UNDER_SC: &str = "it holds under sequential consistency (--memory-model sc)";
 
 /// A goal that a verdict rests on.
 #[derive(Clone, Copy)]
@@ -40,6 +42,19 @@ struct Premise {
     goal: usize,
     /// Where the verdict stands without it.
     scope: &'static str,
+}
+
+/// What the search of execution graphs is asked for a property.
+struct ByGraphs {
+    /// `None` if it cannot take the property, which then rests on there being no reordered execution.
+    own: Option<Vec<usize>>,
+    premises: Vec<Premise>,
+}
+
+impl ByGraphs {
+    fn goals(&self) -> impl Iterator<Item = usize> {
+        self.own.iter().flatten().copied().chain(self.premises.iter().map(|premise| premise.goal))
+    }
 }
 
 struct Entry {
@@ -54,6 +69,9 @@ struct Entry {
     causes: Vec<String>,
     /// The premise that no other variable races.
     race: Option<usize>,
+    graphs: Option<ByGraphs>,
+    /// Once the goals of `graphs` have become the own ones: those that were before.
+    sequential: Option<Vec<usize>>,
     decision: Option<Decision>,
 }
 
@@ -88,12 +106,60 @@ impl<'a> Agenda<'a> {
                 agenda.add(Property::new(whole.name(), Specification::Check(whole)), false, vec![goal]);
             }
         }
+        let wants_runs_alone = options.engine == Engine::Auto && !options.fewest_contexts && !options.keep_proofs;
+        let is_weak = options.memory_model != MemoryModel::Sequential && graphs::has_weak_orders(model);
+        if options.engine == Engine::Graphs || (wants_runs_alone && is_weak) {
+            (0..agenda.entries.len()).for_each(|index| agenda.ask_graphs(index));
+        }
         agenda
     }
 
+    fn ask_graphs(&mut self, index: usize) {
+        let entry = &self.entries[index];
+        if entry.graphs.is_some() || !graphs::can_explore(self.model, self.options) {
+            return;
+        }
+        let asked = |goal: usize| (self.goals[goal].job.question.clone(), self.goals[goal].negation_of.clone());
+        let own: Vec<_> = entry.own.iter().map(|&goal| asked(goal)).collect();
+        let mut premises: Vec<_> = self.defined.iter().map(|premise| (asked(premise.goal).0, premise.scope)).collect();
+        let is_taken = own.iter().all(|(question, _)| graphs::takes(question));
+        premises.extend((!is_taken).then_some((graphs::ROBUSTNESS, SEQUENTIAL)));
+        let own = is_taken.then(|| own.into_iter().map(|(question, negation_of)| self.goals.of_graphs(question, negation_of)).collect());
+        let premises = premises.into_iter().map(|(question, scope)| Premise { goal: self.goals.of_graphs(question, None), scope });
+        self.entries[index].graphs = Some(ByGraphs { own, premises: premises.collect() });
+    }
+
+    /// Puts the answers about execution graphs in the place of the others, once they decide.
+    fn adopt_graphs(&mut self, index: usize) {
+        let (entry, goals) = (&self.entries[index], &self.goals);
+        let Some(ByGraphs { own, premises }) = entry.graphs.as_ref().filter(|_| entry.sequential.is_none()) else { return };
+        let has_premises = premises.iter().all(|it| goals.holds(it.goal)) || premises.iter().any(|it| goals[it.goal].is_violated());
+        let violated = own.iter().flatten().map(|&goal| &goals[goal]).find(|goal| goal.is_violated());
+        let decides = match (violated, self.own_answer(entry)) {
+            // An ordinary run is easier to follow, and can be replayed.
+            (Some(goal), None) if goal.finding.trace.as_ref().is_some_and(|trace| trace.is_reordered) => {
+                entry.own.iter().all(|&goal| goals[goal].has_had_quick_pass || !self.is_of_interest(goal))
+            }
+            (Some(_), Some(false)) if !speaks_of_all_runs(&entry.property.specification, false) => false,
+            (Some(_), _) => true,
+            (None, _) => has_premises && own.iter().flatten().all(|&goal| goals.holds(goal)),
+        };
+        if decides {
+            let (own, premises) = (own.clone().unwrap_or_else(|| entry.own.clone()), premises.clone());
+            let entry = &mut self.entries[index];
+            entry.sequential = Some(std::mem::replace(&mut entry.own, own));
+            (entry.graphs, entry.premises, entry.race, entry.causes) = (Some(ByGraphs { own: None, premises }), None, None, Vec::new());
+        }
+    }
+
+    /// The first goal about execution graphs that is of interest.
+    pub fn open_about_graphs(&self) -> Option<usize> {
+        (0..self.goals.count()).find(|&goal| self.goals[goal].is_of_graphs() && self.is_needed(goal))
+    }
+
     fn add(&mut self, property: Property, is_asked: bool, own: Vec<usize>) {
-        let (premises, weak, causes, race, decision) = Default::default();
-        self.entries.push(Entry { property, is_asked, own, premises, weak, causes, race, decision });
+        let (premises, weak, causes, race, graphs, sequential, decision) = Default::default();
+        self.entries.push(Entry { property, is_asked, own, premises, weak, causes, race, graphs, sequential, decision });
     }
 
     pub fn goal_count(&self) -> usize {
@@ -111,6 +177,7 @@ impl<'a> Agenda<'a> {
     /// Whether a verdict on a property that was asked for may still depend on the goal.
     pub fn is_needed(&self, goal: usize) -> bool {
         let needs = |entry: &Entry| match &entry.premises {
+            _ if entry.graphs.as_ref().is_some_and(|it| it.goals().any(|own| own == goal)) => true,
             None if entry.own.iter().all(|&own| !self.goals[own].is_open()) => false,
             None => entry.own.contains(&goal) || self.defined.iter().any(|premise| premise.goal == goal),
             Some(premises) => premises.iter().flatten().any(|premise| premise.goal == goal),
@@ -121,12 +188,16 @@ impl<'a> Agenda<'a> {
 
     /// Whether the goal is worth a quick look, which an invalid access or a division by zero always is.
     pub fn is_of_interest(&self, goal: usize) -> bool {
-        let is_unasked = self.entries.iter().any(|entry| !entry.is_asked && entry.own.contains(&goal));
+        let is_unasked = self.entries.iter().any(|entry| {
+            let of_graphs = entry.graphs.iter().flat_map(|it| it.own.iter().flatten());
+            !entry.is_asked && entry.sequential.is_none() && entry.own.iter().chain(of_graphs).any(|&own| own == goal)
+        });
         self.is_needed(goal) || (is_unasked && self.goals[goal].is_open())
     }
 
     pub fn untried(&self) -> Option<usize> {
-        (0..self.goals.count()).find(|&goal| !self.goals[goal].has_had_quick_pass && self.is_of_interest(goal))
+        let untried = (0..self.goals.count()).filter(|&goal| !self.goals[goal].has_had_quick_pass && self.is_of_interest(goal));
+        untried.min_by_key(|&goal| !self.goals[goal].is_of_graphs())
     }
 
     /// Gives the goal a turn, and announces the verdicts that follow. `whole` is the budget of the run.
@@ -154,6 +225,9 @@ impl<'a> Agenda<'a> {
     }
 
     fn settle(&mut self, index: usize, budget: &Budget) -> Result<(), InternalError> {
+        if self.entries[index].decision.is_none() {
+            self.adopt_graphs(index);
+        }
         let entry = &self.entries[index];
         let Some(holds) = self.own_answer(entry).filter(|_| entry.decision.is_none()) else { return Ok(()) };
         if !entry.is_asked && holds {
@@ -170,7 +244,15 @@ impl<'a> Agenda<'a> {
         while self.give_up_racing_variable(index) {
             self.entries[index].premises = Some(self.premises(index));
         }
-        let premises: Vec<_> = self.entries[index].premises.iter().flatten().flatten().map(|it| it.goal).collect();
+        if !self.entries[index].causes.is_empty() {
+            self.ask_graphs(index);
+        }
+        let entry = &self.entries[index];
+        let is_in_doubt = entry.sequential.is_none() && !entry.causes.is_empty() && self.objection(entry).is_some();
+        if is_in_doubt && entry.graphs.iter().flat_map(ByGraphs::goals).any(|goal| self.goals[goal].is_open()) {
+            return Ok(());
+        }
+        let premises: Vec<_> = entry.premises.iter().flatten().flatten().map(|it| it.goal).collect();
         if premises.iter().any(|&goal| self.goals[goal].is_violated())
             || premises.iter().all(|&goal| self.goals.holds(goal))
         {
@@ -190,6 +272,9 @@ impl<'a> Agenda<'a> {
     }
 
     fn premises(&mut self, index: usize) -> Result<Vec<Premise>, String> {
+        if let Entry { graphs: Some(graphs), sequential: Some(_), .. } = &self.entries[index] {
+            return Ok(graphs.premises.clone());
+        }
         let mut premises = self.defined.clone();
         if self.options.memory_model == MemoryModel::Sequential || self.is_robust(&self.entries[index]) {
             return Ok(premises);
@@ -250,9 +335,18 @@ impl<'a> Agenda<'a> {
         match self.objection(entry) {
             Some(why) => {
                 decision.holds_but_for = self.only_objection(entry).filter(|_| decision.verdict == Verdict::Holds);
-                decision.withdraw(&why);
+                let of_graphs = entry.graphs.iter().flat_map(ByGraphs::goals).find_map(|goal| self.goals[goal].finding.why_unknown());
+                let of_graphs = of_graphs.filter(|_| why.starts_with(SEQUENTIAL)).map(|it| format!("; execution graphs: {it}"));
+                decision.withdraw(&(why + &of_graphs.unwrap_or_default()));
             }
             None => self.vacuity.review(&entry.property, &mut decision, budget)?,
+        }
+        if let Some(trace) = decision.trace.as_mut().filter(|trace| trace.is_reordered && decision.verdict == Verdict::Violated) {
+            let holds_under_sc = entry.sequential.as_ref().is_some_and(|own| own.iter().all(|&goal| self.goals.holds(goal)));
+            trace.notes.extend(holds_under_sc.then(|| HOLDS_UNDER_SC.into()));
+            let violated = entry.own.iter().map(|&goal| &self.goals[goal]).find(|goal| goal.is_violated());
+            let turn = share(budget, 4).with_work(WORK_FOR_A_SUGGESTION);
+            trace.notes.extend(violated.and_then(|goal| self.shared.graphs.suggest(&goal.job, &turn)));
         }
         if let (Verdict::Unknown(_), Specification::Check(_)) = (&decision.verdict, &entry.property.specification) {
             let premises = self.defined.iter().map(|premise| premise.goal);
@@ -307,6 +401,9 @@ impl<'a> Agenda<'a> {
     pub fn conclude(mut self, budget: &Budget) -> Result<Vec<Decision>, InternalError> {
         let mut decisions = Vec::new();
         for index in 0..self.entries.len() {
+            // A reordered run may still be waiting for the quick look at an ordinary one.
+            self.entries[index].own.clone().into_iter().for_each(|goal| self.goals[goal].has_had_quick_pass = true);
+            self.settle(index, budget)?;
             let mut decision = match self.entries[index].decision.take() {
                 Some(decision) => decision,
                 None if self.entries[index].is_asked => self.decision(index, budget)?,

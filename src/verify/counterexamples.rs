@@ -31,7 +31,7 @@ pub fn look_for_run(goal: &Goal, decision: &mut Decision, budget: &Budget) -> Re
 }
 
 pub fn with_fewest_contexts(job: &Job, mut found: Finding, budget: &Budget) -> Result<Finding, InternalError> {
-    let Some(trace) = found.trace.as_ref().filter(|_| !matches!(job.question, Question::Ctl(_))) else {
+    let Some(trace) = found.trace.as_ref().filter(|it| !it.is_reordered && !matches!(job.question, Question::Ctl(_))) else {
         return Ok(found);
     };
     for contexts in 1..trace.steps.chunk_by(|one, next| one.thread == next.thread).count() {

@@ -12,7 +12,7 @@ use super::job::Job;
 use super::judge::{judge_by_site, negate};
 use super::portfolio::{self, Effort};
 use super::sites::{self, Site};
-use super::{InternalError, share};
+use super::{Engine, InternalError, share};
 use crate::tuning::MOST_SITES_APART;
 
 pub struct Goal {
@@ -50,6 +50,10 @@ impl Goal {
         self.finding.is_violated()
     }
 
+    pub fn is_of_graphs(&self) -> bool {
+        self.job.options.engine == Engine::Graphs
+    }
+
     /// Whether more time could decide it.
     pub fn is_open(&self) -> bool {
         !self.finding.is_decided() && !self.is_hopeless
@@ -85,7 +89,7 @@ impl Goal {
         let (job, started) = (&self.job, Instant::now());
         let (&Question::Faults(check), Some((_, survey))) = (&job.question, job.shared.analysis.best(job)) else { return Ok(()) };
         let open: Vec<Site> = sites::open(&survey).collect();
-        if !(2..=MOST_SITES_APART.min(survey.len() / 4)).contains(&open.len()) {
+        if self.is_of_graphs() || !(2..=MOST_SITES_APART.min(survey.len() / 4)).contains(&open.len()) {
             return Ok(());
         }
         for (done, &site) in open.iter().enumerate() {

@@ -66,6 +66,15 @@ impl<'a> Goals<'a> {
         })
     }
 
+    /// The goal that asks the same of all execution graphs.
+    pub fn of_graphs(&mut self, question: Question, negation_of: Option<Ctl>) -> usize {
+        let asks = |goal: &Goal| goal.job.question == question && goal.negation_of == negation_of && goal.is_of_graphs();
+        self.list.iter().position(asks).unwrap_or_else(|| {
+            let options = Options { engine: Engine::Graphs, ..self.options.clone() };
+            self.add(Job::new(self.model, question, &options, self.shared), negation_of)
+        })
+    }
+
     /// Whether it is proved, itself or as a part of another.
     pub fn holds(&self, goal: usize) -> bool {
         let Job { model, question, .. } = &*self[goal].job;
@@ -73,6 +82,7 @@ impl<'a> Goals<'a> {
             Arc::ptr_eq(known, model) && weak.is_empty() && !weak_memory::has_relaxed_access(self.model, racing)
         };
         let whole = match question {
+            _ if self[goal].is_of_graphs() => None,
             Question::Faults(Check::Division) => self.find(model, &Question::Faults(Check::Overflow)),
             Question::Race if self.variants.iter().any(races_less) => self.find(self.model, &Question::Race),
             _ => None,
@@ -82,7 +92,7 @@ impl<'a> Goals<'a> {
 
     fn find(&self, model: &Arc<Model>, question: &Question) -> Option<usize> {
         let asks = |goal: &Goal| goal.job.question == *question && Arc::ptr_eq(&goal.job.model, model);
-        self.list.iter().position(|goal| asks(goal) && goal.negation_of.is_none())
+        self.list.iter().position(|goal| asks(goal) && goal.negation_of.is_none() && (!goal.is_of_graphs() || self.options.engine == Engine::Graphs))
     }
 
     fn add(&mut self, job: Job, negation_of: Option<Ctl>) -> usize {

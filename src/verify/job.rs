@@ -10,6 +10,7 @@ use cverify_model::{Budget, Check, Expr, Ltl, Model, Span, Trace, Witness};
 
 use super::absint::Analysis;
 use super::finding::Finding;
+use super::graphs::Exploration;
 use super::guided::SharedSearch;
 use super::nets::SharedNet;
 use super::{Engine, Options, sites};
@@ -19,13 +20,14 @@ use super::{Engine, Options, sites};
 pub struct Shared {
     pub search: SharedSearch,
     pub analysis: Arc<Analysis>,
+    pub graphs: Arc<Exploration>,
     /// Present if the strategies for nets are to be used.
     pub net: Option<Arc<SharedNet>>,
 }
 
 impl Shared {
     pub fn of(model: &Arc<Model>) -> Shared {
-        Shared { search: SharedSearch::default(), analysis: Arc::new(Analysis::of(model)), net: None }
+        Shared { search: SharedSearch::default(), analysis: Arc::new(Analysis::of(model)), graphs: Arc::new(Exploration::of(model)), net: None }
     }
 }
 

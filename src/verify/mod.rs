@@ -9,9 +9,11 @@ mod deepen;
 mod finding;
 mod goal;
 mod goals;
+mod graphs;
 mod guided;
 mod job;
 mod judge;
+mod litmus;
 mod modular;
 mod nets;
 mod obligation;
@@ -41,7 +43,9 @@ use job::Shared;
 pub use judge::{Basis, Verdict};
 pub use modular::verify_modular;
 use nets::SharedNet;
-pub use options::{Engine, MemoryModel, Options};
+pub use options::{Engine, Options};
+pub use cverify_weak::MemoryModel;
+pub use litmus::verify_litmus;
 
 pub use sites::Tally;
 

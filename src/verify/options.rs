@@ -3,16 +3,7 @@
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use super::{Decision, Reductions, SavedProof};
-
-/// What a read may see of other threads' writes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum MemoryModel {
-    /// Relaxed atomics and racing plain accesses may be reordered. A property that they could change is not proved.
-    #[default]
-    Weak,
-    Sequential,
-}
+use super::{Decision, MemoryModel, Reductions, SavedProof};
 
 /// One strategy, or a family of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -42,6 +33,8 @@ pub enum Engine {
     Symbolic,
     /// One state at a time
     Explicit,
+    /// Execution graphs under the memory model, for built-in checks and places that must not be reached
+    Graphs,
     /// Symbolic execution, one path at a time, and shapes
     Paths,
     /// Shape analysis of lists and trees

@@ -5,7 +5,7 @@ use Share::{Brief, Large, Medium, Small};
 use super::job::Job;
 use super::strategies::{self as program, Strategy};
 use super::{Engine, nets};
-use crate::tuning::FIRST_NET_ROUND;
+use crate::tuning::{FIRST_NET_ROUND, QUICK_GRAPH_WORK};
 
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -74,8 +74,13 @@ pub fn comparison(job: &Job) -> Vec<Entry> {
 }
 
 fn everything(job: &Job) -> Vec<Row> {
+    let graphs = (program::GRAPHS, QUICK_GRAPH_WORK, Large);
+    // The others know only interleavings.
+    if job.options.engine == Engine::Graphs {
+        return vec![graphs];
+    }
     let alone = FOR_PROGRAMS.into_iter().chain([program::GUIDED]).map(|strategy| (strategy, 0, Large));
-    if job.shared.net.is_some() { FOR_NETS.into() } else { alone.collect() }
+    if job.shared.net.is_some() { FOR_NETS.into() } else { alone.chain([graphs]).collect() }
 }
 
 fn entries(job: &Job, rows: impl IntoIterator<Item = Row>) -> Vec<Entry> {

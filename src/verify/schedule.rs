@@ -9,7 +9,7 @@ use super::agenda::Agenda;
 use super::nets::SharedNet;
 use super::portfolio::Effort;
 use super::{Engine, InternalError, Options, share};
-use crate::tuning::{FIRST_NET_ROUND, FIRST_TURN, LARGE_DRIVER_TRANSITIONS, LAST_PASSES, TURN_GROWTH, WORK_TO_COLLECT};
+use crate::tuning::{FIRST_NET_ROUND, FIRST_TURN, GRAPH_TURNS, LARGE_DRIVER_TRANSITIONS, LAST_PASSES, TURN_GROWTH, WORK_TO_COLLECT};
 
 pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), InternalError> {
     if let Some(net) = &agenda.shared.net {
@@ -30,6 +30,7 @@ pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), Internal
     }
     schedule.has_quick_pass = has_quick_pass;
     schedule.try_new_goals()?;
+    schedule.explore_graphs()?;
     if schedule.agenda.options.engine == Engine::Auto {
         let third = share(budget, 3);
         let open: Vec<usize> = schedule.needed(0).collect();
@@ -82,6 +83,16 @@ impl Schedule<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// One search answers all of these goals, so they need not share the time. A program that loops is left to its turns.
+    fn explore_graphs(&mut self) -> Result<(), InternalError> {
+        let (half, graphs) = (share(self.budget, 2), self.agenda.shared.graphs.clone());
+        for _ in (0..GRAPH_TURNS).take_while(|_| half.check().is_ok() && !graphs.seems_endless()) {
+            let Some(goal) = self.agenda.open_about_graphs() else { break };
+            self.agenda.advance(goal, Effort::Quick(1), &half, self.budget)?;
+        }
+        self.try_new_goals()
     }
 
     fn try_new_goals(&mut self) -> Result<(), InternalError> {

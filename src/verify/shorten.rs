@@ -11,7 +11,7 @@ use super::job::Job;
 use crate::tuning::{MAX_REPLAYED_STEPS, MAX_STEPS_FOR_ITERATIONS, STEPS_PER_TRIAL};
 
 pub fn with_fewer_switches(job: &Job, mut trace: Trace) -> Trace {
-    if !trace.witness.repetitions.is_empty() {
+    if trace.is_reordered || !trace.witness.repetitions.is_empty() {
         return trace;
     }
     trace = without_idle_iterations(job, trace);

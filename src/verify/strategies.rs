@@ -54,6 +54,9 @@ pub const ACCELERATION: Strategy = Strategy {
 pub const GUIDED: Strategy =
     Strategy { name: "guided", chosen_by: &[Engine::Guided], suits: super::guided::suits, run: super::guided::run };
 
+pub const GRAPHS: Strategy =
+    Strategy { name: "graphs", chosen_by: &[Engine::Graphs], suits: super::graphs::suits, run: super::graphs::run };
+
 pub const ABSINT: Strategy =
     Strategy { name: "absint", chosen_by: &[Engine::Absint], suits: super::absint::suits, run: super::absint::run };
 

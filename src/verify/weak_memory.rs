@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use cverify_flatten::Question;
 use cverify_frontend::shadowed;
 use cverify_model::{
-    Access, Action, Check, Expr, Input, Location, LocationId, Model, Procedure, Scope, Trace, Transition, VarId,
+    Access, Action, Check, Expr, Input, Location, LocationId, Model, Procedure, Scope, Trace, VarId,
     Variable,
 };
 
@@ -98,15 +98,9 @@ fn read_anything(procedure: &mut Procedure, variable: VarId, copy: Expr) {
         values.chain(lock).chain([&mut step.guard]).for_each(|expr| redirect(step.from, expr));
     }
     for reader in readers {
-        let (before, span) = (LocationId::new(procedure.locations.len()), procedure.locations[reader].span);
-        procedure.locations.push(Location { span, ..Location::default() });
-        let ways_in = procedure.transitions.iter_mut().map(|step| &mut step.to).chain([&mut procedure.entry]);
-        ways_in.filter(|to| **to == reader).for_each(|to| *to = before);
-        procedure.transitions.push(Transition {
-            inputs: vec![Input { sort: copy.sort(), source: None }],
-            assignments: copy.as_var().map(|id| (id, Expr::input(0, copy.sort()))).into_iter().collect(),
-            ..Transition::new(before, reader, span)
-        });
+        let step = procedure.precede(reader, Location { span: procedure.locations[reader].span, ..Location::default() });
+        step.inputs.push(Input { sort: copy.sort(), source: None });
+        step.assignments.extend(copy.as_var().map(|id| (id, Expr::input(0, copy.sort()))));
     }
 }
 

@@ -14,7 +14,8 @@ use cverify::{Budget, Verdict};
 use cverify_checker::testing::model_satisfies;
 use generate::Program;
 
-const ENGINES: [Engine; 11] = [
+const ENGINES: [Engine; 12] = [
+    Engine::Graphs,
     Engine::Auto,
     Engine::Absint,
     Engine::Explicit,

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use cverify_model::{Access, Expr, POINTER_BITS, Sort};
+use cverify_model::{Access, Expr, Order, Ordering, POINTER_BITS, Scope, Sort, VarId};
 use smallvec::SmallVec;
 
 use super::Facts;
 use super::address::{Address, Extent};
 use super::cells::ClassId;
-use super::layout::Cellar;
+use super::layout::{Cellar, hidden};
 use super::lifetime::{RACING_CELLS, whole_block};
 use super::offsets::Length;
 use super::operators::{number, sort_of};
@@ -16,7 +16,7 @@ use super::path::Path;
 use super::pattern::Pattern;
 use super::pointers::{self, bytes};
 use super::sum::Sum;
-use super::translator::Translator;
+use super::translator::{Output, Translator};
 use crate::ir::{self, Atomicity, MemoryRef, Object, Scalar};
 
 /// The library's name for a member that a defined program never reads uninitialised, such as the kind of a mutex.
@@ -92,12 +92,30 @@ impl Translator<'_> {
         let Some(variable) = variable.as_var().filter(|_| self.runs) else { return };
         let name = self.output.model.variables[variable].name.clone();
         let atomic = atomicity != Atomicity::Plain;
-        let relaxed = matches!(atomicity, Atomicity::Relaxed | Atomicity::Locking | Atomicity::Intended);
-        if atomic && atomicity != Atomicity::Locking {
+        let ordering = match atomicity {
+            Atomicity::Ordered(ordering) => ordering,
+            Atomicity::Locking(order) => order.into(),
+            Atomicity::Intended => Order::Relaxed.into(),
+            Atomicity::Plain | Atomicity::Guarded => Order::Plain.into(),
+        };
+        let relaxed = ![Order::Plain, Order::Sequential].map(Ordering::from).contains(&ordering);
+        if atomic && !matches!(atomicity, Atomicity::Locking(_)) {
             self.output.atomics.insert(variable);
         }
         let (condition, intended) = (Expr::bool(true), atomicity == Atomicity::Intended);
-        self.builder.access(Access { variable, index, condition, writes, atomic, relaxed, intended, name });
+        self.builder.access(Access { variable, index, condition, writes, atomic, relaxed, intended, ordering, name });
+    }
+
+    /// A fence is a read of a variable that nothing writes, which only the engine for weak memory takes note of.
+    pub fn fence(&mut self, order: Order) {
+        if !self.runs || !self.facts.structure.threaded {
+            return;
+        }
+        let (Output { model, fences, .. }, name) = (&mut *self.output, "fences".to_owned());
+        let variable = *fences.get_or_insert_with(|| VarId::push(&mut model.variables, hidden(&name, Sort::Bool, Scope::Global)));
+        let (condition, ordering) = (Expr::bool(true), Ordering { is_fence: true, ..order.into() });
+        let (writes, relaxed, intended) = Default::default();
+        self.builder.access(Access { variable, index: None, condition, writes, atomic: true, relaxed, intended, ordering, name });
     }
 
     fn note_spot(&mut self, spot: &Spot, writes: bool, atomicity: Atomicity) {

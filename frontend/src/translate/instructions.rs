@@ -78,6 +78,7 @@ impl Translator<'_> {
             Instruction::Hand { pointer, reason } => self.hand_over(pointer, reason),
             Instruction::Pass { pointer, keeps: false } => self.require_live(pointer),
             Instruction::Pass { pointer, keeps: true } => self.exempt_from_leaks(pointer),
+            Instruction::Fence(order) => self.fence(*order),
             Instruction::Assume(condition) => {
                 let condition = self.value(condition);
                 self.builder.assume(condition);

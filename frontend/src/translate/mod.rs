@@ -116,7 +116,7 @@ fn translate_unless(mut program: Program, options: &Options, objects: impl Fn(&F
     };
     let layout = Layout::new(&facts, &mut model);
     model.records = names::records(&facts, &layout, &model);
-    let mut output = Output { model, marks, assumptions: IndexSet::default(), atomics: FxHashSet::default() };
+    let mut output = Output { model, marks, assumptions: IndexSet::default(), atomics: FxHashSet::default(), fences: None };
     initial::initialise(&facts, &layout, &mut output);
     for function in FunctionId::range(program.functions.len()).filter(|&id| facts.procedures[id].is_some()) {
         let procedure = Translator::new(&facts, &layout, &mut output, function).procedure();
@@ -124,7 +124,7 @@ fn translate_unless(mut program: Program, options: &Options, objects: impl Fn(&F
     }
     let mut observer = Translator::new(&facts, &layout, &mut output, program.start);
     let atoms = program.atoms.iter().map(|atom| observer.observed(|this| this.value(atom)).is_nonzero()).collect();
-    let Output { mut model, marks, assumptions, atomics } = output;
+    let Output { mut model, marks, assumptions, atomics, .. } = output;
     let locations = model.procedures.iter_mut().flat_map(|procedure| &mut procedure.locations);
     locations.flat_map(|at| &mut at.accesses).for_each(|access| access.relaxed &= atomics.contains(&access.variable));
     if options.checks_uninit {

@@ -23,6 +23,8 @@ pub struct Output {
     pub assumptions: IndexSet<String, FxBuildHasher>,
     /// The variables with an atomic access that is no [`Atomicity::Locking`](crate::ir::Atomicity::Locking).
     pub atomics: FxHashSet<model::VarId>,
+    /// The variable that fences read.
+    pub fences: Option<model::VarId>,
 }
 
 pub struct Translator<'a> {

@@ -4,11 +4,13 @@
 
 mod narrate;
 mod observe;
+mod reorder;
 mod repeat;
 mod replay;
 mod walk;
 
 pub use observe::Race;
+pub use reorder::{Conclusion, Sighting, replay_reordered};
 pub use replay::{Claim, Rejection, iterations_until_repetition, renumbered, replay, replay_keeping};
 pub use walk::{Chooser, Walk, random_walk};
 

@@ -74,7 +74,7 @@ impl<'a> Narrator<'a> {
     pub fn finish(mut self, witness: Witness) -> Trace {
         self.abridge(0);
         let loop_start = self.loop_start.map(|start| start.min(self.steps.len().saturating_sub(1)));
-        Trace { steps: self.steps, loop_start, finding: self.finding, fault_site: self.fault_site, raced: self.raced, witness }
+        Trace { steps: self.steps, loop_start, finding: self.finding, fault_site: self.fault_site, raced: self.raced, is_reordered: false, notes: Vec::new(), witness }
     }
 
     pub fn told(&self) -> usize {
@@ -172,6 +172,13 @@ impl<'a> Narrator<'a> {
         interpreter.step(state, step)
     }
 
+    /// The last step has read a value that is overwritten already.
+    pub fn saw(&mut self, name: &str, value: String) {
+        if let Some(told) = self.steps.last_mut().filter(|_| !name.is_empty()) {
+            told.values.insert(0, (format!("stale read of {name}"), value));
+        }
+    }
+
     /// The variables that get a call's arguments or a return's values.
     fn receivers(&self, state: &State, thread: usize, transition: &Transition) -> &'a [VarId] {
         let procedures = &self.interpreter.model.procedures;
@@ -195,7 +202,7 @@ impl<'a> Narrator<'a> {
         }
     }
 
-    fn describe(&self, id: VarId, update: &Update) -> Vec<(String, String)> {
+    pub(super) fn describe(&self, id: VarId, update: &Update) -> Vec<(String, String)> {
         let model = self.interpreter.model;
         let variable = &model.variables[id];
         if variable.hidden || matches!(variable.scope, Scope::Local(owner) if model.procedures[owner].library) {

@@ -144,7 +144,7 @@ pub fn renumbered(model: &Model, mut witness: Witness) -> Witness {
 }
 
 /// Whether the state shows a safety claim. If so, the narrator tells how.
-fn conclude(interpreter: &Interpreter, state: &State, claim: Claim, narrator: &mut Narrator) -> bool {
+pub(super) fn conclude(interpreter: &Interpreter, state: &State, claim: Claim, narrator: &mut Narrator) -> bool {
     let (check, known) = match claim {
         Claim::Violates(check) => (check, &BTreeSet::new()),
         Claim::ViolatesElsewhere(check, known) => (check, known),

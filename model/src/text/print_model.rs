@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::names::{self, FAULT_KINDS, LOCATION_KINDS, LOCK_EVENTS, string, type_name, word_for};
 use super::{Printer, VERSION};
-use crate::{
+use crate::{Order, Ordering, 
     Access, Action, DeadEnds, Expr, Location, LocationId, LocationKind, MarkId, Model, Notation, Procedure,
     ProcedureId, Record, Scope, Span, Specification, Transition, VarId,
 };
@@ -160,12 +160,15 @@ impl Writer<'_> {
 
     fn access(&self, access: &Access) -> String {
         let index = access.index.map(|index| format!("[{}]", self.printer.value(index, Notation::Pointer)));
+        let Ordering { order, on_failure, is_fence } = access.ordering;
         let verb = if access.writes { "writes" } else { "reads" };
         words([
             Some(format!("{verb} {}{}", self.printer.variable(access.variable), index.unwrap_or_default())),
             flag(access.atomic, "atomically"),
             flag(access.relaxed, "relaxed"),
             flag(access.intended, "intended"),
+            (order != Order::Plain).then(|| format!("{} {}", if is_fence { "fence" } else { "order" }, order.name())),
+            (on_failure != order).then(|| format!("else {}", on_failure.name())),
             (access.name != self.model.variables[access.variable].name).then(|| format!("as {}", string(&access.name))),
             self.condition(access.condition),
         ])

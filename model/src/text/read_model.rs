@@ -44,6 +44,7 @@ fn migrate_from_1(model: &mut Model) {
         }
         for access in &mut location.accesses {
             access.relaxed = has_weak_orders && access.atomic && !model.variables[access.variable].hidden;
+            access.ordering = if access.relaxed { crate::Order::Unknown } else { crate::Order::Plain }.into();
         }
     }
 }

@@ -7,7 +7,7 @@ use super::expression::located;
 use super::names::{FAULT_KINDS, LOCATION_KINDS, LOCK_EVENTS};
 use super::scanner::{Name, Read, Scanner};
 use super::{Dialect, TextError};
-use crate::{
+use crate::{Order, Ordering, 
     Access, Action, Awaited, Expr, Fault, Input, Location, LocationId, LocationKind, LockEvent, MarkId, Notation,
     POINTER_BITS, ProcedureId, Scope, Sort, Span, Transition, VarId,
 };
@@ -251,6 +251,11 @@ fn access(reader: &ModelReader, scanner: &mut Scanner, writes: bool) -> Read<Acc
     let atomic = scanner.eat("atomically");
     let relaxed = atomic && scanner.eat("relaxed");
     let intended = relaxed && scanner.eat("intended");
+    let is_fence = atomic && scanner.eat("fence");
+    let named = |scanner: &mut Scanner| scanner.eat_listed(&Order::NAMES).ok_or_else(|| scanner.expected("a memory order"));
+    let unstated = if relaxed { Order::Unknown } else { Order::Plain };
+    let order = if is_fence || (atomic && scanner.eat("order")) { named(scanner)? } else { unstated };
+    let ordering = Ordering { order, on_failure: if scanner.eat("else") { named(scanner)? } else { order }, is_fence };
     let name = if scanner.eat("as") { scanner.string()? } else { reader.model.variables[variable].name.clone() };
-    Ok(Access { variable, index, condition: condition(reader, scanner)?, writes, atomic, relaxed, intended, name })
+    Ok(Access { variable, index, condition: condition(reader, scanner)?, writes, atomic, relaxed, intended, ordering, name })
 }

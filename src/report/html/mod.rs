@@ -71,6 +71,7 @@ fn result(model: &Model, decision: &Decision) -> Json {
         "evidence": decision.evidence.map(|basis| super::Evidence::from(basis).to_string()),
         "engine": decision.engine,
         "reason": decision.reason,
+        "notes": decision.trace.iter().flat_map(|trace| &trace.notes).collect::<Vec<_>>(),
         "warnings": decision.warnings,
         "sites": decision.sites.as_ref().map(sites),
         "statistics": decision.statistics,

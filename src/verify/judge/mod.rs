@@ -14,10 +14,13 @@ use cverify_checker::guided::guess_behind;
 use cverify_flatten::{Flat, Question};
 use cverify_model::interpreter::Rejection as FailedReplay;
 use cverify_model::text::Printer;
-use cverify_model::{Budget, Check, Evidence, Expr, InductiveProof, Outcome, Query, Run, Span, Trace, Witness};
+use cverify_model::{Budget, Check, Evidence, Expr, InductiveProof, Input, Model, Outcome, Query, Run, Span, Trace, Witness};
 use cverify_petri::Net;
 use cverify_refine::proof::{Rejection, check_proof, check_recurrent_set, check_solution};
 use cverify_refine::{SavedProof, Summaries};
+use cverify_weak::explain::reordering;
+use cverify_weak::litmus::Execution;
+use cverify_weak::{MemoryModel, axioms};
 
 use super::finding::{Finding, Obstacle};
 use super::job::Job;
@@ -184,6 +187,40 @@ pub fn judge_witness(job: &Job, witness: &Witness) -> Finding {
         Ok(trace) => doubt(job, &trace).unwrap_or(Finding { trace: Some(trace), ..ruled(false, kind, true) }),
         Err(FailedReplay::Unsupported(span, what)) => Finding::unsupported(&job.model, span, what),
         Err(why) => Finding::faulty(format!("the interpreter rejected an engine's run: {why}")),
+    }
+}
+
+/// A violation, if the run is an ordinary one, or else if the interpreter and the memory model's axioms both confirm it.
+pub fn judge_weak_run(job: &Job, model: &Model, run: &cverify_weak::run::Run) -> Finding {
+    if let Some(ordinary) = run.interleaved.as_ref().map(|witness| judge_witness(job, witness)).filter(Finding::is_final) {
+        return ordinary;
+    }
+    let (mut trace, labels) = match run.confirm(model, job.options.memory_model) {
+        Ok(confirmed) => confirmed,
+        Err(why) => return Finding::faulty(format!("an execution graph was rejected: {why}")),
+    };
+    if let Some((guess, _)) = trace.steps.iter().flat_map(|step| &step.inputs).find(|it| it.0.starts_with(Input::GUESS)) {
+        return Finding::blocked(Obstacle::Guess, format!("a run under weak memory violates it, but that rests on {guess}"));
+    }
+    trace.notes = reordering(&run.graph, &labels);
+    Finding { trace: Some(trace), ..ruled(false, "execution graph", true) }
+}
+
+/// On a search of execution graphs that has ended without a violation.
+pub fn judge_exploration(job: &Job, unsupported: Option<(Span, String)>, doubt: Option<String>) -> Finding {
+    match (unsupported, doubt) {
+        (Some((span, what)), _) => Finding::unsupported(&job.model, span, what),
+        (None, Some(why)) => Finding::unknown(why),
+        (None, None) => ruled(true, "all execution graphs", false),
+    }
+}
+
+/// On the result of a whole search of a litmus test.
+pub fn judge_litmus(found: Option<&Execution>, memory: MemoryModel) -> Finding {
+    let Some(Execution { graph, race, .. }) = found else { return ruled(true, "all execution graphs", false) };
+    match graph.is_complete() && axioms::is_consistent(graph, memory) && race.is_none_or(|it| axioms::is_race(graph, memory, it)) {
+        true => ruled(false, "execution graph", true),
+        false => Finding::faulty("an execution breaks an axiom of the memory model".into()),
     }
 }
 

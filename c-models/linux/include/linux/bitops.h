@@ -32,14 +32,20 @@ static inline bool test_bit(unsigned long bit, const volatile unsigned long *wor
     return old & BIT_MASK(bit); \
   } \
   static inline void name##_bit(unsigned long bit, volatile unsigned long *words) { \
-    fetch((unsigned long *)words + BIT_WORD(bit), mask, __RELAXED); \
+    fetch((unsigned long *)words + BIT_WORD(bit), mask, __NO_RETURN); \
   } \
   static inline void __##name##_bit(unsigned long bit, volatile unsigned long *words) { __test_and_##name##_bit(bit, words); }
 __BIT_OPERATION(set, __atomic_fetch_or, |, BIT_MASK(bit))
 __BIT_OPERATION(clear, __atomic_fetch_and, &, ~BIT_MASK(bit))
 __BIT_OPERATION(change, __atomic_fetch_xor, ^, BIT_MASK(bit))
-#define test_and_set_bit_lock test_and_set_bit
-#define clear_bit_unlock clear_bit
+
+static inline bool test_and_set_bit_lock(unsigned long bit, volatile unsigned long *words) {
+  return __atomic_fetch_or((unsigned long *)words + BIT_WORD(bit), BIT_MASK(bit), __ACQUIRE) & BIT_MASK(bit);
+}
+
+static inline void clear_bit_unlock(unsigned long bit, volatile unsigned long *words) {
+  __atomic_fetch_and((unsigned long *)words + BIT_WORD(bit), ~BIT_MASK(bit), __RELEASE);
+}
 
 static inline unsigned long __cverify_find_bit(const unsigned long *words, unsigned long size, unsigned long bit, bool set) {
   while (bit < size && !!(words[BIT_WORD(bit)] & BIT_MASK(bit)) != set) bit++;

@@ -1,5 +1,7 @@
 //! Conversions (C11 6.3), and moving values to and from memory.
 
+use cverify_model::Order;
+
 use crate::environment::Test;
 use crate::ir::{Atomicity, Expr, Instruction, MemoryRef, Scalar};
 use crate::lower::kernel::usage;
@@ -43,8 +45,9 @@ impl Lowering<'_> {
             self.files.has_kernel_headers() && provenance == Provenance::Generated && place.member.is_some();
         let atomicity = match () {
             () if self.body.intended_races > 0 && !qualifiers.atomic => Atomicity::Intended,
-            () if is_marked && !qualifiers.atomic => Atomicity::Relaxed,
-            () if qualifiers.atomic || is_kernels => Atomicity::Sequential,
+            () if is_marked && !qualifiers.atomic => Atomicity::Ordered(Order::Unknown.into()),
+            () if is_kernels || (qualifiers.atomic && self.files.has_kernel_headers()) => Atomicity::Guarded,
+            () if qualifiers.atomic => Atomicity::Ordered(Order::Sequential.into()),
             () => Atomicity::Plain,
         };
         let alignment = self.needed_alignment(&place);

@@ -1,5 +1,6 @@
 //! Inline assembly that has no instructions to speak of.
 
+use cverify_model::Order;
 use lang_c::ast::Expression;
 use lang_c::span::Node;
 
@@ -20,6 +21,9 @@ impl<'a> Lowering<'a> {
             }
             self.unsupported("inline assembly", Type::void());
             return Ok(());
+        }
+        for (instruction, order) in [("mfence", Order::Sequential), ("lfence", Order::ReadBarrier), ("sfence", Order::WriteBarrier)] {
+            self.fence(if template.contains(instruction) { order } else { Order::Relaxed });
         }
         let (mut outputs, mut copies) = (Vec::new(), Vec::new());
         for pair in arguments.get(1..).unwrap_or_default().chunks_exact(2) {

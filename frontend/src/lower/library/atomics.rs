@@ -1,14 +1,15 @@
 //! The `__atomic_*` and `__sync_*` builtins: atomic accesses, in an atomic section where they read and write.
 
+use cverify_model::{Order, Ordering};
+
 use crate::ir::{Atomicity, BinaryOp, Expr, Instruction};
 use crate::lower::state::{Lvalue, Value};
 use crate::lower::types::{Integer, Type};
 use crate::lower::{Lowering, Result, fold};
 
-const ACQUIRE: i128 = 2;
-const RELEASE: i128 = 3;
-const ACQUIRE_RELEASE: i128 = 4;
-const SEQUENTIALLY_CONSISTENT: i128 = 5;
+fn order_of(value: &Value) -> Order {
+    value.number().map_or(Order::Unknown, Order::numbered)
+}
 
 impl Lowering<'_> {
     pub fn atomic_builtin(&mut self, name: &str, arguments: &[Value]) -> Result<Option<Value>> {
@@ -16,7 +17,11 @@ impl Lowering<'_> {
             return Ok(None);
         };
         match (operation, arguments) {
-            ("synchronize" | "thread_fence" | "signal_fence", _) => return Ok(Some(Value::void())),
+            ("signal_fence", _) => return Ok(Some(Value::void())),
+            ("synchronize" | "thread_fence", _) => {
+                self.fence(arguments.first().map_or(Order::Sequential, order_of));
+                return Ok(Some(Value::void()));
+            }
             ("always_lock_free" | "is_lock_free", [bytes, _]) => {
                 return Ok(Some(Value::int(bytes.number().is_some_and(|bytes| matches!(bytes, 1 | 2 | 4 | 8)).into())));
             }
@@ -32,22 +37,31 @@ impl Lowering<'_> {
             return Ok(Some(self.unsupported("an atomic struct or union", Type::int())));
         }
         place.ty.qualifiers.atomic = true;
-        let count = if !name.starts_with("__atomic_") {
-            0
-        } else if operation.starts_with("compare") {
-            2
-        } else {
-            1
+        let ordering = match (operation, &arguments[..]) {
+            ("lock_test_and_set", _) => Order::Acquire.into(),
+            ("lock_release", _) => Order::Release.into(),
+            _ if name.starts_with("__sync_") => Order::Sequential.into(),
+            (_, [.., order, on_failure]) if operation.starts_with("compare") => {
+                Ordering { on_failure: order_of(on_failure), ..order_of(order).into() }
+            }
+            _ => arguments.last().map_or(Order::Unknown, order_of).into(),
         };
-        let orders: Vec<_> = arguments.iter().rev().take(count).map(|order| order.number()).collect();
-        place.order = match (operation, &orders[..]) {
-            ("lock_test_and_set" | "lock_release", _)
-            | ("test_and_set", [Some(ACQUIRE | ACQUIRE_RELEASE)])
-            | ("clear", [Some(RELEASE)]) => Some(Atomicity::Locking),
-            _ => orders.iter().any(|&order| order != Some(SEQUENTIALLY_CONSISTENT)).then_some(Atomicity::Relaxed),
+        place.order = match (operation, ordering.order) {
+            ("lock_test_and_set" | "test_and_set", order @ (Order::Acquire | Order::AcquireRelease))
+            | ("lock_release" | "clear", order @ Order::Release) => Some(Atomicity::Locking(order)),
+            _ if ordering == Order::Sequential.into() => None,
+            _ if self.files.has_kernel_headers() => Some(Atomicity::Ordered(Order::Unknown.into())),
+            _ => Some(Atomicity::Ordered(ordering)),
         };
         let result = self.atomic_operation(operation, place, &arguments[1..])?;
         Ok(Some(result.unwrap_or_else(|| self.unsupported(&format!("this use of `{name}`"), Type::int()))))
+    }
+
+    /// The kernel's own headers hide most barriers, so the few that show would mislead.
+    pub fn fence(&mut self, order: Order) {
+        if order != Order::Relaxed && !self.files.has_kernel_headers() {
+            self.emit(Instruction::Fence(order));
+        }
     }
 
     fn atomic_operation(&mut self, operation: &str, place: Lvalue, rest: &[Value]) -> Result<Option<Value>> {

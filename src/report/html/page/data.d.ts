@@ -27,6 +27,7 @@ interface Result {
   engine: string;
   evidence: string | null;
   reason: string | null;
+  notes: string[];
   warnings: string[];
   statistics: Statistics;
   seconds: number;

@@ -68,6 +68,7 @@ function showResult(index) {
   heading.replaceChildren(
     html("h2", "", html("span", `badge ${result.verdict}`, result.verdict), html("code", "", result.property)),
     result.reason ? html("p", "reason", result.reason) : "",
+    ...result.notes.map((note) => html("p", "reason", note)),
     ...result.warnings.map((warning) => html("p", "warning", `Warning: ${warning}`)),
     html(
       "p",

@@ -1,0 +1,84 @@
+//! Replays a run in which a read may see an older write than the last. Whether a memory model allows that is for the
+//! caller to check.
+
+use std::collections::BTreeMap;
+
+use super::narrate::Narrator;
+use super::observe::Violation;
+use super::replay::conclude;
+use super::{Claim, Interpreter, Rejection, State, Update};
+use crate::{FaultKind, Model, Trace, Value, VarId, Witness};
+
+/// Before the move at `position`, a cell of a global has the value that it had before the move at `since`.
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting {
+    pub position: usize,
+    pub variable: VarId,
+    pub index: Option<u128>,
+    pub since: usize,
+    /// The trace points it out.
+    pub is_stale: bool,
+}
+
+/// What the last state shows. Earlier states are no one thread's view of memory, and are not looked at.
+pub enum Conclusion<'a> {
+    /// With its thread.
+    Fault(usize, FaultKind),
+    State(Claim<'a>),
+}
+
+impl Interpreter<'_> {
+    fn cell(&self, state: &State, variable: VarId, index: Option<u128>) -> u128 {
+        let value = self.value(state, 0, variable);
+        index.map_or_else(|| value.scalar(), |index| value.array().get(index))
+    }
+
+    /// The name and the value of a global's cell, as a trace shows them. Both are empty if it shows none.
+    pub fn describe(&self, state: &State, variable: VarId, index: Option<u128>) -> (String, String) {
+        let bits = self.cell(state, variable, index);
+        let update = index.map_or(Update::Whole(Value::Scalar(bits)), |index| Update::Cells(vec![(index, bits)]));
+        Narrator::new(self, None).describe(variable, &update).pop().unwrap_or_default()
+    }
+}
+
+/// `observe` is shown the state before each move and at the end: without that position's sightings, and then with them.
+pub fn replay_reordered(
+    model: &Model,
+    witness: &Witness,
+    sightings: &[Sighting],
+    conclusion: Conclusion,
+    mut observe: impl FnMut(&Interpreter, &State, usize, bool),
+) -> Result<Trace, Rejection> {
+    let interpreter = Interpreter::new(model);
+    let mut state = interpreter.start(&witness.initial).ok_or(Rejection::Initial)?;
+    let (mut narrator, mut values) = (Narrator::new(&interpreter, None), BTreeMap::new());
+    for position in 0..=witness.moves.len() {
+        observe(&interpreter, &state, position, false);
+        for it in sightings.iter().filter(|it| it.since == position) {
+            values.insert((position, it.variable, it.index), interpreter.cell(&state, it.variable, it.index));
+        }
+        let mut stale = Vec::new();
+        for &Sighting { variable, index, since, is_stale, .. } in sightings.iter().filter(|it| it.position == position) {
+            let &bits = values.get(&(since, variable, index)).ok_or(Rejection::NotShown)?;
+            let value = interpreter.value_mut(&mut state, 0, variable);
+            match index {
+                Some(index) => value.array_mut().set(index, bits),
+                None => *value = Value::Scalar(bits),
+            }
+            stale.extend(is_stale.then(|| interpreter.describe(&state, variable, index)));
+        }
+        observe(&interpreter, &state, position, true);
+        match (witness.moves.get(position), &conclusion) {
+            (Some(step), _) => narrator.step(&mut state, step).map_err(|why| Rejection::Move(position + 1, why))?,
+            (None, &Conclusion::Fault(thread, kind)) => {
+                let faults = interpreter.location(&state, thread).into_iter().flat_map(|at| &at.faults);
+                let mut faults = faults.filter(|it| it.kind == kind && interpreter.is_true(&state, thread, it.condition, &[]));
+                narrator.violation(&state, Violation::Fault(thread, faults.next().ok_or(Rejection::NotShown)?));
+            }
+            (None, Conclusion::State(Claim::IsRun)) => {}
+            (None, &Conclusion::State(claim)) => conclude(&interpreter, &state, claim, &mut narrator).then_some(()).ok_or(Rejection::NotShown)?,
+        }
+        stale.into_iter().for_each(|(name, value)| narrator.saw(&name, value));
+    }
+    Ok(Trace { is_reordered: true, ..narrator.finish(witness.clone()) })
+}

@@ -1,0 +1,413 @@
+//! Memory as an attempt sees it, and the events that it adds to the graph.
+//!
+//! Vector clocks keep a thread from seeing a write that it knows to be overwritten. That is all of the axioms for
+//! release and acquire. The rest can only be broken by a cycle through an event that misses a write, and then the axioms
+//! themselves are asked.
+//!
+//! An atomic section updates each cell that it touches, so that sections which share one never overlap.
+
+use cverify_model::{Access, Location, LockEventKind, Order, Ordering, Sort, Span, VarId};
+use smallvec::SmallVec;
+
+use super::Violation;
+use super::export::Bias;
+use super::history::{Cell, Clock, Content, Event, Nature, Taints};
+use super::machine::{Halt, Machine};
+use super::program::Storage;
+use super::state::Status;
+use super::value::Val;
+use crate::graph::{Kind, Role};
+use crate::run::Ending;
+use crate::tuning::{MOST_CELLS, MOST_EVENTS};
+use crate::{MemoryModel, axioms};
+
+/// All that an attempt does to one cell.
+pub struct Touch {
+    pub cell: usize,
+    /// If it reads: the write that it sees.
+    seen: Option<Option<usize>>,
+    stored: [Option<Val>; 2],
+    pub nature: Nature,
+    ordering: Ordering,
+    /// The model says that the step writes it, and whether the step looks at or changes its value.
+    pub is_written: bool,
+    is_used: bool,
+    taints: Taints,
+    span: Span,
+}
+
+const NOTHING: Content = [Val::Known(0); 2];
+
+impl Machine<'_> {
+    fn cell(&mut self, variable: Option<VarId>, index: u128) -> usize {
+        let history = &mut self.state.history;
+        *history.numbers.entry((variable, index)).or_insert_with(|| {
+            let first = |id: VarId| {
+                let whole = self.model.variables[id].initial.unwrap_or(self.model.var(id));
+                let Sort::Array { index: width, .. } = whole.sort() else { return Val::of(whole) };
+                Val::of(whole.select(cverify_model::Expr::bits(index, width)))
+            };
+            let initial = [variable, variable.and_then(|it| self.program.shadows[it])].map(|it| it.map_or(Val::Known(0), first));
+            let is_shared = variable.is_none_or(|it| self.program.is_shared[it]);
+            history.cells.push(Cell { variable, index, is_shared, initial, history: Vec::new() });
+            history.cells.len() - 1
+        })
+    }
+
+    fn touch(&mut self, variable: Option<VarId>, index: u128) -> usize {
+        let cell = self.cell(variable, index);
+        self.attempt.touches.iter().rposition(|it| it.cell == cell).unwrap_or_else(|| {
+            let (seen, stored, ordering, is_written, is_used, taints) = Default::default();
+            let span = self.here().0.span;
+            self.attempt.touches.push(Touch { cell, seen, stored, nature: Nature::Unseen, ordering, is_written, is_used, taints, span });
+            self.attempt.touches.len() - 1
+        })
+    }
+
+    /// The indices of all of a variable's cells.
+    pub fn indices(&mut self, variable: VarId) -> std::ops::Range<u128> {
+        let variable = &self.model.variables[variable];
+        let length = if variable.sort.is_array() { variable.length.filter(|&it| it <= MOST_CELLS) } else { Some(1) };
+        if length.is_none() {
+            self.decline("a large shared array is used as a whole", Sort::Bool);
+        }
+        0..length.unwrap_or(0).into()
+    }
+
+    /// What tells the thread that a write to the cell is overwritten.
+    fn knowledge(&self, cell: usize) -> Clock {
+        let clocks = &self.state.threads[self.attempt.thread].clocks;
+        let is_weak = matches!(self.memory, MemoryModel::C11 | MemoryModel::Lkmm) && self.state.history.cells[cell].is_shared;
+        if is_weak { clocks.before } else { clocks.causes }
+    }
+
+    fn read(&mut self, touch: usize) -> Option<usize> {
+        let cell = self.attempt.touches[touch].cell;
+        self.attempt.touches[touch].seen.unwrap_or_else(|| {
+            let visible: SmallVec<[_; 8]> = self.state.history.visible(cell, &self.knowledge(cell)).collect();
+            let chosen = if self.attempt.is_peeking { 0 } else { self.choose(visible.len()) };
+            self.attempt.is_stale |= chosen > 0;
+            self.attempt.touches[touch].seen = Some(visible[chosen]);
+            visible[chosen]
+        })
+    }
+
+    pub fn load(&mut self, variable: VarId, index: u128, part: usize) -> Val {
+        let touch = self.touch(Some(variable), index);
+        let Touch { cell, stored, .. } = self.attempt.touches[touch];
+        self.attempt.touches[touch].is_used = true;
+        let value = stored[part].unwrap_or_else(|| {
+            let write = self.read(touch);
+            self.state.history.content(cell, write)[part]
+        });
+        let own = self.attempt.touches[touch].seen.flatten().map(|it| &self.state.history.events[it]).filter(|it| it.thread == self.attempt.thread);
+        let taint = if self.state.history.cells[cell].is_shared { self.attempt.first as u32 + 1 } else { own.map_or(0, |it| it.taints.data) };
+        self.attempt.taint = self.attempt.taint.max(taint);
+        value
+    }
+
+    pub fn store(&mut self, variable: VarId, index: u128, (value, taint): (Val, u32)) {
+        let Storage::Memory(owner, part) = self.program.storage[variable] else { unreachable!("a register has no cells") };
+        let touch = self.touch(Some(owner), index);
+        let touch = &mut self.attempt.touches[touch];
+        (touch.stored[part], touch.is_used) = (Some(value), true);
+        touch.taints.data = if part == 0 { taint } else { touch.taints.data };
+    }
+
+    /// Notes what the model says of the next step. Returns the touches that are writes if the step is made.
+    pub fn declare_accesses(&mut self, location: &Location) -> SmallVec<[usize; 2]> {
+        let mut written = SmallVec::new();
+        for access @ &Access { variable, index, condition, ordering, .. } in &location.accesses {
+            let (true, choice) = self.tainted(|this| this.is_true(condition)) else { continue };
+            if ordering.is_fence {
+                self.attempt.fences.push((ordering.order, location.span));
+                continue;
+            }
+            let (indices, address) = self.tainted(|this| match index {
+                Some(index) => {
+                    let at = this.value(index);
+                    let at = this.concrete(at, index.sort());
+                    at..at + 1
+                }
+                None => this.indices(variable),
+            });
+            let address = if self.memory == MemoryModel::Lkmm { address.max(self.dereferenced(location)) } else { 0 };
+            let nature = match ordering.order {
+                Order::Plain if access.atomic || self.thread().depth > 0 => Nature::Exclusive,
+                Order::Plain => Nature::Plain,
+                _ if access.intended => Nature::Intended,
+                _ => Nature::Atomic,
+            };
+            for at in indices {
+                let number = self.touch(Some(variable), at);
+                let touch = &mut self.attempt.touches[number];
+                touch.nature = if touch.nature == Nature::Exclusive { touch.nature } else { nature };
+                (touch.ordering, touch.taints.address, touch.taints.choice) = (touch.ordering.max(ordering), address, choice.max(address));
+                match access.writes {
+                    true => written.push(number),
+                    false if touch.stored[0].is_none() => _ = self.read(number),
+                    false => {}
+                }
+            }
+        }
+        written
+    }
+
+    /// Adds the attempt's events to the graph, if that stays consistent.
+    pub fn commit(&mut self) -> Result<(), Halt> {
+        self.settle_touches();
+        self.check()?;
+        let (first, reads) = (self.state.history.events.len(), || self.attempt.touches.iter().filter_map(|it| it.seen));
+        if let Status::Asleep(_, since) = self.state.threads[self.attempt.thread].status
+            && !reads().any(|seen| seen.is_some_and(|write| write >= since))
+        {
+            return Err(Halt::Impossible);
+        }
+        if first > MOST_EVENTS {
+            self.doubt("a run is too long to follow");
+            return Err(Halt::Impossible);
+        }
+        if let Status::Asleep(..) = self.thread().status {
+            self.thread().status = Status::Ready;
+        }
+        self.attempt.is_committed = true;
+        let touches = std::mem::take(&mut self.attempt.touches);
+        let added = self.add_events(&touches);
+        self.attempt.touches = touches;
+        added?;
+        let late: SmallVec<[usize; 2]> = (first..self.state.history.events.len()).filter(|&id| self.misses_a_write(id)).collect();
+        if !late.into_iter().all(|id| self.is_consistent_with(id)) {
+            return Err(Halt::Impossible);
+        }
+        (first..self.state.history.events.len()).for_each(|id| self.compare_with_others(id));
+        self.check()
+    }
+
+    /// Works out which touches are writes, and which belong to an atomic section.
+    fn settle_touches(&mut self) {
+        let counted = || self.attempt.touches.iter().filter(|it| it.is_used && !matches!(it.nature, Nature::Unseen | Nature::Plain));
+        let is_split = counted().count() > 1 && counted().all(|it| it.nature != Nature::Exclusive);
+        let is_section = is_split || counted().any(|it| it.nature == Nature::Exclusive);
+        if is_split {
+            self.doubt("an atomic operation has several parts");
+        }
+        for child in self.attempt.children.clone() {
+            let signal = self.touch(None, child as u128);
+            (self.attempt.touches[signal].nature, self.attempt.touches[signal].stored[0]) = (Nature::Exclusive, Some(Val::Known(1)));
+        }
+        for number in 0..self.attempt.touches.len() {
+            let touch = &mut self.attempt.touches[number];
+            if touch.nature == Nature::Exclusive || (is_section && touch.nature != Nature::Unseen) {
+                (touch.nature, touch.is_written) = (Nature::Exclusive, true);
+                self.read(number);
+            }
+            let touch = &mut self.attempt.touches[number];
+            let seen = touch.seen.map(|write| self.state.history.content(touch.cell, write));
+            let changes = |part: usize| touch.stored[part].is_some_and(|value| seen.is_none_or(|seen| seen[part] != value));
+            touch.is_written |= changes(0) || changes(1);
+        }
+    }
+
+    /// The orders of a touch's read and write, and whether full fences stand round them.
+    fn orders(&self, touch: &Touch) -> (Order, Order, bool) {
+        let order = match (touch.nature, self.attempt.lock) {
+            (Nature::Exclusive, _) if touch.ordering.order == Order::Sequential => Order::Sequential,
+            (Nature::Exclusive, Some(LockEventKind::Release)) => Order::Release,
+            (Nature::Exclusive, Some(_)) => Order::Acquire,
+            (Nature::Exclusive, None) => Order::AcquireRelease,
+            _ if touch.is_written => touch.ordering.order,
+            _ => touch.ordering.on_failure,
+        };
+        match (order, self.memory) {
+            (Order::Sequential, MemoryModel::Lkmm) => (Order::Relaxed, Order::Relaxed, true),
+            _ => (order.of_read(), order.of_write(), false),
+        }
+    }
+
+    fn add_events(&mut self, touches: &[Touch]) -> Result<(), Halt> {
+        if let Some(signal) = self.thread().start.take() {
+            let cell = self.state.history.events[signal].cell.expect("a signal has a cell");
+            let touch = Touch { cell, seen: None, stored: [None; 2], nature: Nature::Atomic, ordering: Ordering::default(), is_written: false, is_used: true, taints: Taints::default(), span: Span::default() };
+            self.add_read(&touch, Some(signal), Order::Acquire);
+        }
+        let mut fences = self.attempt.fences.clone();
+        fences.extend(touches.iter().find(|it| self.orders(it).2).map(|it| (Order::Sequential, it.span)));
+        fences.iter().for_each(|&(order, span)| self.add_fence(order, span));
+        let mut reads = SmallVec::<[_; 4]>::new();
+        for touch in touches {
+            // An earlier read of the same step may have taught the thread more.
+            let is_visible = |seen| self.state.history.visible(touch.cell, &self.knowledge(touch.cell)).any(|it| it == seen);
+            if self.attempt.is_stale && touch.nature != Nature::Exclusive && !touch.seen.is_none_or(is_visible) {
+                return Err(Halt::Impossible);
+            }
+            reads.push(touch.seen.map(|seen| self.add_read(touch, seen, self.orders(touch).0)));
+        }
+        if touches.iter().any(|it| it.seen.is_some() && it.nature != Nature::Unseen) {
+            self.thread().can_retract = true;
+        }
+        for (touch, read) in touches.iter().zip(reads).filter(|(touch, _)| touch.is_written) {
+            self.add_write(touch, read)?;
+        }
+        if touches.iter().any(|it| it.nature != Nature::Unseen) {
+            fences.iter().for_each(|&(order, span)| self.add_fence(order, span));
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, kind: Kind, order: Order, span: Span) -> (usize, &mut Event) {
+        let (thread, id, moves) = (self.attempt.thread, self.state.history.events.len(), self.attempt.first..self.state.moves.len());
+        let own = self.thread();
+        own.clocks.before.add(thread, id);
+        own.clocks.causes.add(thread, id);
+        let (causes, taints, node) = (own.clocks.causes, Taints { control: own.control, ..Taints::default() }, self.nodes.len() - 1);
+        let (cell, role, source, headed, released) = Default::default();
+        let events = &mut self.state.history.events;
+        events.push(Event { thread, kind, cell, order, role, nature: Nature::Unseen, source, content: NOTHING, headed, released, causes, taints, node, moves, span });
+        (id, &mut events[id])
+    }
+
+    fn add_access(&mut self, kind: Kind, touch: &Touch, order: Order, after: Option<usize>) -> (usize, &mut Event) {
+        let (position, lock) = (self.state.history.position_after(touch.cell, after), self.attempt.lock);
+        self.state.history.cells[touch.cell].history.insert(position, self.state.history.events.len());
+        let (id, event) = self.push(kind, order, touch.span);
+        (event.cell, event.nature, event.taints) = (Some(touch.cell), touch.nature, Taints { control: event.taints.control, ..touch.taints });
+        event.role = match lock.filter(|_| touch.nature == Nature::Exclusive) {
+            Some(LockEventKind::Release) if kind == Kind::Write => Role::Unlock,
+            Some(LockEventKind::Acquire | LockEventKind::AcquireShared) => Role::Lock,
+            _ => Role::None,
+        };
+        (id, event)
+    }
+
+    /// On x86 every atomic access acquires and releases.
+    fn synchronises(&self, order: Order, does: fn(Order) -> bool) -> bool {
+        does(order) || (order != Order::Plain && matches!(self.memory, MemoryModel::Sequential | MemoryModel::Tso))
+    }
+
+    fn add_fence(&mut self, order: Order, span: Span) {
+        let order = self.memory.fence(order);
+        self.push(Kind::Fence, order, span);
+        let clocks = &mut self.thread().clocks;
+        if order.acquires() {
+            clocks.before.join(&clocks.acquirable);
+        }
+        if order.releases() {
+            clocks.fenced = clocks.before;
+        }
+    }
+
+    fn add_read(&mut self, touch: &Touch, seen: Option<usize>, order: Order) -> usize {
+        let acquires = self.synchronises(order, Order::acquires);
+        let thread = &mut self.state.threads[self.attempt.thread];
+        thread.activity += u32::from(order != Order::Plain);
+        if let Some(write) = seen.map(|it| &self.state.history.events[it]) {
+            thread.clocks.causes.join(&write.causes);
+            if order != Order::Plain {
+                (if acquires { &mut thread.clocks.before } else { &mut thread.clocks.acquirable }).join(&write.released);
+            }
+        }
+        let content = self.state.history.content(touch.cell, seen);
+        let (id, event) = self.add_access(Kind::Read, touch, order, seen);
+        (event.source, event.content) = (seen, content);
+        id
+    }
+
+    fn add_write(&mut self, touch: &Touch, read: Option<usize>) -> Result<(), Halt> {
+        let (cell, order, thread) = (touch.cell, self.orders(touch).1, self.attempt.thread);
+        let after = touch.seen.unwrap_or_else(|| {
+            let knowledge = self.knowledge(cell);
+            let history = &self.state.history;
+            let places: SmallVec<[_; 8]> = history.visible(cell, &knowledge).filter(|&it| history.update_of(cell, it).is_none()).collect();
+            places[self.choose(places.len())]
+        });
+        let history = &self.state.history;
+        if let Some(rival) = history.update_of(cell, after).map(|it| &history.events[it]) {
+            // Only if that update waits can this one come first.
+            let read = rival.source.expect("an update has a read");
+            self.nodes[rival.node].must_wait |= !self.state.threads[thread].clocks.causes.knows(rival.thread, read);
+            return Err(Halt::Impossible);
+        }
+        let old = history.content(cell, after);
+        let mut own = history.cells[cell].history.iter().rev().map(|&it| &history.events[it]).filter(|it| it.thread == thread && it.kind == Kind::Write);
+        // In RC11 a thread's later writes continue its release sequence.
+        let mut headed = own.next().filter(|_| self.memory != MemoryModel::Lkmm).map(|it| it.headed).unwrap_or_default();
+        let mut released = after.filter(|_| read.is_some()).map(|it| history.events[it].released).unwrap_or_default();
+        let (releases, variable) = (self.synchronises(order, Order::releases), history.cells[cell].variable);
+        let (id, _) = self.add_access(Kind::Write, touch, order, after);
+        let clocks = self.thread().clocks;
+        headed.join(if releases { &clocks.before } else { &clocks.fenced });
+        released.join(&headed);
+        let event = &mut self.state.history.events[id];
+        (event.source, event.content, event.headed) = (read, [0, 1].map(|part| touch.stored[part].unwrap_or(old[part])), headed);
+        event.released = if order == Order::Plain { Clock::default() } else { released };
+        let is_private = touch.nature == Nature::Unseen && variable.is_some_and(|it| !self.model.variables[it].hidden);
+        self.thread().can_retract &= is_private || self.state.history.is_silent(id);
+        if variable.is_none() {
+            let child = &mut self.state.threads[self.state.history.cells[cell].index as usize];
+            (child.start, child.clocks.before, child.clocks.causes) = (Some(id), clocks.before, clocks.causes);
+        }
+        Ok(())
+    }
+
+    fn misses_a_write(&self, id: usize) -> bool {
+        let history = &self.state.history;
+        let later = |cell: &Cell| cell.history.iter().rev().take_while(|&&it| it != id).any(|&it| history.is_write(it) && history.events[it].thread != self.attempt.thread);
+        history.events[id].cell.map(|cell| &history.cells[cell]).is_some_and(|cell| cell.is_shared && later(cell))
+    }
+
+    fn is_consistent_with(&mut self, id: usize) -> bool {
+        let (history, is_sequential) = (&self.state.history, |event: &Event| event.order == Order::Sequential);
+        if !history.is_on_cycle(id, |_| true) {
+            return true;
+        }
+        let is_consistent = match self.memory {
+            MemoryModel::Sequential => false,
+            MemoryModel::C11 if history.events[self.first_concurrent()..].iter().filter(|it| is_sequential(it)).count() < 2 => true,
+            _ if is_sequential(&history.events[id]) && history.is_on_cycle(id, is_sequential) => false,
+            _ => self.ask(Bias::Weaker, |graph, _, memory| axioms::is_consistent(graph, memory)),
+        };
+        self.findings.is_reordered |= is_consistent;
+        is_consistent
+    }
+
+    /// Looks for races with the event, and for reads that could have seen it had they waited.
+    fn compare_with_others(&mut self, id: usize) {
+        let Event { thread, kind, nature, cell: Some(cell), .. } = self.state.history.events[id] else { return };
+        for position in 0..self.state.history.cells[cell].history.len() {
+            let (history, clocks) = (&self.state.history, &self.state.threads[thread].clocks);
+            let other = history.cells[cell].history[position];
+            let rival = &history.events[other];
+            if clocks.before.knows(rival.thread, other) || (kind, rival.kind) == (Kind::Read, Kind::Read) {
+                continue;
+            }
+            let (is_read, is_cause, natures) = (rival.kind == Kind::Read, clocks.causes.knows(rival.thread, other), [nature, rival.nature]);
+            if is_read && !is_cause {
+                self.nodes[rival.node].must_wait = true;
+            }
+            let is_listed = !natures.contains(&Nature::Unseen);
+            if is_listed && natures.contains(&Nature::Plain) && !natures.contains(&Nature::Intended) {
+                self.race(other, id, history.cells[cell].variable.expect("a signal is not plain"));
+            }
+            if self.memory == MemoryModel::Lkmm && is_listed && is_read && is_cause && self.findings.doubt.is_none() {
+                let is_ordered = self.ask(Bias::Weaker, |graph, at, _| axioms::executes_before(graph, at(other), at(id)));
+                if !is_ordered {
+                    self.doubt("an earlier read of another thread may see this write (load buffering), which is not explored");
+                }
+            }
+        }
+    }
+
+    fn race(&mut self, first: usize, second: usize, variable: VarId) {
+        let races = |graph: &_, at: &dyn Fn(usize) -> usize, memory| axioms::is_race(graph, memory, (at(first), at(second)));
+        // The clocks know only release and acquire, and the kernel has more ways to order.
+        if !self.findings.has(Violation::Race(variable)) && (self.memory != MemoryModel::Lkmm || self.ask(Bias::Weaker, races)) {
+            self.report(Violation::Race(variable), Ending::Race(first, second));
+        }
+    }
+}
+
+impl Touch {
+    pub fn is_read(&self) -> bool {
+        self.seen.is_some()
+    }
+}
