@@ -247,6 +247,8 @@ pub struct Access {
     pub intended: bool,
     /// [`Order::Plain`](crate::Order::Plain) unless the access is an atomic operation of its own.
     pub ordering: crate::Ordering,
+    /// It is a further part of the access before it, to a scalar that takes several cells.
+    pub continues: bool,
     /// The object, as the source names it.
     pub name: String,
 }

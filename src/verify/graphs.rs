@@ -57,8 +57,8 @@ fn watched(model: &Model) -> Watched {
         Specification::Check(_) => Vec::new(),
     });
     let marks = atoms.flat_map(|atom| atom.leaves()).filter_map(|leaf| if let Kind::At(mark) = leaf.kind() { Some(mark) } else { None });
-    let asks = |check| model.properties.iter().any(|it| it.specification == Specification::Check(check));
-    Watched { marks: marks.collect(), leaks: asks(Check::Memory) || asks(Check::Leak) }
+    let checks = model.properties.iter().filter_map(|it| if let Specification::Check(check) = it.specification { Some(check) } else { None });
+    Watched { marks: marks.collect(), checks: checks.chain([Check::Access, Check::Division]).collect() }
 }
 
 fn answers(job: &Job, violation: Violation) -> bool {
@@ -104,8 +104,7 @@ fn look(job: &Job, model: &Model, search: &mut Search, budget: &Budget) -> Resul
             return Ok(Finding::unknown("some execution is not sequentially consistent"));
         }
         if !search.advance(budget)? && (job.question != ROBUSTNESS || !search.findings.is_reordered) {
-            let is_unwatched = matches!(job.question, Question::Never(bad) if sites::marks_in(bad).is_none_or(|all| all.iter().any(|it| !watched(model).marks.contains(it))));
-            let doubt = search.doubt(|violation| answers(job, violation)).or(is_unwatched.then(|| "no property names the place".into()));
+            let doubt = search.doubt(|violation| answers(job, violation));
             return Ok(doubted.unwrap_or_else(|| judge_exploration(job, search.findings.unsupported.clone(), doubt)));
         }
     }
@@ -138,7 +137,7 @@ impl Exploration {
         let memory = job.options.memory_model;
         let first = |search: &Search| search.findings.found.iter().find(|it| answers(job, it.0)).map(|it| case(&it.1));
         let search_with = |repair: &Repair| {
-            let mut search = Search::new(&Arc::new(repair.repaired(&self.model)), memory, &watched(&self.model), budget).map_err(drop)?;
+            let mut search = Search::new(&repair.repaired(&self.model), memory, &watched(&self.model), budget).map_err(drop)?;
             while first(&search).is_none() && search.advance(budget).map_err(drop)? {}
             let is_whole = search.doubt(|it| answers(job, it)).is_none() && search.findings.unsupported.is_none();
             first(&search).map_or(is_whole.then_some(None).ok_or(()), |case| Ok(Some(case)))

@@ -21,6 +21,8 @@ pub enum Role {
     None,
     Lock,
     Unlock,
+    /// The read of a conditional update that does not write.
+    FailedUpdate,
     CompilerBarrier,
     AfterUnlockLock,
     AfterSrcuUnlock,

@@ -126,8 +126,8 @@ impl Repair {
                     continue;
                 }
                 let (ordering, condition) = (Ordering { is_fence: true, ..order.into() }, Expr::bool(true));
-                let (index, writes, relaxed, intended, name) = Default::default();
-                let fence = Access { variable, index, condition, writes, atomic: true, relaxed, intended, ordering, name };
+                let (index, writes, relaxed, intended, continues, name) = Default::default();
+                let fence = Access { variable, index, condition, writes, atomic: true, relaxed, intended, ordering, continues, name };
                 let span = location.span;
                 procedure.precede(cverify_model::LocationId::new(at), cverify_model::Location { span, accesses: vec![fence], ..Default::default() });
             }

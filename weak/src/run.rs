@@ -67,6 +67,10 @@ pub fn shadow_of(model: &Model) -> Vec<Option<VarId>> {
     VarId::enumerate(&model.variables).map(shadow).collect()
 }
 
+fn is_whole(model: &Model, variable: VarId, index: Option<u128>) -> bool {
+    index.is_none() && model.variables[variable].sort.is_array()
+}
+
 impl Run {
     pub fn race(&self) -> Option<(usize, usize)> {
         if let Ending::Race(first, second) = self.ending { Some((first, second)) } else { None }
@@ -87,7 +91,8 @@ impl Run {
                 }
                 let is_due = if event.kind == Kind::Read { has_seen && origin.moves.start == position } else { !has_seen && origin.moves.end == position };
                 if let Some((variable, index)) = origin.cell.filter(|_| is_due) {
-                    (labels[id].location, labels[id].value) = interpreter.describe(state, variable, index);
+                    let whole = || (model.variables[variable].name.clone(), String::new());
+                    (labels[id].location, labels[id].value) = if is_whole(model, variable, index) { whole() } else { interpreter.describe(state, variable, index) };
                 }
             }
             let thread = self.witness.moves.get(position).map(|step| step.thread).filter(|&it| has_seen && it < state.threads.len());
@@ -113,7 +118,7 @@ impl Run {
     fn sightings(&self, model: &Model) -> Vec<Sighting> {
         let Run { graph, origins, .. } = self;
         let sighting = |position: usize, write: usize, is_stale| {
-            origins[write].cell.map(|(variable, index)| Sighting { position, variable, index, since: origins[write].moves.end, is_stale })
+            origins[write].cell.filter(|it| !is_whole(model, it.0, it.1)).map(|(variable, index)| Sighting { position, variable, index, since: origins[write].moves.end, is_stale })
         };
         let is_stale = |read: usize| graph.missed_by(read).iter().any(|&write| write < read);
         let reads = graph.events.iter().enumerate().filter(|(_, event)| event.kind == Kind::Read);

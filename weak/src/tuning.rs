@@ -20,7 +20,7 @@ pub const MOST_EVENTS: usize = 60_000;
 pub const MOST_CELLS: u64 = 4096;
 pub const MOST_INDICES: usize = 64;
 /// The value of a larger expression is remembered, since its parts repeat.
-pub const LARGEST_REEVALUATED: u32 = 300;
+pub const LARGEST_REEVALUATED: u32 = 120;
 /// The budget is charged after so many steps, at one unit for each.
 pub const STEPS_BETWEEN_CHECKS: u64 = 512;
 

@@ -232,6 +232,7 @@ impl Maker<'_> {
         };
         Access {
             relaxed: false,
+ continues: false,
  ordering: Default::default(),
  intended: false,
             variable: object.as_var().expect("objects are variables"),

@@ -169,6 +169,7 @@ impl Writer<'_> {
             flag(access.intended, "intended"),
             (order != Order::Plain).then(|| format!("{} {}", if is_fence { "fence" } else { "order" }, order.name())),
             (on_failure != order).then(|| format!("else {}", on_failure.name())),
+            flag(access.continues, "too"),
             (access.name != self.model.variables[access.variable].name).then(|| format!("as {}", string(&access.name))),
             self.condition(access.condition),
         ])

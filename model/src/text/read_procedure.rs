@@ -256,6 +256,7 @@ fn access(reader: &ModelReader, scanner: &mut Scanner, writes: bool) -> Read<Acc
     let unstated = if relaxed { Order::Unknown } else { Order::Plain };
     let order = if is_fence || (atomic && scanner.eat("order")) { named(scanner)? } else { unstated };
     let ordering = Ordering { order, on_failure: if scanner.eat("else") { named(scanner)? } else { order }, is_fence };
+    let continues = scanner.eat("too");
     let name = if scanner.eat("as") { scanner.string()? } else { reader.model.variables[variable].name.clone() };
-    Ok(Access { variable, index, condition: condition(reader, scanner)?, writes, atomic, relaxed, intended, ordering, name })
+    Ok(Access { variable, index, condition: condition(reader, scanner)?, writes, atomic, relaxed, intended, ordering, continues, name })
 }

@@ -56,6 +56,7 @@ fn returning_reads(graph: &Graph) -> Relation {
 
 fn full_barriers(graph: &Graph, Basics { po, rmw, reads, writes, .. }: &Basics, unlock_lock: &Relation) -> Relation {
     let atomics = Relation::of(graph.events.len(), rmw.pairs().flat_map(|(read, write)| [(read, read), (write, write)])) - role(graph, Role::Lock);
+    let atomics = atomics | role(graph, Role::FailedUpdate);
     let barriers = across(graph, po, Order::Sequential)
         | (across(graph, po, Order::BeforeAtomic) * &atomics * po.optional())
         | (po.optional() * &atomics * across(graph, po, Order::AfterAtomic))

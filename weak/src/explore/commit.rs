@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::Violation;
 use super::export::Bias;
-use super::history::{Cell, Clock, Content, Event, Nature, Taints};
+use super::history::{Cell, Clock, Content, Event, History, Nature, Taints, WHOLE};
 use super::machine::{Halt, Machine};
 use super::program::Storage;
 use super::state::Status;
@@ -32,6 +32,8 @@ pub struct Touch {
     /// The model says that the step writes it, and whether the step looks at or changes its value.
     pub is_written: bool,
     is_used: bool,
+    /// The touch of the first cell, for a further part of a wide access.
+    first: Option<usize>,
     taints: Taints,
     span: Span,
 }
@@ -45,7 +47,7 @@ impl Machine<'_> {
             let first = |id: VarId| {
                 let whole = self.model.variables[id].initial.unwrap_or(self.model.var(id));
                 let Sort::Array { index: width, .. } = whole.sort() else { return Val::of(whole) };
-                Val::of(whole.select(cverify_model::Expr::bits(index, width)))
+                if index == WHOLE { Val::Known(0) } else { Val::of(whole.select(cverify_model::Expr::bits(index, width))) }
             };
             let initial = [variable, variable.and_then(|it| self.program.shadows[it])].map(|it| it.map_or(Val::Known(0), first));
             let is_shared = variable.is_none_or(|it| self.program.is_shared[it]);
@@ -57,9 +59,9 @@ impl Machine<'_> {
     fn touch(&mut self, variable: Option<VarId>, index: u128) -> usize {
         let cell = self.cell(variable, index);
         self.attempt.touches.iter().rposition(|it| it.cell == cell).unwrap_or_else(|| {
-            let (seen, stored, ordering, is_written, is_used, taints) = Default::default();
+            let (seen, stored, ordering, is_written, is_used, first, taints) = Default::default();
             let span = self.here().0.span;
-            self.attempt.touches.push(Touch { cell, seen, stored, nature: Nature::Unseen, ordering, is_written, is_used, taints, span });
+            self.attempt.touches.push(Touch { cell, seen, stored, nature: Nature::Unseen, ordering, is_written, is_used, first, taints, span });
             self.attempt.touches.len() - 1
         })
     }
@@ -84,12 +86,25 @@ impl Machine<'_> {
     fn read(&mut self, touch: usize) -> Option<usize> {
         let cell = self.attempt.touches[touch].cell;
         self.attempt.touches[touch].seen.unwrap_or_else(|| {
-            let visible: SmallVec<[_; 8]> = self.state.history.visible(cell, &self.knowledge(cell)).collect();
-            let chosen = if self.attempt.is_peeking { 0 } else { self.choose(visible.len()) };
-            self.attempt.is_stale |= chosen > 0;
-            self.attempt.touches[touch].seen = Some(visible[chosen]);
-            visible[chosen]
+            let first = self.attempt.touches[touch].first.map(|it| &self.attempt.touches[it]).and_then(|it| Some((it.cell, it.seen?)));
+            let seen = if self.attempt.is_peeking { self.state.history.last_write(cell) } else { self.pick(cell, first, |_, _| true) };
+            self.attempt.is_stale |= seen != self.state.history.last_write(cell);
+            *self.attempt.touches[touch].seen.insert(seen)
         })
+    }
+
+    /// Each write that an access may follow, in turn. For a wide one, `first` is its first cell and the write there.
+    fn pick(&mut self, cell: usize, first: Option<(usize, Option<usize>)>, is_fit: impl Fn(&History, Option<usize>) -> bool) -> Option<usize> {
+        let (history, knowledge) = (&self.state.history, self.knowledge(cell));
+        let mut writes: SmallVec<[_; 8]> = history.visible(cell, &knowledge).filter(|&it| is_fit(history, it)).collect();
+        if let Some((first_cell, first)) = first.filter(|_| writes.len() > 1) {
+            let has_part = writes.iter().any(|&it| it.zip(first).is_some_and(|(it, first)| history.events[it].moves == history.events[first].moves));
+            writes.retain(|it| history.goes_with(*it, first_cell, first) || (it.is_none() && !has_part));
+        }
+        if writes.is_empty() {
+            self.attempt.halt.get_or_insert(Halt::Impossible);
+        }
+        writes.get(self.choose(writes.len())).copied().flatten()
     }
 
     pub fn load(&mut self, variable: VarId, index: u128, part: usize) -> Val {
@@ -116,7 +131,7 @@ impl Machine<'_> {
 
     /// Notes what the model says of the next step. Returns the touches that are writes if the step is made.
     pub fn declare_accesses(&mut self, location: &Location) -> SmallVec<[usize; 2]> {
-        let mut written = SmallVec::new();
+        let (mut written, mut first) = (SmallVec::new(), None);
         for access @ &Access { variable, index, condition, ordering, .. } in &location.accesses {
             let (true, choice) = self.tainted(|this| this.is_true(condition)) else { continue };
             if ordering.is_fence {
@@ -127,9 +142,10 @@ impl Machine<'_> {
                 Some(index) => {
                     let at = this.value(index);
                     let at = this.concrete(at, index.sort());
-                    at..at + 1
+                    Some(at..at + 1)
                 }
-                None => this.indices(variable),
+                None if access.writes && this.program.is_written_whole[variable] => None,
+                None => Some(this.indices(variable)),
             });
             let address = if self.memory == MemoryModel::Lkmm { address.max(self.dereferenced(location)) } else { 0 };
             let nature = match ordering.order {
@@ -138,9 +154,16 @@ impl Machine<'_> {
                 _ if access.intended => Nature::Intended,
                 _ => Nature::Atomic,
             };
-            for at in indices {
+            if self.program.is_written_whole[variable] {
+                let whole = self.touch(Some(variable), WHOLE);
+                self.attempt.touches[whole].nature = if nature == Nature::Intended { nature } else { Nature::Plain };
+                if indices.is_some() { _ = self.read(whole) } else { written.push(whole) }
+            }
+            for at in indices.into_iter().flatten() {
                 let number = self.touch(Some(variable), at);
+                first = if access.continues { first } else { Some(number) };
                 let touch = &mut self.attempt.touches[number];
+                touch.first = first.filter(|&first| first < number);
                 touch.nature = if touch.nature == Nature::Exclusive { touch.nature } else { nature };
                 (touch.ordering, touch.taints.address, touch.taints.choice) = (touch.ordering.max(ordering), address, choice.max(address));
                 match access.writes {
@@ -176,7 +199,7 @@ impl Machine<'_> {
         self.attempt.touches = touches;
         added?;
         let late: SmallVec<[usize; 2]> = (first..self.state.history.events.len()).filter(|&id| self.misses_a_write(id)).collect();
-        if !late.into_iter().all(|id| self.is_consistent_with(id)) {
+        if !late.iter().all(|&id| (self.state.history.events[id].continues && id != late[0]) || self.is_consistent_with(id)) {
             return Err(Halt::Impossible);
         }
         (first..self.state.history.events.len()).for_each(|id| self.compare_with_others(id));
@@ -185,12 +208,8 @@ impl Machine<'_> {
 
     /// Works out which touches are writes, and which belong to an atomic section.
     fn settle_touches(&mut self) {
-        let counted = || self.attempt.touches.iter().filter(|it| it.is_used && !matches!(it.nature, Nature::Unseen | Nature::Plain));
-        let is_split = counted().count() > 1 && counted().all(|it| it.nature != Nature::Exclusive);
-        let is_section = is_split || counted().any(|it| it.nature == Nature::Exclusive);
-        if is_split {
-            self.doubt("an atomic operation has several parts");
-        }
+        let counted = || self.attempt.touches.iter().filter(|it| it.is_used && it.first.is_none() && !matches!(it.nature, Nature::Unseen | Nature::Plain));
+        let is_section = counted().count() > 1 || counted().any(|it| it.nature == Nature::Exclusive);
         for child in self.attempt.children.clone() {
             let signal = self.touch(None, child as u128);
             (self.attempt.touches[signal].nature, self.attempt.touches[signal].stored[0]) = (Nature::Exclusive, Some(Val::Known(1)));
@@ -198,7 +217,7 @@ impl Machine<'_> {
         for number in 0..self.attempt.touches.len() {
             let touch = &mut self.attempt.touches[number];
             if touch.nature == Nature::Exclusive || (is_section && touch.nature != Nature::Unseen) {
-                (touch.nature, touch.is_written) = (Nature::Exclusive, true);
+                touch.nature = Nature::Exclusive;
                 self.read(number);
             }
             let touch = &mut self.attempt.touches[number];
@@ -227,7 +246,7 @@ impl Machine<'_> {
     fn add_events(&mut self, touches: &[Touch]) -> Result<(), Halt> {
         if let Some(signal) = self.thread().start.take() {
             let cell = self.state.history.events[signal].cell.expect("a signal has a cell");
-            let touch = Touch { cell, seen: None, stored: [None; 2], nature: Nature::Atomic, ordering: Ordering::default(), is_written: false, is_used: true, taints: Taints::default(), span: Span::default() };
+            let touch = Touch { cell, seen: None, stored: [None; 2], nature: Nature::Atomic, ordering: Ordering::default(), is_written: false, is_used: true, first: None, taints: Taints::default(), span: Span::default() };
             self.add_read(&touch, Some(signal), Order::Acquire);
         }
         let mut fences = self.attempt.fences.clone();
@@ -245,8 +264,10 @@ impl Machine<'_> {
         if touches.iter().any(|it| it.seen.is_some() && it.nature != Nature::Unseen) {
             self.thread().can_retract = true;
         }
-        for (touch, read) in touches.iter().zip(reads).filter(|(touch, _)| touch.is_written) {
-            self.add_write(touch, read)?;
+        let mut followed = SmallVec::<[_; 4]>::new();
+        for (touch, read) in touches.iter().zip(reads) {
+            let first = touch.first.and_then(|first| Some((touches[first].cell, followed[first]?)));
+            followed.push((touch.is_written || touch.nature == Nature::Exclusive).then(|| self.add_write(touch, read, first)).transpose()?);
         }
         if touches.iter().any(|it| it.nature != Nature::Unseen) {
             fences.iter().for_each(|&(order, span)| self.add_fence(order, span));
@@ -260,9 +281,9 @@ impl Machine<'_> {
         own.clocks.before.add(thread, id);
         own.clocks.causes.add(thread, id);
         let (causes, taints, node) = (own.clocks.causes, Taints { control: own.control, ..Taints::default() }, self.nodes.len() - 1);
-        let (cell, role, source, headed, released) = Default::default();
+        let (cell, role, continues, modifies, source, headed, released) = Default::default();
         let events = &mut self.state.history.events;
-        events.push(Event { thread, kind, cell, order, role, nature: Nature::Unseen, source, content: NOTHING, headed, released, causes, taints, node, moves, span });
+        events.push(Event { thread, kind, cell, order, role, nature: Nature::Unseen, continues, modifies, source, content: NOTHING, headed, released, causes, taints, node, moves, span });
         (id, &mut events[id])
     }
 
@@ -271,6 +292,7 @@ impl Machine<'_> {
         self.state.history.cells[touch.cell].history.insert(position, self.state.history.events.len());
         let (id, event) = self.push(kind, order, touch.span);
         (event.cell, event.nature, event.taints) = (Some(touch.cell), touch.nature, Taints { control: event.taints.control, ..touch.taints });
+        (event.continues, event.modifies) = (touch.first.is_some(), kind == Kind::Write && touch.is_written);
         event.role = match lock.filter(|_| touch.nature == Nature::Exclusive) {
             Some(LockEventKind::Release) if kind == Kind::Write => Role::Unlock,
             Some(LockEventKind::Acquire | LockEventKind::AcquireShared) => Role::Lock,
@@ -312,14 +334,11 @@ impl Machine<'_> {
         id
     }
 
-    fn add_write(&mut self, touch: &Touch, read: Option<usize>) -> Result<(), Halt> {
+    /// Returns the write that it follows.
+    fn add_write(&mut self, touch: &Touch, read: Option<usize>, first: Option<(usize, Option<usize>)>) -> Result<Option<usize>, Halt> {
         let (cell, order, thread) = (touch.cell, self.orders(touch).1, self.attempt.thread);
-        let after = touch.seen.unwrap_or_else(|| {
-            let knowledge = self.knowledge(cell);
-            let history = &self.state.history;
-            let places: SmallVec<[_; 8]> = history.visible(cell, &knowledge).filter(|&it| history.update_of(cell, it).is_none()).collect();
-            places[self.choose(places.len())]
-        });
+        let after = touch.seen.unwrap_or_else(|| self.pick(cell, first, |history, write| history.update_of(cell, write).is_none()));
+        self.check()?;
         let history = &self.state.history;
         if let Some(rival) = history.update_of(cell, after).map(|it| &history.events[it]) {
             // Only if that update waits can this one come first.
@@ -346,7 +365,7 @@ impl Machine<'_> {
             let child = &mut self.state.threads[self.state.history.cells[cell].index as usize];
             (child.start, child.clocks.before, child.clocks.causes) = (Some(id), clocks.before, clocks.causes);
         }
-        Ok(())
+        Ok(after)
     }
 
     fn misses_a_write(&self, id: usize) -> bool {
@@ -372,7 +391,7 @@ impl Machine<'_> {
 
     /// Looks for races with the event, and for reads that could have seen it had they waited.
     fn compare_with_others(&mut self, id: usize) {
-        let Event { thread, kind, nature, cell: Some(cell), .. } = self.state.history.events[id] else { return };
+        let Event { thread, kind, nature, modifies, continues, cell: Some(cell), .. } = self.state.history.events[id] else { return };
         for position in 0..self.state.history.cells[cell].history.len() {
             let (history, clocks) = (&self.state.history, &self.state.threads[thread].clocks);
             let other = history.cells[cell].history[position];
@@ -384,8 +403,9 @@ impl Machine<'_> {
             if is_read && !is_cause {
                 self.nodes[rival.node].must_wait = true;
             }
-            let is_listed = !natures.contains(&Nature::Unseen);
-            if is_listed && natures.contains(&Nature::Plain) && !natures.contains(&Nature::Intended) {
+            // The first parts of two wide accesses speak for the rest.
+            let (is_listed, conflicts) = (!(natures.contains(&Nature::Unseen) || (continues && rival.continues)), modifies || rival.modifies);
+            if is_listed && conflicts && natures.contains(&Nature::Plain) && !natures.contains(&Nature::Intended) {
                 self.race(other, id, history.cells[cell].variable.expect("a signal is not plain"));
             }
             if self.memory == MemoryModel::Lkmm && is_listed && is_read && is_cause && self.findings.doubt.is_none() {

@@ -5,7 +5,7 @@ use cverify_model::{Move, Notation, Order, Value, VarId, Witness};
 use cverify_smt::Solved;
 
 use super::Violation;
-use super::history::{Event, Nature};
+use super::history::{Event, Nature, WHOLE};
 use super::machine::Machine;
 use super::value::Val;
 use crate::graph::{self, Dependencies, Graph, INITIAL, Kind, Role};
@@ -49,7 +49,8 @@ impl Machine<'_> {
         let is_kept = |cell: usize| {
             let mut events = history.cells[cell].history.iter().filter(|&&it| it >= first).map(|&it| &history.events[it]).peekable();
             let thread = events.peek().map(|it| it.thread);
-            history.cells[cell].is_shared && events.any(|it| bias == Bias::Stronger || it.order != Order::Plain || Some(it.thread) != thread)
+            let matters = events.clone().any(|it| !it.continues) && events.any(|it| it.order != Order::Plain || Some(it.thread) != thread);
+            history.cells[cell].is_shared && thread.is_some() && (matters || bias == Bias::Stronger)
         };
         all.cells = (0..history.cells.len()).filter(|&cell| is_kept(cell)).collect();
         let add = |all: &mut Exported, event, origin| {
@@ -67,6 +68,10 @@ impl Machine<'_> {
             let fence = graph::Event::new(event.thread, Kind::Fence, None, Order::Sequential);
             (is_fenced && event.kind == Kind::Write).then(|| add(&mut all, fence.clone(), None));
             let mut exported = graph::Event { role: event.role, ..graph::Event::new(event.thread, event.kind, location, event.order) };
+            // The model does not tell a load from a failed update.
+            if bias == Bias::Stronger && (event.kind, event.nature) == (Kind::Read, Nature::Atomic) {
+                exported.role = Role::FailedUpdate;
+            }
             exported.source = event.source.and_then(|it| all.numbers[it]).or(location.filter(|_| event.kind == Kind::Read));
             // x86 gives a lock up with an ordinary store.
             exported.source = exported.source.filter(|_| (self.memory, event.role) != (MemoryModel::Tso, Role::Unlock));
@@ -120,7 +125,7 @@ impl Machine<'_> {
         };
         let (history, first) = (&self.state.history, self.first_concurrent());
         let start = history.events.get(first).map_or(0, |event| event.moves.start);
-        let place = |cell: usize| history.cells[cell].variable.map(|it| (it, Some(history.cells[cell].index).filter(|_| self.model.variables[it].sort.is_array())));
+        let place = |cell: usize| history.cells[cell].variable.map(|it| (it, Some(history.cells[cell].index).filter(|&index| self.model.variables[it].sort.is_array() && index != WHOLE)));
         let origin = |(event, exported): (&Option<usize>, &graph::Event)| Origin {
             cell: exported.location.and_then(|location| place(cells[location])),
             moves: event.map_or(start..start, |it| history.events[it].moves.clone()),

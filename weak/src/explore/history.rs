@@ -12,6 +12,9 @@ use crate::tuning::MOST_THREADS;
 /// A value and its shadow.
 pub type Content = [Val; 2];
 
+/// The index of the cell that stands for all of a large array, which an access to any other cell reads.
+pub const WHOLE: u128 = u128::MAX;
+
 /// For each thread, one more than the last of its events that is known.
 #[derive(Clone, Copy, Default)]
 pub struct Clock([u16; MOST_THREADS]);
@@ -62,6 +65,10 @@ pub struct Event {
     pub order: Order,
     pub role: Role,
     pub nature: Nature,
+    /// It is a further part of a wide access.
+    pub continues: bool,
+    /// It changes memory, and is not just a section's claim on a cell that it reads.
+    pub modifies: bool,
     /// For a read, the write that it sees, unless that is the first value. For the write of an update, its read.
     pub source: Option<usize>,
     pub content: Content,
@@ -127,6 +134,13 @@ impl History {
             Some(is_write.then_some(entry))
         });
         steps.flatten()
+    }
+
+    /// Whether a wide access that follows `first` in its first cell can follow `write` in another. It cannot be torn.
+    pub fn goes_with(&self, write: Option<usize>, first_cell: usize, first: Option<usize>) -> bool {
+        let step = |write: Option<usize>| write.map(|it| (self.events[it].thread, self.events[it].moves.start));
+        let is_in_both = |&other: &usize| self.is_write(other) && step(Some(other)) == step(write);
+        step(write) == step(first) || (write.is_some() && !self.cells[first_cell].history.iter().any(is_in_both))
     }
 
     /// Where in the history the write after this one is, or would be.

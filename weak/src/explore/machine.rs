@@ -17,7 +17,7 @@ use super::value::Val;
 use super::{Findings, Node, Violation};
 use crate::MemoryModel;
 use crate::run::Ending;
-use crate::tuning::{MOST_STEPS, MOST_THREADS};
+use crate::tuning::{LARGEST_REEVALUATED, MOST_STEPS, MOST_THREADS};
 
 /// Why an attempt leads nowhere.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -264,7 +264,7 @@ impl<'a> Machine<'a> {
     fn stores(&mut self, variable: VarId, value: Expr, cells: &mut SmallVec<[(VarId, u128, (Val, u32)); 4]>) {
         match (value.kind(), value.sort()) {
             (Kind::Var(same), _) if same == variable => {}
-            (Kind::Ite(condition, then, otherwise), sort) if sort.is_array() || value.variables().contains(&variable) => {
+            (Kind::Ite(condition, then, otherwise), sort) if sort.is_array() || keeps(variable, value) => {
                 let chosen = if self.is_true(condition) { then } else { otherwise };
                 self.stores(variable, chosen, cells);
             }
@@ -344,5 +344,13 @@ impl<'a> Machine<'a> {
         let (depth, start, lap, activity, control, can_retract) = Default::default();
         self.state.threads.push(Thread { frame, location, own, depth, status, clocks, start, lap, activity, control, can_retract });
         self.state.threads.len() - 1
+    }
+}
+
+/// Whether the assignment may leave the variable alone.
+fn keeps(variable: VarId, value: Expr) -> bool {
+    match value.kind() {
+        Kind::Ite(_, then, otherwise) if value.size() <= LARGEST_REEVALUATED => keeps(variable, then) || keeps(variable, otherwise),
+        _ => value.as_var() == Some(variable),
     }
 }

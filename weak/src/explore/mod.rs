@@ -21,9 +21,8 @@ mod tests;
 mod value;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use cverify_model::{Budget, FaultKind, MarkId, Model, Order, Span, Stop, VarId};
+use cverify_model::{Budget, Check, FaultKind, MarkId, Model, Order, Span, Stop, VarId};
 use smallvec::SmallVec;
 
 use crate::MemoryModel;
@@ -43,11 +42,21 @@ pub enum Violation {
     Leak,
 }
 
-/// What is looked for besides faults, races and deadlocks.
+/// What is looked for besides races and deadlocks.
 #[derive(Clone, Default)]
 pub struct Watched {
     pub marks: Vec<MarkId>,
-    pub leaks: bool,
+    pub checks: Vec<Check>,
+}
+
+impl Watched {
+    fn has(&self, kind: FaultKind) -> bool {
+        self.checks.iter().any(|check| check.is_violated_by(kind))
+    }
+
+    fn has_leaks(&self) -> bool {
+        self.checks.contains(&Check::Memory) || self.checks.contains(&Check::Leak)
+    }
 }
 
 #[derive(Default)]
@@ -101,9 +110,11 @@ enum Next {
 }
 
 pub struct Search {
-    model: Arc<Model>,
+    model: Model,
     memory: MemoryModel,
     has_leaks: bool,
+    /// The violations that are not looked for.
+    ignored: Vec<Violation>,
     program: Program,
     state: State,
     nodes: Vec<Node>,
@@ -120,10 +131,15 @@ pub fn has_known_orders(model: &Model) -> bool {
 
 impl Search {
     /// The model must have [known orders](has_known_orders).
-    pub fn new(model: &Arc<Model>, memory: MemoryModel, watched: &Watched, budget: &Budget) -> Result<Search, Stop> {
-        let (program, findings) = (Program::new(model, &watched.marks, budget)?, Findings { laps: FIRST_LAPS, ..Findings::default() });
+    pub fn new(model: &Model, memory: MemoryModel, watched: &Watched, budget: &Budget) -> Result<Search, Stop> {
+        let faults = model.locations().flat_map(|at| &at.faults).map(|fault| fault.kind).filter(|&kind| !watched.has(kind));
+        let marks = MarkId::range(model.marks.len()).filter(|mark| !watched.marks.contains(mark)).map(Violation::Mark);
+        let faults = BTreeSet::from_iter(faults).into_iter().map(|kind| Violation::Fault(kind, Span::default()));
+        let (model, has_leaks) = (program::sliced(model, watched), watched.has_leaks());
+        let ignored = faults.chain(marks).chain((!has_leaks).then_some(Violation::Leak)).collect();
+        let (program, findings) = (Program::new(&model, &watched.marks, budget)?, Findings { laps: FIRST_LAPS, ..Findings::default() });
         let (state, nodes) = Default::default();
-        Ok(Search { model: model.clone(), memory, has_leaks: watched.leaks, program, state, nodes, next: Some(Next::Schedule), findings })
+        Ok(Search { model, memory, has_leaks, ignored, program, state, nodes, next: Some(Next::Schedule), findings })
     }
 
     /// Goes on until it finds another violation, and says whether it has.
@@ -133,7 +149,8 @@ impl Search {
         let mut machine = Machine { model, memory: *memory, program, state, nodes, findings, attempt, solver: None, budget, work: 0 };
         while let Some(next) = self.next.filter(|_| machine.findings.found.len() == known) {
             if machine.work >= STEPS_BETWEEN_CHECKS {
-                budget.spend(std::mem::take(&mut machine.work))?;
+                let Findings { executions, laps, .. } = machine.findings;
+                budget.spend(std::mem::take(&mut machine.work)).inspect_err(|_| budget.report(&format!("{executions} execution graphs, with loops cut after {laps} laps")))?;
             }
             self.next = match next {
                 Next::Schedule => Some(machine.schedule(self.has_leaks)?),
@@ -157,7 +174,7 @@ impl Search {
             (findings.has_open_wait && is_asked(Violation::Deadlock)).then(|| "whether a thread waits depends on an input".into()),
             (self.program.has_stray_shadow && is_asked(Violation::Fault(FaultKind::Uninit, Span::default())))
                 .then(|| "two shared variables that may be uninitialised have one name".into()),
-            (!self.has_leaks && is_asked(Violation::Leak)).then(|| "lost blocks were not looked for".into()),
+            self.ignored.iter().any(|&it| is_asked(it)).then(|| "no property asks for that".into()),
         ];
         findings.doubt.clone().or(others.into_iter().flatten().next())
     }

@@ -3,11 +3,13 @@
 use cverify_analysis::allocations::allocation_counters;
 use cverify_analysis::{FlowGraph, Liveness, VarSet};
 use cverify_model::{
-    Budget, Expr, Location, LocationId, LocationKind, MarkId, Model, ProcedureId, Scope, Stop, TransitionId, VarId,
+    Action, Budget, Expr, Location, LocationId, LocationKind, MarkId, Model, ProcedureId, Scope, Stop, TransitionId, VarId,
 };
 
 use super::value::Val;
+use super::Watched;
 use crate::run::shadow_of;
+use crate::tuning::MOST_CELLS;
 
 #[derive(Clone, Copy)]
 pub enum Storage {
@@ -34,6 +36,8 @@ pub struct Program {
     pub shadows: Vec<Option<VarId>>,
     /// Whether the model lists any access to it. The others are private, or say which blocks are live.
     pub is_shared: Vec<bool>,
+    /// It is a large array that is freed all at once.
+    pub is_written_whole: Vec<bool>,
     /// The first values of the registers.
     pub counters: Vec<Val>,
     pub own: Vec<Val>,
@@ -43,6 +47,28 @@ pub struct Program {
     pub has_stray_shadow: bool,
 }
 
+/// The model without the faults that nobody asks about, and without the values that then cannot matter. A spin loop often
+/// keeps one, such as what it read last.
+pub fn sliced(model: &Model, watched: &Watched) -> Model {
+    let mut model = model.clone();
+    for location in model.procedures.iter_mut().flat_map(|procedure| &mut procedure.locations) {
+        location.faults.retain(|fault| watched.has(fault.kind));
+    }
+    let (places, guards) = (model.locations().flat_map(Location::expressions), model.transitions().map(|step| step.guard));
+    let heap = model.heap.iter().filter(|_| watched.has_leaks()).flat_map(|heap| heap.variables());
+    let shared = model.locations().flat_map(|at| &at.accesses).map(|access| access.variable);
+    let is_relevant = model.sources_of(places.chain(guards).chain(shared.chain(heap).map(|it| model.var(it))));
+    let parameters: Vec<_> = model.procedures.iter().map(|procedure| procedure.parameters.clone()).collect();
+    for step in model.procedures.iter_mut().flat_map(|procedure| &mut procedure.transitions) {
+        step.assignments.retain(|&(variable, _)| is_relevant[variable]);
+        if let Action::Call { procedure, arguments, .. } = &mut step.action {
+            let unused = arguments.iter_mut().zip(&parameters[*procedure]).filter(|(_, it)| !is_relevant[**it]);
+            unused.for_each(|(argument, _)| *argument = Expr::zero(argument.sort()));
+        }
+    }
+    model
+}
+
 impl Program {
     pub fn new(model: &Model, watched: &[MarkId], budget: &Budget) -> Result<Program, Stop> {
         let (count, counters) = (model.variables.len(), allocation_counters(model));
@@ -50,6 +76,7 @@ impl Program {
             storage: Vec::new(),
             shadows: shadow_of(model),
             is_shared: vec![false; count],
+            is_written_whole: vec![false; count],
             counters: Vec::new(),
             own: Vec::new(),
             locals: vec![Vec::new(); model.procedures.len()],
@@ -73,7 +100,10 @@ impl Program {
             });
         }
         for access in model.locations().flat_map(|at| &at.accesses) {
+            let variable = &model.variables[access.variable];
+            let is_large = variable.sort.is_array() && variable.length.is_none_or(|length| length > MOST_CELLS);
             program.is_shared[access.variable] = true;
+            program.is_written_whole[access.variable] |= is_large && access.writes && access.index.is_none();
         }
         for procedure in ProcedureId::range(model.procedures.len()) {
             program.places.push(program.places_of(model, procedure, watched, budget)?);
@@ -105,6 +135,6 @@ impl Program {
     }
 }
 
-fn opens_group(action: &cverify_model::Action) -> bool {
-    matches!(action, cverify_model::Action::AtomicBegin | cverify_model::Action::Spawn { .. })
+fn opens_group(action: &Action) -> bool {
+    matches!(action, Action::AtomicBegin | Action::Spawn { .. })
 }

@@ -224,7 +224,8 @@ impl Runner<'_> {
         if succeeds {
             return self.update(address, old, it, new).map(|[old, _]| old);
         }
-        Some((old, vec![self.add(Kind::Read, Some(address), &(old, Vec::new()), it.on_failure, Role::None)?]))
+        let role = if it.role == Role::Lock { Role::None } else { Role::FailedUpdate };
+        Some((old, vec![self.add(Kind::Read, Some(address), &(old, Vec::new()), it.on_failure, role)?]))
     }
 
     fn call(&mut self, it: Operation, arguments: &[Tainted]) -> Option<Tainted> {
