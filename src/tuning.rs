@@ -68,8 +68,8 @@ pub const MAX_WALK_STEPS: usize = 5_000;
 pub const DRAWS: usize = 16;
 /// What the search of execution graphs gets before the other engines have their quick pass, and then for each of the
 /// turns that it has to itself.
-pub const QUICK_GRAPH_WORK: u64 = 1_000_000;
+pub const QUICK_GRAPH_WORK: u64 = 200_000;
 /// The most of those turns.
-pub const GRAPH_TURNS: usize = 100;
+pub const GRAPH_TURNS: usize = 500;
 /// The work on finding and checking the orders that would mend a violation.
-pub const WORK_FOR_A_SUGGESTION: u64 = 3_000_000;
+pub const WORK_FOR_A_SUGGESTION: u64 = 1_500_000;

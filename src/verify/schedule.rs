@@ -87,10 +87,11 @@ impl Schedule<'_, '_> {
 
     /// One search answers all of these goals, so they need not share the time. A program that loops is left to its turns.
     fn explore_graphs(&mut self) -> Result<(), InternalError> {
-        let (half, graphs) = (share(self.budget, 2), self.agenda.shared.graphs.clone());
-        for _ in (0..GRAPH_TURNS).take_while(|_| half.check().is_ok() && !graphs.seems_endless()) {
+        let (graphs, now) = (self.agenda.shared.graphs.clone(), Instant::now());
+        let most = self.budget.deadline().map_or(self.budget.clone(), |end| self.budget.until(end - end.duration_since(now) / 8));
+        for _ in (0..GRAPH_TURNS).take_while(|_| most.check().is_ok() && !graphs.seems_endless()) {
             let Some(goal) = self.agenda.open_about_graphs() else { break };
-            self.agenda.advance(goal, Effort::Quick(1), &half, self.budget)?;
+            self.agenda.advance(goal, Effort::Quick(1), &most, self.budget)?;
         }
         self.try_new_goals()
     }

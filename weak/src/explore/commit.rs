@@ -14,7 +14,7 @@ use super::export::Bias;
 use super::history::{Cell, Clock, Content, Event, History, Nature, Taints, WHOLE};
 use super::machine::{Halt, Machine};
 use super::program::Storage;
-use super::state::Status;
+use super::state::{Clocks, Status};
 use super::value::Val;
 use crate::graph::{Kind, Role};
 use crate::run::Ending;
@@ -51,7 +51,7 @@ impl Machine<'_> {
             };
             let initial = [variable, variable.and_then(|it| self.program.shadows[it])].map(|it| it.map_or(Val::Known(0), first));
             let is_shared = variable.is_none_or(|it| self.program.is_shared[it]);
-            history.cells.push(Cell { variable, index, is_shared, initial, history: Vec::new() });
+            history.cells.push(Cell { variable, index, is_shared, initial, history: Vec::new(), writes: Vec::new() });
             history.cells.len() - 1
         })
     }
@@ -96,6 +96,10 @@ impl Machine<'_> {
     /// Each write that an access may follow, in turn. For a wide one, `first` is its first cell and the write there.
     fn pick(&mut self, cell: usize, first: Option<(usize, Option<usize>)>, is_fit: impl Fn(&History, Option<usize>) -> bool) -> Option<usize> {
         let (history, knowledge) = (&self.state.history, self.knowledge(cell));
+        let last = history.last_write(cell);
+        if last.is_none_or(|it| knowledge.knows(history.events[it].thread, it)) {
+            return last;
+        }
         let mut writes: SmallVec<[_; 8]> = history.visible(cell, &knowledge).filter(|&it| is_fit(history, it)).collect();
         if let Some((first_cell, first)) = first.filter(|_| writes.len() > 1) {
             let has_part = writes.iter().any(|&it| it.zip(first).is_some_and(|(it, first)| history.events[it].moves == history.events[first].moves));
@@ -277,19 +281,20 @@ impl Machine<'_> {
 
     fn push(&mut self, kind: Kind, order: Order, span: Span) -> (usize, &mut Event) {
         let (thread, id, moves) = (self.attempt.thread, self.state.history.events.len(), self.attempt.first..self.state.moves.len());
+        let site = self.attempt.site;
         let own = self.thread();
         own.clocks.before.add(thread, id);
         own.clocks.causes.add(thread, id);
-        let (causes, taints, node) = (own.clocks.causes, Taints { control: own.control, ..Taints::default() }, self.nodes.len() - 1);
+        let (Clocks { before, causes, .. }, taints, node) = (own.clocks, Taints { control: own.control, ..Taints::default() }, self.nodes.len() - 1);
         let (cell, role, continues, modifies, source, headed, released) = Default::default();
         let events = &mut self.state.history.events;
-        events.push(Event { thread, kind, cell, order, role, nature: Nature::Unseen, continues, modifies, source, content: NOTHING, headed, released, causes, taints, node, moves, span });
+        events.push(Event { thread, kind, cell, order, role, nature: Nature::Unseen, continues, modifies, source, content: NOTHING, before, headed, released, causes, taints, node, moves, span, site });
         (id, &mut events[id])
     }
 
     fn add_access(&mut self, kind: Kind, touch: &Touch, order: Order, after: Option<usize>) -> (usize, &mut Event) {
-        let (position, lock) = (self.state.history.position_after(touch.cell, after), self.attempt.lock);
-        self.state.history.cells[touch.cell].history.insert(position, self.state.history.events.len());
+        let lock = self.attempt.lock;
+        self.state.history.make_room(touch.cell, kind, after);
         let (id, event) = self.push(kind, order, touch.span);
         (event.cell, event.nature, event.taints) = (Some(touch.cell), touch.nature, Taints { control: event.taints.control, ..touch.taints });
         (event.continues, event.modifies) = (touch.first.is_some(), kind == Kind::Write && touch.is_written);
@@ -308,13 +313,13 @@ impl Machine<'_> {
 
     fn add_fence(&mut self, order: Order, span: Span) {
         let order = self.memory.fence(order);
-        self.push(Kind::Fence, order, span);
         let clocks = &mut self.thread().clocks;
         if order.acquires() {
             clocks.before.join(&clocks.acquirable);
         }
+        let before = self.push(Kind::Fence, order, span).1.before;
         if order.releases() {
-            clocks.fenced = clocks.before;
+            self.thread().clocks.fenced = before;
         }
     }
 
@@ -347,7 +352,7 @@ impl Machine<'_> {
             return Err(Halt::Impossible);
         }
         let old = history.content(cell, after);
-        let mut own = history.cells[cell].history.iter().rev().map(|&it| &history.events[it]).filter(|it| it.thread == thread && it.kind == Kind::Write);
+        let mut own = history.cells[cell].writes.iter().rev().map(|&it| &history.events[it]).filter(|it| it.thread == thread);
         // In RC11 a thread's later writes continue its release sequence.
         let mut headed = own.next().filter(|_| self.memory != MemoryModel::Lkmm).map(|it| it.headed).unwrap_or_default();
         let mut released = after.filter(|_| read.is_some()).map(|it| history.events[it].released).unwrap_or_default();
@@ -375,16 +380,15 @@ impl Machine<'_> {
     }
 
     fn is_consistent_with(&mut self, id: usize) -> bool {
-        let (history, is_sequential) = (&self.state.history, |event: &Event| event.order == Order::Sequential);
-        if !history.is_on_cycle(id, |_| true) {
+        if !self.state.history.is_on_cycle(id) {
             return true;
         }
-        let is_consistent = match self.memory {
-            MemoryModel::Sequential => false,
-            MemoryModel::C11 if history.events[self.first_concurrent()..].iter().filter(|it| is_sequential(it)).count() < 2 => true,
-            _ if is_sequential(&history.events[id]) && history.is_on_cycle(id, is_sequential) => false,
-            _ => self.ask(Bias::Weaker, |graph, _, memory| axioms::is_consistent(graph, memory)),
+        let quick = match self.memory {
+            MemoryModel::Sequential => Some(false),
+            MemoryModel::C11 => self.state.history.keeps_sequential_order(self.first_concurrent()),
+            MemoryModel::Tso | MemoryModel::Lkmm => None,
         };
+        let is_consistent = quick.unwrap_or_else(|| self.ask(Bias::Weaker, |graph, _, memory| axioms::is_consistent(graph, memory)));
         self.findings.is_reordered |= is_consistent;
         is_consistent
     }
@@ -392,16 +396,21 @@ impl Machine<'_> {
     /// Looks for races with the event, and for reads that could have seen it had they waited.
     fn compare_with_others(&mut self, id: usize) {
         let Event { thread, kind, nature, modifies, continues, cell: Some(cell), .. } = self.state.history.events[id] else { return };
-        for position in 0..self.state.history.cells[cell].history.len() {
+        for position in 0.. {
             let (history, clocks) = (&self.state.history, &self.state.threads[thread].clocks);
-            let other = history.cells[cell].history[position];
+            let rivals = if kind == Kind::Read { &history.cells[cell].writes } else { &history.cells[cell].history };
+            let Some(&other) = rivals.get(position) else { break };
             let rival = &history.events[other];
-            if clocks.before.knows(rival.thread, other) || (kind, rival.kind) == (Kind::Read, Kind::Read) {
+            if clocks.before.knows(rival.thread, other) {
                 continue;
             }
             let (is_read, is_cause, natures) = (rival.kind == Kind::Read, clocks.causes.knows(rival.thread, other), [nature, rival.nature]);
             if is_read && !is_cause {
                 self.nodes[rival.node].must_wait = true;
+            }
+            if modifies && rival.modifies {
+                let earlier = history.cells[cell].writes.iter().find(|&&it| it == id || it == other);
+                self.findings.contended.extend(earlier.map(|&it| history.events[it].site));
             }
             // The first parts of two wide accesses speak for the rest.
             let (is_listed, conflicts) = (!(natures.contains(&Nature::Unseen) || (continues && rival.continues)), modifies || rival.modifies);

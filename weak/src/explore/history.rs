@@ -72,6 +72,8 @@ pub struct Event {
     /// For a read, the write that it sees, unless that is the first value. For the write of an update, its read.
     pub source: Option<usize>,
     pub content: Content,
+    /// What happens before it.
+    pub before: Clock,
     /// Of a write: what its own thread has released with it, what a reader acquires, and all that led to it.
     pub headed: Clock,
     pub released: Clock,
@@ -81,6 +83,8 @@ pub struct Event {
     pub node: usize,
     pub moves: std::ops::Range<usize>,
     pub span: Span,
+    /// A hash of where its step starts, and of the calls that led there.
+    pub site: u64,
 }
 
 pub struct Cell {
@@ -90,6 +94,8 @@ pub struct Cell {
     pub is_shared: bool,
     pub initial: Content,
     pub history: Vec<usize>,
+    /// The same without the reads.
+    pub writes: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -104,9 +110,20 @@ impl History {
     pub fn truncate(&mut self, length: usize) {
         while self.events.len() > length {
             let (cell, id) = (self.events.pop().and_then(|event| event.cell), self.events.len());
-            if let Some(history) = cell.map(|cell| &mut self.cells[cell].history) {
-                history.remove(history.iter().rposition(|&it| it == id).expect("an access is in its cell's history"));
+            for list in cell.map(|cell| &mut self.cells[cell]).into_iter().flat_map(|cell| [&mut cell.history, &mut cell.writes]) {
+                if let Some(at) = list.iter().rposition(|&it| it == id) {
+                    list.remove(at);
+                }
             }
+        }
+    }
+
+    /// Enters the next event in a cell's history: as the last read of a write, or as the write that follows it.
+    pub fn make_room(&mut self, cell: usize, kind: Kind, after: Option<usize>) {
+        let (next, id) = (self.write_after(cell, after), self.events.len());
+        let Cell { history, writes, .. } = &mut self.cells[cell];
+        for list in [history, writes].into_iter().take(1 + usize::from(kind == Kind::Write)) {
+            list.insert(next.and_then(|next| list.iter().rposition(|&it| it == next)).unwrap_or(list.len()), id);
         }
     }
 
@@ -119,7 +136,7 @@ impl History {
     }
 
     pub fn last_write(&self, cell: usize) -> Option<usize> {
-        self.cells[cell].history.iter().copied().rfind(|&it| self.is_write(it))
+        self.cells[cell].writes.last().copied()
     }
 
     /// The writes that a thread with this knowledge can see or come after, the latest first.
@@ -139,20 +156,18 @@ impl History {
     /// Whether a wide access that follows `first` in its first cell can follow `write` in another. It cannot be torn.
     pub fn goes_with(&self, write: Option<usize>, first_cell: usize, first: Option<usize>) -> bool {
         let step = |write: Option<usize>| write.map(|it| (self.events[it].thread, self.events[it].moves.start));
-        let is_in_both = |&other: &usize| self.is_write(other) && step(Some(other)) == step(write);
-        step(write) == step(first) || (write.is_some() && !self.cells[first_cell].history.iter().any(is_in_both))
+        let is_in_both = |&other: &usize| step(Some(other)) == step(write);
+        step(write) == step(first) || (write.is_some() && !self.cells[first_cell].writes.iter().any(is_in_both))
     }
 
-    /// Where in the history the write after this one is, or would be.
-    pub fn position_after(&self, cell: usize, write: Option<usize>) -> usize {
-        let history = &self.cells[cell].history;
-        let start = write.and_then(|write| history.iter().rposition(|&it| it == write)).map_or(0, |at| at + 1);
-        start + history[start..].iter().take_while(|&&it| !self.is_write(it)).count()
+    fn write_after(&self, cell: usize, write: Option<usize>) -> Option<usize> {
+        let writes = &self.cells[cell].writes;
+        writes.get(writes.iter().rposition(|&it| Some(it) == write).map_or(0, |at| at + 1)).copied()
     }
 
     /// The write of the update that has read this one.
     pub fn update_of(&self, cell: usize, write: Option<usize>) -> Option<usize> {
-        self.cells[cell].history.get(self.position_after(cell, write)).copied().filter(|&it| self.events[it].source.is_some())
+        self.write_after(cell, write).filter(|&it| self.events[it].source.is_some())
     }
 
     /// Whether an update leaves its cell as it was.
@@ -160,18 +175,18 @@ impl History {
         self.events[write].source.is_some_and(|read| self.events[read].content == self.events[write].content)
     }
 
-    /// Whether the chosen events have a cycle through this one, which no sequentially consistent run has.
-    pub fn is_on_cycle(&self, start: usize, is_chosen: impl Fn(&Event) -> bool) -> bool {
+    /// Whether there is a cycle through this event, which no sequentially consistent run has.
+    pub fn is_on_cycle(&self, start: usize) -> bool {
         let (mut reached, mut pending) = ([self.events.len(); MOST_THREADS], vec![start]);
         while let Some(first) = pending.pop() {
             let thread = self.events[first].thread;
             let end = reached[thread];
             reached[thread] = end.min(first);
-            for (id, event) in self.events[..end].iter().enumerate().skip(first).filter(|(_, it)| it.thread == thread && is_chosen(it)) {
+            for (id, event) in self.events[..end].iter().enumerate().skip(first).filter(|(_, it)| it.thread == thread) {
                 let Some(cell) = event.cell.map(|cell| &self.cells[cell]).filter(|cell| cell.is_shared) else { continue };
                 for &later in cell.history.iter().rev().take_while(|&&it| it != id) {
                     let next = &self.events[later];
-                    if is_chosen(next) && (next.kind == Kind::Write || next.source == Some(id)) {
+                    if next.kind == Kind::Write || next.source == Some(id) {
                         if next.thread == self.events[start].thread && later <= start {
                             return true;
                         }

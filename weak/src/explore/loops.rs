@@ -3,11 +3,10 @@
 //! A lap that ends with the registers as they were, and that no other thread could tell from no lap, can be left out of
 //! any execution: what remains is consistent, since it has fewer edges. So the thread is not followed further.
 
-use super::history::{Event, Nature};
+use super::history::Nature;
 use super::machine::{Halt, Machine};
 use super::state::Lap;
 use super::value::Val;
-use crate::graph::Kind;
 use crate::tuning::LAPS_PER_RETRY;
 
 impl Machine<'_> {
@@ -43,11 +42,10 @@ impl Machine<'_> {
     fn has_no_effect_since(&mut self, first: usize) -> bool {
         let (history, thread) = (&self.state.history, self.attempt.thread);
         let is_own_write = |id: usize| history.events[id].thread == thread && history.is_write(id);
-        let is_atomic = |event: &Event| !matches!(event.nature, Nature::Plain | Nature::Unseen);
         let mut repeated = Vec::new();
         for write in (first..history.events.len()).filter(|&id| is_own_write(id) && !history.is_silent(id)) {
             let event = &history.events[write];
-            let Some(cell) = event.cell.filter(|_| !is_atomic(event)) else { return false };
+            let Some(cell) = event.cell.filter(|_| event.nature != Nature::Exclusive) else { return false };
             let accesses = &history.cells[cell].history;
             let start = accesses.iter().rposition(|&it| it < first && history.is_write(it));
             let (before, since) = (start.map(|at| accesses[at]), &accesses[start.map_or(0, |at| at + 1)..]);
@@ -55,16 +53,14 @@ impl Machine<'_> {
             if !is_restored || since.iter().any(|&it| it >= first && history.events[it].thread != thread) {
                 return false;
             }
-            // Whatever comes after the thread's earlier write comes after this one too, or is in a race with both.
-            if event.nature == Nature::Plain {
-                let publishes = |id: usize| {
-                    let it = &history.events[id];
-                    it.thread == thread && it.kind == Kind::Write && is_atomic(it) && (id < first || !history.is_silent(id))
-                };
-                if !before.is_some_and(|before| is_own_write(before) && !(before..write).any(publishes)) {
+            // A write that could come between the thread's earlier one and this is then in no order with the earlier one.
+            if event.nature != Nature::Unseen {
+                let publishes = |before: usize| (before..first).any(|id| is_own_write(id) && history.events[id].released.knows(thread, before));
+                let is_same = |&other: &usize| history.events[other].content == event.content;
+                if !before.is_some_and(|before| is_own_write(before) && !publishes(before) && (event.nature == Nature::Plain || is_same(&before))) {
                     return false;
                 }
-                repeated.extend(history.cells[cell].variable);
+                repeated.extend(history.cells[cell].variable.zip(before.map(|it| history.events[it].site)));
             }
         }
         self.findings.repeated.extend(repeated);

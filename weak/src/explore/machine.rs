@@ -3,11 +3,13 @@
 //! Invariant: an attempt is a function of the state and of its decisions, so running it again with the last decision
 //! changed gives each of its alternatives once.
 
+use std::hash::BuildHasher;
+
 use cverify_model::{
     Action, Budget, Expr, FaultKind, Kind, Location, LocationKind, LockEventKind, Model, Notation, Order, ProcedureId,
     Sort, Span, Stop, Transition, TransitionId, VarId,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::commit::Touch;
@@ -17,7 +19,7 @@ use super::value::Val;
 use super::{Findings, Node, Violation};
 use crate::MemoryModel;
 use crate::run::Ending;
-use crate::tuning::{LARGEST_REEVALUATED, MOST_STEPS, MOST_THREADS};
+use crate::tuning::{LARGEST_CHOICE, MOST_STEPS, MOST_THREADS};
 
 /// Why an attempt leads nowhere.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +49,7 @@ pub struct Attempt {
     pub halt: Option<Halt>,
     /// The position of its first move, and whether its events are in the graph yet.
     pub first: usize,
+    pub site: u64,
     pub is_committed: bool,
     /// Reads take the last write and leave no trace.
     pub is_peeking: bool,
@@ -61,7 +64,8 @@ pub struct Attempt {
     pub taint: u32,
     pub hypotheses: Vec<Expr>,
     pub inputs: SmallVec<[(u32, Sort, Val); 2]>,
-    pub remembered: FxHashMap<Expr, (Val, u32)>,
+    /// It differs for each step whose expressions are evaluated.
+    pub step: u64,
 }
 
 pub struct Machine<'a> {
@@ -72,6 +76,8 @@ pub struct Machine<'a> {
     pub nodes: &'a mut Vec<Node>,
     pub findings: &'a mut Findings,
     pub attempt: Attempt,
+    /// Values of expressions, by their hashes, with the step for which they hold.
+    pub remembered: Vec<Option<(Expr, u64, (Val, u32))>>,
     pub solver: Option<cverify_smt::Solver>,
     pub budget: &'a Budget,
     /// That the budget has not been charged for.
@@ -134,6 +140,8 @@ impl<'a> Machine<'a> {
         let attempt = &mut self.attempt;
         (attempt.thread, attempt.made, attempt.halt, attempt.first, attempt.lock) = (thread, 0, None, self.state.moves.len(), None);
         (attempt.is_committed, attempt.is_peeking, attempt.is_stale, attempt.is_conditional, attempt.is_optional) = Default::default();
+        let Thread { frame, location, .. } = self.state.threads[thread];
+        attempt.site = FxBuildHasher.hash_one((self.state.frames[frame].context, location));
         attempt.touches.clear();
         attempt.fences.clear();
         attempt.children.clear();
@@ -170,9 +178,7 @@ impl<'a> Machine<'a> {
     fn step(&mut self) -> Result<bool, Halt> {
         let ((location, place, transitions), decisions) = (self.here(), self.attempt.made);
         self.attempt.inputs.clear();
-        if !self.attempt.remembered.is_empty() {
-            self.attempt.remembered.clear();
-        }
+        self.attempt.step += 1;
         let mut written = self.declare_accesses(location);
         for &mark in &place.watched {
             self.offer(Violation::Mark(mark), Expr::bool(true), Ending::Mark(mark))?;
@@ -333,7 +339,8 @@ impl<'a> Machine<'a> {
             let Storage::Local(slot) = self.program.storage[parameter] else { unreachable!("a parameter is a local") };
             self.state.registers[base + slot] = argument;
         }
-        self.state.frames.push(Frame { procedure, base, caller });
+        let context = FxBuildHasher.hash_one((procedure, caller.map(|(frame, call, _)| (self.state.frames[frame].context, call))));
+        self.state.frames.push(Frame { procedure, base, caller, context });
         self.state.frames.len() - 1
     }
 
@@ -350,7 +357,7 @@ impl<'a> Machine<'a> {
 /// Whether the assignment may leave the variable alone.
 fn keeps(variable: VarId, value: Expr) -> bool {
     match value.kind() {
-        Kind::Ite(_, then, otherwise) if value.size() <= LARGEST_REEVALUATED => keeps(variable, then) || keeps(variable, otherwise),
+        Kind::Ite(_, then, otherwise) if value.size() <= LARGEST_CHOICE => keeps(variable, then) || keeps(variable, otherwise),
         _ => value.as_var() == Some(variable),
     }
 }

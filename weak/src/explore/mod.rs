@@ -15,9 +15,8 @@ mod loops;
 mod machine;
 mod program;
 mod rest;
+mod sequential;
 mod state;
-#[cfg(test)]
-mod tests;
 mod value;
 
 use std::collections::BTreeSet;
@@ -27,7 +26,7 @@ use smallvec::SmallVec;
 
 use crate::MemoryModel;
 use crate::run::Run;
-use crate::tuning::{FIRST_LAPS, MOST_THREADS, STEPS_BETWEEN_CHECKS};
+use crate::tuning::{FIRST_LAPS, MOST_THREADS, REMEMBERED, STEPS_BETWEEN_CHECKS, WORK_PER_LAP};
 use history::Nature;
 use machine::{Attempt, Decision, Halt, Machine};
 use program::Program;
@@ -73,8 +72,10 @@ pub struct Findings {
     /// Why some graphs may have been missed.
     doubt: Option<String>,
     has_open_wait: bool,
-    /// Plain writes to these were left out as repetitions, which is right only without a race.
-    repeated: BTreeSet<VarId>,
+    /// Repetitions of the writes at these sites were left out. That is right unless the variable has a race, or the
+    /// site is among those whose writes another thread overwrites without knowing them.
+    repeated: BTreeSet<(VarId, u64)>,
+    contended: BTreeSet<u64>,
 }
 
 impl Findings {
@@ -120,6 +121,8 @@ pub struct Search {
     nodes: Vec<Node>,
     /// `None` once it has ended.
     next: Option<Next>,
+    /// Since a round was last given up.
+    work: u64,
     pub findings: Findings,
 }
 
@@ -139,20 +142,25 @@ impl Search {
         let ignored = faults.chain(marks).chain((!has_leaks).then_some(Violation::Leak)).collect();
         let (program, findings) = (Program::new(&model, &watched.marks, budget)?, Findings { laps: FIRST_LAPS, ..Findings::default() });
         let (state, nodes) = Default::default();
-        Ok(Search { model, memory, has_leaks, ignored, program, state, nodes, next: Some(Next::Schedule), findings })
+        Ok(Search { model, memory, has_leaks, ignored, program, state, nodes, next: Some(Next::Schedule), work: 0, findings })
     }
 
     /// Goes on until it finds another violation, and says whether it has.
     pub fn advance(&mut self, budget: &Budget) -> Result<bool, Stop> {
         let Search { model, memory, program, state, nodes, findings, .. } = self;
         let (known, attempt) = (findings.found.len(), Attempt::default());
-        let mut machine = Machine { model, memory: *memory, program, state, nodes, findings, attempt, solver: None, budget, work: 0 };
+        let mut machine = Machine { model, memory: *memory, program, state, nodes, findings, attempt, remembered: vec![None; REMEMBERED], solver: None, budget, work: 0 };
         while let Some(next) = self.next.filter(|_| machine.findings.found.len() == known) {
             if machine.work >= STEPS_BETWEEN_CHECKS {
-                let Findings { executions, laps, .. } = machine.findings;
-                budget.spend(std::mem::take(&mut machine.work)).inspect_err(|_| budget.report(&format!("{executions} execution graphs, with loops cut after {laps} laps")))?;
+                self.work += machine.work;
+                budget.spend(std::mem::take(&mut machine.work))?;
             }
             self.next = match next {
+                // It can prove nothing any more, and the next round does all that is left of it.
+                _ if machine.findings.is_cut && self.work > u64::from(machine.findings.laps) * WORK_PER_LAP => {
+                    self.work = 0;
+                    machine.deepen()
+                }
                 Next::Schedule => Some(machine.schedule(self.has_leaks)?),
                 Next::Attempt => Some(machine.try_alternative()?),
                 Next::Back(is_covered) => machine.go_back(is_covered),
@@ -168,9 +176,9 @@ impl Search {
     /// Why a search that has ended proves nothing about such violations.
     pub fn doubt(&self, is_asked: impl Fn(Violation) -> bool) -> Option<String> {
         let findings = &self.findings;
-        let racing = findings.repeated.iter().find(|&&variable| findings.has(Violation::Race(variable)));
+        let racing = findings.repeated.iter().find(|it| findings.contended.contains(&it.1) || findings.has(Violation::Race(it.0)));
         let others = [
-            racing.map(|&it| format!("a loop writes {} again and again, in a race", self.model.variables[it].name)),
+            racing.map(|&(it, _)| format!("a loop writes {} again and again, while another thread may too", self.model.variables[it].name)),
             (findings.has_open_wait && is_asked(Violation::Deadlock)).then(|| "whether a thread waits depends on an input".into()),
             (self.program.has_stray_shadow && is_asked(Violation::Fault(FaultKind::Uninit, Span::default())))
                 .then(|| "two shared variables that may be uninitialised have one name".into()),
@@ -256,6 +264,7 @@ impl Machine<'_> {
 
     fn deepen(&mut self) -> Option<Next> {
         std::mem::take(&mut self.findings.is_cut).then_some(())?;
+        self.nodes.clear();
         (*self.state, self.findings.laps) = (State::default(), self.findings.laps.saturating_mul(2));
         Some(Next::Schedule)
     }

@@ -29,7 +29,7 @@ impl Machine<'_> {
         matches!(self.state.threads[thread].status, Status::Asleep(..)).then_some(())?;
         self.begin(thread);
         self.attempt.is_peeking = true;
-        self.attempt.remembered.clear();
+        self.attempt.step += 1;
         let (location, place, transitions) = self.here();
         matches!(location.kind, LocationKind::Waiting | LocationKind::Idle).then_some(())?;
         for step in place.outgoing.iter().map(|&it| &transitions[it]).filter(|step| !step.optional) {

@@ -54,6 +54,8 @@ pub struct Frame {
     pub base: usize,
     /// The caller's frame, call and last lap.
     pub caller: Option<(usize, TransitionId, Option<usize>)>,
+    /// A hash of the calls on the stack.
+    pub context: u64,
 }
 
 /// The last time that a thread was at the head of a loop.
@@ -152,8 +154,7 @@ impl State {
         match &self.threads[thread].status {
             Status::Ready => true,
             Status::Asleep(cells, since) => {
-                let is_new = |&event: &usize| event >= *since && self.history.is_write(event);
-                cells.iter().any(|&cell| self.history.cells[cell].history.iter().any(is_new))
+                cells.iter().flat_map(|&cell| &self.history.cells[cell].writes).any(|write| write >= since)
             }
             Status::Stuck | Status::Ended => false,
         }

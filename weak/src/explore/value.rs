@@ -1,12 +1,15 @@
 //! Values that are numbers wherever they can be, and terms over the run's inputs elsewhere.
 
+use std::hash::BuildHasher;
+
 use cverify_model::expr::{mask, signed};
 use cverify_model::{BinaryOp, Expr, Kind, Sort, VarId};
 use cverify_smt::Solved;
+use rustc_hash::FxBuildHasher;
 
 use super::machine::{Halt, Machine};
 use super::program::Storage;
-use crate::tuning::{LARGEST_REEVALUATED, MOST_INDICES};
+use crate::tuning::{LARGEST_REEVALUATED, MOST_INDICES, REMEMBERED};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Val {
@@ -31,12 +34,26 @@ impl Val {
 
 impl Machine<'_> {
     /// It raises `self.taint` to the last read that the value comes from.
+    #[inline]
     pub fn value(&mut self, expr: Expr) -> Val {
-        if expr.size() <= LARGEST_REEVALUATED || !self.attempt.hypotheses.is_empty() {
-            return self.compute(expr);
+        match expr.kind() {
+            Kind::Const(bits) => Val::Known(bits),
+            Kind::Var(variable) => self.variable(variable, expr.sort()),
+            _ if expr.size() <= LARGEST_REEVALUATED || !self.attempt.hypotheses.is_empty() => self.compute(expr),
+            _ => self.remember(expr),
         }
-        let (value, taint) = self.attempt.remembered.get(&expr).copied().unwrap_or_else(|| self.tainted(|this| this.compute(expr)));
-        self.attempt.remembered.insert(expr, (value, taint));
+    }
+
+    fn remember(&mut self, expr: Expr) -> Val {
+        let (slot, step) = (FxBuildHasher.hash_one(expr) as usize % REMEMBERED, self.attempt.step);
+        let (value, taint) = match self.remembered[slot] {
+            Some((known, then, value)) if (known, then) == (expr, step) => value,
+            _ => {
+                let value = self.tainted(|this| this.compute(expr));
+                self.remembered[slot] = Some((expr, step, value));
+                value
+            }
+        };
         self.attempt.taint = self.attempt.taint.max(taint);
         value
     }
@@ -53,8 +70,7 @@ impl Machine<'_> {
             Val::Open(open) => Val::of(expr.map_operands(|_| open)),
         };
         match expr.kind() {
-            Kind::Const(bits) => Val::Known(bits),
-            Kind::Var(variable) => self.variable(variable, expr.sort()),
+            Kind::Const(_) | Kind::Var(_) => self.value(expr),
             Kind::Input(number) => self.input(number, expr.sort()),
             Kind::Thread => Val::Known(self.attempt.thread as u128),
             Kind::Not(of) => unary(self, of, &|bits| !bits),
@@ -100,6 +116,7 @@ impl Machine<'_> {
         value.expr(expr.sort())
     }
 
+    #[inline]
     fn variable(&mut self, variable: VarId, sort: Sort) -> Val {
         match self.program.storage[variable] {
             Storage::Memory(..) if sort.is_array() => self.decline("a shared array is used as a whole", sort),
