@@ -22,16 +22,17 @@ lint:
 	c-models/lint.sh
 	src/replay/lint.sh
 	src/report/html/page/lint.sh
-	shellcheck .ci/run $$(git ls-files '*.sh')
+	shellcheck .ci/run docs/scan.sbatch $$(git ls-files '*.sh')
 	ruff check --no-cache --line-length 120 $$(git ls-files '*.py')
 	mypy --strict --cache-dir target/mypy $$(git ls-files '*.py')
-	actionlint docs/github-actions.yml
+	actionlint docs/*.yml
 
 demo: build
 	$(BINARY) c-examples/driver.c --spec 'AG !reach(10)' --engine cegar-symbolic --iterations
 
 bench: build
-	$(BINARY) run bench --jobs 1
+	$(BINARY) run bench --jobs 1 --no-cache
+	bench/growth.py $(BINARY)
 
 install: build
 	install -D $(BINARY) "$(DESTDIR)$(PREFIX)/bin/cverify"

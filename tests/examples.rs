@@ -52,7 +52,7 @@ impl Case {
     fn run(&self) -> Result<(), String> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cverify"));
         command.current_dir(self.file.parent().unwrap()).arg(self.file.file_name().unwrap()).arg(PATIENCE);
-        command.args((!cfg!(debug_assertions)).then_some(COMPARISON));
+        command.args((!cfg!(debug_assertions) && !self.arguments.contains("--engine")).then_some(COMPARISON));
         let output = command.args(shlex::split(&self.arguments).unwrap()).arg("--format=json").output().unwrap();
         let log = String::from_utf8_lossy(&output.stderr);
         let report: Report = serde_json::from_slice(&output.stdout).unwrap_or_default();

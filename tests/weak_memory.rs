@@ -50,7 +50,11 @@ fn generate(rng: &mut Rng, memory: MemoryModel) -> Program {
     for thread in 0..count {
         let (mut both, mut closing) = ([String::new(), String::new()], String::new());
         for step in 0..rng.usize(2..=5 - count) {
-            let (at, value, register) = (["x", "y"][(thread + step + usize::from(rng.u8(..5) == 0)) % 2], rng.u8(1..=2), program.registers.len());
+            let (at, value, register) = (
+                ["x", "y"][(thread + step + usize::from(rng.u8(..5) == 0)) % 2],
+                rng.u8(1..=2),
+                program.registers.len(),
+            );
             let mut order = |among: &[&str]| format!("memory_order_{}", pick(rng, among));
             let (load, store) = (order(&["relaxed", "acquire", "seq_cst"]), order(&["relaxed", "release", "seq_cst"]));
             let any = order(&["relaxed", "acquire", "release", "acq_rel", "seq_cst"]);
@@ -58,7 +62,11 @@ fn generate(rng: &mut Rng, memory: MemoryModel) -> Program {
                 true => [
                     vec![format!("READ_ONCE(*{at})"), format!("smp_load_acquire({at})")],
                     vec![format!("WRITE_ONCE(*{at}, {value});"), format!("smp_store_release({at}, {value});")],
-                    vec![format!("xchg({at}, {value})"), format!("xchg_relaxed({at}, {value})"), format!("cmpxchg({at}, 1, 2)")],
+                    vec![
+                        format!("xchg({at}, {value})"),
+                        format!("xchg_relaxed({at}, {value})"),
+                        format!("cmpxchg({at}, 1, 2)"),
+                    ],
                     vec!["smp_mb();".into(), "smp_rmb();".into(), "smp_wmb();".into()],
                 ],
                 false => [
@@ -80,10 +88,13 @@ fn generate(rng: &mut Rng, memory: MemoryModel) -> Program {
             };
             let awaited = (kind == 10).then_some(value);
             program.registers.extend(statement.starts_with('r').then_some((thread, awaited)));
-            let fence = if one(&["".into(), "".into(), "fence".into()]).is_empty() { String::new() } else { one(&fences) };
-            both[0] += &awaited.map_or(statement.clone(), |value| format!("do {statement} while (r{register} != {value});"));
-            both[1] += &awaited.map_or(statement.clone(), |value| format!("{statement} if (r{register} == {value}) {{"));
-            both.iter_mut().for_each(|text| *text += &fence);
+            let fence =
+                if one(&["".into(), "".into(), "fence".into()]).is_empty() { String::new() } else { one(&fences) };
+            both[0] +=
+                &awaited.map_or(statement.clone(), |value| format!("do {statement} while (r{register} != {value});"));
+            both[1] +=
+                &awaited.map_or(statement.clone(), |value| format!("{statement} if (r{register} == {value}) {{"));
+            both = both.map(|text| text + &fence);
             closing += if awaited.is_some() { "}" } else { "" };
         }
         both[1] += &closing;
@@ -96,14 +107,22 @@ impl Program {
     /// Every way for the registers and `x` to end.
     fn outcomes(&self) -> Vec<Vec<u8>> {
         let values = self.registers.iter().map(|it| it.1.map_or(0..=2, |value| value..=value)).chain([0..=2]);
-        values.fold(vec![Vec::new()], |all, range| all.iter().flat_map(|start| range.clone().map(move |it| [&start[..], &[it]].concat())).collect())
+        values.fold(vec![Vec::new()], |all, range| {
+            all.iter().flat_map(|start| range.clone().map(move |it| [&start[..], &[it]].concat())).collect()
+        })
     }
 
     fn litmus(&self, outcome: &[u8]) -> Test {
-        let threads = self.threads.iter().enumerate().map(|(index, body)| format!("P{index}(int *x, int *y, spinlock_t *s) {{ {} }}\n", body[1]));
-        let names = self.registers.iter().enumerate().map(|(index, it)| format!("{}:r{index}", it.0)).chain(["x".into()]);
+        let threads = self
+            .threads
+            .iter()
+            .enumerate()
+            .map(|(index, body)| format!("P{index}(int *x, int *y, spinlock_t *s) {{ {} }}\n", body[1]));
+        let names =
+            self.registers.iter().enumerate().map(|(index, it)| format!("{}:r{index}", it.0)).chain(["x".into()]);
         let clause: Vec<_> = names.zip(outcome).map(|(name, value)| format!("{name}={value}")).collect();
-        Test::read(&format!("C name\n{{}}\n{}exists ({})\n", threads.collect::<String>(), clause.join(" /\\ "))).unwrap()
+        Test::read(&format!("C name\n{{}}\n{}exists ({})\n", threads.collect::<String>(), clause.join(" /\\ ")))
+            .unwrap()
     }
 
     /// Its last lines have an assertion against each outcome.
@@ -112,14 +131,25 @@ impl Program {
         for (index, body) in self.threads.iter().enumerate() {
             let own = self.registers.iter().enumerate().filter(|(_, it)| it.0 == index);
             let stores: String = own.map(|(register, _)| format!("results[{register}] = r{register};")).collect();
-            text += &format!("void *thread{index}(void *unused) {{ int r0, r1, r2, r3; {} {stores} return 0; }}\n", body[0]);
+            text += &format!(
+                "void *thread{index}(void *unused) {{ int r0, r1, r2, r3; {} {stores} return 0; }}\n",
+                body[0]
+            );
         }
         text += "int main(void) { pthread_t ids[3];\n";
-        text.extend((0..self.threads.len()).map(|index| format!("pthread_create(&ids[{index}], 0, thread{index}, 0);")));
+        text.extend(
+            (0..self.threads.len()).map(|index| format!("pthread_create(&ids[{index}], 0, thread{index}, 0);")),
+        );
         text.extend((0..self.threads.len()).map(|index| format!("pthread_join(ids[{index}], 0);")));
-        text += &format!("int code = *x; for (int at = {}; at--;) code = 3 * code + results[at];\n", self.registers.len());
+        text +=
+            &format!("int code = *x; for (int at = {}; at--;) code = 3 * code + results[at];\n", self.registers.len());
         let code = |outcome: &Vec<u8>| outcome.iter().rev().fold(0, |code, &value| 3 * code + u32::from(value));
-        text + &self.outcomes().iter().map(|outcome| format!("assert(code != {});\n", code(outcome))).collect::<String>() + "}"
+        text + &self
+            .outcomes()
+            .iter()
+            .map(|outcome| format!("assert(code != {});\n", code(outcome)))
+            .collect::<String>()
+            + "}"
     }
 }
 
@@ -130,21 +160,30 @@ fn the_explorer_finds_the_outcomes_and_races_of_the_litmus_test() {
         let memory = [C11, Lkmm, C11, Tso, C11, Lkmm, C11, Sequential][seed as usize % 8];
         let program = generate(&mut Rng::with_seed(seed), memory);
         let (source, outcomes) = (program.c(), program.outcomes());
-        let about = format!("seed {seed}, {memory:?}:\n{}", program.threads.iter().map(|it| it[0].clone() + "\n").collect::<String>());
+        let about = format!(
+            "seed {seed}, {memory:?}:\n{}",
+            program.threads.iter().map(|it| it[0].clone() + "\n").collect::<String>()
+        );
         let model = common::load_source(&source, Input::default()).unwrap();
-        let mut explorer = Search::new(&model, memory, &Watched { marks: Vec::new(), checks: vec![Check::Assert] }, &budget).unwrap();
+        let mut explorer =
+            Search::new(&model, memory, &Watched { marks: Vec::new(), checks: vec![Check::Assert] }, &budget).unwrap();
         while explorer.advance(&budget).unwrap() {}
 
         let (mut found, mut races) = (BTreeSet::new(), false);
         for (violation, run) in &explorer.findings.found {
             run.confirm(&model, memory).unwrap_or_else(|why| panic!("{why}; {about}"));
             match violation {
-                Violation::Fault(_, span) => _ = found.insert(&outcomes[span.line as usize + outcomes.len() - source.lines().count()]),
+                Violation::Fault(_, span) => {
+                    _ = found.insert(&outcomes[span.line as usize + outcomes.len() - source.lines().count()])
+                }
                 _ => races |= matches!(violation, Violation::Race(_)),
             }
         }
-        let reaches = |outcome: &[u8], goal| search(&program.litmus(outcome), memory, goal, &|_| None, &budget).unwrap().is_some();
-        let (expected, has_race) = (outcomes.iter().filter(|it| reaches(it, Goal::State)).collect(), reaches(&outcomes[0], Goal::Race));
+        let reaches = |outcome: &[u8], goal| {
+            search(&program.litmus(outcome), memory, goal, &|_| None, &budget).unwrap().is_some()
+        };
+        let (expected, has_race) =
+            (outcomes.iter().filter(|it| reaches(it, Goal::State)).collect(), reaches(&outcomes[0], Goal::Race));
         assert!(found.is_subset(&expected) && races <= has_race, "{found:?} against {expected:?}; {about}");
         if explorer.doubt(|_| false).is_none() {
             assert_eq!((found, races), (expected, has_race), "{about}");

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use cverify_model::{Awaited, Budget, Expr, Heap, Location, LocationId, LocationKind, ProcedureId, TransitionId};
 use rustc_hash::FxHashSet;
 
-use crate::deadlocks::{Stops, Stopped};
+use crate::deadlocks::{Stopped, Stops};
 use crate::evaluate::Facts;
 use crate::fixpoint::{Summaries, Summary};
 use crate::protocol::may_meet;
@@ -57,7 +57,9 @@ pub fn check(invariants: &Invariants, budget: &Budget) -> Result<Sites, GaveUp> 
     let changes = protocol.borrow().changes;
     for index in 0..table.len() {
         let Some(start) = start_of(index, table, program, &protocol.borrow()) else { continue };
-        let Some(Thread { rely, summaries, .. }) = invariants.threads[index].as_ref().filter(|_| invariants.is_current(index)) else {
+        let Some(Thread { rely, summaries, .. }) =
+            invariants.threads[index].as_ref().filter(|_| invariants.is_current(index))
+        else {
             return Err(GaveUp::Rejected("a thread's invariants rest on other guarantees"));
         };
         let machine = Machine::new(rely, &start, program.is_concurrent, budget);
@@ -81,7 +83,8 @@ pub fn check(invariants: &Invariants, budget: &Budget) -> Result<Sites, GaveUp> 
     accesses.compare(program, &protocol, &mut sites, budget)?;
     (sites.deadlocks, sites.wait_cycles) = stops.possible(program, &protocol, budget)?;
     if let Some(heap) = &program.model.heap {
-        let starts_owned = program.initial_register(heap.blocks).meets(&crate::value::Value::exactly(Heap::OWNED as u64, 2));
+        let starts_owned =
+            program.initial_register(heap.blocks).meets(&crate::value::Value::exactly(Heap::OWNED as u64, 2));
         if starts_owned || heap.variables().any(|it| may_meet(protocol.written(it), protocol.written(it))) {
             sites.leaks.extend(sites.reached.first());
         }
@@ -100,7 +103,9 @@ impl<'a> Checker<'a, '_> {
         let (mut pending, mut followed) = (vec![(procedure.entry, summary.entry.clone())], FxHashSet::default());
         while let Some((location, arrived)) = pending.pop() {
             let partition = summary.states.get(&location);
-            let state = match partition.and_then(|partition| Some((partition, partition.covering(&arrived, rely, flow.counters_at(location))?))) {
+            let state = match partition.and_then(|partition| {
+                Some((partition, partition.covering(&arrived, rely, flow.counters_at(location))?))
+            }) {
                 Some((partition, index)) if followed.insert((location, index)) => partition.get(index),
                 Some(_) => continue,
                 None if flow.loops.end[flow.loops.position[location]].is_none() => &arrived,
@@ -114,11 +119,16 @@ impl<'a> Checker<'a, '_> {
                     match next {
                         Next::Stay(state) => pending.push((transition.to, state)),
                         Next::Return(state) => {
-                            summary.exits.covering(&state, rely, &[]).ok_or(GaveUp::Rejected("no exit covers a return"))?;
+                            summary
+                                .exits
+                                .covering(&state, rely, &[])
+                                .ok_or(GaveUp::Rejected("no exit covers a return"))?;
                         }
                         Next::Call(callee, entry, caller) => {
                             for exit in self.call(callee, &entry)?.exits.states() {
-                                pending.extend(self.machine.resume(transition, flow, &caller, exit).map(|it| (transition.to, it)));
+                                pending.extend(
+                                    self.machine.resume(transition, flow, &caller, exit).map(|it| (transition.to, it)),
+                                );
                             }
                         }
                     }
@@ -132,7 +142,9 @@ impl<'a> Checker<'a, '_> {
         let machine = &self.machine;
         self.sites.reached.insert(place);
         for (index, fault) in location.faults.iter().enumerate() {
-            if !self.sites.faults.contains(&(place, index)) && !machine.enabled(state, fault.condition, Facts::new()).is_empty() {
+            if !self.sites.faults.contains(&(place, index))
+                && !machine.enabled(state, fault.condition, Facts::new()).is_empty()
+            {
                 self.sites.faults.insert((place, index));
             }
         }
@@ -146,7 +158,9 @@ impl<'a> Checker<'a, '_> {
         let required = outgoing.iter().map(|&step| &transitions[step]).filter(|step| !step.optional);
         match location.kind {
             LocationKind::Waiting | LocationKind::Idle => {
-                for (blocked, facts) in machine.enabled(state, !Expr::any(required.map(|step| step.guard)), Facts::new()) {
+                for (blocked, facts) in
+                    machine.enabled(state, !Expr::any(required.map(|step| step.guard)), Facts::new())
+                {
                     let (thread, waits) = (machine.rely.thread, location.kind == LocationKind::Waiting);
                     let Some(Awaited { thread: awaited, .. }) = location.awaited else {
                         self.stops.add(Stopped::new(thread, &blocked, place, waits, None));
@@ -155,7 +169,8 @@ impl<'a> Checker<'a, '_> {
                     // Who holds the lock is part of what the thread knows.
                     for holder in machine.evaluator(&blocked, facts.clone()).value(awaited).parts() {
                         let mut evaluator = machine.evaluator(&blocked, facts.clone());
-                        let known = evaluator.refine(awaited, &holder).then(|| machine.commit(&blocked, evaluator.facts));
+                        let known =
+                            evaluator.refine(awaited, &holder).then(|| machine.commit(&blocked, evaluator.facts));
                         if let Some((state, _)) = known.flatten() {
                             self.stops.add(Stopped::new(thread, &state, place, waits, Some(holder)));
                         }

@@ -24,7 +24,8 @@ impl Machine<'_> {
         knowledge.shares().for_each(|(cell, share)| self.guarantee.hold(cell, share));
         let view = rely.view(knowledge, rely.positions(|id| start.visible.contains(&id)));
         let (registers, section, pinned, anchors, results) = Default::default();
-        let mut state = State { view, registers, store: start.store.clone(), section, is_pristine: true, pinned, anchors, results };
+        let mut state =
+            State { view, registers, store: start.store.clone(), section, is_pristine: true, pinned, anchors, results };
         let closed = rely.close(&state.view, &[]);
         self.absorb(&mut state, &closed, &[]);
         State { is_pristine: true, ..state }
@@ -35,7 +36,9 @@ impl Machine<'_> {
         let program = self.rely.program;
         for update in updates {
             match update {
-                Update::Register(_, value) | Update::Cells { value, is_weak: false, .. } | Update::Array(_, value) if value.is_none() => {
+                Update::Register(_, value) | Update::Cells { value, is_weak: false, .. } | Update::Array(_, value)
+                    if value.is_none() =>
+                {
                     return false;
                 }
                 Update::Register(register, value) => {
@@ -90,7 +93,14 @@ impl Machine<'_> {
             && state.store.entry(self.rely.slot(base)).is_some_and(|entry| !entry.has_escaped)
     }
 
-    fn write(&mut self, state: &mut State, address: &Address, value: &Value, is_weak: bool, delta: Option<i128>) -> bool {
+    fn write(
+        &mut self,
+        state: &mut State,
+        address: &Address,
+        value: &Value,
+        is_weak: bool,
+        delta: Option<i128>,
+    ) -> bool {
         let (rely, program) = (self.rely, self.rely.program);
         let (is_strong, initial) = (!is_weak && address.exact().is_some(), |cell| program.initial(cell));
         if address.ways != 0 {
@@ -123,7 +133,9 @@ impl Machine<'_> {
             if !self.is_concurrent || program.roles[cell.variable] == Role::Private {
                 continue;
             }
-            let (section, merged) = (&mut state.section, |old: Option<&Value>| old.filter(|_| !is_strong).map_or_else(|| value.clone(), |old| old.join(value)));
+            let (section, merged) = (&mut state.section, |old: Option<&Value>| {
+                old.filter(|_| !is_strong).map_or_else(|| value.clone(), |old| old.join(value))
+            });
             for (_, current) in section.current.iter_mut().filter(|(cell, _)| target.holds(*cell)) {
                 *current = merged(Some(current));
             }
@@ -142,7 +154,14 @@ impl Machine<'_> {
     }
 
     /// Writes a synchronising cell. It fails where the thread must first be given a share.
-    fn synchronise(&mut self, state: &mut State, cell: Cell, value: &Value, is_strong: bool, delta: Option<i128>) -> bool {
+    fn synchronise(
+        &mut self,
+        state: &mut State,
+        cell: Cell,
+        value: &Value,
+        is_strong: bool,
+        delta: Option<i128>,
+    ) -> bool {
         let (old, value, program) = (self.known(state, cell), value.born(false), self.rely.program);
         let value = if is_strong { value } else { old.value.join(&value) };
         let mut protocol = self.rely.protocol.borrow_mut();
@@ -151,12 +170,18 @@ impl Machine<'_> {
             Some((old, new)) => Some(i128::from(new) - i128::from(old)),
             None => delta.filter(|delta| is_strong && range.high + delta <= mask(value.width).into()),
         };
-        let share = delta.map(|delta| delta + i128::from(old.share)).filter(|_| protocol.counts(cell) && program.initial(cell).only() == Some(0));
+        let share = delta
+            .map(|delta| delta + i128::from(old.share))
+            .filter(|_| protocol.counts(cell) && program.initial(cell).only() == Some(0));
         let share = match share {
             Some(share) if (0..=LARGEST_SHARE.into()).contains(&share) => share as u8,
-            Some(..0) if self.start.offered.contains(&cell) && self.start.knowledge.get(cell, program).share < LARGEST_SHARE => {
+            Some(..0)
+                if self.start.offered.contains(&cell)
+                    && self.start.knowledge.get(cell, program).share < LARGEST_SHARE =>
+            {
                 let gift = self.start.knowledge.get(cell, program).share + 1;
-                protocol.changes += u32::from(protocol.gifts.insert((self.rely.thread.index, cell), gift) != Some(gift));
+                protocol.changes +=
+                    u32::from(protocol.gifts.insert((self.rely.thread.index, cell), gift) != Some(gift));
                 return false;
             }
             _ => {
@@ -202,14 +227,24 @@ impl Machine<'_> {
     /// How many blocks or threads get names of their own.
     fn how_many(&self, state: &State, counters: &[Counter], few: u8) -> u8 {
         match self.rely.thread.is_unique {
-            true if constant_counters(self.rely, counters, state).next().is_some() => self.rely.program.precision.iterations.max(few),
+            true if constant_counters(self.rely, counters, state).next().is_some() => {
+                self.rely.program.precision.iterations.max(few)
+            }
             true => few,
             false => 0,
         }
     }
 
-    pub fn spawn(&mut self, state: &mut State, site: (ProcedureId, TransitionId), counters: &[Counter], procedure: ProcedureId, arguments: &[Value]) -> ThreadId {
-        let (rely, program, mut few) = (self.rely, self.rely.program, self.how_many(state, counters, self.rely.program.precision.few_threads));
+    pub fn spawn(
+        &mut self,
+        state: &mut State,
+        site: (ProcedureId, TransitionId),
+        counters: &[Counter],
+        procedure: ProcedureId,
+        arguments: &[Value],
+    ) -> ThreadId {
+        let (rely, program, mut few) =
+            (self.rely, self.rely.program, self.how_many(state, counters, self.rely.program.precision.few_threads));
         let mut ancestor = rely.thread.index;
         while let Origin::Child(parent, by, _) = rely.protocol.borrow().origin(ancestor.into()) {
             (ancestor, few) = (parent, if by == site { 0 } else { few });
@@ -263,7 +298,12 @@ impl Machine<'_> {
     /// The name of a private block may go to a fresh one before another thread gets to see it.
     fn as_others_see(&self, state: &State) -> Store {
         let mut store = state.store.clone();
-        let private: Vec<_> = state.store.entries().map(|it| it.0).filter(|&slot| matches!(self.rely.program.owner(slot), Owner::Base(base) if self.is_private(state, base))).collect();
+        let private: Vec<_> = state
+            .store
+            .entries()
+            .map(|it| it.0)
+            .filter(|&slot| matches!(self.rely.program.owner(slot), Owner::Base(base) if self.is_private(state, base)))
+            .collect();
         for slot in private {
             store.entry_mut(slot).is_doubtful = true;
             store.give_birth(slot, &|cell| self.rely.program.initial(cell));
@@ -295,8 +335,18 @@ impl Machine<'_> {
         let offered = knowledge.shares().map(|(cell, _)| cell).collect();
         let inherited = |value: &Value| translated(value, rely.thread, child);
         let mut protocol = rely.protocol.borrow_mut();
-        let mut given = knowledge.map(program, |it| Known { value: inherited(&it.value), base: inherited(&it.base), share: 0, ..*it });
-        let gifts: Vec<_> = protocol.gifts.iter().filter(|((to, cell), _)| *to == child.index && protocol.counts(*cell)).map(|((_, cell), gift)| (*cell, *gift)).collect();
+        let mut given = knowledge.map(program, |it| Known {
+            value: inherited(&it.value),
+            base: inherited(&it.base),
+            share: 0,
+            ..*it
+        });
+        let gifts: Vec<_> = protocol
+            .gifts
+            .iter()
+            .filter(|((to, cell), _)| *to == child.index && protocol.counts(*cell))
+            .map(|((_, cell), gift)| (*cell, *gift))
+            .collect();
         for (cell, gift) in gifts {
             let own = knowledge.get(cell, program);
             match own.share.checked_sub(gift) {
@@ -313,13 +363,19 @@ impl Machine<'_> {
             }
         }
         let (arguments, visible) = (arguments.iter().map(inherited).collect(), rely.digests_in(&state.view).collect());
-        self.guarantee.add_child(child.index, Start { arguments, store, knowledge: given, visible, offered }, program, &Value::join);
+        self.guarantee.add_child(
+            child.index,
+            Start { arguments, store, knowledge: given, visible, offered },
+            program,
+            &Value::join,
+        );
     }
 
     /// The value of a cell where its owner is born, if no other thread can change it.
     pub fn settled(&self, state: &State, cell: Cell) -> Option<Value> {
         let target = Target { is_born: true, ..Target::of(cell) };
-        let is_settled = !self.rely.synchronises(&target) && self.rely.written(cell, cell.offset, &state.view.visible).is_none();
+        let is_settled =
+            !self.rely.synchronises(&target) && self.rely.written(cell, cell.offset, &state.view.visible).is_none();
         is_settled.then(|| self.rely.read(state, &target).0)
     }
 }

@@ -117,7 +117,9 @@ impl<'a> Evaluator<'a> {
             Kind::Select(array, index) => self.select(array, index),
             Kind::Ite(condition, then, otherwise) => self.choose(expr.size(), condition, [then, otherwise]),
             Kind::Binary(_, left, _) if left.sort().is_array() => Value::any(1),
-            Kind::Binary(BinaryOp::Concat, block, offset) if (block.width(), offset.width()) == (BLOCK_BITS, OFFSET_BITS) && !is_of_bytes(offset) => {
+            Kind::Binary(BinaryOp::Concat, block, offset)
+                if (block.width(), offset.width()) == (BLOCK_BITS, OFFSET_BITS) && !is_of_bytes(offset) =>
+            {
                 self.pointer(block, offset)
             }
             Kind::Binary(BinaryOp::Concat, upper, lower) if width == POINTER_BITS => self.pieced(expr, upper, lower),
@@ -135,7 +137,11 @@ impl<'a> Evaluator<'a> {
         }
         let [then, otherwise] = [true, false].map(|truth| {
             let side = sides[usize::from(!truth)];
-            let given = if size > LARGEST_REFINED { Some(self.value(side)) } else { self.given(condition, truth, |this| this.value(side)) };
+            let given = if size > LARGEST_REFINED {
+                Some(self.value(side))
+            } else {
+                self.given(condition, truth, |this| this.value(side))
+            };
             given.unwrap_or(Value::none(side.width()))
         });
         then.join(&otherwise)
@@ -175,8 +181,14 @@ impl<'a> Evaluator<'a> {
         if let Some(number) = value.only() {
             return program.constant(number.into(), POINTER_BITS);
         }
-        let registers = whole.variables().into_iter().filter(|&id| program.roles[id] == Role::Register).map(|id| program.model.var(id));
-        let mut choices = registers.filter_map(|it| Some((it, self.value(it).members(MOST_PARTS)?))).filter(|(_, members)| members.len() > 1);
+        let registers = whole
+            .variables()
+            .into_iter()
+            .filter(|&id| program.roles[id] == Role::Register)
+            .map(|id| program.model.var(id));
+        let mut choices = registers
+            .filter_map(|it| Some((it, self.value(it).members(MOST_PARTS)?)))
+            .filter(|(_, members)| members.len() > 1);
         let (Some((index, members)), None) = (choices.next(), choices.next()) else { return value };
         let of_entry = |member| {
             let facts = [&self.facts[..], &[(index, member)]].concat();
@@ -192,12 +204,16 @@ impl<'a> Evaluator<'a> {
                 self.read(&address)
             }
             // By way of an expression, so that the value is remembered.
-            Kind::Store(before, at, element) => match Value::binary(BinaryOp::Eq, &self.value(at), &self.value(index)).only() {
-                Some(1) => self.value(element),
-                Some(_) => self.value(before.select(index)),
-                None => self.value(element).join(&self.value(before.select(index))),
-            },
-            Kind::Ite(condition, then, otherwise) => self.choose(array.size(), condition, [then, otherwise].map(|it| it.select(index))),
+            Kind::Store(before, at, element) => {
+                match Value::binary(BinaryOp::Eq, &self.value(at), &self.value(index)).only() {
+                    Some(1) => self.value(element),
+                    Some(_) => self.value(before.select(index)),
+                    None => self.value(element).join(&self.value(before.select(index))),
+                }
+            }
+            Kind::Ite(condition, then, otherwise) => {
+                self.choose(array.size(), condition, [then, otherwise].map(|it| it.select(index)))
+            }
             _ => self.value(array),
         }
     }
@@ -211,7 +227,8 @@ impl<'a> Evaluator<'a> {
 
     /// An owner is born wherever something points to it.
     pub fn note_births(&self, address: &mut Address) {
-        let is_doubtful = |target: &&mut Target| self.state.store.entry(target.first.slot).is_some_and(|it| it.is_doubtful);
+        let is_doubtful =
+            |target: &&mut Target| self.state.store.entry(target.first.slot).is_some_and(|it| it.is_doubtful);
         for target in address.targets.iter_mut().filter(|target| !target.is_born).filter(is_doubtful) {
             let mut pointers = self.facts.iter().filter_map(|(_, value)| value.only_symbol());
             target.is_born = pointers.any(|symbol| symbol.is_born && self.rely.slot(symbol.base) == target.first.slot);
@@ -223,7 +240,9 @@ impl<'a> Evaluator<'a> {
         let program = self.rely.program;
         let mut address = match expr.kind() {
             Kind::Select(array, index) => self.address(array.as_var()?, index),
-            Kind::Var(id) if matches!(program.roles[id], Role::Data | Role::Synchronising) && !expr.sort().is_array() => {
+            Kind::Var(id)
+                if matches!(program.roles[id], Role::Data | Role::Synchronising) && !expr.sort().is_array() =>
+            {
                 Address::of_scalar(id, program)
             }
             _ => return None,
@@ -259,10 +278,13 @@ impl<'a> Evaluator<'a> {
         while let Some((part, wanted)) = open.pop() {
             match part.kind() {
                 Kind::Not(of) => open.push((of, !wanted)),
-                Kind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) if part.size() <= 8 * LARGEST_REFINED => {
+                Kind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right)
+                    if part.size() <= 8 * LARGEST_REFINED =>
+                {
                     if (op == BinaryOp::And) == wanted {
                         // A short test often decides a long list of alternatives.
-                        let sides = if left.size() > LARGEST_REFINED + right.size() { [left, right] } else { [right, left] };
+                        let sides =
+                            if left.size() > LARGEST_REFINED + right.size() { [left, right] } else { [right, left] };
                         open.extend(sides.map(|side| (side, wanted)));
                     } else if *allowance == 0 {
                         let true = self.assume(part, wanted) else { return };
@@ -272,7 +294,9 @@ impl<'a> Evaluator<'a> {
                             continue;
                         } else if first.is_none() && second.is_none() {
                             *allowance -= 1;
-                            self.aside(|this| this.split(&mut [&open[..], &[(left, wanted)]].concat(), cases, allowance));
+                            self.aside(|this| {
+                                this.split(&mut [&open[..], &[(left, wanted)]].concat(), cases, allowance)
+                            });
                             open.extend([(right, wanted), (left, !wanted)]);
                         } else {
                             open.push((if first.is_none() { left } else { right }, wanted));
@@ -291,7 +315,9 @@ impl<'a> Evaluator<'a> {
         use BinaryOp::*;
         match condition.kind() {
             Kind::Not(of) => return self.assume(of, !wanted),
-            Kind::Binary(op @ (And | Or), left, right) if (op == And) == wanted && condition.size() <= 64 * LARGEST_REFINED => {
+            Kind::Binary(op @ (And | Or), left, right)
+                if (op == And) == wanted && condition.size() <= 64 * LARGEST_REFINED =>
+            {
                 return self.assume(left, wanted) && self.assume(right, wanted);
             }
             _ => {}
@@ -303,7 +329,9 @@ impl<'a> Evaluator<'a> {
         let is_possible = match condition.kind() {
             _ if condition.size() > 8 * LARGEST_REFINED => true,
             Kind::Binary(And | Or, left, right) => self.either(&[(left, wanted)], &[(left, !wanted), (right, wanted)]),
-            Kind::Ite(test, then, otherwise) => self.either(&[(test, true), (then, wanted)], &[(test, false), (otherwise, wanted)]),
+            Kind::Ite(test, then, otherwise) => {
+                self.either(&[(test, true), (then, wanted)], &[(test, false), (otherwise, wanted)])
+            }
             Kind::Binary(op @ (Eq | Xor), left, right) if left.sort() == Sort::Bool => {
                 let same = (op == Eq) == wanted;
                 self.either(&[(left, true), (right, same)], &[(left, false), (right, !same)])
@@ -322,13 +350,17 @@ impl<'a> Evaluator<'a> {
     fn either(&mut self, first: &[(Expr, bool)], second: &[(Expr, bool)]) -> bool {
         let count = self.facts.len();
         let [first, second] = [first, second].map(|conditions| {
-            self.aside(|this| conditions.iter().all(|&(it, wanted)| this.assume(it, wanted)).then(|| this.facts[count..].to_vec()))
+            self.aside(|this| {
+                conditions.iter().all(|&(it, wanted)| this.assume(it, wanted)).then(|| this.facts[count..].to_vec())
+            })
         });
         match (first, second) {
             (None, None) => return false,
             (Some(only), None) | (None, Some(only)) => self.facts.extend(only),
             (Some(first), Some(second)) => {
-                let joined = |(expr, value): &(Expr, Value)| Some((*expr, value.join(&second.iter().rfind(|it| it.0 == *expr)?.1)));
+                let joined = |(expr, value): &(Expr, Value)| {
+                    Some((*expr, value.join(&second.iter().rfind(|it| it.0 == *expr)?.1)))
+                };
                 self.facts.extend(first.iter().filter_map(joined));
             }
         }
@@ -339,7 +371,9 @@ impl<'a> Evaluator<'a> {
     pub fn choice_in(&mut self, expr: Expr) -> Option<(Expr, Value)> {
         match expr.kind() {
             _ if expr.is_closed() || expr.sort().is_array() || expr.size() > LARGEST_REFINED => None,
-            Kind::Var(_) | Kind::Select(..) => Some((expr, self.value(expr))).filter(|(_, value)| (2..=MOST_PARTS).contains(&value.part_count())),
+            Kind::Var(_) | Kind::Select(..) => {
+                Some((expr, self.value(expr))).filter(|(_, value)| (2..=MOST_PARTS).contains(&value.part_count()))
+            }
             kind => kind.operands().find_map(|operand| self.choice_in(operand)),
         }
     }
@@ -348,7 +382,9 @@ impl<'a> Evaluator<'a> {
     pub fn followed_choice(&mut self, expr: Expr) -> Option<(Expr, Value)> {
         match expr.kind() {
             _ if expr.size() > LARGEST_REFINED => None,
-            Kind::Select(_, index) if expr.width() == POINTER_BITS => self.choice_in(index).filter(|it| it.1.part_count() <= MOST_CASES),
+            Kind::Select(_, index) if expr.width() == POINTER_BITS => {
+                self.choice_in(index).filter(|it| it.1.part_count() <= MOST_CASES)
+            }
             Kind::Store(before, _, element) => self.followed_choice(element).or_else(|| self.followed_choice(before)),
             Kind::Ite(_, then, otherwise) => self.followed_choice(then).or_else(|| self.followed_choice(otherwise)),
             _ => None,
@@ -358,7 +394,8 @@ impl<'a> Evaluator<'a> {
     /// Keeps of a pointer that a comparison looks into the blocks for which it can come out as wanted.
     fn sift(&mut self, comparison: Expr, wanted: bool) -> bool {
         let is_plain = |it: Expr| it.is_closed() || matches!(it.kind(), Kind::Var(_) | Kind::Select(..));
-        let is_direct = matches!(comparison.kind(), Kind::Binary(BinaryOp::Eq, left, right) if is_plain(left) && is_plain(right));
+        let is_direct =
+            matches!(comparison.kind(), Kind::Binary(BinaryOp::Eq, left, right) if is_plain(left) && is_plain(right));
         let Some((pointer, whole)) = (!is_direct).then(|| self.choice_in(comparison)).flatten() else { return true };
         let mut kept = Value::none(whole.width);
         for part in whole.parts() {
@@ -384,7 +421,8 @@ impl<'a> Evaluator<'a> {
             (BinaryOp::Eq, false) if first.is_single() => self.narrow(right, &second, second.without(&first)),
             (BinaryOp::Eq, false) => true,
             _ => {
-                let (small, large) = if wanted { ((left, first), (right, second)) } else { ((right, second), (left, first)) };
+                let (small, large) =
+                    if wanted { ((left, first), (right, second)) } else { ((right, second), (left, first)) };
                 let (is_signed, gap, width) = (op == BinaryOp::Slt, i128::from(wanted), left.width());
                 let (least, most) = (small.1.numbers().read(is_signed).low, large.1.numbers().read(is_signed).high);
                 least + gap <= most
@@ -425,7 +463,8 @@ impl<'a> Evaluator<'a> {
                 self.refine(left, &first) && self.refine(right, &second)
             }
             Kind::Binary(Sub, left, right) => {
-                let (first, second) = (Value::binary(Add, &value, &self.value(right)), Value::binary(Sub, &self.value(left), &value));
+                let (first, second) =
+                    (Value::binary(Add, &value, &self.value(right)), Value::binary(Sub, &self.value(left), &value));
                 self.refine(left, &first) && self.refine(right, &second)
             }
             Kind::Binary(And, left, right) if expr.sort() != Sort::Bool => {
@@ -438,7 +477,10 @@ impl<'a> Evaluator<'a> {
             }
             Kind::Binary(LShr, left, by) if by.as_const().is_some_and(|by| by < expr.width().into()) => {
                 let (range, by) = (value.numbers().read(false), by.as_const().unwrap_or(0));
-                self.refine(left, &Number::between(range.low << by, (range.high << by) + (1 << by) - 1, expr.width()).into())
+                self.refine(
+                    left,
+                    &Number::between(range.low << by, (range.high << by) + (1 << by) - 1, expr.width()).into(),
+                )
             }
             Kind::Ite(condition, then, otherwise) => {
                 let [by_then, by_otherwise] = [(true, then), (false, otherwise)]
@@ -457,10 +499,15 @@ impl<'a> Evaluator<'a> {
         let indices = self.value(index);
         let last = match (indices.only_symbol(), indices.number) {
             _ if indices.is_single() || indices.part_count() != 1 => return true,
-            (Some(it), _) => Value::symbol(Symbol { offset: Number::exactly(it.offset.read(false).high as u64, OFFSET_BITS), ..it }, indices.width),
+            (Some(it), _) => Value::symbol(
+                Symbol { offset: Number::exactly(it.offset.read(false).high as u64, OFFSET_BITS), ..it },
+                indices.width,
+            ),
             (_, number) => Value::exactly(number.map_or(0, |it| it.read(false).high as u64), indices.width),
         };
-        !last.is_single() || self.read(&self.rely.address(array, &last)).meets(value) || self.narrow(index, &indices, indices.without(&last))
+        !last.is_single()
+            || self.read(&self.rely.address(array, &last)).meets(value)
+            || self.narrow(index, &indices, indices.without(&last))
     }
 
     /// The bits of `whole` from `low` up have this value.
@@ -471,14 +518,25 @@ impl<'a> Evaluator<'a> {
             return true;
         }
         let number = current.number.and_then(|number| {
-            let fits = |&is_signed: &bool| low == 0 && number.is_within(Number::any(part.width).extend(number.width, is_signed));
-            let range = [false, true].into_iter().find(fits).map_or(number, |is_signed| numbers.extend(number.width, is_signed));
+            let fits = |&is_signed: &bool| {
+                low == 0 && number.is_within(Number::any(part.width).extend(number.width, is_signed))
+            };
+            let range = [false, true]
+                .into_iter()
+                .find(fits)
+                .map_or(number, |is_signed| numbers.extend(number.width, is_signed));
             number.meet(range)?.meet(Number::with_bits((known & mask(part.width)) << low, bits << low, number.width))
         });
         let narrowed = |&symbol: &Symbol| match (low, part.width) {
-            (0, OFFSET_BITS) if symbol.base.is_block() && current.width > OFFSET_BITS => symbol.offset.meet(numbers).map(|offset| Symbol { offset, ..symbol }),
+            (0, OFFSET_BITS) if symbol.base.is_block() && current.width > OFFSET_BITS => {
+                symbol.offset.meet(numbers).map(|offset| Symbol { offset, ..symbol })
+            }
             _ => Value::symbol(symbol, current.width).extract(low, part.width).meets(part).then_some(symbol),
         };
-        self.narrow(whole, &current, Value::of(number, current.symbols().iter().filter_map(narrowed).collect(), current.width))
+        self.narrow(
+            whole,
+            &current,
+            Value::of(number, current.symbols().iter().filter_map(narrowed).collect(), current.width),
+        )
     }
 }

@@ -37,10 +37,18 @@ pub struct Summaries {
 impl Summaries {
     pub fn find(&self, procedure: ProcedureId, entry: &State, program: &Program) -> Option<&Rc<Summary>> {
         let [exact, widened] = self.known.get(&procedure)?;
-        exact.iter().find(|it| it.entry == *entry).or_else(|| widened.iter().find(|it| entry.is_within(&it.entry, program)))
+        exact
+            .iter()
+            .find(|it| it.entry == *entry)
+            .or_else(|| widened.iter().find(|it| entry.is_within(&it.entry, program)))
     }
 
-    pub fn call(&mut self, machine: &mut Machine, procedure: ProcedureId, mut entry: State) -> Result<Rc<Summary>, GaveUp> {
+    pub fn call(
+        &mut self,
+        machine: &mut Machine,
+        procedure: ProcedureId,
+        mut entry: State,
+    ) -> Result<Rc<Summary>, GaveUp> {
         let (rely, program) = (machine.rely, machine.rely.program);
         if let Some(known) = self.find(procedure, &entry, program) {
             return Ok(known.clone());
@@ -51,10 +59,13 @@ impl Summaries {
         let [exact, widened] = self.known.entry(procedure).or_default();
         let is_widened = exact.len() >= program.precision.summaries;
         let is_alike = |it: &&Rc<Summary>| {
-            (it.entry.view == entry.view || widened.len() >= program.precision.summaries) && it.entry.is_joinable(&entry)
+            (it.entry.view == entry.view || widened.len() >= program.precision.summaries)
+                && it.entry.is_joinable(&entry)
         };
         if let Some(last) = widened.iter().rfind(is_alike) {
-            entry = last.entry.combine(&entry, rely, &|own, theirs| own.combine(theirs, &|own, theirs| own.widen(theirs, &[])));
+            entry = last
+                .entry
+                .combine(&entry, rely, &|own, theirs| own.combine(theirs, &|own, theirs| own.widen(theirs, &[])));
         }
         self.active.push(procedure);
         let summary = Rc::new(self.summarise(machine, procedure, entry)?);
@@ -81,7 +92,17 @@ impl Summaries {
                 }
                 let partition = summary.states.entry(location).or_default();
                 partition.begin_pass();
-                let changed: BTreeSet<_> = states.drain(..).filter_map(|state| partition.add(state, flow.thresholds.get(&location).map(Vec::as_slice), rely, flow.counters_at(location))).collect();
+                let changed: BTreeSet<_> = states
+                    .drain(..)
+                    .filter_map(|state| {
+                        partition.add(
+                            state,
+                            flow.thresholds.get(&location).map(Vec::as_slice),
+                            rely,
+                            flow.counters_at(location),
+                        )
+                    })
+                    .collect();
                 states.extend(changed.into_iter().map(|index| partition.get(index).clone()));
             }
             let mut arrive = |to: LocationId, state: State| {
@@ -101,7 +122,10 @@ impl Summaries {
                             Next::Return(state) => drop(summary.exits.add(state, None, rely, &[])),
                             Next::Call(callee, entry, caller) => {
                                 let called = self.call(machine, callee, entry)?;
-                                let resumed = called.exits.states().filter_map(|exit| machine.resume(transition, flow, &caller, exit));
+                                let resumed = called
+                                    .exits
+                                    .states()
+                                    .filter_map(|exit| machine.resume(transition, flow, &caller, exit));
                                 resumed.for_each(|state| arrive(transition.to, state));
                             }
                         }

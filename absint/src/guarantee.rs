@@ -166,7 +166,8 @@ impl Effects {
     }
 
     fn is_within(&self, other: &Effects, program: &Program) -> bool {
-        let is_covered = |store: &Store| other.store.as_ref().is_some_and(|it| store.is_within(it, &|cell| program.initial(cell)));
+        let is_covered =
+            |store: &Store| other.store.as_ref().is_some_and(|it| store.is_within(it, &|cell| program.initial(cell)));
         self.writes.iter().all(|(cell, value)| other.writes.get(cell).is_some_and(|theirs| value.is_within(theirs)))
             && self.store.as_ref().is_none_or(is_covered)
     }

@@ -65,12 +65,22 @@ impl Machine<'_> {
     pub fn tend_anchors(&self, state: &mut State, updates: &[Update], assignments: &[(VarId, Expr)]) {
         let (program, Some(heap)) = (self.rely.program, &self.rely.program.model.heap) else { return };
         let owned = Value::exactly(Heap::OWNED as u64, 2);
-        let written = || updates.iter().flat_map(|it| if let Update::Cells { address, .. } = it { &address.targets[..] } else { &[] });
+        let written = || {
+            updates
+                .iter()
+                .flat_map(|it| if let Update::Cells { address, .. } = it { &address.targets[..] } else { &[] })
+        };
         for update in updates {
             match update {
                 Update::Cells { address, value, .. } if address.variable == heap.blocks && value.meets(&owned) => {
-                    for target in address.targets.iter().filter(|it| state.anchors.get(it.first.slot).is_none()).collect::<Vec<_>>() {
-                        let base = if let Owner::Base(base) = program.owner(target.first.slot) { Some(base) } else { None };
+                    for target in address
+                        .targets
+                        .iter()
+                        .filter(|it| state.anchors.get(it.first.slot).is_none())
+                        .collect::<Vec<_>>()
+                    {
+                        let base =
+                            if let Owner::Base(base) = program.owner(target.first.slot) { Some(base) } else { None };
                         state.anchors.set(target.first.slot, base.filter(|_| target.is_exact()), Anchor::Returned);
                     }
                 }
@@ -84,16 +94,23 @@ impl Machine<'_> {
                 continue;
             };
             let status = Cell { slot, variable: heap.blocks, offset: 0 };
-            if written().any(|it| it.holds(status)) && !self.rely.read(state, &Target { is_born: true, ..Target::of(status) }).0.meets(&owned) {
+            if written().any(|it| it.holds(status))
+                && !self.rely.read(state, &Target { is_born: true, ..Target::of(status) }).0.meets(&owned)
+            {
                 state.anchors.0.retain(|it| it.0 != slot);
                 continue;
             }
-            let is_assigned = |id: VarId| updates.iter().any(|it| matches!(it, Update::Register(own, _) | Update::Array(own, _) if *own == id));
+            let is_assigned = |id: VarId| {
+                updates.iter().any(|it| matches!(it, Update::Register(own, _) | Update::Array(own, _) if *own == id))
+            };
             let is_kept = match anchor {
                 Anchor::Register(register) => !is_assigned(register),
                 Anchor::Cell(cell) => {
-                    let is_touched = written().any(|it| it.holds(cell) || it.holds(Cell { variable: heap.blocks, offset: 0, ..cell }));
-                    !is_touched && !is_assigned(cell.variable) && (!updates.is_empty() || self.can_hold(state, cell, slot))
+                    let is_touched = written()
+                        .any(|it| it.holds(cell) || it.holds(Cell { variable: heap.blocks, offset: 0, ..cell }));
+                    !is_touched
+                        && !is_assigned(cell.variable)
+                        && (!updates.is_empty() || self.can_hold(state, cell, slot))
                 }
                 Anchor::Returned | Anchor::Lost => false,
             };
@@ -101,7 +118,9 @@ impl Machine<'_> {
             let mut stored = written().filter(|it| it.is_exact() && !(is_kept && matches!(anchor, Anchor::Cell(_))));
             let better = stored.find(|it| self.anchors(state, it.first, block, slot)).map(|it| Anchor::Cell(it.first));
             let is_copy = |&&(id, value): &&(VarId, Expr)| {
-                value.as_var().map(Anchor::Register) == Some(anchor) && program.is_root[id] && updates.iter().any(|it| matches!(it, Update::Register(own, _) if *own == id))
+                value.as_var().map(Anchor::Register) == Some(anchor)
+                    && program.is_root[id]
+                    && updates.iter().any(|it| matches!(it, Update::Register(own, _) if *own == id))
             };
             let next = better.or(is_kept.then_some(anchor)).or_else(|| self.find_anchor(state, block, slot));
             let next = next.or_else(|| assignments.iter().find(is_copy).map(|&(copy, _)| Anchor::Register(copy)));
@@ -121,15 +140,23 @@ impl Machine<'_> {
     }
 
     fn find_anchor(&self, state: &State, block: Base, slot: u32) -> Option<Anchor> {
-        let cells = state.store.entries().flat_map(|(_, entry)| &entry.cells).filter(|(_, value)| points_into(value, block));
-        let mut registers = state.registers.values.iter().filter(|(id, value)| self.rely.program.is_root[*id] && points_into(value, block));
+        let cells =
+            state.store.entries().flat_map(|(_, entry)| &entry.cells).filter(|(_, value)| points_into(value, block));
+        let mut registers = state
+            .registers
+            .values
+            .iter()
+            .filter(|(id, value)| self.rely.program.is_root[*id] && points_into(value, block));
         let cell = cells.map(|&(cell, _)| cell).find(|&cell| self.anchors(state, cell, block, slot));
         cell.map(Anchor::Cell).or_else(|| registers.next().map(|&(id, _)| Anchor::Register(id)))
     }
 
     fn anchors(&self, state: &State, cell: Cell, block: Base, slot: u32) -> bool {
-        let is_sure = cell.offset != REST && state.store.entry(cell.slot).is_some_and(|it| !it.is_doubtful || cell.slot == slot);
-        is_sure && self.settled(state, cell).is_some_and(|value| points_into(&value, block)) && self.can_hold(state, cell, slot)
+        let is_sure =
+            cell.offset != REST && state.store.entry(cell.slot).is_some_and(|it| !it.is_doubtful || cell.slot == slot);
+        is_sure
+            && self.settled(state, cell).is_some_and(|value| points_into(&value, block))
+            && self.can_hold(state, cell, slot)
     }
 
     /// Whether what the cell points to is not lost, whatever becomes of the block in `slot`.
@@ -143,8 +170,12 @@ impl Machine<'_> {
             if program.is_root[cell.variable] {
                 return true;
             }
-            let status = self.settled(state, Cell { variable: heap.blocks, offset: 0, ..cell }).and_then(|it| it.only());
-            match (status.map(u128::from).filter(|_| heap.regions.contains(&cell.variable) && cell.slot != slot), state.anchors.get(cell.slot)) {
+            let status =
+                self.settled(state, Cell { variable: heap.blocks, offset: 0, ..cell }).and_then(|it| it.only());
+            match (
+                status.map(u128::from).filter(|_| heap.regions.contains(&cell.variable) && cell.slot != slot),
+                state.anchors.get(cell.slot),
+            ) {
                 (Some(Heap::ROOT), _) | (Some(Heap::OWNED), Some(Anchor::Register(_))) => return true,
                 (Some(Heap::OWNED), Some(Anchor::Cell(holder))) => cell = holder,
                 _ => return false,

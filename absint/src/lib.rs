@@ -53,7 +53,12 @@ pub enum GaveUp {
 }
 
 /// With `is_sequentially_consistent`, threads may synchronise by relaxed and plain accesses too.
-pub fn analyse(model: &Model, is_sequentially_consistent: bool, precision: Precision, budget: &Budget) -> Result<Sites, GaveUp> {
+pub fn analyse(
+    model: &Model,
+    is_sequentially_consistent: bool,
+    precision: Precision,
+    budget: &Budget,
+) -> Result<Sites, GaveUp> {
     let (program, protocol) = (program::Program::new(model, is_sequentially_consistent, precision), RefCell::default());
     check::check(&threads::solve(&program, &protocol, budget)?, budget)
 }

@@ -88,7 +88,8 @@ impl Rely<'_> {
             let (low, last) = (range.low.max(0) as u64, range.high.min(REST.into()) as u64);
             let first = Cell { slot: self.program.slot_of(variable), variable, offset: low };
             address.targets.push(Target { last, ..Target::of(first) });
-            let is_address = (index.width == BLOCK_BITS && last > 0) || (index.width == POINTER_BITS && last >> OFFSET_BITS > 0);
+            let is_address =
+                (index.width == BLOCK_BITS && last > 0) || (index.width == POINTER_BITS && last >> OFFSET_BITS > 0);
             address.ways |= if last > 0 { BY_NUMBER } else { 0 } | if is_address { BY_ADDRESS } else { 0 };
         }
         address
@@ -105,8 +106,17 @@ impl Rely<'_> {
             let own = state.section.synchronised.iter().filter(|known| target.holds(known.cell));
             let seen = state.view.knowledge.0.iter().filter(|known| target.holds(known.cell));
             return match target.is_exact() {
-                true => (own.clone().next().or(state.view.knowledge.find(first)).map_or_else(|| program.initial(first), |it| it.value.clone()), true),
-                false => (own.chain(seen).fold(program.initial_within(first, last), |all, known| all.join(&known.value)), true),
+                true => (
+                    own.clone()
+                        .next()
+                        .or(state.view.knowledge.find(first))
+                        .map_or_else(|| program.initial(first), |it| it.value.clone()),
+                    true,
+                ),
+                false => (
+                    own.chain(seen).fold(program.initial_within(first, last), |all, known| all.join(&known.value)),
+                    true,
+                ),
             };
         }
         if let Some(value) = value_of(&state.section.current, first).filter(|_| target.is_exact()) {
@@ -122,7 +132,11 @@ impl Rely<'_> {
                     false => program.initial_within(first, last),
                 };
                 let born = own.iter().fold(rest, |all, (_, value)| all.join(value));
-                if entry.is_doubtful && !target.is_born { born.join(&program.initial_within(first, last)) } else { born }
+                if entry.is_doubtful && !target.is_born {
+                    born.join(&program.initial_within(first, last))
+                } else {
+                    born
+                }
             }
         };
         match self.written(first, last, &state.view.visible) {

@@ -57,7 +57,11 @@ impl Number {
 
     fn over(self, low: u64, span: u64) -> Number {
         let all = mask(self.width);
-        if span >= all { Number { low: 0, span: all, stride: 1, ..self } } else { Number { low: low & all, span, stride: 1, ..self } }
+        if span >= all {
+            Number { low: 0, span: all, stride: 1, ..self }
+        } else {
+            Number { low: low & all, span, stride: 1, ..self }
+        }
     }
 
     /// The distance between members; 0 if there is only one.
@@ -69,7 +73,8 @@ impl Number {
     fn striding(self, first: u64, span: u64, stride: u64) -> Number {
         let start = self.low.wrapping_sub(first) & mask(self.width);
         let is_inside = span < mask(self.width) && start.checked_add(self.span).is_some_and(|end| end <= span);
-        let stride = u32::try_from(stride).ok().filter(|&it| it > 2 && !it.is_power_of_two() && is_inside && self.span > 0);
+        let stride =
+            u32::try_from(stride).ok().filter(|&it| it > 2 && !it.is_power_of_two() && is_inside && self.span > 0);
         let Some(stride) = stride else { return self };
         let step = u64::from(stride);
         let (rise, fall) = ((step - start % step) % step, (start + self.span) % step);
@@ -101,7 +106,8 @@ impl Number {
         if self.known != 0 {
             let (low, span) = self.overlap(self.bits, !self.known & all)?;
             let step = mask(self.known.trailing_ones());
-            let (rise, fall) = (self.bits.wrapping_sub(low) & step, low.wrapping_add(span).wrapping_sub(self.bits) & step);
+            let (rise, fall) =
+                (self.bits.wrapping_sub(low) & step, low.wrapping_add(span).wrapping_sub(self.bits) & step);
             self = self.over(low.wrapping_add(rise), span.checked_sub(rise)?.checked_sub(fall)?);
         }
         if let Some(high) = self.low.checked_add(self.span).filter(|&high| high <= all) {
@@ -131,17 +137,21 @@ impl Number {
     }
 
     pub fn read(self, is_signed: bool) -> Interval {
-        Interval { low: self.low.into(), high: i128::from(self.low) + i128::from(self.span) }.read(self.width, is_signed)
+        Interval { low: self.low.into(), high: i128::from(self.low) + i128::from(self.span) }
+            .read(self.width, is_signed)
     }
 
     pub fn contains(self, value: u64) -> bool {
         let distance = value.wrapping_sub(self.low) & mask(self.width);
-        distance <= self.span && value & self.known == self.bits && (self.stride == 1 || distance.is_multiple_of(self.stride.into()))
+        distance <= self.span
+            && value & self.known == self.bits
+            && (self.stride == 1 || distance.is_multiple_of(self.stride.into()))
     }
 
     /// Unless there are more than `most`, or they are far apart.
     pub fn members(self, most: usize) -> Option<Vec<u64>> {
-        let steps = (self.span / u64::from(self.stride) < 1 << 12 && self.width <= MAX_WIDTH).then_some(0..=self.span)?;
+        let steps =
+            (self.span / u64::from(self.stride) < 1 << 12 && self.width <= MAX_WIDTH).then_some(0..=self.span)?;
         let steps = steps.step_by(self.stride as usize);
         let members = steps.map(|step| self.low.wrapping_add(step) & mask(self.width)).filter(|&it| self.contains(it));
         Some(members.take(most + 1).collect()).filter(|members: &Vec<u64>| members.len() <= most)
@@ -166,12 +176,18 @@ impl Number {
         }
         ((self.bits ^ other.bits) & self.known & other.known == 0).then_some(())?;
         let (low, span) = self.overlap(other.low, other.span)?;
-        Number { known: self.known | other.known, bits: self.bits | other.bits, ..self.over(low, span) }.reduce().map(|it| it.inheriting(other).inheriting(self))
+        Number { known: self.known | other.known, bits: self.bits | other.bits, ..self.over(low, span) }
+            .reduce()
+            .map(|it| it.inheriting(other).inheriting(self))
     }
 
     pub fn without(self, value: u64) -> Option<Number> {
         let all = mask(self.width);
-        if self.width > MAX_WIDTH { Some(self) } else { self.meet(Number::any(self.width).over(value.wrapping_add(1), all - 1)) }
+        if self.width > MAX_WIDTH {
+            Some(self)
+        } else {
+            self.meet(Number::any(self.width).over(value.wrapping_add(1), all - 1))
+        }
     }
 
     pub fn join(self, other: Number) -> Number {
@@ -215,7 +231,8 @@ impl Number {
             return Number::exactly(value >> low, width);
         }
         let end = i128::from(self.low) + i128::from(self.span);
-        let part = Number::between(i128::from(self.low) >> low, end >> low, width).knowing(self.known >> low, self.bits >> low);
+        let part = Number::between(i128::from(self.low) >> low, end >> low, width)
+            .knowing(self.known >> low, self.bits >> low);
         if low == 0 { part.inheriting(self) } else { part }
     }
 
@@ -256,13 +273,19 @@ impl Number {
         let sum = |low: u64| any.over(low, span).striding(low, span, gcd(left.step(), right.step()));
         match op {
             Add => sum(left.low.wrapping_add(right.low)).knowing(low_bits, left.bits.wrapping_add(right.bits)),
-            Sub => sum(left.low.wrapping_sub(right.low).wrapping_sub(right.span)).knowing(low_bits, left.bits.wrapping_sub(right.bits)),
+            Sub => sum(left.low.wrapping_sub(right.low).wrapping_sub(right.span))
+                .knowing(low_bits, left.bits.wrapping_sub(right.bits)),
             Mul => {
-                let product = |is_signed| Number::within(left.read(is_signed).corners(right.read(is_signed), i128::checked_mul), width);
+                let product = |is_signed| {
+                    Number::within(left.read(is_signed).corners(right.read(is_signed), i128::checked_mul), width)
+                };
                 let zeros = mask(zeros(left).trailing_ones() + zeros(right).trailing_ones());
                 let product = product(true).meet(product(false)).unwrap_or(any).knowing(zeros, 0);
-                let scaled = |factor: u64| Some((left.span.checked_mul(factor)?, left.step().checked_mul(factor)?, factor));
-                right.only().and_then(scaled).map_or(product, |(span, stride, factor)| product.striding(left.low.wrapping_mul(factor), span, stride))
+                let scaled =
+                    |factor: u64| Some((left.span.checked_mul(factor)?, left.step().checked_mul(factor)?, factor));
+                right.only().and_then(scaled).map_or(product, |(span, stride, factor)| {
+                    product.striding(left.low.wrapping_mul(factor), span, stride)
+                })
             }
             And => Number::between(0, a.high.min(b.high), width)
                 .knowing(zeros(left) | zeros(right) | (left.bits & right.bits), left.bits & right.bits),
@@ -274,7 +297,8 @@ impl Number {
                 shift.map_or(product, |by| product.knowing(left.known << by | mask(by as u32), left.bits << by))
             }
             LShr | AShr => {
-                let quotient = a.corners(powers.unwrap_or(Interval { low: 1, high: 1 << width }), i128::checked_div_euclid);
+                let quotient =
+                    a.corners(powers.unwrap_or(Interval { low: 1, high: 1 << width }), i128::checked_div_euclid);
                 let quotient = Number::within(quotient, width);
                 shift.map_or(quotient, |by| quotient.knowing(left.known >> by, left.bits >> by))
             }

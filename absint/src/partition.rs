@@ -15,7 +15,7 @@ use crate::program::Counter;
 use crate::rely::Rely;
 use crate::state::State;
 use crate::store::Cell;
-use crate::tuning::{JOINS_BEFORE_WIDENING, DEEPEST_CONTEXT, Precision, WIDENINGS_TO_THRESHOLDS};
+use crate::tuning::{DEEPEST_CONTEXT, JOINS_BEFORE_WIDENING, Precision, WIDENINGS_TO_THRESHOLDS};
 use crate::value::Value;
 
 /// The values of the loop counters that are known, and a few steps from a known bound.
@@ -23,7 +23,8 @@ pub fn constant_counters(rely: &Rely, counters: &[Counter], state: &State) -> im
     counters.iter().filter_map(move |counter| {
         let value = state.registers.get(counter.variable, rely.program).only()?;
         let mut evaluator = Evaluator::new(rely, state, Facts::new());
-        let mut known = |operand| evaluator.value(operand).number.filter(|it| it.only().is_some()).map(|it| it.read(true).low);
+        let mut known =
+            |operand| evaluator.value(operand).number.filter(|it| it.only().is_some()).map(|it| it.read(true).low);
         let distance = (known(counter.test[0])? - known(counter.test[1])?).abs();
         (distance < rely.program.precision.iterations.into()).then_some(value)
     })
@@ -34,7 +35,9 @@ fn keys(rely: &Rely, counters: &[Counter], state: &State) -> [u64; 3] {
     (state.view.id, state.is_pristine).hash(&mut context);
     let registers = state.registers.values.iter().map(|(id, value)| (Some(*id), value));
     for (id, value) in registers.chain(state.results.iter().map(|value| (None, value))) {
-        let is_context = id.is_some_and(|id| rely.program.model.variables[id].scope == Scope::Thread && rely.program.model.variables[id].hidden);
+        let is_context = id.is_some_and(|id| {
+            rely.program.model.variables[id].scope == Scope::Thread && rely.program.model.variables[id].hidden
+        });
         if is_context && value.only().is_some_and(|depth| depth <= DEEPEST_CONTEXT) {
             (id, value.only()).hash(&mut context);
         }
@@ -48,7 +51,9 @@ fn keys(rely: &Rely, counters: &[Counter], state: &State) -> [u64; 3] {
     }
     state.anchors.hash(&mut pointers);
     for (slot, entry) in state.store.entries().filter(|(_, entry)| !entry.is_doubtful) {
-        let is_live = |(cell, value): &(Cell, Value)| rely.program.is_life[cell.variable] && value.only().is_some_and(|it| it != 0);
+        let is_live = |(cell, value): &(Cell, Value)| {
+            rely.program.is_life[cell.variable] && value.only().is_some_and(|it| it != 0)
+        };
         if entry.cells.iter().any(is_live) {
             slot.hash(&mut pointers);
         }
@@ -85,7 +90,9 @@ impl Partition {
     pub fn covering(&self, state: &State, rely: &Rely, counters: &[Counter]) -> Option<usize> {
         let keys = keys(rely, counters, state);
         let among = |level: Option<usize>| {
-            self.0.iter().position(|it| level.is_none_or(|level| it.keys[level] == keys[level]) && state.is_within(&it.state, rely.program))
+            self.0.iter().position(|it| {
+                level.is_none_or(|level| it.keys[level] == keys[level]) && state.is_within(&it.state, rely.program)
+            })
         };
         [Some(2), Some(1), Some(0), None].into_iter().find_map(among)
     }
@@ -93,7 +100,9 @@ impl Partition {
     /// The state with the memory of one that had the same registers under other guarantees.
     pub fn warmed(&self, state: State, rely: &Rely) -> State {
         let is_like = |it: &&State| {
-            it.registers.values == state.registers.values && it.anchors == state.anchors && it.view.knowledge.shares().eq(state.view.knowledge.shares())
+            it.registers.values == state.registers.values
+                && it.anchors == state.anchors
+                && it.view.knowledge.shares().eq(state.view.knowledge.shares())
         };
         let initial = |cell| rely.program.initial(cell);
         let stores = self.states().filter(is_like).filter(|it| it.is_pristine == state.is_pristine).map(|it| &it.store);
@@ -106,11 +115,21 @@ impl Partition {
     }
 
     /// Widens if there are `thresholds`. Returns the index of the state that has changed, if one has.
-    pub fn add(&mut self, state: State, thresholds: Option<&[u64]>, rely: &Rely, counters: &[Counter]) -> Option<usize> {
+    pub fn add(
+        &mut self,
+        state: State,
+        thresholds: Option<&[u64]>,
+        rely: &Rely,
+        counters: &[Counter],
+    ) -> Option<usize> {
         let keys = keys(rely, counters, &state);
         let Precision { by_signs, by_pointers, by_context, .. } = rely.program.precision;
         let fits = |it: &Disjunct| it.state.is_joinable(&state);
-        let alike = |level: usize| self.0.iter().position(|it| it.keys[level] == keys[level] && fits(it) && (level == 0 || it.state.anchors == state.anchors));
+        let alike = |level: usize| {
+            self.0.iter().position(|it| {
+                it.keys[level] == keys[level] && fits(it) && (level == 0 || it.state.anchors == state.anchors)
+            })
+        };
         let count = |level: usize| self.0.iter().filter(|it| it.keys[level] == keys[level]).count();
         let chosen = alike(2)
             .or_else(|| alike(1).filter(|_| count(1) >= by_signs || self.0.len() >= by_pointers))
@@ -130,7 +149,9 @@ impl Partition {
         known.joins += u32::from(std::mem::replace(&mut known.pass, self.1) != self.1);
         let thresholds = thresholds.map(|all| if known.joins > WIDENINGS_TO_THRESHOLDS { &[] } else { all });
         known.state = match thresholds.filter(|_| known.joins > JOINS_BEFORE_WIDENING) {
-            Some(thresholds) => known.state.combine(&state, rely, &|own, theirs| own.combine(theirs, &|own, theirs| own.widen(theirs, thresholds))),
+            Some(thresholds) => known.state.combine(&state, rely, &|own, theirs| {
+                own.combine(theirs, &|own, theirs| own.widen(theirs, thresholds))
+            }),
             None => known.state.combine(&state, rely, &Value::join),
         };
         Some(index)

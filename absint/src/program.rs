@@ -129,7 +129,11 @@ impl<'a> Program<'a> {
             is_concurrent,
             is_root,
             evaluations: 0.into(),
-            is_life: model.variables.iter().map(|it| it.hidden && (it.sort == STATUSES || (it.sort == Sort::Bool && it.block.is_some()))).collect(),
+            is_life: model
+                .variables
+                .iter()
+                .map(|it| it.hidden && (it.sort == STATUSES || (it.sort == Sort::Bool && it.block.is_some())))
+                .collect(),
             is_shadow: model.variables.iter().map(Variable::is_shadow).collect(),
             initial: model.variables.iter().map(|_| OnceCell::new()).collect(),
             site_bits: counters.values().map(|site| site.bits).collect(),
@@ -157,15 +161,27 @@ impl<'a> Program<'a> {
         Ok(self.flows[id].get_or_init(|| Flow { outgoing, loops, live, is_join, thresholds, counters, locals }))
     }
 
-    fn loop_tests(&self, procedure: &Procedure, outgoing: &[Vec<TransitionId>], loops: &Loops) -> (Vec<Vec<Counter>>, Thresholds) {
+    fn loop_tests(
+        &self,
+        procedure: &Procedure,
+        outgoing: &[Vec<TransitionId>],
+        loops: &Loops,
+    ) -> (Vec<Vec<Counter>>, Thresholds) {
         let (mut around, mut thresholds) = (vec![Vec::new(); outgoing.len()], Thresholds::new());
         for body in loops.end.iter().enumerate().filter_map(|(head, &end)| Some(head..end?)) {
-            let steps = loops.order[body.clone()].iter().flat_map(|&at| &outgoing[at]).map(|&it| &procedure.transitions[it]);
+            let steps =
+                loops.order[body.clone()].iter().flat_map(|&at| &outgoing[at]).map(|&it| &procedure.transitions[it]);
             let tests = comparisons(steps.clone().filter(|step| !body.contains(&loops.position[step.to])));
             let mut all = tests.clone();
-            all.extend(comparisons(steps.clone()).into_iter().filter(|test| test[0].width() < POINTER_BITS).take(MOST_THRESHOLDS));
+            all.extend(
+                comparisons(steps.clone())
+                    .into_iter()
+                    .filter(|test| test[0].width() < POINTER_BITS)
+                    .take(MOST_THRESHOLDS),
+            );
             let constants = all.iter().flatten().filter_map(|it| Some(signed(it.as_const()?, it.width()) as u64));
-            let constants: BTreeSet<u64> = constants.flat_map(|it| [it.wrapping_sub(1), it, it.wrapping_add(1)]).collect();
+            let constants: BTreeSet<u64> =
+                constants.flat_map(|it| [it.wrapping_sub(1), it, it.wrapping_add(1)]).collect();
             thresholds.insert(loops.order[body.start], constants.into_iter().collect());
             let mut counters = Vec::new();
             for &(variable, value) in steps.flat_map(|step| &step.assignments) {
@@ -208,7 +224,8 @@ impl<'a> Program<'a> {
     /// Whether a block with this number goes by it. Those of a [`Site`] do not, nor what small negative numbers lie in.
     pub fn is_fixed(&self, block: u64) -> bool {
         let is_made = |&bits: &u8| self.sites.contains(&Site { tag: (block & mask(bits.into())) as u32, bits });
-        (1..mask(BLOCK_BITS)).contains(&block) && (block >> (BLOCK_BITS - 1) == 1 || !self.site_bits.iter().any(is_made))
+        (1..mask(BLOCK_BITS)).contains(&block)
+            && (block >> (BLOCK_BITS - 1) == 1 || !self.site_bits.iter().any(is_made))
     }
 
     /// The numbers as pointers, if they all lie in one fixed block.
@@ -219,7 +236,11 @@ impl<'a> Program<'a> {
             _ => return None,
         };
         let symbol = Symbol::new(Base::Fixed(block.only().filter(|&block| self.is_fixed(block))? as u32), 0);
-        Some(if number.width == BLOCK_BITS { symbol } else { Symbol { offset: number.extract(0, OFFSET_BITS), ..symbol } })
+        Some(if number.width == BLOCK_BITS {
+            symbol
+        } else {
+            Symbol { offset: number.extract(0, OFFSET_BITS), ..symbol }
+        })
     }
 
     pub fn constant(&self, value: u128, width: u32) -> Value {
@@ -271,8 +292,15 @@ impl<'a> Program<'a> {
         if last - first.offset >= MOST_CELLS_READ {
             return all.clone();
         }
-        let join = || (first.offset..=last).fold(Value::none(element), |all, offset| all.join(&at(array.get(block | u128::from(offset)))));
-        if first.offset == last { join() } else { self.ranges.borrow_mut().entry((first, last)).or_insert_with(join).clone() }
+        let join = || {
+            (first.offset..=last)
+                .fold(Value::none(element), |all, offset| all.join(&at(array.get(block | u128::from(offset)))))
+        };
+        if first.offset == last {
+            join()
+        } else {
+            self.ranges.borrow_mut().entry((first, last)).or_insert_with(join).clone()
+        }
     }
 
     /// The site whose next block this is the number of.
@@ -291,7 +319,9 @@ fn synchronising(model: &Model, is_sequentially_consistent: bool) -> BTreeSet<Va
                 let is_atomic = access.atomic || inside[id];
                 written.extend((access.writes && is_atomic).then_some(access.variable));
                 let is_users_plain = !is_atomic && !access.writes && !model.variables[access.variable].hidden;
-                excluded.extend((!is_sequentially_consistent && (access.relaxed || is_users_plain)).then_some(access.variable));
+                excluded.extend(
+                    (!is_sequentially_consistent && (access.relaxed || is_users_plain)).then_some(access.variable),
+                );
             }
         }
     }

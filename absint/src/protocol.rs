@@ -26,7 +26,8 @@ pub const BY_BLOCK: Ways = 8;
 
 pub fn may_meet(first: Ways, second: Ways) -> bool {
     let meets = |one: Ways, other: Ways| {
-        (one & BY_THREAD != 0 && other & (BY_NUMBER | BY_ADDRESS) != 0) || (one & BY_BLOCK != 0 && other & BY_ADDRESS != 0)
+        (one & BY_THREAD != 0 && other & (BY_NUMBER | BY_ADDRESS) != 0)
+            || (one & BY_BLOCK != 0 && other & BY_ADDRESS != 0)
     };
     meets(first, second) || meets(second, first)
 }

@@ -37,21 +37,33 @@ struct Kind {
     is_real: bool,
 }
 
+type Places = IndexSet<(Place, usize), FxBuildHasher>;
+
 #[derive(Default)]
 pub struct Accesses {
     views: IndexSet<(ThreadId, u32), FxBuildHasher>,
     known: Vec<Rc<View>>,
-    by_variable: BTreeMap<VarId, BTreeMap<Kind, IndexSet<(Place, usize), FxBuildHasher>>>,
+    by_variable: BTreeMap<VarId, BTreeMap<Kind, Places>>,
 }
 
 /// Whether two threads can know these things at once.
 pub fn agree(first: (ThreadId, &Knowledge), second: (ThreadId, &Knowledge), program: &Program) -> bool {
     (first.0 != second.0 || !first.0.is_unique)
-        && first.1.paired(second.1, program).all(|(own, theirs)| own.agrees(&translated(&theirs.value, second.0, first.0), theirs.share))
+        && first
+            .1
+            .paired(second.1, program)
+            .all(|(own, theirs)| own.agrees(&translated(&theirs.value, second.0, first.0), theirs.share))
 }
 
 impl Accesses {
-    pub fn note(&mut self, machine: &Machine, place: Place, location: &Location, outgoing: &[TransitionId], state: &State) {
+    pub fn note(
+        &mut self,
+        machine: &Machine,
+        place: Place,
+        location: &Location,
+        outgoing: &[TransitionId],
+        state: &State,
+    ) {
         let (rely, program) = (machine.rely, machine.rely.program);
         // A thread that this section starts stands at its first location already.
         let view = if state.section.children.is_empty() { state.view.clone() } else { rely.ignorant_view() };
@@ -59,17 +71,32 @@ impl Accesses {
         self.known.extend(is_new.then_some(view));
         for (index, access) in location.accesses.iter().enumerate() {
             let mut evaluator = machine.evaluator(state, Facts::new());
-            if !evaluator.assume(access.condition, true) || access.index.is_some_and(|index| is_unborn(index, program)) {
+            if !evaluator.assume(access.condition, true) || access.index.is_some_and(|index| is_unborn(index, program))
+            {
                 continue;
             }
             let mut steps = outgoing.iter().map(|&step| &program.model.procedures[place.0].transitions[step]);
             let is_real = rely.protocol.borrow().synchronises(access.variable, program)
-                && steps.any(|step| step.writes().chain(step.expressions().flat_map(Expr::variables)).any(|it| it == access.variable));
-            let (writes, is_atomic, is_relaxed) = (access.writes, access.atomic || state.section.depth > 0, access.relaxed);
-            let whole = Kind { cells: None, ways: 0, view: at, writes, is_atomic, is_relaxed, is_intended: access.intended, is_private: false, is_real };
+                && steps.any(|step| {
+                    step.writes().chain(step.expressions().flat_map(Expr::variables)).any(|it| it == access.variable)
+                });
+            let (writes, is_atomic, is_relaxed) =
+                (access.writes, access.atomic || state.section.depth > 0, access.relaxed);
+            let whole = Kind {
+                cells: None,
+                ways: 0,
+                view: at,
+                writes,
+                is_atomic,
+                is_relaxed,
+                is_intended: access.intended,
+                is_private: false,
+                is_real,
+            };
             let of = |Address { targets, ways, .. }: Address| {
                 targets.into_iter().map(move |it| {
-                    let is_private = matches!(program.owner(it.first.slot), Owner::Base(base) if machine.is_private(state, base));
+                    let is_private =
+                        matches!(program.owner(it.first.slot), Owner::Base(base) if machine.is_private(state, base));
                     Kind { cells: Some((it.first.slot, it.first.offset, it.last)), ways, is_private, ..whole }
                 })
             };
@@ -80,17 +107,28 @@ impl Accesses {
         }
     }
 
-    pub fn compare(&self, program: &Program, protocol: &Protocol, sites: &mut Sites, budget: &Budget) -> Result<(), Stop> {
-        let (mut agreeing, knowledge) = (FxHashMap::default(), |view: usize| (self.views[view].0, &self.known[view].knowledge));
+    pub fn compare(
+        &self,
+        program: &Program,
+        protocol: &Protocol,
+        sites: &mut Sites,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
+        let (mut agreeing, knowledge) =
+            (FxHashMap::default(), |view: usize| (self.views[view].0, &self.known[view].knowledge));
         (sites.is_robust, sites.orders_accesses) = (true, true);
         for (&variable, kinds) in &self.by_variable {
             let is_plain = |kind: &Kind| !kind.is_atomic || kind.is_relaxed;
             for (first, own) in kinds.iter().filter(|(kind, _)| is_plain(kind)) {
                 budget.spend(1 + kinds.len() as u64 / 32)?;
-                for (second, theirs) in kinds.iter().filter(|(second, _)| (first.writes || second.writes) && overlap(first, second)) {
+                for (second, theirs) in
+                    kinds.iter().filter(|(second, _)| (first.writes || second.writes) && overlap(first, second))
+                {
                     let is_ignorant = |view: usize| self.known[view].id == u32::MAX;
                     let together = || match is_ignorant(first.view) || is_ignorant(second.view) {
-                        true => self.views[first.view].0 != self.views[second.view].0 || !self.views[first.view].0.is_unique,
+                        true => {
+                            self.views[first.view].0 != self.views[second.view].0 || !self.views[first.view].0.is_unique
+                        }
                         false => agree(knowledge(first.view), knowledge(second.view), program),
                     };
                     if !*agreeing.entry((first.view, second.view)).or_insert_with(together) {

@@ -101,8 +101,11 @@ pub fn translated(value: &Value, writer: ThreadId, reader: ThreadId) -> Value {
         return value.clone();
     }
     value.map_symbols(|symbol| {
-        let own = (symbol.base == Base::Thread(reader) && !reader.is_unique).then_some(Symbol { base: Base::Me, ..symbol });
-        [if symbol.base == Base::Me { Symbol { base: Base::Thread(writer), ..symbol } } else { symbol }].into_iter().chain(own)
+        let own =
+            (symbol.base == Base::Thread(reader) && !reader.is_unique).then_some(Symbol { base: Base::Me, ..symbol });
+        [if symbol.base == Base::Me { Symbol { base: Base::Thread(writer), ..symbol } } else { symbol }]
+            .into_iter()
+            .chain(own)
     })
 }
 
@@ -120,40 +123,73 @@ impl<'a> Rely<'a> {
             others.insert_range(..);
             column.befores.values().for_each(|listed| others.difference_with(listed));
             column.befores.entry((column.initial.clone(), 0)).or_default().union_with(&others);
-            let holders = table.iter().enumerate().filter_map(|(index, it)| Some((agreed.thread_at(index), *it.shares.get(cell)?)));
-            let held = holders.map(|(holder, share)| if holder.is_unique { u64::from(share) * u64::from(holder != thread) } else { u64::MAX });
+            let holders = table
+                .iter()
+                .enumerate()
+                .filter_map(|(index, it)| Some((agreed.thread_at(index), *it.shares.get(cell)?)));
+            let held =
+                holders.map(
+                    |(holder, share)| {
+                        if holder.is_unique { u64::from(share) * u64::from(holder != thread) } else { u64::MAX }
+                    },
+                );
             column.held_by_others = agreed.counts(*cell).then(|| held.fold(0, u64::saturating_add));
         }
         rely
     }
 
     fn add(&mut self, id: DigestId, data: &BTreeMap<Cell, Value>, agreed: &Protocol) {
-        let (digest, position, count, program) = (&agreed.digests[id as usize], self.rows.len(), self.foreign.len(), self.program);
+        let (digest, position, count, program) =
+            (&agreed.digests[id as usize], self.rows.len(), self.foreign.len(), self.program);
         let (writer, reader) = (agreed.thread_at(digest.thread.into()), self.thread);
         self.foreign.set(position, writer != reader || !reader.is_unique);
         let (mut after, mut writes) = (Knowledge::default(), Vec::new());
-        let new_column = |cell| Column { initial: program.initial(cell), befores: Default::default(), afters: Default::default(), held_by_others: None };
+        let new_column = |cell| Column {
+            initial: program.initial(cell),
+            befores: Default::default(),
+            afters: Default::default(),
+            held_by_others: None,
+        };
         let list = |digests: &mut FixedBitSet| {
             digests.grow(count);
             digests.insert(position);
         };
         for known in digest.before.0.iter().filter(|known| agreed.synchronises(known.cell.variable, program)) {
-            let (value, share) = (translated(&known.value, writer, reader), known.share * u8::from(agreed.counts(known.cell)));
-            list(self.columns.entry(known.cell).or_insert_with(|| new_column(known.cell)).befores.entry((value.clone(), share)).or_default());
+            let (value, share) =
+                (translated(&known.value, writer, reader), known.share * u8::from(agreed.counts(known.cell)));
+            list(
+                self.columns
+                    .entry(known.cell)
+                    .or_insert_with(|| new_column(known.cell))
+                    .befores
+                    .entry((value.clone(), share))
+                    .or_default(),
+            );
             after.0.push(Known::new(known.cell, value, 0));
         }
         let own = digest.writes.iter().map(|(cell, value)| (cell, value, agreed.synchronises(cell.variable, program)));
         for (&cell, value, synchronises) in own.chain(data.iter().map(|(cell, value)| (cell, value, false))) {
             let value = translated(value, writer, reader);
             if synchronises {
-                list(self.columns.entry(cell).or_insert_with(|| new_column(cell)).afters.entry(value.clone()).or_default());
+                list(
+                    self.columns
+                        .entry(cell)
+                        .or_insert_with(|| new_column(cell))
+                        .afters
+                        .entry(value.clone())
+                        .or_default(),
+                );
                 after.set(Known::new(cell, value, 0), program);
             } else {
                 self.writes.entry(cell.rest()).or_default().push((cell.offset, position, value.clone()));
                 writes.push((cell, value));
             }
         }
-        let shares = digest.before.shares().filter(|(cell, _)| agreed.counts(*cell) && agreed.synchronises(cell.variable, program)).collect();
+        let shares = digest
+            .before
+            .shares()
+            .filter(|(cell, _)| agreed.counts(*cell) && agreed.synchronises(cell.variable, program))
+            .collect();
         self.rows.push(Row { id, thread: writer, after, shares, writes, future: OnceCell::new() });
     }
 
@@ -164,7 +200,8 @@ impl<'a> Rely<'a> {
     pub fn view(&self, knowledge: Knowledge, visible: FixedBitSet) -> Rc<View> {
         let views = &mut self.caches.borrow_mut().views;
         let id = views.len() as u32;
-        let new = |key: &(Knowledge, FixedBitSet)| Rc::new(View { id, knowledge: key.0.clone(), visible: key.1.clone() });
+        let new =
+            |key: &(Knowledge, FixedBitSet)| Rc::new(View { id, knowledge: key.0.clone(), visible: key.1.clone() });
         views.entry((knowledge, visible)).or_insert_with_key(new).clone()
     }
 
@@ -192,7 +229,9 @@ impl<'a> Rely<'a> {
     }
 
     fn by_column(&self, knowledge: &Knowledge) -> Vec<Known> {
-        let known = |(&cell, column): (&Cell, &Column)| knowledge.find(cell).cloned().unwrap_or_else(|| Known::new(cell, column.initial.clone(), 0));
+        let known = |(&cell, column): (&Cell, &Column)| {
+            knowledge.find(cell).cloned().unwrap_or_else(|| Known::new(cell, column.initial.clone(), 0))
+        };
         self.columns.iter().map(known).collect()
     }
 
@@ -209,7 +248,9 @@ impl<'a> Rely<'a> {
                 for (value, digests) in &column.afters {
                     if !value.is_within(&known.value) && !digests.is_disjoint(&agreeing) {
                         let held = column.held_by_others.filter(|_| is_own);
-                        let value = known.value.join(&held.map_or_else(|| value.clone(), |held| counted(value, known.share, held)));
+                        let value = known
+                            .value
+                            .join(&held.map_or_else(|| value.clone(), |held| counted(value, known.share, held)));
                         has_grown |= std::mem::replace(&mut known.value, value) != known.value;
                     }
                 }
@@ -257,7 +298,10 @@ impl<'a> Rely<'a> {
         let mut hidden = view.visible.clone();
         hidden.difference_with(&visible);
         for ((column, now), mut stable) in self.columns.values().zip(&now).zip(stable) {
-            let absorbed = column.afters.iter().filter(|(value, digests)| !value.is_within(&now.base) && !digests.is_disjoint(&hidden));
+            let absorbed = column
+                .afters
+                .iter()
+                .filter(|(value, digests)| !value.is_within(&now.base) && !digests.is_disjoint(&hidden));
             stable.base = absorbed.fold(stable.base, |base, (value, _)| base.join(&now.value.meet(value)));
             if stable != *now {
                 knowledge.set(stable, self.program);
@@ -276,21 +320,27 @@ impl<'a> Rely<'a> {
     /// had then, which lets a lock guard an invariant.
     fn lasting_writes(&self, position: usize, now: &Knowledge) -> Vec<(Cell, Value)> {
         let (row, initial) = (&self.rows[position], |cell| self.program.initial(cell));
-        let is_given_up = |&&(lock, share): &&(Cell, u8)| now.find(lock).is_some_and(|known| !known.agrees(&known.value, share));
-        let Some(&(lock, _)) = row.shares.iter().find(is_given_up).filter(|_| !row.writes.is_empty()) else { return row.writes.clone() };
+        let is_given_up =
+            |&&(lock, share): &&(Cell, u8)| now.find(lock).is_some_and(|known| !known.agrees(&known.value, share));
+        let Some(&(lock, _)) = row.shares.iter().find(is_given_up).filter(|_| !row.writes.is_empty()) else {
+            return row.writes.clone();
+        };
         let protocol = self.protocol.borrow();
         let changes_share = |id: &DigestId| {
             let digest = &protocol.digests[*id as usize];
             digest.writes.iter().any(|it| it.0 == lock) && digest.before.find(lock).is_some_and(|known| known.share > 0)
         };
         let effects = &self.table[usize::from(row.thread.index)].effects;
-        let stores: Vec<&Store> = effects.iter().filter(|(id, _)| changes_share(id)).filter_map(|(_, it)| it.store.as_ref()).collect();
+        let stores: Vec<&Store> =
+            effects.iter().filter(|(id, _)| changes_share(id)).filter_map(|(_, it)| it.store.as_ref()).collect();
         let lasting = |(cell, value): &(Cell, Value)| {
             let then = stores.iter().filter_map(|store| store.entry(cell.slot)).map(|entry| entry.get(*cell, &initial));
-            let then = translated(&then.fold(Value::none(value.width), |all, one| all.join(&one)), row.thread, self.thread);
+            let then =
+                translated(&then.fold(Value::none(value.width), |all, one| all.join(&one)), row.thread, self.thread);
             // A range would grow by one step with each run of the threads.
             let is_plain = cell.offset != REST && then.number.is_none_or(|number| number.only().is_some());
-            Some((*cell, if is_plain { value.meet(&then) } else { value.clone() })).filter(|(_, value)| !value.is_none())
+            Some((*cell, if is_plain { value.meet(&then) } else { value.clone() }))
+                .filter(|(_, value)| !value.is_none())
         };
         row.writes.iter().filter_map(lasting).collect()
     }
@@ -316,7 +366,9 @@ impl<'a> Rely<'a> {
             }
             let mut known = self.by_column(&knowledge);
             if visible != view.visible {
-                for (column, known) in self.columns.values().zip(&mut known).filter(|(_, known)| known.base != known.value) {
+                for (column, known) in
+                    self.columns.values().zip(&mut known).filter(|(_, known)| known.base != known.value)
+                {
                     let seen = column.afters.iter().filter(|(_, digests)| !digests.is_disjoint(&visible));
                     known.value = known.value.meet(&seen.fold(known.base.clone(), |all, (value, _)| all.join(value)));
                 }
@@ -327,7 +379,8 @@ impl<'a> Rely<'a> {
                 sources.extend(writers.flat_map(|(_, digests)| digests.intersection(&visible)));
                 for (index, known) in known.iter_mut().enumerate().filter(|(_, known)| !known.value.is_single()) {
                     let futures = sources.iter().map(|&source| &self.future(source).0[index].value);
-                    known.value = known.value.meet(&futures.fold(Value::none(known.value.width), |all, one| all.join(one)));
+                    known.value =
+                        known.value.meet(&futures.fold(Value::none(known.value.width), |all, one| all.join(one)));
                 }
             }
             for known in known {
@@ -362,21 +415,36 @@ impl<'a> Rely<'a> {
             self.table[usize::from(thread.index)].effects[id].store.as_ref()
         };
         let Some(stores) = sources.iter().map(store_after).collect::<Option<Vec<&Store>>>() else { return };
-        let unseen = |&source: &usize| {
-            let mut later = self.future(source).1.clone();
-            let writer = self.rows[source].thread;
-            later.difference_with(&self.positions(|id| writer.is_unique && self.table[usize::from(writer.index)].effects.contains_key(&id)));
-            later
-        };
+        let unseen =
+            |&source: &usize| {
+                let mut later = self.future(source).1.clone();
+                let writer = self.rows[source].thread;
+                later.difference_with(&self.positions(|id| {
+                    writer.is_unique && self.table[usize::from(writer.index)].effects.contains_key(&id)
+                }));
+                later
+            };
         let (unseen, initial): (Vec<_>, _) = (sources.iter().map(unseen).collect(), |cell| self.program.initial(cell));
         for (slot, entry) in stores.first().into_iter().flat_map(|first| first.entries()) {
-            let Some(entries) = stores.iter().map(|it| it.entry(slot).filter(|it| !it.is_doubtful)).collect::<Option<Vec<_>>>() else { continue };
-            for &(cell, ref value) in entry.cells.iter().filter(|(cell, _)| cell.offset != REST && !self.program.is_private(cell.variable)) {
-                let then = entries.iter().zip(sources).zip(&unseen).fold(Value::none(value.width), |all, ((entry, &source), unseen)| {
-                    let all = all.join(&translated(&entry.get(cell, &initial), self.rows[source].thread, self.thread));
-                    self.written(cell, cell.offset, unseen).map_or(all.clone(), |written| all.join(&written))
-                });
-                if store.entry(slot).is_none_or(|own| own.is_doubtful || !own.get(cell, &initial).born(false).is_within(&then.born(false))) {
+            let Some(entries) =
+                stores.iter().map(|it| it.entry(slot).filter(|it| !it.is_doubtful)).collect::<Option<Vec<_>>>()
+            else {
+                continue;
+            };
+            for &(cell, ref value) in
+                entry.cells.iter().filter(|(cell, _)| cell.offset != REST && !self.program.is_private(cell.variable))
+            {
+                let then = entries.iter().zip(sources).zip(&unseen).fold(
+                    Value::none(value.width),
+                    |all, ((entry, &source), unseen)| {
+                        let all =
+                            all.join(&translated(&entry.get(cell, &initial), self.rows[source].thread, self.thread));
+                        self.written(cell, cell.offset, unseen).map_or(all.clone(), |written| all.join(&written))
+                    },
+                );
+                if store.entry(slot).is_none_or(|own| {
+                    own.is_doubtful || !own.get(cell, &initial).born(false).is_within(&then.born(false))
+                }) {
                     store.give_birth(slot, &initial);
                     let own = store.entry_mut(slot);
                     own.set(cell, own.get(cell, &initial).meet(&then));

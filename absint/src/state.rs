@@ -40,7 +40,8 @@ impl Registers {
     }
 
     pub fn set(&mut self, register: VarId, value: Value, program: &Program) {
-        match (self.values.binary_search_by_key(&register, |(id, _)| *id), value == *program.initial_register(register)) {
+        match (self.values.binary_search_by_key(&register, |(id, _)| *id), value == *program.initial_register(register))
+        {
             (Ok(at), true) => drop(self.values.remove(at)),
             (Ok(at), false) => self.values[at].1 = value,
             (Err(at), false) => self.values.insert(at, (register, value)),
@@ -118,7 +119,8 @@ impl State {
         state.view = rely.join(&self.view, &other.view);
         state.store = self.store.combine(&other.store, &|cell| program.initial(cell), merge);
         let (own, theirs) = (&mut state.section, &other.section);
-        own.current.retain_mut(|(cell, value)| value_of(&theirs.current, *cell).map(|it| *value = merge(value, it)).is_some());
+        own.current
+            .retain_mut(|(cell, value)| value_of(&theirs.current, *cell).map(|it| *value = merge(value, it)).is_some());
         for (cell, value) in &theirs.written {
             update(&mut own.written, *cell, |old| old.map_or_else(|| value.clone(), |old| merge(old, value)));
         }
@@ -142,7 +144,9 @@ impl State {
 
     pub fn is_within(&self, other: &State, program: &Program) -> bool {
         let (own, theirs) = (&self.registers, &other.registers);
-        let is_covered = |own: Option<&Value>, theirs: Option<&Value>| own.zip(theirs).is_some_and(|(own, theirs)| own.is_within(theirs));
+        let is_covered = |own: Option<&Value>, theirs: Option<&Value>| {
+            own.zip(theirs).is_some_and(|(own, theirs)| own.is_within(theirs))
+        };
         own.paired(theirs).all(|register| own.get(register, program).is_within(theirs.get(register, program)))
             && theirs.definitions.iter().all(|it| own.definitions.contains(it))
             && self.is_pristine >= other.is_pristine
@@ -150,9 +154,18 @@ impl State {
             && self.passed().zip(other.passed()).all(|(own, theirs)| own.is_within(theirs))
             && self.store.is_within(&other.store, &|cell| program.initial(cell))
             && (self.view == other.view
-                || (self.view.visible.is_subset(&other.view.visible) && self.view.knowledge.is_within(&other.view.knowledge, program)))
-            && other.section.current.iter().all(|(cell, value)| is_covered(value_of(&self.section.current, *cell), Some(value)))
-            && self.section.written.iter().all(|(cell, value)| is_covered(Some(value), value_of(&other.section.written, *cell)))
+                || (self.view.visible.is_subset(&other.view.visible)
+                    && self.view.knowledge.is_within(&other.view.knowledge, program)))
+            && other
+                .section
+                .current
+                .iter()
+                .all(|(cell, value)| is_covered(value_of(&self.section.current, *cell), Some(value)))
+            && self
+                .section
+                .written
+                .iter()
+                .all(|(cell, value)| is_covered(Some(value), value_of(&other.section.written, *cell)))
             && self.pinned.iter().all(|block| other.pinned.contains(block))
             && self.anchors.is_within(&other.anchors)
     }

@@ -5,7 +5,9 @@
 
 use std::rc::Rc;
 
-use cverify_model::{Action, BLOCK_BITS, BinaryOp, Budget, Expr, Kind, ProcedureId, Scope, Sort, Transition, TransitionId, VarId};
+use cverify_model::{
+    Action, BLOCK_BITS, BinaryOp, Budget, Expr, Kind, ProcedureId, Scope, Sort, Transition, TransitionId, VarId,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::GaveUp;
@@ -16,7 +18,9 @@ use crate::program::{Flow, Role};
 use crate::rely::Rely;
 use crate::state::{Definition, Registers, State, update};
 use crate::store::Cell;
-use crate::tuning::{DEEPEST_ATOMIC, EVALUATIONS_PER_WORK, LARGEST_DEFINITION, MOST_CASES, STEPS_BETWEEN_CHECKS, WORK_PER_STEP};
+use crate::tuning::{
+    DEEPEST_ATOMIC, EVALUATIONS_PER_WORK, LARGEST_DEFINITION, MOST_CASES, STEPS_BETWEEN_CHECKS, WORK_PER_STEP,
+};
 use crate::value::{Base, Symbol, Value};
 
 pub struct Machine<'a> {
@@ -47,13 +51,26 @@ pub struct Suspended {
 pub enum Update {
     Register(VarId, Value),
     /// It is `weak` if it may not happen. `delta` is how much it adds to the old value, if that is what it does.
-    Cells { address: Address, value: Value, is_weak: bool, delta: Option<i128> },
+    Cells {
+        address: Address,
+        value: Value,
+        is_weak: bool,
+        delta: Option<i128>,
+    },
     Array(VarId, Value),
 }
 
 impl<'a> Machine<'a> {
     pub fn new(rely: &'a Rely<'a>, start: &'a Start, is_concurrent: bool, budget: &'a Budget) -> Machine<'a> {
-        Machine { rely, start, guarantee: Guarantee::default(), budget, given: FxHashMap::default(), is_concurrent, steps: 0 }
+        Machine {
+            rely,
+            start,
+            guarantee: Guarantee::default(),
+            budget,
+            given: FxHashMap::default(),
+            is_concurrent,
+            steps: 0,
+        }
     }
 
     pub fn evaluator<'s>(&self, state: &'s State, facts: Facts) -> Evaluator<'s>
@@ -75,7 +92,9 @@ impl<'a> Machine<'a> {
         let (mut evaluator, mut cells) = (self.evaluator(before, facts), Vec::new());
         for at in 0..evaluator.facts.len() {
             let (expr, value) = evaluator.facts[at].clone();
-            if !matches!(expr.kind(), Kind::Var(_) | Kind::Select(..)) || evaluator.facts[at + 1..].iter().any(|it| it.0 == expr) {
+            if !matches!(expr.kind(), Kind::Var(_) | Kind::Select(..))
+                || evaluator.facts[at + 1..].iter().any(|it| it.0 == expr)
+            {
                 continue;
             }
             if let Some(symbol) = value.only_symbol().filter(|symbol| symbol.is_born) {
@@ -116,7 +135,12 @@ impl<'a> Machine<'a> {
         Some((state, facts))
     }
 
-    pub fn step(&mut self, place: (ProcedureId, TransitionId), flow: &Flow, state: &State) -> Result<Vec<Next>, GaveUp> {
+    pub fn step(
+        &mut self,
+        place: (ProcedureId, TransitionId),
+        flow: &Flow,
+        state: &State,
+    ) -> Result<Vec<Next>, GaveUp> {
         let transition = &self.rely.program.model.procedures[place.0].transitions[place.1];
         let (mut cases, mut next) = (self.enabled(state, transition.guard, Facts::new()), Vec::new());
         let mut allowance = MOST_CASES;
@@ -131,7 +155,9 @@ impl<'a> Machine<'a> {
         }
         self.steps += 1;
         if self.steps.is_multiple_of(STEPS_BETWEEN_CHECKS) {
-            self.budget.spend(STEPS_BETWEEN_CHECKS * WORK_PER_STEP + self.rely.program.evaluations.take() / EVALUATIONS_PER_WORK)?;
+            self.budget.spend(
+                STEPS_BETWEEN_CHECKS * WORK_PER_STEP + self.rely.program.evaluations.take() / EVALUATIONS_PER_WORK,
+            )?;
         }
         Ok(next)
     }
@@ -144,7 +170,8 @@ impl<'a> Machine<'a> {
         };
         let mut open: Vec<Expr> = transition.assignments.iter().filter(matters).map(|&(_, value)| value).collect();
         let mut links = transition.assignments.iter().filter(|(id, _)| program.is_pointer(*id)).peekable();
-        let mut evaluator = (!open.is_empty() || links.peek().is_some()).then(|| self.evaluator(state, facts.clone()))?;
+        let mut evaluator =
+            (!open.is_empty() || links.peek().is_some()).then(|| self.evaluator(state, facts.clone()))?;
         let by_parts = |(pointer, value): (Expr, Value)| {
             value.parts().filter_map(|part| self.commit(state, [&facts[..], &[(pointer, part)]].concat())).collect()
         };
@@ -159,8 +186,11 @@ impl<'a> Machine<'a> {
                     Some(truth) => open.push(if truth { then } else { otherwise }),
                     None => {
                         let side = |truth: bool| {
-                            let mut cases = self.enabled(state, if truth { condition } else { !condition }, facts.clone());
-                            cases.iter_mut().for_each(|(_, facts)| facts.push((condition, Value::exactly(truth.into(), 1))));
+                            let mut cases =
+                                self.enabled(state, if truth { condition } else { !condition }, facts.clone());
+                            for (_, facts) in &mut cases {
+                                facts.push((condition, Value::exactly(truth.into(), 1)));
+                            }
                             cases
                         };
                         return Some([true, false].into_iter().flat_map(side).collect());
@@ -177,7 +207,13 @@ impl<'a> Machine<'a> {
         None
     }
 
-    fn take(&mut self, place: (ProcedureId, TransitionId), flow: &Flow, mut state: State, mut facts: Facts) -> Result<Option<Next>, GaveUp> {
+    fn take(
+        &mut self,
+        place: (ProcedureId, TransitionId),
+        flow: &Flow,
+        mut state: State,
+        mut facts: Facts,
+    ) -> Result<Option<Next>, GaveUp> {
         let program = self.rely.program;
         let transition = &program.model.procedures[place.0].transitions[place.1];
         // The guard has taken a new block for a number.
@@ -189,9 +225,15 @@ impl<'a> Machine<'a> {
             if let Role::Allocations(site) = program.roles[counter]
                 && goes_up(&mut self.evaluator(&state, facts.clone()), value)
             {
-                let block = Symbol { is_born: true, ..Symbol::new(self.allocate(&mut state, site, flow.counters_at(transition.from)), 0) };
+                let block = Symbol {
+                    is_born: true,
+                    ..Symbol::new(self.allocate(&mut state, site, flow.counters_at(transition.from)), 0)
+                };
                 let number = program.model.var(counter).zero_extend(BLOCK_BITS - u32::from(site.bits));
-                facts.push((number.concat(Expr::bits(site.tag.into(), site.bits.into())), Value::symbol(block, BLOCK_BITS)));
+                facts.push((
+                    number.concat(Expr::bits(site.tag.into(), site.bits.into())),
+                    Value::symbol(block, BLOCK_BITS),
+                ));
             }
         }
         let (mut evaluator, mut updates) = (self.evaluator(&state, facts), Vec::new());
@@ -204,7 +246,11 @@ impl<'a> Machine<'a> {
         }
         let operands: Vec<Value> = transition.action.operands().iter().map(|&it| evaluator.value(it)).collect();
         // What the guard has read is answered from the facts, but others may still change it.
-        let read = evaluator.facts.iter().flat_map(|it| it.0.variables()).filter(|&id| self.is_concurrent && matches!(program.roles[id], Role::Data | Role::Synchronising));
+        let read = evaluator
+            .facts
+            .iter()
+            .flat_map(|it| it.0.variables())
+            .filter(|&id| self.is_concurrent && matches!(program.roles[id], Role::Data | Role::Synchronising));
         let disturbed: Vec<VarId> = read.chain(evaluator.disturbed).collect();
         if operands.iter().any(Value::is_none) || !self.apply(&mut state, &updates) {
             return Ok(None);
@@ -240,7 +286,9 @@ impl<'a> Machine<'a> {
         let Action::Call { procedure, .. } = transition.action else { return Ok(Some(Next::Stay(state))) };
         let values = state.registers.values.extract_if(.., |(id, _)| is_local(*id)).collect();
         let mut registers = Registers { values, definitions: std::mem::take(&mut state.registers.definitions) };
-        registers.definitions.retain(|it| is_local(it.register) && it.reads.iter().all(|&id| program.roles[id] == Role::Register && is_local(id)));
+        registers.definitions.retain(|it| {
+            is_local(it.register) && it.reads.iter().all(|&id| program.roles[id] == Role::Register && is_local(id))
+        });
         let pinned = state.pinned.clone();
         let held = registers.values.iter().flat_map(|(_, value)| value.symbols()).map(|symbol| symbol.base);
         let private: Vec<Base> = held.filter(|&base| self.is_private(&state, base)).collect();
@@ -252,8 +300,14 @@ impl<'a> Machine<'a> {
     /// Gives a procedure's parameters their values.
     pub fn enter(&mut self, state: &mut State, procedure: ProcedureId, arguments: &[Value]) -> Result<bool, GaveUp> {
         let (program, called) = (self.rely.program, &self.rely.program.model.procedures[procedure]);
-        let (live, is_possible) = (&program.flow(procedure, self.budget)?.live[called.entry], self.receive(state, &called.parameters, arguments));
-        state.registers.values.retain(|(id, _)| live.contains(*id) || program.model.variables[*id].scope == Scope::Thread);
+        let (live, is_possible) = (
+            &program.flow(procedure, self.budget)?.live[called.entry],
+            self.receive(state, &called.parameters, arguments),
+        );
+        state
+            .registers
+            .values
+            .retain(|(id, _)| live.contains(*id) || program.model.variables[*id].scope == Scope::Thread);
         Ok(is_possible)
     }
 
@@ -277,7 +331,9 @@ impl<'a> Machine<'a> {
         let update = |(&id, value): (&VarId, &Value)| match (program.roles[id], value.clone()) {
             (Role::Register, value) => Update::Register(id, value),
             (_, value) if program.model.variables[id].sort.is_array() => Update::Array(id, value),
-            (_, value) => Update::Cells { address: Address::of_scalar(id, program), value, is_weak: false, delta: None },
+            (_, value) => {
+                Update::Cells { address: Address::of_scalar(id, program), value, is_weak: false, delta: None }
+            }
         };
         let updates: Vec<Update> = variables.iter().zip(values).map(update).collect();
         let is_stale = |it: &Rc<Definition>| variables.iter().any(|id| it.register == *id || it.reads.contains(id));
@@ -290,7 +346,9 @@ impl<'a> Machine<'a> {
     /// Keeps the definitions that hold after the transition and can still be of use, and adds its own.
     fn redefine(&self, registers: &mut Registers, transition: &Transition, flow: &Flow, disturbed: &[VarId]) {
         let (program, old) = (self.rely.program, std::mem::take(&mut registers.definitions));
-        let is_dead = |id: VarId| matches!(program.model.variables[id].scope, Scope::Local(_)) && !flow.live[transition.to].contains(id);
+        let is_dead = |id: VarId| {
+            matches!(program.model.variables[id].scope, Scope::Local(_)) && !flow.live[transition.to].contains(id)
+        };
         let is_assigned = |id: VarId| transition.assignments.iter().any(|(assigned, _)| *assigned == id);
         let is_gone = |id: VarId| is_assigned(id) || is_dead(id);
         let define = |register: VarId, expr: Expr, is_fleeting: bool| {
@@ -300,17 +358,31 @@ impl<'a> Machine<'a> {
                 let copied = old.iter().find(|old| old.register == gone)?;
                 let expr = it.expr.substitute_variables(|id| (id == gone).then_some(copied.expr));
                 (expr.size() <= LARGEST_DEFINITION).then_some(())?;
-                it = Definition { register, expr, reads: expr.variables().into(), is_fleeting: it.is_fleeting || copied.is_fleeting };
+                it = Definition {
+                    register,
+                    expr,
+                    reads: expr.variables().into(),
+                    is_fleeting: it.is_fleeting || copied.is_fleeting,
+                };
             }
             it.is_fleeting |= it.reads.iter().any(|id| disturbed.contains(id));
             it.reads.iter().all(|&id| !matches!(program.roles[id], Role::Allocations(_))).then(|| Rc::new(it))
         };
         for it in old.iter().filter(|it| !is_gone(it.register)) {
             let is_valid = !it.reads.iter().any(|&id| is_gone(id));
-            registers.definitions.extend(if is_valid { Some(it.clone()) } else { define(it.register, it.expr, it.is_fleeting) });
+            registers.definitions.extend(if is_valid {
+                Some(it.clone())
+            } else {
+                define(it.register, it.expr, it.is_fleeting)
+            });
         }
-        for &(id, value) in transition.assignments.iter().filter(|&&(id, _)| program.roles[id] == Role::Register && !is_dead(id)) {
-            let is_fit = value.has_variables() && !value.has_inputs() && !value.has_control() && value.size() <= LARGEST_DEFINITION;
+        for &(id, value) in
+            transition.assignments.iter().filter(|&&(id, _)| program.roles[id] == Role::Register && !is_dead(id))
+        {
+            let is_fit = value.has_variables()
+                && !value.has_inputs()
+                && !value.has_control()
+                && value.size() <= LARGEST_DEFINITION;
             if is_fit && !registers.get(id, program).is_single() {
                 registers.definitions.extend(define(id, value, false));
             }
@@ -342,7 +414,9 @@ fn as_choice(variable: VarId, value: Expr) -> Kind {
 
 fn keeps(variable: VarId, value: Expr) -> bool {
     match as_choice(variable, value) {
-        Kind::Ite(_, then, otherwise) if value.size() <= crate::tuning::LARGEST_REFINED => keeps(variable, then) || keeps(variable, otherwise),
+        Kind::Ite(_, then, otherwise) if value.size() <= crate::tuning::LARGEST_REFINED => {
+            keeps(variable, then) || keeps(variable, otherwise)
+        }
         _ => value.as_var() == Some(variable),
     }
 }
@@ -352,7 +426,9 @@ fn stores(evaluator: &mut Evaluator, variable: VarId, value: Expr, is_weak: bool
     let (program, is_array) = (evaluator.rely.program, value.sort().is_array());
     let (mut address, element) = match as_choice(variable, value) {
         Kind::Var(same) if same == variable => return,
-        Kind::Ite(condition, then, otherwise) if value.size() <= 64 * crate::tuning::LARGEST_REFINED && (is_array || keeps(variable, value)) => {
+        Kind::Ite(condition, then, otherwise)
+            if value.size() <= 64 * crate::tuning::LARGEST_REFINED && (is_array || keeps(variable, value)) =>
+        {
             if let Some(truth) = evaluator.truth(condition) {
                 return stores(evaluator, variable, if truth { then } else { otherwise }, is_weak, updates);
             }
@@ -370,17 +446,24 @@ fn stores(evaluator: &mut Evaluator, variable: VarId, value: Expr, is_weak: bool
         _ => (Address::of_scalar(variable, program), value),
     };
     evaluator.note_births(&mut address);
-    let delta = address.exact().filter(|_| program.roles[variable] == Role::Synchronising).and_then(|cell| delta(evaluator, cell, element));
+    let delta = address
+        .exact()
+        .filter(|_| program.roles[variable] == Role::Synchronising)
+        .and_then(|cell| delta(evaluator, cell, element));
     updates.push(Update::Cells { address, value: evaluator.value(element), is_weak, delta });
 }
 
 /// How much more the value is than the cell's, if it is computed from that.
 fn delta(evaluator: &mut Evaluator, cell: Cell, value: Expr) -> Option<i128> {
-    let amount = |evaluator: &mut Evaluator, of: Expr| Some(cverify_model::expr::signed(evaluator.value(of).only()?.into(), of.width()));
+    let amount = |evaluator: &mut Evaluator, of: Expr| {
+        Some(cverify_model::expr::signed(evaluator.value(of).only()?.into(), of.width()))
+    };
     match value.kind() {
         Kind::Binary(BinaryOp::Add, left, right) => Some(delta(evaluator, cell, left)? + amount(evaluator, right)?),
         Kind::Binary(BinaryOp::Sub, left, right) => Some(delta(evaluator, cell, left)? - amount(evaluator, right)?),
-        Kind::Extract(of, 0) | Kind::ZeroExtend(of) | Kind::SignExtend(of) if value.width().min(of.width()) >= evaluator.rely.program.model.variables[cell.variable].sort.width() => {
+        Kind::Extract(of, 0) | Kind::ZeroExtend(of) | Kind::SignExtend(of)
+            if value.width().min(of.width()) >= evaluator.rely.program.model.variables[cell.variable].sort.width() =>
+        {
             delta(evaluator, cell, of)
         }
         Kind::Ite(condition, then, otherwise) => {
@@ -388,8 +471,9 @@ fn delta(evaluator: &mut Evaluator, cell: Cell, value: Expr) -> Option<i128> {
             delta(evaluator, cell, side)
         }
         Kind::Var(register) if evaluator.rely.program.roles[register] == Role::Register => {
- let definition = evaluator.state.registers.definition(register)?;
- delta(evaluator, cell, definition) }
+            let definition = evaluator.state.registers.definition(register)?;
+            delta(evaluator, cell, definition)
+        }
         _ => (evaluator.place(value)?.exact() == Some(cell)).then_some(0),
     }
 }

@@ -54,7 +54,9 @@ impl Entry {
 
     /// The value where the owner is born.
     pub fn get(&self, cell: Cell, initial: Initial) -> Value {
-        self.find(cell).or_else(|_| self.find(cell.rest())).map_or_else(|_| initial(cell), |at| self.cells[at].1.clone())
+        self.find(cell)
+            .or_else(|_| self.find(cell.rest()))
+            .map_or_else(|_| initial(cell), |at| self.cells[at].1.clone())
     }
 
     pub fn set(&mut self, cell: Cell, value: Value) {
@@ -90,12 +92,18 @@ impl Entry {
     }
 
     /// The cells that either lists, in order, with the value in each.
-    fn paired<'a>(&'a self, other: &'a Entry, initial: Initial<'a>) -> impl Iterator<Item = (Cell, Cow<'a, Value>, Cow<'a, Value>)> {
+    fn paired<'a>(
+        &'a self,
+        other: &'a Entry,
+        initial: Initial<'a>,
+    ) -> impl Iterator<Item = (Cell, Cow<'a, Value>, Cow<'a, Value>)> {
         let (mut own, mut theirs) = (self.cells.iter().peekable(), other.cells.iter().peekable());
         std::iter::from_fn(move || {
             let cell = own.peek().into_iter().chain(theirs.peek()).map(|it| it.0).min()?;
             let [first, second] = [(&mut own, self), (&mut theirs, other)].map(|(cells, entry)| {
-                cells.next_if(|it| it.0 == cell).map_or_else(|| Cow::Owned(entry.get(cell, initial)), |it| Cow::Borrowed(&it.1))
+                cells
+                    .next_if(|it| it.0 == cell)
+                    .map_or_else(|| Cow::Owned(entry.get(cell, initial)), |it| Cow::Borrowed(&it.1))
             });
             Some((cell, first, second))
         })
@@ -103,7 +111,11 @@ impl Entry {
 
     fn combine(&self, other: &Entry, initial: Initial, merge: Merge) -> Entry {
         let cells = self.paired(other, initial).map(|(cell, own, theirs)| (cell, merge(&own, &theirs))).collect();
-        Entry { is_doubtful: self.is_doubtful || other.is_doubtful, has_escaped: self.has_escaped || other.has_escaped, cells }
+        Entry {
+            is_doubtful: self.is_doubtful || other.is_doubtful,
+            has_escaped: self.has_escaped || other.has_escaped,
+            cells,
+        }
     }
 
     fn is_within(&self, other: &Entry, initial: Initial) -> bool {

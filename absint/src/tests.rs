@@ -28,7 +28,8 @@ fn sample(rng: &mut Rng, width: u32) -> (Number, u64) {
         let at = |steps: i64| Number::exactly(member.wrapping_add_signed(steps * stride as i64), width);
         return (at(0).join(at(rng.i64(-3..0))).join(at(rng.i64(0..4))), member);
     }
-    let set = (0..rng.u8(..3)).fold(Number::exactly(member, width), |set, _| set.join(Number::exactly(near(rng), width)));
+    let set =
+        (0..rng.u8(..3)).fold(Number::exactly(member, width), |set, _| set.join(Number::exactly(near(rng), width)));
     (if rng.bool() { set.knowing(rng.u64(..) & rng.u64(..), member) } else { set }, member)
 }
 
@@ -42,12 +43,20 @@ fn an_operation_holds_what_it_gives_for_members() {
         let about = || format!("{op:?} on {first} of {left:?} and {second} of {right:?}, {width} bits");
         if op != BinaryOp::Concat || width <= 32 {
             let result = Number::binary(op, left, right);
-            assert!(result.contains(op.apply(first.into(), second.into(), width) as u64 & mask(result.width)), "{}", about());
+            assert!(
+                result.contains(op.apply(first.into(), second.into(), width) as u64 & mask(result.width)),
+                "{}",
+                about()
+            );
         }
         let (low, wider) = (rng.u32(..width), rng.u32(width..=64));
         assert!(left.extract(low, width - low).contains(first >> low), "{}", about());
         assert!(left.extend(wider, false).contains(first) && left.not().contains(!first & mask(width)), "{}", about());
-        assert!(left.extend(wider, true).contains(cverify_model::expr::signed(first.into(), width) as u64 & mask(wider)), "{}", about());
+        assert!(
+            left.extend(wider, true).contains(cverify_model::expr::signed(first.into(), width) as u64 & mask(wider)),
+            "{}",
+            about()
+        );
         for both in [left.join(right), left.widen(right, &[second])] {
             assert!(both.contains(first) && both.contains(second) && left.is_within(both), "{}", about());
         }
@@ -70,7 +79,8 @@ fn no_proof_is_refuted_by_the_explicit_engine() {
         ];
         for (question, is_proved) in claims {
             let flat = flatten(&model, &question, &Options::default(), &budget).unwrap();
-            let outcome = explicit::check(&flat.system, &flat.query, &explicit::Options::default(), &budget.with_work(30_000));
+            let outcome =
+                explicit::check(&flat.system, &flat.query, &explicit::Options::default(), &budget.with_work(30_000));
             assert!(!is_proved || outcome.claim() != Ok(false), "seed {seed}: {question:?}");
             (proved, refuted) = (proved + u32::from(is_proved), refuted + u32::from(outcome.claim() == Ok(false)));
         }
@@ -137,7 +147,10 @@ fn the_check_refuses_a_guarantee_that_leaves_out_a_write() {
     for thread in invariants.threads.iter_mut().flatten() {
         thread.rely.table = invariants.table.clone();
     }
-    assert_eq!(check::check(&invariants, &budget).unwrap_err(), GaveUp::Rejected("a thread does more than it guarantees"));
+    assert_eq!(
+        check::check(&invariants, &budget).unwrap_err(),
+        GaveUp::Rejected("a thread does more than it guarantees")
+    );
 }
 
 #[test]

@@ -60,7 +60,11 @@ pub fn start_of(index: usize, table: &Table, program: &Program, protocol: &Proto
     Some(start)
 }
 
-pub fn solve<'a>(program: &'a Program<'a>, protocol: &'a RefCell<Protocol>, budget: &Budget) -> Result<Invariants<'a>, GaveUp> {
+pub fn solve<'a>(
+    program: &'a Program<'a>,
+    protocol: &'a RefCell<Protocol>,
+    budget: &Budget,
+) -> Result<Invariants<'a>, GaveUp> {
     for (number, &procedure) in program.model.processes.iter().enumerate() {
         protocol.borrow_mut().thread(Origin::Process(number), procedure);
     }
@@ -73,7 +77,9 @@ pub fn solve<'a>(program: &'a Program<'a>, protocol: &'a RefCell<Protocol>, budg
         records.resize(count, Record::default());
         // Cheap threads settle first, so that costly ones are run less often.
         let stale = (0..count).filter(|&index| !found.is_current(index));
-        let Some(index) = stale.min_by_key(|&index| records[index].work + records[index].last_work) else { return Ok(found) };
+        let Some(index) = stale.min_by_key(|&index| records[index].work + records[index].last_work) else {
+            return Ok(found);
+        };
         let (record, known) = (&mut records[index], found.table[index].clone());
         let (mut guarantee, steps) = found.run(index, budget)?;
         (record.work, record.last_work) = (record.work + steps, steps);
@@ -83,7 +89,9 @@ pub fn solve<'a>(program: &'a Program<'a>, protocol: &'a RefCell<Protocol>, budg
             guarantee.widen(&later, program);
         }
         // The first run after a widening narrows it again.
-        let shrinks = std::mem::take(&mut record.is_widened) || guarantee.effects.len() < known.effects.len() || (guarantee.is_empty() && !known.is_empty());
+        let shrinks = std::mem::take(&mut record.is_widened)
+            || guarantee.effects.len() < known.effects.len()
+            || (guarantee.is_empty() && !known.is_empty());
         if !is_covered || (shrinks && (replaces || found.threads[index].is_none())) {
             record.is_widened = widen(&mut guarantee, index, &mut hulls);
             found.table[index] = Rc::new(guarantee);
@@ -101,22 +109,29 @@ impl Invariants<'_> {
         let is_started = matches!(self.protocol.borrow().origin(index), Origin::Process(_))
             || self.table.iter().any(|it| it.children.contains_key(&(index as u16)));
         let is_idle = !is_started && self.table[index].is_empty();
-        is_idle || self.threads[index].as_ref().is_some_and(|Thread { rely, changes, .. }| {
-            let is_kept = |(at, now): (usize, &Rc<Guarantee>)| match rely.table.get(at) {
-                Some(then) => Rc::ptr_eq(then, now),
-                None => now.is_empty(),
-            };
-            *changes == self.protocol.borrow().changes && self.table.iter().enumerate().all(is_kept)
-        })
+        is_idle
+            || self.threads[index].as_ref().is_some_and(|Thread { rely, changes, .. }| {
+                let is_kept = |(at, now): (usize, &Rc<Guarantee>)| match rely.table.get(at) {
+                    Some(then) => Rc::ptr_eq(then, now),
+                    None => now.is_empty(),
+                };
+                *changes == self.protocol.borrow().changes && self.table.iter().enumerate().all(is_kept)
+            })
     }
 
     /// With the work that it took.
     fn run(&mut self, index: usize, budget: &Budget) -> Result<(Guarantee, u64), GaveUp> {
         let (program, protocol) = (self.program, self.protocol);
-        let is_comparable = |it: &Thread| it.changes == protocol.borrow().changes && self.table[index].children.is_empty();
+        let is_comparable =
+            |it: &Thread| it.changes == protocol.borrow().changes && self.table[index].children.is_empty();
         let earlier = self.threads[index].take().filter(is_comparable).and_then(|it| it.summaries.outermost);
-        let Some(start) = start_of(index, &self.table, program, &protocol.borrow()) else { return Ok((Guarantee::default(), 1)) };
-        let (id, procedure, changes) = { let it = protocol.borrow(); (it.thread_at(index), it.threads[index], it.changes) };
+        let Some(start) = start_of(index, &self.table, program, &protocol.borrow()) else {
+            return Ok((Guarantee::default(), 1));
+        };
+        let (id, procedure, changes) = {
+            let it = protocol.borrow();
+            (it.thread_at(index), it.threads[index], it.changes)
+        };
         let (rely, mut summaries) = (Rely::new(program, protocol, id, &self.table), Summaries::default());
         summaries.outermost = earlier;
         budget.spend(WORK_PER_DIGEST * rely.size() as u64)?;
@@ -145,7 +160,11 @@ fn widen(guarantee: &mut Guarantee, thread: usize, hulls: &mut Hulls) -> bool {
         if !value.is_within(hull) {
             *growths += 1;
             let joined = hull.join(&value);
-            *hull = if *growths > GROWTHS_BEFORE_WIDENING { hull.combine(&value, &|own, theirs| own.widen(theirs, &[])) } else { joined.clone() };
+            *hull = if *growths > GROWTHS_BEFORE_WIDENING {
+                hull.combine(&value, &|own, theirs| own.widen(theirs, &[]))
+            } else {
+                joined.clone()
+            };
             widened.extend((*hull != joined).then(|| (cell, hull.clone())));
         }
     }

@@ -40,8 +40,24 @@ pub struct Precision {
 
 /// Each is tried if the one before leaves a site open.
 pub const PRECISIONS: [Precision; 2] = [
-    Precision { by_signs: 1, by_pointers: 16, by_context: 24, iterations: 8, few_blocks: 1, few_threads: 1, summaries: 8 },
-    Precision { by_signs: 3, by_pointers: 48, by_context: 96, iterations: 33, few_blocks: 4, few_threads: 2, summaries: 32 },
+    Precision {
+        by_signs: 1,
+        by_pointers: 16,
+        by_context: 24,
+        iterations: 8,
+        few_blocks: 1,
+        few_threads: 1,
+        summaries: 8,
+    },
+    Precision {
+        by_signs: 3,
+        by_pointers: 48,
+        by_context: 96,
+        iterations: 33,
+        few_blocks: 4,
+        few_threads: 2,
+        summaries: 32,
+    },
 ];
 /// A count of held locks or disabled interrupts that is higher is no context of its own.
 pub const DEEPEST_CONTEXT: u64 = 32;

@@ -63,9 +63,8 @@ impl Symbol {
     fn numbers(self, width: u32) -> Number {
         let block = match self.base {
             Base::Fixed(number) => Number::exactly(number.into(), BLOCK_BITS),
-            Base::Made(site, ..) | Base::Summary(site) => {
-                Number::between(1, (1 << (BLOCK_BITS - 1)) - 1, BLOCK_BITS).knowing(mask(site.bits.into()), site.tag.into())
-            }
+            Base::Made(site, ..) | Base::Summary(site) => Number::between(1, (1 << (BLOCK_BITS - 1)) - 1, BLOCK_BITS)
+                .knowing(mask(site.bits.into()), site.tag.into()),
             Base::Thread(_) | Base::Me => {
                 let offset = self.offset.read(true);
                 return Number::between(1 + offset.low, MOST_THREADS + offset.high, width);
@@ -76,8 +75,11 @@ impl Symbol {
 
     fn may_be(self, number: Number) -> bool {
         // Most numbers are null or an error code, and no block is near those.
-        let is_small = number.only().is_some_and(|it| it == 0 || (number.width == POINTER_BITS && (it as i64).unsigned_abs() >> OFFSET_BITS == 0));
-        let is_positive = self.base.is_block() || (self.offset.only().is_some_and(|it| it < THREAD_OFFSETS as u64) && number.only() == Some(0));
+        let is_small = number.only().is_some_and(|it| {
+            it == 0 || (number.width == POINTER_BITS && (it as i64).unsigned_abs() >> OFFSET_BITS == 0)
+        });
+        let is_positive = self.base.is_block()
+            || (self.offset.only().is_some_and(|it| it < THREAD_OFFSETS as u64) && number.only() == Some(0));
         !(is_small && is_positive) && self.numbers(number.width).meet(number).is_some()
     }
 
@@ -104,7 +106,8 @@ impl Symbol {
         let keeps_block = |identity: u64| self.base.is_block() && (!known | (bits ^ identity)) >> OFFSET_BITS == 0;
         let stays = match op {
             Add | Sub => {
-                let moved = offset.corners(by.read(true), if op == Add { i128::checked_add } else { i128::checked_sub });
+                let moved =
+                    offset.corners(by.read(true), if op == Add { i128::checked_add } else { i128::checked_sub });
                 allowed.contains(&moved.low) && allowed.contains(&moved.high)
             }
             And => keeps_block(u64::MAX),
@@ -201,9 +204,15 @@ impl Value {
 
     /// Each number and each address, unless there are more than `most`.
     pub fn members(&self, most: usize) -> Option<Vec<Value>> {
-        let mut all = Vec::from_iter(self.number.map_or(Some(Vec::new()), |it| it.members(most))?.into_iter().map(|it| Value::exactly(it, self.width)));
+        let mut all = Vec::from_iter(
+            self.number
+                .map_or(Some(Vec::new()), |it| it.members(most))?
+                .into_iter()
+                .map(|it| Value::exactly(it, self.width)),
+        );
         for &symbol in self.symbols() {
-            let at = |offset| Value::symbol(Symbol { offset: Number::exactly(offset, OFFSET_BITS), ..symbol }, self.width);
+            let at =
+                |offset| Value::symbol(Symbol { offset: Number::exactly(offset, OFFSET_BITS), ..symbol }, self.width);
             all.extend(symbol.offset.members(most.checked_sub(all.len())?)?.into_iter().map(at));
         }
         Some(all)
@@ -247,7 +256,8 @@ impl Value {
     }
 
     pub fn is_within(&self, other: &Value) -> bool {
-        let covers = |own: &Symbol, theirs: &Symbol| own.offset.is_within(theirs.offset) && own.is_born >= theirs.is_born;
+        let covers =
+            |own: &Symbol, theirs: &Symbol| own.offset.is_within(theirs.offset) && own.is_born >= theirs.is_born;
         self.number.is_none_or(|own| other.number.is_some_and(|theirs| own.is_within(theirs)))
             && self.symbols().iter().all(|own| other.with_base(own.base).is_some_and(|theirs| covers(own, theirs)))
     }
@@ -262,7 +272,9 @@ impl Value {
             return self.clone();
         }
         let merged = |own: &Symbol| match other.with_base(own.base) {
-            Some(theirs) => Symbol { offset: merge(own.offset, theirs.offset), is_born: own.is_born && theirs.is_born, ..*own },
+            Some(theirs) => {
+                Symbol { offset: merge(own.offset, theirs.offset), is_born: own.is_born && theirs.is_born, ..*own }
+            }
             None => *own,
         };
         let added = other.symbols().iter().filter(|theirs| self.with_base(theirs.base).is_none()).copied();
@@ -279,21 +291,30 @@ impl Value {
         let narrowed = |own: Symbol, by: &Value| {
             let is_like = |theirs: &Symbol| own.may_equal(*theirs, width);
             let by_number = by.number.filter(|&it| own.may_be(it)).and_then(|number| own.numbers(width).meet(number));
-            let offsets = by_number.map(|it| if width == POINTER_BITS && own.base.is_block() { it.extract(0, OFFSET_BITS) } else { own.offset });
-            let is_alike = by.with_base(own.base).is_none_or(|it| !own.offset.is_within(it.offset)) && by.symbols().iter().any(is_like);
+            let offsets = by_number.map(|it| {
+                if width == POINTER_BITS && own.base.is_block() { it.extract(0, OFFSET_BITS) } else { own.offset }
+            });
+            let is_alike = by.with_base(own.base).is_none_or(|it| !own.offset.is_within(it.offset))
+                && by.symbols().iter().any(is_like);
             let offsets = joined(offsets, by.with_base(own.base).map(|it| it.offset), Number::join);
             if is_alike { Some(own) } else { own.offset.meet(offsets?).map(|offset| Symbol { offset, ..own }) }
         };
         let mut symbols: Symbols = self.symbols().iter().filter_map(|&own| narrowed(own, other)).collect();
         if let Some(number) = self.number {
-            symbols.extend(other.symbols().iter().filter_map(|&theirs| narrowed(Symbol { is_born: false, ..theirs }, &number.into())));
+            symbols.extend(
+                other
+                    .symbols()
+                    .iter()
+                    .filter_map(|&theirs| narrowed(Symbol { is_born: false, ..theirs }, &number.into())),
+            );
         }
         Value::of(self.number.zip(other.number).and_then(|(own, theirs)| own.meet(theirs)), symbols, width)
     }
 
     pub fn meets(&self, other: &Value) -> bool {
         let (few, many) = if self.symbols().len() <= other.symbols().len() { (self, other) } else { (other, self) };
-        let is_shared = |own: &Symbol| many.with_base(own.base).is_some_and(|theirs| own.offset.meet(theirs.offset).is_some());
+        let is_shared =
+            |own: &Symbol| many.with_base(own.base).is_some_and(|theirs| own.offset.meet(theirs.offset).is_some());
         let is_alike = |own: &Symbol| many.symbols().iter().any(|theirs| own.may_equal(*theirs, self.width));
         let by_number = |symbols: &Value, number: Option<Number>| {
             number.is_some_and(|number| symbols.symbols().iter().any(|it| it.may_be(number)))
@@ -325,7 +346,10 @@ impl Value {
                 .then_some(Symbol { offset: Number::exactly(0, OFFSET_BITS), ..symbol }),
             false => (low == 0 && width >= 32).then_some(symbol),
         };
-        match self.only_symbol().filter(|it| it.base.is_block() && self.width == POINTER_BITS && low + width <= OFFSET_BITS) {
+        match self
+            .only_symbol()
+            .filter(|it| it.base.is_block() && self.width == POINTER_BITS && low + width <= OFFSET_BITS)
+        {
             Some(pointer) => pointer.offset.extract(low, width).into(),
             None => self.map(width, keep, |number| number.extract(low, width)),
         }
@@ -356,13 +380,23 @@ impl Value {
         });
         match (op, in_one_block) {
             (Eq, _) if !left.meets(right) => Value::exactly(0, 1),
-            (Eq, _) if left.is_single() && right.is_single() && (left.is_same(right) || left.numbers().only().is_some_and(|it| right.numbers().only() == Some(it))) => Value::exactly(1, 1),
+            (Eq, _)
+                if left.is_single()
+                    && right.is_single()
+                    && (left.is_same(right)
+                        || left.numbers().only().is_some_and(|it| right.numbers().only() == Some(it))) =>
+            {
+                Value::exactly(1, 1)
+            }
             (Eq, _) => Value::any(1),
             (Sub | Ult | Slt, Some((first, second))) => {
-                Number::binary(op, first.offset.extend(POINTER_BITS, false), second.offset.extend(POINTER_BITS, false)).into()
+                Number::binary(op, first.offset.extend(POINTER_BITS, false), second.offset.extend(POINTER_BITS, false))
+                    .into()
             }
             (Ult | Slt, _) => {
-                let pairs = left.numeric_parts().flat_map(|own| right.numeric_parts().map(move |it| Number::binary(op, own, it)));
+                let pairs = left
+                    .numeric_parts()
+                    .flat_map(|own| right.numeric_parts().map(move |it| Number::binary(op, own, it)));
                 pairs.reduce(Number::join).map_or(Value::none(1), Value::from)
             }
             _ => {
@@ -390,6 +424,10 @@ impl std::fmt::Debug for Value {
             _ => format!("{base:?}"),
         };
         let symbols = self.symbols().iter().map(|it| format!("{}+{:?}", name(it.base), it.offset));
-        write!(out, "{{{}}}", self.number.iter().map(|it| format!("{it:?}")).chain(symbols).collect::<Vec<_>>().join(", "))
+        write!(
+            out,
+            "{{{}}}",
+            self.number.iter().map(|it| format!("{it:?}")).chain(symbols).collect::<Vec<_>>().join(", ")
+        )
     }
 }

@@ -33,7 +33,8 @@ pub fn allocation_counters(model: &Model) -> BTreeMap<VarId, Site> {
             });
         }
     }
-    let overlap = |first: Site, second: Site| (first.tag ^ second.tag) & mask(first.bits.min(second.bits).into()) as u32 == 0;
+    let overlap =
+        |first: Site, second: Site| (first.tag ^ second.tag) & mask(first.bits.min(second.bits).into()) as u32 == 0;
     let is_alone = |own: &(VarId, Site)| uses.iter().all(|it| it == own || (it.0 != own.0 && !overlap(it.1, own.1)));
     uses.iter().filter(|it| is_counter(it.0) && !spoiled.contains(&it.0) && is_alone(it)).copied().collect()
 }

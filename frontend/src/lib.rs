@@ -16,13 +16,13 @@ mod tuning;
 
 use cverify_model::{Expr, Model};
 use environment::Table;
-pub use syntax::cache_folder;
 pub use error::{Error, Position};
 pub use lower::BRANCH_LABEL;
 use lower::Lowering;
 pub use native::{INTRINSICS, NativeProgram, Undefined, bind_to_this_thread};
 pub use options::{Contracts, Options, PreprocessorFlag, ThreadCount};
 use rustc_hash::FxHashSet;
+pub use syntax::cache_folder;
 pub use syntax::quoted;
 use syntax::{Files, Library, Models, Unit};
 pub use target::{DataModel, Dialect};

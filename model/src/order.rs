@@ -34,20 +34,20 @@ pub struct Ordering {
 }
 
 impl Order {
-pub const NAMES: [(&str, Order); 12] = [
-    ("relaxed", Order::Relaxed),
-    ("acquire", Order::Acquire),
-    ("release", Order::Release),
-    ("acq_rel", Order::AcquireRelease),
-    ("seq_cst", Order::Sequential),
-    ("noreturn", Order::NoReturn),
-    ("rmb", Order::ReadBarrier),
-    ("wmb", Order::WriteBarrier),
-    ("before_atomic", Order::BeforeAtomic),
-    ("after_atomic", Order::AfterAtomic),
-    ("after_spinlock", Order::AfterSpinlock),
-    ("unknown", Order::Unknown),
-];
+    pub const NAMES: [(&str, Order); 12] = [
+        ("relaxed", Order::Relaxed),
+        ("acquire", Order::Acquire),
+        ("release", Order::Release),
+        ("acq_rel", Order::AcquireRelease),
+        ("seq_cst", Order::Sequential),
+        ("noreturn", Order::NoReturn),
+        ("rmb", Order::ReadBarrier),
+        ("wmb", Order::WriteBarrier),
+        ("before_atomic", Order::BeforeAtomic),
+        ("after_atomic", Order::AfterAtomic),
+        ("after_spinlock", Order::AfterSpinlock),
+        ("unknown", Order::Unknown),
+    ];
 
     pub fn named(name: &str) -> Option<Order> {
         Order::NAMES.iter().find(|it| it.0 == name).map(|it| it.1)

@@ -59,7 +59,8 @@ impl Arguments {
     pub fn execute(&self, checks: &[NamedCheck], folder: &Path, all_sites: bool) -> Result<Vec<Run>> {
         let jobs = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let jobs = jobs.min(checks.len()).max(1);
-        let mut shared = vec![format!("--memory={}", (memory::default_limit() >> 20).min(u32::MAX.into()) / jobs as u64)];
+        let mut shared =
+            vec![format!("--memory={}", (memory::default_limit() >> 20).min(u32::MAX.into()) / jobs as u64)];
         shared.extend(all_sites.then(|| "--all-sites".into()));
         let cache = if self.no_cache { None } else { cache::open(self.cache.as_deref())? };
         shared.extend(cache.map(|folder| format!("--{}={}", cache::OPTION, folder.display())));
@@ -150,7 +151,15 @@ impl Process {
         let error = if log.is_empty() { format!("error: the check gave no report ({exit})") } else { log };
         let seconds = self.started.elapsed().as_millis() as f64 / 1000.0;
         let error = report.is_none().then_some(error);
-        Ok(Run { name: check.name.clone(), expected: check.expected, seconds, report, error, crashed, has_baseline: false })
+        Ok(Run {
+            name: check.name.clone(),
+            expected: check.expected,
+            seconds,
+            report,
+            error,
+            crashed,
+            has_baseline: false,
+        })
     }
 }
 

@@ -143,7 +143,8 @@ impl Arguments {
 
     /// The folder, and all but the input that a result depends on. `None` if the run is to write what is not kept.
     fn cache(&self, options: &verify::Options) -> Option<(PathBuf, String)> {
-        let is_plain = self.output.save_trace.is_none() && self.search.save_proof.is_none() && self.search.load_proof.is_none();
+        let is_plain =
+            self.output.save_trace.is_none() && self.search.save_proof.is_none() && self.search.load_proof.is_none();
         let settings = format!("{options:?} {:?} {}", self.limits.timeout, self.output.report.is_some());
         self.cache_folder.clone().filter(|_| is_plain).map(|folder| (folder, settings))
     }
@@ -226,7 +227,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
             budget.report("");
             options.all_sites |= !loaded.accepted.is_empty();
             if input.program.contracts == Contracts::Ignored {
-                let place = cache.map(|(folder, settings)| place.get_or_init(|| cache::place(&folder, &input.program.files, loaded, &settings)));
+                let place = cache.map(|(folder, settings)| {
+                    place.get_or_init(|| cache::place(&folder, &input.program.files, loaded, &settings))
+                });
                 if let Some(entry) = place.and_then(|place| cache::read(place)) {
                     return Ok(Ended::Cached(entry));
                 }

@@ -76,7 +76,9 @@ impl Kind {
             |keys: &[&str]| text.starts_with('{') && keys.iter().all(|key| text.contains(&format!("\"{key}\"")));
         match self {
             Kind::Results(_) => {
-                ["holds     ", "violated  ", "unknown   ", "accepted  ", "Scanned "].iter().any(|verdict| text.starts_with(verdict))
+                ["holds     ", "violated  ", "unknown   ", "accepted  ", "Scanned "]
+                    .iter()
+                    .any(|verdict| text.starts_with(verdict))
                     || (text.ends_with(" as expected\n") && text.contains("verdict   expected"))
                     || has_keys(&["schema", "results"])
                     || has_keys(&["schema", "checks"])

@@ -48,7 +48,9 @@ impl<'a> Early<'a> {
         let (Some(style), Some(loaded), true) = (self.style, self.loaded.get(), is_due) else { return String::new() };
         self.receive();
         let is_fresh = |it: &&Decision| {
-            let is_reworked = self.is_reworked || !loaded.accepted.is_empty() || it.trace.as_ref().is_some_and(|trace| trace.raced.is_some());
+            let is_reworked = self.is_reworked
+                || !loaded.accepted.is_empty()
+                || it.trace.as_ref().is_some_and(|trace| trace.raced.is_some());
             let is_final = it.verdict == Verdict::Holds || (it.verdict == Verdict::Violated && !is_reworked);
             is_final && !self.printed.contains(&it.property)
         };

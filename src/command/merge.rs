@@ -47,7 +47,13 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 
 fn read(file: &Path) -> Result<Results> {
     let text = read_text(file).map_err(|cause| InputError::unreadable(file, &cause))?;
-    let results: Results = serde_json::from_str(&text).map_err(|error| InputError::in_json(&file.to_string_lossy(), &error))?;
-    ensure!(results.schema == SCHEMA, "{} is of version {}, and this cverify reads {SCHEMA}", file.display(), results.schema);
+    let results: Results =
+        serde_json::from_str(&text).map_err(|error| InputError::in_json(&file.to_string_lossy(), &error))?;
+    ensure!(
+        results.schema == SCHEMA,
+        "{} is of version {}, and this cverify reads {SCHEMA}",
+        file.display(),
+        results.schema
+    );
     Ok(results)
 }

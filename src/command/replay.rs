@@ -33,8 +33,14 @@ pub struct Arguments {
 pub fn save(path: &Path, program: &ProgramOptions, model: &Model, decisions: &[Decision]) -> Result<()> {
     let traced = decisions.iter().filter_map(|decision| Some((decision, decision.trace.as_ref()?)));
     let (reordered, ordinary): (Vec<_>, Vec<_>) = traced.partition(|(_, trace)| trace.is_reordered);
-    let Some((decision, trace)) = ordinary.into_iter().min_by_key(|(decision, _)| decision.verdict != Verdict::Violated) else {
-        let why = if reordered.is_empty() { "no result has a trace" } else { "no schedule can force a run that needs weak memory" };
+    let Some((decision, trace)) =
+        ordinary.into_iter().min_by_key(|(decision, _)| decision.verdict != Verdict::Violated)
+    else {
+        let why = if reordered.is_empty() {
+            "no result has a trace"
+        } else {
+            "no schedule can force a run that needs weak memory"
+        };
         output::diagnose("warning", &format!("{why}, so {} was not written", path.display()));
         return Ok(());
     };

@@ -39,7 +39,12 @@ impl Results {
     }
 
     /// `pages` is the folder of the checks' HTML reports.
-    pub fn deliver(mut self, format: &FormatArguments, baseline: Option<Baseline>, pages: Option<&Path>) -> Result<Status> {
+    pub fn deliver(
+        mut self,
+        format: &FormatArguments,
+        baseline: Option<Baseline>,
+        pages: Option<&Path>,
+    ) -> Result<Status> {
         format.apply_baseline(baseline, &mut self.checks)?;
         format.deliver(&self.checks, |format, screen| {
             let style = TextStyle { colour: screen == Some(true), ..TextStyle::default() };

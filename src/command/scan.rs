@@ -38,7 +38,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
-    let is_own = |option: &&String| ["--output", "-o", "--format", "--report", "--baseline"].iter().any(|it| option.starts_with(it));
+    let is_own = |option: &&String| {
+        ["--output", "-o", "--format", "--report", "--baseline"].iter().any(|it| option.starts_with(it))
+    };
     if let Some(option) = arguments.options.iter().find(is_own) {
         anyhow::bail!("{option} is for `cverify scan` itself: put it before the `--`");
     }
@@ -52,7 +54,11 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let units = arguments.batch.own_share(units).into_iter().enumerate();
     let checks = units.map(|(number, unit)| arguments.check(unit, &databases.path().join(format!("{number}.json"))));
     let checks = arguments.batch.execute(&checks.collect::<Result<Vec<_>>>()?, Path::new(""), true)?;
-    Results::new(Maker::Scan, arguments.batch.shard, checks).deliver(&arguments.format, baseline, arguments.report.as_deref())
+    Results::new(Maker::Scan, arguments.batch.shard, checks).deliver(
+        &arguments.format,
+        baseline,
+        arguments.report.as_deref(),
+    )
 }
 
 pub fn prepare_pages(folder: &Path) -> Result<()> {
@@ -69,7 +75,9 @@ impl Arguments {
         ];
         options.extend(self.memory.map(|mebibytes| format!("--memory={mebibytes}")));
         options.extend(unit.is_kernels.then(|| "--env=linux".into()));
-        options.extend(self.report.iter().map(|folder| format!("--report={}", folder.join(page_name(&unit.name)).display())));
+        options.extend(
+            self.report.iter().map(|folder| format!("--report={}", folder.join(page_name(&unit.name)).display())),
+        );
         options.extend(self.options.iter().cloned());
         Ok(NamedCheck { name: unit.name, expected: Answer::Holds, options, files: unit.files })
     }

@@ -31,7 +31,8 @@ pub struct Unit {
 fn read(database: &Path) -> Result<(PathBuf, Vec<Entry>), InputError> {
     let database = if database.is_dir() { database.join("compile_commands.json") } else { database.into() };
     let text = read_text(&database).map_err(|cause| InputError::unreadable(&database, &cause))?;
-    let mut entries: Vec<Entry> = serde_json::from_str(&text).map_err(|error| InputError::in_json(&database.to_string_lossy(), &error))?;
+    let mut entries: Vec<Entry> =
+        serde_json::from_str(&text).map_err(|error| InputError::in_json(&database.to_string_lossy(), &error))?;
     for entry in &mut entries {
         entry.directory = database.with_file_name("").join(&entry.directory);
     }
@@ -52,7 +53,8 @@ pub fn units(database: &Path, paths: &[PathBuf]) -> Result<Vec<Unit>, InputError
             groups.entry(key).or_default().insert(file, Entry { directory, ..entry });
         }
     }
-    let starts: BTreeSet<&Path> = groups.values().flat_map(BTreeMap::values).map(|entry| &*entry.directory).chain([&*home, &*here]).collect();
+    let starts: BTreeSet<&Path> =
+        groups.values().flat_map(BTreeMap::values).map(|entry| &*entry.directory).chain([&*home, &*here]).collect();
     let mut wanted = Vec::new();
     for path in paths {
         let meant = starts.iter().map(|start| real(&start.join(path)));
@@ -60,12 +62,19 @@ pub fn units(database: &Path, paths: &[PathBuf]) -> Result<Vec<Unit>, InputError
         // The working folder goes first, so that `.` is not every folder of the database.
         match meant.iter().find(|it| **it == real(path)).or(meant.first()) {
             Some(found) => wanted.push(found.clone()),
-            None => return Err(InputError::new(format!("{} has no C file at or below {}", database.display(), path.display()))),
+            None => {
+                return Err(InputError::new(format!(
+                    "{} has no C file at or below {}",
+                    database.display(),
+                    path.display()
+                )));
+            }
         }
     }
     let is_wanted = |file: &PathBuf| paths.is_empty() || wanted.iter().any(|path| file.starts_with(path));
     let unit = |group: &BTreeMap<PathBuf, Entry>| {
-        let from = |folder: &Path, file: &PathBuf| file.strip_prefix(folder).unwrap_or(file).to_string_lossy().into_owned();
+        let from =
+            |folder: &Path, file: &PathBuf| file.strip_prefix(folder).unwrap_or(file).to_string_lossy().into_owned();
         Some(Unit {
             name: from(&home, group.keys().next()?),
             files: group.keys().map(|file| from(&here, file)).collect(),

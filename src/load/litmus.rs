@@ -31,11 +31,17 @@ impl Litmus {
             return Err(InputError::new("a litmus test states its own property; the only other is --check race"));
         }
         let goal = if input.statements.is_empty() { Goal::State } else { Goal::Race };
-        let parse = |text: &str| Ok((Test::read(text).map_err(|it| TextError::new(it.offset, it.message))?, text.to_owned()));
+        let parse =
+            |text: &str| Ok((Test::read(text).map_err(|it| TextError::new(it.offset, it.message))?, text.to_owned()));
         let (test, text) = InputError::parse_file(file, read_text, parse)?;
         let locations = vec![Location { span: Span { line: 1, ..Span::default() }, ..Location::default() }];
         let procedures = vec![Procedure { locations, ..Procedure::default() }];
-        Ok(Litmus { test, goal, model: Model { files: vec![file.to_string_lossy().into()], procedures, ..Model::default() }, text })
+        Ok(Litmus {
+            test,
+            goal,
+            model: Model { files: vec![file.to_string_lossy().into()], procedures, ..Model::default() },
+            text,
+        })
     }
 
     /// That of its dialect.

@@ -35,7 +35,11 @@ impl Baseline {
     pub fn read(path: &Path) -> Result<Baseline, InputError> {
         let text = read_text(path).map_err(|cause| InputError::unreadable(path, &cause))?;
         let refuse = |line: usize, what: &str| InputError::at_line(&path.to_string_lossy(), line as u32, what);
-        let lines = (1..).zip(text.lines().flat_map(|line| line.split_terminator('\r').chain(line.is_empty().then_some(""))).map(str::trim));
+        let lines = (1..).zip(
+            text.lines()
+                .flat_map(|line| line.split_terminator('\r').chain(line.is_empty().then_some("")))
+                .map(str::trim),
+        );
         let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
         match lines.next() {
             Some((_, HEADER)) => {}
@@ -44,8 +48,11 @@ impl Baseline {
         let fingerprint = |(number, line): (usize, &str)| {
             let word = line.split_whitespace().next().unwrap_or_default();
             let is_digest = |it: &str| it.len() == 16 && it.bytes().all(|byte| byte.is_ascii_hexdigit());
-            let is_valid = word.split_once(':').is_some_and(|(digest, copy)| is_digest(digest) && copy.parse::<u32>().is_ok());
-            is_valid.then(|| word.to_lowercase()).ok_or_else(|| refuse(number, "expected a fingerprint, such as 3f9a0c11d2e84b67:1"))
+            let is_valid =
+                word.split_once(':').is_some_and(|(digest, copy)| is_digest(digest) && copy.parse::<u32>().is_ok());
+            is_valid
+                .then(|| word.to_lowercase())
+                .ok_or_else(|| refuse(number, "expected a fingerprint, such as 3f9a0c11d2e84b67:1"))
         };
         Ok(Baseline { root: root_of(path)?, fingerprints: lines.map(fingerprint).collect::<Result<_, _>>()? })
     }
@@ -55,13 +62,17 @@ impl Baseline {
         let (root, mut lines) = (root_of(path)?, BTreeSet::new());
         for report in runs.iter().flat_map(|run| &run.report) {
             for (result, fingerprint) in report.results.iter().zip(report.fingerprints(&root)) {
-                if let Some(fingerprint) = fingerprint.filter(|_| !matches!(result.accepted, Some(Accepted::Comment { .. }))) {
+                if let Some(fingerprint) =
+                    fingerprint.filter(|_| !matches!(result.accepted, Some(Accepted::Comment { .. })))
+                {
                     let (file, function, subject) = result.subject(report, &root);
                     lines.insert((printable(&format!("{} {file} {function} {subject}", result.property)), fingerprint));
                 }
             }
         }
-        Ok(lines.iter().fold(format!("{HEADER}\n"), |text, (about, fingerprint)| format!("{text}{fingerprint}  {about}\n")))
+        Ok(lines
+            .iter()
+            .fold(format!("{HEADER}\n"), |text, (about, fingerprint)| format!("{text}{fingerprint}  {about}\n")))
     }
 
     pub fn accept(&self, runs: &mut [Run]) {
@@ -96,10 +107,17 @@ impl Report {
         for result in self.results.iter_mut().filter(|result| result.verdict == Answer::Violated) {
             // A race ends with its two sides, and a comment at either accepts it.
             let sides = if result.raced_on().is_some() { 2 } else { 1 };
-            let steps = result.trace.iter().flat_map(|trace| trace.steps.iter().rev()).filter(|step| step.at.line > 0).take(sides);
+            let steps = result
+                .trace
+                .iter()
+                .flat_map(|trace| trace.steps.iter().rev())
+                .filter(|step| step.at.line > 0)
+                .take(sides);
             let is_about = |it: &&Acceptance| {
-                let is_part = it.check == Check::Memory && matches!(Check::named(&result.property), Some(Check::Access | Check::Leak));
-                (is_part || it.check.name() == result.property) && steps.clone().any(|step| (&step.at.file, step.at.line) == (&it.file, it.line))
+                let is_part = it.check == Check::Memory
+                    && matches!(Check::named(&result.property), Some(Check::Access | Check::Leak));
+                (is_part || it.check.name() == result.property)
+                    && steps.clone().any(|step| (&step.at.file, step.at.line) == (&it.file, it.line))
             };
             result.accepted = comments.iter().find(is_about).map(|it| Accepted::Comment { why: it.why.clone() });
         }
@@ -128,7 +146,10 @@ impl PropertyResult {
     /// The name of the memory location, without the line that a heap block is named after.
     fn raced_on(&self) -> Option<String> {
         let (name, _) = self.reason.as_ref()?.strip_prefix("data race on ")?.split_once(": ")?;
-        Some(name.strip_prefix("heap").map_or(name.into(), |rest| format!("heap{}", rest.trim_start_matches(|it: char| it.is_ascii_digit()))))
+        Some(
+            name.strip_prefix("heap")
+                .map_or(name.into(), |rest| format!("heap{}", rest.trim_start_matches(|it: char| it.is_ascii_digit()))),
+        )
     }
 
     /// The file, the function and the line's text. A race is known by its location, since any two accesses may show it.

@@ -7,7 +7,10 @@ use std::time::Duration;
 use cverify_model::{Ctl, LockEventKind, Ltl, Model, Round, Span, Specification, TraceStep};
 use indexmap::IndexMap;
 
-use super::{Answer, Evidence, Invariant, Iteration, OpenSite, Position, PropertyResult, Repeats, Report, SCHEMA, Sites, Step, Trace};
+use super::{
+    Answer, Evidence, Invariant, Iteration, OpenSite, Position, PropertyResult, Repeats, Report, SCHEMA, Sites, Step,
+    Trace,
+};
 use crate::source::{Sources, printable};
 use crate::verify::{Basis, Decision, Tally, Verdict};
 

@@ -41,7 +41,14 @@ fn cases(run: &Run) -> Vec<TestCase> {
         let warnings = result.warnings.iter().map(|warning| format!("warning: {warning}"));
         let steps = result.trace.iter().flat_map(|trace| trace.lines(&TextStyle::default()));
         let name = format!("{}{}", result.property, site.unwrap_or_default());
-        case(run, &name, result.seconds, report.outstanding_of(result), &result.sentence(), paragraph(warnings.chain(steps)))
+        case(
+            run,
+            &name,
+            result.seconds,
+            report.outstanding_of(result),
+            &result.sentence(),
+            paragraph(warnings.chain(steps)),
+        )
     };
     report.results.iter().map(of_result).collect()
 }

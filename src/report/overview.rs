@@ -46,15 +46,22 @@ pub(super) fn totals(runs: &[Run]) -> String {
 
 pub fn overview(runs: &[Run], style: &TextStyle) -> String {
     let (totals, table) = (totals(runs), verdicts(runs));
-    let new = runs.iter().flat_map(|run| findings(run).filter(|it| it.accepted.is_none()).map(|it| printable(&describe(run, it))));
-    let failed = runs.iter().filter(|run| run.report.is_none()).map(|run| printable(&format!("{}: {}", run.name, run.summary())));
+    let new = runs
+        .iter()
+        .flat_map(|run| findings(run).filter(|it| it.accepted.is_none()).map(|it| printable(&describe(run, it))));
+    let failed = runs
+        .iter()
+        .filter(|run| run.report.is_none())
+        .map(|run| printable(&format!("{}: {}", run.name, run.summary())));
     let mut sections = vec![totals];
     for (title, lines) in [("Findings:", Vec::from_iter(new)), ("Not checked:", failed.collect())] {
         sections.extend((!lines.is_empty()).then(|| format!("{}\n  {}", style.paint("1", title), lines.join("\n  "))));
     }
     let width = table.keys().map(|name| name.chars().count()).max().unwrap_or(0);
     let heading = style.paint("1", &format!("{:width$}  {:>8}  {:>8}  {:>8}", "", "holds", "unknown", "violated"));
-    let row = |(name, [holds, unknown, violated]): (&&str, &[usize; 3])| format!("\n{:width$}  {holds:8}  {unknown:8}  {violated:8}", printable(name));
+    let row = |(name, [holds, unknown, violated]): (&&str, &[usize; 3])| {
+        format!("\n{:width$}  {holds:8}  {unknown:8}  {violated:8}", printable(name))
+    };
     sections.extend((!table.is_empty()).then(|| heading + &table.iter().map(row).collect::<String>()));
     sections.join("\n\n") + "\n"
 }

@@ -45,7 +45,8 @@ impl Run {
 
     /// Whether its findings are accepted one by one, so that an expected verdict covers no other.
     pub(super) fn lists_findings(&self) -> bool {
-        self.has_baseline || self.report.iter().flat_map(|report| &report.results).any(|result| result.accepted.is_some())
+        self.has_baseline
+            || self.report.iter().flat_map(|report| &report.results).any(|result| result.accepted.is_some())
     }
 
     pub fn page_name(&self) -> String {
@@ -55,7 +56,11 @@ impl Run {
     /// The outcome in one line.
     pub(super) fn summary(&self) -> String {
         match self.answer() {
-            Some(Answer::Violated) if self.lists_findings() && self.expected == Answer::Violated && !self.is_as_expected() => "a finding is new".into(),
+            Some(Answer::Violated)
+                if self.lists_findings() && self.expected == Answer::Violated && !self.is_as_expected() =>
+            {
+                "a finding is new".into()
+            }
             Some(answer) => format!("{}, expected {}", answer.name(), self.expected.name()),
             None => self.error.iter().flat_map(|error| error.lines()).take(1).collect(),
         }
@@ -65,7 +70,11 @@ impl Run {
 /// The file of a run's HTML report. It needs no escape in a link.
 pub fn page_name(run: &str) -> String {
     let stem = Path::new(run).file_stem().unwrap_or_default().to_string_lossy();
-    format!("{:.60}-{:.8}.html", stem.replace(|it: char| !it.is_ascii_alphanumeric() && it != '_', "-"), super::sarif::digest(&[run]))
+    format!(
+        "{:.60}-{:.8}.html",
+        stem.replace(|it: char| !it.is_ascii_alphanumeric() && it != '_', "-"),
+        super::sarif::digest(&[run])
+    )
 }
 
 impl Report {

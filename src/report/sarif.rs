@@ -122,10 +122,12 @@ impl Log<'_> {
             value["codeFlows"] = json!([self.flow(trace)]);
         }
         if let Some(sites) = &result.sites {
-            let related = |site: &OpenSite| json!({"physicalLocation": self.physical(&site.at), "message": message(&site.what)});
+            let related =
+                |site: &OpenSite| json!({"physicalLocation": self.physical(&site.at), "message": message(&site.what)});
             value["relatedLocations"] = sites.open.iter().filter(|site| site.at.line > 0).map(related).collect();
         }
-        let is_expected = run.expected == Answer::Violated && result.verdict == Answer::Violated && !run.lists_findings();
+        let is_expected =
+            run.expected == Answer::Violated && result.verdict == Answer::Violated && !run.lists_findings();
         let suppression = match &result.accepted {
             Some(Accepted::Comment { why }) => Some(("inSource", &**why)),
             Some(Accepted::Baseline) => Some(("external", "the baseline lists this finding")),

@@ -49,7 +49,12 @@ pub fn text(report: &Report, style: &TextStyle) -> String {
             continue;
         }
         lines.push(format!("{}  {}", style.verdict(result.verdict), printable(&result.property)));
-        let notes = result.reason.iter().chain(&result.notes).cloned().chain(result.warnings.iter().map(|it| format!("warning: {it}")));
+        let notes = result
+            .reason
+            .iter()
+            .chain(&result.notes)
+            .cloned()
+            .chain(result.warnings.iter().map(|it| format!("warning: {it}")));
         let agreeing = (!result.agreeing.is_empty()).then(|| format!("agreed by {}", result.agreeing.join(", ")));
         let is_detailed = style.statistics || style.iterations || style.invariants;
         let basis = result.evidence.iter().filter(|_| is_detailed).map(|it| format!("evidence: {it}"));
@@ -57,7 +62,8 @@ pub fn text(report: &Report, style: &TextStyle) -> String {
         if let Some(sites) = &result.sites {
             let first = report.results.iter().find(|it| it.sites.as_ref() == Some(sites)).unwrap_or(result);
             let is_first = std::ptr::eq(first, result);
-            let listed = if is_first { open_sites(sites, style) } else { vec![format!("{sites}, as for {}", first.property)] };
+            let listed =
+                if is_first { open_sites(sites, style) } else { vec![format!("{sites}, as for {}", first.property)] };
             lines.extend(listed.iter().map(|line| format!("{:10}{}", "", printable(line))));
         }
         let mut sections = details(result, style);
@@ -90,7 +96,8 @@ pub fn text(report: &Report, style: &TextStyle) -> String {
 fn open_sites(sites: &Sites, style: &TextStyle) -> Vec<String> {
     let shown = if style.full_trace { sites.open.len() } else { sites.open.len().min(SITES_SHOWN) };
     let rows = sites.open[..shown].iter().map(|site| format!("  {}  {}", site.at.place(), site.what));
-    let rest = (shown < sites.open.len()).then(|| format!("  and {} more (--full-trace lists them)", sites.open.len() - shown));
+    let rest = (shown < sites.open.len())
+        .then(|| format!("  and {} more (--full-trace lists them)", sites.open.len() - shown));
     [format!("{sites}; not ruled out:")].into_iter().chain(rows).chain(rest).collect()
 }
 

@@ -91,7 +91,10 @@ impl Analysis {
     /// The result that leaves the fewest of the job's sites open.
     pub fn best(&self, job: &Job) -> Option<(Arc<Sites>, Survey)> {
         let surveyed = |found: Arc<Sites>| Some((found.clone(), sites::survey(job, &found)?));
-        self.found().into_iter().filter_map(surveyed).min_by_key(|(found, survey)| (sites::open(survey).count(), !found.is_robust))
+        self.found()
+            .into_iter()
+            .filter_map(surveyed)
+            .min_by_key(|(found, survey)| (sites::open(survey).count(), !found.is_robust))
     }
 
     pub fn finest(&self) -> Option<Arc<Sites>> {
@@ -104,7 +107,8 @@ impl Analysis {
 
     /// Whether it has shown that the job holds in every order that a weak memory model allows.
     pub fn is_robust_proof(&self, job: &Job) -> bool {
-        self.closes(job).is_some_and(|found| found.is_robust && (job.question != Question::Race || found.orders_accesses))
+        self.closes(job)
+            .is_some_and(|found| found.is_robust && (job.question != Question::Race || found.orders_accesses))
     }
 
     /// Tries finer precisions until no site of the jobs is open. While another thread does so, it waits for that.
@@ -117,7 +121,10 @@ impl Analysis {
             }
         };
         while let Some(job) = jobs.iter().find(|job| self.closes(job).is_none()) {
-            let (level, first_work) = { let it = self.progress(); (it.results.len(), it.work) };
+            let (level, first_work) = {
+                let it = self.progress();
+                (it.results.len(), it.work)
+            };
             let Some(&precision) = PRECISIONS.get(level) else { break };
             let most = if level == 0 { u64::MAX } else { FINER_ANALYSIS_WORK + FINER_ANALYSIS_FACTOR * first_work };
             let own = budget.with_work(most);
@@ -125,7 +132,12 @@ impl Analysis {
             if let Err(GaveUp::Stopped(_)) = result {
                 budget.check()?;
             }
-            tracing::info!(level, work = own.spent(), gave_up = result.as_ref().err().map(ToString::to_string), "abstract interpretation");
+            tracing::info!(
+                level,
+                work = own.spent(),
+                gave_up = result.as_ref().err().map(ToString::to_string),
+                "abstract interpretation"
+            );
             let mut progress = self.progress();
             progress.work = own.spent();
             progress.results.push(result.map(Arc::new));

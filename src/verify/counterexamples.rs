@@ -31,7 +31,8 @@ pub fn look_for_run(goal: &Goal, decision: &mut Decision, budget: &Budget) -> Re
 }
 
 pub fn with_fewest_contexts(job: &Job, mut found: Finding, budget: &Budget) -> Result<Finding, InternalError> {
-    let Some(trace) = found.trace.as_ref().filter(|it| !it.is_reordered && !matches!(job.question, Question::Ctl(_))) else {
+    let Some(trace) = found.trace.as_ref().filter(|it| !it.is_reordered && !matches!(job.question, Question::Ctl(_)))
+    else {
         return Ok(found);
     };
     for contexts in 1..trace.steps.chunk_by(|one, next| one.thread == next.thread).count() {
@@ -82,13 +83,15 @@ pub fn sites_besides(job: &Job, first: &Trace, budget: &Budget) -> Result<(Vec<T
 /// A counterexample for each other memory location that races, and why the list may be incomplete.
 pub fn races_besides(job: &Job, first: &Trace, budget: &Budget) -> Result<(Vec<Trace>, Option<String>), InternalError> {
     let (mut traces, mut known) = (Vec::<Trace>::new(), BTreeSet::from_iter(first.raced));
-    let searching = share(budget, 2).with_work(if job.options.all_sites { 4 * WORK_PER_SITE } else { WORK_FOR_MORE_RACES });
+    let searching =
+        share(budget, 2).with_work(if job.options.all_sites { 4 * WORK_PER_SITE } else { WORK_FOR_MORE_RACES });
     let is_guided = job.options.is_driver && job.options.engine == Engine::Auto;
     let shown = |trace: &Trace| trace.finding.clone();
     while known.len() < MAX_SITES {
         let model = Arc::new(sites::without_races_on(&job.model, &known));
         let elsewhere = Arc::new(Job::new(&model, Question::Race, &job.options, &job.shared));
-        let mut finding = portfolio::run(&elsewhere, if is_guided { Effort::Search } else { Effort::Quick(1) }, &searching)?;
+        let mut finding =
+            portfolio::run(&elsewhere, if is_guided { Effort::Search } else { Effort::Quick(1) }, &searching)?;
         if !finding.is_final() && !is_guided && (job.options.all_sites || job.options.engine != Engine::Auto) {
             finding = portfolio::run(&elsewhere, Effort::Full, &searching)?;
         }

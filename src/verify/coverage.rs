@@ -37,7 +37,8 @@ impl Coverage<'_> {
         let mut wanted = self.entries();
         // Where the abstract interpreter has come to an end, it says enough about all but the probe.
         if let Some(found) = self.shared.analysis.finest() {
-            let is_dead = |mark| sites::survey(&self.never_at(mark), &found).is_some_and(|it| sites::open(&it).next().is_none());
+            let is_dead =
+                |mark| sites::survey(&self.never_at(mark), &found).is_some_and(|it| sites::open(&it).next().is_none());
             not_run.extend(wanted.iter().filter(|it| it.0 != PROBED && is_dead(it.1)).map(|it| it.0.to_string()));
             wanted.retain(|it| it.0 == PROBED);
         }

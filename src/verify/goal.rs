@@ -87,13 +87,20 @@ impl Goal {
     /// Where few of many sites are open, gives each a turn on its own slice.
     pub fn advance_by_site(&mut self, budget: &Budget) -> Result<(), InternalError> {
         let (job, started) = (&self.job, Instant::now());
-        let (&Question::Faults(check), Some((_, survey))) = (&job.question, job.shared.analysis.best(job)) else { return Ok(()) };
+        let (&Question::Faults(check), Some((_, survey))) = (&job.question, job.shared.analysis.best(job)) else {
+            return Ok(());
+        };
         let open: Vec<Site> = sites::open(&survey).collect();
         if self.is_of_graphs() || !(2..=MOST_SITES_APART.min(survey.len() / 4)).contains(&open.len()) {
             return Ok(());
         }
         for (done, &site) in open.iter().enumerate() {
-            let mut alone = Job::new(&Arc::new(sites::only_at(&job.model, check, site)), job.question.clone(), &job.options, &job.shared);
+            let mut alone = Job::new(
+                &Arc::new(sites::only_at(&job.model, check, site)),
+                job.question.clone(),
+                &job.options,
+                &job.shared,
+            );
             alone.is_searched = true;
             let finding = portfolio::solve(alone, &share(budget, (open.len() - done) as u32))?;
             if finding.is_violated() {

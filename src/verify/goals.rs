@@ -50,7 +50,8 @@ impl<'a> Goals<'a> {
     /// All checks without a site are one question: whether a run gets to what is not modelled.
     fn simplest(&self, question: Question) -> Question {
         let is_empty = |question: &Question| sites::has_none(self.model, question);
-        let applies = self.options.engine == Engine::Auto && self.model.dead_ends == DeadEnds::Stutter && is_empty(&question);
+        let applies =
+            self.options.engine == Engine::Auto && self.model.dead_ends == DeadEnds::Stutter && is_empty(&question);
         Check::ALL.into_iter().map(Question::Faults).find(|it| applies && is_empty(it)).unwrap_or(question)
     }
 
@@ -68,7 +69,8 @@ impl<'a> Goals<'a> {
 
     /// The goal that asks the same of all execution graphs.
     pub fn of_graphs(&mut self, question: Question, negation_of: Option<Ctl>) -> usize {
-        let asks = |goal: &Goal| goal.job.question == question && goal.negation_of == negation_of && goal.is_of_graphs();
+        let asks =
+            |goal: &Goal| goal.job.question == question && goal.negation_of == negation_of && goal.is_of_graphs();
         self.list.iter().position(asks).unwrap_or_else(|| {
             let options = Options { engine: Engine::Graphs, ..self.options.clone() };
             self.add(Job::new(self.model, question, &options, self.shared), negation_of)
@@ -92,7 +94,9 @@ impl<'a> Goals<'a> {
 
     fn find(&self, model: &Arc<Model>, question: &Question) -> Option<usize> {
         let asks = |goal: &Goal| goal.job.question == *question && Arc::ptr_eq(&goal.job.model, model);
-        self.list.iter().position(|goal| asks(goal) && goal.negation_of.is_none() && (!goal.is_of_graphs() || self.options.engine == Engine::Graphs))
+        self.list.iter().position(|goal| {
+            asks(goal) && goal.negation_of.is_none() && (!goal.is_of_graphs() || self.options.engine == Engine::Graphs)
+        })
     }
 
     fn add(&mut self, job: Job, negation_of: Option<Ctl>) -> usize {

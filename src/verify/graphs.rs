@@ -47,7 +47,9 @@ pub fn takes(question: &Question) -> bool {
 /// Beside other engines it must be asked about the runs that they know.
 pub fn suits(job: &Job) -> bool {
     let is_alone = job.options.engine == Engine::Graphs;
-    (is_alone || job.options.memory_model == MemoryModel::Sequential) && takes(&job.question) && can_explore(&job.model, &job.options)
+    (is_alone || job.options.memory_model == MemoryModel::Sequential)
+        && takes(&job.question)
+        && can_explore(&job.model, &job.options)
 }
 
 fn watched(model: &Model) -> Watched {
@@ -56,15 +58,22 @@ fn watched(model: &Model) -> Watched {
         Specification::Ltl(formula) => formula.atoms(),
         Specification::Check(_) => Vec::new(),
     });
-    let marks = atoms.flat_map(|atom| atom.leaves()).filter_map(|leaf| if let Kind::At(mark) = leaf.kind() { Some(mark) } else { None });
-    let checks = model.properties.iter().filter_map(|it| if let Specification::Check(check) = it.specification { Some(check) } else { None });
+    let marks = atoms
+        .flat_map(|atom| atom.leaves())
+        .filter_map(|leaf| if let Kind::At(mark) = leaf.kind() { Some(mark) } else { None });
+    let checks = model
+        .properties
+        .iter()
+        .filter_map(|it| if let Specification::Check(check) = it.specification { Some(check) } else { None });
     Watched { marks: marks.collect(), checks: checks.chain([Check::Access, Check::Division]).collect() }
 }
 
 fn answers(job: &Job, violation: Violation) -> bool {
     match (&job.question, violation) {
         (Question::Faults(check), Violation::Fault(kind, _)) => check.is_violated_by(kind),
-        (Question::Never(bad), Violation::Mark(mark)) => sites::marks_in(*bad).is_some_and(|marks| marks.contains(&mark)),
+        (Question::Never(bad), Violation::Mark(mark)) => {
+            sites::marks_in(*bad).is_some_and(|marks| marks.contains(&mark))
+        }
         (Question::Race, Violation::Race(variable)) => {
             job.model.locations().flat_map(|at| &at.accesses).any(|it| it.variable == variable && !it.intended)
         }
@@ -137,7 +146,8 @@ impl Exploration {
         let memory = job.options.memory_model;
         let first = |search: &Search| search.findings.found.iter().find(|it| answers(job, it.0)).map(|it| case(&it.1));
         let search_with = |repair: &Repair| {
-            let mut search = Search::new(&repair.repaired(&self.model), memory, &watched(&self.model), budget).map_err(drop)?;
+            let mut search =
+                Search::new(&repair.repaired(&self.model), memory, &watched(&self.model), budget).map_err(drop)?;
             while first(&search).is_none() && search.advance(budget).map_err(drop)? {}
             let is_whole = search.doubt(|it| answers(job, it)).is_none() && search.findings.unsupported.is_none();
             first(&search).map_or(is_whole.then_some(None).ok_or(()), |case| Ok(Some(case)))

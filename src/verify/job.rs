@@ -27,7 +27,12 @@ pub struct Shared {
 
 impl Shared {
     pub fn of(model: &Arc<Model>) -> Shared {
-        Shared { search: SharedSearch::default(), analysis: Arc::new(Analysis::of(model)), graphs: Arc::new(Exploration::of(model)), net: None }
+        Shared {
+            search: SharedSearch::default(),
+            analysis: Arc::new(Analysis::of(model)),
+            graphs: Arc::new(Exploration::of(model)),
+            net: None,
+        }
     }
 }
 
@@ -120,7 +125,8 @@ impl Job {
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         if slot.as_ref().is_none_or(|earlier| matches!(earlier, Err(FlattenError::Stopped(_)))) {
             let reduced = found.map(|found| sites::reduced(&self.model, &found, self.question != Question::Race));
-            *slot = Some(flatten(reduced.as_ref().unwrap_or(&self.model), &self.question, bounds, budget).map(Arc::new));
+            *slot =
+                Some(flatten(reduced.as_ref().unwrap_or(&self.model), &self.question, bounds, budget).map(Arc::new));
         }
         slot.clone().expect("it has just been filled")
     }

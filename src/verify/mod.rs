@@ -38,14 +38,14 @@ pub use cverify_refine::SavedProof;
 use agenda::Agenda;
 use coverage::Coverage;
 pub use coverage::never_called;
+pub use cverify_weak::MemoryModel;
 pub use decision::Decision;
 use job::Shared;
 pub use judge::{Basis, Verdict};
+pub use litmus::verify_litmus;
 pub use modular::verify_modular;
 use nets::SharedNet;
 pub use options::{Engine, Options};
-pub use cverify_weak::MemoryModel;
-pub use litmus::verify_litmus;
 
 pub use sites::Tally;
 

@@ -89,7 +89,9 @@ fn take_turns(
         Effort::Quick(_) if has_given_up(job, &entry) => None,
         Effort::Quick(times) => Some(Turn { entry, work: Some(entry.quick_work?.saturating_mul(times)) }),
         Effort::Compare(work) => Some(Turn { entry, work: Some(work) }),
-        Effort::Search => [GUIDED.name, ABSINT.name, INSPECTION.name].contains(&entry.strategy.name).then_some(Turn { entry, work: None }),
+        Effort::Search => [GUIDED.name, ABSINT.name, INSPECTION.name]
+            .contains(&entry.strategy.name)
+            .then_some(Turn { entry, work: None }),
         Effort::Full => Some(Turn { entry, work: (workers < all.len()).then_some(FIRST_TURN_WORK) }),
     };
     let mut turns: VecDeque<Turn> = all.iter().filter_map(turn).collect();

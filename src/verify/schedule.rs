@@ -9,7 +9,9 @@ use super::agenda::Agenda;
 use super::nets::SharedNet;
 use super::portfolio::Effort;
 use super::{Engine, InternalError, Options, share};
-use crate::tuning::{FIRST_NET_ROUND, FIRST_TURN, GRAPH_TURNS, LARGE_DRIVER_TRANSITIONS, LAST_PASSES, TURN_GROWTH, WORK_TO_COLLECT};
+use crate::tuning::{
+    FIRST_NET_ROUND, FIRST_TURN, GRAPH_TURNS, LARGE_DRIVER_TRANSITIONS, LAST_PASSES, TURN_GROWTH, WORK_TO_COLLECT,
+};
 
 pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), InternalError> {
     if let Some(net) = &agenda.shared.net {
@@ -88,7 +90,10 @@ impl Schedule<'_, '_> {
     /// One search answers all of these goals, so they need not share the time. A program that loops is left to its turns.
     fn explore_graphs(&mut self) -> Result<(), InternalError> {
         let (graphs, now) = (self.agenda.shared.graphs.clone(), Instant::now());
-        let most = self.budget.deadline().map_or(self.budget.clone(), |end| self.budget.until(end - end.duration_since(now) / 8));
+        let most = self
+            .budget
+            .deadline()
+            .map_or(self.budget.clone(), |end| self.budget.until(end - end.duration_since(now) / 8));
         for _ in (0..GRAPH_TURNS).take_while(|_| most.check().is_ok() && !graphs.seems_endless()) {
             let Some(goal) = self.agenda.open_about_graphs() else { break };
             self.agenda.advance(goal, Effort::Quick(1), &most, self.budget)?;

@@ -68,7 +68,8 @@ pub fn survey(job: &Job, found: &Sites) -> Option<Survey> {
         let is_ignored = job.ignored_sites.contains(&location.span) && !model.procedures[place.0].library;
         match question {
             Question::Faults(check) => {
-                for (index, fault) in location.faults.iter().enumerate().filter(|(_, it)| check.is_violated_by(it.kind)) {
+                for (index, fault) in location.faults.iter().enumerate().filter(|(_, it)| check.is_violated_by(it.kind))
+                {
                     let is_open = found.faults.contains(&(place, index)) && !fault.condition.is_false() && !is_ignored;
                     note(site, location, is_open, &|| fault.message.clone());
                 }
@@ -76,7 +77,9 @@ pub fn survey(job: &Job, found: &Sites) -> Option<Survey> {
             Question::Race => {
                 for (index, access) in location.accesses.iter().enumerate().filter(|(_, it)| !it.atomic) {
                     let is_open = found.races.contains_key(&(place, index));
-                    note(Site::Memory(access.variable), location, is_open, &|| format!("a data race on {}", access.name));
+                    note(Site::Memory(access.variable), location, is_open, &|| {
+                        format!("a data race on {}", access.name)
+                    });
                 }
             }
             Question::Deadlock if location.kind == LocationKind::Waiting || found.deadlocks.contains(&place) => {
@@ -85,7 +88,9 @@ pub fn survey(job: &Job, found: &Sites) -> Option<Survey> {
             Question::WaitCycle if location.awaited.is_some() => {
                 note(site, location, found.wait_cycles.contains(&place), &|| "threads wait for each other".into());
             }
-            Question::Leak if first_leak == Some(&place) => note(site, location, true, &|| "a heap block is lost".into()),
+            Question::Leak if first_leak == Some(&place) => {
+                note(site, location, true, &|| "a heap block is lost".into())
+            }
             Question::Never(_) if location.marks.iter().any(|mark| marks.contains(mark)) => {
                 note(site, location, is_reached, &|| "a run gets here".into());
             }
@@ -136,7 +141,9 @@ pub fn reduced(model: &Model, found: &Sites, keeps_accesses: bool) -> Model {
         for (at, location) in LocationId::range(procedure.locations.len()).zip(&mut procedure.locations) {
             let (mut faults, mut accesses) = (0.., 0..);
             location.faults.retain(|_| faults.next().is_some_and(|index| found.faults.contains(&((id, at), index))));
-            location.accesses.retain(|_| accesses.next().is_some_and(|index| keeps_accesses || found.races.contains_key(&((id, at), index))));
+            location.accesses.retain(|_| {
+                accesses.next().is_some_and(|index| keeps_accesses || found.races.contains_key(&((id, at), index)))
+            });
         }
         for (step, transition) in TransitionId::range(procedure.transitions.len()).zip(&mut procedure.transitions) {
             transition.guard = transition.guard.and(Expr::bool(found.taken.contains(&(id, step))));

@@ -12,8 +12,7 @@ use std::collections::BTreeSet;
 use cverify_flatten::Question;
 use cverify_frontend::shadowed;
 use cverify_model::{
-    Access, Action, Check, Expr, Input, Location, LocationId, Model, Procedure, Scope, Trace, VarId,
-    Variable,
+    Access, Action, Check, Expr, Input, Location, LocationId, Model, Procedure, Scope, Trace, VarId, Variable,
 };
 
 /// The variables on which a race would matter. With `undefined`, the faults that end a run matter too.
@@ -98,7 +97,8 @@ fn read_anything(procedure: &mut Procedure, variable: VarId, copy: Expr) {
         values.chain(lock).chain([&mut step.guard]).for_each(|expr| redirect(step.from, expr));
     }
     for reader in readers {
-        let step = procedure.precede(reader, Location { span: procedure.locations[reader].span, ..Location::default() });
+        let step =
+            procedure.precede(reader, Location { span: procedure.locations[reader].span, ..Location::default() });
         step.inputs.push(Input { sort: copy.sort(), source: None });
         step.assignments.extend(copy.as_var().map(|id| (id, Expr::input(0, copy.sort()))));
     }

@@ -11,7 +11,9 @@ mod nets;
 mod outputs;
 mod projects;
 mod proofs;
+mod scans;
 mod text;
+mod weak_memory;
 
 use std::fs;
 use std::process::Command;

@@ -17,7 +17,9 @@ fn verb(graph: &Graph, event: usize) -> &'static str {
 }
 
 pub fn race(graph: &Graph, labels: &[Label], (first, second): (usize, usize)) -> String {
-    let side = |event: usize| format!("thread {} {}s it at {}", graph.events[event].thread, verb(graph, event), labels[event].place);
+    let side = |event: usize| {
+        format!("thread {} {}s it at {}", graph.events[event].thread, verb(graph, event), labels[event].place)
+    };
     format!("data race on {}: {} and {}, and nothing orders the two", labels[first].location, side(first), side(second))
 }
 
@@ -31,7 +33,8 @@ fn shortest_cycle(graph: &Graph) -> Option<Vec<usize>> {
         for next in 0.. {
             let (&at, _) = paths.get_index(next)?;
             if edges.has(at, start) {
-                let mut cycle: Vec<_> = std::iter::successors(Some(at), |&it| (it != start).then(|| paths[&it])).collect();
+                let mut cycle: Vec<_> =
+                    std::iter::successors(Some(at), |&it| (it != start).then(|| paths[&it])).collect();
                 cycle.reverse();
                 return Some(cycle);
             }
@@ -57,8 +60,12 @@ fn is_kept_in_order(graph: &Graph, first: usize, second: usize) -> bool {
     earlier.location == later.location
         || dependencies.address.iter().chain(before_write).any(|&it| it == first)
         || (earlier.order, later.order) == (Order::Sequential, Order::Sequential)
-        || (!is_buffered && ((earlier.kind == Kind::Read && earlier.order.acquires()) || (later.kind == Kind::Write && later.order.releases())))
-        || graph.events[first..second].iter().any(|it| (it.thread, it.kind) == (earlier.thread, Kind::Fence) && orders(it.order))
+        || (!is_buffered
+            && ((earlier.kind == Kind::Read && earlier.order.acquires())
+                || (later.kind == Kind::Write && later.order.releases())))
+        || graph.events[first..second]
+            .iter()
+            .any(|it| (it.thread, it.kind) == (earlier.thread, Kind::Fence) && orders(it.order))
 }
 
 /// Which read sees which older write, and which accesses lack an order. Nothing for a sequentially consistent graph.
@@ -74,11 +81,24 @@ pub fn reordering(graph: &Graph, labels: &[Label]) -> Vec<String> {
         let access = |it: usize| format!("{} of {} at {}", verb(graph, it), labels[it].location, labels[it].place);
         match (events[from].kind, events[from].source) {
             _ if thread == events[to].thread && is_kept_in_order(graph, from, to) => {}
-            _ if thread == events[to].thread => unordered.push(format!("nothing orders thread {thread}'s {} before its {}", access(from), access(to))),
-            (Kind::Read, Some(source)) => seen.push(format!("thread {thread} reads {location} at {place} and sees {}, not {}", write(source), write(to))),
-            _ if events[to].kind == Kind::Write => seen.push(format!("in {location}, {} is overwritten by {}", write(from), write(to))),
+            _ if thread == events[to].thread => {
+                unordered.push(format!("nothing orders thread {thread}'s {} before its {}", access(from), access(to)))
+            }
+            (Kind::Read, Some(source)) => seen.push(format!(
+                "thread {thread} reads {location} at {place} and sees {}, not {}",
+                write(source),
+                write(to)
+            )),
+            _ if events[to].kind == Kind::Write => {
+                seen.push(format!("in {location}, {} is overwritten by {}", write(from), write(to)))
+            }
             _ if location.is_empty() => {}
-            _ => seen.push(format!("thread {} reads {location} at {} and sees {}", events[to].thread, labels[to].place, write(from))),
+            _ => seen.push(format!(
+                "thread {} reads {location} at {} and sees {}",
+                events[to].thread,
+                labels[to].place,
+                write(from)
+            )),
         }
     }
     [seen, unordered].concat()

@@ -91,15 +91,27 @@ impl Graph {
     }
 
     pub(crate) fn at_one_location(&self, relation: &Relation) -> Relation {
-        relation.filter(|from, to| self.events[from].location.is_some() && self.events[from].location == self.events[to].location)
+        relation.filter(|from, to| {
+            self.events[from].location.is_some() && self.events[from].location == self.events[to].location
+        })
     }
 
     pub(crate) fn basics(&self) -> Basics {
         let (size, events) = (self.events.len(), &self.events);
         let ordered = (0..size).flat_map(|to| (0..to).map(move |from| (from, to)));
-        let po = Relation::of(size, ordered.filter(|&(from, to)| events[from].thread == events[to].thread && events[to].thread != INITIAL));
-        let sourced = |kind| Relation::of(size, (0..size).filter(|&it| events[it].kind == kind).filter_map(|it| Some((events[it].source?, it))));
-        let later = self.coherence.iter().flat_map(|writes| (0..writes.len()).flat_map(move |to| (0..to).map(move |from| (writes[from], writes[to]))));
+        let po = Relation::of(
+            size,
+            ordered.filter(|&(from, to)| events[from].thread == events[to].thread && events[to].thread != INITIAL),
+        );
+        let sourced = |kind| {
+            Relation::of(
+                size,
+                (0..size).filter(|&it| events[it].kind == kind).filter_map(|it| Some((events[it].source?, it))),
+            )
+        };
+        let later = self.coherence.iter().flat_map(|writes| {
+            (0..writes.len()).flat_map(move |to| (0..to).map(move |from| (writes[from], writes[to])))
+        });
         let (rf, co) = (sourced(Kind::Read), Relation::of(size, later));
         let [reads, writes] = [Kind::Read, Kind::Write].map(|kind| self.set(|event| event.kind == kind));
         Basics { po, fr: rf.inverse() * &co, rf, co, rmw: sourced(Kind::Write), reads, writes }
@@ -108,15 +120,24 @@ impl Graph {
     /// Whether each read sees a write to its own location, and each write has one place in its location's order.
     pub fn is_complete(&self) -> bool {
         let fits = |(id, event): (usize, &Event)| {
-            let source = event.source.and_then(|source| self.events.get(source)).filter(|it| it.location == event.location);
-            let places = event.location.and_then(|it| self.coherence.get(it)).map_or(0, |all| all.iter().filter(|&&it| it == id).count());
+            let source =
+                event.source.and_then(|source| self.events.get(source)).filter(|it| it.location == event.location);
+            let places = event
+                .location
+                .and_then(|it| self.coherence.get(it))
+                .map_or(0, |all| all.iter().filter(|&&it| it == id).count());
             match event.kind {
                 Kind::Read => source.is_some_and(|it| it.kind == Kind::Write),
-                Kind::Write => places == 1 && (event.source.is_none() || source.is_some_and(|it| (it.kind, it.thread) == (Kind::Read, event.thread))),
+                Kind::Write => {
+                    places == 1
+                        && (event.source.is_none()
+                            || source.is_some_and(|it| (it.kind, it.thread) == (Kind::Read, event.thread)))
+                }
                 Kind::Fence => true,
             }
         };
-        let starts_first = |writes: &Vec<usize>| writes.iter().skip(1).all(|&write| self.events[write].thread != INITIAL);
+        let starts_first =
+            |writes: &Vec<usize>| writes.iter().skip(1).all(|&write| self.events[write].thread != INITIAL);
         self.events.iter().enumerate().all(fits) && self.coherence.iter().all(starts_first)
     }
 

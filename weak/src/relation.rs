@@ -85,7 +85,10 @@ impl Relation {
     }
 
     fn zipped(&self, other: &Relation, combine: impl Fn(u64, u64) -> u64) -> Relation {
-        Relation { bits: self.bits.iter().zip(&other.bits).map(|(&own, &theirs)| combine(own, theirs)).collect(), ..*self }
+        Relation {
+            bits: self.bits.iter().zip(&other.bits).map(|(&own, &theirs)| combine(own, theirs)).collect(),
+            ..*self
+        }
     }
 
     fn then(&self, next: &Relation) -> Relation {

@@ -44,12 +44,21 @@ impl Repair {
     }
 
     /// `search` gives a counterexample to the program with a repair, if there is one, and fails if it cannot tell.
-    pub fn find<E>(memory: MemoryModel, mut case: Case, mut search: impl FnMut(&Repair) -> Result<Option<Case>, E>) -> Option<Repair> {
+    pub fn find<E>(
+        memory: MemoryModel,
+        mut case: Case,
+        mut search: impl FnMut(&Repair) -> Result<Option<Case>, E>,
+    ) -> Option<Repair> {
         let mut repair = Repair::none(memory);
         for _ in 0..MOST_REVISIONS {
             for (site, order) in Repair::weakest(memory, &case)?.changes {
-                let both = |old: Order| if memory == MemoryModel::Lkmm && old != order { Order::Sequential } else { stronger(old, order) };
-                repair.changes.insert(site, repair.changes.get(&site).map_or(order, |&old| if old == order { old } else { both(old) }));
+                let both = |old: Order| {
+                    if memory == MemoryModel::Lkmm && old != order { Order::Sequential } else { stronger(old, order) }
+                };
+                repair.changes.insert(
+                    site,
+                    repair.changes.get(&site).map_or(order, |&old| if old == order { old } else { both(old) }),
+                );
             }
             let Some(next) = search(&repair).ok()? else { return Some(repair) };
             case = next;
@@ -58,7 +67,8 @@ impl Repair {
     }
 
     fn weakest(memory: MemoryModel, case: &Case) -> Option<Repair> {
-        let mut repair = Repair { memory, changes: case.sites.iter().flatten().map(|&site| (site, Order::Sequential)).collect() };
+        let mut repair =
+            Repair { memory, changes: case.sites.iter().flatten().map(|&site| (site, Order::Sequential)).collect() };
         repair.rules_out(case).then_some(())?;
         let sites: Vec<Span> = repair.changes.keys().copied().collect();
         let ladder = match memory {
@@ -73,18 +83,22 @@ impl Repair {
         };
         // Full order is given up everywhere first, or one site would keep it for want of another's acquire.
         if memory != MemoryModel::Lkmm {
-            sites.iter().for_each(|&site| _ = lower(&mut repair, site, Some(Order::AcquireRelease)));
+            for &site in &sites {
+                lower(&mut repair, site, Some(Order::AcquireRelease));
+            }
         }
-        sites.iter().for_each(|&site| _ = lower(&mut repair, site, None));
-        for &site in &sites {
-            ladder.iter().for_each(|&order| _ = lower(&mut repair, site, Some(order)));
+        for order in [None].into_iter().chain(ladder.iter().copied().map(Some)) {
+            for &site in &sites {
+                lower(&mut repair, site, order);
+            }
         }
         Some(repair)
     }
 
     fn rules_out(&self, case: &Case) -> bool {
         let (graph, numbers) = self.applied_to(&case.graph, &case.sites);
-        let is_mended = |(first, second): (usize, usize)| !axioms::is_race(&graph, self.memory, (numbers[first], numbers[second]));
+        let is_mended =
+            |(first, second): (usize, usize)| !axioms::is_race(&graph, self.memory, (numbers[first], numbers[second]));
         case.race.is_some_and(is_mended) || !axioms::is_consistent(&graph, self.memory)
     }
 
@@ -95,7 +109,9 @@ impl Repair {
             let mut event = event.clone();
             match site.and_then(|site| self.changes.get(&site).copied()) {
                 Some(_) if self.memory == MemoryModel::Lkmm && event.kind == Kind::Write && event.source.is_some() => {}
-                Some(order) if self.memory == MemoryModel::Lkmm => events.push(Event::new(event.thread, Kind::Fence, None, order)),
+                Some(order) if self.memory == MemoryModel::Lkmm => {
+                    events.push(Event::new(event.thread, Kind::Fence, None, order))
+                }
                 Some(order) if event.kind == Kind::Read => event.order = stronger(event.order, order.of_read()),
                 Some(order) if event.kind == Kind::Write => event.order = stronger(event.order, order.of_write()),
                 Some(order) => event.order = stronger(event.order, order),
@@ -105,31 +121,53 @@ impl Repair {
             events.push(event);
         }
         for Event { source, dependencies, .. } in &mut events {
-            let earlier = [&mut dependencies.address, &mut dependencies.data, &mut dependencies.control].into_iter().flatten();
+            let earlier =
+                [&mut dependencies.address, &mut dependencies.data, &mut dependencies.control].into_iter().flatten();
             earlier.chain(source).for_each(|event| *event = numbers[*event]);
         }
-        let coherence = graph.coherence.iter().map(|writes| writes.iter().map(|&write| numbers[write]).collect()).collect();
+        let coherence =
+            graph.coherence.iter().map(|writes| writes.iter().map(|&write| numbers[write]).collect()).collect();
         (Graph { events, coherence }, numbers)
     }
 
     pub fn repaired(&self, model: &Model) -> Model {
         let mut model = model.clone();
-        let variable = VarId::push(&mut model.variables, Variable { hidden: true, ..Variable::new("fences", Sort::Bool, Scope::Global) });
+        let variable = VarId::push(
+            &mut model.variables,
+            Variable { hidden: true, ..Variable::new("fences", Sort::Bool, Scope::Global) },
+        );
         for procedure in &mut model.procedures {
             for at in 0..procedure.locations.len() {
                 let location = &mut procedure.locations[at];
-                let Some(&order) = self.changes.get(&location.span).filter(|_| !location.accesses.is_empty()) else { continue };
+                let Some(&order) = self.changes.get(&location.span).filter(|_| !location.accesses.is_empty()) else {
+                    continue;
+                };
                 if self.memory != MemoryModel::Lkmm {
                     for Access { ordering, .. } in &mut location.accesses {
-                        (ordering.order, ordering.on_failure) = (stronger(ordering.order, order), stronger(ordering.on_failure, order));
+                        (ordering.order, ordering.on_failure) =
+                            (stronger(ordering.order, order), stronger(ordering.on_failure, order));
                     }
                     continue;
                 }
                 let (ordering, condition) = (Ordering { is_fence: true, ..order.into() }, Expr::bool(true));
                 let (index, writes, relaxed, intended, continues, name) = Default::default();
-                let fence = Access { variable, index, condition, writes, atomic: true, relaxed, intended, ordering, continues, name };
+                let fence = Access {
+                    variable,
+                    index,
+                    condition,
+                    writes,
+                    atomic: true,
+                    relaxed,
+                    intended,
+                    ordering,
+                    continues,
+                    name,
+                };
                 let span = location.span;
-                procedure.precede(cverify_model::LocationId::new(at), cverify_model::Location { span, accesses: vec![fence], ..Default::default() });
+                procedure.precede(
+                    cverify_model::LocationId::new(at),
+                    cverify_model::Location { span, accesses: vec![fence], ..Default::default() },
+                );
             }
         }
         model

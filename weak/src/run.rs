@@ -7,7 +7,9 @@
 use std::ops::Range;
 
 use cverify_model::interpreter::{Claim, Conclusion, Interpreter, Rejection, Sighting, State, replay_reordered};
-use cverify_model::{Access, Check, Expr, FaultKind, MarkId, Model, Order, Scope, Span, Trace, VarId, Variable, Witness};
+use cverify_model::{
+    Access, Check, Expr, FaultKind, MarkId, Model, Order, Scope, Span, Trace, VarId, Variable, Witness,
+};
 
 use crate::explain::Label;
 use crate::graph::{Graph, Kind};
@@ -63,7 +65,9 @@ pub fn shadow_of(model: &Model) -> Vec<Option<VarId>> {
         named.entry(&variable.name[..]).and_modify(|only| *only = None).or_insert(Some(id));
     }
     let only = |name: &str| named.get(name).copied().flatten();
-    let shadow = |(id, variable): (VarId, &Variable)| only(&format!("{}{}", variable.name, Variable::SHADOW)).filter(|_| only(&variable.name) == Some(id));
+    let shadow = |(id, variable): (VarId, &Variable)| {
+        only(&format!("{}{}", variable.name, Variable::SHADOW)).filter(|_| only(&variable.name) == Some(id))
+    };
     VarId::enumerate(&model.variables).map(shadow).collect()
 }
 
@@ -79,7 +83,10 @@ impl Run {
     /// The trace, and what each event is in the user's terms.
     pub fn confirm(&self, model: &Model, memory: MemoryModel) -> Result<(Trace, Vec<Label>), Refusal> {
         let graph = &self.graph;
-        if !graph.is_complete() || !axioms::is_consistent(graph, memory) || self.race().is_some_and(|it| !axioms::is_race(graph, memory, it)) {
+        if !graph.is_complete()
+            || !axioms::is_consistent(graph, memory)
+            || self.race().is_some_and(|it| !axioms::is_race(graph, memory, it))
+        {
             return Err(Refusal::Inconsistent);
         }
         let (mut labels, mut unlisted) = (vec![Label::default(); graph.events.len()], None);
@@ -87,15 +94,29 @@ impl Run {
             for (id, origin) in self.origins.iter().enumerate() {
                 let event = &graph.events[id];
                 if has_seen && origin.moves.start == position && event.thread < state.threads.len() {
-                    labels[id].place = model.place(origin.span.unwrap_or_else(|| interpreter.user_span(state, event.thread)));
+                    labels[id].place =
+                        model.place(origin.span.unwrap_or_else(|| interpreter.user_span(state, event.thread)));
                 }
-                let is_due = if event.kind == Kind::Read { has_seen && origin.moves.start == position } else { !has_seen && origin.moves.end == position };
+                let is_due = if event.kind == Kind::Read {
+                    has_seen && origin.moves.start == position
+                } else {
+                    !has_seen && origin.moves.end == position
+                };
                 if let Some((variable, index)) = origin.cell.filter(|_| is_due) {
                     let whole = || (model.variables[variable].name.clone(), String::new());
-                    (labels[id].location, labels[id].value) = if is_whole(model, variable, index) { whole() } else { interpreter.describe(state, variable, index) };
+                    (labels[id].location, labels[id].value) = if is_whole(model, variable, index) {
+                        whole()
+                    } else {
+                        interpreter.describe(state, variable, index)
+                    };
                 }
             }
-            let thread = self.witness.moves.get(position).map(|step| step.thread).filter(|&it| has_seen && it < state.threads.len());
+            let thread = self
+                .witness
+                .moves
+                .get(position)
+                .map(|step| step.thread)
+                .filter(|&it| has_seen && it < state.threads.len());
             if thread.is_some_and(|thread| !self.lists_accesses(interpreter, state, thread, position, memory)) {
                 unlisted = unlisted.or(Some(position + 1));
             }
@@ -118,39 +139,76 @@ impl Run {
     fn sightings(&self, model: &Model) -> Vec<Sighting> {
         let Run { graph, origins, .. } = self;
         let sighting = |position: usize, write: usize, is_stale| {
-            origins[write].cell.filter(|it| !is_whole(model, it.0, it.1)).map(|(variable, index)| Sighting { position, variable, index, since: origins[write].moves.end, is_stale })
+            origins[write].cell.filter(|it| !is_whole(model, it.0, it.1)).map(|(variable, index)| Sighting {
+                position,
+                variable,
+                index,
+                since: origins[write].moves.end,
+                is_stale,
+            })
         };
         let is_stale = |read: usize| graph.missed_by(read).iter().any(|&write| write < read);
         let reads = graph.events.iter().enumerate().filter(|(_, event)| event.kind == Kind::Read);
-        let mut all: Vec<_> = reads.filter_map(|(id, read)| sighting(origins[id].moves.start, read.source?, is_stale(id))).collect();
+        let mut all: Vec<_> =
+            reads.filter_map(|(id, read)| sighting(origins[id].moves.start, read.source?, is_stale(id))).collect();
         if matches!(self.ending, Ending::Deadlock | Ending::Leak) {
-            all.extend(graph.coherence.iter().filter_map(|writes| sighting(self.witness.moves.len(), *writes.last()?, false)));
+            all.extend(
+                graph.coherence.iter().filter_map(|writes| sighting(self.witness.moves.len(), *writes.last()?, false)),
+            );
         }
         all.extend(&self.bookkeeping);
         let shadows = shadow_of(model);
-        let shadowed: Vec<_> = all.iter().filter_map(|it| Some(Sighting { variable: shadows[it.variable]?, is_stale: false, ..*it })).collect();
+        let shadowed: Vec<_> = all
+            .iter()
+            .filter_map(|it| Some(Sighting { variable: shadows[it.variable]?, is_stale: false, ..*it }))
+            .collect();
         [all, shadowed].concat()
     }
 
     /// Whether the graph has an event, with at least its order, for each access of the thread's next step.
-    fn lists_accesses(&self, interpreter: &Interpreter, state: &State, thread: usize, position: usize, memory: MemoryModel) -> bool {
+    fn lists_accesses(
+        &self,
+        interpreter: &Interpreter,
+        state: &State,
+        thread: usize,
+        position: usize,
+        memory: MemoryModel,
+    ) -> bool {
         // What happens before the first thread starts is in the locations' first values.
         if self.origins.iter().all(|origin| position < origin.moves.start) {
             return true;
         }
-        let own = || self.graph.events.iter().zip(&self.origins).filter(|(it, origin)| it.thread == thread && origin.moves.contains(&position));
-        let is_fenced = memory == MemoryModel::Lkmm && own().any(|(it, _)| (it.kind, it.order) == (Kind::Fence, Order::Sequential));
+        let own = || {
+            self.graph
+                .events
+                .iter()
+                .zip(&self.origins)
+                .filter(|(it, origin)| it.thread == thread && origin.moves.contains(&position))
+        };
+        let is_fenced =
+            memory == MemoryModel::Lkmm && own().any(|(it, _)| (it.kind, it.order) == (Kind::Fence, Order::Sequential));
         let is_listed = |access: &Access| {
             let index = access.index.map(|index| interpreter.evaluate(state, thread, index, &[]).scalar());
-            let is_same = |origin: &Origin| origin.cell.is_some_and(|it| it.0 == access.variable && (index.is_none() || it.1 == index));
-            let has = |kind: Kind| own().filter(move |(it, origin)| it.kind == kind && is_same(origin)).map(|(it, _)| it.order);
+            let is_same = |origin: &Origin| {
+                origin.cell.is_some_and(|it| it.0 == access.variable && (index.is_none() || it.1 == index))
+            };
+            let has = |kind: Kind| {
+                own().filter(move |(it, origin)| it.kind == kind && is_same(origin)).map(|(it, _)| it.order)
+            };
             let covers = |own: Order, wanted: Order| {
-                own == wanted || is_fenced || own == Order::Sequential || (wanted != Order::Sequential && own.acquires() >= wanted.acquires() && own.releases() >= wanted.releases())
+                own == wanted
+                    || is_fenced
+                    || own == Order::Sequential
+                    || (wanted != Order::Sequential
+                        && own.acquires() >= wanted.acquires()
+                        && own.releases() >= wanted.releases())
             };
             let (ordering, writes) = (access.ordering, has(Kind::Write).next().is_some());
             let of_read = if writes { ordering.order } else { ordering.on_failure }.of_read();
             match () {
-                () if ordering.is_fence => own().any(|(it, _)| (it.kind, it.order) == (Kind::Fence, memory.fence(ordering.order))),
+                () if ordering.is_fence => {
+                    own().any(|(it, _)| (it.kind, it.order) == (Kind::Fence, memory.fence(ordering.order)))
+                }
                 () if access.writes => has(Kind::Write).any(|own| covers(own, ordering.order.of_write())),
                 () => has(Kind::Read).any(|own| covers(own, of_read)) || (writes && has(Kind::Read).next().is_none()),
             }

@@ -232,9 +232,9 @@ impl Maker<'_> {
         };
         Access {
             relaxed: false,
- continues: false,
- ordering: Default::default(),
- intended: false,
+            continues: false,
+            ordering: Default::default(),
+            intended: false,
             variable: object.as_var().expect("objects are variables"),
             index,
             condition: if self.one_in(4) { self.comparison(locals) } else { Expr::bool(true) },

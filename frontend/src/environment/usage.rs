@@ -3,7 +3,6 @@
 //! Lowering gathers it, whatever the path. It decides what the environment builds: a member that nothing reads needs no
 //! value, and a `void *` leads to an object of the type that it is converted to.
 
-
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -92,7 +92,13 @@ impl Translator<'_> {
         self.note_part((variable, index), writes, atomicity, false);
     }
 
-    fn note_part(&mut self, (variable, index): (Expr, Option<Expr>), writes: bool, atomicity: Atomicity, continues: bool) {
+    fn note_part(
+        &mut self,
+        (variable, index): (Expr, Option<Expr>),
+        writes: bool,
+        atomicity: Atomicity,
+        continues: bool,
+    ) {
         let Some(variable) = variable.as_var().filter(|_| self.runs) else { return };
         let name = self.output.model.variables[variable].name.clone();
         let atomic = atomicity != Atomicity::Plain;
@@ -107,7 +113,18 @@ impl Translator<'_> {
             self.output.atomics.insert(variable);
         }
         let (condition, intended) = (Expr::bool(true), atomicity == Atomicity::Intended);
-        self.builder.access(Access { variable, index, condition, writes, atomic, relaxed, intended, ordering, continues, name });
+        self.builder.access(Access {
+            variable,
+            index,
+            condition,
+            writes,
+            atomic,
+            relaxed,
+            intended,
+            ordering,
+            continues,
+            name,
+        });
     }
 
     /// A fence is a read of a variable that nothing writes, which only the engine for weak memory takes note of.
@@ -116,10 +133,22 @@ impl Translator<'_> {
             return;
         }
         let (Output { model, fences, .. }, name) = (&mut *self.output, "fences".to_owned());
-        let variable = *fences.get_or_insert_with(|| VarId::push(&mut model.variables, hidden(&name, Sort::Bool, Scope::Global)));
+        let variable =
+            *fences.get_or_insert_with(|| VarId::push(&mut model.variables, hidden(&name, Sort::Bool, Scope::Global)));
         let (condition, ordering) = (Expr::bool(true), Ordering { is_fence: true, ..order.into() });
         let (writes, relaxed, intended, continues) = Default::default();
-        self.builder.access(Access { variable, index: None, condition, writes, atomic: true, relaxed, intended, ordering, continues, name });
+        self.builder.access(Access {
+            variable,
+            index: None,
+            condition,
+            writes,
+            atomic: true,
+            relaxed,
+            intended,
+            ordering,
+            continues,
+            name,
+        });
     }
 
     fn note_spot(&mut self, spot: &Spot, writes: bool, atomicity: Atomicity) {

@@ -250,8 +250,9 @@ impl Layout {
         }
         let name = names::site(facts.program, known.origin);
         let block = self.only_block(site).filter(|_| escape.exposed && !in_region);
-        let mut part =
-            |part: &str, sort, scope| declare(model, Variable { block, ..hidden(format!("{name}.{part}"), sort, scope) });
+        let mut part = |part: &str, sort, scope| {
+            declare(model, Variable { block, ..hidden(format!("{name}.{part}"), sort, scope) })
+        };
         let blocks = &mut self.sites[site];
         blocks.listed = listed;
         blocks.life = match escape.dangles {

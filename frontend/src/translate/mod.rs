@@ -116,7 +116,8 @@ fn translate_unless(mut program: Program, options: &Options, objects: impl Fn(&F
     };
     let layout = Layout::new(&facts, &mut model);
     model.records = names::records(&facts, &layout, &model);
-    let mut output = Output { model, marks, assumptions: IndexSet::default(), atomics: FxHashSet::default(), fences: None };
+    let mut output =
+        Output { model, marks, assumptions: IndexSet::default(), atomics: FxHashSet::default(), fences: None };
     initial::initialise(&facts, &layout, &mut output);
     for function in FunctionId::range(program.functions.len()).filter(|&id| facts.procedures[id].is_some()) {
         let procedure = Translator::new(&facts, &layout, &mut output, function).procedure();

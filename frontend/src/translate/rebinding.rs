@@ -13,8 +13,12 @@ use crate::ir::{Block, Expr, FURTHER_BINDINGS, Function, FunctionId, Instruction
 use crate::syntax::SHIPPED;
 
 /// Every callback gives back the locks that it takes, or violates `locking`.
-const LOCKS: [&str; 4] =
-    ["__cverify_state_mutex", "__cverify_state_raw_spinlock", "__cverify_state_rwlock_t", "__cverify_state_rw_semaphore"];
+const LOCKS: [&str; 4] = [
+    "__cverify_state_mutex",
+    "__cverify_state_raw_spinlock",
+    "__cverify_state_rwlock_t",
+    "__cverify_state_rw_semaphore",
+];
 
 /// The program with one binding of each driver, and the names of the threads that bind. `None` if it has no others.
 pub fn bound_once(program: &Program) -> Option<(Program, FxHashSet<Text>)> {
@@ -24,7 +28,8 @@ pub fn bound_once(program: &Program) -> Option<(Program, FxHashSet<Text>)> {
     let threads: FxHashSet<Text> = threads.map(|function| function.name.clone()).collect();
     let mut once = (!threads.is_empty()).then(|| program.clone())?;
     for function in once.functions.iter_mut().filter(|function| binds_again(function)) {
-        function.blocks = vec![Block { instructions: Vec::new(), terminator: (Terminator::Return(None), function.span) }];
+        function.blocks =
+            vec![Block { instructions: Vec::new(), terminator: (Terminator::Return(None), function.span) }];
     }
     Some((once, threads))
 }
@@ -37,13 +42,16 @@ pub fn keeps_state(Facts { program, points_to, structure, .. }: &Facts, threads:
         let address = match touch {
             Touch::Scalar { place, .. } if place.record.as_deref().is_some_and(|tag| LOCKS.contains(&tag)) => return,
             Touch::Scalar { place, stored: Some(_) } => &place.address,
-            Touch::Other(Instruction::Copy { to, .. } | Instruction::Fill { to, .. } | Instruction::Havoc { to, .. }) => to,
+            Touch::Other(
+                Instruction::Copy { to, .. } | Instruction::Fill { to, .. } | Instruction::Havoc { to, .. },
+            ) => to,
             _ => return,
         };
         let mut objects = points_to.sites_of(Path::to_start(address).base).filter_map(|site| points_to.object_of(site));
         keeps |= is_reached[function]
             && objects.any(|object| {
-                let is_drivers = !program.files[object.span.file as usize].starts_with(SHIPPED) && !object.is_undefined();
+                let is_drivers =
+                    !program.files[object.span.file as usize].starts_with(SHIPPED) && !object.is_undefined();
                 is_drivers && !object.read_only && matches!(object.storage, Storage::Static(_))
             });
     });

@@ -105,7 +105,8 @@ impl Shadows {
         for id in VarId::range(of.len()).filter(|&id| is_needed[id]) {
             let Variable { name, sort, scope, length, .. } = &model.variables[id];
             let initial = Some(if from_start.contains(&id) { all_unwritten(*sort) } else { Expr::zero(*sort) });
-            let variable = Variable { initial, length: *length, ..hidden(format!("{name}{}", Variable::SHADOW), *sort, *scope) };
+            let variable =
+                Variable { initial, length: *length, ..hidden(format!("{name}{}", Variable::SHADOW), *sort, *scope) };
             of[id] = Some(declare(model, variable));
         }
         let shadowed = |it: &Procedure| (0..it.parameters.len()).filter(|&at| is_needed[it.parameters[at]]).collect();

@@ -74,7 +74,16 @@ impl<'a> Narrator<'a> {
     pub fn finish(mut self, witness: Witness) -> Trace {
         self.abridge(0);
         let loop_start = self.loop_start.map(|start| start.min(self.steps.len().saturating_sub(1)));
-        Trace { steps: self.steps, loop_start, finding: self.finding, fault_site: self.fault_site, raced: self.raced, is_reordered: false, notes: Vec::new(), witness }
+        Trace {
+            steps: self.steps,
+            loop_start,
+            finding: self.finding,
+            fault_site: self.fault_site,
+            raced: self.raced,
+            is_reordered: false,
+            notes: Vec::new(),
+            witness,
+        }
     }
 
     pub fn told(&self) -> usize {

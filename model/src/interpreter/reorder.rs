@@ -58,7 +58,8 @@ pub fn replay_reordered(
             values.insert((position, it.variable, it.index), interpreter.cell(&state, it.variable, it.index));
         }
         let mut stale = Vec::new();
-        for &Sighting { variable, index, since, is_stale, .. } in sightings.iter().filter(|it| it.position == position) {
+        for &Sighting { variable, index, since, is_stale, .. } in sightings.iter().filter(|it| it.position == position)
+        {
             let &bits = values.get(&(since, variable, index)).ok_or(Rejection::NotShown)?;
             let value = interpreter.value_mut(&mut state, 0, variable);
             match index {
@@ -72,13 +73,18 @@ pub fn replay_reordered(
             (Some(step), _) => narrator.step(&mut state, step).map_err(|why| Rejection::Move(position + 1, why))?,
             (None, &Conclusion::Fault(thread, kind)) => {
                 let faults = interpreter.location(&state, thread).into_iter().flat_map(|at| &at.faults);
-                let mut faults = faults.filter(|it| it.kind == kind && interpreter.is_true(&state, thread, it.condition, &[]));
+                let mut faults =
+                    faults.filter(|it| it.kind == kind && interpreter.is_true(&state, thread, it.condition, &[]));
                 narrator.violation(&state, Violation::Fault(thread, faults.next().ok_or(Rejection::NotShown)?));
             }
             (None, Conclusion::State(Claim::IsRun)) => {}
-            (None, &Conclusion::State(claim)) => conclude(&interpreter, &state, claim, &mut narrator).then_some(()).ok_or(Rejection::NotShown)?,
+            (None, &Conclusion::State(claim)) => {
+                conclude(&interpreter, &state, claim, &mut narrator).then_some(()).ok_or(Rejection::NotShown)?
+            }
         }
-        stale.into_iter().for_each(|(name, value)| narrator.saw(&name, value));
+        for (name, value) in stale {
+            narrator.saw(&name, value);
+        }
     }
     Ok(Trace { is_reordered: true, ..narrator.finish(witness.clone()) })
 }

@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::names::{self, FAULT_KINDS, LOCATION_KINDS, LOCK_EVENTS, string, type_name, word_for};
 use super::{Printer, VERSION};
-use crate::{Order, Ordering, 
-    Access, Action, DeadEnds, Expr, Location, LocationId, LocationKind, MarkId, Model, Notation, Procedure,
-    ProcedureId, Record, Scope, Span, Specification, Transition, VarId,
+use crate::{
+    Access, Action, DeadEnds, Expr, Location, LocationId, LocationKind, MarkId, Model, Notation, Order, Ordering,
+    Procedure, ProcedureId, Record, Scope, Span, Specification, Transition, VarId,
 };
 
 /// The text of a valid model. `source` may give the line of C at a place, which is added as a comment.

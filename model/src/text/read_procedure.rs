@@ -7,9 +7,9 @@ use super::expression::located;
 use super::names::{FAULT_KINDS, LOCATION_KINDS, LOCK_EVENTS};
 use super::scanner::{Name, Read, Scanner};
 use super::{Dialect, TextError};
-use crate::{Order, Ordering, 
+use crate::{
     Access, Action, Awaited, Expr, Fault, Input, Location, LocationId, LocationKind, LockEvent, MarkId, Notation,
-    POINTER_BITS, ProcedureId, Scope, Sort, Span, Transition, VarId,
+    Order, Ordering, POINTER_BITS, ProcedureId, Scope, Sort, Span, Transition, VarId,
 };
 
 /// A procedure whose variables and locations are known, and whose other lines are still to be read.
@@ -252,11 +252,23 @@ fn access(reader: &ModelReader, scanner: &mut Scanner, writes: bool) -> Read<Acc
     let relaxed = atomic && scanner.eat("relaxed");
     let intended = relaxed && scanner.eat("intended");
     let is_fence = atomic && scanner.eat("fence");
-    let named = |scanner: &mut Scanner| scanner.eat_listed(&Order::NAMES).ok_or_else(|| scanner.expected("a memory order"));
+    let named =
+        |scanner: &mut Scanner| scanner.eat_listed(&Order::NAMES).ok_or_else(|| scanner.expected("a memory order"));
     let unstated = if relaxed { Order::Unknown } else { Order::Plain };
     let order = if is_fence || (atomic && scanner.eat("order")) { named(scanner)? } else { unstated };
     let ordering = Ordering { order, on_failure: if scanner.eat("else") { named(scanner)? } else { order }, is_fence };
     let continues = scanner.eat("too");
     let name = if scanner.eat("as") { scanner.string()? } else { reader.model.variables[variable].name.clone() };
-    Ok(Access { variable, index, condition: condition(reader, scanner)?, writes, atomic, relaxed, intended, ordering, continues, name })
+    Ok(Access {
+        variable,
+        index,
+        condition: condition(reader, scanner)?,
+        writes,
+        atomic,
+        relaxed,
+        intended,
+        ordering,
+        continues,
+        name,
+    })
 }

@@ -23,14 +23,28 @@ pub fn index(runs: &[Run], has_page: impl Fn(&Run) -> bool) -> String {
 
 fn row(run: &Run, has_page: bool) -> String {
     let (name, verdict) = (escape(&run.name), run.answer().map_or("error", Answer::name));
-    let name = if has_page && run.report.is_some() { format!("<a href=\"{}\">{name}</a>", run.page_name()) } else { name.into() };
+    let name = if has_page && run.report.is_some() {
+        format!("<a href=\"{}\">{name}</a>", run.page_name())
+    } else {
+        name.into()
+    };
     let results = run.report.iter().flat_map(|report| &report.results);
-    let mut notes: Vec<String> = findings(run).map(|it| format!("{}{}", describe(run, it), if it.accepted.is_some() { " (accepted)" } else { "" })).collect();
+    let mut notes: Vec<String> = findings(run)
+        .map(|it| format!("{}{}", describe(run, it), if it.accepted.is_some() { " (accepted)" } else { "" }))
+        .collect();
     if notes.is_empty() {
         let open = results.filter(|result| result.verdict == Answer::Unknown);
-        notes.extend(open.map(|it| format!("{}: {}", it.property, it.sites.as_ref().map_or("unknown".into(), ToString::to_string))));
+        notes.extend(
+            open.map(|it| {
+                format!("{}: {}", it.property, it.sites.as_ref().map_or("unknown".into(), ToString::to_string))
+            }),
+        );
     }
     notes.extend(run.report.is_none().then(|| run.summary()));
     let notes: Vec<_> = notes.iter().map(escape).collect();
-    format!("<tr><td class=\"{verdict}\">{verdict}</td><td>{name}</td><td>{:.1} s</td><td>{}</td></tr>\n", run.seconds, notes.join("<br>"))
+    format!(
+        "<tr><td class=\"{verdict}\">{verdict}</td><td>{name}</td><td>{:.1} s</td><td>{}</td></tr>\n",
+        run.seconds,
+        notes.join("<br>")
+    )
 }

@@ -14,7 +14,9 @@ use cverify_checker::guided::guess_behind;
 use cverify_flatten::{Flat, Question};
 use cverify_model::interpreter::Rejection as FailedReplay;
 use cverify_model::text::Printer;
-use cverify_model::{Budget, Check, Evidence, Expr, InductiveProof, Input, Model, Outcome, Query, Run, Span, Trace, Witness};
+use cverify_model::{
+    Budget, Check, Evidence, Expr, InductiveProof, Input, Model, Outcome, Query, Run, Span, Trace, Witness,
+};
 use cverify_petri::Net;
 use cverify_refine::proof::{Rejection, check_proof, check_recurrent_set, check_solution};
 use cverify_refine::{SavedProof, Summaries};
@@ -192,15 +194,21 @@ pub fn judge_witness(job: &Job, witness: &Witness) -> Finding {
 
 /// A violation, if the run is an ordinary one, or else if the interpreter and the memory model's axioms both confirm it.
 pub fn judge_weak_run(job: &Job, model: &Model, run: &cverify_weak::run::Run) -> Finding {
-    if let Some(ordinary) = run.interleaved.as_ref().map(|witness| judge_witness(job, witness)).filter(Finding::is_final) {
+    if let Some(ordinary) =
+        run.interleaved.as_ref().map(|witness| judge_witness(job, witness)).filter(Finding::is_final)
+    {
         return ordinary;
     }
     let (mut trace, labels) = match run.confirm(model, job.options.memory_model) {
         Ok(confirmed) => confirmed,
         Err(why) => return Finding::faulty(format!("an execution graph was rejected: {why}")),
     };
-    if let Some((guess, _)) = trace.steps.iter().flat_map(|step| &step.inputs).find(|it| it.0.starts_with(Input::GUESS)) {
-        return Finding::blocked(Obstacle::Guess, format!("a run under weak memory violates it, but that rests on {guess}"));
+    if let Some((guess, _)) = trace.steps.iter().flat_map(|step| &step.inputs).find(|it| it.0.starts_with(Input::GUESS))
+    {
+        return Finding::blocked(
+            Obstacle::Guess,
+            format!("a run under weak memory violates it, but that rests on {guess}"),
+        );
     }
     trace.notes = reordering(&run.graph, &labels);
     Finding { trace: Some(trace), ..ruled(false, "execution graph", true) }
@@ -218,7 +226,10 @@ pub fn judge_exploration(job: &Job, unsupported: Option<(Span, String)>, doubt: 
 /// On the result of a whole search of a litmus test.
 pub fn judge_litmus(found: Option<&Execution>, memory: MemoryModel) -> Finding {
     let Some(Execution { graph, race, .. }) = found else { return ruled(true, "all execution graphs", false) };
-    match graph.is_complete() && axioms::is_consistent(graph, memory) && race.is_none_or(|it| axioms::is_race(graph, memory, it)) {
+    match graph.is_complete()
+        && axioms::is_consistent(graph, memory)
+        && race.is_none_or(|it| axioms::is_race(graph, memory, it))
+    {
         true => ruled(false, "execution graph", true),
         false => Finding::faulty("an execution breaks an axiom of the memory model".into()),
     }

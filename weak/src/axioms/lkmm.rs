@@ -41,7 +41,11 @@ fn across(graph: &Graph, po: &Relation, order: Order) -> Relation {
 }
 
 fn dependency(graph: &Graph, of: impl Fn(&Dependencies) -> &Vec<usize>) -> Relation {
-    let pairs = graph.events.iter().enumerate().flat_map(|(to, event)| of(&event.dependencies).iter().map(move |&from| (from, to)));
+    let pairs = graph
+        .events
+        .iter()
+        .enumerate()
+        .flat_map(|(to, event)| of(&event.dependencies).iter().map(move |&from| (from, to)));
     Relation::of(graph.events.len(), pairs)
 }
 
@@ -55,7 +59,9 @@ fn returning_reads(graph: &Graph) -> Relation {
 }
 
 fn full_barriers(graph: &Graph, Basics { po, rmw, reads, writes, .. }: &Basics, unlock_lock: &Relation) -> Relation {
-    let atomics = Relation::of(graph.events.len(), rmw.pairs().flat_map(|(read, write)| [(read, read), (write, write)])) - role(graph, Role::Lock);
+    let atomics =
+        Relation::of(graph.events.len(), rmw.pairs().flat_map(|(read, write)| [(read, read), (write, write)]))
+            - role(graph, Role::Lock);
     let atomics = atomics | role(graph, Role::FailedUpdate);
     let barriers = across(graph, po, Order::Sequential)
         | (across(graph, po, Order::BeforeAtomic) * &atomics * po.optional())
@@ -82,8 +88,12 @@ fn critical_sections(graph: &Graph) -> Relation {
 
 /// Chains with at least as many grace periods as critical sections.
 fn rcu_order(graph: &Graph, rf: &Relation, link: &Relation) -> Relation {
-    let (gp, srcu_gp, rscsi) = (role(graph, Role::GracePeriod), role(graph, Role::SrcuGracePeriod), critical_sections(graph));
-    let srcu_rscs = role(graph, Role::SrcuLock) * carried(graph, rf) * dependency(graph, |it| &it.data) * role(graph, Role::SrcuUnlock);
+    let (gp, srcu_gp, rscsi) =
+        (role(graph, Role::GracePeriod), role(graph, Role::SrcuGracePeriod), critical_sections(graph));
+    let srcu_rscs = role(graph, Role::SrcuLock)
+        * carried(graph, rf)
+        * dependency(graph, |it| &it.data)
+        * role(graph, Role::SrcuUnlock);
     let srcu_rscsi = graph.at_one_location(&srcu_rscs).inverse();
     let mut order = &gp | &srcu_gp;
     loop {
@@ -106,7 +116,12 @@ impl<'a> Derived<'a> {
         let marked = graph.set(|it| it.kind == Kind::Fence || it.thread == INITIAL || it.order != Order::Plain);
         let (rfi, plain) = (rf - &rfe, &accesses - &marked);
         let carry = carried(graph, &rfi);
-        let [addr, data, ctrl] = [dependency(graph, |it| &it.address), dependency(graph, |it| &it.data), dependency(graph, |it| &it.control)].map(|it| &carry * it);
+        let [addr, data, ctrl] = [
+            dependency(graph, |it| &it.address),
+            dependency(graph, |it| &it.data),
+            dependency(graph, |it| &it.control),
+        ]
+        .map(|it| &carry * it);
 
         let acq_po = (graph.set(|it| it.order.acquires()) & reads) * po * &accesses;
         let po_rel = &accesses * po * (graph.set(|it| it.order.releases()) & writes);
@@ -125,7 +140,8 @@ impl<'a> Derived<'a> {
         let rmw_sequence = (rf * rmw).star();
         let cumulative = (&rfe * &marked).optional() * (&strong_fence | po_rel);
         let cumul_fence = &marked * (cumulative | wmb | unlock_lock) * &marked * &rmw_sequence;
-        let prop = &marked * graph.external(&overwrite).optional() * cumul_fence.star() * &marked * rfe.optional() * &marked;
+        let prop =
+            &marked * graph.external(&overwrite).optional() * cumul_fence.star() * &marked * rfe.optional() * &marked;
         let hb = &marked * (ppo | rfe | internal(&prop).filter(|from, to| from != to)) * &marked;
         let hb_star = hb.star();
         let pb = &prop * &strong_fence * &hb_star * &marked;
@@ -145,14 +161,20 @@ impl<'a> Derived<'a> {
         let is_coherent = |Visibility { ww_vis, wr_vis, rw_xbstar }| {
             self.may_race(&((rf & rw_xbstar.inverse()) | (fr & wr_vis.inverse()) | (co & ww_vis.inverse()))).is_empty()
         };
-        self.hb.is_acyclic() && self.pb.is_acyclic() && self.rb.is_irreflexive() && self.visibility().is_none_or(is_coherent)
+        self.hb.is_acyclic()
+            && self.pb.is_acyclic()
+            && self.rb.is_irreflexive()
+            && self.visibility().is_none_or(is_coherent)
     }
 
     pub fn races(&self) -> Relation {
         let Basics { rf, co, fr, .. } = self.basics;
-        let Some(Visibility { ww_vis, wr_vis, rw_xbstar }) = self.visibility() else { return Relation::empty(self.graph.events.len()) };
+        let Some(Visibility { ww_vis, wr_vis, rw_xbstar }) = self.visibility() else {
+            return Relation::empty(self.graph.events.len());
+        };
         let is_marked = |event| self.marked.has(event, event);
-        let ww_nonrace = ww_vis.filter(|from, to| (is_marked(from) || rw_xbstar.has(from, to)) && (is_marked(to) || wr_vis.has(from, to)));
+        let ww_nonrace = ww_vis
+            .filter(|from, to| (is_marked(from) || rw_xbstar.has(from, to)) && (is_marked(to) || wr_vis.has(from, to)));
         self.may_race(&((co - ww_nonrace) | ((co.optional() * rf) - &wr_vis - rw_xbstar.inverse()) | (fr - &rw_xbstar)))
     }
 
@@ -164,7 +186,9 @@ impl<'a> Derived<'a> {
     /// Its part of `pre-race`.
     fn may_race(&self, relation: &Relation) -> Relation {
         let is_plain = |event| !self.marked.has(event, event);
-        self.graph.external(relation).filter(|from, to| is_plain(from) || (is_plain(to) && self.graph.events[from].thread != INITIAL))
+        self.graph
+            .external(relation)
+            .filter(|from, to| is_plain(from) || (is_plain(to) && self.graph.events[from].thread != INITIAL))
     }
 
     /// `None` without a plain access.

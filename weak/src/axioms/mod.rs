@@ -50,7 +50,10 @@ pub fn races(graph: &Graph, model: MemoryModel) -> Vec<(usize, usize)> {
             && pair.iter().any(|it| it.order == Order::Plain)
     };
     let pairs = (0..events.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-    pairs.filter(conflicts).filter(|&(first, second)| !ordered.has(first, second) && !ordered.has(second, first)).collect()
+    pairs
+        .filter(conflicts)
+        .filter(|&(first, second)| !ordered.has(first, second) && !ordered.has(second, first))
+        .collect()
 }
 
 pub fn is_race(graph: &Graph, model: MemoryModel, (first, second): (usize, usize)) -> bool {

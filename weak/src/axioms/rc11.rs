@@ -17,7 +17,9 @@ pub fn happens_before(graph: &Graph, Basics { po, rf, rmw, reads, writes, .. }: 
 
 pub fn is_consistent(graph: &Graph, basics @ Basics { po, rf, co, fr, .. }: &Basics) -> bool {
     let (hb, eco) = (happens_before(graph, basics, false), (rf | co | fr).plus());
-    (po | rf).is_acyclic() && (&hb * eco.optional()).is_irreflexive() && partial_sc(graph, basics, &hb, &eco).is_acyclic()
+    (po | rf).is_acyclic()
+        && (&hb * eco.optional()).is_irreflexive()
+        && partial_sc(graph, basics, &hb, &eco).is_acyclic()
 }
 
 fn partial_sc(graph: &Graph, Basics { po, co, fr, .. }: &Basics, hb: &Relation, eco: &Relation) -> Relation {

@@ -1,185 +1,27 @@
-//! Memory as an attempt sees it, and the events that it adds to the graph.
+//! Adds an attempt's events to the graph.
 //!
-//! Vector clocks keep a thread from seeing a write that it knows to be overwritten. That is all of the axioms for
-//! release and acquire. The rest can only be broken by a cycle through an event that misses a write, and then the axioms
-//! themselves are asked.
-//!
-//! An atomic section updates each cell that it touches, so that sections which share one never overlap.
+//! What the vector clocks have not ruled out can only be inconsistent by a cycle through an event that misses a write, so
+//! only then are the axioms asked. An atomic section updates each cell that it touches, so that sections which share one
+//! never overlap.
 
-use cverify_model::{Access, Location, LockEventKind, Order, Ordering, Sort, Span, VarId};
+use cverify_model::{LockEventKind, Order, Ordering, Span, VarId};
 use smallvec::SmallVec;
 
 use super::Violation;
 use super::export::Bias;
-use super::history::{Cell, Clock, Content, Event, History, Nature, Taints, WHOLE};
+use super::history::{Cell, Clock, Content, Event, Nature, Taints};
 use super::machine::{Halt, Machine};
-use super::program::Storage;
+use super::memory::Touch;
 use super::state::{Clocks, Status};
 use super::value::Val;
 use crate::graph::{Kind, Role};
 use crate::run::Ending;
-use crate::tuning::{MOST_CELLS, MOST_EVENTS};
+use crate::tuning::MOST_EVENTS;
 use crate::{MemoryModel, axioms};
-
-/// All that an attempt does to one cell.
-pub struct Touch {
-    pub cell: usize,
-    /// If it reads: the write that it sees.
-    seen: Option<Option<usize>>,
-    stored: [Option<Val>; 2],
-    pub nature: Nature,
-    ordering: Ordering,
-    /// The model says that the step writes it, and whether the step looks at or changes its value.
-    pub is_written: bool,
-    is_used: bool,
-    /// The touch of the first cell, for a further part of a wide access.
-    first: Option<usize>,
-    taints: Taints,
-    span: Span,
-}
 
 const NOTHING: Content = [Val::Known(0); 2];
 
 impl Machine<'_> {
-    fn cell(&mut self, variable: Option<VarId>, index: u128) -> usize {
-        let history = &mut self.state.history;
-        *history.numbers.entry((variable, index)).or_insert_with(|| {
-            let first = |id: VarId| {
-                let whole = self.model.variables[id].initial.unwrap_or(self.model.var(id));
-                let Sort::Array { index: width, .. } = whole.sort() else { return Val::of(whole) };
-                if index == WHOLE { Val::Known(0) } else { Val::of(whole.select(cverify_model::Expr::bits(index, width))) }
-            };
-            let initial = [variable, variable.and_then(|it| self.program.shadows[it])].map(|it| it.map_or(Val::Known(0), first));
-            let is_shared = variable.is_none_or(|it| self.program.is_shared[it]);
-            history.cells.push(Cell { variable, index, is_shared, initial, history: Vec::new(), writes: Vec::new() });
-            history.cells.len() - 1
-        })
-    }
-
-    fn touch(&mut self, variable: Option<VarId>, index: u128) -> usize {
-        let cell = self.cell(variable, index);
-        self.attempt.touches.iter().rposition(|it| it.cell == cell).unwrap_or_else(|| {
-            let (seen, stored, ordering, is_written, is_used, first, taints) = Default::default();
-            let span = self.here().0.span;
-            self.attempt.touches.push(Touch { cell, seen, stored, nature: Nature::Unseen, ordering, is_written, is_used, first, taints, span });
-            self.attempt.touches.len() - 1
-        })
-    }
-
-    /// The indices of all of a variable's cells.
-    pub fn indices(&mut self, variable: VarId) -> std::ops::Range<u128> {
-        let variable = &self.model.variables[variable];
-        let length = if variable.sort.is_array() { variable.length.filter(|&it| it <= MOST_CELLS) } else { Some(1) };
-        if length.is_none() {
-            self.decline("a large shared array is used as a whole", Sort::Bool);
-        }
-        0..length.unwrap_or(0).into()
-    }
-
-    /// What tells the thread that a write to the cell is overwritten.
-    fn knowledge(&self, cell: usize) -> Clock {
-        let clocks = &self.state.threads[self.attempt.thread].clocks;
-        let is_weak = matches!(self.memory, MemoryModel::C11 | MemoryModel::Lkmm) && self.state.history.cells[cell].is_shared;
-        if is_weak { clocks.before } else { clocks.causes }
-    }
-
-    fn read(&mut self, touch: usize) -> Option<usize> {
-        let cell = self.attempt.touches[touch].cell;
-        self.attempt.touches[touch].seen.unwrap_or_else(|| {
-            let first = self.attempt.touches[touch].first.map(|it| &self.attempt.touches[it]).and_then(|it| Some((it.cell, it.seen?)));
-            let seen = if self.attempt.is_peeking { self.state.history.last_write(cell) } else { self.pick(cell, first, |_, _| true) };
-            self.attempt.is_stale |= seen != self.state.history.last_write(cell);
-            *self.attempt.touches[touch].seen.insert(seen)
-        })
-    }
-
-    /// Each write that an access may follow, in turn. For a wide one, `first` is its first cell and the write there.
-    fn pick(&mut self, cell: usize, first: Option<(usize, Option<usize>)>, is_fit: impl Fn(&History, Option<usize>) -> bool) -> Option<usize> {
-        let (history, knowledge) = (&self.state.history, self.knowledge(cell));
-        let last = history.last_write(cell);
-        if last.is_none_or(|it| knowledge.knows(history.events[it].thread, it)) {
-            return last;
-        }
-        let mut writes: SmallVec<[_; 8]> = history.visible(cell, &knowledge).filter(|&it| is_fit(history, it)).collect();
-        if let Some((first_cell, first)) = first.filter(|_| writes.len() > 1) {
-            let has_part = writes.iter().any(|&it| it.zip(first).is_some_and(|(it, first)| history.events[it].moves == history.events[first].moves));
-            writes.retain(|it| history.goes_with(*it, first_cell, first) || (it.is_none() && !has_part));
-        }
-        if writes.is_empty() {
-            self.attempt.halt.get_or_insert(Halt::Impossible);
-        }
-        writes.get(self.choose(writes.len())).copied().flatten()
-    }
-
-    pub fn load(&mut self, variable: VarId, index: u128, part: usize) -> Val {
-        let touch = self.touch(Some(variable), index);
-        let Touch { cell, stored, .. } = self.attempt.touches[touch];
-        self.attempt.touches[touch].is_used = true;
-        let value = stored[part].unwrap_or_else(|| {
-            let write = self.read(touch);
-            self.state.history.content(cell, write)[part]
-        });
-        let own = self.attempt.touches[touch].seen.flatten().map(|it| &self.state.history.events[it]).filter(|it| it.thread == self.attempt.thread);
-        let taint = if self.state.history.cells[cell].is_shared { self.attempt.first as u32 + 1 } else { own.map_or(0, |it| it.taints.data) };
-        self.attempt.taint = self.attempt.taint.max(taint);
-        value
-    }
-
-    pub fn store(&mut self, variable: VarId, index: u128, (value, taint): (Val, u32)) {
-        let Storage::Memory(owner, part) = self.program.storage[variable] else { unreachable!("a register has no cells") };
-        let touch = self.touch(Some(owner), index);
-        let touch = &mut self.attempt.touches[touch];
-        (touch.stored[part], touch.is_used) = (Some(value), true);
-        touch.taints.data = if part == 0 { taint } else { touch.taints.data };
-    }
-
-    /// Notes what the model says of the next step. Returns the touches that are writes if the step is made.
-    pub fn declare_accesses(&mut self, location: &Location) -> SmallVec<[usize; 2]> {
-        let (mut written, mut first) = (SmallVec::new(), None);
-        for access @ &Access { variable, index, condition, ordering, .. } in &location.accesses {
-            let (true, choice) = self.tainted(|this| this.is_true(condition)) else { continue };
-            if ordering.is_fence {
-                self.attempt.fences.push((ordering.order, location.span));
-                continue;
-            }
-            let (indices, address) = self.tainted(|this| match index {
-                Some(index) => {
-                    let at = this.value(index);
-                    let at = this.concrete(at, index.sort());
-                    Some(at..at + 1)
-                }
-                None if access.writes && this.program.is_written_whole[variable] => None,
-                None => Some(this.indices(variable)),
-            });
-            let address = if self.memory == MemoryModel::Lkmm { address.max(self.dereferenced(location)) } else { 0 };
-            let nature = match ordering.order {
-                Order::Plain if access.atomic || self.thread().depth > 0 => Nature::Exclusive,
-                Order::Plain => Nature::Plain,
-                _ if access.intended => Nature::Intended,
-                _ => Nature::Atomic,
-            };
-            if self.program.is_written_whole[variable] {
-                let whole = self.touch(Some(variable), WHOLE);
-                self.attempt.touches[whole].nature = if nature == Nature::Intended { nature } else { Nature::Plain };
-                if indices.is_some() { _ = self.read(whole) } else { written.push(whole) }
-            }
-            for at in indices.into_iter().flatten() {
-                let number = self.touch(Some(variable), at);
-                first = if access.continues { first } else { Some(number) };
-                let touch = &mut self.attempt.touches[number];
-                touch.first = first.filter(|&first| first < number);
-                touch.nature = if touch.nature == Nature::Exclusive { touch.nature } else { nature };
-                (touch.ordering, touch.taints.address, touch.taints.choice) = (touch.ordering.max(ordering), address, choice.max(address));
-                match access.writes {
-                    true => written.push(number),
-                    false if touch.stored[0].is_none() => _ = self.read(number),
-                    false => {}
-                }
-            }
-        }
-        written
-    }
-
     /// Adds the attempt's events to the graph, if that stays consistent.
     pub fn commit(&mut self) -> Result<(), Halt> {
         self.settle_touches();
@@ -202,8 +44,12 @@ impl Machine<'_> {
         let added = self.add_events(&touches);
         self.attempt.touches = touches;
         added?;
-        let late: SmallVec<[usize; 2]> = (first..self.state.history.events.len()).filter(|&id| self.misses_a_write(id)).collect();
-        if !late.iter().all(|&id| (self.state.history.events[id].continues && id != late[0]) || self.is_consistent_with(id)) {
+        let late: SmallVec<[usize; 2]> =
+            (first..self.state.history.events.len()).filter(|&id| self.misses_a_write(id)).collect();
+        if !late
+            .iter()
+            .all(|&id| (self.state.history.events[id].continues && id != late[0]) || self.is_consistent_with(id))
+        {
             return Err(Halt::Impossible);
         }
         (first..self.state.history.events.len()).for_each(|id| self.compare_with_others(id));
@@ -212,11 +58,17 @@ impl Machine<'_> {
 
     /// Works out which touches are writes, and which belong to an atomic section.
     fn settle_touches(&mut self) {
-        let counted = || self.attempt.touches.iter().filter(|it| it.is_used && it.first.is_none() && !matches!(it.nature, Nature::Unseen | Nature::Plain));
+        let counted = || {
+            self.attempt
+                .touches
+                .iter()
+                .filter(|it| it.is_used && it.first.is_none() && !matches!(it.nature, Nature::Unseen | Nature::Plain))
+        };
         let is_section = counted().count() > 1 || counted().any(|it| it.nature == Nature::Exclusive);
         for child in self.attempt.children.clone() {
             let signal = self.touch(None, child as u128);
-            (self.attempt.touches[signal].nature, self.attempt.touches[signal].stored[0]) = (Nature::Exclusive, Some(Val::Known(1)));
+            (self.attempt.touches[signal].nature, self.attempt.touches[signal].stored[0]) =
+                (Nature::Exclusive, Some(Val::Known(1)));
         }
         for number in 0..self.attempt.touches.len() {
             let touch = &mut self.attempt.touches[number];
@@ -226,7 +78,8 @@ impl Machine<'_> {
             }
             let touch = &mut self.attempt.touches[number];
             let seen = touch.seen.map(|write| self.state.history.content(touch.cell, write));
-            let changes = |part: usize| touch.stored[part].is_some_and(|value| seen.is_none_or(|seen| seen[part] != value));
+            let changes =
+                |part: usize| touch.stored[part].is_some_and(|value| seen.is_none_or(|seen| seen[part] != value));
             touch.is_written |= changes(0) || changes(1);
         }
     }
@@ -250,7 +103,18 @@ impl Machine<'_> {
     fn add_events(&mut self, touches: &[Touch]) -> Result<(), Halt> {
         if let Some(signal) = self.thread().start.take() {
             let cell = self.state.history.events[signal].cell.expect("a signal has a cell");
-            let touch = Touch { cell, seen: None, stored: [None; 2], nature: Nature::Atomic, ordering: Ordering::default(), is_written: false, is_used: true, first: None, taints: Taints::default(), span: Span::default() };
+            let touch = Touch {
+                cell,
+                seen: None,
+                stored: [None; 2],
+                nature: Nature::Atomic,
+                ordering: Ordering::default(),
+                is_written: false,
+                is_used: true,
+                first: None,
+                taints: Taints::default(),
+                span: Span::default(),
+            };
             self.add_read(&touch, Some(signal), Order::Acquire);
         }
         let mut fences = self.attempt.fences.clone();
@@ -259,7 +123,8 @@ impl Machine<'_> {
         let mut reads = SmallVec::<[_; 4]>::new();
         for touch in touches {
             // An earlier read of the same step may have taught the thread more.
-            let is_visible = |seen| self.state.history.visible(touch.cell, &self.knowledge(touch.cell)).any(|it| it == seen);
+            let is_visible =
+                |seen| self.state.history.visible(touch.cell, &self.knowledge(touch.cell)).any(|it| it == seen);
             if self.attempt.is_stale && touch.nature != Nature::Exclusive && !touch.seen.is_none_or(is_visible) {
                 return Err(Halt::Impossible);
             }
@@ -271,7 +136,11 @@ impl Machine<'_> {
         let mut followed = SmallVec::<[_; 4]>::new();
         for (touch, read) in touches.iter().zip(reads) {
             let first = touch.first.and_then(|first| Some((touches[first].cell, followed[first]?)));
-            followed.push((touch.is_written || touch.nature == Nature::Exclusive).then(|| self.add_write(touch, read, first)).transpose()?);
+            followed.push(
+                (touch.is_written || touch.nature == Nature::Exclusive)
+                    .then(|| self.add_write(touch, read, first))
+                    .transpose()?,
+            );
         }
         if touches.iter().any(|it| it.nature != Nature::Unseen) {
             fences.iter().for_each(|&(order, span)| self.add_fence(order, span));
@@ -280,15 +149,37 @@ impl Machine<'_> {
     }
 
     fn push(&mut self, kind: Kind, order: Order, span: Span) -> (usize, &mut Event) {
-        let (thread, id, moves) = (self.attempt.thread, self.state.history.events.len(), self.attempt.first..self.state.moves.len());
+        let (thread, id, moves) =
+            (self.attempt.thread, self.state.history.events.len(), self.attempt.first..self.state.moves.len());
         let site = self.attempt.site;
         let own = self.thread();
         own.clocks.before.add(thread, id);
         own.clocks.causes.add(thread, id);
-        let (Clocks { before, causes, .. }, taints, node) = (own.clocks, Taints { control: own.control, ..Taints::default() }, self.nodes.len() - 1);
+        let (Clocks { before, causes, .. }, taints, node) =
+            (own.clocks, Taints { control: own.control, ..Taints::default() }, self.nodes.len() - 1);
         let (cell, role, continues, modifies, source, headed, released) = Default::default();
         let events = &mut self.state.history.events;
-        events.push(Event { thread, kind, cell, order, role, nature: Nature::Unseen, continues, modifies, source, content: NOTHING, before, headed, released, causes, taints, node, moves, span, site });
+        events.push(Event {
+            thread,
+            kind,
+            cell,
+            order,
+            role,
+            nature: Nature::Unseen,
+            continues,
+            modifies,
+            source,
+            content: NOTHING,
+            before,
+            headed,
+            released,
+            causes,
+            taints,
+            node,
+            moves,
+            span,
+            site,
+        });
         (id, &mut events[id])
     }
 
@@ -296,7 +187,8 @@ impl Machine<'_> {
         let lock = self.attempt.lock;
         self.state.history.make_room(touch.cell, kind, after);
         let (id, event) = self.push(kind, order, touch.span);
-        (event.cell, event.nature, event.taints) = (Some(touch.cell), touch.nature, Taints { control: event.taints.control, ..touch.taints });
+        (event.cell, event.nature, event.taints) =
+            (Some(touch.cell), touch.nature, Taints { control: event.taints.control, ..touch.taints });
         (event.continues, event.modifies) = (touch.first.is_some(), kind == Kind::Write && touch.is_written);
         event.role = match lock.filter(|_| touch.nature == Nature::Exclusive) {
             Some(LockEventKind::Release) if kind == Kind::Write => Role::Unlock,
@@ -330,7 +222,8 @@ impl Machine<'_> {
         if let Some(write) = seen.map(|it| &self.state.history.events[it]) {
             thread.clocks.causes.join(&write.causes);
             if order != Order::Plain {
-                (if acquires { &mut thread.clocks.before } else { &mut thread.clocks.acquirable }).join(&write.released);
+                (if acquires { &mut thread.clocks.before } else { &mut thread.clocks.acquirable })
+                    .join(&write.released);
             }
         }
         let content = self.state.history.content(touch.cell, seen);
@@ -340,9 +233,16 @@ impl Machine<'_> {
     }
 
     /// Returns the write that it follows.
-    fn add_write(&mut self, touch: &Touch, read: Option<usize>, first: Option<(usize, Option<usize>)>) -> Result<Option<usize>, Halt> {
+    fn add_write(
+        &mut self,
+        touch: &Touch,
+        read: Option<usize>,
+        first: Option<(usize, Option<usize>)>,
+    ) -> Result<Option<usize>, Halt> {
         let (cell, order, thread) = (touch.cell, self.orders(touch).1, self.attempt.thread);
-        let after = touch.seen.unwrap_or_else(|| self.pick(cell, first, |history, write| history.update_of(cell, write).is_none()));
+        let after = touch
+            .seen
+            .unwrap_or_else(|| self.pick(cell, first, |history, write| history.update_of(cell, write).is_none()));
         self.check()?;
         let history = &self.state.history;
         if let Some(rival) = history.update_of(cell, after).map(|it| &history.events[it]) {
@@ -352,9 +252,11 @@ impl Machine<'_> {
             return Err(Halt::Impossible);
         }
         let old = history.content(cell, after);
-        let mut own = history.cells[cell].writes.iter().rev().map(|&it| &history.events[it]).filter(|it| it.thread == thread);
+        let mut own =
+            history.cells[cell].writes.iter().rev().map(|&it| &history.events[it]).filter(|it| it.thread == thread);
         // In RC11 a thread's later writes continue its release sequence.
-        let mut headed = own.next().filter(|_| self.memory != MemoryModel::Lkmm).map(|it| it.headed).unwrap_or_default();
+        let mut headed =
+            own.next().filter(|_| self.memory != MemoryModel::Lkmm).map(|it| it.headed).unwrap_or_default();
         let mut released = after.filter(|_| read.is_some()).map(|it| history.events[it].released).unwrap_or_default();
         let (releases, variable) = (self.synchronises(order, Order::releases), history.cells[cell].variable);
         let (id, _) = self.add_access(Kind::Write, touch, order, after);
@@ -362,7 +264,8 @@ impl Machine<'_> {
         headed.join(if releases { &clocks.before } else { &clocks.fenced });
         released.join(&headed);
         let event = &mut self.state.history.events[id];
-        (event.source, event.content, event.headed) = (read, [0, 1].map(|part| touch.stored[part].unwrap_or(old[part])), headed);
+        (event.source, event.content, event.headed) =
+            (read, [0, 1].map(|part| touch.stored[part].unwrap_or(old[part])), headed);
         event.released = if order == Order::Plain { Clock::default() } else { released };
         let is_private = touch.nature == Nature::Unseen && variable.is_some_and(|it| !self.model.variables[it].hidden);
         self.thread().can_retract &= is_private || self.state.history.is_silent(id);
@@ -375,7 +278,13 @@ impl Machine<'_> {
 
     fn misses_a_write(&self, id: usize) -> bool {
         let history = &self.state.history;
-        let later = |cell: &Cell| cell.history.iter().rev().take_while(|&&it| it != id).any(|&it| history.is_write(it) && history.events[it].thread != self.attempt.thread);
+        let later = |cell: &Cell| {
+            cell.history
+                .iter()
+                .rev()
+                .take_while(|&&it| it != id)
+                .any(|&it| history.is_write(it) && history.events[it].thread != self.attempt.thread)
+        };
         history.events[id].cell.map(|cell| &history.cells[cell]).is_some_and(|cell| cell.is_shared && later(cell))
     }
 
@@ -388,14 +297,18 @@ impl Machine<'_> {
             MemoryModel::C11 => self.state.history.keeps_sequential_order(self.first_concurrent()),
             MemoryModel::Tso | MemoryModel::Lkmm => None,
         };
-        let is_consistent = quick.unwrap_or_else(|| self.ask(Bias::Weaker, |graph, _, memory| axioms::is_consistent(graph, memory)));
+        let is_consistent =
+            quick.unwrap_or_else(|| self.ask(Bias::Weaker, |graph, _, memory| axioms::is_consistent(graph, memory)));
         self.findings.is_reordered |= is_consistent;
         is_consistent
     }
 
     /// Looks for races with the event, and for reads that could have seen it had they waited.
     fn compare_with_others(&mut self, id: usize) {
-        let Event { thread, kind, nature, modifies, continues, cell: Some(cell), .. } = self.state.history.events[id] else { return };
+        let Event { thread, kind, nature, modifies, continues, cell: Some(cell), .. } = self.state.history.events[id]
+        else {
+            return;
+        };
         for position in 0.. {
             let (history, clocks) = (&self.state.history, &self.state.threads[thread].clocks);
             let rivals = if kind == Kind::Read { &history.cells[cell].writes } else { &history.cells[cell].history };
@@ -404,7 +317,8 @@ impl Machine<'_> {
             if clocks.before.knows(rival.thread, other) {
                 continue;
             }
-            let (is_read, is_cause, natures) = (rival.kind == Kind::Read, clocks.causes.knows(rival.thread, other), [nature, rival.nature]);
+            let (is_read, is_cause, natures) =
+                (rival.kind == Kind::Read, clocks.causes.knows(rival.thread, other), [nature, rival.nature]);
             if is_read && !is_cause {
                 self.nodes[rival.node].must_wait = true;
             }
@@ -413,30 +327,31 @@ impl Machine<'_> {
                 self.findings.contended.extend(earlier.map(|&it| history.events[it].site));
             }
             // The first parts of two wide accesses speak for the rest.
-            let (is_listed, conflicts) = (!(natures.contains(&Nature::Unseen) || (continues && rival.continues)), modifies || rival.modifies);
+            let (is_listed, conflicts) =
+                (!(natures.contains(&Nature::Unseen) || (continues && rival.continues)), modifies || rival.modifies);
             if is_listed && conflicts && natures.contains(&Nature::Plain) && !natures.contains(&Nature::Intended) {
                 self.race(other, id, history.cells[cell].variable.expect("a signal is not plain"));
             }
             if self.memory == MemoryModel::Lkmm && is_listed && is_read && is_cause && self.findings.doubt.is_none() {
-                let is_ordered = self.ask(Bias::Weaker, |graph, at, _| axioms::executes_before(graph, at(other), at(id)));
+                let is_ordered =
+                    self.ask(Bias::Weaker, |graph, at, _| axioms::executes_before(graph, at(other), at(id)));
                 if !is_ordered {
-                    self.doubt("an earlier read of another thread may see this write (load buffering), which is not explored");
+                    self.doubt(
+                        "an earlier read of another thread may see this write (load buffering), which is not explored",
+                    );
                 }
             }
         }
     }
 
     fn race(&mut self, first: usize, second: usize, variable: VarId) {
-        let races = |graph: &_, at: &dyn Fn(usize) -> usize, memory| axioms::is_race(graph, memory, (at(first), at(second)));
+        let races =
+            |graph: &_, at: &dyn Fn(usize) -> usize, memory| axioms::is_race(graph, memory, (at(first), at(second)));
         // The clocks know only release and acquire, and the kernel has more ways to order.
-        if !self.findings.has(Violation::Race(variable)) && (self.memory != MemoryModel::Lkmm || self.ask(Bias::Weaker, races)) {
+        if !self.findings.has(Violation::Race(variable))
+            && (self.memory != MemoryModel::Lkmm || self.ask(Bias::Weaker, races))
+        {
             self.report(Violation::Race(variable), Ending::Race(first, second));
         }
-    }
-}
-
-impl Touch {
-    pub fn is_read(&self) -> bool {
-        self.seen.is_some()
     }
 }

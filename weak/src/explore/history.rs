@@ -110,7 +110,11 @@ impl History {
     pub fn truncate(&mut self, length: usize) {
         while self.events.len() > length {
             let (cell, id) = (self.events.pop().and_then(|event| event.cell), self.events.len());
-            for list in cell.map(|cell| &mut self.cells[cell]).into_iter().flat_map(|cell| [&mut cell.history, &mut cell.writes]) {
+            for list in cell
+                .map(|cell| &mut self.cells[cell])
+                .into_iter()
+                .flat_map(|cell| [&mut cell.history, &mut cell.writes])
+            {
                 if let Some(at) = list.iter().rposition(|&it| it == id) {
                     list.remove(at);
                 }
@@ -183,7 +187,9 @@ impl History {
             let end = reached[thread];
             reached[thread] = end.min(first);
             for (id, event) in self.events[..end].iter().enumerate().skip(first).filter(|(_, it)| it.thread == thread) {
-                let Some(cell) = event.cell.map(|cell| &self.cells[cell]).filter(|cell| cell.is_shared) else { continue };
+                let Some(cell) = event.cell.map(|cell| &self.cells[cell]).filter(|cell| cell.is_shared) else {
+                    continue;
+                };
                 for &later in cell.history.iter().rev().take_while(|&&it| it != id) {
                     let next = &self.events[later];
                     if next.kind == Kind::Write || next.source == Some(id) {

@@ -15,7 +15,8 @@ impl Machine<'_> {
         let Some(live) = &self.here().1.live else { return Ok(()) };
         let thread = &self.state.threads[self.attempt.thread];
         let (head, activity, snapshot) = ((thread.frame, thread.location), thread.activity, self.state.snapshots.len());
-        let mut lap = Lap { head, count: 0, activity, events: self.state.history.events.len(), snapshot, outer: thread.lap };
+        let mut lap =
+            Lap { head, count: 0, activity, events: self.state.history.events.len(), snapshot, outer: thread.lap };
         let laps = std::iter::successors(thread.lap, |&it| self.state.laps[it].outer).map(|it| self.state.laps[it]);
         if let Some(last) = laps.into_iter().find(|it| it.head == head) {
             let values = live.iter().map(|&storage| self.state.registers[self.register(storage)]);
@@ -55,9 +56,13 @@ impl Machine<'_> {
             }
             // A write that could come between the thread's earlier one and this is then in no order with the earlier one.
             if event.nature != Nature::Unseen {
-                let publishes = |before: usize| (before..first).any(|id| is_own_write(id) && history.events[id].released.knows(thread, before));
+                let publishes = |before: usize| {
+                    (before..first).any(|id| is_own_write(id) && history.events[id].released.knows(thread, before))
+                };
                 let is_same = |&other: &usize| history.events[other].content == event.content;
-                if !before.is_some_and(|before| is_own_write(before) && !publishes(before) && (event.nature == Nature::Plain || is_same(&before))) {
+                if !before.is_some_and(|before| {
+                    is_own_write(before) && !publishes(before) && (event.nature == Nature::Plain || is_same(&before))
+                }) {
                     return false;
                 }
                 repeated.extend(history.cells[cell].variable.zip(before.map(|it| history.events[it].site)));

@@ -12,10 +12,10 @@ use cverify_model::{
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::commit::Touch;
+use super::memory::Touch;
 use super::program::{Place, Program, Storage};
 use super::state::{Clocks, Frame, Move, State, Status, Thread};
-use super::value::Val;
+use super::value::{Tainted, Val};
 use super::{Findings, Node, Violation};
 use crate::MemoryModel;
 use crate::run::Ending;
@@ -77,7 +77,7 @@ pub struct Machine<'a> {
     pub findings: &'a mut Findings,
     pub attempt: Attempt,
     /// Values of expressions, by their hashes, with the step for which they hold.
-    pub remembered: Vec<Option<(Expr, u64, (Val, u32))>>,
+    pub remembered: Vec<Option<(Expr, u64, Tainted)>>,
     pub solver: Option<cverify_smt::Solver>,
     pub budget: &'a Budget,
     /// That the budget has not been charged for.
@@ -138,8 +138,10 @@ impl<'a> Machine<'a> {
 
     pub fn begin(&mut self, thread: usize) {
         let attempt = &mut self.attempt;
-        (attempt.thread, attempt.made, attempt.halt, attempt.first, attempt.lock) = (thread, 0, None, self.state.moves.len(), None);
-        (attempt.is_committed, attempt.is_peeking, attempt.is_stale, attempt.is_conditional, attempt.is_optional) = Default::default();
+        (attempt.thread, attempt.made, attempt.halt, attempt.first, attempt.lock) =
+            (thread, 0, None, self.state.moves.len(), None);
+        (attempt.is_committed, attempt.is_peeking, attempt.is_stale, attempt.is_conditional, attempt.is_optional) =
+            Default::default();
         let Thread { frame, location, .. } = self.state.threads[thread];
         attempt.site = FxBuildHasher.hash_one((self.state.frames[frame].context, location));
         attempt.touches.clear();
@@ -152,7 +154,9 @@ impl<'a> Machine<'a> {
         for _ in 0..MOST_STEPS {
             self.work += 1;
             let has_moved = self.step()?;
-            if !self.attempt.is_committed && (self.thread().depth == 0 || !has_moved || self.thread().status == Status::Ended) {
+            if !self.attempt.is_committed
+                && (self.thread().depth == 0 || !has_moved || self.thread().status == Status::Ended)
+            {
                 self.commit()?;
             }
             if self.attempt.is_committed && self.thread().status != Status::Ready {
@@ -184,12 +188,18 @@ impl<'a> Machine<'a> {
             self.offer(Violation::Mark(mark), Expr::bool(true), Ending::Mark(mark))?;
         }
         for fault in &location.faults {
-            self.offer(Violation::Fault(fault.kind, location.span), fault.condition, Ending::Fault(self.attempt.thread, fault.kind))?;
+            self.offer(
+                Violation::Fault(fault.kind, location.span),
+                fault.condition,
+                Ending::Fault(self.attempt.thread, fault.kind),
+            )?;
         }
         if !matches!(location.kind, LocationKind::Plain | LocationKind::Waiting | LocationKind::Idle) {
             return self.stop_at(location).map(|()| false);
         }
-        let is_enabled = |this: &mut Self| place.outgoing.iter().copied().filter(|&it| this.is_true(transitions[it].guard)).collect();
+        let is_enabled = |this: &mut Self| {
+            place.outgoing.iter().copied().filter(|&it| this.is_true(transitions[it].guard)).collect()
+        };
         let (enabled, taint): (SmallVec<[TransitionId; 2]>, _) = self.tainted(is_enabled);
         self.check()?;
         if enabled.is_empty() && self.thread().depth > 0 && location.kind != LocationKind::Plain {
@@ -215,7 +225,8 @@ impl<'a> Machine<'a> {
         if location.kind == LocationKind::ProgramEnd && self.state.moves.len() > self.attempt.first {
             self.state.moves.pop();
         }
-        (self.thread().status, self.thread().can_retract) = (if location.kind == LocationKind::ThreadEnd { Status::Ended } else { Status::Stuck }, false);
+        (self.thread().status, self.thread().can_retract) =
+            (if location.kind == LocationKind::ThreadEnd { Status::Ended } else { Status::Stuck }, false);
         Ok(())
     }
 
@@ -238,9 +249,19 @@ impl<'a> Machine<'a> {
 
     /// The last read that gave a pointer which the step checks.
     pub fn dereferenced(&self, location: &Location) -> u32 {
-        let checked = location.faults.iter().filter(|fault| fault.kind == FaultKind::Memory).flat_map(|fault| fault.condition.variables());
-        let pointers = checked.filter(|&it| self.model.variables[it].notation == Notation::Pointer).map(|it| self.program.storage[it]);
-        pointers.filter(|it| !matches!(it, Storage::Memory(..))).map(|it| self.state.registers[self.register(it)].1).max().unwrap_or(0)
+        let checked = location
+            .faults
+            .iter()
+            .filter(|fault| fault.kind == FaultKind::Memory)
+            .flat_map(|fault| fault.condition.variables());
+        let pointers = checked
+            .filter(|&it| self.model.variables[it].notation == Notation::Pointer)
+            .map(|it| self.program.storage[it]);
+        pointers
+            .filter(|it| !matches!(it, Storage::Memory(..)))
+            .map(|it| self.state.registers[self.register(it)].1)
+            .max()
+            .unwrap_or(0)
     }
 
     fn take(&mut self, id: TransitionId, transition: &'a Transition) {
@@ -251,7 +272,8 @@ impl<'a> Machine<'a> {
                 storage => registers.push((self.register(storage), self.tainted(|this| this.value(value)))),
             }
         }
-        let operands: SmallVec<[_; 4]> = transition.action.operands().iter().map(|&it| self.tainted(|this| this.value(it))).collect();
+        let operands: SmallVec<[_; 4]> =
+            transition.action.operands().iter().map(|&it| self.tainted(|this| this.value(it))).collect();
         registers.into_iter().for_each(|(register, value)| self.state.set(register, value));
         cells.into_iter().for_each(|(variable, index, value)| self.store(variable, index, value));
         self.attempt.is_optional |= transition.optional;
@@ -260,14 +282,16 @@ impl<'a> Machine<'a> {
         let (thread, frame) = (self.attempt.thread, self.thread().frame);
         let (procedure, inputs) = (self.state.frames[frame].procedure, self.state.inputs.len());
         self.state.moves.push(Move { thread, transition: id, first: self.attempt.first, procedure, inputs });
-        let used = |(input, number): (&cverify_model::Input, u32)| self.attempt.inputs.iter().find(|it| (it.0, it.1) == (number, input.sort)).map(|it| it.2);
+        let used = |(input, number): (&cverify_model::Input, u32)| {
+            self.attempt.inputs.iter().find(|it| (it.0, it.1) == (number, input.sort)).map(|it| it.2)
+        };
         self.state.inputs.extend(transition.inputs.iter().zip(0..).map(used));
         self.thread().location = transition.to;
         self.act(id, &transition.action, &operands);
     }
 
     /// The cells that an assignment writes, with their values.
-    fn stores(&mut self, variable: VarId, value: Expr, cells: &mut SmallVec<[(VarId, u128, (Val, u32)); 4]>) {
+    fn stores(&mut self, variable: VarId, value: Expr, cells: &mut SmallVec<[(VarId, u128, Tainted); 4]>) {
         match (value.kind(), value.sort()) {
             (Kind::Var(same), _) if same == variable => {}
             (Kind::Ite(condition, then, otherwise), sort) if sort.is_array() || keeps(variable, value) => {
@@ -281,21 +305,26 @@ impl<'a> Machine<'a> {
             }
             (_, Sort::Array { index, .. }) => {
                 for at in self.indices(variable) {
-                    cells.push((variable, at, self.tainted(|this| this.element(value, Val::Known(at), Sort::Bits(index)))));
+                    cells.push((
+                        variable,
+                        at,
+                        self.tainted(|this| this.element(value, Val::Known(at), Sort::Bits(index))),
+                    ));
                 }
             }
             _ => cells.push((variable, 0, self.tainted(|this| this.value(value)))),
         }
     }
 
-    fn act(&mut self, id: TransitionId, action: &Action, operands: &[(Val, u32)]) {
+    fn act(&mut self, id: TransitionId, action: &Action, operands: &[Tainted]) {
         match action {
             Action::None => {}
             Action::AtomicBegin => self.thread().depth += 1,
             Action::AtomicEnd => self.thread().depth = self.thread().depth.saturating_sub(1),
             Action::Call { procedure, .. } => {
                 let caller = Some((self.thread().frame, id, self.thread().lap));
-                (self.thread().frame, self.thread().location) = (self.enter(*procedure, operands, caller), self.model.procedures[*procedure].entry);
+                (self.thread().frame, self.thread().location) =
+                    (self.enter(*procedure, operands, caller), self.model.procedures[*procedure].entry);
                 let callers = |&frame: &usize| self.state.frames[frame].caller.map(|it| it.0);
                 let frames = std::iter::successors(caller.map(|it| it.0), callers);
                 let depth = frames.filter(|&frame| self.state.frames[frame].procedure == *procedure).count();
@@ -304,7 +333,8 @@ impl<'a> Machine<'a> {
                 }
             }
             Action::Return { .. } => {
-                let Some((frame, call, lap)) = self.state.frames[self.state.threads[self.attempt.thread].frame].caller else {
+                let Some((frame, call, lap)) = self.state.frames[self.state.threads[self.attempt.thread].frame].caller
+                else {
                     return self.thread().status = Status::Ended;
                 };
                 let call = &self.model.procedures[self.state.frames[frame].procedure].transitions[call];
@@ -313,16 +343,20 @@ impl<'a> Machine<'a> {
                     results.iter().zip(operands).for_each(|(&result, &value)| self.receive(result, value));
                 }
             }
-            Action::Spawn { .. } if self.state.threads.len() == MOST_THREADS => _ = self.decline("there are too many threads", Sort::Bool),
+            Action::Spawn { .. } if self.state.threads.len() == MOST_THREADS => {
+                _ = self.decline("there are too many threads", Sort::Bool)
+            }
             Action::Spawn { procedure, number, .. } => {
                 let child = self.add_thread(*procedure, operands);
                 self.attempt.children.push(child);
-                number.iter().for_each(|&number| self.receive(number, (Val::Known(child as u128), 0)));
+                if let Some(number) = *number {
+                    self.receive(number, (Val::Known(child as u128), 0));
+                }
             }
         }
     }
 
-    fn receive(&mut self, variable: VarId, value: (Val, u32)) {
+    fn receive(&mut self, variable: VarId, value: Tainted) {
         match self.program.storage[variable] {
             Storage::Memory(..) if self.attempt.is_committed || self.model.variables[variable].sort.is_array() => {
                 self.decline("a call's result goes straight to shared memory", Sort::Bool);
@@ -332,24 +366,42 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn enter(&mut self, procedure: ProcedureId, arguments: &[(Val, u32)], caller: Option<(usize, TransitionId, Option<usize>)>) -> usize {
+    fn enter(
+        &mut self,
+        procedure: ProcedureId,
+        arguments: &[Tainted],
+        caller: Option<(usize, TransitionId, Option<usize>)>,
+    ) -> usize {
         let base = self.state.registers.len();
         self.state.registers.extend(self.program.locals[procedure].iter().map(|&value| (value, 0)));
         for (&parameter, &argument) in self.model.procedures[procedure].parameters.iter().zip(arguments) {
             let Storage::Local(slot) = self.program.storage[parameter] else { unreachable!("a parameter is a local") };
             self.state.registers[base + slot] = argument;
         }
-        let context = FxBuildHasher.hash_one((procedure, caller.map(|(frame, call, _)| (self.state.frames[frame].context, call))));
+        let context = FxBuildHasher
+            .hash_one((procedure, caller.map(|(frame, call, _)| (self.state.frames[frame].context, call))));
         self.state.frames.push(Frame { procedure, base, caller, context });
         self.state.frames.len() - 1
     }
 
-    pub fn add_thread(&mut self, procedure: ProcedureId, arguments: &[(Val, u32)]) -> usize {
+    pub fn add_thread(&mut self, procedure: ProcedureId, arguments: &[Tainted]) -> usize {
         let (frame, own) = (self.enter(procedure, arguments, None), self.state.registers.len());
         self.state.registers.extend(self.program.own.iter().map(|&value| (value, 0)));
         let (location, status, clocks) = (self.model.procedures[procedure].entry, Status::Ready, Clocks::default());
         let (depth, start, lap, activity, control, can_retract) = Default::default();
-        self.state.threads.push(Thread { frame, location, own, depth, status, clocks, start, lap, activity, control, can_retract });
+        self.state.threads.push(Thread {
+            frame,
+            location,
+            own,
+            depth,
+            status,
+            clocks,
+            start,
+            lap,
+            activity,
+            control,
+            can_retract,
+        });
         self.state.threads.len() - 1
     }
 }
@@ -357,7 +409,9 @@ impl<'a> Machine<'a> {
 /// Whether the assignment may leave the variable alone.
 fn keeps(variable: VarId, value: Expr) -> bool {
     match value.kind() {
-        Kind::Ite(_, then, otherwise) if value.size() <= LARGEST_CHOICE => keeps(variable, then) || keeps(variable, otherwise),
+        Kind::Ite(_, then, otherwise) if value.size() <= LARGEST_CHOICE => {
+            keeps(variable, then) || keeps(variable, otherwise)
+        }
         _ => value.as_var() == Some(variable),
     }
 }

@@ -13,6 +13,7 @@ mod export;
 mod history;
 mod loops;
 mod machine;
+mod memory;
 mod program;
 mod rest;
 mod sequential;
@@ -129,27 +130,53 @@ pub struct Search {
 /// Whether the model says how each of its atomic accesses is ordered.
 pub fn has_known_orders(model: &Model) -> bool {
     let mut orderings = model.locations().flat_map(|at| &at.accesses).map(|access| access.ordering);
-    model.processes.len() <= MOST_THREADS && orderings.all(|it| it.order != Order::Unknown && it.on_failure != Order::Unknown)
+    model.processes.len() <= MOST_THREADS
+        && orderings.all(|it| it.order != Order::Unknown && it.on_failure != Order::Unknown)
 }
 
 impl Search {
     /// The model must have [known orders](has_known_orders).
     pub fn new(model: &Model, memory: MemoryModel, watched: &Watched, budget: &Budget) -> Result<Search, Stop> {
-        let faults = model.locations().flat_map(|at| &at.faults).map(|fault| fault.kind).filter(|&kind| !watched.has(kind));
+        let faults =
+            model.locations().flat_map(|at| &at.faults).map(|fault| fault.kind).filter(|&kind| !watched.has(kind));
         let marks = MarkId::range(model.marks.len()).filter(|mark| !watched.marks.contains(mark)).map(Violation::Mark);
         let faults = BTreeSet::from_iter(faults).into_iter().map(|kind| Violation::Fault(kind, Span::default()));
         let (model, has_leaks) = (program::sliced(model, watched), watched.has_leaks());
         let ignored = faults.chain(marks).chain((!has_leaks).then_some(Violation::Leak)).collect();
-        let (program, findings) = (Program::new(&model, &watched.marks, budget)?, Findings { laps: FIRST_LAPS, ..Findings::default() });
+        let (program, findings) =
+            (Program::new(&model, &watched.marks, budget)?, Findings { laps: FIRST_LAPS, ..Findings::default() });
         let (state, nodes) = Default::default();
-        Ok(Search { model, memory, has_leaks, ignored, program, state, nodes, next: Some(Next::Schedule), work: 0, findings })
+        Ok(Search {
+            model,
+            memory,
+            has_leaks,
+            ignored,
+            program,
+            state,
+            nodes,
+            next: Some(Next::Schedule),
+            work: 0,
+            findings,
+        })
     }
 
     /// Goes on until it finds another violation, and says whether it has.
     pub fn advance(&mut self, budget: &Budget) -> Result<bool, Stop> {
         let Search { model, memory, program, state, nodes, findings, .. } = self;
         let (known, attempt) = (findings.found.len(), Attempt::default());
-        let mut machine = Machine { model, memory: *memory, program, state, nodes, findings, attempt, remembered: vec![None; REMEMBERED], solver: None, budget, work: 0 };
+        let mut machine = Machine {
+            model,
+            memory: *memory,
+            program,
+            state,
+            nodes,
+            findings,
+            attempt,
+            remembered: vec![None; REMEMBERED],
+            solver: None,
+            budget,
+            work: 0,
+        };
         while let Some(next) = self.next.filter(|_| machine.findings.found.len() == known) {
             if machine.work >= STEPS_BETWEEN_CHECKS {
                 self.work += machine.work;
@@ -176,10 +203,16 @@ impl Search {
     /// Why a search that has ended proves nothing about such violations.
     pub fn doubt(&self, is_asked: impl Fn(Violation) -> bool) -> Option<String> {
         let findings = &self.findings;
-        let racing = findings.repeated.iter().find(|it| findings.contended.contains(&it.1) || findings.has(Violation::Race(it.0)));
+        let racing = findings
+            .repeated
+            .iter()
+            .find(|it| findings.contended.contains(&it.1) || findings.has(Violation::Race(it.0)));
         let others = [
-            racing.map(|&(it, _)| format!("a loop writes {} again and again, while another thread may too", self.model.variables[it].name)),
-            (findings.has_open_wait && is_asked(Violation::Deadlock)).then(|| "whether a thread waits depends on an input".into()),
+            racing.map(|&(it, _)| {
+                format!("a loop writes {} again and again, while another thread may too", self.model.variables[it].name)
+            }),
+            (findings.has_open_wait && is_asked(Violation::Deadlock))
+                .then(|| "whether a thread waits depends on an input".into()),
             (self.program.has_stray_shadow && is_asked(Violation::Fault(FaultKind::Uninit, Span::default())))
                 .then(|| "two shared variables that may be uninitialised have one name".into()),
             self.ignored.iter().any(|&it| is_asked(it)).then(|| "no property asks for that".into()),
@@ -195,7 +228,8 @@ impl Machine<'_> {
             self.model.processes.iter().for_each(|&process| _ = self.add_thread(process, &[]));
         }
         let last = self.state.moves.last().map(|step| step.thread);
-        let Some(thread) = last.into_iter().chain(0..self.state.threads.len()).find(|&it| self.state.can_run(it)) else {
+        let Some(thread) = last.into_iter().chain(0..self.state.threads.len()).find(|&it| self.state.can_run(it))
+        else {
             self.attempt.halt = None;
             self.attempt.decisions.clear();
             self.check_at_rest(has_leaks);
@@ -208,7 +242,18 @@ impl Machine<'_> {
         let can_retract = self.state.threads[thread].can_retract && last == Some(thread);
         let (decisions, cells, must_wait, is_waiting, is_latest, is_covered, are_all_covered) = Default::default();
         let before = self.state.checkpoint();
-        self.nodes.push(Node { thread, before, decisions, cells, must_wait, is_waiting, can_retract, is_latest, is_covered, are_all_covered });
+        self.nodes.push(Node {
+            thread,
+            before,
+            decisions,
+            cells,
+            must_wait,
+            is_waiting,
+            can_retract,
+            is_latest,
+            is_covered,
+            are_all_covered,
+        });
         Ok(Next::Attempt)
     }
 
@@ -222,11 +267,12 @@ impl Machine<'_> {
         let outcome = self.run();
         let (node, attempt) = (&mut self.nodes[top], &mut self.attempt);
         node.decisions = std::mem::take(&mut attempt.decisions);
-        for touch in attempt.touches.iter().filter(|touch| touch.is_read()) {
+        for touch in attempt.touches.iter().filter(|touch| touch.seen.is_some()) {
             node.cells.extend((!node.cells.contains(&touch.cell)).then_some(touch.cell));
             node.can_retract &= touch.nature == Nature::Unseen;
         }
-        node.is_latest = (!attempt.is_stale && !attempt.is_optional && outcome != Err(Halt::Shown)).then_some(!attempt.is_conditional);
+        node.is_latest = (!attempt.is_stale && !attempt.is_optional && outcome != Err(Halt::Shown))
+            .then_some(!attempt.is_conditional);
         let is_trivial = node.cells.is_empty() && node.decisions.is_empty() && !attempt.is_optional;
         match outcome {
             Err(Halt::Stopped(stop)) => return Err(stop),
@@ -258,7 +304,8 @@ impl Machine<'_> {
         self.state.restore(node.before);
         self.state.save(node.thread);
         let thread = &mut self.state.threads[node.thread];
-        (thread.status, thread.can_retract) = (Status::Asleep(node.cells.clone(), self.state.history.events.len()), false);
+        (thread.status, thread.can_retract) =
+            (Status::Asleep(node.cells.clone(), self.state.history.events.len()), false);
         Some(Next::Schedule)
     }
 

@@ -3,11 +3,12 @@
 use cverify_analysis::allocations::allocation_counters;
 use cverify_analysis::{FlowGraph, Liveness, VarSet};
 use cverify_model::{
-    Action, Budget, Expr, Location, LocationId, LocationKind, MarkId, Model, ProcedureId, Scope, Stop, TransitionId, VarId,
+    Action, Budget, Expr, Location, LocationId, LocationKind, MarkId, Model, ProcedureId, Scope, Stop, TransitionId,
+    VarId,
 };
 
-use super::value::Val;
 use super::Watched;
+use super::value::Val;
 use crate::run::shadow_of;
 use crate::tuning::MOST_CELLS;
 
@@ -54,7 +55,8 @@ pub fn sliced(model: &Model, watched: &Watched) -> Model {
     for location in model.procedures.iter_mut().flat_map(|procedure| &mut procedure.locations) {
         location.faults.retain(|fault| watched.has(fault.kind));
     }
-    let (places, guards) = (model.locations().flat_map(Location::expressions), model.transitions().map(|step| step.guard));
+    let (places, guards) =
+        (model.locations().flat_map(Location::expressions), model.transitions().map(|step| step.guard));
     let heap = model.heap.iter().filter(|_| watched.has_leaks()).flat_map(|heap| heap.variables());
     let shared = model.locations().flat_map(|at| &at.accesses).map(|access| access.variable);
     let is_relevant = model.sources_of(places.chain(guards).chain(shared.chain(heap).map(|it| model.var(it))));
@@ -111,7 +113,13 @@ impl Program {
         Ok(program)
     }
 
-    fn places_of(&self, model: &Model, id: ProcedureId, watched: &[MarkId], budget: &Budget) -> Result<Vec<Place>, Stop> {
+    fn places_of(
+        &self,
+        model: &Model,
+        id: ProcedureId,
+        watched: &[MarkId],
+        budget: &Budget,
+    ) -> Result<Vec<Place>, Stop> {
         let procedure = &model.procedures[id];
         let is_tracked = |variable: VarId| matches!(self.storage[variable], Storage::Local(_));
         let live = Liveness::of_procedure(procedure, &VarSet::default(), &is_tracked).solve(procedure.entry, budget)?;
@@ -127,7 +135,8 @@ impl Program {
                 && location.accesses.is_empty()
                 && !location.expressions().any(reads_memory)
                 && !outgoing.iter().any(is_visible);
-            let registers = || live[at].iter().map(|it| self.storage[it]).chain((0..self.own.len()).map(Storage::Thread)).collect();
+            let registers =
+                || live[at].iter().map(|it| self.storage[it]).chain((0..self.own.len()).map(Storage::Thread)).collect();
             let watched = location.marks.iter().copied().filter(|mark| watched.contains(mark)).collect();
             Place { outgoing, is_local, live: heads[at].then(registers), watched }
         };

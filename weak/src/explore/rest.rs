@@ -44,7 +44,10 @@ impl Machine<'_> {
         }
         let awaited = location.awaited.map(|it| self.value(it.thread));
         self.findings.has_open_wait |= matches!(awaited, Some(Val::Open(_))) || !self.attempt.decisions.is_empty();
-        Some((location.kind == LocationKind::Waiting, if let Some(Val::Known(thread)) = awaited { Some(thread as usize) } else { None }))
+        Some((
+            location.kind == LocationKind::Waiting,
+            if let Some(Val::Known(thread)) = awaited { Some(thread as usize) } else { None },
+        ))
     }
 
     fn has_lost_block(&self, heap: &Heap) -> bool {
@@ -68,11 +71,17 @@ impl Machine<'_> {
         let mut roots = Vec::new();
         for &root in &heap.roots {
             let living = state.threads.iter().filter(|thread| thread.status != Status::Ended);
-            let frames = living.flat_map(|thread| std::iter::successors(Some(state.frames[thread.frame]), |it| Some(state.frames[it.caller?.0])));
+            let frames = living.flat_map(|thread| {
+                std::iter::successors(Some(state.frames[thread.frame]), |it| Some(state.frames[it.caller?.0]))
+            });
             let value = |register: usize| closed(state.registers[register].0);
             match self.program.storage[root] {
                 Storage::Local(slot) => {
-                    roots.extend(frames.filter(|it| self.model.variables[root].scope == Scope::Local(it.procedure)).map(|it| value(it.base + slot)));
+                    roots.extend(
+                        frames
+                            .filter(|it| self.model.variables[root].scope == Scope::Local(it.procedure))
+                            .map(|it| value(it.base + slot)),
+                    );
                 }
                 Storage::Thread(slot) => roots.extend(state.threads.iter().map(|thread| value(thread.own + slot))),
                 Storage::Counter(_) | Storage::Memory(..) => roots.push(global(root)),

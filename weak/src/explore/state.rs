@@ -4,7 +4,7 @@ use cverify_model::{LocationId, ProcedureId, TransitionId};
 use smallvec::SmallVec;
 
 use super::history::{Clock, History};
-use super::value::Val;
+use super::value::{Tainted, Val};
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Status {
@@ -85,7 +85,7 @@ pub struct Move {
 pub struct State {
     pub threads: Vec<Thread>,
     /// Each with its taint. Those of a call stay when it returns.
-    pub registers: Vec<(Val, u32)>,
+    pub registers: Vec<Tainted>,
     pub frames: Vec<Frame>,
     pub laps: Vec<Lap>,
     pub snapshots: Vec<Val>,
@@ -95,7 +95,7 @@ pub struct State {
     /// What is assumed of the symbols.
     pub path: Vec<cverify_model::Expr>,
     pub symbols: u64,
-    old_registers: Vec<(usize, (Val, u32))>,
+    old_registers: Vec<(usize, Tainted)>,
     old_threads: Vec<(usize, Thread)>,
 }
 
@@ -103,7 +103,7 @@ pub struct State {
 pub struct Checkpoint([usize; 11], u64);
 
 impl State {
-    pub fn set(&mut self, register: usize, value: (Val, u32)) {
+    pub fn set(&mut self, register: usize, value: Tainted) {
         self.old_registers.push((register, std::mem::replace(&mut self.registers[register], value)));
     }
 
@@ -113,7 +113,20 @@ impl State {
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        let State { threads, registers, frames, laps, snapshots, moves, inputs, history, path, old_registers, old_threads, .. } = self;
+        let State {
+            threads,
+            registers,
+            frames,
+            laps,
+            snapshots,
+            moves,
+            inputs,
+            history,
+            path,
+            old_registers,
+            old_threads,
+            ..
+        } = self;
         let lengths = [
             old_registers.len(),
             old_threads.len(),
@@ -131,7 +144,8 @@ impl State {
     }
 
     pub fn restore(&mut self, Checkpoint(lengths, symbols): Checkpoint) {
-        let [old_registers, old_threads, threads, registers, frames, laps, snapshots, moves, inputs, events, path] = lengths;
+        let [old_registers, old_threads, threads, registers, frames, laps, snapshots, moves, inputs, events, path] =
+            lengths;
         for (register, value) in self.old_registers.drain(old_registers..).rev() {
             self.registers[register] = value;
         }

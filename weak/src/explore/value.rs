@@ -18,6 +18,9 @@ pub enum Val {
     Open(Expr),
 }
 
+/// With one more than the position of the last read that it comes from, or 0.
+pub type Tainted = (Val, u32);
+
 impl Val {
     pub fn of(expr: Expr) -> Val {
         let closed = || expr.closed_value().map(|value| value.scalar());
@@ -89,8 +92,12 @@ impl Machine<'_> {
                 let at = self.value(index);
                 self.element(array, at, index.sort())
             }
-            Kind::Store(..) | Kind::Filled(_) => Val::Open(expr.map_operands(|part| self.value(part).expr(part.sort()))),
-            Kind::Symbol(_) | Kind::At(_) | Kind::Terminated => self.decline("a step looks at where threads are", expr.sort()),
+            Kind::Store(..) | Kind::Filled(_) => {
+                Val::Open(expr.map_operands(|part| self.value(part).expr(part.sort())))
+            }
+            Kind::Symbol(_) | Kind::At(_) | Kind::Terminated => {
+                self.decline("a step looks at where threads are", expr.sort())
+            }
         }
     }
 

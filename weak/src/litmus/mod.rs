@@ -100,7 +100,11 @@ impl Condition {
         match self {
             Condition::All(parts) => {
                 let truths: Vec<_> = parts.iter().map(|part| part.truth(value)).collect();
-                if truths.contains(&Some(false)) { Some(false) } else { truths.iter().all(Option::is_some).then_some(true) }
+                if truths.contains(&Some(false)) {
+                    Some(false)
+                } else {
+                    truths.iter().all(Option::is_some).then_some(true)
+                }
             }
             Condition::Not(of) => of.truth(value).map(|truth| !truth),
             Condition::Equal(left, right) => Some(value(left)? == value(right)?),

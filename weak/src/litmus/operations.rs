@@ -25,7 +25,9 @@ pub enum Action {
     Update(&'static str, Gives),
     CompareExchange,
     /// The expected value is behind a pointer, and the result says whether it was found.
-    CompareExchangeInPlace { is_weak: bool },
+    CompareExchangeInPlace {
+        is_weak: bool,
+    },
     AddUnless,
     Lock,
     TryLock,
@@ -71,7 +73,16 @@ fn with_role(action: Action, order: Order, arguments: usize, role: Role) -> Form
 }
 
 fn operator(name: &str) -> Option<&'static str> {
-    let all = [("add", "+"), ("inc", "+"), ("sub", "-"), ("dec", "-"), ("and", "&"), ("or", "|"), ("xor", "^"), ("andnot", "&~")];
+    let all = [
+        ("add", "+"),
+        ("inc", "+"),
+        ("sub", "-"),
+        ("dec", "-"),
+        ("and", "&"),
+        ("or", "|"),
+        ("xor", "^"),
+        ("andnot", "&~"),
+    ];
     all.into_iter().find(|it| it.0 == name).map(|it| it.1)
 }
 
@@ -102,7 +113,9 @@ pub fn named(name: &str) -> Option<Form> {
         "synchronize_rcu" | "synchronize_rcu_expedited" => fence(Role::GracePeriod),
         "srcu_read_lock" | "srcu_down_read" => with_role(Load, Relaxed, 1, Role::SrcuLock),
         "srcu_read_unlock" | "srcu_up_read" => with_role(Store, Relaxed, 2, Role::SrcuUnlock),
-        "synchronize_srcu" | "synchronize_srcu_expedited" => with_role(SrcuGracePeriod, Relaxed, 1, Role::SrcuGracePeriod),
+        "synchronize_srcu" | "synchronize_srcu_expedited" => {
+            with_role(SrcuGracePeriod, Relaxed, 1, Role::SrcuGracePeriod)
+        }
         "spin_lock" => with_role(Lock, Acquire, 1, Role::Lock),
         "spin_trylock" => with_role(TryLock, Acquire, 1, Role::Lock),
         "spin_unlock" => with_role(Unlock, Release, 1, Role::Unlock),
@@ -112,7 +125,12 @@ pub fn named(name: &str) -> Option<Form> {
 }
 
 fn kernel_update(name: &str) -> Option<Form> {
-    let suffixes = [("_relaxed", Order::Relaxed), ("_acquire", Order::Acquire), ("_release", Order::Release), ("", Order::Sequential)];
+    let suffixes = [
+        ("_relaxed", Order::Relaxed),
+        ("_acquire", Order::Acquire),
+        ("_release", Order::Release),
+        ("", Order::Sequential),
+    ];
     let (name, order) = suffixes.into_iter().find_map(|(suffix, order)| Some((name.strip_suffix(suffix)?, order)))?;
     let words: Vec<&str> = name.split('_').collect();
     let (verb, gives, order) = match words[..] {
@@ -126,17 +144,24 @@ fn kernel_update(name: &str) -> Option<Form> {
         _ => return None,
     };
     let counts = matches!(verb, "inc" | "dec");
-    Some(Form { is_reversed: true, counts, ..form(Action::Update(operator(verb)?, gives), order, 2 - usize::from(counts)) })
+    Some(Form {
+        is_reversed: true,
+        counts,
+        ..form(Action::Update(operator(verb)?, gives), order, 2 - usize::from(counts))
+    })
 }
 
 fn of_c11(name: &str) -> Option<Form> {
-    let (name, is_explicit) = name.strip_prefix("atomic_").map(|it| it.strip_suffix("_explicit").map_or((it, false), |it| (it, true)))?;
+    let (name, is_explicit) =
+        name.strip_prefix("atomic_").map(|it| it.strip_suffix("_explicit").map_or((it, false), |it| (it, true)))?;
     let (action, arguments, orders) = match name {
         "thread_fence" => (Action::Fence, 0, 1),
         "load" => (Action::Load, 1, 1),
         "store" => (Action::Store, 2, 1),
         "exchange" => (Action::Update("=", Gives::Old), 2, 1),
-        "compare_exchange_strong" | "compare_exchange_weak" => (Action::CompareExchangeInPlace { is_weak: name.ends_with("weak") }, 3, 2),
+        "compare_exchange_strong" | "compare_exchange_weak" => {
+            (Action::CompareExchangeInPlace { is_weak: name.ends_with("weak") }, 3, 2)
+        }
         // Without `_explicit` these are the kernel's, whose address comes last.
         _ => (Action::Update(operator(name.strip_prefix("fetch_").filter(|_| is_explicit)?)?, Gives::Old), 2, 1),
     };

@@ -9,10 +9,34 @@ use super::{Condition, Expression, Observed, Statement, SyntaxError, Test, Threa
 type Read<T> = Result<T, SyntaxError>;
 
 /// From the loosest to the tightest.
-const OPERATORS: [&[&str]; 10] =
-    [&["||"], &["&&"], &["|"], &["^"], &["&"], &["==", "!="], &["<", ">", "<=", ">="], &["<<", ">>"], &["+", "-"], &["*", "/", "%"]];
+const OPERATORS: [&[&str]; 10] = [
+    &["||"],
+    &["&&"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["==", "!="],
+    &["<", ">", "<=", ">="],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
 const TYPE_WORDS: [&str; 15] = [
-    "int", "long", "short", "char", "void", "unsigned", "signed", "volatile", "const", "bool", "_Bool", "_Atomic", "struct", "atomic_int", "__int128",
+    "int",
+    "long",
+    "short",
+    "char",
+    "void",
+    "unsigned",
+    "signed",
+    "volatile",
+    "const",
+    "bool",
+    "_Bool",
+    "_Atomic",
+    "struct",
+    "atomic_int",
+    "__int128",
 ];
 const LONGEST_ARRAY: i64 = 64;
 
@@ -26,16 +50,21 @@ struct Parser<'a> {
 }
 
 pub fn parse(text: &str) -> Read<Test> {
-    let mut parser = Parser { tokens: Tokens::new(text), locations: Vec::new(), registers: BTreeMap::new(), dialects: [false; 2] };
+    let mut parser =
+        Parser { tokens: Tokens::new(text), locations: Vec::new(), registers: BTreeMap::new(), dialects: [false; 2] };
     parser.header()?;
     while !parser.tokens.eat("}") {
         parser.first_value()?;
     }
     let mut threads = Vec::new();
-    while parser.tokens.eat("void") || parser.tokens.peek().strip_prefix('P').is_some_and(|it| it.parse::<u32>().is_ok()) || threads.is_empty() {
+    while parser.tokens.eat("void")
+        || parser.tokens.peek().strip_prefix('P').is_some_and(|it| it.parse::<u32>().is_ok())
+        || threads.is_empty()
+    {
         threads.push(parser.thread(threads.len())?);
     }
-    let (mut filter, mut wanted, mut clause) = (Condition::All(Vec::new()), Condition::All(Vec::new()), "exists true".to_string());
+    let (mut filter, mut wanted, mut clause) =
+        (Condition::All(Vec::new()), Condition::All(Vec::new()), "exists true".to_string());
     while !parser.tokens.peek().is_empty() {
         let start = parser.tokens.place();
         match (parser.tokens.eat("~"), parser.tokens.next()) {
@@ -47,7 +76,12 @@ pub fn parse(text: &str) -> Read<Test> {
                 clause = words_of(&text[start..parser.tokens.offset]);
             }
             (false, ";") => {}
-            _ => return Err(SyntaxError { offset: start, message: "expected a thread, `locations`, `filter`, `exists` or `forall`".into() }),
+            _ => {
+                return Err(SyntaxError {
+                    offset: start,
+                    message: "expected a thread, `locations`, `filter`, `exists` or `forall`".into(),
+                });
+            }
         }
     }
     Ok(Test { locations: parser.locations, threads, filter, wanted, clause, is_c11: parser.dialects == [false, true] })
@@ -113,7 +147,11 @@ impl Parser<'_> {
             let value = self.signed()?;
             return self.tokens.expect(")").map(|()| value);
         }
-        if self.tokens.eat("&") || self.tokens.is_at_name() { self.tokens.name().map(|name| Value::Address(self.location(name))) } else { self.signed() }
+        if self.tokens.eat("&") || self.tokens.is_at_name() {
+            self.tokens.name().map(|name| Value::Address(self.location(name)))
+        } else {
+            self.signed()
+        }
     }
 
     fn signed(&mut self) -> Read<Value> {
@@ -137,7 +175,9 @@ impl Parser<'_> {
         if !is_bracketed && self.tokens.eat("[") {
             let length = self.tokens.number()?;
             if !(1..=LONGEST_ARRAY).contains(&length) || first + 1 != self.locations.len() {
-                return Err(self.tokens.error(format!("an array has 1 to {LONGEST_ARRAY} elements, and is declared before it is used")));
+                return Err(self
+                    .tokens
+                    .error(format!("an array has 1 to {LONGEST_ARRAY} elements, and is declared before it is used")));
             }
             self.locations.extend((1..length).map(|index| (format!("{name}[{index}]"), Value::Number(0))));
         }
@@ -184,8 +224,13 @@ impl Parser<'_> {
                 all.extend(self.statement()?);
             }
         } else if self.tokens.eat("if") {
-            let ((), condition, (), then) = (self.tokens.expect("(")?, self.expression()?, self.tokens.expect(")")?, self.statement()?);
-            all.push(Statement::If(condition, start, [then, if self.tokens.eat("else") { self.statement()? } else { Vec::new() }]));
+            let ((), condition, (), then) =
+                (self.tokens.expect("(")?, self.expression()?, self.tokens.expect(")")?, self.statement()?);
+            all.push(Statement::If(
+                condition,
+                start,
+                [then, if self.tokens.eat("else") { self.statement()? } else { Vec::new() }],
+            ));
         } else if ["while", "for", "do", "goto"].contains(&self.tokens.peek()) {
             return Err(self.tokens.error("a litmus test has no loops: check this code as a C program"));
         } else if !self.tokens.eat(";") {
@@ -258,7 +303,8 @@ impl Parser<'_> {
 
     fn call(&mut self) -> Read<Expression> {
         let name = self.tokens.peek();
-        let form = operations::named(name).ok_or_else(|| self.tokens.error(format!("`{name}` is no primitive of the kernel's model or of C11")));
+        let form = operations::named(name)
+            .ok_or_else(|| self.tokens.error(format!("`{name}` is no primitive of the kernel's model or of C11")));
         let Form { mut operation, arguments: count, orders, takes_object, is_reversed, counts } = form?;
         self.dialects[usize::from(operation.is_c11)] = true;
         let (mut arguments, _, _) = (Vec::new(), self.tokens.next(), self.tokens.next());
@@ -269,7 +315,8 @@ impl Parser<'_> {
                 arguments.push(if takes_object && position == 0 { self.address_of(argument)? } else { argument });
                 continue;
             }
-            let order = operations::order_named(self.tokens.peek()).ok_or_else(|| self.tokens.expected("a memory order"))?;
+            let order =
+                operations::order_named(self.tokens.peek()).ok_or_else(|| self.tokens.expected("a memory order"))?;
             self.tokens.next();
             *(if position == count { &mut operation.order } else { &mut operation.on_failure }) = order;
         }
@@ -326,7 +373,8 @@ impl Parser<'_> {
         if !is_left {
             return self.constant().map(Observed::Constant);
         }
-        let (is_bracketed, start, mut name) = (self.tokens.eat("["), self.tokens.place(), self.tokens.name()?.to_string());
+        let (is_bracketed, start, mut name) =
+            (self.tokens.eat("["), self.tokens.place(), self.tokens.name()?.to_string());
         if self.tokens.eat("[") {
             let index = self.tokens.number()?;
             self.tokens.expect("]")?;
@@ -334,6 +382,8 @@ impl Parser<'_> {
         }
         is_bracketed.then(|| self.tokens.expect("]")).transpose()?;
         let location = self.locations.iter().position(|it| it.0 == name);
-        location.map(Observed::Location).ok_or(SyntaxError { offset: start, message: format!("the test has no location `{name}`") })
+        location
+            .map(Observed::Location)
+            .ok_or(SyntaxError { offset: start, message: format!("the test has no location `{name}`") })
     }
 }

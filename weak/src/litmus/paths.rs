@@ -42,18 +42,28 @@ struct Runner<'a> {
 /// Those of each thread. `None` if there are too many.
 pub fn paths(test: &Test, model: MemoryModel) -> Option<Vec<Vec<Path>>> {
     let mut values: Vec<BTreeSet<Value>> = test.locations.iter().map(|it| [it.1].into()).collect();
-    let all = |values: &[BTreeSet<Value>], is_lenient| (0..test.threads.len()).map(|it| of_thread(test, it, model, values, is_lenient)).collect::<Option<Vec<_>>>();
+    let all = |values: &[BTreeSet<Value>], is_lenient| {
+        (0..test.threads.len()).map(|it| of_thread(test, it, model, values, is_lenient)).collect::<Option<Vec<_>>>()
+    };
     // A write may be what makes its own branch taken, so values are gathered from all branches. Each round adds one
     // write to the chains by which they come about.
     for round in 1.. {
         let (paths, known) = (all(&values, true)?, values.clone());
-        let writes = |path: &Path| path.events.iter().filter(|event| event.kind == Kind::Write && !event.dependencies.data.is_empty()).count();
+        let writes = |path: &Path| {
+            path.events.iter().filter(|event| event.kind == Kind::Write && !event.dependencies.data.is_empty()).count()
+        };
         for (event, (value, _)) in paths.iter().flatten().flat_map(|path| path.events.iter().zip(&path.notes)) {
             event.location.filter(|_| event.kind == Kind::Write).map(|location| values[location].insert(*value));
         }
         values.iter().all(|it| it.len() <= MOST_VALUES).then_some(())?;
-        let addressed = paths.iter().flatten().flat_map(|path| &path.events).any(|event| !event.dependencies.address.is_empty());
-        let longest: usize = paths.iter().map(|own| own.iter().map(|path| if addressed { path.events.len() } else { writes(path) }).max().unwrap_or(0)).sum();
+        let addressed =
+            paths.iter().flatten().flat_map(|path| &path.events).any(|event| !event.dependencies.address.is_empty());
+        let longest: usize = paths
+            .iter()
+            .map(|own| {
+                own.iter().map(|path| if addressed { path.events.len() } else { writes(path) }).max().unwrap_or(0)
+            })
+            .sum();
         if values == known || round > longest + 1 {
             break;
         }
@@ -61,12 +71,19 @@ pub fn paths(test: &Test, model: MemoryModel) -> Option<Vec<Vec<Path>>> {
     all(&values, false)
 }
 
-fn of_thread(test: &Test, thread: usize, model: MemoryModel, values: &[BTreeSet<Value>], is_lenient: bool) -> Option<Vec<Path>> {
+fn of_thread(
+    test: &Test,
+    thread: usize,
+    model: MemoryModel,
+    values: &[BTreeSet<Value>],
+    is_lenient: bool,
+) -> Option<Vec<Path>> {
     let (mut paths, mut choices) = (Vec::new(), Vec::new());
     for _ in 0..MOST_PATHS {
         let path = Path { registers: test.threads[thread].registers.clone(), ..Path::default() };
         let (taints, control) = Default::default();
-        let mut runner = Runner { thread, model, values, is_lenient, choices, made: 0, path, taints, control, offset: 0 };
+        let mut runner =
+            Runner { thread, model, values, is_lenient, choices, made: 0, path, taints, control, offset: 0 };
         // As in herd, a run that uses a number as an address is none.
         if runner.run(&test.threads[thread].body).is_some() || is_lenient {
             paths.push(runner.path);
@@ -143,7 +160,10 @@ impl Runner<'_> {
     fn evaluate(&mut self, expression: &Expression) -> Option<Tainted> {
         Some(match expression {
             Expression::Constant(value) => (*value, Vec::new()),
-            Expression::Register(name) => (self.path.registers.get(name).copied().unwrap_or(ZERO), self.taints.get(name).cloned().unwrap_or_default()),
+            Expression::Register(name) => (
+                self.path.registers.get(name).copied().unwrap_or(ZERO),
+                self.taints.get(name).cloned().unwrap_or_default(),
+            ),
             Expression::Dereference(address) => {
                 let address = self.evaluate(address)?;
                 self.load(&address, Order::Plain, Role::None)?
@@ -180,8 +200,17 @@ impl Runner<'_> {
     }
 
     /// Returns the event's position.
-    fn add(&mut self, kind: Kind, address: Option<&Tainted>, value: &Tainted, order: Order, role: Role) -> Option<usize> {
-        let location = address.map(|it| if let Value::Address(location) = it.0 { Some(location) } else { None }).map_or(Some(None), |it| it.map(Some))?;
+    fn add(
+        &mut self,
+        kind: Kind,
+        address: Option<&Tainted>,
+        value: &Tainted,
+        order: Order,
+        role: Role,
+    ) -> Option<usize> {
+        let location = address
+            .map(|it| if let Value::Address(location) = it.0 { Some(location) } else { None })
+            .map_or(Some(None), |it| it.map(Some))?;
         let address = address.map(|it| it.1.clone()).unwrap_or_default();
         let dependencies = Dependencies { address, data: value.1.clone(), control: self.control.clone() };
         let order = if kind == Kind::Fence { self.model.fence(order) } else { order };
@@ -206,7 +235,13 @@ impl Runner<'_> {
     }
 
     /// Reads `old`, and writes what `change` makes of it. Returns both.
-    fn update(&mut self, address: &Tainted, old: Value, it: Operation, change: impl Fn(&Self, &Tainted) -> Option<Tainted>) -> Option<[Tainted; 2]> {
+    fn update(
+        &mut self,
+        address: &Tainted,
+        old: Value,
+        it: Operation,
+        change: impl Fn(&Self, &Tainted) -> Option<Tainted>,
+    ) -> Option<[Tainted; 2]> {
         let is_fenced = it.order == Order::Sequential && self.model == MemoryModel::Lkmm;
         let order = if is_fenced { Order::Relaxed } else { it.order };
         is_fenced.then(|| self.fence(Order::Sequential, Role::None));
@@ -220,7 +255,14 @@ impl Runner<'_> {
     }
 
     /// The same if it `succeeds`, and else only the read. Returns what was read.
-    fn attempt(&mut self, address: &Tainted, old: Value, it: Operation, succeeds: bool, new: impl Fn(&Self, &Tainted) -> Option<Tainted>) -> Option<Tainted> {
+    fn attempt(
+        &mut self,
+        address: &Tainted,
+        old: Value,
+        it: Operation,
+        succeeds: bool,
+        new: impl Fn(&Self, &Tainted) -> Option<Tainted>,
+    ) -> Option<Tainted> {
         if succeeds {
             return self.update(address, old, it, new).map(|[old, _]| old);
         }
@@ -233,9 +275,13 @@ impl Runner<'_> {
         let truth = |truth: bool, read: Tainted| (Value::Number(truth.into()), read.1);
         match (it.action, arguments) {
             (Action::Fence, _) => self.fence(it.order, it.role).map(|_| nothing),
-            (Action::SrcuGracePeriod, [domain]) => self.add(Kind::Fence, Some(domain), &nothing, it.order, it.role).map(|_| nothing),
+            (Action::SrcuGracePeriod, [domain]) => {
+                self.add(Kind::Fence, Some(domain), &nothing, it.order, it.role).map(|_| nothing)
+            }
             (Action::Load, [address]) => self.load(address, it.order, it.role),
-            (Action::Unlock, [address]) => self.add(Kind::Write, Some(address), &nothing, it.order, it.role).map(|_| nothing),
+            (Action::Unlock, [address]) => {
+                self.add(Kind::Write, Some(address), &nothing, it.order, it.role).map(|_| nothing)
+            }
             (Action::Store | Action::StoreAndFence, [address, value]) => {
                 self.add(Kind::Write, Some(address), value, it.order, it.role)?;
                 (it.action == Action::StoreAndFence).then(|| self.fence(Order::Sequential, Role::None));
@@ -257,17 +303,23 @@ impl Runner<'_> {
             }
             (Action::CompareExchange, [address, expected, new]) => {
                 let old = self.any_value(address)?;
-                self.attempt(address, old, it, old == expected.0, |_, _| Some((new.0, [&new.1[..], &expected.1].concat())))
+                self.attempt(address, old, it, old == expected.0, |_, _| {
+                    Some((new.0, [&new.1[..], &expected.1].concat()))
+                })
             }
             (Action::AddUnless, [address, operand, excluded]) => {
                 let old = self.any_value(address)?;
-                Some(truth(old != excluded.0, self.attempt(address, old, it, old != excluded.0, |this, old| this.combine("+", old, operand))?))
+                Some(truth(
+                    old != excluded.0,
+                    self.attempt(address, old, it, old != excluded.0, |this, old| this.combine("+", old, operand))?,
+                ))
             }
             (Action::CompareExchangeInPlace { is_weak }, [address, place, new]) => {
                 let (expected, old) = (self.load(place, Order::Plain, Role::None)?, self.any_value(address)?);
                 let succeeds = old == expected.0 && (!is_weak || self.choose(2) == 0);
                 let read = self.attempt(address, old, it, succeeds, |_, _| Some(new.clone()))?;
-                (succeeds || self.add(Kind::Write, Some(place), &read, Order::Plain, Role::None).is_some()).then(|| truth(succeeds, read))
+                (succeeds || self.add(Kind::Write, Some(place), &read, Order::Plain, Role::None).is_some())
+                    .then(|| truth(succeeds, read))
             }
             _ => None,
         }

@@ -56,13 +56,23 @@ struct Search<'a> {
 }
 
 fn accesses(path: &Path, kind: Kind) -> impl Iterator<Item = (usize, Value)> {
-    path.events.iter().zip(&path.notes).filter(move |(event, _)| event.kind == kind).filter_map(|(event, note)| Some((event.location?, note.0)))
+    path.events
+        .iter()
+        .zip(&path.notes)
+        .filter(move |(event, _)| event.kind == kind)
+        .filter_map(|(event, note)| Some((event.location?, note.0)))
 }
 
 /// May give another graph for the axioms to look at, with more order in it.
 type Stronger<'a> = &'a dyn Fn(&Execution) -> Option<Graph>;
 
-pub fn search(test: &Test, model: MemoryModel, goal: Goal, stronger: Stronger, budget: &Budget) -> Result<Option<Execution>, GaveUp> {
+pub fn search(
+    test: &Test,
+    model: MemoryModel,
+    goal: Goal,
+    stronger: Stronger,
+    budget: &Budget,
+) -> Result<Option<Execution>, GaveUp> {
     let paths = &paths(test, model).ok_or(GaveUp::TooLarge)?;
     let from = |first: usize| paths[first..].iter().flatten().flat_map(|path| accesses(path, Kind::Write)).collect();
     let writable = (0..=paths.len()).map(from).collect();
@@ -73,17 +83,22 @@ impl Search<'_> {
     fn may_be_wanted(&self, last: &impl Fn(usize) -> Option<Value>) -> bool {
         let value = |observed: &Observed| match observed {
             Observed::Constant(value) => Some(*value),
-            Observed::Register(thread, name) => Some(self.chosen.get(*thread)?.registers.get(name).copied().unwrap_or(Value::Number(0))),
+            Observed::Register(thread, name) => {
+                Some(self.chosen.get(*thread)?.registers.get(name).copied().unwrap_or(Value::Number(0)))
+            }
             Observed::Location(location) => last(*location),
         };
-        self.test.filter.truth(&value) != Some(false) && (self.goal == Goal::Race || self.test.wanted.truth(&value) != Some(false))
+        self.test.filter.truth(&value) != Some(false)
+            && (self.goal == Goal::Race || self.test.wanted.truth(&value) != Some(false))
     }
 
     fn choose_path(&mut self) -> Result<Option<Execution>, Stop> {
         self.budget.spend(1 + self.chosen.len() as u64)?;
         let of_chosen = |kind| self.chosen.iter().flat_map(move |path| accesses(path, kind));
         let is_written = |read: (usize, Value)| {
-            self.test.locations[read.0].1 == read.1 || self.writable[self.chosen.len()].contains(&read) || of_chosen(Kind::Write).any(|write| write == read)
+            self.test.locations[read.0].1 == read.1
+                || self.writable[self.chosen.len()].contains(&read)
+                || of_chosen(Kind::Write).any(|write| write == read)
         };
         if !self.may_be_wanted(&|_| None) || !of_chosen(Kind::Read).all(is_written) {
             return Ok(None);
@@ -105,13 +120,19 @@ impl Search<'_> {
         for location in 0..self.test.locations.len() {
             let Execution { graph, notes, .. } = &execution;
             let of_thread = |thread| {
-                let is_own = |&id: &usize| (graph.events[id].thread, graph.events[id].location) == (thread, Some(location)) && graph.events[id].kind != Kind::Fence;
+                let is_own = |&id: &usize| {
+                    (graph.events[id].thread, graph.events[id].location) == (thread, Some(location))
+                        && graph.events[id].kind != Kind::Fence
+                };
                 (0..graph.events.len()).filter(is_own).collect()
             };
-            let (queues, mut histories): (Vec<Vec<usize>>, _) = ((0..self.chosen.len()).map(of_thread).collect(), Vec::new());
+            let (queues, mut histories): (Vec<Vec<usize>>, _) =
+                ((0..self.chosen.len()).map(of_thread).collect(), Vec::new());
             let start = History { writes: vec![location], reads: Vec::new() };
             self.extend(&execution, start, queues.iter().map(Vec::as_slice).collect(), 0, &mut histories)?;
-            histories.retain(|it| self.may_be_wanted(&|other| it.writes.last().filter(|_| other == location).map(|&last| notes[last].0)));
+            histories.retain(|it| {
+                self.may_be_wanted(&|other| it.writes.last().filter(|_| other == location).map(|&last| notes[last].0))
+            });
             if histories.is_empty() {
                 return Ok(None);
             }
@@ -123,11 +144,20 @@ impl Search<'_> {
 
     /// Adds every coherent way to go on with each thread's remaining accesses. Reads of one write are listed by thread,
     /// from `first` on, so that none is found twice.
-    fn extend(&self, execution: &Execution, history: History, queues: Vec<&[usize]>, first: usize, found: &mut Vec<History>) -> Result<(), Stop> {
+    fn extend(
+        &self,
+        execution: &Execution,
+        history: History,
+        queues: Vec<&[usize]>,
+        first: usize,
+        found: &mut Vec<History>,
+    ) -> Result<(), Stop> {
         self.budget.spend(1)?;
         let (events, last) = (&execution.graph.events, *history.writes.last().expect("there is a first value"));
         for (thread, queue) in queues.iter().enumerate().filter(|(_, queue)| !queue.is_empty()) {
-            let is_update = queue.get(1).is_some_and(|&write| events[write].kind == Kind::Write && events[write].source == Some(queue[0]));
+            let is_update = queue
+                .get(1)
+                .is_some_and(|&write| events[write].kind == Kind::Write && events[write].source == Some(queue[0]));
             let (taken, is_read) = (&queue[..1 + usize::from(is_update)], events[queue[0]].kind == Kind::Read);
             if is_read && (execution.notes[queue[0]].0 != execution.notes[last].0 || (!is_update && thread < first)) {
                 continue;
@@ -180,12 +210,18 @@ impl Search<'_> {
 /// The first values, each at its location's number, and then the paths' events. No read sees anything yet.
 pub(super) fn assemble(test: &Test, paths: &[&Path]) -> Execution {
     let locations = test.locations.iter().enumerate();
-    let (mut events, mut notes): (Vec<_>, Vec<_>) = locations.map(|(it, (_, value))| (Event::new(INITIAL, Kind::Write, Some(it), Order::Plain), (*value, 0))).unzip();
+    let (mut events, mut notes): (Vec<_>, Vec<_>) = locations
+        .map(|(it, (_, value))| (Event::new(INITIAL, Kind::Write, Some(it), Order::Plain), (*value, 0)))
+        .unzip();
     for path in paths {
         let start = events.len();
         for mut event in path.events.iter().cloned() {
             let dependencies = &mut event.dependencies;
-            for earlier in [&mut dependencies.address, &mut dependencies.data, &mut dependencies.control].into_iter().flatten().chain(&mut event.source) {
+            for earlier in [&mut dependencies.address, &mut dependencies.data, &mut dependencies.control]
+                .into_iter()
+                .flatten()
+                .chain(&mut event.source)
+            {
                 *earlier += start;
             }
             events.push(event);

@@ -32,7 +32,11 @@ impl<'a> Tokens<'a> {
         loop {
             self.offset = self.text.len() - self.rest().trim_start().len();
             let rest = self.rest();
-            let is_comment = |after: &str| !self.is_in_code || after.starts_with(|it: char| it.is_whitespace() || it == '*') && !after.trim_start_matches('*').starts_with(char::is_alphabetic);
+            let is_comment = |after: &str| {
+                !self.is_in_code
+                    || after.starts_with(|it: char| it.is_whitespace() || it == '*')
+                        && !after.trim_start_matches('*').starts_with(char::is_alphabetic)
+            };
             let end = match rest.strip_prefix("(*") {
                 Some(after) if is_comment(after) => after.find("*)").map(|at| at + 4),
                 _ => rest.strip_prefix("/*").and_then(|after| after.find("*/")).map(|at| at + 4),
@@ -50,7 +54,10 @@ impl<'a> Tokens<'a> {
         self.skip_blanks();
         let rest = self.rest();
         let word = rest.find(|it: char| !it.is_ascii_alphanumeric() && it != '_').unwrap_or(rest.len());
-        let sign = SIGNS.iter().find(|sign| rest.starts_with(**sign)).map_or(rest.chars().next().map_or(0, char::len_utf8), |sign| sign.len());
+        let sign = SIGNS
+            .iter()
+            .find(|sign| rest.starts_with(**sign))
+            .map_or(rest.chars().next().map_or(0, char::len_utf8), |sign| sign.len());
         &rest[..if word > 0 { word } else { sign }]
     }
 

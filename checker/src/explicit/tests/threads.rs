@@ -48,8 +48,18 @@ impl Writer<'_> {
         let (here, variable) = (self.here(), object.as_var().unwrap());
         let node = &mut self.process.nodes[here];
         let condition = Expr::bool(true);
-        let access =
-            Access { variable, index, condition, writes, atomic: node.exclusive, relaxed: false, intended: false, continues: false, ordering: Default::default(), name: String::new() };
+        let access = Access {
+            variable,
+            index,
+            condition,
+            writes,
+            atomic: node.exclusive,
+            relaxed: false,
+            intended: false,
+            continues: false,
+            ordering: Default::default(),
+            name: String::new(),
+        };
         node.accesses.extend((self.shared.goal == Some(Goal::Race)).then_some(access));
     }
 

@@ -138,7 +138,8 @@ impl<'a> Lowering<'a> {
         }
         typedefs.sort_by_key(|(name, _)| *name);
         // A second binding would put the small drivers for the shipped headers out of the explicit engine's reach.
-        let probes = self.setting("CVERIFY_PROBES", if self.files.has_kernel_headers() { 2 } else { 1 }).clamp(1, 16) as u32;
+        let probes =
+            self.setting("CVERIFY_PROBES", if self.files.has_kernel_headers() { 2 } else { 1 }).clamp(1, 16) as u32;
         let driver = Driver {
             table: kernel.table,
             usage: &kernel.usage,

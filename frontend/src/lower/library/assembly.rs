@@ -22,7 +22,9 @@ impl<'a> Lowering<'a> {
             self.unsupported("inline assembly", Type::void());
             return Ok(());
         }
-        for (instruction, order) in [("mfence", Order::Sequential), ("lfence", Order::ReadBarrier), ("sfence", Order::WriteBarrier)] {
+        for (instruction, order) in
+            [("mfence", Order::Sequential), ("lfence", Order::ReadBarrier), ("sfence", Order::WriteBarrier)]
+        {
             self.fence(if template.contains(instruction) { order } else { Order::Relaxed });
         }
         let (mut outputs, mut copies) = (Vec::new(), Vec::new());
