@@ -18,5 +18,5 @@ int main(void) {
   assert(count == 2);
 }
 // cverify --check assert,race -DORDER=__ATOMIC_SEQ_CST => holds
-// cverify --check assert -DORDER=__ATOMIC_RELAXED => unknown reason=weaker
-// cverify --check race -DORDER=__ATOMIC_RELAXED => unknown reason=weaker
+// cverify --check assert -DORDER=__ATOMIC_RELAXED => violated
+// cverify --check race -DORDER=__ATOMIC_RELAXED => violated

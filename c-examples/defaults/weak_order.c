@@ -20,8 +20,8 @@ int main(void) {
   if (__atomic_load_n(&flag, __ATOMIC_SEQ_CST)) assert(message == EXPECTED);
 }
 // cverify --check assert -DEXPECTED=1 -DORDER=__ATOMIC_SEQ_CST => holds
-// cverify --check assert -DEXPECTED=1 -DORDER=__ATOMIC_RELAXED => unknown reason=weaker
-// cverify --check race -DEXPECTED=1 -DORDER=__ATOMIC_RELAXED => unknown reason=weaker
-// cverify --check assert -DEXPECTED=1 => unknown reason=race
+// cverify --check assert -DEXPECTED=1 -DORDER=__ATOMIC_RELAXED => violated
+// cverify --check race -DEXPECTED=1 -DORDER=__ATOMIC_RELAXED => violated
+// cverify --check assert -DEXPECTED=1 => violated
 // cverify --check assert -DEXPECTED=1 --memory-model sc => holds
 // cverify --check assert -DEXPECTED=0 -DORDER=__ATOMIC_RELAXED => violated

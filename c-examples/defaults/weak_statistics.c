@@ -1,4 +1,4 @@
-/* A racing counter changes no verdict that stands whatever is read from it. */
+/* A racing counter changes no verdict that stands whatever is read from it, or whatever is written to it. */
 #include <assert.h>
 #include <pthread.h>
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -23,5 +23,5 @@ int main(void) {
   visit(0);
 }
 // cverify --check assert,memory -DGUARDED=1 => holds
-// cverify --check memory -DGUARDED=0 => unknown reason=visits
+// cverify --check memory -DGUARDED=0 => holds
 // cverify --check race -DGUARDED=1 => violated reason=visits

@@ -17,4 +17,4 @@ int main(void) {
   pthread_join(thread, 0);
 }
 // cverify --check uninit -DORDER=__ATOMIC_SEQ_CST => holds
-// cverify --check uninit -DORDER=__ATOMIC_RELAXED => unknown reason=weaker
+// cverify --check uninit -DORDER=__ATOMIC_RELAXED => violated

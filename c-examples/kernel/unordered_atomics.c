@@ -16,6 +16,6 @@ void receiver(void) {
   if (test_bit(0, &flags)) BUG_ON(!atomic_read(&message));
 }
 MODULE_LICENSE("GPL");
-// cverify --env linux --thread sender --thread receiver --check assert => unknown reason=weaker
+// cverify --env linux --thread sender --thread receiver --check assert => violated
 // cverify --env linux --thread sender --thread receiver --check assert --memory-model sc => holds
 // with headers: cverify --thread sender --thread receiver --check assert => unknown reason=weaker

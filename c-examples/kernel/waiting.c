@@ -52,3 +52,4 @@ module_exit(waiting_exit);
 // cverify --env linux -DFAULT=2 --check assert => violated last_line=37
 // cverify --env linux -DFAULT=2 --check race => violated reason=answer
 // cverify --env linux -DFAULT=3 --check memory => violated reason=unloaded
+// Its flags are plain variables, so it is proved under sequential consistency.

@@ -109,3 +109,4 @@ int main(void) {
 // cverify --check assert --engine absint --memory-model sc --malloc never-fails -DCASE=4 => unknown
 // cverify --check assert --engine absint --memory-model sc --malloc never-fails -DCASE=5 => unknown
 // cverify --check assert --engine absint --memory-model sc --malloc never-fails -DCASE=6 => unknown
+// The faults lie in the interleavings, which is why the memory model is sc.

@@ -42,7 +42,7 @@ fn a_saved_model_keeps_weak_orders_and_waits() {
         ("cycle.c", include_str!("../../c-examples/defaults/wait_cycle.c")),
     ]);
     folder.run("model order.c -DEXPECTED=1 -DORDER=__ATOMIC_RELAXED --check assert --output order.model");
-    assert_eq!(folder.verdicts("order.model"), ["unknown assert"]);
+    assert_eq!(folder.verdicts("order.model"), ["violated assert"]);
     assert_eq!(folder.verdicts("order.model --memory-model sc"), ["holds assert"]);
     folder.run("model cycle.c -DCASE=1 --check deadlock --output cycle.model");
     assert_eq!(folder.verdicts("cycle.model"), ["violated deadlock"]);

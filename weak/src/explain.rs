@@ -1,5 +1,7 @@
 //! Says what is weak about an execution, from its shortest cycle that no sequentially consistent run has.
 
+use std::collections::BTreeSet;
+
 use cverify_model::Order;
 
 use crate::graph::{Graph, INITIAL, Kind};
@@ -23,26 +25,36 @@ pub fn race(graph: &Graph, labels: &[Label], (first, second): (usize, usize)) ->
     format!("data race on {}: {} and {}, and nothing orders the two", labels[first].location, side(first), side(second))
 }
 
+/// Of those with the fewest pairs that lack an order, since that is the way on which the program means to synchronise.
 fn shortest_cycle(graph: &Graph) -> Option<Vec<usize>> {
     let (basics, size) = (graph.basics(), graph.events.len());
     let accesses = &basics.reads | &basics.writes;
     let edges = (&accesses * basics.po * &accesses) | basics.rf | basics.co | basics.fr;
     let closed = edges.plus();
+    let mut next = vec![Vec::new(); size];
+    for (from, to) in edges.pairs().filter(|&(from, to)| closed.has(to, from)) {
+        let is_unordered = graph.events[from].thread == graph.events[to].thread && !is_kept_in_order(graph, from, to);
+        next[from].push((to, if is_unordered { size } else { 1 }));
+    }
     let through = |start: usize| {
-        let mut paths = indexmap::IndexMap::<usize, usize>::from([(start, start)]);
-        for next in 0.. {
-            let (&at, _) = paths.get_index(next)?;
-            if edges.has(at, start) {
-                let mut cycle: Vec<_> =
-                    std::iter::successors(Some(at), |&it| (it != start).then(|| paths[&it])).collect();
-                cycle.reverse();
-                return Some(cycle);
+        let (mut paths, mut is_reached) = (BTreeSet::from([(0, vec![start])]), vec![false; size]);
+        loop {
+            let (cost, mut path) = paths.pop_first()?;
+            let last = *path.last()?;
+            if last == start && cost > 0 {
+                path.pop();
+                return Some((cost, path));
             }
-            (0..size).filter(|&to| edges.has(at, to)).for_each(|to| _ = paths.entry(to).or_insert(at));
+            if !std::mem::replace(&mut is_reached[last], true) {
+                let open = next[last].iter().filter(|it| it.0 == start || !is_reached[it.0]);
+                paths.extend(open.map(|&(to, more)| (cost + more, [&path[..], &[to]].concat())));
+            }
         }
-        None
     };
-    (0..size).rev().filter(|&it| closed.has(it, it)).filter_map(through).min_by_key(Vec::len)
+    // It is best told from the access that misses a write.
+    let misses = |&it: &usize| next[it].iter().any(|&(to, _)| to < it && graph.events[to].kind == Kind::Write);
+    let starts = (0..size).rev().filter(misses).chain((0..size).find(|&it| closed.has(it, it)));
+    starts.filter_map(through).min_by_key(|it| it.0).map(|it| it.1)
 }
 
 /// Whether the program asks for two accesses of one thread to stay in order.
