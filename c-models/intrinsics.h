@@ -40,6 +40,9 @@ void __cverify_unsupported(const char *text);
 #define __cverify_guess(what, like) ({ like; })
 /* The number that the user has given this macro. */
 int __cverify_setting(const char *name, int otherwise);
+/* The square root, in the type of its argument. */
+#define __cverify_sqrt(number) ((__typeof__(number))__builtin_sqrtl(number))
+int __cverify_is_big_endian(void);
 /* A driver's probe has succeeded. */
 void __cverify_probed(void);
 
@@ -69,6 +72,8 @@ int __cverify_checks_races(void);
 void __cverify_reveal(long long value);
 
 void __cverify_copy(void *to, const void *from, __cverify_size count);
+/* The same, and a fault if the two overlap in part. */
+void __cverify_copy_disjoint(void *to, const void *from, __cverify_size count);
 void __cverify_fill(void *to, int byte, __cverify_size count);
 void __cverify_havoc(void *to, __cverify_size count);
 

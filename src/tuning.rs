@@ -66,10 +66,10 @@ pub const TIME_PER_GOAL: Duration = Duration::from_secs(10);
 pub const MAX_WALK_STEPS: usize = 5_000;
 /// How often to draw inputs for a thread's next step before taking it for stuck.
 pub const DRAWS: usize = 16;
-/// What the search of execution graphs gets before the other engines have their quick pass, and then for each of the
-/// turns that it has to itself.
+/// What the search of execution graphs gets for each of the turns that it has to itself.
 pub const QUICK_GRAPH_WORK: u64 = 200_000;
-/// The most of those turns.
+/// The most of those turns, before the other engines have their quick pass and after.
+pub const FIRST_GRAPH_TURNS: usize = 12;
 pub const GRAPH_TURNS: usize = 500;
 /// The work on finding and checking the orders that would mend a violation.
-pub const WORK_FOR_A_SUGGESTION: u64 = 1_500_000;
+pub const WORK_FOR_A_SUGGESTION: u64 = 600_000;

@@ -306,7 +306,8 @@ impl Number {
             URem | SRem if b.low > 0 && a.low >= 0 && a.high < b.low => left,
             URem | SRem if b.low > 0 => Number::between(a.low.clamp(1 - b.high, 0), a.high.clamp(0, b.high - 1), width),
             URem => Number::between(0, a.high, width),
-            UDiv | SDiv | SRem => any,
+            Float(operation) if operation.function.is_comparison() => Number::between(0, 1, width),
+            UDiv | SDiv | SRem | Float(_) => any,
             Concat => {
                 let upper = a.corners(Interval::point(1 << right.width), i128::checked_mul);
                 Number::within(upper.corners(b, i128::checked_add), width)

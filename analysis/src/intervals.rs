@@ -154,6 +154,7 @@ impl<'a> Bounds<'a> {
         let up_to = |high| Some(Interval { low: 0, high });
         let shift = right.as_const().filter(|&by| by < left.width().into()).map(|by| Interval::point(1 << by));
         match op {
+            Float(operation) => up_to(1).filter(|_| operation.function.is_comparison()),
             Add => Some(first.corners(second, i128::checked_add)),
             Sub => Some(first.corners(second, i128::checked_sub)),
             Mul => Some(first.corners(second, i128::checked_mul)),

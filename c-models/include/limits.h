@@ -12,12 +12,12 @@
 #define CHAR_MAX SCHAR_MAX
 #endif
 #define MB_LEN_MAX 16
-#define SHRT_MIN (-32768)
+#define SHRT_MIN (-SHRT_MAX - 1)
 #define SHRT_MAX 32767
-#define USHRT_MAX 65535
+#define USHRT_MAX __UINT16_MAX__
 #define INT_MIN (-INT_MAX - 1)
-#define INT_MAX 2147483647
-#define UINT_MAX 4294967295U
+#define INT_MAX __INT_MAX__
+#define UINT_MAX (INT_MAX * 2U + 1)
 #define LONG_MIN (-LONG_MAX - 1L)
 #ifdef __LP64__
 #define LONG_MAX 9223372036854775807L

@@ -19,21 +19,35 @@
 #define HUGE_VALF (__builtin_huge_valf())
 #define HUGE_VALL (__builtin_huge_vall())
 #define isnan(value) __builtin_isnan(value)
-#define isinf(value) __builtin_isinf(value)
+#define isinf(value) __builtin_isinf_sign(value)
+#define isnormal(value) __builtin_isnormal(value)
+#define fpclassify(value) __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, value)
+#define isgreater(x, y) __builtin_isgreater(x, y)
+#define isgreaterequal(x, y) __builtin_isgreaterequal(x, y)
+#define isless(x, y) __builtin_isless(x, y)
+#define islessequal(x, y) __builtin_islessequal(x, y)
+#define islessgreater(x, y) __builtin_islessgreater(x, y)
+#define isunordered(x, y) __builtin_isunordered(x, y)
 #define isfinite(value) __builtin_isfinite(value)
 #define signbit(value) __builtin_signbit(value)
 typedef float float_t;
 typedef double double_t;
-#define __UNARY(name) double name(double); float name##f(float); long double name##l(long double);
-#define __BINARY(name) \
-  double name(double, double); float name##f(float, float); long double name##l(long double, long double);
-__UNARY(sin) __UNARY(cos) __UNARY(tan) __UNARY(asin) __UNARY(acos) __UNARY(atan)
-__UNARY(sinh) __UNARY(cosh) __UNARY(tanh) __UNARY(exp) __UNARY(exp2) __UNARY(log) __UNARY(log2)
-__UNARY(log10) __UNARY(sqrt) __UNARY(cbrt) __UNARY(fabs) __UNARY(ceil) __UNARY(floor)
-__UNARY(round) __UNARY(trunc) __UNARY(rint)
-__BINARY(pow) __BINARY(atan2) __BINARY(fmod) __BINARY(fmin) __BINARY(fmax) __BINARY(hypot) __BINARY(copysign)
-double frexp(double, int *), ldexp(double, int), modf(double, double *);
-long lround(double), lrint(double);
+#define __MATH(real, suffix) \
+  real sin##suffix(real), cos##suffix(real), tan##suffix(real), asin##suffix(real), acos##suffix(real), atan##suffix(real); \
+  real sinh##suffix(real), cosh##suffix(real), tanh##suffix(real), asinh##suffix(real), acosh##suffix(real); \
+  real atanh##suffix(real), exp##suffix(real), exp2##suffix(real), expm1##suffix(real), log##suffix(real); \
+  real log2##suffix(real), log10##suffix(real), log1p##suffix(real), logb##suffix(real), sqrt##suffix(real); \
+  real cbrt##suffix(real), erf##suffix(real), erfc##suffix(real), lgamma##suffix(real), tgamma##suffix(real); \
+  real fabs##suffix(real), ceil##suffix(real), floor##suffix(real), round##suffix(real), trunc##suffix(real); \
+  real rint##suffix(real), nearbyint##suffix(real), pow##suffix(real, real), atan2##suffix(real, real); \
+  real fmod##suffix(real, real), remainder##suffix(real, real), fmin##suffix(real, real), fmax##suffix(real, real); \
+  real fdim##suffix(real, real), hypot##suffix(real, real), copysign##suffix(real, real), nextafter##suffix(real, real); \
+  real fma##suffix(real, real, real), frexp##suffix(real, int *), ldexp##suffix(real, int), scalbn##suffix(real, int); \
+  real scalbln##suffix(real, long), modf##suffix(real, real *), nan##suffix(const char *); \
+  long lround##suffix(real), lrint##suffix(real); \
+  long long llround##suffix(real), llrint##suffix(real); \
+  int ilogb##suffix(real);
+__MATH(float, f) __MATH(double, ) __MATH(long double, l)
 
 #define FP_ILOGB0 (-2147483647 - 1)
 #define FP_ILOGBNAN (-2147483647 - 1)

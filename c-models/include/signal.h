@@ -1,7 +1,7 @@
 #pragma once
 #include <bits/signal_set.h>
 #include <bits/thread_types.h>
-typedef int sig_atomic_t;
+typedef __SIG_ATOMIC_TYPE__ sig_atomic_t;
 union sigval { int sival_int; void *sival_ptr; };
 typedef struct {
   int si_signo, si_errno, si_code;

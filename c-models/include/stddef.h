@@ -1,17 +1,16 @@
 #pragma once
-#ifdef __LP64__
-typedef unsigned long size_t;
-typedef long ptrdiff_t;
-#else
-typedef unsigned size_t;
-typedef int ptrdiff_t;
-#endif
-#if __SIZEOF_WCHAR_T__ == 2 || defined __LP64__
+typedef __SIZE_TYPE__ size_t;
+typedef __PTRDIFF_TYPE__ ptrdiff_t;
 typedef __WCHAR_TYPE__ wchar_t;
+#ifdef __i386__
+typedef struct { char __bytes[48] __attribute__((aligned)); } max_align_t;
 #else
-typedef long wchar_t;
+typedef struct { long long __integer; long double __floating; } max_align_t;
 #endif
-typedef struct { char __bytes[sizeof(long) == 8 ? 32 : 48] __attribute__((aligned(16))); } max_align_t;
+#if __STDC_VERSION__ > 201710L
+typedef void *nullptr_t;
+#define unreachable() __builtin_unreachable()
+#endif
 #undef NULL
 #define NULL ((void *)0)
 #undef offsetof

@@ -6,5 +6,5 @@ typedef unsigned wint_t;
 size_t wcslen(const wchar_t *);
 wchar_t *wcscpy(wchar_t *, const wchar_t *), *wmemset(wchar_t *, wchar_t, size_t);
 int wprintf(const wchar_t *, ...);
-#define WCHAR_MIN (-WCHAR_MAX - 1)
-#define WCHAR_MAX 2147483647
+#define WCHAR_MIN __WCHAR_MIN__
+#define WCHAR_MAX __WCHAR_MAX__

@@ -13,10 +13,3 @@ void assert(_Bool condition) {
 void __VERIFIER_assert(int condition) {
   if (!condition) reach_error();
 }
-
-/* CBMC's. As there, a run goes on after an assertion has failed. */
-void __CPROVER_assert(_Bool condition, const char *description) {
-  __cverify_fail_if(!condition, "assert", "an assertion fails");
-}
-
-void __CPROVER_assume(_Bool condition) { __VERIFIER_assume(condition); }

@@ -47,15 +47,20 @@ static int wait(struct condition *condition, void *mutex, _Bool timed) {
   condition->sleepers += asleep;
   __VERIFIER_atomic_end();
   if (error) return error;
+  _Bool is_signalled = 0;
   if (asleep) {
-    __cverify_atomic_when_or_spuriously(timed || condition->wakeups > 0);
+    __cverify_atomic_when_or_spuriously(timed || condition->wakeups > 0 ||
+                                        (__cverify_cancelled[__cverify_thread()] && !__cverify_ignores_cancellation));
     unsigned signalled = condition->wakeups > 0;
     condition->wakeups -= signalled;
     condition->sleepers -= !signalled;
     __VERIFIER_atomic_end();
+    is_signalled = signalled;
     if (timed && !signalled && __VERIFIER_nondet_bool()) error = ETIMEDOUT;
   }
   pthread_mutex_lock(mutex);
+  /* A thread that has taken a signal goes on, so that none is lost with it. */
+  if (!is_signalled) __cverify_on_cancellation_point();
   return error;
 }
 

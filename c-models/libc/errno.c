@@ -7,6 +7,7 @@ void __cverify_choose_errno(unsigned char choice) { __cverify_errno = choice - 1
 void __cverify_set_errno(void) { __cverify_choose_errno(__VERIFIER_nondet_uchar()); }
 
 _Bool __cverify_fails(void) {
+  __cverify_on_possible_cancellation();
   if (!__VERIFIER_nondet_bool()) return 0;
   __cverify_set_errno();
   return 1;

@@ -1,5 +1,5 @@
 void *memcpy(void *to, const void *from, size_t count) {
-  __cverify_copy(to, from, count);
+  __cverify_copy_disjoint(to, from, count);
   return to;
 }
 

@@ -3,6 +3,7 @@
 size_t __cverify_print_arguments(const char *, __builtin_va_list, _Bool);
 
 int __cverify_print_result(size_t count) {
+  __cverify_on_possible_cancellation();
   int choice = __VERIFIER_nondet_int();
   if ((choice >= 0) & (count <= -1U / 2)) return count;
   __cverify_choose_errno(choice);

@@ -43,6 +43,11 @@ enum { NO_INTERRUPT, SOFT_INTERRUPT, HARD_INTERRUPT };
 extern __thread unsigned char __cverify_interrupt_level, __cverify_softirqs_off;
 extern __thread _Bool __cverify_irqs_off;
 
+/* Bit 0 is signal 1. */
+extern __thread unsigned long long __cverify_blocked_signals;
+extern __thread _Bool __cverify_ignores_cancellation;
+extern _Bool __cverify_cancelled[];
+
 /* Hooks. A call of one links no file, and is dropped unless a linked file defines it, so a program
    pays only for the features that it uses. */
 void __cverify_on_exit(void);
@@ -71,3 +76,7 @@ void __cverify_on_write(void *stream, _Bool fails);
 void __cverify_on_reopen(void *stream);
 void __cverify_on_getenv(void);
 void __cverify_on_text(const char *text, _Bool *has_own_text, _Bool *is_terminated);
+/* The thread ends here if it is cancelled: surely, or perhaps. */
+void __cverify_on_cancellation_point(void), __cverify_on_possible_cancellation(void);
+void __cverify_on_signal_mask(void);
+void __cverify_on_threads(_Bool *has_threads);

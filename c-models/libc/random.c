@@ -21,7 +21,7 @@ static volatile char unguarded_state;
 
 long random(void) { return rand(); }
 long lrand48(void) { return unguarded_state = 0, rand(); }
-double drand48(void) { return unguarded_state = 0, __cverify_guess("the result of drand48", 0.0); }
+double drand48(void) { return unguarded_state = 0, (__VERIFIER_nondet_longlong() & 0xffffffffffff) * 0x1p-48; }
 void srand(unsigned seed) {}
 void srandom(unsigned seed) {}
 void srand48(long seed) { unguarded_state = 0; }

@@ -16,7 +16,13 @@ int sem_init(unsigned *semaphore, int shared, unsigned value) {
 int sem_destroy(unsigned *semaphore) { return 0; }
 
 int sem_wait(unsigned *semaphore) {
-  __cverify_atomic_when(*semaphore > 0);
+  __cverify_on_cancellation_point();
+  __cverify_atomic_when(*semaphore > 0 || (__cverify_cancelled[__cverify_thread()] && !__cverify_ignores_cancellation));
+  if (__cverify_cancelled[__cverify_thread()] && !__cverify_ignores_cancellation && *semaphore == 0) {
+    __VERIFIER_atomic_end();
+    __cverify_on_cancellation_point();
+    __cverify_exit_thread();
+  }
   --*semaphore;
   __VERIFIER_atomic_end();
   return 0;
@@ -31,7 +37,7 @@ static int take_or_fail(unsigned *semaphore, int error) {
 }
 
 int sem_trywait(unsigned *semaphore) { return take_or_fail(semaphore, EAGAIN); }
-int sem_timedwait(unsigned *semaphore, const void *deadline) { return take_or_fail(semaphore, ETIMEDOUT); }
+int sem_timedwait(unsigned *semaphore, const void *deadline) { return __cverify_on_cancellation_point(), take_or_fail(semaphore, ETIMEDOUT); }
 
 int sem_post(unsigned *semaphore) {
   __VERIFIER_atomic_begin();

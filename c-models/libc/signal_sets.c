@@ -24,11 +24,17 @@ int sigdelset(void *set, int signal) { return is_usable(signal) ? store(set, mem
 int sigismember(const void *set, int signal) { return exists(signal) ? (members(set) & bit(signal)) != 0 : refuse(); }
 int sigpending(void *set) { return sigemptyset(set), store(set, __cverify_guess("the pending signals", 0ULL)); }
 
-/* The mask is not kept. */
+unsigned long long __cverify_signals_in(const void *set) { return members(set); }
+
 int pthread_sigmask(int how, const void *set, void *old) {
+  enum { KILL = 9, STOP = 19 };
   if (set && (how < BLOCK || how > SET_MASK)) return EINVAL;
-  if (set) __cverify_output_value(members(set));
-  if (old) sigemptyset(old), store(old, __cverify_guess("the signal mask", 0ULL));
+  unsigned long long before = __cverify_blocked_signals, given = set ? members(set) & ~(bit(KILL) | bit(STOP)) : 0;
+  if (old) sigemptyset(old), store(old, before);
+  if (!set) return 0;
+  __cverify_output_value(given);
+  __cverify_blocked_signals = how == BLOCK ? before | given : how == SET_MASK ? given : before & ~given;
+  __cverify_on_signal_mask();
   return 0;
 }
 

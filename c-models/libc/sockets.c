@@ -4,10 +4,10 @@ ssize_t __cverify_receive(void *, size_t), __cverify_send(const void *, size_t);
 
 enum { MSG_TRUNC = 0x20, LONGEST_ADDRESS = 128 };
 
-unsigned short htons(unsigned short value) { return __builtin_bswap16(value); }
-unsigned short ntohs(unsigned short value) { return __builtin_bswap16(value); }
-unsigned htonl(unsigned value) { return __builtin_bswap32(value); }
-unsigned ntohl(unsigned value) { return __builtin_bswap32(value); }
+unsigned short htons(unsigned short value) { return __cverify_is_big_endian() ? value : __builtin_bswap16(value); }
+unsigned short ntohs(unsigned short value) { return htons(value); }
+unsigned htonl(unsigned value) { return __cverify_is_big_endian() ? value : __builtin_bswap32(value); }
+unsigned ntohl(unsigned value) { return htonl(value); }
 
 static int give(const void *value, unsigned length) {
   __cverify_output_bytes(value, length);

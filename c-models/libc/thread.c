@@ -30,3 +30,4 @@ int pthread_equal(unsigned long a, unsigned long b) { return a == b; }
 
 void __cverify_touch_between(const void *, size_t);
 void __cverify_on_output(const void *start, size_t count) { __cverify_touch_between(start, count); }
+void __cverify_on_threads(_Bool *has_threads) { *has_threads = 1; }

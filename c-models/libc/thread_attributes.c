@@ -46,7 +46,6 @@ int pthread_rwlockattr_init(void *attributes) { return 0; }
 int pthread_rwlockattr_destroy(void *attributes) { return 0; }
 int pthread_barrierattr_init(void *attributes) { return 0; }
 int pthread_barrierattr_destroy(void *attributes) { return 0; }
-void pthread_testcancel(void) {}
 
 /* Nothing cancels a thread, so these are only remembered. */
 static int exchange(int *setting, int value, int *old) {
@@ -57,5 +56,3 @@ static int exchange(int *setting, int value, int *old) {
 }
 
 static __thread int cancel_state, cancel_type;
-int pthread_setcancelstate(int state, int *old) { return exchange(&cancel_state, state, old); }
-int pthread_setcanceltype(int type, int *old) { return exchange(&cancel_type, type, old); }

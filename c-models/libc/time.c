@@ -84,15 +84,17 @@ int gettimeofday(void *now, void *zone) {
 
 int nanosleep(const void *duration, void *remaining) {
   const long *parts = duration;
+  __cverify_on_cancellation_point();
   __cverify_output_bytes(parts, 2 * sizeof *parts);
   _Bool is_valid = (parts[0] >= 0) & ((unsigned long)parts[1] < BILLION);
   __cverify_errno = is_valid ? __cverify_errno : EINVAL;
   return is_valid - 1;
 }
 
-unsigned sleep(unsigned seconds) { return 0; }
-int usleep(unsigned microseconds) { return 0; }
+unsigned sleep(unsigned seconds) { return __cverify_on_cancellation_point(), 0; }
+int usleep(unsigned microseconds) { return __cverify_on_cancellation_point(), 0; }
 int thrd_sleep(const void *duration, void *remaining) { return 2 * nanosleep(duration, remaining); }
 int sched_yield(void) { return 0; }
 int pthread_yield(void) { return 0; }
 void thrd_yield(void) {}
+double difftime(long later, long earlier) { return (long double)later - (long double)earlier; }

@@ -1,29 +1,9 @@
 /* Functions for which "returns any value" would give wrong verdicts. */
-static int refuse_cancellation(void) {
-  __cverify_unsupported("thread cancellation");
-  return 0;
-}
-
-static int refuse_signal(void) {
-  __cverify_unsupported("sending or waiting for a signal");
-  return 0;
-}
-
-int pthread_cancel(unsigned long thread) { return refuse_cancellation(); }
-void __pthread_register_cancel(void *buffer) { refuse_cancellation(); }
-int pthread_kill(unsigned long thread, int signal) { return refuse_signal(); }
-int raise(int signal) { return refuse_signal(); }
-int pause(void) { return refuse_signal(); }
+void __pthread_register_cancel(void *buffer) { __cverify_unsupported("the host's own pthread_cleanup_push"); }
 
 int fork(void) {
   __cverify_unsupported("fork");
   return -1;
-}
-
-/* It may sleep on a futex, start a thread or end one. Only asking for the thread's number does none of that. */
-long syscall(long number, ...) {
-  if (number != (sizeof(long) == 8 ? 186 : 224)) __cverify_unsupported("a raw system call other than gettid");
-  return __cverify_guess("the number of a thread", 0);
 }
 
 int clone(int (*start)(void *), void *stack, int flags, void *argument, ...) { return fork(); }
@@ -50,9 +30,6 @@ int pthread_mutexattr_setrobust(void *attributes, int robust) {
   return 0;
 }
 
-int sigsuspend(const void *mask) { return refuse_signal(); }
-int sigwait(const void *set, int *signal) { return refuse_signal(); }
-
 int at_quick_exit(void (*handler)(void)) {
   __cverify_unsupported("at_quick_exit");
   return 0;
@@ -75,12 +52,3 @@ int getopt_long(int count, char *const *arguments, const char *letters, const vo
   __cverify_unsupported("getopt_long");
   return -1;
 }
-
-/* Without a longjmp, setjmp returns once. */
-int setjmp(void *buffer) { return 0; }
-int _setjmp(void *buffer) { return 0; }
-int sigsetjmp(void *buffer, int saves_mask) { return 0; }
-int __sigsetjmp(void *buffer, int saves_mask) { return 0; }
-void longjmp(void *buffer, int value) { __cverify_unsupported("longjmp"); }
-void _longjmp(void *buffer, int value) { longjmp(buffer, value); }
-void siglongjmp(void *buffer, int value) { longjmp(buffer, value); }

@@ -11,7 +11,8 @@
 //!   threads allow, so temporaries cost nothing.
 //! - Memory faults are derived from the accesses. Arithmetic faults are spelled out as [`Instruction::Fault`].
 
-use cverify_model::{Order, Ordering};
+use cverify_model::float::{Format, Operation};
+use cverify_model::{Notation, Order, Ordering};
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
@@ -42,6 +43,9 @@ pub const OUTSIDE_ADDRESSES: std::ops::Range<i64> = -(7 << 44)..-(7 << 44) + (1 
 /// Is entered, as a function would be, when a driver's probe has succeeded.
 pub const PROBED: &str = "a successful probe";
 
+/// On one core, a thread moves only while these two variables of the library's have no bit in common.
+pub const TURNS: [&str; 2] = ["__cverify_stopped", "__cverify_runs_as"];
+
 /// Starts the name of a function that binds further devices. It is left out where they could show nothing new.
 pub const FURTHER_BINDINGS: &str = "__cverify_further_bindings";
 
@@ -55,7 +59,8 @@ pub struct Span {
 
 #[derive(Clone, Debug)]
 pub struct Program {
-    /// 32 or 64.
+    pub target: crate::Target,
+    /// 16, 32 or 64.
     pub pointer_bits: u32,
     /// The first is the first file of the command line.
     pub files: Vec<String>,
@@ -79,6 +84,16 @@ pub struct Program {
     pub is_module: bool,
     /// The functions that the user's files define.
     pub defined: Vec<Defined>,
+    pub gaps: Vec<Gap>,
+}
+
+/// A place in the user's code that is not modelled.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Gap {
+    pub file: String,
+    pub line: u32,
+    pub what: String,
+    pub remedy: String,
 }
 
 #[derive(Clone, Debug)]
@@ -99,10 +114,14 @@ pub struct DeadCode {
 /// The layout of a type. It gives names and display types to parts of objects, and never restricts an access.
 #[derive(Clone, Debug)]
 pub enum Shape {
-    /// Also `_Bool`, a bit-field (with its own width) and the bits of a floating-point number.
+    /// Also `_Bool`, and a bit-field with its own width.
     Integer {
         bits: u32,
         signed: bool,
+    },
+    Float {
+        bits: u32,
+        format: Format,
     },
     Enum {
         bits: u32,
@@ -216,7 +235,7 @@ pub struct Block {
 pub enum Scalar {
     /// A condition. It lives in expressions and temporaries, never in memory.
     Bool,
-    /// 1 to 128 bits.
+    /// 1 to 128 bits. Also those of a floating-point number.
     Int(u32),
     Pointer,
 }
@@ -235,8 +254,8 @@ pub struct MemoryRef {
     pub alignment: u64,
     pub volatile: bool,
     pub atomicity: Atomicity,
-    /// For display only, since heap blocks have no shape: whether the type is signed, and the member's name.
-    pub signed: bool,
+    /// For display only, since heap blocks have no shape: how the type is read, and the member's name.
+    pub notation: Notation,
     pub member: Option<Text>,
     /// The tag of the struct that has the member.
     pub record: Option<Text>,
@@ -300,12 +319,25 @@ pub enum Expr {
     /// To and from an `Int` of the pointer's width.
     ToInteger(Box<Expr>),
     ToPointer(Box<Expr>),
-    /// The size of the object or heap block that the pointer is in, as an `Int` of the pointer's width.
-    BlockSize(Box<Expr>),
+    /// Something about the object or heap block that the pointer is in, as an `Int` of the pointer's width.
+    Block(BlockProperty, Box<Expr>),
     /// Whether the pointer leads to so many bytes of a live object of the program, or with none to a function of it.
     IsOwn(Box<Expr>, u64),
     /// The running thread's number, an `Int(32)`.
     Thread,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockProperty {
+    Size,
+    /// Of the pointer in the block.
+    Offset,
+    /// Differs from that of every other live block, and is 0 for null.
+    Number,
+    /// These are 1 or 0.
+    IsLive,
+    IsWritable,
+    IsOnHeap,
 }
 
 /// Both operands have the same type, those of shifts included. Everything wraps; division by zero and shifts past the
@@ -325,6 +357,7 @@ pub enum BinaryOp {
     ShiftRight {
         signed: bool,
     },
+    Float(Operation),
     /// These three are logical on `Bool`, where both sides are evaluated.
     And,
     Or,
@@ -388,11 +421,12 @@ pub enum Instruction {
     },
     /// The address is evaluated before the value.
     Store(MemoryRef, Expr),
-    /// `memmove`, and the assignment of structs.
+    /// `memmove`, and the assignment of structs. With `disjoint` it is `memcpy`, in which a partial overlap is a fault.
     Copy {
         to: Expr,
         from: Expr,
         bytes: Expr,
+        disjoint: bool,
     },
     /// `memset`; `byte` is an `Int(8)`.
     Fill {

@@ -17,7 +17,8 @@ mod tuning;
 use cverify_model::{Expr, Model};
 use environment::Table;
 pub use error::{Error, Position};
-pub use lower::BRANCH_LABEL;
+pub use ir::Gap;
+pub use lower::{BRANCH_LABEL, HANDLER};
 use lower::Lowering;
 pub use native::{INTRINSICS, NativeProgram, Undefined, bind_to_this_thread};
 pub use options::{Contracts, Options, PreprocessorFlag, ThreadCount};
@@ -25,7 +26,7 @@ use rustc_hash::FxHashSet;
 pub use syntax::cache_folder;
 pub use syntax::quoted;
 use syntax::{Files, Library, Models, Unit};
-pub use target::{DataModel, Dialect};
+pub use target::{DataModel, Dialect, Processor, Profile, Target};
 pub use translate::{shadowed, without_shadows};
 
 /// The parser and the passes after it recurse on the program's nesting. Only the pages that are touched cost memory.
@@ -57,6 +58,8 @@ pub struct Translation {
     pub functions: Vec<UserFunction>,
     /// Whether it is a kernel module that is loaded, served and unloaded, with no entry points named.
     pub is_module: bool,
+    /// All that is not modelled in the code that the entry leads to.
+    pub gaps: Vec<Gap>,
 }
 
 /// A function that the user's files define.
@@ -80,6 +83,10 @@ impl Program {
             let units = read_units(options, table.as_ref(), &mut files)?;
             Ok(Program { options: options.clone(), files, units, table })
         })
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     /// Whether `atom` is a valid C expression in a property. It tells `pointer->member` from an implication.
@@ -127,7 +134,7 @@ impl Program {
         work: impl for<'a> FnOnce(Lowering<'a>, &'a [Unit]) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let (library, parsed): (_, Vec<_>);
-        library = Library::new(self.options.linux);
+        library = Library::new(&self.options);
         let mut lowering = Lowering::new(&self.options, &library, self.table.as_ref(), self.files.clone());
         lowering.declare(&self.units)?;
         let parse = |(index, atom): (usize, &String)| {
@@ -141,9 +148,13 @@ impl Program {
 /// `table` is given for a driver.
 fn read_units(options: &Options, table: Option<&Table>, files: &mut Files) -> Result<Vec<Unit>, Error> {
     let Some(table) = table else {
-        return options.by_file().map(|(path, own)| Unit::read(path, &own, None, files)).collect();
+        let mut units = options.by_file().map(|(path, own)| Unit::read(path, &own, None, files)).collect::<Result<Vec<_>, _>>()?;
+        if let Some((_, first)) = options.by_file().next().filter(|_| options.freertos) {
+            units.push(Unit::freertos(&first, files)?);
+        }
+        return Ok(units);
     };
-    let library = Library::new(true);
+    let library = Library::new(options);
     let replaces = |name: &str| library.definer(name).is_some() || table.replaces(name);
     let (texts, state) = library.kernel_texts();
     let mut words: FxHashSet<&str> = table.code().flat_map(environment::words).collect();

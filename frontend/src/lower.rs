@@ -10,10 +10,13 @@ mod fold;
 mod kernel;
 mod library;
 mod linking;
+mod machine;
 mod state;
 mod statements;
 mod tree;
 pub mod types;
+
+use rustc_hash::FxHashSet;
 
 use crate::environment::Table;
 use crate::error::{Error, Problem};
@@ -21,7 +24,9 @@ use crate::ir::{self, Span, Text};
 use crate::native::NativeProgram;
 use crate::options::Options;
 use crate::syntax::{Files, Library, Unit};
-use crate::target::DataModel;
+use crate::target::Target;
+pub use machine::handlers::HANDLER;
+use machine::handlers::Handlers;
 use state::{Body, Kernel, MODULE_INIT, Mode, Place, Program, Provenance, SymbolTable, TypeTable};
 
 /// Starts a branch's label, which goes on with `FILE:LINE:COLUMN` and the way taken. No label of C's has a blank.
@@ -31,12 +36,20 @@ type Result<T> = std::result::Result<T, Problem>;
 
 pub struct Lowering<'a> {
     options: &'a Options,
-    model: DataModel,
+    abi: Target,
     library: &'a Library,
     /// For a driver.
     kernel: Option<Kernel<'a>>,
     /// The IR only shows what a native build needs, and that runs the library's models as they are written.
     is_for_compiler: bool,
+    /// On one core.
+    handlers: Handlers,
+    /// Some file names a function that installs a handler for a signal.
+    handles_signals: bool,
+    /// Some file has one of CBMC's names for a `static` function.
+    names_file_locals: bool,
+    /// The functions whose bodies in the user's files give way to models.
+    replaced: FxHashSet<&'a str>,
     files: Files,
     symbols: SymbolTable<'a>,
     types: TypeTable<'a>,
@@ -48,10 +61,14 @@ impl<'a> Lowering<'a> {
     pub fn new(options: &'a Options, library: &'a Library, table: Option<&'a Table>, files: Files) -> Self {
         Lowering {
             options,
-            model: options.data_model,
+            abi: options.abi(),
             library,
             kernel: table.map(Kernel::new),
             is_for_compiler: false,
+            handlers: Handlers::default(),
+            handles_signals: false,
+            names_file_locals: false,
+            replaced: FxHashSet::default(),
             files,
             symbols: SymbolTable::default(),
             types: TypeTable::default(),
@@ -62,7 +79,11 @@ impl<'a> Lowering<'a> {
 
     /// Reads the file-scope declarations of the user's units.
     pub fn declare(&mut self, units: &'a [Unit]) -> std::result::Result<(), Error> {
-        units.iter().try_for_each(|unit| self.link(unit, Provenance::User)).map_err(|problem| self.locate(problem))
+        self.handles_signals = units.iter().any(|unit| unit.may_name(" sigaction ") || unit.may_name(" signal "));
+        self.names_file_locals = Self::names_file_locals(units);
+        self.replaced = units[self.options.files.len()..].iter().flat_map(|model| self.exported_by(model)).collect();
+        let linked = units.iter().try_for_each(|unit| self.link(unit, Provenance::User));
+        linked.and_then(|()| self.check_named_functions()).map_err(|problem| self.locate(problem))
     }
 
     /// Lowers all that the entry and the atoms refer to.
@@ -75,12 +96,15 @@ impl<'a> Lowering<'a> {
         let atoms: Vec<_> = lowered.collect::<std::result::Result<_, _>>()?;
         let start = self.start(entry).map_err(|problem| self.locate(problem))?;
         self.refuse_thread_locals(&atoms)?;
+        self.unwind_long_jumps();
         Ok(ir::Program {
-            pointer_bits: self.model.pointer_bits(),
+            pointer_bits: self.abi.pointer_bits(),
+            target: self.abi,
             dead_code: self.dead_code(),
             is_driver: self.kernel.is_some(),
             is_module: self.lives_as_module(entry) && !self.has_callers(),
             defined: self.defined_by_user(),
+            gaps: self.gaps(),
             files: self.files.names(),
             entry: entry.and_then(|entry| self.symbols[entry].function),
             shapes: self.types.shapes.into_table(),
@@ -169,7 +193,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn pointer_bits(&self) -> u32 {
-        self.model.pointer_bits()
+        self.abi.pointer_bits()
     }
 }
 

@@ -35,6 +35,10 @@ pub struct NativeProgram {
 pub enum Undefined {
     /// Its result is an input with the function's name as its source.
     Function,
+    /// Likewise, where the result is of this type and so comes back in other registers.
+    FloatingFunction {
+        ty: &'static str,
+    },
     FunctionThatEndsTheProgram,
     Variable {
         bytes: u64,

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use crate::target::{DataModel, Dialect};
+use crate::target::{DataModel, Dialect, Target};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -17,6 +17,8 @@ pub struct Options {
     /// Flags for single files, in the order of `files`. They come before those for all.
     pub file_flags: Vec<Vec<PreprocessorFlag>>,
     pub data_model: DataModel,
+    /// Without one, it is x86 Linux in the data model.
+    pub target: Option<Target>,
     pub dialect: Dialect,
     pub malloc_may_fail: bool,
     /// A reachable function without a body is an error, not an assumption.
@@ -29,6 +31,10 @@ pub struct Options {
     pub trusts_uninitialised_pointers: bool,
     /// Use the model of the kernel's driver API.
     pub linux: bool,
+    /// Use the model of FreeRTOS.
+    pub freertos: bool,
+    /// Functions that count as having no body.
+    pub stubs: Vec<String>,
     /// Further rows for the table of the kernel's functions and structs.
     pub kernel_tables: Vec<PathBuf>,
     /// Start here, not at `main`.
@@ -47,27 +53,43 @@ pub struct Options {
     pub checks_uninit: bool,
     /// Whether the model has the accesses that matter only to races, such as that of `free`.
     pub checks_races: bool,
+    /// Whether unsigned arithmetic that wraps is a fault, and whether an implicit conversion that changes a value is.
+    pub checks_wrap: bool,
+    pub checks_conversions: bool,
     /// Whether each way out of a condition or `switch` gets a label that starts with [`crate::BRANCH_LABEL`].
     pub branch_labels: bool,
     pub contracts: Contracts,
+    /// The functions whose preconditions are assumed at their calls, not checked.
+    pub enforced: Vec<String>,
     /// When to stop the preprocessor, if it is still running.
     #[serde(skip)]
     pub deadline: Option<Instant>,
 }
 
 impl Options {
+    pub fn abi(&self) -> Target {
+        self.target.unwrap_or(self.data_model.into())
+    }
+
+    /// Whether handlers and tasks take turns on one processor.
+    pub fn has_one_core(&self) -> bool {
+        self.abi().is_bare || self.freertos
+    }
+
     /// Whether the flags lead to a kernel's own headers, in place of the shipped ones.
     pub(crate) fn names_kernel_tree(&self) -> bool {
         self.linux && self.preprocessor.contains(&PreprocessorFlag::NoStandardHeaders)
     }
 
-    /// The value that the last `-D` for this macro gives it.
+    /// The value that the flags leave this macro with.
     pub(crate) fn defined(&self, name: &str) -> Option<&str> {
-        self.file_flags.iter().flatten().chain(&self.preprocessor).rev().find_map(|flag| match flag {
-            PreprocessorFlag::Define(text) if text == name => Some("1"),
-            PreprocessorFlag::Define(text) => text.strip_prefix(name)?.strip_prefix('='),
+        let last = self.file_flags.iter().flatten().chain(&self.preprocessor).rev().find_map(|flag| match flag {
+            PreprocessorFlag::Define(text) if text == name => Some(Some("1")),
+            PreprocessorFlag::Define(text) => text.strip_prefix(name)?.strip_prefix('=').map(Some),
+            PreprocessorFlag::Undefine(text) if text == name => Some(None),
             _ => None,
-        })
+        });
+        last.flatten()
     }
 
     /// Each file, with the options that its own flags give.
@@ -86,10 +108,13 @@ impl Default for Options {
             preprocessor: Vec::new(),
             file_flags: Vec::new(),
             data_model: DataModel::Lp64,
+            target: None,
             dialect: Dialect::default(),
             malloc_may_fail: true,
             strict: false,
             linux: false,
+            freertos: false,
+            stubs: Vec::new(),
             kernel_tables: Vec::new(),
             entry: None,
             threads: Vec::new(),
@@ -102,7 +127,10 @@ impl Default for Options {
             assume_defined: false,
             trusts_uninitialised_pointers: false,
             checks_races: true,
+            checks_wrap: false,
+            checks_conversions: false,
             contracts: Contracts::Ignored,
+            enforced: Vec::new(),
             branch_labels: false,
             deadline: None,
         }

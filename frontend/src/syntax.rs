@@ -1,6 +1,7 @@
 //! From files to syntax trees: preprocessing, lexing, the token rewrite and lang-c.
 
 pub mod contracts;
+mod dialects;
 mod embedded;
 mod files;
 mod kernel;
@@ -20,7 +21,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::error::Error;
-use crate::options::{Contracts, Options};
+use crate::options::Options;
 pub use embedded::{Library, cache_folder, shipped_tables};
 pub use files::{Files, SHIPPED};
 use files::{MAX_BYTES, too_large};
@@ -33,13 +34,18 @@ pub use unit::Unit;
 impl Unit {
     /// `models` are given for a driver.
     pub fn read(path: &Path, options: &Options, models: Option<&Models>, files: &mut Files) -> Result<Unit, Error> {
-        with_tokens(path, options, files, |text, lexed, files| {
-            let (source, spans) = match options.contracts {
-                Contracts::Ignored => Default::default(),
-                _ => contracts::generate(path, text, &lexed, options, files)?,
-            };
-            let mut tokens = lexed.tokens;
-            tokens.extend(contracts::tokens(&source, &spans));
+        Unit::from_text(path, &read_limited(path)?, options, models, files)
+    }
+
+    /// The model of FreeRTOS, which is read with the program's flags since it needs the program's configuration.
+    pub fn freertos(options: &Options, files: &mut Files) -> Result<Unit, Error> {
+        Unit::from_text(Path::new(&format!("{SHIPPED}freertos.c")), &embedded::freertos(), options, None, files)
+    }
+
+    fn from_text(path: &Path, text: &[u8], options: &Options, models: Option<&Models>, files: &mut Files) -> Result<Unit, Error> {
+        with_tokens(path, text, options, files, |text, lexed, files| {
+            let edits = contracts::generate(path, text, &lexed, options, files)?;
+            let mut tokens = dialects::translate(edits.apply(lexed.tokens), options).map_err(|it| it.in_files(&files.names()))?;
             let parsed = match models.filter(|_| files.has_kernel_headers() && !tokens.is_empty()) {
                 Some(models) => kernel::fit(&mut tokens, models, files).and_then(|fitted| Unit::parse(&fitted)),
                 None => Unit::parse(&tokens),
@@ -48,6 +54,7 @@ impl Unit {
             unit.namings = lexed.pragmas.namings;
             unit.is_reordered = macros::reorders(options);
             unit.is_c90 = macros::is_c90(options);
+            unit.omissions.extend(edits.omission());
             if lexed.pragmas.has_openmp {
                 unit.omissions.push("#pragma omp is ignored, as it is by gcc without -fopenmp".into());
             }
@@ -69,26 +76,26 @@ pub fn spelling(name: &str) -> Cow<'_, str> {
 
 /// The file as the parser sees it, in a form that a compiler takes.
 pub fn preprocessed(path: &Path, options: &Options, files: &mut Files) -> Result<Vec<u8>, Error> {
-    with_tokens(path, options, files, |_, lexed, files| Ok(print::text(&lexed.tokens, &lexed.pragmas.namings, files)))
+    with_tokens(path, &read_limited(path)?, options, files, |_, lexed, files| Ok(print::text(&lexed.tokens, &lexed.pragmas.namings, files)))
 }
 
 fn with_tokens<T>(
     path: &Path,
+    text: &[u8],
     options: &Options,
     files: &mut Files,
     work: impl FnOnce(&[u8], Lexed, &mut Files) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let file = files.intern(path.display().to_string());
-    let text = read_limited(path)?;
-    let plain = lexer::lex(&text, file, None);
+    let plain = lexer::lex(text, file, None);
     let is_needed = preprocess::is_needed(path, &plain, options);
     // A pipe cannot be read again.
-    let copy = (!path.is_file()).then_some(&*text);
+    let copy = (!path.is_file()).then_some(text);
     let output = is_needed.then(|| preprocess::run(path, copy, options, files)).transpose()?;
-    let (seen, defines_ndebug) = (output.as_deref().unwrap_or(&text), plain.defines_ndebug);
+    let (seen, defines_ndebug) = (output.as_deref().unwrap_or(text), plain.defines_ndebug);
     let mut lexed = if is_needed || plain.is_renumbered { lexer::lex(seen, file, Some(files)) } else { plain };
     lexed.defines_ndebug = defines_ndebug;
-    let stale = is_needed.then(|| lexed.pragmas.stale_macros(&text)).flatten();
+    let stale = is_needed.then(|| lexed.pragmas.stale_macros(text)).flatten();
     match lexed.pragmas.refused.take().or(stale) {
         Some(problem) => Err(problem.in_files(&files.names())),
         None => work(seen, lexed, files),

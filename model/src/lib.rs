@@ -7,6 +7,7 @@
 mod budget;
 mod evidence;
 pub mod expr;
+pub mod float;
 mod flow;
 mod heap;
 mod ids;

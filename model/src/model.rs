@@ -68,6 +68,8 @@ pub enum Notation {
     Unsigned,
     Signed,
     Pointer,
+    /// In the low bits.
+    Float(crate::float::Format),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -228,6 +230,8 @@ pub enum FaultKind {
     Locking,
     Uninit,
     Abort,
+    Wrap,
+    Conversion,
 }
 
 /// Two accesses touch the same bytes when they have the same variable and equal indices, or one has no index.

@@ -44,6 +44,8 @@ pub enum Check {
     Access,
     Leak,
     Abort,
+    Wrap,
+    Conversion,
     Termination,
     /// The part of `Overflow` that ends a run. Users do not ask for it alone.
     Division,
@@ -51,9 +53,9 @@ pub enum Check {
 
 impl Check {
     /// Those that users can name.
-    pub const ALL: [Check; 12] = {
+    pub const ALL: [Check; 14] = {
         use Check::*;
-        [ErrorCall, Assert, Memory, Overflow, Race, Deadlock, Locking, Uninit, Access, Leak, Abort, Termination]
+        [ErrorCall, Assert, Memory, Overflow, Race, Deadlock, Locking, Uninit, Access, Leak, Abort, Wrap, Conversion, Termination]
     };
 
     /// What a program is checked for if no property is named.
@@ -75,6 +77,8 @@ impl Check {
             Check::Access => "access",
             Check::Leak => "leak",
             Check::Abort => "abort",
+            Check::Wrap => "wrap",
+            Check::Conversion => "conversion",
             Check::Termination => "termination",
             Check::Division => "division",
         }
@@ -95,6 +99,8 @@ impl Check {
                 | (Check::Overflow | Check::Division, FaultKind::Division)
                 | (Check::Uninit, FaultKind::Uninit)
                 | (Check::Abort, FaultKind::Abort)
+                | (Check::Wrap, FaultKind::Wrap)
+                | (Check::Conversion, FaultKind::Conversion)
                 | (Check::Locking, FaultKind::Locking)
         )
     }

@@ -7,6 +7,7 @@ use cverify_model::{BinaryOp, Expr, Kind, Sort};
 use rustc_hash::FxHashMap;
 use z3::ast::{self, Array, Ast, BV, Bool, Dynamic};
 
+use crate::floats::expansion;
 use crate::walk::BottomUp;
 
 #[derive(Default)]
@@ -18,11 +19,19 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn condition(&mut self, condition: Expr) -> Bool {
-        let mut parts = BottomUp::of(condition);
+        self.encoded(condition).as_bool().expect("a condition")
+    }
+
+    fn encoded(&mut self, root: Expr) -> Dynamic {
+        let mut parts = BottomUp::of(root);
         while let Some(expr) = parts.next(&self.terms) {
-            self.terms.insert(expr, self.term(expr));
+            let term = match expansion(expr) {
+                Some(expanded) => self.encoded(expanded),
+                None => self.term(expr),
+            };
+            self.terms.insert(expr, term);
         }
-        self.boolean(condition)
+        self.terms[&root].clone()
     }
 
     pub fn define_exists(&mut self, name: Expr, bound: &[Expr], body: Expr) {
@@ -84,6 +93,7 @@ impl Encoder {
             BinaryOp::Shl => |left, right| left.bvshl(right),
             BinaryOp::LShr => |left, right| left.bvlshr(right),
             BinaryOp::AShr => |left, right| left.bvashr(right),
+            BinaryOp::Float(_) => unreachable!("floating point is expanded first"),
             BinaryOp::Concat => |left, right| left.concat(right),
         };
         arithmetic(&self.bits(left), &self.bits(right)).into()

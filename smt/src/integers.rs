@@ -36,6 +36,7 @@ pub fn is_arithmetic(expr: Expr) -> bool {
         Kind::Binary(And | Or | Xor, _, right) if expr.sort() != Sort::Bool => {
             right.as_const().is_some_and(|bits| (bits & !(bits << 1)).count_ones() <= MOST_RUNS)
         }
+        Kind::Binary(Float(_), ..) => false,
         Kind::Binary(Shl | LShr | AShr, _, count) => count.is_closed(),
         kind => !expr.sort().is_array() && kind.operands().all(|operand| !operand.sort().is_array()),
     }

@@ -9,6 +9,7 @@ mod arrays;
 mod circuit;
 mod encode;
 mod executor;
+mod floats;
 mod guard;
 mod horn;
 mod integers;

@@ -3,7 +3,7 @@
 use cverify_model::{Budget, Expr, Stop};
 
 use crate::tuning::MOST_READS;
-use crate::{Solution, Solver, arrays, circuit};
+use crate::{Solution, Solver, arrays, circuit, floats};
 
 #[derive(Clone)]
 pub enum Solved<T = Solution> {
@@ -39,5 +39,8 @@ pub fn solve_once(formula: Expr, budget: &Budget, work: Option<u64>) -> Result<S
         solver.assert(formula);
         return solver.solve(&[]);
     };
+    if floats::ranges_refute(scalar) {
+        return Ok(Solved::Unsat);
+    }
     Ok(circuit::solve(scalar, budget, work)?.map(|solution| cells.restore(solution)))
 }

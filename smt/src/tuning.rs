@@ -41,3 +41,6 @@ pub const MOST_GATES: usize = 3_000_000;
 pub const WORTH_REMEMBERING: u32 = 12;
 /// How many of the latest conditions are searched for one that decides a new condition.
 pub const LOOK_BACK: usize = 24;
+/// The terms that the ranges of floating-point numbers may look at for one formula, and how deep they may lie.
+pub const MOST_RANGE_STEPS: usize = 50_000;
+pub const DEEPEST_RANGE: u32 = 400;

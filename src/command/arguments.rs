@@ -43,9 +43,12 @@ struct ProgramArguments {
     /// Add rows to the table of the kernel's functions and callbacks
     #[arg(long = "kernel-table", value_name = "FILE.toml")]
     kernel_tables: Vec<PathBuf>,
-    /// The widths of `long` and of pointers
-    #[arg(long, value_name = "MODEL", default_value = "lp64")]
-    data_model: Widths,
+    /// The processor and the system, such as aarch64-linux-gnu, thumbv7m-none-eabi or avr [default: x86_64-linux-gnu]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
+    /// The widths of `long` and of pointers [default: the target's]
+    #[arg(long, value_name = "MODEL")]
+    data_model: Option<Widths>,
     /// Whether allocation can return null
     #[arg(long, value_name = "MODE", default_value = "may-fail")]
     malloc: Malloc,
@@ -58,12 +61,15 @@ struct ProgramArguments {
     /// Run F as an interrupt handler, any number of times
     #[arg(long = "irq", value_name = "F")]
     interrupts: Vec<String>,
-    /// Use the shipped model of an operating system's driver API
+    /// Use the shipped model of an operating system
     #[arg(long = "env", value_name = "NAME")]
     environment: Option<Environment>,
     /// Refuse a reachable function that has no body, instead of assuming what it does
     #[arg(long)]
     strict: bool,
+    /// Treat F as having no body, also if it is static or the library's
+    #[arg(long = "stub", value_name = "F", value_delimiter = ',')]
+    stubs: Vec<String>,
     /// What a function without a body may do
     #[arg(long, value_name = "KIND", default_value = "any")]
     externals: Externals,
@@ -73,6 +79,9 @@ struct ProgramArguments {
     /// Check each function against the contract in its comment, and use the contract at its calls
     #[arg(long)]
     modular: bool,
+    /// Assume F's precondition at its calls, as a harness for it needs; implies --modular
+    #[arg(long = "enforce-contract", value_name = "F")]
+    enforced: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -104,6 +113,7 @@ enum Externals {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Environment {
     Linux,
+    Freertos,
 }
 
 fn thread(text: &str) -> Result<(String, ThreadCount), String> {
@@ -122,13 +132,16 @@ impl InputArguments {
         let program = ProgramOptions {
             files: self.files.clone(),
             preprocessor: self.preprocessor.0.clone(),
-            data_model: if arguments.data_model == Widths::Ilp32 { DataModel::Ilp32 } else { DataModel::Lp64 },
+            data_model: if arguments.data_model == Some(Widths::Ilp32) { DataModel::Ilp32 } else { DataModel::Lp64 },
             malloc_may_fail: arguments.malloc == Malloc::MayFail,
             strict: arguments.strict,
             pure_externals: arguments.externals == Externals::Pure,
             assume_defined: arguments.assume_defined,
-            contracts: if arguments.modular { Contracts::Checked } else { Contracts::Ignored },
+            contracts: if arguments.modular || !arguments.enforced.is_empty() { Contracts::Checked } else { Contracts::Ignored },
+            enforced: arguments.enforced,
             linux: self.is_driver(),
+            freertos: arguments.environment == Some(Environment::Freertos),
+            stubs: arguments.stubs,
             kernel_tables: arguments.kernel_tables,
             entry: arguments.entry,
             threads: arguments.threads,
@@ -142,7 +155,8 @@ impl InputArguments {
             program,
             compile_commands,
             kernel: arguments.kernel,
-            compiler_flags: arguments.compiler_flags,
+            compiler_flags: arguments.target.iter().map(|it| format!("--target={it}")).chain(arguments.compiler_flags).collect(),
+            names_data_model: arguments.data_model.is_some(),
             statements,
             property_sets: self.formulas.clone(),
             weak_fairness,

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock, mpsc};
 use anyhow::Result;
 use clap::ValueEnum;
 use cverify::load::{self, Contracts, InputError, Litmus, Loaded};
-use cverify::report::{self, Answer, Report, Run, TextStyle};
+use cverify::report::{self, Answer, CallDepth, Report, Run, TextStyle};
 use cverify::source::read_text;
 use cverify::verify::{self, Decision, Engine, MemoryModel, Reductions, SavedProof};
 use cverify::{Budget, Model, Stop, Verdict};
@@ -52,7 +52,7 @@ struct SearchArguments {
     /// two disagree
     #[arg(long, value_name = "MS", require_equals = true, conflicts_with = "engine")]
     compare: Option<Option<u32>>,
-    /// What a read may see of other threads' writes [default: c11, and lkmm for the kernel]
+    /// What a read may see of other threads' writes [default: c11; lkmm for Linux; sc on one core]
     #[arg(long, value_name = "MODEL")]
     memory_model: Option<MemoryModelName>,
     /// Stop bounded checking at this many steps
@@ -156,10 +156,12 @@ impl Arguments {
         let is_refuted = decisions.iter().any(|decision| decision.verdict == Verdict::Violated);
         let unsupported = decisions.iter().find_map(|decision| decision.unsupported.as_ref());
         if let Some((span, what)) = unsupported.filter(|_| !is_refuted && !self.input.is_driver()) {
-            return Err(InputError::at_line(model.file_of(*span), span.line, what).into());
+            let reached = InputError::at_line(model.file_of(*span), span.line, what);
+            return Err(reached.with_gaps(loaded.map_or(&[], |loaded| &loaded.gaps)).into());
         }
         let page = self.output.report.is_some().then(|| report::html::render(model, decisions, &not_run));
-        let mut report = Report { not_run, ..Report::new(&self.input.files, model, decisions) };
+        let call_depth = loaded.filter(|loaded| loaded.has_one_core).map(|_| CallDepth::of(model));
+        let mut report = Report { not_run, call_depth, ..Report::new(&self.input.files, model, decisions) };
         report.accept_commented(loaded.map_or(&[], |loaded| &loaded.accepted));
         Ok(cache::Entry { report, page })
     }
@@ -226,6 +228,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
             let loaded @ Loaded { model, .. } = slot.get_or_init(|| ready);
             budget.report("");
             options.all_sites |= !loaded.accepted.is_empty();
+            if loaded.has_one_core && !names_memory_model {
+                options.memory_model = MemoryModel::Sequential;
+            }
             if input.program.contracts == Contracts::Ignored {
                 let place = cache.map(|(folder, settings)| {
                     place.get_or_init(|| cache::place(&folder, &input.program.files, loaded, &settings))

@@ -14,12 +14,18 @@ pub fn read(input: &Input, is_checked: impl Fn(Check) -> bool) -> Result<Program
     options.checks_uninit |= is_checked(Check::Uninit);
     options.trusts_uninitialised_pointers = options.assume_defined && !asks_for_access;
     options.checks_races |= is_checked(Check::Race);
+    options.checks_wrap |= is_checked(Check::Wrap);
+    options.checks_conversions |= is_checked(Check::Conversion);
     Program::read(&options).map_err(|error| locate(error, &[]))
 }
 
 impl Language for Program {
     fn accepts(&self, atom: &str) -> bool {
         Program::accepts(self, atom)
+    }
+
+    fn has_one_core(&self) -> bool {
+        self.options().has_one_core()
     }
 
     fn default_checks(&self) -> Vec<Check> {

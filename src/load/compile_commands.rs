@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::flags::{self, Flags};
-use super::{InputError, ProgramOptions};
+use super::{Command, InputError};
 use crate::source::read_text;
 
 #[derive(Deserialize, Serialize)]
@@ -87,8 +86,8 @@ pub fn units(database: &Path, paths: &[PathBuf]) -> Result<Vec<Unit>, InputError
     Ok(units)
 }
 
-/// The flags of each of the program's files, from the first entry for it.
-pub fn flags(database: &Path, program: &ProgramOptions) -> Result<Vec<Flags>, InputError> {
+/// The command of each file, from the first entry for it.
+pub fn commands(database: &Path, files: &[PathBuf]) -> Result<Vec<Command>, InputError> {
     let (database, entries) = read(database)?;
     let name = database.to_string_lossy();
     let flags_of = |file: &PathBuf| {
@@ -98,10 +97,9 @@ pub fn flags(database: &Path, program: &ProgramOptions) -> Result<Vec<Flags>, In
         let namesakes = entries.iter().filter(|entry| entry.file.file_name() == wanted.file_name());
         let entry = namesakes.chain(&entries).find(is_wanted);
         let entry = entry.ok_or_else(|| InputError::new(format!("{name} has no entry for {}", file.display())))?;
-        let flags = entry.flags(program);
-        flags.map_err(|problem| InputError::new(format!("{name}: the entry for {} {problem}", file.display())))
+        entry.compilation(format!("{name}: the entry for {}", file.display()))
     };
-    program.files.iter().map(flags_of).collect()
+    files.iter().map(flags_of).collect()
 }
 
 impl Entry {
@@ -119,13 +117,12 @@ impl Entry {
         Some(self.definition("KBUILD_MODNAME=")? + &self.definition("KBUILD_MODFILE=").unwrap_or_default())
     }
 
-    fn flags(&self, program: &ProgramOptions) -> Result<Flags, String> {
-        let (words, folder) = (self.words(), &self.directory);
-        let words = words.ok_or("has neither `arguments` nor a well-quoted `command`")?;
+    fn compilation(&self, origin: String) -> Result<Command, InputError> {
+        let words = self.words();
+        let words = words.ok_or_else(|| InputError::new(format!("{origin} has neither `arguments` nor a well-quoted `command`")))?;
         // A launcher such as ccache may stand before the compiler.
         let commands = words.iter().take(2).take_while(|word| !word.starts_with(['-', '@']) && !word.ends_with(".c"));
-        let implied = commands.last().map(|compiler| flags::implied_by(compiler)).transpose()?.flatten();
-        let mut flags = Flags::default();
-        flags.extend(words.get(1..).unwrap_or_default(), folder, program.data_model, implied).map(|()| flags)
+        let compiler = commands.last().cloned().unwrap_or_default();
+        Ok(Command { origin, compiler, words: words.get(1..).unwrap_or_default().into(), folder: self.directory.clone() })
     }
 }

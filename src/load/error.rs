@@ -8,6 +8,7 @@ use annotate_snippets::{Group, Level, Renderer, Snippet};
 use cverify_model::text::TextError;
 use cverify_model::{Span, Stop};
 
+use super::Gap;
 use crate::source::{Sources, printable};
 
 /// Why there is no model.
@@ -25,6 +26,8 @@ pub enum LoadError {
 pub struct InputError {
     pub message: String,
     pub place: Option<Position>,
+    /// Lines that follow the excerpt.
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,7 +50,7 @@ pub fn line_and_column(before: &str) -> (u32, usize) {
 
 impl InputError {
     pub fn new(message: impl Into<String>) -> InputError {
-        InputError { message: message.into(), place: None }
+        InputError { message: message.into(), place: None, notes: Vec::new() }
     }
 
     pub fn unreadable(path: &Path, cause: &std::io::Error) -> InputError {
@@ -60,7 +63,7 @@ impl InputError {
         let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
         let ((line, column), text) = (line_and_column(&text[..offset]), text[start..].lines().next().map(String::from));
         let place = Position { origin: origin.into(), line: Some(line), column, text };
-        InputError { message: message.into(), place: Some(place) }
+        InputError { message: message.into(), place: Some(place), notes: Vec::new() }
     }
 
     /// What `parse` makes of the text of the file at `path`, or why it could not be read or parsed.
@@ -89,18 +92,36 @@ impl InputError {
         error
     }
 
+    /// Adds the remedy for this place, and lists the other places that are not modelled.
+    pub fn with_gaps(mut self, gaps: &[Gap]) -> InputError {
+        let is_here = |gap: &&Gap| self.place.as_ref().is_some_and(|it| it.origin == gap.file && it.line == Some(gap.line));
+        let (here, others): (Vec<_>, Vec<_>) = gaps.iter().partition(is_here);
+        self.notes.extend(here.first().map(|gap| format!("help: {}", gap.remedy)));
+        self.notes.extend((!others.is_empty()).then(|| "A run may also get to these:".into()));
+        self.notes.extend(others.iter().map(|gap| format!("  {}:{}: {}; {}", gap.file, gap.line, gap.what, gap.remedy)));
+        self
+    }
+
     /// An error at a line and a column of a file, which is read for the excerpt.
     pub fn in_file(file: &str, line: u32, column: usize, message: impl Into<String>) -> InputError {
         let text = Sources::new(&[file.into()]).line(Span { line, ..Span::default() }).map(String::from);
         InputError {
             message: message.into(),
             place: Some(Position { origin: file.into(), line: Some(line), column, text }),
+            notes: Vec::new(),
         }
     }
 }
 
 impl fmt::Display for InputError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.write_excerpt(out)?;
+        self.notes.iter().try_for_each(|note| write!(out, "\n{}", printable(note)))
+    }
+}
+
+impl InputError {
+    fn write_excerpt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Some(Position { origin, line, column, text }) = &self.place else { return out.write_str(&self.message) };
         match line {
             Some(line) => write!(out, "{origin}:{line}:{column}: {}", self.message)?,

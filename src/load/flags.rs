@@ -2,18 +2,19 @@
 
 use std::path::Path;
 
-use cverify_frontend::{DataModel, Dialect, PreprocessorFlag};
+use cverify_frontend::{Dialect, PreprocessorFlag, Target};
 
 use super::implied_macros::{self, Implied};
 use crate::source::read_text;
 
 /// Flags whose value may be the next word, and that say nothing about the program.
-const IGNORED_WITH_VALUE: &str = "-o -MF -MT -MQ -MJ -L -l --param -include-pch -mllvm -T -z";
+const IGNORED_WITH_VALUE: &str = "-o -MF -MT -MQ -MJ -L -l --param -include-pch -mllvm -T -z -u";
 
 /// Diagnostics, outputs, linking, optimisation, hardening and instrumentation. `-fX` covers `-fno-X`, and `-mX` covers
 /// `-mno-X`. A name that ends in `*` is a prefix. Those that define macros are in [`implied_macros`].
 const HARMLESS: &str = "-c -S -E -v -w -H -pipe -p -pg -s -shared -static* -rdynamic -pie -no-pie -nostdlib -nostartfiles \
     -nodefaultlibs -save-temps* -pedantic* -Q* -W* -g* -M* --coverage --arch=x86* -no-canonical-prefixes \
+    --specs=* -specs=* -frtti -fthreadsafe-statics -fcyclomatic-complexity -fcallgraph-info* \
     -fplt -fcommon -flto* -ffat-lto-objects -fuse-* -fvisibility* -fsemantic-interposition \
     -fdiagnostics-* -fcolor-diagnostics -fansi-escape-codes -fmessage-length* -fmax-errors* -ferror-limit* -fsyntax-only \
     -fmacro-prefix-map* -fdebug-* -ffile-prefix-map* -fcanonical-* -fverbose-asm -fdump-* -frecord-* -fident -fpch-* \
@@ -30,6 +31,13 @@ const HARMLESS: &str = "-c -S -E -v -w -H -pipe -p -pg -s -shared -static* -rdyn
     -mindirect-branch* -mfunction-return* -mharden-sls* -mfentry -mrecord-mcount -mnop-mcount \
     -maccumulate-outgoing-args -momit-leaf-frame-pointer -mlittle-endian -mregparm* -mglobal-merge";
 
+/// Those that [`super::target`] reads, and those that only choose instructions or calling conventions.
+const OF_OTHER_PROCESSORS: &str = "-march=* -mcpu=* -mtune=* -mmcu=* -mthumb* -marm -mfpu=* -mfloat-abi=* -mcmse \
+    -mabi=aapcs* -mabi=lp64* -mabi=ilp32* -mcmodel=* -munaligned-access -mstrict-align -mlong-calls -mrelax \
+    -mcall-prologues -msave-restore -msmall-data-limit* -mgeneral-regs-only -mbranch-protection* -moutline-atomics \
+    -mslow-flash-data -mpure-code -mdiv -mexplicit-relocs -mfix-* -mapcs* -msched-prolog -mimplicit-it* -mdouble=32 \
+    -mlong-double=32 -mshort-calls -mword-relocations -msingle-pic-base -mpic-* -misa-spec=*";
+
 /// Starts the exceptions to [`HARMLESS`]: they add calls, move members or give two objects one address. The kernel is
 /// written to mean the same under them.
 const HARMLESS_IN_THE_KERNEL: [&str; 5] =
@@ -38,7 +46,7 @@ const HARMLESS_IN_THE_KERNEL: [&str; 5] =
 /// The options of the linker and the assembler that change what a name means, or what runs first.
 const RENAMING: [&str; 7] = ["wrap", "defsym", "e", "entry", "init", "fini", "allow-multiple-definition"];
 
-const STANDARDS: [&str; 7] = ["89", "90", "99", "11", "1x", "17", "18"];
+const STANDARDS: [&str; 9] = ["89", "90", "99", "11", "1x", "17", "18", "2x", "23"];
 
 /// What the flags for one file come to.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,34 +64,9 @@ fn is_harmless(flag: &str, is_kernel: bool) -> bool {
         && (is_kernel || !HARMLESS_IN_THE_KERNEL.iter().any(|start| flag.starts_with(start)))
 }
 
-/// The data model of a target triple, or why it is not modelled.
-fn model_of(triple: &str) -> Result<DataModel, String> {
-    let is_system_v = !["mingw", "windows", "cygwin", "x32"].iter().any(|word| triple.contains(word));
-    match triple.split('-').next() {
-        Some("x86_64" | "amd64") if is_system_v => Ok(DataModel::Lp64),
-        Some("i386" | "i486" | "i586" | "i686") if is_system_v => Ok(DataModel::Ilp32),
-        _ => Err(format!("is for the target {triple}, and only x86-64 and i386 are modelled")),
-    }
-}
-
-/// The data model that a cross-compiler's name implies.
-pub fn implied_by(compiler: &str) -> Result<Option<DataModel>, String> {
-    let name = compiler.rsplit('/').next().unwrap_or(compiler);
-    let triple = ["-gcc", "-clang", "-cc"].iter().find_map(|driver| Some(name.split_once(driver)?.0));
-    triple.filter(|triple| triple.contains('-') || *triple == "avr").map(model_of).transpose()
-}
-
 impl Flags {
-    /// Obeys further flags, whose paths start at `folder`. `implied` is the compiler's own data model, if that is known.
-    /// An error continues a sentence about the flags.
-    pub fn extend(
-        &mut self,
-        words: &[String],
-        folder: &Path,
-        model: DataModel,
-        mut implied: Option<DataModel>,
-    ) -> Result<(), String> {
-        let words = expand(words, folder)?;
+    /// Obeys further flags, from [`expand`], whose paths start at `folder`. An error continues a sentence about them.
+    pub fn extend(&mut self, words: Vec<String>, folder: &Path, target: Target) -> Result<(), String> {
         let is_kernel = words.iter().any(|word| word == "-D__KERNEL__");
         let (mut words, mut macros, earlier) = (words.into_iter(), Implied::default(), self.preprocessor.len());
         while let Some(word) = words.next() {
@@ -95,7 +78,7 @@ impl Flags {
                     None => (word == option).then(|| words.next().ok_or(format!("ends with {option}"))),
                 }
             };
-            if IGNORED_WITH_VALUE.split(' ').find_map(&mut value).transpose()?.is_some() {
+            if IGNORED_WITH_VALUE.split(' ').filter(|_| word != "-undef").find_map(&mut value).transpose()?.is_some() {
                 continue;
             }
             if let Some(option) = ["-Xlinker", "-Xassembler"].into_iter().find_map(&mut value) {
@@ -103,15 +86,15 @@ impl Flags {
             } else if let Some(flag) = preprocessor_flag(folder, &mut value) {
                 self.preprocessor.push(flag?);
             } else if let Some(triple) = ["--target", "-target"].into_iter().find_map(&mut value) {
-                implied = Some(model_of(&triple?)?);
+                triple?;
             } else if let Some(language) = value("-x").transpose()? {
                 if !matches!(&*language, "c" | "cpp-output") {
                     return Err(format!("is for the language {language}, and not for C"));
                 }
             } else {
                 match &*word {
-                    "-m32" => implied = Some(DataModel::Ilp32),
-                    "-m64" => implied = Some(DataModel::Lp64),
+                    "-m32" | "-m64" | "-mx32" | "-mbig-endian" => {}
+                    _ if !target.is_x86() && implied_macros::is_listed(&word, OF_OTHER_PROCESSORS) => {}
                     "-nostdinc" => self.preprocessor.push(PreprocessorFlag::NoStandardHeaders),
                     "-ansi" => self.preprocessor.push(PreprocessorFlag::Standard("c90".into())),
                     _ if macros.obey(&word) => _ = self.dialect.obey(&word),
@@ -120,19 +103,15 @@ impl Flags {
             }
         }
         // A `-D` or `-U` wins over what a flag implies, wherever it stands.
-        self.preprocessor.splice(earlier..earlier, macros.finish(model, is_kernel)?);
-        match implied.filter(|implied| *implied != model) {
-            Some(DataModel::Ilp32) => Err("is for a 32-bit target (-m32): add --data-model ilp32".into()),
-            Some(DataModel::Lp64) => Err("is for a 64-bit target (-m64), which contradicts --data-model ilp32".into()),
-            None => Ok(()),
-        }
+        self.preprocessor.splice(earlier..earlier, macros.finish(target, is_kernel)?);
+        Ok(())
     }
 
     fn other(&mut self, word: &str, is_kernel: bool) -> Result<(), String> {
         let standard = word.strip_prefix("-std=").or(word.strip_prefix("--std="));
         let is_known = |name: &&str| STANDARDS.contains(&name.trim_start_matches("gnu").trim_start_matches('c'));
         if let Some(standard) = standard.filter(is_known) {
-            self.preprocessor.push(PreprocessorFlag::Standard(standard.into()));
+            self.preprocessor.push(PreprocessorFlag::Standard(standard.replace("23", "2x")));
         } else if word.starts_with('-') && !self.dialect.obey(word) && !is_harmless(word, is_kernel) {
             return Err(format!("has {word}, which cverify does not model"));
         }
@@ -162,7 +141,7 @@ fn preprocessor_flag(folder: &Path, mut value: impl FnMut(&str) -> Value) -> Opt
 }
 
 /// The words with those of response files and of `-Wp,` in their place.
-fn expand(words: &[String], folder: &Path) -> Result<Vec<String>, String> {
+pub fn expand(words: &[String], folder: &Path) -> Result<Vec<String>, String> {
     let mut expanded = Vec::new();
     for word in words.iter().filter(|word| !matches!(word.as_str(), "-Xclang" | "-Xpreprocessor")) {
         if let Some(file) = word.strip_prefix('@') {
@@ -186,7 +165,7 @@ mod tests {
 
     fn flags(line: &str) -> Result<Flags, String> {
         let mut flags = Flags::default();
-        flags.extend(&shlex::split(line).unwrap(), Path::new("/top"), DataModel::Lp64, None).map(|()| flags)
+        flags.extend(expand(&shlex::split(line).unwrap(), Path::new("/top"))?, Path::new("/top"), Target::default()).map(|()| flags)
     }
 
     #[test]
@@ -207,9 +186,8 @@ mod tests {
     fn what_is_not_known_to_be_harmless_is_refused() {
         for flag in [
             "-fms-extensions",
-            "-mbig-endian",
-            "-mx32",
-            "-std=c23",
+            "-mthumb",
+            "-std=c++17",
             "-fpack-struct=2",
             "-fopenmp",
             "-Wl,--wrap=read",
@@ -217,8 +195,5 @@ mod tests {
         ] {
             assert!(flags(flag).unwrap_err().contains(flag));
         }
-        assert!(flags("--target=aarch64-linux-gnu").unwrap_err().contains("aarch64"));
-        assert!(implied_by("/opt/bin/arm-none-eabi-gcc").is_err());
-        assert_eq!(implied_by("x86_64-linux-gnu-gcc-12"), Ok(Some(DataModel::Lp64)));
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::process::{Command, Stdio};
 
-use cverify_frontend::{DataModel, PreprocessorFlag};
+use cverify_frontend::{PreprocessorFlag, Processor, Target};
 
 /// They choose the instruction set. Which extensions imply which is left to the host's compiler.
 const MACHINE: &str = "-march=* -mtune=* -mcpu=* -msse* -mssse3 -mmmx -m3dnow* -mavx* -mfma* -mbmi* -maes -mpclmul -mpopcnt \
@@ -120,14 +120,14 @@ impl Implied {
     }
 
     /// The kernel is read without the macros of any extension. An error continues a sentence about the flags.
-    pub fn finish(self, model: DataModel, is_kernel: bool) -> Result<Vec<PreprocessorFlag>, String> {
+    pub fn finish(self, target: Target, is_kernel: bool) -> Result<Vec<PreprocessorFlag>, String> {
         let listed = self.chosen.into_iter().flatten().flat_map(|list| list.split_whitespace());
         let mut changes: Vec<_> = listed.map(change).chain(self.sanitizers).collect();
         let is_default =
-            |flag: &String| matches!(&**flag, "-mtune=generic" | "-march=x86-64") && model == DataModel::Lp64;
+            |flag: &String| matches!(&**flag, "-mtune=generic" | "-march=x86-64") && target.processor == Processor::X86_64;
         if !is_kernel && !self.machine.iter().all(is_default) {
-            let (plain, with_flags) = host_macros(model, &[])
-                .zip(host_macros(model, &self.machine))
+            let (plain, with_flags) = host_macros(target, &[])
+                .zip(host_macros(target, &self.machine))
                 .ok_or_else(|| format!("has {}, whose macros the host's `cc` cannot tell", self.machine.join(" ")))?;
             changes.extend(plain.difference(&with_flags).map(|(name, _)| PreprocessorFlag::Undefine(name.clone())));
             changes.extend(with_flags.difference(&plain).map(|(name, value)| change(&format!("{name}={value}"))));
@@ -136,14 +136,14 @@ impl Implied {
     }
 }
 
-fn change(text: &str) -> PreprocessorFlag {
+pub fn change(text: &str) -> PreprocessorFlag {
     text.strip_prefix('!')
         .map_or_else(|| PreprocessorFlag::Define(text.into()), |name| PreprocessorFlag::Undefine(name.into()))
 }
 
 /// The names and values that the host's compiler predefines with these flags, if it is one for x86 and takes them.
-fn host_macros(model: DataModel, flags: &[String]) -> Option<BTreeSet<(String, String)>> {
-    let width = if model == DataModel::Lp64 { "-m64" } else { "-m32" };
+fn host_macros(target: Target, flags: &[String]) -> Option<BTreeSet<(String, String)>> {
+    let width = if target.processor == Processor::I386 { "-m32" } else { "-m64" };
     let mut command = Command::new("cc");
     command.arg(width).args(flags).args(["-nostdinc", "-dM", "-E", "-x", "c", "-"]).stdin(Stdio::null());
     let output = command.output().ok().filter(|output| output.status.success())?;
@@ -160,7 +160,7 @@ mod tests {
 
     #[test]
     fn flags_define_what_they_do_for_gcc() {
-        let plain: BTreeMap<_, _> = host_macros(DataModel::Lp64, &[]).unwrap().into_iter().collect();
+        let plain: BTreeMap<_, _> = host_macros(Target::default(), &[]).unwrap().into_iter().collect();
         // Other versions and distributions have other defaults.
         if plain["__GNUC__"] != "12" || plain.contains_key("__SSP_STRONG__") || !plain.contains_key("__PIE__") {
             return;
@@ -177,7 +177,7 @@ mod tests {
             let flags: Vec<_> = line.split(' ').map(|flag| flag.replace('*', "2")).collect();
             let (mut implied, mut macros) = (Implied::default(), plain.clone());
             assert!(flags.iter().all(|flag| implied.obey(flag)));
-            for change in implied.finish(DataModel::Lp64, false).unwrap() {
+            for change in implied.finish(Target::default(), false).unwrap() {
                 match change {
                     PreprocessorFlag::Define(text) => {
                         macros.extend(text.split_once('=').map(|(a, b)| (a.into(), b.into())))
@@ -186,7 +186,7 @@ mod tests {
                     _ => unreachable!(),
                 }
             }
-            let (ours, expected) = (macros.into_iter().collect(), host_macros(DataModel::Lp64, &flags).unwrap());
+            let (ours, expected) = (macros.into_iter().collect(), host_macros(Target::default(), &flags).unwrap());
             assert_eq!(expected.symmetric_difference(&ours).next(), None, "{line}");
         }
     }

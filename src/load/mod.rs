@@ -12,6 +12,7 @@ mod litmus;
 mod net;
 mod requirements;
 mod saved_model;
+mod target;
 
 use std::path::{Path, PathBuf};
 
@@ -22,7 +23,7 @@ pub use c::{environment, is_module};
 pub use comments::Acceptance;
 pub use compile_commands::{Unit, units};
 pub use cverify_frontend::{
-    Contracts, DataModel, Dialect, Options as ProgramOptions, PreprocessorFlag, ThreadCount, UserFunction,
+    Contracts, DataModel, Dialect, Gap, Options as ProgramOptions, PreprocessorFlag, Target, ThreadCount, UserFunction,
 };
 pub use error::{InputError, LoadError, Position};
 use flags::Flags;
@@ -41,6 +42,8 @@ pub struct Input {
     pub kernel: Option<PathBuf>,
     /// A compiler's flags for all files. They come after those of the database or the tree.
     pub compiler_flags: Vec<String>,
+    /// The user has asked for the program's data model, so a target with another is an error.
+    pub names_data_model: bool,
     /// If none is a property, the properties are those that the files state and the default checks.
     pub statements: Vec<Statement>,
     /// For a net: property sets of the Model Checking Contest.
@@ -65,29 +68,64 @@ impl Input {
     pub fn program_with_flags(&self) -> Result<ProgramOptions, InputError> {
         let mut program = self.program.clone();
         let Some(first) = program.files.first().filter(|_| self.is_c()) else { return Ok(program) };
-        let mut all = match (&self.compile_commands, &self.kernel) {
-            (Some(database), _) => compile_commands::flags(database, &program)?,
-            (_, Some(tree)) => vec![kernel_tree::flags(tree, first)?; program.files.len()],
-            _ => vec![Flags { dialect: program.dialect, preprocessor: Vec::new() }; program.files.len()],
+        let commands = match &self.compile_commands {
+            Some(database) => compile_commands::commands(database, &program.files)?,
+            None => vec![Command::default(); program.files.len()],
         };
-        let names_tree = self.compiler_flags.iter().any(|flag| flag == "-nostdinc");
-        for flags in &mut all {
-            if program.linux && !names_tree && !flags.preprocessor.contains(&PreprocessorFlag::NoStandardHeaders) {
-                flags.dialect = Dialect::LINUX;
-            }
-            let obeyed = flags.extend(&self.compiler_flags, Path::new(""), program.data_model, None);
-            obeyed.map_err(|problem| InputError::new(format!("the command line {problem}")))?;
-        }
-        if let Some(other) = all.iter().position(|flags| flags.dialect != all[0].dialect) {
+        let tree = self.kernel.as_ref().map(|tree| kernel_tree::flags(tree, first)).transpose()?;
+        let all = commands.iter().map(|command| self.flags_of(command, tree.clone()));
+        let (targets, all): (Vec<_>, Vec<_>) = all.collect::<Result<_, _>>()?;
+        if let Some(other) = (0..all.len()).find(|&it| (targets[it], all[it].dialect) != (targets[0], all[0].dialect)) {
             let (first, other) = (first.display(), program.files[other].display());
             return Err(InputError::new(format!(
                 "{first} and {other} are compiled with flags that give C's types or arithmetic different meanings"
             )));
         }
         program.dialect = all[0].dialect;
+        program.target = Some(targets[0]).filter(|target| *target != program.data_model.into());
         program.file_flags = all.into_iter().map(|flags| flags.preprocessor).collect();
         Ok(program)
     }
+
+    /// What a file's command and the command line come to, after the flags of a kernel's `tree`.
+    fn flags_of(&self, command: &Command, tree: Option<Flags>) -> Result<(Target, Flags), InputError> {
+        const OWN: &str = "the command line";
+        let refuse = |origin: &str| {
+            let origin = if origin.is_empty() { OWN } else { origin }.to_owned();
+            move |problem| InputError::new(format!("{origin} {problem}"))
+        };
+        let (program, here) = (&self.program, Path::new(""));
+        let theirs = flags::expand(&command.words, &command.folder).map_err(refuse(&command.origin))?;
+        let own = flags::expand(&self.compiler_flags, here).map_err(refuse(OWN))?;
+        let mut choice = target::Choice::of_compiler(&command.compiler);
+        choice.read(&theirs);
+        choice.read(&own);
+        let named = self.names_data_model.then_some(program.data_model);
+        let target = choice.target(program.abi(), named).map_err(refuse(&command.origin))?;
+        if program.linux && (!target.is_x86() || target.is_bare) {
+            return Err(InputError::new("the model of Linux is for x86 only"));
+        }
+        let dialect = if target == program.abi() && program.target.is_none() { program.dialect } else { choice.dialect(target) };
+        let preprocessor = choice.macros(target).iter().map(|it| implied_macros::change(it)).collect();
+        let mut flags = tree.unwrap_or(Flags { dialect, preprocessor });
+        flags.extend(theirs, &command.folder, target).map_err(refuse(&command.origin))?;
+        let names_tree = own.iter().any(|flag| flag == "-nostdinc") || flags.preprocessor.contains(&PreprocessorFlag::NoStandardHeaders);
+        if program.linux && !names_tree {
+            flags.dialect = Dialect::LINUX;
+        }
+        flags.extend(own, here, target).map_err(refuse(OWN))?;
+        Ok((target, flags))
+    }
+}
+
+/// How a file is compiled.
+#[derive(Clone, Default)]
+struct Command {
+    /// Where that is said, to start a sentence with.
+    origin: String,
+    compiler: String,
+    words: Vec<String>,
+    folder: PathBuf,
 }
 
 /// A model with its properties.
@@ -102,6 +140,10 @@ pub struct Loaded {
     pub is_module: bool,
     /// The findings that comments in the files accept.
     pub accepted: Vec<Acceptance>,
+    /// All that is not modelled in the code that the entry leads to.
+    pub gaps: Vec<Gap>,
+    /// It is firmware, whose handlers and tasks share a processor.
+    pub has_one_core: bool,
 }
 
 /// A kind of input, once its files have been read. It gives atoms over data their meaning.
@@ -111,6 +153,10 @@ trait Language {
 
     /// The checks to make when the user names no property.
     fn default_checks(&self) -> Vec<Check>;
+
+    fn has_one_core(&self) -> bool {
+        false
+    }
 
     /// Why the input cannot be asked this.
     fn refusal(&self, _: Check) -> Option<String> {
@@ -179,7 +225,8 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
     }
 
     let requirements = Requirements::parse(&written, &input.predicates, &|atom| language.accepts(atom))?;
-    let Translation { mut model, atoms: conditions, functions, is_module } =
+    let has_one_core = language.has_one_core();
+    let Translation { mut model, atoms: conditions, functions, is_module, gaps } =
         language.translate(&requirements.data_atoms())?;
     if names_property {
         model.properties.clear();
@@ -193,7 +240,7 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
         model.properties.extend(of_sets);
         cverify_petri::settle_fluents(&mut model);
     }
-    Ok(Loaded { model, predicates, functions, is_module, accepted })
+    Ok(Loaded { model, predicates, functions, is_module, accepted, gaps, has_one_core })
 }
 
 /// Lists the faults that drop a run and that no property is about.

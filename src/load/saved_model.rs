@@ -40,6 +40,9 @@ impl Language for SavedModel {
     }
 
     fn refusal(&self, check: Check) -> Option<String> {
+        if matches!(check, Check::Wrap | Check::Conversion) && !self.model.has_faults(check) {
+            return Some(format!("the model records nothing for `{0}`; save it with --check {0}", check.name()));
+        }
         (self.is_early && matches!(check, Check::Uninit | Check::Abort))
             .then(|| format!("a model of format 1 does not record what `{}` checks; save it again", check.name()))
     }

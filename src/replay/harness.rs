@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use cverify_frontend::{
-    DataModel, Dialect, INTRINSICS, NativeProgram, Options, Program, Undefined, bind_to_this_thread, quoted,
+    Dialect, INTRINSICS, NativeProgram, Options, Program, Target, Undefined, bind_to_this_thread, quoted,
 };
 
 use super::saved::{SavedRun, Statement};
@@ -33,11 +33,12 @@ pub struct Harness {
 
 fn check_supported(options: &Options) -> Result<(), ReplayError> {
     let has_harness = options.entry.is_some() || !options.threads.is_empty() || !options.interrupts.is_empty();
-    let needs = match options.data_model {
-        _ if !cfg!(all(target_arch = "x86_64", target_os = "linux")) => "Linux on x86-64",
-        _ if has_harness || options.linux => "a whole program, without --entry, --thread, --irq or --env",
-        DataModel::Ilp32 => "the data model lp64",
-        DataModel::Lp64 => return Ok(()),
+    let needs = match () {
+        () if !cfg!(all(target_arch = "x86_64", target_os = "linux")) => "Linux on x86-64",
+        () if has_harness || options.linux || options.freertos => "a whole program, without --entry, --thread, --irq or --env",
+        () if options.abi() != Target::default() => "the target x86_64-linux-gnu, in the data model lp64",
+        () if !options.stubs.is_empty() => "a program without --stub",
+        () => return Ok(()),
     };
     Err(ReplayError(format!("native replay needs {needs}")))
 }
@@ -58,6 +59,10 @@ fn stand_ins(program: &NativeProgram) -> String {
         let function = format!("unsigned __int128 f{index}(void) __asm__({name});\nunsigned __int128 f{index}(void)");
         match kind {
             Undefined::Function => format!("{function} {{ return __cverify_input({name}); }}\n"),
+            Undefined::FloatingFunction { ty } => format!(
+                "{ty} f{index}(void) __asm__({name});\n{ty} f{index}(void) {{ union {{ unsigned __int128 bits; {ty} number; }} \
+                 input = {{__cverify_input({name})}}; return input.number; }}\n"
+            ),
             Undefined::FunctionThatEndsTheProgram => format!("{function} {{ __cverify_exit(); }}\n"),
             Undefined::Variable { bytes } => format!("_Alignas(16) char v{index}[{bytes}] __asm__({name});\n"),
         }
@@ -85,7 +90,7 @@ impl Harness {
         link.args(["-w", "-pthread", "-no-pie", "-o", "program", "runtime.c", "all.o"]);
         // Code that no run reaches may use names that nothing defines.
         link.arg("-Wl,--unresolved-symbols=ignore-all");
-        link.args(["-DCOVERAGE", "-lgcov"].iter().filter(|_| coverage));
+        link.arg("-lm").args(["-DCOVERAGE", "-lgcov"].iter().filter(|_| coverage));
         build_with(&mut link).map(|()| harness)
     }
 

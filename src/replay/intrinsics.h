@@ -22,3 +22,13 @@ unsigned __int128 __cverify_input(const char *source);
 #define __cverify_acquired(lock, exclusive) ((void)0)
 #define __cverify_released(lock) ((void)0)
 #define __cverify_run_destructors() ((void)0)
+#define __cverify_is_big_endian() 0
+#define __cverify_copy_disjoint __cverify_copy
+
+/* The builtin would call the model again. */
+#undef __cverify_sqrt
+#define __cverify_root(instruction, kind, number) ({ __auto_type root = number; __asm__(instruction : "+" kind(root)); root; })
+#define __cverify_sqrt(number) \
+  (sizeof(number) == 4   ? __cverify_root("sqrtss %0, %0", "x", (float)(number)) \
+   : sizeof(number) == 8 ? __cverify_root("sqrtsd %0, %0", "x", (double)(number)) \
+                         : __cverify_root("fsqrt", "t", (long double)(number)))

@@ -26,6 +26,7 @@ impl Report {
             files: files.iter().map(|file| file.to_string_lossy().into()).collect(),
             assumptions: model.assumptions.clone(),
             not_run: Vec::new(),
+            call_depth: None,
             results: decisions.iter().flat_map(|decision| builder.results(decision)).collect(),
         }
     }

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod build;
+mod call_depth;
 pub mod html;
 mod junit;
 mod overview;
@@ -22,6 +23,8 @@ pub use run::{Run, page_name, summary};
 pub use sarif::sarif;
 pub use text::{TextStyle, text};
 
+pub use call_depth::CallDepth;
+
 /// The version of the JSON format. Fields may be added without changing it.
 pub const SCHEMA: u32 = 1;
 
@@ -34,6 +37,9 @@ pub struct Report {
     /// The functions of the user's files that no run enters.
     #[serde(default)]
     pub not_run: Vec<String>,
+    /// For firmware.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call_depth: Option<CallDepth>,
     /// One for each property, and one more for each further site at which a built-in check fails.
     pub results: Vec<PropertyResult>,
 }

@@ -75,6 +75,8 @@ fn describe(check: Check) -> &'static str {
         Check::Access => "Every access and every free is valid",
         Check::Leak => "No heap block is lost",
         Check::Abort => "abort is never called",
+        Check::Wrap => "unsigned arithmetic never wraps round",
+        Check::Conversion => "no implicit conversion changes an integer's value",
         Check::Division => "No division by zero",
         Check::Termination => "Every fair run ends",
     }

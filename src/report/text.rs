@@ -86,6 +86,9 @@ pub fn text(report: &Report, style: &TextStyle) -> String {
     if !report.not_run.is_empty() {
         lines.extend([String::new(), format!("Never run: {}", printable(&report.not_run.join(", ")))]);
     }
+    if let Some(depth) = &report.call_depth {
+        lines.extend([String::new(), printable(&format!("Call depth: {depth}"))]);
+    }
     if !report.assumptions.is_empty() {
         lines.extend([String::new(), "Assumptions:".into()]);
         lines.extend(report.assumptions.iter().map(|assumption| format!("  - {}", printable(assumption))));

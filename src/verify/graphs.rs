@@ -148,7 +148,9 @@ impl Exploration {
         let search_with = |repair: &Repair| {
             let mut search =
                 Search::new(&repair.repaired(&self.model), memory, &watched(&self.model), budget).map_err(drop)?;
-            while first(&search).is_none() && search.advance(budget).map_err(drop)? {}
+            while first(&search).is_none() && search.advance(budget).map_err(drop)? {
+                (!search.seems_endless()).then_some(()).ok_or(())?;
+            }
             let is_whole = search.doubt(|it| answers(job, it)).is_none() && search.findings.unsupported.is_none();
             first(&search).map_or(is_whole.then_some(None).ok_or(()), |case| Ok(Some(case)))
         };

@@ -10,7 +10,7 @@ use super::nets::SharedNet;
 use super::portfolio::Effort;
 use super::{Engine, InternalError, Options, share};
 use crate::tuning::{
-    FIRST_NET_ROUND, FIRST_TURN, GRAPH_TURNS, LARGE_DRIVER_TRANSITIONS, LAST_PASSES, TURN_GROWTH, WORK_TO_COLLECT,
+    FIRST_GRAPH_TURNS, FIRST_NET_ROUND, FIRST_TURN, GRAPH_TURNS, LARGE_DRIVER_TRANSITIONS, LAST_PASSES, TURN_GROWTH, WORK_TO_COLLECT,
 };
 
 pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), InternalError> {
@@ -23,7 +23,7 @@ pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), Internal
         || agenda.model.transitions().count() <= LARGE_DRIVER_TRANSITIONS;
     let goes_first = !is_searched || agenda.options.compare.is_some();
     let mut schedule = Schedule { agenda, budget, has_quick_pass: goes_first };
-    schedule.try_new_goals()?;
+    schedule.explore_graphs(if schedule.agenda.options.compare.is_none() { FIRST_GRAPH_TURNS } else { 0 })?;
     // It goes on from one goal's turn to the next.
     let is_beside = is_searched && schedule.agenda.options.jobs != Some(1);
     let _analysing = is_beside.then(|| Background::start(schedule.agenda.jobs(), budget)).transpose()?;
@@ -32,7 +32,7 @@ pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), Internal
     }
     schedule.has_quick_pass = has_quick_pass;
     schedule.try_new_goals()?;
-    schedule.explore_graphs()?;
+    schedule.explore_graphs(GRAPH_TURNS)?;
     if schedule.agenda.options.engine == Engine::Auto {
         let third = share(budget, 3);
         let open: Vec<usize> = schedule.needed(0).collect();
@@ -88,13 +88,13 @@ impl Schedule<'_, '_> {
     }
 
     /// One search answers all of these goals, so they need not share the time. A program that loops is left to its turns.
-    fn explore_graphs(&mut self) -> Result<(), InternalError> {
+    fn explore_graphs(&mut self, turns: usize) -> Result<(), InternalError> {
         let (graphs, now) = (self.agenda.shared.graphs.clone(), Instant::now());
         let most = self
             .budget
             .deadline()
             .map_or(self.budget.clone(), |end| self.budget.until(end - end.duration_since(now) / 8));
-        for _ in (0..GRAPH_TURNS).take_while(|_| most.check().is_ok() && !graphs.seems_endless()) {
+        for _ in (0..turns).take_while(|_| most.check().is_ok() && !graphs.seems_endless()) {
             let Some(goal) = self.agenda.open_about_graphs() else { break };
             self.agenda.advance(goal, Effort::Quick(1), &most, self.budget)?;
         }

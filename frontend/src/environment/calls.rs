@@ -363,10 +363,10 @@ impl Writer<'_> {
                 cookie.map(|it| it.0.clone()).unwrap_or_default()
             }
             None if is_character(pointee) && pointee.qualifiers.constant => "__cverify_page_of_text()".into(),
-            None if pointee.bytes(self.driver.model) == Some(1) && pointee.signature().is_none() => {
+            None if pointee.bytes(self.driver.abi) == Some(1) && pointee.signature().is_none() => {
                 "cverify_bytes(4096)".into()
             }
-            None if pointee.scalar(self.driver.model).is_some() => {
+            None if pointee.scalar(self.driver.abi).is_some() => {
                 work.line(format!("{};", self.driver.declare(pointee, &format!("{local}[32]"))));
                 local
             }

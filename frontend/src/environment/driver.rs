@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 use super::table::Table;
 use super::usage::Usage;
 use crate::lower::types::{Kind, Length, Rank, Record, Signature, Type};
-use crate::target::DataModel;
+use crate::target::Target;
 
 /// The file scope of the driver, and what it does.
 pub struct Driver<'d> {
     pub table: &'d Table,
     pub usage: &'d Usage,
-    pub model: DataModel,
+    pub abi: Target,
     /// The complete structs.
     pub tags: &'d FxHashMap<&'d str, Type>,
     /// The typedefs of anonymous structs, in the order of their names.

@@ -219,7 +219,7 @@ impl Writer<'_> {
         let is_for_pointers =
             |it: &Returns| matches!(it, Returns::Null | Returns::Error | Returns::Optional | Returns::Valid);
         let stated = function.row.returns.filter(|it| is_for_pointers(it) == result.pointee().is_some());
-        stated.or(match result.bytes(self.driver.model) {
+        stated.or(match result.bytes(self.driver.abi) {
             _ if result.pointee().is_some() => match (is_tested(Test::Null), is_tested(Test::Error)) {
                 (true, true) => Some(Returns::Optional),
                 (true, false) => Some(Returns::Null),
@@ -239,7 +239,7 @@ impl Writer<'_> {
             if pointee.tag().is_some() {
                 body.line(format!("__cverify_use({name});"));
             } else if let Some(length) = function.length_of(index).filter(|_| pointee.qualifiers.constant)
-                && pointee.bytes(self.driver.model) == Some(1)
+                && pointee.bytes(self.driver.abi) == Some(1)
                 && !pointee.qualifiers.volatile
                 && !is_character(pointee)
             {

@@ -225,7 +225,7 @@ impl Writer<'_> {
 
     /// An arbitrary value of an integer type, no wider than it needs to be.
     pub(super) fn any(&self, ty: &Type) -> String {
-        let name = match ty.bytes(self.driver.model) {
+        let name = match ty.bytes(self.driver.abi) {
             _ if ty.is_bool() => "bool",
             Some(1) => "uchar",
             Some(2) => "ushort",

@@ -98,6 +98,7 @@ fn evaluate(op: BinaryOp, left: u128, right: u128, bits: u32) -> Option<Expr> {
         BinaryOp::ShiftLeft => left.checked_shl(count).unwrap_or(0),
         BinaryOp::ShiftRight { signed: true } => (signed_left >> count.min(127)) as u128,
         BinaryOp::ShiftRight { signed: false } => left.checked_shr(count).unwrap_or(0),
+        BinaryOp::Float(operation) => operation.apply(left, right, bits),
         BinaryOp::And => left & right,
         BinaryOp::Or => left | right,
         BinaryOp::Xor => left ^ right,
@@ -168,7 +169,7 @@ pub fn contains(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
             Expr::Not(inner) | Expr::Negate(inner) | Expr::Offset(inner, _) | Expr::Resize { value: inner, .. } => {
                 contains(inner, test)
             }
-            Expr::ToInteger(inner) | Expr::ToPointer(inner) | Expr::BlockSize(inner) => contains(inner, test),
+            Expr::ToInteger(inner) | Expr::ToPointer(inner) | Expr::Block(_, inner) | Expr::IsOwn(inner, _) => contains(inner, test),
             Expr::Binary(_, left, right)
             | Expr::Distance(left, right)
             | Expr::Index { base: left, index: right, .. } => contains(left, test) || contains(right, test),

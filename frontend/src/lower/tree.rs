@@ -23,6 +23,14 @@ pub fn typeof_marker(specifier: &TypeSpecifier) -> Option<&str> {
     }
 }
 
+/// The name and the arguments, if the specifier is `typeof` of a call of a name.
+pub fn typeof_call(specifier: &TypeSpecifier) -> Option<(&str, &[Node<Expression>])> {
+    match specifier {
+        TypeSpecifier::TypeOf(Node { node: TypeOf::Expression(operand), .. }) => called_name(operand),
+        _ => None,
+    }
+}
+
 pub fn parameter_names(definition: &FunctionDefinition) -> Vec<Option<&str>> {
     parameters_of(&definition.declarator.node)
 }
@@ -38,6 +46,11 @@ pub fn parameters_of(declarator: &Declarator) -> Vec<Option<&str>> {
         Some(DerivedDeclarator::KRFunction(names)) => names.iter().map(|name| Some(name.node.name.as_str())).collect(),
         _ => Vec::new(),
     }
+}
+
+pub fn is_comparison(operator: &BinaryOperator) -> bool {
+    use BinaryOperator::*;
+    matches!(operator, Less | Greater | LessOrEqual | GreaterOrEqual | Equals | NotEquals)
 }
 
 /// The operation of a compound assignment.

@@ -1,11 +1,13 @@
-//! C's types, with their sizes and alignments (C11 6.2.5 to 6.2.7, and the System V ABI for x86).
+//! C's types, with their sizes and alignments (C11 6.2.5 to 6.2.7, and each target's ABI).
 
 use std::cell::{OnceCell, UnsafeCell};
 use std::fmt;
 use std::rc::Rc;
 
+use cverify_model::float::Format;
+
 use crate::ir::{Scalar, TempId, Text};
-use crate::target::DataModel;
+use crate::target::{Processor, Target};
 
 #[derive(Clone, Default)]
 pub struct Type {
@@ -15,6 +17,8 @@ pub struct Type {
     pub alignment: Option<u64>,
     /// Of a value only: the width that gcc computes in, if it stems from a bit-field wider than `int`.
     pub precision: Option<u32>,
+    /// It is declared as `sig_atomic_t`.
+    pub is_signal_safe: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -35,11 +39,12 @@ pub enum Kind {
     Array(Rc<Type>, Length),
     Function(Rc<Signature>),
     Record(Rc<Record>),
-    /// A complex or vector type: it can be copied, and nothing else.
-    Opaque {
-        bytes: u64,
-        alignment: u64,
-    },
+    /// With the type of its parts.
+    Complex(Rc<Type>),
+    /// GNU C's, with the type and the number of its lanes.
+    Vector(Rc<Type>, u64),
+    /// A decimal floating type, with its size. It can be copied, and nothing else.
+    Decimal(u64),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,6 +64,8 @@ pub enum Rank {
     Long,
     LongLong,
     Int128,
+    /// `_BitInt`, with its width.
+    Precise(u8),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,7 +73,9 @@ pub enum Float {
     Half,
     Single,
     Double,
-    Extended,
+    /// `_Float64`, which on AVR is wider than `double`.
+    Binary64,
+    Long,
     Quad,
 }
 
@@ -120,52 +129,74 @@ impl Integer {
     pub const INT: Integer = Integer { rank: Rank::Int, signed: true };
     pub const UNSIGNED: Integer = Integer { rank: Rank::Int, signed: false };
 
-    pub fn bits(self, model: DataModel) -> u32 {
+    pub fn bits(self, abi: Target) -> u32 {
         match self.rank {
             Rank::Bool | Rank::PlainChar | Rank::Char => 8,
             Rank::Short => 16,
-            Rank::Int => 32,
-            Rank::Long => model.pointer_bits(),
+            Rank::Int => abi.int_bits(),
+            Rank::Long => abi.long_bits(),
             Rank::LongLong => 64,
             Rank::Int128 => 128,
+            Rank::Precise(bits) => bits.into(),
         }
     }
 
     /// The lowest-ranking type of at least this width.
-    pub fn with_bits(bits: u32, signed: bool, model: DataModel) -> Integer {
+    pub fn with_bits(bits: u32, signed: bool, abi: Target) -> Integer {
         let ranks =
             [Rank::Char, Rank::Short, Rank::Int, Rank::Long, Rank::LongLong].map(|rank| Integer { rank, signed });
-        ranks.into_iter().find(|integer| integer.bits(model) >= bits).unwrap_or(Integer { rank: Rank::Int128, signed })
+        ranks.into_iter().find(|integer| integer.bits(abi) >= bits).unwrap_or(Integer { rank: Rank::Int128, signed })
     }
 
-    pub fn holds(self, value: i128, model: DataModel) -> bool {
-        let magnitude_bits = self.bits(model) - u32::from(self.signed);
+    pub fn holds(self, value: i128, abi: Target) -> bool {
+        let magnitude_bits = self.bits(abi) - u32::from(self.signed);
         let excess = value.checked_shr(magnitude_bits).unwrap_or(0);
         if value < 0 { self.signed && excess == -1 } else { excess == 0 }
     }
 
     /// C11 6.3.1.1.
-    pub fn promoted(self) -> Integer {
-        if self.rank < Rank::Int { Integer::INT } else { self }
+    pub fn promoted(self, abi: Target) -> Integer {
+        let signed = self.signed || self.bits(abi) < abi.int_bits();
+        if self.rank < Rank::Int { Integer { rank: Rank::Int, signed } } else { self }
     }
 
     /// The usual arithmetic conversions, C11 6.3.1.8.
-    pub fn common(self, other: Integer, model: DataModel) -> Integer {
-        let (left, right) = (self.promoted(), other.promoted());
-        let (low, high) = if left.rank <= right.rank { (left, right) } else { (right, left) };
-        Integer { rank: high.rank, signed: high.signed && (low.signed || high.bits(model) > low.bits(model)) }
+    pub fn common(self, other: Integer, abi: Target) -> Integer {
+        let (left, right) = (self.promoted(abi), other.promoted(abi));
+        let order = |it: Integer| (it.bits(abi), !matches!(it.rank, Rank::Precise(_)), it.rank);
+        let (low, high) = if order(left) <= order(right) { (left, right) } else { (right, left) };
+        Integer { rank: high.rank, signed: high.signed && (low.signed || high.bits(abi) > low.bits(abi)) }
     }
 }
 
 impl Float {
-    pub fn bits(self, model: DataModel) -> u32 {
-        match (self, model) {
-            (Float::Half, _) => 16,
-            (Float::Single, _) => 32,
-            (Float::Double, _) => 64,
-            (Float::Extended, DataModel::Ilp32) => 96,
-            (Float::Extended | Float::Quad, _) => 128,
+    pub fn name(self) -> &'static str {
+        ["_Float16", "float", "double", "_Float64", "long double", "_Float128"][self as usize]
+    }
+
+    pub fn format(self, abi: Target) -> Format {
+        match self {
+            Float::Half => Format::Half,
+            Float::Single => Format::Single,
+            Float::Double => abi.double(),
+            Float::Binary64 => Format::Double,
+            Float::Long => abi.long_double(),
+            Float::Quad => Format::Quad,
         }
+    }
+
+    /// With the padding.
+    pub fn bits(self, abi: Target) -> u32 {
+        match self.format(abi) {
+            Format::Extended if abi.processor == Processor::I386 => 96,
+            format => format.width().next_power_of_two(),
+        }
+    }
+}
+
+impl From<Float> for Type {
+    fn from(float: Float) -> Type {
+        Kind::Float(float).into()
     }
 }
 
@@ -267,8 +298,8 @@ impl Type {
     }
 
     /// `ptrdiff_t` if `signed`, and else `size_t`.
-    pub fn word(signed: bool, model: DataModel) -> Type {
-        Integer::with_bits(model.pointer_bits(), signed, model).into()
+    pub fn word(signed: bool, abi: Target) -> Type {
+        Integer { rank: if abi.pointer_bits() == 64 { Rank::Long } else { Rank::Int }, signed }.into()
     }
 
     pub fn pointer(self) -> Type {
@@ -281,6 +312,14 @@ impl Type {
 
     pub fn unqualified(&self) -> Type {
         self.kind.clone().into()
+    }
+
+    /// As `typeof_unqual` has it, which also strips an array's elements.
+    pub fn without_qualifiers(&self) -> Type {
+        match &self.kind {
+            Kind::Array(element, length) => element.without_qualifiers().array(*length),
+            _ => self.unqualified(),
+        }
     }
 
     /// Qualifying an array qualifies its elements.
@@ -364,7 +403,32 @@ impl Type {
 
     /// Whether a value of this type travels as its address.
     pub fn is_aggregate(&self) -> bool {
-        matches!(self.kind, Kind::Record(_) | Kind::Array(..) | Kind::Opaque { .. })
+        matches!(self.kind, Kind::Record(_) | Kind::Array(..) | Kind::Decimal(_)) || self.lanes().is_some()
+    }
+
+    pub fn float(&self) -> Option<Float> {
+        if let Kind::Float(float) = self.kind { Some(float) } else { None }
+    }
+
+    /// The type and the number of the parts of a complex number or a vector.
+    pub fn lanes(&self) -> Option<(&Type, u64)> {
+        match &self.kind {
+            Kind::Complex(part) => Some((part, 2)),
+            Kind::Vector(lane, count) => Some((lane, *count)),
+            _ => None,
+        }
+    }
+
+    pub fn is_vector(&self) -> bool {
+        matches!(self.kind, Kind::Vector(..))
+    }
+
+    pub fn complex(self) -> Type {
+        Kind::Complex(Rc::new(self)).into()
+    }
+
+    pub fn vector(self, count: u64) -> Type {
+        Kind::Vector(Rc::new(self), count).into()
     }
 
     /// Whether it is an array, or a member is at any depth.
@@ -375,11 +439,11 @@ impl Type {
         }
     }
 
-    pub fn scalar(&self, model: DataModel) -> Option<Scalar> {
+    pub fn scalar(&self, abi: Target) -> Option<Scalar> {
         match &self.kind {
             Kind::Pointer(_) => Some(Scalar::Pointer),
-            Kind::Float(float) => Some(Scalar::Int(float.bits(model))),
-            _ => self.integer().map(|integer| Scalar::Int(integer.bits(model))),
+            Kind::Float(float) => Some(Scalar::Int(float.bits(abi))),
+            _ => self.integer().map(|integer| Scalar::Int(integer.bits(abi))),
         }
     }
 
@@ -398,38 +462,51 @@ impl Type {
     }
 
     /// `None` if the type is incomplete or of variable length. As in GNU C, `void` and functions take one byte.
-    pub fn bytes(&self, model: DataModel) -> Option<u64> {
+    pub fn bytes(&self, abi: Target) -> Option<u64> {
         match &self.kind {
             Kind::Void | Kind::Function(_) => Some(1),
-            Kind::Array(element, Length::Fixed(length)) => Some(element.bytes(model)?.saturating_mul(*length)),
+            Kind::Array(element, Length::Fixed(length)) => Some(element.bytes(abi)?.saturating_mul(*length)),
             Kind::Array(..) => None,
             Kind::Record(record) => record.layout().get().map(|layout| layout.bytes),
-            Kind::Opaque { bytes, .. } => Some(*bytes),
-            _ => match self.scalar(model)? {
+            Kind::Decimal(bytes) => Some(*bytes),
+            Kind::Complex(part) => Some(2 * part.bytes(abi)?),
+            Kind::Vector(lane, count) => Some(lane.bytes(abi)? * count.next_power_of_two()),
+            Kind::Integer(Integer { rank: Rank::Precise(bits), .. }) => {
+                let bytes = u64::from(*bits).div_ceil(8);
+                Some(bytes.next_multiple_of(Type::scalar_alignment(bytes.next_power_of_two().min(8), abi)))
+            }
+            _ => match self.scalar(abi)? {
                 Scalar::Int(bits) => Some(u64::from(bits / 8)),
-                _ => Some(u64::from(model.pointer_bits() / 8)),
+                _ => Some(u64::from(abi.pointer_bits() / 8)),
             },
         }
     }
 
-    pub fn align(&self, model: DataModel) -> u64 {
-        let bytes = || self.bytes(model).unwrap_or(1);
+    pub fn align(&self, abi: Target) -> u64 {
+        let bytes = || self.bytes(abi).unwrap_or(1);
         self.alignment.unwrap_or_else(|| match &self.kind {
-            Kind::Array(element, _) => element.align(model),
-            _ if self.qualifiers.atomic && bytes().is_power_of_two() && bytes() <= 16 => bytes(),
+            Kind::Array(element, _) => element.align(abi),
+            _ if self.qualifiers.atomic && bytes().is_power_of_two() && bytes() <= 16 => bytes().min(abi.biggest_alignment()),
             Kind::Record(record) => record.layout().get().map_or(1, |layout| layout.alignment),
-            Kind::Opaque { alignment, .. } => *alignment,
-            _ if model == DataModel::Ilp32 && bytes() < 16 => bytes().min(4),
-            _ => bytes(),
+            Kind::Complex(part) => part.align(abi),
+            Kind::Vector(..) if abi.is_riscv() => bytes(),
+            Kind::Vector(..) | Kind::Decimal(_) => bytes().min(abi.biggest_alignment()),
+            Kind::Integer(Integer { rank: Rank::Precise(_), .. }) => Type::scalar_alignment(bytes().next_power_of_two().min(8), abi),
+            _ => Type::scalar_alignment(bytes(), abi),
         })
     }
 
+    fn scalar_alignment(bytes: u64, abi: Target) -> u64 {
+        bytes.min(if abi.processor == Processor::I386 && bytes < 16 { 4 } else { abi.biggest_alignment() })
+    }
+
     /// What `__alignof__` says: i386 prefers 8 for the 8-byte scalars that it lays out at 4.
-    pub fn preferred_align(&self, model: DataModel) -> u64 {
+    pub fn preferred_align(&self, abi: Target) -> u64 {
         match &self.kind {
-            Kind::Array(element, _) if self.alignment.is_none() => element.preferred_align(model),
-            _ if self.alignment.is_none() && self.scalar(model) == Some(Scalar::Int(64)) => 8,
-            _ => self.align(model),
+            Kind::Array(element, _) if self.alignment.is_none() => element.preferred_align(abi),
+            Kind::Complex(part) if self.alignment.is_none() => part.preferred_align(abi),
+            _ if self.alignment.is_none() && abi.is_x86() && self.scalar(abi) == Some(Scalar::Int(64)) => 8,
+            _ => self.align(abi),
         }
     }
 
@@ -441,7 +518,9 @@ impl Type {
             (Kind::Enum(left), Kind::Enum(right)) => Rc::ptr_eq(left, right),
             (Kind::Record(left), Kind::Record(right)) => Rc::ptr_eq(left, right),
             (Kind::Float(left), Kind::Float(right)) => left == right,
-            (Kind::Opaque { bytes: left, .. }, Kind::Opaque { bytes: right, .. }) => left == right,
+            (Kind::Decimal(left), Kind::Decimal(right)) => left == right,
+            (Kind::Complex(left), Kind::Complex(right)) => left.is_compatible(right),
+            (Kind::Vector(left, one), Kind::Vector(right, two)) => one == two && left.is_compatible(right),
             (Kind::Pointer(left), Kind::Pointer(right)) => exactly(left, right),
             (Kind::Array(left, Length::Fixed(one)), Kind::Array(right, Length::Fixed(two))) => {
                 one == two && exactly(left, right)
@@ -473,13 +552,20 @@ impl fmt::Display for Type {
         match &self.kind {
             Kind::Void => write!(out, "void"),
             Kind::Integer(Integer { rank, signed }) => {
-                let name = ["_Bool", "char", "char", "short", "int", "long", "long long", "__int128"][*rank as usize];
+                let name = match rank {
+                    Rank::Bool => "_Bool",
+                    Rank::PlainChar | Rank::Char => "char",
+                    Rank::Short => "short",
+                    Rank::Int => "int",
+                    Rank::Long => "long",
+                    Rank::LongLong => "long long",
+                    Rank::Int128 => "__int128",
+                    Rank::Precise(bits) => &format!("_BitInt({bits})"),
+                };
                 write!(out, "{}{name}", if *signed || *rank == Rank::Bool { "" } else { "unsigned " })
             }
             Kind::Enum(enumeration) => write!(out, "enum {}", enumeration.name),
-            Kind::Float(float) => {
-                out.write_str(["_Float16", "float", "double", "long double", "_Float128"][*float as usize])
-            }
+            Kind::Float(float) => out.write_str(float.name()),
             Kind::Pointer(pointee) => write!(out, "{pointee} *"),
             Kind::Array(element, _) => write!(out, "{element}[]"),
             Kind::Function(signature) => write!(out, "{}()", signature.result),
@@ -487,7 +573,9 @@ impl fmt::Display for Type {
                 let name = if record.name.is_empty() { "{...}" } else { &record.name };
                 write!(out, "{} {name}", if record.is_union { "union" } else { "struct" })
             }
-            Kind::Opaque { .. } => write!(out, "a complex or vector type"),
+            Kind::Complex(part) => write!(out, "{part} _Complex"),
+            Kind::Vector(lane, count) => write!(out, "a vector of {count} times {lane}"),
+            Kind::Decimal(bytes) => write!(out, "_Decimal{}", bytes * 8),
         }
     }
 }

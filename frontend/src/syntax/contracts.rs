@@ -1,9 +1,11 @@
-//! Turns ACSL-style contracts in comments into C functions that check them or stand in for a call.
+//! Turns contracts, in ACSL-style comments or in CBMC's syntax, into C that checks them or stands in for a call.
 //!
 //! For a function `f` it writes [`AT_CALL`]`f`, which takes the place of `f` at its calls, and [`ALONE`]`f`, which calls
 //! `f` with any arguments that the precondition allows. The translation decides what becomes of them.
 
+mod cbmc;
 mod clauses;
+pub mod loops;
 
 use std::ops::Range;
 use std::path::Path;
@@ -15,7 +17,7 @@ use super::preprocess;
 use super::token::{Kind, Token, spelled};
 use crate::error::{Error, Problem};
 use crate::ir::Span;
-use crate::options::Options;
+use crate::options::{Contracts, Options};
 use clauses::{Contract, has_clause};
 
 pub const AT_CALL: &str = "__cverify_contract_";
@@ -47,9 +49,8 @@ struct Head {
 }
 
 impl Head {
-    fn read(outline: &Outline, annotation: &Annotation) -> Result<Head, Problem> {
-        let refuse = |why: &str| Problem::new(annotation.span, why);
-        let (start, mut open) = (annotation.before, annotation.before);
+    fn read(outline: &Outline, start: usize, span: Span) -> Result<Head, Problem> {
+        let (refuse, mut open) = (|why: &str| Problem::new(span, why), start);
         while outline.text(open) != b"(" || is_attribute(outline.before(open)) {
             if matches!(outline.text(open), b"" | b";" | b"{" | b"}" | b"=") {
                 return Err(refuse("a contract must stand just before a function"));
@@ -84,15 +85,23 @@ impl Head {
     }
 }
 
-fn functions(head: &Head, contract: &Contract) -> String {
+fn assume(clause: &str) -> String {
+    format!("__VERIFIER_assume(({}) ? 1 : 0);", clause.replace("__CPROVER_is_fresh", "__CPROVER_make_fresh"))
+}
+
+fn check(clause: &str, what: &str) -> String {
+    format!("if (!({clause})) {{ __cverify_fail_if(1, \"assert\", \"{what}\"); __cverify_exit(); }}")
+}
+
+const WATCH: &str = "_Bool __cverify_watch_begin(void), __cverify_watch_end(_Bool);
+    void __cverify_watch_allow(_Bool, const void *, __typeof__(sizeof 0));";
+
+/// With `is_enforced`, a call assumes the precondition and always runs the body.
+fn functions(head: &Head, contract: &Contract, is_enforced: bool) -> String {
     let Head { name, result, rest, arguments } = head;
-    let Contract { requires, ensures, assigns, old_values } = contract;
+    let Contract { requires, ensures, assigns, old_values, .. } = contract;
     let each =
         |clauses: &[String], write: &dyn Fn(&str) -> String| clauses.iter().map(|it| write(it)).collect::<String>();
-    let assume = |clause: &str| format!("__VERIFIER_assume(({clause}) ? 1 : 0);");
-    let check = |clause: &str, what: &str| {
-        format!("if (!({clause})) {{ __cverify_fail_if(1, \"assert\", \"{what}\"); __cverify_exit(); }}")
-    };
     let has_result = result != "void";
     let when_result = |text: &str| if has_result { text.to_string() } else { String::new() };
     let for_ranges = |write: &dyn Fn(&str, &str) -> String| {
@@ -114,17 +123,18 @@ fn functions(head: &Head, contract: &Contract) -> String {
     let checked = format!("{watch} {call} {verdict} {promised}");
     let locals = format!("{old_values} {}", when_result(&format!("__typeof__({name}({arguments})) __cverify_result;")));
     let demanded = each(requires, &|clause| check(clause, &format!("a call of {name} breaks its precondition")));
+    let demanded = if is_enforced { each(requires, &assume) } else { demanded };
     let overwritten = for_ranges(&|start, bytes| format!("__cverify_havoc({start}, {bytes});"));
     let (allowed, assumed, has_assigns) =
         (each(requires, &assume), each(ensures, &assume), u8::from(assigns.is_some()));
     let [check, split, trust] = [Usage::Check, Usage::Split, Usage::Trust].map(|usage| usage as u8);
+    let usage = if is_enforced { format!("({USAGE}({has_assigns}), {check})") } else { format!("{USAGE}({has_assigns})") };
     let give = when_result("return __cverify_result;");
     format!(
-        "int {USAGE}(int); _Bool __cverify_watch_begin(void), __cverify_watch_end(_Bool);
-        void __cverify_watch_allow(_Bool, const void *, __typeof__(sizeof 0));
+        "int {USAGE}(int); {WATCH}
         static void {ALONE}{name}{rest} {{ {allowed} {locals} {checked} }}
         static {result} {AT_CALL}{name}{rest} {{
-          int __cverify_use = {USAGE}({has_assigns}); _Bool __cverify_runs;
+          int __cverify_use = {usage}; _Bool __cverify_runs;
           {demanded} {locals}
           if (__cverify_use == {check} || (__cverify_use == {split} && __cverify_runs)) {{
             {checked} __VERIFIER_assume(__cverify_use == {check});
@@ -142,45 +152,107 @@ fn words<'a>(text: &'a [u8], annotation: &Annotation) -> Vec<Token<'a>> {
     tokens.into_iter().filter(|word| word.text != b"@").collect()
 }
 
-/// The text of the functions for the contracts among `lexed`, the tokens of `text`, and the place of each contract.
-pub fn generate(
-    path: &Path,
-    text: &[u8],
-    lexed: &Lexed,
-    options: &Options,
-    files: &mut Files,
-) -> Result<(Vec<u8>, Vec<Span>), Error> {
-    let locate = |problem: Problem| problem.in_files(&files.names());
-    let outline = Outline::new(&lexed.tokens).map_err(locate)?;
-    let (mut source, mut spans, mut copied, mut has_macros) = (Vec::new(), Vec::new(), 0, false);
+/// C that replaces some of a file's tokens.
+struct Edit {
+    replaced: Range<usize>,
+    text: String,
+    span: Span,
+}
+
+/// What the contracts of a file come to.
+#[derive(Default)]
+pub struct Edits {
+    /// Each edit's place among the tokens and in the file.
+    places: Vec<(Range<usize>, Span)>,
+    /// The texts, each after a [`SEPARATOR`].
+    source: Vec<u8>,
+    /// CBMC's clauses are only taken out.
+    drops_clauses: bool,
+}
+
+/// The contracts in comments, each with the token that it stands before and its offset in the text.
+fn commented(text: &[u8], lexed: &Lexed) -> Result<Vec<(Contract, usize, Span, usize)>, Problem> {
+    let mut contracts = Vec::new();
     for group in lexed.annotations.chunk_by(|first, second| first.before == second.before) {
         let Some(first) = group.iter().position(|part| has_clause(&words(text, part))) else { continue };
-        let group = &group[first..];
-        let clauses = group.iter().flat_map(|part| words(text, part));
-        let clauses: Vec<_> = clauses.map(|word| Token { span: group[0].span, ..word }).collect();
-        let contract = Contract::read(&clauses).map_err(locate)?;
+        let (group, span) = (&group[first..], group[first].span);
+        let clauses: Vec<_> = group.iter().flat_map(|part| words(text, part)).map(|word| Token { span, ..word }).collect();
+        contracts.push((Contract::read(&clauses)?, group[0].before, span, group[0].inside.start));
+    }
+    Ok(contracts)
+}
+
+/// For the contracts among `lexed`, the tokens of `text`.
+pub fn generate(path: &Path, text: &[u8], lexed: &Lexed, options: &Options, files: &mut Files) -> Result<Edits, Error> {
+    let (is_ignored, mut edits) = (options.contracts == Contracts::Ignored, Edits::default());
+    if is_ignored && !lexed.tokens.iter().any(|token| cbmc::is_clause(token.text)) {
+        return Ok(edits);
+    }
+    let locate = |problem: Problem| problem.in_files(&files.names());
+    let outline = Outline::new(&lexed.tokens).map_err(locate)?;
+    let mut contracts = if is_ignored { Vec::new() } else { commented(text, lexed).map_err(locate)? };
+    let mut removed = Vec::new();
+    for (clauses, subject) in cbmc::find(&outline) {
+        let span = outline.span(clauses.start);
+        if !is_ignored {
+            contracts.push((cbmc::read(&outline, clauses.clone()), subject, span, 0));
+        }
+        removed.push(clauses.clone());
+        edits.add(Edit { replaced: clauses, text: String::new(), span });
+    }
+    edits.drops_clauses = is_ignored;
+    let (mut copied, mut has_macros, mut named) = (0, false, Vec::new());
+    for (contract, subject, span, offset) in contracts {
         // The macros as they are where the contract stands.
-        for line in text[copied..group[0].inside.start].split_inclusive(|byte| *byte == b'\n') {
+        for line in text[copied..offset.max(copied)].split_inclusive(|byte| *byte == b'\n') {
             if line.starts_with(b"#define ") || line.starts_with(b"#undef ") {
-                source.extend(line);
+                edits.source.extend(b"\n".iter().chain(line));
                 has_macros = true;
             }
         }
-        copied = group[0].inside.start;
-        source.extend(
-            format!("{SEPARATOR} {}", functions(&Head::read(&outline, &group[0]).map_err(locate)?, &contract)).bytes(),
-        );
-        spans.push(group[0].span);
+        copied = offset.max(copied);
+        if matches!(outline.text(subject), b"for" | b"while" | b"do") {
+            loops::edits(&outline, subject, &removed, &contract, span).into_iter().for_each(|edit| edits.add(edit));
+            continue;
+        }
+        let (head, end) = (Head::read(&outline, subject, span).map_err(locate)?, lexed.tokens.len());
+        // A declaration and the definition may both state it.
+        if offset > 0 || !named.contains(&head.name) {
+            edits.add(Edit { replaced: end..end, text: functions(&head, &contract, options.enforced.contains(&head.name)), span });
+        }
+        named.push(head.name);
     }
     if has_macros {
-        source = preprocess::run(path, Some(&source), options, files)?;
+        edits.source = preprocess::run(path, Some(&edits.source), options, files)?;
     }
-    Ok((source, spans))
+    Ok(edits)
 }
 
-/// The tokens of what [`generate`] gave, each at its contract.
-pub fn tokens<'a>(source: &'a [u8], spans: &[Span]) -> Vec<Token<'a>> {
-    let tokens = lexer::lex(source, 0, None).tokens;
-    let contracts = tokens.split(|token| token.kind == Kind::Word && token.text == SEPARATOR.as_bytes()).skip(1);
-    contracts.zip(spans).flat_map(|(tokens, &span)| tokens.iter().map(move |token| Token { span, ..*token })).collect()
+impl Edits {
+    fn add(&mut self, Edit { replaced, text, span }: Edit) {
+        self.source.extend(format!(" {SEPARATOR} {text}").bytes());
+        self.places.push((replaced, span));
+    }
+
+    pub fn omission(&self) -> Option<String> {
+        self.drops_clauses.then(|| "contracts and loop invariants are ignored without --modular".into())
+    }
+
+    pub fn apply<'a>(&'a self, tokens: Vec<Token<'a>>) -> Vec<Token<'a>> {
+        if self.places.is_empty() {
+            return tokens;
+        }
+        let texts = lexer::lex(&self.source, 0, None).tokens;
+        let texts = texts.split(|token| token.kind == Kind::Word && token.text == SEPARATOR.as_bytes()).skip(1);
+        let mut edits: Vec<_> = self.places.iter().zip(texts).collect();
+        edits.sort_by_key(|((replaced, _), _)| (replaced.start, replaced.end));
+        let (mut edited, mut copied) = (Vec::new(), 0);
+        for ((replaced, span), text) in edits {
+            edited.extend(&tokens[copied..replaced.start.max(copied)]);
+            edited.extend(text.iter().map(|token| Token { span: *span, ..*token }));
+            copied = replaced.end.max(copied);
+        }
+        edited.extend(&tokens[copied..]);
+        edited
+    }
 }

@@ -18,10 +18,18 @@ use super::print;
 use super::token::Token;
 use super::unit::Unit;
 use crate::error::Problem;
+use crate::options::Options;
 
 static INCLUDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../c-models/include");
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/../c-models/libc");
 static LINUX: Dir = include_dir!("$CARGO_MANIFEST_DIR/../c-models/linux");
+static BARE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../c-models/bare");
+static FREERTOS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../c-models/freertos");
+
+/// The parts of the model, as one text.
+pub fn freertos() -> Vec<u8> {
+    ["scheduler.c", "tasks.c", "queues.c", "notifications.c", "event_groups.c", "timers.c"].map(|name| contents(&FREERTOS, name)).concat()
+}
 
 /// The shipped headers on disk, where the preprocessor can read them.
 pub struct Headers {
@@ -98,6 +106,21 @@ fn contents(folder: &'static Dir, name: &str) -> &'static [u8] {
     folder.get_file(name).map_or(b"", File::contents)
 }
 
+/// The functions of `<math.h>` are written once, with `real` for the type and `_F` for the suffix of names.
+fn math_files() -> &'static [(String, String)] {
+    static FILES: OnceLock<Vec<(String, String)>> = OnceLock::new();
+    FILES.get_or_init(|| {
+        let templates = LIBRARY.get_dir("math").into_iter().flat_map(Dir::files);
+        let instances = templates.flat_map(|file| {
+            [("float", "f"), ("double", ""), ("long double", "l")].map(|(ty, suffix)| {
+                let text = file.contents_utf8().unwrap_or_default().replace("_F(", &format!("{suffix}("));
+                (format!("{}{suffix}", file.path().display()), format!("typedef {ty} real; {text}"))
+            })
+        });
+        instances.collect()
+    })
+}
+
 /// What the kernel's models and the generated environment see before their own text.
 fn kernel_preludes() -> Vec<&'static [u8]> {
     vec![contents(&LIBRARY, "prelude.h"), contents(&LINUX, "kernel.h")]
@@ -129,27 +152,31 @@ impl LibraryFile {
 }
 
 impl Library {
-    pub fn new(linux: bool) -> Library {
-        static DEFINITIONS: [OnceLock<Definitions>; 2] = [OnceLock::new(), OnceLock::new()];
+    pub fn new(options: &Options) -> Library {
+        static DEFINITIONS: [OnceLock<Definitions>; 3] = [const { OnceLock::new() }; 3];
+        let system = if options.linux { 1 } else { 2 * usize::from(options.has_one_core()) };
         let mut members = Vec::new();
         let mut add = |name: String, preludes: &[&'static [u8]], text: &'static [u8]| {
             let name = format!("{SHIPPED}{name}");
             members.push(LibraryFile { name, preludes: preludes.to_vec(), text, unit: OnceCell::new() });
         };
         add("arguments.c".into(), &[], include_bytes!("arguments.c"));
-        let folders =
-            [("library", &LIBRARY, vec![contents(&LIBRARY, "prelude.h")]), ("linux", &LINUX, kernel_preludes())];
-        for (root, folder, preludes) in &folders[..if linux { 2 } else { 1 }] {
+        let prelude = vec![contents(&LIBRARY, "prelude.h")];
+        let folders = [("library", &LIBRARY, prelude.clone()), ("linux", &LINUX, kernel_preludes()), ("bare", &BARE, prelude)];
+        for (_, (root, folder, preludes)) in folders.iter().enumerate().filter(|it| it.0 == 0 || it.0 == system) {
             for file in folder.files().filter(|file| file.path().extension().is_some_and(|kind| kind == "c")) {
                 add(format!("{root}/{}", file.path().display()), preludes, file.contents());
             }
+        }
+        for (name, text) in math_files() {
+            add(format!("library/{name}"), &folders[0].2, text.as_bytes());
         }
         let index = || {
             let numbered = members.iter().enumerate();
             numbered.flat_map(|(number, file)| exports(file.text).into_iter().map(move |name| (name, number))).collect()
         };
         Library {
-            definitions: DEFINITIONS[usize::from(linux)].get_or_init(index),
+            definitions: DEFINITIONS[system].get_or_init(index),
             members,
             generated: Arena::new(),
             names: Arena::new(),
@@ -253,10 +280,12 @@ mod tests {
 
     #[test]
     fn every_library_file_parses() {
-        let (library, mut files) = (Library::new(true), Files::default());
-        for number in 0..library.members.len() {
-            if let Err(problem) = library.unit(number, &mut files) {
-                panic!("{}", problem.in_files(&files.names()));
+        for (linux, freertos) in [(true, false), (false, true)] {
+            let (library, mut files) = (Library::new(&Options { linux, freertos, ..Options::default() }), Files::default());
+            for number in 0..library.members.len() {
+                if let Err(problem) = library.unit(number, &mut files) {
+                    panic!("{}", problem.in_files(&files.names()));
+                }
             }
         }
     }

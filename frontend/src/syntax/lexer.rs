@@ -184,6 +184,7 @@ impl<'a> Lexer<'a, '_> {
         loop {
             match (self.peek(0), self.peek(1)) {
                 (b'e' | b'E' | b'p' | b'P', b'+' | b'-') => self.at += 2,
+                (b'\'', next) if next.is_ascii_hexdigit() => self.at += 1,
                 (byte, _) if is_word_byte(byte) || byte == b'.' => self.at += 1,
                 _ => return Kind::Number,
             }
@@ -222,6 +223,11 @@ impl<'a> Lexer<'a, '_> {
                 let words = lex(body, 0, None).tokens;
                 self.lexed.needs_preprocessor |= words.iter().any(|word| word.text.starts_with(b"/*"));
                 let span = self.span(start);
+                // IAR's other way to say where the next variable lies.
+                if let [_, Token { text: b"location", .. }, _, address @ Token { kind: Kind::Number, .. }] = words[..] {
+                    let glue = |text| glue(text, span, self.lexed.pragmas.settings);
+                    self.lexed.tokens.extend(glue("__attribute__((at(").chain([Token { span, ..address }]).chain(glue(")))")));
+                }
                 self.lexed.pragmas.obey(&words[1..], span, self.in_system_header);
             }
             b"ident" => {}

@@ -42,8 +42,9 @@ pub fn is_attribute(word: &[u8]) -> bool {
     matches!(word, b"__attribute__" | b"__attribute")
 }
 
+/// Also the other specifiers that take an operand.
 pub fn is_typeof(word: &[u8]) -> bool {
-    matches!(word, b"typeof" | b"__typeof" | b"__typeof__")
+    matches!(word, b"typeof" | b"__typeof" | b"__typeof__" | b"__typeof_unqual" | b"__typeof_unqual__" | b"_BitInt")
 }
 
 impl<'a> Outline<'a> {
@@ -124,6 +125,21 @@ impl<'a> Outline<'a> {
         }
     }
 
+    /// The index after the statement that starts at `index`.
+    pub fn statement_end(&self, index: usize) -> usize {
+        match self.text(index) {
+            b"{" => self.skip(index),
+            b"for" | b"while" | b"switch" => self.statement_end(self.skip(index + 1)),
+            b"if" => match self.statement_end(self.skip(index + 1)) {
+                end if self.text(end) == b"else" => self.statement_end(end + 1),
+                end => end,
+            },
+            b"do" => self.find(self.statement_end(index + 1), &[b";"]) + 1,
+            _ if self.is_word(index) && self.text(index + 1) == b":" => self.statement_end(index + 2),
+            _ => self.find(index, &[b";"]) + 1,
+        }
+    }
+
     pub fn skip_attributes(&self, mut index: usize) -> usize {
         while is_attribute(self.text(index)) {
             index = self.skip(index + 1);
@@ -168,6 +184,9 @@ impl<'a> Outline<'a> {
                 index = self.skip(index + 1);
             } else if is_tag_keyword(word) {
                 index = self.skip(self.skip_attributes(index + 1));
+                if self.text(index) == b":" || self.before(index) == b":" {
+                    index = self.find(index, &[b"{", b";"]).min(end);
+                }
             } else if word == b"(" && (name.is_none() || self.groups_declarator(index)) {
                 return self.declared_name(index + 1, self.partner(index));
             } else {

@@ -19,18 +19,21 @@ use super::token::Kind;
 use crate::error::{Error, Position, Problem};
 use crate::ir::Span;
 use crate::options::{Contracts, Options, PreprocessorFlag};
-use crate::target::DataModel;
+use crate::target::{Processor, Target};
 
 /// How long the preprocessor may take when the caller sets no deadline.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// Where distributions put avr-libc, which describes each device's registers.
+const AVR_LIBC: [&str; 2] = ["/usr/lib/avr/include", "/usr/avr/include"];
+
 /// Whether preprocessing could change the file. Skipping it saves a process.
 pub fn is_needed(path: &Path, lexed: &Lexed, options: &Options) -> bool {
     let may_use_macros = || {
-        let names: FxHashSet<_> =
-            macros::predefined(options).into_iter().map(|it| macros::name(it).as_bytes()).collect();
+        let predefined = macros::predefined(options);
+        let names: FxHashSet<_> = predefined.iter().map(|it| macros::name(it).as_bytes()).collect();
         let may_be_predefined = |word: &[u8]| match word {
-            [b'_', b'_', b'A'..=b'Z', ..] => !word.starts_with(b"__VERIFIER_") && word != b"__PRETTY_FUNCTION__",
+            [b'_', b'_', b'A'..=b'Z', ..] => !word.starts_with(b"__VERIFIER_") && !word.starts_with(b"__CPROVER_") && word != b"__PRETTY_FUNCTION__",
             _ => word == b"_Pragma" || word.starts_with(b"__has_") || names.contains(word),
         };
         // A strict standard has trigraphs.
@@ -54,7 +57,7 @@ pub fn run(path: &Path, text: Option<&[u8]>, options: &Options, files: &mut File
     ];
     let mut outcome = execute(command(&input, Some(&headers), options), path, options)?;
     if outcome.as_ref().is_err_and(|log| missing_header(log).is_some())
-        && options.data_model == DataModel::Lp64
+        && options.abi() == Target::default()
         && !options.linux
     {
         outcome = execute(command(&input, None, options), path, options)?;
@@ -100,6 +103,7 @@ fn command(input: &Input, headers: Option<&Headers>, options: &Options) -> Comma
     } else {
         // Else glibc's `tolower` and kin are macros that read its own tables, and never get to the models.
         command.arg("-D__NO_CTYPE");
+        command.args(macros::keywords(options).map(|definition| format!("-D{definition}")));
     }
     if options.linux {
         // Code that is built into the kernel has its entry points in linker sections. As a module it names them.
@@ -131,6 +135,9 @@ fn command(input: &Input, headers: Option<&Headers>, options: &Options) -> Comma
             command.arg("-isystem").arg(headers.root.join("linux/include"));
         }
         command.arg("-isystem").arg(headers.root.join("include"));
+    }
+    if options.abi().processor == Processor::Avr {
+        command.args(AVR_LIBC.iter().flat_map(|folder| ["-idirafter", folder]));
     }
     if options.contracts != Contracts::Ignored {
         // Contracts stand in comments, and may use macros.
@@ -209,8 +216,8 @@ fn diagnose(log: &str, options: &Options, files: &mut Files) -> Error {
             "the header {header} is not among the shipped ones. Read the kernel's own with --kernel DIR or \
              --compile-commands FILE, or write a {header} and name its folder with -I"
         ),
-        Some(header) if options.data_model == DataModel::Ilp32 => format!(
-            "cannot find the header {header}. The host's headers are not used for ilp32: name its folder with -I"
+        Some(header) if options.abi() != Target::default() => format!(
+            "cannot find the header {header}. The host's headers are not used for this target: name its folder with -I"
         ),
         Some(header) => format!("cannot find the header {header}. Name its folder with -I"),
         None => message.to_string(),

@@ -38,13 +38,19 @@ pub mod marker {
     pub const LABEL_ADDRESS: &str = "__cverify_label_address";
     pub const COMPUTED_GOTO: &str = "__cverify_goto";
     /// `ASM(template, constraint, operand, constraint, operand, ...)`. A clobber has the constraint
-    /// `"clobber"`, and a label `"goto"`.
+    /// `"clobber"`, and a label `"goto"`. A constraint starts with the operand's `[name]`, if it has one.
     pub const ASM: &str = "__cverify_asm";
     /// Starts a declaration that only tells lang-c which parameters hide typedefs.
     pub const PARAMETERS: &str = "__cverify_parameters";
     /// `LOCAL(function, name)` is `function::name` in a property.
     pub const LOCAL: &str = "__cverify_local";
-    /// The attribute of a declaration that stands for a nested function.
+    /// `typeof(BIT_INT(n))` is `_BitInt(n)`, and `typeof(UNQUALIFIED(sizeof(X)))` is `typeof_unqual(X)`.
+    pub const BIT_INT: &str = "__cverify_bit_int";
+    pub const UNQUALIFIED: &str = "__cverify_unqualified";
+    /// Attributes: `constexpr`, and with `sizeof(T)` the `: T` of an enumeration.
+    pub const CONSTEXPR: &str = "__cverify_constexpr";
+    pub const UNDERLYING: &str = "__cverify_underlying";
+    /// The attribute of a declaration after which the body of a nested function follows, as a block.
     pub const NESTED: &str = "__cverify_nested";
     /// Starts a name that is spelled in hexadecimal because it has `$` or letters beyond ASCII.
     pub const ENCODED_NAME: &str = "__cverify_name_";
@@ -143,6 +149,7 @@ impl Rewriter<'_> {
                 }
                 self.replace(index, &name);
             }
+            Kind::Number => self.replace(index, &token.spelling().replace('\'', "")),
             _ => self.replace(index, &token.spelling()),
         }
     }
@@ -179,7 +186,7 @@ impl Rewriter<'_> {
         let starts = matches!(place, Standing::Item | Standing::Substatement);
         let onward = if place == Standing::Value { Standing::Value } else { Standing::Within };
         match word {
-            b"__extension__" | b"__cdecl" | b"__stdcall" | b"__fastcall" | b"__seg_gs" => {
+            b"__extension__" | b"__cdecl" | b"__stdcall" | b"__fastcall" | b"__seg_gs" | b"_Nonnull" | b"_Nullable" | b"_Nullable_result" | b"_Null_unspecified" => {
                 return Ok((index + 1, place));
             }
             b"__declspec" if next == b"(" => return Ok((self.declspec(index)?, place)),
@@ -226,13 +233,25 @@ impl Rewriter<'_> {
             }
             b"_Alignof" => return self.alignment(index, marker::ALIGNOF),
             b"__alignof" | b"__alignof__" => return self.alignment(index, marker::PREFERRED_ALIGNOF),
+            b"_BitInt" if next == b"(" => {
+                self.replace(index, &format!("typeof( {}", marker::BIT_INT));
+                let end = self.group(index + 1, Context::Inner)?;
+                self.insert(")");
+                return Ok(end);
+            }
+            b"__typeof_unqual__" | b"__typeof_unqual" if next == b"(" => {
+                let end = self.operand(index, &format!("typeof( {}", marker::UNQUALIFIED))?;
+                self.insert(")");
+                return Ok(end);
+            }
+            b"__builtin_convertvector" if next == b"(" => return self.type_arguments(index, ""),
             // lang-c reads `typeof(T *)` as a product.
             _ if is_typeof(word) && next == b"(" && self.outline.may_be_typedef(index + 2) => {
                 let end = self.operand(index, &format!("typeof( {}", marker::OPERAND))?;
                 self.insert(")");
                 return Ok(end);
             }
-            b"__builtin_types_compatible_p" if next == b"(" => return self.type_arguments(index),
+            b"__builtin_types_compatible_p" if next == b"(" => return self.type_arguments(index, "sizeof"),
             b"_Alignas" if next == b"(" && context == Context::Members => return self.member_alignment(index),
             b"sizeof" if next == b"(" && self.outline.text(self.outline.skip(index + 1)) == b"{" => {
                 return self.call(index, "sizeof", self.outline.unary_end(index + 1));
@@ -250,6 +269,7 @@ impl Rewriter<'_> {
             b"__thread" => self.replace(index, "_Thread_local"),
             b"__const__" => self.replace(index, "const"),
             b"__float128" => self.replace(index, "_Float128"),
+            b"__fp16" => self.replace(index, "_Float16"),
             b"__float80" => self.replace(index, "long double"),
             b"__real" | b"__real__" => self.replace(index, &format!("* (typeof({}))", marker::REAL)),
             b"__imag" | b"__imag__" => self.replace(index, &format!("* (typeof({}))", marker::IMAGINARY)),
@@ -317,11 +337,12 @@ impl Rewriter<'_> {
         Ok(end)
     }
 
-    fn type_arguments(&mut self, index: usize) -> Result<usize, Problem> {
+    /// The second argument is a type, and so is the first if `first` is `sizeof`.
+    fn type_arguments(&mut self, index: usize, first: &str) -> Result<usize, Problem> {
         let (comma, close) = (self.outline.find(index + 2, &[b","]), self.outline.partner(index + 1));
         self.copy(index);
         self.nested_type(index, true, |this| {
-            this.insert("( sizeof(");
+            this.insert(&format!("( {first}("));
             this.sequence(index + 2..comma, Context::Inner)?;
             this.insert("), sizeof(");
             this.sequence(comma + 1..close, Context::Inner)
@@ -379,11 +400,21 @@ impl Rewriter<'_> {
             self.copy(tag);
             end += 1;
         }
+        let has_type = self.outline.text(keyword) == b"enum" && self.outline.text(end) == b":" && self.outline.may_start_type(end + 1);
+        let underlying = end + 1..if has_type { self.outline.find(end, &[b"{", b";", b","]) } else { end };
+        if has_type && self.outline.text(underlying.end) == b"{" {
+            end = underlying.end;
+        }
         if self.outline.text(end) == b"{" {
             let body = if self.outline.text(keyword) == b"enum" { Context::Inner } else { Context::Members };
             self.nested_type(keyword, context == Context::Inner, |this| this.group(end, body).map(drop))?;
             end = self.outline.skip(end);
             self.sequence(keyword + 1..tag, Context::Inner)?;
+            if has_type {
+                self.insert(&format!("__attribute__(({}(sizeof(", marker::UNDERLYING));
+                self.sequence(underlying, Context::Inner)?;
+                self.insert("))))");
+            }
         }
         Ok(end)
     }

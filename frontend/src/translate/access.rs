@@ -173,6 +173,11 @@ impl Translator<'_> {
         self.facts.cells.classes[spot.class].only_pointers
     }
 
+    /// Where the `bits` that lie `skipped` bits into some bytes of memory start in the value of those.
+    fn lowest_bit(&self, skipped: u32, bits: u32, all: u32) -> u32 {
+        if self.facts.program.target.is_big_endian { all - skipped - bits } else { skipped }
+    }
+
     fn raw_value(&self, spot: &Spot) -> Expr {
         let cell = |&(variable, index): &(Expr, Option<Expr>)| {
             let constant = self
@@ -181,7 +186,9 @@ impl Translator<'_> {
             let whole = constant.unwrap_or_else(|| self.builder.read(variable));
             index.map_or(whole, |index| whole.select(index))
         };
-        spot.cells[1..].iter().fold(cell(&spot.cells[0]), |lower, upper| cell(upper).concat(lower))
+        let is_big_endian = self.facts.program.target.is_big_endian;
+        let join = |earlier: Expr, later: Expr| if is_big_endian { earlier.concat(later) } else { later.concat(earlier) };
+        spot.cells[1..].iter().map(cell).fold(cell(&spot.cells[0]), join)
     }
 
     /// A pointer if the piece is one, and otherwise its bits.
@@ -210,7 +217,7 @@ impl Translator<'_> {
                 }
                 let width = value.width() / spot.cells.len() as u32;
                 for (&(variable, index), position) in spot.cells.iter().zip(0..) {
-                    let part = value.extract(position * width, width);
+                    let part = value.extract(this.lowest_bit(position * width, width, value.width()), width);
                     let whole = index.map_or(part, |index| this.builder.read(variable).store(index, part));
                     if this.constant_value(spot.class, variable).is_none() {
                         this.builder.assign(variable, whole);
@@ -279,7 +286,7 @@ impl Translator<'_> {
         };
         let mut value = self.when(!is_device, |this| this.read(&spots, path.piece, place.atomicity));
         if let Scalar::Int(bits) = place.scalar {
-            value = value.extract(place.bit_offset % 8, bits);
+            value = value.extract(self.lowest_bit(place.bit_offset % 8, bits, value.width()), bits);
         }
         let is_device = is_device.or(self.is_register(place, &spots));
         if is_device.is_false() {
@@ -304,7 +311,9 @@ impl Translator<'_> {
         if !is_device.is_false() {
             self.when(is_device, |this| this.require_written(value, "a value that is written to a device"));
         }
-        let (low, high) = (place.bit_offset % 8, place.bit_offset % 8 + value.width());
+        let all = if path.piece.pointer { value.width() } else { path.piece.width as u32 * 8 };
+        let low = self.lowest_bit(place.bit_offset % 8, value.width(), all);
+        let high = low + value.width();
         let inserted = |old: Expr| {
             let lower = if low > 0 { value.concat(old.extract(0, low)) } else { value };
             if high < old.width() { old.extract(high, old.width() - high).concat(lower) } else { lower }

@@ -148,7 +148,7 @@ impl<'a> Translator<'a> {
         };
         let mut matches: Vec<_> = address.aims.iter().map(of_program).collect();
         if has_foreign {
-            matches[0] = pointers::is_past_null_page(address.pointer).and(!Expr::any(matches.iter().copied()));
+            matches[0] = self.layout.encoding.is_past_null(address.pointer).and(!Expr::any(matches.iter().copied()));
         }
         matches
     }
@@ -171,8 +171,8 @@ impl<'a> Translator<'a> {
 
     pub fn is_in_bounds(&self, address: &Address, aim: &Aim, extent: Extent) -> Expr {
         if aim.site.is_foreign() {
-            // A number is an address only if it is a device's.
-            return Expr::bool(aim.site == SiteId::OUTSIDE || extent.volatile);
+            // Under an operating system, a number is an address only if it is a device's.
+            return Expr::bool(aim.site == SiteId::OUTSIDE || extent.volatile || self.facts.program.target.is_bare);
         }
         let anchor = address.base_offset(aim).plus_sum(&address.to_anchor).as_constant();
         match (anchor, extent.bounded_by, self.facts.points_to.site(aim.site).size) {
@@ -290,7 +290,7 @@ impl<'a> Translator<'a> {
 
     /// `cases` say of each aim whether it is live and the access in its bounds, and whether the address has it.
     fn report_faults(&mut self, address: &Address, cases: &[((Expr, Expr), Expr)]) {
-        let is_null = !pointers::is_past_null_page(address.pointer).or(Expr::bool(address.is_direct));
+        let is_null = !self.layout.encoding.is_past_null(address.pointer).or(Expr::bool(address.is_direct));
         self.builder.fault(FaultKind::Memory, is_null, || "a null pointer is dereferenced".into());
         for (aim, &((live, inside), matches)) in address.aims.iter().zip(cases) {
             if !live.and(inside).is_true() {

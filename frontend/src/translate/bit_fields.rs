@@ -3,15 +3,16 @@
 //! Only another thread can tell. So in a program with threads, such a store first reads the location and then writes
 //! it back, which races with any access to a neighbour and can undo a store to one.
 
+use crate::Target;
 use super::walk;
 use crate::ir::{BinaryOp, Expr, Function, Instruction, MemoryRef, Scalar, TempId};
 
 const WORD_BYTES: i64 = 8;
 
-pub fn widen_stores(function: &mut Function, pointer_bits: u32) {
+pub fn widen_stores(function: &mut Function, target: Target) {
     for block in &mut function.blocks {
         for (instruction, span) in std::mem::take(&mut block.instructions) {
-            let mut widener = Widener { temporaries: &mut function.temporaries, pointer_bits, code: Vec::new() };
+            let mut widener = Widener { temporaries: &mut function.temporaries, target, code: Vec::new() };
             match instruction {
                 Instruction::Store(place, value) => widener.store(place, value),
                 other => widener.code.push(other),
@@ -23,13 +24,13 @@ pub fn widen_stores(function: &mut Function, pointer_bits: u32) {
 
 struct Widener<'a> {
     temporaries: &'a mut Vec<Scalar>,
-    pointer_bits: u32,
+    target: Target,
     code: Vec<Instruction>,
 }
 
 impl Widener<'_> {
     fn keep(&mut self, value: Expr) -> Expr {
-        let scalar = walk::scalar_of(&value, self.temporaries, self.pointer_bits);
+        let scalar = walk::scalar_of(&value, self.temporaries, self.target.pointer_bits());
         let temp = TempId::push(self.temporaries, scalar);
         self.code.push(Instruction::Set(temp, value));
         Expr::Temp(temp)
@@ -60,12 +61,13 @@ impl Widener<'_> {
                 address,
                 scalar: Scalar::Int(bits),
                 bit_offset: 0,
-                signed: false,
+                notation: Default::default(),
                 member: None,
                 ..field.clone()
             };
             let old = self.keep(Expr::Load(Box::new(word.clone())));
-            let position = i64::from(field.bit_offset) - 8 * start;
+            let skipped = i64::from(field.bit_offset) - 8 * start;
+            let position = if self.target.is_big_endian { i64::from(bits) - skipped - i64::from(width) } else { skipped };
             stores.push(Instruction::Store(word, inserted(old, bits, &value, width, position)));
         }
         self.code.extend(stores);

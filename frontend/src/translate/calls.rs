@@ -29,7 +29,7 @@ impl Translator<'_> {
             let mut choices: Vec<_> = callees.iter().map(is).collect();
             this.check_foreseen(pointer, Expr::any(choices.iter().copied()));
             if may_be_outside {
-                choices.push(pointers::is_past_null_page(pointer).and(!Expr::any(choices.iter().copied())));
+                choices.push(self.layout.encoding.is_past_null(pointer).and(!Expr::any(choices.iter().copied())));
             }
             let valid = Expr::any(choices.iter().copied());
             this.builder.require(valid, || "a call goes through a pointer that is null or no function's".into());

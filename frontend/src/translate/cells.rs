@@ -6,6 +6,7 @@
 //!
 //! Invariant: every byte that can be accessed is in exactly one class.
 
+use cverify_model::Notation;
 use indexmap::IndexSet;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -42,7 +43,7 @@ pub struct Class {
     pub is_static: bool,
     pub written: bool,
     pub written_nonzero: bool,
-    pub signed: bool,
+    pub notation: Notation,
     pub member: Option<Text>,
 }
 
@@ -159,7 +160,7 @@ struct Entry {
     writes: Writes,
     /// While there may be other threads.
     written: bool,
-    signed: bool,
+    notation: Notation,
     member: Option<Text>,
 }
 
@@ -294,7 +295,9 @@ impl Cutter<'_> {
             let index = self.add(aim.site, pattern, 0);
             self.touch(index, writes, threads);
             let entry = &mut self.entries[index];
-            entry.signed |= place.signed;
+            if entry.notation == Notation::Unsigned {
+                entry.notation = place.notation;
+            }
             entry.member = entry.member.take().or_else(|| place.member.clone());
             if self.escapes[aim.site].storage_class == StorageClass::Region && !aim.site.is_foreign() {
                 // An array starts in one way for all its blocks.
@@ -311,7 +314,7 @@ impl Cutter<'_> {
         };
         let each_alone = |to| ends(to, true).map(|end| vec![end]).collect();
         let (groups, bytes): (Vec<Vec<_>>, _) = match instruction {
-            Instruction::Copy { to, from, bytes } => {
+            Instruction::Copy { to, from, bytes, .. } => {
                 (vec![ends(to, true).chain(ends(from, false)).collect()], Some(bytes))
             }
             Instruction::Fill { to, bytes, .. } => (each_alone(to), Some(bytes)),
@@ -494,6 +497,7 @@ impl Cutter<'_> {
         };
         let site = first[0].0;
         let entries = || members.iter().map(|&index| &self.entries[index]);
+        let fits = |it: &Notation| *it == Notation::Signed || (matches!(it, Notation::Float(_)) && is_regular);
         Class {
             sites: by_site().map(|site| site[0].0).collect(),
             cells: cells_of(first),
@@ -504,7 +508,7 @@ impl Cutter<'_> {
                 && self.points_to.object_of(site).is_some_and(|object| object.owner().is_none()),
             written: entries().any(|entry| entry.writes != Writes::Nothing),
             written_nonzero: entries().any(|entry| entry.writes == Writes::Anything),
-            signed: entries().any(|entry| entry.signed),
+            notation: entries().map(|entry| entry.notation).find(fits).unwrap_or_default(),
             member: entries().find_map(|entry| entry.member.clone()),
         }
     }

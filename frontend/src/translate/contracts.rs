@@ -3,6 +3,8 @@
 //! A function that touches no memory through a pointer is checked once, from any state that its precondition allows.
 //! Any other is checked in each state in which it is called, so that no aliasing is assumed away.
 
+mod loops;
+
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
@@ -127,16 +129,17 @@ fn subjects(program: &Program) -> Vec<Subject> {
 }
 
 pub fn apply(program: &mut Program, mode: Contracts) {
-    let subjects = subjects(program);
-    if subjects.is_empty() {
+    if mode == Contracts::Ignored {
         return;
     }
     let threaded = walk::spawns(program);
+    let mut watched = loops::cut(program, mode == Contracts::Summarised && !threaded);
+    let subjects = subjects(program);
     let changing = changing_statics(program);
     let in_contracts: BTreeSet<_> = subjects.iter().flat_map(|it| statics_named_by(program, it.at_call)).collect();
     let modelled = subjects.iter().filter(|it| it.body.is_none()).flat_map(|it| named(program, &it.name));
     let modelled: BTreeSet<_> = modelled.collect();
-    let (mut watched, mut proofs, mut redirected) = (BTreeSet::new(), Vec::new(), FxHashMap::default());
+    let (mut proofs, mut redirected) = (Vec::new(), FxHashMap::default());
     let mut usages = Vec::new();
     for subject in &subjects {
         let Some(body) = subject.body else {
@@ -209,6 +212,7 @@ fn redirect(program: &mut Program, redirected: &FxHashMap<FunctionId, FunctionId
 
 fn settle(program: &mut Program, subject: &Subject, usage: Usage) {
     let asking: Vec<_> = named(program, USAGE).collect();
+    let bits = program.target.int_bits();
     program.functions[subject.alone].library = true;
     let function = &mut program.functions[subject.at_call];
     function.library = true;
@@ -216,7 +220,7 @@ fn settle(program: &mut Program, subject: &Subject, usage: Usage) {
         if let Instruction::Call { result: Some(result), callee: Expr::Function(callee), .. } = instruction
             && asking.contains(callee)
         {
-            *instruction = Instruction::Set(*result, Expr::Int { value: usage as u128, bits: 32 });
+            *instruction = Instruction::Set(*result, Expr::Int { value: usage as u128, bits });
         }
     }
     if subject.body.is_none() {

@@ -17,6 +17,7 @@ use crate::ir::Scalar;
 pub struct Image {
     bytes: BTreeMap<i64, u8>,
     pointers: BTreeMap<i64, Expr>,
+    is_big_endian: bool,
 }
 
 impl Image {
@@ -24,11 +25,12 @@ impl Image {
         let (bits, width) = (value.as_const().unwrap_or(0), u64::from(value.width()));
         let mut done = 0;
         while done < width {
-            let (position, shift) = ((first_bit + done) / 8, (first_bit + done) % 8);
-            let count = (8 - shift).min(width - done);
+            let (position, skipped) = ((first_bit + done) / 8, (first_bit + done) % 8);
+            let count = (8 - skipped).min(width - done);
+            let (shift, taken) = if self.is_big_endian { (8 - skipped - count, width - done - count) } else { (skipped, done) };
             let mask = (((1_u16 << count) - 1) << shift) as u8;
             let byte = self.bytes.entry(position as i64).or_default();
-            *byte = (*byte & !mask) | (((bits >> done) as u8) << shift & mask);
+            *byte = (*byte & !mask) | (((bits >> taken) as u8) << shift & mask);
             self.pointers.remove(&(position as i64));
             done += count;
         }
@@ -40,7 +42,8 @@ impl Image {
         for (&offset, &byte) in self.bytes.range(cells.start..cells.end()) {
             let within = (offset - cells.start) % cells.step().max(cells.width);
             if within < cells.width && byte != 0 {
-                *values.entry(offset - within).or_insert(0) |= u128::from(byte) << (8 * within);
+                let place = if self.is_big_endian { cells.width - 1 - within } else { within };
+                *values.entry(offset - within).or_insert(0) |= u128::from(byte) << (8 * place);
             }
         }
         let cell = |(offset, value)| {
@@ -57,7 +60,8 @@ impl Translator<'_> {
     pub fn initial_cells(&mut self, site: SiteId) -> Vec<(ClassId, Vec<(i64, Expr)>)> {
         let (facts, encoding) = (self.facts, self.layout.encoding);
         let Some(object) = facts.points_to.object_of(site) else { return Vec::new() };
-        let (mut image, classes) = (Image::default(), &facts.cells.of_site[site]);
+        let mut image = Image { is_big_endian: facts.program.target.is_big_endian, ..Image::default() };
+        let classes = &facts.cells.of_site[site];
         for (bit, initial) in object.initial_values().iter().filter(|_| !classes.is_empty()) {
             let value = self.value(initial);
             if walk::scalar_of(initial, &[], POINTER_BITS) == Scalar::Pointer {

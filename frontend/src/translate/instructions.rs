@@ -28,7 +28,7 @@ impl Translator<'_> {
             Instruction::SequencePoint => self.builder.sequence_point(),
             Instruction::Initialised(object) => _ = self.initialising.remove(object),
             Instruction::Awaits { thread, lock } => self.awaits(thread, lock),
-            Instruction::Copy { to, from, bytes } => self.copy(instruction, to, from, bytes),
+            Instruction::Copy { to, from, bytes, .. } => self.copy(instruction, to, from, bytes),
             Instruction::Fill { to, byte, bytes } => self.fill(instruction, to, Some(byte), Some(bytes)),
             Instruction::Havoc { to, bytes } => self.fill(instruction, to, None, bytes.as_ref()),
             Instruction::Call { result, callee, arguments } => self.call(*result, callee, arguments, false),
@@ -44,6 +44,7 @@ impl Translator<'_> {
             Instruction::Acquired { lock, exclusive: false } => self.lock_event(LockEventKind::AcquireShared, lock),
             Instruction::Released { lock } => self.lock_event(LockEventKind::Release, lock),
             Instruction::Assumption(text) => self.take_for_granted(text),
+            _ if self.facts.options.has_one_core() && self.access_in_parts(instruction) => {}
             _ => self.operation(|this| this.single_operation(instruction)),
         }
     }

@@ -109,14 +109,14 @@ impl Layout {
         let (mut fixed, mut numbered): (Vec<_>, Vec<_>) = exposed().partition(is_fixed);
         // Many string literals would leave few bits to count blocks with. A 32-bit pointer needs small numbers instead.
         let fit = (fixed.len() + 1) * 2 * (numbered.len() + 1) < 1 << (BLOCK_BITS - 1);
-        if fixed.len() <= FEW_FIXED_SITES || facts.program.pointer_bits == 32 || !fit {
+        if fixed.len() <= FEW_FIXED_SITES || facts.program.pointer_bits < 64 || !fit {
             (fixed, numbered) = (Vec::new(), exposed().collect());
         }
         // Those that no pointer is made to share the last number.
         let last = numbered.len() as u32 + 1;
         let skewed = Skews::needed(facts);
         let largest = if skewed.is_empty() { largest } else { largest + (1 << SKEW_BITS) };
-        let mut encoding = Encoding::new(facts.program.pointer_bits, last, largest);
+        let mut encoding = Encoding::new(facts.program.target, last, largest);
         encoding.borrows = super::integers::may_borrow(facts);
         let mut layout = Layout {
             encoding,

@@ -203,7 +203,7 @@ impl Translator<'_> {
     }
 
     pub fn largest_block(&self) -> i64 {
-        if self.layout.encoding.narrow { i32::MAX.into() } else { MAX_BYTES }
+        if self.layout.encoding.narrow { (1 << (self.facts.program.pointer_bits - 1)) - 1 } else { MAX_BYTES }
     }
 
     pub fn allocate(&mut self, site: SiteId, size: &ir::Expr, zeroed: bool) -> Expr {

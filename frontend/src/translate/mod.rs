@@ -37,8 +37,10 @@ mod solver;
 mod step;
 mod structure;
 mod sum;
+mod tearing;
 mod temporaries;
 mod translator;
+mod turns;
 mod uninit;
 mod uninitialised_pointers;
 mod untraced;
@@ -131,6 +133,9 @@ fn translate_unless(mut program: Program, options: &Options, objects: impl Fn(&F
     if options.checks_uninit {
         uninit::instrument(&mut model, &layout.unwritten(&facts));
     }
+    if options.has_one_core() {
+        turns::take_turns(&mut model);
+    }
     (model.marks, model.assumptions) = (marks.into_iter().collect(), assumptions.into_iter().collect());
     let running =
         program.functions.iter().zip(&facts.procedures).filter(|(it, procedure)| !it.library && procedure.is_some());
@@ -145,6 +150,7 @@ fn translate_unless(mut program: Program, options: &Options, objects: impl Fn(&F
         atoms,
         functions: program.defined.iter().map(function).collect(),
         is_module: program.is_module,
+        gaps: program.gaps.clone(),
     })
 }
 

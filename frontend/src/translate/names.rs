@@ -47,6 +47,7 @@ fn path(program: &Program, mut shape: ShapeId, cells: Pattern) -> (String, Optio
             {
                 return (path, Some(if signed { Notation::Signed } else { Notation::Unsigned }));
             }
+            &Shape::Float { bits, format } if i64::from(bits) == cells.width * 8 => return (path, Some(Notation::Float(format))),
             Shape::Pointer if i64::from(program.pointer_bits) == cells.width * 8 => {
                 return (path, Some(Notation::Pointer));
             }
@@ -99,10 +100,9 @@ pub fn variable(program: &Program, origin: Origin, class: &Class, cells: Pattern
         _ if cells.start > 0 => (format!(".byte{}", cells.start), None),
         _ => (String::new(), None),
     };
-    let accessed = if class.signed { Notation::Signed } else { Notation::Unsigned };
     let notation =
         if class.only_pointers { Some(Notation::Pointer) } else { declared.filter(|it| *it != Notation::Pointer) };
-    (site(program, origin) + &path, notation.unwrap_or(accessed))
+    (site(program, origin) + &path, notation.unwrap_or(class.notation))
 }
 
 /// The members that lead into the kernel's locks, innermost first. Those of the C library start with `__`.

@@ -26,6 +26,7 @@ pub fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
         BinaryOp::Remainder { signed } => by_sign(signed, Op::SRem, Op::URem),
         BinaryOp::ShiftLeft => Op::Shl,
         BinaryOp::ShiftRight { signed } => by_sign(signed, Op::AShr, Op::LShr),
+        BinaryOp::Float(operation) => Op::Float(operation),
         BinaryOp::And => Op::And,
         BinaryOp::Or => Op::Or,
         BinaryOp::Xor => Op::Xor,

@@ -39,7 +39,7 @@ fn is_moved_null(facts: &Facts, value: &ir::Expr) -> bool {
 
 impl Sight {
     pub fn of(facts: &Facts) -> Sight {
-        let mut sight = Sight { addresses: facts.program.pointer_bits == 32, ..Sight::default() };
+        let mut sight = Sight { addresses: facts.program.pointer_bits < 64, ..Sight::default() };
         let is_numeric = |expr| facts.points_to.may_point_to(expr, SiteId::NUMERIC);
         for function in &facts.program.functions {
             let mut see = |pointer: &ir::Expr| {

@@ -6,10 +6,9 @@
 use cverify_model::{BLOCK_BITS, Expr, OFFSET_BITS, POINTER_BITS};
 
 use super::operators::number;
+use crate::Target;
 
 const NULL_PAGE: i64 = 4096;
-/// As a 32-bit integer, a pointer into a block is `0b10`, the block number, then the offset.
-const PACKED_BITS: u32 = 30;
 
 pub fn block(pointer: Expr) -> Expr {
     pointer.extract(OFFSET_BITS, BLOCK_BITS)
@@ -49,14 +48,14 @@ pub fn are_apart(first: Expr, second: Expr) -> Expr {
     Expr::all([is_program_block(first), is_program_block(second), !block(first).equals(block(second))])
 }
 
-pub fn is_past_null_page(pointer: Expr) -> Expr {
-    number(NULL_PAGE, POINTER_BITS).ule(pointer)
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Encoding {
-    /// C's pointers are 32 bits wide.
+    /// C's pointers are less than 64 bits wide.
     pub narrow: bool,
+    /// As such an integer, a pointer into a block is `0b10`, the block number, then the offset.
+    word: u32,
+    /// No number below it is an address.
+    first_address: i64,
     /// See [`super::integers`].
     pub borrows: bool,
     site_bits: u32,
@@ -64,11 +63,23 @@ pub struct Encoding {
 }
 
 impl Encoding {
-    pub fn new(pointer_bits: u32, sites: u32, largest_object: i64) -> Self {
-        let site_bits = (sites.max(1).ilog2() + 1).min(BLOCK_BITS - 2);
+    pub fn new(target: Target, sites: u32, largest_object: i64) -> Self {
+        let (word, site_bits) = (target.pointer_bits(), (sites.max(1).ilog2() + 1).min(BLOCK_BITS - 2));
         let wanted = largest_object.max(1).ilog2() + 2;
-        let packed_offset_bits = wanted.max(12).min(PACKED_BITS.saturating_sub(site_bits + 4)).max(8);
-        Self { narrow: pointer_bits == 32, borrows: false, site_bits, packed_offset_bits }
+        let packed_offset_bits = match word {
+            16 => wanted.min(14_u32.saturating_sub(site_bits)).max(4),
+            _ => wanted.max(12).min(30_u32.saturating_sub(site_bits + 4)).max(8),
+        };
+        let first_address = if target.is_bare { 1 } else { NULL_PAGE };
+        Self { narrow: word < 64, word, first_address, borrows: false, site_bits, packed_offset_bits }
+    }
+
+    pub fn is_past_null(self, pointer: Expr) -> Expr {
+        number(self.first_address, POINTER_BITS).ule(pointer)
+    }
+
+    fn packed_block_bits(self) -> u32 {
+        self.word - 2 - self.packed_offset_bits
     }
 
     pub fn count_bits(self) -> u32 {
@@ -108,7 +119,7 @@ impl Encoding {
         let biased = displaced(pointer, bytes(1 << (OFFSET_BITS - 1)));
         // A narrow error code such as -12 is a negative offset from null, and is above every object.
         if self.narrow {
-            block(pointer).is_nonzero().ite(biased, pointer.extract(0, 32).sign_extend(POINTER_BITS))
+            block(pointer).is_nonzero().ite(biased, pointer.extract(0, self.word).sign_extend(POINTER_BITS))
         } else {
             biased
         }
@@ -127,9 +138,9 @@ impl Encoding {
         if !self.narrow {
             return (pointer, Expr::bool(true));
         }
-        let block = block(pointer).extract(0, PACKED_BITS - self.packed_offset_bits);
+        let block = block(pointer).extract(0, self.packed_block_bits());
         let offset = (offset(pointer) + self.bias()).extract(0, self.packed_offset_bits);
-        let (packed, plain) = (Expr::bits(0b10, 2).concat(block).concat(offset), pointer.extract(0, 32));
+        let (packed, plain) = (Expr::bits(0b10, 2).concat(block).concat(offset), pointer.extract(0, self.word));
         let in_block = self::block(pointer).is_nonzero();
         let exact = in_block.ite(self.unpack_block(packed).equals(pointer), self.numeric(plain).equals(pointer));
         (in_block.ite(packed, plain), exact)
@@ -143,13 +154,13 @@ impl Encoding {
             return integer;
         }
         let unpacked = self.unpack_block(integer);
-        let is_packed = integer.extract(PACKED_BITS, 2).equals(Expr::bits(0b10, 2)).and(block(unpacked).is_nonzero());
+        let is_packed = integer.extract(self.word - 2, 2).equals(Expr::bits(0b10, 2)).and(block(unpacked).is_nonzero());
         is_packed.ite(unpacked, self.numeric(integer))
     }
 
     fn unpack_block(self, integer: Expr) -> Expr {
         let block =
-            integer.extract(self.packed_offset_bits, PACKED_BITS - self.packed_offset_bits).zero_extend(BLOCK_BITS);
+            integer.extract(self.packed_offset_bits, self.packed_block_bits()).zero_extend(BLOCK_BITS);
         block.concat(integer.extract(0, self.packed_offset_bits).zero_extend(OFFSET_BITS) - self.bias())
     }
 }
@@ -160,7 +171,7 @@ mod tests {
 
     #[test]
     fn narrow_pointers_and_integers_survive_the_round_trip() {
-        let encoding = Encoding::new(32, 40, 100);
+        let encoding = Encoding::new(crate::DataModel::Ilp32.into(), 40, 100);
         for offset in [-8, 0, 100] {
             let pointer = displaced(start_of(encoding.block(17, number(3, 8))), bytes(offset));
             let (integer, exact) = encoding.pack(pointer);

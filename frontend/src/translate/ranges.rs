@@ -1,6 +1,6 @@
 //! Copies and fills: whole variables at once where they can be, else cell by cell, in a loop if there are many.
 
-use cverify_model::{Action, BinaryOp, Expr, Kind, LocationKind, Sort};
+use cverify_model::{Action, BinaryOp, Expr, FaultKind, Kind, LocationKind, Sort};
 use rustc_hash::FxHashSet;
 
 use super::access::{Spot, index_bits};
@@ -10,7 +10,7 @@ use super::layout::Cellar;
 use super::offsets::Length;
 use super::operators::number;
 use super::pattern::{MAX_BYTES, Pattern};
-use super::pointers::{bytes, is_program_block};
+use super::pointers::{block, bytes, is_program_block, offset};
 use super::points_to::length_of;
 use super::solver::SiteId;
 use super::sum::Sum;
@@ -106,7 +106,8 @@ impl Translator<'_> {
                 value = this.pack(value);
             }
             let (piece, bits) = (Pattern { pointer: false, ..piece }, value.width());
-            let kept = Expr::binary(BinaryOp::Shl, number(-1, bits), left.resize(bits, false) * number(8, bits));
+            let towards_end = if this.facts.program.target.is_big_endian { BinaryOp::LShr } else { BinaryOp::Shl };
+            let kept = Expr::binary(towards_end, number(-1, bits), left.resize(bits, false) * number(8, bits));
             this.write(&spots, piece, Plain, |old| is_cut.ite(old.and(kept).or(value.and(!kept)), value));
         });
     }
@@ -151,6 +152,9 @@ impl Translator<'_> {
             let (to, from) = (this.start_address(to), this.start_address(from));
             let (size, extent) = this.size(count);
             let is_above = Expr::bool(straddles).and(from.as_pointer().ult(to.as_pointer()));
+            if straddles && matches!(instruction, Instruction::Copy { disjoint: true, .. }) {
+                this.check_disjoint(to.as_pointer(), from.as_pointer(), extent.bytes);
+            }
             let from = this.checked_end(&from, extent);
             (this.written_end(&to, extent), from, size, this.keep(is_above))
         });
@@ -186,6 +190,13 @@ impl Translator<'_> {
                 write(this, piece, position, value);
             });
         }
+    }
+
+    /// Compilers themselves copy an object onto itself with `memcpy`, so only a partial overlap counts.
+    fn check_disjoint(&mut self, to: Expr, from: Expr, count: Expr) {
+        let is_near = (offset(to) - offset(from)).ult(count).or((offset(from) - offset(to)).ult(count));
+        let overlap = Expr::all([is_program_block(to), block(to).equals(block(from)), !to.equals(from), is_near]);
+        self.builder.fault(FaultKind::Memory, overlap, || "the source and the destination of memcpy overlap".into());
     }
 
     /// Whether a pointer is copied whole between cells that other members of a union use too.
@@ -224,6 +235,9 @@ impl Translator<'_> {
     fn assign_whole(&mut self, site: SiteId, class: ClassId, array: Expr, value: Expr) {
         if self.facts.cells.is_shared(site, class) {
             self.note_access(array, None, true, Plain);
+        }
+        if self.facts.escapes[site].in_property {
+            self.builder.change_observed();
         }
         self.builder.assign(array, value);
     }

@@ -24,7 +24,7 @@ pub fn simplify(program: &mut Program) {
     let threaded = walk::spawns(program);
     for function in &mut program.functions {
         if threaded {
-            bit_fields::widen_stores(function, program.pointer_bits);
+            bit_fields::widen_stores(function, program.target);
         }
         isolate_loads(function, &program.objects, threaded);
     }

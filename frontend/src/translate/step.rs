@@ -281,6 +281,10 @@ impl Builder {
         }
     }
 
+    pub fn is_atomic(&self) -> bool {
+        self.step.atomic_depth > 0
+    }
+
     pub fn is_dead(&self) -> bool {
         self.step.guard.is_false()
     }

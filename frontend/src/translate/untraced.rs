@@ -20,7 +20,7 @@ pub fn may_happen(facts: &Facts, layout: &Layout) -> bool {
         let is_traced = class.only_pointers || (!narrow && class.cells.width * 8 == i64::from(POINTER_BITS));
         !is_traced && class.held(points_to).any(is_owned)
     });
-    let is_integer = |scalar| narrow && matches!(scalar, Scalar::Int(32..));
+    let is_integer = |scalar| narrow && matches!(scalar, Scalar::Int(bits) if bits >= facts.program.pointer_bits);
     // A temporary matters only if it outlives its statement's other holders, as a result does.
     let in_result = |(id, function): (FunctionId, &Function)| {
         let holds = |temp: &TempId| {

@@ -1,5 +1,6 @@
 //! The values of the IR's expressions.
 
+use super::points_to::Origin;
 use cverify_model::{Expr, FaultKind, OFFSET_BITS};
 
 use super::integers::as_moved_pointer;
@@ -11,7 +12,7 @@ use super::solver::SiteId;
 use super::sum::is_between;
 use super::translator::Translator;
 use super::walk;
-use crate::ir::{self, BinaryOp, Scalar};
+use crate::ir::{self, BinaryOp, BlockProperty, Scalar};
 
 /// In bytes. Shorter moves take more steps to wrap an offset than a block's number does to repeat.
 const LONG_MOVE: i64 = 1 << 20;
@@ -104,21 +105,36 @@ impl Translator<'_> {
                     self.unpack(integer)
                 }
             },
-            ir::Expr::BlockSize(block) => {
-                let pointer = self.value(block);
-                // A block from outside may have any size.
-                let is_outside = points_to.may_point_to(block, SiteId::OUTSIDE);
-                let unknown = bytes(if is_outside { self.largest_block() } else { 0 });
-                let sites = points_to.sites_where(block, |site| !site.is_foreign());
-                let size = sites.into_iter().fold(unknown, |otherwise, site| {
-                    self.points_into(pointer, site, None).ite(self.size_of(pointer, site), otherwise)
-                });
-                size.resize(word, false)
-            }
+            ir::Expr::Block(property, block) => self.block_property(*property, block).resize(word, false),
             ir::Expr::IsOwn(pointer, count) => self.is_own(pointer, *count),
             ir::Expr::Thread if self.facts.structure.threaded => Expr::thread(),
             ir::Expr::Thread => number(0, 32),
         }
+    }
+
+    fn block_property(&mut self, property: BlockProperty, block: &ir::Expr) -> Expr {
+        let (points_to, pointer) = (self.facts.points_to, self.value(block));
+        let is_outside = points_to.may_point_to(block, SiteId::OUTSIDE);
+        let flag = |condition: Expr| condition.ite(bytes(1), bytes(0));
+        let is_writable = |site| points_to.object_of(site).is_none_or(|object| !object.read_only);
+        let is_literal = |site| matches!(points_to.site(site).origin, Origin::Object(it) if self.facts.program.literals.contains(&it));
+        // A block from outside may have any size.
+        let foreign = match property {
+            BlockProperty::Offset => return pointers::offset(pointer),
+            BlockProperty::Number => return pointers::block(pointer),
+            BlockProperty::Size => bytes(if is_outside { self.largest_block() } else { 0 }),
+            BlockProperty::IsOnHeap => bytes(0),
+            BlockProperty::IsLive | BlockProperty::IsWritable => flag(pointer.is_nonzero().and(Expr::bool(is_outside))),
+        };
+        points_to.sites_where(block, |site| !site.is_foreign()).into_iter().fold(foreign, |otherwise, site| {
+            let own = match property {
+                BlockProperty::IsLive => flag(self.is_live(pointer, site)),
+                BlockProperty::IsWritable => flag(Expr::bool(is_writable(site) && !is_literal(site))),
+                BlockProperty::IsOnHeap => flag(Expr::bool(points_to.is_on_heap(site))),
+                _ => self.size_of(pointer, site),
+            };
+            self.points_into(pointer, site, None).ite(own, otherwise)
+        })
     }
 
     /// The pointer after a move. That is a fault where the offset could wrap round and seem to be in bounds again: by
@@ -126,9 +142,9 @@ impl Translator<'_> {
     fn moved(&mut self, base: &ir::Expr, pointer: Expr, by: Expr, is_far: Expr, is_long: Expr) -> Expr {
         self.trust_moved_outside(base, pointer);
         let (mut moved, encoding) = (pointers::displaced(pointer, by), self.layout.encoding);
-        // A 32-bit address that is a plain number wraps as that number does.
+        // A narrow address that is a plain number wraps as that number does.
         if encoding.narrow && self.facts.points_to.may_point_to(base, SiteId::NUMERIC) {
-            moved = pointers::block(pointer).is_nonzero().ite(moved, encoding.numeric(moved.extract(0, 32)));
+            moved = pointers::block(pointer).is_nonzero().ite(moved, encoding.numeric(moved.extract(0, self.facts.program.pointer_bits)));
         }
         if self.runs && !self.facts.points_to.is_number(base) {
             let ends_far = is_long.and(!is_between(pointers::offset(moved), -MAX_BYTES, MAX_BYTES));
@@ -156,8 +172,8 @@ impl Translator<'_> {
         let (integer, is_exact) = self.integer_of(pointer);
         self.stop_tracing(pointer);
         if self.runs {
-            let reason = "a pointer has no 32-bit number, since there are too many blocks or too large ones";
-            self.builder.give_up(!is_exact, reason);
+            let reason = format!("a pointer has no {}-bit number, since there are too many blocks or too large ones", integer.width());
+            self.builder.give_up(!is_exact, &reason);
         }
         integer
     }

@@ -42,7 +42,7 @@ parts!(children, children_mut: Expr => Expr, |expr, borrow| match expr {
     | Expr::ToInteger(only)
     | Expr::ToPointer(only)
     | Expr::IsOwn(only, _)
-    | Expr::BlockSize(only) => smallvec![borrow!(**only)],
+    | Expr::Block(_, only) => smallvec![borrow!(**only)],
     Expr::Binary(_, left, right) | Expr::Distance(left, right) | Expr::Index { base: left, index: right, .. } => {
         smallvec![borrow!(**left), borrow!(**right)]
     }
@@ -64,7 +64,7 @@ parts!(operands, operands_mut: Instruction => Expr, |instruction, borrow| match 
     | Instruction::Released { lock: only } => smallvec![only],
     Instruction::Awaits { thread, lock } => smallvec![thread, lock],
     Instruction::Store(place, value) => smallvec![borrow!(place.address), value],
-    Instruction::Copy { to, from: source, bytes } | Instruction::Fill { to, byte: source, bytes } => {
+    Instruction::Copy { to, from: source, bytes, .. } | Instruction::Fill { to, byte: source, bytes } => {
         smallvec![to, source, bytes]
     }
     Instruction::Havoc { to, bytes } => std::iter::once(to).chain(bytes).collect(),
@@ -220,7 +220,7 @@ pub fn whole(object: ObjectId, scalar: Scalar) -> MemoryRef {
         volatile: false,
         alignment: 1,
         atomicity: Atomicity::Plain,
-        signed: false,
+        notation: Default::default(),
         member: None,
         record: None,
     }
@@ -253,7 +253,7 @@ pub fn scalar_of(expr: &Expr, temporaries: &[Scalar], pointer_bits: u32) -> Scal
         Expr::Not(like) | Expr::Negate(like) | Expr::Binary(_, _, like) | Expr::Select(_, like, _) => {
             scalar_of(like, temporaries, pointer_bits)
         }
-        Expr::Distance(..) | Expr::ToInteger(_) | Expr::BlockSize(_) => Scalar::Int(pointer_bits),
+        Expr::Distance(..) | Expr::ToInteger(_) | Expr::Block(..) => Scalar::Int(pointer_bits),
         Expr::Thread => Scalar::Int(32),
     }
 }

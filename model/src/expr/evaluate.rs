@@ -27,6 +27,7 @@ impl BinaryOp {
         let shifts_out = right >= u128::from(width);
         let result = match self {
             BinaryOp::Concat => return left << width | right,
+            BinaryOp::Float(operation) => operation.apply(left, right, width),
             BinaryOp::And => left & right,
             BinaryOp::Or => left | right,
             BinaryOp::Xor => left ^ right,

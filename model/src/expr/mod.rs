@@ -19,6 +19,7 @@ pub use evaluate::{ArrayValue, Value, mask, signed};
 pub use intern::{in_same_scope, scratch};
 pub use traverse::Substitution;
 
+use crate::float::Operation;
 use crate::{MarkId, VarId};
 
 /// The widest bit-vector.
@@ -70,6 +71,7 @@ pub enum BinaryOp {
     Eq,
     Ult,
     Slt,
+    Float(Operation),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -219,6 +219,7 @@ impl<'a> Narrator<'a> {
         }
         let show = |bits: u128| match variable.notation {
             Notation::Signed => signed(bits, variable.sort.width()).to_string(),
+            Notation::Float(format) => format.spell(bits),
             Notation::Pointer if variable.sort.width() == POINTER_BITS => self.pointer(bits),
             _ => bits.to_string(),
         };

@@ -7,6 +7,7 @@ use super::scanner::{Read, Scanner};
 use super::term::{Term, Typed};
 use super::{Dialect, MAX_NESTING, TextError, names};
 use crate::expr::MAX_WIDTH;
+use crate::float::Operation;
 use crate::{BLOCK_BITS, Expr, FileId, Mark, MarkId, Model, Notation, OFFSET_BITS, POINTER_BITS, Scope, Sort, VarId};
 
 /// From the loosest to the tightest, as in C.
@@ -254,6 +255,10 @@ impl Reader<'_> {
                 scanner.expect(")")?;
                 result
             }
+            _ if is_call && let Some(operation) = Operation::named(word) => {
+                *scanner = ahead;
+                (self.float_operation(scanner, operation)?, Notation::Unsigned)
+            }
             _ if word.starts_with('$') => match self.bound.get(scanner.take()) {
                 Some(&value) => value,
                 None => self.symbols.lookup(offset, word)?,
@@ -294,6 +299,17 @@ impl Reader<'_> {
         }
         let name = scanner.name().map_err(|_| scanner.expected("an expression"))?;
         self.symbols.lookup(name.offset, &name.spelling)
+    }
+
+    fn float_operation(&mut self, scanner: &mut Scanner, operation: Operation) -> Read<Expr> {
+        let too_narrow = TextError::new(scanner.offset, format!("this is too narrow for `{}`", operation.name()));
+        let left = Some(self.number(scanner)?).filter(|it| it.width() >= operation.least_width()).ok_or(too_narrow)?;
+        let mut right = Expr::zero(left.sort());
+        if !operation.function.is_unary() {
+            scanner.expect(",")?;
+            right = self.of_width(scanner, left.width(), Notation::Unsigned)?;
+        }
+        scanner.expect(")").map(|()| operation.of(left, right))
     }
 
     fn function(&mut self, scanner: &mut Scanner, name: &str) -> Read<(Expr, Notation)> {

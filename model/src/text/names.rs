@@ -2,13 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::float::Format;
 use crate::{FaultKind, LocationKind, LockEventKind, Model, Notation, Scope, Sort};
 
 /// Words with a meaning in expressions or formulas.
 const RESERVED: &str = "true false let in bool concat bits block offset pointer filled reach call return terminated \
     A E U R W before after between and until absence existence universality response precedence";
 
-pub const FAULT_KINDS: [(&str, FaultKind); 8] = [
+pub const FAULT_KINDS: [(&str, FaultKind); 10] = [
     ("error_call", FaultKind::ErrorCall),
     ("assert", FaultKind::Assert),
     ("memory", FaultKind::Memory),
@@ -17,6 +18,8 @@ pub const FAULT_KINDS: [(&str, FaultKind); 8] = [
     ("locking", FaultKind::Locking),
     ("uninit", FaultKind::Uninit),
     ("abort", FaultKind::Abort),
+    ("wrap", FaultKind::Wrap),
+    ("conversion", FaultKind::Conversion),
 ];
 
 /// A plain location has no word, and an unsupported one has its reason too.
@@ -47,8 +50,12 @@ pub fn name_length(text: &str) -> usize {
     length
 }
 
-/// The width and notation that a word such as `i32`, `u8` or `ptr64` names.
+/// The width and notation that a word such as `i32`, `u8`, `ptr64`, `f32` or `f80in128` names.
 pub fn scalar_type(word: &str) -> Option<(u32, Notation)> {
+    let mut floats = Format::ALL.into_iter().flat_map(|it| [it.width(), 96, 128].map(|width| (width, Notation::Float(it))));
+    if word.starts_with('f') {
+        return floats.find(|&(width, notation)| type_name(Sort::Bits(width), notation) == word);
+    }
     let prefixes = [("i", Notation::Signed), ("u", Notation::Unsigned), ("ptr", Notation::Pointer)];
     prefixes.into_iter().find_map(|(prefix, notation)| {
         let width = word.strip_prefix(prefix)?.parse().ok()?;
@@ -62,6 +69,8 @@ pub fn type_name(sort: Sort, notation: Notation) -> String {
         (Sort::Bits(width), Notation::Signed) => format!("i{width}"),
         (Sort::Bits(width), Notation::Unsigned) => format!("u{width}"),
         (Sort::Bits(width), Notation::Pointer) => format!("ptr{width}"),
+        (Sort::Bits(width), Notation::Float(format)) if width == format.width() => format!("f{width}"),
+        (Sort::Bits(width), Notation::Float(format)) => format!("f{}in{width}", format.width()),
         (Sort::Array { index, element }, _) => format!("{}[u{index}]", type_name(Sort::Bits(element), notation)),
     }
 }

@@ -149,11 +149,14 @@ impl Layout<'_> {
             Kind::Const(_) | Kind::Filled(_) => return None,
             Kind::Ite(_, then, otherwise) => return self.common(then, otherwise),
             Kind::Store(array, ..) => return self.natural(array),
-            Kind::Var(variable) => self.printer.variables[variable].notation,
+            Kind::Var(variable) => match self.printer.variables[variable].notation {
+                Notation::Float(_) => Notation::Unsigned,
+                notation => notation,
+            },
             Kind::Not(of) | Kind::Select(of, _) | Kind::Binary(Shl, of, _) => self.typed(of),
             Kind::Binary(Concat, _, lower) if is_pointer(expr, lower) => Notation::Pointer,
             Kind::Binary(SDiv | SRem | AShr, ..) | Kind::SignExtend(_) => Notation::Signed,
-            Kind::Binary(UDiv | URem | LShr | Concat, ..) => Notation::Unsigned,
+            Kind::Binary(UDiv | URem | LShr | Concat | Float(_), ..) => Notation::Unsigned,
             Kind::Binary(_, left, right) => self.common(left, right).unwrap_or(Notation::Signed),
             Kind::ZeroExtend(_) if expr.width() == 32 => Notation::Signed,
             Kind::Extract(of, 0) if !is_pointer(of, expr) && self.typed(of) == Notation::Signed => Notation::Signed,
@@ -198,6 +201,11 @@ impl Layout<'_> {
             }
             Kind::Not(of) => self.negation(of),
             Kind::Binary(BinaryOp::Concat, upper, lower) => word(self.concatenation(expr, upper, lower)),
+            Kind::Binary(BinaryOp::Float(operation), left, right) => {
+                let mut operands = vec![self.convert(left, self.natural(left).unwrap_or_default()).text];
+                operands.extend((!operation.function.is_unary()).then(|| self.print(right, Notation::Unsigned).text));
+                word(format!("{}({})", operation.name(), operands.join(", ")))
+            }
             Kind::Binary(op, left, right) if op.is_comparison() => self.comparison(op, left, right, false),
             Kind::Binary(op, left, right) => self.wrapped(expr, self.arithmetic(op, left, right, notation)),
             Kind::Ite(condition, then, otherwise) => {

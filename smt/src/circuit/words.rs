@@ -2,9 +2,12 @@
 //!
 //! C widens small operands before it multiplies or divides them; the circuits are built for the bits that can differ.
 
-use cverify_model::{BinaryOp, Expr, Kind};
+use cverify_model::float::Operation;
+use cverify_model::{BinaryOp, Expr, Kind, Sort};
+use rustc_hash::FxHashMap;
 
 use super::gates::{FALSE, Gates, TRUE, Wire};
+use crate::walk::BottomUp;
 
 pub type Word = Vec<Wire>;
 
@@ -72,6 +75,7 @@ pub trait Words: Gates + Sized {
             BinaryOp::Shl => reversed(&self.shifted_down(reversed(left), right, FALSE)),
             BinaryOp::LShr => self.shifted_down(left.to_vec(), right, FALSE),
             BinaryOp::AShr => self.shifted_down(left.to_vec(), right, sign(left)),
+            BinaryOp::Float(operation) => self.float(operation, [left, right]),
             BinaryOp::Concat => [right, left].concat(),
             BinaryOp::Eq => {
                 let differences = self.bitwise(left, right, Self::xor);
@@ -80,6 +84,19 @@ pub trait Words: Gates + Sized {
             BinaryOp::Ult => vec![self.is_less(left, right)],
             BinaryOp::Slt => vec![self.is_less(&biased(left), &biased(right))],
         }
+    }
+
+    /// Blasts the operation's expansion, in which an operand's constant bits fold away.
+    fn float(&mut self, operation: Operation, operands: [&[Wire]; 2]) -> Word {
+        let leaves = [0, 1].map(|number| Expr::symbol(number, Sort::Bits(operands[0].len() as u32)));
+        let mut words: FxHashMap<Expr, Word> = leaves.into_iter().zip(operands.map(<[Wire]>::to_vec)).collect();
+        let root = operation.expanded(leaves[0], leaves[1]);
+        let mut parts = BottomUp::of(root);
+        while let Some(expr) = parts.next(&words) {
+            let word = blast(self, expr, &expr.kind().operands().map(|it| &words[&it][..]).collect::<Vec<_>>());
+            words.insert(expr, word);
+        }
+        words.remove(&root).expect("the root is blasted last")
     }
 
     fn bitwise(&mut self, left: &[Wire], right: &[Wire], gate: impl Fn(&mut Self, Wire, Wire) -> Wire) -> Word {

@@ -7,9 +7,12 @@ use lang_c::span::Node;
 
 use crate::lower::state::{Attributes, Binding, DEFAULT_PRIORITY};
 use crate::lower::tree::identifier;
-use crate::lower::types::{Float, Integer, Kind, Type};
+use crate::lower::types::{Float, Integer, Kind, Type, function_type};
+use crate::target::Processor;
 use crate::lower::{Lowering, Result};
 use crate::syntax::{marker, pragmas};
+
+const MAX_LANES: u64 = 1 << 12;
 
 impl<'a> Lowering<'a> {
     pub fn read_attributes(&mut self, extensions: &'a [Node<Extension>], into: &mut Attributes<'a>) -> Result<()> {
@@ -32,10 +35,11 @@ impl<'a> Lowering<'a> {
         into: &mut Attributes<'a>,
     ) -> Result<()> {
         let argument = arguments.first();
+        let biggest = self.abi.biggest_alignment();
         let mut number = |default| argument.map_or(Ok(default), |argument| self.constant_count(argument));
         match (name, argument.map(|argument| &argument.node)) {
             ("aligned", _) => {
-                let alignment = number(16)?;
+                let alignment = number(biggest)?;
                 into.align_to(self.valid_alignment(alignment)?);
             }
             ("constructor", _) => into.constructor = Some(number(DEFAULT_PRIORITY)?),
@@ -44,6 +48,12 @@ impl<'a> Lowering<'a> {
                 let bytes = number(0)?;
                 into.vector_bytes = Some(self.valid_alignment(bytes)?.max(1));
             }
+            ("ext_vector_type", Some(_)) => into.vector_lanes = Some(number(0)?),
+            ("at" | "address", Some(_)) => into.address = Some(number(0)?),
+            ("noinit", _) => into.uninitialised = true,
+            ("interrupt" | "signal", _) => (into.is_handler, into.unmasks) = (true, into.unmasks || name == "interrupt"),
+            (marker::CONSTEXPR, _) => into.is_constexpr = true,
+            (marker::UNDERLYING, Some(_)) => into.underlying = Some(self.sizeof_operand(&arguments[0])?),
             ("packed", _) => into.packed = true,
             ("noreturn", _) => into.noreturn = true,
             ("error", _) => into.never_called = true,
@@ -63,7 +73,11 @@ impl<'a> Lowering<'a> {
             ("ms_struct", _) => into.ms_layout = true,
             // The kernel's loader, not the linker, gives a module's sections their meaning, and the environment stands for it.
             ("section" | "copy", _) if self.kernel.is_some() => {}
-            ("section", Some(Expression::StringLiteral(name))) => into.section = Some(self.string_text(&name.node)),
+            ("section", Some(Expression::StringLiteral(name))) => {
+                let name = self.string_text(&name.node);
+                into.uninitialised |= name.starts_with(".noinit");
+                into.section = Some(name);
+            }
             ("copy", Some(_)) => self.copy_attributes(&arguments[0], into)?,
             ("optimize", _) => {
                 for argument in arguments {
@@ -75,7 +89,7 @@ impl<'a> Lowering<'a> {
             }
             ("scalar_storage_order", Some(Expression::StringLiteral(order)))
                 if self.string_text(&order.node) == "little-endian" => {}
-            (marker::NESTED, _) => return Err(self.problem("a nested function is not supported")),
+            (marker::NESTED, _) => {}
             _ => return Err(self.problem(format!("this use of the attribute `{name}` is not supported"))),
         }
         Ok(())
@@ -116,30 +130,50 @@ impl<'a> Lowering<'a> {
         Ok(alignment)
     }
 
-    /// The type that `mode` and `vector_size` make of `ty`.
-    pub fn resized_by(&self, ty: Type, attributes: &Attributes) -> Result<Type> {
-        let integer = |bits| Kind::Integer(Integer::with_bits(bits, ty.is_signed(), self.model));
-        let kind = match (attributes.vector_bytes, attributes.mode) {
-            (Some(bytes), _) if ty.pointee().is_none() && ty.scalar(self.model).is_some() => {
-                Kind::Opaque { bytes, alignment: bytes.min(16) }
-            }
-            (Some(_), _) => return Err(self.problem("`vector_size` is supported on arithmetic types only")),
-            (_, None) => return Ok(ty),
-            (_, Some(mode)) => match (mode, &ty.kind) {
-                ("SF", Kind::Float(_)) => Kind::Float(Float::Single),
-                ("DF", Kind::Float(_)) => Kind::Float(Float::Double),
-                ("XF", Kind::Float(_)) => Kind::Float(Float::Extended),
-                ("TF", Kind::Float(_)) => Kind::Float(Float::Quad),
-                ("TC", Kind::Opaque { .. }) => Kind::Opaque { bytes: 32, alignment: 16 },
-                ("QI" | "byte", Kind::Integer(_) | Kind::Enum(_)) => integer(8),
-                ("HI", Kind::Integer(_) | Kind::Enum(_)) => integer(16),
-                ("SI", Kind::Integer(_) | Kind::Enum(_)) => integer(32),
-                ("DI", Kind::Integer(_) | Kind::Enum(_)) => integer(64),
-                ("TI", Kind::Integer(_) | Kind::Enum(_)) => integer(128),
-                ("word" | "pointer" | "unwind_word", Kind::Integer(_)) => integer(self.pointer_bits()),
-                _ => return Err(self.problem(format!("the mode `{mode}` is not supported for `{ty}`"))),
+    /// The attribute applies to the innermost type of a declarator.
+    fn vectorised(&self, ty: Type, attributes: &Attributes) -> Result<Type> {
+        let inner = |inner: &Type| self.vectorised(inner.clone(), attributes).map(Rc::new);
+        let kind = match &ty.kind {
+            Kind::Pointer(pointee) => Kind::Pointer(inner(pointee)?),
+            Kind::Array(element, length) => Kind::Array(inner(element)?, *length),
+            Kind::Function(it) => function_type(self.vectorised(it.result.clone(), attributes)?, it.parameters.clone(), it.variadic).kind,
+            _ if ty.scalar(self.abi).is_none() => return Err(self.problem(format!("a vector cannot be made of `{ty}`"))),
+            _ => match attributes.vector_lanes.unwrap_or(attributes.vector_bytes.unwrap_or(0) / self.fixed_size(&ty)?) {
+                count @ 1..=MAX_LANES => ty.unqualified().vector(count).kind,
+                _ => return Err(self.problem(format!("a vector has from 1 to {MAX_LANES} lanes"))),
             },
         };
+        Ok(Type { kind, ..ty })
+    }
+
+    /// The type that `mode` and `vector_size` make of `ty`.
+    pub fn resized_by(&self, ty: Type, attributes: &Attributes) -> Result<Type> {
+        let integer = |bits| Kind::Integer(Integer::with_bits(bits, ty.is_signed(), self.abi));
+        if attributes.vector_bytes.or(attributes.vector_lanes).is_some() {
+            return self.vectorised(ty, attributes);
+        }
+        let Some(mode) = attributes.mode else { return Ok(ty) };
+        let float = |name: &str| match name {
+            "S" => Some(Float::Single),
+            "D" => Some(if self.abi.processor == Processor::Avr { Float::Binary64 } else { Float::Double }),
+            "X" => Some(Float::Long),
+            "T" => Some(Float::Quad),
+            _ => None,
+        };
+        let kind = match (mode, &ty.kind) {
+            (_, Kind::Float(_)) => mode.strip_suffix('F').and_then(float).map(Kind::Float),
+            (_, Kind::Complex(_)) => mode.strip_suffix('C').and_then(float).map(|it| Type::from(it).complex().kind),
+            _ if ty.integer().is_none() => None,
+            ("QI" | "byte", _) => Some(integer(8)),
+            ("HI", _) => Some(integer(16)),
+            ("SI", _) => Some(integer(32)),
+            ("DI", _) => Some(integer(64)),
+            ("TI", _) => Some(integer(128)),
+            ("word" | "unwind_word", _) => Some(integer(self.abi.word_bits())),
+            ("pointer", _) => Some(integer(self.pointer_bits())),
+            _ => None,
+        };
+        let kind = kind.ok_or_else(|| self.problem(format!("the mode `{mode}` is not supported for `{ty}`")))?;
         Ok(Type { kind, ..ty })
     }
 }

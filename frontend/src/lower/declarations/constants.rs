@@ -37,7 +37,7 @@ impl Lowering<'_> {
 
     /// The value of a scalar that is, or lies in, a `const` object.
     pub fn named_constant(&mut self, place: &Lvalue) -> Result<Option<Value>> {
-        if self.body.mode != Mode::Static || place.ty.scalar(self.model).is_none() {
+        if self.body.mode != Mode::Static || place.ty.scalar(self.abi).is_none() {
             return Ok(None);
         }
         let (skipped, bits) = place.bit_field.unwrap_or((0, self.fixed_bits(&place.ty)?));

@@ -8,14 +8,14 @@ use lang_c::ast::{
 };
 use lang_c::span::Node;
 
-use super::specifiers::of_member;
+use super::specifiers::{is_bit_int, of_member};
 use crate::ir::{BinaryOp, Expr, FaultKind, Instruction, Scalar};
 use crate::lower::state::{Attributes, Binding, Declared, Lvalue, Specified};
-use crate::lower::tree::{parameters_of, typeof_marker};
+use crate::lower::tree::{parameters_of, typeof_call, typeof_marker};
 use crate::lower::types::{Float, Integer, Kind, Length, Qualifiers, Rank, Type, function_type};
 use crate::lower::{Lowering, Result, fold};
 use crate::syntax::marker;
-use crate::target::{DataModel, Dialect};
+use crate::target::Dialect;
 
 /// The parts that declaration specifiers and specifier-qualifier lists have in common.
 #[derive(Clone, Copy)]
@@ -36,22 +36,19 @@ struct Keywords {
 }
 
 impl Keywords {
-    fn ty(&self, model: DataModel, dialect: Dialect) -> Type {
+    fn ty(&self, dialect: Dialect) -> Type {
         let rank = match self.rank.unwrap_or(Rank::Int) {
             Rank::PlainChar if self.signed.is_some() => Rank::Char,
             rank => rank,
         };
         let real: Type = match self.float {
-            Some(Float::Double) if rank == Rank::Long => Kind::Float(Float::Extended).into(),
+            Some(Float::Double) if rank == Rank::Long => Float::Long.into(),
             Some(float) => Kind::Float(float).into(),
             None if self.complex && self.rank.is_none() => Kind::Float(Float::Double).into(),
             None => Integer { rank, signed: self.signed.unwrap_or(rank != Rank::PlainChar || !dialect.unsigned_char) }
                 .into(),
         };
-        match real.bytes(model) {
-            Some(bytes) if self.complex => Kind::Opaque { bytes: 2 * bytes, alignment: real.align(model) }.into(),
-            _ => real,
-        }
+        if self.complex { real.complex() } else { real }
     }
 }
 
@@ -63,17 +60,16 @@ fn qualifier(keyword: &TypeQualifier) -> Qualifiers {
     }
 }
 
-/// A decimal type is opaque.
 pub fn interchange_float(format: &TS18661FloatType) -> Kind {
     let bytes = format.width as u64 / 8;
     Kind::Float(match (format.width, format.format == TS18661FloatFormat::BinaryExtended) {
         _ if format.format == TS18661FloatFormat::DecimalInterchange => {
-            return Kind::Opaque { bytes, alignment: bytes };
+            return Kind::Decimal(bytes);
         }
         (16, false) => Float::Half,
         (32, false) | (16, true) => Float::Single,
-        (64, false) | (32, true) => Float::Double,
-        (64, true) => Float::Extended,
+        (64, false) | (32, true) => Float::Binary64,
+        (64, true) => Float::Long,
         _ => Float::Quad,
     })
 }
@@ -101,7 +97,7 @@ impl<'a> Lowering<'a> {
                 },
                 DeclarationSpecifier::Alignment(alignment) => {
                     let alignment = match &alignment.node {
-                        AlignmentSpecifier::Type(name) => self.type_name(name)?.align(self.model),
+                        AlignmentSpecifier::Type(name) => self.type_name(name)?.align(self.abi),
                         AlignmentSpecifier::Constant(bytes) => self.constant_count(bytes)?,
                     };
                     specified.attributes.align_to(self.valid_alignment(alignment)?);
@@ -157,7 +153,7 @@ impl<'a> Lowering<'a> {
         }
         let ty = qualifiers
             .into_iter()
-            .fold(named.unwrap_or_else(|| keywords.ty(self.model, self.options.dialect)), Type::qualified);
+            .fold(named.unwrap_or_else(|| keywords.ty(self.options.dialect)), Type::qualified);
         Ok(Specified { ty, inferred, attributes, ..Specified::default() })
     }
 
@@ -175,6 +171,10 @@ impl<'a> Lowering<'a> {
             TypeSpecifier::Long if keywords.rank == Some(Rank::Long) => keywords.rank = Some(Rank::LongLong),
             TypeSpecifier::Long => keywords.rank = Some(Rank::Long),
             int128 if typeof_marker(int128) == Some(marker::INT128) => keywords.rank = Some(Rank::Int128),
+            precise if is_bit_int(precise) => match self.constant_count(&typeof_call(precise).expect("it is one").1[0])? {
+                bits @ 1..=128 => keywords.rank = Some(Rank::Precise(bits as u8)),
+                _ => return Err(self.problem("a `_BitInt` has from 1 to 128 bits")),
+            },
             TypeSpecifier::Float => keywords.float = Some(Float::Single),
             TypeSpecifier::Double => keywords.float = Some(Float::Double),
             TypeSpecifier::TS18661Float(format) => match interchange_float(format) {
@@ -285,7 +285,7 @@ impl<'a> Lowering<'a> {
             }
             None => {
                 let is_signed = value.ty.is_signed();
-                let length = self.convert(value, &Type::word(false, self.model))?.expr;
+                let length = self.convert(value, &Type::word(false, self.abi))?.expr;
                 let temporary = self.body.temporary(Scalar::Int(self.pointer_bits()));
                 self.emit(Instruction::Set(temporary, length));
                 if is_signed {
@@ -300,12 +300,12 @@ impl<'a> Lowering<'a> {
 
     pub fn array_type(&self, element: Type, length: Length) -> Result<Type> {
         let array = element.array(length);
-        self.within_size_limit(array.bytes(self.model).unwrap_or(0))?;
+        self.within_size_limit(array.bytes(self.abi).unwrap_or(0))?;
         Ok(array)
     }
 
     pub fn within_size_limit(&self, bytes: u64) -> Result<()> {
-        let limit = if self.model == DataModel::Lp64 { 40 } else { 31 };
+        let limit = if self.pointer_bits() == 64 { 40 } else { 31 };
         if bytes >> limit > 0 {
             return Err(self.problem(format!("this type takes 2 to the {limit} bytes or more, which is the limit")));
         }
@@ -333,12 +333,15 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn fixed_size(&self, ty: &Type) -> Result<u64> {
-        ty.bytes(self.model).ok_or_else(|| self.problem(format!("the size of `{ty}` is not known here")))
+        ty.bytes(self.abi).ok_or_else(|| self.problem(format!("the size of `{ty}` is not known here")))
     }
 
     /// Of a scalar.
     pub fn fixed_bits(&self, ty: &Type) -> Result<u32> {
-        Ok(self.fixed_size(ty)? as u32 * 8)
+        match ty.scalar(self.abi) {
+            Some(Scalar::Int(bits)) => Ok(bits),
+            _ => Ok(self.fixed_size(ty)? as u32 * 8),
+        }
     }
 
     /// In bytes, as a `size_t`.

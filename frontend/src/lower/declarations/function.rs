@@ -4,7 +4,7 @@
 //! address; then, if it is variadic, a pointer to the further arguments. A union that could be transparent is passed as
 //! its first member, so that a caller and a definition need not agree on which of the two the parameter is.
 
-use lang_c::ast::{DerivedDeclarator, FunctionDefinition, Statement};
+use lang_c::ast::{Declaration, DerivedDeclarator, FunctionDefinition, Statement};
 use lang_c::span::Node;
 
 use crate::ir::{Expr, Instruction, ObjectId, Scalar, Terminator};
@@ -30,34 +30,46 @@ impl<'a> Lowering<'a> {
         let (id, name, place) = (entry.function.expect("it was referred to"), entry.name, entry.place);
         self.build_function(id, text(name), place, signature.result.clone(), |this| {
             // An error function counts as the library's, so that its fault stands at the call.
-            let is_error = intrinsics::is_error_function(name);
-            this.body.library = is_error || this.files.is_library(this.span().file);
-            this.note_addressed_names(definition.node.statement.span);
-            this.body.open_scope();
-            this.result_parameter();
-            if is_error {
-                this.error_call(name);
-            }
-            let parameters = this.declare_parameters(&definition.node)?;
-            for (parameter, name) in parameters.into_iter().zip(parameter_names(&definition.node)) {
-                this.receive(&parameter.ty, parameter.object)?;
-                this.protect(name, parameter)?;
-            }
-            if signature.variadic {
-                this.body.variadic_pointer = Some(this.hidden_parameter());
-            }
-            if this.is_atomic_function() {
-                this.emit(Instruction::AtomicBegin);
-            }
-            let (statement, start) = (&definition.node.statement, this.body.point());
-            if let Statement::Compound(items) = &statement.node {
-                this.block_items(items)?;
-            }
-            this.body.offset = statement.span.end - 1;
-            this.flush_labels();
-            this.return_value((name == "main" && signature.result.integer().is_some()).then(|| Value::int(0)))?;
-            this.resolve_gotos(start)
+            this.body.library = intrinsics::is_error_function(name) || this.files.is_library(this.span().file);
+            let FunctionDefinition { declarator, declarations, statement, .. } = &definition.node;
+            this.function_body(own_parameters(&declarator.node), declarations, parameter_names(&definition.node), statement, signature)
         })
+    }
+
+    /// The `declarations` are those of the old style, after the `list` of parameters.
+    pub fn function_body(
+        &mut self,
+        list: Option<&'a DerivedDeclarator>,
+        declarations: &'a [Node<Declaration>],
+        names: Vec<Option<&'a str>>,
+        statement: &'a Node<Statement>,
+        signature: &Signature,
+    ) -> Result<()> {
+        let name = self.body.name.clone();
+        self.note_addressed_names(statement.span);
+        self.body.open_scope();
+        self.result_parameter();
+        if intrinsics::is_error_function(&name) {
+            self.error_call(&name);
+        }
+        for (parameter, name) in self.declare_parameters(list, declarations)?.into_iter().zip(names) {
+            self.receive(&parameter.ty, parameter.object)?;
+            self.protect(name, parameter)?;
+        }
+        if signature.variadic {
+            self.body.variadic_pointer = Some(self.hidden_parameter());
+        }
+        if self.is_atomic_function() {
+            self.emit(Instruction::AtomicBegin);
+        }
+        let start = self.body.point();
+        if let Statement::Compound(items) = &statement.node {
+            self.block_items(items)?;
+        }
+        self.body.offset = statement.span.end - 1;
+        self.flush_labels();
+        self.return_value((*name == *"main" && signature.result.integer().is_some()).then(|| self.int(0)))?;
+        self.resolve_gotos(start)
     }
 
     fn is_atomic_function(&self) -> bool {
@@ -65,9 +77,9 @@ impl<'a> Lowering<'a> {
     }
 
     /// Makes an object for each parameter and binds its name.
-    pub fn declare_parameters(&mut self, definition: &'a FunctionDefinition) -> Result<Vec<Parameter>> {
+    pub fn declare_parameters(&mut self, list: Option<&'a DerivedDeclarator>, declarations: &'a [Node<Declaration>]) -> Result<Vec<Parameter>> {
         let mut parameters = Vec::new();
-        match own_parameters(&definition.declarator.node) {
+        match list {
             Some(DerivedDeclarator::Function(function)) => {
                 for parameter in &function.node.parameters {
                     let declared = self.at(parameter.span.start, |this| this.parameter(parameter))?;
@@ -78,7 +90,7 @@ impl<'a> Lowering<'a> {
             }
             Some(DerivedDeclarator::KRFunction(names)) => {
                 let mut typed = Vec::new();
-                for declaration in &definition.declarations {
+                for declaration in declarations {
                     let specified = self.specifiers(&declaration.node.specifiers)?;
                     for declarator in &declaration.node.declarators {
                         let declared = self.declarator(&specified, Some(&declarator.node.declarator))?;
@@ -109,7 +121,7 @@ impl<'a> Lowering<'a> {
     fn filling_member<'t>(&self, ty: &'t Type) -> Option<(&'t Field, &'t [Field])> {
         let record = ty.record()?;
         let fills =
-            |first: &Field| first.ty.scalar(self.model).is_some() && first.ty.bytes(self.model) == ty.bytes(self.model);
+            |first: &Field| first.ty.scalar(self.abi).is_some() && first.ty.bytes(self.abi) == ty.bytes(self.abi);
         record.fields().split_first().filter(|(first, _)| record.is_union && fills(first))
     }
 
@@ -142,7 +154,7 @@ impl<'a> Lowering<'a> {
 
     /// Makes `object` the function's next parameter.
     pub fn receive(&mut self, ty: &Type, object: ObjectId) -> Result<()> {
-        if let Some(scalar) = self.passed_member(ty).unwrap_or(ty).scalar(self.model) {
+        if let Some(scalar) = self.passed_member(ty).unwrap_or(ty).scalar(self.abi) {
             self.body.parameters.push((object, scalar));
             return Ok(());
         }
@@ -167,7 +179,7 @@ impl<'a> Lowering<'a> {
     pub fn return_value(&mut self, value: Option<Value>) -> Result<()> {
         let (result, atomic) = (self.body.result.clone(), self.is_atomic_function());
         let mut value =
-            value.filter(|value| !value.ty.is_void()).map(|value| self.convert(value, &result)).transpose()?;
+            value.filter(|value| !value.ty.is_void()).map(|value| self.convert_implicitly(value, &result, None)).transpose()?;
         if let Some(value) = &value {
             self.note_return(value);
         }

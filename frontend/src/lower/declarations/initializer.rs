@@ -45,6 +45,7 @@ fn is_zero(expr: &Expr) -> bool {
 fn takes_value(ty: &Type, value: &Value, in_list: bool) -> bool {
     match ty.kind {
         Kind::Array(..) => false,
+        Kind::Vector(..) => !in_list || value.ty.is_vector(),
         Kind::Record(_) => !in_list || ty.is_compatible(&value.ty),
         _ => true,
     }
@@ -99,7 +100,7 @@ impl<'a> Lowering<'a> {
         for (offset, Entry { value, width, .. }) in
             values.entries.into_iter().filter(|entry| !is_zero(&entry.1.value.expr))
         {
-            match (value.ty.scalar(self.model), width) {
+            match (value.ty.scalar(self.abi), width) {
                 _ if value.ty.is_aggregate() || !fold::is_static(&value.expr) => {
                     if is_modelled {
                         return Err(self.problem("the initialiser of a variable with static storage must be constant"));
@@ -120,9 +121,9 @@ impl<'a> Lowering<'a> {
 
     /// Gives the object the size that its initialiser, which may fill a flexible array member, calls for.
     fn complete_object(&mut self, object: ObjectId, values: &InitialValues) -> u64 {
-        let bytes = values.ty.bytes(self.model).unwrap_or(0).max(values.extent.div_ceil(8));
+        let bytes = values.ty.bytes(self.abi).unwrap_or(0).max(values.extent.div_ceil(8));
         if let Some(object) = self.program.objects.get_mut(object.index()) {
-            (object.shape, object.bytes) = (self.types.shapes.of(&values.ty, self.model), bytes);
+            (object.shape, object.bytes) = (self.types.shapes.of(&values.ty, self.abi), bytes);
         }
         bytes
     }
@@ -143,7 +144,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn slot_bits(&self, slot: &Slot) -> u64 {
-        slot.width.map_or_else(|| slot.ty.bytes(self.model).unwrap_or(0) * 8, u64::from)
+        slot.width.map_or_else(|| slot.ty.bytes(self.abi).unwrap_or(0) * 8, u64::from)
     }
 
     /// Initialises `slot`, or its first subobject if braces are left out; `levels` then follow into it. Returns the
@@ -179,7 +180,7 @@ impl<'a> Lowering<'a> {
             match source {
                 Source::List(_) => continue,
                 Source::Value(value) if takes_value(&slot.ty, &value, levels.is_some()) => {
-                    let (mut value, bits) = (self.convert(value, &slot.ty)?, self.slot_bits(&slot));
+                    let (mut value, bits) = (self.convert_implicitly(value, &slot.ty, slot.width)?, self.slot_bits(&slot));
                     if let Some(object) = values.read_early.filter(|_| slot.width.is_none()) {
                         value = self.snapshot(value)?;
                         let address = fold::offset(Expr::Address(object), slot.bit_offset / 8);
@@ -212,8 +213,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn takes_string(&self, ty: &Type, parts: &[String]) -> bool {
-        let unit_bytes = self.string_element(parts).bytes(self.model);
-        matches!(&ty.kind, Kind::Array(element, _) if element.integer().is_some() && element.bytes(self.model) == unit_bytes)
+        let unit_bytes = self.string_element(parts).bytes(self.abi);
+        matches!(&ty.kind, Kind::Array(element, _) if element.integer().is_some() && element.bytes(self.abi) == unit_bytes)
     }
 
     fn initialize_from_string(&mut self, slot: &Slot, parts: &[String], values: &mut InitialValues) -> Result<()> {
@@ -247,7 +248,7 @@ impl<'a> Lowering<'a> {
             {
                 return self.initialize(slot.clone(), Source::Expression(text), None, values).map(drop);
             }
-            Some(([], source)) if !matches!(slot.ty.kind, Kind::Array(..) | Kind::Record(_)) => {
+            Some(([], source)) if !matches!(slot.ty.kind, Kind::Array(..) | Kind::Record(_) | Kind::Vector(..)) => {
                 return self.initialize(slot.clone(), source, None, values).map(drop);
             }
             Some(_) => {}
@@ -359,9 +360,10 @@ impl<'a> Lowering<'a> {
         let (index, base) = (level.next, level.slot.bit_offset);
         match &level.slot.ty.kind {
             Kind::Array(_, Length::Fixed(length)) if index >= *length => None,
-            Kind::Array(element, _) => {
+            Kind::Vector(_, count) if index >= *count => None,
+            Kind::Array(element, _) | Kind::Vector(element, _) => {
                 level.next += 1;
-                let bit_offset = base + index * element.bytes(self.model)? * 8;
+                let bit_offset = base + index * element.bytes(self.abi)? * 8;
                 Some(Slot { ty: Type::clone(element), bit_offset, ..Slot::default() })
             }
             Kind::Record(record) => {

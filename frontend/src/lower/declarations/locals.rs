@@ -7,7 +7,7 @@ use crate::ir::{Expr, Initial, Instruction, Lifetime, Scalar, Storage};
 use crate::lower::state::{Binding, Declared, Lvalue, Mode, Obligation, Source, Specified, Value};
 use crate::lower::tree::is_statement;
 use crate::lower::types::{Kind, Length, Type};
-use crate::lower::{Lowering, Result, text};
+use crate::lower::{Lowering, Result, fold, text};
 use crate::syntax::marker;
 
 impl<'a> Lowering<'a> {
@@ -29,12 +29,16 @@ impl<'a> Lowering<'a> {
         })
     }
 
+    fn is_automatic(&self, specified: &Specified) -> bool {
+        use StorageClassSpecifier::{Auto, Register};
+        !self.body.scopes.is_empty() && matches!(specified.storage, None | Some(Auto | Register))
+    }
+
     fn init_declarator(&mut self, specified: &Specified<'a>, declarator: &'a InitDeclarator) -> Result<()> {
         let mut declared = self.declarator(specified, Some(&declarator.declarator))?;
         let Some(name) = declared.name else { return Ok(()) };
         let initializer = declarator.initializer.as_ref();
-        let is_automatic = !self.body.scopes.is_empty()
-            && matches!(specified.storage, None | Some(StorageClassSpecifier::Auto | StorageClassSpecifier::Register));
+        let is_automatic = self.is_automatic(specified) && !declared.attributes.is_constexpr;
         if specified.inferred {
             let Some(Initializer::Expression(source)) = initializer.map(|initializer| &initializer.node) else {
                 return Err(self.problem("`__auto_type` needs an expression to take the type from"));
@@ -45,13 +49,40 @@ impl<'a> Lowering<'a> {
                 return self.automatic_variable(name, declared, Some(Source::Value(value)));
             }
         }
+        if !declared.attributes.is_constexpr {
+            return self.declare_name(name, specified, declared, initializer);
+        }
+        let (ty, is_local) = (declared.ty.unqualified(), !self.body.scopes.is_empty());
+        let storage = if is_local { specified.storage } else { Some(&StorageClassSpecifier::Static) };
+        self.declare_name(name, &Specified { storage, ..specified.clone() }, declared, initializer)?;
+        let source = initializer.ok_or_else(|| self.problem("a `constexpr` object needs an initialiser"))?.into();
+        let values = self.unevaluated(|this| this.initial_values(&ty, source, None))?;
+        let bits = ty.bytes(self.abi).unwrap_or(0) * 8;
+        if let Some(value) = values.scalar(&ty, bits).filter(|it| !ty.is_aggregate() && fold::constant(&it.expr).is_some()) {
+            let (value, object) = (self.convert(value, &ty)?, self.lookup(name).cloned().expect("it was just declared"));
+            self.bind(name, Binding::Known(Box::new(object), value));
+        }
+        Ok(())
+    }
+
+    fn declare_name(
+        &mut self,
+        name: &'a str,
+        specified: &Specified<'a>,
+        declared: Declared<'a>,
+        initializer: Option<&'a Node<Initializer>>,
+    ) -> Result<()> {
         match specified.storage {
             Some(StorageClassSpecifier::Typedef) => {
                 if declared.attributes.transparent {
                     self.check_transparent(&declared.ty)?;
                 }
                 let alignment = declared.attributes.aligned.or(declared.ty.alignment);
-                self.bind(name, Binding::Typedef(Type { alignment, ..declared.ty }));
+                self.bind(name, Binding::Typedef(Type { alignment, is_signal_safe: declared.ty.is_signal_safe || name == "sig_atomic_t", ..declared.ty }));
+                Ok(())
+            }
+            Some(StorageClassSpecifier::Auto) if declared.ty.signature().is_some() => {
+                self.nested_symbol(name, &declared.ty);
                 Ok(())
             }
             storage
@@ -61,7 +92,7 @@ impl<'a> Lowering<'a> {
             {
                 self.declare_linked(name, specified, declared, initializer)
             }
-            _ if is_automatic => self.automatic_variable(name, declared, initializer.map(Source::from)),
+            _ if self.is_automatic(specified) => self.automatic_variable(name, declared, initializer.map(Source::from)),
             _ => self.static_variable(name, declared, specified.thread_local, initializer.map(Source::from)),
         }
     }
@@ -78,7 +109,8 @@ impl<'a> Lowering<'a> {
         let object =
             self.new_object(format!("{}::{}", self.body.name, text(name)).into(), &ty, storage(Initial::Arbitrary));
         self.bind(name, Binding::Local(Lvalue::new(ty.clone(), Expr::Address(object))));
-        let ty = self.initialize_static(object, &ty, source)?;
+        let is_left = attributes.uninitialised && self.abi.is_bare && source.is_none();
+        let ty = if is_left { ty } else { self.initialize_static(object, &ty, source)? };
         let place = self.aligned(Lvalue::new(ty, Expr::Address(object)), attributes.aligned);
         self.bind_local(name, place, true);
         Ok(())

@@ -6,6 +6,7 @@ pub mod declarator;
 mod function;
 mod initializer;
 mod locals;
+mod nested;
 pub mod records;
 mod scope;
 mod specifiers;

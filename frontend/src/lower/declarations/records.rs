@@ -1,4 +1,4 @@
-//! Structs, unions and enumerations: their tags (C11 6.7.2.3) and their layout, as gcc makes it on x86.
+//! Structs, unions and enumerations: their tags (C11 6.7.2.3) and their layout, as gcc makes it.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -12,14 +12,14 @@ use lang_c::span::Node;
 
 use super::specifiers::of_member;
 use crate::lower::state::{Attributes, Binding, Declared};
-use crate::lower::types::{Enumeration, Field, Integer, Kind, Layout, Length, Record, Type};
+use crate::lower::types::{Enumeration, Field, Integer, Kind, Layout, Length, Rank, Record, Type};
 use crate::lower::{Lowering, Result, text};
-use crate::target::DataModel;
+use crate::target::{Processor, Target};
 
 /// Places members one after another.
 #[derive(Default)]
 struct Placer {
-    model: DataModel,
+    abi: Target,
     is_union: bool,
     packed: bool,
     /// The limit of `#pragma pack`.
@@ -41,11 +41,11 @@ impl Placer {
             return self.place_as_microsoft(member, width);
         }
         let Declared { name, ty, attributes, .. } = member;
-        let (natural, packed) = (ty.align(self.model), self.packed || attributes.packed);
+        let (natural, packed) = (ty.align(self.abi), self.packed || attributes.packed);
         let limited = |alignment: u64| alignment.min(self.most_alignment.unwrap_or(u64::MAX));
         let asked = attributes.aligned.unwrap_or(1);
         let alignment = limited(if packed { 1 } else { natural }.max(asked));
-        let type_bits = ty.bytes(self.model).unwrap_or(0) * 8;
+        let type_bits = ty.bytes(self.abi).unwrap_or(0) * 8;
         let next = if self.is_union { 0 } else { self.bits };
         let bit_offset = match width.map(u64::from) {
             None => next.next_multiple_of(alignment * 8),
@@ -54,7 +54,7 @@ impl Placer {
                 let next = attributes.aligned.map_or(next, |asked| next.next_multiple_of(limited(asked) * 8));
                 // A bit-field may not span more units of its type's alignment than the type does.
                 let straddles = (next % (natural * 8) + width).div_ceil(natural * 8) > type_bits / (natural * 8);
-                if straddles && !packed && self.most_alignment.is_none() {
+                if straddles && !packed && self.abi.processor != Processor::Avr && self.most_alignment.is_none() {
                     next.next_multiple_of(natural * 8)
                 } else {
                     next
@@ -62,7 +62,10 @@ impl Placer {
             }
         };
         self.bits = self.bits.max(bit_offset + width.map_or(type_bits, u64::from));
-        if name.is_some() || width.is_none() {
+        // On ARM a bit-field without a name counts too, and one without bits even in a packed struct.
+        if width == Some(0) && self.abi.is_arm() {
+            self.alignment = self.alignment.max(natural);
+        } else if name.is_some() || width.is_none() || self.abi.is_arm() {
             let pragma_wins = width.is_some() && self.most_alignment.is_some();
             self.alignment = self.alignment.max(if pragma_wins { limited(natural.max(asked)) } else { alignment });
         }
@@ -71,9 +74,9 @@ impl Placer {
 
     /// Bit-fields share a unit only if their types have one size, and no other member lies in what is left of it.
     fn place_as_microsoft(&mut self, Declared { name, ty, attributes, .. }: Declared, width: Option<u32>) {
-        let natural = if self.packed || attributes.packed { 1 } else { ty.preferred_align(self.model) };
+        let natural = if self.packed || attributes.packed { 1 } else { ty.preferred_align(self.abi) };
         let alignment = natural.max(attributes.aligned.unwrap_or(1)).min(self.most_alignment.unwrap_or(u64::MAX));
-        let type_bits = ty.bytes(self.model).unwrap_or(0) * 8;
+        let type_bits = ty.bytes(self.abi).unwrap_or(0) * 8;
         let fresh = if self.is_union { 0 } else { self.bits.next_multiple_of(alignment * 8) };
         let (bit_offset, end) = match (width.map(u64::from), self.open_unit.take()) {
             (Some(0), None) => return,
@@ -119,7 +122,7 @@ impl<'a> Lowering<'a> {
         // A model sees all the files of a module, of which only some may define the struct.
         let is_model = self.sees_driver(self.body.unit);
         let known =
-            if is_model { found.min_by_key(|ty| ty.bytes(self.model).is_none()) } else { { found }.next() }.cloned();
+            if is_model { found.min_by_key(|ty| ty.bytes(self.abi).is_none()) } else { { found }.next() }.cloned();
         known.unwrap_or_else(|| self.innermost_scope().tags.entry(tag).or_insert(make().into()).clone())
     }
 
@@ -153,7 +156,7 @@ impl<'a> Lowering<'a> {
             self.types.records.push((record.clone(), own));
         }
         let mut placer = Placer {
-            model: self.model,
+            abi: self.abi,
             is_union,
             packed: attributes.packed || self.options.dialect.packed_structs,
             most_alignment: Some(settings.pack.into()).filter(|&pack| pack > 0),
@@ -191,7 +194,7 @@ impl<'a> Lowering<'a> {
                 Kind::Array(element, Length::Unknown) => self.fixed_size(element)?,
                 _ => self.fixed_size(&member.ty)?,
             };
-            let most = member.ty.integer().map(|integer| u64::from(integer.bits(self.model)));
+            let most = member.ty.integer().map(|integer| u64::from(integer.bits(self.abi)));
             if width > most || (width == Some(0) && member.name.is_some()) {
                 return Err(self.problem(format!("a bit-field of type `{}` cannot have this width", member.ty)));
             }
@@ -204,7 +207,7 @@ impl<'a> Lowering<'a> {
                 }
             }
             // gcc aligns such a struct by whether a register pair could hold it.
-            if placer.ms_layout && member.ty.preferred_align(self.model) != member.ty.align(self.model) {
+            if placer.ms_layout && member.ty.preferred_align(self.abi) != member.ty.align(self.abi) {
                 return Err(self.problem("with ilp32, a 64-bit member is not supported with `ms_struct`"));
             }
             placer.place(member, width.map(|width| width as u32));
@@ -239,22 +242,29 @@ impl<'a> Lowering<'a> {
         if syntax.enumerators.is_empty() {
             return Ok(ty);
         }
+        let fixed = attributes.underlying.as_ref().map(|ty| self.require_integer(ty)).transpose()?;
         let mut constants = Vec::new();
         let mut next = 0;
         for enumerator in &syntax.enumerators {
             let value = enumerator.node.expression.as_ref().map_or(Ok(next), |value| self.constant(value))?;
             let name = &enumerator.node.identifier.node.name;
-            let signed = value < 0 || Integer::INT.holds(value, self.model);
-            self.bind(name, Binding::Constant(self.narrowest(32, signed, [value].into_iter()).into(), value));
+            let signed = value < 0 || Integer::INT.holds(value, self.abi);
+            let own = fixed.unwrap_or_else(|| self.narrowest(self.abi.int_bits(), signed, [value].into_iter()).promoted(self.abi));
+            if !own.holds(value, self.abi) {
+                return Err(self.problem(format!("`{name}` does not fit in `{}`", Type::from(own))));
+            }
+            self.bind(name, Binding::Constant(own.into(), value));
             constants.push((text(name), value));
             next = value.wrapping_add(1);
         }
         let values = constants.iter().map(|constant| constant.1);
         let is_short = attributes.packed || self.options.dialect.short_enums;
-        let integer = self.narrowest(if is_short { 8 } else { 32 }, values.clone().any(|value| value < 0), values);
+        let integer = self.narrowest(8, values.clone().any(|value| value < 0), values);
+        let is_raised = !is_short && integer.rank < Rank::Int;
+        let integer = fixed.unwrap_or(if is_raised { Integer { rank: Rank::Int, ..integer } } else { integer });
         let integer = self.resized_by(integer.into(), attributes)?.integer().unwrap_or(integer);
         for (enumerator, &(_, value)) in syntax.enumerators.iter().zip(&constants) {
-            if !Integer::INT.holds(value, self.model) {
+            if fixed.is_some() || !Integer::INT.holds(value, self.abi) {
                 self.bind(&enumerator.node.identifier.node.name, Binding::Constant(ty.clone(), value));
             }
         }
@@ -265,9 +275,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn narrowest(&self, least_bits: u32, signed: bool, values: impl Iterator<Item = i128>) -> Integer {
-        values.fold(Integer::with_bits(least_bits, signed, self.model), |mut integer, value| {
-            while !integer.holds(value, self.model) && integer.bits(self.model) < 128 {
-                integer = Integer::with_bits(2 * integer.bits(self.model), signed, self.model);
+        values.fold(Integer::with_bits(least_bits, signed, self.abi), |mut integer, value| {
+            while !integer.holds(value, self.abi) && integer.bits(self.abi) < 128 {
+                integer = Integer::with_bits(2 * integer.bits(self.abi), signed, self.abi);
             }
             integer
         })

@@ -4,7 +4,7 @@ use lang_c::ast::{SpecifierQualifier, TypeSpecifier};
 use lang_c::span::Node;
 
 use crate::lower::state::Binding;
-use crate::lower::tree::typeof_marker;
+use crate::lower::tree::{typeof_call, typeof_marker};
 use crate::lower::types::{Integer, Kind, Type};
 use crate::lower::{Lowering, Result};
 use crate::syntax::marker;
@@ -20,6 +20,10 @@ const COMBINATIONS: [&[&str]; 7] = [
     &["whole"],
 ];
 
+pub fn is_bit_int(specifier: &TypeSpecifier) -> bool {
+    matches!(typeof_call(specifier), Some((marker::BIT_INT, [_])))
+}
+
 fn class(specifier: &TypeSpecifier) -> &'static str {
     match specifier {
         TypeSpecifier::Signed | TypeSpecifier::Unsigned => "sign",
@@ -30,7 +34,7 @@ fn class(specifier: &TypeSpecifier) -> &'static str {
         TypeSpecifier::Float | TypeSpecifier::TS18661Float(_) => "float",
         TypeSpecifier::Double => "double",
         TypeSpecifier::Complex => "complex",
-        _ if typeof_marker(specifier) == Some(marker::INT128) => "int128",
+        _ if typeof_marker(specifier) == Some(marker::INT128) || is_bit_int(specifier) => "int128",
         _ => "whole",
     }
 }

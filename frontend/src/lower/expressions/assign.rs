@@ -11,6 +11,7 @@ impl<'a> Lowering<'a> {
     pub fn assign(&mut self, target: &'a Node<Expression>, source: &'a Node<Expression>, used: bool) -> Result<Value> {
         let (place, value) = self.sides(target, source, false)?;
         if !used {
+            let value = self.convert_implicitly(value, &place.ty, place.bit_field.map(|it| it.1))?;
             return self.store(place, value).map(|()| Value::void());
         }
         let place = self.freeze_place(place);
@@ -19,7 +20,7 @@ impl<'a> Lowering<'a> {
 
     /// Stores into a frozen place and gives the value that it then has.
     fn store_and_keep(&mut self, place: Lvalue, value: Value) -> Result<Value> {
-        let value = self.convert(value, &place.ty)?;
+        let value = self.convert_implicitly(value, &place.ty, place.bit_field.map(|it| it.1))?;
         let value = self.freeze(value);
         let kept =
             if place.ty.is_aggregate() { self.load(place.clone()) } else { self.as_stored(&place, value.clone()) };
@@ -40,7 +41,7 @@ impl<'a> Lowering<'a> {
     /// `++` or `--`.
     pub fn step(&mut self, target: &'a Node<Expression>, operator: &BinaryOperator, postfix: bool) -> Result<Value> {
         let place = self.place(target)?;
-        let (old, new) = self.update(place, operator, Value::int(1))?;
+        let (old, new) = self.update(place, operator, self.int(1))?;
         Ok(if postfix { old } else { new })
     }
 

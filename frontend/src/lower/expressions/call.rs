@@ -16,7 +16,7 @@ impl<'a> Lowering<'a> {
         let arguments = &call.arguments[..];
         let name = identifier(&call.callee);
         match name.map(|name| (name, self.lookup(name).cloned())) {
-            Some((name, Some(Binding::Symbol(symbol, ty)))) if ty.signature().is_some() => {
+            Some((name, Some(Binding::Symbol(symbol, ty)))) if ty.signature().is_some() && !self.symbols[symbol].is_nested => {
                 self.call_name(name, Some((symbol, ty)), arguments)
             }
             Some((name, None)) => self.call_name(name, None, arguments),
@@ -50,6 +50,9 @@ impl<'a> Lowering<'a> {
             return Err(self.unknown_name(name));
         }
         let (written, mut arguments) = (arguments, self.arguments(arguments)?);
+        if !is_defined && self.kernel.is_none() && let Some(result) = self.set_jump(name, &arguments)? {
+            return Ok(Operand::Value(result));
+        }
         // Any other builtin is the library function of that name.
         let plain = name.strip_prefix("__builtin_").filter(|_| !is_defined);
         if !is_defined && let Some(result) = self.builtin(plain.unwrap_or(name), plain.is_some(), &arguments)? {
@@ -74,6 +77,11 @@ impl<'a> Lowering<'a> {
                 return Ok(Operand::Value(result));
             }
         }
+        // The model takes typed parameters, so that the arguments need not go through memory.
+        if name == "syscall" && self.may_specialise(resolved) {
+            arguments.resize(7, self.int(0));
+            return self.call_library("__cverify_system_call", arguments).map(Operand::Value);
+        }
         if let Some(result) = self.print_for_count(resolved, written, &mut arguments)? {
             return Ok(Operand::Value(result));
         }
@@ -92,7 +100,7 @@ impl<'a> Lowering<'a> {
         }
         let is_implicit = self.symbols[resolved].ty.signature().is_some_and(|it| it.parameters.is_none());
         if is_implicit
-            && plain.is_some_and(|it| library_result(it, self.model).is_none() && self.library.definer(it).is_none())
+            && plain.is_some_and(|it| library_result(it, self.abi).is_none() && self.library.definer(it).is_none())
         {
             self.body.untyped_builtin = Some(name);
         }
@@ -122,7 +130,7 @@ impl<'a> Lowering<'a> {
 
     /// A function that is called without a declaration.
     pub fn implicit_function(&mut self, name: &'a str) -> SymbolId {
-        let result = intrinsics::input_type(name, self.model).or_else(|| library_result(name, self.model));
+        let result = intrinsics::input_type(name, self.abi).or_else(|| library_result(name, self.abi));
         self.symbol_named(name, &function_type(result.unwrap_or_else(Type::int), None, false), true)
     }
 
@@ -139,13 +147,9 @@ impl<'a> Lowering<'a> {
         let entry = &self.symbols[symbol];
         let (name, definition, known) = (entry.name, entry.function_definition(), entry.ty.signature().cloned());
         let written: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
-        if let Some(signature @ Signature { parameters: Some(parameters), .. }) = declared {
+        if let Some(signature) = declared {
             self.check_argument_count(signature, arguments.len())?;
-            for (argument, parameter) in
-                arguments.iter_mut().zip(parameters).filter(|(_, parameter)| !parameter.is_aggregate())
-            {
-                *argument = self.convert(std::mem::replace(argument, Value::void()), parameter)?;
-            }
+            self.convert_arguments(signature, &mut arguments)?;
         }
         let known = known.expect("only functions are called");
         let result = match definition {
@@ -173,6 +177,14 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    fn convert_arguments(&mut self, signature: &Signature, arguments: &mut [Value]) -> Result<()> {
+        let pairs = arguments.iter_mut().zip(signature.parameters.iter().flatten());
+        for (argument, parameter) in pairs.filter(|(_, parameter)| !parameter.is_aggregate()) {
+            *argument = self.convert_implicitly(std::mem::replace(argument, Value::void()), parameter, None)?;
+        }
+        Ok(())
+    }
+
     /// Drops the variadic arguments, for a body that never reads them.
     fn discard_further(&mut self, signature: &Signature, arguments: &mut Vec<Value>) {
         let fixed = signature.parameters.as_ref().map_or(arguments.len(), Vec::len).min(arguments.len());
@@ -188,11 +200,12 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub fn call_pointer(&mut self, callee: Value, arguments: Vec<Value>) -> Result<Value> {
+    pub fn call_pointer(&mut self, callee: Value, mut arguments: Vec<Value>) -> Result<Value> {
         let Some(signature) = callee.ty.callee() else {
             return Err(self.problem(format!("`{}` is not a function", callee.ty)));
         };
         self.check_argument_count(signature, arguments.len())?;
+        self.convert_arguments(signature, &mut arguments)?;
         self.emit_call(callee.expr, signature, arguments)
     }
 
@@ -244,7 +257,7 @@ impl<'a> Lowering<'a> {
                 }
             }
         }
-        let result = signature.result.scalar(self.model).map(|scalar| self.body.temporary(scalar));
+        let result = signature.result.scalar(self.abi).map(|scalar| self.body.temporary(scalar));
         self.emit(Instruction::Call { result, callee, arguments: passed });
         let expr = result.map(Expr::Temp).or(aggregate.map(|object| object.address)).unwrap_or(Expr::Null);
         Ok(Value { ty: signature.result.clone(), expr })

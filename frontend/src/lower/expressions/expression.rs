@@ -41,7 +41,7 @@ fn complex_part(expression: &Node<Expression>) -> Option<(&str, &Node<Expression
 
 impl<'a> Lowering<'a> {
     pub fn operand(&mut self, expression: &'a Node<Expression>) -> Result<Operand> {
-        self.at(expression.span.start, |this| match &expression.node {
+        let operand = self.at(expression.span.start, |this| match &expression.node {
             Expression::Identifier(name) => this.name(&name.node.name),
             Expression::StringLiteral(parts) => Ok(Operand::Lvalue(this.string_literal(&parts.node))),
             Expression::GenericSelection(selection) => this.generic_selection(&selection.node),
@@ -63,7 +63,11 @@ impl<'a> Lowering<'a> {
                 this.subscript(&binary.node.lhs, &binary.node.rhs).map(Operand::Lvalue)
             }
             _ => this.rvalue(expression).map(Operand::Value),
-        })
+        })?;
+        match operand {
+            Operand::Lvalue(place) if self.abi.is_bare => self.processor_register(place).map(Operand::Lvalue),
+            other => Ok(other),
+        }
     }
 
     /// The expressions that never designate an object.
@@ -91,7 +95,7 @@ impl<'a> Lowering<'a> {
             Expression::Statement(statement) => self.statement_expression(statement),
             _ => {
                 let ty = self.sizeof_operand(expression)?;
-                Ok(Value { expr: self.size_of(&ty)?, ty: Type::word(false, self.model) })
+                Ok(Value { expr: self.size_of(&ty)?, ty: Type::word(false, self.abi) })
             }
         }
     }
@@ -111,6 +115,7 @@ impl<'a> Lowering<'a> {
             Some((marker::OPERAND, [Node { node: Expression::SizeOfVal(operand), .. }])) => {
                 self.typeof_expression(&operand.node.0)
             }
+            Some((marker::UNQUALIFIED, [operand])) => Ok(self.sizeof_operand(operand)?.without_qualifiers()),
             Some((marker::OPERAND, [operand])) => self.sizeof_operand(operand),
             _ => self.type_evaluated_if(expression, Type::is_variably_modified),
         }
@@ -141,6 +146,8 @@ impl<'a> Lowering<'a> {
 
     pub fn read(&mut self, operand: Operand) -> Result<Value> {
         Ok(match operand {
+            Operand::Lvalue(Lvalue { constant: Some(expr), ty, .. }) => Value { ty: ty.unqualified(), expr },
+            Operand::Lvalue(place) if place.ty.qualifiers.atomic && place.ty.is_aggregate() => self.load_atomically(place)?,
             Operand::Lvalue(place) => self.named_constant(&place)?.unwrap_or_else(|| {
                 let place = self.accessed_whole(place);
                 self.load(self.confined(place))
@@ -153,7 +160,7 @@ impl<'a> Lowering<'a> {
     fn confined(&self, place: Lvalue) -> Lvalue {
         let Kind::Array(element, Length::Fixed(length @ 2..)) = &place.ty.kind else { return place };
         let is_wanted = place.is_followed && self.options.checks_memory && self.body.mode == Mode::Run;
-        match element.bytes(self.model).filter(|_| is_wanted && !is_from_number(&place.address)) {
+        match element.bytes(self.abi).filter(|_| is_wanted && !is_from_number(&place.address)) {
             Some(stride @ 1..) => {
                 let (base, index, length) = (Box::new(place.address), Box::new(self.word(0)), Some(*length));
                 Lvalue { address: Expr::Index { base, index, stride, length }, ..place }
@@ -222,7 +229,15 @@ impl<'a> Lowering<'a> {
     }
 
     fn name(&mut self, name: &'a str) -> Result<Operand> {
-        match self.lookup(name).cloned() {
+        self.bound(name, self.lookup(name).cloned())
+    }
+
+    fn bound(&mut self, name: &'a str, binding: Option<Binding>) -> Result<Operand> {
+        match binding {
+            Some(Binding::Known(object, value)) => Ok(match self.bound(name, Some(*object))? {
+                Operand::Lvalue(place) => Operand::Lvalue(Lvalue { constant: Some(value.expr), ..place }),
+                other => other,
+            }),
             Some(Binding::Local(place)) => Ok(Operand::Lvalue(place)),
             Some(Binding::Symbol(symbol, ty)) => {
                 let place = Lvalue::new(ty, self.symbol_address(symbol)?);
@@ -243,11 +258,10 @@ impl<'a> Lowering<'a> {
     fn part_of(&mut self, whole: &'a Node<Expression>, is_real: bool) -> Result<Operand> {
         let whole = self.operand(whole)?;
         let ty = whole.ty().clone();
-        if let Kind::Opaque { bytes, alignment } = ty.kind {
-            let part = self.unsupported("complex arithmetic", Kind::Opaque { bytes: bytes / 2, alignment }.into());
-            return Ok(Operand::Lvalue(Lvalue::new(part.ty, part.expr)));
+        if let Kind::Complex(_) = ty.kind {
+            return Ok(Operand::Lvalue(self.lane(&whole.into_place(), (!is_real).into())));
         }
-        if is_real { Ok(whole) } else { self.convert(Value::int(0), &ty).map(Operand::Value) }
+        if is_real { Ok(whole) } else { self.convert(self.int(0), &ty).map(Operand::Value) }
     }
 
     fn generic_selection(&mut self, selection: &'a GenericSelection) -> Result<Operand> {
@@ -282,7 +296,7 @@ impl<'a> Lowering<'a> {
     pub fn dereference(&self, pointer: Value) -> Result<Lvalue> {
         match pointer.ty.pointee() {
             Some(pointee) => {
-                Ok(Lvalue { aligned_to: pointee.align(self.model), ..Lvalue::new(pointee.clone(), pointer.expr) })
+                Ok(Lvalue { aligned_to: pointee.align(self.abi), ..Lvalue::new(pointee.clone(), pointer.expr) })
             }
             None => Err(self.problem(format!("`{}` is not a pointer", pointer.ty))),
         }
@@ -296,6 +310,10 @@ impl<'a> Lowering<'a> {
 
     fn subscript(&mut self, left: &'a Node<Expression>, right: &'a Node<Expression>) -> Result<Lvalue> {
         let (mut left, point, right) = (self.operand(left)?, self.body.point(), self.operand(right)?);
+        if let Kind::Vector(lane, count) = &left.ty().kind {
+            let ty = Type::clone(lane).qualified(left.ty().qualifiers).array(Length::Fixed(*count));
+            left = Operand::Lvalue(Lvalue { ty, ..left.into_place() });
+        }
         if let Operand::Lvalue(array) = &mut left {
             // The index itself is checked.
             array.is_followed = false;
@@ -344,6 +362,8 @@ impl<'a> Lowering<'a> {
                 alignment: Some(field.alignment),
                 aligned_to: place.aligned_to.min(field.alignment),
                 order: None,
+                constant: None,
+                on_write: None,
                 record: Some(record.name.clone()),
                 member: Some(if in_model { format!("{RESERVED}{}", field.name).into() } else { field.name.clone() }),
             };
@@ -383,6 +403,6 @@ impl<'a> Lowering<'a> {
             };
         }
         self.note_offset(&outer, &place.ty);
-        Ok(Value { ty: Type::word(false, self.model), expr: fold::to_integer(place.address, self.pointer_bits()) })
+        Ok(Value { ty: Type::word(false, self.abi), expr: fold::to_integer(place.address, self.pointer_bits()) })
     }
 }

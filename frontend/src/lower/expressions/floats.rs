@@ -1,145 +1,170 @@
-//! Floating point. A `float` or `double` is its bits, so it can be stored and copied. Arithmetic is done on constants
-//! only, and otherwise gives any value. No run may depend on that: a test or a conversion to an integer is unsupported.
+//! Floating point (C11 6.3.1.4, 6.3.1.5 and annex F). A number is its bits, and each operation rounds once, to nearest.
 
+use cverify_model::Input;
+use cverify_model::float::{Format, Function, Operation};
 use lang_c::ast::{self, BinaryOperator, FloatBase, FloatFormat};
 
 use super::rounding;
-use crate::ir::{Expr, Instruction, Scalar};
+use crate::ir::{BinaryOp, Expr, FaultKind, Instruction, Scalar};
 use crate::lower::declarations::declarator::interchange_float;
 use crate::lower::state::{Mode, Value};
-use crate::lower::types::{Float, Kind, Type};
+use crate::lower::types::{Float, Integer, Kind, Type};
 use crate::lower::{Lowering, Result, fold};
 
-const ARITHMETIC: &str = "floating-point arithmetic";
-const TEST: &str = "testing a floating-point value";
-
-pub fn float_constant(format: Float, number: f64) -> Option<Value> {
-    let expr = match format {
-        Float::Single => fold::int((number as f32).to_bits().into(), 32),
-        Float::Double => fold::int(number.to_bits().into(), 64),
-        _ => return None,
-    };
-    Some(Value { ty: Kind::Float(format).into(), expr })
-}
-
-fn known(value: &Value) -> Option<f64> {
-    match (&value.ty.kind, fold::constant(&value.expr)?) {
-        (Kind::Float(Float::Single), bits) => Some(f32::from_bits(bits as u32).into()),
-        (Kind::Float(Float::Double), bits) => Some(f64::from_bits(bits as u64)),
-        // A wider one counts if a `double` holds it exactly.
-        _ => {
-            let (Kind::Float(format), narrowed) = (&value.ty.kind, in_format(value, Float::Double)?) else {
-                return None;
-            };
-            let is_exact = rounding::converted(narrowed, Float::Double, *format) == fold::constant(&value.expr);
-            is_exact.then(|| f64::from_bits(narrowed as u64))
-        }
-    }
-}
-
-/// The bits of a finite constant in another format.
-fn in_format(value: &Value, format: Float) -> Option<u128> {
-    let Kind::Float(own) = value.ty.kind else { return None };
-    rounding::converted(fold::constant(&value.expr)?, own, format)
-}
+pub const DECIMAL: &str = "decimal floating point";
+const ROUNDING: &str = "each floating-point operation rounds to nearest in its own type, with no excess precision and \
+    no fused multiply-add";
 
 impl Lowering<'_> {
-    fn float_bits(&self, format: Float, bits: u128) -> Value {
-        Value { ty: Kind::Float(format).into(), expr: fold::int(bits, format.bits(self.model)) }
+    pub fn float_bits(&self, float: Float, bits: u128) -> Value {
+        Value { ty: float.into(), expr: fold::int(bits, float.bits(self.abi)) }
     }
 
-    pub fn float_literal(&mut self, literal: &ast::Float) -> Value {
-        let format = match &literal.suffix.format {
-            FloatFormat::Float => Float::Single,
-            FloatFormat::Double => Float::Double,
-            FloatFormat::LongDouble => Float::Extended,
+    pub fn float_constant(&self, float: Float, number: f64) -> Value {
+        self.float_bits(float, float.format(self.abi).nearest(number))
+    }
+
+    pub fn float_literal(&mut self, literal: &ast::Float) -> Result<Value> {
+        let float = match &literal.suffix.format {
+            FloatFormat::Double if !self.options.dialect.single_constants || self.body.library => Float::Double,
+            FloatFormat::Float | FloatFormat::Double => Float::Single,
+            FloatFormat::LongDouble => Float::Long,
             FloatFormat::TS18661Format(format) => match interchange_float(format) {
-                Kind::Float(format) => format,
-                decimal => return self.unsupported("decimal floating point", decimal.into()),
+                Kind::Float(float) => float,
+                decimal => return Ok(self.unsupported(DECIMAL, decimal.into())),
             },
         };
-        let bits = rounding::literal(format, &literal.number, literal.base == FloatBase::Hexadecimal);
-        let value = bits.map(|bits| self.float_bits(format, bits));
-        value.unwrap_or_else(|| self.uncomputed("this floating-point constant", Vec::new(), Kind::Float(format).into()))
+        let bits = rounding::literal(float.format(self.abi), &literal.number, literal.base == FloatBase::Hexadecimal);
+        Ok(self.float_bits(float, bits.ok_or_else(|| self.problem("this constant has too many digits"))?))
     }
 
-    /// A conversion in which one side, at least, is floating, and the other is not `_Bool`.
-    pub fn convert_float(&mut self, value: Value, to: &Type) -> Value {
-        let converted = match (&to.kind, to.integer(), value.number()) {
-            _ if value.ty.is_compatible(to) => return value,
-            (Kind::Float(format), _, Some(number)) => {
-                let is_negative = number < 0 && value.ty.is_signed();
-                let magnitude = if is_negative { number.unsigned_abs() } else { number as u128 };
-                rounding::from_integer(*format, magnitude, is_negative).map(|bits| self.float_bits(*format, bits))
+    fn operate(&mut self, function: Function, format: Format, left: Expr, right: Expr) -> Expr {
+        let result = fold::binary(BinaryOp::Float(Operation { function, format, nans: self.abi.nans() }), left, right);
+        if fold::constant(&result).is_none() && !self.body.library && self.body.mode == Mode::Run {
+            if self.options.defined("__FAST_MATH__").is_some() {
+                self.unsupported("floating point under -ffast-math", Type::void());
+            } else if !function.is_comparison() && !function.is_unary() {
+                self.program.startup.assume(ROUNDING.into());
             }
-            (Kind::Float(format), ..) => {
-                let bits = in_format(&value, *format).map(|bits| self.float_bits(*format, bits));
-                bits.or_else(|| float_constant(*format, known(&value)?))
+        }
+        result
+    }
+
+    /// A function of one operand, which has `bits`, as the result does.
+    pub fn operate_on(&mut self, function: Function, float: Float, operand: Expr, bits: u32) -> Expr {
+        self.operate(function, float.format(self.abi), operand, fold::int(0, bits))
+    }
+
+    /// The operands have the same floating type.
+    pub fn compare_floats(&mut self, function: Function, left: &Value, right: &Value) -> Expr {
+        let float = left.ty.float().expect("the operands are floating");
+        let result = self.operate(function, float.format(self.abi), left.expr.clone(), right.expr.clone());
+        fold::not(fold::equal(result, fold::int(0, float.bits(self.abi))))
+    }
+
+    /// Between two real types, of which one at least is floating and neither is `_Bool`.
+    pub fn convert_float(&mut self, value: Value, to: &Type) -> Result<Value> {
+        let (from_bits, to_bits) = (self.fixed_bits(&value.ty)?, self.fixed_bits(to)?);
+        let (wide, signed) = (from_bits.max(to_bits), value.ty.is_signed());
+        let (function, float) = match (value.ty.float(), to.float()) {
+            (Some(from), Some(float)) if from.format(self.abi) == float.format(self.abi) => {
+                return Ok(Value { ty: to.unqualified(), ..value });
             }
-            (_, Some(integer), _) => known(&value)
-                .filter(|number| number.abs() < 1e38 && integer.holds(*number as i128, self.model))
-                .map(|number| Value {
-                    ty: to.unqualified(),
-                    expr: fold::int(number as i128 as u128, integer.bits(self.model)),
-                }),
-            _ => None,
+            (Some(from), Some(float)) => (Function::From(from.format(self.abi)), float),
+            (None, Some(float)) => (if signed { Function::FromSigned } else { Function::FromUnsigned }, float),
+            (from, None) => return self.truncate(value, from.expect("one side is floating"), to),
         };
-        converted
-            .unwrap_or_else(|| self.uncomputed("conversion to or from floating point", vec![value], to.unqualified()))
+        let result = self.operate_on(function, float, fold::resize(value.expr, from_bits, wide, signed), wide);
+        Ok(Value { ty: to.unqualified(), expr: fold::resize(result, wide, to_bits, false) })
     }
 
-    /// The result, of type `ty`, of an operation that is not computed.
-    fn uncomputed(&mut self, what: &str, operands: Vec<Value>, ty: Type) -> Value {
-        let (Kind::Float(format), Mode::Run) = (&ty.kind, self.body.mode) else { return self.unsupported(what, ty) };
-        let result = self.body.temporary(Scalar::Int(format.bits(self.model)));
-        for operand in operands {
-            self.discard(operand);
+    /// Whether the integer part of a frozen number is above the type's least value, and whether it is below its greatest.
+    fn range_tests(&mut self, value: &Value, float: Float, integer: Integer) -> [Expr; 2] {
+        let (format, magnitude) = (float.format(self.abi), integer.bits(self.abi) - u32::from(integer.signed));
+        let limit = self.float_constant(float, 2_f64.powi(magnitude as i32));
+        let least = self.with_sign(BinaryOp::Xor, limit.clone());
+        let is_infinite = fold::constant(&limit.expr) == Some(format.infinity());
+        let is_above = match integer.signed {
+            false => self.compare_floats(Function::Less, &self.float_constant(float, -1.0), value),
+            true if is_infinite => self.compare_floats(Function::Less, &least, value),
+            // No number lies between the least integer and the one below it.
+            true if magnitude >= format.precision() => self.compare_floats(Function::LessOrEqual, &least, value),
+            true => {
+                let expr = self.operate(Function::Subtract, format, least.expr, self.float_constant(float, 1.0).expr);
+                self.compare_floats(Function::Less, &Value { expr, ty: float.into() }, value)
+            }
+        };
+        [is_above, self.compare_floats(Function::Less, value, &limit)]
+    }
+
+    /// Out of range the result is undefined, and processors differ. The library's models stay in range.
+    fn truncate(&mut self, mut value: Value, float: Float, to: &Type) -> Result<Value> {
+        let (integer, own) = (self.require_integer(to)?, float.bits(self.abi));
+        let (bits, is_checked) = (integer.bits(self.abi), !self.body.library && self.body.mode != Mode::Pure);
+        if is_checked {
+            value = self.freeze(value);
         }
-        self.emit(Instruction::Assumption("floating-point arithmetic gives any value".into()));
-        let source = format!("{}the result of floating-point arithmetic", cverify_model::Input::GUESS);
-        self.emit(Instruction::Choose { result, source: source.into(), signed: false });
-        Value { ty, expr: Expr::Temp(result) }
-    }
-
-    pub fn negate_float(&mut self, value: Value, format: Float) -> Value {
-        match fold::constant(&value.expr) {
-            Some(bits) => self.float_bits(format, bits ^ rounding::sign_bit(format)),
-            None => self.uncomputed(ARITHMETIC, vec![value.clone()], value.ty),
+        let operand = fold::resize(value.expr.clone(), own, own.max(bits), false);
+        let exact = fold::resize(self.operate_on(Function::ToInteger, float, operand, own.max(bits)), own.max(bits), bits, false);
+        if !is_checked {
+            return Ok(Value { ty: to.unqualified(), expr: exact });
         }
+        let [is_above, is_below] = self.range_tests(&value, float, integer);
+        let misfits = fold::not(fold::and(is_above.clone(), is_below.clone()));
+        if self.checks_overflow() {
+            let message = format!("the conversion from `{}` overflows `{to}`", value.ty);
+            self.fault(FaultKind::Overflow, misfits.clone(), &message, false);
+        }
+        let greatest = fold::mask(bits - u32::from(integer.signed));
+        let expr = match (is_above, is_below) {
+            (Expr::Bool(true), Expr::Bool(true)) => exact,
+            // gcc folds a constant to the nearest limit, and a NaN to 0.
+            (Expr::Bool(above), Expr::Bool(below)) if self.body.mode != Mode::Run => {
+                fold::int(if above { greatest } else if below && integer.signed { !greatest } else { 0 }, bits)
+            }
+            _ => {
+                let result = self.body.temporary(Scalar::Int(bits));
+                self.emit(Instruction::Set(result, exact));
+                let source = format!("{}a conversion to an integer that is out of range", Input::GUESS).into();
+                self.when(misfits, |this| this.emit(Instruction::Choose { result, source, signed: integer.signed }));
+                Expr::Temp(result)
+            }
+        };
+        Ok(Value { ty: to.unqualified(), expr })
     }
 
-    pub fn float_truth(&mut self, value: Value) -> Result<Expr> {
-        let truth = known(&value).map(|number| Value::int((number != 0.0).into()));
-        let truth = truth.unwrap_or_else(|| self.unsupported(TEST, Type::int()));
-        self.truth(truth)
+    /// Flips the sign with `Xor`, and clears it with `And`.
+    pub fn with_sign(&self, op: BinaryOp, value: Value) -> Value {
+        let float = value.ty.float().expect("the operand is floating");
+        let sign = float.format(self.abi).sign_bit();
+        let mask = fold::int(if op == BinaryOp::And { sign - 1 } else { sign }, float.bits(self.abi));
+        Value { expr: fold::binary(op, value.expr, mask), ..value }
     }
 
-    /// Both operands have the same floating or opaque type.
-    pub fn float_binary(&mut self, operator: &BinaryOperator, left: Value, right: Value) -> Value {
-        let compared =
-            |ordering: &dyn Fn(f64, f64) -> bool| Some(Value::int(ordering(known(&left)?, known(&right)?).into()));
-        // A `double` has more than twice a `float`'s precision, so rounding twice is the same as rounding once.
-        let computed = |operation: &dyn Fn(f64, f64) -> f64| match left.ty.kind {
-            Kind::Float(format) => float_constant(
-                format,
-                Some(operation(known(&left)?, known(&right)?)).filter(|number| !number.is_nan())?,
-            ),
-            _ => None,
+    /// Both operands have the same floating type.
+    pub fn float_binary(&mut self, operator: &BinaryOperator, mut left: Value, right: Value) -> Result<Value> {
+        use BinaryOperator::*;
+        let function = match operator {
+            Plus => Function::Add,
+            Minus => Function::Subtract,
+            Multiply => Function::Multiply,
+            Divide => Function::Divide,
+            Less | Greater => Function::Less,
+            LessOrEqual | GreaterOrEqual => Function::LessOrEqual,
+            Equals | NotEquals => Function::Equal,
+            _ => return Err(self.bad_operands(&left.ty, &right.ty)),
         };
-        let (result, ty) = match operator {
-            BinaryOperator::Plus => (computed(&|left, right| left + right), &left.ty),
-            BinaryOperator::Minus => (computed(&|left, right| left - right), &left.ty),
-            BinaryOperator::Multiply => (computed(&|left, right| left * right), &left.ty),
-            BinaryOperator::Divide => (computed(&|left, right| left / right), &left.ty),
-            BinaryOperator::Less => (compared(&|left, right| left < right), &Type::int()),
-            BinaryOperator::Greater => (compared(&|left, right| left > right), &Type::int()),
-            BinaryOperator::LessOrEqual => (compared(&|left, right| left <= right), &Type::int()),
-            BinaryOperator::GreaterOrEqual => (compared(&|left, right| left >= right), &Type::int()),
-            BinaryOperator::Equals => (compared(&|left, right| left == right), &Type::int()),
-            BinaryOperator::NotEquals => (compared(&|left, right| left != right), &Type::int()),
-            _ => (None, &left.ty),
-        };
-        let (what, ty) = (if ty.integer().is_some() { TEST } else { ARITHMETIC }, ty.clone());
-        result.unwrap_or_else(|| self.uncomputed(what, vec![left, right], ty))
+        if !function.is_comparison() {
+            let format = left.ty.float().expect("the operands are floating").format(self.abi);
+            return Ok(Value { expr: self.operate(function, format, left.expr, right.expr), ty: left.ty });
+        }
+        let is_swapped = matches!(operator, Greater | GreaterOrEqual);
+        // The left side is still read first.
+        if is_swapped && self.body.mode == Mode::Run && !fold::is_static(&right.expr) {
+            left = self.freeze(left);
+        }
+        let (first, second) = if is_swapped { (&right, &left) } else { (&left, &right) };
+        let truth = self.compare_floats(function, first, second);
+        Ok(self.int_of(if *operator == NotEquals { fold::not(truth) } else { truth }))
     }
 }

@@ -5,7 +5,7 @@ use lang_c::span::Node;
 
 use crate::ir::{Expr, Initial, Storage};
 use crate::lower::state::{Lvalue, Mode, Value};
-use crate::lower::types::{Integer, Kind, Length, Rank, Type};
+use crate::lower::types::{Integer, Length, Rank, Type};
 use crate::lower::{Lowering, Result, fold};
 use crate::syntax::literal::{self, Encoding};
 
@@ -18,9 +18,9 @@ impl Lowering<'_> {
         match encoding {
             Encoding::Narrow => self.plain_char(),
             Encoding::Utf16 => Integer { rank: Rank::Short, signed: false }.into(),
-            Encoding::Utf32 => Integer::UNSIGNED.into(),
-            Encoding::Wide if self.pointer_bits() == 32 => Integer { rank: Rank::Long, signed: true }.into(),
-            Encoding::Wide => Type::int(),
+            Encoding::Utf32 => Integer::with_bits(32, false, self.abi).into(),
+            Encoding::Wide if self.abi.is_x86() && self.pointer_bits() == 32 => Integer { rank: Rank::Long, signed: true }.into(),
+            Encoding::Wide => Integer { rank: Rank::Int, signed: !self.abi.is_arm() }.into(),
         }
     }
 
@@ -33,12 +33,8 @@ impl Lowering<'_> {
 
     pub fn literal(&mut self, constant: &Constant) -> Result<Value> {
         match constant {
-            Constant::Integer(ast::Integer { suffix: ast::IntegerSuffix { imaginary: true, .. }, .. })
-            | Constant::Float(ast::Float { suffix: ast::FloatSuffix { imaginary: true, .. }, .. }) => {
-                Ok(self.unsupported("complex arithmetic", Kind::Opaque { bytes: 16, alignment: 8 }.into()))
-            }
-            Constant::Integer(integer) => self.integer_literal(integer),
-            Constant::Float(float) => Ok(self.float_literal(float)),
+            Constant::Integer(integer) => self.integer_literal(integer).and_then(|it| self.imaginary_if(integer.suffix.imaginary, it)),
+            Constant::Float(float) => self.float_literal(float).and_then(|it| self.imaginary_if(float.suffix.imaginary, it)),
             Constant::Character(placeholder) => self.character_literal(self.unit().literal(placeholder)),
         }
     }
@@ -67,19 +63,19 @@ impl Lowering<'_> {
         };
         let mut candidates =
             ranks.flat_map(|rank| [true, false].map(|signed| Integer { rank, signed })).filter(allowed);
-        let integer = candidates.find(|integer| integer.holds(number.into(), self.model));
+        let integer = candidates.find(|integer| integer.holds(number.into(), self.abi));
         let integer = integer.unwrap_or(Integer { rank: Rank::LongLong, signed: false });
-        Ok(Value { ty: integer.into(), expr: fold::int(number.into(), integer.bits(self.model)) })
+        Ok(Value { ty: integer.into(), expr: fold::int(number.into(), integer.bits(self.abi)) })
     }
 
     fn character_literal(&self, text: &[u8]) -> Result<Value> {
         let encoding = self.encoding(text);
         Ok(match (encoding, &literal::units(text, encoding)[..]) {
             (_, []) => return Err(self.problem("this character constant is empty")),
-            (Encoding::Narrow, [only]) if self.options.dialect.unsigned_char => Value::int((*only as u8).into()),
-            (Encoding::Narrow, [only]) => Value::int((*only as i8).into()),
+            (Encoding::Narrow, [only]) if self.options.dialect.unsigned_char => self.int((*only as u8).into()),
+            (Encoding::Narrow, [only]) => self.int((*only as i8).into()),
             (Encoding::Narrow, several) => {
-                Value::int(several.iter().fold(0, |sum, unit| sum << 8 | (unit & 0xff) as i32))
+                self.int(several.iter().fold(0, |sum, unit| sum << 8 | (unit & 0xff) as i32))
             }
             (_, [.., last]) => self.typed_number((*last).into(), self.element_type(encoding))?,
         })
@@ -118,7 +114,7 @@ impl Lowering<'_> {
     /// The bytes of a narrow string literal, up to its first terminator.
     pub fn literal_bytes(&self, expression: &Node<Expression>) -> Option<Vec<u8>> {
         let Expression::StringLiteral(parts) = &expression.node else { return None };
-        (self.string_element(&parts.node).bytes(self.model) == Some(1))
+        (self.string_element(&parts.node).bytes(self.abi) == Some(1))
             .then(|| self.string_units(&parts.node).iter().map(|unit| *unit as u8).take_while(|it| *it != 0).collect())
     }
 
@@ -128,7 +124,7 @@ impl Lowering<'_> {
 
     /// Equal strings share one object, as they do with gcc.
     pub fn string_object(&mut self, element: Type, units: Vec<u32>) -> Lvalue {
-        let bits = element.bytes(self.model).unwrap_or(1) as u32 * 8;
+        let bits = element.bytes(self.abi).unwrap_or(1) as u32 * 8;
         let ty = element.array(Length::Fixed(units.len() as u64));
         let key = (bits, units);
         if let Some(&object) = self.program.strings.get(&key) {

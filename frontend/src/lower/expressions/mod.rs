@@ -5,6 +5,7 @@ mod call;
 mod convert;
 mod expression;
 pub mod floats;
+mod lanes;
 mod literals;
 mod operators;
 mod order;

@@ -5,10 +5,11 @@ use lang_c::ast::{
 };
 use lang_c::span::Node;
 
+use super::floats::DECIMAL;
 use crate::environment::Test;
 use crate::ir::{BinaryOp, BlockId, Expr, FaultKind, Instruction, Scalar, Terminator};
 use crate::lower::state::{Mode, Value};
-use crate::lower::tree::{compound_operator, identifier};
+use crate::lower::tree::{compound_operator, identifier, is_comparison};
 use crate::lower::types::{Integer, Kind, Type};
 use crate::lower::{Lowering, Result, fold};
 use crate::syntax::marker;
@@ -39,9 +40,30 @@ fn compare(
     })
 }
 
+/// Whether the unsigned operation loses bits.
+fn wraps(op: BinaryOp, left: Expr, right: Expr, bits: u32) -> Expr {
+    let less = |left, right| fold::binary(BinaryOp::Less { signed: false }, left, right);
+    match op {
+        BinaryOp::Add => less(fold::not(right), left),
+        BinaryOp::Subtract => less(left, right),
+        _ if bits <= 64 && fold::constant(&right).is_none() => {
+            let [left, right] = [left, right].map(|it| fold::resize(it, bits, 2 * bits, false));
+            less(fold::int(fold::mask(bits), 2 * bits), fold::binary(op, left, right))
+        }
+        _ => {
+            let most = fold::binary(BinaryOp::Divide { signed: false }, fold::int(u128::MAX, bits), right.clone());
+            fold::and(less(fold::int(0, bits), right), less(most, left))
+        }
+    }
+}
+
 impl<'a> Lowering<'a> {
-    fn checks_overflow(&self) -> bool {
-        self.options.overflow_faults && !self.body.library && matches!(self.body.mode, Mode::Run | Mode::Static)
+    pub fn checks_arithmetic(&self) -> bool {
+        !self.body.library && matches!(self.body.mode, Mode::Run | Mode::Static)
+    }
+
+    pub fn checks_overflow(&self) -> bool {
+        self.options.overflow_faults && self.checks_arithmetic()
     }
 
     /// Division and shift counts stay faults where signed arithmetic wraps.
@@ -56,7 +78,7 @@ impl<'a> Lowering<'a> {
             UnaryOperator::PreDecrement => self.step(operand, &BinaryOperator::Minus, false),
             UnaryOperator::PostIncrement => self.step(operand, &BinaryOperator::Plus, true),
             UnaryOperator::PostDecrement => self.step(operand, &BinaryOperator::Minus, true),
-            UnaryOperator::Negate => Ok(Value::from_truth(fold::not(self.condition(operand)?))),
+            UnaryOperator::Negate => self.condition(operand).map(|truth| self.int_of(fold::not(truth))),
             UnaryOperator::Address => match self.place(operand)? {
                 place if place.bit_field.is_some() => Err(self.problem("a bit-field has no address")),
                 place => {
@@ -66,24 +88,30 @@ impl<'a> Lowering<'a> {
             },
             _ => {
                 let value = self.value(operand)?;
-                let (ty, value) = (value.ty.clone(), self.promote(value)?);
-                let result = match (operator, &value.ty.kind) {
-                    (UnaryOperator::Plus, Kind::Integer(_) | Kind::Float(_)) => Ok(value),
-                    (UnaryOperator::Minus, &Kind::Float(format)) => Ok(self.negate_float(value, format)),
-                    (_, Kind::Opaque { .. }) => Ok(self.unsupported("complex or vector arithmetic", value.ty)),
-                    (UnaryOperator::Minus, _) => self.negate(value),
-                    _ => self.require_integer(&value.ty).map(|_| Value { expr: fold::not(value.expr), ..value }),
-                }?;
-                self.narrowed(result, Some(&ty))
+                self.unary_on(operator, value)
             }
         }
+    }
+
+    /// `+`, `-` or `~`.
+    pub fn unary_on(&mut self, operator: &UnaryOperator, value: Value) -> Result<Value> {
+        let (ty, value) = (value.ty.clone(), self.promote(value)?);
+        let result = match (operator, &value.ty.kind) {
+            (_, Kind::Complex(_) | Kind::Vector(..)) => return self.unary_on_lanes(operator, value),
+            (_, Kind::Decimal(_)) => Ok(self.unsupported(DECIMAL, value.ty)),
+            (UnaryOperator::Plus, Kind::Integer(_) | Kind::Float(_)) => Ok(value),
+            (UnaryOperator::Minus, Kind::Float(_)) => Ok(self.with_sign(BinaryOp::Xor, value)),
+            (UnaryOperator::Minus, _) => self.negate(value),
+            _ => self.require_integer(&value.ty).map(|_| Value { expr: fold::not(value.expr), ..value }),
+        }?;
+        self.narrowed(result, Some(&ty))
     }
 
     fn negate(&mut self, mut value: Value) -> Result<Value> {
         let integer = self.require_integer(&value.ty)?;
         if integer.signed && self.checks_signed_overflow() {
             value = self.freeze(value);
-            let bits = integer.bits(self.model);
+            let bits = integer.bits(self.abi);
             let is_least = fold::equal(value.expr.clone(), fold::int(1 << (bits - 1), bits));
             self.fault(FaultKind::Overflow, is_least, &format!("negation overflows `{}`", value.ty), false);
         }
@@ -114,6 +142,12 @@ impl<'a> Lowering<'a> {
         let Some(ty) = self.arithmetic_type(&left.ty, &right.ty) else {
             return Err(self.bad_operands(&left.ty, &right.ty));
         };
+        match ty.kind {
+            Kind::Vector(..) => return self.vector_binary(operator, left, right, &ty),
+            Kind::Complex(_) => return self.complex_binary(operator, left, right, &ty),
+            Kind::Decimal(_) => return Ok(self.unsupported(DECIMAL, if is_comparison(operator) { Type::int() } else { ty })),
+            _ => {}
+        }
         if ty.integer().is_some() && matches!(operator, BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight) {
             let shifted = left.ty.clone();
             let result = self.shift(*operator == BinaryOperator::ShiftLeft, left, right)?;
@@ -122,10 +156,10 @@ impl<'a> Lowering<'a> {
         let narrow = self.narrow_type(&left.ty, &right.ty);
         let (left, right) = (self.narrowed(left, narrow.as_ref())?, self.narrowed(right, narrow.as_ref())?);
         let ty = narrow.as_ref().map_or(ty, Type::unqualified);
-        let (left, right) = (self.convert(left, &ty)?, self.convert(right, &ty)?);
-        let Some(integer) = ty.integer() else { return Ok(self.float_binary(operator, left, right)) };
+        let (left, right) = (self.convert_implicitly(left, &ty, None)?, self.convert_implicitly(right, &ty, None)?);
+        let Some(integer) = ty.integer() else { return self.float_binary(operator, left, right) };
         let (left, right) = match compare(operator, left.expr, right.expr, integer.signed) {
-            Ok(comparison) => return Ok(Value::from_truth(comparison)),
+            Ok(comparison) => return Ok(self.int_of(comparison)),
             Err(operands) => operands,
         };
         let signed = integer.signed;
@@ -142,12 +176,13 @@ impl<'a> Lowering<'a> {
         self.narrowed(Value { ty, expr }, narrow.as_ref())
     }
 
-    fn bad_operands(&self, left: &Type, right: &Type) -> crate::error::Problem {
+    pub fn bad_operands(&self, left: &Type, right: &Type) -> crate::error::Problem {
         self.problem(format!("this operator cannot take `{left}` and `{right}`"))
     }
 
     fn checked(&mut self, op: BinaryOp, left: Expr, right: Expr, integer: Integer) -> Expr {
-        if !integer.signed || !self.checks_signed_overflow() {
+        let checks_wrap = self.options.checks_wrap && self.checks_arithmetic();
+        if !(if integer.signed { self.checks_signed_overflow() } else { checks_wrap }) {
             return fold::binary(op, left, right);
         }
         let (overflows, name) = match op {
@@ -155,15 +190,19 @@ impl<'a> Lowering<'a> {
             BinaryOp::Subtract => (BinaryOp::SubtractOverflows, "subtraction"),
             _ => (BinaryOp::MultiplyOverflows, "multiplication"),
         };
-        let scalar = Scalar::Int(integer.bits(self.model));
-        let (left, right) = (self.freeze_expr(left, scalar), self.freeze_expr(right, scalar));
-        let message = format!("{name} overflows `{}`", Type::from(integer));
-        self.fault(FaultKind::Overflow, fold::binary(overflows, left.clone(), right.clone()), &message, false);
+        let (bits, ty) = (integer.bits(self.abi), Type::from(integer));
+        let (left, right) = (self.freeze_expr(left, Scalar::Int(bits)), self.freeze_expr(right, Scalar::Int(bits)));
+        if integer.signed {
+            let condition = fold::binary(overflows, left.clone(), right.clone());
+            self.fault(FaultKind::Overflow, condition, &format!("{name} overflows `{ty}`"), false);
+        } else {
+            self.fault(FaultKind::Wrap, wraps(op, left.clone(), right.clone(), bits), &format!("{name} wraps `{ty}` round"), false);
+        }
         fold::binary(op, left, right)
     }
 
     fn divide(&mut self, op: BinaryOp, left: Expr, right: Expr, integer: Integer) -> Expr {
-        let bits = integer.bits(self.model);
+        let bits = integer.bits(self.abi);
         let checks_least = integer.signed && self.checks_overflow();
         let is_harmless = fold::constant(&right)
             .is_some_and(|divisor| divisor != 0 && (divisor != fold::mask(bits) || !checks_least));
@@ -183,8 +222,8 @@ impl<'a> Lowering<'a> {
     fn shift(&mut self, leftwards: bool, value: Value, count: Value) -> Result<Value> {
         let (mut value, mut count) = (self.promote(value)?, self.promote(count)?);
         let (integer, count_bits) =
-            (self.require_integer(&value.ty)?, self.require_integer(&count.ty)?.bits(self.model));
-        let (bits, signed) = (integer.bits(self.model), integer.signed);
+            (self.require_integer(&value.ty)?, self.require_integer(&count.ty)?.bits(self.abi));
+        let (bits, signed) = (integer.bits(self.abi), integer.signed);
         let may_overflow = leftwards && signed && self.checks_signed_overflow();
         if may_overflow || (self.checks_overflow() && fold::constant(&count.expr).is_none()) {
             value = self.freeze(value);
@@ -222,7 +261,7 @@ impl<'a> Lowering<'a> {
                 } else {
                     fold::binary(BinaryOp::Divide { signed: true }, bytes, size)
                 };
-                Ok(Value { ty: Type::word(true, self.model), expr })
+                Ok(Value { ty: Type::word(true, self.abi), expr })
             }
             _ => {
                 let (pointer, types) = (Type::void().pointer(), (left.ty.clone(), right.ty.clone()));
@@ -231,7 +270,7 @@ impl<'a> Lowering<'a> {
                     self.note_test(pointer, Test::Null);
                 }
                 compare(operator, left, right, false)
-                    .map(Value::from_truth)
+                    .map(|truth| self.int_of(truth))
                     .map_err(|_| self.bad_operands(&types.0, &types.1))
             }
         }
@@ -243,7 +282,7 @@ impl<'a> Lowering<'a> {
             return Err(self.bad_operands(&pointer.ty, &count.ty));
         };
         self.note_subscript(&pointer);
-        let index = self.convert(count, &Type::word(true, self.model))?.expr;
+        let index = self.convert(count, &Type::word(true, self.abi))?.expr;
         let index = if backwards { fold::negate(index) } else { index };
         let (index, stride, length) = match self.size_of(element)? {
             Expr::Int { value: stride, .. } => (index, stride as u64, length),
@@ -305,7 +344,7 @@ impl<'a> Lowering<'a> {
                 self.choose(left, then, otherwise, Some(Scalar::Bool))
             }
         };
-        Ok(Value::from_truth(result))
+        Ok(self.int_of(result))
     }
 
     pub fn conditional(&mut self, conditional: &'a ConditionalExpression) -> Result<Value> {

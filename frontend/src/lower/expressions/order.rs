@@ -133,7 +133,7 @@ impl<'a> Lowering<'a> {
         use BinaryOperator::{Divide, Minus, Modulo, Plus, ShiftLeft, ShiftRight};
         !matches!(operator, Minus | Divide | Modulo | ShiftLeft | ShiftRight)
             && match self.arithmetic_type(left, right) {
-                Some(common) => common.bytes(self.model) == left.bytes(self.model),
+                Some(common) => common.bytes(self.abi) == left.bytes(self.abi),
                 None => *operator != Plus,
             }
     }

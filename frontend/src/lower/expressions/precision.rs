@@ -9,7 +9,7 @@ use crate::lower::{Lowering, Result, fold};
 impl Lowering<'_> {
     /// The type of the usual arithmetic conversions, if it is that of such a bit-field.
     pub fn narrow_type(&self, left: &Type, right: &Type) -> Option<Type> {
-        let order = |ty: &Type| Some((ty.precision.unwrap_or(ty.integer()?.bits(self.model)), !ty.is_signed()));
+        let order = |ty: &Type| Some((ty.precision.unwrap_or(ty.integer()?.bits(self.abi)), !ty.is_signed()));
         let wider = if order(left)? >= order(right)? { left } else { right };
         wider.precision.map(|_| wider.clone())
     }
@@ -19,7 +19,7 @@ impl Lowering<'_> {
         let Some((ty, (width, integer))) = narrow.and_then(|ty| Some((ty, ty.precision.zip(ty.integer())?))) else {
             return Ok(value);
         };
-        let (bits, Integer { signed, .. }) = (integer.bits(self.model), integer);
+        let (bits, Integer { signed, .. }) = (integer.bits(self.abi), integer);
         let cut = fold::resize(self.convert(value, ty)?.expr, bits, width, false);
         Ok(Value { ty: ty.clone(), expr: fold::resize(cut, width, bits, signed) })
     }

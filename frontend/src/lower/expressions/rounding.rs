@@ -1,42 +1,22 @@
 //! The bits of floating-point constants in any format, rounded to nearest (IEEE 754, and x87's extended format).
 
+use cverify_model::float::Format;
 use num_bigint::BigUint;
 
 use crate::lower::fold;
-use crate::lower::types::Float;
 
 /// No format comes near it, and powers beyond it are slow to compute.
 const MAX_EXPONENT: u32 = 40_000;
 
-/// The bits of the significand, its leading one included, and those of the exponent.
-fn widths(format: Float) -> (u32, u32) {
-    match format {
-        Float::Half => (11, 5),
-        Float::Single => (24, 8),
-        Float::Double => (53, 11),
-        Float::Extended => (64, 15),
-        Float::Quad => (113, 15),
-    }
-}
-
-/// Only the extended format spells out the leading one.
-fn stored_bits(format: Float) -> u32 {
-    widths(format).0 - u32::from(format != Float::Extended)
-}
-
-pub fn sign_bit(format: Float) -> u128 {
-    1 << (stored_bits(format) + widths(format).1)
-}
-
 /// The number nearest to `digits * base ^ exponent`.
-fn nearest(format: Float, digits: BigUint, base: u32, exponent: i32) -> Option<u128> {
+fn nearest(format: Format, digits: BigUint, base: u32, exponent: i32) -> Option<u128> {
     if digits.bits() == 0 {
         return Some(0);
     }
     let power = BigUint::from(base).pow(Some(exponent.unsigned_abs()).filter(|&it| it <= MAX_EXPONENT)?);
     let (above, below) = if exponent < 0 { (digits, power) } else { (digits * power, BigUint::from(1u8)) };
     let doubled = |times: i64| (&above << times.max(0), &below << (-times).max(0));
-    let (precision, exponent_bits) = widths(format);
+    let (precision, exponent_bits) = (format.precision(), format.exponent_bits());
     let (bias, estimate) = ((1 << (exponent_bits - 1)) - 1, above.bits() as i64 - below.bits() as i64);
     let (top, bottom) = doubled(-estimate);
     let mut exponent = (estimate - i64::from(top < bottom)).max(1 - bias);
@@ -50,31 +30,17 @@ fn nearest(format: Float, digits: BigUint, base: u32, exponent: i32) -> Option<u
         (significand, exponent) = (1 << (precision - 1), bias + 1);
     }
     let biased = if significand >> (precision - 1) == 0 { 0 } else { (exponent + bias) as u128 };
-    Some(biased << stored_bits(format) | significand & fold::mask(stored_bits(format)))
+    Some(biased << format.stored_bits() | significand & fold::mask(format.stored_bits()))
 }
 
 /// `text` has no `0x` and no suffix.
-pub fn literal(format: Float, text: &str, is_hexadecimal: bool) -> Option<u128> {
+pub fn literal(format: Format, text: &str, is_hexadecimal: bool) -> Option<u128> {
     let (letters, radix, base, step) = if is_hexadecimal { (['p', 'P'], 16, 2, 4) } else { (['e', 'E'], 10, 10, 1) };
     let (digits, exponent) = text.split_once(letters).unwrap_or((text, "0"));
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let digits = Some(format!("{whole}{fraction}")).filter(|digits| digits.len() <= MAX_EXPONENT as usize)?;
     let exponent = exponent.parse::<i32>().ok()?.checked_sub(step * fraction.len() as i32)?;
     nearest(format, BigUint::parse_bytes(digits.as_bytes(), radix)?, base, exponent)
-}
-
-pub fn from_integer(format: Float, magnitude: u128, is_negative: bool) -> Option<u128> {
-    Some(nearest(format, magnitude.into(), 2, 0)? | if is_negative { sign_bit(format) } else { 0 })
-}
-
-/// `None` unless the number is finite.
-pub fn converted(bits: u128, from: Float, to: Float) -> Option<u128> {
-    let (precision, exponent_bits) = widths(from);
-    let biased =
-        Some(bits >> stored_bits(from) & fold::mask(exponent_bits)).filter(|it| *it != fold::mask(exponent_bits))?;
-    let significand = bits & fold::mask(stored_bits(from)) | u128::from(biased > 0) << (precision - 1);
-    let exponent = biased.max(1) as i32 - ((1 << (exponent_bits - 1)) - 1) - (precision as i32 - 1);
-    Some(nearest(to, significand.into(), 2, exponent)? | if bits & sign_bit(from) == 0 { 0 } else { sign_bit(to) })
 }
 
 #[cfg(test)]
@@ -87,14 +53,12 @@ mod tests {
         for _ in 0..5_000 {
             let text = format!("{}.{}e{}", random.u8(..), random.u64(..), random.i32(-330..310));
             let double = text.parse::<f64>().unwrap();
-            assert_eq!(literal(Float::Double, &text, false), Some(double.to_bits().into()), "{text}");
+            assert_eq!(literal(Format::Double, &text, false), Some(double.to_bits().into()), "{text}");
             assert_eq!(
-                literal(Float::Single, &text, false),
+                literal(Format::Single, &text, false),
                 Some(text.parse::<f32>().unwrap().to_bits().into()),
                 "{text}"
             );
-            let narrowed = converted((-double).to_bits().into(), Float::Double, Float::Single);
-            assert_eq!(narrowed, double.is_finite().then(|| (-double as f32).to_bits().into()), "{text}");
         }
     }
 }

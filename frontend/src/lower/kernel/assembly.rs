@@ -60,7 +60,7 @@ impl<'a> Lowering<'a> {
         for (index, (_, output)) in operands.outputs.into_iter().enumerate() {
             let value = if is_user_access && index == 0 {
                 let fails = self.any_truth("asm")?;
-                Value { ty: Type::int(), expr: fold::select(fails, Value::int(-EFAULT).expr, Value::int(0).expr) }
+                Value { ty: Type::int(), expr: fold::select(fails, self.int(-EFAULT).expr, self.int(0).expr) }
             } else {
                 self.arbitrary(output.ty.unqualified(), "asm")?
             };
@@ -76,7 +76,9 @@ impl<'a> Lowering<'a> {
     fn assembly_operands(&mut self, pairs: &'a [Node<Expression>]) -> Result<Operands<'a>> {
         let mut operands = Operands::default();
         for pair in pairs.chunks_exact(2) {
-            match (self.literal_text(&pair[0])?, identifier(&pair[1])) {
+            let named = self.literal_text(&pair[0])?;
+            let constraint = named.strip_prefix('[').and_then(|it| it.split_once(']')).map_or(&*named, |it| it.1);
+            match (constraint.to_owned(), identifier(&pair[1])) {
                 // It only tells the compiler that the assembly makes a call.
                 (_, Some("current_stack_pointer")) => {}
                 (constraint, Some(label)) if constraint == "goto" => operands.labels.push(label),
@@ -101,7 +103,7 @@ impl<'a> Lowering<'a> {
         let register = operands.output(|it| !it.contains('m') && !it.contains('@') && !it.contains("qm"));
         let register = register.ok_or_else(|| self.problem("this exchange has no register"))?;
         // The macros cast the address to that of an integer, which would hide that it holds a pointer.
-        let fits = register.ty.bytes(self.model) == memory.ty.bytes(self.model);
+        let fits = register.ty.bytes(self.abi) == memory.ty.bytes(self.abi);
         let memory = if fits { Lvalue { ty: register.ty.unqualified(), ..memory } } else { memory };
         let tied =
             operands.inputs.iter().find(|(constraint, _)| constraint.starts_with(|it: char| it.is_ascii_digit()));
@@ -119,7 +121,7 @@ impl<'a> Lowering<'a> {
                 let is_equal = fold::equal(old.expr.clone(), given.expr);
                 self.when(is_equal.clone(), |this| this.store(memory, new))?;
                 if let Some(flag) = operands.output(|it| it.contains('@') || it.contains("qm")) {
-                    self.store(flag, Value::from_truth(is_equal))?;
+                    self.store(flag, self.int_of(is_equal))?;
                 }
             }
         }

@@ -143,7 +143,7 @@ impl<'a> Lowering<'a> {
         let driver = Driver {
             table: kernel.table,
             usage: &kernel.usage,
-            model: self.model,
+            abi: self.abi,
             tags: &tags,
             typedefs: &typedefs,
             probes,

@@ -90,10 +90,10 @@ impl<'a> Lowering<'a> {
                     *argument = this.freeze(argument.clone());
                     argument.clone()
                 }
-                _ => Value::int(stated.unwrap_or(0) as i32),
+                _ => this.int(stated.unwrap_or(0) as i32),
             };
             let width = take(self, conversion.width);
-            let precision = conversion.precision.map_or(Value::int(-1), |stated| take(self, stated));
+            let precision = conversion.precision.map_or(self.int(-1), |stated| take(self, stated));
             let value = take(self, None);
             if counted.is_some() {
                 let field = self.field_length(&conversion, value, precision)?;
@@ -115,17 +115,17 @@ impl<'a> Lowering<'a> {
     fn field_length(&mut self, conversion: &Conversion, value: Value, precision: Value) -> Result<Value> {
         let (base, prefix) = match conversion.letter {
             's' => return self.call_library("__cverify_text_length", vec![value, precision]),
-            'c' => return Ok(Value::int(1)),
+            'c' => return Ok(self.int(1)),
             'd' | 'i' | 'u' => (10, conversion.has_sign.into()),
             'x' | 'X' => (16, 2 * i32::from(conversion.is_alternate)),
             'o' => (8, conversion.is_alternate.into()),
             _ => return self.call_library("__cverify_pointer_length", Vec::new()),
         };
         let signed = matches!(conversion.letter, 'd' | 'i');
-        let bits = conversion.bits.unwrap_or(value.ty.bytes(self.model).map_or(32, |bytes| (bytes as u32 * 8).max(32)));
-        let value = self.convert(value, &Integer::with_bits(bits, signed, self.model).into())?;
+        let bits = conversion.bits.unwrap_or(value.ty.bytes(self.abi).map_or(32, |bytes| (bytes as u32 * 8).max(32)));
+        let value = self.convert(value, &Integer::with_bits(bits, signed, self.abi).into())?;
         let value = self.convert(value, &Integer { rank: Rank::LongLong, signed }.into())?;
-        let constants = [signed.into(), base, prefix].map(Value::int);
+        let constants = [signed.into(), base, prefix].map(|number| self.int(number));
         self.call_library("__cverify_number_length", [value, precision].into_iter().chain(constants).collect())
     }
 }

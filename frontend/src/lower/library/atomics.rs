@@ -7,6 +7,8 @@ use crate::lower::state::{Lvalue, Value};
 use crate::lower::types::{Integer, Type};
 use crate::lower::{Lowering, Result, fold};
 
+const ODD_SIZE: &str = "an atomic struct or union of other than 1, 2, 4, 8 or 16 bytes";
+
 fn order_of(value: &Value) -> Order {
     value.number().map_or(Order::Unknown, Order::numbered)
 }
@@ -23,18 +25,23 @@ impl Lowering<'_> {
                 return Ok(Some(Value::void()));
             }
             ("always_lock_free" | "is_lock_free", [bytes, _]) => {
-                return Ok(Some(Value::int(bytes.number().is_some_and(|bytes| matches!(bytes, 1 | 2 | 4 | 8)).into())));
+                return Ok(Some(self.int(bytes.number().is_some_and(|bytes| matches!(bytes, 1 | 2 | 4 | 8)).into())));
             }
             (_, [pointer, ..]) if pointer.ty.pointee().is_some() => {}
             _ => return Ok(Some(self.unsupported(&format!("`{name}`"), Type::int()))),
         }
         let arguments: Vec<_> = arguments.iter().map(|argument| self.freeze(argument.clone())).collect();
+        if let Some(whole) = arguments[0].ty.pointee().filter(|it| it.is_aggregate() && !matches!(operation, "test_and_set" | "clear"))
+            && let Some(bits) = self.as_atomic_integer(whole)
+        {
+            return self.atomic_on_aggregate(name, &whole.unqualified(), &bits, &arguments).map(Some);
+        }
         let mut place = self.dereference(arguments[0].clone())?;
         if matches!(operation, "test_and_set" | "clear") {
             place.ty = Type::char();
         }
-        if place.ty.scalar(self.model).is_none() {
-            return Ok(Some(self.unsupported("an atomic struct or union", Type::int())));
+        if place.ty.scalar(self.abi).is_none() {
+            return Ok(Some(self.unsupported(ODD_SIZE, Type::int())));
         }
         place.ty.qualifiers.atomic = true;
         let ordering = match (operation, &arguments[..]) {
@@ -57,6 +64,37 @@ impl Lowering<'_> {
         Ok(Some(result.unwrap_or_else(|| self.unsupported(&format!("this use of `{name}`"), Type::int()))))
     }
 
+    /// The integer as which the processor accesses an atomic aggregate.
+    fn as_atomic_integer(&self, ty: &Type) -> Option<Type> {
+        let bytes = ty.bytes(self.abi).filter(|bytes| bytes.is_power_of_two() && *bytes <= 16)?;
+        Some(Integer::with_bits(bytes as u32 * 8, false, self.abi).into())
+    }
+
+    fn atomic_on_aggregate(&mut self, name: &str, whole: &Type, bits: &Type, arguments: &[Value]) -> Result<Value> {
+        let recast = |argument: &Value| match argument.ty.pointee() {
+            Some(_) => Ok(Value { ty: bits.clone().pointer(), expr: argument.expr.clone() }),
+            None if argument.ty.is_aggregate() => self.reinterpret(argument.clone(), bits),
+            None => Ok(argument.clone()),
+        };
+        let arguments = arguments.iter().map(recast).collect::<Result<Vec<_>>>()?;
+        let result = self.atomic_builtin(name, &arguments)?.expect("it is an atomic builtin");
+        if matches!(name, "__atomic_load_n" | "__atomic_exchange_n") { self.reinterpret(result, whole) } else { Ok(result) }
+    }
+
+    pub fn load_atomically(&mut self, place: Lvalue) -> Result<Value> {
+        let Some(bits) = self.as_atomic_integer(&place.ty) else { return Ok(self.unsupported(ODD_SIZE, place.ty.unqualified())) };
+        self.reinterpret(self.load(Lvalue::new(bits.qualified(place.ty.qualifiers), place.address)), &place.ty)
+    }
+
+    pub fn store_atomically(&mut self, place: Lvalue, value: Value) -> Result<()> {
+        let Some(bits) = self.as_atomic_integer(&place.ty) else {
+            self.unsupported(ODD_SIZE, Type::void());
+            return Ok(());
+        };
+        let value = self.reinterpret(value, &bits)?;
+        self.store(Lvalue::new(bits.qualified(place.ty.qualifiers), place.address), value)
+    }
+
     /// The kernel's own headers hide most barriers, so the few that show would mislead.
     pub fn fence(&mut self, order: Order) {
         if order != Order::Relaxed && !self.files.has_kernel_headers() {
@@ -77,7 +115,7 @@ impl Lowering<'_> {
                 let value = self.fetch(from)?;
                 self.store(place, value).map(done)?
             }
-            ("clear" | "lock_release", _) => self.store(place, Value::int(0)).map(done)?,
+            ("clear" | "lock_release", _) => self.store(place, self.int(0)).map(done)?,
             ("exchange_n" | "lock_test_and_set", [value, ..]) => self.exchange(place, |_, _| Ok(value.clone()))?.0,
             ("exchange", [from, to, _]) => {
                 let value = self.fetch(from)?;
@@ -85,7 +123,7 @@ impl Lowering<'_> {
                 self.store(self.dereference(to.clone())?, old).map(done)?
             }
             ("test_and_set", [_]) => {
-                let old = self.exchange(place, |_, _| Ok(Value::int(1)))?.0;
+                let old = self.exchange(place, |this, _| Ok(this.int(1)))?.0;
                 self.convert(old, &Type::bool())?
             }
             ("val_compare_and_swap", [expected, desired, ..]) => {
@@ -138,7 +176,7 @@ impl Lowering<'_> {
             _ => return Ok(None),
         };
         let bits = self.fixed_bits(&place.ty)?;
-        let integer: Type = Integer::with_bits(bits, true, self.model).into();
+        let integer: Type = Integer::with_bits(bits, true, self.abi).into();
         let operand = self.convert(operand.clone(), &integer)?;
         let (old, new) = self.exchange(place, |this, old| {
             if old.ty.pointee().is_some() && matches!(op, BinaryOp::Add | BinaryOp::Subtract) {
@@ -156,7 +194,7 @@ impl Lowering<'_> {
     }
 
     /// Returns the old value, and whether it was replaced, which `may_succeed` can forbid.
-    fn compare_and_swap(
+    pub fn compare_and_swap(
         &mut self,
         place: Lvalue,
         expected: &Value,

@@ -4,13 +4,12 @@ use lang_c::ast::Expression;
 use lang_c::span::Node;
 
 use crate::ir::{BinaryOp, Expr, FaultKind, Instruction, Lifetime, Scalar, Terminator};
-use crate::lower::expressions::floats::float_constant;
 use crate::lower::state::{Lvalue, Mode, Operand, Value};
 use crate::lower::tree::identifier;
-use crate::lower::types::{Float, Integer, Kind, Rank, Type};
+use crate::lower::types::{Integer, Kind, Rank, Type};
 use crate::lower::{Lowering, Result, fold};
 use crate::syntax::marker;
-use crate::target::DataModel;
+use crate::target::Target;
 
 /// Splits the `l` or `ll` off a builtin's name.
 fn sized(name: &str) -> (&str, Rank) {
@@ -22,9 +21,9 @@ fn sized(name: &str) -> (&str, Rank) {
 }
 
 /// The result of a library function that gcc knows without a declaration, if it is not `int`.
-pub fn library_result(name: &str, model: DataModel) -> Option<Type> {
+pub fn library_result(name: &str, abi: Target) -> Option<Type> {
     Some(match name {
-        "strlen" | "strnlen" | "strspn" | "strcspn" | "fwrite" => Type::word(false, model),
+        "strlen" | "strnlen" | "strspn" | "strcspn" | "fwrite" => Type::word(false, abi),
         "malloc" | "calloc" | "realloc" | "aligned_alloc" | "memcpy" | "mempcpy" | "memmove" | "memset" | "memchr" => {
             Type::void().pointer()
         }
@@ -32,9 +31,9 @@ pub fn library_result(name: &str, model: DataModel) -> Option<Type> {
         | "strpbrk" | "strdup" | "strndup" | "index" | "rindex" => Type::char().pointer(),
         "labs" => Integer { rank: Rank::Long, signed: true }.into(),
         "llabs" => Integer { rank: Rank::LongLong, signed: true }.into(),
-        "imaxabs" => Integer::with_bits(64, true, model).into(),
+        "imaxabs" => Integer::with_bits(64, true, abi).into(),
         "abort" | "exit" | "_exit" | "_Exit" | "free" | "bzero" | "bcopy" => Type::void(),
-        _ => return None,
+        _ => return super::math::result_of(name),
     })
 }
 
@@ -87,17 +86,17 @@ impl<'a> Lowering<'a> {
             ("__builtin_types_compatible_p", [left, right], _) => {
                 let (left, right) =
                     self.unevaluated(|this| Ok((this.sizeof_operand(left)?, this.sizeof_operand(right)?)))?;
-                Value::int(left.is_compatible(&right).into())
+                self.int(left.is_compatible(&right).into())
             }
             ("__builtin_constant_p", [operand], _) => {
                 let is_string = matches!(operand.node, Expression::StringLiteral(_));
                 let (value, code) = self.aside(Mode::Unevaluated, |this| this.value(operand))?;
                 let mut instructions = code.iter().flat_map(|block| &block.instructions);
                 let is_idle = instructions.all(|(instruction, _)| matches!(instruction, Instruction::Statement));
-                Value::int((is_string || (is_idle && fold::constant(&value.expr).is_some())).into())
+                self.int((is_string || (is_idle && fold::constant(&value.expr).is_some())).into())
             }
             ("__builtin_strlen", [Node { node: Expression::StringLiteral(parts), .. }], _)
-                if self.string_element(&parts.node).bytes(self.model) == Some(1) =>
+                if self.string_element(&parts.node).bytes(self.abi) == Some(1) =>
             {
                 let length = self.string_units(&parts.node).iter().take_while(|unit| **unit != 0).count();
                 self.size_value(length as u64)
@@ -113,7 +112,15 @@ impl<'a> Lowering<'a> {
                 let list = self.place(list)?;
                 self.store(list, Value::pointer(pointer)).map(|()| Value::void())?
             }
+            ("__builtin_convertvector", [vector, ty], _) => {
+                let (vector, ty) = (self.value(vector)?, self.sizeof_operand(ty)?);
+                if !vector.ty.is_vector() || !ty.is_vector() {
+                    return Err(self.problem("`__builtin_convertvector` takes a vector and a vector type"));
+                }
+                self.lanes(vector).and_then(|parts| self.join_lanes(&ty, parts))?
+            }
             ("__builtin_va_copy", [to, from], _) => self.assign(to, from, false)?,
+            _ if name.starts_with("__CPROVER_") => return Ok(self.cbmc_primitive(&name["__CPROVER_".len()..], arguments)?.map(Operand::Value)),
             _ => {
                 let primitive =
                     name.strip_prefix("__cverify_").map(|name| self.primitive(name, arguments)).transpose()?;
@@ -127,33 +134,32 @@ impl<'a> Lowering<'a> {
     fn alignment_of(&mut self, sizeof: &'a Node<Expression>, is_preferred: bool) -> Result<u64> {
         let Expression::SizeOfVal(operand) = &sizeof.node else {
             let ty = self.sizeof_operand(sizeof)?;
-            return Ok(if is_preferred { ty.preferred_align(self.model) } else { ty.align(self.model) });
+            return Ok(if is_preferred { ty.preferred_align(self.abi) } else { ty.align(self.abi) });
         };
         Ok(match self.operand(&operand.node.0)? {
             Operand::Lvalue(Lvalue { alignment: Some(alignment), .. }) => alignment,
-            other => other.ty().preferred_align(self.model),
+            other => other.ty().preferred_align(self.abi),
         })
     }
 
     /// A builtin of evaluated arguments that the program does not define. `prefixed` says that `__builtin_` came before `name`.
     pub fn builtin(&mut self, name: &str, prefixed: bool, arguments: &[Value]) -> Result<Option<Value>> {
         if let ("alloca", [bytes]) = (name, arguments) {
-            let bytes = self.convert(bytes.clone(), &Type::word(false, self.model))?.expr;
+            let bytes = self.convert(bytes.clone(), &Type::word(false, self.abi))?.expr;
             return Ok(Some(Value::pointer(self.allocate(bytes, false, Lifetime::Stack))));
         }
         if !prefixed {
             return self.atomic_builtin(name, arguments);
+        }
+        if let Some(result) = self.math_builtin(name, arguments)? {
+            return Ok(Some(result));
         }
         Ok(Some(match (name, arguments) {
             ("expect" | "expect_with_probability", [value, ..]) => {
                 self.convert(value.clone(), &Integer { rank: Rank::Long, signed: true }.into())?
             }
             ("assume_aligned", [pointer, ..]) => self.convert(pointer.clone(), &Type::void().pointer())?,
-            ("va_end" | "prefetch" | "ia32_pause", _) => Value::void(),
-            ("inf" | "huge_val", []) => return Ok(float_constant(Float::Double, f64::INFINITY)),
-            ("inff" | "huge_valf", []) => return Ok(float_constant(Float::Single, f64::INFINITY)),
-            ("nan", [_]) => return Ok(float_constant(Float::Double, f64::NAN)),
-            ("nanf", [_]) => return Ok(float_constant(Float::Single, f64::NAN)),
+            ("va_end" | "prefetch" | "ia32_pause" | "assume" | "__clear_cache" | "avr_delay_cycles", _) => Value::void(),
             ("trap", []) => {
                 self.fault(FaultKind::Assert, Expr::Bool(true), "__builtin_trap is called", false);
                 self.diverge(Terminator::ExitProgram);
@@ -162,7 +168,7 @@ impl<'a> Lowering<'a> {
             // `BUG` is a trap, which only this tells from that of `WARN`.
             ("unreachable", []) if self.kernel.is_some() => self.call_library("__cverify_bug", Vec::new())?,
             ("return_address" | "frame_address", [_]) if self.kernel.is_some() => {
-                self.arbitrary(Type::word(false, self.model), name)?
+                self.arbitrary(Type::word(false, self.abi), name)?
             }
             ("unreachable", []) => self.unsupported("what happens at `__builtin_unreachable`", Type::void()),
             ("frame_address", [_]) => self.unsupported("where the stack lies", Type::void().pointer()),
@@ -178,14 +184,14 @@ impl<'a> Lowering<'a> {
     fn bit_builtin(&mut self, name: &str, operand: &Value) -> Result<Option<Value>> {
         let (stem, integer) = match (name.strip_prefix("bswap"), sized(name)) {
             (Some(bits @ ("16" | "32" | "64" | "128")), _) => {
-                ("bswap", Integer::with_bits(bits.parse().unwrap_or(0), false, self.model))
+                ("bswap", Integer::with_bits(bits.parse().unwrap_or(0), false, self.abi))
             }
-            (_, (stem @ ("clz" | "ctz" | "ffs" | "popcount" | "parity"), rank)) => {
+            (_, (stem @ ("clz" | "ctz" | "ffs" | "clrsb" | "popcount" | "parity"), rank)) => {
                 (stem, Integer { rank, signed: false })
             }
             _ => return Ok(None),
         };
-        let (operand, bits) = (self.convert(operand.clone(), &integer.into())?, integer.bits(self.model));
+        let (operand, bits) = (self.convert(operand.clone(), &integer.into())?, integer.bits(self.abi));
         let value = self.freeze(operand).expr;
         if matches!(stem, "clz" | "ctz") && fold::constant(&value).is_none_or(|known| known == 0) {
             let what = format!("`__builtin_{name}` of zero, which is undefined,");
@@ -194,12 +200,16 @@ impl<'a> Lowering<'a> {
         let expr = match stem {
             "bswap" => return Ok(Some(Value { ty: integer.into(), expr: swap_bytes(&value, bits) })),
             "clz" => first_set(&value, bits, (0..bits).map(|count| (bits - 1 - count, count)), bits),
+            "clrsb" => {
+                let signs = fold::binary(BinaryOp::ShiftRight { signed: true }, value.clone(), fold::int(u128::from(bits) - 1, bits));
+                first_set(&fold::binary(BinaryOp::Xor, value, signs), bits, (0..bits - 1).map(|count| (bits - 2 - count, count)), bits - 1)
+            }
             "ctz" => first_set(&value, bits, (0..bits).map(|index| (index, index)), bits),
             "ffs" => first_set(&value, bits, (0..bits).map(|index| (index, index + 1)), 0),
             "popcount" => population(&value, bits),
             _ => fold::binary(BinaryOp::And, population(&value, bits), fold::int(1, 32)),
         };
-        Ok(Some(Value { ty: Type::int(), expr }))
+        Ok(Some(Value { ty: Type::int(), expr: fold::resize(expr, 32, self.abi.int_bits(), false) }))
     }
 
     /// `add_overflow`, `umull_overflow`, `sub_overflow_p` and their kin: the exact result, and whether it fits.
@@ -218,9 +228,9 @@ impl<'a> Lowering<'a> {
         let mut operand = |given: &Value| -> Result<_> {
             let integer =
                 if sign.is_empty() { self.require_integer(&given.ty)? } else { Integer { rank, signed: sign == "s" } };
-            Ok((self.convert(given.clone(), &integer.into())?.expr, integer.bits(self.model), integer.signed))
+            Ok((self.convert(given.clone(), &integer.into())?.expr, integer.bits(self.abi), integer.signed))
         };
-        let (operands, bits) = ([operand(left)?, operand(right)?], narrow.bits(self.model));
+        let (operands, bits) = ([operand(left)?, operand(right)?], narrow.bits(self.abi));
         let widest = operands.iter().map(|operand| operand.1).fold(bits, u32::max);
         if widest > 64 {
             return Ok(Some(self.unsupported("an overflow builtin on 128 bits", Type::int())));

@@ -1,5 +1,6 @@
 //! What the lowering of the `printf` and the `scanf` family share.
 
+use crate::Target;
 use crate::ir::Expr;
 use crate::lower::state::{Mode, Strength, SymbolId, Value};
 use crate::lower::types::{Signature, Type};
@@ -18,19 +19,20 @@ pub fn number(rest: &mut &[u8]) -> Option<i32> {
 }
 
 /// The width of the integer that a length modifier means.
-pub fn integer_bits(modifier: &[u8], long_bits: u32) -> u32 {
+pub fn integer_bits(modifier: &[u8], abi: Target) -> u32 {
     match modifier {
         b"hh" => 8,
         b"h" => 16,
-        b"" => 32,
-        b"l" | b"z" | b"t" => long_bits,
+        b"" => abi.int_bits(),
+        b"l" => abi.long_bits(),
+        b"z" | b"t" => abi.pointer_bits(),
         _ => 64,
     }
 }
 
 impl Lowering<'_> {
     /// Whether the symbol is a model of the library's, for which a call may get code of its own.
-    pub(super) fn may_specialise(&self, symbol: SymbolId) -> bool {
+    pub fn may_specialise(&self, symbol: SymbolId) -> bool {
         self.symbols[symbol].strength() == Some(Strength::Library)
             && !self.is_for_compiler
             && self.body.mode == Mode::Run

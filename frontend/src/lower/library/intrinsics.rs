@@ -1,14 +1,15 @@
 //! The functions that cverify itself gives meaning to: the competition's `__VERIFIER_*`, and the `__cverify_*` from
 //! which the library's models are built.
 
+use cverify_model::float::Function;
 use lang_c::ast::Expression;
 use lang_c::span::Node;
 
-use crate::ir::{Expr, FaultKind, Instruction, Lifetime, PROBED, Scalar, Terminator, WaitKind};
+use crate::ir::{BlockProperty, Expr, FaultKind, Instruction, Lifetime, PROBED, Scalar, Terminator, WaitKind};
 use crate::lower::state::Value;
-use crate::lower::types::{Float, Integer, Kind, Rank, Type};
+use crate::lower::types::{Float, Integer, Rank, Type};
 use crate::lower::{Lowering, Result};
-use crate::target::DataModel;
+use crate::target::Target;
 
 const INPUT: &str = "__VERIFIER_nondet_";
 
@@ -27,7 +28,7 @@ pub fn is_intrinsic(name: &str) -> bool {
 }
 
 /// The type of an input function that the program does not declare.
-pub fn input_type(name: &str, model: DataModel) -> Option<Type> {
+pub fn input_type(name: &str, abi: Target) -> Option<Type> {
     let integer = |rank, signed| Integer { rank, signed }.into();
     Some(match name.strip_prefix(INPUT)? {
         "bool" | "_Bool" => Type::bool(),
@@ -42,20 +43,20 @@ pub fn input_type(name: &str, model: DataModel) -> Option<Type> {
         "ulonglong" | "u64" => integer(Rank::LongLong, false),
         "int128" => integer(Rank::Int128, true),
         "uint128" => integer(Rank::Int128, false),
-        "size_t" => Type::word(false, model),
-        "float" => Kind::Float(Float::Single).into(),
-        "double" => Kind::Float(Float::Double).into(),
+        "size_t" => Type::word(false, abi),
+        "float" => Float::Single.into(),
+        "double" => Float::Double.into(),
         "pointer" => Type::void().pointer(),
         "pchar" | "charp" => Type::char().pointer(),
         _ => Type::int(),
     })
 }
 
-fn unsigned(expr: Expr) -> Value {
-    Value { ty: Integer::UNSIGNED.into(), expr }
-}
-
 impl<'a> Lowering<'a> {
+    fn thread_number(&self, expr: Expr) -> Value {
+        Value { ty: Integer::with_bits(32, false, self.abi).into(), expr }
+    }
+
     pub fn error_call(&mut self, name: &str) {
         self.fault(FaultKind::ErrorCall, Expr::Bool(true), &format!("{name} is called"), false);
     }
@@ -85,7 +86,7 @@ impl<'a> Lowering<'a> {
 
     /// The `__cverify_` intrinsic of this name, if there is one.
     pub fn primitive(&mut self, name: &str, arguments: &'a [Node<Expression>]) -> Result<Option<Value>> {
-        let (pointer, size) = (Type::void().pointer(), Type::word(false, self.model));
+        let (pointer, size) = (Type::void().pointer(), Type::word(false, self.abi));
         let instruction = match (name, arguments) {
             ("atomic_when", [condition]) => self.wait(condition, WaitKind::Blocking)?,
             ("atomic_when_or_spuriously", [condition]) => self.wait(condition, WaitKind::Spurious)?,
@@ -95,14 +96,15 @@ impl<'a> Lowering<'a> {
                 Instruction::Pass { pointer: self.value_as(given, &pointer)?, keeps: self.constant(keeps)? != 0 }
             }
             ("awaits", [thread, lock]) => Instruction::Awaits {
-                thread: self.pure(|this| this.value_as(thread, &Integer::UNSIGNED.into()))?,
+                thread: self.pure(|this| this.value_as(thread, &this.thread_number(Expr::Thread).ty))?,
                 lock: self.pure(|this| this.value_as(lock, &pointer))?,
             },
             ("reveal", [value]) => Instruction::Reveal(self.value(value)?.expr),
             ("probed", []) => Instruction::Entering(PROBED.into()),
             ("optionally", []) => Instruction::Optionally,
             ("free", [block]) => Instruction::Free { pointer: self.value_as(block, &pointer)?, stack: false },
-            ("copy", [to, from, bytes]) => Instruction::Copy {
+            ("copy" | "copy_disjoint", [to, from, bytes]) => Instruction::Copy {
+                disjoint: name != "copy" && self.options.checks_memory,
                 to: self.value_as(to, &pointer)?,
                 from: self.value_as(from, &pointer)?,
                 bytes: self.value_as(bytes, &size)?,
@@ -130,23 +132,29 @@ impl<'a> Lowering<'a> {
 
     /// The primitives that give a value, end a block or take several instructions.
     fn compound_primitive(&mut self, name: &str, arguments: &'a [Node<Expression>]) -> Result<Option<Value>> {
-        let (pointer, size) = (Type::void().pointer(), Type::word(false, self.model));
+        let (pointer, size) = (Type::void().pointer(), Type::word(false, self.abi));
         match (name, arguments) {
-            ("thread", []) => return Ok(Some(unsigned(Expr::Thread))),
-            ("checks_memory", []) => return Ok(Some(Value::int(self.options.checks_memory.into()))),
+            ("thread", []) => return Ok(Some(self.thread_number(Expr::Thread))),
+            ("checks_memory", []) => return Ok(Some(self.int(self.options.checks_memory.into()))),
             ("setting", [name, default]) => {
                 let default = self.constant(default)?;
-                return Ok(Some(Value::int(self.setting(&self.literal_text(name)?, default) as i32)));
+                return Ok(Some(self.int(self.setting(&self.literal_text(name)?, default) as i32)));
             }
             ("guess", [what, like]) => {
                 let (what, ty) = (self.literal_text(what)?, self.value(like)?.ty);
                 return self.arbitrary(ty, &format!("{}{what}", cverify_model::Input::GUESS)).map(Some);
             }
-            ("checks_uninit", []) => return Ok(Some(Value::int(self.options.checks_uninit.into()))),
-            ("checks_races", []) => return Ok(Some(Value::int(self.options.checks_races.into()))),
-            ("malloc_may_fail", []) => return Ok(Some(Value::int(self.options.malloc_may_fail.into()))),
+            ("sqrt", [number]) => {
+                let number = self.value(number)?;
+                let float = number.ty.float().ok_or_else(|| self.problem("this must be a floating-point number"))?;
+                return Ok(Some(Value { expr: self.operate_on(Function::Root, float, number.expr, float.bits(self.abi)), ..number }));
+            }
+            ("is_big_endian", []) => return Ok(Some(self.int(self.abi.is_big_endian.into()))),
+            ("checks_uninit", []) => return Ok(Some(self.int(self.options.checks_uninit.into()))),
+            ("checks_races", []) => return Ok(Some(self.int(self.options.checks_races.into()))),
+            ("malloc_may_fail", []) => return Ok(Some(self.int(self.options.malloc_may_fail.into()))),
             ("block_size", [block]) => {
-                return Ok(Some(Value { expr: Expr::BlockSize(Box::new(self.value_as(block, &pointer)?)), ty: size }));
+                return Ok(Some(Value { expr: Expr::Block(BlockProperty::Size, Box::new(self.value_as(block, &pointer)?)), ty: size }));
             }
             ("alloc" | "alloc_kept", [bytes, zeroed]) => {
                 let (bytes, zeroed) = (self.value_as(bytes, &size)?, self.constant(zeroed)? != 0);
@@ -194,7 +202,7 @@ impl<'a> Lowering<'a> {
     pub fn spawn(&mut self, mut parts: Vec<Expr>) -> Value {
         let (function, result) = (parts.remove(0), self.body.temporary(Scalar::Int(32)));
         self.emit(Instruction::Spawn { result: Some(result), function, arguments: parts });
-        unsigned(Expr::Temp(result))
+        self.thread_number(Expr::Temp(result))
     }
 
     /// Starts a background thread that may start one thread after another, for ever.

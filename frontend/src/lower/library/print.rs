@@ -3,6 +3,7 @@
 //! The library's model reads the format in a loop and measures every field. This calls its parts for just the fields
 //! that there are, and measures them only if the program can tell.
 
+use crate::Target;
 use lang_c::ast::{BinaryOperator, Expression};
 use lang_c::span::Node;
 
@@ -71,7 +72,7 @@ impl Parser<'_> {
         Some(Amount::Argument(self.argument(position)))
     }
 
-    fn conversion(&mut self, long_bits: u32) -> Option<Conversion> {
+    fn conversion(&mut self, abi: Target) -> Option<Conversion> {
         let (position, flags, width) = (self.position(), take(&mut self.rest, b"-+ #0'"), self.amount()?);
         let precision = if take(&mut self.rest, b".").is_empty() { Amount::Stated(-1) } else { self.amount()? };
         let size = take(&mut self.rest, b"hlLqjzt");
@@ -83,14 +84,14 @@ impl Parser<'_> {
             precision,
             is_alternate: flags.contains(&b'#'),
             has_sign: flags.contains(&b'+') || flags.contains(&b' '),
-            bits: integer_bits(size, long_bits),
+            bits: integer_bits(size, abi),
             letter: *letter,
         })
     }
 }
 
 /// `None` if the format has a conversion that is left to the model.
-fn parse(format: &[u8], long_bits: u32) -> Option<Format> {
+fn parse(format: &[u8], abi: Target) -> Option<Format> {
     let mut parser = Parser { rest: format, next_argument: 0, format: Format::default() };
     loop {
         match parser.rest {
@@ -101,7 +102,7 @@ fn parse(format: &[u8], long_bits: u32) -> Option<Format> {
             }
             [b'%', rest @ ..] => {
                 parser.rest = rest;
-                let conversion = parser.conversion(long_bits)?;
+                let conversion = parser.conversion(abi)?;
                 parser.format.conversions.push(conversion);
             }
         }
@@ -200,7 +201,7 @@ impl<'a> Lowering<'a> {
     ) -> Result<Option<Value>> {
         let (first, literal) = (printer.format + 1, self.literal_bytes(&written[printer.format]));
         let format = literal.as_deref().filter(|_| printer.takes == Takes::Arguments);
-        let format = format.and_then(|it| parse(it, self.pointer_bits()));
+        let format = format.and_then(|it| parse(it, self.abi));
         let format = format.filter(|format| first + format.arguments <= arguments.len());
         let is_puts = printer.takes == Takes::Text;
         if format.is_none() && if is_puts { counts } else { counts || literal.is_some() } {
@@ -235,8 +236,8 @@ impl<'a> Lowering<'a> {
         arguments: &[Value],
         counts: bool,
     ) -> Result<Value> {
-        let amount = |amount| match amount {
-            Amount::Stated(number) => Value::int(number),
+        let amount = |this: &Self, amount| match amount {
+            Amount::Stated(number) => this.int(number),
             Amount::Argument(index) => arguments[index].clone(),
         };
         let mut count = self.size_value(format.plain);
@@ -244,16 +245,16 @@ impl<'a> Lowering<'a> {
             let argument = written.get(conversion.argument).zip(arguments.get(conversion.argument));
             let length = match (conversion.letter, argument) {
                 (b's', Some((written, value))) if value.ty.pointee().is_some() => {
-                    self.print_text(written, value.clone(), amount(conversion.precision), counts)?
+                    self.print_text(written, value.clone(), amount(self, conversion.precision), counts)?
                 }
                 (b'c' | b'd' | b'i' | b'u' | b'o' | b'x' | b'X', Some((_, value))) if value.ty.integer().is_some() => {
-                    self.print_integer(conversion, value.clone(), amount(conversion.precision), counts)?
+                    self.print_integer(conversion, value.clone(), amount(self, conversion.precision), counts)?
                 }
                 _ if counts => self.call_library("__cverify_guessed_length", Vec::new())?,
                 _ => continue,
             };
             if counts {
-                let field = self.call_library("__cverify_field_length", vec![length, amount(conversion.width)])?;
+                let field = self.call_library("__cverify_field_length", vec![length, amount(self, conversion.width)])?;
                 count = self.binary(&BinaryOperator::Plus, count, field)?;
             }
         }
@@ -275,7 +276,7 @@ impl<'a> Lowering<'a> {
         if !counts && is_program_argument(written) && precision.number() == Some(-1) {
             return self.call_library("__cverify_print_string", vec![text]);
         }
-        self.call_library("__cverify_print_text", vec![text, precision, Value::int(counts.into())])
+        self.call_library("__cverify_print_text", vec![text, precision, self.int(counts.into())])
     }
 
     fn print_integer(
@@ -295,7 +296,7 @@ impl<'a> Lowering<'a> {
             conversion.is_alternate.into(),
             conversion.has_sign.into(),
         ]
-        .map(Value::int);
+        .map(|number| self.int(number));
         self.call_library("__cverify_integer_length", vec![value, bits, letter, precision, is_alternate, has_sign])
     }
 }
@@ -306,12 +307,12 @@ mod tests {
 
     #[test]
     fn each_conversion_has_its_arguments() {
-        let format = parse(b"%hhd%% %-8s %*.*lx %m", 64).unwrap();
+        let format = parse(b"%hhd%% %-8s %*.*lx %m", Target::default()).unwrap();
         let fields: Vec<_> = format.conversions.iter().map(|it| (it.argument, it.width, it.bits)).collect();
         let none = Amount::Stated(0);
         assert_eq!(fields, [(0, none, 8), (1, Amount::Stated(8), 32), (4, Amount::Argument(2), 64), (0, none, 32)]);
         assert_eq!((format.plain, format.arguments), (4, 5));
-        assert_eq!(parse(b"%2$s %1$d", 64).unwrap().conversions[0].argument, 1);
-        assert!([&b"%n"[..], b"%ls", b"%"].iter().all(|format| parse(format, 64).is_none()));
+        assert_eq!(parse(b"%2$s %1$d", Target::default()).unwrap().conversions[0].argument, 1);
+        assert!([&b"%n"[..], b"%ls", b"%"].iter().all(|format| parse(format, Target::default()).is_none()));
     }
 }

@@ -14,24 +14,23 @@ use crate::lower::state::{Lvalue, SymbolId, Value};
 use crate::lower::types::Type;
 use crate::lower::{Lowering, Result};
 use crate::syntax::literal::terminated;
-use crate::target::DataModel;
+use crate::target::Target;
 
 const CHOICE: &str = "__VERIFIER_nondet_bool";
 
 /// The input function of each conversion, if all are simple.
-fn inputs(format: &str, model: DataModel) -> Option<Vec<&'static str>> {
+fn inputs(format: &str, abi: Target) -> Option<Vec<&'static str>> {
     let input = |conversion: &str| {
         let rest = conversion.trim_start_matches(|letter: char| letter.is_ascii_digit());
         let (modifier, letter) = rest.split_at(rest.find(|letter| !"hljzt".contains(letter))?);
-        Some(match modifier {
+        Some(match integer_bits(modifier.as_bytes(), abi) {
             _ if conversion.starts_with('c') => "__VERIFIER_nondet_char",
             _ if !letter.starts_with(['d', 'i', 'u', 'o', 'x', 'X']) => return None,
-            "hh" => "__VERIFIER_nondet_char",
-            "h" => "__VERIFIER_nondet_short",
-            "" => "__VERIFIER_nondet_int",
-            "l" | "z" | "t" if model == DataModel::Ilp32 => "__VERIFIER_nondet_int",
-            "l" | "z" | "t" | "ll" | "j" => "__VERIFIER_nondet_longlong",
-            _ => return None,
+            bits if bits == abi.int_bits() => "__VERIFIER_nondet_int",
+            8 => "__VERIFIER_nondet_char",
+            16 => "__VERIFIER_nondet_short",
+            32 => "__VERIFIER_nondet_long",
+            _ => "__VERIFIER_nondet_longlong",
         })
     };
     format.split('\0').next()?.split('%').skip(1).map(input).collect()
@@ -53,7 +52,7 @@ enum Directive<'a> {
 }
 
 /// `None` if the format has a conversion that is left to the model.
-fn directives(mut rest: &[u8], long_bits: u32) -> Option<Vec<Directive<'_>>> {
+fn directives(mut rest: &[u8], abi: Target) -> Option<Vec<Directive<'_>>> {
     let mut directives = Vec::new();
     while let Some(first) = rest.split_off_first() {
         if *first != b'%' {
@@ -73,7 +72,7 @@ fn directives(mut rest: &[u8], long_bits: u32) -> Option<Vec<Directive<'_>>> {
         let least = if rest.starts_with(b"^") { 2 } else { 1 };
         let length =
             if letter == b'[' { least + 1 + rest.get(least..)?.iter().position(|it| *it == b']')? } else { 0 };
-        let (set, bytes) = (rest.split_off(..length)?, integer_bits(size, long_bits) / 8);
+        let (set, bytes) = (rest.split_off(..length)?, integer_bits(size, abi) / 8);
         let (modifier, stores) = (size.last().copied().unwrap_or(0), !is_skipped && letter != b'%');
         directives.push(Directive::Field { letter, modifier, bytes, width, set, stores });
     }
@@ -103,7 +102,7 @@ impl Lowering<'_> {
         };
         // It matches whatever comes, so it fails only with `EOF`.
         let starts_surely = literal.trim_start_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']).starts_with("%c");
-        let sources = inputs(&literal, self.model);
+        let sources = inputs(&literal, self.abi);
         let Some(sources) = sources.filter(|sources| format + 1 + sources.len() == arguments.len()) else {
             return Ok(None);
         };
@@ -114,17 +113,17 @@ impl Lowering<'_> {
             }
             let fails = this.call_library("__cverify_scan_fails", vec![stream])?;
             let fails = this.truth(fails)?;
-            this.when(fails, |this| this.return_value(Some(Value::int(-1))))?;
+            this.when(fails, |this| this.return_value(Some(this.int(-1))))?;
             for (stored, (source, target)) in sources.iter().zip(&parameters[format + 1..]).enumerate() {
                 if stored > 0 || !starts_surely {
                     let stops = this.any_truth(CHOICE)?;
-                    this.when(stops, |this| this.return_value(Some(Value::int(stored as i32))))?;
+                    this.when(stops, |this| this.return_value(Some(this.int(stored as i32))))?;
                 }
-                let ty = intrinsics::input_type(source, this.model).expect("it is an input function");
+                let ty = intrinsics::input_type(source, this.abi).expect("it is an input function");
                 let value = this.arbitrary(ty.clone(), source)?;
                 this.store(Lvalue::new(ty, target.clone()), value)?;
             }
-            this.return_value(Some(Value::int(sources.len() as i32)))
+            this.return_value(Some(this.int(sources.len() as i32)))
         };
         self.call_specialised(symbol, Type::int(), arguments, scan).map(Some)
     }
@@ -139,7 +138,7 @@ impl Lowering<'_> {
         let has_targets = |all: &Vec<Directive>| {
             2 + all.iter().filter(|it| matches!(it, Directive::Field { stores: true, .. })).count() == arguments.len()
         };
-        let Some(directives) = format.as_ref().and_then(|it| directives(it, self.pointer_bits())).filter(has_targets)
+        let Some(directives) = format.as_ref().and_then(|it| directives(it, self.abi)).filter(has_targets)
         else {
             return Ok(None);
         };
@@ -151,7 +150,7 @@ impl Lowering<'_> {
                 let model = match directive {
                     Directive::Spaces => "__cverify_scan_spaces",
                     Directive::Plain(wanted) => {
-                        passed.push(Value::int(wanted.into()));
+                        passed.push(this.int(wanted.into()));
                         "__cverify_scan_plain"
                     }
                     Directive::Field { letter, modifier, bytes, width, set, stores } => {
@@ -160,21 +159,21 @@ impl Lowering<'_> {
                             _ => this.string_object(Type::char(), terminated(set)).address,
                         };
                         let to = stores.then(|| targets.next()).flatten().map_or(Expr::Null, Expr::clone);
-                        passed.extend([letter.into(), modifier.into(), bytes as i32, width].map(Value::int));
-                        passed.extend([Value::pointer(set), Value::int(stores.into()), Value::pointer(to)]);
+                        passed.extend([letter.into(), modifier.into(), bytes as i32, width].map(|number| this.int(number)));
+                        passed.extend([Value::pointer(set), this.int(stores.into()), Value::pointer(to)]);
                         stored += i32::from(stores && letter != b'n');
                         "__cverify_scan_field"
                     }
                 };
                 used = this.call_library(model, passed)?;
-                let fails = this.binary(&BinaryOperator::Less, used.clone(), Value::int(0))?;
+                let fails = this.binary(&BinaryOperator::Less, used.clone(), this.int(0))?;
                 let fails = this.truth(fails)?;
                 this.when(fails, |this| {
-                    let result = this.call_library("__cverify_scan_result", vec![used.clone(), Value::int(before)])?;
+                    let result = this.call_library("__cverify_scan_result", vec![used.clone(), this.int(before)])?;
                     this.return_value(Some(result))
                 })?;
             }
-            this.return_value(Some(Value::int(stored)))
+            this.return_value(Some(this.int(stored)))
         };
         self.call_specialised(symbol, Type::int(), arguments, scan).map(Some)
     }
@@ -186,11 +185,11 @@ mod tests {
 
     #[test]
     fn only_integers_and_single_characters_are_simple() {
-        let kinds = |format, model| inputs(format, model).map(|all| all.join(" ").replace("__VERIFIER_nondet_", ""));
-        assert_eq!(kinds("%d, %3hx%c %hhu %zu", DataModel::Lp64).unwrap(), "int short char char longlong");
-        assert_eq!(kinds("%ld %lld", DataModel::Ilp32).unwrap(), "int longlong");
+        let kinds = |format, abi| inputs(format, abi).map(|all| all.join(" ").replace("__VERIFIER_nondet_", ""));
+        assert_eq!(kinds("%d, %3hx%c %hhu %zu", Target::default()).unwrap(), "int short char char longlong");
+        assert_eq!(kinds("%ld %lld", crate::DataModel::Ilp32.into()).unwrap(), "int longlong");
         for format in ["%s", "%d%n", "%*d", "%2c", "%lc", "%f", "%%d", "%[0-9]", "%"] {
-            assert_eq!(kinds(format, DataModel::Lp64), None, "{format}");
+            assert_eq!(kinds(format, Target::default()), None, "{format}");
         }
     }
 }

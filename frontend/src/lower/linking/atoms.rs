@@ -50,7 +50,7 @@ impl<'a> Lowering<'a> {
             this.body.offset = expression.span.start + 2;
             this.pure(|this| {
                 let value = this.value(expression)?;
-                match value.ty.scalar(this.model) {
+                match value.ty.scalar(this.abi) {
                     Some(_) if value.ty.integer().is_none() && value.ty.pointee().is_none() => this.truth(value),
                     Some(_) if !fold::contains(&value.expr, &|part| matches!(part, Expr::Temp(_))) => Ok(value.expr),
                     Some(_) => Err(this.problem("a property cannot speak of a variable-length array")),

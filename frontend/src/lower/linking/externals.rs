@@ -29,19 +29,19 @@ struct Reach {
 }
 
 /// Appends the offsets and types of the pointers in an object, but not many more than can be followed.
-fn pointers_in(ty: &Type, offset: u64, model: crate::DataModel, found: &mut Vec<(u64, Type)>) {
+fn pointers_in(ty: &Type, offset: u64, abi: crate::Target, found: &mut Vec<(u64, Type)>) {
     match &ty.kind {
         _ if found.len() > MAX_POINTERS => {}
         Kind::Pointer(_) => found.push((offset, ty.unqualified())),
         Kind::Array(element, Length::Fixed(length)) => {
-            let stride = element.bytes(model).unwrap_or(0);
+            let stride = element.bytes(abi).unwrap_or(0);
             for index in (0..*length).take(MAX_POINTERS + 1) {
-                pointers_in(element, offset + index * stride, model, found);
+                pointers_in(element, offset + index * stride, abi, found);
             }
         }
         Kind::Record(record) => {
             for field in record.fields() {
-                pointers_in(&field.ty, offset + field.bit_offset / 8, model, found);
+                pointers_in(&field.ty, offset + field.bit_offset / 8, abi, found);
             }
         }
         _ => {}
@@ -50,7 +50,7 @@ fn pointers_in(ty: &Type, offset: u64, model: crate::DataModel, found: &mut Vec<
 
 impl Lowering<'_> {
     pub fn as_written(&self, argument: &Expr, ty: &Type) -> Written {
-        let stride = ty.pointee().and_then(|pointee| pointee.bytes(self.model)).unwrap_or(1).max(1);
+        let stride = ty.pointee().and_then(|pointee| pointee.bytes(self.abi)).unwrap_or(1).max(1);
         let count = match argument {
             Expr::Address(object) => {
                 self.program.objects.get(object.index()).map(|object| (object.bytes / stride).max(1))
@@ -85,6 +85,9 @@ impl Lowering<'_> {
         let deeds: Vec<_> = deeds.into_iter().filter(|deed| deed.0).map(|deed| deed.1).collect();
         let behaviour = if deeds.is_empty() { "does nothing".into() } else { deeds.join(" and ") };
         self.emit(Instruction::Assumption(format!("{name} has no body: it {behaviour}").into()));
+        if self.abi.is_bare && !self.options.pure_externals && !noreturn && !name.starts_with("nondet_") {
+            self.call_library("__cverify_on_external", Vec::new())?;
+        }
         for callback in &reach.callbacks {
             self.call_back(callback.clone(), &reach.data)?;
         }
@@ -136,7 +139,7 @@ impl Lowering<'_> {
                 continue;
             }
             let mut slots = Vec::new();
-            pointers_in(&pointee.clone().array(Length::Fixed(count.unwrap_or(1))), 0, self.model, &mut slots);
+            pointers_in(&pointee.clone().array(Length::Fixed(count.unwrap_or(1))), 0, self.abi, &mut slots);
             if pointee.is_void() || (!slots.is_empty() && (depth == MAX_DEPTH || followed + slots.len() > MAX_POINTERS))
             {
                 let reason = format!(
@@ -164,7 +167,7 @@ impl Lowering<'_> {
     }
 
     fn any_element(&mut self, first: &Expr, element: &Type) -> Result<Expr> {
-        let index = self.arbitrary(Integer::with_bits(8, false, self.model).into(), "")?;
+        let index = self.arbitrary(Integer::with_bits(8, false, self.abi).into(), "")?;
         let first = Value { ty: element.clone().pointer(), expr: first.clone() };
         let any = self.advance(first, index, false, None)?;
         Ok(self.freeze(any).expr)

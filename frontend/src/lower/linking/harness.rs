@@ -42,7 +42,7 @@ impl Lowering<'_> {
 
     /// Whether this is an ordinary program, which ends when its entry returns.
     pub fn is_whole_program(&self, entry: SymbolId) -> bool {
-        self.options.entry.is_none() && !self.has_callers() && self.symbols[entry].name == "main"
+        self.options.entry.is_none() && !self.has_callers() && self.handlers.symbols.is_empty() && self.symbols[entry].name == "main"
     }
 
     /// The first thread's work in all other cases.
@@ -77,7 +77,10 @@ impl Lowering<'_> {
 
     fn start_callers(&mut self, with_threads: bool, with_handlers: bool) -> Result<()> {
         let threads = if with_threads { &self.options.threads[..] } else { &[] };
-        let handlers = if with_handlers { &self.options.interrupts[..] } else { &[] };
+        if with_handlers {
+            self.start_handlers()?;
+        }
+        let handlers = if with_handlers && !self.options.has_one_core() { &self.options.interrupts[..] } else { &[] };
         if threads.is_empty() && handlers.is_empty() {
             return Ok(());
         }
@@ -101,7 +104,9 @@ impl Lowering<'_> {
             }
         }
         for name in handlers {
-            let thread = self.thread_around(name, Self::serve_interrupts)?;
+            let thread = self.thread_around(name, |this, handler, arguments| {
+                this.serve_interrupts(handler, arguments, ["__cverify_irq_enter", "__cverify_irq_exit"], &[])
+            })?;
             self.spawn(vec![thread]);
         }
         self.emit(Instruction::AtomicEnd);
@@ -124,26 +129,27 @@ impl Lowering<'_> {
     }
 
     /// Each run of a handler gets the same objects, as it would the same device, and new values for the rest.
-    fn serve_interrupts(&mut self, handler: SymbolId, first: Vec<Value>) -> Result<()> {
+    /// The two `models` are called around it, with `given`.
+    pub fn serve_interrupts(&mut self, handler: SymbolId, first: Vec<Value>, models: [&'static str; 2], given: &[Value]) -> Result<()> {
         self.forever(|this| {
             this.emit(Instruction::Optionally);
-            this.call_library("__cverify_irq_enter", Vec::new())?;
+            this.call_library(models[0], given.into())?;
             let renew = |argument: Value| match argument.ty.pointee() {
                 Some(_) => Ok(argument),
                 None => this.arbitrary(argument.ty, "an argument of the handler"),
             };
             let arguments = first.into_iter().map(renew).collect::<Result<_>>()?;
             this.call_symbol(handler, None, arguments)?;
-            this.call_library("__cverify_irq_exit", Vec::new()).map(drop)
+            this.call_library(models[1], given.into()).map(drop)
         })
     }
 
     fn finish_thread(&mut self) -> Result<()> {
-        self.call_library("__cverify_finish_thread", vec![Value::int(0)]).map(drop)
+        self.call_library("__cverify_finish_thread", vec![self.int(0)]).map(drop)
     }
 
     /// A fresh object with any contents for each pointer to data, and any value for each other parameter.
-    fn any_arguments(&mut self, function: SymbolId) -> Result<Vec<Value>> {
+    pub fn any_arguments(&mut self, function: SymbolId) -> Result<Vec<Value>> {
         let Some((definition, signature)) = self.symbols[function].function_definition() else { return Ok(Vec::new()) };
         let (name, unit) = (text(self.symbols[function].name), self.symbols.unit(function));
         let head = unit.tokens(definition.node.declarator.span);
@@ -160,7 +166,7 @@ impl Lowering<'_> {
                 return if ty.is_aggregate() {
                     self.arbitrary(ty.clone(), "")
                 } else {
-                    self.convert(Value::int(0), ty)
+                    self.convert(self.int(0), ty)
                 };
             };
             let Some(pointee) = ty.pointee().filter(|pointee| pointee.signature().is_none()) else {
@@ -169,7 +175,7 @@ impl Lowering<'_> {
             if let Some(tag) = pointee.tag().filter(|_| self.files.has_kernel_headers()) {
                 return self.kernel_object(tag, ty);
             }
-            let bytes = pointee.bytes(self.model).filter(|&bytes| bytes > 1).unwrap_or(BUFFER_BYTES);
+            let bytes = pointee.bytes(self.abi).filter(|&bytes| bytes > 1).unwrap_or(BUFFER_BYTES);
             let assumption = format!("{name}: {parameter} points to a fresh object of {bytes} bytes with any contents");
             self.emit(Instruction::Assumption(assumption.into()));
             Ok(Value { ty: ty.clone(), expr: self.allocate(self.word(bytes), false, Lifetime::Kept) })

@@ -11,8 +11,9 @@ use crate::lower::state::{
     Binding, Declared, Definition, HOOK, Linked, Mode, NO_FUNCTION, Provenance, Scope, Source, Specified, Strength,
     Symbol, SymbolId,
 };
+use crate::lower::tree::own_parameters;
 use crate::lower::types::{Kind, Length, Signature, Type};
-use crate::lower::{Lowering, Result, text};
+use crate::lower::{Lowering, Result, fold, text};
 use crate::syntax::Unit;
 
 impl<'a> Lowering<'a> {
@@ -42,9 +43,13 @@ impl<'a> Lowering<'a> {
             return Err(self.problem("syntax error: only a function can have a body"));
         };
         if signature.parameters.is_none() {
-            let parameters = self.with_scope(|this| this.declare_parameters(&definition.node))?;
+            let parameters = self.with_scope(|this| this.declare_parameters(own_parameters(&definition.node.declarator.node), &definition.node.declarations))?;
             let parameters = parameters.into_iter().map(|parameter| parameter.ty).collect();
             signature = Rc::new(Signature::fixed(signature.result.clone(), parameters));
+        }
+        if self.is_replaced(name) {
+            let storage = specified.storage.filter(|_| !self.replaced.contains(name));
+            return self.declare_symbol(name, &Specified { storage, ..specified }, &declared).map(drop);
         }
         let specified = self.apart_from_namesake(name, &signature, specified);
         let symbol = self.declare_symbol(name, &specified, &declared)?;
@@ -80,7 +85,7 @@ impl<'a> Lowering<'a> {
         self.define(symbol, ty, Definition::Variable(initializer), strength)
     }
 
-    fn declare_symbol(
+    pub fn declare_symbol(
         &mut self,
         name: &'a str,
         specified: &Specified<'a>,
@@ -164,6 +169,7 @@ impl<'a> Lowering<'a> {
 
     /// The symbol that a use of `symbol` means, after following its alias and linking the library file that defines it.
     pub fn resolve(&mut self, symbol: SymbolId) -> Result<SymbolId> {
+        let symbol = self.file_local(symbol).unwrap_or(symbol);
         let symbol = self.symbols.aliased(symbol).or_else(|| self.renamed(symbol)).unwrap_or(symbol);
         let entry = &self.symbols[symbol];
         if entry.strength() > Some(Strength::Fallback) {
@@ -171,6 +177,7 @@ impl<'a> Lowering<'a> {
         }
         if entry.external
             && !entry.name.starts_with(HOOK)
+            && !self.is_stub(entry.name)
             && self.body.mode != Mode::Unevaluated
             && let Some(file) = self.library.definer(entry.name)
             && !self.symbols.units.iter().any(|linked| linked.provenance == Provenance::Library(file))
@@ -188,6 +195,12 @@ impl<'a> Lowering<'a> {
             && let Some(address) = self.section_address(symbol)?
         {
             return Ok(address);
+        }
+        let Symbol { attributes, ty, .. } = &self.symbols[symbol];
+        // What a vendor's syntax places, and nothing initialises, is memory of the device's.
+        let is_devices = (attributes.uninitialised || ty.element().qualifiers.volatile) && self.symbols[symbol].initializer().is_none();
+        if let Some(address) = attributes.address.filter(|_| is_devices && self.abi.is_bare) {
+            return Ok(fold::to_pointer(self.word(address)));
         }
         if self.is_absent(symbol) {
             return Ok(Expr::Null);
@@ -236,11 +249,11 @@ impl<'a> Lowering<'a> {
     pub fn defined_type(&self, symbol: &Symbol) -> Type {
         match &symbol.ty.kind {
             Kind::Array(element, Length::Unknown) => {
-                let bytes = element.bytes(self.model).unwrap_or(1).max(1);
+                let bytes = element.bytes(self.abi).unwrap_or(1).max(1);
                 let length = if symbol.definition.is_some() { 1 } else { (EXTERN_BYTES / bytes).max(1) };
                 Type::clone(element).array(Length::Fixed(length))
             }
-            _ if symbol.ty.bytes(self.model).is_none() || symbol.ty.is_void() => {
+            _ if symbol.ty.bytes(self.abi).is_none() || symbol.ty.is_void() => {
                 Type::char().array(Length::Fixed(EXTERN_BYTES))
             }
             _ => symbol.ty.clone(),
@@ -285,6 +298,7 @@ impl<'a> Lowering<'a> {
                 self.program.wrapping.extend(entry.function.zip(entry.attributes.wraps));
                 self.function(symbol, definition, &signature).or_else(|problem| self.excuse(symbol, problem))?
             }
+            (Some((Definition::Variable(None), _)), Some(_)) if entry.attributes.uninitialised && self.abi.is_bare => {}
             (Some((Definition::Variable(initializer), _)), Some(object)) => {
                 let ty = self.defined_type(entry);
                 self.outside(entry.place, Mode::Static, |this| {

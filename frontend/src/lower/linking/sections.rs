@@ -123,7 +123,7 @@ impl Lowering<'_> {
                 (layout.bytes.next_multiple_of(strictest), layout.alignment.max(strictest));
             for &member in of_unit {
                 let (name, ty) = (text(self.symbols[member].name), self.defined_type(&self.symbols[member]));
-                let bytes = ty.bytes(self.model).unwrap_or(0);
+                let bytes = ty.bytes(self.abi).unwrap_or(0);
                 layout.append(name, ty, bytes, self.placed_alignment(member));
             }
         }
@@ -135,19 +135,20 @@ impl Lowering<'_> {
         let (entry, word) = (&self.symbols[symbol], u64::from(self.pointer_bits() / 8));
         let ty = self.defined_type(entry);
         let steps = [32, if word == 8 { 16 } else { word }, word];
-        let raised = steps.into_iter().find(|&step| ty.is_aggregate() && ty.bytes(self.model) >= Some(step));
+        let raised = steps.into_iter().find(|&step| ty.is_aggregate() && ty.bytes(self.abi) >= Some(step));
         let first = match &ty.kind {
             Kind::Array(element, _) => element,
             Kind::Record(record) => record.fields().first().map_or(&ty, |field| &field.ty),
             _ => &ty,
         };
         let of_first = match first.kind {
-            Kind::Float(Float::Extended) => 16,
+            Kind::Float(Float::Long) => 16,
             Kind::Float(Float::Double) => 8,
             _ => 1,
         };
         let asked = entry.attributes.aligned.or(ty.alignment);
-        asked.unwrap_or(ty.preferred_align(self.model).max(raised.unwrap_or(1)).max(of_first))
+        let raised = if self.abi.is_x86() { raised.unwrap_or(1).max(of_first) } else { 1 };
+        asked.unwrap_or(ty.preferred_align(self.abi).max(raised))
     }
 
     /// Each member is initialised as an object of its own, whose values then move into the section.
@@ -160,7 +161,7 @@ impl Lowering<'_> {
             let own = self.outside(entry.place, Mode::Static, |this| {
                 let own = this.new_object(text(this.symbols[member].name), &ty, Storage::Static(Initial::Arbitrary));
                 this.initialize_static(own, &ty, initializer.map(Source::from))?;
-                if Some(this.program.objects[own.index()].bytes) != ty.bytes(this.model) {
+                if Some(this.program.objects[own.index()].bytes) != ty.bytes(this.abi) {
                     return Err(
                         this.problem("a flexible array member is not supported in a section whose bounds are used")
                     );

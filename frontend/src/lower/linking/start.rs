@@ -39,7 +39,7 @@ impl Lowering<'_> {
         let generated =
             self.symbols.iter().filter(|(_, it)| it.name.starts_with(AT_CALL) || it.name.starts_with(ALONE));
         let mut wanted: Vec<_> = generated.map(|(symbol, _)| symbol).collect();
-        if !wanted.is_empty() {
+        if self.options.contracts != crate::Contracts::Ignored {
             for name in ["__cverify_watch_write", "__cverify_watch_birth"] {
                 wanted.push(self.library_function(name)?);
             }
@@ -51,6 +51,7 @@ impl Lowering<'_> {
     /// Builds the function that the first thread runs, and completes the program.
     pub fn start(&mut self, entry: Option<SymbolId>) -> Result<FunctionId> {
         self.begin_environment()?;
+        self.find_handlers(entry)?;
         let place = entry.map_or((0, 0), |entry| self.symbols[entry].place);
         let start = self.new_function("__cverify_start".into(), place, Type::void(), |this| {
             if this.kernel.is_some() {
@@ -104,9 +105,9 @@ impl Lowering<'_> {
                     } else {
                         self.count("the number of environment variables", 0)?
                     };
-                    self.call_library("__cverify_arguments", vec![count, Value::int(needed as i32)])?
+                    self.call_library("__cverify_arguments", vec![count, self.int(needed as i32)])?
                 }
-                (_, Some(_)) => Value::int(0),
+                (_, Some(_)) => self.int(0),
                 _ => self.arbitrary(ty.clone(), "an argument of main")?,
             };
             arguments.push(argument);
@@ -117,10 +118,8 @@ impl Lowering<'_> {
     fn count(&mut self, source: &str, least: u128) -> Result<Value> {
         let count = self.arbitrary(Type::int(), source)?;
         let at_most = |low, high| fold::binary(BinaryOp::LessOrEqual { signed: true }, low, high);
-        let (above, below) = (
-            at_most(fold::int(least, 32), count.expr.clone()),
-            at_most(count.expr.clone(), fold::int(MAX_ARGUMENTS, 32)),
-        );
+        let (bits, most) = (self.abi.int_bits(), MAX_ARGUMENTS.min(fold::mask(self.abi.int_bits() - 1)));
+        let (above, below) = (at_most(fold::int(least, bits), count.expr.clone()), at_most(count.expr.clone(), fold::int(most, bits)));
         self.emit(Instruction::Assume(fold::and(above, below)));
         Ok(count)
     }

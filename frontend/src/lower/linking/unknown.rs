@@ -14,8 +14,8 @@ impl<'a> Lowering<'a> {
     /// With `--strict`, refuses a use of a function without a body if control can get here.
     pub fn require_body_if_strict(&mut self, symbol: SymbolId) {
         let entry = &self.symbols[symbol];
-        let is_built_in =
-            intrinsics::is_intrinsic(entry.name) || entry.name.trim_start_matches('_').starts_with("cverify_");
+        let is_meant = entry.is_nested || entry.name.starts_with("nondet_") || self.is_stub(entry.name);
+        let is_built_in = is_meant || intrinsics::is_intrinsic(entry.name) || entry.name.trim_start_matches('_').starts_with("cverify_");
         if self.options.strict && entry.definition.is_none() && !is_built_in && self.body.mode != Mode::Unevaluated {
             let problem = self.problem(format!("`{}` has no body, which --strict does not allow", text(entry.name)));
             self.body.objections.push((self.body.current, problem));
@@ -25,14 +25,14 @@ impl<'a> Lowering<'a> {
     pub fn note_undefined_variable(&mut self, symbol: SymbolId, ty: &Type) {
         let entry = &self.symbols.entries[symbol.index()];
         if entry.definition.is_none() && self.body.mode != Mode::Unevaluated && !self.is_derived(symbol) {
-            let size = if entry.ty.bytes(self.model).is_none() {
+            let size = if entry.ty.bytes(self.abi).is_none() {
                 format!(" and takes {EXTERN_BYTES} bytes")
             } else {
                 String::new()
             };
             self.symbols
                 .undefined
-                .insert(text(entry.name).to_string(), Undefined::Variable { bytes: ty.bytes(self.model).unwrap_or(0) });
+                .insert(text(entry.name).to_string(), Undefined::Variable { bytes: ty.bytes(self.abi).unwrap_or(0) });
             self.program
                 .startup
                 .assume(format!("{} is defined nowhere: it starts with any value{size}", text(entry.name)));
@@ -41,8 +41,12 @@ impl<'a> Lowering<'a> {
 
     fn note_undefined_function(&mut self, symbol: SymbolId) {
         let Symbol { name, noreturn, .. } = self.symbols[symbol];
-        if !intrinsics::is_intrinsic(name) || intrinsics::input_type(name, self.model).is_some() {
-            let kind = if noreturn { Undefined::FunctionThatEndsTheProgram } else { Undefined::Function };
+        if !intrinsics::is_intrinsic(name) || intrinsics::input_type(name, self.abi).is_some() {
+            let kind = match self.symbols[symbol].ty.signature().and_then(|it| it.result.float()) {
+                _ if noreturn => Undefined::FunctionThatEndsTheProgram,
+                Some(float) => Undefined::FloatingFunction { ty: float.name() },
+                None => Undefined::Function,
+            };
             self.symbols.undefined.insert(text(name).to_string(), kind);
         }
     }
@@ -60,6 +64,9 @@ impl<'a> Lowering<'a> {
         self.note_undefined_function(symbol);
         if intrinsics::is_intrinsic(name) && !intrinsics::is_error_function(name) {
             return self.intrinsic(name, result, arguments);
+        }
+        if name.starts_with("__CPROVER_") && !name.starts_with("__CPROVER_uninterpreted") && !self.is_stub(name) {
+            return Ok(self.unsupported(&format!("`{name}`"), result.clone()));
         }
         self.require_body_if_strict(symbol);
         let as_passed = |argument: &Value| match argument.expr {

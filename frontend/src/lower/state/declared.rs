@@ -34,6 +34,17 @@ pub struct Attributes<'a> {
     pub wraps: Option<bool>,
     pub mode: Option<&'a str>,
     pub vector_bytes: Option<u64>,
+    pub vector_lanes: Option<u64>,
+    /// Where a vendor's syntax places the variable.
+    pub address: Option<u64>,
+    /// The start-up code of firmware leaves the variable as it finds it.
+    pub uninitialised: bool,
+    pub is_handler: bool,
+    /// On AVR, the handler starts with interrupts enabled.
+    pub unmasks: bool,
+    pub is_constexpr: bool,
+    /// The type that an enumeration says it is stored in.
+    pub underlying: Option<Type>,
 }
 
 impl Attributes<'_> {
@@ -44,6 +55,10 @@ impl Attributes<'_> {
         self.noreturn |= other.noreturn;
         self.keeps_order |= other.keeps_order;
         self.used |= other.used;
+        self.address = self.address.or(other.address);
+        self.uninitialised |= other.uninitialised;
+        self.is_handler |= other.is_handler;
+        self.unmasks |= other.unmasks;
         self.returns_twice |= other.returns_twice;
         self.ms_layout |= other.ms_layout;
         self.constructor = self.constructor.or(other.constructor);

@@ -7,7 +7,7 @@ use lang_c::span::Node;
 
 use super::body::Point;
 use super::value::Value;
-use crate::ir::ObjectId;
+use crate::ir::{Expr, ObjectId};
 use crate::lower::types::Type;
 
 #[derive(Clone)]
@@ -61,7 +61,7 @@ impl InitialValues {
 
     /// The one value of this type and width that is there, which may be an implied zero.
     pub fn scalar(&self, ty: &Type, bits: u64) -> Option<Value> {
-        let Some(entry) = self.entries.values().next() else { return Some(Value::int(0)) };
+        let Some(entry) = self.entries.values().next() else { return Some(Value::bool(Expr::Bool(false))) };
         (entry.bits == bits && entry.value.ty.is_compatible(ty)).then(|| entry.value.clone())
     }
 

@@ -1,11 +1,11 @@
 //! The IR that has been made so far.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::initial::InitialValues;
 use super::startup::Startup;
 use super::value::Lvalue;
-use crate::ir::{Expr, Function, FunctionId, Object, ObjectId, Storage, Text};
+use crate::ir::{BlockId, Expr, Function, FunctionId, Object, ObjectId, Storage, TempId, Text};
 
 #[derive(Default)]
 pub struct Program {
@@ -15,10 +15,25 @@ pub struct Program {
     pub constants: FxHashMap<ObjectId, InitialValues>,
     pub strings: FxHashMap<(u32, Vec<u32>), ObjectId>,
     pub startup: Startup,
+    /// The models of the processor's registers that the program accesses.
+    pub controlled: FxHashSet<&'static str>,
+    pub landings: Vec<Landing>,
+    /// For each function, the blocks that are not modelled, each with the one that would come next.
+    pub resumptions: Vec<(FunctionId, BlockId, BlockId)>,
     /// Whether signed arithmetic wraps, for each function with an attribute that says.
     pub wrapping: FxHashMap<FunctionId, bool>,
     /// What `function::name` may mean in a property: the locals, and how deep their blocks lie.
     pub named_locals: FxHashMap<(FunctionId, Text), Vec<(usize, Lvalue)>>,
+}
+
+/// Where a call of `setjmp` returns.
+pub struct Landing {
+    pub function: FunctionId,
+    /// A local whose address tells this call from all others.
+    pub anchor: ObjectId,
+    pub result: TempId,
+    /// The block that ends with the call, and the one after it.
+    pub blocks: (BlockId, BlockId),
 }
 
 impl Program {

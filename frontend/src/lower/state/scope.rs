@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::symbol::SymbolId;
-use super::value::Lvalue;
+use super::value::{Lvalue, Value};
 use crate::lower::types::Type;
 
 #[derive(Clone)]
@@ -14,9 +14,11 @@ pub enum Binding {
     Symbol(SymbolId, Type),
     /// A parameter or a local variable, static or not.
     Local(Lvalue),
+    /// A `constexpr` scalar: its object, and its value.
+    Known(Box<Binding>, Value),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scope<'a> {
     pub names: FxHashMap<&'a str, Binding>,
     pub tags: FxHashMap<&'a str, Type>,

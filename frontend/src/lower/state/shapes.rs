@@ -2,16 +2,18 @@
 
 use std::rc::Rc;
 
+use cverify_model::float::Format;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::ir::{Member, Shape, ShapeId};
 use crate::lower::types::{Field, Kind, Length, Type};
-use crate::target::DataModel;
+use crate::target::Target;
 
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
     Integer(u32, bool),
+    Float(Format),
     Pointer,
     Array(ShapeId, u64, u64),
     /// The address of a record or enumeration.
@@ -30,15 +32,21 @@ impl Shapes {
         self.table.into_values().collect()
     }
 
-    pub fn of(&mut self, ty: &Type, model: DataModel) -> ShapeId {
-        let bytes = ty.bytes(model).unwrap_or(0);
+    pub fn of(&mut self, ty: &Type, abi: Target) -> ShapeId {
+        let bytes = ty.bytes(abi).unwrap_or(0);
         match &ty.kind {
             Kind::Pointer(_) => self.intern(Key::Pointer, |_| Shape::Pointer),
             Kind::Array(element, length) => {
                 let length = if let Length::Fixed(length) = length { *length } else { 0 };
-                self.array(element, length, model)
+                self.array(element, length, abi)
             }
-            Kind::Opaque { .. } => self.array(&Type::char(), bytes, model),
+            Kind::Decimal(_) => self.array(&Type::char(), bytes, abi),
+            Kind::Complex(part) => self.array(part, 2, abi),
+            Kind::Vector(lane, count) => self.array(lane, *count, abi),
+            Kind::Float(float) => {
+                let (bits, format) = (float.bits(abi), float.format(abi));
+                self.intern(Key::Float(format), |_| Shape::Float { bits, format })
+            }
             Kind::Enum(enumeration) => self.intern(Key::Tagged(Rc::as_ptr(enumeration).addr()), |this| {
                 this.tagged.push(ty.clone());
                 let constants = enumeration.body.get().map(|body| body.1.clone()).unwrap_or_default();
@@ -51,17 +59,17 @@ impl Shapes {
             }),
             Kind::Record(record) => self.intern(Key::Tagged(Rc::as_ptr(record).addr()), |this| {
                 this.tagged.push(ty.clone());
-                let members = record.fields().iter().map(|field| this.member(field, model)).collect();
+                let members = record.fields().iter().map(|field| this.member(field, abi)).collect();
                 Shape::Record { name: record.name.clone(), members }
             }),
             _ => self.integer(bytes as u32 * 8, ty.is_signed()),
         }
     }
 
-    fn member(&mut self, field: &Field, model: DataModel) -> Member {
+    fn member(&mut self, field: &Field, abi: Target) -> Member {
         let (bits, shape) = match field.width {
             Some(width) => (width.into(), self.integer(width, field.ty.is_signed())),
-            None => (field.ty.bytes(model).unwrap_or(0) * 8, self.of(&field.ty, model)),
+            None => (field.ty.bytes(abi).unwrap_or(0) * 8, self.of(&field.ty, abi)),
         };
         Member { name: field.name.clone(), bit_offset: field.bit_offset, bits, shape }
     }
@@ -70,8 +78,8 @@ impl Shapes {
         self.intern(Key::Integer(bits, signed), |_| Shape::Integer { bits, signed })
     }
 
-    fn array(&mut self, element: &Type, length: u64, model: DataModel) -> ShapeId {
-        let (element_bytes, element) = (element.bytes(model).unwrap_or(0), self.of(element, model));
+    fn array(&mut self, element: &Type, length: u64, abi: Target) -> ShapeId {
+        let (element_bytes, element) = (element.bytes(abi).unwrap_or(0), self.of(element, abi));
         self.intern(Key::Array(element, element_bytes, length), |_| Shape::Array { element, element_bytes, length })
     }
 

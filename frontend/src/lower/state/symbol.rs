@@ -32,6 +32,8 @@ pub struct Symbol<'a> {
     pub parameters: Vec<Option<&'a str>>,
     pub is_address_taken: bool,
     pub external: bool,
+    /// It is a function whose body is lowered with the one around it.
+    pub is_nested: bool,
     pub thread_local: bool,
     /// The last unit that declares it weak.
     pub weak_in: Option<usize>,

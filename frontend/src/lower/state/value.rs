@@ -21,14 +21,6 @@ impl Value {
         Value { ty: Type::void(), expr: Expr::Null }
     }
 
-    pub fn int(number: i32) -> Value {
-        Value { ty: Type::int(), expr: fold::int(number as u128, 32) }
-    }
-
-    pub fn from_truth(condition: Expr) -> Value {
-        Value { ty: Type::int(), expr: fold::from_truth(condition, 32) }
-    }
-
     pub fn bool(condition: Expr) -> Value {
         Value { ty: Type::bool(), expr: fold::from_truth(condition, 8) }
     }
@@ -65,6 +57,19 @@ pub struct Lvalue {
     pub aligned_to: u64,
     /// Of an atomic access to it, unless that is sequentially consistent.
     pub order: Option<Atomicity>,
+    /// What reading it gives, if it is `constexpr`.
+    pub constant: Option<Expr>,
+    /// It is a register of the processor's, where a write does more than store.
+    pub on_write: Option<OnWrite>,
+}
+
+#[derive(Clone, Copy)]
+pub enum OnWrite {
+    /// The bits that are 1 in the value are set, or cleared, and the others stay.
+    Set,
+    Clear,
+    /// This model is called with the value too.
+    Call(&'static str),
 }
 
 impl Lvalue {
@@ -80,6 +85,8 @@ impl Lvalue {
             alignment: None,
             aligned_to: 1,
             order: None,
+            constant: None,
+            on_write: None,
         }
     }
 }
@@ -93,6 +100,14 @@ impl Operand {
     pub fn ty(&self) -> &Type {
         match self {
             Operand::Lvalue(Lvalue { ty, .. }) | Operand::Value(Value { ty, .. }) => ty,
+        }
+    }
+
+    /// Of an aggregate, whose value is its address.
+    pub fn into_place(self) -> Lvalue {
+        match self {
+            Operand::Lvalue(place) => place,
+            Operand::Value(value) => Lvalue::new(value.ty, value.expr),
         }
     }
 

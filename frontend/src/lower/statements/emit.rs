@@ -30,7 +30,7 @@ impl<'a> Lowering<'a> {
             let function = ir::Function {
                 name: this.body.name.clone(),
                 parameters: std::mem::take(&mut this.body.parameters),
-                result: this.body.result.scalar(this.model),
+                result: this.body.result.scalar(this.abi),
                 temporaries: std::mem::take(&mut this.body.temporaries),
                 blocks: std::mem::take(&mut this.body.blocks),
                 library: this.body.library,
@@ -152,14 +152,16 @@ impl<'a> Lowering<'a> {
 
     /// Stops any run that gets here, and gives a value of type `ty` for the code that follows.
     pub fn unsupported(&mut self, what: &str, ty: Type) -> Value {
+        let block = self.body.current;
         self.diverge(Terminator::Unsupported(format!("{what} is not modelled").into()));
+        self.program.resumptions.extend((self.body.mode == Mode::Run).then_some((self.body.id, block, self.body.current)));
         let scalar = self.carrier(&ty);
         Value { ty, expr: Expr::Temp(self.body.temporary(scalar)) }
     }
 
     /// The scalar in which a value of this type travels.
     pub fn carrier(&self, ty: &Type) -> Scalar {
-        ty.scalar(self.model).unwrap_or(Scalar::Pointer)
+        ty.scalar(self.abi).unwrap_or(Scalar::Pointer)
     }
 
     /// Evaluates `expr` here, once. The form of an address is kept, since it says which array is meant.
@@ -221,10 +223,11 @@ impl<'a> Lowering<'a> {
         if self.body.mode == Mode::Unevaluated {
             return NO_OBJECT;
         }
-        let (shape, bytes) = (self.types.shapes.of(ty, self.model), ty.bytes(self.model).unwrap_or(0));
+        let (shape, bytes) = (self.types.shapes.of(ty, self.abi), ty.bytes(self.abi).unwrap_or(0));
         let read_only = ty.element().qualifiers.constant && !matches!(storage, Storage::Automatic(_));
         // As the System V ABI asks for arrays, and gcc does for structs too.
-        let alignment = ty.preferred_align(self.model).max(if ty.is_aggregate() && bytes >= 16 { 16 } else { 1 });
+        let is_raised = self.abi.is_x86() && ty.is_aggregate() && bytes >= 16;
+        let alignment = ty.preferred_align(self.abi).max(if is_raised { 16 } else { 1 });
         self.program.objects.push(Object { name, shape, bytes, alignment, storage, read_only, span: self.span() });
         ObjectId::new(self.program.objects.len() - 1)
     }
@@ -261,14 +264,23 @@ impl<'a> Lowering<'a> {
         fold::int(number.into(), self.pointer_bits())
     }
 
+    pub fn int(&self, number: i32) -> Value {
+        Value { ty: Type::int(), expr: fold::int(number as u128, self.abi.int_bits()) }
+    }
+
+    /// 1 or 0, as an `int`.
+    pub fn int_of(&self, condition: Expr) -> Value {
+        Value { ty: Type::int(), expr: fold::from_truth(condition, self.abi.int_bits()) }
+    }
+
     /// A `size_t`.
     pub fn size_value(&self, bytes: u64) -> Value {
-        Value { ty: Type::word(false, self.model), expr: self.word(bytes) }
+        Value { ty: Type::word(false, self.abi), expr: self.word(bytes) }
     }
 
     /// Any value of type `ty`; `source` names it in traces.
     pub fn arbitrary(&mut self, ty: Type, source: &str) -> Result<Value> {
-        let Some(scalar) = ty.scalar(self.model) else {
+        let Some(scalar) = ty.scalar(self.abi) else {
             if ty.is_void() {
                 return Ok(Value::void());
             }

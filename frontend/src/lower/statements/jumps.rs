@@ -121,7 +121,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn computed_goto(&mut self, address: &'a Node<Expression>) -> Result<()> {
-        let address = self.value_as(address, &Type::word(false, self.model))?;
+        let address = self.value_as(address, &Type::word(false, self.abi))?;
         self.body.leave_for(Destination::Computed(address));
         Ok(())
     }

@@ -28,9 +28,15 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn block_items(&mut self, items: &'a [Node<BlockItem>]) -> Result<()> {
-        for item in items {
+        let mut items = items.iter();
+        while let Some(item) = items.next() {
             let outer = self.body.short_lived.len();
             match &item.node {
+                BlockItem::Declaration(head) if self.is_nested_head(head) => {
+                    if let Some(BlockItem::Statement(body)) = items.next().map(|body| &body.node) {
+                        self.at(item.span.start, |this| this.nested_function(&head.node, body))?
+                    }
+                }
                 BlockItem::Declaration(declaration) => {
                     self.at(item.span.start, |this| this.declaration(declaration))?
                 }

@@ -16,15 +16,27 @@ pub struct Contract {
     pub assigns: Option<Vec<(String, String)>>,
     /// Declares what the clauses need to keep from before the call.
     pub old_values: String,
+    /// Of a loop, whose `assigns` are as above.
+    pub invariants: Vec<String>,
+    kept: usize,
 }
 
-/// False for an annotation of another kind, such as a loop invariant.
+/// False for an annotation of another kind, such as an assertion.
 pub fn has_clause(tokens: &[Token]) -> bool {
-    let mut firsts = tokens.split(|token| token.text == b";").filter_map(|clause| clause.first());
-    firsts.any(|first| KEYWORDS.contains(&first.text) || first.text == b"behavior")
+    tokens.split(|token| token.text == b";").any(|clause| match clause {
+        [first, second, ..] if first.text == b"loop" => second.text == b"invariant",
+        clause => clause.first().is_some_and(|first| KEYWORDS.contains(&first.text) || first.text == b"behavior"),
+    })
 }
 
 impl Contract {
+    /// A name for the value that an expression has before the call or the loop.
+    pub fn keep(&mut self, value: &str) -> String {
+        self.kept += 1;
+        self.old_values += &format!("__auto_type __cverify_old{} = {value};", self.kept);
+        format!("__cverify_old{}", self.kept)
+    }
+
     pub fn read(tokens: &[Token]) -> Result<Contract, Problem> {
         // The lexer takes `0..n` for one number.
         let split = |token: &Token<'_>| token.text.windows(2).position(|pair| pair == b"..");
@@ -41,7 +53,7 @@ impl Contract {
             }
         }
         let mut reader =
-            Reader { outline: Outline::new(&words)?, contract: Contract::default(), kept: 0, is_after_call: false };
+            Reader { outline: Outline::new(&words)?, contract: Contract::default(), is_after_call: false };
         for clause in reader.outline.split(0..words.len(), b";") {
             reader.clause(clause.start, clause.start + 1..clause.end)?;
         }
@@ -52,7 +64,6 @@ impl Contract {
 struct Reader<'a> {
     outline: Outline<'a>,
     contract: Contract,
-    kept: usize,
     is_after_call: bool,
 }
 
@@ -63,6 +74,16 @@ impl Reader<'_> {
 
     fn clause(&mut self, keyword: usize, body: Range<usize>) -> Result<(), Problem> {
         let word = self.outline.text(keyword);
+        match (word, self.outline.text(keyword + 1)) {
+            (b"loop", b"invariant") => {
+                let condition = self.expression(body.start + 1..body.end)?;
+                self.contract.invariants.push(condition);
+                return Ok(());
+            }
+            (b"loop", b"assigns") => return self.clause(keyword + 1, body.start + 1..body.end),
+            (b"loop", b"variant") => return Ok(()),
+            _ => {}
+        }
         self.is_after_call = word == b"ensures";
         if !KEYWORDS.contains(&word) || body.is_empty() {
             let found = self.outline.tokens[keyword].spelling();
@@ -105,13 +126,6 @@ impl Reader<'_> {
         (parts, found)
     }
 
-    /// A name for the value that an expression has before the call.
-    fn keep(&mut self, value: &str) -> String {
-        self.kept += 1;
-        self.contract.old_values += &format!("__auto_type __cverify_old{} = {value};", self.kept);
-        format!("__cverify_old{}", self.kept)
-    }
-
     /// An lvalue, or `array[low .. high]`.
     fn memory(&mut self, range: Range<usize>) -> Result<(String, String), Problem> {
         let open = self.outline.partner(range.end - 1);
@@ -122,13 +136,13 @@ impl Reader<'_> {
         };
         let [low, high] = &bounds[..] else {
             let place = self.expression(range)?;
-            return Ok((self.keep(&format!("(void *)&({place})")), format!("sizeof({place})")));
+            return Ok((self.contract.keep(&format!("(void *)&({place})")), format!("sizeof({place})")));
         };
         let (array, low, high) =
             (self.expression(range.start..open)?, self.expression(low.clone())?, self.expression(high.clone())?);
         let count = format!("(long long)({high}) + 1 - ({low})");
-        let bytes = self.keep(&format!("(unsigned long)({count} > 0 ? {count} : 0) * sizeof *({array})"));
-        Ok((self.keep(&format!("(void *)(({array}) + ({low}))")), bytes))
+        let bytes = self.contract.keep(&format!("(unsigned long)({count} > 0 ? {count} : 0) * sizeof *({array})"));
+        Ok((self.contract.keep(&format!("(void *)(({array}) + ({low}))")), bytes))
     }
 
     fn expressions(&mut self, parts: Vec<Range<usize>>) -> Result<Vec<String>, Problem> {
@@ -221,7 +235,7 @@ impl Reader<'_> {
                 self.is_after_call = false;
                 let value = self.expression(inside)?;
                 self.is_after_call = true;
-                self.keep(&format!("({value})"))
+                self.contract.keep(&format!("({value})"))
             }
             b"valid" | b"valid_read" => {
                 let pointer = self.parts(inside, &[&[b"+"]]).0.swap_remove(0);

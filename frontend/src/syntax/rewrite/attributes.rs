@@ -1,4 +1,4 @@
-//! Every attribute that gcc 12 knows on x86 is either passed on to the lowering, or harmless.
+//! Every attribute that gcc 12 knows is either passed on to the lowering, or harmless.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -9,19 +9,21 @@ use super::{Context, Rewriter};
 use crate::error::Problem;
 
 /// The lowering obeys or refuses these.
-const MEANINGFUL: &str = "alias aligned cleanup constructor copy destructor error gnu_inline ifunc mode ms_struct no_reorder \
+const MEANINGFUL: &str = "__cverify_constexpr address alias aligned at ext_vector_type interrupt noinit signal \
+    cleanup constructor copy destructor error gnu_inline ifunc mode ms_struct no_reorder \
     noreturn optimize packed returns_twice scalar_storage_order section transparent_union used vector_size volatile \
     weak weakref";
 
 /// Diagnostics, promises to the optimiser, code generation and calling conventions. The body of a naked function is
 /// assembly.
-const HARMLESS: &str = "access alloc_align alloc_size always_inline artificial assume_aligned callee_pop_aggregate_return \
+const HARMLESS: &str = "OS_main OS_task isr long_call pcs progmem short_call \
+    access alloc_align alloc_size always_inline artificial assume_aligned callee_pop_aggregate_return \
     cdecl cf_check cold common const __const deprecated designated_init externally_visible fallthrough fastcall fentry_name \
     fentry_section flatten force_align_arg_pointer format format_arg function_return gcc_struct hot indirect_branch \
-    indirect_return interrupt leaf malloc may_alias ms_abi ms_hook_prologue naked no_address_safety_analysis \
+    indirect_return leaf malloc may_alias ms_abi ms_hook_prologue naked no_address_safety_analysis \
     no_caller_saved_registers no_icf no_instrument_function no_profile_instrument_function no_sanitize \
     no_sanitize_address no_sanitize_coverage no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_limit \
-    no_stack_protector nocf_check noclone nocommon nodirect_extern_access noinit noinline noipa nonnull nonstring noplt \
+    no_stack_protector nocf_check noclone nocommon nodirect_extern_access noinline noipa nonnull nonstring noplt \
     nothrow NSObject objc_nullability objc_root_class patchable_function_entry persistent pure regparm retain \
     returns_nonnull sentinel signed_bool_precision simd sseregparm stack_protect stdcall symver sysv_abi tainted_args target \
     target_clones thiscall tls_model transaction_callable transaction_may_cancel_outer transaction_pure transaction_safe \

@@ -1,14 +1,15 @@
-//! GNU C's nested functions, which lang-c does not parse.
+//! GNU C's nested functions, which lang-c parses as a marked declaration and a block.
 
-use super::{Rewriter, marker};
+use super::{Context, Rewriter, marker};
+use crate::error::Problem;
 use crate::syntax::outline::is_attribute;
 
 impl Rewriter<'_> {
-    /// Drops the function that is defined at `start`, if one is, and returns the index after it. One that anything
-    /// may name leaves a mark, by which the function around it is refused once that is needed.
-    pub(super) fn nested_function(&mut self, start: usize) -> Option<usize> {
+    /// Where the body opens, if a function is defined at `start`.
+    fn nested_body(&self, start: usize) -> Option<usize> {
         let outline = &self.outline;
-        if !outline.may_start_type(start) && !matches!(outline.text(start), b"auto" | b"inline" | b"__inline__") {
+        let is_specifier = matches!(outline.text(start), b"auto" | b"inline" | b"__inline__");
+        if !outline.may_start_type(start) && !is_specifier {
             return None;
         }
         let body = outline.find(start, &[b";", b"=", b"{"]);
@@ -17,15 +18,14 @@ impl Rewriter<'_> {
         }
         let parameters = outline.partner(body - 1);
         let follows_name = outline.is_word(parameters - 1) || outline.before(parameters) == b")";
-        if !follows_name || is_attribute(outline.before(parameters)) {
-            return None;
-        }
-        let (name, end) = (outline.declared_name(start, body)?, outline.skip(body));
-        let mut others = outline.tokens[..start].iter().chain(&outline.tokens[end..]);
-        if others.any(|token| token.text == outline.text(name)) {
-            self.replace(name, &format!("int __attribute__(({0})) {0}", marker::NESTED));
-        }
-        self.insert(";");
-        Some(end)
+        (follows_name && !is_attribute(outline.before(parameters))).then_some(body)
+    }
+
+    /// Rewrites the function that is defined at `start`, if one is, and returns the index after it.
+    pub(super) fn nested_function(&mut self, start: usize) -> Result<Option<usize>, Problem> {
+        let Some(body) = self.nested_body(start) else { return Ok(None) };
+        self.sequence(start..body, Context::Inner)?;
+        self.insert(&format!("__attribute__(({})) ;", marker::NESTED));
+        self.group(body, Context::Block).map(Some)
     }
 }

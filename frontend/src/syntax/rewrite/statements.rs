@@ -30,7 +30,7 @@ impl Rewriter<'_> {
             b"asm" | b"__asm" | b"__asm__" => (self.assembly(index)?, Standing::Within),
             b"case" => (self.label(index, self.case_colon(index), place)?, place),
             _ if next == b":" && self.outline.is_word(index) => (self.label(index, index + 1, place)?, place),
-            _ => return Ok(self.nested_function(index).map(|end| (end, Standing::Item))),
+            _ => return Ok(self.nested_function(index)?.map(|end| (end, Standing::Item))),
         }))
     }
 
@@ -70,6 +70,11 @@ impl Rewriter<'_> {
         }
     }
 
+    fn insert_literal(&mut self, text: &str) {
+        self.insert(&format!("\"{}\"", self.out.literals.len()));
+        self.out.literals.push(format!("\"{text}\"").as_bytes().into());
+    }
+
     fn assembly(&mut self, keyword: usize) -> Result<usize, Problem> {
         let open = self.outline.find(keyword, &[b"(", b";"]);
         if self.outline.text(open) != b"(" {
@@ -86,13 +91,17 @@ impl Rewriter<'_> {
             let start = if self.outline.text(index + 1) == b"[" { self.outline.skip(index + 1) } else { index + 1 };
             if self.outline.before(end) == b")" {
                 let operand = self.outline.partner(end - 1);
-                for part in [start..operand, operand..end] {
-                    self.insert(",");
-                    self.sequence(part, Context::Inner)?;
+                self.insert(",");
+                if start > index + 1 {
+                    self.insert_literal(&format!("[{}]", self.outline.tokens[index + 2].spelling()));
                 }
+                self.sequence(start..operand, Context::Inner)?;
+                self.insert(",");
+                self.sequence(operand..end, Context::Inner)?;
             } else if section > 2 && start < end {
-                self.insert(&format!(", \"{}\",", self.out.literals.len()));
-                self.out.literals.push(if section == 3 { &b"\"clobber\""[..] } else { b"\"goto\"" }.into());
+                self.insert(",");
+                self.insert_literal(if section == 3 { "clobber" } else { "goto" });
+                self.insert(",");
                 self.sequence(start..end, Context::Inner)?;
             }
             index = end;

@@ -1,27 +1,8 @@
-//! What a compiler's target and flags decide about C's types and arithmetic.
+//! What a compiler's flags change about C's types and arithmetic.
 
 use serde::{Deserialize, Serialize};
 
-/// Little-endian, with the System V layout of x86.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum DataModel {
-    #[default]
-    Lp64,
-    Ilp32,
-}
-
-impl DataModel {
-    /// The width of a pointer and of `long`.
-    pub fn pointer_bits(self) -> u32 {
-        match self {
-            DataModel::Lp64 => 64,
-            DataModel::Ilp32 => 32,
-        }
-    }
-}
-
-/// How a build departs from its data model's defaults.
+/// How a build departs from its target's defaults.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Dialect {
@@ -35,6 +16,8 @@ pub struct Dialect {
     pub wraps: bool,
     /// No call of a library function is replaced with the compiler's own code.
     pub no_builtins: bool,
+    /// A floating constant without a suffix is a `float`.
+    pub single_constants: bool,
 }
 
 /// One property of a [`Dialect`], as gcc's flags name it.
@@ -46,7 +29,13 @@ struct Switch {
     macros: &'static [&'static str],
 }
 
-const SWITCHES: [Switch; 7] = [
+const SWITCHES: [Switch; 8] = [
+    Switch {
+        field: |it| &mut it.single_constants,
+        on: &["-fsingle-precision-constant"],
+        off: &["-fno-single-precision-constant"],
+        macros: &[],
+    },
     Switch {
         field: |it| &mut it.unsigned_char,
         on: &["-funsigned-char", "-fno-signed-char"],
@@ -98,6 +87,7 @@ impl Dialect {
         unsigned_bit_fields: false,
         wraps: true,
         no_builtins: false,
+        single_constants: false,
     };
 
     /// Says whether the flag is about the dialect.
