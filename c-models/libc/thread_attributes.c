@@ -46,13 +46,3 @@ int pthread_rwlockattr_init(void *attributes) { return 0; }
 int pthread_rwlockattr_destroy(void *attributes) { return 0; }
 int pthread_barrierattr_init(void *attributes) { return 0; }
 int pthread_barrierattr_destroy(void *attributes) { return 0; }
-
-/* Nothing cancels a thread, so these are only remembered. */
-static int exchange(int *setting, int value, int *old) {
-  if (value != 0 && value != 1) return EINVAL;
-  if (old) *old = *setting;
-  *setting = value;
-  return 0;
-}
-
-static __thread int cancel_state, cancel_type;

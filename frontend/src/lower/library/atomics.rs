@@ -72,7 +72,7 @@ impl Lowering<'_> {
 
     fn atomic_on_aggregate(&mut self, name: &str, whole: &Type, bits: &Type, arguments: &[Value]) -> Result<Value> {
         let recast = |argument: &Value| match argument.ty.pointee() {
-            Some(_) => Ok(Value { ty: bits.clone().pointer(), expr: argument.expr.clone() }),
+            Some(given) => Ok(Value { ty: Type { alignment: Some(given.align(self.abi)), ..bits.clone() }.pointer(), expr: argument.expr.clone() }),
             None if argument.ty.is_aggregate() => self.reinterpret(argument.clone(), bits),
             None => Ok(argument.clone()),
         };
