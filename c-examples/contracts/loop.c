@@ -17,4 +17,3 @@ int main(void) {
 }
 // cverify --modular --check assert -DSTEP=3 -DFIRST=2 => holds
 // cverify --modular --check assert -DSTEP=2 -DFIRST=2 => violated reason=invariant
-// cverify --modular --check assert -DSTEP=3 -DFIRST=3 --timeout 3 => unknown

@@ -1,27 +1,23 @@
-/* The sprintf family, exact for integers, characters and strings. */
+/* The sprintf family, exact for integers, characters and strings. Floating point is in format_float.c. */
 size_t strnlen(const char *, size_t);
 void *malloc(size_t);
 
-/* `length` counts the characters that did not fit, too. */
-struct sink { char *to; size_t capacity, length; };
-struct field { _Bool left, zeros, alternate; char sign; int width, precision; size_t size; };
-
-static void put(struct sink *sink, char c) {
+static void put(struct __cverify_sink *sink, char c) {
   if (sink->length + 1 < sink->capacity) sink->to[sink->length] = c;
   sink->length++;
 }
 
-static void pad(struct sink *sink, char c, int count) {
+void __cverify_pad(struct __cverify_sink *sink, char c, int count) {
   for (; count > 0; count--) put(sink, c);
 }
 
-static void put_text(struct sink *sink, const struct field *field, const char *text, int length) {
-  if (!field->left) pad(sink, ' ', field->width - length);
+static void put_text(struct __cverify_sink *sink, const struct __cverify_field *field, const char *text, int length) {
+  if (!field->left) __cverify_pad(sink, ' ', field->width - length);
   for (int i = 0; i < length; i++) put(sink, text[i]);
-  if (field->left) pad(sink, ' ', field->width - length);
+  if (field->left) __cverify_pad(sink, ' ', field->width - length);
 }
 
-static void put_number(struct sink *sink, const struct field *field, unsigned long long value, char letter) {
+static void put_number(struct __cverify_sink *sink, const struct __cverify_field *field, unsigned long long value, char letter) {
   unsigned base = letter == 'o' ? 8 : (letter | 32) == 'x' ? 16 : 10;
   _Bool prefixed = field->alternate && base == 16 && value != 0;
   char digits[22];
@@ -37,18 +33,18 @@ static void put_number(struct sink *sink, const struct field *field, unsigned lo
     zeros += spaces;
     spaces = 0;
   }
-  if (!field->left) pad(sink, ' ', spaces);
+  if (!field->left) __cverify_pad(sink, ' ', spaces);
   if (field->sign) put(sink, field->sign);
   if (prefixed) {
     put(sink, '0');
     put(sink, letter);
   }
-  pad(sink, '0', zeros);
+  __cverify_pad(sink, '0', zeros);
   while (count > 0) put(sink, digits[--count]);
-  if (field->left) pad(sink, ' ', spaces);
+  if (field->left) __cverify_pad(sink, ' ', spaces);
 }
 
-static void put_integer(struct sink *sink, struct field *field, unsigned long long value, char letter) {
+static void put_integer(struct __cverify_sink *sink, struct __cverify_field *field, unsigned long long value, char letter) {
   unsigned unused_bits = 64 - 8 * field->size;
   value <<= unused_bits;
   if (letter != 'd' && letter != 'i') {
@@ -60,7 +56,7 @@ static void put_integer(struct sink *sink, struct field *field, unsigned long lo
   put_number(sink, field, value >> unused_bits, letter);
 }
 
-static const char *read_flags(const char *at, struct field *field) {
+static const char *read_flags(const char *at, struct __cverify_field *field) {
   for (;; at++) {
     if (*at == '-') field->left = 1;
     else if (*at == '0') field->zeros = 1;
@@ -85,13 +81,13 @@ static const char *read_size(const char *at, size_t *size) {
 }
 
 int vsnprintf(char *to, size_t capacity, const char *format, __builtin_va_list arguments) {
-  struct sink sink = {to, capacity, 0};
+  struct __cverify_sink sink = {to, capacity, 0};
   for (const char *at = format; *at; at++) {
     if (*at != '%' || *++at == '%') {
       put(&sink, *at);
       continue;
     }
-    struct field field = {0, 0, 0, 0, 0, -1, sizeof(int)};
+    struct __cverify_field field = {0, 0, 0, 0, 0, -1, sizeof(int)};
     at = read_count(read_flags(at, &field), &field.width);
     if (*at == '*') {
       int width = __builtin_va_arg(arguments, int);
@@ -111,6 +107,16 @@ int vsnprintf(char *to, size_t capacity, const char *format, __builtin_va_list a
     } else if (*at == 's' && at[-1] != 'l') {
       const char *text = __builtin_va_arg(arguments, const char *);
       put_text(&sink, &field, text, strnlen(text, field.precision));
+    } else if (*at == 'p') {
+      /* Libraries differ, and so do addresses. */
+      size_t address = __cverify_guess("the text of an address", (size_t)0);
+      field.alternate = 1;
+      if (!__builtin_va_arg(arguments, void *) && address) put_text(&sink, &field, "(nil)", 5);
+      else put_number(&sink, &field, address, 'x');
+    } else if ((*at | 32) >= 'e' && (*at | 32) <= 'g') {
+      _Bool is_done = 0;
+      __cverify_on_float_conversion(&sink, &field, *at, __builtin_va_arg(arguments, double), &is_done);
+      if (!is_done) __cverify_unsupported("this conversion of sprintf");
     } else if (*at != 'd' && *at != 'i' && *at != 'u' && *at != 'o' && (*at | 32) != 'x') {
       __cverify_unsupported("this conversion of sprintf");
     } else if (field.size == sizeof(long long)) {

@@ -35,6 +35,11 @@ void __cverify_use_stream(void *stream);
 /* No character is known to come next. */
 enum { ANY_CHARACTER = -2 };
 
+/* Where sprintf writes. `length` counts the characters that did not fit, too. */
+struct __cverify_sink { char *to; size_t capacity, length; };
+struct __cverify_field { _Bool left, zeros, alternate; char sign; int width, precision; size_t size; };
+void __cverify_pad(struct __cverify_sink *sink, char c, int count);
+
 /* Only the locking check and the model of interrupts read it. */
 extern __thread unsigned __cverify_locks_held;
 
@@ -80,3 +85,5 @@ void __cverify_on_text(const char *text, _Bool *has_own_text, _Bool *is_terminat
 void __cverify_on_cancellation_point(void), __cverify_on_possible_cancellation(void);
 void __cverify_on_signal_mask(void);
 void __cverify_on_threads(_Bool *has_threads);
+void __cverify_on_float_conversion(struct __cverify_sink *sink, const struct __cverify_field *field, char letter,
+                                   double value, _Bool *is_done);

@@ -18,8 +18,8 @@ use cverify_model::{Expr, Model};
 use environment::Table;
 pub use error::{Error, Position};
 pub use ir::Gap;
-pub use lower::{BRANCH_LABEL, HANDLER};
 use lower::Lowering;
+pub use lower::{BRANCH_LABEL, HANDLER};
 pub use native::{INTRINSICS, NativeProgram, Undefined, bind_to_this_thread};
 pub use options::{Contracts, Options, PreprocessorFlag, ThreadCount};
 use rustc_hash::FxHashSet;
@@ -148,7 +148,8 @@ impl Program {
 /// `table` is given for a driver.
 fn read_units(options: &Options, table: Option<&Table>, files: &mut Files) -> Result<Vec<Unit>, Error> {
     let Some(table) = table else {
-        let mut units = options.by_file().map(|(path, own)| Unit::read(path, &own, None, files)).collect::<Result<Vec<_>, _>>()?;
+        let mut units =
+            options.by_file().map(|(path, own)| Unit::read(path, &own, None, files)).collect::<Result<Vec<_>, _>>()?;
         if let Some((_, first)) = options.by_file().next().filter(|_| options.freertos) {
             units.push(Unit::freertos(&first, files)?);
         }

@@ -42,10 +42,17 @@ impl Unit {
         Unit::from_text(Path::new(&format!("{SHIPPED}freertos.c")), &embedded::freertos(), options, None, files)
     }
 
-    fn from_text(path: &Path, text: &[u8], options: &Options, models: Option<&Models>, files: &mut Files) -> Result<Unit, Error> {
+    fn from_text(
+        path: &Path,
+        text: &[u8],
+        options: &Options,
+        models: Option<&Models>,
+        files: &mut Files,
+    ) -> Result<Unit, Error> {
         with_tokens(path, text, options, files, |text, lexed, files| {
             let edits = contracts::generate(path, text, &lexed, options, files)?;
-            let mut tokens = dialects::translate(edits.apply(lexed.tokens), options).map_err(|it| it.in_files(&files.names()))?;
+            let mut tokens =
+                dialects::translate(edits.apply(lexed.tokens), options).map_err(|it| it.in_files(&files.names()))?;
             let parsed = match models.filter(|_| files.has_kernel_headers() && !tokens.is_empty()) {
                 Some(models) => kernel::fit(&mut tokens, models, files).and_then(|fitted| Unit::parse(&fitted)),
                 None => Unit::parse(&tokens),
@@ -76,7 +83,9 @@ pub fn spelling(name: &str) -> Cow<'_, str> {
 
 /// The file as the parser sees it, in a form that a compiler takes.
 pub fn preprocessed(path: &Path, options: &Options, files: &mut Files) -> Result<Vec<u8>, Error> {
-    with_tokens(path, &read_limited(path)?, options, files, |_, lexed, files| Ok(print::text(&lexed.tokens, &lexed.pragmas.namings, files)))
+    with_tokens(path, &read_limited(path)?, options, files, |_, lexed, files| {
+        Ok(print::text(&lexed.tokens, &lexed.pragmas.namings, files))
+    })
 }
 
 fn with_tokens<T>(

@@ -21,8 +21,19 @@ const MACROS: &str = "__SIZEOF_INT__ __SIZEOF_LONG__ __SIZEOF_POINTER__ __SIZEOF
     __linux__ __x86_64__ __i386__ __aarch64__ __arm__ __thumb__ __thumb2__ __ARMEB__ __ARMEL__ __AARCH64EB__ __ARM_ARCH \
     __ARM_ARCH_PROFILE __ARM_ARCH_ISA_THUMB __ARM_ARCH_6M__ __ARM_ARCH_7M__ __ARM_ARCH_7EM__ __ARM_ARCH_8M_BASE__ \
     __ARM_ARCH_8M_MAIN__ __ARM_EABI__ __riscv __riscv_xlen __riscv_atomic __riscv_float_abi_double __AVR__";
-const TYPES: [&str; 11] =
-    ["char", "short", "int", "long", "long long", "float", "double", "long double", "void *", "double _Complex", "enum e"];
+const TYPES: [&str; 11] = [
+    "char",
+    "short",
+    "int",
+    "long",
+    "long long",
+    "float",
+    "double",
+    "long double",
+    "void *",
+    "double _Complex",
+    "enum e",
+];
 
 /// A random struct, and the numbers that describe it.
 fn record(number: usize, random: &mut Rng, has_bit_fields: bool, text: &mut String, facts: &mut Vec<String>) {
@@ -47,7 +58,9 @@ fn record(number: usize, random: &mut Rng, has_bit_fields: bool, text: &mut Stri
 
 fn probes(triple: &str) -> (String, Vec<String>) {
     let (mut text, mut random) = (String::from("enum e { ONLY };\n"), Rng::with_seed(1));
-    let mut facts: Vec<_> = ["sizeof 1.0L", "(char)200", "sizeof(1 + (unsigned short)1) + ((unsigned short)0 - 1 < 0)"].map(String::from).into();
+    let mut facts: Vec<_> = ["sizeof 1.0L", "(char)200", "sizeof(1 + (unsigned short)1) + ((unsigned short)0 - 1 < 0)"]
+        .map(String::from)
+        .into();
     for name in MACROS.split_whitespace() {
         writeln!(text, "#ifndef {name}\n#define {name} -1\n#endif").unwrap();
         facts.push(name.into());
@@ -59,15 +72,27 @@ fn probes(triple: &str) -> (String, Vec<String>) {
 
 /// The values of the facts, from the immediate operands of assembly.
 fn clangs(triple: &str, text: &str, facts: &[String], folder: &TempDir) -> Option<Vec<String>> {
-    let halves = facts.iter().flat_map(|fact| [0, 16, 32, 48].map(|shift| format!("(long long)({fact}) >> {shift} & 0x7fff")));
+    let halves =
+        facts.iter().flat_map(|fact| [0, 16, 32, 48].map(|shift| format!("(long long)({fact}) >> {shift} & 0x7fff")));
     let lines: String = halves.map(|part| format!("__asm__(\"fact %0\" : : \"i\"((int)({part})));\n")).collect();
     let file = folder.path().join("probe.c");
     fs::write(&file, format!("{text}void probe(void) {{\n{lines}}}\n")).unwrap();
-    let run = |name| Command::new(name).args([&format!("--target={triple}"), "-w", "-fno-integrated-as", "-S", "-o-"]).arg(&file).output().ok();
+    let run = |name| {
+        Command::new(name)
+            .args([&format!("--target={triple}"), "-w", "-fno-integrated-as", "-S", "-o-"])
+            .arg(&file)
+            .output()
+            .ok()
+    };
     let output = ["clang", "clang-15", "clang-16"].into_iter().find_map(run)?;
     assert!(output.status.success(), "{triple}: {}", String::from_utf8_lossy(&output.stderr));
     let listing = String::from_utf8(output.stdout).unwrap();
-    Some(listing.lines().filter_map(|line| Some(line.trim().strip_prefix("fact ")?.trim_start_matches(['$', '#']).into())).collect())
+    Some(
+        listing
+            .lines()
+            .filter_map(|line| Some(line.trim().strip_prefix("fact ")?.trim_start_matches(['$', '#']).into()))
+            .collect(),
+    )
 }
 
 #[test]
@@ -81,12 +106,16 @@ fn layouts_and_macros_are_clangs() {
         assert_eq!(values.len(), 4 * facts.len(), "{triple}");
         text.push_str("void reach_error(void);\nint main(void) {\n");
         for (fact, parts) in facts.iter().zip(values.chunks(4)) {
-            let differs = parts.iter().zip([0, 16, 32, 48]).map(|(part, shift)| format!("((long long)({fact}) >> {shift} & 0x7fff) != {part}"));
+            let differs = parts
+                .iter()
+                .zip([0, 16, 32, 48])
+                .map(|(part, shift)| format!("((long long)({fact}) >> {shift} & 0x7fff) != {part}"));
             writeln!(text, "if ({}) reach_error();", Vec::from_iter(differs).join(" || ")).unwrap();
         }
         let (file, target) = (folder.path().join("compare.c"), Target::named(triple).unwrap());
         fs::write(&file, text.clone() + "}\n").unwrap();
-        let options = Options { files: vec![file], target: Some(target), dialect: target.dialect(), ..Options::default() };
+        let options =
+            Options { files: vec![file], target: Some(target), dialect: target.dialect(), ..Options::default() };
         let model = Program::read(&options).unwrap().translate(&[]).unwrap().model;
         if let Err(failure) = common::run(&model, &[Check::Assert], Value::zero) {
             let line: usize = failure.split(':').nth(1).unwrap().parse().unwrap();

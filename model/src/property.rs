@@ -55,7 +55,22 @@ impl Check {
     /// Those that users can name.
     pub const ALL: [Check; 14] = {
         use Check::*;
-        [ErrorCall, Assert, Memory, Overflow, Race, Deadlock, Locking, Uninit, Access, Leak, Abort, Wrap, Conversion, Termination]
+        [
+            ErrorCall,
+            Assert,
+            Memory,
+            Overflow,
+            Race,
+            Deadlock,
+            Locking,
+            Uninit,
+            Access,
+            Leak,
+            Abort,
+            Wrap,
+            Conversion,
+            Termination,
+        ]
     };
 
     /// What a program is checked for if no property is named.

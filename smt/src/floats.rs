@@ -132,7 +132,8 @@ impl Ranges {
         let (numbers, nan) = (Range { may_be_nan: false, ..ANY }, Range::of(f64::NAN));
         // The ranges of two numbers of which the first is the smaller. Within a `float`'s, a step of a `double` is enough.
         let ordered = |small: Range, large: Range, is_strict: bool| {
-            let (high, low) = if is_strict { (large.high.next_down(), small.low.next_up()) } else { (large.high, small.low) };
+            let (high, low) =
+                if is_strict { (large.high.next_down(), small.low.next_up()) } else { (large.high, small.low) };
             (Range { high, ..numbers }, Range { low, ..numbers })
         };
         let (for_left, for_right) = match (function, truth) {
@@ -196,7 +197,8 @@ impl Ranges {
 
     /// The range of one side of a choice, given the comparison that chooses it.
     fn clamped(&mut self, test: Expr, side: Expr, format: Format, outside: Range, depth: u32) -> Range {
-        let (comparison, truth) = failed_comparison(test).map_or((failed_comparison(!test), true), |it| (Some(it), false));
+        let (comparison, truth) =
+            failed_comparison(test).map_or((failed_comparison(!test), true), |it| (Some(it), false));
         let Some(comparison @ (operation, left, right)) = comparison else { return outside };
         let mut local = Ranges { steps: 3, ..Ranges::default() };
         for operand in [left, right] {

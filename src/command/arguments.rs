@@ -137,7 +137,11 @@ impl InputArguments {
             strict: arguments.strict,
             pure_externals: arguments.externals == Externals::Pure,
             assume_defined: arguments.assume_defined,
-            contracts: if arguments.modular || !arguments.enforced.is_empty() { Contracts::Checked } else { Contracts::Ignored },
+            contracts: if arguments.modular || !arguments.enforced.is_empty() {
+                Contracts::Checked
+            } else {
+                Contracts::Ignored
+            },
             enforced: arguments.enforced,
             linux: self.is_driver(),
             freertos: arguments.environment == Some(Environment::Freertos),
@@ -155,7 +159,12 @@ impl InputArguments {
             program,
             compile_commands,
             kernel: arguments.kernel,
-            compiler_flags: arguments.target.iter().map(|it| format!("--target={it}")).chain(arguments.compiler_flags).collect(),
+            compiler_flags: arguments
+                .target
+                .iter()
+                .map(|it| format!("--target={it}"))
+                .chain(arguments.compiler_flags)
+                .collect(),
             names_data_model: arguments.data_model.is_some(),
             statements,
             property_sets: self.formulas.clone(),

@@ -5,7 +5,8 @@ use std::ffi::OsString;
 /// The hidden option that carries one such word.
 pub const OPTION: &str = "compiler-flag";
 
-const WITH_VALUE: &str = "-include -imacros -iquote -isystem -idirafter --param -target -MF -MT -MQ -T -L -l -u -x -Xlinker";
+const WITH_VALUE: &str =
+    "-include -imacros -iquote -isystem -idirafter --param -target -MF -MT -MQ -T -L -l -u -x -Xlinker";
 const PREFIXES: &str = "-f -m -W -O -g -M -std= -nostd -nostartfiles -nodefaultlibs -static -pthread -pipe -pg -pedantic \
     -ansi -c -w -save-temps --specs= -specs= --arch=";
 
@@ -16,7 +17,8 @@ pub fn wrapped(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
         let word = argument.to_string_lossy();
         has_ended |= word == "--";
         let is_flag = PREFIXES.split_whitespace().chain(WITH_VALUE.split(' ')).any(|prefix| word.starts_with(prefix));
-        let is_compilers = std::mem::replace(&mut is_value, WITH_VALUE.split(' ').any(|option| option == word)) || is_flag;
+        let is_compilers =
+            std::mem::replace(&mut is_value, WITH_VALUE.split(' ').any(|option| option == word)) || is_flag;
         if is_compilers && !has_ended { format!("--{OPTION}={word}").into() } else { argument }
     };
     arguments.map(wrap).collect()

@@ -119,10 +119,16 @@ impl Entry {
 
     fn compilation(&self, origin: String) -> Result<Command, InputError> {
         let words = self.words();
-        let words = words.ok_or_else(|| InputError::new(format!("{origin} has neither `arguments` nor a well-quoted `command`")))?;
+        let words = words
+            .ok_or_else(|| InputError::new(format!("{origin} has neither `arguments` nor a well-quoted `command`")))?;
         // A launcher such as ccache may stand before the compiler.
         let commands = words.iter().take(2).take_while(|word| !word.starts_with(['-', '@']) && !word.ends_with(".c"));
         let compiler = commands.last().cloned().unwrap_or_default();
-        Ok(Command { origin, compiler, words: words.get(1..).unwrap_or_default().into(), folder: self.directory.clone() })
+        Ok(Command {
+            origin,
+            compiler,
+            words: words.get(1..).unwrap_or_default().into(),
+            folder: self.directory.clone(),
+        })
     }
 }

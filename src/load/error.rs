@@ -94,11 +94,13 @@ impl InputError {
 
     /// Adds the remedy for this place, and lists the other places that are not modelled.
     pub fn with_gaps(mut self, gaps: &[Gap]) -> InputError {
-        let is_here = |gap: &&Gap| self.place.as_ref().is_some_and(|it| it.origin == gap.file && it.line == Some(gap.line));
+        let is_here =
+            |gap: &&Gap| self.place.as_ref().is_some_and(|it| it.origin == gap.file && it.line == Some(gap.line));
         let (here, others): (Vec<_>, Vec<_>) = gaps.iter().partition(is_here);
         self.notes.extend(here.first().map(|gap| format!("help: {}", gap.remedy)));
         self.notes.extend((!others.is_empty()).then(|| "A run may also get to these:".into()));
-        self.notes.extend(others.iter().map(|gap| format!("  {}:{}: {}; {}", gap.file, gap.line, gap.what, gap.remedy)));
+        self.notes
+            .extend(others.iter().map(|gap| format!("  {}:{}: {}; {}", gap.file, gap.line, gap.what, gap.remedy)));
         self
     }
 

@@ -165,7 +165,9 @@ mod tests {
 
     fn flags(line: &str) -> Result<Flags, String> {
         let mut flags = Flags::default();
-        flags.extend(expand(&shlex::split(line).unwrap(), Path::new("/top"))?, Path::new("/top"), Target::default()).map(|()| flags)
+        flags
+            .extend(expand(&shlex::split(line).unwrap(), Path::new("/top"))?, Path::new("/top"), Target::default())
+            .map(|()| flags)
     }
 
     #[test]

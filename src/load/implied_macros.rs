@@ -123,8 +123,9 @@ impl Implied {
     pub fn finish(self, target: Target, is_kernel: bool) -> Result<Vec<PreprocessorFlag>, String> {
         let listed = self.chosen.into_iter().flatten().flat_map(|list| list.split_whitespace());
         let mut changes: Vec<_> = listed.map(change).chain(self.sanitizers).collect();
-        let is_default =
-            |flag: &String| matches!(&**flag, "-mtune=generic" | "-march=x86-64") && target.processor == Processor::X86_64;
+        let is_default = |flag: &String| {
+            matches!(&**flag, "-mtune=generic" | "-march=x86-64") && target.processor == Processor::X86_64
+        };
         if !is_kernel && !self.machine.iter().all(is_default) {
             let (plain, with_flags) = host_macros(target, &[])
                 .zip(host_macros(target, &self.machine))

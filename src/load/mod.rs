@@ -105,11 +105,13 @@ impl Input {
         if program.linux && (!target.is_x86() || target.is_bare) {
             return Err(InputError::new("the model of Linux is for x86 only"));
         }
-        let dialect = if target == program.abi() && program.target.is_none() { program.dialect } else { choice.dialect(target) };
+        let dialect =
+            if target == program.abi() && program.target.is_none() { program.dialect } else { choice.dialect(target) };
         let preprocessor = choice.macros(target).iter().map(|it| implied_macros::change(it)).collect();
         let mut flags = tree.unwrap_or(Flags { dialect, preprocessor });
         flags.extend(theirs, &command.folder, target).map_err(refuse(&command.origin))?;
-        let names_tree = own.iter().any(|flag| flag == "-nostdinc") || flags.preprocessor.contains(&PreprocessorFlag::NoStandardHeaders);
+        let names_tree = own.iter().any(|flag| flag == "-nostdinc")
+            || flags.preprocessor.contains(&PreprocessorFlag::NoStandardHeaders);
         if program.linux && !names_tree {
             flags.dialect = Dialect::LINUX;
         }

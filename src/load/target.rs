@@ -88,7 +88,10 @@ impl Choice {
     /// gcc makes enumerations short on bare 32-bit ARM, and clang does not.
     pub fn dialect(&self, target: Target) -> Dialect {
         let is_gcc = self.is_gcc || (self.triple.is_none() && self.implied_triple().is_some());
-        Dialect { short_enums: is_gcc && target.is_bare && target.is_arm() && target.pointer_bits() == 32, ..target.dialect() }
+        Dialect {
+            short_enums: is_gcc && target.is_bare && target.is_arm() && target.pointer_bits() == 32,
+            ..target.dialect()
+        }
     }
 
     /// Each is `NAME=VALUE` to define, or `!NAME` to undefine.
@@ -118,11 +121,25 @@ impl Choice {
     fn riscv_macros(&self) -> Vec<String> {
         let Some(isa) = self.value("-march=rv") else { return Vec::new() };
         let letters = isa.split(['_', 'z', 'x']).next().unwrap_or(isa).replace('g', "imafd");
-        let features = [('m', "mul=1 div=1 muldiv=1"), ('a', "atomic=1"), ('c', "compressed=1"), ('e', "32e=1"), ('f', "flen=32 fdiv=1 fsqrt=1"), ('d', "flen=64")];
+        let features = [
+            ('m', "mul=1 div=1 muldiv=1"),
+            ('a', "atomic=1"),
+            ('c', "compressed=1"),
+            ('e', "32e=1"),
+            ('f', "flen=32 fdiv=1 fsqrt=1"),
+            ('d', "flen=64"),
+        ];
         let each = features.iter().flat_map(|(letter, list)| list.split(' ').map(|it| (letters.contains(*letter), it)));
         let (mut present, absent): (Vec<_>, Vec<_>) = each.partition(|it| it.0);
         let calls = self.value("-mabi=").and_then(|abi| abi.chars().last());
-        present.push((true, match calls { Some('d') => "float_abi_double=1", Some('f') => "float_abi_single=1", _ => "float_abi_soft=1" }));
+        present.push((
+            true,
+            match calls {
+                Some('d') => "float_abi_double=1",
+                Some('f') => "float_abi_single=1",
+                _ => "float_abi_soft=1",
+            },
+        ));
         let absent = absent.iter().map(|it| it.1).chain(["float_abi_soft", "float_abi_double"]);
         let absent = absent.map(|it| format!("!__riscv_{}", it.split('=').next().unwrap_or(it)));
         absent.chain(present.iter().map(|it| format!("__riscv_{}", it.1))).collect()
@@ -168,7 +185,11 @@ mod tests {
             ("avr-gcc -mmcu=atmega328p", Processor::Avr, false),
         ] {
             let target = choice(line).target(Target::default(), None).unwrap();
-            assert_eq!((target.processor, choice(line).dialect(target).short_enums), (processor, short_enums), "{line}");
+            assert_eq!(
+                (target.processor, choice(line).dialect(target).short_enums),
+                (processor, short_enums),
+                "{line}"
+            );
         }
         assert!(choice("mips-linux-gnu-gcc").target(Target::default(), None).unwrap_err().contains("mips"));
         assert!(choice("gcc -mbig-endian").target(Target::default(), None).is_err());

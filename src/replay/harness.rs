@@ -35,7 +35,9 @@ fn check_supported(options: &Options) -> Result<(), ReplayError> {
     let has_harness = options.entry.is_some() || !options.threads.is_empty() || !options.interrupts.is_empty();
     let needs = match () {
         () if !cfg!(all(target_arch = "x86_64", target_os = "linux")) => "Linux on x86-64",
-        () if has_harness || options.linux || options.freertos => "a whole program, without --entry, --thread, --irq or --env",
+        () if has_harness || options.linux || options.freertos => {
+            "a whole program, without --entry, --thread, --irq or --env"
+        }
         () if options.abi() != Target::default() => "the target x86_64-linux-gnu, in the data model lp64",
         () if !options.stubs.is_empty() => "a program without --stub",
         () => return Ok(()),

@@ -31,7 +31,9 @@ impl CallDepth {
                 chains[id] = name(id).into_iter().chain(longest.into_iter().flatten().cloned()).collect();
             }
         }
-        let spawned = model.transitions().filter_map(|it| if let Action::Spawn { procedure, .. } = it.action { Some(procedure) } else { None });
+        let spawned = model
+            .transitions()
+            .filter_map(|it| if let Action::Spawn { procedure, .. } = it.action { Some(procedure) } else { None });
         for root in model.processes.iter().copied().chain(spawned) {
             if model.procedures[root].name.starts_with(HANDLER) {
                 depth.handlers.push(chains[root].clone());

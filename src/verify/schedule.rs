@@ -10,7 +10,8 @@ use super::nets::SharedNet;
 use super::portfolio::Effort;
 use super::{Engine, InternalError, Options, share};
 use crate::tuning::{
-    FIRST_GRAPH_TURNS, FIRST_NET_ROUND, FIRST_TURN, GRAPH_TURNS, LARGE_DRIVER_TRANSITIONS, LAST_PASSES, TURN_GROWTH, WORK_TO_COLLECT,
+    FIRST_GRAPH_TURNS, FIRST_NET_ROUND, FIRST_TURN, GRAPH_TURNS, LARGE_DRIVER_TRANSITIONS, LAST_PASSES, TURN_GROWTH,
+    WORK_TO_COLLECT,
 };
 
 pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), InternalError> {

@@ -169,7 +169,9 @@ pub fn contains(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
             Expr::Not(inner) | Expr::Negate(inner) | Expr::Offset(inner, _) | Expr::Resize { value: inner, .. } => {
                 contains(inner, test)
             }
-            Expr::ToInteger(inner) | Expr::ToPointer(inner) | Expr::Block(_, inner) | Expr::IsOwn(inner, _) => contains(inner, test),
+            Expr::ToInteger(inner) | Expr::ToPointer(inner) | Expr::Block(_, inner) | Expr::IsOwn(inner, _) => {
+                contains(inner, test)
+            }
             Expr::Binary(_, left, right)
             | Expr::Distance(left, right)
             | Expr::Index { base: left, index: right, .. } => contains(left, test) || contains(right, test),

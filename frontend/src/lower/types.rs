@@ -486,12 +486,16 @@ impl Type {
         let bytes = || self.bytes(abi).unwrap_or(1);
         self.alignment.unwrap_or_else(|| match &self.kind {
             Kind::Array(element, _) => element.align(abi),
-            _ if self.qualifiers.atomic && bytes().is_power_of_two() && bytes() <= 16 => bytes().min(abi.biggest_alignment()),
+            _ if self.qualifiers.atomic && bytes().is_power_of_two() && bytes() <= 16 => {
+                bytes().min(abi.biggest_alignment())
+            }
             Kind::Record(record) => record.layout().get().map_or(1, |layout| layout.alignment),
             Kind::Complex(part) => part.align(abi),
             Kind::Vector(..) if abi.is_riscv() => bytes(),
             Kind::Vector(..) | Kind::Decimal(_) => bytes().min(abi.biggest_alignment()),
-            Kind::Integer(Integer { rank: Rank::Precise(_), .. }) => Type::scalar_alignment(bytes().next_power_of_two().min(8), abi),
+            Kind::Integer(Integer { rank: Rank::Precise(_), .. }) => {
+                Type::scalar_alignment(bytes().next_power_of_two().min(8), abi)
+            }
             _ => Type::scalar_alignment(bytes(), abi),
         })
     }

@@ -128,7 +128,8 @@ fn functions(head: &Head, contract: &Contract, is_enforced: bool) -> String {
     let (allowed, assumed, has_assigns) =
         (each(requires, &assume), each(ensures, &assume), u8::from(assigns.is_some()));
     let [check, split, trust] = [Usage::Check, Usage::Split, Usage::Trust].map(|usage| usage as u8);
-    let usage = if is_enforced { format!("({USAGE}({has_assigns}), {check})") } else { format!("{USAGE}({has_assigns})") };
+    let usage =
+        if is_enforced { format!("({USAGE}({has_assigns}), {check})") } else { format!("{USAGE}({has_assigns})") };
     let give = when_result("return __cverify_result;");
     format!(
         "int {USAGE}(int); {WATCH}
@@ -176,7 +177,8 @@ fn commented(text: &[u8], lexed: &Lexed) -> Result<Vec<(Contract, usize, Span, u
     for group in lexed.annotations.chunk_by(|first, second| first.before == second.before) {
         let Some(first) = group.iter().position(|part| has_clause(&words(text, part))) else { continue };
         let (group, span) = (&group[first..], group[first].span);
-        let clauses: Vec<_> = group.iter().flat_map(|part| words(text, part)).map(|word| Token { span, ..word }).collect();
+        let clauses: Vec<_> =
+            group.iter().flat_map(|part| words(text, part)).map(|word| Token { span, ..word }).collect();
         contracts.push((Contract::read(&clauses)?, group[0].before, span, group[0].inside.start));
     }
     Ok(contracts)
@@ -212,13 +214,19 @@ pub fn generate(path: &Path, text: &[u8], lexed: &Lexed, options: &Options, file
         }
         copied = offset.max(copied);
         if matches!(outline.text(subject), b"for" | b"while" | b"do") {
-            loops::edits(&outline, subject, &removed, &contract, span).into_iter().for_each(|edit| edits.add(edit));
+            for edit in loops::edits(&outline, subject, &removed, &contract, span) {
+                edits.add(edit);
+            }
             continue;
         }
         let (head, end) = (Head::read(&outline, subject, span).map_err(locate)?, lexed.tokens.len());
         // A declaration and the definition may both state it.
         if offset > 0 || !named.contains(&head.name) {
-            edits.add(Edit { replaced: end..end, text: functions(&head, &contract, options.enforced.contains(&head.name)), span });
+            edits.add(Edit {
+                replaced: end..end,
+                text: functions(&head, &contract, options.enforced.contains(&head.name)),
+                span,
+            });
         }
         named.push(head.name);
     }

@@ -28,7 +28,9 @@ static FREERTOS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../c-models/freertos");
 
 /// The parts of the model, as one text.
 pub fn freertos() -> Vec<u8> {
-    ["scheduler.c", "tasks.c", "queues.c", "notifications.c", "event_groups.c", "timers.c"].map(|name| contents(&FREERTOS, name)).concat()
+    ["scheduler.c", "tasks.c", "queues.c", "notifications.c", "event_groups.c", "timers.c"]
+        .map(|name| contents(&FREERTOS, name))
+        .concat()
 }
 
 /// The shipped headers on disk, where the preprocessor can read them.
@@ -162,7 +164,8 @@ impl Library {
         };
         add("arguments.c".into(), &[], include_bytes!("arguments.c"));
         let prelude = vec![contents(&LIBRARY, "prelude.h")];
-        let folders = [("library", &LIBRARY, prelude.clone()), ("linux", &LINUX, kernel_preludes()), ("bare", &BARE, prelude)];
+        let folders =
+            [("library", &LIBRARY, prelude.clone()), ("linux", &LINUX, kernel_preludes()), ("bare", &BARE, prelude)];
         for (_, (root, folder, preludes)) in folders.iter().enumerate().filter(|it| it.0 == 0 || it.0 == system) {
             for file in folder.files().filter(|file| file.path().extension().is_some_and(|kind| kind == "c")) {
                 add(format!("{root}/{}", file.path().display()), preludes, file.contents());
@@ -281,7 +284,8 @@ mod tests {
     #[test]
     fn every_library_file_parses() {
         for (linux, freertos) in [(true, false), (false, true)] {
-            let (library, mut files) = (Library::new(&Options { linux, freertos, ..Options::default() }), Files::default());
+            let (library, mut files) =
+                (Library::new(&Options { linux, freertos, ..Options::default() }), Files::default());
             for number in 0..library.members.len() {
                 if let Err(problem) = library.unit(number, &mut files) {
                     panic!("{}", problem.in_files(&files.names()));

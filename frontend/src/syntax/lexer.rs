@@ -226,7 +226,9 @@ impl<'a> Lexer<'a, '_> {
                 // IAR's other way to say where the next variable lies.
                 if let [_, Token { text: b"location", .. }, _, address @ Token { kind: Kind::Number, .. }] = words[..] {
                     let glue = |text| glue(text, span, self.lexed.pragmas.settings);
-                    self.lexed.tokens.extend(glue("__attribute__((at(").chain([Token { span, ..address }]).chain(glue(")))")));
+                    self.lexed
+                        .tokens
+                        .extend(glue("__attribute__((at(").chain([Token { span, ..address }]).chain(glue(")))")));
                 }
                 self.lexed.pragmas.obey(&words[1..], span, self.in_system_header);
             }

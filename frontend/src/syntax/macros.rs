@@ -76,16 +76,19 @@ fn of_processor(target: Target) -> &'static [&'static str] {
 /// Each is `NAME=VALUE`, and a later one replaces an earlier.
 pub fn predefined(options: &Options) -> Vec<String> {
     let (target, standard) = (options.abi(), standard(options));
-    let has_glibc = !target.is_bare && !options.linux && !options.preprocessor.contains(&PreprocessorFlag::NoStandardHeaders);
+    let has_glibc =
+        !target.is_bare && !options.linux && !options.preprocessor.contains(&PreprocessorFlag::NoStandardHeaders);
     let optional = [("[not x86]", !target.is_x86()), ("[linux]", !target.is_bare), ("[glibc]", has_glibc)];
     let chosen = optional.iter().filter(|it| it.1).map(|it| &it.0);
-    let mut macros: Vec<_> = ["[all]"].iter().chain(of_processor(target)).chain(chosen).flat_map(|it| section(it)).collect();
+    let mut macros: Vec<_> =
+        ["[all]"].iter().chain(of_processor(target)).chain(chosen).flat_map(|it| section(it)).collect();
     macros.extend(keywords(options));
     macros.retain(|definition| !options.linux || !NOT_IN_THE_KERNEL.iter().any(|start| definition.starts_with(start)));
     if !standard.starts_with("gnu") {
         macros.push("__STRICT_ANSI__=1");
     } else if !target.is_bare {
-        macros.extend(["linux=1", "unix=1"].into_iter().chain((target.processor == Processor::I386).then_some("i386=1")));
+        macros
+            .extend(["linux=1", "unix=1"].into_iter().chain((target.processor == Processor::I386).then_some("i386=1")));
     }
     macros.push(if is_c90(options) { "__GNUC_GNU_INLINE__=1" } else { "__GNUC_STDC_INLINE__=1" });
     let sizes = sizes::macros(target, &macros);

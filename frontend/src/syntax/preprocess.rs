@@ -33,7 +33,9 @@ pub fn is_needed(path: &Path, lexed: &Lexed, options: &Options) -> bool {
         let predefined = macros::predefined(options);
         let names: FxHashSet<_> = predefined.iter().map(|it| macros::name(it).as_bytes()).collect();
         let may_be_predefined = |word: &[u8]| match word {
-            [b'_', b'_', b'A'..=b'Z', ..] => !word.starts_with(b"__VERIFIER_") && !word.starts_with(b"__CPROVER_") && word != b"__PRETTY_FUNCTION__",
+            [b'_', b'_', b'A'..=b'Z', ..] => {
+                !word.starts_with(b"__VERIFIER_") && !word.starts_with(b"__CPROVER_") && word != b"__PRETTY_FUNCTION__"
+            }
             _ => word == b"_Pragma" || word.starts_with(b"__has_") || names.contains(word),
         };
         // A strict standard has trigraphs.

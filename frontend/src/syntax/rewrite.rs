@@ -186,7 +186,8 @@ impl Rewriter<'_> {
         let starts = matches!(place, Standing::Item | Standing::Substatement);
         let onward = if place == Standing::Value { Standing::Value } else { Standing::Within };
         match word {
-            b"__extension__" | b"__cdecl" | b"__stdcall" | b"__fastcall" | b"__seg_gs" | b"_Nonnull" | b"_Nullable" | b"_Nullable_result" | b"_Null_unspecified" => {
+            b"__extension__" | b"__cdecl" | b"__stdcall" | b"__fastcall" | b"__seg_gs" | b"_Nonnull" | b"_Nullable"
+            | b"_Nullable_result" | b"_Null_unspecified" => {
                 return Ok((index + 1, place));
             }
             b"__declspec" if next == b"(" => return Ok((self.declspec(index)?, place)),
@@ -400,7 +401,9 @@ impl Rewriter<'_> {
             self.copy(tag);
             end += 1;
         }
-        let has_type = self.outline.text(keyword) == b"enum" && self.outline.text(end) == b":" && self.outline.may_start_type(end + 1);
+        let has_type = self.outline.text(keyword) == b"enum"
+            && self.outline.text(end) == b":"
+            && self.outline.may_start_type(end + 1);
         let underlying = end + 1..if has_type { self.outline.find(end, &[b"{", b";", b","]) } else { end };
         if has_type && self.outline.text(underlying.end) == b"{" {
             end = underlying.end;

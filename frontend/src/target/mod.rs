@@ -89,12 +89,15 @@ impl Target {
             "riscv32" | "riscv" => Processor::Riscv32,
             "riscv64" => Processor::Riscv64,
             "avr" => Processor::Avr,
-            _ if is_arm && !machine.starts_with("arm64") => Profile::named(machine).map_or(Processor::Arm, Processor::CortexM),
+            _ if is_arm && !machine.starts_with("arm64") => {
+                Profile::named(machine).map_or(Processor::Arm, Processor::CortexM)
+            }
             _ => return None,
         };
         let names = |words: &[&str]| system.iter().any(|part| words.iter().any(|word| part.starts_with(word)));
         let is_microcontroller = matches!(processor, Processor::Avr | Processor::CortexM(_));
-        let is_bare = !names(&["linux", "freebsd", "netbsd", "openbsd"]) && (is_microcontroller || names(&["none", "elf", "eabi"]));
+        let is_bare = !names(&["linux", "freebsd", "netbsd", "openbsd"])
+            && (is_microcontroller || names(&["none", "elf", "eabi"]));
         let is_big_endian = machine.ends_with("_be") || (is_arm && machine.contains("eb"));
         let target = Target { processor, is_bare, is_big_endian };
         // These lay out types in other ways, though Apple's x86 does not.
@@ -109,7 +112,10 @@ impl Target {
 
     /// `None` for a 16-bit target.
     pub fn data_model(self) -> Option<DataModel> {
-        [(64, DataModel::Lp64), (32, DataModel::Ilp32)].into_iter().find(|it| it.0 == self.pointer_bits()).map(|it| it.1)
+        [(64, DataModel::Lp64), (32, DataModel::Ilp32)]
+            .into_iter()
+            .find(|it| it.0 == self.pointer_bits())
+            .map(|it| it.1)
     }
 
     pub fn is_x86(self) -> bool {

@@ -187,7 +187,8 @@ impl Translator<'_> {
             index.map_or(whole, |index| whole.select(index))
         };
         let is_big_endian = self.facts.program.target.is_big_endian;
-        let join = |earlier: Expr, later: Expr| if is_big_endian { earlier.concat(later) } else { later.concat(earlier) };
+        let join =
+            |earlier: Expr, later: Expr| if is_big_endian { earlier.concat(later) } else { later.concat(earlier) };
         spot.cells[1..].iter().map(cell).fold(cell(&spot.cells[0]), join)
     }
 

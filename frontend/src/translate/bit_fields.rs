@@ -3,8 +3,8 @@
 //! Only another thread can tell. So in a program with threads, such a store first reads the location and then writes
 //! it back, which races with any access to a neighbour and can undo a store to one.
 
-use crate::Target;
 use super::walk;
+use crate::Target;
 use crate::ir::{BinaryOp, Expr, Function, Instruction, MemoryRef, Scalar, TempId};
 
 const WORD_BYTES: i64 = 8;
@@ -67,7 +67,8 @@ impl Widener<'_> {
             };
             let old = self.keep(Expr::Load(Box::new(word.clone())));
             let skipped = i64::from(field.bit_offset) - 8 * start;
-            let position = if self.target.is_big_endian { i64::from(bits) - skipped - i64::from(width) } else { skipped };
+            let position =
+                if self.target.is_big_endian { i64::from(bits) - skipped - i64::from(width) } else { skipped };
             stores.push(Instruction::Store(word, inserted(old, bits, &value, width, position)));
         }
         self.code.extend(stores);

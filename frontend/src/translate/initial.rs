@@ -27,7 +27,8 @@ impl Image {
         while done < width {
             let (position, skipped) = ((first_bit + done) / 8, (first_bit + done) % 8);
             let count = (8 - skipped).min(width - done);
-            let (shift, taken) = if self.is_big_endian { (8 - skipped - count, width - done - count) } else { (skipped, done) };
+            let (shift, taken) =
+                if self.is_big_endian { (8 - skipped - count, width - done - count) } else { (skipped, done) };
             let mask = (((1_u16 << count) - 1) << shift) as u8;
             let byte = self.bytes.entry(position as i64).or_default();
             *byte = (*byte & !mask) | (((bits >> taken) as u8) << shift & mask);

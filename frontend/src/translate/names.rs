@@ -47,7 +47,9 @@ fn path(program: &Program, mut shape: ShapeId, cells: Pattern) -> (String, Optio
             {
                 return (path, Some(if signed { Notation::Signed } else { Notation::Unsigned }));
             }
-            &Shape::Float { bits, format } if i64::from(bits) == cells.width * 8 => return (path, Some(Notation::Float(format))),
+            &Shape::Float { bits, format } if i64::from(bits) == cells.width * 8 => {
+                return (path, Some(Notation::Float(format)));
+            }
             Shape::Pointer if i64::from(program.pointer_bits) == cells.width * 8 => {
                 return (path, Some(Notation::Pointer));
             }

@@ -159,8 +159,7 @@ impl Encoding {
     }
 
     fn unpack_block(self, integer: Expr) -> Expr {
-        let block =
-            integer.extract(self.packed_offset_bits, self.packed_block_bits()).zero_extend(BLOCK_BITS);
+        let block = integer.extract(self.packed_offset_bits, self.packed_block_bits()).zero_extend(BLOCK_BITS);
         block.concat(integer.extract(0, self.packed_offset_bits).zero_extend(OFFSET_BITS) - self.bias())
     }
 }

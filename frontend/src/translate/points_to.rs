@@ -508,7 +508,10 @@ impl<'a> PointsTo<'a> {
             Expr::Binary(op, left, right) => {
                 let shift = |bytes| Change::Move(Move::Element { index: Some(bytes), stride: 1, array: None });
                 let change = match (op, walk::constant(left), walk::constant(right)) {
-                    (BinaryOp::Equal | BinaryOp::Less { .. } | BinaryOp::LessOrEqual { .. } | BinaryOp::Float(_), ..) => {
+                    (
+                        BinaryOp::Equal | BinaryOp::Less { .. } | BinaryOp::LessOrEqual { .. } | BinaryOp::Float(_),
+                        ..,
+                    ) => {
                         return Value::Nothing;
                     }
                     // A few bits are a tag or an alignment, but a pointer can be put together from its bytes.

@@ -17,11 +17,19 @@ impl Translator<'_> {
         let is_whole = place.scalar == Scalar::Pointer || place.scalar == Scalar::Int(path.piece.width as u32 * 8);
         let is_library = |site| matches!(facts.points_to.site(site).origin, super::points_to::Origin::Object(it) if facts.library_statics.contains(&it));
         let is_shared = |aim: &super::cells::Aim| {
-            let located = aim.locate(path.piece, Length::Known(path.piece.width)).filter(|_| !aim.site.is_foreign() && !is_library(aim.site));
+            let located = aim
+                .locate(path.piece, Length::Known(path.piece.width))
+                .filter(|_| !aim.site.is_foreign() && !is_library(aim.site));
             located.is_some_and(|cells| facts.cells.is_shared(aim.site, facts.cells.class(aim.site, cells)))
         };
-        let is_users = !place.member.as_ref().is_some_and(|it| it.starts_with(ir::RESERVED)) && !self.builder.is_atomic();
-        facts.options.has_one_core() && is_wide && is_whole && is_users && place.atomicity == Atomicity::Plain && aims(facts.points_to, &path).iter().any(is_shared)
+        let is_users =
+            !place.member.as_ref().is_some_and(|it| it.starts_with(ir::RESERVED)) && !self.builder.is_atomic();
+        facts.options.has_one_core()
+            && is_wide
+            && is_whole
+            && is_users
+            && place.atomicity == Atomicity::Plain
+            && aims(facts.points_to, &path).iter().any(is_shared)
     }
 
     /// For each word but the last, the kept mask of the bits that have been accessed once it has.
@@ -31,7 +39,8 @@ impl Translator<'_> {
             this.remember(choice, false)
         });
         let word = self.facts.program.target.word_bits();
-        let mask = |done: u32| is_upwards.ite(Expr::bits((1 << done) - 1, bits), Expr::bits(u128::MAX << (bits - done), bits));
+        let mask =
+            |done: u32| is_upwards.ite(Expr::bits((1 << done) - 1, bits), Expr::bits(u128::MAX << (bits - done), bits));
         (word..bits).step_by(word as usize).map(mask).collect()
     }
 
@@ -52,7 +61,10 @@ impl Translator<'_> {
                 let (earlier, now) = (this.builder.recall(result), this.value(value));
                 match scalar {
                     Scalar::Int(_) => this.builder.set(result, this.merged(done, earlier, now)),
-                    _ => this.builder.give_up(!earlier.equals(now), "a pointer that an interrupt changes between its two bytes is not modelled"),
+                    _ => this.builder.give_up(
+                        !earlier.equals(now),
+                        "a pointer that an interrupt changes between its two bytes is not modelled",
+                    ),
                 }
             });
         }

@@ -144,7 +144,9 @@ impl Translator<'_> {
         let (mut moved, encoding) = (pointers::displaced(pointer, by), self.layout.encoding);
         // A narrow address that is a plain number wraps as that number does.
         if encoding.narrow && self.facts.points_to.may_point_to(base, SiteId::NUMERIC) {
-            moved = pointers::block(pointer).is_nonzero().ite(moved, encoding.numeric(moved.extract(0, self.facts.program.pointer_bits)));
+            moved = pointers::block(pointer)
+                .is_nonzero()
+                .ite(moved, encoding.numeric(moved.extract(0, self.facts.program.pointer_bits)));
         }
         if self.runs && !self.facts.points_to.is_number(base) {
             let ends_far = is_long.and(!is_between(pointers::offset(moved), -MAX_BYTES, MAX_BYTES));
@@ -172,7 +174,10 @@ impl Translator<'_> {
         let (integer, is_exact) = self.integer_of(pointer);
         self.stop_tracing(pointer);
         if self.runs {
-            let reason = format!("a pointer has no {}-bit number, since there are too many blocks or too large ones", integer.width());
+            let reason = format!(
+                "a pointer has no {}-bit number, since there are too many blocks or too large ones",
+                integer.width()
+            );
             self.builder.give_up(!is_exact, &reason);
         }
         integer

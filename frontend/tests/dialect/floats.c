@@ -3,6 +3,8 @@
 #include <complex.h>
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 #define AT_RUN(type, value) ((volatile type){value})
 #define D(value) AT_RUN(double, value)
@@ -41,7 +43,13 @@ int main(void) {
 
   assert(unit * unit == -3 + 4 * I && creal(conj(unit) / 2) == 0.5 && cimag(1 - unit) == -2 && unit && (double)unit == 1);
   __imag__ unit += 1;
-  assert(unit == CMPLX(1, 3) && (2 + 3i) * (4 - 1i) / (4 - 1i) == 2 + 3i);
+  assert(unit == CMPLX(1, 3) && (2 + 3i) * (4 - 1i) == 11 + 10i);
+
+  char text[64];
+  snprintf(text, sizeof text, "%.2f %.0f %.0f %+06.1f %g %g", 0.125, 2.5, 3.5, 9.96, 100000.0, 999999.5);
+  assert(!strcmp(text, "0.12 2 4 +010.0 100000 1e+06"));
+  snprintf(text, sizeof text, "%.1e %g %#g %-5F| %.20f", 0.00996, 0.0001, 0.0, -INFINITY, 0.1);
+  assert(!strcmp(text, "1.0e-02 0.0001 0.00000 -INF | 0.10000000000000000555"));
 
   lanes doubled = ramp + ramp * 1;
   masks less = doubled < 4, bits = (masks)ramp, turned = __builtin_shuffle(less, (masks){1, 4, 2, 3});

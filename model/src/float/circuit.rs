@@ -157,7 +157,8 @@ fn compare(function: Function, first: Number, second: Number) -> Word {
 
 fn sum(first: Number, second: Number) -> Number {
     let (swaps, subtracts) = (magnitude(first).ult(magnitude(second)), first.is_negative ^ second.is_negative);
-    let ordered = |part: fn(Number) -> Word| (swaps.ite(part(second), part(first)), swaps.ite(part(first), part(second)));
+    let ordered =
+        |part: fn(Number) -> Word| (swaps.ite(part(second), part(first)), swaps.ite(part(first), part(second)));
     let ((high, low), (large, small)) = (ordered(|it| it.exponent), ordered(|it| it.significand));
     // Room for a carry, and three bits for rounding.
     let [large, small] = [large, small].map(|it| it.resize(it.width() + 1).padded(3));
@@ -194,7 +195,11 @@ fn product(first: Number, second: Number) -> Number {
     let exact = Number {
         is_negative: first.is_negative ^ second.is_negative,
         exponent: first.exponent + second.exponent + first.exponent.like(1),
-        significand: if width > MAX_WIDTH { long_product(left, right) } else { left.resize(width) * right.resize(width) },
+        significand: if width > MAX_WIDTH {
+            long_product(left, right)
+        } else {
+            left.resize(width) * right.resize(width)
+        },
         is_infinite: first.is_infinite | second.is_infinite,
         is_nan: first.is_nan | second.is_nan | is_invalid,
         is_zero: first.is_zero | second.is_zero,

@@ -177,7 +177,8 @@ impl Operation {
     /// Every operation, for tests and for reading names.
     pub fn all() -> impl Iterator<Item = Operation> {
         use Function::*;
-        let plain = [Add, Subtract, Multiply, Divide, Root, Less, LessOrEqual, Equal, FromSigned, FromUnsigned, ToInteger];
+        let plain =
+            [Add, Subtract, Multiply, Divide, Root, Less, LessOrEqual, Equal, FromSigned, FromUnsigned, ToInteger];
         let functions = plain.into_iter().chain(Format::ALL.map(From));
         let with_format = functions.flat_map(|function| Format::ALL.map(|format| (function, format)));
         with_format.flat_map(|(function, format)| {

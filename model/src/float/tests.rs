@@ -13,9 +13,15 @@ macro_rules! agrees_with_host {
         let (mut rng, format) = (Rng::with_seed(1), $format);
         let bits = |it: $real| if it.is_nan() { format.nan() } else { it.to_bits().into() };
         for _ in 0..20_000 {
-            let (left, right, foreign) = (format.random(&mut rng), format.random(&mut rng), $other_format.random(&mut rng));
-            let (x, y, whole) = (<$real>::from_bits(left as _), <$real>::from_bits(right as _), rng.u128(..) >> rng.u32(..128));
-            let integer = if x.abs() < 1e38 { x as i128 as u128 } else { operation(Function::ToInteger, format).apply(left, 0, 128) };
+            let (left, right, foreign) =
+                (format.random(&mut rng), format.random(&mut rng), $other_format.random(&mut rng));
+            let (x, y, whole) =
+                (<$real>::from_bits(left as _), <$real>::from_bits(right as _), rng.u128(..) >> rng.u32(..128));
+            let integer = if x.abs() < 1e38 {
+                x as i128 as u128
+            } else {
+                operation(Function::ToInteger, format).apply(left, 0, 128)
+            };
             for (function, operand, expected) in [
                 (Function::Add, left, bits(x + y)),
                 (Function::Subtract, left, bits(x - y)),
@@ -47,14 +53,20 @@ fn the_circuits_agree_with_the_processor() {
 #[test]
 fn the_other_formats_agree_with_those_of_the_processor() {
     let mut rng = Rng::with_seed(2);
-    for (narrow, wide) in [(Format::Half, Format::Single), (Format::Single, Format::Extended), (Format::Double, Format::Quad)] {
+    for (narrow, wide) in
+        [(Format::Half, Format::Single), (Format::Single, Format::Extended), (Format::Double, Format::Quad)]
+    {
         for _ in 0..3_000 {
             let (left, right) = (narrow.random(&mut rng), narrow.random(&mut rng));
             let widened = |bits| operation(Function::From(narrow), wide).apply(bits, 0, 128);
             for function in [Function::Add, Function::Subtract, Function::Multiply, Function::Divide, Function::Root] {
                 let roundabout = operation(function, wide).apply(widened(left), widened(right), 128);
                 let roundabout = operation(Function::From(wide), narrow).apply(roundabout, 0, 128);
-                assert_eq!(roundabout, operation(function, narrow).apply(left, right, 128), "{function:?} {left:#x} {right:#x}");
+                assert_eq!(
+                    roundabout,
+                    operation(function, narrow).apply(left, right, 128),
+                    "{function:?} {left:#x} {right:#x}"
+                );
             }
             let [narrowly, widely] = [(narrow, left, right), (wide, widened(left), widened(right))]
                 .map(|(format, left, right)| operation(Function::Less, format).apply(left, right, 128));
@@ -73,7 +85,11 @@ fn an_expansion_has_the_value_of_its_operation() {
         for _ in 0..10 {
             let operands = [source.random(&mut rng), source.random(&mut rng)];
             let value = expanded.evaluate(&mut |leaf| Value::Scalar(operands[leaf.as_var().unwrap().index()]));
-            assert_eq!(value.scalar(), operation.apply(operands[0], operands[1], sort.width()), "{operation:?} {operands:x?}");
+            assert_eq!(
+                value.scalar(),
+                operation.apply(operands[0], operands[1], sort.width()),
+                "{operation:?} {operands:x?}"
+            );
         }
         assert_eq!(Operation::named(&operation.name()), Some(operation));
     }

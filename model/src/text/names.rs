@@ -52,7 +52,8 @@ pub fn name_length(text: &str) -> usize {
 
 /// The width and notation that a word such as `i32`, `u8`, `ptr64`, `f32` or `f80in128` names.
 pub fn scalar_type(word: &str) -> Option<(u32, Notation)> {
-    let mut floats = Format::ALL.into_iter().flat_map(|it| [it.width(), 96, 128].map(|width| (width, Notation::Float(it))));
+    let mut floats =
+        Format::ALL.into_iter().flat_map(|it| [it.width(), 96, 128].map(|width| (width, Notation::Float(it))));
     if word.starts_with('f') {
         return floats.find(|&(width, notation)| type_name(Sort::Bits(width), notation) == word);
     }

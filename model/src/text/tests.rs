@@ -146,7 +146,8 @@ fn random_expression(rng: &mut Rng, model: &Model, sort: Sort, depth: usize) -> 
         (Sort::Bits(32), 4) => inner(Sort::Array { index: 8, element: 32 }).select(inner(Sort::Bits(8))),
         (Sort::Bits(width @ (32 | 64)), 5) => {
             let fitting: Vec<_> = crate::float::Operation::all().filter(|it| it.least_width() <= width).collect();
-            let (left, right) = (random_expression(rng, model, sort, depth - 1), random_expression(rng, model, sort, 0));
+            let (left, right) =
+                (random_expression(rng, model, sort, depth - 1), random_expression(rng, model, sort, 0));
             fitting[rng.usize(..fitting.len())].of(left, right)
         }
         _ => {

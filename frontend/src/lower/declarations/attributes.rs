@@ -8,9 +8,9 @@ use lang_c::span::Node;
 use crate::lower::state::{Attributes, Binding, DEFAULT_PRIORITY};
 use crate::lower::tree::identifier;
 use crate::lower::types::{Float, Integer, Kind, Type, function_type};
-use crate::target::Processor;
 use crate::lower::{Lowering, Result};
 use crate::syntax::{marker, pragmas};
+use crate::target::Processor;
 
 const MAX_LANES: u64 = 1 << 12;
 
@@ -51,7 +51,9 @@ impl<'a> Lowering<'a> {
             ("ext_vector_type", Some(_)) => into.vector_lanes = Some(number(0)?),
             ("at" | "address", Some(_)) => into.address = Some(number(0)?),
             ("noinit", _) => into.uninitialised = true,
-            ("interrupt" | "signal", _) => (into.is_handler, into.unmasks) = (true, into.unmasks || name == "interrupt"),
+            ("interrupt" | "signal", _) => {
+                (into.is_handler, into.unmasks) = (true, into.unmasks || name == "interrupt")
+            }
             (marker::CONSTEXPR, _) => into.is_constexpr = true,
             (marker::UNDERLYING, Some(_)) => into.underlying = Some(self.sizeof_operand(&arguments[0])?),
             ("packed", _) => into.packed = true,
@@ -136,12 +138,18 @@ impl<'a> Lowering<'a> {
         let kind = match &ty.kind {
             Kind::Pointer(pointee) => Kind::Pointer(inner(pointee)?),
             Kind::Array(element, length) => Kind::Array(inner(element)?, *length),
-            Kind::Function(it) => function_type(self.vectorised(it.result.clone(), attributes)?, it.parameters.clone(), it.variadic).kind,
-            _ if ty.scalar(self.abi).is_none() => return Err(self.problem(format!("a vector cannot be made of `{ty}`"))),
-            _ => match attributes.vector_lanes.unwrap_or(attributes.vector_bytes.unwrap_or(0) / self.fixed_size(&ty)?) {
-                count @ 1..=MAX_LANES => ty.unqualified().vector(count).kind,
-                _ => return Err(self.problem(format!("a vector has from 1 to {MAX_LANES} lanes"))),
-            },
+            Kind::Function(it) => {
+                function_type(self.vectorised(it.result.clone(), attributes)?, it.parameters.clone(), it.variadic).kind
+            }
+            _ if ty.scalar(self.abi).is_none() => {
+                return Err(self.problem(format!("a vector cannot be made of `{ty}`")));
+            }
+            _ => {
+                match attributes.vector_lanes.unwrap_or(attributes.vector_bytes.unwrap_or(0) / self.fixed_size(&ty)?) {
+                    count @ 1..=MAX_LANES => ty.unqualified().vector(count).kind,
+                    _ => return Err(self.problem(format!("a vector has from 1 to {MAX_LANES} lanes"))),
+                }
+            }
         };
         Ok(Type { kind, ..ty })
     }

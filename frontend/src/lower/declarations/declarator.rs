@@ -151,9 +151,8 @@ impl<'a> Lowering<'a> {
                 }
             }
         }
-        let ty = qualifiers
-            .into_iter()
-            .fold(named.unwrap_or_else(|| keywords.ty(self.options.dialect)), Type::qualified);
+        let ty =
+            qualifiers.into_iter().fold(named.unwrap_or_else(|| keywords.ty(self.options.dialect)), Type::qualified);
         Ok(Specified { ty, inferred, attributes, ..Specified::default() })
     }
 
@@ -171,10 +170,12 @@ impl<'a> Lowering<'a> {
             TypeSpecifier::Long if keywords.rank == Some(Rank::Long) => keywords.rank = Some(Rank::LongLong),
             TypeSpecifier::Long => keywords.rank = Some(Rank::Long),
             int128 if typeof_marker(int128) == Some(marker::INT128) => keywords.rank = Some(Rank::Int128),
-            precise if is_bit_int(precise) => match self.constant_count(&typeof_call(precise).expect("it is one").1[0])? {
-                bits @ 1..=128 => keywords.rank = Some(Rank::Precise(bits as u8)),
-                _ => return Err(self.problem("a `_BitInt` has from 1 to 128 bits")),
-            },
+            precise if is_bit_int(precise) => {
+                match self.constant_count(&typeof_call(precise).expect("it is one").1[0])? {
+                    bits @ 1..=128 => keywords.rank = Some(Rank::Precise(bits as u8)),
+                    _ => return Err(self.problem("a `_BitInt` has from 1 to 128 bits")),
+                }
+            }
             TypeSpecifier::Float => keywords.float = Some(Float::Single),
             TypeSpecifier::Double => keywords.float = Some(Float::Double),
             TypeSpecifier::TS18661Float(format) => match interchange_float(format) {

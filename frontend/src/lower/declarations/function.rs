@@ -32,7 +32,13 @@ impl<'a> Lowering<'a> {
             // An error function counts as the library's, so that its fault stands at the call.
             this.body.library = intrinsics::is_error_function(name) || this.files.is_library(this.span().file);
             let FunctionDefinition { declarator, declarations, statement, .. } = &definition.node;
-            this.function_body(own_parameters(&declarator.node), declarations, parameter_names(&definition.node), statement, signature)
+            this.function_body(
+                own_parameters(&declarator.node),
+                declarations,
+                parameter_names(&definition.node),
+                statement,
+                signature,
+            )
         })
     }
 
@@ -77,7 +83,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// Makes an object for each parameter and binds its name.
-    pub fn declare_parameters(&mut self, list: Option<&'a DerivedDeclarator>, declarations: &'a [Node<Declaration>]) -> Result<Vec<Parameter>> {
+    pub fn declare_parameters(
+        &mut self,
+        list: Option<&'a DerivedDeclarator>,
+        declarations: &'a [Node<Declaration>],
+    ) -> Result<Vec<Parameter>> {
         let mut parameters = Vec::new();
         match list {
             Some(DerivedDeclarator::Function(function)) => {
@@ -178,8 +188,10 @@ impl<'a> Lowering<'a> {
 
     pub fn return_value(&mut self, value: Option<Value>) -> Result<()> {
         let (result, atomic) = (self.body.result.clone(), self.is_atomic_function());
-        let mut value =
-            value.filter(|value| !value.ty.is_void()).map(|value| self.convert_implicitly(value, &result, None)).transpose()?;
+        let mut value = value
+            .filter(|value| !value.ty.is_void())
+            .map(|value| self.convert_implicitly(value, &result, None))
+            .transpose()?;
         if let Some(value) = &value {
             self.note_return(value);
         }

@@ -180,7 +180,8 @@ impl<'a> Lowering<'a> {
             match source {
                 Source::List(_) => continue,
                 Source::Value(value) if takes_value(&slot.ty, &value, levels.is_some()) => {
-                    let (mut value, bits) = (self.convert_implicitly(value, &slot.ty, slot.width)?, self.slot_bits(&slot));
+                    let (mut value, bits) =
+                        (self.convert_implicitly(value, &slot.ty, slot.width)?, self.slot_bits(&slot));
                     if let Some(object) = values.read_early.filter(|_| slot.width.is_none()) {
                         value = self.snapshot(value)?;
                         let address = fold::offset(Expr::Address(object), slot.bit_offset / 8);

@@ -58,8 +58,11 @@ impl<'a> Lowering<'a> {
         let source = initializer.ok_or_else(|| self.problem("a `constexpr` object needs an initialiser"))?.into();
         let values = self.unevaluated(|this| this.initial_values(&ty, source, None))?;
         let bits = ty.bytes(self.abi).unwrap_or(0) * 8;
-        if let Some(value) = values.scalar(&ty, bits).filter(|it| !ty.is_aggregate() && fold::constant(&it.expr).is_some()) {
-            let (value, object) = (self.convert(value, &ty)?, self.lookup(name).cloned().expect("it was just declared"));
+        if let Some(value) =
+            values.scalar(&ty, bits).filter(|it| !ty.is_aggregate() && fold::constant(&it.expr).is_some())
+        {
+            let (value, object) =
+                (self.convert(value, &ty)?, self.lookup(name).cloned().expect("it was just declared"));
             self.bind(name, Binding::Known(Box::new(object), value));
         }
         Ok(())
@@ -78,7 +81,14 @@ impl<'a> Lowering<'a> {
                     self.check_transparent(&declared.ty)?;
                 }
                 let alignment = declared.attributes.aligned.or(declared.ty.alignment);
-                self.bind(name, Binding::Typedef(Type { alignment, is_signal_safe: declared.ty.is_signal_safe || name == "sig_atomic_t", ..declared.ty }));
+                self.bind(
+                    name,
+                    Binding::Typedef(Type {
+                        alignment,
+                        is_signal_safe: declared.ty.is_signal_safe || name == "sig_atomic_t",
+                        ..declared.ty
+                    }),
+                );
                 Ok(())
             }
             Some(StorageClassSpecifier::Auto) if declared.ty.signature().is_some() => {

@@ -5,7 +5,7 @@
 
 use crate::syntax::marker;
 use lang_c::ast::{Declaration, Extension, Statement};
-use lang_c::span::Node;
+use lang_c::span::{Node, Span};
 
 use crate::ir::{Expr, Initial, Storage};
 use crate::lower::state::{Binding, Lvalue, Mode, Obligation, Scope, Symbol, SymbolId, Value};
@@ -15,7 +15,8 @@ use crate::lower::{Lowering, Result, text};
 
 impl<'a> Lowering<'a> {
     pub fn is_nested_head(&self, declaration: &Node<Declaration>) -> bool {
-        let is_mark = |it: &Node<Extension>| matches!(&it.node, Extension::Attribute(it) if it.name.node == marker::NESTED);
+        let is_mark =
+            |it: &Node<Extension>| matches!(&it.node, Extension::Attribute(it) if it.name.node == marker::NESTED);
         declaration.node.declarators.iter().any(|it| it.node.declarator.node.extensions.iter().any(is_mark))
     }
 
@@ -30,22 +31,25 @@ impl<'a> Lowering<'a> {
             return symbol;
         }
         let function = (self.body.mode != Mode::Unevaluated).then(|| self.program.reserve_function());
-        let symbol = Symbol { name, ty: ty.clone(), place: self.body.place(), function, is_nested: true, ..Symbol::default() };
+        let symbol =
+            Symbol { name, ty: ty.clone(), place: self.body.place(), function, is_nested: true, ..Symbol::default() };
         let symbol = SymbolId::push(&mut self.symbols.entries, symbol);
         self.bind(name, Binding::Symbol(symbol, ty.clone()));
         symbol
     }
 
-    /// The scopes as the function at `body` sees them.
-    fn captured_scopes(&mut self, body: &Node<Statement>) -> Result<Vec<Scope<'a>>> {
-        let (mut scopes, tokens) = (self.body.scopes.clone(), self.unit().tokens(body.span));
+    /// The scopes as the function whose parameters and body are at `span` sees them.
+    fn captured_scopes(&mut self, span: Span) -> Result<Vec<Scope<'a>>> {
+        let (mut scopes, tokens) = (self.body.scopes.clone(), self.unit().tokens(span));
         for scope in &mut scopes {
             let mut names: Vec<_> = scope.names.iter_mut().filter(|(name, _)| tokens.contains(name)).collect();
             names.sort_by_key(|(name, _)| **name);
             for (name, binding) in names {
                 let Binding::Local(place) = binding else { continue };
                 if place.ty.is_variably_modified() {
-                    return Err(self.problem(format!("a nested function cannot use `{}`, whose size varies", text(name))));
+                    return Err(
+                        self.problem(format!("a nested function cannot use `{}`, whose size varies", text(name)))
+                    );
                 }
                 if let Expr::Address(object) = place.address {
                     self.body.private.remove(&object);
@@ -73,7 +77,7 @@ impl<'a> Lowering<'a> {
         let leave = self.resolve(leave)?;
         let leave = Value { ty: self.symbols[leave].ty.clone().pointer(), expr: self.symbol_address(leave)? };
         self.body.owe(Obligation::Call(leave, flag));
-        let scopes = self.captured_scopes(body)?;
+        let scopes = self.captured_scopes(Span::span(syntax.span.start, body.span.end))?;
         self.build_function(id, text(name), self.body.place(), signature.result.clone(), |this| {
             (this.body.library, this.body.scopes) = (false, scopes);
             this.function_body(own_parameters(&syntax.node), &[], parameters_of(&syntax.node), body, &signature)

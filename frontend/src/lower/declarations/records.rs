@@ -249,7 +249,8 @@ impl<'a> Lowering<'a> {
             let value = enumerator.node.expression.as_ref().map_or(Ok(next), |value| self.constant(value))?;
             let name = &enumerator.node.identifier.node.name;
             let signed = value < 0 || Integer::INT.holds(value, self.abi);
-            let own = fixed.unwrap_or_else(|| self.narrowest(self.abi.int_bits(), signed, [value].into_iter()).promoted(self.abi));
+            let own = fixed
+                .unwrap_or_else(|| self.narrowest(self.abi.int_bits(), signed, [value].into_iter()).promoted(self.abi));
             if !own.holds(value, self.abi) {
                 return Err(self.problem(format!("`{name}` does not fit in `{}`", Type::from(own))));
             }

@@ -16,7 +16,9 @@ impl<'a> Lowering<'a> {
         let arguments = &call.arguments[..];
         let name = identifier(&call.callee);
         match name.map(|name| (name, self.lookup(name).cloned())) {
-            Some((name, Some(Binding::Symbol(symbol, ty)))) if ty.signature().is_some() && !self.symbols[symbol].is_nested => {
+            Some((name, Some(Binding::Symbol(symbol, ty))))
+                if ty.signature().is_some() && !self.symbols[symbol].is_nested =>
+            {
                 self.call_name(name, Some((symbol, ty)), arguments)
             }
             Some((name, None)) => self.call_name(name, None, arguments),
@@ -50,7 +52,10 @@ impl<'a> Lowering<'a> {
             return Err(self.unknown_name(name));
         }
         let (written, mut arguments) = (arguments, self.arguments(arguments)?);
-        if !is_defined && self.kernel.is_none() && let Some(result) = self.set_jump(name, &arguments)? {
+        if !is_defined
+            && self.kernel.is_none()
+            && let Some(result) = self.set_jump(name, &arguments)?
+        {
             return Ok(Operand::Value(result));
         }
         // Any other builtin is the library function of that name.
@@ -281,6 +286,9 @@ impl<'a> Lowering<'a> {
         }
         let arguments =
             arguments.into_iter().map(|argument| self.promote_argument(argument)).collect::<Result<Vec<_>>>()?;
+        if self.body.mode == Mode::Run && arguments.iter().any(|it| it.ty.float().is_some()) {
+            self.call_library("__cverify_passes_float", Vec::new())?;
+        }
         let mut layout = Layout { fields: Vec::new(), bytes: 0, alignment: 8 };
         for (index, argument) in arguments.iter().enumerate() {
             layout.append(format!("argument{index}").into(), argument.ty.clone(), self.slot_bytes(&argument.ty)?, 1);

@@ -1,7 +1,7 @@
 //! Conversions (C11 6.3), and moving values to and from memory.
 
-use lang_c::ast::BinaryOperator;
 use cverify_model::{Notation, Order};
+use lang_c::ast::BinaryOperator;
 
 use super::floats::DECIMAL;
 use crate::environment::Test;
@@ -58,7 +58,9 @@ impl Lowering<'_> {
             () if self.body.intended_races > 0 && !qualifiers.atomic => Atomicity::Intended,
             () if is_marked && !qualifiers.atomic => Atomicity::Ordered(Order::Unknown.into()),
             () if is_kernels || (qualifiers.atomic && self.files.has_kernel_headers()) => Atomicity::Guarded,
-            () if qualifiers.atomic || self.is_indivisible(&place, scalar) => Atomicity::Ordered(Order::Sequential.into()),
+            () if qualifiers.atomic || self.is_indivisible(&place, scalar) => {
+                Atomicity::Ordered(Order::Sequential.into())
+            }
             () => Atomicity::Plain,
         };
         let alignment = self.needed_alignment(&place);
@@ -130,7 +132,9 @@ impl Lowering<'_> {
                 Instruction::Store(self.scalar_place(place, scalar), fold::resize(value, bits, width, false))
             }
             (Some(scalar), _) => Instruction::Store(self.scalar_place(place, scalar), value),
-            (None, _) if place.ty.qualifiers.atomic && place.ty.is_aggregate() => return self.store_atomically(place.clone(), Value { ty: place.ty, expr: value }),
+            (None, _) if place.ty.qualifiers.atomic && place.ty.is_aggregate() => {
+                return self.store_atomically(place.clone(), Value { ty: place.ty, expr: value });
+            }
             (None, _) if place.ty.is_aggregate() && !matches!(place.ty.kind, Kind::Array(..)) => Instruction::Copy {
                 disjoint: false,
                 bytes: self.size_of(&place.ty)?,
@@ -208,8 +212,10 @@ impl Lowering<'_> {
                 value = self.freeze(value);
                 let wide = own.max(bits);
                 let converted = fold::resize(value.expr.clone(), own, bits, from.signed);
-                let (before, after) =
-                    (fold::resize(value.expr.clone(), own, wide, from.signed), fold::resize(converted, bits, wide, target.signed));
+                let (before, after) = (
+                    fold::resize(value.expr.clone(), own, wide, from.signed),
+                    fold::resize(converted, bits, wide, target.signed),
+                );
                 let is_high = fold::binary(BinaryOp::Less { signed: true }, before.clone(), fold::int(0, wide));
                 let flips = fold::and(Expr::Bool(from.signed != target.signed), is_high);
                 let changes = fold::not(fold::and(fold::equal(before, after), fold::not(flips)));
@@ -249,7 +255,9 @@ impl Lowering<'_> {
             }
             (.., Kind::Record(target), _) if target.is_union => return self.wrap_in_union(value, to, target.fields()),
             _ if value.ty.is_compatible(to) && self.arithmetic_type(to, to).is_some() => value.expr,
-            (Kind::Decimal(_), ..) | (.., Kind::Decimal(_), _) => return Ok(self.unsupported(DECIMAL, to.unqualified())),
+            (Kind::Decimal(_), ..) | (.., Kind::Decimal(_), _) => {
+                return Ok(self.unsupported(DECIMAL, to.unqualified()));
+            }
             _ if value.ty.lanes().or(to.lanes()).is_some() => return self.convert_lanes(value, to),
             _ if self.arithmetic_type(&value.ty, to).is_some() => return self.convert_float(value, to),
             _ => return Err(self.problem(format!("`{}` cannot be converted to `{to}`", value.ty))),

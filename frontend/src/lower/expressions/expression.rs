@@ -147,7 +147,9 @@ impl<'a> Lowering<'a> {
     pub fn read(&mut self, operand: Operand) -> Result<Value> {
         Ok(match operand {
             Operand::Lvalue(Lvalue { constant: Some(expr), ty, .. }) => Value { ty: ty.unqualified(), expr },
-            Operand::Lvalue(place) if place.ty.qualifiers.atomic && place.ty.is_aggregate() => self.load_atomically(place)?,
+            Operand::Lvalue(place) if place.ty.qualifiers.atomic && place.ty.is_aggregate() => {
+                self.load_atomically(place)?
+            }
             Operand::Lvalue(place) => self.named_constant(&place)?.unwrap_or_else(|| {
                 let place = self.accessed_whole(place);
                 self.load(self.confined(place))

@@ -105,7 +105,12 @@ impl Lowering<'_> {
             value = self.freeze(value);
         }
         let operand = fold::resize(value.expr.clone(), own, own.max(bits), false);
-        let exact = fold::resize(self.operate_on(Function::ToInteger, float, operand, own.max(bits)), own.max(bits), bits, false);
+        let exact = fold::resize(
+            self.operate_on(Function::ToInteger, float, operand, own.max(bits)),
+            own.max(bits),
+            bits,
+            false,
+        );
         if !is_checked {
             return Ok(Value { ty: to.unqualified(), expr: exact });
         }
@@ -119,9 +124,16 @@ impl Lowering<'_> {
         let expr = match (is_above, is_below) {
             (Expr::Bool(true), Expr::Bool(true)) => exact,
             // gcc folds a constant to the nearest limit, and a NaN to 0.
-            (Expr::Bool(above), Expr::Bool(below)) if self.body.mode != Mode::Run => {
-                fold::int(if above { greatest } else if below && integer.signed { !greatest } else { 0 }, bits)
-            }
+            (Expr::Bool(above), Expr::Bool(below)) if self.body.mode != Mode::Run => fold::int(
+                if above {
+                    greatest
+                } else if below && integer.signed {
+                    !greatest
+                } else {
+                    0
+                },
+                bits,
+            ),
             _ => {
                 let result = self.body.temporary(Scalar::Int(bits));
                 self.emit(Instruction::Set(result, exact));

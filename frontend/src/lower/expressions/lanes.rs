@@ -37,7 +37,9 @@ impl Lowering<'_> {
             let entry = |(value, index)| (index * bits, Entry { value, bits, width: None, written: None });
             let entries = parts.into_iter().zip(0..).map(entry).collect();
             let object = self.new_object("".into(), ty, Storage::Static(Initial::Arbitrary));
-            self.program.constants.insert(object, InitialValues { ty: ty.clone(), entries, ..InitialValues::default() });
+            self.program
+                .constants
+                .insert(object, InitialValues { ty: ty.clone(), entries, ..InitialValues::default() });
             return Ok(Value { ty: ty.unqualified(), expr: Expr::Address(object) });
         }
         let whole = self.scratch_object(ty)?;
@@ -136,16 +138,21 @@ impl Lowering<'_> {
         };
         let (mut left, mut right) = (parts(left)?, parts(right)?);
         if matches!(operator, Equals | NotEquals) || (*operator == Divide && right.len() == 2) {
-            [&mut left, &mut right].into_iter().for_each(|side| side.resize(2, self.int(0)));
+            left.resize(2, self.int(0));
+            right.resize(2, self.int(0));
         }
         let parts = match (operator, &left[..], &right[..]) {
             (Equals | NotEquals, [a, b], [c, d]) => {
                 let (real, imaginary) = (self.frozen_binary(operator, a, c)?, self.frozen_binary(operator, b, d)?);
                 return self.binary(if *operator == Equals { &BitwiseAnd } else { &BitwiseOr }, real, imaginary);
             }
-            (Plus | Minus, [a, b], [c, d]) => [self.frozen_binary(operator, a, c)?, self.frozen_binary(operator, b, d)?],
+            (Plus | Minus, [a, b], [c, d]) => {
+                [self.frozen_binary(operator, a, c)?, self.frozen_binary(operator, b, d)?]
+            }
             (Plus | Minus, [a, b], [c]) | (Plus, [a], [c, b]) => [self.frozen_binary(operator, a, c)?, b.clone()],
-            (Minus, [a], [c, d]) => [self.frozen_binary(operator, a, c)?, self.unary_on(&UnaryOperator::Minus, d.clone())?],
+            (Minus, [a], [c, d]) => {
+                [self.frozen_binary(operator, a, c)?, self.unary_on(&UnaryOperator::Minus, d.clone())?]
+            }
             (Multiply | Divide, [a, b], [c]) | (Multiply, [c], [a, b]) => {
                 [self.frozen_binary(operator, a, c)?, self.frozen_binary(operator, b, c)?]
             }
@@ -153,13 +160,10 @@ impl Lowering<'_> {
                 let parts = [self.products(Minus, [a, c, b, d])?, self.products(Plus, [a, d, b, c])?];
                 return self.recovered(ty, parts, "a product of complex numbers with infinite parts");
             }
-            (Divide, [a, b], [c, d]) if part.integer().is_some() => {
-                let norm = self.products(Plus, [c, c, d, d])?;
-                let (real, imaginary) = (self.products(Plus, [a, c, b, d])?, self.products(Minus, [b, c, a, d])?);
-                [self.frozen_binary(operator, &real, &norm)?, self.frozen_binary(operator, &imaginary, &norm)?]
-            }
             // Each compiler scales the operands in its own way.
-            (Divide, ..) if self.body.mode == Mode::Static => return Ok(self.unsupported("a constant complex quotient", ty.clone())),
+            (Divide, ..) if self.body.mode == Mode::Static => {
+                return Ok(self.unsupported("a constant complex quotient", ty.clone()));
+            }
             (Divide, ..) => return self.guessed_parts(ty, "a quotient of complex numbers"),
             _ => return Err(refusal),
         };
@@ -168,7 +172,8 @@ impl Lowering<'_> {
 
     fn guessed_parts(&mut self, ty: &Type, what: &str) -> Result<Value> {
         let part = ty.lanes().expect("it is complex").0;
-        let parts = (0..2).map(|_| self.arbitrary(part.clone(), &format!("{}{what}", Input::GUESS))).collect::<Result<_>>()?;
+        let parts =
+            (0..2).map(|_| self.arbitrary(part.clone(), &format!("{}{what}", Input::GUESS))).collect::<Result<_>>()?;
         self.join_lanes(ty, parts)
     }
 

@@ -19,7 +19,9 @@ impl Lowering<'_> {
             Encoding::Narrow => self.plain_char(),
             Encoding::Utf16 => Integer { rank: Rank::Short, signed: false }.into(),
             Encoding::Utf32 => Integer::with_bits(32, false, self.abi).into(),
-            Encoding::Wide if self.abi.is_x86() && self.pointer_bits() == 32 => Integer { rank: Rank::Long, signed: true }.into(),
+            Encoding::Wide if self.abi.is_x86() && self.pointer_bits() == 32 => {
+                Integer { rank: Rank::Long, signed: true }.into()
+            }
             Encoding::Wide => Integer { rank: Rank::Int, signed: !self.abi.is_arm() }.into(),
         }
     }
@@ -33,8 +35,12 @@ impl Lowering<'_> {
 
     pub fn literal(&mut self, constant: &Constant) -> Result<Value> {
         match constant {
-            Constant::Integer(integer) => self.integer_literal(integer).and_then(|it| self.imaginary_if(integer.suffix.imaginary, it)),
-            Constant::Float(float) => self.float_literal(float).and_then(|it| self.imaginary_if(float.suffix.imaginary, it)),
+            Constant::Integer(integer) => {
+                self.integer_literal(integer).and_then(|it| self.imaginary_if(integer.suffix.imaginary, it))
+            }
+            Constant::Float(float) => {
+                self.float_literal(float).and_then(|it| self.imaginary_if(float.suffix.imaginary, it))
+            }
             Constant::Character(placeholder) => self.character_literal(self.unit().literal(placeholder)),
         }
     }

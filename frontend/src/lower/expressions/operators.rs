@@ -145,7 +145,9 @@ impl<'a> Lowering<'a> {
         match ty.kind {
             Kind::Vector(..) => return self.vector_binary(operator, left, right, &ty),
             Kind::Complex(_) => return self.complex_binary(operator, left, right, &ty),
-            Kind::Decimal(_) => return Ok(self.unsupported(DECIMAL, if is_comparison(operator) { Type::int() } else { ty })),
+            Kind::Decimal(_) => {
+                return Ok(self.unsupported(DECIMAL, if is_comparison(operator) { Type::int() } else { ty }));
+            }
             _ => {}
         }
         if ty.integer().is_some() && matches!(operator, BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight) {
@@ -196,7 +198,12 @@ impl<'a> Lowering<'a> {
             let condition = fold::binary(overflows, left.clone(), right.clone());
             self.fault(FaultKind::Overflow, condition, &format!("{name} overflows `{ty}`"), false);
         } else {
-            self.fault(FaultKind::Wrap, wraps(op, left.clone(), right.clone(), bits), &format!("{name} wraps `{ty}` round"), false);
+            self.fault(
+                FaultKind::Wrap,
+                wraps(op, left.clone(), right.clone(), bits),
+                &format!("{name} wraps `{ty}` round"),
+                false,
+            );
         }
         fold::binary(op, left, right)
     }
@@ -221,8 +228,7 @@ impl<'a> Lowering<'a> {
 
     fn shift(&mut self, leftwards: bool, value: Value, count: Value) -> Result<Value> {
         let (mut value, mut count) = (self.promote(value)?, self.promote(count)?);
-        let (integer, count_bits) =
-            (self.require_integer(&value.ty)?, self.require_integer(&count.ty)?.bits(self.abi));
+        let (integer, count_bits) = (self.require_integer(&value.ty)?, self.require_integer(&count.ty)?.bits(self.abi));
         let (bits, signed) = (integer.bits(self.abi), integer.signed);
         let may_overflow = leftwards && signed && self.checks_signed_overflow();
         if may_overflow || (self.checks_overflow() && fold::constant(&count.expr).is_none()) {

@@ -31,7 +31,8 @@ impl Lowering<'_> {
             _ => return Ok(Some(self.unsupported(&format!("`{name}`"), Type::int()))),
         }
         let arguments: Vec<_> = arguments.iter().map(|argument| self.freeze(argument.clone())).collect();
-        if let Some(whole) = arguments[0].ty.pointee().filter(|it| it.is_aggregate() && !matches!(operation, "test_and_set" | "clear"))
+        if let Some(whole) =
+            arguments[0].ty.pointee().filter(|it| it.is_aggregate() && !matches!(operation, "test_and_set" | "clear"))
             && let Some(bits) = self.as_atomic_integer(whole)
         {
             return self.atomic_on_aggregate(name, &whole.unqualified(), &bits, &arguments).map(Some);
@@ -72,17 +73,26 @@ impl Lowering<'_> {
 
     fn atomic_on_aggregate(&mut self, name: &str, whole: &Type, bits: &Type, arguments: &[Value]) -> Result<Value> {
         let recast = |argument: &Value| match argument.ty.pointee() {
-            Some(given) => Ok(Value { ty: Type { alignment: Some(given.align(self.abi)), ..bits.clone() }.pointer(), expr: argument.expr.clone() }),
+            Some(given) => Ok(Value {
+                ty: Type { alignment: Some(given.align(self.abi)), ..bits.clone() }.pointer(),
+                expr: argument.expr.clone(),
+            }),
             None if argument.ty.is_aggregate() => self.reinterpret(argument.clone(), bits),
             None => Ok(argument.clone()),
         };
         let arguments = arguments.iter().map(recast).collect::<Result<Vec<_>>>()?;
         let result = self.atomic_builtin(name, &arguments)?.expect("it is an atomic builtin");
-        if matches!(name, "__atomic_load_n" | "__atomic_exchange_n") { self.reinterpret(result, whole) } else { Ok(result) }
+        if matches!(name, "__atomic_load_n" | "__atomic_exchange_n") {
+            self.reinterpret(result, whole)
+        } else {
+            Ok(result)
+        }
     }
 
     pub fn load_atomically(&mut self, place: Lvalue) -> Result<Value> {
-        let Some(bits) = self.as_atomic_integer(&place.ty) else { return Ok(self.unsupported(ODD_SIZE, place.ty.unqualified())) };
+        let Some(bits) = self.as_atomic_integer(&place.ty) else {
+            return Ok(self.unsupported(ODD_SIZE, place.ty.unqualified()));
+        };
         self.reinterpret(self.load(Lvalue::new(bits.qualified(place.ty.qualifiers), place.address)), &place.ty)
     }
 

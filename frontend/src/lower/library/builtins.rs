@@ -11,6 +11,19 @@ use crate::lower::{Lowering, Result, fold};
 use crate::syntax::marker;
 use crate::target::Target;
 
+/// As gcc's `typeclass.h` numbers them, for a value that has been promoted.
+fn type_class(ty: &Type) -> i32 {
+    match &ty.kind {
+        Kind::Void => 0,
+        Kind::Integer(_) | Kind::Enum(_) => 1,
+        Kind::Pointer(_) | Kind::Array(..) | Kind::Function(_) => 5,
+        Kind::Float(_) | Kind::Decimal(_) => 8,
+        Kind::Complex(_) => 9,
+        Kind::Record(record) => 12 + i32::from(record.is_union),
+        Kind::Vector(..) => -1,
+    }
+}
+
 /// Splits the `l` or `ll` off a builtin's name.
 fn sized(name: &str) -> (&str, Rank) {
     match (name.strip_suffix("ll"), name.strip_suffix('l')) {
@@ -88,6 +101,10 @@ impl<'a> Lowering<'a> {
                     self.unevaluated(|this| Ok((this.sizeof_operand(left)?, this.sizeof_operand(right)?)))?;
                 self.int(left.is_compatible(&right).into())
             }
+            ("__builtin_classify_type", [operand], _) => {
+                let ty = self.unevaluated(|this| this.value(operand))?.ty;
+                self.int(type_class(&ty))
+            }
             ("__builtin_constant_p", [operand], _) => {
                 let is_string = matches!(operand.node, Expression::StringLiteral(_));
                 let (value, code) = self.aside(Mode::Unevaluated, |this| this.value(operand))?;
@@ -120,7 +137,9 @@ impl<'a> Lowering<'a> {
                 self.lanes(vector).and_then(|parts| self.join_lanes(&ty, parts))?
             }
             ("__builtin_va_copy", [to, from], _) => self.assign(to, from, false)?,
-            _ if name.starts_with("__CPROVER_") => return Ok(self.cbmc_primitive(&name["__CPROVER_".len()..], arguments)?.map(Operand::Value)),
+            _ if name.starts_with("__CPROVER_") => {
+                return Ok(self.cbmc_primitive(&name["__CPROVER_".len()..], arguments)?.map(Operand::Value));
+            }
             _ => {
                 let primitive =
                     name.strip_prefix("__cverify_").map(|name| self.primitive(name, arguments)).transpose()?;
@@ -159,7 +178,9 @@ impl<'a> Lowering<'a> {
                 self.convert(value.clone(), &Integer { rank: Rank::Long, signed: true }.into())?
             }
             ("assume_aligned", [pointer, ..]) => self.convert(pointer.clone(), &Type::void().pointer())?,
-            ("va_end" | "prefetch" | "ia32_pause" | "assume" | "__clear_cache" | "avr_delay_cycles", _) => Value::void(),
+            ("va_end" | "prefetch" | "ia32_pause" | "assume" | "__clear_cache" | "avr_delay_cycles", _) => {
+                Value::void()
+            }
             ("trap", []) => {
                 self.fault(FaultKind::Assert, Expr::Bool(true), "__builtin_trap is called", false);
                 self.diverge(Terminator::ExitProgram);
@@ -201,8 +222,17 @@ impl<'a> Lowering<'a> {
             "bswap" => return Ok(Some(Value { ty: integer.into(), expr: swap_bytes(&value, bits) })),
             "clz" => first_set(&value, bits, (0..bits).map(|count| (bits - 1 - count, count)), bits),
             "clrsb" => {
-                let signs = fold::binary(BinaryOp::ShiftRight { signed: true }, value.clone(), fold::int(u128::from(bits) - 1, bits));
-                first_set(&fold::binary(BinaryOp::Xor, value, signs), bits, (0..bits - 1).map(|count| (bits - 2 - count, count)), bits - 1)
+                let signs = fold::binary(
+                    BinaryOp::ShiftRight { signed: true },
+                    value.clone(),
+                    fold::int(u128::from(bits) - 1, bits),
+                );
+                first_set(
+                    &fold::binary(BinaryOp::Xor, value, signs),
+                    bits,
+                    (0..bits - 1).map(|count| (bits - 2 - count, count)),
+                    bits - 1,
+                )
             }
             "ctz" => first_set(&value, bits, (0..bits).map(|index| (index, index)), bits),
             "ffs" => first_set(&value, bits, (0..bits).map(|index| (index, index + 1)), 0),

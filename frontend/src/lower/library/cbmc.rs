@@ -21,7 +21,10 @@ impl<'a> Lowering<'a> {
     fn is_accessible(&self, pointer: &Value, bytes: Expr, writes: bool) -> Expr {
         let at_most = |left, right| fold::binary(BinaryOp::LessOrEqual { signed: false }, left, right);
         let (offset, size) = (block(BlockProperty::Offset, pointer), block(BlockProperty::Size, pointer));
-        let fits = fold::and(at_most(offset.clone(), size.clone()), at_most(bytes, fold::binary(BinaryOp::Subtract, size, offset)));
+        let fits = fold::and(
+            at_most(offset.clone(), size.clone()),
+            at_most(bytes, fold::binary(BinaryOp::Subtract, size, offset)),
+        );
         let is_allowed = if writes { self.is(BlockProperty::IsWritable, pointer) } else { Expr::Bool(true) };
         fold::and(fold::and(self.is(BlockProperty::IsLive, pointer), is_allowed), fits)
     }
@@ -46,27 +49,50 @@ impl<'a> Lowering<'a> {
         }
         if let (Some(operation), [left, right]) = (name.strip_prefix("overflow_"), &arguments[..]) {
             let ty = self.arithmetic_type(&left.ty, &right.ty).ok_or_else(|| self.bad_operands(&left.ty, &right.ty))?;
-            let builtin = ["plus", "minus", "mult"].iter().zip(["add_overflow_p", "sub_overflow_p", "mul_overflow_p"]).find(|it| *it.0 == operation);
-            return self.builtin(builtin.map_or("", |it| it.1), true, &[left.clone(), right.clone(), Value { ty, expr: Expr::Null }]);
+            let builtin = ["plus", "minus", "mult"]
+                .iter()
+                .zip(["add_overflow_p", "sub_overflow_p", "mul_overflow_p"])
+                .find(|it| *it.0 == operation);
+            return self.builtin(
+                builtin.map_or("", |it| it.1),
+                true,
+                &[left.clone(), right.clone(), Value { ty, expr: Expr::Null }],
+            );
         }
         let Some(element) = arguments.first().and_then(|it| it.ty.pointee()).cloned() else {
             return Err(self.problem(format!("`__CPROVER_{name}` needs a pointer")));
         };
-        let same = |one: &Value, other: &Value| fold::equal(block(BlockProperty::Number, one), block(BlockProperty::Number, other));
+        let same = |one: &Value, other: &Value| {
+            fold::equal(block(BlockProperty::Number, one), block(BlockProperty::Number, other))
+        };
         let truth = match (name, &arguments[..]) {
-            ("OBJECT_SIZE", [pointer]) => return Ok(Some(Value { ty: size, expr: block(BlockProperty::Size, pointer) })),
-            ("POINTER_OFFSET", [pointer]) => return Ok(Some(Value { ty: size, expr: block(BlockProperty::Offset, pointer) })),
-            ("POINTER_OBJECT", [pointer]) => return Ok(Some(Value { ty: size, expr: block(BlockProperty::Number, pointer) })),
-            ("array_set", [array, value]) => return self.set_array(array, &element, value).map(|()| Some(Value::void())),
+            ("OBJECT_SIZE", [pointer]) => {
+                return Ok(Some(Value { ty: size, expr: block(BlockProperty::Size, pointer) }));
+            }
+            ("POINTER_OFFSET", [pointer]) => {
+                return Ok(Some(Value { ty: size, expr: block(BlockProperty::Offset, pointer) }));
+            }
+            ("POINTER_OBJECT", [pointer]) => {
+                return Ok(Some(Value { ty: size, expr: block(BlockProperty::Number, pointer) }));
+            }
+            ("array_set", [array, value]) => {
+                return self.set_array(array, &element, value).map(|()| Some(Value::void()));
+            }
             ("r_ok" | "w_ok" | "rw_ok" | "is_fresh", [pointer, bytes @ ..]) if bytes.len() < 2 => {
-                let bytes = bytes.first().map_or(Ok(self.size_value(element.bytes(self.abi).unwrap_or(1))), |it| self.convert(it.clone(), &size))?;
+                let bytes = bytes.first().map_or(Ok(self.size_value(element.bytes(self.abi).unwrap_or(1))), |it| {
+                    self.convert(it.clone(), &size)
+                })?;
                 self.is_accessible(pointer, bytes.expr, matches!(name, "w_ok" | "rw_ok"))
             }
             ("DYNAMIC_OBJECT", [pointer]) => self.is(BlockProperty::IsOnHeap, pointer),
             ("LIVE_OBJECT", [pointer]) => self.is(BlockProperty::IsLive, pointer),
             ("WRITEABLE_OBJECT", [pointer]) => self.is(BlockProperty::IsWritable, pointer),
-            ("is_invalid_pointer", [pointer]) => fold::and(fold::not(self.is(BlockProperty::IsLive, pointer)), self.truth(pointer.clone())?),
-            (_, others) if others.iter().any(|it| it.ty.pointee().is_none()) => return Err(self.problem(format!("`__CPROVER_{name}` needs pointers"))),
+            ("is_invalid_pointer", [pointer]) => {
+                fold::and(fold::not(self.is(BlockProperty::IsLive, pointer)), self.truth(pointer.clone())?)
+            }
+            (_, others) if others.iter().any(|it| it.ty.pointee().is_none()) => {
+                return Err(self.problem(format!("`__CPROVER_{name}` needs pointers")));
+            }
             ("same_object", [one, other]) => same(one, other),
             ("pointer_equals", [one, other]) => fold::equal(one.expr.clone(), other.expr.clone()),
             ("pointer_in_range" | "pointer_in_range_dfcc", [low, pointer, high]) => {

@@ -147,14 +147,20 @@ impl<'a> Lowering<'a> {
             ("sqrt", [number]) => {
                 let number = self.value(number)?;
                 let float = number.ty.float().ok_or_else(|| self.problem("this must be a floating-point number"))?;
-                return Ok(Some(Value { expr: self.operate_on(Function::Root, float, number.expr, float.bits(self.abi)), ..number }));
+                return Ok(Some(Value {
+                    expr: self.operate_on(Function::Root, float, number.expr, float.bits(self.abi)),
+                    ..number
+                }));
             }
             ("is_big_endian", []) => return Ok(Some(self.int(self.abi.is_big_endian.into()))),
             ("checks_uninit", []) => return Ok(Some(self.int(self.options.checks_uninit.into()))),
             ("checks_races", []) => return Ok(Some(self.int(self.options.checks_races.into()))),
             ("malloc_may_fail", []) => return Ok(Some(self.int(self.options.malloc_may_fail.into()))),
             ("block_size", [block]) => {
-                return Ok(Some(Value { expr: Expr::Block(BlockProperty::Size, Box::new(self.value_as(block, &pointer)?)), ty: size }));
+                return Ok(Some(Value {
+                    expr: Expr::Block(BlockProperty::Size, Box::new(self.value_as(block, &pointer)?)),
+                    ty: size,
+                }));
             }
             ("alloc" | "alloc_kept", [bytes, zeroed]) => {
                 let (bytes, zeroed) = (self.value_as(bytes, &size)?, self.constant(zeroed)? != 0);

@@ -120,8 +120,12 @@ impl Lowering<'_> {
                 let number = self.convert(number.clone(), &ty.complex())?;
                 self.unary_on_lanes(&UnaryOperator::Complement, number)?
             }
-            ("complex", [real, _]) if real.ty.float().is_some() => self.join_lanes(&real.ty.clone().complex(), arguments.into())?,
-            ("shuffle", [sources @ .., mask]) if arguments.len() > 1 && arguments.iter().all(|it| it.ty.is_vector()) => {
+            ("complex", [real, _]) if real.ty.float().is_some() => {
+                self.join_lanes(&real.ty.clone().complex(), arguments.into())?
+            }
+            ("shuffle", [sources @ .., mask])
+                if arguments.len() > 1 && arguments.iter().all(|it| it.ty.is_vector()) =>
+            {
                 self.shuffle(sources, mask)?
             }
             ("fpclassify", [a, b, c, d, e, number @ Value { ty: Type { kind: Kind::Float(float), .. }, .. }]) => {

@@ -254,7 +254,8 @@ impl<'a> Lowering<'a> {
                 _ => continue,
             };
             if counts {
-                let field = self.call_library("__cverify_field_length", vec![length, amount(self, conversion.width)])?;
+                let field =
+                    self.call_library("__cverify_field_length", vec![length, amount(self, conversion.width)])?;
                 count = self.binary(&BinaryOperator::Plus, count, field)?;
             }
         }

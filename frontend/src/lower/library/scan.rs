@@ -138,8 +138,7 @@ impl Lowering<'_> {
         let has_targets = |all: &Vec<Directive>| {
             2 + all.iter().filter(|it| matches!(it, Directive::Field { stores: true, .. })).count() == arguments.len()
         };
-        let Some(directives) = format.as_ref().and_then(|it| directives(it, self.abi)).filter(has_targets)
-        else {
+        let Some(directives) = format.as_ref().and_then(|it| directives(it, self.abi)).filter(has_targets) else {
             return Ok(None);
         };
         let scan = |this: &mut Self, parameters: &[Expr]| {
@@ -159,7 +158,9 @@ impl Lowering<'_> {
                             _ => this.string_object(Type::char(), terminated(set)).address,
                         };
                         let to = stores.then(|| targets.next()).flatten().map_or(Expr::Null, Expr::clone);
-                        passed.extend([letter.into(), modifier.into(), bytes as i32, width].map(|number| this.int(number)));
+                        passed.extend(
+                            [letter.into(), modifier.into(), bytes as i32, width].map(|number| this.int(number)),
+                        );
                         passed.extend([Value::pointer(set), this.int(stores.into()), Value::pointer(to)]);
                         stored += i32::from(stores && letter != b'n');
                         "__cverify_scan_field"

@@ -20,9 +20,15 @@ impl Lowering<'_> {
 
     fn gaps_in(&self, id: FunctionId, function: &Function, gaps: &mut BTreeSet<Gap>) {
         let mut add = |span: Span, what: &Text, remedy: String| {
-            gaps.insert(Gap { file: self.files.name(span.file).into(), line: span.line, what: what.to_string(), remedy })
+            gaps.insert(Gap {
+                file: self.files.name(span.file).into(),
+                line: span.line,
+                what: what.to_string(),
+                remedy,
+            })
         };
-        let resumptions = || self.program.resumptions.iter().filter(|it| it.0 == id && it.2.index() < function.blocks.len());
+        let resumptions =
+            || self.program.resumptions.iter().filter(|it| it.0 == id && it.2.index() < function.blocks.len());
         // What follows a gap is listed too, though no run of the model gets there.
         let reached = function.reached_from(resumptions().map(|it| it.2).chain([BlockId(0)]));
         for block in function.blocks.iter().zip(reached).filter(|it| it.1).map(|it| it.0) {
@@ -40,7 +46,10 @@ impl Lowering<'_> {
             {
                 let name = &function.name;
                 let is_entry = self.program.startup.entry.is_some_and(|it| self.symbols[it].function == Some(id));
-                let remedy = format!("write it in plain C under `#ifdef __CVERIFY__`{}", if is_entry { String::new() } else { format!(", or pass --stub {name}") });
+                let remedy = format!(
+                    "write it in plain C under `#ifdef __CVERIFY__`{}",
+                    if is_entry { String::new() } else { format!(", or pass --stub {name}") }
+                );
                 add(*span, what, remedy);
             }
         }

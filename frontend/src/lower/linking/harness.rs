@@ -42,7 +42,10 @@ impl Lowering<'_> {
 
     /// Whether this is an ordinary program, which ends when its entry returns.
     pub fn is_whole_program(&self, entry: SymbolId) -> bool {
-        self.options.entry.is_none() && !self.has_callers() && self.handlers.symbols.is_empty() && self.symbols[entry].name == "main"
+        self.options.entry.is_none()
+            && !self.has_callers()
+            && self.handlers.symbols.is_empty()
+            && self.symbols[entry].name == "main"
     }
 
     /// The first thread's work in all other cases.
@@ -130,7 +133,13 @@ impl Lowering<'_> {
 
     /// Each run of a handler gets the same objects, as it would the same device, and new values for the rest.
     /// The two `models` are called around it, with `given`.
-    pub fn serve_interrupts(&mut self, handler: SymbolId, first: Vec<Value>, models: [&'static str; 2], given: &[Value]) -> Result<()> {
+    pub fn serve_interrupts(
+        &mut self,
+        handler: SymbolId,
+        first: Vec<Value>,
+        models: [&'static str; 2],
+        given: &[Value],
+    ) -> Result<()> {
         self.forever(|this| {
             this.emit(Instruction::Optionally);
             this.call_library(models[0], given.into())?;
@@ -163,11 +172,7 @@ impl Lowering<'_> {
                     || unit.mentions(definition.node.statement.span, &format!(" {parameter} "))
             };
             let Some(parameter) = parameter.filter(is_used).map(text) else {
-                return if ty.is_aggregate() {
-                    self.arbitrary(ty.clone(), "")
-                } else {
-                    self.convert(self.int(0), ty)
-                };
+                return if ty.is_aggregate() { self.arbitrary(ty.clone(), "") } else { self.convert(self.int(0), ty) };
             };
             let Some(pointee) = ty.pointee().filter(|pointee| pointee.signature().is_none()) else {
                 return self.arbitrary(ty.clone(), &format!("{name}::{parameter}"));

@@ -43,7 +43,9 @@ impl<'a> Lowering<'a> {
             return Err(self.problem("syntax error: only a function can have a body"));
         };
         if signature.parameters.is_none() {
-            let parameters = self.with_scope(|this| this.declare_parameters(own_parameters(&definition.node.declarator.node), &definition.node.declarations))?;
+            let parameters = self.with_scope(|this| {
+                this.declare_parameters(own_parameters(&definition.node.declarator.node), &definition.node.declarations)
+            })?;
             let parameters = parameters.into_iter().map(|parameter| parameter.ty).collect();
             signature = Rc::new(Signature::fixed(signature.result.clone(), parameters));
         }
@@ -198,7 +200,8 @@ impl<'a> Lowering<'a> {
         }
         let Symbol { attributes, ty, .. } = &self.symbols[symbol];
         // What a vendor's syntax places, and nothing initialises, is memory of the device's.
-        let is_devices = (attributes.uninitialised || ty.element().qualifiers.volatile) && self.symbols[symbol].initializer().is_none();
+        let is_devices = (attributes.uninitialised || ty.element().qualifiers.volatile)
+            && self.symbols[symbol].initializer().is_none();
         if let Some(address) = attributes.address.filter(|_| is_devices && self.abi.is_bare) {
             return Ok(fold::to_pointer(self.word(address)));
         }

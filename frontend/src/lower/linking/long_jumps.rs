@@ -33,9 +33,13 @@ impl Lowering<'_> {
         if self.is_for_compiler || self.body.mode != Mode::Run {
             return Ok(Some(self.int(0)));
         }
-        let (anchor, result) = (self.automatic("".into(), &Type::char()), self.body.temporary(Scalar::Int(self.abi.int_bits())));
+        let (anchor, result) =
+            (self.automatic("".into(), &Type::char()), self.body.temporary(Scalar::Int(self.abi.int_bits())));
         let saves_mask = arguments.get(1).cloned().unwrap_or(self.int(0));
-        self.call_library("__cverify_set_jump", vec![buffer.clone(), Value::pointer(Expr::Address(anchor)), saves_mask])?;
+        self.call_library(
+            "__cverify_set_jump",
+            vec![buffer.clone(), Value::pointer(Expr::Address(anchor)), saves_mask],
+        )?;
         self.emit(Instruction::Set(result, self.int(0).expr));
         let blocks = (self.body.current, self.landing().block);
         self.program.landings.push(Landing { function: self.body.id, anchor, result, blocks });
@@ -44,7 +48,9 @@ impl Lowering<'_> {
 
     fn jump_variable(&self, name: &str) -> Option<MemoryRef> {
         let symbol = &self.symbols[*self.symbols.externals.get(&(name, false))?];
-        let Expr::Load(place) = self.load(Lvalue::new(symbol.ty.clone(), Expr::Address(symbol.object?))).expr else { return None };
+        let Expr::Load(place) = self.load(Lvalue::new(symbol.ty.clone(), Expr::Address(symbol.object?))).expr else {
+            return None;
+        };
         Some(*place)
     }
 
@@ -53,8 +59,11 @@ impl Lowering<'_> {
         let mut jumping = FxHashSet::from_iter([first]);
         loop {
             let jumps = |callee: &Expr| !matches!(callee, Expr::Function(it) if !jumping.contains(it));
-            let calls = |function: &Function| function.blocks.iter().flat_map(|it| &it.instructions).filter_map(|it| callee(&it.0)).any(jumps);
-            let found = FunctionId::enumerate(&self.program.functions).filter(|(id, it)| !jumping.contains(id) && it.as_ref().is_some_and(calls));
+            let calls = |function: &Function| {
+                function.blocks.iter().flat_map(|it| &it.instructions).filter_map(|it| callee(&it.0)).any(jumps)
+            };
+            let found = FunctionId::enumerate(&self.program.functions)
+                .filter(|(id, it)| !jumping.contains(id) && it.as_ref().is_some_and(calls));
             let found: Vec<_> = found.map(|it| it.0).collect();
             if found.is_empty() {
                 return jumping;
@@ -65,53 +74,91 @@ impl Lowering<'_> {
 
     /// The block in which `setjmp` returns again. A local that has changed since may have its old value, from a register.
     fn second_return(&self, function: &mut Function, landing: &Landing, [target, value]: &[MemoryRef; 2]) -> BlockId {
-        let (span, is_later) = (function.blocks[landing.blocks.0.index()].terminator.1, function.reached_from([landing.blocks.1]));
+        let (span, is_later) =
+            (function.blocks[landing.blocks.0.index()].terminator.1, function.reached_from([landing.blocks.1]));
         let later = || function.blocks.iter().zip(&is_later).filter(|it| *it.1).flat_map(|it| &it.0.instructions);
-        let mut seen: FxHashSet<_> = later().filter_map(|it| if let Instruction::Enter(object) = it.0 { Some(object) } else { None }).collect();
+        let mut seen: FxHashSet<_> =
+            later().filter_map(|it| if let Instruction::Enter(object) = it.0 { Some(object) } else { None }).collect();
         let changed = later().filter_map(|(instruction, _)| match instruction {
             Instruction::Store(place @ MemoryRef { address: Expr::Address(object), volatile: false, .. }, _) => {
-                let is_named = self.program.is_automatic(*object) && !self.program.objects[object.index()].name.is_empty();
+                let is_named =
+                    self.program.is_automatic(*object) && !self.program.objects[object.index()].name.is_empty();
                 (is_named && seen.insert(*object)).then(|| place.clone())
             }
             _ => None,
         });
         let mut next = landing.blocks.1;
         for place in Vec::from_iter(changed) {
-            let [saved, choice] = [place.scalar, Scalar::Int(8)].map(|scalar| TempId::push(&mut function.temporaries, scalar));
-            function.blocks[landing.blocks.0.index()].instructions.push((Instruction::Set(saved, Expr::Load(Box::new(place.clone()))), span));
-            let restored = add_block(function, span, vec![Instruction::Store(place, Expr::Temp(saved))], Terminator::Goto(next));
+            let [saved, choice] =
+                [place.scalar, Scalar::Int(8)].map(|scalar| TempId::push(&mut function.temporaries, scalar));
+            function.blocks[landing.blocks.0.index()]
+                .instructions
+                .push((Instruction::Set(saved, Expr::Load(Box::new(place.clone()))), span));
+            let restored =
+                add_block(function, span, vec![Instruction::Store(place, Expr::Temp(saved))], Terminator::Goto(next));
             let source = format!("{}the value, after longjmp, of a local that is not volatile", Input::GUESS).into();
             let is_kept = fold::equal(Expr::Temp(choice), fold::int(0, 8));
-            next = add_block(function, span, vec![Instruction::Choose { result: choice, source, signed: false }], Terminator::Branch(is_kept, next, restored));
+            next = add_block(
+                function,
+                span,
+                vec![Instruction::Choose { result: choice, source, signed: false }],
+                Terminator::Branch(is_kept, next, restored),
+            );
         }
-        let arrive = vec![Instruction::Store(target.clone(), Expr::Null), Instruction::Set(landing.result, Expr::Load(Box::new(value.clone())))];
+        let arrive = vec![
+            Instruction::Store(target.clone(), Expr::Null),
+            Instruction::Set(landing.result, Expr::Load(Box::new(value.clone()))),
+        ];
         add_block(function, span, arrive, Terminator::Goto(next))
     }
 
     pub fn unwind_long_jumps(&mut self) {
-        let model = self.symbols.externals.get(&("__cverify_long_jump", true)).and_then(|&it| self.symbols[it].function);
+        let model =
+            self.symbols.externals.get(&("__cverify_long_jump", true)).and_then(|&it| self.symbols[it].function);
         let variables = ["__cverify_jump_target", "__cverify_jump_value"].map(|name| self.jump_variable(name));
         let (Some(model), [Some(target), Some(value)]) = (model, variables) else { return };
-        let (jumping, note, variables) = (self.jumping_functions(model), Expr::Load(Box::new(target.clone())), [target, value]);
-        let instructions = self.program.functions.iter().flatten().flat_map(|it| &it.blocks).flat_map(|it| &it.instructions);
-        let threads = instructions.filter_map(|it| if let Instruction::Spawn { function: Expr::Function(id), .. } = it.0 { Some(id) } else { None });
+        let (jumping, note, variables) =
+            (self.jumping_functions(model), Expr::Load(Box::new(target.clone())), [target, value]);
+        let instructions =
+            self.program.functions.iter().flatten().flat_map(|it| &it.blocks).flat_map(|it| &it.instructions);
+        let threads = instructions.filter_map(|it| {
+            if let Instruction::Spawn { function: Expr::Function(id), .. } = it.0 { Some(id) } else { None }
+        });
         let threads: FxHashSet<_> = threads.collect();
         for id in FunctionId::range(self.program.functions.len()).filter(|id| jumping.contains(id) && *id != model) {
             let Some(mut function) = self.program.functions[id.index()].take() else { continue };
             let (span, is_outermost) = (function.span, threads.contains(&id) || *function.name == *"__cverify_start");
-            let stranded = Terminator::Unsupported("a longjmp out of a thread or of a signal that comes by itself is not modelled".into());
-            let mut unwind = add_block(&mut function, span, Vec::new(), if is_outermost { stranded } else { Terminator::Return(None) });
+            let stranded = Terminator::Unsupported(
+                "a longjmp out of a thread or of a signal that comes by itself is not modelled".into(),
+            );
+            let mut unwind = add_block(
+                &mut function,
+                span,
+                Vec::new(),
+                if is_outermost { stranded } else { Terminator::Return(None) },
+            );
             for landing in self.program.landings.iter().filter(|it| it.function == id) {
-                let (arrival, is_own) = (self.second_return(&mut function, landing, &variables), fold::equal(note.clone(), Expr::Address(landing.anchor)));
+                let (arrival, is_own) = (
+                    self.second_return(&mut function, landing, &variables),
+                    fold::equal(note.clone(), Expr::Address(landing.anchor)),
+                );
                 unwind = add_block(&mut function, span, Vec::new(), Terminator::Branch(is_own, arrival, unwind));
             }
-            let jumps = |it: &(Instruction, Span)| callee(&it.0).is_some_and(|it| !matches!(it, Expr::Function(it) if !jumping.contains(it)));
+            let jumps = |it: &(Instruction, Span)| {
+                callee(&it.0).is_some_and(|it| !matches!(it, Expr::Function(it) if !jumping.contains(it)))
+            };
             let mut block = 0;
             while block < function.blocks.len() {
                 if let Some(call) = function.blocks[block].instructions.iter().position(jumps) {
                     let (after, current) = (BlockId::new(function.blocks.len()), &mut function.blocks[block]);
-                    let test = (Terminator::Branch(fold::equal(note.clone(), Expr::Null), after, unwind), current.instructions[call].1);
-                    let rest = Block { instructions: current.instructions.split_off(call + 1), terminator: std::mem::replace(&mut current.terminator, test) };
+                    let test = (
+                        Terminator::Branch(fold::equal(note.clone(), Expr::Null), after, unwind),
+                        current.instructions[call].1,
+                    );
+                    let rest = Block {
+                        instructions: current.instructions.split_off(call + 1),
+                        terminator: std::mem::replace(&mut current.terminator, test),
+                    };
                     function.blocks.push(rest);
                 }
                 block += 1;

@@ -17,8 +17,10 @@ impl<'a> Lowering<'a> {
     pub fn exported_by(&self, model: &'a Unit) -> Vec<&'a str> {
         let exported = model.tree.0.iter().filter_map(|item| {
             let ExternalDeclaration::FunctionDefinition(definition) = &item.node else { return None };
-            let is_static = definition.node.specifiers.iter().any(|it| matches!(it.node, DeclarationSpecifier::StorageClass(_)));
-            declared_name(&definition.node.declarator.node).filter(|_| !is_static && self.files.is_shipped(model.span(item.span.end - 1).file))
+            let is_static =
+                definition.node.specifiers.iter().any(|it| matches!(it.node, DeclarationSpecifier::StorageClass(_)));
+            declared_name(&definition.node.declarator.node)
+                .filter(|_| !is_static && self.files.is_shipped(model.span(item.span.end - 1).file))
         });
         exported.collect()
     }
@@ -37,7 +39,12 @@ impl<'a> Lowering<'a> {
     pub fn check_named_functions(&self) -> Result<()> {
         let is_known = |name: &str| self.user_binding(name).is_some() || self.library.definer(name).is_some();
         let is_mentioned = |name: &str| self.symbols.units.iter().any(|it| it.unit.may_name(&format!(" {name} ")));
-        let stub = self.options.stubs.iter().find(|it| !is_known(it) && !is_mentioned(it)).map(|it| format!("--stub: the program has no function `{it}`"));
+        let stub = self
+            .options
+            .stubs
+            .iter()
+            .find(|it| !is_known(it) && !is_mentioned(it))
+            .map(|it| format!("--stub: the program has no function `{it}`"));
         let contract = self.options.enforced.iter().find(|it| !is_known(&format!("{AT_CALL}{it}")));
         let message = stub.or(contract.map(|it| format!("--enforce-contract: no function `{it}` has a contract")));
         message.map_or(Ok(()), |message| Err(Problem::new(Span::default(), message)))
@@ -56,10 +63,17 @@ impl<'a> Lowering<'a> {
             return None;
         }
         if !entry.external {
-            return self.symbols.externals.get(&(&*self.file_local_name(symbol), true)).copied().filter(|&it| self.symbols[it].definition.is_some());
+            return self
+                .symbols
+                .externals
+                .get(&(&*self.file_local_name(symbol), true))
+                .copied()
+                .filter(|&it| self.symbols[it].definition.is_some());
         }
         let rest = entry.name.strip_prefix(FILE_LOCAL).filter(|_| entry.definition.is_none())?;
-        let bindings = self.user_scopes().flat_map(|scope| rest.match_indices('_').filter_map(|(at, _)| scope.names.get(&rest[at + 1..])));
+        let bindings = self
+            .user_scopes()
+            .flat_map(|scope| rest.match_indices('_').filter_map(|(at, _)| scope.names.get(&rest[at + 1..])));
         { bindings }.find_map(|binding| match binding {
             Binding::Symbol(found, _) if self.file_local_name(*found) == entry.name => Some(*found),
             _ => None,

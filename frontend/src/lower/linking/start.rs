@@ -119,7 +119,8 @@ impl Lowering<'_> {
         let count = self.arbitrary(Type::int(), source)?;
         let at_most = |low, high| fold::binary(BinaryOp::LessOrEqual { signed: true }, low, high);
         let (bits, most) = (self.abi.int_bits(), MAX_ARGUMENTS.min(fold::mask(self.abi.int_bits() - 1)));
-        let (above, below) = (at_most(fold::int(least, bits), count.expr.clone()), at_most(count.expr.clone(), fold::int(most, bits)));
+        let (above, below) =
+            (at_most(fold::int(least, bits), count.expr.clone()), at_most(count.expr.clone(), fold::int(most, bits)));
         self.emit(Instruction::Assume(fold::and(above, below)));
         Ok(count)
     }

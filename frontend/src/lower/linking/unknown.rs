@@ -15,7 +15,9 @@ impl<'a> Lowering<'a> {
     pub fn require_body_if_strict(&mut self, symbol: SymbolId) {
         let entry = &self.symbols[symbol];
         let is_meant = entry.is_nested || entry.name.starts_with("nondet_") || self.is_stub(entry.name);
-        let is_built_in = is_meant || intrinsics::is_intrinsic(entry.name) || entry.name.trim_start_matches('_').starts_with("cverify_");
+        let is_built_in = is_meant
+            || intrinsics::is_intrinsic(entry.name)
+            || entry.name.trim_start_matches('_').starts_with("cverify_");
         if self.options.strict && entry.definition.is_none() && !is_built_in && self.body.mode != Mode::Unevaluated {
             let problem = self.problem(format!("`{}` has no body, which --strict does not allow", text(entry.name)));
             self.body.objections.push((self.body.current, problem));

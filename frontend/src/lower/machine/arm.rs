@@ -28,7 +28,13 @@ fn access(name: &str) -> Option<Access> {
         "al" => Some(Order::Sequential),
         _ => None,
     };
-    let updates = [("swp", None), ("ldadd", Some(BinaryOp::Add)), ("ldset", Some(BinaryOp::Or)), ("ldeor", Some(BinaryOp::Xor)), ("ldclr", Some(BinaryOp::And))];
+    let updates = [
+        ("swp", None),
+        ("ldadd", Some(BinaryOp::Add)),
+        ("ldset", Some(BinaryOp::Or)),
+        ("ldeor", Some(BinaryOp::Xor)),
+        ("ldclr", Some(BinaryOp::And)),
+    ];
     // An acquiring load never passes a releasing store here, which is what C's sequential order asks.
     Some(match name {
         "ldr" => Access::Load(Order::Relaxed),
@@ -40,7 +46,10 @@ fn access(name: &str) -> Option<Access> {
         "ldaex" | "ldaxr" => Access::LoadExclusive(Order::Acquire),
         "strex" | "stxr" => Access::StoreExclusive(Order::Relaxed),
         "stlex" | "stlxr" => Access::StoreExclusive(Order::Release),
-        _ => updates.into_iter().find_map(|(stem, op)| Some(Access::Update(op, ordered(stem)?))).or(ordered("cas").map(Access::CompareAndSwap))?,
+        _ => updates
+            .into_iter()
+            .find_map(|(stem, op)| Some(Access::Update(op, ordered(stem)?)))
+            .or(ordered("cas").map(Access::CompareAndSwap))?,
     })
 }
 
@@ -57,7 +66,9 @@ fn operator(name: &str) -> Option<BinaryOp> {
 
 impl Lowering<'_> {
     pub fn arm_instruction(&mut self, machine: &mut Machine, name: &str, given: &[Argument]) -> Step {
-        let conditional = [("eq", true), ("ne", false)].into_iter().find_map(|(suffix, is_set)| Some((name.strip_suffix(suffix)?, is_set)));
+        let conditional = [("eq", true), ("ne", false)]
+            .into_iter()
+            .find_map(|(suffix, is_set)| Some((name.strip_suffix(suffix)?, is_set)));
         if let Some((stem, is_set)) = conditional.filter(|_| name != "teq") {
             let condition = machine.flag(false, is_set)?;
             return match (stem, given) {
@@ -67,13 +78,21 @@ impl Lowering<'_> {
         }
         match (name, given) {
             // A wait may end at any time, since a debugger can end it.
-            ("yield" | "wfi" | "wfe" | "sev" | "sevl" | "isb" | "prfm" | "pld" | "pldw" | "it" | "itt" | "ite" | "ittt", _) => {}
+            (
+                "yield" | "wfi" | "wfe" | "sev" | "sevl" | "isb" | "prfm" | "pld" | "pldw" | "it" | "itt" | "ite"
+                | "ittt",
+                _,
+            ) => {}
             ("dmb" | "dsb", [Word(scope)]) if scope.ends_with("ld") => self.fence(Order::Acquire),
             ("dmb" | "dsb", [Word(scope)]) if scope.ends_with("st") => self.fence(Order::WriteBarrier),
             ("dmb" | "dsb", _) => self.fence(Order::Sequential),
-            ("clrex", []) => _ = self.call_library("__cverify_is_reserved", Vec::new())?,
+            ("clrex", []) => _ = self.call_library("__cverify_end_reservation", Vec::new())?,
             ("cpsid" | "cpsie", [Word(which)]) => {
-                let model = if which == "f" && self.abi.is_cortex_m() { "__cverify_set_fault_mask" } else { "__cverify_set_mask" };
+                let model = if which == "f" && self.abi.is_cortex_m() {
+                    "__cverify_set_fault_mask"
+                } else {
+                    "__cverify_set_mask"
+                };
                 if which.contains('i') || self.abi.is_cortex_m() {
                     self.call_processor(model, vec![self.int((name == "cpsid").into())])?;
                 }
@@ -118,7 +137,9 @@ impl Lowering<'_> {
                 let is_equal = fold::equal(self.get(machine, left, &ty)?.expr, self.get(machine, right, &ty)?.expr);
                 self.set_zero(machine, is_equal);
             }
-            ("mov", [to, from]) => self.get(machine, from, &self.operand_type(machine, to)?).and_then(|it| self.put(machine, to, it))?,
+            ("mov", [to, from]) => {
+                self.get(machine, from, &self.operand_type(machine, to)?).and_then(|it| self.put(machine, to, it))?
+            }
             (_, [.., memory]) if machine.is_memory(memory) => self.arm_access(machine, name, given)?,
             (_, [to, left, right] | [to @ left, right]) => {
                 let (stem, ty) = (name.strip_suffix('s').unwrap_or(name), self.operand_type(machine, to)?);
@@ -126,7 +147,11 @@ impl Lowering<'_> {
                 if stem == "bic" && ty.integer().is_some() {
                     right.expr = fold::not(right.expr);
                 }
-                let result = self.compute(operator(stem).filter(|_| ty.integer().is_some()).ok_or(Failure::Unknown)?, left, right)?;
+                let result = self.compute(
+                    operator(stem).filter(|_| ty.integer().is_some()).ok_or(Failure::Unknown)?,
+                    left,
+                    right,
+                )?;
                 if stem != name {
                     let is_set = self.truth(result.clone())?;
                     self.set_zero(machine, fold::not(is_set));
@@ -140,16 +165,27 @@ impl Lowering<'_> {
 
     fn arm_access(&mut self, machine: &Machine, name: &str, given: &[Argument]) -> Step {
         let sized = [("", None), ("b", Some(8)), ("h", Some(16))].into_iter();
-        let (access, bits) = { sized }.find_map(|(letter, bits)| Some((access(name.strip_suffix(letter)?)?, bits))).ok_or(Failure::Unknown)?;
+        let (access, bits) = { sized }
+            .find_map(|(letter, bits)| Some((access(name.strip_suffix(letter)?)?, bits)))
+            .ok_or(Failure::Unknown)?;
         let [.., register, memory] = given else { return Err(Failure::Unknown) };
-        let ty = self.sized_like(self.operand_type(machine, register).or_else(|_| self.operand_type(machine, memory))?, bits);
-        let (Access::Load(order) | Access::Store(order) | Access::LoadExclusive(order) | Access::StoreExclusive(order)
-        | Access::Update(_, order) | Access::CompareAndSwap(order)) = access;
+        let ty = self
+            .sized_like(self.operand_type(machine, register).or_else(|_| self.operand_type(machine, memory))?, bits);
+        let (Access::Load(order)
+        | Access::Store(order)
+        | Access::LoadExclusive(order)
+        | Access::StoreExclusive(order)
+        | Access::Update(_, order)
+        | Access::CompareAndSwap(order)) = access;
         let place = self.place_of(machine, memory, &ty, Some(order))?;
         match (access, given) {
             (Access::Load(_), [to, _]) => self.put(machine, to, self.load(place)),
-            (Access::Store(_), [from, _]) => self.get(machine, from, &ty).and_then(|value| Ok(self.store(place, value)?)),
-            (Access::LoadExclusive(_), [to, _]) => self.load_exclusive(place).and_then(|value| self.put(machine, to, value)),
+            (Access::Store(_), [from, _]) => {
+                self.get(machine, from, &ty).and_then(|value| Ok(self.store(place, value)?))
+            }
+            (Access::LoadExclusive(_), [to, _]) => {
+                self.load_exclusive(place).and_then(|value| self.put(machine, to, value))
+            }
             (Access::StoreExclusive(_), [status, from, _]) => {
                 let value = self.get(machine, from, &ty)?;
                 self.store_exclusive(place, value).and_then(|result| self.put(machine, status, result))

@@ -4,7 +4,7 @@
 //! on those. Assembly with any other is held to what it tells the compiler: if that says that it only writes its
 //! outputs, they are guesses, and otherwise it is not modelled.
 
-use cverify_model::{Input, Order};
+use cverify_model::{Input, Order, Ordering};
 use lang_c::ast::Expression;
 use lang_c::span::Node;
 
@@ -80,13 +80,14 @@ impl<'a> Lowering<'a> {
     pub fn assembly(&mut self, arguments: &'a [Node<Expression>]) -> Result<()> {
         let text = arguments.first().map(|template| self.literal_text(template)).transpose()?.unwrap_or_default();
         let is_idle = || words(&text).all(|word| ["nop", "rep", "pause", "mfence", "lfence", "sfence"].contains(&word));
-        if self.kernel.is_some() && !(is_idle() && !text.contains(['%', '.'])) {
+        if self.kernel.is_some() && (text.contains(['%', '.']) || !is_idle()) {
             return self.kernel_assembly(&text, &arguments[1..]);
         }
         let (mut names, mut pairs, mut is_confined) = (Vec::new(), Vec::new(), true);
         for pair in arguments.get(1..).unwrap_or_default().chunks_exact(2) {
             let constraint = self.literal_text(&pair[0])?;
-            let (name, constraint) = constraint.strip_prefix('[').and_then(|it| it.split_once(']')).unwrap_or(("", &constraint));
+            let (name, constraint) =
+                constraint.strip_prefix('[').and_then(|it| it.split_once(']')).unwrap_or(("", &constraint));
             match constraint {
                 "clobber" => is_confined &= self.literal_text(&pair[1])? != "memory",
                 "goto" => is_confined = false,
@@ -99,7 +100,8 @@ impl<'a> Lowering<'a> {
         let lines = template::parse(&text, &names);
         let (zero, carry) = (self.body.temporary(Scalar::Bool), self.body.temporary(Scalar::Bool));
         let operands = self.machine_operands(pairs, &names)?;
-        let mut machine = Machine { operands, zero, carry, knows: [false; 2], is_locked: false, labels: Vec::new(), line: 0 };
+        let mut machine =
+            Machine { operands, zero, carry, knows: [false; 2], is_locked: false, labels: Vec::new(), line: 0 };
         if self.aside(Mode::Unevaluated, |this| Ok(this.execute(&mut machine, &lines)))?.0.is_ok() {
             if let Err(Failure::Problem(problem)) = self.execute(&mut machine, &lines) {
                 return Err(problem);
@@ -107,13 +109,17 @@ impl<'a> Lowering<'a> {
         } else {
             // On AVR, code that puts the status register back has masked interrupts only for itself.
             let restores = text.contains("out __SREG__");
-            let reaches_far = words(&text.to_lowercase()).any(|word| FAR_REACHING.split_whitespace().any(|it| it == word) && !(restores && word == "cli"));
+            let reaches_far = words(&text.to_lowercase())
+                .any(|word| FAR_REACHING.split_whitespace().any(|it| it == word) && !(restores && word == "cli"));
             if !is_confined || reaches_far || machine.operands.is_empty() {
                 self.unsupported("this inline assembly", Type::void());
                 return Ok(());
             }
             for operand in machine.operands.iter().filter(|it| it.constraint.starts_with(['=', '+'])) {
-                let guess = self.arbitrary(operand.place.ty.unqualified(), &format!("{}an output of inline assembly", Input::GUESS))?;
+                let guess = self.arbitrary(
+                    operand.place.ty.unqualified(),
+                    &format!("{}an output of inline assembly", Input::GUESS),
+                )?;
                 self.store(operand.place.clone(), guess)?;
             }
         }
@@ -123,15 +129,25 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn machine_operands(&mut self, pairs: Vec<(String, &'a Node<Expression>)>, names: &[String]) -> Result<Vec<Operand>> {
+    fn machine_operands(
+        &mut self,
+        pairs: Vec<(String, &'a Node<Expression>)>,
+        names: &[String],
+    ) -> Result<Vec<Operand>> {
         let mut operands: Vec<Operand> = Vec::new();
         for (constraint, expression) in pairs {
             let letters = constraint.trim_start_matches(['=', '+', '&', '%']);
-            let is_memory = matches!(letters, "m" | "o" | "Q" | "Qo" | "Ump") || (letters == "A" && self.abi.is_riscv());
-            let tied = letters.parse().ok().or_else(|| names.iter().position(|it| !it.is_empty() && *letters == format!("[{it}]")));
+            let is_memory =
+                matches!(letters, "m" | "o" | "Q" | "Qo" | "Ump") || (letters == "A" && self.abi.is_riscv());
+            let tied = letters
+                .parse()
+                .ok()
+                .or_else(|| names.iter().position(|it| !it.is_empty() && *letters == format!("[{it}]")));
             let (place, output) = if is_memory || constraint.starts_with(['=', '+']) {
                 let place = match self.operand(expression)? {
-                    given if given.ty().is_aggregate() || matches!(given, crate::lower::state::Operand::Lvalue(_)) => given.into_place(),
+                    given if given.ty().is_aggregate() || matches!(given, crate::lower::state::Operand::Lvalue(_)) => {
+                        given.into_place()
+                    }
                     given => self.read(given).and_then(|value| self.register_with(value))?,
                 };
                 let place = self.freeze_place(place);
@@ -146,10 +162,21 @@ impl<'a> Lowering<'a> {
                 }
             } else {
                 let value = self.value(expression)?;
-                let same = operands.iter().position(|it| letters.len() == 1 && "abcdSD".contains(letters) && self.abi.is_x86() && it.constraint.ends_with(letters));
+                let same = operands.iter().position(|it| {
+                    letters.len() == 1
+                        && "abcdSD".contains(letters)
+                        && self.abi.is_x86()
+                        && it.constraint.ends_with(letters)
+                });
                 match tied.or(same).and_then(|tied| operands.get(tied)).map(|it| (it.place.clone(), it.is_memory)) {
                     Some((register, _)) => self.store(register.clone(), value).map(|()| (register, None))?,
-                    None => (Lvalue { constant: fold::constant(&value.expr).map(|_| value.expr.clone()), ..self.register_with(value)? }, None),
+                    None => (
+                        Lvalue {
+                            constant: fold::constant(&value.expr).map(|_| value.expr.clone()),
+                            ..self.register_with(value)?
+                        },
+                        None,
+                    ),
                 }
             };
             operands.push(Operand { constraint, place, is_memory, output });
@@ -163,17 +190,24 @@ impl<'a> Lowering<'a> {
     }
 
     fn execute(&mut self, machine: &mut Machine, lines: &[Line]) -> Step {
-        let labelled = lines.iter().enumerate().filter_map(|(at, line)| if let Line::Label(name) = line { Some((name, at)) } else { None });
+        let labelled = lines
+            .iter()
+            .enumerate()
+            .filter_map(|(at, line)| if let Line::Label(name) = line { Some((name, at)) } else { None });
         machine.labels = labelled.map(|(name, at)| (name.clone(), self.body.new_block(), at)).collect();
         (machine.knows, machine.is_locked) = ([false; 2], false);
         for (at, line) in lines.iter().enumerate() {
             machine.line = at;
             match (line, self.abi.processor) {
-                (Line::Label(_), _) => self.fall_into(machine.labels.iter().find(|it| it.2 == at).expect("it is listed").1),
+                (Line::Label(_), _) => {
+                    self.fall_into(machine.labels.iter().find(|it| it.2 == at).expect("it is listed").1)
+                }
                 (Line::Instruction(name, _), _) if matches!(&**name, "nop" | ".syntax" | ".align" | ".p2align") => {}
                 (Line::Instruction(name, given), Processor::Avr) => self.avr(machine, name, given)?,
                 (Line::Instruction(name, given), _) if self.abi.is_x86() => self.x86(machine, name, given)?,
-                (Line::Instruction(name, given), _) if self.abi.is_arm() => self.arm_instruction(machine, name, given)?,
+                (Line::Instruction(name, given), _) if self.abi.is_arm() => {
+                    self.arm_instruction(machine, name, given)?
+                }
                 (Line::Instruction(name, given), _) => self.riscv(machine, name, given)?,
             }
         }
@@ -186,7 +220,8 @@ impl<'a> Lowering<'a> {
         let named = |name: Option<&str>| Vec::from_iter(machine.labels.iter().filter(|it| Some(&*it.0) == name));
         let earlier = named(name.strip_suffix('b')).into_iter().rfind(|it| it.2 < machine.line);
         let later = named(name.strip_suffix('f')).into_iter().find(|it| it.2 > machine.line);
-        let (target, next) = (earlier.or(later).or(named(Some(name)).pop()).ok_or(Failure::Unknown)?.1, self.body.new_block());
+        let (target, next) =
+            (earlier.or(later).or(named(Some(name)).pop()).ok_or(Failure::Unknown)?.1, self.body.new_block());
         self.terminate(Terminator::Branch(condition, target, next));
         self.body.current = next;
         Ok(())
@@ -199,7 +234,9 @@ impl<'a> Lowering<'a> {
             Argument::At(number) => machine.operands[*number].place.ty.pointee(),
             _ => None,
         };
-        ty.filter(|ty| ty.scalar(self.abi).is_some() && ty.float().is_none()).map(Type::unqualified).ok_or(Failure::Unknown)
+        ty.filter(|ty| ty.scalar(self.abi).is_some() && ty.float().is_none())
+            .map(Type::unqualified)
+            .ok_or(Failure::Unknown)
     }
 
     /// `like` if it has these bits, which keeps a pointer one, and else an unsigned integer.
@@ -209,9 +246,17 @@ impl<'a> Lowering<'a> {
     }
 
     /// Memory is accessed as `ty`, and with `order` atomically.
-    pub fn place_of(&mut self, machine: &Machine, argument: &Argument, ty: &Type, order: Option<Order>) -> Step<Lvalue> {
+    pub fn place_of(
+        &mut self,
+        machine: &Machine,
+        argument: &Argument,
+        ty: &Type,
+        order: Option<Order>,
+    ) -> Step<Lvalue> {
         let address = match *argument {
-            Argument::Operand(number) if !machine.is_memory(argument) => return Ok(machine.operands[number].place.clone()),
+            Argument::Operand(number) if !machine.is_memory(argument) => {
+                return Ok(machine.operands[number].place.clone());
+            }
             Argument::Operand(number) => machine.operands[number].place.address.clone(),
             Argument::At(number) => self.get(machine, &Argument::Operand(number), &Type::void().pointer())?.expr,
             _ => return Err(Failure::Unknown),
@@ -225,10 +270,18 @@ impl<'a> Lowering<'a> {
     /// A frozen value of type `ty`.
     pub fn get(&mut self, machine: &Machine, argument: &Argument, ty: &Type) -> Step<Value> {
         let value = match argument {
-            Argument::Number(number) => self.typed_number(*number as u128, Integer::with_bits(64, true, self.abi).into())?,
-            Argument::Word(name) if matches!(&**name, "wzr" | "xzr" | "zero" | "x0" | "__zero_reg__") && (name != "x0" || self.abi.is_riscv()) => self.int(0),
+            Argument::Number(number) => {
+                self.typed_number(*number as u128, Integer::with_bits(64, true, self.abi).into())?
+            }
+            Argument::Word(name)
+                if matches!(&**name, "wzr" | "xzr" | "zero" | "x0" | "__zero_reg__")
+                    && (name != "x0" || self.abi.is_riscv()) =>
+            {
+                self.int(0)
+            }
             _ => {
-                self.operand_type(machine, argument).or_else(|it| if machine.is_memory(argument) { Ok(Type::void()) } else { Err(it) })?;
+                self.operand_type(machine, argument)
+                    .or_else(|it| if machine.is_memory(argument) { Ok(Type::void()) } else { Err(it) })?;
                 let place = self.place_of(machine, argument, ty, None)?;
                 self.read(crate::lower::state::Operand::Lvalue(place))?
             }
@@ -247,7 +300,8 @@ impl<'a> Lowering<'a> {
 
     /// A wrapping operation on two values of one type.
     pub fn compute(&mut self, op: BinaryOp, left: Value, right: Value) -> Step<Value> {
-        let (ty, integer) = (left.ty.clone(), Type::from(Integer::with_bits(self.fixed_bits(&left.ty)?, false, self.abi)));
+        let (ty, integer) =
+            (left.ty.clone(), Type::from(Integer::with_bits(self.fixed_bits(&left.ty)?, false, self.abi)));
         let expr = fold::binary(op, self.convert(left, &integer)?.expr, self.convert(right, &integer)?.expr);
         let result = self.convert(Value { ty: integer, expr }, &ty)?;
         Ok(self.freeze(result))
@@ -284,16 +338,39 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn load_exclusive(&mut self, place: Lvalue) -> Step<Value> {
+        let acquires = Value::bool(Expr::Bool(!matches!(order_of(&place), Order::Relaxed | Order::Release)));
         let value = self.freeze(self.load(place));
-        self.call_library("__cverify_reserve", vec![value.clone()])?;
+        self.call_library("__cverify_reserve", vec![value.clone(), acquires])?;
         Ok(value)
     }
 
-    /// Gives the status: 0 if it has stored. It is a weak compare-and-exchange with what was loaded.
+    /// Gives the status: 0 if it has stored. It is a weak compare-and-exchange with what was loaded, whose read stands
+    /// for that load and so has its order.
     pub fn store_exclusive(&mut self, place: Lvalue, value: Value) -> Step<Value> {
-        let is_reserved = self.call_library("__cverify_is_reserved", Vec::new())?;
-        let (is_reserved, seen) = (self.truth(is_reserved)?, self.call_library("__cverify_reserved_value", Vec::new())?);
-        let has_stored = self.compare_and_swap(place, &seen, &value, is_reserved)?.1;
-        Ok(self.int_of(fold::not(has_stored)))
+        let reservation = self.call_library("__cverify_end_reservation", Vec::new())?;
+        let (seen, status) =
+            (self.call_library("__cverify_reserved_value", Vec::new())?, self.scratch_object(&Type::int())?);
+        self.store(status.clone(), self.int(1))?;
+        let (own, acquiring) = match order_of(&place) {
+            Order::Relaxed => (Order::Relaxed, Order::Acquire),
+            Order::Release => (Order::Release, Order::AcquireRelease),
+            order => (order, order),
+        };
+        for (kind, order) in [(1, own), (2, acquiring)] {
+            let ordering = Ordering { on_failure: Order::Relaxed, ..order.into() };
+            let place = Lvalue { order: place.order.map(|_| Atomicity::Ordered(ordering)), ..place.clone() };
+            self.when(fold::equal(reservation.expr.clone(), self.int(kind).expr), |this| {
+                let has_stored = this.compare_and_swap(place, &seen, &value, Expr::Bool(true))?.1;
+                this.store(status.clone(), this.int_of(fold::not(has_stored)))
+            })?;
+        }
+        Ok(self.freeze(self.load(status)))
+    }
+}
+
+fn order_of(place: &Lvalue) -> Order {
+    match place.order {
+        Some(Atomicity::Ordered(ordering)) => ordering.order,
+        _ => Order::Sequential,
     }
 }

@@ -14,7 +14,9 @@ impl Lowering<'_> {
     pub fn avr(&mut self, machine: &mut Machine, name: &str, given: &[Argument]) -> Step {
         match (name, given) {
             ("sleep" | "wdr", []) => {}
-            ("cli" | "sei", []) => _ = self.call_processor("__cverify_set_mask", vec![self.int((name == "cli").into())])?,
+            ("cli" | "sei", []) => {
+                _ = self.call_processor("__cverify_set_mask", vec![self.int((name == "cli").into())])?
+            }
             ("in", [to @ Argument::Operand(_), register]) if is_status(register) => {
                 let status = self.status_register()?;
                 self.put(machine, to, self.load(status))?
@@ -25,7 +27,9 @@ impl Lowering<'_> {
             }
             // Constants in program memory are objects like any other. The first byte stands for the whole result.
             ("lpm", [Word(part), Word(_)]) if matches!(&**part, "%b0" | "%c0" | "%d0") => {}
-            ("lpm", [to, Word(from)]) if (*to == Argument::Operand(0) || *to == Word("%a0".into())) && from.starts_with('z') => {
+            ("lpm", [to, Word(from)])
+                if (*to == Argument::Operand(0) || *to == Word("%a0".into())) && from.starts_with('z') =>
+            {
                 let address = self.get(machine, &machine.in_register('z')?, &Type::void().pointer())?;
                 let result = machine.operands[0].place.clone();
                 self.store(result.clone(), self.load(Lvalue::new(result.ty, address.expr)))?

@@ -26,7 +26,10 @@ impl Lowering<'_> {
     fn has_usual_name(&self, symbol: SymbolId) -> bool {
         let entry = &self.symbols[symbol];
         let is_vector = entry.name.strip_prefix("__vector_").is_some_and(|number| number.parse::<u8>().is_ok());
-        entry.attributes.is_handler || is_vector || entry.name.ends_with("_IRQHandler") || matches!(entry.name, "SysTick_Handler" | "PendSV_Handler")
+        entry.attributes.is_handler
+            || is_vector
+            || entry.name.ends_with("_IRQHandler")
+            || matches!(entry.name, "SysTick_Handler" | "PendSV_Handler")
     }
 
     /// Those that the options name, and else those that firmware defines under the usual names. Asks for their bodies.
@@ -45,7 +48,8 @@ impl Lowering<'_> {
             let others = others.iter().filter(|(_, it)| is_other(it.name) && it.external && it.function.is_none());
             symbols = usual.iter().chain(others).map(|it| it.0).collect();
         }
-        let functions = self.outside((0, 0), Mode::Run, |this| Vec::from_iter(symbols.iter().map(|&it| this.function_of(it))));
+        let functions =
+            self.outside((0, 0), Mode::Run, |this| Vec::from_iter(symbols.iter().map(|&it| this.function_of(it))));
         self.drain()?;
         let may_nest = match self.abi.processor {
             Processor::CortexM(_) => {
@@ -57,7 +61,10 @@ impl Lowering<'_> {
         };
         let nest = may_nest && symbols.len() > 1;
         if nest && symbols.len() > 64 - FIRST_BIT {
-            return Err(Problem::new(Span::default(), format!("at most {} handlers can nest: name some with --irq", 64 - FIRST_BIT)));
+            return Err(Problem::new(
+                Span::default(),
+                format!("at most {} handlers can nest: name some with --irq", 64 - FIRST_BIT),
+            ));
         }
         self.handlers = Handlers { symbols, nest };
         Ok(())
@@ -69,7 +76,8 @@ impl Lowering<'_> {
 
     /// Whether the program that has been lowered so far refers to this function or variable.
     fn is_used(&self, name: &str) -> bool {
-        let symbols = [true, false].into_iter().filter_map(|is_function| self.symbols.externals.get(&(name, is_function)));
+        let symbols =
+            [true, false].into_iter().filter_map(|is_function| self.symbols.externals.get(&(name, is_function)));
         symbols.map(|&it| &self.symbols[it]).any(|it| it.function.is_some() || it.object.is_some())
     }
 
@@ -88,9 +96,14 @@ impl Lowering<'_> {
             for (instruction, _) in blocks.flat_map(|block| &block.instructions) {
                 match instruction {
                     Instruction::Call { callee: Expr::Function(callee), .. } if seen.contains(callee) => {}
-                    Instruction::Call { callee: Expr::Function(callee), .. } => [&mut seen, &mut pending].into_iter().for_each(|it| it.push(*callee)),
+                    Instruction::Call { callee: Expr::Function(callee), .. } => {
+                        seen.push(*callee);
+                        pending.push(*callee);
+                    }
                     Instruction::Call { .. } => return status.is_some(),
-                    Instruction::Store(place, _) if matches!(place.address, Expr::Address(it) if Some(it) == status) => return true,
+                    Instruction::Store(place, _) if matches!(place.address, Expr::Address(it) if Some(it) == status) => {
+                        return true;
+                    }
                     _ => {}
                 }
             }
@@ -100,11 +113,18 @@ impl Lowering<'_> {
 
     /// Cortex-M's number for the exception, or 0 if its name does not tell.
     fn exception_number(&self, name: &str) -> i32 {
-        let system = [("NMI_Handler", 2), ("SVC_Handler", 11), ("PendSV_Handler", 14), ("SysTick_Handler", 15), ("sys_tick_handler", 15)];
-        let line = name.strip_suffix("_IRQHandler").and_then(|stem| match self.user_binding(&format!("{stem}_IRQn"))? {
-            Binding::Constant(_, line @ 0..496) => Some(*line as i32 + 16),
-            _ => None,
-        });
+        let system = [
+            ("NMI_Handler", 2),
+            ("SVC_Handler", 11),
+            ("PendSV_Handler", 14),
+            ("SysTick_Handler", 15),
+            ("sys_tick_handler", 15),
+        ];
+        let line =
+            name.strip_suffix("_IRQHandler").and_then(|stem| match self.user_binding(&format!("{stem}_IRQn"))? {
+                Binding::Constant(_, line @ 0..496) => Some(*line as i32 + 16),
+                _ => None,
+            });
         system.iter().find(|it| it.0 == name).map(|it| it.1).or(line).filter(|_| self.abi.is_cortex_m()).unwrap_or(0)
     }
 
@@ -130,11 +150,17 @@ impl Lowering<'_> {
             let (name, place) = (text(self.symbols[handler].name), self.symbols[handler].place);
             let is_masking = !self.abi.is_cortex_m() && !self.unmasks_at_once(handler);
             let bit = if self.handlers.nest { 1 << (FIRST_BIT + index) } else { 0 };
-            let bit = Value { ty: crate::lower::types::Integer::with_bits(64, false, self.abi).into(), expr: fold::int(bit, 64) };
+            let bit = Value {
+                ty: crate::lower::types::Integer::with_bits(64, false, self.abi).into(),
+                expr: fold::int(bit, 64),
+            };
             let number = self.exception_number(&name);
             let thread = self.new_function(format!("{HANDLER}{name}").into(), place, Type::void(), |this| {
                 let arguments = this.any_arguments(handler)?;
-                let priority = this.call_library("__cverify_prepare_handler", vec![this.int(number), this.int(sets_priorities.into())])?;
+                let priority = this.call_library(
+                    "__cverify_prepare_handler",
+                    vec![this.int(number), this.int(sets_priorities.into())],
+                )?;
                 let given = vec![this.int(number), priority, bit, this.int(is_masking.into())];
                 this.serve_interrupts(handler, arguments, ["__cverify_begin_handler", "__cverify_end_handler"], &given)
             })?;

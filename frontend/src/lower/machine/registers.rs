@@ -27,7 +27,11 @@ const CORTEX_M: [Register; 6] = [
     Register { addresses: 0xe000_e100..0xe000_e140, kept_in: Some((LINES, 0)), on_write: Some(OnWrite::Set) },
     Register { addresses: 0xe000_e180..0xe000_e1c0, kept_in: Some((LINES, 0)), on_write: Some(OnWrite::Clear) },
     Register { addresses: 0xe000_e400..0xe000_e5f0, kept_in: Some((PRIORITIES, 16)), on_write: None },
-    Register { addresses: 0xe000_ed04..0xe000_ed08, kept_in: None, on_write: Some(OnWrite::Call("__cverify_control_interrupts")) },
+    Register {
+        addresses: 0xe000_ed04..0xe000_ed08,
+        kept_in: None,
+        on_write: Some(OnWrite::Call("__cverify_control_interrupts")),
+    },
     Register { addresses: 0xe000_ed18..0xe000_ed24, kept_in: Some((PRIORITIES, 4)), on_write: None },
 ];
 
@@ -47,7 +51,9 @@ fn numeric(address: &Expr) -> Option<(i64, i64)> {
 fn rebased(address: Expr, root: Expr) -> Expr {
     match address {
         Expr::Offset(base, bytes) => fold::offset(rebased(*base, root), bytes as u64),
-        Expr::Index { base, index, stride, .. } => Expr::Index { base: Box::new(rebased(*base, root)), index, stride, length: None },
+        Expr::Index { base, index, stride, .. } => {
+            Expr::Index { base: Box::new(rebased(*base, root)), index, stride, length: None }
+        }
         _ => root,
     }
 }
@@ -72,7 +78,8 @@ impl Lowering<'_> {
         if self.abi.processor == Processor::Avr && root + offset == status && place.ty.bytes(self.abi) == Some(1) {
             return self.status_register();
         }
-        let register = CORTEX_M.iter().find(|it| self.abi.is_cortex_m() && it.addresses.contains(&root.saturating_add(offset)));
+        let register =
+            CORTEX_M.iter().find(|it| self.abi.is_cortex_m() && it.addresses.contains(&root.saturating_add(offset)));
         let Some(Register { addresses, kept_in, on_write }) = register else { return Ok(place) };
         if let Some((name, start)) = *kept_in {
             let moved = fold::offset(self.model_variable(name)?, (root - addresses.start + start) as u64);
@@ -95,7 +102,11 @@ impl Lowering<'_> {
         self.emit(Instruction::AtomicBegin);
         let old = self.load(place.clone());
         let (old, is_set) = (self.convert(old, &value.ty)?.expr, matches!(effect, OnWrite::Set));
-        let new = if is_set { fold::binary(BinaryOp::Or, old, value.expr) } else { fold::binary(BinaryOp::And, old, fold::not(value.expr)) };
+        let new = if is_set {
+            fold::binary(BinaryOp::Or, old, value.expr)
+        } else {
+            fold::binary(BinaryOp::And, old, fold::not(value.expr))
+        };
         self.store(place, Value { ty: value.ty, expr: new })?;
         self.emit(Instruction::AtomicEnd);
         Ok(())

@@ -21,7 +21,8 @@ fn operand(text: &str, names: &[String]) -> Option<usize> {
     let text = text.strip_prefix('%')?;
     // The capitals pick one part of a value, and the other letters only a register's name.
     let text = text.strip_prefix(['b', 'w', 'k', 'q', 'x', 'z', 'c']).unwrap_or(text);
-    let named = || names.iter().position(|name| Some(&**name) == text.strip_prefix('[').and_then(|it| it.strip_suffix(']')));
+    let named =
+        || names.iter().position(|name| Some(&**name) == text.strip_prefix('[').and_then(|it| it.strip_suffix(']')));
     text.parse().ok().or_else(named).filter(|number| *number < names.len())
 }
 
@@ -38,7 +39,8 @@ fn argument(text: &str, names: &[String]) -> Argument {
 /// `names` has an entry for each operand, which is empty if that has no name.
 pub fn parse(template: &str, names: &[String]) -> Vec<Line> {
     let mut lines = Vec::new();
-    let statements = template.lines().flat_map(|line| line.split("//").next()?.split('@').next()).flat_map(|line| line.split(';'));
+    let statements =
+        template.lines().flat_map(|line| line.split("//").next()?.split('@').next()).flat_map(|line| line.split(';'));
     for mut statement in statements.map(str::trim) {
         while let Some((label, rest)) = statement.split_once(':').filter(|(label, _)| !label.contains([' ', '\t'])) {
             lines.push(Line::Label(label.to_lowercase()));

@@ -37,14 +37,21 @@ impl Lowering<'_> {
             ("lfence", []) => self.fence(Order::ReadBarrier),
             ("sfence", []) => self.fence(Order::WriteBarrier),
             // A locked instruction that changes nothing on the stack is the quicker fence.
-            ("addl" | "addq" | "orl" | "orq", [Argument::Number(0), Argument::Word(at)]) if is_locked && at.ends_with("sp)") => {
+            ("addl" | "addq" | "orl" | "orq", [Argument::Number(0), Argument::Word(at)])
+                if is_locked && at.ends_with("sp)") =>
+            {
                 self.fence(Order::Sequential)
             }
             ("rdtsc" | "rdtscp" | "cpuid", []) => {
-                let outputs = machine.operands.iter().enumerate().filter(|(_, it)| it.constraint.starts_with(['=', '+']));
-                outputs.map(|it| Argument::Operand(it.0)).try_for_each(|output| self.put_input(machine, &output, name))?
+                let outputs =
+                    machine.operands.iter().enumerate().filter(|(_, it)| it.constraint.starts_with(['=', '+']));
+                outputs
+                    .map(|it| Argument::Operand(it.0))
+                    .try_for_each(|output| self.put_input(machine, &output, name))?
             }
-            (_, [to]) if name.starts_with("set") => self.put(machine, to, Value::bool(condition(machine, &name[3..])?))?,
+            (_, [to]) if name.starts_with("set") => {
+                self.put(machine, to, Value::bool(condition(machine, &name[3..])?))?
+            }
             ("jmp", [label]) => self.branch_if(machine, Expr::Bool(true), label)?,
             (_, [label]) if name.starts_with('j') => self.branch_if(machine, condition(machine, &name[1..])?, label)?,
             ("xchg" | "xchgb" | "xchgw" | "xchgl" | "xchgq", [memory, register]) if machine.is_memory(memory) => {
@@ -57,9 +64,20 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn x86_update(&mut self, machine: &mut Machine, name: &str, from: Option<&Argument>, to: &Argument, is_locked: bool) -> Step {
+    fn x86_update(
+        &mut self,
+        machine: &mut Machine,
+        name: &str,
+        from: Option<&Argument>,
+        to: &Argument,
+        is_locked: bool,
+    ) -> Step {
         let (name, bits) = split_size(name);
-        let register = from.into_iter().chain([to]).filter(|it| !machine.is_memory(it)).find_map(|it| self.operand_type(machine, it).ok());
+        let register = from
+            .into_iter()
+            .chain([to])
+            .filter(|it| !machine.is_memory(it))
+            .find_map(|it| self.operand_type(machine, it).ok());
         let like = register.filter(|_| !name.starts_with("bt")).map_or_else(|| self.operand_type(machine, to), Ok);
         let ty = self.sized_like(if bits.is_some() { like.unwrap_or(Type::int()) } else { like? }, bits);
         if let ("mov", Some(from)) = (name, from) {
@@ -76,9 +94,13 @@ impl Lowering<'_> {
         if name.starts_with("bt") && machine.is_memory(to) && !matches!(from, Some(Argument::Number(_))) {
             // The bit's number may lead past the first word.
             let signed = Type::from(crate::lower::types::Integer::with_bits(self.fixed_bits(&ty)?, true, self.abi));
-            let (number, by) = (self.convert(operand.clone(), &signed)?, self.typed_number(self.fixed_bits(&ty)?.ilog2().into(), signed)?);
+            let (number, by) = (
+                self.convert(operand.clone(), &signed)?,
+                self.typed_number(self.fixed_bits(&ty)?.ilog2().into(), signed)?,
+            );
             let words = self.compute(BinaryOp::ShiftRight { signed: true }, number, by)?;
-            place.address = self.advance(Value { ty: ty.clone().pointer(), expr: place.address }, words, false, None)?.expr;
+            place.address =
+                self.advance(Value { ty: ty.clone().pointer(), expr: place.address }, words, false, None)?.expr;
         }
         if is_locked {
             self.emit(Instruction::AtomicBegin);
@@ -90,11 +112,20 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn x86_operation(&mut self, machine: &mut Machine, name: &str, from: Option<&Argument>, place: Lvalue, operand: Value) -> Step {
+    fn x86_operation(
+        &mut self,
+        machine: &mut Machine,
+        name: &str,
+        from: Option<&Argument>,
+        place: Lvalue,
+        operand: Value,
+    ) -> Step {
         let (old, ty) = (self.freeze(self.load(place.clone())), operand.ty.clone());
         let [zero, one, ones] = [0, 1, -1].map(|number| self.get(machine, &Argument::Number(number), &ty));
         let new = match (name, from) {
-            ("xchg", Some(register)) => return self.store(place, operand).map_err(Into::into).and_then(|()| self.put(machine, register, old)),
+            ("xchg", Some(register)) => {
+                return self.store(place, operand).map_err(Into::into).and_then(|()| self.put(machine, register, old));
+            }
             ("cmpxchg", Some(_)) => {
                 let accumulator = machine.in_register('a')?;
                 let is_equal = fold::equal(old.expr.clone(), self.get(machine, &accumulator, &ty)?.expr);
@@ -110,7 +141,11 @@ impl Lowering<'_> {
                 let was_set = self.truth(before.clone())?;
                 self.emit(Instruction::Set(machine.carry, was_set));
                 machine.knows[1] = true;
-                let new = if name == "bts" { self.compute(BinaryOp::Or, old, bit) } else { self.compute(BinaryOp::Xor, old, if name == "btr" { before } else { bit }) }?;
+                let new = if name == "bts" {
+                    self.compute(BinaryOp::Or, old, bit)
+                } else {
+                    self.compute(BinaryOp::Xor, old, if name == "btr" { before } else { bit })
+                }?;
                 return Ok(self.store(place, new)?);
             }
             ("not", None) => {

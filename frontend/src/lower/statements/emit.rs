@@ -154,7 +154,11 @@ impl<'a> Lowering<'a> {
     pub fn unsupported(&mut self, what: &str, ty: Type) -> Value {
         let block = self.body.current;
         self.diverge(Terminator::Unsupported(format!("{what} is not modelled").into()));
-        self.program.resumptions.extend((self.body.mode == Mode::Run).then_some((self.body.id, block, self.body.current)));
+        self.program.resumptions.extend((self.body.mode == Mode::Run).then_some((
+            self.body.id,
+            block,
+            self.body.current,
+        )));
         let scalar = self.carrier(&ty);
         Value { ty, expr: Expr::Temp(self.body.temporary(scalar)) }
     }

@@ -66,9 +66,11 @@ fn expression(outline: &Outline, range: Range<usize>, contract: &mut Contract) -
 
 /// The start and the size of a part of memory.
 fn target(outline: &Outline, range: Range<usize>) -> (String, String) {
-    let operands = || outline.split(range.start + 2..range.end - 1, b",").into_iter().map(|it| spelled(&outline.tokens[it]));
+    let operands =
+        || outline.split(range.start + 2..range.end - 1, b",").into_iter().map(|it| spelled(&outline.tokens[it]));
     let first = || operands().next().unwrap_or_default();
-    let (size, offset) = (|| format!("__CPROVER_OBJECT_SIZE({})", first()), || format!("__CPROVER_POINTER_OFFSET({})", first()));
+    let (size, offset) =
+        (|| format!("__CPROVER_OBJECT_SIZE({})", first()), || format!("__CPROVER_POINTER_OFFSET({})", first()));
     match keyword(outline.text(range.start)) {
         b"object_whole" | b"POINTER_OBJECT" => (format!("(char *)({}) - {}", first(), offset()), size()),
         b"object_from" => (first(), format!("{} - {}", size(), offset())),

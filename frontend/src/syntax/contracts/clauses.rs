@@ -52,8 +52,7 @@ impl Contract {
                 None => words.push(*token),
             }
         }
-        let mut reader =
-            Reader { outline: Outline::new(&words)?, contract: Contract::default(), is_after_call: false };
+        let mut reader = Reader { outline: Outline::new(&words)?, contract: Contract::default(), is_after_call: false };
         for clause in reader.outline.split(0..words.len(), b";") {
             reader.clause(clause.start, clause.start + 1..clause.end)?;
         }

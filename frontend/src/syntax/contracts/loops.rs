@@ -21,7 +21,8 @@ fn head(number: usize, contract: &Contract) -> String {
     let each = |write: &dyn Fn(&str) -> String| contract.invariants.iter().map(|it| write(it)).collect::<String>();
     let ranges = || contract.assigns.iter().flatten();
     let havoc: String = ranges().map(|(start, bytes)| format!("__cverify_havoc({start}, {bytes});")).collect();
-    let allow: String = ranges().map(|(start, bytes)| format!("__cverify_watch_allow(__cverify_mine, {start}, {bytes});")).collect();
+    let allow: String =
+        ranges().map(|(start, bytes)| format!("__cverify_watch_allow(__cverify_mine, {start}, {bytes});")).collect();
     let (watch, verdict) = match contract.assigns {
         None => Default::default(),
         Some(_) => (
@@ -40,7 +41,13 @@ fn head(number: usize, contract: &Contract) -> String {
 }
 
 /// For the loop whose keyword is at `start`. The `removed` tokens are clauses.
-pub(super) fn edits(outline: &Outline, start: usize, removed: &[Range<usize>], contract: &Contract, span: Span) -> Vec<Edit> {
+pub(super) fn edits(
+    outline: &Outline,
+    start: usize,
+    removed: &[Range<usize>],
+    contract: &Contract,
+    span: Span,
+) -> Vec<Edit> {
     let edit = |replaced, text| Edit { replaced, text, span };
     let insert = |at: usize, text| edit(at..at, text);
     let past_clauses = |at| removed.iter().find(|it| it.start == at).map_or(at, |it| it.end);
@@ -53,7 +60,12 @@ pub(super) fn edits(outline: &Outline, start: usize, removed: &[Range<usize>], c
         let body = past_clauses(start + 1);
         let body_end = outline.statement_end(body);
         let end = outline.find(body_end, &[b";"]) + 1;
-        return vec![insert(start, format!("{{ {prepared}")), insert(body, format!("{{ {head}")), insert(body_end, "}".into()), insert(end, "}".into())];
+        return vec![
+            insert(start, format!("{{ {prepared}")),
+            insert(body, format!("{{ {head}")),
+            insert(body_end, "}".into()),
+            insert(end, "}".into()),
+        ];
     }
     let end = insert(outline.statement_end(past_clauses(outline.skip(start + 1))), "}".into());
     if outline.text(start) == b"while" {
@@ -61,5 +73,9 @@ pub(super) fn edits(outline: &Outline, start: usize, removed: &[Range<usize>], c
     }
     let condition = outline.find(start + 2, &[b";"]) + 1;
     let always = if outline.text(condition) == b";" { "1" } else { "" };
-    vec![edit(start..start + 2, "{".into()), insert(condition, format!("{prepared} for (; ({{ {head} 0; }}), {always}")), end]
+    vec![
+        edit(start..start + 2, "{".into()),
+        insert(condition, format!("{prepared} for (; ({{ {head} 0; }}), {always}")),
+        end,
+    ]
 }

@@ -30,7 +30,8 @@ impl Translator<'_, '_> {
 
     /// The tokens of the range that are in no inner group.
     fn outermost(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(range.start), |&at| Some(self.outline.skip(at))).take_while(move |&at| at < range.end)
+        std::iter::successors(Some(range.start), |&at| Some(self.outline.skip(at)))
+            .take_while(move |&at| at < range.end)
     }
 
     fn implication(&self, range: Range<usize>) -> Option<usize> {
@@ -80,9 +81,14 @@ impl Translator<'_, '_> {
                 self.write(at, ")");
                 return Ok(after_group);
             }
-            b"__CPROVER_forall" | b"__CPROVER_exists" if next == b"{" => return self.quantifier(at).map(|()| after_group),
+            b"__CPROVER_forall" | b"__CPROVER_exists" if next == b"{" => {
+                return self.quantifier(at).map(|()| after_group);
+            }
             word if word.starts_with(b"__CPROVER_ASYNC") => {
-                return Err(Problem::new(self.tokens[at].span, "this way to start a thread is not supported: use pthread_create"));
+                return Err(Problem::new(
+                    self.tokens[at].span,
+                    "this way to start a thread is not supported: use pthread_create",
+                ));
             }
             _ => {
                 let close = self.outline.partner(at);
@@ -102,17 +108,23 @@ impl Translator<'_, '_> {
             range = range.start + 1..range.end - 1;
         }
         let find = |words: &[&[u8]]| self.outermost(range.clone()).find(|&at| words.contains(&self.outline.text(at)));
-        if find(&[b"||", b"?", b",", b"==", b"!="]).is_some() && find(&[b"&&"]).is_none() || find(&[b"||", b"?", b","]).is_some() {
+        if find(&[b"||", b"?", b",", b"==", b"!="]).is_some() && find(&[b"&&"]).is_none()
+            || find(&[b"||", b"?", b","]).is_some()
+        {
             return;
         }
         if let Some(and) = find(&[b"&&"]) {
             self.bounds(range.start..and, name, found);
             return self.bounds(and + 1..range.end, name, found);
         }
-        let Some(operator) = find(&[b"<", b"<=", b">", b">="]).filter(|_| find(&[b"&", b"|", b"^"]).is_none()) else { return };
+        let Some(operator) = find(&[b"<", b"<=", b">", b">="]).filter(|_| find(&[b"&", b"|", b"^"]).is_none()) else {
+            return;
+        };
         let (left, right, text) = (range.start..operator, operator + 1..range.end, self.outline.text(operator));
         let (low, high) = if text[0] == b'<' { (left, right) } else { (right, left) };
-        let words = |side: &Range<usize>| Vec::from_iter(self.tokens[side.clone()].iter().map(|it| it.text).filter(|it| !matches!(*it, b"(" | b")")));
+        let words = |side: &Range<usize>| {
+            Vec::from_iter(self.tokens[side.clone()].iter().map(|it| it.text).filter(|it| !matches!(*it, b"(" | b")")))
+        };
         let (is_name, is_free) = (|side| words(side) == [name], |side| !words(side).contains(&name));
         if is_name(&high) && is_free(&low) {
             found[0] = Some((low.clone(), ""));
@@ -123,7 +135,8 @@ impl Translator<'_, '_> {
 
     /// `{ T i; range ==> claim }`, or `{ T i; range && claim }` for `exists`, as a loop over the range.
     fn quantifier(&mut self, at: usize) -> Result<(), Problem> {
-        let (is_universal, semicolon) = (self.outline.text(at) == b"__CPROVER_forall", self.outline.find(at + 2, &[b";"]));
+        let (is_universal, semicolon) =
+            (self.outline.text(at) == b"__CPROVER_forall", self.outline.find(at + 2, &[b";"]));
         let (name, mut body) = (semicolon - 1, semicolon + 1..self.outline.partner(at + 1));
         body.end -= usize::from(self.outline.before(body.end) == b";" && body.end > body.start);
         while self.outline.text(body.start) == b"(" && self.outline.skip(body.start) == body.end {

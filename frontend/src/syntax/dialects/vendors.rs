@@ -35,7 +35,9 @@ pub fn translate<'a>(mut rest: &[Token<'a>]) -> Vec<Token<'a>> {
     while let Some(&token) = rest.split_off_first() {
         let glue = |text| glue(text, token.span, token.settings);
         let attribute = match token.text {
-            b"@" | b"__at" | b"_at_" if rest.first().is_some_and(|it| it.kind == Kind::String) => "__attribute__((section(",
+            b"@" | b"__at" | b"_at_" if rest.first().is_some_and(|it| it.kind == Kind::String) => {
+                "__attribute__((section("
+            }
             b"@" | b"__at" | b"_at_" => "__attribute__((at(",
             b"__align" => "__attribute__((aligned(",
             word => {

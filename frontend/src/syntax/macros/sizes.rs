@@ -50,14 +50,19 @@ impl Writer {
 
     fn integers(&mut self) {
         let target = self.target;
-        let exactly = |bits| if bits == target.int_bits() { Rank::Int } else { Integer::with_bits(bits, true, target).rank };
+        let exactly =
+            |bits| if bits == target.int_bits() { Rank::Int } else { Integer::with_bits(bits, true, target).rank };
         let (word, is_avr) = (exactly(target.pointer_bits()), target.processor == Processor::Avr);
         for bits in [8, 16, 32, 64] {
             let is_widened = bits > 8 || (target.is_bare && !is_avr);
             let least_fast = if target.is_bare { target.int_bits() } else { target.pointer_bits() };
             self.pair(&format!("INT{bits}"), exactly(bits), "TYPE MAX C");
             self.pair(&format!("INT_LEAST{bits}"), exactly(bits), "TYPE MAX WIDTH");
-            self.pair(&format!("INT_FAST{bits}"), exactly(if is_widened { bits.max(least_fast) } else { bits }), "TYPE MAX WIDTH");
+            self.pair(
+                &format!("INT_FAST{bits}"),
+                exactly(if is_widened { bits.max(least_fast) } else { bits }),
+                "TYPE MAX WIDTH",
+            );
         }
         self.pair("INTMAX", exactly(64), "TYPE MAX WIDTH C");
         self.pair("INTPTR", word, "TYPE MAX WIDTH");
@@ -83,7 +88,9 @@ impl Writer {
 
     /// `listed` describe x86's types and each interchange format, from which those of other targets are copied.
     fn floats(&mut self, listed: &[&str]) {
-        for (own, size, float, usual) in [("DBL", "DOUBLE", Float::Double, Format::Double), ("LDBL", "LONG_DOUBLE", Float::Long, Format::Extended)] {
+        for (own, size, float, usual) in
+            [("DBL", "DOUBLE", Float::Double, Format::Double), ("LDBL", "LONG_DOUBLE", Float::Long, Format::Extended)]
+        {
             let width = float.format(self.target).width();
             self.define(&format!("__SIZEOF_{size}__"), float.bits(self.target) / 8);
             let described = listed.iter().filter_map(|it| it.strip_prefix(&format!("__FLT{width}_"))?.split_once('='));

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use cverify_analysis::FlowGraph;
 
 use super::{Effects, size_of, walk, written};
-use crate::ir::{Block, BlockId, Expr, Function, FunctionId, Instruction, ObjectId, Program, RESERVED, Scalar, Terminator};
+use crate::ir::{
+    Block, BlockId, Expr, Function, FunctionId, Instruction, ObjectId, Program, RESERVED, Scalar, Terminator,
+};
 use crate::syntax::contracts::loops::{BEGIN, FORGET, IS_CUT};
 
 /// The name and the arguments, if it is a call of one of the markers.
@@ -17,11 +19,17 @@ fn marker(program: &Program, instruction: &Instruction) -> Option<(&'static str,
 
 /// The function with just the blocks of the loop of this number, less the calls that belong to contracts.
 fn body(program: &Program, function: &Function, number: i64) -> Function {
-    let has = |block: &Block, name| block.instructions.iter().any(|(it, _)| marker(program, it).is_some_and(|it| it.0 == name && it.1[0] == number));
+    let has = |block: &Block, name| {
+        block.instructions.iter().any(|(it, _)| marker(program, it).is_some_and(|it| it.0 == name && it.1[0] == number))
+    };
     let mut body = function.clone();
-    let heads: Vec<_> = BlockId::enumerate(&body.blocks).filter(|(_, block)| has(block, IS_CUT)).map(|it| it.0).collect();
+    let heads: Vec<_> =
+        BlockId::enumerate(&body.blocks).filter(|(_, block)| has(block, IS_CUT)).map(|it| it.0).collect();
     // An outer loop comes back only through the beginning.
-    body.blocks.iter_mut().filter(|block| has(block, BEGIN)).for_each(|block| block.terminator.0 = Terminator::ExitThread);
+    body.blocks
+        .iter_mut()
+        .filter(|block| has(block, BEGIN))
+        .for_each(|block| block.terminator.0 = Terminator::ExitThread);
     let (after, before) = (body.reached_from(heads.iter().copied()), body.leading_to(heads));
     for (index, block) in body.blocks.iter_mut().enumerate() {
         let is_own = |callee: &Expr| matches!(callee, Expr::Function(it) if ["__cverify_watch", "__cverify_loop"].iter().any(|start| program.functions[*it].name.starts_with(start)));
@@ -31,7 +39,12 @@ fn body(program: &Program, function: &Function, number: i64) -> Function {
 }
 
 /// The objects to forget and the functions to watch, if the loop can be cut.
-fn frame(program: &Program, id: FunctionId, number: i64, has_assigns: bool) -> Option<(BTreeSet<ObjectId>, BTreeSet<FunctionId>)> {
+fn frame(
+    program: &Program,
+    id: FunctionId,
+    number: i64,
+    has_assigns: bool,
+) -> Option<(BTreeSet<ObjectId>, BTreeSet<FunctionId>)> {
     let body = body(program, &program.functions[id], number);
     let (mut effects, mut callees, mut objects) = (Effects::default(), Vec::new(), BTreeSet::new());
     effects.add(program, &body, &mut callees);
@@ -39,10 +52,13 @@ fn frame(program: &Program, id: FunctionId, number: i64, has_assigns: bool) -> O
     let mut writes_elsewhere = false;
     for instruction in walk::instructions(&body) {
         let Some((to, _)) = written(instruction, program.pointer_bits) else { continue };
-        let is_scratch = |it: ObjectId| program.objects[it].name.is_empty() || program.objects[it].name.starts_with(RESERVED);
+        let is_scratch =
+            |it: ObjectId| program.objects[it].name.is_empty() || program.objects[it].name.starts_with(RESERVED);
         match walk::root(to) {
             Some(object) if entered.contains(&object) || is_scratch(object) => {}
-            Some(_) if matches!(instruction, Instruction::Store(place, _) if place.scalar == Scalar::Pointer) => return None,
+            Some(_) if matches!(instruction, Instruction::Store(place, _) if place.scalar == Scalar::Pointer) => {
+                return None;
+            }
             Some(object) => _ = objects.insert(object),
             None => writes_elsewhere = true,
         }
@@ -63,7 +79,8 @@ pub fn cut(program: &mut Program, may_cut: bool) -> BTreeSet<FunctionId> {
             continue;
         }
         let loops = markers().filter(|it| it.0 == IS_CUT && may_cut);
-        let frames: Vec<_> = loops.filter_map(|(_, it)| Some((it[0], frame(program, id, it[0], it[1] == 1)?))).collect();
+        let frames: Vec<_> =
+            loops.filter_map(|(_, it)| Some((it[0], frame(program, id, it[0], it[1] == 1)?))).collect();
         let mut blocks = program.functions[id].blocks.clone();
         for block in &mut blocks {
             for (instruction, span) in std::mem::take(&mut block.instructions) {
@@ -73,9 +90,13 @@ pub fn cut(program: &mut Program, may_cut: bool) -> BTreeSet<FunctionId> {
                 };
                 let objects = frames.iter().find(|it| it.0 == arguments[0]).map(|it| &it.1.0);
                 if let Instruction::Call { result: Some(result), .. } = instruction {
-                    block.instructions.push((Instruction::Set(result, Expr::Int { value: objects.is_some().into(), bits: 8 }), span));
+                    block
+                        .instructions
+                        .push((Instruction::Set(result, Expr::Int { value: objects.is_some().into(), bits: 8 }), span));
                 }
-                let forget = |&it: &ObjectId| (Instruction::Havoc { to: Expr::Address(it), bytes: Some(size_of(program, it)) }, span);
+                let forget = |&it: &ObjectId| {
+                    (Instruction::Havoc { to: Expr::Address(it), bytes: Some(size_of(program, it)) }, span)
+                };
                 block.instructions.extend(objects.filter(|_| name == FORGET).into_iter().flatten().map(forget));
             }
         }
