@@ -12,6 +12,7 @@ unsigned __VERIFIER_nondet_uint(void);
 long __VERIFIER_nondet_long(void);
 unsigned long __VERIFIER_nondet_ulong(void);
 long long __VERIFIER_nondet_longlong(void);
+unsigned long long __VERIFIER_nondet_ulonglong(void);
 void reach_error(void);
 void __VERIFIER_assume(_Bool condition);
 void __VERIFIER_atomic_begin(void);

@@ -6,6 +6,7 @@ mod formats;
 mod inputs;
 mod kernel;
 mod limits;
+mod manual;
 mod models;
 mod nets;
 mod outputs;
