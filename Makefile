@@ -4,7 +4,7 @@ BINARY ?= target/release/cverify
 Z3 = $(shell ldd $(BINARY) | sed -n '/libz3/{s/.* => //;s/ [^ ]*$$//;p}')
 RELEASE = cverify-$(word 2,$(shell $(BINARY) --version))-$(shell uname -m)-linux
 
-.PHONY: build test examples lint demo bench install uninstall dist
+.PHONY: build test lint demo bench install uninstall dist
 
 build:
 	cargo build --release --locked
@@ -12,9 +12,6 @@ build:
 test:
 	cargo test --workspace --locked --no-fail-fast
 	tests/sarif-schema.sh target/debug/cverify
-
-examples:
-	cargo test --release --locked --test examples
 
 lint:
 	cargo fmt --check

@@ -4,8 +4,7 @@
 //! the run are `assumes=TEXT`, among the assumptions, and `says=TEXT`, on standard error.
 //! Lines that start with `// with headers: ` get `--kernel`, with the folder of a distribution's kernel headers.
 //!
-//! `make examples` runs them optimised. Then all strategies must also agree on each, and the lines that start with
-//! `// optimised: `, which would take minutes, run too.
+//! Unless a line names its engine, all strategies must also agree on it.
 
 mod common;
 
@@ -38,11 +37,9 @@ fn c_files(folder: &Path) -> Vec<PathBuf> {
 fn cases(file: &Path, headers: Option<&Path>) -> Vec<Case> {
     let text = fs::read_to_string(file).unwrap();
     let case = |(line, number): (&str, usize)| {
-        let optimised = line.strip_prefix("// optimised: cverify ").filter(|_| !cfg!(debug_assertions));
         let real = line.strip_prefix("// with headers: cverify ").zip(headers);
         let real = real.map(|(rest, headers)| format!("--kernel {} {rest}", headers.display()));
-        let (arguments, expectation) =
-            optimised.or(real.as_deref()).or(line.strip_prefix("// cverify "))?.rsplit_once("=> ")?;
+        let (arguments, expectation) = real.as_deref().or(line.strip_prefix("// cverify "))?.rsplit_once("=> ")?;
         Some(Case { file: file.into(), line: number, arguments: arguments.into(), expectation: expectation.into() })
     };
     text.lines().zip(1..).filter_map(case).collect()
@@ -52,7 +49,7 @@ impl Case {
     fn run(&self) -> Result<(), String> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cverify"));
         command.current_dir(self.file.parent().unwrap()).arg(self.file.file_name().unwrap()).arg(PATIENCE);
-        command.args((!cfg!(debug_assertions) && !self.arguments.contains("--engine")).then_some(COMPARISON));
+        command.args((!self.arguments.contains("--engine")).then_some(COMPARISON));
         let output = command.args(shlex::split(&self.arguments).unwrap()).arg("--format=json").output().unwrap();
         let log = String::from_utf8_lossy(&output.stderr);
         let report: Report = serde_json::from_slice(&output.stdout).unwrap_or_default();

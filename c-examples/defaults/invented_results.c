@@ -1,10 +1,11 @@
-/* Twice one is two, so no counterexample may rest on the arbitrary value that stands for the product. */
+/* Libraries differ in the last digit of a cube root, so no counterexample may rest on the value that stands for it. */
 #include <assert.h>
+#include <math.h>
 #include <string.h>
-float one = 1;
+float eight = 8;
 
 int main(void) {
-  float two = one * 2;
+  float two = cbrtf(eight);
   unsigned bits;
   memcpy(&bits, &two, sizeof bits);
   assert(USES ? bits == 0x40000000 : 0);

@@ -246,7 +246,7 @@ module_exit(mailbox_exit);
 MODULE_DESCRIPTION("A byte pipe between processes");
 MODULE_LICENSE("Dual MIT/GPL");
 
-// optimised: cverify --env linux -DCVERIFY_CALLERS=1 => holds assumes=CVERIFY_CALLERS
+// cverify --env linux -DCVERIFY_CALLERS=1 => holds assumes=CVERIFY_CALLERS
 // cverify --env linux --check deadlock -DFAULT=1 => violated
 // cverify --env linux --check locking -DFAULT=2 => violated reason=held
 // cverify --env linux --check memory -DCVERIFY_CALLERS=1 -DFAULT=3 => violated

@@ -261,7 +261,7 @@ module_exit(panel_exit);
 MODULE_DESCRIPTION("A hot-pluggable character display");
 MODULE_LICENSE("Dual MIT/GPL");
 
-// optimised: cverify --env linux -DCVERIFY_PROBES=1 => holds
+// cverify --env linux -DCVERIFY_PROBES=1 => holds
 // cverify --env linux --check memory -DFAULT=1 => violated
 // cverify --env linux --check memory -DFAULT=2 => violated
 // cverify --env linux --check memory -DFAULT=3 => violated

@@ -123,7 +123,7 @@ fn slips_on_the_command_line_are_explained() {
 
 #[test]
 fn a_reachable_construct_that_is_not_modelled_is_an_error() {
-    let program = "int main(void) {\n  __asm__(\"cpuid\");\n}\n";
+    let program = "int main(void) {\n  __asm__(\"syscall\" ::: \"memory\");\n}\n";
     assert_contains(&Folder::with(&[("asm.c", program)]).refusal("asm.c --check assert"), "asm.c:2:3: ");
 }
 
