@@ -133,7 +133,7 @@ impl Machine<'_> {
         if touches.iter().any(|it| it.seen.is_some() && it.nature != Nature::Unseen) {
             self.thread().can_retract = true;
         }
-        let mut followed = SmallVec::<[_; 4]>::new();
+        let (mut followed, first_write) = (SmallVec::<[_; 4]>::new(), self.state.history.events.len());
         for (touch, read) in touches.iter().zip(reads) {
             let first = touch.first.and_then(|first| Some((touches[first].cell, followed[first]?)));
             followed.push(
@@ -141,6 +141,14 @@ impl Machine<'_> {
                     .then(|| self.add_write(touch, read, first))
                     .transpose()?,
             );
+        }
+        // A section is one step, so whoever acquires from one of its writes learns of the later ones too.
+        let whole = self.thread().clocks.before;
+        for id in first_write..self.state.history.events.len() {
+            let Event { nature, order, .. } = self.state.history.events[id];
+            if nature == Nature::Exclusive && self.synchronises(order, Order::releases) {
+                self.state.history.events[id].released.join(&whole);
+            }
         }
         if touches.iter().any(|it| it.nature != Nature::Unseen) {
             fences.iter().for_each(|&(order, span)| self.add_fence(order, span));
