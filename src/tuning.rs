@@ -18,6 +18,11 @@ pub const TURN_GROWTH: u32 = 8;
 pub const LAST_PASSES: usize = 3;
 /// Nothing about a larger one is decided at once, and it takes long to flatten.
 pub const LARGE_DRIVER_TRANSITIONS: usize = 600;
+/// A goal's turns at a driver's search, which goes on from each to the next.
+pub const FIRST_SEARCH_TURN: Duration = Duration::from_millis(500);
+pub const LONGEST_SEARCH_TURN: Duration = Duration::from_secs(2);
+/// After this the other engines join in, however much time is left.
+pub const LONGEST_SEARCH: Duration = Duration::from_secs(150);
 /// The work in which a goal takes over what the guided search has found for another.
 pub const WORK_TO_COLLECT: u64 = 10_000;
 /// How often the bounds on recursion and threads grow. Flattening fails before that.

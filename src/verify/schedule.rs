@@ -10,8 +10,8 @@ use super::nets::SharedNet;
 use super::portfolio::Effort;
 use super::{Engine, InternalError, Options, share};
 use crate::tuning::{
-    FIRST_GRAPH_TURNS, FIRST_NET_ROUND, FIRST_TURN, GRAPH_TURNS, LARGE_DRIVER_TRANSITIONS, LAST_PASSES, TURN_GROWTH,
-    WORK_TO_COLLECT,
+    FIRST_GRAPH_TURNS, FIRST_NET_ROUND, FIRST_SEARCH_TURN, FIRST_TURN, GRAPH_TURNS, LARGE_DRIVER_TRANSITIONS,
+    LAST_PASSES, LONGEST_SEARCH, LONGEST_SEARCH_TURN, TURN_GROWTH, WORK_TO_COLLECT,
 };
 
 pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), InternalError> {
@@ -27,10 +27,12 @@ pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), Internal
     schedule.explore_graphs(if schedule.agenda.options.compare.is_none() { FIRST_GRAPH_TURNS } else { 0 })?;
     // It goes on from one goal's turn to the next.
     let is_beside = is_searched && schedule.agenda.options.jobs != Some(1);
-    let _analysing = is_beside.then(|| Background::start(schedule.agenda.jobs(), budget)).transpose()?;
+    let analysing = is_beside.then(|| Background::start(schedule.agenda.jobs(), budget)).transpose()?;
     if is_searched {
-        schedule.search_driver()?;
+        schedule.search_driver(is_beside)?;
     }
+    // A quick look at what nobody has asked would wait for the analysis to end.
+    let _analysing = analysing.filter(|_| schedule.needed(0).next().is_some());
     schedule.has_quick_pass = has_quick_pass;
     schedule.try_new_goals()?;
     schedule.explore_graphs(GRAPH_TURNS)?;
@@ -76,9 +78,18 @@ impl Schedule<'_, '_> {
     }
 
     /// Among the other engines, the abstract interpreter and the search for faults would get little of the processor.
-    fn search_driver(&mut self) -> Result<(), InternalError> {
-        let half = share(self.budget, 2);
-        self.pass(Effort::Search, |_| half.clone())?;
+    fn search_driver(&mut self, is_resumable: bool) -> Result<(), InternalError> {
+        let half = share(self.budget, 2).until(Instant::now() + LONGEST_SEARCH);
+        // One search serves all goals, so a fault must not wait for the end of another goal's turn to be reported.
+        let mut turn = if is_resumable { FIRST_SEARCH_TURN } else { LONGEST_SEARCH };
+        while half.check().is_ok() {
+            let started = Instant::now();
+            self.pass(Effort::Search, |_| half.until(Instant::now() + turn))?;
+            if started.elapsed() < turn {
+                break;
+            }
+            turn = turn.max(LONGEST_SEARCH_TURN.min(turn * 2));
+        }
         // The later goals learn what was found while the search was asked about an earlier one.
         for goal in 0..self.agenda.goal_count() {
             if self.agenda.is_of_interest(goal) {
