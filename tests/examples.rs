@@ -4,7 +4,7 @@
 //! the run are `assumes=TEXT`, among the assumptions, and `says=TEXT`, on standard error.
 //! Lines that start with `// with headers: ` get `--kernel`, with the folder of a distribution's kernel headers.
 //!
-//! Unless a line names its engine, all strategies must also agree on it.
+//! Unless a line names its engine or is about a driver, all strategies must also agree on it.
 
 mod common;
 
@@ -19,6 +19,9 @@ use libtest_mimic::{Arguments, Trial};
 const PATIENCE: &str = "--timeout=120";
 /// The milliseconds of work that each strategy gets, before the usual ones go on.
 const COMPARISON: &str = "--compare=100";
+
+/// With these there is no comparison. On a driver it would take most strategies all their work just to start.
+const ALONE: [&str; 3] = ["--engine", "--env linux", "--kernel"];
 
 struct Case {
     file: PathBuf,
@@ -49,7 +52,7 @@ impl Case {
     fn run(&self) -> Result<(), String> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cverify"));
         command.current_dir(self.file.parent().unwrap()).arg(self.file.file_name().unwrap()).arg(PATIENCE);
-        command.args((!self.arguments.contains("--engine")).then_some(COMPARISON));
+        command.args(ALONE.iter().all(|option| !self.arguments.contains(option)).then_some(COMPARISON));
         let output = command.args(shlex::split(&self.arguments).unwrap()).arg("--format=json").output().unwrap();
         let log = String::from_utf8_lossy(&output.stderr);
         let report: Report = serde_json::from_slice(&output.stdout).unwrap_or_default();

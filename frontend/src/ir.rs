@@ -13,6 +13,7 @@
 
 use cverify_model::float::{Format, Operation};
 use cverify_model::{Notation, Order, Ordering};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
@@ -85,6 +86,8 @@ pub struct Program {
     /// The functions that the user's files define.
     pub defined: Vec<Defined>,
     pub gaps: Vec<Gap>,
+    /// For the user's calls whose only pointer argument is the address of a member: that member, as in `dev->lock`.
+    pub members_passed: FxHashMap<Span, String>,
 }
 
 /// A place in the user's code that is not modelled.
@@ -417,7 +420,8 @@ pub enum Instruction {
     Choose {
         result: TempId,
         source: Text,
-        signed: bool,
+        /// Present if the user's code asks for it.
+        notation: Option<Notation>,
     },
     /// The address is evaluated before the value.
     Store(MemoryRef, Expr),

@@ -109,6 +109,7 @@ impl<'a> Lowering<'a> {
             entry: entry.and_then(|entry| self.symbols[entry].function),
             shapes: self.types.shapes.into_table(),
             objects: self.program.objects,
+            members_passed: self.program.members_passed,
             literals: self.program.strings.into_values().collect(),
             functions: self
                 .program

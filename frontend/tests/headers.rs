@@ -24,6 +24,8 @@ const TESTED: [&str; 10] = [
     "__WORDSIZE",
     "__GLIBC__",
 ];
+/// Of C23, which gcc 12 lacks.
+const NEWER_THAN_HOST: [&str; 1] = ["stdckdint.h"];
 /// These go with types that the headers lack: processors' registers and sets, and wider floats.
 const LEFT_OUT: [&str; 9] = [
     "REG_",
@@ -62,7 +64,7 @@ fn macros(source: &str, flags: &[&str], folder: &Path) -> BTreeMap<String, Strin
 /// The value, the size and the signedness of those that are integer constants.
 fn constants(source: &str, names: &[&String], flags: &[&str], folder: &Path) -> BTreeMap<String, String> {
     let show = r#"#define SHOW(name, it) if (__builtin_classify_type(it) == 1 && __builtin_constant_p(it)) \
-        __builtin_printf(name " %lld %d %d\n", (long long)(it), (int)sizeof((it) + 0), (typeof((it) + 0))-1 < (typeof((it) + 0))1);"#;
+        __builtin_printf(name " %lld %d %d\n", (long long)(it), (int)sizeof((it) + 0), (double)(typeof((it) + 0))-1 < 0);"#;
     let lines: String = names.iter().map(|name| format!("SHOW(\"{name}\", {name})\n")).collect();
     compile(&format!("{source}{show}\nint main(void) {{\n{lines}}}\n"), flags, folder);
     let text = output(&mut Command::new(folder.join("a.out")));
@@ -74,7 +76,10 @@ fn headers() -> Vec<String> {
         let entries = fs::read_dir(Path::new(INCLUDE).join(prefix)).unwrap();
         entries.map(move |entry| format!("{prefix}{}", entry.unwrap().file_name().display()))
     };
-    inside("").chain(inside("sys/")).filter(|name| name.ends_with(".h")).collect()
+    inside("")
+        .chain(inside("sys/"))
+        .filter(|name| name.ends_with(".h") && !NEWER_THAN_HOST.contains(&&**name))
+        .collect()
 }
 
 fn is_compared(name: &str) -> bool {

@@ -340,7 +340,9 @@ fn arguments_of_unknown_type_do_not_slip_past_a_function_without_a_body() {
 
 #[test]
 fn the_type_of_an_unknown_builtin_is_not_guessed() {
-    assert!(not_modelled("int main(void) { return sizeof __builtin_cabs(8); }").contains("`__builtin_cabs`"));
+    assert!(
+        not_modelled("int main(void) { return sizeof __builtin_apply_args(); }").contains("`__builtin_apply_args`")
+    );
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn probes(triple: &str) -> (String, Vec<String>) {
 fn clangs(triple: &str, text: &str, facts: &[String], folder: &TempDir) -> Option<Vec<String>> {
     let halves =
         facts.iter().flat_map(|fact| [0, 16, 32, 48].map(|shift| format!("(long long)({fact}) >> {shift} & 0x7fff")));
-    let lines: String = halves.map(|part| format!("__asm__(\"fact %0\" : : \"i\"((int)({part})));\n")).collect();
+    let lines: String = halves.map(|part| format!("__asm__(\"/* fact %0 */\" : : \"i\"((int)({part})));\n")).collect();
     let file = folder.path().join("probe.c");
     fs::write(&file, format!("{text}void probe(void) {{\n{lines}}}\n")).unwrap();
     let run = |name| {
@@ -90,7 +90,9 @@ fn clangs(triple: &str, text: &str, facts: &[String], folder: &TempDir) -> Optio
     Some(
         listing
             .lines()
-            .filter_map(|line| Some(line.trim().strip_prefix("fact ")?.trim_start_matches(['$', '#']).into()))
+            .filter_map(|line| {
+                Some(line.split_once("fact ")?.1.split(' ').next()?.trim_start_matches(['$', '#']).into())
+            })
             .collect(),
     )
 }

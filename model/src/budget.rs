@@ -1,5 +1,6 @@
 //! Time, work and cancellation for an engine, and a place to say how far it has got.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Instant;
@@ -29,7 +30,8 @@ struct Limits {
     work: Option<u64>,
     spent: AtomicU64,
     stopped: OnceLock<Stop>,
-    progress: Mutex<String>,
+    /// The latest report of each engine, and the very latest last.
+    progress: Mutex<Vec<String>>,
 }
 
 impl Budget {
@@ -97,12 +99,21 @@ impl Budget {
     /// Says how far the work has got, as in `cegar: round 7, 19 predicates`, here and to every ancestor.
     pub fn report(&self, progress: &str) {
         for limits in self.lineage() {
-            progress.clone_into(&mut limits.progress.lock().unwrap_or_else(PoisonError::into_inner));
+            let mut reports = limits.progress.lock().unwrap_or_else(PoisonError::into_inner);
+            reports
+                .retain(|earlier| earlier.contains(": ") && earlier.split(": ").next() != progress.split(": ").next());
+            reports.push(progress.into());
         }
     }
 
     /// The latest report of this budget or of a descendant.
     pub fn progress(&self) -> String {
-        self.0.progress.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.0.progress.lock().unwrap_or_else(PoisonError::into_inner).last().cloned().unwrap_or_default()
+    }
+
+    /// The latest report of each engine, by name.
+    pub fn progress_by_engine(&self) -> BTreeMap<String, String> {
+        let reports = self.0.progress.lock().unwrap_or_else(PoisonError::into_inner);
+        reports.iter().filter_map(|it| it.split_once(": ")).map(|(engine, text)| (engine.into(), text.into())).collect()
     }
 }

@@ -30,5 +30,5 @@ pub use model::*;
 pub use order::{Order, Ordering};
 pub use property::{Check, Ctl, Fairness, Ltl, Property, Specification};
 pub use system::{BoundReached, Edge, Goal, Node, NodeKind, Process, Query, System};
-pub use trace::{Move, Repetition, Trace, TraceStep, Witness};
+pub use trace::*;
 pub use validate::InvalidModel;

@@ -14,6 +14,10 @@ pub struct Model {
     /// Named integers that properties may use, such as enumerators.
     pub constants: Vec<(String, i128)>,
     pub variables: Vec<Variable>,
+    /// The objects and functions that have a name in the source and a block of their own.
+    pub symbols: Vec<Symbol>,
+    /// What traces call the caller of each thread's functions, if that is not the program itself: `the kernel`.
+    pub environment: Option<String>,
     pub procedures: Vec<Procedure>,
     /// What the threads that run from the start run. Threads are numbered in this order, then as they are spawned.
     pub processes: Vec<ProcedureId>,
@@ -44,6 +48,14 @@ pub struct Span {
     pub file: FileId,
     pub line: u32,
     pub column: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    pub block: u32,
+    pub name: String,
+    /// For an array: the bytes of an element.
+    pub stride: Option<u64>,
 }
 
 /// A struct. Each field of an instance is a variable of its own, named `instance.field`.
@@ -96,6 +108,8 @@ pub struct Variable {
     pub hidden: bool,
     /// The block of memory that is this variable's object, where its address is taken; lets traces name pointers.
     pub block: Option<u32>,
+    /// For traces: the function whose local it is in the source, though other calls of its thread can reach it.
+    pub local_of: Option<String>,
 }
 
 impl Variable {
@@ -110,6 +124,7 @@ impl Variable {
             length: None,
             hidden: false,
             block: None,
+            local_of: None,
         }
     }
 
@@ -316,9 +331,15 @@ pub struct Input {
     pub sort: Sort,
     /// The function whose result this is, such as `__VERIFIER_nondet_int`. `None` for uninitialised data and the like.
     pub source: Option<String>,
+    /// Present if the user's code asks for the value, and not a model for a choice of its own.
+    pub notation: Option<Notation>,
 }
 
 impl Input {
+    pub fn unnamed(sort: Sort) -> Input {
+        Input { sort, source: None, notation: None }
+    }
+
     /// Starts the source of an input that stands for what is not known or not computed. One of one bit marks an event that
     /// may be impossible, and any other is a value whose range may be smaller.
     pub const GUESS: &str = "a guess at ";
@@ -373,6 +394,7 @@ pub struct LockEvent {
     pub kind: LockEventKind,
     /// The lock's address.
     pub lock: Expr,
+    /// Empty if only the address tells which lock it is.
     pub name: String,
 }
 

@@ -90,7 +90,7 @@ fn execute(checks: &[NamedCheck], folder: &Path, shared: &[String], jobs: usize)
         }
         let done = checks.len() - waiting.len() - names.len();
         let bar = "#".repeat(BAR_COLUMNS * done / checks.len());
-        budget.report(&format!("[{bar:BAR_COLUMNS$}] {done} of {}: {}", checks.len(), names.join(", ")));
+        budget.report(&format!("[{bar:BAR_COLUMNS$}] {done} of {}, {}", checks.len(), names.join(", ")));
         progress.update(&budget);
         std::thread::sleep(POLL_INTERVAL);
         for (index, process) in &mut running {

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock, mpsc};
 use anyhow::Result;
 use clap::ValueEnum;
 use cverify::load::{self, Contracts, InputError, Litmus, Loaded};
-use cverify::report::{self, Answer, CallDepth, Report, Run, TextStyle};
+use cverify::report::{self, Answer, CallDepth, Invocation, Report, Run, TextStyle};
 use cverify::source::read_text;
 use cverify::verify::{self, Decision, Engine, MemoryModel, Reductions, SavedProof};
 use cverify::{Budget, Model, Stop, Verdict};
@@ -159,10 +159,15 @@ impl Arguments {
             let reached = InputError::at_line(model.file_of(*span), span.line, what);
             return Err(reached.with_gaps(loaded.map_or(&[], |loaded| &loaded.gaps)).into());
         }
-        let page = self.output.report.is_some().then(|| report::html::render(model, decisions, &not_run));
         let call_depth = loaded.filter(|loaded| loaded.has_one_core).map(|_| CallDepth::of(model));
         let mut report = Report { not_run, call_depth, ..Report::new(&self.input.files, model, decisions) };
         report.accept_commented(loaded.map_or(&[], |loaded| &loaded.accepted));
+        let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+        let invocation = Invocation { arguments, timeout: self.limits.timeout.0, memory_mib: self.limits.memory };
+        report.advise(model, decisions, &invocation);
+        let functions = loaded.map_or(&[][..], |loaded| &loaded.functions);
+        let page = || report::html::render(model, decisions, &report, functions, &invocation);
+        let page = self.output.report.is_some().then(page);
         Ok(cache::Entry { report, page })
     }
 
@@ -255,7 +260,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let model = loaded.get().map_or(&nothing, |loaded| &loaded.model);
     let ended = finished.or_else(|error| {
         let stop = stop_behind(&error).ok_or(error)?;
-        let mut decisions = undecided(&arguments.input, model, stop, &budget.progress());
+        let mut decisions = undecided(&arguments.input, model, stop, &budget);
         early.fill_in(&mut decisions);
         anyhow::Ok(Ended::Decided(decisions, loaded.get().map(verify::never_called).unwrap_or_default()))
     })?;
@@ -301,12 +306,14 @@ fn introduce_to_kbuild(arguments: &Arguments, budget: &Budget) -> Result<bool> {
 }
 
 /// An unknown verdict on each property of the model or, if it was never made, of the command line.
-fn undecided(input: &InputArguments, model: &Model, stop: Stop, progress: &str) -> Vec<Decision> {
-    let reason = if progress.is_empty() { stop.to_string() } else { format!("{stop} ({progress})") };
+fn undecided(input: &InputArguments, model: &Model, stop: Stop, budget: &Budget) -> Vec<Decision> {
+    let (activity, progress) = (budget.progress(), budget.progress_by_engine());
+    let reason =
+        if activity.is_empty() || !progress.is_empty() { stop.to_string() } else { format!("{stop} while {activity}") };
     let candidates: [Vec<&str>; 2] =
         [model.properties.iter().map(|property| &*property.name).collect(), input.property_names().collect()];
     let names = candidates.into_iter().find(|names| !names.is_empty()).unwrap_or(vec!["all properties"]);
-    names.into_iter().map(|name| Decision::unknown(name, &reason)).collect()
+    names.into_iter().map(|name| Decision { progress: progress.clone(), ..Decision::unknown(name, &reason) }).collect()
 }
 
 /// A proof that cannot be used costs only the time that it would have saved.

@@ -36,7 +36,7 @@ pub struct Limits {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Timeout(Option<Duration>);
+pub struct Timeout(pub Option<Duration>);
 
 fn timeout(text: &str) -> Result<Timeout, &'static str> {
     let limit = (text != "none").then(|| seconds(text)).transpose();

@@ -105,14 +105,10 @@ impl Report {
 
     pub fn accept_commented(&mut self, comments: &[Acceptance]) {
         for result in self.results.iter_mut().filter(|result| result.verdict == Answer::Violated) {
-            // A race ends with its two sides, and a comment at either accepts it.
-            let sides = if result.raced_on().is_some() { 2 } else { 1 };
-            let steps = result
-                .trace
-                .iter()
-                .flat_map(|trace| trace.steps.iter().rev())
-                .filter(|step| step.at.line > 0)
-                .take(sides);
+            // A comment at either side of a race accepts it.
+            let is_race = result.raced_on.is_some();
+            let sides = result.trace.iter().flat_map(|trace| &trace.steps).filter(move |step| is_race && step.fails);
+            let steps = sides.chain(result.site());
             let is_about = |it: &&Acceptance| {
                 let is_part = it.check == Check::Memory
                     && matches!(Check::named(&result.property), Some(Check::Access | Check::Leak));
@@ -144,8 +140,8 @@ impl Report {
 
 impl PropertyResult {
     /// The name of the memory location, without the line that a heap block is named after.
-    fn raced_on(&self) -> Option<String> {
-        let (name, _) = self.reason.as_ref()?.strip_prefix("data race on ")?.split_once(": ")?;
+    fn raced_location(&self) -> Option<String> {
+        let name = self.raced_on.as_deref()?;
         Some(
             name.strip_prefix("heap")
                 .map_or(name.into(), |rest| format!("heap{}", rest.trim_start_matches(|it: char| it.is_ascii_digit()))),
@@ -154,7 +150,7 @@ impl PropertyResult {
 
     /// The file, the function and the line's text. A race is known by its location, since any two accesses may show it.
     fn subject(&self, report: &Report, root: &Path) -> (String, String, String) {
-        let (site, raced_on) = (self.site(), self.raced_on());
+        let (site, raced_on) = (self.site(), self.raced_location());
         let file = site.filter(|_| raced_on.is_none()).map(|step| &step.at.file).or(report.files.first());
         let file = file.map(|file| Path::new(file).canonicalize().unwrap_or(file.into())).unwrap_or_default();
         let file = uri(root, &file.to_string_lossy());

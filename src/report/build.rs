@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 
 use super::{
     Answer, Evidence, Invariant, Iteration, OpenSite, Position, PropertyResult, Repeats, Report, SCHEMA, Sites, Step,
-    Trace,
+    Trace, TraceInput,
 };
 use crate::source::{Sources, printable};
 use crate::verify::{Basis, Decision, Tally, Verdict};
@@ -54,6 +54,14 @@ impl From<Basis> for Evidence {
     }
 }
 
+pub(super) fn lock_event((kind, name): &(LockEventKind, String)) -> String {
+    match kind {
+        LockEventKind::Acquire => format!("acquires {name}"),
+        LockEventKind::AcquireShared => format!("acquires {name} for reading"),
+        LockEventKind::Release => format!("releases {name}"),
+    }
+}
+
 fn counts(statistics: &[(&'static str, u64)]) -> IndexMap<String, u64> {
     statistics.iter().map(|&(name, count)| (name.into(), count)).collect()
 }
@@ -62,13 +70,13 @@ fn seconds(time: Duration) -> f64 {
     time.as_millis() as f64 / 1000.0
 }
 
-struct Builder<'a> {
+pub(super) struct Builder<'a> {
     model: &'a Model,
     sources: Sources<'a>,
 }
 
 impl<'a> Builder<'a> {
-    fn new(model: &'a Model) -> Builder<'a> {
+    pub fn new(model: &'a Model) -> Builder<'a> {
         Builder { model, sources: Sources::new(&model.files) }
     }
 
@@ -85,6 +93,10 @@ impl<'a> Builder<'a> {
             notes: decision.trace.iter().flat_map(|trace| trace.notes.clone()).collect(),
             trace: decision.trace.as_ref().map(|trace| self.trace(trace)),
             sites: decision.sites.as_ref().map(|tally| self.sites(tally)),
+            progress: if decision.evidence.is_none() { decision.progress.clone() } else { Default::default() },
+            obstacles: Vec::new(),
+            advice: Vec::new(),
+            raced_on: decision.trace.as_ref().and_then(|trace| self.raced_on(trace)),
             holds_but_for: decision.holds_but_for.map(|check| check.name().into()),
             may_have_more: decision.may_have_more,
             accepted: None,
@@ -104,9 +116,14 @@ impl<'a> Builder<'a> {
             reason: trace.finding.clone(),
             notes: trace.notes.clone(),
             trace: Some(self.trace(trace)),
+            raced_on: self.raced_on(trace),
             ..PropertyResult::unknown(&decision.property, "")
         });
         std::iter::once(first).chain(others).collect()
+    }
+
+    fn raced_on(&self, trace: &cverify_model::Trace) -> Option<String> {
+        Some(self.model.variables[trace.raced?].name.clone())
     }
 
     fn sites(&self, tally: &Tally) -> Sites {
@@ -119,7 +136,7 @@ impl<'a> Builder<'a> {
         named.any(|it| matches!(it.specification, Specification::Ctl(Ctl::Atom(_)) | Specification::Ltl(Ltl::Atom(_))))
     }
 
-    fn position(&self, span: Span) -> Position {
+    pub fn position(&self, span: Span) -> Position {
         let source = self.sources.line(span).unwrap_or_default().trim();
         Position {
             file: self.model.files.get(span.file.index()).cloned().unwrap_or_default(),
@@ -130,23 +147,31 @@ impl<'a> Builder<'a> {
     }
 
     fn trace(&self, trace: &cverify_model::Trace) -> Trace {
-        Trace { steps: trace.steps.iter().map(|step| self.step(step)).collect(), loop_start: trace.loop_start }
+        let input = |it: &cverify_model::TraceInput| TraceInput {
+            at: self.position(it.span),
+            name: it.name.clone(),
+            value: it.value.clone(),
+        };
+        Trace {
+            steps: trace.steps.iter().map(|step| self.step(step)).collect(),
+            loop_start: trace.loop_start,
+            stops: trace.stops,
+            start: trace.start.iter().filter_map(|it| Some((it.name.clone(), it.value.clone()?))).collect(),
+            inputs: trace.inputs.iter().map(input).collect(),
+        }
     }
 
     fn step(&self, step: &TraceStep) -> Step {
-        let lock = |(kind, name): &(LockEventKind, String)| match kind {
-            LockEventKind::Acquire => format!("acquires {name}"),
-            LockEventKind::AcquireShared => format!("acquires {name} for reading"),
-            LockEventKind::Release => format!("releases {name}"),
-        };
         Step {
             thread: step.thread,
             function: step.function.clone(),
             depth: step.depth,
             at: self.position(step.span),
             values: step.values.iter().cloned().collect(),
+            called_by: step.called_by.clone(),
+            fails: step.fails,
             fired: step.fired.clone(),
-            locks: step.locks.iter().map(lock).collect(),
+            locks: step.locks.iter().map(lock_event).collect(),
             omitted_before: NonZeroUsize::new(step.omitted_before),
             repeats: step.repeats.map(Repeats::from),
         }

@@ -47,7 +47,7 @@ fn cases(run: &Run) -> Vec<TestCase> {
             result.seconds,
             report.outstanding_of(result),
             &result.sentence(),
-            paragraph(warnings.chain(steps)),
+            paragraph(warnings.chain(result.help()).chain(steps)),
         )
     };
     report.results.iter().map(of_result).collect()

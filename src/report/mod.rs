@@ -1,5 +1,6 @@
 //! Decisions in the user's terms. A [`Report`] is plain data and is the JSON format; the other formats render it.
 
+mod advice;
 mod baseline;
 mod build;
 mod call_depth;
@@ -11,11 +12,13 @@ mod sarif;
 mod steps;
 mod text;
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+pub use advice::{Advice, Invocation};
 pub use baseline::{Accepted, Baseline};
 pub use junit::junit;
 pub use overview::overview;
@@ -75,6 +78,16 @@ pub struct PropertyResult {
     /// For a built-in check that is unknown.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sites: Option<Sites>,
+    /// For an unknown verdict: how far each engine got, what seems to be in the way, and what to try.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub progress: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub obstacles: Vec<OpenSite>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub advice: Vec<Advice>,
+    /// For a race: the model's name of the memory location, which is the same in every run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub raced_on: Option<String>,
     /// For an unknown property that holds on every run without such a fault: the check that reports the fault.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub holds_but_for: Option<String>,
@@ -133,6 +146,23 @@ pub struct Trace {
     pub steps: Vec<Step>,
     /// The index of a lasso's first repeated step.
     pub loop_start: Option<usize>,
+    /// No step repeats: the state after the last one stays.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stops: bool,
+    /// The globals that matter, or a net's places, before the first step.
+    #[serde(default)]
+    pub start: IndexMap<String, String>,
+    #[serde(default)]
+    pub inputs: Vec<TraceInput>,
+}
+
+/// A value that a run takes from outside, or reads before anything has written it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TraceInput {
+    #[serde(flatten)]
+    pub at: Position,
+    pub name: String,
+    pub value: String,
 }
 
 /// Line 0 stands for no place.
@@ -155,6 +185,12 @@ pub struct Step {
     pub at: Position,
     /// What changed, with its new value.
     pub values: IndexMap<String, String>,
+    /// The environment, if it has just called the function.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub called_by: Option<String>,
+    /// It is the fault, a side of the race, or a wait that never ends.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fails: bool,
     /// The net transition that fired.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fired: Option<String>,
@@ -244,6 +280,28 @@ impl PropertyResult {
         let sites = self.sites.as_ref().map(|sites| format!(" ({sites})")).unwrap_or_default();
         let notes: String = self.notes.iter().map(|note| format!("; {note}")).collect();
         format!("{} {verb}{}{sites}{reason}{notes}", self.property, self.verdict.name())
+    }
+
+    /// For an unknown verdict, a line for each engine, obstacle and thing to try.
+    fn help(&self) -> Vec<String> {
+        let progress = self.progress.iter().map(|(engine, text)| format!("{engine} got as far as: {text}"));
+        let obstacles = self.obstacles.iter().map(|it| format!("{}: {}", it.at.place(), it.what));
+        let advice = self.advice.iter().map(|it| format!("{}: {}", it.purpose, it.command));
+        progress.chain(obstacles).chain(advice).collect()
+    }
+
+    /// What became of the abstraction of one round.
+    fn outcome_of(&self, round: usize) -> &'static str {
+        let (Iteration { path, spurious, .. }, is_last) = (&self.iterations[round], round + 1 == self.iterations.len());
+        let is_refutation = is_last && self.verdict == Answer::Violated && self.trace.is_some();
+        match (path.is_empty(), spurious) {
+            (true, true) => "the abstraction is too coarse to decide",
+            (false, true) => "spurious counterexample",
+            (_, false) if is_refutation => "real counterexample",
+            (true, false) if is_last && self.verdict == Answer::Violated => "the abstraction refutes the property",
+            (true, false) => "no counterexample",
+            (false, false) => "counterexample",
+        }
     }
 
     /// For a property on which no engine has reported.

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{Accepted, Answer, OpenSite, Position, PropertyResult, Report, Run, Step, Trace};
+use super::{Accepted, Answer, Position, PropertyResult, Report, Run, Step, TextStyle, Trace};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
@@ -115,7 +115,7 @@ impl Log<'_> {
             "ruleIndex": index,
             "kind": kind,
             "level": level,
-            "message": message(&result.sentence()),
+            "message": message(&[vec![result.sentence()], result.help()].concat().join("\n")),
             "locations": [site.map_or(whole_file, |step| self.location(step))],
             "partialFingerprints": {"cverifySite/v1": self.fingerprint(&id, file, site)},
             "properties": {"check": run.name, "verdict": result.verdict, "engine": result.engine, "evidence": result.evidence},
@@ -123,10 +123,17 @@ impl Log<'_> {
         if let Some(trace) = result.trace.as_ref().filter(|trace| !trace.steps.is_empty()) {
             value["codeFlows"] = json!([self.flow(trace)]);
         }
-        if let Some(sites) = &result.sites {
-            let related =
-                |site: &OpenSite| json!({"physicalLocation": self.physical(&site.at), "message": message(&site.what)});
-            value["relatedLocations"] = sites.open.iter().filter(|site| site.at.line > 0).map(related).collect();
+        let open =
+            result.sites.iter().flat_map(|sites| &sites.open).chain(&result.obstacles).map(|it| (&it.at, &*it.what));
+        let failing =
+            result.trace.iter().flat_map(|trace| &trace.steps).filter(|step| step.fails && Some(*step) != site);
+        let other = if result.raced_on.is_some() { "the other access" } else { "this thread waits too" };
+        let related = open.chain(failing.map(|step| (&step.at, other))).filter(|(at, _)| at.line > 0).enumerate();
+        let related = Vec::from_iter(related.map(
+            |(id, (at, what))| json!({"id": id, "physicalLocation": self.physical(at), "message": message(what)}),
+        ));
+        if !related.is_empty() {
+            value["relatedLocations"] = related.into();
         }
         let is_expected =
             run.expected == Answer::Violated && result.verdict == Answer::Violated && !run.lists_findings();
@@ -155,9 +162,10 @@ impl Log<'_> {
         let positions = trace.positions();
         let mut threads: BTreeMap<usize, Vec<Value>> = BTreeMap::new();
         for (index, step) in trace.steps.iter().enumerate().skip(skipped) {
-            let loop_note = if trace.loop_start == Some(index) { "the loop starts here" } else { "" };
+            let loop_note = if trace.repeated_from() == Some(index) { "the loop starts here" } else { "" };
             let repeats = step.repeats.map(|repeats| repeats.to_string()).unwrap_or_default();
-            let parts = [loop_note.into(), step.code(), step.effects(usize::MAX), repeats];
+            let parts =
+                [loop_note.into(), step.call().unwrap_or_default(), step.code(), step.effects(usize::MAX), repeats];
             let text: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
             let mut location = self.location(step);
             location["message"] = message(&if text.is_empty() { step.function.clone() } else { text.join(" | ") });
@@ -166,7 +174,9 @@ impl Log<'_> {
         }
         let flows = threads.iter().map(|(thread, steps)| json!({"id": format!("thread {thread}"), "locations": steps}));
         let omission = if skipped > 0 { format!(", without the first {}", positions[skipped]) } else { String::new() };
-        json!({"message": message(&(trace.outline() + &omission)), "threadFlows": flows.collect::<Vec<_>>()})
+        let inputs: String =
+            trace.input_lines(&TextStyle::default()).iter().map(|input| format!("; {input}")).collect();
+        json!({"message": message(&(trace.outline() + &omission + &inputs)), "threadFlows": flows.collect::<Vec<_>>()})
     }
 
     fn location(&self, step: &Step) -> Value {

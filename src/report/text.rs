@@ -67,6 +67,10 @@ pub fn text(report: &Report, style: &TextStyle) -> String {
             lines.extend(listed.iter().map(|line| format!("{:10}{}", "", printable(line))));
         }
         let mut sections = details(result, style);
+        match report.results.iter().find(|it| !it.advice.is_empty() && it.reason == result.reason) {
+            Some(first) if !std::ptr::eq(first, result) && !result.advice.is_empty() => {}
+            _ => lines.extend(help(result).iter().map(|line| format!("{:10}{}", "", printable(line)))),
+        }
         if let Some(trace) = result.trace.as_ref().filter(|trace| !trace.steps.is_empty()) {
             match shown.iter().find(|(earlier, _)| *earlier == trace) {
                 Some((_, property)) => lines.push(format!("{:10}by the same run as {}", "", printable(property))),
@@ -96,6 +100,19 @@ pub fn text(report: &Report, style: &TextStyle) -> String {
     lines.into_iter().map(|line| line + "\n").collect()
 }
 
+fn help(result: &PropertyResult) -> Vec<String> {
+    let width = result.progress.keys().map(|engine| engine.len()).max().unwrap_or(0);
+    let sections: [(&str, Vec<String>); 3] = [
+        ("How far it got:", result.progress.iter().map(|(engine, text)| format!("{engine:width$}  {text}")).collect()),
+        ("In the way:", result.obstacles.iter().map(|it| format!("{}  {}", it.at.place(), it.what)).collect()),
+        ("To try:", result.advice.iter().flat_map(|it| [format!("# {}", it.purpose), it.command.clone()]).collect()),
+    ];
+    let filled = sections.into_iter().filter(|(_, rows)| !rows.is_empty());
+    filled
+        .flat_map(|(title, rows)| [title.into()].into_iter().chain(rows.into_iter().map(|row| format!("  {row}"))))
+        .collect()
+}
+
 fn open_sites(sites: &Sites, style: &TextStyle) -> Vec<String> {
     let shown = if style.full_trace { sites.open.len() } else { sites.open.len().min(SITES_SHOWN) };
     let rows = sites.open[..shown].iter().map(|site| format!("  {}  {}", site.at.place(), site.what));
@@ -123,14 +140,7 @@ fn details(result: &PropertyResult, style: &TextStyle) -> Vec<Vec<String>> {
     let mut sections = Vec::new();
     if style.iterations {
         let rounds = result.iterations.iter().enumerate();
-        sections.extend(rounds.map(|(index, iteration)| {
-            round(
-                index + 1,
-                iteration,
-                result.verdict == Answer::Violated && index + 1 == result.iterations.len(),
-                style,
-            )
-        }));
+        sections.extend(rounds.map(|(index, iteration)| round(index + 1, iteration, result.outcome_of(index), style)));
         if result.iterations.is_empty() {
             sections.push(vec![format!("No rounds of refinement: the engine was {}.", result.engine)]);
         }
@@ -153,13 +163,7 @@ fn figures(seconds: f64, statistics: &IndexMap<String, u64>) -> String {
     format!("{seconds:.3} s{}", counts.collect::<String>())
 }
 
-fn round(number: usize, iteration: &Iteration, is_real: bool, style: &TextStyle) -> Vec<String> {
-    let finding = match (iteration.path.is_empty(), iteration.spurious) {
-        (_, true) => "spurious counterexample",
-        (true, false) => "no counterexample",
-        (false, false) if is_real => "real counterexample",
-        (false, false) => "counterexample",
-    };
+fn round(number: usize, iteration: &Iteration, finding: &str, style: &TextStyle) -> Vec<String> {
     let mut lines = vec![format!("{} {finding}", style.paint("1", &format!("Round {number}:")))];
     let mut field = |label: &str, values: Vec<String>| {
         let labels = std::iter::once(label).chain(std::iter::repeat(""));

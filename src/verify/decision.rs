@@ -1,5 +1,6 @@
 //! What the caller gets for each property. It holds no expression that the search has not kept.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use cverify_model::{Check, Round, Span, Trace};
@@ -33,6 +34,8 @@ pub struct Decision {
     pub holds_but_for: Option<Check>,
     /// For a built-in check that is unknown: its sites, or those of the invalid accesses that stand in its way.
     pub sites: Option<Tally>,
+    /// For an unknown verdict: how far each engine has got.
+    pub progress: BTreeMap<String, String>,
     pub rounds: Vec<Round>,
     /// For a proof, conditions in C's notation with the places where they hold.
     pub invariants: Vec<(Span, String)>,
@@ -77,6 +80,7 @@ impl Decision {
             may_have_more: false,
             holds_but_for: None,
             sites: None,
+            progress: finding.progress,
             rounds: finding.rounds,
             invariants: finding.invariants,
             proof: finding.proof,

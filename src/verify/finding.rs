@@ -1,5 +1,7 @@
 //! What an engine has established about the model itself, once its evidence has been judged.
 
+use std::collections::BTreeMap;
+
 use cverify_model::{Model, Round, Span, Stop, Trace};
 use cverify_refine::SavedProof;
 
@@ -21,6 +23,8 @@ pub struct Finding {
     pub invariants: Vec<(Span, String)>,
     pub proof: SavedProof,
     pub statistics: Vec<(&'static str, u64)>,
+    /// For an unknown verdict: how far each engine has got.
+    pub progress: BTreeMap<String, String>,
     /// Faults of engines that did not keep another one from deciding.
     pub warnings: Vec<String>,
 }
@@ -49,6 +53,7 @@ impl Finding {
             invariants: Vec::new(),
             proof: SavedProof::default(),
             statistics: Vec::new(),
+            progress: BTreeMap::new(),
             warnings: Vec::new(),
         }
     }

@@ -71,6 +71,8 @@ impl Goal {
                 is_settled || portfolio::is_hopeless(&self.job) || (effort == Effort::Full && budget.check().is_ok());
             // A turn that the clock has cut short may know less than an earlier one.
             let knows_less = (budget.check().is_err() || effort == Effort::Search) && !finding.is_final();
+            self.finding.progress.append(&mut finding.progress);
+            finding.progress = self.finding.progress.clone();
             if finding.rounds.is_empty() {
                 finding.rounds = std::mem::take(&mut self.finding.rounds);
             }

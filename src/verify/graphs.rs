@@ -93,6 +93,7 @@ pub fn run(job: &Job, budget: &Budget) -> Finding {
         },
     };
     let finding = look(job, model, search, budget).unwrap_or_else(Finding::from);
+    budget.report(&format!("graphs: {} executions", search.findings.executions));
     Finding { statistics: vec![("executions", search.findings.executions)], ..finding }
 }
 

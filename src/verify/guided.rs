@@ -39,6 +39,8 @@ fn answers(job: &Job, violation: Violation) -> bool {
 pub fn run(job: &Job, budget: &Budget) -> Finding {
     job.shared.search.with(&job.model, |search| {
         let finding = look(job, search, budget);
+        let counts = Vec::from_iter(search.statistics().iter().map(|(name, count)| format!("{count} {name}")));
+        budget.report(&format!("guided: {}", counts.join(", ")));
         Finding { statistics: search.statistics(), ..finding }
     })
 }

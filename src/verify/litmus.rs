@@ -76,5 +76,8 @@ fn tell(litmus: &Litmus, Execution { graph, notes, race }: &Execution, sites: &[
     let finding = race.map_or("an execution ends in that state".into(), |race| explain::race(graph, &labels, race));
     let mut trace = Trace::of_execution(events.iter().zip(&labels).zip(sites).filter_map(step).collect(), finding);
     trace.notes = explain::reordering(graph, &labels);
+    let steps =
+        Vec::from_iter((0..sites.len()).map(|event| sites[event].map(|_| sites[..event].iter().flatten().count())));
+    cverify_weak::picture::draw(&mut trace, graph, &labels, &steps, *race);
     trace
 }

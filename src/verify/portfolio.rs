@@ -125,7 +125,7 @@ fn take_turns(
         Some(first) => agreed(Finding { agreeing, ..ended.remove(first) }, ended),
         None => {
             let earlier = if is_quick { given_up_in(job).clone() } else { Vec::new() };
-            Ok(given_up(ended, earlier, race.check().err(), &race.progress()))
+            Ok(Finding { progress: race.progress_by_engine(), ..given_up(ended, earlier, race.check().err()) })
         }
     }
 }
@@ -172,13 +172,13 @@ pub fn agreed(mut winner: Finding, others: impl IntoIterator<Item = Finding>) ->
 
 /// One unknown finding that says why the run stopped, or else why each strategy gave up. Those that have done so
 /// `for_good`, now or in an earlier pass, say why in any case.
-fn given_up(mut findings: Vec<Finding>, for_good: Vec<Finding>, stop: Option<Stop>, progress: &str) -> Finding {
+fn given_up(mut findings: Vec<Finding>, for_good: Vec<Finding>, stop: Option<Stop>) -> Finding {
     findings.retain(|finding| for_good.iter().all(|known| known.engine != finding.engine));
     let mut findings = Vec::from_iter(
         findings.into_iter().map(|it| (it, stop.is_none())).chain(for_good.into_iter().map(|it| (it, true))),
     );
     findings.sort_by_key(|(finding, _)| finding.engine);
-    let stopped = stop.map(|why| if progress.is_empty() { why.to_string() } else { format!("{why} ({progress})") });
+    let stopped = stop.map(|why| why.to_string());
     let (is_alone, mut reasons, mut result) = (findings.len() == 1, Vec::from_iter(stopped), Finding::unknown(""));
     for (finding, says_why) in findings {
         if let Some(why) = finding.why_unknown().filter(|why| says_why && !reasons.iter().any(|it| it.ends_with(*why)))

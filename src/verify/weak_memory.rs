@@ -99,7 +99,7 @@ fn read_anything(procedure: &mut Procedure, variable: VarId, copy: Expr) {
     for reader in readers {
         let step =
             procedure.precede(reader, Location { span: procedure.locations[reader].span, ..Location::default() });
-        step.inputs.push(Input { sort: copy.sort(), source: None });
+        step.inputs.push(Input::unnamed(copy.sort()));
         step.assignments.extend(copy.as_var().map(|id| (id, Expr::input(0, copy.sort()))));
     }
 }

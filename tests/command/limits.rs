@@ -55,7 +55,7 @@ fn work_that_ignores_its_budget_is_abandoned() {
     let _never_closed = child.stdin.take();
     let ended = Ended::from(child.wait_with_output().unwrap());
     assert_eq!(ended.status, 3);
-    assert_contains(&ended.out, "the time limit was reached (reading the input)");
+    assert_contains(&ended.out, "the time limit was reached (0.1 s) while reading the input");
 }
 
 #[test]

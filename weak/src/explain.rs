@@ -26,7 +26,7 @@ pub fn race(graph: &Graph, labels: &[Label], (first, second): (usize, usize)) ->
 }
 
 /// Of those with the fewest pairs that lack an order, since that is the way on which the program means to synchronise.
-fn shortest_cycle(graph: &Graph) -> Option<Vec<usize>> {
+pub(crate) fn shortest_cycle(graph: &Graph) -> Option<Vec<usize>> {
     let (basics, size) = (graph.basics(), graph.events.len());
     let accesses = &basics.reads | &basics.writes;
     let edges = (&accesses * basics.po * &accesses) | basics.rf | basics.co | basics.fr;

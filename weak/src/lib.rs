@@ -9,6 +9,7 @@ pub mod explain;
 pub mod explore;
 pub mod graph;
 pub mod litmus;
+pub mod picture;
 mod relation;
 pub mod repair;
 pub mod run;

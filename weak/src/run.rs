@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use cverify_model::interpreter::{Claim, Conclusion, Interpreter, Rejection, Sighting, State, replay_reordered};
+use cverify_model::interpreter::{Claim, Conclusion, Interpreter, Rejection, Sight, Sighting, State, replay_reordered};
 use cverify_model::{
     Access, Check, Expr, FaultKind, MarkId, Model, Order, Scope, Span, Trace, VarId, Variable, Witness,
 };
@@ -90,7 +90,8 @@ impl Run {
             return Err(Refusal::Inconsistent);
         }
         let (mut labels, mut unlisted) = (vec![Label::default(); graph.events.len()], None);
-        let observe = |interpreter: &Interpreter, state: &State, position: usize, has_seen: bool| {
+        let observe = |sight: &Sight, position: usize, has_seen: bool| {
+            let (interpreter, state) = (sight.interpreter, sight.state);
             for (id, origin) in self.origins.iter().enumerate() {
                 let event = &graph.events[id];
                 if has_seen && origin.moves.start == position && event.thread < state.threads.len() {
@@ -104,11 +105,8 @@ impl Run {
                 };
                 if let Some((variable, index)) = origin.cell.filter(|_| is_due) {
                     let whole = || (model.variables[variable].name.clone(), String::new());
-                    (labels[id].location, labels[id].value) = if is_whole(model, variable, index) {
-                        whole()
-                    } else {
-                        interpreter.describe(state, variable, index)
-                    };
+                    (labels[id].location, labels[id].value) =
+                        if is_whole(model, variable, index) { whole() } else { sight.describe(variable, index) };
                 }
             }
             let thread = self
@@ -133,6 +131,10 @@ impl Run {
             trace.finding = Some(crate::explain::race(graph, &labels, (first, second)));
             trace.raced = self.origins[first].cell.map(|cell| cell.0);
         }
+        // The moves of an atomic section are one event.
+        let step = |event: usize| trace.step_of(graph.events[event].thread, self.origins[event].moves.end.max(1) - 1);
+        let steps: Vec<_> = (0..graph.events.len()).map(step).collect();
+        crate::picture::draw(&mut trace, graph, &labels, &steps, self.race());
         unlisted.map_or(Ok((trace, labels)), |step| Err(Refusal::Unlisted(step)))
     }
 

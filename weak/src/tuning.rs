@@ -31,3 +31,6 @@ pub const STEPS_BETWEEN_CHECKS: u64 = 512;
 
 /// How many more counterexamples a suggestion may be extended for.
 pub const MOST_REVISIONS: usize = 8;
+
+/// The last events of an execution that its picture has, besides those of the cycle or race. More would not be read.
+pub const EVENTS_DRAWN: usize = 60;

@@ -1,4 +1,4 @@
-// A nested function that nothing names changes no run. One that is called is refused.
+// A nested function that nothing names changes no run. One that is called sees the locals around it.
 #include <assert.h>
 int main(void) {
   int n = 2;
@@ -9,4 +9,4 @@ int main(void) {
   assert(n == 2);
 }
 // cverify --check assert => holds
-// cverify --check assert -DCALLED => error says=nested
+// cverify --check assert -DCALLED => violated last_line=9

@@ -2,7 +2,7 @@
 
 use lang_c::ast::{
     BinaryOperator, Declaration, Declarator, DeclaratorKind, DerivedDeclarator, Expression, FunctionDefinition,
-    StorageClassSpecifier, TypeOf, TypeSpecifier,
+    MemberOperator, StorageClassSpecifier, TypeOf, TypeSpecifier, UnaryOperator,
 };
 use lang_c::span::Node;
 
@@ -14,6 +14,25 @@ pub fn identifier(expression: &Node<Expression>) -> Option<&str> {
 pub fn called_name(expression: &Node<Expression>) -> Option<(&str, &[Node<Expression>])> {
     let Expression::Call(call) = &expression.node else { return None };
     Some((identifier(&call.node.callee)?, &call.node.arguments))
+}
+
+/// A variable and its members, seen through `&`, casts and the calls by which macros check a type.
+pub fn member_spelling(expression: &Node<Expression>) -> Option<String> {
+    match &expression.node {
+        Expression::Identifier(identifier) => Some(identifier.node.name.clone()).filter(|name| !name.starts_with("__")),
+        Expression::Member(member) => {
+            let operator = if member.node.operator.node == MemberOperator::Direct { "." } else { "->" };
+            Some(format!("{}{operator}{}", member_spelling(&member.node.expression)?, member.node.identifier.node.name))
+        }
+        Expression::UnaryOperator(unary) if unary.node.operator.node == UnaryOperator::Address => {
+            member_spelling(&unary.node.operand)
+        }
+        Expression::Cast(cast) => member_spelling(&cast.node.expression),
+        Expression::Call(call) if call.node.arguments.len() == 1 => {
+            member_spelling(&call.node.arguments[0]).filter(|it| it.contains("->"))
+        }
+        _ => None,
+    }
 }
 
 pub fn typeof_marker(specifier: &TypeSpecifier) -> Option<&str> {

@@ -4,6 +4,7 @@ use std::cell::{OnceCell, UnsafeCell};
 use std::fmt;
 use std::rc::Rc;
 
+use cverify_model::Notation;
 use cverify_model::float::Format;
 
 use crate::ir::{Scalar, TempId, Text};
@@ -106,10 +107,13 @@ pub struct Record {
     layout: UnsafeCell<OnceCell<Layout>>,
 }
 
+#[derive(Default)]
 pub struct Layout {
     /// Without the unnamed bit-fields.
     pub fields: Vec<Field>,
     pub bytes: u64,
+    /// Holds the size in place of `bytes`, if a member's length is variable.
+    pub variable_bytes: Option<TempId>,
     pub alignment: u64,
 }
 
@@ -118,6 +122,8 @@ pub struct Field {
     /// Empty for an anonymous struct or union.
     pub name: Text,
     pub ty: Type,
+    /// After a member of variable length: holds the byte from which `bit_offset` counts.
+    pub base: Option<TempId>,
     pub bit_offset: u64,
     pub width: Option<u32>,
     /// It is a bit-field in the same memory location as the field before it (C11 3.14).
@@ -242,6 +248,10 @@ impl Record {
     pub unsafe fn forget_layout(&self) {
         // SAFETY: the caller has promised so, and a record stays on its thread.
         drop(unsafe { (*self.layout.get()).take() });
+    }
+
+    pub fn variable_bytes(&self) -> Option<TempId> {
+        self.layout().get()?.variable_bytes
     }
 
     pub fn fields(&self) -> &[Field] {
@@ -401,6 +411,15 @@ impl Type {
         self.integer().is_some_and(|integer| integer.signed)
     }
 
+    /// Of a number.
+    pub fn notation(&self, abi: Target) -> Notation {
+        match self.float() {
+            Some(float) => Notation::Float(float.format(abi)),
+            None if self.is_signed() => Notation::Signed,
+            None => Notation::Unsigned,
+        }
+    }
+
     /// Whether a value of this type travels as its address.
     pub fn is_aggregate(&self) -> bool {
         matches!(self.kind, Kind::Record(_) | Kind::Array(..) | Kind::Decimal(_)) || self.lanes().is_some()
@@ -448,7 +467,11 @@ impl Type {
     }
 
     pub fn is_variable_length(&self) -> bool {
-        matches!(&self.kind, Kind::Array(element, length) if matches!(length, Length::Variable(_)) || element.is_variable_length())
+        match &self.kind {
+            Kind::Array(element, length) => matches!(length, Length::Variable(_)) || element.is_variable_length(),
+            Kind::Record(record) => record.variable_bytes().is_some(),
+            _ => false,
+        }
     }
 
     /// Whether a variable length is anywhere in the type (C11 6.7.6).
@@ -457,7 +480,7 @@ impl Type {
             Kind::Array(_, Length::Variable(_)) => true,
             Kind::Array(inner, _) | Kind::Pointer(inner) => inner.is_variably_modified(),
             Kind::Function(signature) => signature.result.is_variably_modified(),
-            _ => false,
+            _ => self.is_variable_length(),
         }
     }
 
@@ -467,7 +490,7 @@ impl Type {
             Kind::Void | Kind::Function(_) => Some(1),
             Kind::Array(element, Length::Fixed(length)) => Some(element.bytes(abi)?.saturating_mul(*length)),
             Kind::Array(..) => None,
-            Kind::Record(record) => record.layout().get().map(|layout| layout.bytes),
+            Kind::Record(record) => record.layout().get().filter(|it| it.variable_bytes.is_none()).map(|it| it.bytes),
             Kind::Decimal(bytes) => Some(*bytes),
             Kind::Complex(part) => Some(2 * part.bytes(abi)?),
             Kind::Vector(lane, count) => Some(lane.bytes(abi)? * count.next_power_of_two()),

@@ -45,6 +45,8 @@ pub struct Class {
     pub written_nonzero: bool,
     pub notation: Notation,
     pub member: Option<Text>,
+    /// Each cell is all of that member, or of one of its elements.
+    pub has_one_member: bool,
 }
 
 impl Class {
@@ -497,6 +499,7 @@ impl Cutter<'_> {
         };
         let site = first[0].0;
         let entries = || members.iter().map(|&index| &self.entries[index]);
+        let names: FxHashSet<_> = entries().map(|entry| &entry.member).collect();
         let fits = |it: &Notation| *it == Notation::Signed || (matches!(it, Notation::Float(_)) && is_regular);
         Class {
             sites: by_site().map(|site| site[0].0).collect(),
@@ -510,6 +513,7 @@ impl Cutter<'_> {
             written_nonzero: entries().any(|entry| entry.writes == Writes::Anything),
             notation: entries().map(|entry| entry.notation).find(fits).unwrap_or_default(),
             member: entries().find_map(|entry| entry.member.clone()),
+            has_one_member: is_regular && (cells_of(first).is_exact() || names.len() == 1),
         }
     }
 }

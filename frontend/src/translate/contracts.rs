@@ -287,7 +287,7 @@ fn prove_alone(program: &mut Program, alone: FunctionId, statics: &BTreeSet<Obje
     for next in start.blocks.iter_mut().flat_map(|block| walk::successors_mut(&mut block.terminator.0)) {
         *next = if next.index() == 0 { moved } else { *next };
     }
-    let choose = Instruction::Choose { result: choice, source: "".into(), signed: false };
+    let choose = Instruction::Choose { result: choice, source: "".into(), notation: None };
     let fork = Terminator::Branch(Expr::Temp(choice), BlockId(moved.0 + 1), moved);
     let first =
         std::mem::replace(&mut start.blocks[0], Block { instructions: vec![(choose, span)], terminator: (fork, span) });

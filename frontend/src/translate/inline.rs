@@ -287,7 +287,7 @@ impl Expander<'_> {
             }
             // The loads in an ignored result still happen.
             (Some((value, given)), None) => Some(Instruction::Set(TempId::push(&mut host.temporaries, given), value)),
-            (None, result) => result.map(|result| Instruction::Choose { result, source: "".into(), signed: false }),
+            (None, result) => result.map(|result| Instruction::Choose { result, source: "".into(), notation: None }),
         };
         instructions.extend(instruction.map(|instruction| (instruction, *span)));
         *terminator = Terminator::Goto(after);

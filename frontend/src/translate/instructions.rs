@@ -1,6 +1,6 @@
 //! Translates one instruction.
 
-use cverify_model::{Awaited, Expr, LocationKind, LockEvent, LockEventKind, Mark, Sort};
+use cverify_model::{Awaited, Expr, Input, LocationKind, LockEvent, LockEventKind, Mark, Notation, Sort};
 
 use super::operators::sort_of;
 use super::outside::OUTSIDE_POINTERS;
@@ -40,9 +40,11 @@ impl Translator<'_> {
                 self.builder.begin_waiting(LocationKind::Idle);
                 self.builder.finish_optionally(self.builder.step.clone(), false);
             }
-            Instruction::Acquired { lock, exclusive: true } => self.lock_event(LockEventKind::Acquire, lock),
-            Instruction::Acquired { lock, exclusive: false } => self.lock_event(LockEventKind::AcquireShared, lock),
-            Instruction::Released { lock } => self.lock_event(LockEventKind::Release, lock),
+            Instruction::Acquired { lock, exclusive: true } => self.lock_event(LockEventKind::Acquire, lock, span),
+            Instruction::Acquired { lock, exclusive: false } => {
+                self.lock_event(LockEventKind::AcquireShared, lock, span)
+            }
+            Instruction::Released { lock } => self.lock_event(LockEventKind::Release, lock, span),
             Instruction::Assumption(text) => self.take_for_granted(text),
             _ if self.facts.options.has_one_core() && self.access_in_parts(instruction) => {}
             _ => self.operation(|this| this.single_operation(instruction)),
@@ -56,7 +58,7 @@ impl Translator<'_> {
                 let value = self.value(value);
                 self.builder.set(self.temporary(*temp), value);
             }
-            Instruction::Choose { result, source, .. } => self.choose(*result, source),
+            Instruction::Choose { result, source, notation } => self.choose(*result, source, *notation),
             Instruction::Store(place, value) => self.store(place, |this| this.value(value)),
             Instruction::Aligned { address, alignment } => {
                 let address = self.start_address(address);
@@ -93,16 +95,20 @@ impl Translator<'_> {
         }
     }
 
-    fn choose(&mut self, result: TempId, source: &str) {
+    fn choose(&mut self, result: TempId, source: &str, notation: Option<Notation>) {
         let (scalar, named) = (self.function.temporaries[result], (!source.is_empty()).then(|| source.to_string()));
         let value = if scalar == Scalar::Pointer && named.is_some() {
-            let number = self.builder.input(Sort::Bits(self.facts.program.pointer_bits), named);
+            let number = self.builder.input(Input {
+                sort: Sort::Bits(self.facts.program.pointer_bits),
+                source: named,
+                notation,
+            });
             let pointer = self.layout.encoding.numeric(number);
             self.builder.assume(!pointers::is_program_block(pointer));
             self.take_for_granted(OUTSIDE_POINTERS);
             pointer
         } else {
-            self.builder.input(sort_of(scalar), named)
+            self.builder.input(Input { sort: sort_of(scalar), source: named, notation })
         };
         self.builder.set(self.temporary(result), value);
     }
@@ -131,11 +137,11 @@ impl Translator<'_> {
         }
     }
 
-    fn lock_event(&mut self, kind: LockEventKind, lock: &ir::Expr) {
+    fn lock_event(&mut self, kind: LockEventKind, lock: &ir::Expr, span: Span) {
         if self.builder.step.lock.is_some() {
             self.builder.split();
         }
-        let name = names::lock(self.facts.program, self.facts.points_to, lock);
+        let name = names::lock(self.facts.program, self.facts.points_to, lock, span);
         let lock = self.operation(|this| this.value(lock));
         self.builder.step.lock = Some(LockEvent { kind, lock, name });
     }

@@ -164,7 +164,7 @@ impl Layout {
         sort.width() == POINTER_BITS && held.any(|site| self.sites[site].owned)
     }
 
-    fn only_block(&self, site: SiteId) -> Option<u32> {
+    pub fn only_block(&self, site: SiteId) -> Option<u32> {
         self.encoding.block(self.sites[site].number, Expr::bits(0, 1)).as_const().map(|block| block as u32)
     }
 
@@ -199,8 +199,10 @@ impl Layout {
             if facts.library_statics.contains(&object) || facts.program.objects[object].name.is_empty());
         let in_region = escape.storage_class == StorageClass::Region;
         let block = self.only_block(site).filter(|_| escape.exposed && !in_region);
+        let is_private = !escape.published && !escape.in_property && !is_hidden && !matches!(scope, Scope::Local(_));
+        let local_of = facts.points_to.owner(site).filter(|_| is_private).map(|it| &facts.program.functions[it].name);
         let mut variable = |cells, sort: Sort| {
-            let (name, notation) = names::variable(facts.program, origin, class, cells);
+            let (name, notation) = names::variable(facts, class, cells);
             let is_arbitrary = match facts.points_to.object_of(site) {
                 Some(object) if object.owner().is_none() => object.is_undefined(),
                 _ => !starts_zeroed(facts.points_to, site) && (in_region || starts_arbitrary(facts, site, sort)),
@@ -211,6 +213,7 @@ impl Layout {
                 length: (sort.is_array() && !in_region).then_some(class.cells.count() as u64),
                 hidden: is_hidden || class.member.as_ref().is_some_and(|member| member.starts_with(RESERVED)),
                 block,
+                local_of: local_of.map(ToString::to_string),
                 ..Variable::new(name, sort, scope)
             };
             declare(model, variable)

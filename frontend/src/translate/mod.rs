@@ -117,6 +117,8 @@ fn translate_unless(mut program: Program, options: &Options, objects: impl Fn(&F
         ..Model::default()
     };
     let layout = Layout::new(&facts, &mut model);
+    model.symbols = names::symbols(&facts, &layout);
+    model.environment = program.is_module.then(|| "the kernel".into());
     model.records = names::records(&facts, &layout, &model);
     let mut output =
         Output { model, marks, assumptions: IndexSet::default(), atomics: FxHashSet::default(), fences: None };

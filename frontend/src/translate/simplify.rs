@@ -84,7 +84,7 @@ fn promote(function: &mut Function, objects: &[Object]) -> bool {
                 Instruction::Leave(object) if temps.contains_key(object) => return false,
                 Instruction::Enter(object) if temps.contains_key(object) => {
                     let result = temps[object];
-                    *instruction = Instruction::Choose { result, source: "".into(), signed: false };
+                    *instruction = Instruction::Choose { result, source: "".into(), notation: None };
                     return set_next.insert(result);
                 }
                 Instruction::Store(place, value) => {

@@ -6,7 +6,7 @@
 
 use cverify_model::{
     Access, Action, Expr, Fault, FaultKind, Input, Location, LocationId, LocationKind, LockEvent, MarkId, Procedure,
-    Sort, Span, Transition, VarId,
+    Span, Transition, VarId,
 };
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -203,8 +203,9 @@ impl Builder {
         self.step.temporaries.extend(temporary.as_var().map(|id| (id, value)));
     }
 
-    pub fn input(&mut self, sort: Sort, source: Option<String>) -> Expr {
-        self.step.inputs.push(Input { sort, source });
+    pub fn input(&mut self, input: Input) -> Expr {
+        let sort = input.sort;
+        self.step.inputs.push(input);
         Expr::input(self.step.inputs.len() as u32 - 1, sort)
     }
 

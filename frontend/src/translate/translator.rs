@@ -121,7 +121,7 @@ impl<'a> Translator<'a> {
     }
 
     pub fn arbitrary(&mut self, sort: Sort) -> Expr {
-        self.builder.input(sort, None)
+        self.builder.input(model::Input::unnamed(sort))
     }
 
     /// `None` for the library's own functions, which no property names.

@@ -26,7 +26,8 @@ pub const UNWRITTEN: &str = "unwritten";
 
 impl Translator<'_> {
     pub fn unwritten(&mut self, sort: Sort) -> Expr {
-        self.builder.input(sort, self.facts.options.checks_uninit.then(|| UNWRITTEN.into()))
+        let source = self.facts.options.checks_uninit.then(|| UNWRITTEN.into());
+        self.builder.input(cverify_model::Input { source, ..cverify_model::Input::unnamed(sort) })
     }
 
     /// `what` names the value in a sentence.

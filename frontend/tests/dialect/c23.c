@@ -20,6 +20,26 @@ static int nested(int base) {
   return apply(shifted, is_even(4)) * calls;
 }
 
+static int search(int length, int wanted) {
+  __label__ found;
+  int items[length], tried = 0;
+  void visit(int index) {
+    if (tried++, items[index] == wanted) goto found;
+  }
+  for (int index = 0; index < length; index++) items[index] = 2 * index, visit(index);
+  return -1;
+found:
+  return tried;
+}
+
+static void members_of_variable_length(int length) {
+  struct record { char name[length]; int value; char tail; } one, two;
+  length = 100;
+  one.name[4] = 'x', one.value = 7;
+  two = one;
+  assert(sizeof one == 16 && offsetof(struct record, tail) == 12 && two.value == 7 && two.name[4] == 'x');
+}
+
 int main() {
   auto ratio = 1.5f;
   constexpr int rows = width / 4;
@@ -36,4 +56,6 @@ int main() {
   unsigned char sum;
   assert(ckd_add(&sum, 200, 100) && sum == 44 && !ckd_mul(&sum, 15, 17));
   assert(nested(9) == 30 && nested(1) == 6);
+  assert(search(5, 4) == 3 && search(5, 3) == -1);
+  members_of_variable_length(5);
 }

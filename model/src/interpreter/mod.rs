@@ -2,6 +2,11 @@
 //!
 //! It is plain and slow on purpose and shares no search code with an engine, since it is the judge of their evidence.
 
+mod ending;
+mod inputs;
+mod ledger;
+mod locks;
+mod names;
 mod narrate;
 mod observe;
 mod reorder;
@@ -10,7 +15,7 @@ mod replay;
 mod walk;
 
 pub use observe::Race;
-pub use reorder::{Conclusion, Sighting, replay_reordered};
+pub use reorder::{Conclusion, Sight, Sighting, replay_reordered};
 pub use replay::{Claim, Rejection, iterations_until_repetition, renumbered, replay, replay_keeping};
 pub use walk::{Chooser, Walk, random_walk};
 

@@ -3,10 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use super::names::Names;
 use super::narrate::Narrator;
 use super::observe::Violation;
 use super::replay::conclude;
-use super::{Claim, Interpreter, Rejection, State, Update};
+use super::{Claim, Interpreter, Rejection, State};
 use crate::{FaultKind, Model, Trace, Value, VarId, Witness};
 
 /// Before the move at `position`, a cell of a global has the value that it had before the move at `since`.
@@ -32,12 +33,27 @@ impl Interpreter<'_> {
         let value = self.value(state, 0, variable);
         index.map_or_else(|| value.scalar(), |index| value.array().get(index))
     }
+}
 
+/// The run so far, as the caller of [`replay_reordered`] sees it.
+pub struct Sight<'a> {
+    pub interpreter: &'a Interpreter<'a>,
+    pub state: &'a State,
+    names: &'a Names<'a>,
+}
+
+impl Narrator<'_> {
+    fn sight<'s>(&'s self, state: &'s State) -> Sight<'s> {
+        Sight { interpreter: self.interpreter, state, names: &self.ledger.names }
+    }
+}
+
+impl Sight<'_> {
     /// The name and the value of a global's cell, as a trace shows them. Both are empty if it shows none.
-    pub fn describe(&self, state: &State, variable: VarId, index: Option<u128>) -> (String, String) {
-        let bits = self.cell(state, variable, index);
-        let update = index.map_or(Update::Whole(Value::Scalar(bits)), |index| Update::Cells(vec![(index, bits)]));
-        Narrator::new(self, None).describe(variable, &update).pop().unwrap_or_default()
+    pub fn describe(&self, variable: VarId, index: Option<u128>) -> (String, String) {
+        let value = || self.names.value_of(variable, self.interpreter.cell(self.state, variable, index));
+        let is_visible = self.names.is_visible(variable);
+        is_visible.then(|| (self.names.cell_or_variable(variable, index), value())).unwrap_or_default()
     }
 }
 
@@ -47,13 +63,13 @@ pub fn replay_reordered(
     witness: &Witness,
     sightings: &[Sighting],
     conclusion: Conclusion,
-    mut observe: impl FnMut(&Interpreter, &State, usize, bool),
+    mut observe: impl FnMut(&Sight, usize, bool),
 ) -> Result<Trace, Rejection> {
     let interpreter = Interpreter::new(model);
     let mut state = interpreter.start(&witness.initial).ok_or(Rejection::Initial)?;
-    let (mut narrator, mut values) = (Narrator::new(&interpreter, None), BTreeMap::new());
+    let (mut narrator, mut values) = (Narrator::new(&interpreter, &state, None), BTreeMap::new());
     for position in 0..=witness.moves.len() {
-        observe(&interpreter, &state, position, false);
+        observe(&narrator.sight(&state), position, false);
         for it in sightings.iter().filter(|it| it.since == position) {
             values.insert((position, it.variable, it.index), interpreter.cell(&state, it.variable, it.index));
         }
@@ -66,9 +82,9 @@ pub fn replay_reordered(
                 Some(index) => value.array_mut().set(index, bits),
                 None => *value = Value::Scalar(bits),
             }
-            stale.extend(is_stale.then(|| interpreter.describe(&state, variable, index)));
+            stale.extend(is_stale.then(|| narrator.sight(&state).describe(variable, index)));
         }
-        observe(&interpreter, &state, position, true);
+        observe(&narrator.sight(&state), position, true);
         match (witness.moves.get(position), &conclusion) {
             (Some(step), _) => narrator.step(&mut state, step).map_err(|why| Rejection::Move(position + 1, why))?,
             (None, &Conclusion::Fault(thread, kind)) => {

@@ -46,7 +46,7 @@ pub fn replay(model: &Model, witness: &Witness, claim: Claim) -> Result<Trace, R
 pub fn replay_keeping(model: &Model, witness: &Witness, claim: Claim, kept: Option<usize>) -> Result<Trace, Rejection> {
     let interpreter = Interpreter::new(model);
     let mut state = interpreter.start(&witness.initial).ok_or(Rejection::Initial)?;
-    let mut narrator = Narrator::new(&interpreter, kept);
+    let mut narrator = Narrator::new(&interpreter, &state, kept);
     let is_safety = !matches!(claim, Claim::Refutes(_) | Claim::IsRun);
     let atoms = if let Claim::Refutes(formula) = claim { formula.atoms() } else { Vec::new() };
     let mut truths: Vec<Vec<bool>> = Vec::new();
@@ -59,8 +59,9 @@ pub fn replay_keeping(model: &Model, witness: &Witness, claim: Claim, kept: Opti
     for position in 0..=witness.moves.len() {
         if let Some(repetition) = repetitions.next_if(|it| it.moves.end == position) {
             let (before, told) = entered.take().ok_or(Rejection::Unsteady)?;
-            state = interpreter.repeat(&before, &state, witness, repetition).ok_or(Rejection::Unsteady)?;
-            narrator.repeated(told, repetition.more);
+            let after = interpreter.repeat(&before, &state, witness, repetition).ok_or(Rejection::Unsteady)?;
+            narrator.repeated(told, repetition.more, &state, &after);
+            state = after;
         }
         if repetitions.peek().is_some_and(|it| it.moves.start == position) {
             entered = Some((state.clone(), narrator.told()));
@@ -155,7 +156,7 @@ pub(super) fn conclude(interpreter: &Interpreter, state: &State, claim: Claim, n
                 .filter_map(|leaf| if let Kind::At(mark) = leaf.kind() { Some(mark) } else { None });
             marks
                 .filter_map(|mark| interpreter.thread_at(state, mark))
-                .for_each(|thread| narrator.about_to(state, thread));
+                .for_each(|thread| narrator.about_to(state, thread, false));
             return true;
         }
         _ => return false,

@@ -72,7 +72,7 @@ fn transition(process: &Process, edge: &Edge) -> Transition {
         _ => Action::None,
     };
     Transition {
-        inputs: edge.inputs.iter().map(|&sort| Input { sort, source: None }).collect(),
+        inputs: edge.inputs.iter().map(|&sort| Input::unnamed(sort)).collect(),
         guard: edge.guard,
         assignments: edge.assignments.clone(),
         action,

@@ -32,6 +32,7 @@ impl ModelReader<'_> {
         let mut variable = Variable { notation, initial, ..Variable::new(&name.text, sort, scope) };
         variable.length = scanner.eat("length").then(|| scanner.number()).transpose()?;
         variable.block = scanner.eat("block").then(|| scanner.number()).transpose()?;
+        variable.local_of = scanner.eat("local_of").then(|| scanner.string()).transpose()?;
         variable.hidden = scanner.eat("hidden");
         let id = VarId::push(&mut self.model.variables, variable);
         let (is_blocks, is_root) = (scanner.eat("heap_blocks"), scanner.eat("heap_root"));

@@ -6,7 +6,7 @@ use super::names::{self, FAULT_KINDS, LOCATION_KINDS, LOCK_EVENTS, string, type_
 use super::{Printer, VERSION};
 use crate::{
     Access, Action, DeadEnds, Expr, Location, LocationId, LocationKind, MarkId, Model, Notation, Order, Ordering,
-    Procedure, ProcedureId, Record, Scope, Span, Specification, Transition, VarId,
+    Procedure, ProcedureId, Record, Scope, Span, Specification, Symbol, Transition, VarId,
 };
 
 /// The text of a valid model. `source` may give the line of C at a place, which is added as a comment.
@@ -26,7 +26,9 @@ pub fn print_model<'a>(model: &Model, source: &dyn Fn(Span) -> Option<&'a str>) 
         vec![format!("cverify model {VERSION};")],
         model.files.iter().map(|file| format!("file {};", string(file))).collect(),
         model.assumptions.iter().map(|text| format!("assumption {};", string(text))).collect(),
+        model.environment.iter().map(|name| format!("environment {};", string(name))).collect(),
         model.records.iter().map(record).collect(),
+        model.symbols.iter().map(symbol).collect(),
         model.constants.iter().map(|(name, value)| format!("constant {} = {value};", names::spell(name))).collect(),
         outer,
         model.processes.iter().map(|&module| format!("process {};", writer.procedures[module])).collect(),
@@ -61,6 +63,11 @@ fn flag(is_set: bool, word: &str) -> Option<String> {
     is_set.then(|| word.into())
 }
 
+fn symbol(Symbol { block, name, stride }: &Symbol) -> String {
+    let stride = stride.map(|stride| format!(" stride {stride}")).unwrap_or_default();
+    format!("symbol {} block {block}{stride};", string(name))
+}
+
 fn record(record: &Record) -> String {
     let fields =
         record.fields.iter().map(|it| format!("{}: {}", names::spell(&it.name), type_name(it.sort, it.notation)));
@@ -87,6 +94,7 @@ impl Writer<'_> {
             initial.map(|initial| format!("= {}", self.printer.value(initial, variable.notation))),
             variable.length.map(|length| format!("length {length}")),
             variable.block.map(|block| format!("block {block}")),
+            variable.local_of.as_ref().map(|function| format!("local_of {}", string(function))),
             flag(variable.hidden, "hidden"),
             flag(heap.is_some_and(|heap| heap.blocks == id), "heap_blocks"),
             flag(heap.is_some_and(|heap| heap.roots.contains(&id)), "heap_root"),
@@ -177,8 +185,9 @@ impl Writer<'_> {
 
     fn transition(&self, step: &Transition, location: Span) -> String {
         let inputs = commas(step.inputs.iter().enumerate().map(|(number, input)| {
-            let declared = format!("$input{number}: {}", type_name(input.sort, Notation::Unsigned));
-            words([Some(declared), input.source.as_ref().map(|source| format!("from {}", string(source)))])
+            let declared = format!("$input{number}: {}", type_name(input.sort, input.notation.unwrap_or_default()));
+            let source = input.source.as_ref().map(|source| format!("from {}", string(source)));
+            words([Some(declared), source, flag(input.notation.is_some(), "shown")])
         }));
         let assignments = commas(step.assignments.iter().map(|&(variable, value)| {
             format!("{} := {}", self.printer.variable(variable), self.value_for(variable, value))

@@ -7,6 +7,7 @@ use super::scanner::{Read, Scanner};
 use super::{TextError, VERSION, read_check};
 use crate::{
     DeadEnds, Expr, FaultKind, Field, Heap, Model, Procedure, ProcedureId, Property, Record, Scope, Specification,
+    Symbol,
 };
 
 /// The valid model that [`print_model`](super::print_model) or a person wrote.
@@ -55,6 +56,8 @@ impl<'a> ModelReader<'a> {
         match scanner.take() {
             "file" => self.symbols.files.extend([scanner.string()?]),
             "assumption" => self.model.assumptions.push(scanner.string()?),
+            "environment" => self.model.environment = Some(scanner.string()?),
+            "symbol" => self.model.symbols.push(symbol(scanner)?),
             "record" => return record(scanner).map(|record| self.model.records.push(record)),
             "constant" => self.model.constants.push(constant(scanner)?),
             word @ ("global" | "thread") => {
@@ -174,6 +177,13 @@ fn record(scanner: &mut Scanner) -> Read<Record> {
     })?;
     let instances = scanner.list(";", |scanner| Ok(scanner.name()?.text))?;
     Ok(Record { name, fields, instances })
+}
+
+fn symbol(scanner: &mut Scanner) -> Read<Symbol> {
+    let name = scanner.string()?;
+    scanner.expect("block")?;
+    let block = scanner.number()?;
+    Ok(Symbol { block, name, stride: scanner.eat("stride").then(|| scanner.number()).transpose()? })
 }
 
 fn constant(scanner: &mut Scanner) -> Read<(String, i128)> {

@@ -208,7 +208,8 @@ fn input(reader: &mut ModelReader, scanner: &mut Scanner, names: &mut Vec<String
     let (sort, notation) = scanner.type_name()?;
     reader.symbols.values.insert(name.into(), (Expr::input(names.len() as u32, sort), notation));
     names.push(name.into());
-    Ok(Input { sort, source: scanner.eat("from").then(|| scanner.string()).transpose()? })
+    let source = scanner.eat("from").then(|| scanner.string()).transpose()?;
+    Ok(Input { sort, source, notation: scanner.eat("shown").then_some(notation) })
 }
 
 fn variable(reader: &ModelReader, scanner: &mut Scanner) -> Read<VarId> {

@@ -22,7 +22,7 @@ use std::time::Instant;
 
 use cverify_checker::automaton::Automaton;
 use cverify_model::text::Printer;
-use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Query, Round, Stop, System};
+use cverify_model::{Budget, Ctl, DeadEnds, Expr, Outcome, Query, Round, Step, Stop, System};
 use indexmap::IndexSet;
 
 use crate::oracle::Oracle;
@@ -113,7 +113,15 @@ impl Task<'_> {
             } else {
                 BTreeMap::new()
             };
-            let round = describe(&partition, &splits, &rankings);
+            let mut round = describe(&partition, &splits, &rankings);
+            if let Some(refutation) = outcome.as_ref().filter(|outcome| outcome.claim() == Ok(false)) {
+                let steps = refutation.run().into_iter().flat_map(|run| &run.steps);
+                let span = |step: &Step| {
+                    self.system.processes[step.process].nodes[self.system.edge(step.process, step.edge).from].span
+                };
+                (round.path, round.ranking_functions) =
+                    (steps.map(span).filter(|span| span.line > 0).collect(), Vec::new());
+            }
             let statistics = round.statistics.clone();
             rounds.push(Round { time: begun.elapsed(), spurious: outcome.is_none(), ..round });
             if let Some(outcome) = outcome {

@@ -111,7 +111,7 @@ impl Group<'_> {
         for &variable in self.written.iter().chain(results) {
             let sort = self.model.variables[variable].sort;
             values.insert(variable, Expr::input(call.inputs.len() as u32, sort));
-            call.inputs.push(Input { sort, source: None });
+            call.inputs.push(Input::unnamed(sort));
         }
         Transition { assignments: values.into_iter().collect(), action: Action::None, ..call }
     }

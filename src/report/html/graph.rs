@@ -5,10 +5,12 @@
 
 use std::collections::BTreeSet;
 
-use cverify_model::{Action, Model, Procedure};
+use cverify_model::{Action, Location, LocationKind, Model, Procedure};
 use serde_json::{Value as Json, json};
 
 use super::place;
+
+const EXIT: usize = 1;
 
 #[derive(Clone, Debug, Default)]
 struct Block {
@@ -27,23 +29,30 @@ pub fn functions(model: &Model) -> Vec<Json> {
 /// The entry's block is the first.
 fn blocks(procedure: &Procedure) -> Vec<Json> {
     let outgoing = procedure.outgoing();
-    let mut found = indexmap::IndexSet::from([procedure.entry]);
-    let mut blocks: Vec<Block> = Vec::new();
+    // `None` is the exit.
+    let mut found = indexmap::IndexSet::from([Some(procedure.entry), None]);
+    let (head, mut blocks) = (procedure.locations[procedure.entry].span, Vec::new());
     while let Some(&location) = found.get_index(blocks.len()) {
-        let steps = outgoing[location].iter().map(|&id| &procedure.transitions[id]);
-        let next =
-            steps.filter(|step| !matches!(step.action, Action::Return { .. })).map(|step| found.insert_full(step.to).0);
-        let span = procedure.locations[location].span;
-        let lines = Vec::from_iter((span.line > 0).then(|| place(span)));
-        blocks.push(Block { lines, next: next.collect(), previous: BTreeSet::new() });
+        let mut block = Block::default();
+        if let Some(location) = location {
+            let (Location { span, kind, .. }, steps) = (&procedure.locations[location], &outgoing[location]);
+            let steps = steps.iter().map(|&id| &procedure.transitions[id]);
+            let targets = steps.map(|step| Some(step.to).filter(|_| !matches!(step.action, Action::Return { .. })));
+            let ends = matches!(kind, LocationKind::ProgramEnd | LocationKind::ThreadEnd);
+            block.next = targets.chain(ends.then_some(None)).map(|to| found.insert_full(to).0).collect();
+            // What follows the return of `main` stands at its head.
+            block.lines.extend((span.line > 0 && (blocks.is_empty() || *span != head)).then(|| place(*span)));
+        }
+        blocks.push(block);
     }
     for from in 0..blocks.len() {
         blocks[from].next.clone().into_iter().for_each(|to| _ = blocks[to].previous.insert(from));
     }
-    let mut kept: BTreeSet<usize> = (0..blocks.len()).collect();
+    let mut kept: BTreeSet<usize> =
+        (0..blocks.len()).filter(|&it| it != EXIT || !blocks[EXIT].previous.is_empty()).collect();
     loop {
         let before = kept.len();
-        kept.retain(|&block| block == 0 || !merge_into_predecessor(&mut blocks, block));
+        kept.retain(|&block| block <= EXIT || !merge_into_predecessor(&mut blocks, block));
         if kept.len() == before {
             break;
         }
@@ -51,7 +60,7 @@ fn blocks(procedure: &Procedure) -> Vec<Json> {
     let kept = Vec::from_iter(kept);
     let describe = |&block: &usize| {
         let next: Vec<usize> = blocks[block].next.iter().filter_map(|to| kept.binary_search(to).ok()).collect();
-        json!({ "lines": blocks[block].lines, "next": next })
+        json!({ "lines": blocks[block].lines, "next": next, "exits": block == EXIT })
     };
     kept.iter().map(describe).collect()
 }
@@ -78,7 +87,7 @@ fn merge_into_predecessor(blocks: &mut [Block], block: usize) -> bool {
 
 #[test]
 fn steps_of_a_statement_and_straight_lines_make_one_block() {
-    use cverify_model::{Location, LocationId, Span, Transition};
+    use cverify_model::{LocationId, Span, Transition};
 
     // Line 1, then a loop whose test on line 2 has two steps and whose body is lines 3 and 4, then line 5.
     let at = |line| Location { span: Span { line, ..Span::default() }, ..Location::default() };
@@ -89,10 +98,10 @@ fn steps_of_a_statement_and_straight_lines_make_one_block() {
         ..Procedure::default()
     };
     let expected = json!([
-        { "lines": [[0, 1]], "next": [1] },
-        { "lines": [[0, 2]], "next": [2, 3] },
-        { "lines": [[0, 5]], "next": [] },
-        { "lines": [[0, 3], [0, 4]], "next": [1] },
+        { "lines": [[0, 1]], "next": [1], "exits": false },
+        { "lines": [[0, 2]], "next": [2, 3], "exits": false },
+        { "lines": [[0, 5]], "next": [], "exits": false },
+        { "lines": [[0, 3], [0, 4]], "next": [1], "exits": false },
     ]);
     assert_eq!(Json::from(blocks(&procedure)), expected);
 }

@@ -5,38 +5,67 @@
 
 mod graph;
 mod index;
+mod net;
 mod rounds;
+mod trace;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::time::{SystemTime, UNIX_EPOCH};
 
-use cverify_model::{FileId, LockEventKind, Model, Scope, Span, Trace, Value};
+use cverify_model::{FileId, Model, Span};
+use cverify_petri::Net;
 use serde_json::{Value as Json, json};
 
 pub use self::index::index;
+use super::{Invocation, OpenSite, Position, PropertyResult, Report};
+use crate::load::UserFunction;
 use crate::source::read_source;
-use crate::verify::{Decision, Tally};
+use crate::verify::Decision;
 
 /// ES modules, each after those that it imports. They become one script when their `import` lines are left out.
-const MODULES: [&str; 8] = [
+const MODULES: [&str; 15] = [
     include_str!("page/dom.js"),
+    include_str!("page/address.js"),
     include_str!("page/rows.js"),
     include_str!("page/source.js"),
+    include_str!("page/state.js"),
     include_str!("page/trace.js"),
+    include_str!("page/net.js"),
+    include_str!("page/execution.js"),
     include_str!("page/rounds.js"),
     include_str!("page/layout.js"),
     include_str!("page/graph.js"),
+    include_str!("page/overview.js"),
+    include_str!("page/lists.js"),
+    include_str!("page/views.js"),
     include_str!("page/main.js"),
 ];
 
-/// The page for the decisions on a model, with the text of the model's source files.
-pub fn render(model: &Model, decisions: &[Decision], not_run: &[String]) -> String {
-    let results: Vec<Json> = decisions.iter().map(|decision| result(model, decision)).collect();
+/// The page for a report, with the text of the model's source files. The report must have been made from these decisions.
+pub fn render(
+    model: &Model,
+    decisions: &[Decision],
+    report: &Report,
+    functions: &[UserFunction],
+    run: &Invocation,
+) -> String {
+    let (net, mut results) = (Net::of_model(model), report.results.as_slice());
+    let describe = |decision: &Decision| {
+        let own = results.split_off(..=decision.other_sites.len()).expect("each site has a result");
+        result(model, net.as_ref(), decision, &own[0])
+    };
     let data = json!({
+        "command": run.command(),
+        "version": env!("CARGO_PKG_VERSION"),
+        "time": SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
         "files": files(model),
-        "functions": graph::functions(model),
-        "assumptions": model.assumptions,
-        "not_run": not_run,
-        "results": results,
+        "graphs": graph::functions(model),
+        "functions": functions.iter().map(|it| json!([it.name, it.is_exposed])).collect::<Json>(),
+        "procedures": model.procedures.iter().map(|it| &*it.name).collect::<Json>(),
+        "environment": model.environment,
+        "assumptions": report.assumptions,
+        "notRun": report.not_run,
+        "results": decisions.iter().map(describe).collect::<Json>(),
     });
     let script: Vec<&str> =
         MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import ")).collect();
@@ -62,60 +91,24 @@ fn place(span: Span) -> [u32; 2] {
     [span.file.0, span.line]
 }
 
-fn result(model: &Model, decision: &Decision) -> Json {
-    let traces: Vec<Json> = decision.trace.iter().chain(&decision.other_sites).map(|it| trace(model, it)).collect();
-    let invariants: Vec<Json> = decision.invariants.iter().map(|(span, text)| json!([place(*span), text])).collect();
+fn result(model: &Model, net: Option<&Net>, decision: &Decision, result: &PropertyResult) -> Json {
+    let noted = |at: &Position, text: &str| json!([[model.files.iter().position(|it| *it == at.file), at.line], text]);
+    let listed = |sites: &[OpenSite]| sites.iter().map(|site| noted(&site.at, &site.what)).collect::<Json>();
     json!({
-        "property": decision.property,
-        "verdict": super::Answer::from(&decision.verdict),
-        "evidence": decision.evidence.map(|basis| super::Evidence::from(basis).to_string()),
-        "engine": decision.engine,
-        "reason": decision.reason,
-        "notes": decision.trace.iter().flat_map(|trace| &trace.notes).collect::<Vec<_>>(),
-        "warnings": decision.warnings,
-        "sites": decision.sites.as_ref().map(sites),
+        "property": result.property,
+        "verdict": result.verdict,
+        "evidence": result.evidence.as_ref().map(ToString::to_string),
+        "engine": result.engine,
+        "reason": result.reason,
+        "warnings": result.warnings,
+        "sites": result.sites.as_ref().map(|sites| json!({"proved": sites.proved, "open": listed(&sites.open)})),
+        "progress": result.progress,
+        "obstacles": listed(&result.obstacles),
+        "advice": result.advice,
         "statistics": decision.statistics,
-        "seconds": decision.time.as_secs_f64(),
-        "traces": traces,
-        "rounds": rounds::describe(&decision.rounds),
-        "invariants": invariants,
+        "seconds": result.seconds,
+        "traces": decision.trace.iter().chain(&decision.other_sites).map(|it| trace::describe(it, net)).collect::<Json>(),
+        "rounds": rounds::describe(&decision.rounds, |round| result.outcome_of(round)),
+        "invariants": result.invariants.iter().map(|it| noted(&it.at, &it.condition)).collect::<Json>(),
     })
-}
-
-fn sites(tally: &Tally) -> Json {
-    let open: Vec<Json> = tally.open.iter().map(|(span, what)| json!([place(*span), what])).collect();
-    json!({"proved": tally.proved, "open": open})
-}
-
-fn trace(model: &Model, trace: &Trace) -> Json {
-    let mut owners: BTreeMap<&str, Vec<Scope>> = BTreeMap::new();
-    model.variables.iter().for_each(|variable| owners.entry(&variable.name).or_default().push(variable.scope));
-    let is_global = |name: &str, function: &str| {
-        let scopes = owners.get(name).or_else(|| owners.get(name.rsplit_once('[')?.0)).map_or(&[][..], Vec::as_slice);
-        let shadows = |scope: &Scope| matches!(scope, Scope::Local(owner) if model.procedures[*owner].name == function);
-        scopes.contains(&Scope::Global) && !scopes.iter().any(shadows)
-    };
-    let mut number = 0;
-    let steps = trace.steps.iter().map(|step| {
-        number += step.omitted_before + 1;
-        let values = step.values.iter().map(|(name, value)| json!([name, value, is_global(name, &step.function)]));
-        let inputs = step.inputs.iter().filter_map(|(source, value)| match value {
-            Value::Scalar(bits) => Some(format!("{source} gives {bits:#x}")),
-            Value::Array(_) => None,
-        });
-        let locks = step.locks.iter().map(|(kind, name)| json!([name, *kind != LockEventKind::Release]));
-        json!({
-            "number": number,
-            "thread": step.thread,
-            "function": step.function,
-            "depth": step.depth,
-            "place": place(step.span),
-            "values": values.collect::<Json>(),
-            "inputs": inputs.collect::<Json>(),
-            "locks": locks.collect::<Json>(),
-            "fired": step.fired,
-            "repeats": step.repeats.map(|repeats| super::Repeats::from(repeats).to_string()),
-        })
-    });
-    json!({ "steps": steps.collect::<Json>(), "loopStart": trace.loop_start, "finding": trace.finding })
 }

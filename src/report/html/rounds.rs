@@ -11,15 +11,16 @@ use super::place;
 /// Past this time a difference is still right, but may not be the shortest.
 const DIFF_TIME: Duration = Duration::from_millis(50);
 
-pub fn describe(rounds: &[Round]) -> Vec<Json> {
+pub fn describe(rounds: &[Round], outcome_of: impl Fn(usize) -> &'static str) -> Vec<Json> {
     let places = |spans: &[Span]| spans.iter().copied().map(place).collect::<Vec<_>>();
     let mut before = "";
     let mut described = Vec::new();
-    for round in rounds {
+    for (index, round) in rounds.iter().enumerate() {
         let program = round.boolean_program.as_deref();
         described.push(json!({
             "path": places(&round.path),
             "spurious": round.spurious,
+            "outcome": outcome_of(index),
             "conflict": places(&round.conflict),
             "predicates": round.new_predicates,
             "rankings": round.ranking_functions,

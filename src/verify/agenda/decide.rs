@@ -47,6 +47,8 @@ impl Agenda<'_> {
                     .find_map(|goal| self.goals[goal].finding.why_unknown());
                 let of_graphs =
                     of_graphs.filter(|_| why.starts_with(SEQUENTIAL)).map(|it| format!("; execution graphs: {it}"));
+                let premises = entry.premises.iter().flatten().flatten();
+                decision.progress = premises.flat_map(|it| self.goals[it.goal].finding.progress.clone()).collect();
                 decision.withdraw(&(why + &of_graphs.unwrap_or_default()));
             }
             None => self.vacuity.review(&entry.property, &mut decision, budget)?,

@@ -199,15 +199,17 @@ pub fn judge_weak_run(job: &Job, model: &Model, run: &cverify_weak::run::Run) ->
     {
         return ordinary;
     }
+    if job.options.memory_model == MemoryModel::Sequential && run.race().is_none() {
+        return Finding::unknown("an execution graph violates it, but no interleaving was made of that");
+    }
     let (mut trace, labels) = match run.confirm(model, job.options.memory_model) {
         Ok(confirmed) => confirmed,
         Err(why) => return Finding::faulty(format!("an execution graph was rejected: {why}")),
     };
-    if let Some((guess, _)) = trace.steps.iter().flat_map(|step| &step.inputs).find(|it| it.0.starts_with(Input::GUESS))
-    {
+    if let Some(guess) = &trace.guess {
         return Finding::blocked(
             Obstacle::Guess,
-            format!("a run under weak memory violates it, but that rests on {guess}"),
+            format!("a run under weak memory violates it, but that rests on {}{guess}", Input::GUESS),
         );
     }
     trace.notes = reordering(&run.graph, &labels);

@@ -347,6 +347,9 @@ impl<'a> Lowering<'a> {
 
     /// In bytes, as a `size_t`.
     pub fn size_of(&self, ty: &Type) -> Result<Expr> {
+        if let Some(bytes) = ty.record().and_then(|record| record.variable_bytes()) {
+            return Ok(Expr::Temp(bytes));
+        }
         let (element, length) = match &ty.kind {
             Kind::Array(element, Length::Variable(length)) => (element, Expr::Temp(*length)),
             Kind::Array(element, Length::Fixed(length)) if ty.is_variable_length() => (element, self.word(*length)),

@@ -1,17 +1,24 @@
 //! GNU C's nested functions.
 //!
 //! One reaches the locals around it through static pointers, which are set where it is defined. That is right while one
-//! call of the outer function is under way, so a second one is not modelled.
+//! call of the outer function is under way, so a second one is not modelled. A jump to an outer label is a `longjmp`.
 
-use crate::syntax::marker;
+use std::collections::BTreeSet;
+
 use lang_c::ast::{Declaration, Extension, Statement};
 use lang_c::span::{Node, Span};
 
 use crate::ir::{Expr, Initial, Storage};
-use crate::lower::state::{Binding, Lvalue, Mode, Obligation, Scope, Symbol, SymbolId, Value};
+use crate::lower::state::{Binding, Destination, Lvalue, Mode, Obligation, OuterLabel, Scope, Symbol, SymbolId, Value};
 use crate::lower::tree::{own_parameters, parameters_of};
-use crate::lower::types::Type;
+use crate::lower::types::{Kind, Length, Type};
 use crate::lower::{Lowering, Result, text};
+use crate::syntax::marker;
+
+/// What a nested function has to know of a variable's type: not an array's own length.
+fn without_length(ty: &Type) -> &Type {
+    if let Kind::Array(element, _) = &ty.kind { element } else { ty }
+}
 
 impl<'a> Lowering<'a> {
     pub fn is_nested_head(&self, declaration: &Node<Declaration>) -> bool {
@@ -42,14 +49,22 @@ impl<'a> Lowering<'a> {
     fn captured_scopes(&mut self, span: Span) -> Result<Vec<Scope<'a>>> {
         let (mut scopes, tokens) = (self.body.scopes.clone(), self.unit().tokens(span));
         for scope in &mut scopes {
+            let types = scope.names.iter().filter_map(|(name, it)| match it {
+                Binding::Typedef(ty) => Some((name, ty)),
+                Binding::Local(place) => Some((name, place.ty.pointee().unwrap_or(without_length(&place.ty)))),
+                _ => None,
+            });
+            let varying =
+                types.chain(&scope.tags).filter(|(name, ty)| tokens.contains(name) && ty.is_variably_modified());
+            if let Some(name) = varying.map(|it| it.0).min() {
+                return Err(self.problem(format!("a nested function cannot use `{}`, whose size varies", text(name))));
+            }
             let mut names: Vec<_> = scope.names.iter_mut().filter(|(name, _)| tokens.contains(name)).collect();
             names.sort_by_key(|(name, _)| **name);
-            for (name, binding) in names {
+            for (_, binding) in names {
                 let Binding::Local(place) = binding else { continue };
-                if place.ty.is_variably_modified() {
-                    return Err(
-                        self.problem(format!("a nested function cannot use `{}`, whose size varies", text(name)))
-                    );
+                if let Kind::Array(_, length @ Length::Variable(_)) = &mut place.ty.kind {
+                    *length = Length::Unknown;
                 }
                 if let Expr::Address(object) = place.address {
                     self.body.private.remove(&object);
@@ -60,6 +75,24 @@ impl<'a> Lowering<'a> {
             }
         }
         Ok(scopes)
+    }
+
+    /// Makes a landing for each `__label__` that the function at `span` names.
+    fn captured_labels(&mut self, span: Span) -> Result<Vec<(&'a str, OuterLabel)>> {
+        let (tokens, open) = (self.unit().tokens(span), &self.body.jumps.open);
+        let names = open.iter().flat_map(|block| block.labels.keys().copied()).filter(|name| tokens.contains(name));
+        let mut labels = Vec::new();
+        for name in BTreeSet::from_iter(names) {
+            let (buffer, label) = (self.hidden_static(Type::void().pointer()), self.body.jumps.label(name));
+            let (anchor, result) = self.anchor();
+            self.store(buffer.clone(), Value::pointer(Expr::Address(anchor)))?;
+            let has_landed = self.land(anchor, result, false);
+            let has_landed = self.truth(has_landed)?;
+            self.when(has_landed, |this| this.body.leave_for(Destination::FromNested(label)));
+            labels
+                .push((name, OuterLabel { address: self.label_address(name), buffer: Value::pointer(buffer.address) }));
+        }
+        Ok(labels)
     }
 
     pub fn nested_function(&mut self, head: &'a Declaration, body: &'a Node<Statement>) -> Result<()> {
@@ -78,8 +111,13 @@ impl<'a> Lowering<'a> {
         let leave = Value { ty: self.symbols[leave].ty.clone().pointer(), expr: self.symbol_address(leave)? };
         self.body.owe(Obligation::Call(leave, flag));
         let scopes = self.captured_scopes(Span::span(syntax.span.start, body.span.end))?;
+        let labels = self.captured_labels(body.span)?;
         self.build_function(id, text(name), self.body.place(), signature.result.clone(), |this| {
             (this.body.library, this.body.scopes) = (false, scopes);
+            for (name, outer) in labels {
+                let label = this.body.jumps.label(name);
+                this.body.jumps.labels[label].outer = Some(outer);
+            }
             this.function_body(own_parameters(&syntax.node), &[], parameters_of(&syntax.node), body, &signature)
         })
     }

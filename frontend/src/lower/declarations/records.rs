@@ -11,9 +11,10 @@ use lang_c::ast::{
 use lang_c::span::Node;
 
 use super::specifiers::of_member;
-use crate::lower::state::{Attributes, Binding, Declared};
+use crate::ir::{BinaryOp, Expr, Instruction, Scalar, TempId};
+use crate::lower::state::{Attributes, Binding, Declared, Mode};
 use crate::lower::types::{Enumeration, Field, Integer, Kind, Layout, Length, Rank, Record, Type};
-use crate::lower::{Lowering, Result, text};
+use crate::lower::{Lowering, Result, fold, text};
 use crate::target::{Processor, Target};
 
 /// Places members one after another.
@@ -24,6 +25,8 @@ struct Placer {
     packed: bool,
     /// The limit of `#pragma pack`.
     most_alignment: Option<u64>,
+    /// After a member of variable length: holds the byte from which `bits` counts, with the alignment that it has.
+    base: Option<(TempId, u64)>,
     /// Where the members so far end.
     bits: u64,
     alignment: u64,
@@ -36,15 +39,19 @@ struct Placer {
 }
 
 impl Placer {
+    fn alignment_of(&self, Declared { ty, attributes, .. }: &Declared) -> u64 {
+        let natural = if self.packed || attributes.packed { 1 } else { ty.align(self.abi) };
+        natural.max(attributes.aligned.unwrap_or(1)).min(self.most_alignment.unwrap_or(u64::MAX))
+    }
+
     fn place(&mut self, member: Declared, width: Option<u32>) {
         if self.ms_layout {
             return self.place_as_microsoft(member, width);
         }
-        let Declared { name, ty, attributes, .. } = member;
+        let (alignment, Declared { name, ty, attributes, .. }) = (self.alignment_of(&member), member);
         let (natural, packed) = (ty.align(self.abi), self.packed || attributes.packed);
         let limited = |alignment: u64| alignment.min(self.most_alignment.unwrap_or(u64::MAX));
         let asked = attributes.aligned.unwrap_or(1);
-        let alignment = limited(if packed { 1 } else { natural }.max(asked));
         let type_bits = ty.bytes(self.abi).unwrap_or(0) * 8;
         let next = if self.is_union { 0 } else { self.bits };
         let bit_offset = match width.map(u64::from) {
@@ -93,7 +100,8 @@ impl Placer {
     fn add(&mut self, name: Option<&str>, ty: Type, bit_offset: u64, width: Option<u32>, alignment: u64) {
         if name.is_some() || width.is_none() {
             let adjoins = self.in_bit_fields && width.is_some() && !self.is_union;
-            self.fields.push(Field { name: text(name.unwrap_or_default()), ty, bit_offset, width, adjoins, alignment });
+            let (name, base) = (text(name.unwrap_or_default()), self.base.map(|base| base.0));
+            self.fields.push(Field { name, ty, base, bit_offset, width, adjoins, alignment });
         }
         self.in_bit_fields = width.is_some_and(|width| width > 0 && (name.is_some() || self.in_bit_fields));
     }
@@ -171,12 +179,47 @@ impl<'a> Lowering<'a> {
             })?;
         }
         self.types.defined.0.push(record.clone());
+        let variable_bytes = placer.base.map(|_| self.end_of_members(&placer, self.word(0), placer.alignment));
         let Placer { bits, alignment, fields, .. } = placer;
-        match record.layout().set(Layout { fields, bytes: bits.div_ceil(8).next_multiple_of(alignment), alignment }) {
+        let bytes = bits.div_ceil(8).next_multiple_of(alignment);
+        match record.layout().set(Layout { fields, bytes, variable_bytes, alignment }) {
             Ok(()) if attributes.transparent => self.check_transparent(&ty).map(|()| ty.clone()),
             Ok(()) => Ok(ty),
             Err(_) => Err(self.problem(format!("`{ty}` is defined twice"))),
         }
+    }
+
+    /// Computes the first multiple of `alignment` past the members so far and `more` bytes.
+    fn end_of_members(&mut self, placer: &Placer, more: Expr, alignment: u64) -> TempId {
+        let add = |left, right| fold::binary(BinaryOp::Add, left, right);
+        let base = placer.base.map_or(self.word(0), |base| Expr::Temp(base.0));
+        let end = add(add(base, more), self.word(placer.bits.div_ceil(8) + alignment - 1));
+        let result = self.body.temporary(Scalar::Int(self.pointer_bits()));
+        self.emit(Instruction::Set(result, fold::binary(BinaryOp::And, end, self.word(alignment.wrapping_neg()))));
+        result
+    }
+
+    /// Past a member of variable length, offsets count afresh from one that is computed.
+    fn place_member(&mut self, placer: &mut Placer, member: Declared, width: Option<u32>) -> Result<()> {
+        if placer.base.is_none() && !member.ty.is_variable_length() {
+            placer.place(member, width);
+            return Ok(());
+        }
+        let (alignment, ty) = (placer.alignment_of(&member), member.ty.clone());
+        let lacks_alignment = placer.base.is_some_and(|base| base.1 < alignment);
+        let is_shifted = width.is_some() && (lacks_alignment || width == Some(0) || placer.most_alignment.is_some());
+        if placer.is_union || placer.ms_layout || is_shifted || self.body.mode != Mode::Run {
+            return Err(self.problem("a member of variable length is not supported in this type"));
+        }
+        if lacks_alignment {
+            (placer.base, placer.bits) = (Some((self.end_of_members(placer, self.word(0), alignment), alignment)), 0);
+        }
+        placer.place(member, width);
+        if ty.is_variable_length() {
+            let end = self.end_of_members(placer, self.size_of(&ty)?, 1);
+            (placer.base, placer.bits) = (Some((end, alignment.min(ty.element().align(self.abi)))), 0);
+        }
+        Ok(())
     }
 
     fn members(&mut self, members: &'a StructField, placer: &mut Placer) -> Result<()> {
@@ -185,14 +228,15 @@ impl<'a> Lowering<'a> {
         let is_typedef = |ty: &Node<_>| matches!(ty.node, TypeSpecifier::TypedefName(_));
         if members.declarators.is_empty() && is_anonymous && !of_member(&members.specifiers).into_iter().any(is_typedef)
         {
-            placer.place(self.declarator(&specified, None)?, None);
+            let member = self.declarator(&specified, None)?;
+            self.place_member(placer, member, None)?;
         }
         for declarator in &members.declarators {
             let mut member = self.declarator(&specified, declarator.node.declarator.as_ref())?;
             let width = declarator.node.bit_width.as_ref().map(|width| self.constant_count(width)).transpose()?;
             match &member.ty.kind {
-                Kind::Array(element, Length::Unknown) => self.fixed_size(element)?,
-                _ => self.fixed_size(&member.ty)?,
+                Kind::Array(element, Length::Unknown) => self.size_of(element)?,
+                _ => self.size_of(&member.ty)?,
             };
             let most = member.ty.integer().map(|integer| u64::from(integer.bits(self.abi)));
             if width > most || (width == Some(0) && member.name.is_some()) {
@@ -210,7 +254,7 @@ impl<'a> Lowering<'a> {
             if placer.ms_layout && member.ty.preferred_align(self.abi) != member.ty.align(self.abi) {
                 return Err(self.problem("with ilp32, a 64-bit member is not supported with `ms_struct`"));
             }
-            placer.place(member, width.map(|width| width as u32));
+            self.place_member(placer, member, width.map(|width| width as u32))?;
             if placer
                 .fields
                 .last()

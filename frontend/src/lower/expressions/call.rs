@@ -7,7 +7,7 @@ use crate::ir::{Expr, Instruction};
 use crate::lower::library::builtins::library_result;
 use crate::lower::library::intrinsics;
 use crate::lower::state::{Binding, HOOK, Lvalue, Mode, Operand, Provenance, SymbolId, Value};
-use crate::lower::tree::identifier;
+use crate::lower::tree::{identifier, member_spelling};
 use crate::lower::types::{Integer, Layout, Rank, Signature, Type, function_type};
 use crate::lower::{Lowering, Result, fold};
 
@@ -52,6 +52,13 @@ impl<'a> Lowering<'a> {
             return Err(self.unknown_name(name));
         }
         let (written, mut arguments) = (arguments, self.arguments(arguments)?);
+        if self.provenance() == Provenance::User
+            && let [(only, _)] =
+                Vec::from_iter(written.iter().zip(&arguments).filter(|it| it.1.ty.pointee().is_some()))[..]
+            && let Some(member) = member_spelling(only).filter(|it| it.contains(['.', '>']))
+        {
+            self.program.members_passed.insert(self.span(), member);
+        }
         if !is_defined
             && self.kernel.is_none()
             && let Some(result) = self.set_jump(name, &arguments)?
@@ -289,7 +296,7 @@ impl<'a> Lowering<'a> {
         if self.body.mode == Mode::Run && arguments.iter().any(|it| it.ty.float().is_some()) {
             self.call_library("__cverify_passes_float", Vec::new())?;
         }
-        let mut layout = Layout { fields: Vec::new(), bytes: 0, alignment: 8 };
+        let mut layout = Layout { alignment: 8, ..Layout::default() };
         for (index, argument) in arguments.iter().enumerate() {
             layout.append(format!("argument{index}").into(), argument.ty.clone(), self.slot_bytes(&argument.ty)?, 1);
         }

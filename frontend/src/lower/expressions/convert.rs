@@ -1,6 +1,6 @@
 //! Conversions (C11 6.3), and moving values to and from memory.
 
-use cverify_model::{Notation, Order};
+use cverify_model::Order;
 use lang_c::ast::BinaryOperator;
 
 use super::floats::DECIMAL;
@@ -72,11 +72,7 @@ impl Lowering<'_> {
             volatile: place.ty.qualifiers.volatile,
             alignment,
             atomicity: place.order.unwrap_or(atomicity),
-            notation: match place.ty.float() {
-                Some(float) => Notation::Float(float.format(self.abi)),
-                None if place.ty.is_signed() => Notation::Signed,
-                None => Notation::Unsigned,
-            },
+            notation: place.ty.notation(self.abi),
             member: place.member,
             record: place.record,
         }

@@ -355,6 +355,10 @@ impl<'a> Lowering<'a> {
             let Kind::Record(record) = &place.ty.kind else { unreachable!("a path leads through records") };
             let field = &record.fields()[index];
             self.note_member(record.key(field));
+            if let Some(base) = field.base {
+                let (index, base) = (Box::new(Expr::Temp(base)), Box::new(place.address));
+                place.address = Expr::Index { base, index, stride: 1, length: None };
+            }
             place = Lvalue {
                 ty: field.ty.clone().qualified(place.ty.qualifiers),
                 address: fold::offset(place.address, field.bit_offset / 8),

@@ -138,7 +138,7 @@ impl Lowering<'_> {
                 let result = self.body.temporary(Scalar::Int(bits));
                 self.emit(Instruction::Set(result, exact));
                 let source = format!("{}a conversion to an integer that is out of range", Input::GUESS).into();
-                self.when(misfits, |this| this.emit(Instruction::Choose { result, source, signed: integer.signed }));
+                self.when(misfits, |this| this.emit(Instruction::Choose { result, source, notation: None }));
                 Expr::Temp(result)
             }
         };

@@ -230,7 +230,7 @@ impl Lowering<'_> {
 
     fn perhaps<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let choice = self.body.temporary(Scalar::Bool);
-        self.emit(Instruction::Choose { result: choice, source: "".into(), signed: false });
+        self.emit(Instruction::Choose { result: choice, source: "".into(), notation: None });
         self.when(Expr::Temp(choice), work)
     }
 

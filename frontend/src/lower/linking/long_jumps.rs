@@ -7,7 +7,9 @@ use cverify_analysis::FlowGraph;
 use cverify_model::Input;
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Block, BlockId, Expr, Function, FunctionId, Instruction, MemoryRef, Scalar, Span, TempId, Terminator};
+use crate::ir::{
+    Block, BlockId, Expr, Function, FunctionId, Instruction, MemoryRef, ObjectId, Scalar, Span, TempId, Terminator,
+};
 use crate::lower::state::{Landing, Lvalue, Mode, Value};
 use crate::lower::types::Type;
 use crate::lower::{Lowering, Result, fold};
@@ -33,17 +35,26 @@ impl Lowering<'_> {
         if self.is_for_compiler || self.body.mode != Mode::Run {
             return Ok(Some(self.int(0)));
         }
-        let (anchor, result) =
-            (self.automatic("".into(), &Type::char()), self.body.temporary(Scalar::Int(self.abi.int_bits())));
+        let (anchor, result) = self.anchor();
         let saves_mask = arguments.get(1).cloned().unwrap_or(self.int(0));
         self.call_library(
             "__cverify_set_jump",
             vec![buffer.clone(), Value::pointer(Expr::Address(anchor)), saves_mask],
         )?;
+        Ok(Some(self.land(anchor, result, true)))
+    }
+
+    /// The anchor and the result of a new [`Landing`].
+    pub fn anchor(&mut self) -> (ObjectId, TempId) {
+        (self.automatic("".into(), &Type::char()), self.body.temporary(Scalar::Int(self.abi.int_bits())))
+    }
+
+    /// Gives 0, and then the value of each jump to the anchor.
+    pub fn land(&mut self, anchor: ObjectId, result: TempId, restores_registers: bool) -> Value {
         self.emit(Instruction::Set(result, self.int(0).expr));
         let blocks = (self.body.current, self.landing().block);
-        self.program.landings.push(Landing { function: self.body.id, anchor, result, blocks });
-        Ok(Some(Value { ty: Type::int(), expr: Expr::Temp(result) }))
+        self.program.landings.push(Landing { function: self.body.id, anchor, result, blocks, restores_registers });
+        Value { ty: Type::int(), expr: Expr::Temp(result) }
     }
 
     fn jump_variable(&self, name: &str) -> Option<MemoryRef> {
@@ -88,7 +99,7 @@ impl Lowering<'_> {
             _ => None,
         });
         let mut next = landing.blocks.1;
-        for place in Vec::from_iter(changed) {
+        for place in Vec::from_iter(changed.filter(|_| landing.restores_registers)) {
             let [saved, choice] =
                 [place.scalar, Scalar::Int(8)].map(|scalar| TempId::push(&mut function.temporaries, scalar));
             function.blocks[landing.blocks.0.index()]
@@ -101,7 +112,7 @@ impl Lowering<'_> {
             next = add_block(
                 function,
                 span,
-                vec![Instruction::Choose { result: choice, source, signed: false }],
+                vec![Instruction::Choose { result: choice, source, notation: None }],
                 Terminator::Branch(is_kept, next, restored),
             );
         }

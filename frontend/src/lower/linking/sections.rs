@@ -116,7 +116,7 @@ impl Lowering<'_> {
     }
 
     fn lay_out(&self, members: &[SymbolId]) -> Layout {
-        let mut layout = Layout { fields: Vec::new(), bytes: 0, alignment: 1 };
+        let mut layout = Layout { alignment: 1, ..Layout::default() };
         for of_unit in members.chunk_by(|one, next| self.symbols[*one].place.0 == self.symbols[*next].place.0) {
             let strictest = of_unit.iter().map(|member| self.placed_alignment(*member)).max().unwrap_or(1);
             (layout.bytes, layout.alignment) =

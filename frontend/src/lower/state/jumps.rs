@@ -49,11 +49,22 @@ pub struct Label<'a> {
     pub target: Option<Target>,
     /// The offset of the first `&&label`.
     pub address_taken: Option<usize>,
+    /// It is a label of the function around this one.
+    pub outer: Option<OuterLabel>,
+}
+
+#[derive(Clone)]
+pub struct OuterLabel {
+    pub address: Value,
+    /// For `longjmp`.
+    pub buffer: Value,
 }
 
 pub enum Destination {
     Label(usize),
     Computed(Expr),
+    /// For a jump out of a nested function, which comes from any later point in the scope.
+    FromNested(usize),
 }
 
 /// A `goto` from the end of a block.
@@ -121,7 +132,7 @@ impl<'a> Jumps<'a> {
     }
 
     fn new_label(&mut self, name: &'a str) -> usize {
-        self.labels.push(Label { name, target: None, address_taken: None });
+        self.labels.push(Label { name, target: None, address_taken: None, outer: None });
         self.labels.len() - 1
     }
 

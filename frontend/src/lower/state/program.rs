@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::initial::InitialValues;
 use super::startup::Startup;
 use super::value::Lvalue;
-use crate::ir::{BlockId, Expr, Function, FunctionId, Object, ObjectId, Storage, TempId, Text};
+use crate::ir::{BlockId, Expr, Function, FunctionId, Object, ObjectId, Span, Storage, TempId, Text};
 
 #[derive(Default)]
 pub struct Program {
@@ -18,6 +18,7 @@ pub struct Program {
     /// The models of the processor's registers that the program accesses.
     pub controlled: FxHashSet<&'static str>,
     pub landings: Vec<Landing>,
+    pub members_passed: FxHashMap<Span, String>,
     /// For each function, the blocks that are not modelled, each with the one that would come next.
     pub resumptions: Vec<(FunctionId, BlockId, BlockId)>,
     /// Whether signed arithmetic wraps, for each function with an attribute that says.
@@ -34,6 +35,7 @@ pub struct Landing {
     pub result: TempId,
     /// The block that ends with the call, and the one after it.
     pub blocks: (BlockId, BlockId),
+    pub restores_registers: bool,
 }
 
 impl Program {

@@ -59,7 +59,8 @@ impl Shapes {
             }),
             Kind::Record(record) => self.intern(Key::Tagged(Rc::as_ptr(record).addr()), |this| {
                 this.tagged.push(ty.clone());
-                let members = record.fields().iter().map(|field| this.member(field, abi)).collect();
+                let members = record.fields().iter().filter(|it| it.base.is_none());
+                let members = members.map(|field| this.member(field, abi)).collect();
                 Shape::Record { name: record.name.clone(), members }
             }),
             _ => self.integer(bytes as u32 * 8, ty.is_signed()),

@@ -2,11 +2,13 @@
 
 use cverify_analysis::FlowGraph;
 
+use cverify_model::{Input, Notation};
+
 use crate::ir::{
-    self, Block, BlockId, Expr, FaultKind, FunctionId, Initial, Instruction, Object, ObjectId, Scalar, Storage,
-    Terminator, Text,
+    self, Block, BlockId, Expr, FaultKind, FunctionId, Initial, Instruction, Lifetime, Object, ObjectId, Scalar,
+    Storage, Terminator, Text,
 };
-use crate::lower::state::{Body, Lvalue, Mode, NO_FUNCTION, Place, Point, Value};
+use crate::lower::state::{Body, Lvalue, Mode, NO_FUNCTION, Place, Point, Provenance, Value};
 use crate::lower::types::Type;
 use crate::lower::{Lowering, Result, fold};
 
@@ -260,6 +262,9 @@ impl<'a> Lowering<'a> {
 
     /// An unnamed object that lives until the function returns.
     pub fn scratch_object(&mut self, ty: &Type) -> Result<Lvalue> {
+        if ty.is_variable_length() {
+            return Ok(Lvalue::new(ty.unqualified(), self.allocate(self.size_of(ty)?, false, Lifetime::Stack)));
+        }
         self.fixed_size(ty)?;
         Ok(Lvalue::new(ty.unqualified(), Expr::Address(self.automatic("".into(), ty))))
     }
@@ -293,7 +298,11 @@ impl<'a> Lowering<'a> {
             return Ok(Value { ty, expr: object.address });
         };
         let result = self.body.temporary(if ty.is_bool() { Scalar::Int(1) } else { scalar });
-        self.emit(Instruction::Choose { result, source: source.into(), signed: ty.is_signed() });
+        let is_models =
+            (self.provenance() != Provenance::User || self.kernel.is_some()) && source.starts_with("__VERIFIER_");
+        let notation = if scalar == Scalar::Pointer { Notation::Pointer } else { ty.notation(self.abi) };
+        let notation = (!is_models && !source.is_empty() && !source.starts_with(Input::GUESS)).then_some(notation);
+        self.emit(Instruction::Choose { result, source: source.into(), notation });
         let expr = if ty.is_bool() { fold::resize(Expr::Temp(result), 1, 8, false) } else { Expr::Temp(result) };
         Ok(Value { ty, expr })
     }

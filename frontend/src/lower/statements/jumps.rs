@@ -102,7 +102,8 @@ impl<'a> Lowering<'a> {
             return Ok(());
         }
         let (label, target) = (self.body.jumps.label(name), self.landing());
-        if self.body.jumps.labels[label].target.replace(target).is_some() {
+        let entry = &mut self.body.jumps.labels[label];
+        if entry.target.replace(target).is_some() || entry.outer.is_some() {
             return Err(self.problem(format!("the label `{}` is defined twice", text(name))));
         }
         if !self.body.library {
@@ -113,6 +114,9 @@ impl<'a> Lowering<'a> {
 
     pub fn label_address(&mut self, name: &'a str) -> Value {
         let label = self.body.jumps.label(name);
+        if let Some(outer) = &self.body.jumps.labels[label].outer {
+            return outer.address.clone();
+        }
         if self.body.mode != Mode::Unevaluated {
             self.body.jumps.labels[label].address_taken.get_or_insert(self.body.offset);
         }
@@ -139,7 +143,8 @@ impl<'a> Lowering<'a> {
             self.body.current = from.block;
             self.at(offset, |this| {
                 let terminator = match to {
-                    Destination::Label(label) => Terminator::Goto(this.bridge(from, this.label_target(label)?)?),
+                    Destination::Label(label) => this.goto(from, label)?,
+                    Destination::FromNested(label) => this.arrival_from_nested(from, label)?,
                     Destination::Computed(address) => this.dispatch(from, address)?,
                 };
                 this.terminate(terminator);
@@ -149,6 +154,27 @@ impl<'a> Lowering<'a> {
         self.body.current = resume;
         let mut addressed = self.body.jumps.addressed_labels().into_iter();
         addressed.try_for_each(|(label, offset)| self.at(offset, |this| this.label_target(label).map(drop)))
+    }
+
+    fn goto(&mut self, from: Target, label: usize) -> Result<Terminator> {
+        let Some(outer) = self.body.jumps.labels[label].outer.clone() else {
+            return Ok(Terminator::Goto(self.bridge(from, self.label_target(label)?)?));
+        };
+        self.call_library("__cverify_long_jump", vec![outer.buffer, self.int(1)])?;
+        Ok(Terminator::Return(None))
+    }
+
+    /// The function is defined at `from`. It is not known which later declarations a run has passed when it jumps.
+    fn arrival_from_nested(&self, from: Target, label: usize) -> Result<Terminator> {
+        let to = self.label_target(label)?;
+        let objects = |at: Target| {
+            let owed = self.body.jumps.ancestors(at.owed);
+            owed.filter(|it| !matches!(it.obligation, Obligation::Call(..))).map(std::ptr::from_ref)
+        };
+        if !objects(to).all(|it| objects(from).any(|alive| alive == it)) {
+            return Err(self.problem("a nested function cannot jump past a declaration after it"));
+        }
+        Ok(Terminator::Goto(to.block))
     }
 
     fn dispatch(&mut self, from: Target, value: Expr) -> Result<Terminator> {

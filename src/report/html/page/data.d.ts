@@ -3,11 +3,33 @@ type Place = [number, number];
 type Statistics = [string, number][];
 
 interface ReportData {
+  command: string;
+  version: string;
+  /** Seconds since 1970. */
+  time: number;
   files: SourceFile[];
-  functions: FlowGraph[];
+  graphs: FlowGraph[];
+  functions: [name: string, isExposed: boolean][];
+  procedures: string[];
+  environment: string | null;
   assumptions: string[];
-  not_run: string[];
+  notRun: string[];
   results: Result[];
+}
+
+/** Numbers count from 1, but for step 0, the start. */
+interface Address {
+  result?: number;
+  site?: number;
+  view?: string;
+  step?: number;
+  round?: number;
+  function?: string;
+}
+
+interface Scene {
+  report: ReportData;
+  source: import("./source.js").Source;
 }
 
 interface SourceFile {
@@ -18,7 +40,7 @@ interface SourceFile {
 /** The first block is the entry. */
 interface FlowGraph {
   name: string;
-  blocks: { lines: Place[]; next: number[] }[];
+  blocks: { lines: Place[]; next: number[]; exits: boolean }[];
 }
 
 interface Result {
@@ -27,7 +49,9 @@ interface Result {
   engine: string;
   evidence: string | null;
   reason: string | null;
-  notes: string[];
+  progress: Record<string, string>;
+  obstacles: [Place, string][];
+  advice: { purpose: string; command: string }[];
   warnings: string[];
   statistics: Statistics;
   seconds: number;
@@ -44,27 +68,53 @@ interface Sites {
 
 interface Trace {
   steps: Step[];
+  calls: Record<number, [procedure: number, caller: number | null]>;
+  start: Change[];
+  inputs: [Place, string][];
   loopStart: number | null;
+  stops: boolean;
   finding: string | null;
+  notes: string[];
+  execution: Execution | null;
+  net: NetPicture | null;
 }
+
+/** The owner is empty, `thread N` or a call's number. A change that is not to a cell replaces all cells. */
+type Change = [owner: string, variable: number, isCell: boolean, name: string, value: string | null];
 
 interface Step {
   /** Counts from 1, and jumps where a very long trace leaves steps out. */
   number: number;
   thread: number;
   function: string;
+  call?: number;
   depth: number;
   place: Place;
-  values: [name: string, value: string, isGlobal: boolean][];
-  inputs: string[];
-  locks: [name: string, taken: boolean][];
-  fired: string | null;
-  repeats: string | null;
+  effects: string;
+  changes: Change[];
+  /** Present where it has changed. */
+  held?: [lock: string, thread: number, isShared: boolean][];
+  calledBy?: string;
+  fails?: true;
+  fired?: string;
+}
+
+interface Execution {
+  events: { thread: number | null; text: string; step: number | null }[];
+  edges: [relation: string, from: number, to: number, isCritical: boolean][];
+}
+
+interface NetPicture {
+  /** A transition has no place, which is the number of a variable. */
+  nodes: (Point & { name: string; place: number | null })[];
+  arcs: [from: number, to: number, weight: number, inhibits: boolean][];
+  omitted: number;
 }
 
 interface Round {
   path: Place[];
   spurious: boolean;
+  outcome: string;
   conflict: Place[];
   predicates: string[];
   rankings: string[];
@@ -80,6 +130,14 @@ interface Panel {
   /** Called once the element is in the page. */
   open(): void;
   keys: Record<string, () => void>;
+  /** It takes the source's room too. */
+  isWhole?: boolean;
+}
+
+interface View {
+  name: string;
+  title: string;
+  make: () => Panel;
 }
 
 /** How a source line is marked. */

@@ -34,20 +34,17 @@ export function button(label, hint, action) {
 export function menu(label, options, choose) {
   const select = Object.assign(html("select"), { ariaLabel: label });
   for (const option of options) select.add(new Option(option));
-  select.onchange = () => {
-    choose(select.selectedIndex);
-    select.blur();
-  };
+  select.onchange = () => choose(select.selectedIndex);
   return select;
 }
 
 /** A heading with its items, or nothing when there are none.
- * @type {(title: string, items: (Node | string)[]) => HTMLElement | string} */
-export function section(title, items) {
+ * @type {(title: string, items: (Node | string)[], classes?: string) => HTMLElement | string} */
+export function section(title, items, classes = "") {
   if (items.length === 0) return "";
   const list = html("ul");
   for (const item of items) list.append(html("li", "", item));
-  return html("section", "", html("h3", "", title), list);
+  return html("section", classes, html("h3", "", title), list);
 }
 
 /** @type {(statistics: Statistics, seconds: number) => string} */
@@ -59,4 +56,37 @@ export function figures(statistics, seconds) {
 /** @type {(index: number, count: number) => number} */
 export function clamp(index, count) {
   return Math.max(0, Math.min(count - 1, index));
+}
+
+/** A marker for `marker-end: url(#id)`. @type {(id: string, shape: string) => Element} */
+export function marker(id, shape) {
+  const frame = {
+    id,
+    viewBox: "0 0 8 8",
+    refX: 8,
+    refY: 4,
+    markerWidth: 9,
+    markerHeight: 9,
+    markerUnits: "userSpaceOnUse",
+  };
+  return svg("marker", { ...frame, orient: "auto-start-reverse" }, svg("path", { d: shape }));
+}
+
+export const ARROW = "M0,0 L8,4 L0,8 z";
+
+/** Scrolls one pane, and never the page, so that a rectangle of the screen is in view.
+ * @type {(pane: Element, wanted: DOMRect) => void} */
+export function bringIntoView(pane, wanted) {
+  const frame = pane.getBoundingClientRect();
+  if (wanted.top < frame.top || wanted.bottom > frame.top + pane.clientHeight) {
+    pane.scrollTop += wanted.top - frame.top - pane.clientHeight / 2;
+  }
+  if (wanted.left < frame.left || wanted.right > frame.left + pane.clientWidth) {
+    pane.scrollLeft += wanted.left - frame.left - Math.max(0, pane.clientWidth - wanted.width) / 2;
+  }
+}
+
+/** A click that ends a selection of text is none. @type {(action: () => void) => () => void} */
+export function unlessSelecting(action) {
+  return () => getSelection()?.isCollapsed === false || action();
 }

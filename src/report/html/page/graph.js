@@ -1,4 +1,5 @@
-import { html, menu, svg } from "./dom.js";
+import { address, note } from "./address.js";
+import { ARROW, html, marker, menu, svg } from "./dom.js";
 import { layOut } from "./layout.js";
 
 const CHARACTER = { width: 7.3, height: 16 };
@@ -37,7 +38,7 @@ export class GraphPanel {
     this.canvas = html("div", "canvas");
     const names = functions.map(({ name }) => name);
     const chooser = menu("Function", names, (index) => this.draw(functions[index]));
-    chooser.selectedIndex = Math.max(0, names.indexOf(steps.at(-1)?.function ?? "main"));
+    chooser.selectedIndex = Math.max(0, names.indexOf(address.function ?? steps.at(-1)?.function ?? "main"));
     this.open = () => this.draw(functions[chooser.selectedIndex]);
     const legend = html("span", "position", steps.length > 0 ? "The trace passes the marked lines" : "");
     this.element = html("div", "pane graph", html("div", "bar", chooser, legend), this.canvas);
@@ -60,21 +61,21 @@ export class GraphPanel {
 
   /** @param {FlowGraph} graph */
   draw({ name, blocks }) {
+    note({ function: name });
     this.select(blocks[0].lines);
     if (blocks.length > MAX_BLOCKS) {
       this.canvas.replaceChildren(`${name} has ${blocks.length} blocks; at most ${MAX_BLOCKS} are drawn.`);
       return;
     }
-    const labels = blocks.map(({ lines }) => lines.map((place) => this.label(place)));
+    const labels = blocks.map(({ lines, exits }) => (exits ? ["exit"] : lines.map((place) => this.label(place))));
     const sizes = labels.map((texts) => ({
       width: texts.reduce((most, text) => Math.max(most, text.length), 2) * CHARACTER.width + 2 * PADDING,
       height: texts.length * CHARACTER.height + PADDING,
     }));
     const next = blocks.map((block) => block.next);
     const { boxes, edges, width, height } = layOut(sizes, next);
-    const arrow = { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 6, markerHeight: 6 };
-    const marker = svg("marker", { ...arrow, orient: "auto-start-reverse" }, svg("path", { d: "M0,0 L8,4 L0,8 z" }));
-    const picture = svg("svg", { width, height, role: "img", "aria-label": `Control flow of ${name}` }, marker);
+    const picture = svg("svg", { width, height, role: "img", "aria-label": `Control flow of ${name}` });
+    picture.append(marker("arrow", ARROW));
     for (const edge of edges) {
       const end = edge.back ? "marker-start" : "marker-end";
       picture.append(svg("path", { d: outline(edge), class: edge.back ? "edge back" : "edge", [end]: "url(#arrow)" }));

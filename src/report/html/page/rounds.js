@@ -1,4 +1,5 @@
-import { button, clamp, figures, html, section } from "./dom.js";
+import { address, note } from "./address.js";
+import { bringIntoView, button, clamp, figures, html, section } from "./dom.js";
 import { Rows } from "./rows.js";
 
 const MAX_POSITIONS_SHOWN = 6;
@@ -30,19 +31,13 @@ function programOf(rounds, index) {
   return shown;
 }
 
-/** @type {(round: Round) => [kind: string, sentence: string]} */
-function outcomeOf(round) {
-  if (round.spurious) return ["unknown", "the abstract path is spurious"];
-  return round.path.length > 0 ? ["violated", "the abstract path is real"] : ["holds", "no abstract path is left"];
-}
-
 /** The timeline of refinement, and one round in full. @implements {Panel} */
 export class RoundsPanel {
   /**
-   * @param {Round[]} rounds
+   * @param {Result} result
    * @param {import("./source.js").Source} source
    */
-  constructor(rounds, source) {
+  constructor({ rounds, verdict }, source) {
     this.rounds = rounds;
     this.source = source;
     this.current = 0;
@@ -52,10 +47,11 @@ export class RoundsPanel {
     const longest = rounds.reduce((seconds, round) => Math.max(seconds, round.seconds), 1e-9);
     this.bars = rounds.map((round, index) => {
       const bar = button(`${index + 1}`, figures(round.statistics, round.seconds), () => this.go(index));
-      bar.className = outcomeOf(round)[0];
+      bar.className = round.spurious || index < rounds.length - 1 ? "unknown" : verdict;
       bar.style.setProperty("--share", `${(100 * round.seconds) / longest}%`);
       return bar;
     });
+    this.timeline = html("div", "timeline", ...this.bars);
     this.position = html("output", "position");
     this.details = html("div", "details");
     this.changes = html("span", "position");
@@ -77,7 +73,7 @@ export class RoundsPanel {
       "div",
       "pane rounds",
       html("div", "bar", button("Back", "← or k", by(-1)), button("Next", "→ or j", by(1)), this.position),
-      html("div", "timeline", ...this.bars),
+      this.timeline,
       this.details,
       html("div", "bar", html("h3", "", "Boolean program"), button("Next change", "n", this.keys.n), this.changes),
       this.rows.element,
@@ -85,7 +81,7 @@ export class RoundsPanel {
   }
 
   open() {
-    this.go(this.current);
+    this.go((address.round ?? 1) - 1);
   }
 
   /** @param {number} index */
@@ -93,11 +89,12 @@ export class RoundsPanel {
     this.bars[this.current].ariaCurrent = null;
     this.current = clamp(index, this.rounds.length);
     this.bars[this.current].ariaCurrent = "step";
-    this.bars[this.current].scrollIntoView({ block: "nearest", inline: "nearest" });
+    bringIntoView(this.timeline, this.bars[this.current].getBoundingClientRect());
+    note({ round: this.current + 1 });
     const round = this.rounds[this.current];
     const known = this.rounds.slice(0, this.current).flatMap((earlier) => earlier.predicates);
     const conflict = [...new Map(round.conflict.map((place) => [`${place}`, place])).values()];
-    this.position.value = `Round ${this.current + 1} of ${this.rounds.length}: ${outcomeOf(round)[1]}`;
+    this.position.value = `Round ${this.current + 1} of ${this.rounds.length}: ${round.outcome}`;
     this.details.replaceChildren(
       html("p", "muted", figures(round.statistics, round.seconds)),
       section(
@@ -126,8 +123,8 @@ export class RoundsPanel {
     this.source.mark = (place) => {
       const visits = positions.get(`${place}`)?.map((index) => index + 1) ?? [];
       const more = visits.length > MAX_POSITIONS_SHOWN ? ", …" : "";
-      const note = visits.length > 0 ? `step ${visits.slice(0, MAX_POSITIONS_SHOWN).join(", ")}${more}` : "";
-      return { classes: `${note ? "visited" : ""} ${contradicting.has(`${place}`) ? "conflict" : ""}`, note };
+      const steps = visits.length > 0 ? `step ${visits.slice(0, MAX_POSITIONS_SHOWN).join(", ")}${more}` : "";
+      return { classes: `${steps ? "visited" : ""} ${contradicting.has(`${place}`) ? "conflict" : ""}`, note: steps };
     };
     this.source.show(conflict[0] ?? path.at(-1));
   }

@@ -1,7 +1,7 @@
 import { html } from "./dom.js";
 
 /** As `--row` in the style sheet. */
-const ROW_HEIGHT = 22;
+export const ROW_HEIGHT = 22;
 const SPARE_ROWS = 8;
 
 /** A scrolling list of any length. Only the rows in view are in the page. */
@@ -16,8 +16,9 @@ export class Rows {
     this.makeRow = makeRow;
     this.content = html("div", "content");
     this.element = html("div", `rows ${classes}`, ...header, this.content);
-    this.element.onscroll = () => this.draw();
-    new ResizeObserver(() => this.draw()).observe(this.element);
+    this.drawn = "";
+    this.element.onscroll = () => this.draw(false);
+    new ResizeObserver(() => this.draw(false)).observe(this.element);
   }
 
   /** @param {number} count */
@@ -27,21 +28,28 @@ export class Rows {
     this.draw();
   }
 
-  draw() {
+  draw(hasChanged = true) {
     const { scrollTop, clientHeight } = this.element;
     const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
     const end = Math.min(this.count, Math.ceil((scrollTop + clientHeight) / ROW_HEIGHT) + SPARE_ROWS);
+    if (!hasChanged && this.drawn === `${first} ${end}`) return;
+    this.drawn = `${first} ${end}`;
     this.content.style.paddingTop = `${first * ROW_HEIGHT}px`;
     this.content.replaceChildren(...Array.from({ length: end - first }, (_, at) => this.makeRow(first + at)));
   }
 
-  /** Brings a row to the middle, unless it is well in view. @param {number} index */
+  /** @param {number} index */
   reveal(index) {
-    const { scrollTop, clientHeight } = this.element;
-    const top = index * ROW_HEIGHT;
-    if (top < scrollTop + ROW_HEIGHT || top > scrollTop + clientHeight - 3 * ROW_HEIGHT) {
-      this.element.scrollTop = top - clientHeight / 2;
-    }
+    reveal(this.element, index);
     this.draw();
+  }
+}
+
+/** Brings a row to the middle of its pane, unless it is well in view. @type {(pane: Element, index: number) => void} */
+export function reveal(pane, index) {
+  const { scrollTop, clientHeight } = pane;
+  const top = index * ROW_HEIGHT;
+  if (top < scrollTop + ROW_HEIGHT || top > scrollTop + clientHeight - 3 * ROW_HEIGHT) {
+    pane.scrollTop = top - clientHeight / 2;
   }
 }

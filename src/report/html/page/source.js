@@ -1,6 +1,8 @@
-import { html, menu } from "./dom.js";
-import { Rows } from "./rows.js";
+import { html, menu, unlessSelecting } from "./dom.js";
+import { ROW_HEIGHT, reveal } from "./rows.js";
 
+/** The browser lays out only those groups of so many lines that are in view. */
+const LINES_A_GROUP = 200;
 const KEYWORDS = `break case char const continue default do double else enum extern float for goto if inline int long
   return short signed sizeof static struct switch typedef union unsigned void volatile while bool _Bool _Atomic`;
 const TOKENS = new RegExp(
@@ -33,54 +35,75 @@ function colour(text) {
   return lines;
 }
 
-/** The pane that shows one source file, with the marks that the open panel puts on its lines. */
+/** The pane that shows one source file, with the marks that the open panel puts on its lines.
+ * All of the file is in the page, so that the browser can search and copy it. */
 export class Source {
   /** @param {SourceFile[]} files */
   constructor(files) {
     this.files = files;
     this.lines = files.map(({ text }) => (text === null ? [] : colour(text.replace(/\r\n?/g, "\n"))));
     this.readable = [...files.keys()].filter((file) => files[file].text !== null);
-    this.file = this.readable[0] ?? 0;
+    this.file = -1;
     /** @type {(place: Place) => LineMark | undefined} */
     this.mark = () => undefined;
     /** @type {(place: Place) => void} */
     this.pick = () => {};
-    this.rows = new Rows("code", (index) => this.row(index + 1));
+    /** @type {HTMLElement[]} */
+    this.rows = [];
+    this.code = Object.assign(html("div", "rows code"), { tabIndex: 0, ariaLabel: "Source" });
     const names = this.readable.map((file) => files[file].name);
     this.menu = menu("File", names, (index) => this.show([this.readable[index], 1]));
-    this.element = html("div", "pane source", html("div", "bar", this.menu), this.rows.element);
-    this.element.hidden = this.readable.length === 0;
+    this.element = html("div", "pane source", html("div", "bar", this.menu), this.code);
+    this.load(this.readable[0] ?? 0);
   }
 
-  /** @param {number} line */
-  row(line) {
-    const mark = this.mark([this.file, line]);
-    const pieces = this.lines[this.file][line - 1].map(([text, kind]) => html("span", kind, text));
-    const row = html(
-      "div",
-      `row ${mark?.classes ?? ""}`,
-      html("span", "number", `${line}`),
-      html("span", "", ...pieces),
-    );
-    if (mark?.note) row.append(Object.assign(html("span", "note", mark.note), { title: mark.note }));
-    row.onclick = () => this.pick([this.file, line]);
-    return row;
+  /** @param {number} file */
+  load(file) {
+    if (file === this.file) return;
+    this.file = file;
+    this.rows = (this.lines[file] ?? []).map((pieces, index) => {
+      const row = html("div", "line", ...pieces.map(([text, kind]) => (kind ? html("span", kind, text) : text)));
+      if (!row.textContent) row.append(html("br"));
+      row.dataset.number = `${index + 1}`;
+      row.onclick = unlessSelecting(() => this.pick([file, index + 1]));
+      return row;
+    });
+    const content = html("div", "content");
+    for (let first = 0; first < this.rows.length; first += LINES_A_GROUP) {
+      const group = html("div", "group", ...this.rows.slice(first, first + LINES_A_GROUP));
+      group.style.height = `${group.childElementCount * ROW_HEIGHT}px`;
+      content.append(group);
+    }
+    const width = (/** @type {[string, string][]} */ pieces) =>
+      pieces.map(([text]) => text.replaceAll("\t", "    ")).join("").length;
+    content.style.width = `${(this.lines[file] ?? []).reduce((most, pieces) => Math.max(most, width(pieces)), 0) + 40}ch`;
+    this.code.replaceChildren(content);
   }
 
   /** Draws the marks again, and scrolls to the place if there is one. @param {Place} [place] */
   show(place) {
     const known = place && place[1] > 0 && this.readable.includes(place[0]);
-    if (known) this.file = place[0];
+    if (known) this.load(place[0]);
     this.menu.selectedIndex = this.readable.indexOf(this.file);
-    this.rows.resize(this.lines[this.file]?.length ?? 0);
-    if (known) this.rows.reveal(place[1] - 1);
+    for (const [index, row] of this.rows.entries()) {
+      const { classes = "", note = "" } = this.mark([this.file, index + 1]) ?? {};
+      if (row.className !== `line ${classes}`) row.className = `line ${classes}`;
+      if (row.title !== note) row.title = note;
+    }
+    if (known) reveal(this.code, place[1] - 1);
   }
 
-  /** @param {Place} place */
-  text([file, line]) {
+  /** A line without its comments. One that has nothing else, such as a contract's, keeps them if `mayBeComment`.
+   * @param {Place} place */
+  text([file, line], mayBeComment = false) {
     const pieces = this.lines[file]?.[line - 1] ?? [];
-    const code = pieces.filter(([, kind]) => kind !== "comment").map(([text]) => text);
-    return code.join("").trim().replace(/\s+/g, " ");
+    const joined = (/** @type {typeof pieces} */ kept) =>
+      kept
+        .map(([text]) => text)
+        .join("")
+        .trim()
+        .replace(/\s+/g, " ");
+    return joined(pieces.filter(([, kind]) => kind !== "comment")) || (mayBeComment ? joined(pieces) : "");
   }
 
   /** @param {Place} place */
@@ -90,8 +113,7 @@ export class Source {
 
   /** A place with some text, which scrolls there when clicked. @param {Place} place */
   link(place, text = this.text(place)) {
-    const link = html("button", "link", html("span", "number", this.name(place)), text);
-    link.onclick = () => this.show(place);
-    return link;
+    const label = Object.assign(html("button", "link", this.name(place)), { onclick: () => this.show(place) });
+    return html("span", "", label, " ", text);
   }
 }
