@@ -97,6 +97,11 @@ impl Analysis {
             .min_by_key(|(found, survey)| (sites::open(survey).count(), !found.is_robust))
     }
 
+    /// Whether the coarsest analysis has come to an end, with a result or without.
+    pub fn has_tried(&self) -> bool {
+        !self.progress().results.is_empty()
+    }
+
     pub fn finest(&self) -> Option<Arc<Sites>> {
         self.found().pop()
     }
@@ -117,7 +122,9 @@ impl Analysis {
             match self.turn.try_lock() {
                 Ok(turn) => break turn,
                 Err(TryLockError::Poisoned(turn)) => break turn.into_inner(),
-                Err(TryLockError::WouldBlock) => budget.check().map(|()| std::thread::sleep(POLL))?,
+                Err(TryLockError::WouldBlock) => {
+                    budget.spend(POLL.as_micros() as u64).map(|()| std::thread::sleep(POLL))?
+                }
             }
         };
         while let Some(job) = jobs.iter().find(|job| self.closes(job).is_none()) {

@@ -14,6 +14,10 @@ use super::judge::judge_witness;
 pub struct SharedSearch(Arc<Mutex<Option<Search>>>);
 
 impl SharedSearch {
+    pub fn has_ended(&self) -> bool {
+        self.0.try_lock().is_ok_and(|search| search.as_ref().is_some_and(Search::has_ended))
+    }
+
     pub fn with<T>(&self, model: &Arc<Model>, work: impl FnOnce(&mut Search) -> T) -> T {
         work(self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| Search::new(model)))
     }

@@ -6,6 +6,7 @@ use cverify_model::Budget;
 
 use super::absint::Background;
 use super::agenda::Agenda;
+use super::job::Shared;
 use super::nets::SharedNet;
 use super::portfolio::Effort;
 use super::{Engine, InternalError, Options, share};
@@ -85,7 +86,8 @@ impl Schedule<'_, '_> {
         while half.check().is_ok() {
             let started = Instant::now();
             self.pass(Effort::Search, |_| half.until(Instant::now() + turn))?;
-            if started.elapsed() < turn {
+            let Shared { search, analysis, .. } = self.agenda.shared;
+            if started.elapsed() < turn || (search.has_ended() && analysis.has_tried()) {
                 break;
             }
             turn = turn.max(LONGEST_SEARCH_TURN.min(turn * 2));

@@ -110,6 +110,12 @@ impl Search {
         ]
     }
 
+    /// Whether it has long found nothing new, and has nothing left to try.
+    pub fn has_ended(&self) -> bool {
+        let is_stale = self.runs - self.last_novelty > PATIENCE_RUNS.max(PATIENCE_FACTOR * self.last_novelty);
+        is_stale && self.flipped.is_empty() && self.unsolved.is_empty()
+    }
+
     /// Goes on until there is one more violation, which gives `true`, or until it has long found nothing new.
     pub fn advance(&mut self, budget: &Budget) -> Result<bool, Stop> {
         let (known, mut flipper) = (self.coverage.found.len(), Flipper::new(budget));
@@ -122,7 +128,7 @@ impl Search {
                 self.unsolved.retain(|&(_, other)| other != seed);
                 let varied: Vec<_> = (0..RUNS_BETWEEN_SEEDS).map(|_| self.vary()).collect();
                 self.flipped.extend(varied);
-            } else if self.runs - self.last_novelty > PATIENCE_RUNS.max(PATIENCE_FACTOR * self.last_novelty) {
+            } else if self.has_ended() {
                 return Ok(false);
             } else {
                 let recipe = self.vary();
