@@ -65,7 +65,8 @@ fn probes(triple: &str) -> (String, Vec<String>) {
         writeln!(text, "#ifndef {name}\n#define {name} -1\n#endif").unwrap();
         facts.push(name.into());
     }
-    // For AVR the reference is gcc, which lets a bit-field cross any boundary.
+    // For AVR the reference is gcc, which lets a bit-field cross any boundary and, unlike clang 15, does not align `short`.
+    text.push_str(if triple == "avr" { "#define short int\n" } else { "" });
     (0..60).for_each(|number| record(number, &mut random, triple != "avr", &mut text, &mut facts));
     (text, facts)
 }

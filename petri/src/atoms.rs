@@ -11,25 +11,28 @@ const FIRED: &str = "last fired";
 /// Reads atoms. A node goes by its name or its id, in backquotes if that is no identifier.
 pub struct Vocabulary {
     net: Net,
-    /// Knows each place twice: by its name, and then by its id.
+    /// Knows each place, and each coloured one, by its name and by its id. `meanings` has their token counts.
     counts: AtomReader,
-    transitions: IndexMap<String, usize>,
+    meanings: Vec<Expr>,
+    transitions: IndexMap<String, Vec<usize>>,
     /// The transitions that `fire` has named.
     observed: IndexSet<usize>,
 }
 
 impl Vocabulary {
     pub fn new(net: Net) -> Vocabulary {
-        let mut names = Net { places: net.places.clone(), ..Net::default() };
-        names.places.extend(net.places.iter().map(|place| crate::Place::new(&place.id, 0)));
-        let transitions = net
-            .transitions
-            .iter()
-            .zip(0..)
-            .flat_map(|(it, number)| [(it.name.clone(), number), (it.id.clone(), number)])
-            .collect();
-        let counts = AtomReader::new(&names.to_model(""));
-        Vocabulary { net, counts, transitions, observed: IndexSet::new() }
+        let plain = VarId::enumerate(&net.places).map(|(id, it)| ([&it.name, &it.id], net.tokens(id)));
+        let places = plain.chain(net.coloured_places.iter().map(|it| ([&it.name, &it.id], net.total(it))));
+        let places: IndexMap<&String, Expr> =
+            places.flat_map(|(names, count)| names.map(|name| (name, count))).collect();
+        let names = Net { places: places.keys().map(|&name| crate::Place::new(name, 0)).collect(), ..Net::default() };
+        let plain = net.transitions.iter().zip(0..).map(|(it, number)| ([&it.name, &it.id], vec![number]));
+        let transitions =
+            plain.chain(net.coloured_transitions.iter().map(|it| ([&it.name, &it.id], it.members.clone())));
+        let transitions =
+            transitions.flat_map(|(names, members)| names.map(|name| (name.clone(), members.clone()))).collect();
+        let (counts, meanings) = (AtomReader::new(&names.to_model("")), places.into_values().collect());
+        Vocabulary { net, counts, meanings, transitions, observed: IndexSet::new() }
     }
 
     /// The variable that says which observed transition fired last, from 1, or 0 for any other.
@@ -40,7 +43,7 @@ impl Vocabulary {
     pub fn condition(&mut self, text: &str) -> Result<Expr, TextError> {
         let call = text.trim_end().strip_suffix(')').and_then(|call| call.split_once('('));
         let Some((function, list)) = call.filter(|(function, _)| matches!(function.trim(), "enabled" | "fire")) else {
-            let place = |alias: VarId| Some(self.net.tokens(VarId::new(alias.index() % self.net.places.len())));
+            let place = |alias: VarId| Some(self.meanings[alias]);
             return Ok(self.counts.condition(text)?.substitute_variables(place));
         };
         let mut is_quoted = false;
@@ -53,11 +56,13 @@ impl Vocabulary {
             let name = item.trim().trim_matches('`');
             let unknown =
                 || TextError::unknown(offset, "transition", name, self.transitions.keys().map(String::as_str));
-            let transition = *self.transitions.get(name).ok_or_else(unknown)?;
-            conditions.push(match function.trim() {
-                "fire" => Expr::bits(self.observed.insert_full(transition).0 as u128 + 1, 32).equals(self.fired()),
-                _ => self.net.is_enabled(&self.net.transitions[transition]),
-            });
+            let members = self.transitions.get(name).ok_or_else(unknown)?;
+            if function.trim() == "fire" {
+                let numbers = Vec::from_iter(members.iter().map(|&it| self.observed.insert_full(it).0 as u128 + 1));
+                conditions.extend(numbers.into_iter().map(|number| Expr::bits(number, 32).equals(self.fired())));
+            } else {
+                conditions.push(self.net.is_any_enabled(members));
+            }
             offset += item.len() + 1;
         }
         Ok(Expr::any(conditions))

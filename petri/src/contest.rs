@@ -6,7 +6,7 @@ use cverify_model::{Ctl, Expr, Ltl, Property, Specification, VarId};
 use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
-use crate::net::Net;
+use crate::net::{Net, balanced};
 use crate::xml::{self, Read, child, elements, error, name};
 
 const QUANTIFIERS: [&str; 2] = ["all-paths", "exists-path"];
@@ -20,10 +20,12 @@ struct Reader<'a> {
 
 pub fn read_properties(text: &str, net: &Net) -> Result<Vec<Property>, TextError> {
     let document = xml::parse(text, "property-set")?;
-    let reader = Reader {
+    let mut reader = Reader {
         places: VarId::enumerate(&net.places).map(|(id, place)| (&*place.id, net.tokens(id))).collect(),
         transitions: net.transitions.iter().map(|it| (&*it.id, net.is_enabled(it))).collect(),
     };
+    reader.places.extend(net.coloured_places.iter().map(|it| (&*it.id, net.total(it))));
+    reader.transitions.extend(net.coloured_transitions.iter().map(|it| (&*it.id, net.is_any_enabled(&it.members))));
     let properties = elements(document.root_element()).filter(|&node| name(node) == "property");
     let properties: Vec<_> = properties.map(|node| reader.property(node)).collect::<Read<_>>()?;
     if properties.is_empty() {
@@ -115,12 +117,6 @@ impl Logic for Ctl {
 
 fn neither(node: Node) -> TextError {
     error(node, "this formula is neither CTL nor LTL")
-}
-
-/// Joins the parts as a balanced tree, so that a long list does not nest deeply.
-fn balanced<T: Clone>(parts: &[T], join: fn(T, T) -> T) -> Option<T> {
-    let (left, right) = parts.split_at(parts.len() / 2);
-    if left.is_empty() { right.first().cloned() } else { Some(join(balanced(left, join)?, balanced(right, join)?)) }
 }
 
 fn look_up(node: Node, what: &str, known: &FxHashMap<&str, Expr>) -> Read<Vec<Expr>> {

@@ -1,9 +1,10 @@
-//! Place/transition nets: PNML to model and back, and reasoning about a net's structure.
+//! Place/transition nets, and coloured ones by their expansion: PNML to model and back, and reasoning about a net's structure.
 //!
 //! A net's model has a counter for each place and one process that waits at one location, with a transition for each
 //! of the net's. The checkers need nothing else.
 
 mod atoms;
+mod coloured;
 mod contest;
 mod coverability;
 mod dot;

@@ -1,5 +1,7 @@
 //! Nets, and their models and systems.
 
+use std::collections::BTreeSet;
+
 use cverify_model::system::CounterRule;
 use cverify_model::{
     Action, DeadEnds, Edge, Expr, LocationId, LocationKind, Model, Node, NodeKind, Notation, Process, Scope, Sort,
@@ -14,6 +16,17 @@ pub struct Net {
     pub name: String,
     pub places: Vec<Place>,
     pub transitions: Vec<Transition>,
+    /// Of the coloured net that this one is the expansion of. Only the net that a file gives has any.
+    pub coloured_places: Vec<Family>,
+    pub coloured_transitions: Vec<Family>,
+}
+
+/// A coloured place or transition, with the numbers of its instances.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Family {
+    pub id: String,
+    pub name: String,
+    pub members: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -101,6 +114,16 @@ impl Net {
         Expr::var(place, self.places[place].sort)
     }
 
+    pub(crate) fn total(&self, places: &Family) -> Expr {
+        let counts = Vec::from_iter(places.members.iter().map(|&place| self.tokens(VarId::new(place))));
+        balanced(&counts, |left, right| left + right).unwrap_or(Expr::bits(0, 64))
+    }
+
+    pub(crate) fn is_any_enabled(&self, transitions: &[usize]) -> Expr {
+        let conditions = BTreeSet::from_iter(transitions.iter().map(|&it| self.is_enabled(&self.transitions[it])));
+        balanced(&Vec::from_iter(conditions), Expr::or).unwrap_or(Expr::bool(false))
+    }
+
     pub fn is_enabled(&self, transition: &Transition) -> Expr {
         Expr::all(transition.rule.tests.iter().flat_map(|(&place, test)| {
             let is_below = |limit: u64| self.tokens(place).ult(Expr::constant(limit.into(), self.places[place].sort));
@@ -175,6 +198,7 @@ impl Net {
             name: procedure.name.clone(),
             places: model.variables.iter().map(place).collect::<Option<_>>()?,
             transitions: procedure.transitions.iter().zip(rules).map(transition).collect::<Option<_>>()?,
+            ..Net::default()
         })
     }
 
@@ -215,4 +239,10 @@ impl Net {
         }
         is_monotone
     }
+}
+
+/// Joins the parts as a balanced tree, so that a long list does not nest deeply.
+pub(crate) fn balanced<T: Clone>(parts: &[T], join: fn(T, T) -> T) -> Option<T> {
+    let (left, right) = parts.split_at(parts.len() / 2);
+    if left.is_empty() { right.first().cloned() } else { Some(join(balanced(left, join)?, balanced(right, join)?)) }
 }

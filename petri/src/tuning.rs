@@ -8,3 +8,8 @@ pub const MOST_VALUES: usize = 16;
 pub const MOST_CASES: usize = 1024;
 /// The longest firing sequence that one transition may stand for.
 pub const LONGEST_SEQUENCE: usize = 256;
+/// The limits of a coloured net's expansion: its arcs, the colours of one term, and the tries at bindings, which take about
+/// three seconds.
+pub const MOST_EXPANDED_ARCS: usize = 1_000_000;
+pub const MOST_COLOURS: usize = 1_000_000;
+pub const MOST_EXPANSION_WORK: u64 = 30_000_000;

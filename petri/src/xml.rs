@@ -3,6 +3,8 @@
 use cverify_model::text::{MAX_NESTING, TextError};
 use roxmltree::{Document, Node, ParsingOptions};
 
+use crate::net::MOST_TOKENS;
+
 /// The most text that a document's entities may stand for.
 const MAX_EXPANSION_MIB: usize = 64;
 /// The parser expands at most so many entities for one reference in the document.
@@ -91,4 +93,27 @@ pub fn child<'a, 'b>(node: Node<'a, 'b>, wanted: &str) -> Option<Node<'a, 'b>> {
 /// An element's own text, trimmed.
 pub fn text(node: Node) -> String {
     node.children().filter(Node::is_text).filter_map(|part| part.text()).collect::<String>().trim().into()
+}
+
+/// A label's text, wherever the editor keeps it.
+pub fn label(node: Node, wanted: &str) -> Option<String> {
+    let Some(label) = child(node, wanted) else { return node.attribute(wanted).map(|text| text.trim().into()) };
+    let holder = child(label, "text").or_else(|| child(label, "value")).unwrap_or(label);
+    Some(label.attribute("value").map_or_else(|| text(holder), String::from)).filter(|text| !text.is_empty())
+}
+
+pub fn number(node: Node, wanted: &str) -> Read<Option<u64>> {
+    let Some(text) = label(node, wanted) else { return Ok(None) };
+    // PIPE writes the colour of its plain tokens before their number.
+    match text.strip_prefix("Default,").unwrap_or(&text).trim().parse() {
+        Ok(number @ 0..=MOST_TOKENS) => Ok(Some(number)),
+        _ => Err(error(
+            child(node, wanted).unwrap_or(node),
+            format!("the {wanted} is `{text}`; expected a whole number from 0 to {MOST_TOKENS}"),
+        )),
+    }
+}
+
+pub fn attribute<'a>(node: Node<'a, '_>, wanted: &str) -> Read<&'a str> {
+    node.attribute(wanted).ok_or_else(|| error(node, format!("this <{}> has no `{wanted}`", name(node))))
 }

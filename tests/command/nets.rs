@@ -18,6 +18,7 @@ fn examples() -> Folder {
     Folder::with(&[
         ("vending.pnml", include_str!("../../c-examples/nets/vending.pnml")),
         ("bit.pnml", include_str!("../../c-examples/nets/alternating_bit.pnml")),
+        ("table.pnml", include_str!("../../c-examples/nets/philosophers.pnml")),
         ("factory.pnml", FACTORY),
         ("race.c", RACE),
     ])
@@ -160,4 +161,19 @@ fn a_net_may_declare_its_encoding_and_entities() {
         folder.write("bad.pnml", text);
         assert_contains(&folder.refusal("bad.pnml"), message);
     }
+}
+
+#[test]
+fn a_coloured_net_is_asked_and_answered_in_its_own_names() {
+    // Nobody eats: each thinks or waits, in 8 ways. One of three eats: her neighbour thinks, and the third does either.
+    assert_eq!(examples().run("states table.pnml --format json").json()["states"], "14");
+    let specs = ["AG eating <= 1", "EF `waiting(cleo)` + `eating(ann)` == 2", "EF `waiting(bea)` + `eating(ann)` == 2"];
+    let asked: String = specs.iter().map(|spec| format!(" --spec '{spec}'")).collect();
+    let ended =
+        examples().run(&format!("table.pnml{asked} --spec 'AG (eating == 1 -> enabled(finish))' --format json"));
+    let verdicts = Vec::from_iter(items(&ended.json()["results"]).iter().map(|it| text(&it["verdict"]).to_owned()));
+    assert_eq!(verdicts, ["holds", "holds", "violated", "holds"]);
+    let deadlock = examples().run("table.pnml").out;
+    assert_contains(&deadlock, "fire take_own(p=bea)");
+    assert_contains(&deadlock, "Last marking: waiting(ann) = 1, waiting(bea) = 1, waiting(cleo) = 1");
 }

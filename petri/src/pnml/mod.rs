@@ -1,4 +1,4 @@
-//! The Petri Net Markup Language (ISO/IEC 15909-2), for place/transition nets.
+//! The Petri Net Markup Language (ISO/IEC 15909-2).
 
 mod read;
 mod write;

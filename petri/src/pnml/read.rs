@@ -6,8 +6,9 @@ use indexmap::IndexMap;
 use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
-use crate::net::{ArcKind, MOST_TOKENS, Net, Place, Transition};
-use crate::xml::{self, Read, child, elements, error, name};
+use crate::coloured;
+use crate::net::{ArcKind, Net, Place, Transition};
+use crate::xml::{self, Read, attribute, elements, error, label, name, number};
 
 const COLOURED_TYPES: [&str; 3] = ["symmetricnet", "highlevelnet", "hlpng"];
 const COLOURED_LABELS: [&str; 4] = ["hlinitialMarking", "hlinscription", "declaration", "condition"];
@@ -23,7 +24,10 @@ enum Object<'a, 'b> {
 struct Reader<'a, 'b> {
     net: Net,
     objects: IndexMap<&'a str, Object<'a, 'b>>,
+    places: Vec<Node<'a, 'b>>,
+    transitions: Vec<Node<'a, 'b>>,
     arcs: Vec<Node<'a, 'b>>,
+    is_coloured: bool,
     capacities: FxHashMap<VarId, u64>,
     priority: Option<String>,
     /// Where each line of the file starts.
@@ -38,51 +42,35 @@ pub fn read_pnml(text: &str) -> Result<Net, TextError> {
         return Err(error(second, "the file holds more than one <net>; save each in a file of its own"));
     }
     let kind = net.attribute("type").unwrap_or_default().to_lowercase();
-    if COLOURED_TYPES.iter().any(|coloured| kind.contains(coloured)) {
-        return Err(coloured(net));
-    }
+    let is_coloured = COLOURED_TYPES.iter().any(|coloured| kind.contains(coloured));
     let lines = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-    let mut reader = Reader { lines, ..Reader::default() };
+    let mut reader = Reader { lines, is_coloured, ..Reader::default() };
     reader.net.name = label(net, "name").or(net.attribute("id").map(String::from)).unwrap_or_default();
     reader.page(net)?;
-    std::mem::take(&mut reader.arcs).into_iter().try_for_each(|arc| reader.arc(arc))?;
-    Ok(reader.finish())
-}
-
-fn coloured(node: Node) -> TextError {
-    error(node, "this is a coloured net; unfold it to a place/transition net first")
-}
-
-/// A label's text, wherever the editor keeps it.
-fn label(node: Node, wanted: &str) -> Option<String> {
-    let Some(label) = child(node, wanted) else { return node.attribute(wanted).map(|text| text.trim().into()) };
-    let holder = child(label, "text").or_else(|| child(label, "value")).unwrap_or(label);
-    Some(label.attribute("value").map_or_else(|| xml::text(holder), String::from)).filter(|text| !text.is_empty())
-}
-
-fn number(node: Node, wanted: &str) -> Read<Option<u64>> {
-    let Some(text) = label(node, wanted) else { return Ok(None) };
-    // PIPE writes the colour of its plain tokens before their number.
-    match text.strip_prefix("Default,").unwrap_or(&text).trim().parse() {
-        Ok(number @ 0..=MOST_TOKENS) => Ok(Some(number)),
-        _ => Err(error(
-            child(node, wanted).unwrap_or(node),
-            format!("the {wanted} is `{text}`; expected a whole number from 0 to {MOST_TOKENS}"),
-        )),
+    let mut arcs = Vec::new();
+    for node in std::mem::take(&mut reader.arcs) {
+        arcs.extend(reader.arc(node)?);
     }
-}
-
-fn attribute<'a>(node: Node<'a, '_>, wanted: &str) -> Read<&'a str> {
-    node.attribute(wanted).ok_or_else(|| error(node, format!("this <{}> has no `{wanted}`", name(node))))
+    if reader.is_coloured {
+        if let Some(&place) = reader.capacities.keys().min() {
+            return Err(error(reader.places[place], "a place of a coloured net cannot have a capacity"));
+        }
+        let colouring = coloured::read(net, &reader.places, &reader.transitions, &arcs)?;
+        return coloured::expand(&reader.finish(), &colouring);
+    }
+    for (node, kind, place, transition) in arcs {
+        let weight = number(node, "inscription")?.or(number(node, "weight")?).unwrap_or(1);
+        reader.net.transitions[transition].connect(kind, VarId::new(place), weight);
+    }
+    Ok(reader.finish())
 }
 
 impl<'a, 'b> Reader<'a, 'b> {
     fn page(&mut self, page: Node<'a, 'b>) -> Read<()> {
         for node in elements(page) {
             let mut labels = elements(node).chain([node]);
-            if name(node) != "toolspecific" && labels.any(|label| COLOURED_LABELS.contains(&name(label))) {
-                return Err(coloured(node));
-            }
+            self.is_coloured |=
+                name(node) != "toolspecific" && labels.any(|label| COLOURED_LABELS.contains(&name(label)));
             let object = match name(node) {
                 "place" => self.place(node)?,
                 "transition" => self.transition(node)?,
@@ -108,7 +96,8 @@ impl<'a, 'b> Reader<'a, 'b> {
         Ok(())
     }
 
-    fn place(&mut self, node: Node) -> Read<Object<'a, 'b>> {
+    fn place(&mut self, node: Node<'a, 'b>) -> Read<Object<'a, 'b>> {
+        self.places.push(node);
         let place = Place::new(attribute(node, "id")?, number(node, "initialMarking")?.unwrap_or(0));
         let name = label(node, "name").unwrap_or(place.name.clone());
         let place = VarId::push(&mut self.net.places, Place { name, ..place });
@@ -117,7 +106,8 @@ impl<'a, 'b> Reader<'a, 'b> {
         Ok(Object::Place(place))
     }
 
-    fn transition(&mut self, node: Node) -> Read<Object<'a, 'b>> {
+    fn transition(&mut self, node: Node<'a, 'b>) -> Read<Object<'a, 'b>> {
+        self.transitions.push(node);
         if let Some(priority) = label(node, "priority")
             && *self.priority.get_or_insert(priority.clone()) != priority
         {
@@ -149,7 +139,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         Err(error(node, "this reference leads back to itself"))
     }
 
-    fn arc(&mut self, node: Node<'a, 'b>) -> Read<()> {
+    fn arc(&mut self, node: Node<'a, 'b>) -> Read<Vec<coloured::ArcNode<'a, 'b>>> {
         let (place, transition, direction) = match (self.resolve(node, "source")?, self.resolve(node, "target")?) {
             (Object::Place(place), Object::Transition(transition)) => (place, transition, ArcKind::Input),
             (Object::Transition(transition), Object::Place(place)) => (place, transition, ArcKind::Output),
@@ -162,11 +152,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             "read" | "test" => vec![ArcKind::Input, ArcKind::Output],
             _ => return Err(error(node, format!("arcs of type `{kind}` are not supported"))),
         };
-        let weight = number(node, "inscription")?.or(number(node, "weight")?).unwrap_or(1);
-        for kind in kinds.into_iter() {
-            self.net.transitions[transition].connect(kind, place, weight);
-        }
-        Ok(())
+        Ok(kinds.into_iter().map(|kind| (node, kind, place.index(), transition)).collect())
     }
 
     fn finish(mut self) -> Net {

@@ -1,3 +1,4 @@
+mod coloured;
 mod random;
 mod reading;
 
@@ -17,7 +18,12 @@ fn net(tokens: &[u64], transitions: &[(&[u32], &[u32])]) -> Net {
         transition
     };
     let places = tokens.iter().enumerate().map(place).collect();
-    Net { name: "net".into(), places, transitions: transitions.iter().enumerate().map(transition).collect() }
+    Net {
+        name: "net".into(),
+        places,
+        transitions: transitions.iter().enumerate().map(transition).collect(),
+        ..Net::default()
+    }
 }
 
 fn markings(net: &Net) -> BigUint {
