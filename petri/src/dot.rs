@@ -1,6 +1,7 @@
-//! Draws a net in Graphviz's language.
+//! Draws a net, or its unfolding, in Graphviz's language.
 
 use crate::net::{ArcKind, Net};
+use crate::unfolding::Prefix;
 
 fn escaped(text: &str) -> String {
     text.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;").replace(char::is_control, " ")
@@ -26,6 +27,29 @@ pub fn write_dot(net: &Net) -> String {
             lines.push(if weight == 1 { arc } else { format!("{arc} [label={weight}]") });
         }
     }
+    graph(net, &lines)
+}
+
+/// Cut-offs are dashed.
+pub fn write_prefix(net: &Net, prefix: &Prefix) -> String {
+    let mut lines = Vec::new();
+    for (number, condition) in prefix.conditions.iter().enumerate() {
+        lines.push(format!(
+            r#"c{number} [shape=circle, label="", xlabel="{}"]"#,
+            escaped(&net.places[condition.place].name)
+        ));
+        lines.extend(condition.producer.map(|event| format!("e{event} -> c{number}")));
+    }
+    for (number, event) in prefix.events.iter().enumerate() {
+        let (name, style) =
+            (escaped(&net.transitions[event.transition].name), if event.is_cut_off { "dashed" } else { "solid" });
+        lines.push(format!(r#"e{number} [shape=box, style={style}, label="{name}"]"#));
+        lines.extend(event.preset.iter().map(|condition| format!("c{condition} -> e{number}")));
+    }
+    graph(net, &lines)
+}
+
+fn graph(net: &Net, lines: &[String]) -> String {
     let body: String = lines.iter().map(|line| format!("  {line};\n")).collect();
     format!("digraph \"{}\" {{\n{body}}}\n", escaped(&net.name))
 }

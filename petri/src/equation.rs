@@ -25,11 +25,7 @@ pub enum Exclusion {
 
 /// Tries to show that no reachable marking meets the goal.
 pub fn exclude(net: &Net, goal: Goal, budget: &Budget) -> Result<Exclusion, Stop> {
-    let bad = match goal {
-        Goal::State(bad) => bad,
-        Goal::Deadlock => !Expr::any(net.transitions.iter().map(|transition| net.is_enabled(transition))),
-        Goal::Error | Goal::Race | Goal::Leak => Expr::bool(false),
-    };
+    let bad = net.meets(goal);
     // Constraints are trees, so shared subexpressions would be written out.
     budget.spend(u64::from(bad.size()) + 10 * (net.places.len() + net.transitions.len()) as u64)?;
     let (places, is_reset) = (net.places.len(), net.reset_places());

@@ -17,14 +17,16 @@ mod reduce;
 #[cfg(test)]
 mod tests;
 mod tuning;
+mod unfolding;
 mod xml;
 
 pub use atoms::{Vocabulary, settle_fluents};
 pub use contest::read_properties;
 pub use coverability::{Coverage, Pump, cover};
-pub use dot::write_dot;
+pub use dot::{write_dot, write_prefix};
 pub use equation::{Exclusion, exclude, structural_bounds};
 pub use net::{ArcKind, Net, Place, Transition};
 pub use pnml::{read_pnml, write_pnml};
 pub use program::control_net;
 pub use reduce::{Reduced, reduce};
+pub use unfolding::{NoPrefix, Prefix, unfold};

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use cverify_model::system::CounterRule;
 use cverify_model::{
-    Action, DeadEnds, Edge, Expr, LocationId, LocationKind, Model, Node, NodeKind, Notation, Process, Scope, Sort,
-    Span, System, VarId, Variable,
+    Action, DeadEnds, Edge, Expr, Goal, LocationId, LocationKind, Model, Node, NodeKind, Notation, Process, Scope,
+    Sort, Span, System, VarId, Variable,
 };
 
 /// The most tokens of an initial marking, and the greatest weight. No search then fills a 64-bit counter.
@@ -122,6 +122,15 @@ impl Net {
     pub(crate) fn is_any_enabled(&self, transitions: &[usize]) -> Expr {
         let conditions = BTreeSet::from_iter(transitions.iter().map(|&it| self.is_enabled(&self.transitions[it])));
         balanced(&Vec::from_iter(conditions), Expr::or).unwrap_or(Expr::bool(false))
+    }
+
+    /// The condition on a marking.
+    pub(crate) fn meets(&self, goal: Goal) -> Expr {
+        match goal {
+            Goal::State(bad) => bad,
+            Goal::Deadlock => !Expr::any(self.transitions.iter().map(|transition| self.is_enabled(transition))),
+            Goal::Error | Goal::Race | Goal::Leak => Expr::bool(false),
+        }
     }
 
     pub fn is_enabled(&self, transition: &Transition) -> Expr {

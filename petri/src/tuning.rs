@@ -13,3 +13,5 @@ pub const LONGEST_SEQUENCE: usize = 256;
 pub const MOST_EXPANDED_ARCS: usize = 1_000_000;
 pub const MOST_COLOURS: usize = 1_000_000;
 pub const MOST_EXPANSION_WORK: u64 = 30_000_000;
+/// The most conditions of an unfolding. Which of them are concurrent then takes 400 MB.
+pub const MOST_CONDITIONS: usize = 80_000;

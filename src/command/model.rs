@@ -9,7 +9,7 @@ use cverify::source::Sources;
 use cverify::states::{aldebaran, net_of};
 use cverify::verify::{Engine, Options, verify};
 use cverify_model::text::print_model;
-use cverify_petri::{write_dot, write_pnml};
+use cverify_petri::{unfold, write_dot, write_pnml, write_prefix};
 
 use super::arguments::InputArguments;
 use super::destination::{self, Kind};
@@ -43,6 +43,8 @@ enum Form {
     Pnml,
     /// That net, drawn for Graphviz
     Dot,
+    /// A complete prefix of that net's unfolding, drawn for Graphviz
+    Unfolding,
     /// The graph of reachable states, in Aldebaran format
     Aut,
     /// For --env linux: the C that is generated to stand for the kernel around the driver
@@ -54,7 +56,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let kind = match arguments.emit {
         Form::Text | Form::Boolean => Kind::Model,
         Form::Pnml => Kind::Pnml,
-        Form::Dot => Kind::Dot,
+        Form::Dot | Form::Unfolding => Kind::Dot,
         Form::Aut => Kind::Aut,
         Form::Environment => Kind::Environment,
     };
@@ -74,6 +76,12 @@ fn emit(arguments: &Arguments, budget: &Budget) -> Result<String> {
         }
         Form::Pnml => Ok(write_pnml(&net_of(&model()?, budget)?)),
         Form::Dot => Ok(write_dot(&net_of(&model()?, budget)?)),
+        Form::Unfolding => {
+            let net = net_of(&model()?, budget)?;
+            let prefix = unfold(&net, budget);
+            budget.check()?;
+            Ok(write_prefix(&net, &prefix?))
+        }
         Form::Aut => Ok(aldebaran(&model()?, budget)?),
         Form::Environment => {
             ensure!(

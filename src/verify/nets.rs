@@ -9,7 +9,7 @@ use cverify_checker::symbolic::{Halt, NO_SHORT_RUN, StateSpace};
 use cverify_flatten::Question;
 use cverify_model::interpreter::{Claim, replay};
 use cverify_model::{Budget, Expr, Fairness, Goal, Kind, Model, Outcome, Query, Run, Stop, System};
-use cverify_petri::{Exclusion, Net, Reduced, exclude, reduce};
+use cverify_petri::{Exclusion, Net, Reduced, exclude, reduce, unfold};
 
 use super::finding::Finding;
 use super::job::Job;
@@ -65,6 +65,22 @@ pub const REDUCED_STATE_SPACE: Strategy = Strategy {
     run: |job, budget| {
         ask(job, "fixpoint", budget, |known, asked| {
             known.reduced(asked, |it| state_space(&it.net.to_system()).check(&Query::Safety(it.goal), &asked.budget))
+        })
+    },
+};
+
+pub const UNFOLDING: Strategy = Strategy {
+    name: "unfolding",
+    chosen_by: &[Engine::Unfolding],
+    suits: Job::is_safety,
+    run: |job, budget| {
+        ask(job, "complete prefix", budget, |known, Asked { query, budget, .. }| {
+            match (query, unfold(known.whole, budget)) {
+                (&Query::Safety(goal), Ok(prefix)) => prefix.check(known.whole, goal, budget),
+                (_, prefix) => {
+                    Outcome::unknown(prefix.err().map_or("it is no safety query".into(), |why| why.to_string()))
+                }
+            }
         })
     },
 };

@@ -51,6 +51,8 @@ pub enum Engine {
     StateEquation,
     /// For nets: decision diagrams of the reduced net
     ReducedSymbolic,
+    /// For safe nets: a complete prefix of the unfolding, for deadlock and reachability
+    Unfolding,
     /// For unbounded nets: a loop that fills a place and refutes an LTL formula
     Pumping,
 }

@@ -48,13 +48,14 @@ const FOR_PROGRAMS: [Strategy; 16] = [
 ];
 
 /// Those that give the shortest runs come first. A net has only quick passes, each longer than the last.
-const FOR_NETS: [Row; 6] = [
+const FOR_NETS: [Row; 7] = [
     (nets::STATE_SPACE, 4 * FIRST_NET_ROUND, Large),
     (nets::SEARCH, FIRST_NET_ROUND, Large),
     (nets::SIMULATION, FIRST_NET_ROUND, Large),
     (nets::STATE_EQUATION, FIRST_NET_ROUND, Large),
     (nets::REDUCED_STATE_SPACE, FIRST_NET_ROUND, Large),
     (nets::PUMPING, FIRST_NET_ROUND, Large),
+    (nets::UNFOLDING, FIRST_NET_ROUND, Large),
 ];
 
 /// Whether the strategies for nets serve this choice. Any other takes a net as a program.
@@ -65,7 +66,9 @@ pub fn has_net_strategies(engine: Engine) -> bool {
 pub fn plan(job: &Job) -> Vec<Entry> {
     let engine = job.options.engine;
     let rows = if job.shared.net.is_none() && engine == Engine::Auto { automatic(job) } else { everything(job) };
-    entries(job, rows.into_iter().filter(|row| engine == Engine::Auto || row.0.chosen_by.contains(&engine)))
+    // Each question would build a prefix of its own, where the others share a state space.
+    let is_default = |row: &Row| engine == Engine::Auto && row.0.name != nets::UNFOLDING.name;
+    entries(job, rows.into_iter().filter(|row| is_default(row) || row.0.chosen_by.contains(&engine)))
 }
 
 /// Every strategy that suits the job, whichever was chosen.

@@ -177,3 +177,21 @@ fn a_coloured_net_is_asked_and_answered_in_its_own_names() {
     assert_contains(&deadlock, "fire take_own(p=bea)");
     assert_contains(&deadlock, "Last marking: waiting(ann) = 1, waiting(bea) = 1, waiting(cleo) = 1");
 }
+
+#[test]
+fn the_unfolding_of_a_hundred_philosophers_has_three_events_for_each() {
+    let (folder, guests) =
+        (examples(), String::from_iter((3..100).map(|it| format!(r#"<feconstant id="guest{it}"/>"#))));
+    folder.write(
+        "large.pnml",
+        folder.read("table.pnml").replace("</cyclicenumeration>", &(guests + "</cyclicenumeration>")),
+    );
+    let exclusion = "--spec 'AG `eating(ann)` + `eating(bea)` <= 1'";
+    let report =
+        folder.run(&format!("large.pnml --check deadlock {exclusion} --engine unfolding --format json")).json();
+    assert_eq!([&report["results"][0]["verdict"], &report["results"][1]["verdict"]], ["violated", "holds"]);
+    // Each `finish` gives the first marking back. Before the events there are 200 tokens, and they give 1, 1 and 3.
+    assert_eq!(report["results"][1]["statistics"], json!({"events": 300, "cut-offs": 100, "conditions": 700}));
+    assert_eq!(folder.run("model table.pnml --emit unfolding").out.matches("dashed").count(), 3);
+    assert_contains(&folder.run("vending.pnml --engine unfolding").out, "an unfolding needs a");
+}

@@ -150,3 +150,45 @@ fn any_text_gives_a_net_or_an_error_with_its_place() {
     }
     assert!(nets > 400, "{nets} nets");
 }
+
+/// Three automata of three states, with transitions that move one or two of them.
+fn random_safe_net(rng: &mut Rng) -> Net {
+    let places = (0..9).map(|number| Place::new(format!("p{number}"), u64::from(number % 3 == 0))).collect();
+    let transition = |number| {
+        let (mut transition, first) = (Transition::new(format!("t{number}")), rng.u32(..3));
+        for automaton in (first..).take(rng.usize(1..3)) {
+            for kind in [ArcKind::Input, ArcKind::Output] {
+                transition.connect(kind, VarId(automaton % 3 * 3 + rng.u32(..3)), 1);
+            }
+        }
+        transition
+    };
+    Net { places, transitions: (0..12).map(transition).collect(), ..Net::default() }
+}
+
+#[test]
+fn a_prefix_has_just_the_reachable_markings() {
+    let (mut proved, mut refused) = (0, 0);
+    for seed in 0..400 {
+        let (rng, budget) = (&mut Rng::with_seed(seed), &Budget::default());
+        let net = if seed % 4 == 0 { random_net(rng) } else { random_safe_net(rng) };
+        let is_safe = cover(&net, budget).complete.unwrap().0.iter().all(|&bound| bound <= Some(1));
+        let prefix = match unfold(&net, budget) {
+            Ok(prefix) => prefix,
+            Err(why) => {
+                assert!(why == NoPrefix::Inhibited || !is_safe, "seed {seed}: {why}");
+                refused += 1;
+                continue;
+            }
+        };
+        let kept = prefix.events.iter().filter(|event| !event.is_cut_off).count();
+        assert!(is_safe && markings(&net) > kept.into(), "seed {seed}");
+        let marked = Expr::all((0..3).map(|first| net.tokens(VarId((3 * first + rng.u32(..3)).min(6))).is_nonzero()));
+        for goal in [Goal::Deadlock, Goal::State(marked), Goal::State(random_atom(rng, &net))] {
+            let case = case(seed, net.to_system(), Query::Safety(goal));
+            case.assert_decided(&prefix.check(&net, goal, budget));
+            proved += usize::from(case.holds);
+        }
+    }
+    assert!(proved > 200 && refused > 20, "{proved} proved and {refused} refused");
+}
