@@ -283,8 +283,11 @@ impl<'a> Evaluator<'a> {
                 {
                     if (op == BinaryOp::And) == wanted {
                         // A short test often decides a long list of alternatives.
-                        let sides =
-                            if left.size() > LARGEST_REFINED + right.size() { [left, right] } else { [right, left] };
+                        let sides = if left.size() > right.size().saturating_add(LARGEST_REFINED) {
+                            [left, right]
+                        } else {
+                            [right, left]
+                        };
                         open.extend(sides.map(|side| (side, wanted)));
                     } else if *allowance == 0 {
                         let true = self.assume(part, wanted) else { return };

@@ -130,7 +130,7 @@ fn where_true(op: BinaryOp, left: Expr, right: Expr) -> Option<(Expr, Ranges)> {
         (BinaryOp::Eq, _, Some(value)) => preimage(left, Ranges::new([(value, value)])),
         (BinaryOp::Ult | BinaryOp::Slt, _, Some(limit)) => preimage(left, at_least(limit).complement(width)),
         (BinaryOp::Ult | BinaryOp::Slt, Some(limit), _) => preimage(right, at_most(limit).complement(width)),
-        (BinaryOp::And | BinaryOp::Or, ..) if left.size() + right.size() < 200 => {
+        (BinaryOp::And | BinaryOp::Or, ..) if left.size().saturating_add(right.size()) < 200 => {
             let (unknown, first) = solutions(left)?;
             let (_, second) = solutions(right).filter(|(other, _)| *other == unknown)?;
             let either = || Ranges::new(first.intervals().chain(second.intervals()));

@@ -471,7 +471,10 @@ impl Rewriter<'_> {
                 b"static" | b"extern" | b"typedef" | b"auto" | b"register" | b"const" | b"volatile" | b"inline"
             )
         };
-        let name = (index..).find(|&at| !is_specifier(outline.text(at)))?;
+        let mut name = index;
+        while is_specifier(outline.text(name)) || (name > index && is_attribute(outline.text(name))) {
+            name = if is_specifier(outline.text(name)) { name + 1 } else { outline.skip_attributes(name) };
+        }
         let word = outline.text(name);
         let is_new_typedef = outline.before(name) == b"typedef" && outline.text(name + 1) == b";";
         let is_keyword = (outline.may_start_type(name) && !is_new_typedef)

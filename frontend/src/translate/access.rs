@@ -100,7 +100,7 @@ impl Translator<'_> {
         continues: bool,
     ) {
         let Some(variable) = variable.as_var().filter(|_| self.runs) else { return };
-        let name = self.output.model.variables[variable].name.clone();
+        let name = super::names::of_any_cell(&self.output.model.variables[variable].name);
         let atomic = atomicity != Atomicity::Plain;
         let ordering = match atomicity {
             Atomicity::Ordered(ordering) => ordering,

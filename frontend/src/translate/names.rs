@@ -105,6 +105,12 @@ fn index_formula(cells: Pattern) -> String {
     format!("[@{}/{}]", cells.start, cells.step())
 }
 
+/// A variable's name without its [`index_formula`].
+pub fn of_any_cell(name: &str) -> String {
+    let around = name.split_once("[@").and_then(|(before, rest)| Some((before, rest.split_once(']')?.1)));
+    around.map_or(name.into(), |(before, after)| format!("{before}[]{after}"))
+}
+
 /// An allocation has no type, but for the members by which the program reaches its cells.
 fn allocated_path(member: Option<&str>, all: Pattern, cells: Pattern, in_region: bool) -> String {
     let member = member.map(|member| format!(".{}", member.trim_start_matches(RESERVED)));

@@ -2,7 +2,7 @@
 typedef number;
 struct last { int unended };
 static number total;
-static spare;
+static __attribute__((unused)) spare;
 const limit = 3;
 
 add(left, right)

@@ -44,7 +44,7 @@ impl<'a> Narrator<'a> {
         });
         let ((thread, access), names) = (race.first, &self.ledger.names);
         let cell = access.index.map(|index| self.interpreter.evaluate(state, thread, index, &[]).scalar());
-        let is_declared = names.is_declared(access.variable) && !access.name.contains("[@");
+        let is_declared = names.is_declared(access.variable) && !access.name.contains("[]");
         let name = if is_declared { access.name.clone() } else { names.cell_or_variable(access.variable, cell) };
         self.trace.raced = Some(access.variable);
         self.trace.finding = Some(format!("data race on {name}: {first} while {second}"));

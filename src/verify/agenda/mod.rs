@@ -92,7 +92,8 @@ impl<'a> Agenda<'a> {
         }
         let wants_runs_alone = options.engine == Engine::Auto && !options.fewest_contexts && !options.keep_proofs;
         let is_weak = options.memory_model != MemoryModel::Sequential && graphs::has_weak_orders(model);
-        if options.engine == Engine::Graphs || (wants_runs_alone && is_weak) {
+        // A module's whole life has too many executions, so graphs wait there until an order is in doubt.
+        if options.engine == Engine::Graphs || (wants_runs_alone && is_weak && model.environment.is_none()) {
             (0..agenda.entries.len()).for_each(|index| agenda.ask_graphs(index));
         }
         agenda

@@ -75,6 +75,11 @@ fn swap_bytes(value: &Expr, bits: u32) -> Expr {
 }
 
 impl<'a> Lowering<'a> {
+    pub fn trap(&mut self, message: &str) {
+        self.fault(FaultKind::Assert, Expr::Bool(true), message, false);
+        self.diverge(Terminator::ExitProgram);
+    }
+
     /// The calls whose arguments are not just values.
     pub fn special_form(&mut self, name: &'a str, arguments: &'a [Node<Expression>]) -> Result<Option<Operand>> {
         let label = arguments.first().and_then(identifier);
@@ -182,8 +187,7 @@ impl<'a> Lowering<'a> {
                 Value::void()
             }
             ("trap", []) => {
-                self.fault(FaultKind::Assert, Expr::Bool(true), "__builtin_trap is called", false);
-                self.diverge(Terminator::ExitProgram);
+                self.trap("__builtin_trap is called");
                 Value::void()
             }
             // `BUG` is a trap, which only this tells from that of `WARN`.

@@ -54,6 +54,26 @@ pub fn parse(template: &str, names: &[String]) -> Vec<Line> {
             statement = if is_prefix { rest.trim() } else { "" };
         }
     }
+    without_tables(lines)
+}
+
+/// Leaves out the tables that change nothing in a run: where the lock prefixes are, and the place of a `BUG`, whose flags are 0.
+fn without_tables(mut lines: Vec<Line>) -> Vec<Line> {
+    let is = |line: &Line, names: &[&str]| matches!(line, Line::Instruction(name, _) if names.contains(&&**name));
+    while let Some(start) = lines.iter().position(|line| is(line, &[".section", ".pushsection"]))
+        && let Some(length) = lines[start..].iter().position(|line| is(line, &[".previous", ".popsection"]))
+        && let [Line::Instruction(_, section), table @ ..] = &lines[start..start + length]
+    {
+        let has_no_flags = |line: &Line| matches!(line, Line::Instruction(name, words) if name == ".word" && words[1.min(words.len())..] == [Argument::Number(0)]);
+        let is_inert = match section.first() {
+            Some(Argument::Word(name)) if name == "__bug_table" => table.iter().any(has_no_flags),
+            name => name == Some(&Argument::Word(".smp_locks".into())),
+        };
+        if !is_inert {
+            break;
+        }
+        lines.drain(start..=start + length);
+    }
     lines
 }
 

@@ -33,6 +33,13 @@ impl Lowering<'_> {
         match (name, given) {
             ("lock", []) => machine.is_locked = true,
             ("rep" | "pause", []) => {}
+            ("ud2", []) => self.trap("an undefined instruction is executed"),
+            // It spreads the carry over a register.
+            ("sbb" | "sbbl" | "sbbq", [from, to]) if from == to && !machine.is_memory(to) => {
+                let mask = fold::negate(self.int_of(machine.flag(true, true)?).expr);
+                machine.knows[0] = false;
+                self.put(machine, to, Value { ty: Type::int(), expr: mask })?
+            }
             ("mfence", []) => self.fence(Order::Sequential),
             ("lfence", []) => self.fence(Order::ReadBarrier),
             ("sfence", []) => self.fence(Order::WriteBarrier),
