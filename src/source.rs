@@ -17,7 +17,12 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 
 /// The same for a name from a `#line` directive or a saved model, which can be anything: reading a pipe would block.
 pub fn read_source(name: &str) -> Option<String> {
-    Some(Path::new(name)).filter(|path| path.is_file()).and_then(|path| read_text(path).ok())
+    Some(Path::new(name)).filter(|path| path.is_file()).and_then(|path| read_lines(path).ok())
+}
+
+/// The same with `\n` for every kind of line end.
+pub fn read_lines(path: &Path) -> io::Result<String> {
+    Ok(read_text(path)?.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// The contents of an XML file, in the encoding that its byte-order mark or else its declaration names.

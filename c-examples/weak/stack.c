@@ -50,6 +50,6 @@ int main(void) {
   done = 1;
 }
 // cverify -DFAULT=0 => holds
-// cverify -DFAULT=1 --check race => violated reason=heap
+// cverify -DFAULT=1 --check race => violated reason=node->
 // cverify -DFAULT=1 --check race --memory-model tso => holds
 // cverify -DFAULT=2 --check leak --engine graphs => violated

@@ -7,7 +7,7 @@ use cverify_weak::litmus::{Goal, Test};
 
 use super::error::line_and_column;
 use super::{Input, InputError, Statement, has_extension};
-use crate::source::read_text;
+use crate::source::read_lines;
 
 #[derive(Clone, Debug)]
 pub struct Litmus {
@@ -33,7 +33,7 @@ impl Litmus {
         let goal = if input.statements.is_empty() { Goal::State } else { Goal::Race };
         let parse =
             |text: &str| Ok((Test::read(text).map_err(|it| TextError::new(it.offset, it.message))?, text.to_owned()));
-        let (test, text) = InputError::parse_file(file, read_text, parse)?;
+        let (test, text) = InputError::parse_file(file, read_lines, parse)?;
         let locations = vec![Location { span: Span { line: 1, ..Span::default() }, ..Location::default() }];
         let procedures = vec![Procedure { locations, ..Procedure::default() }];
         Ok(Litmus {

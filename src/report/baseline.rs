@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::sarif::{digest, uri};
 use super::{Answer, PropertyResult, Report, Run};
 use crate::load::{Acceptance, InputError};
-use crate::source::{printable, read_text};
+use crate::source::{printable, read_lines};
 
 const HEADER: &str = "cverify baseline 1";
 
@@ -33,13 +33,9 @@ fn root_of(path: &Path) -> Result<PathBuf, InputError> {
 
 impl Baseline {
     pub fn read(path: &Path) -> Result<Baseline, InputError> {
-        let text = read_text(path).map_err(|cause| InputError::unreadable(path, &cause))?;
+        let text = read_lines(path).map_err(|cause| InputError::unreadable(path, &cause))?;
         let refuse = |line: usize, what: &str| InputError::at_line(&path.to_string_lossy(), line as u32, what);
-        let lines = (1..).zip(
-            text.lines()
-                .flat_map(|line| line.split_terminator('\r').chain(line.is_empty().then_some("")))
-                .map(str::trim),
-        );
+        let lines = (1..).zip(text.lines().map(str::trim));
         let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
         match lines.next() {
             Some((_, HEADER)) => {}

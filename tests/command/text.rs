@@ -133,3 +133,10 @@ fn the_version_names_z3_and_shells_get_completions() {
     assert_contains(&folder.run("--version").out, "(Z3 ");
     assert_contains(&folder.run("completions bash").out, "--fewest-contexts");
 }
+
+#[test]
+fn each_half_of_a_threads_first_statement_is_a_step() {
+    let folder = Folder::with(&[("lost.c", include_str!("../../c-examples/core/lost_update.c"))]);
+    let out = folder.run("lost.c -DBUG --check assert").out;
+    assert_eq!(out.matches("count = 1").count(), 2, "{out}");
+}

@@ -191,8 +191,9 @@ impl<'a> Narrator<'a> {
             is_same && is_within && !is_closed && last.repeats.is_none() && fired.is_none()
         });
         // What follows the return of the first function stands at its head, where it would look like a new start.
-        let head =
-            call.map(|call| &model.procedures[self.ledger.calls[call].procedure]).map(|it| it.locations[it.entry].span);
+        let entry =
+            call.map(|call| &model.procedures[self.ledger.calls[call].procedure]).map(|it| &it.locations[it.entry]);
+        let head = entry.filter(|entry| !model.starts_statement(entry)).map(|entry| entry.span);
         let is_over =
             place.depth == 0 && !is_entered && !starts_statement && head == Some(span) && transition.is_some();
         match goes_on {

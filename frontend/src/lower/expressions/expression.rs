@@ -1,15 +1,16 @@
 //! Expressions (C11 6.5): names, members, subscripts, and the choice among the other kinds.
 
+use cverify_model::FaultKind;
 use lang_c::ast::{
     BinaryOperator, CompoundLiteral, Expression, GenericAssociation, GenericSelection, MemberExpression,
     MemberOperator, OffsetMember, OffsetOfExpression, SpecifierQualifier, UnaryOperator,
 };
 use lang_c::span::Node;
 
-use crate::ir::{Expr, Initial, Instruction, RESERVED, Storage};
+use crate::ir::{BinaryOp, Expr, Initial, Instruction, RESERVED, Storage};
 use crate::lower::declarations::records::shared_location;
 use crate::lower::state::{Binding, Lvalue, Mode, Operand, Provenance, Source, Value};
-use crate::lower::tree::{called_name, typeof_marker};
+use crate::lower::tree::{called_name, identifier, typeof_marker};
 use crate::lower::types::{Kind, Length, Type};
 use crate::lower::{Lowering, Result, fold, text};
 use crate::syntax::literal::terminated;
@@ -145,6 +146,13 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn read(&mut self, operand: Operand) -> Result<Value> {
+        if let Operand::Lvalue(Lvalue { ty: ty @ Type { kind: Kind::Array(..), .. }, is_followed: true, .. }) = &operand
+            && ty.is_variable_length()
+            && self.options.checks_memory
+            && self.body.mode == Mode::Run
+        {
+            self.unsupported("a pointer into a member of variable length", Type::void());
+        }
         Ok(match operand {
             Operand::Lvalue(Lvalue { constant: Some(expr), ty, .. }) => Value { ty: ty.unqualified(), expr },
             Operand::Lvalue(place) if place.ty.qualifiers.atomic && place.ty.is_aggregate() => {
@@ -311,6 +319,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn subscript(&mut self, left: &'a Node<Expression>, right: &'a Node<Expression>) -> Result<Lvalue> {
+        let (is_part, may_be_past) =
+            (identifier(left).is_none(), self.body.addressed_array == Some((left.span.start, left.span.end)));
         let (mut left, point, right) = (self.operand(left)?, self.body.point(), self.operand(right)?);
         if let Kind::Vector(lane, count) = &left.ty().kind {
             let ty = Type::clone(lane).qualified(left.ty().qualifiers).array(Length::Fixed(*count));
@@ -328,13 +338,33 @@ impl<'a> Lowering<'a> {
             }) => (Some(*length).filter(|&length| length > 1 || (length == 1 && member.is_none())), member.clone()),
             _ => (None, None),
         };
+        let array = if is_reversed { &right } else { &left }.ty().clone();
         let packing = if is_reversed { &right } else { &left }.packing();
         let (left, right) = (self.read(left)?, self.read(right)?);
         let left = self.read_left_operand(point, left, &right);
         let (base, index) = if is_reversed { (right, left) } else { (left, right) };
+        let index = if is_part || is_reversed { self.variably_bounded(&array, index, may_be_past)? } else { index };
         let element = self.advance(base, index, false, length)?;
         let element = self.dereference(element)?;
         Ok(Lvalue { member, aligned_to: element.aligned_to.min(packing), ..element })
+    }
+
+    /// Checks an index into a part of an object whose bounds the IR cannot state, since they are not constant.
+    fn variably_bounded(&mut self, array: &Type, index: Value, may_be_past: bool) -> Result<Value> {
+        let is_checked = array.is_variable_length() && self.options.checks_memory && self.body.mode == Mode::Run;
+        let (element, length) = match &array.kind {
+            Kind::Array(element, Length::Variable(length)) if is_checked => (element, Expr::Temp(*length)),
+            Kind::Array(element, Length::Fixed(length)) if is_checked => (element, self.word(*length)),
+            _ => return Ok(index),
+        };
+        let (index, less) = (self.convert(index, &Type::word(true, self.abi))?, BinaryOp::Less { signed: false });
+        let index = self.freeze(index);
+        let is_outside = match may_be_past || matches!(element.kind, Kind::Array(..)) {
+            true => fold::binary(less, length, index.expr.clone()),
+            false => fold::not(fold::binary(less, index.expr.clone(), length)),
+        };
+        self.fault(FaultKind::Memory, is_outside, "an index is out of bounds of an array of variable length", true);
+        Ok(index)
     }
 
     fn member_expression(&mut self, member: &'a MemberExpression) -> Result<Lvalue> {

@@ -8,7 +8,7 @@ use lang_c::span::Node;
 use super::floats::DECIMAL;
 use crate::environment::Test;
 use crate::ir::{BinaryOp, BlockId, Expr, FaultKind, Instruction, Scalar, Terminator};
-use crate::lower::state::{Mode, Value};
+use crate::lower::state::{Lvalue, Mode, Value};
 use crate::lower::tree::{compound_operator, identifier, is_comparison};
 use crate::lower::types::{Integer, Kind, Type};
 use crate::lower::{Lowering, Result, fold};
@@ -79,7 +79,7 @@ impl<'a> Lowering<'a> {
             UnaryOperator::PostIncrement => self.step(operand, &BinaryOperator::Plus, true),
             UnaryOperator::PostDecrement => self.step(operand, &BinaryOperator::Minus, true),
             UnaryOperator::Negate => self.condition(operand).map(|truth| self.int_of(fold::not(truth))),
-            UnaryOperator::Address => match self.place(operand)? {
+            UnaryOperator::Address => match self.addressed_place(operand)? {
                 place if place.bit_field.is_some() => Err(self.problem("a bit-field has no address")),
                 place => {
                     self.body.addressed_member = (place.record, place.member);
@@ -280,6 +280,13 @@ impl<'a> Lowering<'a> {
                     .map_err(|_| self.bad_operands(&types.0, &types.1))
             }
         }
+    }
+
+    fn addressed_place(&mut self, operand: &'a Node<Expression>) -> Result<Lvalue> {
+        if let Expression::BinaryOperator(subscript) = &operand.node {
+            self.body.addressed_array = Some((subscript.node.lhs.span.start, subscript.node.lhs.span.end));
+        }
+        self.place(operand)
     }
 
     /// `pointer + count` or `pointer - count`; `length` is that of the array whose start `pointer` is.

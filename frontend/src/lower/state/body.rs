@@ -58,6 +58,8 @@ pub struct Body<'a> {
     pub intended_races: u32,
     /// The tag and the member whose address was taken last.
     pub addressed_member: (Option<Text>, Option<Text>),
+    /// Where the array of the last `&array[index]` is written. That index may be one past the end.
+    pub addressed_array: Option<(usize, usize)>,
     /// The last builtin of unknown type that unevaluated code has called.
     pub untyped_builtin: Option<&'a str>,
     /// Errors that count only if their block can be reached.

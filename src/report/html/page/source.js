@@ -41,7 +41,7 @@ export class Source {
   /** @param {SourceFile[]} files */
   constructor(files) {
     this.files = files;
-    this.lines = files.map(({ text }) => (text === null ? [] : colour(text.replace(/\r\n?/g, "\n"))));
+    this.lines = files.map(({ text }) => (text === null ? [] : colour(text)));
     this.readable = [...files.keys()].filter((file) => files[file].text !== null);
     this.file = -1;
     /** @type {(place: Place) => LineMark | undefined} */
