@@ -47,7 +47,9 @@ pub fn expected(model: &Model, trace: &Trace) -> Json {
                 outer.threads[thread].stack.truncate(height + 1);
                 locals = integers(&interpreter, &outer, thread, scope);
             }
-            next.into_iter().for_each(|it| interpreter.step(&mut state, it).unwrap());
+            if let Some(it) = next {
+                interpreter.step(&mut state, it).unwrap();
+            }
         }
         made = step.moves.end;
         json!({"globals": integers(&interpreter, &state, 0, Scope::Global), "locals": locals})

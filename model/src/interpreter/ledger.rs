@@ -205,7 +205,9 @@ impl<'a> Ledger<'a> {
         let (owner, copy) = (self.owner(thread, variable), self.copy(thread, variable));
         self.touched.insert(variable);
         let mut note = |cell: Option<u128>, bits: Option<u128>, is_told: bool| {
-            bits.into_iter().for_each(|bits| self.names.note(variable, cell, bits));
+            if let Some(bits) = bits {
+                self.names.note(variable, cell, bits);
+            }
             self.writes.push(Write { owner, variable, cell, bits, is_told });
         };
         match update {

@@ -44,7 +44,9 @@ impl Locks {
                     self.holdings.iter().rposition(|it| it.0 == address && wanted(&it.1))
                 };
                 let released = find(&|it| it.thread == thread).or_else(|| find(&|_| true));
-                released.into_iter().for_each(|at| drop(self.holdings.remove(at)));
+                if let Some(at) = released {
+                    self.holdings.remove(at);
+                }
             }
             _ => {
                 let is_shared = kind == LockEventKind::AcquireShared;

@@ -51,9 +51,11 @@ impl Narrator<'_> {
 impl Sight<'_> {
     /// The name and the value of a global's cell, as a trace shows them. Both are empty if it shows none.
     pub fn describe(&self, variable: VarId, index: Option<u128>) -> (String, String) {
-        let value = || self.names.value_of(variable, self.interpreter.cell(self.state, variable, index));
-        let is_visible = self.names.is_visible(variable);
-        is_visible.then(|| (self.names.cell_or_variable(variable, index), value())).unwrap_or_default()
+        if !self.names.is_visible(variable) {
+            return Default::default();
+        }
+        let bits = self.interpreter.cell(self.state, variable, index);
+        (self.names.cell_or_variable(variable, index), self.names.value_of(variable, bits))
     }
 }
 

@@ -55,7 +55,9 @@ fn plan(transition: &super::Transition) -> Plan<'_> {
         |used: Vec<usize>| used.iter().filter_map(|it| variables.get_index_of(it)).max().map_or(0, |last| last + 1);
     let mut tests = Vec::from_iter((0..=variables.len()).map(|_| Tests::default()));
     transition.guards.iter().for_each(|guard| tests[level(guard.variables())].guards.push(guard));
-    inputs.into_iter().for_each(|arc| tests[level(arc.tokens.variables())].inputs.push(arc));
+    for arc in inputs {
+        tests[level(arc.tokens.variables())].inputs.push(arc);
+    }
     Plan { variables: variables.into_iter().collect(), tests }
 }
 

@@ -91,9 +91,13 @@ impl Unfolder<'_> {
             pending.extend(cause.iter().flat_map(|&cause| &events[cause].preset));
         }
         let mut levels = vec![Vec::new(); history.iter().map(|&it| events[it].depth).max().unwrap_or(0)];
-        history.iter().for_each(|&it| levels[events[it].depth - 1].push(events[it].transition));
+        for &it in &history {
+            levels[events[it].depth - 1].push(events[it].transition);
+        }
         levels.push(vec![transition]);
-        levels.iter_mut().for_each(|level| level.sort_unstable());
+        for level in &mut levels {
+            level.sort_unstable();
+        }
         let (mut transitions, size) = (levels.concat(), history.len() + 1);
         transitions.sort_unstable();
         let levels = levels.into_iter().map(|level| (level.len(), level)).collect();

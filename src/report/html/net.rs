@@ -40,7 +40,9 @@ fn lay_out(names: &[&str], edges: &[(u32, u32)]) -> Vec<(f64, f64)> {
         let sides =
             |sign: f64| part.iter().map(|&(id, (x, _))| sign * x + width(names[id]) / 2.0).fold(f64::MIN, f64::max);
         let top = part.iter().map(|(_, (_, y))| y.abs()).fold(f64::MAX, f64::min);
-        part.iter().for_each(|&(id, (x, y))| middles[id] = ((left + sides(-1.0) + x).round(), (y.abs() - top).round()));
+        for &(id, (x, y)) in &part {
+            middles[id] = ((left + sides(-1.0) + x).round(), (y.abs() - top).round());
+        }
         left += sides(-1.0) + sides(1.0) + GAP;
     }
     middles
