@@ -27,12 +27,15 @@ const TESTED: [&str; 10] = [
 /// Of C23, which gcc 12 lacks.
 const NEWER_THAN_HOST: [&str; 1] = ["stdckdint.h"];
 /// These go with types that the headers lack: processors' registers and sets, and wider floats.
-const LEFT_OUT: [&str; 9] = [
+const LEFT_OUT: [&str; 12] = [
     "REG_",
     "NGREG",
     "FP_XSTATE",
     "CPU_",
     "HUGE_VAL_F",
+    "CMPLXF32",
+    "CMPLXF64",
+    "CMPLXF128",
     "SNAN",
     "MAXFLOAT",
     "PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP",
@@ -63,8 +66,9 @@ fn macros(source: &str, flags: &[&str], folder: &Path) -> BTreeMap<String, Strin
 
 /// The value, the size and the signedness of those that are integer constants.
 fn constants(source: &str, names: &[&String], flags: &[&str], folder: &Path) -> BTreeMap<String, String> {
-    let show = r#"#define SHOW(name, it) if (__builtin_classify_type(it) == 1 && __builtin_constant_p(it)) \
-        __builtin_printf(name " %lld %d %d\n", (long long)(it), (int)sizeof((it) + 0), (double)(typeof((it) + 0))-1 < 0);"#;
+    let show = r#"#define ORDERED(it) typeof(_Generic((it) + 0, float _Complex: 0.0f, default: (it) + 0))
+    #define SHOW(name, it) if (__builtin_classify_type(it) == 1 && __builtin_constant_p(it)) \
+        __builtin_printf(name " %lld %d %d\n", (long long)(it), (int)sizeof((it) + 0), (ORDERED(it))-1 < (ORDERED(it))1);"#;
     let lines: String = names.iter().map(|name| format!("SHOW(\"{name}\", {name})\n")).collect();
     compile(&format!("{source}{show}\nint main(void) {{\n{lines}}}\n"), flags, folder);
     let text = output(&mut Command::new(folder.join("a.out")));
