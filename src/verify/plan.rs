@@ -1,6 +1,7 @@
 //! Which strategies get a job, in which order, and with how much of the processor.
 
 use Share::{Brief, Large, Medium, Small};
+use cverify_flatten::Question;
 
 use super::job::Job;
 use super::strategies::{self as program, Strategy};
@@ -125,6 +126,10 @@ fn automatic(job: &Job) -> Vec<Row> {
             (program::SYMBOLIC, 0, if job.is_safety() { Small } else { Medium }),
         ],
     };
+    // An order of the locks rules out a cycle at once, where a search must try the ways to hold them.
+    if matches!(job.question, Question::WaitCycle) {
+        rows.sort_by_key(|row| row.0.name != program::ABSINT.name);
+    }
     if job.options.is_driver && (program::GUIDED.suits)(job) {
         rows.retain(|&(strategy, _, share)| strategy.name != program::SIMULATION.name && share != Brief);
         // The guided search finds the faults, which leaves the processor to the engines that prove.
