@@ -44,6 +44,7 @@ pub struct Lowering<'a> {
     is_for_compiler: bool,
     /// On one core.
     handlers: Handlers,
+    excess: expressions::excess::Excess,
     /// Some file names a function that installs a handler for a signal.
     handles_signals: bool,
     /// Some file has one of CBMC's names for a `static` function.
@@ -66,6 +67,7 @@ impl<'a> Lowering<'a> {
             kernel: table.map(Kernel::new),
             is_for_compiler: false,
             handlers: Handlers::default(),
+            excess: expressions::excess::Excess::of(options),
             handles_signals: false,
             names_file_locals: false,
             replaced: FxHashSet::default(),

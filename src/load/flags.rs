@@ -25,7 +25,7 @@ const HARMLESS: &str = "-c -S -E -v -w -H -pipe -p -pg -s -shared -static* -rdyn
     -ffunction-sections -fdata-sections -falign-* -fmin-function-alignment* -fjump-tables -fallow-store-data-races \
     -freorder-* -fipa-* -fpartial-inlining -finline* -fkeep-* -funroll-* -ftree-* -fvect* -fslp-* -fgcse* -fschedule-* \
     -foptimize-* -fmerge-* -funit-at-a-time -fpeel-loops -fsplit-* -fmove-* -fivopts -fgraphite* \
-    -fplugin* -frandomize-layout-* -ffp-contract* -fdollars-in-identifiers -fasm -fpermissive \
+    -fplugin* -frandomize-layout-* -fdollars-in-identifiers -fasm -fpermissive \
     -faddrsig -fintegrated-as -ftls-model* -fwrapv-pointer -fdefer-pop -ffixed-* -fanalyzer* \
     -mfp-ret-in-387 -mpreferred-stack-boundary* -mstack-* -mskip-rax-setup -mred-zone -mretpoline* \
     -mindirect-branch* -mfunction-return* -mharden-sls* -mfentry -mrecord-mcount -mnop-mcount \

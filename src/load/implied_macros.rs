@@ -19,7 +19,7 @@ const FAST_MATH: &str = "__FAST_MATH__=1 __FINITE_MATH_ONLY__=1 __ASSOCIATIVE_MA
 /// The flags of a group override each other. Each has lists of `NAME=VALUE` to define and `!NAME` to undefine.
 type Group = &'static [(&'static str, &'static [&'static str])];
 
-const GROUPS: [Group; 13] = [
+const GROUPS: [Group; 14] = [
     &[
         ("-O0", &["!__OPTIMIZE__ !__OPTIMIZE_SIZE__ __NO_INLINE__=1"]),
         ("-Os -Oz", &["__OPTIMIZE__=1 __OPTIMIZE_SIZE__=1 !__NO_INLINE__"]),
@@ -27,11 +27,12 @@ const GROUPS: [Group; 13] = [
         ("-O*", &["__OPTIMIZE__=1 !__OPTIMIZE_SIZE__ !__NO_INLINE__"]),
     ],
     &[("-fno-inline", &["__NO_INLINE__=1"]), ("-finline", &[])],
-    // These two are for the front end, which lays out sections.
+    // These two groups are for the front end, and gcc has no macros for them.
     &[
         ("-ftoplevel-reorder", &["__CVERIFY_REORDERED__=1"]),
         ("-fno-toplevel-reorder", &["!__CVERIFY_REORDERED__ __CVERIFY_IN_ORDER__=1"]),
     ],
+    &[("-ffp-contract=off", &["__CVERIFY_UNFUSED__=1"]), ("-ffp-contract=on -ffp-contract=fast*", &[])],
     &[("-pthread", &["_REENTRANT=1"])],
     &[
         ("-fpic", &[NO_PIC, "__PIC__=1 __pic__=1"]),
@@ -171,7 +172,7 @@ mod tests {
             .copied()
             .flatten()
             .flat_map(|(names, _)| names.split(' '))
-            .filter(|it| !it.ends_with("kernel") && !it.ends_with("reorder"));
+            .filter(|it| !it.ends_with("kernel") && !it.ends_with("reorder") && !it.contains("contract"));
         let several =
             ["-O2 -fno-inline", "-Ofast -O1", "-fPIC -fno-pie", "-fsanitize=undefined,address", "-mavx2 -mno-sse4.2"];
         for line in single.chain(several) {

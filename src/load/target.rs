@@ -100,6 +100,10 @@ impl Choice {
             Processor::Avr => self.value("-mmcu=").map(avr_macros).unwrap_or_default(),
             Processor::Arm | Processor::CortexM(_) => self.arm_macros(target),
             Processor::Riscv32 | Processor::Riscv64 => self.riscv_macros(),
+            // A data model alone names no processor, and so not x87 either.
+            Processor::I386 if self.triple.is_some() || self.last_of(&["-m32"]).is_some() => {
+                vec!["__FLT_EVAL_METHOD__=2".into()]
+            }
             _ => Vec::new(),
         }
     }

@@ -1,4 +1,4 @@
-//! Floating point (C11 6.3.1.4, 6.3.1.5 and annex F). A number is its bits, and each operation rounds once, to nearest.
+//! Floating point (C11 6.3.1.4, 6.3.1.5 and annex F). A number is its bits, and operations round to nearest.
 
 use cverify_model::Input;
 use cverify_model::float::{Format, Function, Operation};
@@ -12,8 +12,6 @@ use crate::lower::types::{Float, Integer, Kind, Type};
 use crate::lower::{Lowering, Result, fold};
 
 pub const DECIMAL: &str = "decimal floating point";
-const ROUNDING: &str = "each floating-point operation rounds to nearest in its own type, with no excess precision and \
-    no fused multiply-add";
 
 impl Lowering<'_> {
     pub fn float_bits(&self, float: Float, bits: u128) -> Value {
@@ -34,31 +32,35 @@ impl Lowering<'_> {
                 decimal => return Ok(self.unsupported(DECIMAL, decimal.into())),
             },
         };
-        let bits = rounding::literal(float.format(self.abi), &literal.number, literal.base == FloatBase::Hexadecimal);
-        Ok(self.float_bits(float, bits.ok_or_else(|| self.problem("this constant has too many digits"))?))
+        let read = |format| rounding::literal(format, &literal.number, literal.base == FloatBase::Hexadecimal);
+        let bits = read(float.format(self.abi)).ok_or_else(|| self.problem("this constant has too many digits"))?;
+        self.note_literal(float.format(self.abi), bits, || read(Format::Extended));
+        Ok(self.float_bits(float, bits))
     }
 
-    fn operate(&mut self, function: Function, format: Format, left: Expr, right: Expr) -> Expr {
-        let result = fold::binary(BinaryOp::Float(Operation { function, format, nans: self.abi.nans() }), left, right);
-        if fold::constant(&result).is_none() && !self.body.library && self.body.mode == Mode::Run {
-            if self.options.defined("__FAST_MATH__").is_some() {
-                self.unsupported("floating point under -ffast-math", Type::void());
-            } else if !function.is_comparison() && !function.is_unary() {
-                self.program.startup.assume(ROUNDING.into());
-            }
+    pub(super) fn strict(&self, function: Function, format: Format, [left, right]: [Expr; 2]) -> Expr {
+        fold::binary(BinaryOp::Float(Operation { function, format, nans: self.abi.nans() }), left, right)
+    }
+
+    /// The operands and the result have `bits`.
+    fn operate(&mut self, function: Function, float: Float, operands: [Expr; 2], bits: u32) -> Expr {
+        let result = self.as_compiled(function, float.format(self.abi), operands, bits);
+        let is_computed = fold::constant(&result).is_none() && !self.body.library && self.body.mode == Mode::Run;
+        if is_computed && self.options.defined("__FAST_MATH__").is_some() {
+            self.unsupported("floating point under -ffast-math", Type::void());
         }
         result
     }
 
     /// A function of one operand, which has `bits`, as the result does.
     pub fn operate_on(&mut self, function: Function, float: Float, operand: Expr, bits: u32) -> Expr {
-        self.operate(function, float.format(self.abi), operand, fold::int(0, bits))
+        self.operate(function, float, [operand, fold::int(0, bits)], bits)
     }
 
     /// The operands have the same floating type.
     pub fn compare_floats(&mut self, function: Function, left: &Value, right: &Value) -> Expr {
         let float = left.ty.float().expect("the operands are floating");
-        let result = self.operate(function, float.format(self.abi), left.expr.clone(), right.expr.clone());
+        let result = self.operate(function, float, [left.expr.clone(), right.expr.clone()], float.bits(self.abi));
         fold::not(fold::equal(result, fold::int(0, float.bits(self.abi))))
     }
 
@@ -90,7 +92,7 @@ impl Lowering<'_> {
             // No number lies between the least integer and the one below it.
             true if magnitude >= format.precision() => self.compare_floats(Function::LessOrEqual, &least, value),
             true => {
-                let expr = self.operate(Function::Subtract, format, least.expr, self.float_constant(float, 1.0).expr);
+                let expr = self.strict(Function::Subtract, format, [least.expr, self.float_constant(float, 1.0).expr]);
                 self.compare_floats(Function::Less, &Value { expr, ty: float.into() }, value)
             }
         };
@@ -167,8 +169,9 @@ impl Lowering<'_> {
             _ => return Err(self.bad_operands(&left.ty, &right.ty)),
         };
         if !function.is_comparison() {
-            let format = left.ty.float().expect("the operands are floating").format(self.abi);
-            return Ok(Value { expr: self.operate(function, format, left.expr, right.expr), ty: left.ty });
+            let float = left.ty.float().expect("the operands are floating");
+            let expr = self.operate(function, float, [left.expr, right.expr], float.bits(self.abi));
+            return Ok(Value { expr, ty: left.ty });
         }
         let is_swapped = matches!(operator, Greater | GreaterOrEqual);
         // The left side is still read first.

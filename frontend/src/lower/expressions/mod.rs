@@ -3,6 +3,7 @@
 mod assign;
 mod call;
 mod convert;
+pub mod excess;
 mod expression;
 pub mod floats;
 mod lanes;
