@@ -8,6 +8,7 @@
 mod blocks;
 mod boolean;
 mod cases;
+mod controls;
 mod counting;
 mod cubes;
 mod equalities;
@@ -22,6 +23,7 @@ mod tuning;
 
 pub use blocks::{Blocks, cut_points};
 pub use boolean::{Abstractor, BooleanProgram};
+pub use controls::{ControlArc, ControlGraph};
 pub use counting::counter_abstraction;
 pub use cubes::{Cube, Cubes, condition_of, facts_of};
 pub use equalities::Equalities;

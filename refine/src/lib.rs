@@ -11,6 +11,7 @@ mod invariants;
 mod lazy;
 mod learn;
 mod oracle;
+pub mod pdr;
 mod predicates;
 mod procedures;
 pub mod proof;

@@ -12,7 +12,7 @@ use crate::induction::depth_of_proof;
 use crate::invariants::{Loops, Method};
 use crate::proof::{Rejection, check_proof, check_recurrent_set, check_solution};
 use crate::safety::check;
-use crate::{Options, SavedProof, boolean_model, cegar, find_summaries, temporal};
+use crate::{Options, SavedProof, boolean_model, cegar, find_summaries, pdr, temporal};
 
 /// The loop leaves the lock held, since it goes round again whenever it gives the lock up.
 const DRIVER: &str = r#"cverify model 1;
@@ -69,6 +69,22 @@ fn refinement_agrees_with_exhaustive_search() {
         undecided.extend((!outcome.is_decided()).then_some(seed));
     }
     assert!(undecided.len() <= 3, "{undecided:?}");
+}
+
+#[test]
+fn pdr_agrees_with_exhaustive_search() {
+    let (mut proofs, mut runs) = (0, 0);
+    for seed in 0..300 {
+        let case = Case::random(seed, Logic::Safety, &Shape::default());
+        let outcome = pdr::check(&case.system, &case.query, &Budget::default().with_work(200_000));
+        case.assert_sound(&outcome);
+        if let Evidence::Inductive(proof) = &outcome.evidence {
+            assert_eq!(check_proof(proof, &Budget::default()), Ok(()), "{case}");
+            proofs += 1;
+        }
+        runs += usize::from(outcome.run().is_some());
+    }
+    assert!(proofs >= 50 && runs >= 50 && proofs + runs >= 270, "{proofs} proofs and {runs} runs");
 }
 
 /// How many of the cases the engine decides.

@@ -85,7 +85,7 @@ pub fn pick_trace(blocks: &Blocks, counterexample: &Counterexample, prover: &mut
 }
 
 /// The run of the original system that a run of its blocks stands for.
-fn concrete_run(blocks: &Blocks, run: &Run) -> Run {
+pub fn concrete_run(blocks: &Blocks, run: &Run) -> Run {
     let system = blocks.original();
     let mut values = Rc::new(system.initial_values(&run.initial));
     let mut steps = Vec::new();

@@ -113,3 +113,14 @@ pub mod temporal {
     pub const MOST_LITERALS: usize = 4;
     pub const MOST_GUESSES: usize = 24;
 }
+
+pub mod pdr {
+    /// Each has a solver and lemmas of its own.
+    pub const MOST_CONTROL_STATES: usize = 2_000;
+    /// In nodes. A larger comparison is told by its bits.
+    pub const LARGEST_COMPARISON: u32 = 12;
+    /// What is left of a literal's activity after a lemma.
+    pub const ACTIVITY_DECAY: f64 = 0.99;
+    /// A solver is made anew when the lemmas that have been replaced outnumber the others by this many.
+    pub const MOST_STALE_LEMMAS: usize = 200;
+}

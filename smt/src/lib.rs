@@ -30,7 +30,8 @@ mod tuning;
 mod walk;
 mod watchdog;
 
-pub use circuit::{Gates, Wire, Words, blast};
+pub use arrays::Reader;
+pub use circuit::{Gates, Incremental, Netlist, Wire, Words, blast};
 pub use executor::{Branch, Executor, Flow};
 pub use horn::{Application, Clause, Horn};
 pub use naturals::{Constraint, NaturalSolver};

@@ -44,3 +44,13 @@ pub const LOOK_BACK: usize = 24;
 /// The terms that the ranges of floating-point numbers may look at for one formula, and how deep they may lie.
 pub const MOST_RANGE_STEPS: usize = 50_000;
 pub const DEEPEST_RANGE: u32 = 400;
+
+pub mod incremental {
+    /// What is left of a variable's activity after a conflict.
+    pub const ACTIVITY_DECAY: f32 = 0.95;
+    pub const RESTART_CONFLICTS: u64 = 100;
+    /// The learnt clauses that are added before the longer half is dropped, at least.
+    pub const FIRST_LEARNT_CLAUSES: usize = 4_000;
+    /// The watches and variables that are looked at in a unit of work.
+    pub const VISITS_PER_WORK: u64 = 64;
+}

@@ -27,6 +27,8 @@ pub enum Engine {
     CegarSymbolic,
     /// Refines a boolean program, which the bounded checker checks
     CegarBmc,
+    /// Property-directed reachability (IC3), for safety
+    Pdr,
     /// Bounded model checking
     Bmc,
     /// Fixpoints on decision diagrams

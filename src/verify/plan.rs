@@ -29,12 +29,13 @@ pub enum Share {
 /// A strategy, its work in the quick pass, and its share.
 type Row = (Strategy, u64, Share);
 
-const FOR_PROGRAMS: [Strategy; 16] = [
+const FOR_PROGRAMS: [Strategy; 17] = [
     program::ABSINT,
     program::RECURSION_RANKING,
     program::SUMMARIES,
     program::COUNTER_ABSTRACTION,
     program::CEGAR,
+    program::PDR,
     program::THREE_VALUED,
     program::CEGAR_SYMBOLIC,
     program::CEGAR_BOUNDED,
@@ -120,6 +121,7 @@ fn automatic(job: &Job) -> Vec<Row> {
             (program::RECURSION_RANKING, 0, Large),
             (program::SUMMARIES, 0, Large),
             (program::CEGAR, 0, Large),
+            (program::PDR, 0, Large),
             (program::THREE_VALUED, 0, Large),
             (program::BOUNDED, 0, Medium),
             (program::ACCELERATION, 0, Medium),

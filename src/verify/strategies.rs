@@ -7,7 +7,7 @@ use cverify_checker::{accelerate, bounded, explicit, lockset, symbolic};
 use cverify_flatten::{self as flatten, Flat, Question};
 use cverify_model::interpreter::{Interpreter, State};
 use cverify_model::{BoundReached, Budget, Goal, LocationKind, NodeKind, Outcome, Query, Sort, VarId};
-use cverify_refine::{cegar, safety, temporal};
+use cverify_refine::{cegar, pdr, safety, temporal};
 
 use super::deepen::deepen;
 use super::finding::Finding;
@@ -105,6 +105,15 @@ pub const CEGAR: Strategy = Strategy {
     chosen_by: &[Engine::Cegar],
     suits: Job::is_safety,
     run: |job, budget| deepen(job, by_lazy_cegar, "invariants", budget),
+};
+
+pub const PDR: Strategy = Strategy {
+    name: "pdr",
+    chosen_by: &[Engine::Pdr],
+    suits: |job| job.is_safety() && job.question != Question::Leak,
+    run: |job, budget| {
+        deepen(job, |_, flat, budget| pdr::check(&flat.system, &flat.query, budget), "invariants", budget)
+    },
 };
 
 pub const THREE_VALUED: Strategy = Strategy {

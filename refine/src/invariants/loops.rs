@@ -1,7 +1,7 @@
 //! The blocks of a system as Horn clauses: a relation for each control state, over its live variables.
 
-use cverify_abstraction::Blocks;
-use cverify_model::{Expr, Invariant, LocationId, NodeKind, ProcessId};
+use cverify_abstraction::{Blocks, ControlGraph};
+use cverify_model::{Expr, Invariant, LocationId};
 use cverify_smt::{Application, Clause, Horn};
 use indexmap::IndexSet;
 
@@ -18,35 +18,28 @@ impl Loops {
     /// `None` if there are too many control states.
     pub fn of(blocks: &Blocks) -> Option<Loops> {
         let system = &blocks.system;
-        let outgoing: Vec<_> = system.processes.iter().map(|process| process.outgoing()).collect();
+        let ControlGraph { controls, arcs } = ControlGraph::of(blocks, MOST_CONTROL_STATES)?;
         let variables = |control: &[LocationId]| blocks.live_variables(control).into_iter();
-        let mut controls = IndexSet::from([system.initial_control()]);
         let initially = variables(&controls[0]).map(|it| system.variables[it].start().unwrap_or(system.var(it)));
         let head = Some(Application { relation: 0, arguments: initially.collect() });
         let mut horn = Horn {
             relations: Vec::new(),
             clauses: vec![Clause { body: Vec::new(), constraint: Expr::bool(true), head }],
         };
-        while let Some(control) = controls.get_index(horn.relations.len()).cloned() {
-            let parameters: Vec<Expr> = variables(&control).map(|variable| system.var(variable)).collect();
-            let body = vec![Application { relation: horn.relations.len(), arguments: parameters.clone() }];
+        let mut arcs = arcs.iter().peekable();
+        for (relation, control) in controls.iter().enumerate() {
+            let parameters: Vec<Expr> = variables(control).map(|variable| system.var(variable)).collect();
+            let body = vec![Application { relation, arguments: parameters.clone() }];
             horn.relations.push(parameters);
-            horn.clauses.push(Clause { body: body.clone(), constraint: blocks.violation(&control), head: None });
-            let only = system.exclusive(&control);
-            for process in ProcessId::range(control.len()).filter(|&process| only.is_none_or(|only| only == process)) {
-                for edge in outgoing[process][control[process]].iter().map(|&edge| system.edge(process, edge)) {
-                    let head = (system.processes[process].nodes[edge.to].kind != NodeKind::Error).then(|| {
-                        let mut target = control.clone();
-                        target[process] = edge.to;
-                        let arguments =
-                            variables(&target).map(|it| edge.assigned(it).unwrap_or(system.var(it))).collect();
-                        Application { relation: controls.insert_full(target).0, arguments }
-                    });
-                    horn.clauses.push(Clause { body: body.clone(), constraint: edge.guard, head });
-                }
-            }
-            if controls.len() > MOST_CONTROL_STATES {
-                return None;
+            horn.clauses.push(Clause { body: body.clone(), constraint: blocks.violation(control), head: None });
+            while let Some(arc) = arcs.next_if(|arc| arc.from == relation) {
+                let edge = system.edge(arc.process, arc.edge);
+                let head = arc.to.map(|relation| {
+                    let arguments =
+                        variables(&controls[relation]).map(|it| edge.assigned(it).unwrap_or(system.var(it)));
+                    Application { relation, arguments: arguments.collect() }
+                });
+                horn.clauses.push(Clause { body: body.clone(), constraint: edge.guard, head });
             }
         }
         horn.clauses.retain(|clause| !clause.constraint.is_false());

@@ -50,11 +50,11 @@ pub fn satisfy(gates: &[Gate], root: Wire, budget: &Budget, work: Option<u64>) -
         }
         let output = (needs[number] == Need::Variable).then(|| Lit::new(encoding.solver.new_var_default(), true));
         encoding.literals.push(output);
-        if let Some(output) = output {
-            encoding.define(output, gate, gates);
+        if output.is_some() {
+            encoding.define(Wire::of_gate(number), gate, gates);
         }
     }
-    encoding.add(&[encoding.literal(root)]);
+    encoding.add(&[root]);
     let answer = encoding.solver.solve_limited(&[]);
     if answer == lbool::TRUE {
         let is_true = |literal: &Option<Lit>| literal.is_some_and(|it| encoding.solver.value_lit(it) == lbool::TRUE);
@@ -96,47 +96,25 @@ impl Encoding {
         if wire.is_negated() { !plain } else { plain }
     }
 
-    fn add(&mut self, clause: &[Lit]) {
-        clause.clone_into(&mut self.clause);
-        self.solver.add_clause_reuse(&mut self.clause);
+    fn add(&mut self, wires: &[Wire]) {
+        let mut clause = std::mem::take(&mut self.clause);
+        clause.clear();
+        clause.extend(wires.iter().map(|&wire| self.literal(wire)));
+        self.solver.add_clause_reuse(&mut clause);
+        self.clause = clause;
     }
 
-    fn define(&mut self, output: Lit, gate: &Gate, gates: &[Gate]) {
-        match *gate {
-            Gate::Input => {}
-            Gate::And(operands) => {
-                let (mut pending, mut unless) = (operands.to_vec(), vec![output]);
-                while let Some(operand) = pending.pop() {
-                    if self.literals[operand.gate()].is_none() {
-                        pending.extend(gates[operand.gate()].operands());
-                    } else {
-                        self.add(&[!output, self.literal(operand)]);
-                        unless.push(!self.literal(operand));
-                    }
-                }
-                self.add(&unless);
-            }
-            Gate::Xor(operands) => {
-                let [a, b] = operands.map(|it| self.literal(it));
-                for it in [[!a, !b, !output], [a, b, !output], [a, !b, output], [!a, b, output]].iter() {
-                    self.add(it);
-                }
-            }
-            Gate::Ite(operands) => {
-                let [condition, a, b] = operands.map(|it| self.literal(it));
-                for (a, b, output) in [(a, b, output), (!a, !b, !output)] {
-                    for it in [[!condition, !a, output], [condition, !b, output], [!a, !b, output]].iter() {
-                        self.add(it);
-                    }
-                }
-            }
-            Gate::Majority(operands) => {
-                let [a, b, c] = operands.map(|it| self.literal(it));
-                for (one, other) in [(a, b), (a, c), (b, c)] {
-                    self.add(&[!one, !other, output]);
-                    self.add(&[one, other, !output]);
-                }
+    fn define(&mut self, output: Wire, gate: &Gate, gates: &[Gate]) {
+        let Gate::And(operands) = gate else { return gate.define(output, |clause| self.add(clause)) };
+        let (mut pending, mut unless) = (operands.to_vec(), vec![output]);
+        while let Some(operand) = pending.pop() {
+            if self.literals[operand.gate()].is_none() {
+                pending.extend(gates[operand.gate()].operands());
+            } else {
+                self.add(&[!output, operand]);
+                unless.push(!operand);
             }
         }
+        self.add(&unless);
     }
 }

@@ -51,7 +51,7 @@ impl Not for Wire {
 }
 
 impl Wire {
-    pub fn of_gate(number: usize) -> Wire {
+    pub const fn of_gate(number: usize) -> Wire {
         Wire(2 * number as u32)
     }
 
@@ -63,7 +63,12 @@ impl Wire {
         self.0 & 1 == 1
     }
 
-    fn negated_if(self, condition: bool) -> Wire {
+    /// Tells all wires apart.
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn negated_if(self, condition: bool) -> Wire {
         Wire(self.0 ^ u32::from(condition))
     }
 
@@ -78,6 +83,46 @@ impl Gate {
             Gate::Input => &[],
             Gate::And(operands) | Gate::Xor(operands) => operands,
             Gate::Ite(operands) | Gate::Majority(operands) => operands,
+        }
+    }
+
+    pub fn map(self, map: impl FnMut(Wire) -> Wire) -> Gate {
+        match self {
+            Gate::Input => Gate::Input,
+            Gate::And(operands) => Gate::And(operands.map(map)),
+            Gate::Xor(operands) => Gate::Xor(operands.map(map)),
+            Gate::Ite(operands) => Gate::Ite(operands.map(map)),
+            Gate::Majority(operands) => Gate::Majority(operands.map(map)),
+        }
+    }
+
+    /// Tseitin's clauses, which say that `output` is this gate's.
+    pub fn define(self, output: Wire, mut add: impl FnMut(&[Wire])) {
+        match self {
+            Gate::Input => {}
+            Gate::And([a, b]) => {
+                add(&[!output, a]);
+                add(&[!output, b]);
+                add(&[output, !a, !b]);
+            }
+            Gate::Xor([a, b]) => {
+                for clause in [[!a, !b, !output], [a, b, !output], [a, !b, output], [!a, b, output]] {
+                    add(&clause);
+                }
+            }
+            Gate::Ite([condition, a, b]) => {
+                for (a, b, output) in [(a, b, output), (!a, !b, !output)] {
+                    for clause in [[!condition, !a, output], [condition, !b, output], [!a, !b, output]] {
+                        add(&clause);
+                    }
+                }
+            }
+            Gate::Majority([a, b, c]) => {
+                for (one, other) in [(a, b), (a, c), (b, c)] {
+                    add(&[!one, !other, output]);
+                    add(&[one, other, !output]);
+                }
+            }
         }
     }
 }
