@@ -39,6 +39,8 @@ pub mod source;
 #[doc(hidden)]
 pub mod states;
 #[doc(hidden)]
+pub mod svcomp;
+#[doc(hidden)]
 pub mod testgen;
 
 pub use cverify_model::{Budget, Check, Model, Stop};

@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use cverify_model::Span;
+use sha2::{Digest, Sha256};
 
 /// The largest file that is read as text.
 const MAX_FILE_MIB: u64 = 512;
@@ -38,6 +39,13 @@ pub fn read_xml(path: &Path) -> io::Result<String> {
     let encoding = encoding_rs::Encoding::for_label_no_replacement(&label).ok_or_else(unknown)?;
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
     Ok(encoding.output_encoding().decode(&bytes).0.into_owned())
+}
+
+/// In hexadecimal. `None` if it is no file that can be read again.
+pub fn sha256(path: &Path) -> Option<String> {
+    let mut hash = Sha256::new();
+    io::copy(&mut path.is_file().then(|| File::open(path))?.ok()?, &mut hash).ok()?;
+    Some(format!("{:x}", hash.finalize()))
 }
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {

@@ -78,3 +78,8 @@ pub const FIRST_GRAPH_TURNS: usize = 12;
 pub const GRAPH_TURNS: usize = 500;
 /// The work on finding and checking the orders that would mend a violation.
 pub const WORK_FOR_A_SUGGESTION: u64 = 600_000;
+
+/// A witness gives only the first inputs of a run with more.
+pub const MOST_WAYPOINTS: usize = 2_000;
+/// Validating one's own witness may take as long as the verdict did, and at least this long.
+pub const SHORTEST_VALIDATION: Duration = Duration::from_secs(3);

@@ -80,6 +80,8 @@ pub struct Program {
     /// The C expressions in properties and predicates, of any scalar type. They use no temporaries.
     pub atoms: Vec<Expr>,
     pub dead_code: DeadCode,
+    /// The names of which some call is lowered in place. A property would not see it, so none may name them.
+    pub called_in_place: Vec<Text>,
     pub is_driver: bool,
     /// The environment alone calls the driver.
     pub is_module: bool,

@@ -24,6 +24,8 @@ pub use native::{INTRINSICS, NativeProgram, Undefined, bind_to_this_thread};
 pub use options::{Contracts, Options, PreprocessorFlag, ThreadCount};
 use rustc_hash::FxHashSet;
 pub use syntax::cache_folder;
+pub use syntax::landmarks::{Landmark, LandmarkKind};
+pub use syntax::probes::{PROBED_VALUE, Probe, pure_expression};
 pub use syntax::quoted;
 use syntax::{Files, Library, Models, Unit};
 pub use target::{DataModel, Dialect, Processor, Profile, Target};
@@ -143,6 +145,17 @@ impl Program {
         parsed = atoms.iter().enumerate().map(parse).collect::<Result<_, _>>()?;
         work(lowering, &parsed)
     }
+}
+
+/// The places in the files that a witness can name.
+pub fn landmarks(options: &Options) -> Result<Vec<Landmark>, Error> {
+    on_big_stack(|| {
+        let (mut files, mut all) = (Files::new(options), Vec::new());
+        for (path, own) in options.by_file() {
+            all.extend(syntax::landmarks(path, &own, &mut files)?);
+        }
+        Ok(all)
+    })
 }
 
 /// `table` is given for a driver.

@@ -111,6 +111,7 @@ impl<'a> Lowering<'a> {
             entry: entry.and_then(|entry| self.symbols[entry].function),
             shapes: self.types.shapes.into_table(),
             objects: self.program.objects,
+            called_in_place: self.program.calls_in_place.into_iter().filter(|it| it.1 > 0).map(|it| it.0).collect(),
             members_passed: self.program.members_passed,
             literals: self.program.strings.into_values().collect(),
             functions: self

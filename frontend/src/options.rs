@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Probe;
 use crate::target::{DataModel, Dialect, Target};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,6 +62,8 @@ pub struct Options {
     pub contracts: Contracts,
     /// The functions whose preconditions are assumed at their calls, not checked.
     pub enforced: Vec<String>,
+    #[serde(skip)]
+    pub probes: Vec<Probe>,
     /// When to stop the preprocessor, if it is still running.
     #[serde(skip)]
     pub deadline: Option<Instant>,
@@ -69,6 +72,12 @@ pub struct Options {
 impl Options {
     pub fn abi(&self) -> Target {
         self.target.unwrap_or(self.data_model.into())
+    }
+
+    /// For a smaller model. Loading turns on again what the properties need.
+    pub fn without_optional_faults(self) -> Options {
+        let [overflow_faults, checks_memory, checks_leaks, checks_uninit, checks_races] = [false; 5];
+        Options { overflow_faults, checks_memory, checks_leaks, checks_uninit, checks_races, ..self }
     }
 
     /// Whether handlers and tasks take turns on one processor.
@@ -132,6 +141,7 @@ impl Default for Options {
             contracts: Contracts::Ignored,
             enforced: Vec::new(),
             branch_labels: false,
+            probes: Vec::new(),
             deadline: None,
         }
     }

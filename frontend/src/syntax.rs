@@ -2,9 +2,11 @@
 
 pub mod contracts;
 mod dialects;
+mod edits;
 mod embedded;
 mod files;
 mod kernel;
+pub mod landmarks;
 mod lexer;
 pub mod literal;
 mod macros;
@@ -12,6 +14,7 @@ mod outline;
 pub mod pragmas;
 mod preprocess;
 mod print;
+pub mod probes;
 mod rewrite;
 mod token;
 mod unit;
@@ -50,7 +53,8 @@ impl Unit {
         files: &mut Files,
     ) -> Result<Unit, Error> {
         with_tokens(path, text, options, files, |text, lexed, files| {
-            let edits = contracts::generate(path, text, &lexed, options, files)?;
+            let mut edits = contracts::generate(path, text, &lexed, options, files)?;
+            probes::add(options.probes.iter().filter(|probe| probe.landmark.path == path), &lexed.tokens, &mut edits);
             let mut tokens =
                 dialects::translate(edits.apply(lexed.tokens), options).map_err(|it| it.in_files(&files.names()))?;
             let parsed = match models.filter(|_| files.has_kernel_headers() && !tokens.is_empty()) {
@@ -86,6 +90,12 @@ pub fn preprocessed(path: &Path, options: &Options, files: &mut Files) -> Result
     with_tokens(path, &read_limited(path)?, options, files, |_, lexed, files| {
         Ok(print::text(&lexed.tokens, &lexed.pragmas.namings, files))
     })
+}
+
+/// Those of one file, in the order of its text.
+pub fn landmarks(path: &Path, options: &Options, files: &mut Files) -> Result<Vec<landmarks::Landmark>, Error> {
+    let written = read_limited(path)?;
+    with_tokens(path, &written, options, files, |_, lexed, files| landmarks::find(path, &written, &lexed.tokens, files))
 }
 
 fn with_tokens<T>(

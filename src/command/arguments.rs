@@ -91,7 +91,7 @@ enum Fairness {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Widths {
+pub enum Widths {
     Lp64,
     Ilp32,
 }
@@ -175,13 +175,8 @@ impl InputArguments {
 
     /// A smaller model, which is of no use for a built-in check that was not asked for.
     pub fn input_for_its_properties(&self, budget: &Budget) -> Input {
-        let mut input = self.input(budget);
-        input.program.overflow_faults = false;
-        input.program.checks_memory = false;
-        input.program.checks_leaks = false;
-        input.program.checks_uninit = false;
-        input.program.checks_races = false;
-        input
+        let input = self.input(budget);
+        Input { program: input.program.without_optional_faults(), ..input }
     }
 
     pub fn assumes_defined(&self) -> bool {

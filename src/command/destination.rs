@@ -34,6 +34,7 @@ pub enum Kind {
     Dot,
     Aut,
     Environment,
+    Witness,
 }
 
 impl Kind {
@@ -49,6 +50,7 @@ impl Kind {
             Kind::Dot => "a Graphviz file",
             Kind::Aut => "an Aldebaran file",
             Kind::Environment => "a generated environment",
+            Kind::Witness => "a witness",
         }
     }
 
@@ -65,8 +67,8 @@ impl Kind {
             Kind::Pnml => &["pnml"],
             Kind::Dot => &["dot", "gv"],
             Kind::Aut => &["aut"],
-            // A name that ends in `.c` is more likely the user's own work.
-            Kind::Environment => &[],
+            // A name that ends in `.c` or `.yml` is more likely the user's own work.
+            Kind::Environment | Kind::Witness => &[],
         }
     }
 
@@ -94,6 +96,7 @@ impl Kind {
             Kind::Dot => text.starts_with("digraph "),
             Kind::Aut => text.starts_with("des ("),
             Kind::Environment => text.contains("__cverify_load_module(void)"),
+            Kind::Witness => text.contains("entry_type:"),
         }
     }
 

@@ -20,6 +20,7 @@ mod run;
 mod scan;
 mod simulate;
 mod states;
+mod task;
 mod tests;
 
 use std::path::PathBuf;
@@ -75,6 +76,8 @@ enum Command {
     Scan(scan::Arguments),
     /// Join the results of the shards of a scan or a run
     Merge(merge::Arguments),
+    /// Verify a task of SV-COMP, or validate a witness for one
+    Task(task::Arguments),
     /// Walk a program's model at random, and print the steps
     Simulate(simulate::Arguments),
     /// Print a script that completes cverify's options in a shell
@@ -139,6 +142,7 @@ fn refuse_mistaken_command(grammar: &clap::Command, files: &[PathBuf]) -> Result
     let Some(first) = files.first() else { return Ok(()) };
     let word = first.to_string_lossy();
     ensure!(!word.ends_with(".toml"), "{word} is a project file: use `cverify run {word}`");
+    ensure!(!word.ends_with(".yml"), "{word} may be a task of SV-COMP: use `cverify task {word}`");
     if first.exists() {
         return Ok(());
     }
@@ -171,6 +175,7 @@ fn dispatch() -> Result<Status> {
         Some(Command::Run(arguments)) => run::run(arguments),
         Some(Command::Scan(arguments)) => scan::run(arguments),
         Some(Command::Merge(arguments)) => merge::run(arguments),
+        Some(Command::Task(arguments)) => task::run(arguments),
         Some(Command::Simulate(arguments)) => simulate::run(arguments),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

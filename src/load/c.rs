@@ -1,6 +1,6 @@
 //! C programs as input.
 
-use cverify_frontend::{Error, Position, Program, Translation};
+use cverify_frontend::{Error, Landmark, Position, Program, Translation};
 use cverify_model::{Check, Stop};
 
 use super::{Fragment, Input, InputError, Language, LoadError};
@@ -41,6 +41,11 @@ impl Language for Program {
 /// The C that stands for the kernel around a driver.
 pub fn environment(input: &Input) -> Result<String, LoadError> {
     read(input, |_| true)?.environment().map_err(|error| locate(error, &[]))
+}
+
+/// The places in the files that a witness can name.
+pub fn landmarks(input: &Input) -> Result<Vec<Landmark>, LoadError> {
+    cverify_frontend::landmarks(&input.program_with_flags()?).map_err(|error| locate(error, &[]))
 }
 
 /// Whether the files define a module's init function.

@@ -67,7 +67,7 @@ impl InputError {
     }
 
     /// What `parse` makes of the text of the file at `path`, or why it could not be read or parsed.
-    pub(super) fn parse_file<T>(
+    pub(crate) fn parse_file<T>(
         path: &Path,
         read: fn(&Path) -> std::io::Result<String>,
         parse: impl FnOnce(&str) -> Result<T, TextError>,
@@ -81,6 +81,16 @@ impl InputError {
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(without_place, _)| without_place);
         InputError::in_file(file, error.line() as u32, error.column().max(1), message)
+    }
+
+    /// The contents of a YAML file.
+    pub(crate) fn parse_yaml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, InputError> {
+        InputError::parse_file(path, crate::source::read_lines, |text| {
+            serde_norway::from_str(text).map_err(|error| {
+                let (offset, message) = (error.location().map_or(0, |it| it.index()), error.to_string());
+                TextError { offset, message: message.split(" at line ").next().unwrap_or_default().into() }
+            })
+        })
     }
 
     /// An error at the first word of a line.

@@ -19,6 +19,7 @@ use std::path::{Path, PathBuf};
 use cverify_frontend::Translation;
 use cverify_model::{Check, Expr, Model, Specification};
 
+pub(crate) use c::landmarks;
 pub use c::{environment, is_module};
 pub use comments::Acceptance;
 pub use compile_commands::{Unit, units};

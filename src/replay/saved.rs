@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use cverify_frontend::Options;
 use cverify_model::{ArrayValue, Loop, Move, TransitionId, Value, VarId, Witness};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::{ReplayError, failed};
-use crate::source::read_text;
+use crate::source::{read_text, sha256};
 
 pub(super) const SCHEMA: u32 = 1;
 
@@ -171,9 +170,7 @@ impl From<&Witness> for SavedWitness {
 impl Source {
     /// `None` if it is no file that can be read again.
     pub fn read(path: &str) -> Option<Source> {
-        let mut hash = Sha256::new();
-        std::io::copy(&mut Path::new(path).is_file().then(|| std::fs::File::open(path))?.ok()?, &mut hash).ok()?;
-        Some(Source { path: path.into(), sha256: format!("{:x}", hash.finalize()) })
+        Some(Source { path: path.into(), sha256: sha256(Path::new(path))? })
     }
 }
 

@@ -10,11 +10,12 @@ pub mod loops;
 use std::ops::Range;
 use std::path::Path;
 
+use super::edits::{Edit, Edits};
 use super::files::Files;
 use super::lexer::{self, Annotation, Lexed};
 use super::outline::{Outline, is_attribute, is_inline, is_qualifier, is_tag_keyword, is_type_keyword};
 use super::preprocess;
-use super::token::{Kind, Token, spelled};
+use super::token::{Token, spelled};
 use crate::error::{Error, Problem};
 use crate::ir::Span;
 use crate::options::{Contracts, Options};
@@ -24,7 +25,6 @@ pub const AT_CALL: &str = "__cverify_contract_";
 pub const ALONE: &str = "__cverify_prove_";
 /// The function whose result, a [`Usage`], the translation fills in. Its argument says whether there is an `assigns`.
 pub const USAGE: &str = "__cverify_usage";
-const SEPARATOR: &str = "__cverify_next_contract";
 
 /// What a call does with its contract, once it has checked the precondition.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -153,24 +153,6 @@ fn words<'a>(text: &'a [u8], annotation: &Annotation) -> Vec<Token<'a>> {
     tokens.into_iter().filter(|word| word.text != b"@").collect()
 }
 
-/// C that replaces some of a file's tokens.
-struct Edit {
-    replaced: Range<usize>,
-    text: String,
-    span: Span,
-}
-
-/// What the contracts of a file come to.
-#[derive(Default)]
-pub struct Edits {
-    /// Each edit's place among the tokens and in the file.
-    places: Vec<(Range<usize>, Span)>,
-    /// The texts, each after a [`SEPARATOR`].
-    source: Vec<u8>,
-    /// CBMC's clauses are only taken out.
-    drops_clauses: bool,
-}
-
 /// The contracts in comments, each with the token that it stands before and its offset in the text.
 fn commented(text: &[u8], lexed: &Lexed) -> Result<Vec<(Contract, usize, Span, usize)>, Problem> {
     let mut contracts = Vec::new();
@@ -234,33 +216,4 @@ pub fn generate(path: &Path, text: &[u8], lexed: &Lexed, options: &Options, file
         edits.source = preprocess::run(path, Some(&edits.source), options, files)?;
     }
     Ok(edits)
-}
-
-impl Edits {
-    fn add(&mut self, Edit { replaced, text, span }: Edit) {
-        self.source.extend(format!(" {SEPARATOR} {text}").bytes());
-        self.places.push((replaced, span));
-    }
-
-    pub fn omission(&self) -> Option<String> {
-        self.drops_clauses.then(|| "contracts and loop invariants are ignored without --modular".into())
-    }
-
-    pub fn apply<'a>(&'a self, tokens: Vec<Token<'a>>) -> Vec<Token<'a>> {
-        if self.places.is_empty() {
-            return tokens;
-        }
-        let texts = lexer::lex(&self.source, 0, None).tokens;
-        let texts = texts.split(|token| token.kind == Kind::Word && token.text == SEPARATOR.as_bytes()).skip(1);
-        let mut edits: Vec<_> = self.places.iter().zip(texts).collect();
-        edits.sort_by_key(|((replaced, _), _)| (replaced.start, replaced.end));
-        let (mut edited, mut copied) = (Vec::new(), 0);
-        for ((replaced, span), text) in edits {
-            edited.extend(&tokens[copied..replaced.start.max(copied)]);
-            edited.extend(text.iter().map(|token| Token { span: *span, ..*token }));
-            copied = replaced.end.max(copied);
-        }
-        edited.extend(&tokens[copied..]);
-        edited
-    }
 }

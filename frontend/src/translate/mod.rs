@@ -175,7 +175,7 @@ fn all_marks(program: &Program) -> IndexSet<Mark, FxBuildHasher> {
         }
     }
     for name in names {
-        if !name.starts_with("__cverify") {
+        if !name.starts_with("__cverify") && !program.called_in_place.contains(name) {
             marks.extend([Mark::Call(name.to_string()), Mark::Return(name.to_string())]);
         }
     }

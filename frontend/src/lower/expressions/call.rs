@@ -7,6 +7,7 @@ use crate::ir::{Expr, Instruction};
 use crate::lower::library::builtins::library_result;
 use crate::lower::library::intrinsics;
 use crate::lower::state::{Binding, HOOK, Lvalue, Mode, Operand, Provenance, SymbolId, Value};
+use crate::lower::text;
 use crate::lower::tree::{identifier, member_spelling};
 use crate::lower::types::{Integer, Layout, Rank, Signature, Type, function_type};
 use crate::lower::{Lowering, Result, fold};
@@ -44,6 +45,8 @@ impl<'a> Lowering<'a> {
             "__kcsan_enable_current" => self.body.intended_races = self.body.intended_races.saturating_sub(1),
             _ => {}
         }
+        let counted = usize::from(self.provenance() == Provenance::User && self.body.mode != Mode::Unevaluated);
+        *self.program.calls_in_place.entry(text(name)).or_default() += counted;
         let is_defined = declared.as_ref().is_some_and(|(symbol, _)| self.symbols[*symbol].definition.is_some());
         if !is_defined && let Some(result) = self.special_form(name, arguments)? {
             return Ok(result);
@@ -117,6 +120,9 @@ impl<'a> Lowering<'a> {
             self.body.untyped_builtin = Some(name);
         }
         let declared = ty.as_ref().and_then(Type::signature).map(|signature| &**signature);
+        if !intrinsics::is_lowered_in_place(name, is_defined) {
+            *self.program.calls_in_place.entry(text(name)).or_default() -= counted;
+        }
         let result = self.call_symbol(resolved, declared, arguments)?;
         self.note_result(name, written, &result);
         Ok(Operand::Value(result))

@@ -27,6 +27,11 @@ pub fn is_intrinsic(name: &str) -> bool {
     name.starts_with(INPUT) || name == "__VERIFIER_assume" || is_error_function(name) || ignores_definition(name)
 }
 
+/// Whether a direct call becomes the intrinsic's effect, with no function to enter.
+pub fn is_lowered_in_place(name: &str, is_defined: bool) -> bool {
+    ignores_definition(name) || (!is_defined && is_intrinsic(name) && !is_error_function(name))
+}
+
 /// The type of an input function that the program does not declare.
 pub fn input_type(name: &str, abi: Target) -> Option<Type> {
     let integer = |rank, signed| Integer { rank, signed }.into();

@@ -19,6 +19,8 @@ pub struct Program {
     pub controlled: FxHashSet<&'static str>,
     pub landings: Vec<Landing>,
     pub members_passed: FxHashMap<Span, String>,
+    /// How many of the user's calls of each name have become something other than a call of that function.
+    pub calls_in_place: FxHashMap<Text, usize>,
     /// For each function, the blocks that are not modelled, each with the one that would come next.
     pub resumptions: Vec<(FunctionId, BlockId, BlockId)>,
     /// Whether signed arithmetic wraps, for each function with an attribute that says.

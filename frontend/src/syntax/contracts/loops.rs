@@ -6,8 +6,9 @@
 use std::ops::Range;
 
 use super::clauses::Contract;
-use super::{Edit, WATCH, assume, check};
+use super::{WATCH, assume, check};
 use crate::ir::Span;
+use crate::syntax::edits::Edit;
 use crate::syntax::outline::Outline;
 
 /// These take the loop's number. The translation removes their calls.
