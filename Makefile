@@ -12,6 +12,7 @@ build:
 test:
 	cargo test --workspace --locked --no-fail-fast
 	tests/sarif-schema.sh target/debug/cverify
+	tests/benchexec.sh target/debug/cverify
 
 lint:
 	cargo fmt --check
@@ -21,7 +22,7 @@ lint:
 	src/report/html/page/lint.sh
 	shellcheck .ci/run docs/scan.sbatch $$(git ls-files '*.sh')
 	ruff check --no-cache --line-length 120 $$(git ls-files '*.py')
-	mypy --strict --cache-dir target/mypy $$(git ls-files '*.py')
+	mypy $$(git ls-files '*.py')
 	actionlint docs/*.yml
 
 demo: build

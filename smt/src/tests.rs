@@ -6,7 +6,8 @@ use cverify_model::{
 use fastrand::Rng;
 
 use crate::{
-    Answer, Application, Clause, Executor, Flow, Horn, Path, Prover, Solved, Solver, State, Symbols, solve_once,
+    Answer, Application, Clause, Executor, Flow, Horn, Incremental, Netlist, Path, Prover, Solved, Solver, State,
+    Symbols, solve_once,
 };
 
 /// Builds random expressions together with their values, which it works out without the constructors' help.
@@ -258,6 +259,41 @@ fn circuits_compute_what_the_evaluator_does() {
             assert_eq!(solution.value(computed), solution.value(expected));
         }
     }
+}
+
+#[test]
+fn the_incremental_solver_agrees_with_a_fresh_one() {
+    use BinaryOp::*;
+    let (mut rng, budget, mut answers) = (Rng::with_seed(2), Budget::default(), [0, 0]);
+    for _ in 0..30 {
+        let (mut netlist, mut solver) = (Netlist::default(), Incremental::default());
+        let mut terms = Vec::from_iter((0..4).map(|number| Expr::symbol(number, Sort::Bits(6))));
+        let (switch, mut lasting) = (netlist.input(), Expr::bool(true));
+        for query in 0..40 {
+            let mut pick = |ops: &[BinaryOp], terms: &[Expr]| {
+                Expr::binary(*rng.choice(ops).unwrap(), *rng.choice(terms).unwrap(), *rng.choice(terms).unwrap())
+            };
+            terms.push(pick(&[Add, Sub, Mul, LShr], &terms));
+            let conditions: [Expr; 6] = std::array::from_fn(|_| !pick(&[Eq, Ult, Slt, Slt], &terms));
+            let wires = conditions.map(|it| {
+                assert!(netlist.build(it, &budget, |_, _| ()).unwrap());
+                netlist.bits(it).unwrap()[0]
+            });
+            let clause = conditions[4].or(conditions[5]);
+            let fresh = |assumed: Expr| solve_once(Expr::all([lasting, clause, assumed]), &budget, None).unwrap();
+            let assumptions = [&[switch], &wires[..4]].concat();
+            let core = solver.refute(&netlist, &assumptions, Some(&wires[4..]), &budget).unwrap();
+            answers[usize::from(core.is_some())] += 1;
+            let needed = (0..4).filter(|&it| core.as_ref().is_none_or(|core| core.contains(&wires[it])));
+            assert_eq!(matches!(fresh(Expr::all(needed.map(|it| conditions[it]))), Solved::Unsat), core.is_some());
+            assert!(core.is_some() || wires[..4].iter().all(|&wire| solver.is_true(wire)));
+            if query % 4 == 0 {
+                solver.add(&netlist, &[!switch, !wires[0], !wires[1]]);
+                lasting = lasting.and(!conditions[0].and(conditions[1]));
+            }
+        }
+    }
+    assert!(answers.iter().all(|&count| count >= 100), "{answers:?}");
 }
 
 fn word(value: u128) -> Expr {

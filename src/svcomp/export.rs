@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use cverify_frontend::{Landmark, LandmarkKind};
+use cverify_frontend::{Landmark, LandmarkKind, pure_expression};
 use cverify_model::expr::signed;
 use cverify_model::interpreter::Interpreter;
 use cverify_model::{Budget, Input, Model, Notation, Span, Trace, Value};
@@ -149,6 +149,7 @@ fn in_scope(condition: &str, function: &str) -> String {
         }
         open = conjuncts.last().is_some_and(|it| it.matches('(').count() > it.matches(')').count());
     }
-    conjuncts.retain(|it| !["::", "_t)", "$", "#", "'"].iter().any(|foreign| it.contains(foreign)));
+    let is_foreign = |text: &str| ["::", "_t)", "$"].iter().any(|foreign| text.contains(foreign));
+    conjuncts.retain(|it| !is_foreign(it) && pure_expression(it).is_ok());
     conjuncts.join(" && ")
 }

@@ -13,6 +13,7 @@ mod outputs;
 mod projects;
 mod proofs;
 mod scans;
+mod tasks;
 mod text;
 mod weak_memory;
 

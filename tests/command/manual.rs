@@ -24,6 +24,11 @@ fn verifying_firmware() {
 }
 
 #[test]
+fn tasks_of_the_competition() {
+    run_page("sv-comp.md");
+}
+
+#[test]
 fn coming_from_cbmc() {
     run_page("cbmc.md");
 }

@@ -14,7 +14,7 @@ use cverify::{Budget, Verdict};
 use cverify_checker::testing::model_satisfies;
 use generate::Program;
 
-const ENGINES: [Engine; 12] = [
+const ENGINES: [Engine; 13] = [
     Engine::Graphs,
     Engine::Auto,
     Engine::Absint,
@@ -22,6 +22,7 @@ const ENGINES: [Engine; 12] = [
     Engine::Symbolic,
     Engine::Bmc,
     Engine::Cegar,
+    Engine::Pdr,
     Engine::Paths,
     Engine::CegarSymbolic,
     Engine::CegarBmc,

@@ -8,7 +8,7 @@ use cverify_analysis::FlowGraph;
 use super::walk;
 use crate::ir::{Block, BlockId, Function, Instruction, ObjectId, Program, Terminator};
 
-pub fn end_locals(program: &mut Program, locals: &[ObjectId]) {
+pub fn end_locals(program: &mut Program, locals: &[ObjectId], always: bool) {
     let is_threaded = walk::spawns(program);
     let start = &mut program.functions[program.start];
     let is_return =
@@ -16,10 +16,12 @@ pub fn end_locals(program: &mut Program, locals: &[ObjectId]) {
     let found = BlockId::enumerate(&start.blocks)
         .find_map(|(id, block)| Some((id, block.instructions.iter().position(is_return)?)));
     let Some((block, position)) = found else { return };
-    if is_followed(start, block, position, is_threaded) {
+    if always || is_followed(start, block, position, is_threaded) {
         let instructions = &mut start.blocks[block].instructions;
         let span = instructions[position].1;
-        instructions.splice(position + 1..position + 1, locals.iter().map(|&local| (Instruction::Leave(local), span)));
+        // The return is a step of its own, so what comes before it is seen while the program still runs.
+        let at = position + usize::from(!always);
+        instructions.splice(at..at, locals.iter().map(|&local| (Instruction::Leave(local), span)));
     }
 }
 

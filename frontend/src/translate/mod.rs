@@ -89,7 +89,7 @@ fn translate_unless(mut program: Program, options: &Options, objects: impl Fn(&F
     let inline::Expanded { library_statics, entry_locals } = inline::expand(&mut program);
     simplify::simplify(&mut program);
     if options.checks_memory {
-        entry::end_locals(&mut program, &entry_locals);
+        entry::end_locals(&mut program, &entry_locals, options.ends_entry_locals);
     }
     let program = &program;
     let trusted = options.trusts_uninitialised_pointers.then(|| uninitialised_pointers::holders(program));
