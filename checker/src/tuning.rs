@@ -139,6 +139,11 @@ pub mod lockset {
 }
 
 pub mod paths {
+    /// In nodes. A smaller expression is computed again each time that it is met.
+    pub const WORTH_REMEMBERING: u32 = 12;
+    /// An expression of so many nodes, over one unknown of so many bits, is tried for being constant.
+    pub const SIZES_TO_TRY: std::ops::Range<u32> = 6..100;
+    pub const MOST_BITS_TO_TRY: u32 = 12;
     /// The most cases into which one step is split.
     pub const MAX_CASES: usize = 16;
     /// Larger arrays keep a symbol even when it has one value left.

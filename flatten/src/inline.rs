@@ -190,7 +190,7 @@ impl<'a> Inliner<'a> {
                 for child in edge.started_processes().flat_map(|child| self.with_replica(child.index())) {
                     let mut passed = Known::default();
                     edge.assignments.iter().for_each(|&(variable, value)| passed.set(variable, Some(value)));
-                    children.entry(child).and_modify(|known| _ = known.meet(&passed)).or_insert(passed);
+                    children.entry(child).and_modify(|known| known.meet(&passed)).or_insert(passed);
                 }
             }
             children.sort_keys();

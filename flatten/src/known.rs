@@ -7,6 +7,9 @@ use std::rc::Rc;
 
 use cverify_model::expr::Substitution;
 use cverify_model::{BinaryOp, Edge, EdgeId, Expr, Kind, LocationId, Process, Sort, VarId};
+use rustc_hash::FxHashMap;
+
+use crate::tuning::MAX_MEETS;
 
 /// The scalar variables with a constant value: a persistent trie, since neighbouring nodes differ in few.
 #[derive(Clone, Default)]
@@ -52,43 +55,28 @@ impl Known {
         *tree = value.map_or(Known::Nothing, Known::Value);
     }
 
-    /// Keeps what `other` agrees with. Returns whether anything was forgotten.
-    pub fn meet(&mut self, other: &Known) -> bool {
-        self.met(other).map(|met| *self = met).is_some()
-    }
-
-    fn met(&self, other: &Known) -> Option<Known> {
-        match (self, other) {
-            (Known::Nothing, _) => None,
-            (Known::Value(own), Known::Value(theirs)) if own == theirs => None,
-            (Known::Branch(own), Known::Branch(theirs)) if Rc::ptr_eq(own, theirs) => None,
-            (Known::Branch(own), Known::Branch(theirs)) => {
-                let mut result: Option<[Known; FAN_OUT]> = None;
-                for (digit, (child, their_child)) in own.iter().zip(theirs.iter()).enumerate() {
-                    if let Some(met) = child.met(their_child) {
-                        result.get_or_insert_with(|| (**own).clone())[digit] = met;
-                    }
-                }
-                result.map(|children| Known::Branch(Rc::new(children)))
-            }
-            _ => Some(Known::Nothing),
+    /// Keeps what `other` agrees with.
+    pub fn meet(&mut self, other: &Known) {
+        if let Some(met) = Meets::default().of(self, other) {
+            *self = met;
         }
     }
 
     pub fn simplify(&self, expr: Expr) -> Expr {
-        expr.substitute_variables(|variable| self.get(variable))
+        if matches!(self, Known::Nothing) { expr } else { expr.substitute_variables(|variable| self.get(variable)) }
     }
 
     /// The edge's guard here, and what is known where it is true. `None` if it never is.
     fn assume(&self, guard: Expr) -> Option<(Expr, Known)> {
         let guard = self.simplify(guard);
-        let mut known = self.clone();
+        let (mut known, mut has_learnt) = (self.clone(), false);
         for (leaf, value) in guard.conjuncts().into_iter().filter_map(value_in) {
             if let Some(variable) = leaf.as_var() {
                 known.set(variable, Some(value));
+                has_learnt = true;
             }
         }
-        (!known.simplify(guard).is_false()).then_some((guard, known))
+        (!guard.is_false() && !(has_learnt && known.simplify(guard).is_false())).then_some((guard, known))
     }
 
     /// What is known after the edge; `None` if it cannot be taken. Only `tracked` variables keep a value.
@@ -117,6 +105,47 @@ impl Known {
     }
 }
 
+/// Meets of subtrees, by their addresses. Neighbouring nodes share most of theirs, so without this each round of a loop
+/// would compare, and copy, every variable at every node.
+#[derive(Default)]
+struct Meets(FxHashMap<[*const Known; 2], Meet>);
+
+struct Meet {
+    /// Keeps the addresses from being used again, and the trees from being changed in place.
+    _operands: [Known; 2],
+    result: Option<Known>,
+}
+
+impl Meets {
+    /// What of `own` the other agrees with, unless that is all of it.
+    fn of(&mut self, own: &Known, other: &Known) -> Option<Known> {
+        let (ours, theirs) = match (own, other) {
+            (Known::Nothing, _) => return None,
+            (Known::Value(ours), Known::Value(theirs)) if ours == theirs => return None,
+            (Known::Branch(ours), Known::Branch(theirs)) if Rc::ptr_eq(ours, theirs) => return None,
+            (Known::Branch(ours), Known::Branch(theirs)) => (ours, theirs),
+            _ => return Some(Known::Nothing),
+        };
+        let key = [ours.as_ptr(), theirs.as_ptr()];
+        if let Some(known) = self.0.get(&key) {
+            return known.result.clone();
+        }
+        let mut children: Option<[Known; FAN_OUT]> = None;
+        for (digit, (child, their_child)) in ours.iter().zip(theirs.iter()).enumerate() {
+            if let Some(met) = self.of(child, their_child) {
+                children.get_or_insert_with(|| (**ours).clone())[digit] = met;
+            }
+        }
+        let is_empty = |children: &[Known]| children.iter().all(|it| matches!(it, Known::Nothing));
+        let result = children.map(|it| if is_empty(&it) { Known::Nothing } else { Known::Branch(Rc::new(it)) });
+        if self.0.len() >= MAX_MEETS {
+            self.0.clear();
+        }
+        self.0.insert(key, Meet { _operands: [own.clone(), other.clone()], result: result.clone() });
+        result
+    }
+}
+
 /// The leaf to which a condition gives a value, with that value.
 pub fn value_in(condition: Expr) -> Option<(Expr, Expr)> {
     let (leaf, value) = match condition.kind() {
@@ -140,7 +169,7 @@ pub trait Graph {
 
 /// What is known at each node that can be reached from node 0. The table may be shorter than the graph.
 pub fn solve<G: Graph>(graph: &mut G, start: Known) -> Result<Vec<Option<Known>>, G::Error> {
-    let mut table = vec![Some(start)];
+    let (mut table, mut meets) = (vec![Some(start)], Meets::default());
     let mut pending = BTreeSet::from([(graph.rank(LocationId(0)), LocationId(0))]);
     while let Some((_, node)) = pending.pop_first() {
         let here = table[node].clone().expect("a pending node has been reached");
@@ -150,7 +179,7 @@ pub fn solve<G: Graph>(graph: &mut G, start: Known) -> Result<Vec<Option<Known>>
                 table.resize(target.index() + 1, None);
             }
             let changed = match &mut table[target] {
-                Some(old) => old.meet(&known),
+                Some(old) => meets.of(old, &known).map(|met| *old = met).is_some(),
                 unreached => unreached.replace(known).is_none(),
             };
             if changed {

@@ -28,3 +28,5 @@ pub const MAX_TRIPS: usize = 32;
 pub const MAX_EDGES: usize = 1500;
 /// A process that seems to hold more, as after a loop of `trylock`, is left to the search.
 pub const MAX_HELD: usize = 4;
+/// Constant propagation remembers so many meets of parts of its states.
+pub const MAX_MEETS: usize = 50_000;

@@ -1,11 +1,12 @@
 //! The steps that a symbolic state may take, split so that pointers and arrays stay plain.
 
-use cverify_model::{Action, Expr, LocationKind, TransitionId};
+use cverify_model::{Action, Expr, Kind, LocationKind, Transition, TransitionId};
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::constraints::Sample;
 use super::data::Scalar;
-use super::machine::{Machine, State};
+use super::machine::{Machine, State, View};
 use crate::tuning::paths::MAX_CASES;
 
 /// A step that may be possible.
@@ -29,8 +30,8 @@ impl Machine<'_> {
                     Scalar::Known(_) => smallvec![Expr::bool(true)],
                     Scalar::Open(guard) => smallvec![guard],
                 };
-                for &choice in &self.choices[frame.procedure][transition] {
-                    if let (Scalar::Open(choice), true) = (view.condition(choice), cases.len() <= MAX_CASES / 2) {
+                for choice in open_choices(&view, self.transition(frame, transition), &self.choices[frame.procedure][transition]) {
+                    if cases.len() <= MAX_CASES / 2 {
                         cases = cases.into_iter().flat_map(|case| split(case, choice)).collect();
                     }
                 }
@@ -54,6 +55,32 @@ impl Machine<'_> {
             candidates.iter().any(|one| one.guard.is_true() || candidates.iter().any(|it| it.guard == !one.guard));
         !is_total || candidates.iter().any(may_end)
     }
+}
+
+/// The values of those of the step's `choices` that are open, and do not lie in an arm that this state does not take.
+fn open_choices(view: &View, step: &Transition, choices: &[Expr]) -> Vec<Expr> {
+    let is_open = |choice: &Expr| matches!(view.condition(*choice), Scalar::Open(_));
+    if !choices.iter().any(is_open) {
+        return Vec::new();
+    }
+    let mut pending = Vec::from_iter(step.assignments.iter().rev().map(|&(_, value)| value));
+    let (mut seen, mut open) = (FxHashSet::default(), Vec::new());
+    while let Some(part) = pending.pop() {
+        if part.is_closed() || !seen.insert(part) {
+            continue;
+        }
+        if let Kind::Ite(condition, then, otherwise) = part.kind() {
+            match view.condition(condition) {
+                Scalar::Known(truth) => {
+                    pending.push(if truth == 1 { then } else { otherwise });
+                    continue;
+                }
+                Scalar::Open(value) => open.extend((choices.contains(&condition) && !open.contains(&value)).then_some(value)),
+            }
+        }
+        pending.extend(part.kind().operands());
+    }
+    open
 }
 
 /// The case with the choice true and with it false, unless the case makes the choice.

@@ -7,6 +7,7 @@ use cverify_model::{BinaryOp, Expr, Kind, Sort, VarId};
 
 use super::data::{Datum, Memory, Scalar};
 use super::machine::{Slot, View};
+use crate::tuning::paths::WORTH_REMEMBERING;
 
 impl View<'_> {
     fn read(&self, variable: VarId) -> &Datum {
@@ -38,11 +39,23 @@ impl View<'_> {
     }
 
     pub fn scalar(&self, expr: Expr) -> Scalar {
+        if expr.size() < WORTH_REMEMBERING {
+            return self.compute(expr);
+        }
+        let known = self.machine.values.borrow().get(&expr).copied();
+        known.filter(|it| it.0 == self.number).map(|it| it.1).unwrap_or_else(|| {
+            let value = self.compute(expr);
+            self.machine.values.borrow_mut().insert(expr, (self.number, value));
+            value
+        })
+    }
+
+    fn compute(&self, expr: Expr) -> Scalar {
         use Scalar::{Known, Open};
         let View { machine, state, .. } = self;
         let unary = |of: Expr, known: &dyn Fn(u128) -> u128| match self.scalar(of) {
             Known(bits) => Known(known(bits) & mask(expr.width())),
-            Open(open) => Scalar::of(expr.map_operands(|_| open)),
+            Open(open) => machine.constants.settle(expr.map_operands(|_| open)),
         };
         match expr.kind() {
             Kind::Const(bits) => Known(bits),
@@ -58,6 +71,9 @@ impl View<'_> {
                 (BinaryOp::Or, Known(1)) if left.sort() == Sort::Bool => Known(1),
                 (_, first) => match (first, self.scalar(right)) {
                     (Known(first), Known(second)) => Known(op.apply(first, second, right.width())),
+                    (Open(first), Open(second)) => {
+                        machine.constants.settle(Expr::binary(op, first, second))
+                    }
                     (_, second) => {
                         Scalar::of(Expr::binary(op, first.to_expr(left.sort()), second.to_expr(right.sort())))
                     }

@@ -1,5 +1,6 @@
 //! Symbolic states of a model, and what a transition does to one.
 
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use cverify_model::expr::Substitution;
@@ -7,8 +8,10 @@ use cverify_model::{
     Action, ArrayValue, Expr, Heap, Kind, Location, LocationId, LocationKind, Model, Notation, OFFSET_BITS,
     POINTER_BITS, Procedure, ProcedureId, Transition, TransitionId, Value, VarId,
 };
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::constants::Constants;
 use super::constraints::Constraints;
 use super::data::{Datum, Memory, Scalar};
 use super::history::Position;
@@ -79,6 +82,10 @@ pub struct Machine<'a> {
     /// The symbol of each variable that starts arbitrary.
     pub arbitrary: Vec<(VarId, Expr)>,
     pub locals_of: Vec<Vec<VarId>>,
+    /// What large expressions came to, each in the last view that asked.
+    pub values: RefCell<FxHashMap<Expr, (u64, Scalar)>>,
+    pub constants: Constants,
+    views: Cell<u64>,
     globals: Vec<Datum>,
     locals: Vec<Vec<Datum>>,
 }
@@ -90,6 +97,8 @@ pub struct View<'a> {
     pub thread: usize,
     /// Conditions that are true besides the state's constraints.
     pub given: Vec<Expr>,
+    /// No other view of the machine has it.
+    pub number: u64,
 }
 
 impl<'a> Machine<'a> {
@@ -102,6 +111,9 @@ impl<'a> Machine<'a> {
             choices: model.procedures.iter().map(choices_in).collect(),
             arbitrary: Vec::new(),
             locals_of: vec![Vec::new(); model.procedures.len()],
+            values: RefCell::default(),
+            constants: Constants::default(),
+            views: Cell::new(0),
             globals: Vec::new(),
             locals: vec![Vec::new(); model.procedures.len()],
         };
@@ -151,7 +163,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn view(&'a self, state: &'a State, thread: usize) -> View<'a> {
-        View { machine: self, state, thread, given: Vec::new() }
+        View { machine: self, state, thread, given: Vec::new(), number: self.views.replace(self.views.get() + 1) }
     }
 
     pub fn location(&self, frame: &Frame) -> &'a Location {

@@ -7,6 +7,7 @@
 //! when nothing is pending, and no path was given up, the model is safe.
 
 mod candidates;
+mod constants;
 mod constraints;
 mod data;
 mod evaluate;

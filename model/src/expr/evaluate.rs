@@ -199,6 +199,19 @@ impl Evaluator<'_> {
         self.value(expr).scalar()
     }
 
+    /// Looks through stores, each of which would copy the array.
+    fn cell(&mut self, mut array: Expr, at: u128) -> u128 {
+        loop {
+            array = match array.kind() {
+                Kind::Store(_, index, element) if self.scalar(index) == at => return self.scalar(element),
+                Kind::Store(below, ..) => below,
+                Kind::Ite(condition, then, _) if self.scalar(condition) == 1 => then,
+                Kind::Ite(_, _, otherwise) => otherwise,
+                _ => return self.value(array).array().get(at),
+            };
+        }
+    }
+
     fn compute(&mut self, expr: Expr) -> Value {
         let bits = match expr.kind() {
             Kind::Const(bits) => bits,
@@ -221,7 +234,10 @@ impl Evaluator<'_> {
             Kind::Extract(of, low) => self.scalar(of) >> low,
             Kind::ZeroExtend(of) => self.scalar(of),
             Kind::SignExtend(of) => signed(self.scalar(of), of.width()) as u128,
-            Kind::Select(array, index) => self.value(array).array().get(self.scalar(index)),
+            Kind::Select(array, index) => {
+                let at = self.scalar(index);
+                self.cell(array, at)
+            }
             Kind::Store(array, index, element) => {
                 let mut array = self.value(array);
                 array.array_mut().set(self.scalar(index), self.scalar(element));
