@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cverify_model::expr::signed;
-use cverify_model::{BinaryOp, Expr, Kind, Notation, Sort, VarId, Variable};
+use cverify_model::{BinaryOp, Edge, Expr, Kind, Notation, Sort, VarId, Variable};
 
 use crate::tuning::MAX_TREE_SIZE;
 
@@ -101,8 +101,20 @@ impl<'a> Bounds<'a> {
         self.inputs.retain(|known| other.inputs.contains(known));
     }
 
-    pub fn forget_inputs(&mut self) {
+    /// `None` if the edge cannot be taken.
+    pub fn after(mut self, edge: &Edge) -> Option<Self> {
+        self.assume(edge.guard)?;
+        Some(self.assigned(edge))
+    }
+
+    /// After the edge's assignments, whatever its guard says.
+    pub fn assigned(mut self, edge: &Edge) -> Self {
+        let values: Vec<Interval> = edge.assignments.iter().map(|&(_, value)| self.of(value)).collect();
+        for (variable, value) in edge.writes().zip(values) {
+            self.intervals[variable] = self.fitted(variable, value);
+        }
         self.inputs.clear();
+        self
     }
 
     fn reading(&self, expr: Expr, is_signed: bool) -> Interval {
@@ -161,6 +173,9 @@ impl<'a> Bounds<'a> {
             Shl => Some(first.corners(shift?, i128::checked_mul)),
             LShr | AShr => Some(a.corners(shift?, i128::checked_div_euclid)),
             UDiv | SDiv => (b.low > 0).then(|| a.corners(b, i128::checked_div)),
+            URem | SRem if b.only_value().is_some_and(|by| by > 0 && a.low / by == a.high / by) => {
+                Some(Interval { low: a.low % b.low, high: a.high % b.low })
+            }
             URem | SRem => {
                 (b.low > 0).then(|| Interval { low: a.low.clamp(1 - b.high, 0), high: a.high.clamp(0, b.high - 1) })
             }

@@ -5,6 +5,7 @@ pub mod accelerate;
 mod answers;
 pub mod automaton;
 pub mod bounded;
+pub mod boxes;
 pub mod explicit;
 pub mod guided;
 pub mod lockset;

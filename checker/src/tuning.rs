@@ -218,3 +218,14 @@ pub mod symbolic {
     /// For a search that is not breadth-first, besides a share of what the fixpoint has spent.
     pub const STEPS_FOR_A_DEEP_SEARCH: u64 = 8_000_000;
 }
+
+pub mod boxes {
+    /// Bounds that settle by themselves are often just tight enough to rule out an overflow.
+    pub const JOINS_BEFORE_WIDENING: u32 = 30;
+    /// The most splits of one box for one guard.
+    pub const MOST_CASES: usize = 64;
+    /// In nodes. A larger guard splits nothing.
+    pub const LARGEST_GUARD: u32 = 4_000;
+    /// In all boxes together, of 32 bytes each.
+    pub const MOST_INTERVALS: usize = 12_000_000;
+}

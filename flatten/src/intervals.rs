@@ -107,7 +107,7 @@ impl<'a> Analysis<'a> {
         while let Some(node) = pending.pop_first() {
             self.budget.spend(outgoing[node].len() as u64 * (4 + self.thresholds.len() as u64 / 64))?;
             for edge in outgoing[node].iter().map(|&edge| &process.edges[edge]) {
-                let Some(mut after) = table[node].clone().and_then(|before| follow(before, edge)) else { continue };
+                let Some(mut after) = table[node].clone().and_then(|before| before.after(edge)) else { continue };
                 edge.writes().for_each(|to| assigned.intervals[to] = assigned.intervals[to].hull(after.intervals[to]));
                 if !process.nodes[edge.to].exclusive && !self.sharing.is_alone(id, edge.to) {
                     for &variable in foreign.iter() {
@@ -140,12 +140,4 @@ impl<'a> Analysis<'a> {
         }
         new
     }
-}
-
-fn follow<'a>(mut bounds: Bounds<'a>, edge: &Edge) -> Option<Bounds<'a>> {
-    bounds.assume(edge.guard)?;
-    let values: Vec<Interval> = edge.assignments.iter().map(|&(_, value)| bounds.of(value)).collect();
-    edge.writes().zip(values).for_each(|(variable, value)| bounds.intervals[variable] = bounds.fitted(variable, value));
-    bounds.forget_inputs();
-    Some(bounds)
 }

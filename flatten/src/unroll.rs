@@ -73,15 +73,21 @@ fn knowing(counter: VarId, value: Option<Expr>) -> Known {
 
 /// `None` unless the counter is a constant wherever it is live, with few values. Most counters are not, so this looks
 /// only at the small guards and at the counter itself.
-fn copies(process: &Process, counter: VarId, initial: Option<Expr>, is_live: impl Fn(LocationId) -> bool) -> Option<Copies> {
+fn copies(
+    process: &Process,
+    counter: VarId,
+    initial: Option<Expr>,
+    is_live: impl Fn(LocationId) -> bool,
+) -> Option<Copies> {
     let key = |node, value: Option<Expr>| match is_live(node) {
         true => value.filter(|value| value.as_const().is_some()).map(|value| (node, Some(value))),
         false => Some((node, None)),
     };
     let outgoing = process.outgoing();
-    let tests = Vec::from_iter(process.edges.iter().map(|edge| {
-        Expr::all(edge.guard.conjuncts().into_iter().filter(|part| part.size() <= MAX_SIMPLIFIED_SIZE))
-    }));
+    let tests =
+        Vec::from_iter(process.edges.iter().map(|edge| {
+            Expr::all(edge.guard.conjuncts().into_iter().filter(|part| part.size() <= MAX_SIMPLIFIED_SIZE))
+        }));
     let mut copies = Copies::from_iter([(key(START, initial)?, Vec::new())]);
     let (mut values, mut edges, mut next) = (BTreeSet::new(), 0, 0);
     while let Some((&(old, value), _)) = copies.get_index(next) {
@@ -110,7 +116,8 @@ fn copies(process: &Process, counter: VarId, initial: Option<Expr>, is_live: imp
 fn unroll(process: &Process, counter: VarId, copies: Copies) -> Process {
     let mut unrolled = Process { name: process.name.clone(), locals: process.locals.clone(), ..Process::default() };
     for ((old, value), edges) in copies {
-        let (known, from) = (knowing(counter, value), LocationId::push(&mut unrolled.nodes, process.nodes[old].clone()));
+        let (known, from) =
+            (knowing(counter, value), LocationId::push(&mut unrolled.nodes, process.nodes[old].clone()));
         for (id, to) in edges {
             let mut edge = Edge { from, to, ..process.edges[id].clone() };
             unrolled.edges.extend((value.is_none() || known.specialise(&mut edge)).then_some(edge));

@@ -29,6 +29,8 @@ pub enum Engine {
     CegarBmc,
     /// Property-directed reachability (IC3), for safety
     Pdr,
+    /// Intervals, with the cases that the program tells apart; proves safety
+    Boxes,
     /// Bounded model checking
     Bmc,
     /// Fixpoints on decision diagrams

@@ -29,13 +29,14 @@ pub enum Share {
 /// A strategy, its work in the quick pass, and its share.
 type Row = (Strategy, u64, Share);
 
-const FOR_PROGRAMS: [Strategy; 17] = [
+const FOR_PROGRAMS: [Strategy; 18] = [
     program::ABSINT,
     program::RECURSION_RANKING,
     program::SUMMARIES,
     program::COUNTER_ABSTRACTION,
     program::CEGAR,
     program::PDR,
+    program::BOXES,
     program::THREE_VALUED,
     program::CEGAR_SYMBOLIC,
     program::CEGAR_BOUNDED,
@@ -117,6 +118,7 @@ fn automatic(job: &Job) -> Vec<Row> {
             (program::EXPLICIT, 15_000, Medium),
             (program::SIMULATION, 5_000, Medium),
             (program::ABSINT, 50_000, Large),
+            (program::BOXES, 0, Large),
             (program::SHAPES, 0, Large),
             (program::RECURSION_RANKING, 0, Large),
             (program::SUMMARIES, 0, Large),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cverify_checker::paths::{self, Answer, Target};
-use cverify_checker::{accelerate, bounded, explicit, lockset, symbolic};
+use cverify_checker::{accelerate, bounded, boxes, explicit, lockset, symbolic};
 use cverify_flatten::{self as flatten, Flat, Question};
 use cverify_model::interpreter::{Interpreter, State};
 use cverify_model::{BoundReached, Budget, Goal, LocationKind, NodeKind, Outcome, Query, Sort, VarId};
@@ -113,6 +113,15 @@ pub const PDR: Strategy = Strategy {
     suits: |job| job.is_safety() && job.question != Question::Leak,
     run: |job, budget| {
         deepen(job, |_, flat, budget| pdr::check(&flat.system, &flat.query, budget), "invariants", budget)
+    },
+};
+
+pub const BOXES: Strategy = Strategy {
+    name: "boxes",
+    chosen_by: &[Engine::Boxes],
+    suits: |job| job.is_safety() && job.question != Question::Leak && !job.model.is_concurrent(),
+    run: |job, budget| {
+        deepen(job, |_, flat, budget| boxes::check(&flat.system, &flat.query, budget), "intervals by cases", budget)
     },
 };
 

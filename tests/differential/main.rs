@@ -14,7 +14,7 @@ use cverify::{Budget, Verdict};
 use cverify_checker::testing::model_satisfies;
 use generate::Program;
 
-const ENGINES: [Engine; 13] = [
+const ENGINES: [Engine; 14] = [
     Engine::Graphs,
     Engine::Auto,
     Engine::Absint,
@@ -23,6 +23,7 @@ const ENGINES: [Engine; 13] = [
     Engine::Bmc,
     Engine::Cegar,
     Engine::Pdr,
+    Engine::Boxes,
     Engine::Paths,
     Engine::CegarSymbolic,
     Engine::CegarBmc,

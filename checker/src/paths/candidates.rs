@@ -30,7 +30,9 @@ impl Machine<'_> {
                     Scalar::Known(_) => smallvec![Expr::bool(true)],
                     Scalar::Open(guard) => smallvec![guard],
                 };
-                for choice in open_choices(&view, self.transition(frame, transition), &self.choices[frame.procedure][transition]) {
+                for choice in
+                    open_choices(&view, self.transition(frame, transition), &self.choices[frame.procedure][transition])
+                {
                     if cases.len() <= MAX_CASES / 2 {
                         cases = cases.into_iter().flat_map(|case| split(case, choice)).collect();
                     }
@@ -75,7 +77,9 @@ fn open_choices(view: &View, step: &Transition, choices: &[Expr]) -> Vec<Expr> {
                     pending.push(if truth == 1 { then } else { otherwise });
                     continue;
                 }
-                Scalar::Open(value) => open.extend((choices.contains(&condition) && !open.contains(&value)).then_some(value)),
+                Scalar::Open(value) => {
+                    open.extend((choices.contains(&condition) && !open.contains(&value)).then_some(value))
+                }
             }
         }
         pending.extend(part.kind().operands());

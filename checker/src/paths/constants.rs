@@ -24,9 +24,9 @@ impl Constants {
         let mut known = self.0.borrow_mut();
         let value = known.get(&expr).copied().unwrap_or_else(|| {
             let mut unknown = None;
-            let value = shape(expr, &mut unknown).zip(unknown).and_then(|(shape, unknown)| {
-                *known.entry(shape).or_insert_with(|| only_value(shape, unknown.width()))
-            });
+            let value = shape(expr, &mut unknown)
+                .zip(unknown)
+                .and_then(|(shape, unknown)| *known.entry(shape).or_insert_with(|| only_value(shape, unknown.width())));
             *known.entry(expr).or_insert(value)
         });
         value.map_or(Scalar::of(expr), Scalar::Known)

@@ -71,9 +71,7 @@ impl View<'_> {
                 (BinaryOp::Or, Known(1)) if left.sort() == Sort::Bool => Known(1),
                 (_, first) => match (first, self.scalar(right)) {
                     (Known(first), Known(second)) => Known(op.apply(first, second, right.width())),
-                    (Open(first), Open(second)) => {
-                        machine.constants.settle(Expr::binary(op, first, second))
-                    }
+                    (Open(first), Open(second)) => machine.constants.settle(Expr::binary(op, first, second)),
                     (_, second) => {
                         Scalar::of(Expr::binary(op, first.to_expr(left.sort()), second.to_expr(right.sort())))
                     }
