@@ -55,6 +55,15 @@ impl Known {
         *tree = value.map_or(Known::Nothing, Known::Value);
     }
 
+    fn is(&self, other: &Known) -> bool {
+        match (self, other) {
+            (Known::Nothing, Known::Nothing) => true,
+            (Known::Value(own), Known::Value(theirs)) => own == theirs,
+            (Known::Branch(own), Known::Branch(theirs)) => Rc::ptr_eq(own, theirs),
+            _ => false,
+        }
+    }
+
     /// Keeps what `other` agrees with.
     pub fn meet(&mut self, other: &Known) {
         if let Some(met) = Meets::default().of(self, other) {
@@ -121,8 +130,7 @@ impl Meets {
     fn of(&mut self, own: &Known, other: &Known) -> Option<Known> {
         let (ours, theirs) = match (own, other) {
             (Known::Nothing, _) => return None,
-            (Known::Value(ours), Known::Value(theirs)) if ours == theirs => return None,
-            (Known::Branch(ours), Known::Branch(theirs)) if Rc::ptr_eq(ours, theirs) => return None,
+            _ if own.is(other) => return None,
             (Known::Branch(ours), Known::Branch(theirs)) => (ours, theirs),
             _ => return Some(Known::Nothing),
         };
@@ -136,8 +144,9 @@ impl Meets {
                 children.get_or_insert_with(|| (**ours).clone())[digit] = met;
             }
         }
-        let is_empty = |children: &[Known]| children.iter().all(|it| matches!(it, Known::Nothing));
-        let result = children.map(|it| if is_empty(&it) { Known::Nothing } else { Known::Branch(Rc::new(it)) });
+        // A copy of the other's tree would be a stranger to the next node's meet.
+        let is_theirs = |children: &[Known]| children.iter().zip(theirs.iter()).all(|(one, other)| one.is(other));
+        let result = children.map(|it| if is_theirs(&it) { other.clone() } else { Known::Branch(Rc::new(it)) });
         if self.0.len() >= MAX_MEETS {
             self.0.clear();
         }

@@ -5,10 +5,10 @@
 //! term's value lies in its range.
 
 use cverify_model::float::{Format, Function, Operation};
-use cverify_model::{BinaryOp, Expr, Kind, Sort};
+use cverify_model::{BinaryOp, Budget, Expr, Kind, Sort, Stop};
 use rustc_hash::FxHashMap;
 
-use crate::tuning::{DEEPEST_RANGE, MOST_RANGE_STEPS};
+use crate::tuning::{DEEPEST_RANGE, MOST_FLOAT_CASES, MOST_RANGE_STEPS, MOST_SPLIT_FLOATS, MOST_STEPS_FOR_PIECES};
 use crate::walk::has_part;
 
 fn is_float(expr: Expr) -> bool {
@@ -21,9 +21,73 @@ pub fn expansion(expr: Expr) -> Option<Expr> {
     Some(operation.expanded(left, right))
 }
 
+pub fn has_floats(formula: Expr) -> bool {
+    has_part(formula, is_float)
+}
+
+/// The disjunction without those of its cases that ranges refute.
+pub fn without_refuted_cases(formula: Expr, budget: &Budget) -> Result<Expr, Stop> {
+    if !has_floats(formula) {
+        return Ok(formula);
+    }
+    let denied = Some((!formula).conjuncts()).filter(|cases| cases.len() <= MOST_FLOAT_CASES).unwrap_or(vec![!formula]);
+    let mut left = Expr::bool(false);
+    for case in denied.into_iter().map(|it| !it) {
+        left = if pieces_refute(case, budget)? { left } else { left.or(case) };
+    }
+    Ok(left)
+}
+
 /// Whether ranges show that a formula with floating point in it has no solution.
-pub fn ranges_refute(formula: Expr) -> bool {
-    has_part(formula, is_float) && !Ranges { steps: MOST_RANGE_STEPS, ..Ranges::default() }.may_hold(formula, 0)
+fn ranges_refute(formula: Expr) -> bool {
+    has_floats(formula) && !Ranges { steps: MOST_RANGE_STEPS, ..Ranges::default() }.may_hold(formula, 0)
+}
+
+/// The same, if need be for each of many small pieces of the unknowns' ranges. Where an unknown occurs several times, a
+/// term's range is too wide by an amount that shrinks with the piece.
+fn pieces_refute(formula: Expr, budget: &Budget) -> Result<bool, Stop> {
+    let unknowns = float_unknowns(formula);
+    if unknowns.is_empty() || unknowns.len() > MOST_SPLIT_FLOATS {
+        return Ok(ranges_refute(formula));
+    }
+    let (mut pieces, mut steps) = (vec![vec![ANY; unknowns.len()]], 0);
+    while let Some(mut piece) = pieces.pop() {
+        let assumed = unknowns.iter().copied().zip(piece.iter().copied()).collect();
+        let mut ranges = Ranges { assumed, steps: MOST_RANGE_STEPS, ..Ranges::default() };
+        let may_hold = ranges.may_hold(formula, 0);
+        steps += MOST_RANGE_STEPS - ranges.steps;
+        budget.spend(1 + (MOST_RANGE_STEPS - ranges.steps) as u64 / 4)?;
+        if !may_hold {
+            continue;
+        }
+        let widest = (0..piece.len()).max_by_key(|&at| piece[at].count(unknowns[at].1)).expect("there is an unknown");
+        let Some([lower, upper]) = piece[widest].halves(unknowns[widest].1).filter(|_| steps < MOST_STEPS_FOR_PIECES)
+        else {
+            return Ok(false);
+        };
+        piece[widest] = upper;
+        pieces.push(piece.clone());
+        piece[widest] = lower;
+        pieces.push(piece);
+    }
+    Ok(true)
+}
+
+/// Those that are operands of arithmetic.
+fn float_unknowns(formula: Expr) -> Vec<(Expr, Format)> {
+    let mut unknowns = Vec::new();
+    formula.visit(|part| {
+        if let Kind::Binary(BinaryOp::Float(Operation { function, format, .. }), left, right) = part.kind()
+            && matches!(function, Function::Add | Function::Subtract | Function::Multiply | Function::Divide)
+        {
+            for unknown in [left, right].map(|operand| (operand, format)) {
+                let is_new = is_followed(format) && unknown.0.is_free_leaf() && !unknowns.contains(&unknown);
+                unknowns.extend(is_new.then_some(unknown));
+            }
+        }
+        !part.is_closed()
+    });
+    unknowns
 }
 
 /// Of a `float` or a `double`. It has no number if `low > high`.
@@ -51,6 +115,27 @@ impl Range {
     fn meet(self, other: Range) -> Range {
         let may_be_nan = self.may_be_nan && other.may_be_nan;
         Range { low: self.low.max(other.low), high: self.high.min(other.high), may_be_nan }
+    }
+
+    /// The places of its ends in the order of the format's numbers, where both zeros have place 0.
+    fn places(self, format: Format) -> [i128; 2] {
+        [self.low, self.high].map(|end| format.nearest(end.abs()) as i128 * if end < 0.0 { -1 } else { 1 })
+    }
+
+    fn count(self, format: Format) -> i128 {
+        let [low, high] = self.places(format);
+        (high - low + 1).max(0) + i128::from(self.may_be_nan)
+    }
+
+    /// Two that cover it, unless it has one value.
+    fn halves(self, format: Format) -> Option<[Range; 2]> {
+        let [low, high] = self.places(format);
+        let at = |place: i128| number(format, place.unsigned_abs()).copysign(place as f64);
+        let middle = (low + high).div_euclid(2);
+        (self.count(format) > 1).then(|| match self.may_be_nan {
+            true => [Range { may_be_nan: false, ..self }, Range::of(f64::NAN)],
+            false => [Range { high: at(middle), ..self }, Range { low: at(middle + 1), ..self }],
+        })
     }
 
     /// Its ends, and the two zeros if it has them: between these every operation is monotone.
@@ -241,7 +326,7 @@ impl Ranges {
 #[cfg(test)]
 mod tests {
     use cverify_model::float::Nans;
-    use cverify_model::{Budget, Value, VarId};
+    use cverify_model::{Value, VarId};
     use fastrand::Rng;
 
     use super::*;
@@ -277,7 +362,7 @@ mod tests {
     #[test]
     fn ranges_refute_nothing_that_has_a_solution() {
         let mut rng = Rng::with_seed(1);
-        for _ in 0..20_000 {
+        for round in 0..20_000 {
             let values = [(); 2].map(|()| Format::Single.random(&mut rng));
             let facts = [0, 0, 0, 0, 0, 0, 1, 2].map(|depth| {
                 let function = [Function::Less, Function::LessOrEqual, Function::Equal][rng.usize(..3)];
@@ -285,6 +370,9 @@ mod tests {
                 if fact.holds(&mut |leaf| Value::Scalar(values[leaf.as_var().unwrap().index()])) { fact } else { !fact }
             });
             assert!(!ranges_refute(Expr::all(facts)), "{facts:?} at {values:x?}");
+            let is_refuted =
+                round % 10 == 0 && pieces_refute(Expr::all(facts), &Budget::default().with_work(5_000)) == Ok(true);
+            assert!(!is_refuted, "{facts:?} at {values:x?}");
         }
     }
 
@@ -296,6 +384,20 @@ mod tests {
         let quotient = single(Function::Divide, variable(0), variable(1));
         assert!(ranges_refute(given.and(!within(quotient, -16.0, 16.0))));
         assert!(!ranges_refute(given.and(!within(quotient, -16.0, 15.9))));
+    }
+
+    #[test]
+    fn pieces_bound_a_term_that_has_its_unknown_twice() {
+        let (x, at_most) = (variable(0), |left, right| single(Function::LessOrEqual, left, right).is_nonzero());
+        // Its highest value is 0.25, at 0.5.
+        let hump = single(Function::Subtract, x, single(Function::Multiply, x, x));
+        let reaches =
+            |height| Expr::all([at_most(constant(0.0), x), at_most(x, constant(1.0)), at_most(constant(height), hump)]);
+        assert!(!ranges_refute(reaches(0.26)));
+        assert_eq!(
+            [0.26, 0.25].map(|height| pieces_refute(reaches(height), &Budget::default())),
+            [Ok(true), Ok(false)]
+        );
     }
 
     #[test]

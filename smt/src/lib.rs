@@ -33,6 +33,7 @@ mod watchdog;
 pub use arrays::Reader;
 pub use circuit::{Gates, Incremental, Netlist, Wire, Words, blast};
 pub use executor::{Branch, Executor, Flow};
+pub use floats::has_floats;
 pub use horn::{Application, Clause, Horn};
 pub use naturals::{Constraint, NaturalSolver};
 pub use once::{Solved, solve_once};

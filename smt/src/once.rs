@@ -39,8 +39,6 @@ pub fn solve_once(formula: Expr, budget: &Budget, work: Option<u64>) -> Result<S
         solver.assert(formula);
         return solver.solve(&[]);
     };
-    if floats::ranges_refute(scalar) {
-        return Ok(Solved::Unsat);
-    }
+    let scalar = floats::without_refuted_cases(scalar, budget)?;
     Ok(circuit::solve(scalar, budget, work)?.map(|solution| cells.restore(solution)))
 }

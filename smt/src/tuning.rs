@@ -44,6 +44,11 @@ pub const LOOK_BACK: usize = 24;
 /// The terms that the ranges of floating-point numbers may look at for one formula, and how deep they may lie.
 pub const MOST_RANGE_STEPS: usize = 50_000;
 pub const DEEPEST_RANGE: u32 = 400;
+/// A disjunction of up to so many cases has each tried on its own.
+pub const MOST_FLOAT_CASES: usize = 8;
+/// The ranges of so many unknowns are cut into pieces, until so many steps are spent.
+pub const MOST_SPLIT_FLOATS: usize = 3;
+pub const MOST_STEPS_FOR_PIECES: usize = 1_000_000;
 
 pub mod incremental {
     /// What is left of a variable's activity after a conflict.
