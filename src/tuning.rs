@@ -32,6 +32,8 @@ pub const WORK_BEFORE_DEEPENING: u64 = 600_000;
 /// What random runs, and a search of counted threads, have not found with this work, they seldom find later.
 pub const RANDOM_RUNS_WORK: u64 = 300_000;
 pub const COUNTED_STATES_WORK: u64 = 300_000;
+/// The same for the guided search, outside drivers.
+pub const GUIDED_WORK: u64 = 500_000;
 /// So many of counter abstraction's variables are predicates from the start.
 pub const FIRST_THREAD_COUNTS: usize = 24;
 /// The work of each strategy for nets in the first round.

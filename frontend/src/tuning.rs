@@ -14,8 +14,10 @@ pub const WRAPPER_INSTRUCTIONS: usize = 150;
 pub const SCALAR_CELLS: i64 = 16;
 /// So many static objects and functions are numbered in order with the other sites, which keeps a model easy to read.
 pub const FEW_FIXED_SITES: usize = 16;
-/// The sites that a pointer may lead to on average, before a driver's members are told apart.
+/// The sites that a pointer may lead to on average, before members are told apart.
 pub const MAX_SITES_PER_NODE: usize = 4;
+/// That leaves some runs unmodelled, so outside drivers the sets may hold so many sites in any case.
+pub const AFFORDABLE_SITES: usize = 600_000;
 /// A piece with more ranges than this is moved in a loop.
 pub const UNROLLED: i64 = 64;
 /// How many offsets into one site a node tells apart.

@@ -6,9 +6,11 @@ use cverify_checker::guided::{Search, Violation};
 use cverify_flatten::Question;
 use cverify_model::{Budget, LocationKind, Model};
 
+use super::Engine;
 use super::finding::Finding;
 use super::job::Job;
 use super::judge::judge_witness;
+use crate::tuning::GUIDED_WORK;
 
 #[derive(Clone, Default)]
 pub struct SharedSearch(Arc<Mutex<Option<Search>>>);
@@ -41,8 +43,13 @@ fn answers(job: &Job, violation: Violation) -> bool {
 }
 
 pub fn run(job: &Job, budget: &Budget) -> Finding {
+    let is_brief = job.options.engine == Engine::Auto && !job.options.is_driver;
+    let brief = is_brief.then(|| budget.with_work(GUIDED_WORK));
     job.shared.search.with(&job.model, |search| {
-        let finding = look(job, search, budget);
+        let finding = look(job, search, brief.as_ref().unwrap_or(budget));
+        if is_brief {
+            return if finding.is_final() { finding } else { Finding::unknown("no guided run met a violation") };
+        }
         let counts = Vec::from_iter(search.statistics().iter().map(|(name, count)| format!("{count} {name}")));
         budget.report(&format!("guided: {}", counts.join(", ")));
         Finding { statistics: search.statistics(), ..finding }

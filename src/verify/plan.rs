@@ -119,6 +119,7 @@ fn automatic(job: &Job) -> Vec<Row> {
             (program::SIMULATION, 5_000, Medium),
             (program::ABSINT, 50_000, Large),
             (program::BOXES, 0, Large),
+            (program::GUIDED, 0, Large),
             (program::SHAPES, 0, Large),
             (program::RECURSION_RANKING, 0, Large),
             (program::SUMMARIES, 0, Large),
@@ -135,7 +136,8 @@ fn automatic(job: &Job) -> Vec<Row> {
         rows.sort_by_key(|row| row.0.name != program::ABSINT.name);
     }
     if job.options.is_driver && (program::GUIDED.suits)(job) {
-        rows.retain(|&(strategy, _, share)| strategy.name != program::SIMULATION.name && share != Brief);
+        let searches = [program::SIMULATION.name, program::GUIDED.name];
+        rows.retain(|&(strategy, _, share)| !searches.contains(&strategy.name) && share != Brief);
         // The guided search finds the faults, which leaves the processor to the engines that prove.
         rows.iter_mut().filter(|row| row.0.chosen_by.contains(&Engine::Cegar)).for_each(|row| row.2 = Medium);
         rows.insert(0, (program::GUIDED, 50_000, Large));

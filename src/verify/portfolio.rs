@@ -95,7 +95,7 @@ fn take_turns(
         Effort::Full => Some(Turn { entry, work: (workers < all.len()).then_some(FIRST_TURN_WORK) }),
     };
     let mut turns: VecDeque<Turn> = all.iter().filter_map(turn).collect();
-    let mut is_searching = all.iter().any(|entry| entry.strategy.name == GUIDED.name);
+    let mut is_searching = job.options.is_driver && all.iter().any(|entry| entry.strategy.name == GUIDED.name);
     let ((sender, reports), mut running, mut ended) = (channel(), 0, Vec::new());
     while race.check().is_ok() && (running > 0 || !turns.is_empty()) {
         while let Some(turn) = turns.front().copied().filter(|_| running < workers) {

@@ -19,7 +19,7 @@ use crate::ir::{
     BinaryOp, Expr, FunctionId, Initial, Instruction, Lifetime, MemoryRef, OUTSIDE_ADDRESSES, Object, ObjectId,
     Program, RESERVED, Scalar, Span, Storage, TempId, Terminator, Text,
 };
-use crate::tuning::MAX_SITES_PER_NODE;
+use crate::tuning::{AFFORDABLE_SITES, MAX_SITES_PER_NODE};
 
 /// That of `malloc` and `alloca`.
 const BLOCK_ALIGNMENT: i64 = 16;
@@ -139,8 +139,9 @@ impl<'a> PointsTo<'a> {
             analysis.initialise(object);
         }
         analysis.seal_constants();
-        let has_limit = program.is_driver && !by_member;
-        analysis.solve(if has_limit { MAX_SITES_PER_NODE * analysis.solver.nodes().max(2000) } else { usize::MAX })?;
+        let least = if program.is_driver { 0 } else { AFFORDABLE_SITES };
+        let limit = least.max(MAX_SITES_PER_NODE * analysis.solver.nodes().max(2000));
+        analysis.solve(if by_member { usize::MAX } else { limit })?;
         Some(analysis)
     }
 
