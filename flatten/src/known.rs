@@ -85,7 +85,8 @@ impl Known {
                 has_learnt = true;
             }
         }
-        (!guard.is_false() && !(has_learnt && known.simplify(guard).is_false())).then_some((guard, known))
+        let there = if has_learnt { known.simplify(guard) } else { guard };
+        (!there.is_false()).then_some((guard, known))
     }
 
     /// What is known after the edge; `None` if it cannot be taken. Only `tracked` variables keep a value.

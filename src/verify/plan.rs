@@ -118,7 +118,7 @@ fn automatic(job: &Job) -> Vec<Row> {
             (program::EXPLICIT, 15_000, Medium),
             (program::SIMULATION, 5_000, Medium),
             (program::ABSINT, 50_000, Large),
-            (program::BOXES, 0, Large),
+            (program::BOXES, 100_000, Large),
             (program::GUIDED, 0, Large),
             (program::SHAPES, 0, Large),
             (program::RECURSION_RANKING, 0, Large),

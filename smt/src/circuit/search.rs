@@ -88,7 +88,8 @@ impl Default for Search {
             most_learnt: FIRST_LEARNT_CLAUSES,
             visits: 0,
         };
-        (search.variable(), search.variable());
+        search.variable();
+        search.variable();
         search.assign(TRUE, DECIDED);
         search
     }
