@@ -14,6 +14,6 @@ trap 'rm -rf "$results"' EXIT
 cd "$results"
 # Containers and limits need rights over namespaces and cgroups, which a machine for CI may lack.
 PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=$package:$root python3 -m benchexec.benchexec \
-    "$root/bench/benchexec/examples.xml" --tool-directory "$(dirname "$cverify")" --no-container --timelimit -1 >log 2>&1 || true
+    "$root/bench/svcomp/examples.xml" --tool-directory "$(dirname "$cverify")" --no-container --timelimit -1 >log 2>&1 || true
 grep -Eq '^ +correct: +3$' log || { cat log; exit 1; }
 echo "BenchExec finds all results correct"

@@ -1,5 +1,5 @@
 <?xml version="1.0"?>
-<benchmark tool="bench.benchexec.cverify" timelimit="60 s">
+<benchmark tool="bench.svcomp.cverify" timelimit="60 s">
   <option name="--witness">witness.yml</option>
   <resultfiles>witness.yml</resultfiles>
   <rundefinition name="reach">
