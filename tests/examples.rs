@@ -18,7 +18,7 @@ use libtest_mimic::{Arguments, Trial};
 /// Only ends a run that would hang: each example takes a small part of this.
 const PATIENCE: &str = "--timeout=120";
 /// The milliseconds of work that each strategy gets, before the usual ones go on.
-const COMPARISON: &str = "--compare=100";
+const COMPARISON: &str = "--compare=50";
 
 /// With these there is no comparison. On a driver it would take most strategies all their work just to start.
 const ALONE: [&str; 3] = ["--engine", "--env linux", "--kernel"];

@@ -22,7 +22,7 @@ pub struct Arguments {
     /// The property [default: the task's only one]
     #[arg(long, value_name = "FILE.prp")]
     property: Option<PathBuf>,
-    /// The widths of `long` and of pointers [default: the task's, or else lp64]
+    /// The widths of `long` and of pointers [default: the task's; lp64 for C files]
     #[arg(long, value_name = "MODEL", ignore_case = true)]
     data_model: Option<Widths>,
     /// Write a witness of the verdict, in format 2.0

@@ -170,7 +170,7 @@ trait Language {
     fn translate(self: Box<Self>, atoms: &[Fragment]) -> Result<Translation, LoadError>;
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Property;
 use super::property::Claim;
-use crate::load::{self, DataModel, Input, InputError, LoadError, Loaded, ProgramOptions};
+use crate::load::{self, DataModel, Input, InputError, LoadError, Loaded, ProgramOptions, has_extension};
 use crate::verify::{MemoryModel, Options};
 
 #[derive(Clone, Debug)]
@@ -61,7 +61,7 @@ impl Task {
     /// `files` are C files or one task definition. A property or a data model that is given comes before the definition's.
     pub fn read(files: &[PathBuf], property: Option<&Path>, data_model: Option<DataModel>) -> Result<Task, InputError> {
         let property = property.map(Property::read).transpose()?;
-        let is_definition = |path: &PathBuf| path.extension().is_some_and(|it| it == "yml" || it == "yaml");
+        let is_definition = |path: &PathBuf| has_extension(path, "yml") || has_extension(path, "yaml");
         let path = match files {
             [path] if is_definition(path) => path,
             _ if files.iter().any(is_definition) => {
@@ -94,7 +94,8 @@ impl Task {
             Files::Many(files) => files.iter().map(beside).collect(),
         };
         let stated = definition.options.and_then(|it| it.data_model).map(DataModel::from);
-        Ok(Task { files, property, data_model: data_model.or(stated).unwrap_or(DataModel::Lp64) })
+        let unstated = || InputError::new(format!("{name} has no data_model: give --data-model"));
+        Ok(Task { files, property, data_model: data_model.or(stated).ok_or_else(unstated)? })
     }
 
     pub(super) fn input(&self, budget: &Budget) -> Input {

@@ -131,6 +131,10 @@ fn automatic(job: &Job) -> Vec<Row> {
             (program::SYMBOLIC, 0, if job.is_safety() { Small } else { Medium }),
         ],
     };
+    // They would inline ever deeper, and take the processor from the summaries.
+    if job.is_recursive() {
+        rows.retain(|row| ![program::PDR.name, program::BOXES.name].contains(&row.0.name));
+    }
     // An order of the locks rules out a cycle at once, where a search must try the ways to hold them.
     if matches!(job.question, Question::WaitCycle) {
         rows.sort_by_key(|row| row.0.name != program::ABSINT.name);

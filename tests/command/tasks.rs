@@ -130,6 +130,8 @@ fn a_definition_gives_the_files_the_data_model_and_the_only_property() {
     assert_contains(&folder.refusal("task tasks/b.yml"), "--property tasks/../end.prp");
     definition("  - [\r\n");
     assert_contains(&folder.refusal("task tasks/b.yml"), "tasks/b.yml:");
+    folder.write("BARE.YML", "input_files: tasks/b.c");
+    assert_contains(&folder.refusal("task BARE.YML --property reach.prp"), "has no data_model");
     folder.write("clean.prp", checks(&["G valid-memcleanup"]));
     assert_contains(&folder.refusal("task a.c --property clean.prp"), "cverify checks only");
 }
