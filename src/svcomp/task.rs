@@ -121,8 +121,16 @@ impl Task {
 
     pub(super) fn load_from(&self, input: &Input) -> Result<Loaded, LoadError> {
         let mut loaded = load::load(input)?;
-        if let Claim::NoCall(name) = &self.property.claim {
-            allow_other_error_function(&mut loaded.model, name);
+        match &self.property.claim {
+            Claim::NoCall(name) => allow_other_error_function(&mut loaded.model, name),
+            // The competition's property is about results that do not fit, and a division by zero has none.
+            Claim::NoOverflow => {
+                for location in loaded.model.procedures.iter_mut().flat_map(|procedure| &mut procedure.locations) {
+                    location.faults.retain(|fault| fault.kind != FaultKind::Division);
+                }
+                loaded.model.assumptions.push("no run divides by zero".into());
+            }
+            _ => {}
         }
         Ok(loaded)
     }

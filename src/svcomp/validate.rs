@@ -185,9 +185,8 @@ fn restrict(model: &mut Model, kind: FaultKind, is_last_segment: Expr, targets: 
         let mut failures = Vec::new();
         for location in &mut procedure.locations {
             let counts = Expr::bool(procedure.library || is_at(targets, &model.files, location.span));
-            let is_of_kind = |it: FaultKind| it == kind || (kind, it) == (FaultKind::Overflow, FaultKind::Division);
             let mut failure = Expr::bool(false);
-            for fault in location.faults.iter_mut().filter(|fault| is_of_kind(fault.kind)) {
+            for fault in location.faults.iter_mut().filter(|fault| fault.kind == kind) {
                 failure = failure.or(fault.condition);
                 fault.condition = Expr::all([counts, is_last_segment, fault.condition]);
             }

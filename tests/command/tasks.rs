@@ -99,6 +99,8 @@ fn each_property_gets_the_competitions_answer() {
         ("char *p = malloc(1); free(p); free(p);", "memory", "false(valid-free)"),
         ("free(&n);", "memory", "false(valid-free)"),
         ("n = rand() + 1;", "overflow", "false(no-overflow)"),
+        ("n = 1 / (rand() & 1);", "overflow", "true"),
+        ("n = (-rand() - 1) / -1;", "overflow", "false(no-overflow)"),
         ("while (n == 0) {}", "end", "false(termination)"),
         ("other();", "other", "false(unreach-call)"),
         ("if (n) other();", "other", "true"),
