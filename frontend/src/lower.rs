@@ -82,6 +82,9 @@ impl<'a> Lowering<'a> {
     /// Reads the file-scope declarations of the user's units.
     pub fn declare(&mut self, units: &'a [Unit]) -> std::result::Result<(), Error> {
         self.handles_signals = units.iter().any(|unit| unit.may_name(" sigaction ") || unit.may_name(" signal "));
+        for unit in units {
+            self.excess.obey_attributes(unit);
+        }
         self.names_file_locals = Self::names_file_locals(units);
         self.replaced = units[self.options.files.len()..].iter().flat_map(|model| self.exported_by(model)).collect();
         let linked = units.iter().try_for_each(|unit| self.link(unit, Provenance::User));

@@ -5,6 +5,7 @@ mod dialects;
 mod edits;
 mod embedded;
 mod files;
+mod fusing;
 mod kernel;
 pub mod landmarks;
 mod lexer;
@@ -55,6 +56,7 @@ impl Unit {
         with_tokens(path, text, options, files, |text, lexed, files| {
             let mut edits = contracts::generate(path, text, &lexed, options, files)?;
             probes::add(options.probes.iter().filter(|probe| probe.landmark.path == path), &lexed.tokens, &mut edits);
+            let fusing = fusing::Fusing::of(&lexed.tokens);
             let mut tokens =
                 dialects::translate(edits.apply(lexed.tokens), options).map_err(|it| it.in_files(&files.names()))?;
             let parsed = match models.filter(|_| files.has_kernel_headers() && !tokens.is_empty()) {
@@ -64,6 +66,7 @@ impl Unit {
             let mut unit = parsed.map_err(|problem| problem.in_files(&files.names()))?;
             unit.namings = lexed.pragmas.namings;
             unit.is_reordered = macros::reorders(options);
+            unit.fusing = fusing;
             unit.is_c90 = macros::is_c90(options);
             unit.omissions.extend(edits.omission());
             if lexed.pragmas.has_openmp {

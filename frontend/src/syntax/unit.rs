@@ -24,6 +24,7 @@ pub struct Unit {
     /// gcc drops its unused `static` variables, and emits the others last and backwards.
     pub is_reordered: bool,
     pub is_c90: bool,
+    pub fusing: super::fusing::Fusing,
 }
 
 impl Unit {
@@ -63,7 +64,17 @@ impl Unit {
         let parsed =
             parse_preprocessed(&Config::with_gcc(), text).map_err(|error| explain(&error, &origins, tokens))?;
         let (tree, text) = (parsed.unit, parsed.source);
-        Ok(Unit { tree, text, origins, literals, omissions, namings: Vec::new(), is_reordered: false, is_c90: false })
+        Ok(Unit {
+            tree,
+            text,
+            origins,
+            literals,
+            omissions,
+            namings: Vec::new(),
+            is_reordered: false,
+            is_c90: false,
+            fusing: Default::default(),
+        })
     }
 
     pub fn span(&self, offset: usize) -> Span {

@@ -11,7 +11,8 @@ use crate::ir::{Atomicity, BinaryOp, Expr, Initial, Instruction, MemoryRef, Obje
 use crate::lower::state::Mode;
 use crate::lower::types::Type;
 use crate::lower::{Lowering, fold};
-use crate::options::Options;
+use crate::options::{Options, PreprocessorFlag};
+use crate::syntax::Unit;
 use crate::target::Processor;
 
 const FUSED: &str = "whether a product is fused with a sum, which -ffp-contract=off rules out";
@@ -21,7 +22,10 @@ const WIDEST: u32 = 128;
 
 pub struct Excess {
     may_fuse: bool,
+    may_contract: bool,
     is_x87: bool,
+    /// Under an ISO standard gcc folds constants as x87 would compute them. Then these are the ones that were rounded.
+    rounded_constants: Option<Vec<u128>>,
     flag: Option<ObjectId>,
 }
 
@@ -36,7 +40,20 @@ impl Excess {
             has_instruction && !defines(&["__CVERIFY_UNFUSED__"])
         };
         let is_x87 = |file: &Options| file.defined("__FLT_EVAL_METHOD__").is_some_and(|method| method != "0");
-        Excess { may_fuse: files.iter().any(may_fuse), is_x87: files.iter().any(is_x87), flag: None }
+        let is_iso = |flag: &_| matches!(flag, PreprocessorFlag::Standard(name) if !name.starts_with("gnu"));
+        let folds_widely = files.iter().any(|file| is_x87(file) && file.preprocessor.iter().any(is_iso));
+        Excess {
+            may_fuse: files.iter().any(may_fuse),
+            may_contract: files.iter().any(|file| file.defined("__CVERIFY_UNFUSED__").is_none()),
+            is_x87: files.iter().any(is_x87),
+            rounded_constants: folds_widely.then(Vec::new),
+            flag: None,
+        }
+    }
+
+    /// Attributes can give one function what the flags do not.
+    pub fn obey_attributes(&mut self, unit: &Unit) {
+        self.may_fuse |= unit.fusing.asks_for_contraction || (unit.fusing.asks_for_instruction && self.may_contract);
     }
 }
 
@@ -87,6 +104,9 @@ impl Lowering<'_> {
         let is_wide = self.excess.is_x87 && reads_narrow;
         let may_fuse = self.excess.may_fuse && is_narrow(format) && !is_constant;
         let is_fusing = may_fuse && matches!(function, Function::Multiply | Function::Add | Function::Subtract);
+        if is_wide && self.body.mode == Mode::Static && !self.body.library {
+            return self.as_folded(function, format, operands, bits);
+        }
         if self.body.library || self.body.mode != Mode::Run || !(is_wide || is_fusing) {
             return self.strict(function, format, operands);
         }
@@ -112,11 +132,32 @@ impl Lowering<'_> {
         strict
     }
 
+    /// An initial value has no room for a guess.
+    fn as_folded(&mut self, function: Function, format: Format, operands: [Expr; 2], bits: u32) -> Expr {
+        let strict = self.strict(function, format, operands.clone());
+        let Some(rounded) = &self.excess.rounded_constants else { return strict };
+        if operands.iter().filter_map(fold::constant).any(|operand| rounded.contains(&operand)) {
+            self.unsupported(
+                "x87's excess precision in an initialiser, which -msse2 -mfpmath=sse rules out,",
+                Type::void(),
+            );
+        } else if is_narrow(format) && !function.is_comparison() && function != Function::ToInteger {
+            let differs = self.differs_in_x87(function, format, &operands, &strict, bits);
+            let result = fold::constant(&strict).filter(|_| !matches!(differs, Expr::Bool(false)));
+            self.excess.rounded_constants.get_or_insert_default().extend(result);
+        }
+        strict
+    }
+
     /// x87 may read a constant with more digits than its type has.
     pub(super) fn note_literal(&mut self, format: Format, bits: u128, extended: impl Fn() -> Option<u128>) {
-        if self.excess.is_x87 && is_narrow(format) && !self.body.library && self.body.mode == Mode::Run {
-            let widened = self.extended(format, &fold::int(bits, WIDEST), WIDEST);
-            self.note_rounding(Expr::Bool(fold::constant(&widened) != extended()));
+        if self.excess.is_x87 && is_narrow(format) && !self.body.library {
+            let was_rounded = fold::constant(&self.extended(format, &fold::int(bits, WIDEST), WIDEST)) != extended();
+            match (self.body.mode, &mut self.excess.rounded_constants) {
+                (Mode::Run, _) => self.note_rounding(Expr::Bool(was_rounded)),
+                (Mode::Static, Some(rounded)) => rounded.extend(was_rounded.then_some(bits)),
+                _ => {}
+            }
         }
     }
 
