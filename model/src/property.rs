@@ -1,10 +1,16 @@
-//! Properties: built-in checks, CTL and LTL. Atoms are boolean expressions over globals and control.
+//! Properties: built-in checks and CTL*, of which CTL and LTL are fragments.
+//!
+//! Atoms are boolean expressions over globals and control.
 //!
 //! Runs that fail an assumption are finite. `EX` and `EU` follow any finite run, so a dropped or unfair run still
 //! counts for safety; `EG` needs an infinite fair one. Likewise an LTL formula is violated by an infinite fair run, or
 //! by a finite run that refutes it however it might go on ([`Ltl::is_refuted_by_prefix`]).
 
 use std::ops::Not;
+
+mod path;
+
+pub use path::{Connective, Path};
 
 use crate::{Expr, FaultKind};
 
@@ -130,7 +136,7 @@ pub struct Fairness {
     pub recurring: Vec<Expr>,
 }
 
-/// CTL in its existential basis. The constructors keep whatever has no temporal operator inside one atom.
+/// A state formula of CTL*, in its existential basis. The constructors keep whatever has no temporal operator inside one atom.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Ctl {
     Atom(Expr),
@@ -140,9 +146,11 @@ pub enum Ctl {
     ExistsNext(Box<Ctl>),
     ExistsUntil(Box<Ctl>, Box<Ctl>),
     ExistsGlobally(Box<Ctl>),
+    /// All that CTL lacks. [`Ctl::exists`] makes one only where no other variant says the same.
+    ExistsPath(Path),
 }
 
-/// LTL over `X` and `U`. The constructors keep whatever has no temporal operator inside one atom.
+/// A path formula, over `X` and `U`. The constructors keep whatever has no temporal operator inside one atom.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Ltl {
     Atom(Expr),
@@ -154,7 +162,7 @@ pub enum Ltl {
 }
 
 macro_rules! connectives {
-    ($logic:ident, $next:ident, unary: $($unary:ident)*, binary: $($binary:ident)*) => {
+    ($logic:ident, $next:ident, unary: $($unary:ident)*, binary: $($binary:ident)* $(, path: $path:ident)?) => {
         impl Not for $logic {
             type Output = $logic;
 
@@ -191,6 +199,7 @@ macro_rules! connectives {
                     $logic::Atom(_) => Vec::new(),
                     $($logic::$unary(inner))|* => vec![inner],
                     $($logic::$binary(left, right))|* => vec![left, right],
+                    $($logic::$path(path) => path.operands().iter().collect(),)?
                 }
             }
 
@@ -212,18 +221,20 @@ macro_rules! connectives {
                     $($logic::$binary(left, right) => {
                         $logic::$binary(Box::new(left.map_atoms(map)), Box::new(right.map_atoms(map)))
                     })*
+                    $($logic::$path(path) => $logic::$path(path.map_operands(|it| it.map_atoms(map))),)?
                 }
             }
 
             /// Whether the formula counts steps, which forbids merging or reordering them.
             pub fn uses_next(&self) -> bool {
+                $(matches!(self, $logic::$path(path) if path.shape().uses_next()) ||)?
                 matches!(self, $logic::$next(_)) || self.operands().into_iter().any($logic::uses_next)
             }
         }
     };
 }
 
-connectives!(Ctl, ExistsNext, unary: Not ExistsNext ExistsGlobally, binary: And Or ExistsUntil);
+connectives!(Ctl, ExistsNext, unary: Not ExistsNext ExistsGlobally, binary: And Or ExistsUntil, path: ExistsPath);
 connectives!(Ltl, Next, unary: Not Next, binary: And Or Until);
 
 impl Ctl {
@@ -273,7 +284,7 @@ impl Ctl {
     fn quantifies_only(&self, exists: bool) -> bool {
         match self {
             Ctl::Not(inner) => inner.quantifies_only(!exists),
-            Ctl::ExistsNext(_) | Ctl::ExistsUntil(..) | Ctl::ExistsGlobally(_) if !exists => false,
+            Ctl::ExistsNext(_) | Ctl::ExistsUntil(..) | Ctl::ExistsGlobally(_) | Ctl::ExistsPath(_) if !exists => false,
             _ => self.operands().into_iter().all(|operand| operand.quantifies_only(exists)),
         }
     }
@@ -297,8 +308,14 @@ impl Ctl {
             Ctl::ExistsGlobally(held) if truth && matches!(**held, Ctl::Atom(_)) => {
                 Some(held.as_path_formula(true)?.always())
             }
+            Ctl::ExistsPath(path) if truth => path.as_ltl(),
             _ => None,
         }
+    }
+
+    /// Whether it needs more than CTL.
+    pub fn is_starred(&self) -> bool {
+        matches!(self, Ctl::ExistsPath(_)) || self.operands().into_iter().any(Ctl::is_starred)
     }
 
     /// The `p` of `EF p`, where it is an atom.

@@ -43,7 +43,7 @@ fn of_ctl(formula: &Ctl, prefers_runs: bool) -> Vec<Obligation> {
     }
     let no_run_shows = |truth| {
         let question = of_ltl(!formula.as_path_formula(truth)?);
-        (prefers_runs || matches!(question, Question::Never(_))).then_some(question)
+        (prefers_runs || formula.is_starred() || matches!(question, Question::Never(_))).then_some(question)
     };
     let universal = no_run_shows(false).map(|question| Obligation { question, negation_of: None });
     let existential = || Some(Obligation { question: no_run_shows(true)?, negation_of: Some(formula.clone()) });

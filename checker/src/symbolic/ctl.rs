@@ -1,12 +1,13 @@
-//! CTL by fixpoints, with a run that shows as much of the answer as one run can.
+//! CTL* by fixpoints, with a run that shows as much of the answer as one run can.
 //!
 //! A subformula is evaluated only in the states where its parent needs it, and a fixpoint stays among the states that
 //! those can reach.
 
 use cverify_model::text::Printer;
-use cverify_model::{Ctl, DeadEnds, Outcome, Run};
+use cverify_model::{Ctl, DeadEnds, Expr, Outcome, Run};
 
 use super::evidence::{Walk, if_affordable};
+use super::ltl::Runs;
 use super::meter::Fallible;
 use super::product::{FairStates, Product, Search, cover};
 use super::space::{Direction, Region, Space, StateSet};
@@ -79,6 +80,11 @@ fn evaluate<'a, S: Space>(space: &S, formula: &'a Ctl, asked: &S::Set) -> Fallib
                 product.fair_states(&Region::single(&kept), &product.fairness()?, Some(&Region::single(asked)))?;
             evaluated.fair.insert(fair).all.0[0].clone()
         }
+        Ctl::ExistsPath(path) => {
+            let region = explore(space, asked, &Ctl::Atom(Expr::bool(true)), None)?;
+            let operands: Vec<_> = path.operands().iter().map(|it| operand(it, &region)).collect::<Fallible<_>>()?;
+            Runs::satisfying(space, path, &operands, &region)?.starts()?
+        }
     };
     evaluated.holds = holds.and(asked)?;
     Ok(evaluated)
@@ -90,6 +96,7 @@ fn cheaper_first<'a>(left: &'a Ctl, right: &'a Ctl) -> (&'a Ctl, &'a Ctl) {
             Ctl::ExistsNext(_) => 1,
             Ctl::ExistsUntil(..) => 4,
             Ctl::ExistsGlobally(_) => 8,
+            Ctl::ExistsPath(_) => 16,
             _ => 0,
         };
         own + formula.operands().into_iter().map(cost).sum::<usize>()
@@ -204,6 +211,13 @@ fn extend<'a, S: Space>(
             let product = Product::within(space, &operands[0].holds);
             let fair = evaluated.fair.as_ref().expect("a true `EG` has been evaluated");
             walk.lasso(&product, fair, &product.fairness()?)?;
+            *has_path = true;
+            return Ok(None);
+        }
+        (Ctl::ExistsPath(path), true) => {
+            let region = explore(space, &walk.position.0[0], &Ctl::Atom(Expr::bool(true)), None)?;
+            let operands = Vec::from_iter(operands.iter().map(|operand| operand.holds.clone()));
+            Runs::satisfying(space, path, &operands, &region)?.show(walk)?;
             *has_path = true;
             return Ok(None);
         }

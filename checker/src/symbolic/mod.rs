@@ -89,7 +89,7 @@ fn survives_lax_fairness(system: &System, query: &Query, outcome: &Outcome) -> b
     /// Whether more fair runs can give the formula this truth.
     fn is_helped(formula: &Ctl, truth: bool) -> bool {
         let inner_truth = truth != matches!(formula, Ctl::Not(_));
-        (truth && matches!(formula, Ctl::ExistsGlobally(_)))
+        (truth && matches!(formula, Ctl::ExistsGlobally(_) | Ctl::ExistsPath(_)))
             || formula.operands().into_iter().any(|operand| is_helped(operand, inner_truth))
     }
     if let Query::Ctl(formula) = query {

@@ -1,7 +1,7 @@
 //! Seeded random systems and queries over two-bit data.
 
 use cverify_model::{
-    Access, BinaryOp, Ctl, DeadEnds, Edge, Expr, Goal, LocationId, Ltl, Node, NodeKind, Process, Query, Sort, System,
+    Access, BinaryOp, Ctl, DeadEnds, Edge, Expr, Goal, LocationId, Ltl, Node, NodeKind, Path, Process, Query, Sort, System,
     VarId,
 };
 use fastrand::Rng;
@@ -18,6 +18,8 @@ pub enum Logic {
     Safety,
     Ctl,
     Ltl,
+    /// CTL*.
+    Starred,
 }
 
 /// What a generated system and query may have.
@@ -46,13 +48,14 @@ pub(super) fn question(rng: &mut Rng, logic: Logic, shape: &Shape) -> (System, Q
             Query::Safety(pick(maker.rng, &goals))
         }
         Logic::Ctl => Query::Ctl(random_ctl(maker.rng, &atoms, 3, next)),
+        Logic::Starred => Query::Ctl(random_starred(maker.rng, &atoms, 2, next)),
         Logic::Ltl => Query::Ltl(random_ltl(maker.rng, &atoms, 3, next)),
     };
     // A `Run` cannot show that a dead end repeats and the run then goes on, or stops. Only `X` can tell.
     let counts_steps = next && logic != Logic::Safety;
     maker.add_processes(&query, counts_steps);
     if logic != Logic::Safety {
-        maker.add_fairness(counts_steps && logic == Logic::Ltl);
+        maker.add_fairness(counts_steps && logic != Logic::Ctl);
     }
     if logic == Logic::Ctl && maker.rng.u8(..4) == 0 {
         maker.system.dead_ends = DeadEnds::Stop;
@@ -83,6 +86,16 @@ pub fn random_ctl(rng: &mut Rng, atoms: &[Expr], depth: u32, next: bool) -> Ctl 
         9 | 10 => operand().ex(),
         _ => operand().ax(),
     }
+}
+
+/// With quantifiers nested at most `depth` deep.
+pub fn random_starred(rng: &mut Rng, atoms: &[Expr], depth: u32, next: bool) -> Ctl {
+    if depth == 0 || (depth < 2 && rng.bool()) {
+        return Ctl::Atom(pick(rng, atoms));
+    }
+    let operands = [(); 3].map(|()| random_starred(rng, atoms, depth - 1, next));
+    let shape = random_ltl(rng, &[0, 1, 2].map(Path::leaf), 3, next);
+    (if rng.bool() { Ctl::exists } else { Ctl::for_all })(&shape, &operands)
 }
 
 /// A formula over the atoms, nested at most `depth` deep.

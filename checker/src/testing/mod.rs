@@ -15,7 +15,7 @@ use cverify_model::text::print_model;
 use cverify_model::{Check, Expr, Ltl, Model, Outcome, Query, Specification, System};
 
 pub use evidence::check_run;
-pub use generate::{Logic, Shape, random_ctl, random_ltl};
+pub use generate::{Logic, Shape, random_ctl, random_ltl, random_starred};
 
 /// A random system with more states is drawn again.
 const MOST_STATES: usize = 300;

@@ -1,7 +1,7 @@
-//! Queries decided by their definitions: CTL by labelling, LTL by a tableau of all truth assignments.
+//! Queries decided by their definitions: state formulas by labelling, path formulas by a tableau of all truth assignments.
 
 use cverify_model::interpreter::{Interpreter, State};
-use cverify_model::{Check, Ctl, DeadEnds, Goal, Ltl, Query};
+use cverify_model::{Check, Ctl, DeadEnds, Expr, Goal, Ltl, Path, Query};
 use indexmap::IndexSet;
 
 use super::graph::{Arc, Graph, on_fair_cycles};
@@ -11,8 +11,8 @@ pub fn holds(graph: &Graph, query: &Query) -> bool {
         Query::Safety(goal) => !graph.states.iter().any(|state| is_bad(&graph.interpreter, state, *goal)),
         Query::Ctl(formula) => truth(graph, formula)[..graph.initial].iter().all(|&holds| holds),
         Query::Ltl(formula) => {
-            let tableau = Tableau::new(graph, formula);
-            !tableau.has_refuting_prefix() && !tableau.has_refuting_lasso()
+            let holds = |atom, state: usize| graph.interpreter.holds(&graph.states[state], atom);
+            !Tableau::new(graph, formula, &holds).refuted()[..graph.initial].contains(&true)
         }
     }
 }
@@ -57,6 +57,13 @@ pub fn truth(graph: &Graph, formula: &Ctl) -> Vec<bool> {
             let cycles = on_fair_cycles(graph, &inside, |point| point, |_| true);
             spread_back(graph, &of[0], at_each(&|at| cycles.contains(&at)))
         }
+        Ctl::ExistsPath(path) => {
+            let holds = |atom: Expr, state: usize| {
+                let operand = |leaf: Expr| (0..of.len()).find(|&it| Path::leaf(it) == leaf).map(|it| Expr::bool(of[it][state]));
+                atom.substitute(operand).is_true()
+            };
+            Tableau::new(graph, &!path.shape().clone(), &holds).refuted()
+        }
     }
 }
 
@@ -87,7 +94,7 @@ struct Tableau<'a> {
 }
 
 impl<'a> Tableau<'a> {
-    fn new(graph: &'a Graph<'a>, formula: &'a Ltl) -> Tableau<'a> {
+    fn new(graph: &'a Graph<'a>, formula: &'a Ltl, holds: &dyn Fn(Expr, usize) -> bool) -> Tableau<'a> {
         fn add<'f>(formula: &'f Ltl, columns: &mut Vec<(&'f Ltl, Vec<usize>)>) -> usize {
             let operands = formula.operands().into_iter().map(|operand| add(operand, columns)).collect();
             columns.push((formula, operands));
@@ -96,10 +103,10 @@ impl<'a> Tableau<'a> {
         let mut columns = Vec::new();
         add(formula, &mut columns);
         let atoms_in = |state| {
-            let holds = |column: &Ltl| matches!(column, Ltl::Atom(atom) if graph.interpreter.holds(state, *atom));
+            let holds = |column: &Ltl| matches!(column, Ltl::Atom(atom) if holds(*atom, state));
             columns.iter().map(|(column, _)| if holds(column) { TRUE } else { FALSE }).collect()
         };
-        let atoms = graph.states.iter().map(atoms_in).collect();
+        let atoms = (0..graph.states.len()).map(atoms_in).collect();
         let mut incoming = vec![Vec::new(); graph.states.len()];
         graph.arcs.iter().for_each(|&arc| incoming[arc.to].push(arc));
         Tableau { graph, columns, atoms, incoming }
@@ -133,17 +140,19 @@ impl<'a> Tableau<'a> {
         arcs
     }
 
-    fn leads_back_to_refutation(&self, mut positions: IndexSet<(usize, Vec<Truth>)>) -> bool {
-        self.close_backward(&mut positions);
-        positions.iter().any(|(state, row)| *state < self.graph.initial && row.last() == Some(&FALSE))
-    }
-
-    fn has_refuting_prefix(&self) -> bool {
+    /// For each state, whether a run from it refutes the formula.
+    fn refuted(&self) -> Vec<bool> {
+        let mut refuted = vec![false; self.atoms.len()];
         let beyond = vec![UNKNOWN; self.columns.len()];
-        self.leads_back_to_refutation((0..self.atoms.len()).map(|state| (state, self.row(state, &beyond))).collect())
+        let last = (0..self.atoms.len()).map(|state| (state, self.row(state, &beyond))).collect();
+        for mut positions in [last, self.on_cycles()] {
+            self.close_backward(&mut positions);
+            positions.iter().for_each(|(state, row)| refuted[*state] |= row.last() == Some(&FALSE));
+        }
+        refuted
     }
 
-    fn has_refuting_lasso(&self) -> bool {
+    fn on_cycles(&self) -> IndexSet<(usize, Vec<Truth>)> {
         let mut guesses = vec![vec![FALSE; self.columns.len()]];
         let mut untils = Vec::new();
         for (column, (formula, of)) in self.columns.iter().enumerate() {
@@ -167,6 +176,6 @@ impl<'a> Tableau<'a> {
             untils.iter().all(|&(until, goal)| rows().any(|row| row[until] == FALSE || row[goal] == TRUE))
         };
         let cycles = on_fair_cycles(self.graph, &arcs, |point| positions[point].0, keeps_promises);
-        self.leads_back_to_refutation(cycles.into_iter().map(|point| positions[point].clone()).collect())
+        cycles.into_iter().map(|point| positions[point].clone()).collect()
     }
 }

@@ -104,7 +104,7 @@ pub struct Origin {
 }
 
 /// A question about a system. It holds when it holds in every initial state.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Query {
     /// No reachable state has a process at an `Error` node or meets the goal.
     Safety(Goal),
@@ -113,7 +113,7 @@ pub enum Query {
 }
 
 /// The bad states of a safety query, besides those at an `Error` node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Goal {
     /// No others.
     Error,

@@ -54,6 +54,9 @@ fn check_exactly(system: &System, query: &Query, budget: &Budget) -> Outcome {
 fn decide(system: &System, query: &Query, budget: &Budget, rounds: &mut Vec<Round>) -> Result<Outcome, Stop> {
     let (automaton, counts_steps) = match query {
         Query::Safety(_) => return Ok(Outcome::unknown("liveness checking takes temporal formulas only")),
+        Query::Ctl(formula) if formula.is_starred() => {
+            return Ok(Outcome::unknown("liveness checking takes CTL and LTL, and no more of CTL*"));
+        }
         Query::Ctl(formula) => (None, formula.uses_next()),
         Query::Ltl(formula) => match Automaton::violations(formula, budget) {
             Ok(automaton) => (Some(automaton), formula.uses_next()),

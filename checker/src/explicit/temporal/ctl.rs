@@ -1,4 +1,4 @@
-//! Fair CTL by labelling (Clarke, Emerson and Sistla, 1986), with three truth values.
+//! Fair CTL* by labelling (Clarke, Emerson and Sistla, 1986), with three truth values.
 //!
 //! States whose successors are not all known may lead anywhere (Bruns and Godefroid, "Model checking partial state
 //! spaces with 3-valued temporal logics", 1999). So the graph is labelled each time it has grown fourfold, and a
@@ -8,7 +8,8 @@ use cverify_model::text::Printer;
 use cverify_model::{Budget, Ctl, DeadEnds, Outcome, Query, Run, System};
 use fixedbitset::FixedBitSet;
 
-use super::graph::{Arc, Cycles, NOBODY, Path};
+use super::graph::{Arc, Cycles, NOBODY, Path, Predecessors};
+use super::runs::Runs;
 use super::{Space, with_space};
 use crate::explicit::outcome::GiveUp;
 use crate::explicit::reduction::Reductions;
@@ -23,10 +24,12 @@ pub fn check(system: &System, formula: &Ctl, reductions: Reductions, budget: &Bu
         let mut expanded: u32 = 0;
         loop {
             let limit = FIRST_CTL_ROUND.max(expanded.saturating_mul(4));
+            let started = expanded;
             while expanded < limit.min(space.states.len()) {
                 space.expand(expanded)?;
                 expanded += 1;
             }
+            dive(space, expanded - started)?;
             budget.report(&format!("explicit: {} states", space.states.len()));
             if let Some(outcome) = decide(space, formula)? {
                 return Ok(outcome);
@@ -36,6 +39,19 @@ pub fn check(system: &System, formula: &Ctl, reductions: Reductions, budget: &Bu
             }
         }
     })
+}
+
+/// Expands so many states depth first from the latest, which closes the long cycles and ends the long runs.
+fn dive(space: &mut Space, mut states: u32) -> Result<(), GiveUp> {
+    let mut pending = vec![space.states.len() - 1];
+    while let Some(state) = pending.pop().filter(|_| states > 0) {
+        if !space.graph.is_expanded(state) {
+            space.expand(state)?;
+            pending.extend(space.graph.arcs(state).iter().map(|arc| arc.to));
+            states -= 1;
+        }
+    }
+    Ok(())
 }
 
 fn decide(space: &mut Space, formula: &Ctl) -> Result<Option<Outcome>, GiveUp> {
@@ -71,24 +87,14 @@ impl Truth<'_> {
 struct Labeller {
     /// The states that may have unknown successors.
     frontier: States,
-    /// Each state's predecessors lie from its entry to the next state's.
-    entries: Vec<u32>,
-    predecessors: Vec<u32>,
+    predecessors: Predecessors,
 }
 
 impl Labeller {
     fn new(space: &Space) -> Labeller {
         let count = space.states.len();
-        let arcs = || (0..count).flat_map(|from| space.graph.arcs(from).iter().map(move |arc| (from, arc.to as usize)));
-        let mut entries = vec![0; count as usize + 1];
-        arcs().for_each(|(_, to)| entries[to] += 1);
-        (1..entries.len()).for_each(|at| entries[at] += entries[at - 1]);
-        let mut predecessors = vec![0; space.graph.arc_count() as usize];
-        for (from, to) in arcs() {
-            entries[to] -= 1;
-            predecessors[entries[to] as usize] = from;
-        }
-        Labeller { frontier: states_where(count, |at| !space.facts[at as usize].has_all_arcs), entries, predecessors }
+        let frontier = states_where(count, |at| !space.facts[at as usize].has_all_arcs);
+        Labeller { frontier, predecessors: space.graph.predecessors(count) }
     }
 
     fn label<'a>(&self, space: &mut Space, formula: &'a Ctl) -> Result<Truth<'a>, GiveUp> {
@@ -110,12 +116,15 @@ impl Labeller {
                 Ctl::Or(..) => of(0) | of(1),
                 Ctl::ExistsNext(_) => states_where(count, |at| is_open(at) || step_into(space, at, of(0)).is_some()),
                 Ctl::ExistsUntil(..) => {
-                    self.spread_back(of(0), &states_where(count, |at| is_open(at) && of(0)[at as usize]) | of(1))
+                    self.predecessors.spread_back(|at| of(0)[at], &states_where(count, |at| is_open(at) && of(0)[at as usize]) | of(1))
                 }
                 Ctl::ExistsGlobally(_) => {
                     let cycles = cycles_within(space, of(0))?;
                     let lasts = |at| (is_open(at) && of(0)[at as usize]) || cycles.iter().any(|it| it.contains(at));
-                    self.spread_back(of(0), states_where(count, lasts))
+                    self.predecessors.spread_back(|at| of(0)[at], states_where(count, lasts))
+                }
+                Ctl::ExistsPath(path) => {
+                    Runs::satisfying(space, path, &Vec::from_iter((0..operands.len()).map(of)))?.starts(is_open)?
                 }
             })
         };
@@ -123,16 +132,6 @@ impl Labeller {
         let possibly = if self.frontier.is_clear() { surely.clone() } else { side(false)? };
         space.require_set_data()?;
         Ok(Truth { formula, surely, possibly, operands })
-    }
-
-    fn spread_back(&self, through: &States, mut reached: States) -> States {
-        let mut pending: Vec<usize> = reached.ones().collect();
-        while let Some(to) = pending.pop() {
-            let before = &self.predecessors[self.entries[to] as usize..self.entries[to + 1] as usize];
-            pending
-                .extend(before.iter().map(|&from| from as usize).filter(|&from| through[from] && !reached.put(from)));
-        }
-        reached
     }
 }
 
@@ -184,6 +183,13 @@ impl Evidence {
                 let cycles = cycles_within(space, &of[0].surely)?;
                 self.walk(space, &of[0].surely, |state| cycles.iter().any(|cycles| cycles.contains(state)));
                 self.cycle = cycles.iter().find(|it| it.contains(self.at)).map_or(Path::new(), |it| it.cycle(self.at));
+                Ok(None)
+            }
+            Ctl::ExistsPath(path) => {
+                let operands = Vec::from_iter(of.iter().map(|operand| &operand.surely));
+                let (stem, cycle) = Runs::satisfying(space, path, &operands)?.one_from(self.at)?;
+                self.stem.extend(stem);
+                self.cycle = cycle;
                 Ok(None)
             }
         }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use cverify_model::{Budget, Stop};
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::tuning::explicit::NODES_PER_UNIT_OF_WORK;
@@ -49,6 +50,20 @@ impl Graph {
     pub fn arcs(&self, node: u32) -> &[Arc] {
         let span = self.spans.get(node as usize).and_then(Option::as_ref);
         span.map_or(&[], |span| &self.arcs[span.start as usize..span.end as usize])
+    }
+
+    /// Among the first `nodes` nodes, which no arc leaves.
+    pub fn predecessors(&self, nodes: u32) -> Predecessors {
+        let arcs = || (0..nodes).flat_map(|from| self.arcs(from).iter().map(move |arc| (from, arc.to as usize)));
+        let mut entries = vec![0; nodes as usize + 1];
+        arcs().for_each(|(_, to)| entries[to] += 1);
+        (1..entries.len()).for_each(|at| entries[at] += entries[at - 1]);
+        let mut sources = vec![0; self.arcs.len()];
+        for (from, to) in arcs() {
+            entries[to] -= 1;
+            sources[entries[to] as usize] = from;
+        }
+        Predecessors { entries, sources }
     }
 
     /// The shortest path, perhaps empty, from one of `starts` through some nodes to one that is wanted; and its end.
@@ -133,6 +148,24 @@ impl Graph {
             }
         }
         Ok(low.into_iter().map(|component| u32::MAX - component).collect())
+    }
+}
+
+pub struct Predecessors {
+    /// Each node's lie from its entry to the next node's.
+    entries: Vec<u32>,
+    sources: Vec<u32>,
+}
+
+impl Predecessors {
+    /// Adds the nodes from which a path through some nodes leads to one that is reached.
+    pub fn spread_back(&self, through: impl Fn(usize) -> bool, mut reached: FixedBitSet) -> FixedBitSet {
+        let mut pending: Vec<usize> = reached.ones().collect();
+        while let Some(to) = pending.pop() {
+            let before = &self.sources[self.entries[to] as usize..self.entries[to + 1] as usize];
+            pending.extend(before.iter().map(|&from| from as usize).filter(|&from| through(from) && !reached.put(from)));
+        }
+        reached
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use cverify_model::{Budget, Ltl, Outcome, Query, Run, System};
 
-use super::graph::{Arc, Graph, Marks, NOBODY, Path};
+use super::graph::{Arc, Graph, NOBODY, Path};
 use super::{Space, with_space};
 use crate::automaton::Automaton;
 use crate::explicit::machine::Code;
@@ -21,10 +21,7 @@ pub fn check(system: &System, formula: &Ltl, reductions: Reductions, budget: &Bu
     let automaton = &Automaton::violations(formula, budget)?;
     let reductions = if formula.uses_next() { Reductions::NONE } else { reductions };
     with_space(system, &Query::Ltl(formula.clone()), reductions, budget, |space| {
-        let has_room = space.all_marks().leading_zeros() as usize >= automaton.marks.min(Marks::BITS as usize);
-        if !has_room || automaton.states.iter().any(|transitions| transitions.len() > u16::MAX.into()) {
-            return Err(GiveUp::TooManyConditions);
-        }
+        space.require_room(automaton)?;
         let atoms = automaton.atoms.iter().map(|&atom| space.machine.evaluator.compile(atom)).collect();
         let (pairs, graph, pending) = (Table::new(1), Graph::default(), VecDeque::new());
         match (Product { space, automaton, atoms, pairs, graph, pending }).search(formula.uses_next())? {

@@ -6,6 +6,7 @@
 pub mod ctl;
 mod graph;
 pub mod ltl;
+mod runs;
 
 use cverify_model::{Budget, Loop, Outcome, ProcessId, Query, Run, Sort, Stop, System, VarId};
 
@@ -13,6 +14,7 @@ use super::machine::{Code, Machine, Settings, Successors};
 use super::outcome::{GiveUp, statistics};
 use super::reduction::{PartialOrder, Reductions};
 use super::table::Table;
+use crate::automaton::Automaton;
 use crate::tuning::explicit::{MAX_RESTARTS, MAX_STATES_WHEN_SAMPLED};
 use graph::{Arc, Cycles, Graph, Marks, NOBODY, Path};
 
@@ -100,6 +102,13 @@ impl<'a> Space<'a> {
 
     fn all_marks(&self) -> Marks {
         self.scheduled | ((1 << self.recurring.len()) - 1)
+    }
+
+    /// That the marks and the transitions of the automaton fit those of a product's graph.
+    fn require_room(&self, automaton: &Automaton) -> Result<(), GiveUp> {
+        let has_marks = self.all_marks().leading_zeros() as usize >= automaton.marks.min(Marks::BITS as usize);
+        let fits = has_marks && automaton.states.iter().all(|transitions| transitions.len() <= u16::MAX.into());
+        if fits { Ok(()) } else { Err(GiveUp::TooManyConditions) }
     }
 
     fn require_set_data(&self) -> Result<(), GiveUp> {

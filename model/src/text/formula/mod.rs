@@ -1,4 +1,4 @@
-//! CTL and LTL as people write them. The parser finds the temporal and logical structure; what lies between is an
+//! CTL*, CTL and LTL as people write them, in one tree. The parser finds the temporal and logical structure; what lies between is an
 //! atom, which the caller turns into an expression, since only it knows whether that is C, a net's or a model's.
 
 mod marks;
@@ -16,7 +16,7 @@ pub use marks::resolve_control;
 pub use parser::parse;
 pub(super) use tokens::is_temporal_prefix;
 
-use crate::{Ctl, Expr, Ltl, Property, Specification};
+use crate::{Ctl, Expr, Ltl, Path, Property, Specification};
 
 /// The longest text of a formula, in bytes.
 pub const MAX_LENGTH: usize = 1 << 20;
@@ -25,6 +25,7 @@ pub const MAX_OPERATORS: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Logic {
+    /// A state formula of CTL*.
     Ctl,
     Ltl,
     /// No temporal operator: a condition on one state.
@@ -57,21 +58,14 @@ enum Operator {
     And,
     Or,
     Iff,
-    Next(Paths),
-    Finally(Paths),
-    Globally(Paths),
-    Until(Paths),
+    Next,
+    Finally,
+    Globally,
+    Until,
     Release,
     WeakUntil,
-}
-
-/// The path quantifier of a temporal operator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Paths {
-    All,
-    Some,
-    /// LTL's operators have none.
-    This,
+    AllPaths,
+    SomePath,
 }
 
 type Tree = Rc<Node>;
@@ -83,6 +77,8 @@ struct Node {
     /// The operators that building it takes; saturates.
     size: usize,
     is_temporal: bool,
+    /// It has a temporal operator outside any quantifier.
+    is_path: bool,
 }
 
 impl Operator {
@@ -90,15 +86,21 @@ impl Operator {
         use Operator::{And, Atom, Iff, Not, Or, Premise};
         let is_connective = matches!(self, Atom(_) | Premise(_) | Not | And | Or | Iff);
         let is_temporal = !is_connective || operands.iter().any(|operand| operand.is_temporal);
+        let is_path = match self {
+            Operator::AllPaths | Operator::SomePath => false,
+            _ => !is_connective || operands.iter().any(|operand| operand.is_path),
+        };
         let copies = match self {
-            Operator::Until(Paths::All) => [1, 3],
             Operator::WeakUntil => [1, 2],
             Operator::Iff if is_temporal => [2, 2],
             _ => [1, 1],
         };
         let sizes = operands.iter().zip(copies).map(|(operand, copies)| operand.size.saturating_mul(copies));
-        let size = sizes.fold(1, usize::saturating_add);
-        Rc::new(Node { operator: self, operands: operands.map(Rc::clone).into(), size, is_temporal })
+        // `A[p U q]` has `q` three times.
+        let is_until = |operand: &&&Tree| operand.operator == Operator::Until && self == Operator::AllPaths;
+        let repeated = operands.iter().filter(is_until).flat_map(|until| [until.operands[1].size; 2]);
+        let size = sizes.chain(repeated).fold(1, usize::saturating_add);
+        Rc::new(Node { operator: self, operands: operands.map(Rc::clone).into(), size, is_temporal, is_path })
     }
 }
 
@@ -111,7 +113,7 @@ impl Formula {
     /// The formula over one boolean expression for each of its [`Formula::atoms`].
     pub fn property(&self, name: impl Into<String>, atoms: &[Expr]) -> Property {
         let specification = match self.logic {
-            Logic::Ltl => Specification::Ltl(self.root.ltl(atoms)),
+            Logic::Ltl => Specification::Ltl(self.root.path(&mut |state| state.condition(atoms))),
             Logic::Ctl | Logic::State => Specification::Ctl(self.root.ctl(atoms)),
         };
         let mut premises = BTreeMap::new();
@@ -154,34 +156,41 @@ impl Node {
             Operator::And => operand(0).and(operand(1)),
             Operator::Or => operand(0).or(operand(1)),
             Operator::Iff => operand(0).implies(operand(1)).and(operand(1).implies(operand(0))),
-            Operator::Next(Paths::All) => operand(0).ax(),
-            Operator::Next(Paths::Some) => operand(0).ex(),
-            Operator::Finally(Paths::All) => operand(0).af(),
-            Operator::Finally(Paths::Some) => operand(0).ef(),
-            Operator::Globally(Paths::All) => operand(0).ag(),
-            Operator::Globally(Paths::Some) => operand(0).eg(),
-            Operator::Until(Paths::All) => operand(0).au(operand(1)),
-            Operator::Until(Paths::Some) => operand(0).eu(operand(1)),
-            _ => unreachable!("the parser refuses LTL's operators in CTL"),
+            Operator::AllPaths | Operator::SomePath => {
+                let mut states = Vec::new();
+                let shape = self.operands[0].path(&mut |state| {
+                    states.push(state.ctl(atoms));
+                    Path::leaf(states.len() - 1)
+                });
+                (if self.operator == Operator::AllPaths { Ctl::for_all } else { Ctl::exists })(&shape, &states)
+            }
+            _ => unreachable!("the parser refuses a temporal operator outside any quantifier"),
         }
     }
 
-    fn ltl(&self, atoms: &[Expr]) -> Ltl {
-        let operand = |index: usize| self.operands[index].ltl(atoms);
+    /// With the atoms that `state` gives for its largest state formulas.
+    fn path(&self, state: &mut dyn FnMut(&Node) -> Expr) -> Ltl {
+        if !self.is_path {
+            return Ltl::Atom(state(self));
+        }
+        let mut operands = self.operands.iter().map(|operand| operand.path(state));
+        let mut operand = || operands.next().expect("an operator has its operands");
         match self.operator {
-            _ if !self.is_temporal => Ltl::Atom(self.condition(atoms)),
-            Operator::Premise(_) => operand(0),
-            Operator::Not => !operand(0),
-            Operator::And => operand(0).and(operand(1)),
-            Operator::Or => operand(0).or(operand(1)),
-            Operator::Iff => operand(0).implies(operand(1)).and(operand(1).implies(operand(0))),
-            Operator::Next(Paths::This) => operand(0).next(),
-            Operator::Finally(Paths::This) => operand(0).eventually(),
-            Operator::Globally(Paths::This) => operand(0).always(),
-            Operator::Until(Paths::This) => operand(0).until(operand(1)),
-            Operator::Release => operand(0).release(operand(1)),
-            Operator::WeakUntil => operand(0).weak_until(operand(1)),
-            _ => unreachable!("the parser refuses CTL's operators in LTL"),
+            Operator::Premise(_) => operand(),
+            Operator::Not => !operand(),
+            Operator::And => operand().and(operand()),
+            Operator::Or => operand().or(operand()),
+            Operator::Iff => {
+                let (left, right) = (operand(), operand());
+                left.clone().implies(right.clone()).and(right.implies(left))
+            }
+            Operator::Next => operand().next(),
+            Operator::Finally => operand().eventually(),
+            Operator::Globally => operand().always(),
+            Operator::Until => operand().until(operand()),
+            Operator::Release => operand().release(operand()),
+            Operator::WeakUntil => operand().weak_until(operand()),
+            Operator::Atom(_) | Operator::AllPaths | Operator::SomePath => unreachable!("it is a state formula"),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::patterns::{Pattern, Scope};
 use super::tokens::{Role, Token, tokenize};
-use super::{Atom, Formula, Logic, MAX_LENGTH, MAX_OPERATORS, Operator, Paths, Tree};
+use super::{Atom, Formula, Logic, MAX_LENGTH, MAX_OPERATORS, Operator, Tree};
 use crate::text::{MAX_NESTING, TextError};
 
 type Parsed<T = Tree> = Result<T, TextError>;
@@ -18,7 +18,8 @@ pub fn parse(text: &str, logic: Logic, is_expression: &dyn Fn(&str) -> bool) -> 
     let tokens = tokenize(text, is_expression)?;
     let has_pattern = tokens.windows(2).any(|pair| Pattern::arity(pair[0].text).is_some() && pair[1].text == "(");
     let logic = if logic == Logic::Ctl && has_pattern { Logic::Ltl } else { logic };
-    let mut parser = Parser { text, tokens, position: 0, depth: 0, logic, atoms: Vec::new(), premises: Vec::new() };
+    let (atoms, premises, is_path) = (Vec::new(), Vec::new(), logic == Logic::Ltl);
+    let mut parser = Parser { text, tokens, position: 0, depth: 0, logic, is_path, last_until: None, atoms, premises };
     let root = parser.formula()?;
     parser.expect("")?;
     Ok(Formula { logic, root, atoms: parser.atoms, premises: parser.premises })
@@ -30,6 +31,10 @@ struct Parser<'a> {
     position: usize,
     depth: usize,
     logic: Logic,
+    /// Whether temporal operators may stand here: in LTL, or under a quantifier.
+    is_path: bool,
+    /// The token of the `U` in `A[p U q]`, which binds more loosely than any other.
+    last_until: Option<usize>,
     atoms: Vec<Atom>,
     premises: Vec<String>,
 }
@@ -54,7 +59,7 @@ impl<'a> Parser<'a> {
             |text: &str| if text.is_empty() { "the end of the formula".into() } else { format!("`{text}`") };
         match self.peek().text {
             _ if self.eat(text) => Ok(()),
-            "U" | "R" | "W" if self.logic != Logic::Ltl => Err(self.misplaced(Logic::Ltl)),
+            "U" | "R" | "W" if !self.is_path => Err(self.misplaced(Logic::Ltl)),
             found => Err(self.error(format!("expected {}, found {}", described(text), described(found)))),
         }
     }
@@ -63,7 +68,7 @@ impl<'a> Parser<'a> {
     fn misplaced(&self, its_logic: Logic) -> TextError {
         let advice = match (self.logic, its_logic) {
             (Logic::State, _) => "is temporal, but this must be a condition on one state",
-            (_, Logic::Ltl) => "is LTL's: give the formula as LTL, or write CTL's `AG`, `AF`, `AX` or `A[p U q]`",
+            (_, Logic::Ltl) => "is LTL's: give the formula as LTL, or put `A` or `E` before it, as in `AG` and `A[p U q]`",
             _ => "is CTL's, and cannot stand in LTL or beside a pattern",
         };
         self.error(format!("`{}` {advice}", self.peek().text))
@@ -123,8 +128,8 @@ impl<'a> Parser<'a> {
     fn until(&mut self) -> Parsed {
         let left = self.prefix()?;
         let operator = match self.peek().text {
-            _ if self.logic != Logic::Ltl => return Ok(left),
-            "U" => Operator::Until(Paths::This),
+            _ if !self.is_path || self.last_until == Some(self.position) => return Ok(left),
+            "U" => Operator::Until,
             "R" => Operator::Release,
             "W" => Operator::WeakUntil,
             _ => return Ok(left),
@@ -152,6 +157,9 @@ impl<'a> Parser<'a> {
 
     fn prefix(&mut self) -> Parsed {
         let (start, first) = (self.position, self.peek());
+        if matches!(first.text, "A" | "E") && self.encloses(start + 1, "U", Role::Boundary) && self.logic != Logic::Ltl {
+            return self.quantified_until();
+        }
         if first.role == Role::Temporal {
             return self.temporal();
         }
@@ -169,7 +177,7 @@ impl<'a> Parser<'a> {
                 let inner = self.formula()?;
                 self.expect(")").map(|()| inner)
             }
-            "A" | "E" if self.encloses(start + 1, "U", Role::Boundary) => self.quantified_until(),
+            "A" | "E" if self.encloses_path(start + 1) => self.quantified_brackets(),
             word if is_group(start + 1) && Pattern::arity(word).is_some() => self.pattern(),
             _ => self.atom(end),
         }
@@ -188,38 +196,58 @@ impl<'a> Parser<'a> {
         is_let || self.encloses(open, "?", Role::Arithmetic)
     }
 
+    /// Whether square brackets hold a temporal operator, and so no index.
+    fn encloses_path(&self, open: usize) -> bool {
+        let Role::Open(close) = self.tokens[open].role else { return false };
+        let is_infix = |token: &Token| token.role == Role::Boundary && matches!(token.text, "U" | "R" | "W");
+        self.tokens[open..close].iter().any(|token| token.role == Role::Temporal || is_infix(token))
+    }
+
+    fn as_path<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let outside = std::mem::replace(&mut self.is_path, true);
+        let parsed = parse(self);
+        self.is_path = outside;
+        parsed
+    }
+
     fn temporal(&mut self) -> Parsed {
         let word = self.peek().text.replace("[]", "G").replace("<>", "F");
-        let is_ctl = word.starts_with(['A', 'E']);
-        self.require(if is_ctl { Logic::Ctl } else { Logic::Ltl })?;
-        self.position += 1;
-        let mut tree = self.nested(Self::prefix)?;
-        for letters in word.as_bytes().rchunks(1 + usize::from(is_ctl)) {
-            let paths = match letters[0] {
-                b'A' => Paths::All,
-                b'E' => Paths::Some,
-                _ => Paths::This,
-            };
-            let operator = match letters[letters.len() - 1] {
-                b'G' => Operator::Globally(paths),
-                b'F' => Operator::Finally(paths),
-                _ => Operator::Next(paths),
-            };
-            tree = self.limited(operator.of([&tree]))?;
+        if !self.is_path && !word.starts_with(['A', 'E']) {
+            return Err(self.misplaced(Logic::Ltl));
         }
-        Ok(tree)
+        if word.contains(['A', 'E']) {
+            self.require(Logic::Ctl)?;
+        }
+        self.position += 1;
+        let operand = self.as_path(|parser| parser.nested(Self::prefix))?;
+        word.chars().rev().try_fold(operand, |tree, letter| self.limited(prefix_operator(letter).of([&tree])))
+    }
+
+    /// Reads the quantifier, and what `inside` does between the brackets after it.
+    fn quantified(&mut self, inside: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+        self.require(Logic::Ctl)?;
+        let quantifier = if self.peek().text == "A" { Operator::AllPaths } else { Operator::SomePath };
+        let close = if self.tokens[self.position + 1].text == "[" { "]" } else { ")" };
+        self.position += 2;
+        let path = self.as_path(inside)?;
+        self.expect(close)?;
+        self.limited(quantifier.of([&path]))
+    }
+
+    fn quantified_brackets(&mut self) -> Parsed {
+        self.quantified(Self::formula)
     }
 
     fn quantified_until(&mut self) -> Parsed {
-        self.require(Logic::Ctl)?;
-        let paths = if self.peek().text == "A" { Paths::All } else { Paths::Some };
-        let close = if self.tokens[self.position + 1].text == "[" { "]" } else { ")" };
-        self.position += 2;
-        let path = self.formula()?;
-        self.expect("U")?;
-        let goal = self.formula()?;
-        self.expect(close)?;
-        Ok(Operator::Until(paths).of([&path, &goal]))
+        self.quantified(|parser| {
+            let is_until = |&at: &usize| parser.tokens[at].text == "U" && parser.tokens[at].role == Role::Boundary;
+            let until = parser.outer_tokens(parser.position).find(is_until);
+            let outer = std::mem::replace(&mut parser.last_until, until);
+            let held = parser.formula()?;
+            parser.last_until = outer;
+            parser.expect("U")?;
+            Ok(Operator::Until.of([&held, &parser.formula()?]))
+        })
     }
 
     fn pattern(&mut self) -> Parsed {
@@ -272,5 +300,15 @@ impl<'a> Parser<'a> {
         self.atoms.push(Atom { offset, text: self.text[offset..last.offset + last.text.len()].into() });
         self.position = end;
         Ok(Operator::Atom(self.atoms.len() - 1).of([]))
+    }
+}
+
+fn prefix_operator(letter: char) -> Operator {
+    match letter {
+        'A' => Operator::AllPaths,
+        'E' => Operator::SomePath,
+        'G' => Operator::Globally,
+        'F' => Operator::Finally,
+        _ => Operator::Next,
     }
 }

@@ -3,7 +3,7 @@
 //! A scope starts in the state where its opening condition holds and stops just before the state where its closing
 //! one does. Each pattern is stated twice, for the rest of the run and up to a closing condition; scopes combine those.
 
-use super::{Operator, Paths, Tree};
+use super::{Operator, Tree};
 
 pub enum Pattern {
     Absence(Tree),
@@ -65,7 +65,7 @@ impl Pattern {
 
     /// From here until `close`, or for ever if that never comes.
     fn up_to(&self, close: &Tree) -> Tree {
-        let in_time = |event: &Tree| Operator::Until(Paths::This).of([&not(close), &without(event, close)]);
+        let in_time = |event: &Tree| Operator::Until.of([&not(close), &without(event, close)]);
         match self {
             Pattern::Absence(event) => unless(&not(event), close),
             Pattern::Existence(event) => in_time(event),
@@ -88,11 +88,11 @@ fn implies(premise: &Tree, conclusion: &Tree) -> Tree {
 }
 
 fn always(formula: &Tree) -> Tree {
-    Operator::Globally(Paths::This).of([formula])
+    Operator::Globally.of([formula])
 }
 
 fn eventually(formula: &Tree) -> Tree {
-    Operator::Finally(Paths::This).of([formula])
+    Operator::Finally.of([formula])
 }
 
 fn unless(held: &Tree, goal: &Tree) -> Tree {

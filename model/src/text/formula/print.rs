@@ -2,7 +2,7 @@
 
 use crate::text::Printer;
 use crate::text::printer::{AND, OR, PREFIX, Text};
-use crate::{BinaryOp, Ctl, Expr, Kind, Ltl, Notation};
+use crate::{BinaryOp, Ctl, Expr, Kind, Ltl, Notation, Path};
 
 const IMPLICATION: u8 = OR - 1;
 const UNTIL: u8 = AND + 1;
@@ -19,7 +19,7 @@ impl Printer<'_> {
     }
 
     pub fn ltl(&self, formula: &Ltl) -> String {
-        self.ltl_text(formula).text
+        self.ltl_text(formula, &|atom| self.condition(atom)).text
     }
 
     fn ctl_text(&self, formula: &Ctl) -> Text {
@@ -39,8 +39,10 @@ impl Printer<'_> {
             Ctl::ExistsGlobally(inner) => prefix("EG ", self.ctl_text(inner)),
             Ctl::ExistsUntil(path, goal) if is_true(path) => prefix("EF ", self.ctl_text(goal)),
             Ctl::ExistsUntil(path, goal) => until('E', path, goal),
+            Ctl::ExistsPath(path) => self.quantified("E ", path.shape(), path.operands()),
             Ctl::Not(inner) => match (&**inner, as_universal_until(formula)) {
                 (_, Some((path, goal))) => until('A', &path, &goal),
+                (Ctl::ExistsPath(path), _) => self.quantified("A ", &!path.shape().clone(), path.operands()),
                 (Ctl::ExistsNext(inner), _) => prefix("AX ", negated(inner)),
                 (Ctl::ExistsGlobally(inner), _) => prefix("AF ", negated(inner)),
                 (Ctl::ExistsUntil(path, goal), _) if is_true(path) => prefix("AG ", negated(goal)),
@@ -49,23 +51,30 @@ impl Printer<'_> {
         }
     }
 
-    fn ltl_text(&self, formula: &Ltl) -> Text {
-        let negated = |inner: &Ltl| self.ltl_text(&!inner.clone());
+    fn quantified(&self, quantifier: &str, shape: &Ltl, operands: &[Ctl]) -> Text {
+        let path = self.ltl_text(shape, &|atom| self.ctl_text(&Path::meaning(atom, operands)));
+        // Directly inside a quantifier's brackets, `U` would bind most loosely.
+        prefix(quantifier, if path.level < PREFIX { Text::new(PREFIX, format!("({})", path.at(PREFIX))) } else { path })
+    }
+
+    fn ltl_text(&self, formula: &Ltl, state: &dyn Fn(Expr) -> Text) -> Text {
+        let text = |part: &Ltl| self.ltl_text(part, state);
+        let negated = |inner: &Ltl| text(&!inner.clone());
         let is_true = |inner: &Ltl| *inner == Ltl::Atom(Expr::bool(true));
         match formula {
-            Ltl::Atom(atom) => self.condition(*atom),
-            Ltl::And(left, right) => infix(self.ltl_text(left), "&&", self.ltl_text(right), AND),
+            Ltl::Atom(atom) => state(*atom),
+            Ltl::And(left, right) => infix(text(left), "&&", text(right), AND),
             Ltl::Or(left, right) if matches!(**left, Ltl::Atom(atom) if is_negation(atom)) => {
-                infix(negated(left), "->", self.ltl_text(right), IMPLICATION)
+                infix(negated(left), "->", text(right), IMPLICATION)
             }
-            Ltl::Or(left, right) => infix(self.ltl_text(left), "||", self.ltl_text(right), OR),
-            Ltl::Next(inner) => prefix("X ", self.ltl_text(inner)),
-            Ltl::Until(path, goal) if is_true(path) => prefix("F ", self.ltl_text(goal)),
-            Ltl::Until(path, goal) => infix(self.ltl_text(path), "U", self.ltl_text(goal), UNTIL),
+            Ltl::Or(left, right) => infix(text(left), "||", text(right), OR),
+            Ltl::Next(inner) => prefix("X ", text(inner)),
+            Ltl::Until(path, goal) if is_true(path) => prefix("F ", text(goal)),
+            Ltl::Until(path, goal) => infix(text(path), "U", text(goal), UNTIL),
             Ltl::Not(inner) => match &**inner {
                 Ltl::Until(path, goal) if is_true(path) => prefix("G ", negated(goal)),
                 Ltl::Until(path, goal) => infix(negated(path), "R", negated(goal), UNTIL),
-                _ => prefix("!", self.ltl_text(inner)),
+                _ => prefix("!", text(inner)),
             },
         }
     }

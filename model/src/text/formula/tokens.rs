@@ -27,11 +27,11 @@ pub struct Token<'a> {
     pub role: Role,
 }
 
-/// Whether the word is a run of CTL's prefixes, or one of LTL's.
+/// Whether the word is a run of temporal prefixes and quantifiers, with no quantifier directly after another.
 pub fn is_temporal_prefix(word: &str) -> bool {
-    let is_ltl = word.bytes().all(|letter| b"GFX".contains(&letter));
-    let is_ctl = word.as_bytes().chunks(2).all(|pair| matches!(pair, [b'A' | b'E', b'G' | b'F' | b'X']));
-    !word.is_empty() && (is_ltl || is_ctl)
+    let is_spelt = word.bytes().all(|letter| b"AEGFX".contains(&letter));
+    let is_doubled = |pair: &[u8]| pair.iter().all(|letter| b"AE".contains(letter));
+    !word.is_empty() && is_spelt && !word.as_bytes().windows(2).any(is_doubled)
 }
 
 fn is_word_letter(letter: char) -> bool {
