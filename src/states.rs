@@ -89,6 +89,11 @@ pub fn count(model: &Model, budget: &Budget) -> Result<BigUint, NoAnswer> {
     first_answer(vec![&one_by_one, &|share| Ok(symbolic::count_states(&system, share)?)], budget)
 }
 
+/// The markings of a reduced graph that has all the net's deadlocks.
+pub fn count_reduced(net: &Net, reductions: explicit::Reductions, budget: &Budget) -> Result<BigUint, NoAnswer> {
+    Ok(explicit::count_reduced(&net.to_system(), reductions, budget)?.into())
+}
+
 /// The state graph in Aldebaran format. Where there are several initial states, an extra one leads to each.
 pub fn aldebaran(model: &Model, budget: &Budget) -> Result<String, NoAnswer> {
     let net = Net::of_model(model);

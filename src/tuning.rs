@@ -38,6 +38,15 @@ pub const GUIDED_WORK: u64 = 500_000;
 pub const FIRST_THREAD_COUNTS: usize = 24;
 /// The work of each strategy for nets in the first round.
 pub const FIRST_NET_ROUND: u64 = 15_000;
+/// Up to so much work in all, those strategies take turns, and their results repeat exactly.
+pub const NET_WORK_IN_TURNS: u64 = 300_000;
+/// The turns of a whole net's state equation at one condition, before the net is reduced for it.
+pub const TRIES_BEFORE_REDUCING: u32 = 1;
+/// What counting classes of markings may take once the markings are counted.
+pub const WORK_FOR_CLASSES: u64 = 3_000_000;
+/// For the bound of a sum of tokens: the numbers that one round asks about, and the search for places without any.
+pub const BOUNDS_ASKED_AT_ONCE: u64 = 5;
+pub const WORK_FOR_UNBOUNDED_PLACES: u64 = 200_000;
 /// More racing variables than this are not given up.
 pub const MOST_RACES: usize = 3;
 /// The work of each engine on the search for one more site.

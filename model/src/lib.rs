@@ -28,7 +28,7 @@ pub use heap::{BLOCK_BITS, Heap, OFFSET_BITS, POINTER_BITS};
 pub use ids::{EdgeId, FileId, Id, LocationId, MarkId, ProcedureId, ProcessId, TransitionId, VarId};
 pub use model::*;
 pub use order::{Order, Ordering};
-pub use property::{Check, Connective, Path, Ctl, Fairness, Ltl, Property, Specification};
+pub use property::{Check, Connective, Ctl, Fairness, Ltl, Path, Property, Specification};
 pub use system::{BoundReached, Edge, Goal, Node, NodeKind, Process, Query, System};
 pub use trace::*;
 pub use validate::InvalidModel;

@@ -1,8 +1,10 @@
 //! The reachability, CTL and LTL property sets of the Model Checking Contest. They name nodes by their ids.
 
+use std::cell::OnceCell;
+
 use cverify_model::text::TextError;
 use cverify_model::text::formula::MAX_OPERATORS;
-use cverify_model::{Ctl, Expr, Ltl, Property, Specification, VarId};
+use cverify_model::{Ctl, Expr, Goal, Ltl, Path, Property, Specification, VarId};
 use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
@@ -13,21 +15,36 @@ const QUANTIFIERS: [&str; 2] = ["all-paths", "exists-path"];
 const TEMPORAL: [&str; 4] = ["next", "finally", "globally", "until"];
 
 struct Reader<'a> {
+    net: &'a Net,
     places: FxHashMap<&'a str, Expr>,
-    /// When each is enabled.
-    transitions: FxHashMap<&'a str, Expr>,
+    /// Each with its bindings, and when one of them is enabled.
+    transitions: FxHashMap<&'a str, (Vec<usize>, OnceCell<Expr>)>,
 }
 
 pub fn read_properties(text: &str, net: &Net) -> Result<Vec<Property>, TextError> {
+    read_set(text, net, |reader, node| reader.property(node))
+}
+
+/// The id of each question for a bound, and the sum of tokens that it is about.
+pub fn read_bounds(text: &str, net: &Net) -> Result<Vec<(String, Expr)>, TextError> {
+    read_set(text, net, |reader, node| match only(part(node, "formula")?)? {
+        bound if name(bound) == "place-bound" => Ok((xml::text(part(node, "id")?), reader.tokens(bound)?)),
+        other => Err(error(other, format!("expected <place-bound>, found <{}>", name(other)))),
+    })
+}
+
+fn read_set<T>(text: &str, net: &Net, read: impl Fn(&Reader, Node) -> Read<T>) -> Read<Vec<T>> {
     let document = xml::parse(text, "property-set")?;
+    let plain = net.transitions.iter().enumerate().map(|(number, it)| (&*it.id, vec![number]));
+    let coloured = net.coloured_transitions.iter().map(|it| (&*it.id, it.members.clone()));
     let mut reader = Reader {
+        net,
         places: VarId::enumerate(&net.places).map(|(id, place)| (&*place.id, net.tokens(id))).collect(),
-        transitions: net.transitions.iter().map(|it| (&*it.id, net.is_enabled(it))).collect(),
+        transitions: plain.chain(coloured).map(|(id, members)| (id, (members, OnceCell::new()))).collect(),
     };
     reader.places.extend(net.coloured_places.iter().map(|it| (&*it.id, net.total(it))));
-    reader.transitions.extend(net.coloured_transitions.iter().map(|it| (&*it.id, net.is_any_enabled(&it.members))));
     let properties = elements(document.root_element()).filter(|&node| name(node) == "property");
-    let properties: Vec<_> = properties.map(|node| reader.property(node)).collect::<Read<_>>()?;
+    let properties: Vec<_> = properties.map(|node| read(&reader, node)).collect::<Read<_>>()?;
     if properties.is_empty() {
         Err(error(document.root_element(), "the set has no <property>"))
     } else {
@@ -57,75 +74,43 @@ fn size(node: Node) -> usize {
     below.saturating_mul(if is_repeated { 3 } else { 1 }).saturating_add(is_temporal.into())
 }
 
-/// What both logics have in common.
-trait Logic: Clone + std::ops::Not<Output = Self> {
-    fn atom(condition: Expr) -> Self;
-    fn and(self, other: Self) -> Self;
-    /// Reads an operator that is no connective.
-    fn temporal(reader: &Reader, node: Node) -> Read<Self>;
-}
-
-impl Logic for Ltl {
-    fn atom(condition: Expr) -> Ltl {
-        Ltl::Atom(condition)
-    }
-
-    fn and(self, other: Ltl) -> Ltl {
-        Ltl::and(self, other)
-    }
-
-    fn temporal(reader: &Reader, node: Node) -> Read<Ltl> {
-        let operand = |node| reader.formula::<Ltl>(only(node)?);
-        Ok(match name(node) {
-            "next" => operand(node)?.next(),
-            "finally" => operand(node)?.eventually(),
-            "globally" => operand(node)?.always(),
-            "until" => operand(part(node, "before")?)?.until(operand(part(node, "reach")?)?),
-            _ => return Err(neither(node)),
-        })
-    }
-}
-
-impl Logic for Ctl {
-    fn atom(condition: Expr) -> Ctl {
-        Ctl::Atom(condition)
-    }
-
-    fn and(self, other: Ctl) -> Ctl {
-        Ctl::and(self, other)
-    }
-
-    fn temporal(reader: &Reader, node: Node) -> Read<Ctl> {
-        let operand = |node| reader.formula::<Ctl>(only(node)?);
-        if !QUANTIFIERS.contains(&name(node)) {
-            return Err(neither(node));
-        }
-        let (is_all, path) = (name(node) == "all-paths", only(node)?);
-        let unary = |all: fn(Ctl) -> Ctl, some: fn(Ctl) -> Ctl| operand(path).map(if is_all { all } else { some });
-        match name(path) {
-            "next" => unary(Ctl::ax, Ctl::ex),
-            "finally" => unary(Ctl::af, Ctl::ef),
-            "globally" => unary(Ctl::ag, Ctl::eg),
-            "until" => {
-                let (before, reach) = (operand(part(path, "before")?)?, operand(part(path, "reach")?)?);
-                Ok(if is_all { before.au(reach) } else { before.eu(reach) })
-            }
-            _ => Err(neither(path)),
-        }
-    }
-}
-
-fn neither(node: Node) -> TextError {
-    error(node, "this formula is neither CTL nor LTL")
-}
-
-fn look_up(node: Node, what: &str, known: &FxHashMap<&str, Expr>) -> Read<Vec<Expr>> {
+fn look_up<'a, T>(node: Node, what: &str, known: &'a FxHashMap<&str, T>) -> Read<Vec<&'a T>> {
     let find = |item: Node| {
         let id = xml::text(item);
         let unknown = || TextError::unknown(item.range().start, what, &id, known.keys().copied());
-        known.get(&*id).copied().ok_or_else(unknown)
+        known.get(&*id).ok_or_else(unknown)
     };
     elements(node).map(find).collect()
+}
+
+fn sum(terms: &[Expr]) -> Expr {
+    balanced(terms, |left, right| left + right).unwrap_or(Expr::bits(0, 64))
+}
+
+/// Whether it has a temporal operator outside any quantifier.
+fn is_path(node: Node) -> bool {
+    TEMPORAL.contains(&name(node)) || (!QUANTIFIERS.contains(&name(node)) && elements(node).any(is_path))
+}
+
+/// `None` if the node is no connective.
+fn connective<L: Clone + std::ops::Not<Output = L>>(
+    node: Node,
+    read: &mut dyn FnMut(Node) -> Read<L>,
+    truth: L,
+    and: fn(L, L) -> L,
+) -> Read<Option<L>> {
+    let all = |parts: Vec<L>| balanced(&parts, and).unwrap_or(truth);
+    let differ = |[left, right]: [L; 2]| and(!and(left.clone(), right.clone()), !and(!left, !right));
+    let mut pair = || operands(node).and_then(|[left, right]| Ok([read(left)?, read(right)?]));
+    Ok(Some(match name(node) {
+        "implication" => pair().map(|[left, right]| !and(left, !right))?,
+        "exclusive-disjunction" => differ(pair()?),
+        "equivalence" => !differ(pair()?),
+        "negation" => !read(only(node)?)?,
+        "conjunction" => all(elements(node).map(read).collect::<Read<_>>()?),
+        "disjunction" => !all(elements(node).map(|operand| Ok(!read(operand)?)).collect::<Read<_>>()?),
+        _ => return Ok(None),
+    }))
 }
 
 impl Reader<'_> {
@@ -134,39 +119,55 @@ impl Reader<'_> {
         if size(formula) > MAX_OPERATORS {
             return Err(error(formula, format!("the formula has more than {MAX_OPERATORS} operators")));
         }
-        let is_quantified = |node: Node| node.parent().is_some_and(|parent| QUANTIFIERS.contains(&name(parent)));
-        let id = xml::text(part(node, "id")?);
-        let is_ctl = formula.descendants().all(|node| match name(node) {
-            "all-paths" | "exists-path" => elements(node).all(|path| TEMPORAL.contains(&name(path))),
-            operator => !TEMPORAL.contains(&operator) || is_quantified(node),
-        });
+        let (id, mut states) = (xml::text(part(node, "id")?), Vec::new());
+        if is_path(formula) {
+            return Err(error(formula, "a temporal operator needs <all-paths> or <exists-path> around it"));
+        }
         let quantifiers = formula.descendants().filter(|&node| QUANTIFIERS.contains(&name(node))).count();
+        let state = self.state(formula)?;
         // `A X p` is of both logics, which differ on it in a dead marking. The contest's ids say which is meant.
-        let specification = match name(formula) {
-            "all-paths" if !is_ctl || (id.contains("-LTL") && quantifiers == 1) => {
-                Specification::Ltl(self.formula(only(formula)?)?)
-            }
-            _ => Specification::Ctl(self.formula(formula)?),
-        };
+        let specification =
+            if name(formula) == "all-paths" && quantifiers == 1 && (state.is_starred() || id.contains("-LTL")) {
+                let shape = self.path(only(formula)?, &mut states)?;
+                Specification::Ltl(shape.map_atoms(&mut |atom| match Path::meaning(atom, &states) {
+                    Ctl::Atom(condition) => condition,
+                    _ => unreachable!("the formula has one quantifier"),
+                }))
+            } else {
+                Specification::Ctl(state)
+            };
         Ok(Property::new(id, specification))
     }
 
-    fn formula<L: Logic>(&self, node: Node) -> Read<L> {
-        let each = || elements(node).map(|operand| self.formula::<L>(operand));
-        let pair =
-            || operands(node).and_then(|[left, right]| Ok((self.formula::<L>(left)?, self.formula::<L>(right)?)));
-        let conjunction = |parts: &[L]| balanced(parts, L::and).unwrap_or(L::atom(Expr::bool(true)));
-        let differ = |(left, right): (L, L)| (!left.clone().and(right.clone())).and(!(!left).and(!right));
+    fn state(&self, node: Node) -> Read<Ctl> {
+        if !QUANTIFIERS.contains(&name(node)) {
+            let joined = connective(node, &mut |it| self.state(it), Ctl::Atom(Expr::bool(true)), Ctl::and)?;
+            return joined.map_or_else(|| self.atom(node).map(Ctl::Atom), Ok);
+        }
+        let mut states = Vec::new();
+        let shape = self.path(only(node)?, &mut states)?;
+        Ok((if name(node) == "all-paths" { Ctl::for_all } else { Ctl::exists })(&shape, &states))
+    }
+
+    /// With a leaf for each largest state formula, which it adds to `states`.
+    fn path(&self, node: Node, states: &mut Vec<Ctl>) -> Read<Ltl> {
+        if !is_path(node) {
+            states.push(self.state(node)?);
+            return Ok(Ltl::Atom(Path::leaf(states.len() - 1)));
+        }
+        let mut operand = |node| self.path(only(node)?, states);
         Ok(match name(node) {
-            "negation" => !self.formula::<L>(only(node)?)?,
-            "conjunction" => conjunction(&each().collect::<Read<Vec<_>>>()?),
-            "disjunction" => !conjunction(&each().map(|operand| Ok(!operand?)).collect::<Read<Vec<_>>>()?),
-            "implication" => pair().map(|(left, right)| !left.and(!right))?,
-            "exclusive-disjunction" => differ(pair()?),
-            "equivalence" => !differ(pair()?),
-            other if QUANTIFIERS.contains(&other) || TEMPORAL.contains(&other) => L::temporal(self, node)?,
-            _ => L::atom(self.atom(node)?),
+            "next" => operand(node)?.next(),
+            "finally" => operand(node)?.eventually(),
+            "globally" => operand(node)?.always(),
+            "until" => operand(part(node, "before")?)?.until(operand(part(node, "reach")?)?),
+            other => connective(node, &mut |it| self.path(it, states), Ltl::Atom(Expr::bool(true)), Ltl::and)?
+                .ok_or_else(|| error(node, format!("a temporal operator cannot stand in <{other}>")))?,
         })
+    }
+
+    fn tokens(&self, node: Node) -> Read<Expr> {
+        Ok(sum(&Vec::from_iter(look_up(node, "place", &self.places)?.into_iter().copied())))
     }
 
     fn atom(&self, node: Node) -> Read<Expr> {
@@ -176,23 +177,25 @@ impl Reader<'_> {
         };
         match name(node) {
             "true" | "false" => Ok(Expr::bool(name(node) == "true")),
-            "deadlock" => Ok(!Expr::any(self.transitions.values().copied().collect::<std::collections::BTreeSet<_>>())),
-            "is-fireable" => look_up(node, "transition", &self.transitions).map(Expr::any),
+            "deadlock" => Ok(self.net.meets(Goal::Deadlock)),
+            "is-fireable" => {
+                let named = look_up(node, "transition", &self.transitions)?.into_iter();
+                Ok(Expr::any(named.map(|(members, known)| *known.get_or_init(|| self.net.is_any_enabled(members)))))
+            }
             "integer-le" => compare(Expr::sle),
             "integer-lt" => compare(Expr::slt),
             "integer-ge" => compare(|left, right| right.sle(left)),
             "integer-gt" => compare(|left, right| right.slt(left)),
             "integer-eq" => compare(Expr::equals),
             "integer-ne" => compare(|left, right| !left.equals(right)),
-            "place-bound" => Err(error(node, "<place-bound> has no verdict; `cverify states` reports bounds")),
+            "place-bound" => Err(error(node, "<place-bound> has no verdict; `cverify bounds` answers it")),
             other => Err(error(node, format!("expected a formula, found <{other}>"))),
         }
     }
 
     fn integer(&self, node: Node) -> Read<Expr> {
-        let sum = |terms: &[Expr]| balanced(terms, |left, right| left + right).unwrap_or(Expr::bits(0, 64));
         match name(node) {
-            "tokens-count" => Ok(sum(&look_up(node, "place", &self.places)?)),
+            "tokens-count" => self.tokens(node),
             "integer-sum" => Ok(sum(&elements(node).map(|term| self.integer(term)).collect::<Read<Vec<_>>>()?)),
             "integer-difference" => {
                 operands(node).and_then(|[left, right]| Ok(self.integer(left)? - self.integer(right)?))

@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use crate::net::{Net, Transition};
 
 /// As many tokens as wanted.
-const OMEGA: u64 = u64::MAX;
+pub(crate) const OMEGA: u64 = u64::MAX;
 
 /// Evidence that a net is unbounded: after `stem`, the transitions of `cycle` can fire for ever and fill `place`.
 #[derive(Clone, Debug, PartialEq, Eq)]

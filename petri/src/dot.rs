@@ -1,6 +1,7 @@
-//! Draws a net, or its unfolding, in Graphviz's language.
+//! Draws a net, its unfolding or its markings in Graphviz's language.
 
 use crate::net::{ArcKind, Net};
+use crate::parameters::ParameterisedGraph;
 use crate::unfolding::Prefix;
 
 fn escaped(text: &str) -> String {
@@ -45,6 +46,23 @@ pub fn write_prefix(net: &Net, prefix: &Prefix) -> String {
             (escaped(&net.transitions[event.transition].name), if event.is_cut_off { "dashed" } else { "solid" });
         lines.push(format!(r#"e{number} [shape=box, style={style}, label="{name}"]"#));
         lines.extend(event.preset.iter().map(|condition| format!("c{condition} -> e{number}")));
+    }
+    graph(net, &lines)
+}
+
+/// The initial nodes have two borders.
+pub fn write_markings(net: &Net, markings: &ParameterisedGraph) -> String {
+    let mut lines = Vec::new();
+    for (number, node) in markings.nodes.iter().enumerate() {
+        let marked = net.places.iter().zip(node).zip(&markings.thresholds).filter(|((_, count), _)| **count > 0);
+        let counts = marked.map(|((place, count), most)| {
+            format!("{} {} {count}", escaped(&place.name), if count == most { '≥' } else { '=' })
+        });
+        let (label, borders) = (Vec::from_iter(counts).join(r"\n"), 1 + usize::from(number < markings.initial));
+        lines.push(format!(r#"m{number} [shape=box, peripheries={borders}, label="{label}"]"#));
+    }
+    for &[from, transition, to] in &markings.arcs {
+        lines.push(format!(r#"m{from} -> m{to} [label="{}"]"#, escaped(&net.transitions[transition].name)));
     }
     graph(net, &lines)
 }

@@ -49,7 +49,7 @@ pub struct Transition {
 }
 
 /// An arc, seen from its transition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ArcKind {
     Input,
     Output,
@@ -114,6 +114,14 @@ impl Net {
         Expr::var(place, self.places[place].sort)
     }
 
+    /// The name and the tokens of each place, with all colours together.
+    pub fn totals(&self) -> Vec<(String, Expr)> {
+        match &self.coloured_places[..] {
+            [] => VarId::enumerate(&self.places).map(|(id, place)| (place.name.clone(), self.tokens(id))).collect(),
+            families => families.iter().map(|family| (family.name.clone(), self.total(family))).collect(),
+        }
+    }
+
     pub(crate) fn total(&self, places: &Family) -> Expr {
         let counts = Vec::from_iter(places.members.iter().map(|&place| self.tokens(VarId::new(place))));
         balanced(&counts, |left, right| left + right).unwrap_or(Expr::bits(0, 64))
@@ -125,7 +133,7 @@ impl Net {
     }
 
     /// The condition on a marking.
-    pub(crate) fn meets(&self, goal: Goal) -> Expr {
+    pub fn meets(&self, goal: Goal) -> Expr {
         match goal {
             Goal::State(bad) => bad,
             Goal::Deadlock => !Expr::any(self.transitions.iter().map(|transition| self.is_enabled(transition))),

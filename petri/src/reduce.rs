@@ -1,72 +1,124 @@
-//! Structural reduction for safety: a smaller net that reaches a bad marking exactly when the given one does.
+//! Structural reduction: a smaller net on which a query has the same answer.
 //!
-//! It drops transitions that can never fire or cannot help toward the goal, and merges a transition with those before
-//! or after it where the goal cannot see the marking between them (Berthelot's agglomerations). Each transition of the
-//! result stands for a firing sequence of the original.
+//! For any query it drops transitions that can never fire and places that never hold one back. Unless the query counts
+//! steps, it merges a transition with those before or after it where the query cannot see the marking between them
+//! (Berthelot's agglomerations). For reachability it also drops what cannot help toward the goal.
+//!
+//! Invariant: each transition of the result stands for a firing sequence of the original.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use cverify_model::{Budget, EdgeId, Expr, Goal, Run, Sort, Step, Stop, VarId};
+use cverify_model::{Budget, Ctl, Expr, Goal, Query, Run, Stop, VarId};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::game::{Circuit, Move, Tokens, run_of};
 use crate::net::{ArcKind, Net, Transition};
 use crate::tuning::LONGEST_SEQUENCE;
 
 pub struct Reduced {
     pub net: Net,
-    pub goal: Goal,
-    sequences: Vec<Vec<usize>>,
+    pub query: Query,
+    /// For each place, the original one.
+    pub origins: Vec<VarId>,
+    /// For each original place that the query reads, its tokens in the reduced net.
+    meanings: BTreeMap<VarId, Expr>,
+    sequences: Vec<Vec<Move>>,
+    /// Some transitions fire only once they are needed, so they may be enabled where the reduced net is dead.
+    has_delays: bool,
 }
 
 impl Reduced {
-    /// The same run in the original net.
-    pub fn expand(&self, run: &Run) -> Run {
-        let expand = |step: &Step| {
-            let (sequence, process) = (&self.sequences[step.edge], step.process);
-            sequence.iter().map(move |&original| Step { process, edge: EdgeId::new(original), inputs: Vec::new() })
-        };
-        Run { steps: run.steps.iter().flat_map(expand).collect(), ..Run::default() }
+    /// A condition on places that the query reads, in the reduced net.
+    pub fn adopt(&self, condition: Expr) -> Expr {
+        condition.substitute_variables(|place| self.meanings.get(&place).copied())
     }
+
+    /// The same run in the original net.
+    pub fn expand(&self, original: &Net, run: &Run) -> Run {
+        let (stem, cycle) = run.steps.split_at(run.lasso.map_or(run.steps.len(), |lasso| lasso.start));
+        let [mut stem, cycle] =
+            [stem, cycle].map(|steps| Vec::from_iter(steps.iter().flat_map(|it| &self.sequences[it.edge]).copied()));
+        let is_dead = self.query == Query::Safety(Goal::Deadlock) || (run.lasso.is_some() && cycle.is_empty());
+        if is_dead && self.has_delays {
+            let (mut tokens, mut changes) = (Tokens::new(Circuit::new(original)), Vec::new());
+            for position in 0.. {
+                stem.extend(tokens.enabled.first().filter(|_| position == stem.len()));
+                if stem.get(position).is_none_or(|&step| !tokens.changes(step, &mut changes)) {
+                    break;
+                }
+                tokens.set(&changes);
+            }
+        }
+        run_of(&stem, run.lasso.map(|_| &cycle[..]))
+    }
+}
+
+/// What of the net's behaviour the query depends on, from the least to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kept {
+    Markings,
+    Runs,
+    Choices,
+    Steps,
 }
 
 struct Merged {
     transition: Transition,
-    sequence: Vec<usize>,
+    sequence: Vec<Move>,
 }
 
 struct Reducer<'a> {
     net: &'a Net,
-    is_deadlock: bool,
+    kept: Kept,
     is_observed: Vec<bool>,
-    /// The goal does not see the place, and tokens there only ever enable.
+    /// The query does not see the place, and tokens there only ever enable.
     is_plain: Vec<bool>,
     steps: Vec<Merged>,
+    has_delays: bool,
 }
 
-pub fn reduce(net: &Net, goal: Goal, budget: &Budget) -> Result<Reduced, Stop> {
+/// For a query without fairness.
+pub fn reduce(net: &Net, query: &Query, budget: &Budget) -> Result<Reduced, Stop> {
     let mut is_observed = vec![false; net.places.len()];
-    if let Goal::State(bad) = goal {
-        bad.variables().into_iter().for_each(|place| is_observed[place] = true);
-    }
+    query.atoms().into_iter().flat_map(Expr::variables).for_each(|place| is_observed[place] = true);
     let is_plain =
         net.monotone_places().into_iter().zip(&is_observed).map(|(monotone, seen)| monotone && !seen).collect();
-    let steps = net
-        .transitions
-        .iter()
-        .enumerate()
-        .map(|(number, it)| Merged { transition: it.clone(), sequence: vec![number] });
-    let mut reducer =
-        Reducer { net, is_deadlock: goal == Goal::Deadlock, is_observed, is_plain, steps: steps.collect() };
+    let kept = match query {
+        Query::Ctl(formula) if asks_only_what_is_reached(formula) => Kept::Markings,
+        Query::Ctl(formula) if formula.uses_next() => Kept::Steps,
+        Query::Ltl(formula) if formula.uses_next() => Kept::Steps,
+        Query::Ctl(_) => Kept::Choices,
+        Query::Ltl(_) | Query::Safety(Goal::Deadlock) => Kept::Runs,
+        Query::Safety(_) => Kept::Markings,
+    };
+    let step = |(number, it): (Move, &Transition)| Merged {
+        transition: Transition { rule: it.rule.clone(), ..Transition::default() },
+        sequence: vec![number],
+    };
+    let steps = (0..).zip(&net.transitions).map(step).collect();
+    let mut reducer = Reducer { net, kept, is_observed, is_plain, steps, has_delays: false };
     loop {
         let before = reducer.steps.len();
-        budget.spend(4 * (before + net.places.len()) as u64)?;
+        budget.spend((2 * before + net.places.len() / 4) as u64)?;
         reducer.drop_dead();
-        if !reducer.is_deadlock {
+        if kept == Kept::Markings {
             reducer.drop_useless();
         }
-        reducer.agglomerate();
-        if reducer.steps.len() == before {
-            return Ok(reducer.finish(goal));
+        reducer.drop_redundant_places();
+        reducer.drop_repeats();
+        let has_merged = kept < Kept::Steps && reducer.agglomerate();
+        if !has_merged && reducer.steps.len() == before {
+            return Ok(reducer.finish(query));
         }
+    }
+}
+
+fn asks_only_what_is_reached(formula: &Ctl) -> bool {
+    match formula {
+        Ctl::Atom(_) | Ctl::Not(_) | Ctl::And(..) | Ctl::Or(..) => {
+            formula.operands().into_iter().all(asks_only_what_is_reached)
+        }
+        _ => formula.as_reachability().is_some(),
     }
 }
 
@@ -106,7 +158,7 @@ impl Merged {
 
 impl Reducer<'_> {
     /// For each place, the steps that the function lists it for.
-    fn by_place<I: Iterator<Item = VarId>>(&self, places: impl Fn(&Merged) -> I) -> Vec<Vec<usize>> {
+    fn by_place<'s, I: Iterator<Item = VarId>>(&'s self, places: impl Fn(&'s Merged) -> I) -> Vec<Vec<usize>> {
         let mut steps = vec![Vec::new(); self.net.places.len()];
         for (number, step) in self.steps.iter().enumerate() {
             places(step).for_each(|place| steps[place].push(number));
@@ -115,11 +167,11 @@ impl Reducer<'_> {
     }
 
     fn testers(&self) -> Vec<Vec<usize>> {
-        self.by_place(|step| step.transition.rule.tests.clone().into_keys())
+        self.by_place(|step| step.transition.rule.tests.keys().copied())
     }
 
     fn changers(&self) -> Vec<Vec<usize>> {
-        self.by_place(|step| step.changes().collect::<Vec<_>>().into_iter())
+        self.by_place(Merged::changes)
     }
 
     fn keep(&mut self, is_kept: Vec<bool>) {
@@ -166,38 +218,78 @@ impl Reducer<'_> {
         self.keep(is_useful);
     }
 
-    fn agglomerate(&mut self) {
+    /// Drops the arcs of a plain place that never holds a step back: since it never has fewer tokens than at the start,
+    /// or than another place with the same arcs.
+    fn drop_redundant_places(&mut self) {
+        let mut columns = vec![Vec::new(); self.net.places.len()];
+        for (number, step) in self.steps.iter().enumerate() {
+            step.transition.arcs().for_each(|(kind, place, weight)| columns[place].push((number, kind, weight)));
+        }
+        let mut places = Vec::from_iter(VarId::range(columns.len()).filter(|&place| !columns[place].is_empty()));
+        places.sort_by_key(|&place| (self.net.places[place].tokens, self.is_plain[place]));
+        let (mut seen, is_reset) = (FxHashSet::default(), self.net.reset_places());
+        for place in places.into_iter().filter(|&place| !is_reset[place]) {
+            let is_met = |&(step, ..): &(usize, _, _)| {
+                let transition = &self.steps[step].transition;
+                transition.effect(place) >= 0 && transition.takes(place) <= self.net.places[place].tokens
+            };
+            if (!seen.insert(&columns[place]) || columns[place].iter().all(is_met)) && self.is_plain[place] {
+                for &(step, ..) in &columns[place] {
+                    let rule = &mut self.steps[step].transition.rule;
+                    rule.tests.remove(&place);
+                    rule.effects.remove(&place);
+                }
+            }
+        }
+    }
+
+    fn drop_repeats(&mut self) {
+        let mut shortest = FxHashMap::default();
+        for (number, step) in self.steps.iter().enumerate() {
+            let known = shortest.entry(&step.transition.rule).or_insert(number);
+            *known = if step.sequence.len() < self.steps[*known].sequence.len() { number } else { *known };
+        }
+        let mut is_kept = vec![false; self.steps.len()];
+        shortest.into_values().for_each(|number| is_kept[number] = true);
+        self.keep(is_kept);
+    }
+
+    /// Replaces the steps that give to a place and those that take from it with their pairs. False if it merged none.
+    fn agglomerate(&mut self) -> bool {
         let (testers, changers) = (self.testers(), self.changers());
         // The lists go stale around a merge, so each step takes part in one at most.
         let mut is_touched = vec![false; testers.len()];
         let mut is_kept = vec![true; self.steps.len()];
-        for place in VarId::range(testers.len()) {
-            let takers = &testers[place];
-            let givers: Vec<usize> = changers[place].iter().copied().filter(|step| !takers.contains(step)).collect();
-            let of = |step: &usize| &self.steps[*step].transition;
-            let passes_on = self.is_plain[place]
-                && !is_touched[place]
-                && self.net.places[place].tokens == 0
-                && (takers.len() == 1 || givers.len() == 1)
+        for place in VarId::range(testers.len()).filter(|&it| self.is_plain[it] && self.net.places[it].tokens == 0) {
+            let (takers, of) = (&testers[place], |step: &usize| &self.steps[*step].transition);
+            let givers = Vec::from_iter(changers[place].iter().copied().filter(|step| of(step).takes(place) == 0));
+            let passes_on = !is_touched[place]
+                && (1..=givers.len() + takers.len()).contains(&(givers.len() * takers.len()))
                 && takers.iter().all(|step| of(step).takes(place) == 1 && of(step).effect(place) == -1)
                 && givers.iter().all(|step| of(step).effect(place) == 1)
                 && takers.iter().chain(&givers).all(|&step| self.steps[step].sequence.len() <= LONGEST_SEQUENCE / 2);
-            let (gone, others, is_before) = match (&givers[..], &takers[..]) {
-                _ if !passes_on => continue,
-                (_, &[taker]) if self.can_hurry(taker) => (taker, &givers[..], false),
-                (&[giver], _) if self.can_wait(giver, place, &testers) => (giver, &takers[..], true),
-                _ => continue,
+            // Among several takers, hurrying would make the choice earlier than the net does.
+            let hurries =
+                || (takers.len() == 1 || self.kept < Kept::Choices) && takers.iter().all(|&it| self.can_hurry(it));
+            let waits = || {
+                (givers.len() == 1 || self.kept == Kept::Markings)
+                    && givers.iter().all(|&it| self.can_wait(it, place, &testers))
             };
-            for &step in others.iter().chain([&gone]) {
+            if !passes_on || !(hurries() || waits()) {
+                continue;
+            }
+            self.has_delays |= !hurries();
+            for &step in givers.iter().chain(takers) {
                 self.steps[step].transition.arcs().for_each(|(_, place, _)| is_touched[place] = true);
+                is_kept[step] = false;
             }
-            for &other in others {
-                let (first, second) = if is_before { (gone, other) } else { (other, gone) };
-                self.steps[other] = self.steps[first].then(&self.steps[second]);
+            for (&giver, &taker) in givers.iter().flat_map(|giver| takers.iter().map(move |taker| (giver, taker))) {
+                self.steps.push(self.steps[giver].then(&self.steps[taker]));
+                is_kept.push(true);
             }
-            is_kept[gone] = false;
         }
         self.keep(is_kept);
+        is_touched.contains(&true)
     }
 
     fn is_invisible(&self, step: &Merged) -> bool {
@@ -209,48 +301,42 @@ impl Reducer<'_> {
         self.steps[step].transition.rule.tests.len() == 1 && self.is_invisible(&self.steps[step])
     }
 
-    /// The step gives to this place alone and has no rival for what it takes, so it can wait until the last moment.
+    /// The step gives to this place alone, and what it needs stays there for it, so it can wait until the last moment.
     fn can_wait(&self, step: usize, place: VarId, testers: &[Vec<usize>]) -> bool {
-        let rule = &self.steps[step].transition.rule;
-        !self.is_deadlock
-            && self.is_invisible(&self.steps[step])
-            && rule.effects.iter().all(|(&other, &effect)| other == place || effect < 0)
-            && rule.tests.keys().all(|&tested| self.is_plain[tested] && testers[tested] == [step])
+        let (transition, is_for_markings) = (&self.steps[step].transition, self.kept == Kept::Markings);
+        // A run that would have fired it can set its tokens aside, whoever else wants them.
+        let stays = |&tested: &VarId| testers[tested] == [step] || (is_for_markings && transition.gives(tested) == 0);
+        self.is_invisible(&self.steps[step])
+            && (is_for_markings || transition.rule.effects.len() > 1)
+            && transition.rule.effects.iter().all(|(&other, &effect)| other == place || effect < 0)
+            && transition.rule.tests.keys().all(|tested| self.is_plain[*tested] && stays(tested))
     }
 
-    /// Drops the places that nothing tests or observes.
-    fn finish(self, goal: Goal) -> Reduced {
-        let tested: BTreeSet<VarId> =
-            self.steps.iter().flat_map(|it| it.transition.rule.tests.keys().copied()).collect();
-        let mut net = Net { name: self.net.name.clone(), ..Net::default() };
-        let mut keep = |(id, place): (VarId, &crate::Place)| {
-            (self.is_observed[id] || tested.contains(&id)).then(|| VarId::push(&mut net.places, place.clone()))
+    /// Drops the places that nothing tests, unless the query reads them and they change.
+    fn finish(self, query: &Query) -> Reduced {
+        let (testers, changers, places) = (self.testers(), self.changers(), &self.net.places);
+        let is_kept = |&it: &VarId| !testers[it].is_empty() || (self.is_observed[it] && !changers[it].is_empty());
+        let origins = Vec::from_iter(VarId::range(places.len()).filter(is_kept));
+        let number = |place: VarId| origins.binary_search(&place).ok().map(VarId::new);
+        let meaning = |place: VarId| match number(place) {
+            Some(kept) => Expr::var(kept, places[place].sort),
+            None => Expr::constant(places[place].tokens.into(), places[place].sort),
         };
-        let numbers: Vec<Option<VarId>> = VarId::enumerate(&self.net.places).map(&mut keep).collect();
-        // Effects are read as signed numbers, and a merged one can outgrow a narrowed place.
-        for (&place, effect) in self.steps.iter().flat_map(|it| &it.transition.rule.effects) {
-            let is_too_narrow = effect.unsigned_abs() >> (self.net.places[place].sort.width() - 1) != 0;
-            if let Some(kept) = numbers[place].filter(|_| is_too_narrow && self.is_plain[place]) {
-                net.places[kept].sort = Sort::Bits(64);
-            }
+        let meanings =
+            VarId::range(places.len()).filter(|&it| self.is_observed[it]).map(|it| (it, meaning(it))).collect();
+        fn renumber<T>(map: &mut BTreeMap<VarId, T>, number: impl Fn(VarId) -> Option<VarId>) {
+            *map = std::mem::take(map).into_iter().filter_map(|(place, it)| Some((number(place)?, it))).collect();
         }
-        fn renumber<T>(map: &mut std::collections::BTreeMap<VarId, T>, numbers: &[Option<VarId>]) {
-            *map = std::mem::take(map).into_iter().filter_map(|(place, it)| Some((numbers[place]?, it))).collect();
-        }
-        let mut sequences = Vec::new();
+        let (mut net, mut sequences) =
+            (Net { places: origins.iter().map(|&it| places[it].clone()).collect(), ..Net::default() }, Vec::new());
         for Merged { mut transition, sequence } in self.steps {
-            renumber(&mut transition.rule.tests, &numbers);
-            renumber(&mut transition.rule.effects, &numbers);
-            renumber(&mut transition.rule.resets, &numbers);
+            renumber(&mut transition.rule.tests, number);
+            renumber(&mut transition.rule.effects, number);
+            renumber(&mut transition.rule.resets, number);
             net.transitions.push(transition);
             sequences.push(sequence);
         }
-        let goal = match goal {
-            Goal::State(bad) => {
-                Goal::State(bad.substitute(|leaf| Some(Expr::var(numbers[leaf.as_var()?]?, leaf.sort()))))
-            }
-            other => other,
-        };
-        Reduced { net, goal, sequences }
+        let reduced = Reduced { net, query: query.clone(), origins, meanings, sequences, has_delays: self.has_delays };
+        Reduced { query: query.map_atoms(&mut |atom| reduced.adopt(atom)), ..reduced }
     }
 }

@@ -6,7 +6,7 @@ use z3::ast::{Bool, Int};
 use crate::integers::numeral;
 use crate::{Answer, Solver};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Constraint {
     /// The sum of these multiples of unknowns, plus the constant, is at most zero.
     AtMostZero(Vec<(usize, i128)>, i128),
@@ -35,6 +35,15 @@ impl NaturalSolver {
 
     pub fn assert(&mut self, constraint: &Constraint) {
         self.solver.native.assert(&self.encode(constraint));
+    }
+
+    pub fn push(&mut self) {
+        self.solver.push();
+    }
+
+    /// Forgets what was asserted since the matching [`NaturalSolver::push`].
+    pub fn pop(&mut self) {
+        self.solver.pop();
     }
 
     fn encode(&self, constraint: &Constraint) -> Bool {

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueEnum, ValueHint};
-use cverify::load::{Contracts, DataModel, Input, PreprocessorFlag, ProgramOptions, Statement, ThreadCount};
+use cverify::load::{Contracts, DataModel, Input, PreprocessorFlag, ProgramOptions, Statement, ThreadCount, Tokens};
+use cverify::verify::Reductions;
 use cverify::{Budget, Check};
+use cverify_petri::Examination;
 
 /// The most threads that one `--thread` starts.
 const MAX_THREADS: u32 = 1000;
@@ -20,6 +22,9 @@ pub struct InputArguments {
     /// For a net: a reachability, CTL or LTL property set of the Model Checking Contest
     #[arg(long, value_name = "FILE.xml", help_heading = "Properties")]
     formulas: Vec<PathBuf>,
+    /// For a net: start a place with N tokens, with N or more (`N..`), or with one or more (`any`)
+    #[arg(long, value_name = "PLACE=N|N..|any", help_heading = "Properties")]
+    tokens: Vec<Tokens>,
     /// Whether a thread that stays able to move does move in the end [default: weak for C, none for nets]
     #[arg(long, value_name = "KIND", help_heading = "Properties")]
     fairness: Option<Fairness>,
@@ -116,6 +121,26 @@ enum Environment {
     Freertos,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Reduction {
+    None,
+    Merge,
+    Stubborn,
+    Sleep,
+    Symmetry,
+    Covering,
+    /// The persistent step graph: stubborn sets and covering steps together
+    Steps,
+}
+
+/// All, if none is named.
+pub fn reductions(named: &[Reduction]) -> Reductions {
+    use Reduction::*;
+    let [merge, stubborn, sleep, symmetry, covering, steps] =
+        [Merge, Stubborn, Sleep, Symmetry, Covering, Steps].map(|one| named.is_empty() || named.contains(&one));
+    Reductions { merge, stubborn: stubborn || steps, sleep, symmetry, covering: covering || steps }
+}
+
 fn thread(text: &str) -> Result<(String, ThreadCount), String> {
     let (function, count) = text.split_once(':').unwrap_or((text, "1"));
     match count.parse() {
@@ -168,6 +193,7 @@ impl InputArguments {
             names_data_model: arguments.data_model.is_some(),
             statements,
             property_sets: self.formulas.clone(),
+            tokens: self.tokens.clone(),
             weak_fairness,
             ..Input::default()
         }
@@ -245,10 +271,15 @@ impl Family for Statement {
         let option =
             |name, value, help| Arg::new(name).long(name).value_name(value).help(help).help_heading("Properties");
         let text = |statement: fn(String) -> Statement| StringValueParser::new().map(statement);
-        let check = PossibleValuesParser::new(Check::ALL.map(Check::name))
-            .map(|name| Statement::Check(Check::named(&name).expect("a possible value")));
+        let check = {
+            let all =
+                || Check::ALL.map(Statement::Check).into_iter().chain(Examination::ALL.map(Statement::Examination));
+            let names = Check::ALL.map(Check::name).into_iter().chain(Examination::ALL.map(Examination::name));
+            PossibleValuesParser::new(names)
+                .map(move |name| all().find(|it| it.text() == name).expect("a possible value"))
+        };
         vec![
-            option("spec", "CTL", "A property in CTL, such as 'AG (busy -> AF !busy)'")
+            option("spec", "CTL", "A property in CTL or CTL*, such as 'AG (busy -> AF !busy)'")
                 .alias("ctl")
                 .value_parser(text(Statement::Ctl)),
             option("ltl", "LTL", "A property in LTL, such as 'G (call(open) -> F call(close))'")

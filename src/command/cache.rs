@@ -58,9 +58,9 @@ fn forget_old_entries(root: &Path) -> io::Result<()> {
 
 /// Where the result for this input is, or will be. `settings` spells out all else that it depends on.
 pub fn place(folder: &Path, files: &[PathBuf], loaded: &Loaded, settings: &str) -> PathBuf {
-    let Loaded { model, functions, is_module, .. } = loaded;
+    let Loaded { model, functions, is_module, origin, .. } = loaded;
     let mut key = Sha256::new();
-    key.update(format!("{files:?} {settings} {functions:?} {is_module}"));
+    key.update(format!("{files:?} {settings} {functions:?} {is_module} {origin:?}"));
     key.update(Sha256::digest(cverify_model::text::print_model(model, &|_| None)));
     for file in model.files.iter().map(Path::new).chain(files.iter().map(PathBuf::as_path)) {
         key.update(Sha256::digest(fs::read(file).unwrap_or_default()));

@@ -6,14 +6,14 @@ use std::sync::{Arc, OnceLock, mpsc};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use cverify::load::{self, Contracts, InputError, Litmus, Loaded};
+use cverify::load::{self, Contracts, Input, InputError, Litmus, Loaded};
 use cverify::report::{self, Answer, CallDepth, Invocation, Report, Run, TextStyle};
 use cverify::source::read_text;
-use cverify::verify::{self, Decision, Engine, MemoryModel, Reductions, SavedProof};
+use cverify::verify::{self, Decision, Engine, MemoryModel, SavedProof};
 use cverify::{Budget, Model, Stop, Verdict};
 use cverify_model::Specification;
 
-use super::arguments::InputArguments;
+use super::arguments::{InputArguments, Reduction, reductions};
 use super::destination::{self, Format, Kind};
 use super::early::Early;
 use super::format::FormatArguments;
@@ -87,23 +87,6 @@ enum MemoryModelName {
     Tso,
     C11,
     Lkmm,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Reduction {
-    None,
-    Merge,
-    Stubborn,
-    Sleep,
-    Symmetry,
-    Covering,
-}
-
-fn reductions(named: &[Reduction]) -> Reductions {
-    use Reduction::*;
-    let [merge, stubborn, sleep, symmetry, covering] =
-        [Merge, Stubborn, Sleep, Symmetry, Covering].map(|one| named.is_empty() || named.contains(&one));
-    Reductions { merge, stubborn, sleep, symmetry, covering }
 }
 
 #[derive(Clone, clap::Args)]
@@ -214,6 +197,8 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let (input, mut options, slot) = (arguments.input.clone(), arguments.options(sender), Arc::clone(&loaded));
     let kept: Arc<OnceLock<PathBuf>> = Arc::default();
     let (cache, place) = (arguments.cache(&options), Arc::clone(&kept));
+    // A saved run is one of the model.
+    let takes_origin = arguments.output.save_trace.is_none();
     let names_memory_model = arguments.search.memory_model.is_some();
     let is_reworked = options.all_sites || options.fewest_contexts;
     let mut early = Early::new(early, &loaded, arguments.output.live_style(), is_reworked);
@@ -222,7 +207,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         || early.fresh_text(),
         move |budget| {
             budget.report("reading the input");
-            let mut input = input.input_for_its_properties(budget);
+            let mut input = Input { takes_origin, ..input.input_for_its_properties(budget) };
             if Litmus::is_in(&input) {
                 let litmus = Litmus::read(&input)?;
                 slot.get_or_init(|| Loaded { model: litmus.model.clone(), ..Loaded::default() });
@@ -236,7 +221,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
             if loaded.has_one_core && !names_memory_model {
                 options.memory_model = MemoryModel::Sequential;
             }
-            if input.program.contracts == Contracts::Ignored {
+            if input.program.contracts == Contracts::Ignored || !loaded.origin.is_exact() {
                 let place = cache.map(|(folder, settings)| {
                     place.get_or_init(|| cache::place(&folder, &input.program.files, loaded, &settings))
                 });

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod batch;
+mod bounds;
 mod cache;
 mod check;
 mod compiler_flags;
@@ -66,6 +67,8 @@ enum Command {
     Model(model::Arguments),
     /// Count the reachable states; for a net, also find its bounds, its dead transitions and whether it is live
     States(states::Arguments),
+    /// Find the most tokens of each place of a net, or of the sums in a contest's file
+    Bounds(bounds::Arguments),
     /// Generate inputs and schedules that cover a program's branches and lock orders
     Tests(tests::Arguments),
     /// Build the program with gcc and run saved counterexamples or generated tests on it
@@ -170,6 +173,7 @@ fn dispatch() -> Result<Status> {
         None => refuse_mistaken_command(&grammar, &line.check.input.files).and_then(|()| check::run(line.check)),
         Some(Command::Model(arguments)) => model::run(arguments),
         Some(Command::States(arguments)) => states::run(arguments),
+        Some(Command::Bounds(arguments)) => bounds::run(arguments),
         Some(Command::Tests(arguments)) => tests::run(arguments),
         Some(Command::Replay(arguments)) => replay::run(arguments),
         Some(Command::Run(arguments)) => run::run(arguments),

@@ -9,7 +9,7 @@ use cverify::source::Sources;
 use cverify::states::{aldebaran, net_of};
 use cverify::verify::{Engine, Options, verify};
 use cverify_model::text::print_model;
-use cverify_petri::{unfold, write_dot, write_pnml, write_prefix};
+use cverify_petri::{ParameterisedGraph, unfold, write_dot, write_markings, write_pnml, write_prefix};
 
 use super::arguments::InputArguments;
 use super::destination::{self, Kind};
@@ -45,6 +45,8 @@ enum Form {
     Dot,
     /// A complete prefix of that net's unfolding, drawn for Graphviz
     Unfolding,
+    /// For a net: its markings, with "at least" where there may be any number of tokens, drawn for Graphviz
+    Markings,
     /// The graph of reachable states, in Aldebaran format
     Aut,
     /// For --env linux: the C that is generated to stand for the kernel around the driver
@@ -56,7 +58,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let kind = match arguments.emit {
         Form::Text | Form::Boolean => Kind::Model,
         Form::Pnml => Kind::Pnml,
-        Form::Dot | Form::Unfolding => Kind::Dot,
+        Form::Dot | Form::Unfolding | Form::Markings => Kind::Dot,
         Form::Aut => Kind::Aut,
         Form::Environment => Kind::Environment,
     };
@@ -81,6 +83,12 @@ fn emit(arguments: &Arguments, budget: &Budget) -> Result<String> {
             let prefix = unfold(&net, budget);
             budget.check()?;
             Ok(write_prefix(&net, &prefix?))
+        }
+        Form::Markings => {
+            let Loaded { model, origin, .. } = load(&Input { takes_origin: !input.tokens.is_empty(), ..input })?;
+            let net = net_of(&model, budget)?;
+            let graph = ParameterisedGraph::new(&net, &origin.growing, 1, budget)?;
+            Ok(write_markings(&net, &graph.context("the net has too many markings to draw")?))
         }
         Form::Aut => Ok(aldebaran(&model()?, budget)?),
         Form::Environment => {

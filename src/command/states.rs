@@ -1,14 +1,14 @@
 //! `cverify states`: counts the reachable states, and for a net says more about them.
 
-use anyhow::Result;
-use cverify::load::{Input, load};
+use anyhow::{Result, bail};
+use cverify::load::{Input, Loaded, load};
 use cverify::nets::{Survey, survey};
 use cverify::report::{self, SCHEMA};
 use cverify::{Budget, states};
 use cverify_petri::Net;
 use serde::Serialize;
 
-use super::arguments::InputArguments;
+use super::arguments::{InputArguments, Reduction, reductions};
 use super::format::TextOrJson;
 use super::limits::Limits;
 use super::{Status, output};
@@ -18,6 +18,9 @@ pub struct Arguments {
     /// The form of the results
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     format: TextOrJson,
+    /// For a net: count only the markings that a search for deadlock stores with these reductions
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    reduction: Vec<Reduction>,
     #[command(flatten)]
     input: InputArguments,
     #[command(flatten)]
@@ -36,9 +39,10 @@ struct Census {
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
-    let (limits, input) = (arguments.limits, arguments.input);
-    let census =
-        limits.supervise(&limits.budget(), move |budget| count(&input.input_for_its_properties(budget), budget))?;
+    let (limits, input, named) = (arguments.limits, arguments.input, arguments.reduction);
+    let census = limits.supervise(&limits.budget(), move |budget| {
+        count(&Input { takes_origin: named.is_empty(), ..input.input_for_its_properties(budget) }, &named, budget)
+    })?;
     output::print(&match arguments.format {
         TextOrJson::Text => output::lines(&census.lines()),
         TextOrJson::Json => report::json(&census),
@@ -46,16 +50,24 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     Ok(if census.states.is_some() { Status::Success } else { Status::Unknown })
 }
 
-fn count(input: &Input, budget: &Budget) -> Result<Census> {
-    let model = load(input)?.model;
-    let Some(net) = Net::of_model(&model) else {
-        let count = states::count(&model, budget);
-        let reason = count.as_ref().err().map(ToString::to_string);
-        return Ok(Census { schema: SCHEMA, states: count.ok().map(|count| count.to_string()), reason, net: None });
+fn count(input: &Input, named: &[Reduction], budget: &Budget) -> Result<Census> {
+    let Loaded { model, origin, .. } = load(input)?;
+    let count = match (Net::of_model(&model), named.is_empty()) {
+        (None, true) => states::count(&model, budget),
+        (None, false) => bail!("--reduction needs a Petri net here"),
+        (Some(net), false) => states::count_reduced(&net, reductions(named), budget),
+        (Some(net), true) => {
+            let net = survey(&net, &origin, budget);
+            let states = net
+                .markings
+                .as_ref()
+                .map(ToString::to_string)
+                .or((net.bounded == Some(false)).then(|| "infinite".into()));
+            return Ok(Census { schema: SCHEMA, states, reason: net.obstacle.clone(), net: Some(net) });
+        }
     };
-    let net = survey(&net, budget);
-    let states = net.markings.as_ref().map(ToString::to_string).or(net.unbounded.as_ref().map(|_| "infinite".into()));
-    Ok(Census { schema: SCHEMA, states, reason: net.obstacle.clone(), net: Some(net) })
+    let reason = count.as_ref().err().map(ToString::to_string);
+    Ok(Census { schema: SCHEMA, states: count.ok().map(|count| count.to_string()), reason, net: None })
 }
 
 impl Census {
@@ -65,6 +77,10 @@ impl Census {
         let list = |names: &[String]| if names.is_empty() { "none".into() } else { names.join(", ") };
         let mut lines = vec![line("states", self.states.as_deref())];
         if let Some(net) = &self.net {
+            lines.extend(net.classes.iter().map(|classes| line("classes of symmetric markings", Some(classes))));
+            lines.extend(
+                net.parameterised.iter().map(|it| format!("parameterised graph: {} nodes, {} arcs", it.nodes, it.arcs)),
+            );
             lines.extend(net.firings.iter().map(|firings| line("firings", Some(firings))));
             lines.push(line("bounded", truth(net.bounded)));
             if let Some(growth) = &net.unbounded {

@@ -29,8 +29,11 @@ pub use cverify_frontend::{
 pub use error::{InputError, LoadError, Position};
 use flags::Flags;
 pub use litmus::Litmus;
+pub use net::Tokens;
 pub use requirements::Statement;
 use requirements::{Fragment, Requirements, Written};
+
+use crate::nets::Origin;
 
 /// What to check, and against what.
 #[derive(Clone, Debug, Default)]
@@ -49,6 +52,12 @@ pub struct Input {
     pub statements: Vec<Statement>,
     /// For a net: property sets of the Model Checking Contest.
     pub property_sets: Vec<PathBuf>,
+    /// Those are about bounds, and go into [`Loaded::sums`].
+    pub asks_bounds: bool,
+    /// For a net: other initial markings of places.
+    pub tokens: Vec<Tokens>,
+    /// The caller heeds [`Loaded::origin`], so the model need not say everything about a net.
+    pub takes_origin: bool,
     /// Whether the scheduler is weakly fair. By default it is for C.
     pub weak_fairness: Option<bool>,
     /// Conditions on a state to read besides the properties, as hints for abstraction.
@@ -147,6 +156,9 @@ pub struct Loaded {
     pub gaps: Vec<Gap>,
     /// It is firmware, whose handlers and tasks share a processor.
     pub has_one_core: bool,
+    pub origin: Origin,
+    /// With [`Input::asks_bounds`]: the tokens to find bounds for, by name.
+    pub sums: Vec<(String, Expr)>,
 }
 
 /// A kind of input, once its files have been read. It gives atoms over data their meaning.
@@ -182,11 +194,17 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
     let files = &input.program.files;
     let names_property = input.statements.iter().any(Statement::is_property) || !input.property_sets.is_empty();
     let (mut written, mut accepted) = (Vec::new(), Vec::new());
-    let mut of_sets = Vec::new();
+    let mut extras = net::Extras::default();
     let other = input.net_or_model();
     let is_net = other.is_some_and(|file| has_extension(file, "pnml"));
-    if !is_net && !input.property_sets.is_empty() {
-        return Err(InputError::new("--formulas needs a Petri net, in a .pnml file").into());
+    let for_nets = [
+        ("cverify bounds", input.asks_bounds),
+        ("--formulas", !input.property_sets.is_empty()),
+        ("--tokens", !input.tokens.is_empty()),
+    ];
+    let examinations = input.statements.iter().map(|it| (it.text(), matches!(it, Statement::Examination(_))));
+    if let Some((name, _)) = for_nets.into_iter().chain(examinations).find(|&(_, is_asked)| is_asked && !is_net) {
+        return Err(InputError::new(format!("{name} needs a Petri net, in a .pnml file")).into());
     }
     let program = &input.program;
     let names_functions = program.entry.is_some() || !program.threads.is_empty() || !program.interrupts.is_empty();
@@ -197,7 +215,7 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
         }
         Some(file) if is_net => {
             let net;
-            (net, of_sets) = net::read(file, &input.property_sets)?;
+            (net, extras) = net::read(file, input)?;
             Box::new(net)
         }
         Some(file) => Box::new(saved_model::SavedModel::read(file)?),
@@ -240,10 +258,10 @@ pub fn load(input: &Input) -> Result<Loaded, LoadError> {
         assume_defined(&mut model);
     }
     if is_net {
-        model.properties.extend(of_sets);
-        cverify_petri::settle_fluents(&mut model);
+        extras.complete(&mut model)?;
     }
-    Ok(Loaded { model, predicates, functions, is_module, accepted, gaps, has_one_core })
+    let net::Extras { origin, sums, .. } = extras;
+    Ok(Loaded { model, predicates, functions, is_module, accepted, gaps, has_one_core, origin, sums })
 }
 
 /// Lists the faults that drop a run and that no property is about.

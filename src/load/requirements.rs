@@ -6,6 +6,7 @@ use std::path::Path;
 
 use cverify_model::text::formula::{self, Atom, Formula, Logic, resolve_control};
 use cverify_model::{Check, Expr, FileId, Mark, Model, Property, Specification};
+use cverify_petri::Examination;
 use indexmap::IndexMap;
 
 use super::error::InputError;
@@ -14,6 +15,8 @@ use super::error::InputError;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Statement {
     Check(Check),
+    /// A built-in property of nets.
+    Examination(Examination),
     Ctl(String),
     Ltl(String),
     /// Only runs on which this condition is true infinitely often count.
@@ -24,13 +27,14 @@ pub enum Statement {
 
 impl Statement {
     pub fn is_property(&self) -> bool {
-        matches!(self, Statement::Check(_) | Statement::Ctl(_) | Statement::Ltl(_))
+        matches!(self, Statement::Check(_) | Statement::Examination(_) | Statement::Ctl(_) | Statement::Ltl(_))
     }
 
     /// For a property, this is the name of its result.
     pub fn text(&self) -> &str {
         match self {
             Statement::Check(check) => check.name(),
+            Statement::Examination(examination) => examination.name(),
             Statement::Ctl(text) | Statement::Ltl(text) | Statement::Fair(text) | Statement::Fluent(text) => text,
         }
     }
@@ -55,7 +59,7 @@ pub(super) struct Written {
 impl Written {
     pub fn as_option(statement: Statement) -> Written {
         let option = match statement {
-            Statement::Check(_) => "--check",
+            Statement::Check(_) | Statement::Examination(_) => "--check",
             Statement::Ctl(_) => "--spec",
             Statement::Ltl(_) => "--ltl",
             Statement::Fair(_) => "--fair",
@@ -130,6 +134,8 @@ impl<'a> Requirements<'a> {
             let source = Fragment::whole(statement.text(), origin);
             let requirement = match statement {
                 Statement::Check(check) => Requirement::Check(*check),
+                // It comes with the net.
+                Statement::Examination(_) => continue,
                 Statement::Ctl(_) => Requirement::Formula(parse(source, Logic::Ctl)?),
                 Statement::Ltl(_) => Requirement::Formula(parse(source, Logic::Ltl)?),
                 Statement::Fair(_) => Requirement::Fair(parse(source, Logic::State)?),

@@ -50,6 +50,7 @@ pub use options::{Engine, Options};
 pub use sites::Tally;
 
 use crate::load::Loaded;
+use crate::nets::Origin;
 
 /// The stack that a thread needs to load and verify, since expressions and formulas are walked recursively. Only the
 /// pages that are touched cost memory.
@@ -64,9 +65,19 @@ pub struct InternalError(pub(crate) String);
 /// A violated `memory` or `overflow` follows them if a run makes an invalid access or divides by zero, and no property
 /// says so.
 pub fn verify(model: &Model, options: &Options, budget: &Budget) -> Result<Vec<Decision>, InternalError> {
+    verify_net(model, &Origin::default(), options, budget)
+}
+
+/// Like [`verify`], for a model that may not say everything about its net.
+pub fn verify_net(
+    model: &Model,
+    origin: &Origin,
+    options: &Options,
+    budget: &Budget,
+) -> Result<Vec<Decision>, InternalError> {
     tidily(options, || {
         let model = &Arc::new(model.clone());
-        decide(model, options, Shared::of(model), budget)
+        decide(model, origin, options, Shared::of(model), budget)
     })
 }
 
@@ -80,7 +91,7 @@ pub fn verify_program(
     tidily(options, || {
         let model = &Arc::new(loaded.model.clone());
         let shared = &Shared::of(model);
-        let mut decisions = decide(model, options, shared.clone(), budget)?;
+        let mut decisions = decide(model, &loaded.origin, options, shared.clone(), budget)?;
         let not_run = Coverage { loaded, model, options, shared, budget }.review(&mut decisions)?;
         Ok((decisions, not_run))
     })
@@ -98,15 +109,16 @@ fn tidily<T>(options: &Options, work: impl FnOnce() -> T) -> T {
 
 fn decide(
     model: &Arc<Model>,
+    origin: &Origin,
     options: &Options,
     mut shared: Shared,
     budget: &Budget,
 ) -> Result<Vec<Decision>, InternalError> {
     model.validate().map_err(|invalid| InternalError(invalid.to_string()))?;
     let mut options = options.clone();
-    if model.dead_ends == DeadEnds::Stop && plan::has_net_strategies(options.engine) {
+    if model.dead_ends == DeadEnds::Stop && (plan::has_net_strategies(options.engine) || !origin.is_exact()) {
         match Net::of_model(model) {
-            Some(net) => shared.net = Some(Arc::new(SharedNet::new(model, net)?)),
+            Some(net) => shared.net = Some(Arc::new(SharedNet::new(model, net, origin.clone(), &options, budget)?)),
             // A fluent over token counts. Diagrams over bits would follow an unbounded place until its counter wraps.
             None => (options.engine, options.compare) = (Engine::Explicit, None),
         }
@@ -117,7 +129,7 @@ fn decide(
 }
 
 /// A budget with one in `parts` of the time that is left.
-fn share(budget: &Budget, parts: u32) -> Budget {
+pub(crate) fn share(budget: &Budget, parts: u32) -> Budget {
     let now = Instant::now();
     budget.deadline().map_or_else(|| budget.clone(), |end| budget.until(now + end.duration_since(now) / parts))
 }

@@ -3,6 +3,9 @@
 use cverify_flatten::Question;
 use cverify_model::{Check, Ctl, Expr, Ltl, Model, Specification};
 
+/// More are asked together, as a net's liveness has one for each transition.
+const MOST_CONJUNCTS: usize = 8;
+
 /// A property holds when all its obligations do.
 pub struct Obligation {
     pub question: Question,
@@ -37,8 +40,14 @@ fn of_ltl(formula: Ltl) -> Question {
     formula.as_invariant().map_or(Question::Ltl(formula), |invariant| Question::Never(!invariant))
 }
 
+fn conjuncts(formula: &Ctl) -> usize {
+    if let Ctl::And(left, right) = formula { conjuncts(left) + conjuncts(right) } else { 1 }
+}
+
 fn of_ctl(formula: &Ctl, prefers_runs: bool) -> Vec<Obligation> {
-    if let Ctl::And(left, right) = formula {
+    if let Ctl::And(left, right) = formula
+        && (prefers_runs || conjuncts(formula) <= MOST_CONJUNCTS)
+    {
         return [left, right].into_iter().flat_map(|conjunct| of_ctl(conjunct, prefers_runs)).collect();
     }
     let no_run_shows = |truth| {

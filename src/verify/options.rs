@@ -51,10 +51,14 @@ pub enum Engine {
     Simulation,
     /// Random runs that skip through counting loops; proves nothing
     Acceleration,
-    /// For nets: the state equation with traps
+    /// For nets: the state equation with traps, and the formula that it simplifies
     StateEquation,
     /// For nets: decision diagrams of the reduced net
     ReducedSymbolic,
+    /// For nets: guided searches from the markings in which each subformula is needed
+    Local,
+    /// For coloured nets: the same on one marking for each class of symmetric ones
+    Symmetry,
     /// For safe nets: a complete prefix of the unfolding, for deadlock and reachability
     Unfolding,
     /// For unbounded nets: a loop that fills a place and refutes an LTL formula

@@ -50,15 +50,19 @@ const FOR_PROGRAMS: [Strategy; 18] = [
     program::ACCELERATION,
 ];
 
-/// Those that give the shortest runs come first. A net has only quick passes, each longer than the last.
-const FOR_NETS: [Row; 7] = [
-    (nets::STATE_SPACE, 4 * FIRST_NET_ROUND, Large),
-    (nets::SEARCH, FIRST_NET_ROUND, Large),
+/// First those that only look up what has been found, then those that give the shortest runs. A net has only quick passes,
+/// each longer than the last.
+const FOR_NETS: [Row; 10] = [
+    (nets::STATE_SPACE, FIRST_NET_ROUND, Large),
+    (nets::REDUCED_STATE_SPACE, FIRST_NET_ROUND, Large),
     (nets::SIMULATION, FIRST_NET_ROUND, Large),
     (nets::STATE_EQUATION, FIRST_NET_ROUND, Large),
-    (nets::REDUCED_STATE_SPACE, FIRST_NET_ROUND, Large),
+    (nets::SEARCH, FIRST_NET_ROUND / 4, Large),
+    (nets::LOCAL, FIRST_NET_ROUND, Large),
+    (nets::SYMMETRY, FIRST_NET_ROUND / 4, Large),
     (nets::PUMPING, FIRST_NET_ROUND, Large),
     (nets::UNFOLDING, FIRST_NET_ROUND, Large),
+    (nets::ANY_TOKENS, 16 * FIRST_NET_ROUND, Large),
 ];
 
 /// Whether the strategies for nets serve this choice. Any other takes a net as a program.

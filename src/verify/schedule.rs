@@ -7,17 +7,16 @@ use cverify_model::Budget;
 use super::absint::Background;
 use super::agenda::Agenda;
 use super::job::Shared;
-use super::nets::SharedNet;
 use super::portfolio::Effort;
-use super::{Engine, InternalError, Options, share};
+use super::{Engine, InternalError, share};
 use crate::tuning::{
-    FIRST_GRAPH_TURNS, FIRST_NET_ROUND, FIRST_SEARCH_TURN, FIRST_TURN, GRAPH_TURNS, LARGE_DRIVER_TRANSITIONS,
-    LAST_PASSES, LONGEST_SEARCH, LONGEST_SEARCH_TURN, TURN_GROWTH, WORK_TO_COLLECT,
+    FIRST_GRAPH_TURNS, FIRST_SEARCH_TURN, FIRST_TURN, GRAPH_TURNS, LARGE_DRIVER_TRANSITIONS, LAST_PASSES,
+    LONGEST_SEARCH, LONGEST_SEARCH_TURN, TURN_GROWTH, WORK_TO_COLLECT,
 };
 
 pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), InternalError> {
     if let Some(net) = &agenda.shared.net {
-        return Schedule { agenda, budget, has_quick_pass: false }.rounds(net);
+        return super::nets::work_through(agenda, net, budget);
     }
     let is_searched = agenda.options.is_driver && agenda.options.engine == Engine::Auto;
     let has_quick_pass = !is_searched
@@ -59,25 +58,6 @@ struct Schedule<'a, 'b> {
 }
 
 impl Schedule<'_, '_> {
-    /// Every open goal gets a quick pass with three times the work of the last, so that runs repeat exactly.
-    fn rounds(&mut self, net: &SharedNet) -> Result<(), InternalError> {
-        let Options { engine, compare, .. } = *self.agenda.options;
-        if let Some(work) = compare {
-            net.prepare(work, 1, &share(self.budget, 2));
-            self.pass(Effort::Compare(work), |waiting| share(self.budget, waiting + 1))?;
-        }
-        for work in crate::nets::rounds(self.budget) {
-            let open = self.needed(0).count() as u64;
-            if open == 0 {
-                break;
-            }
-            net.prepare(work, if matches!(engine, Engine::Auto | Engine::Symbolic) { open } else { 0 }, self.budget);
-            self.pass(Effort::Quick(work / FIRST_NET_ROUND), |_| self.budget.clone())?;
-        }
-        // Those that are still open say why.
-        self.pass(Effort::Quick(1), |_| self.budget.clone())
-    }
-
     /// Among the other engines, the abstract interpreter and the search for faults would get little of the processor.
     fn search_driver(&mut self, is_resumable: bool) -> Result<(), InternalError> {
         let half = share(self.budget, 2).until(Instant::now() + LONGEST_SEARCH);

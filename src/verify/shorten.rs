@@ -11,7 +11,8 @@ use super::job::Job;
 use crate::tuning::{MAX_REPLAYED_STEPS, MAX_STEPS_FOR_ITERATIONS, STEPS_PER_TRIAL};
 
 pub fn with_fewer_switches(job: &Job, mut trace: Trace) -> Trace {
-    if trace.is_reordered || !trace.witness.repetitions.is_empty() {
+    // A net has one thread, and its run may be that of another model.
+    if trace.is_reordered || job.shared.net.is_some() || !trace.witness.repetitions.is_empty() {
         return trace;
     }
     trace = without_idle_iterations(job, trace);

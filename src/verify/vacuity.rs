@@ -32,7 +32,8 @@ impl<'a> Vacuity<'a> {
         budget: &Budget,
     ) -> Result<(), InternalError> {
         let has_witness = matches!(&property.specification, Specification::Ctl(formula) if formula.is_existential());
-        if decision.verdict != Verdict::Holds || has_witness {
+        let is_modelled = self.shared.net.as_ref().is_none_or(|net| net.is_exact());
+        if decision.verdict != Verdict::Holds || has_witness || !is_modelled {
             return Ok(());
         }
         if self.emptiness.is_none() {

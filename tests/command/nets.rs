@@ -1,5 +1,6 @@
 //! Petri nets, and the state spaces of nets and programs.
 
+use num_bigint::BigUint;
 use serde_json::json;
 
 use super::{Folder, RACE, assert_contains, items, text};
@@ -19,6 +20,11 @@ fn examples() -> Folder {
         ("vending.pnml", include_str!("../../c-examples/nets/vending.pnml")),
         ("bit.pnml", include_str!("../../c-examples/nets/alternating_bit.pnml")),
         ("table.pnml", include_str!("../../c-examples/nets/philosophers.pnml")),
+        ("database.pnml", include_str!("../../c-examples/nets/database.pnml")),
+        ("dinner.pnml", include_str!("../../c-examples/nets/dinner.pnml")),
+        ("mutex.pnml", include_str!("../../c-examples/nets/mutex.pnml")),
+        ("scheduler.pnml", include_str!("../../c-examples/nets/scheduler.pnml")),
+        ("ring.pnml", include_str!("../../c-examples/nets/token_ring.pnml")),
         ("factory.pnml", FACTORY),
         ("race.c", RACE),
     ])
@@ -194,4 +200,110 @@ fn the_unfolding_of_a_hundred_philosophers_has_three_events_for_each() {
     assert_eq!(report["results"][1]["statistics"], json!({"events": 300, "cut-offs": 100, "conditions": 700}));
     assert_eq!(folder.run("model table.pnml --emit unfolding").out.matches("dashed").count(), 3);
     assert_contains(&folder.run("vending.pnml --engine unfolding").out, "an unfolding needs a");
+}
+
+#[test]
+fn step_graphs_are_no_larger_than_the_published_ones() {
+    let folder = examples();
+    let count = |line: &str| text(&folder.run(&format!("states {line} --format json")).json()["states"]).to_owned();
+    let scheduler = (BigUint::from(300u32) << 300u32).to_string();
+    for (net, markings, published) in
+        [("scheduler", &*scheduler, 301), ("dinner", "103681", 227), ("database", "196831", 31), ("ring", "35840", 51)]
+    {
+        assert_eq!(count(&format!("{net}.pnml")), markings);
+        let steps: u32 = count(&format!("{net}.pnml --reduction steps")).parse().unwrap();
+        assert!(steps <= published, "{net}: {steps}");
+        let verdict = if net == "dinner" { "violated deadlock" } else { "holds deadlock" };
+        assert_eq!(folder.verdicts(&format!("{net}.pnml --engine explicit --reduction steps")), [verdict]);
+    }
+}
+
+#[test]
+fn symmetric_markings_are_counted_and_searched_once() {
+    let folder = examples();
+    // Nothing happens, or one site updates and each of nine others is at one of three stages: 1 + C(11, 2) classes.
+    assert_eq!(folder.run("states database.pnml --format json").json()["classes"], "56");
+    // Rotations leave 4 classes of the 8 markings in which nobody eats, and 2 of the other 6.
+    assert_eq!(folder.run("states table.pnml --format json").json()["classes"], "6");
+    let properties = "--spec 'AG EF free == 1' --ltl 'G F `waiting(1)` == 1' --engine symmetry";
+    assert_eq!(
+        folder.verdicts(&format!("database.pnml {properties}")),
+        ["holds AG EF free == 1", "violated G F `waiting(1)` == 1"]
+    );
+}
+
+#[test]
+fn any_number_of_processes_is_proved_or_the_fewest_that_fail_are_found() {
+    let folder = examples();
+    let any = "mutex.pnml --tokens idle=any";
+    assert_eq!(
+        folder.verdicts(&format!("{any} --spec 'AG critical <= 1' --check deadlock")),
+        ["holds AG critical <= 1", "holds deadlock"]
+    );
+    assert_contains(&folder.run(&format!("{any} --spec 'AG waiting + critical < 12'")).out, "idle = 12: the fewest");
+    assert_contains(&folder.run("mutex.pnml --tokens idle=0..").out, "idle = 0: the fewest");
+    assert_contains(
+        &folder.run(&format!("{any} --tokens lock=any --spec 'AG critical <= 2'")).out,
+        "idle = 3, lock = 3",
+    );
+    // Some or none are idle, some or none wait, and the lock is held or not; but there is at least one process.
+    assert_eq!(folder.run(&format!("states {any} --format json")).json()["parameterised"]["nodes"], 7);
+    assert_contains(&folder.run(&format!("model {any} --emit markings")).out, r"idle ≥ 1\nwaiting ≥ 1\ncritical = 1");
+    // With the lock free, 0 to n wait; with it held, 0 to n - 1.
+    assert_eq!(folder.run("states mutex.pnml --tokens idle=1000 --format json").json()["states"], "2001");
+    assert_contains(&folder.refusal(&format!("{any} --spec 'EF waiting == 2'")), "only deadlock and `AG`");
+    assert_contains(&folder.refusal(&format!("model {any}")), "one initial marking");
+    assert_contains(&folder.refusal("mutex.pnml --tokens idel=any"), "did you mean `idle`");
+}
+
+#[test]
+fn a_net_that_is_too_large_to_expand_is_checked_without() {
+    let folder = examples();
+    folder.write("large.pnml", folder.read("database.pnml").replace(r#"end="10""#, r#"end="1500""#));
+    let specs = ["AG waiting <= 1", "AG performing < 3", "EF (waiting == 1 && !enabled(update))"];
+    let asked: String = specs.iter().map(|spec| format!(" --spec '{spec}'")).collect();
+    let report = folder.run(&format!("large.pnml{asked} --format json")).json();
+    assert_eq!(
+        Vec::from_iter(items(&report["results"]).iter().map(|it| text(&it["verdict"]))),
+        ["holds", "violated", "holds"]
+    );
+    assert_contains(text(&report["results"][1]["trace"]["steps"][0]["fired"]), "update(s=");
+    assert_contains(&folder.refusal("model large.pnml"), "the net expands past the limits");
+}
+
+#[test]
+fn the_contests_examinations_are_checks() {
+    let (folder, all) = (examples(), "--check one-safe,quasi-liveness,liveness,stable-marking");
+    let verdicts = |net: &str| {
+        folder.verdicts(&format!("{net} {all}")).iter().map(|it| it.starts_with("holds")).collect::<Vec<_>>()
+    };
+    assert_eq!(verdicts("mutex.pnml --tokens idle=1"), [true, true, true, false]);
+    assert_eq!(verdicts("mutex.pnml --tokens lock=0"), [false, false, false, true]);
+    assert_eq!(verdicts("dinner.pnml"), [false, true, false, false]);
+    assert_contains(&folder.refusal("race.c --check liveness"), "needs a Petri net");
+    assert_eq!(folder.run("bounds mutex.pnml --tokens idle=40").out, "idle: 40\nwaiting: 40\ncritical: 1\nlock: 1\n");
+    assert_contains(&folder.run("bounds factory.pnml").out, "in stock: any number");
+    let bound = "<place-bound><place>eating</place><place>has_right</place></place-bound>";
+    folder.write(
+        "set.xml",
+        format!("<property-set><property><id>b</id><formula>{bound}</formula></property></property-set>"),
+    );
+    // Whoever ate last had two forks, so not all eight can be past eating.
+    assert_eq!(folder.run("bounds dinner.pnml --formulas set.xml").out, "b: 7\n");
+}
+
+#[test]
+fn ctl_star_nests_path_formulas() {
+    let folder = examples();
+    // The first process can stay away for ever only if another goes round; one process alone must come back.
+    let specs = "--spec 'E (G F critical == 1 && G waiting <= 1)' --spec 'AG E (F G waiting >= 1)' --spec 'A (F G idle == 0) || AG EF idle == 2'";
+    for engine in ["auto", "symbolic", "explicit", "local"] {
+        let holds = |net: &str| {
+            Vec::from_iter(
+                folder.verdicts(&format!("{net} {specs} --engine {engine}")).iter().map(|it| it.starts_with("holds")),
+            )
+        };
+        assert_eq!(holds("mutex.pnml --tokens idle=3"), [true, true, true], "{engine}");
+        assert_eq!(holds("mutex.pnml --tokens idle=1"), [true, false, false], "{engine}");
+    }
 }

@@ -70,6 +70,43 @@ impl Automaton {
         Ok(automaton)
     }
 
+    /// Drops what a system makes no use of: the transitions whose guards are never true in it, and the acceptance of the
+    /// components that `may_end_in` rules out. That is given what a state that repeats there for ever would have to meet,
+    /// and may rule out nothing unless every run ends in such a state.
+    pub fn restrict(
+        &mut self,
+        mut may_hold: impl FnMut(Expr) -> bool,
+        mut may_end_in: impl FnMut(Expr) -> bool,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
+        for state in 0..self.states.len() {
+            let possible = self.states[state].iter().copied().filter(|it| may_hold(self.condition(it.guard)));
+            self.states[state] = possible.collect();
+        }
+        reduce::reduce(self, budget)?;
+        if self.marks == LIMIT {
+            return Ok(());
+        }
+        for component in reduce::components(self) {
+            let inner = || component.iter().flat_map(|&it| &self.states[it]).filter(|it| component.contains(&it.to));
+            let having = |marks: u64| {
+                Expr::any(inner().filter(|it| it.marks & marks == marks).map(|it| self.condition(it.guard)))
+            };
+            let needed = Expr::all((0..self.marks).map(|mark| 1 << mark).chain([0]).map(having));
+            if !needed.is_false() && (self.sink == Some(component[0]) || may_end_in(needed)) {
+                let mark = 1 << self.marks;
+                component.iter().for_each(|&state| self.states[state].iter_mut().for_each(|it| it.marks |= mark));
+            }
+        }
+        self.marks += 1;
+        reduce::reduce(self, budget)
+    }
+
+    /// Whether it accepts nothing.
+    pub fn is_empty(&self) -> bool {
+        self.states[0].is_empty()
+    }
+
     /// The set of all marks.
     pub fn all_marks(&self) -> u64 {
         u64::MAX.checked_shr((LIMIT - self.marks) as u32).unwrap_or(0)
@@ -89,6 +126,23 @@ impl Guard {
     #[inline]
     pub fn admits(self, letter: u64) -> bool {
         self.required & !letter == 0 && self.forbidden & letter == 0
+    }
+
+    /// The atoms that it reads, each with the truth that it asks for.
+    pub fn atoms(self) -> impl Iterator<Item = (usize, bool)> {
+        let rest =
+            std::iter::successors(Some(self.required | self.forbidden), |bits| Some(bits & bits.wrapping_sub(1)));
+        rest.take_while(|&bits| bits != 0)
+            .map(u64::trailing_zeros)
+            .map(move |at| (at as usize, self.required >> at & 1 == 1))
+    }
+
+    pub fn contradicts(self, other: Guard) -> bool {
+        self.and(other).is_none()
+    }
+
+    pub fn follows_from(self, other: Guard) -> bool {
+        self.beyond(other).literals() == 0
     }
 
     fn and(self, other: Guard) -> Option<Guard> {

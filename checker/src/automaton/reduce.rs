@@ -28,16 +28,20 @@ pub fn reduce(automaton: &mut Automaton, budget: &Budget) -> Result<(), Stop> {
     }
 }
 
-/// Removes the transitions into states that accept nothing. Marks count only inside accepting components.
-fn trim(automaton: &mut Automaton) {
-    let all = automaton.all_marks();
+/// Each comes after its successors.
+pub fn components(automaton: &Automaton) -> Vec<Vec<usize>> {
     let mut graph: DiGraphMap<usize, ()> = DiGraphMap::new();
     for (from, transitions) in automaton.states.iter().enumerate() {
         graph.extend(transitions.iter().map(|transition| (from, transition.to)));
     }
+    tarjan_scc(&graph)
+}
+
+/// Removes the transitions into states that accept nothing. Marks count only inside accepting components.
+fn trim(automaton: &mut Automaton) {
+    let all = automaton.all_marks();
     let mut is_useful = vec![false; automaton.states.len()];
-    // Components come with their successors first.
-    for component in tarjan_scc(&graph) {
+    for component in components(automaton) {
         let leaving = || component.iter().flat_map(|&state| &automaton.states[state]);
         let inner = leaving().filter(|it| component.contains(&it.to)).map(|it| it.marks & all);
         let accepts = inner.reduce(|seen, marks| seen | marks) == Some(all);

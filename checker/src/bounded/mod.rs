@@ -27,7 +27,9 @@ pub fn check(system: &System, query: &Query, options: &Options, budget: &Budget)
         Query::Safety(Goal::Leak) => Ok(Outcome::unknown("bounded checking does not look for leaks")),
         Query::Safety(goal) if system.processes.len() == 1 => sequential::check(system, *goal, options, budget),
         Query::Safety(goal) => threads::check(system, *goal, options, budget),
-        Query::Ctl(formula) if formula.is_starred() => Ok(Outcome::unknown("bounded checking takes CTL and LTL, and no more of CTL*")),
+        Query::Ctl(formula) if formula.is_starred() => {
+            Ok(Outcome::unknown("bounded checking takes CTL and LTL, and no more of CTL*"))
+        }
         Query::Ctl(formula) => temporal::check_ctl(system, formula, options, budget),
         Query::Ltl(formula) => temporal::check_ltl(system, formula, options, budget),
     };

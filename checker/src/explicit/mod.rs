@@ -74,3 +74,22 @@ pub fn explore(
     }
     if machine.has_sampled { Err(GiveUp::Sampled) } else { Ok(StateCount { states: states.len(), initial }) }
 }
+
+/// Counts the states of the graph that partial-order reduction leaves of a system of counters, for deadlock.
+pub fn count_reduced(system: &System, reductions: Reductions, budget: &Budget) -> Result<u32, GiveUp> {
+    let query = Query::Safety(Goal::Deadlock);
+    let mut machine = Machine::new(system, Some(&query), &Settings::default(), budget)?;
+    let mut order = reduction::PartialOrder::new(&mut machine, &query, reductions);
+    let (mut states, mut successors, mut from) = (machine.initial_table(), Successors::new(&machine), 0);
+    while from < states.len() {
+        machine.charge(budget)?;
+        successors.clear();
+        order.iter_mut().for_each(|order| order.add_successors(&mut machine, states.row(from), &mut successors));
+        if successors.is_empty() {
+            machine.all_successors(states.row(from), &mut successors);
+        }
+        successors.states().for_each(|state| _ = states.insert(state));
+        from += 1;
+    }
+    Ok(states.len())
+}

@@ -115,7 +115,11 @@ fn components<'a, S: Space>(
     Ok(components)
 }
 
-fn labels<T: StateSet>(automaton: &Automaton, universe: &T, states: impl FnMut(Expr) -> Fallible<T>) -> Fallible<Labels<T>> {
+fn labels<T: StateSet>(
+    automaton: &Automaton,
+    universe: &T,
+    states: impl FnMut(Expr) -> Fallible<T>,
+) -> Fallible<Labels<T>> {
     let atoms: Vec<T> = automaton.atoms.iter().copied().map(states).collect::<Fallible<_>>()?;
     let mut labels = Labels::new();
     for (from, transitions) in automaton.states.iter().enumerate() {

@@ -95,8 +95,10 @@ impl Path {
             Ctl::ExistsGlobally(kept) => self.loop_start.is_some() && !along(kept).contains(&false),
             Ctl::ExistsPath(path) => {
                 let (atoms, length) = (path.shape().atoms(), self.states.len());
-                let truths = Vec::from_iter(atoms.iter().map(|&it| along(&cverify_model::Path::meaning(it, path.operands()))));
-                let atom = |atom, at: usize| atoms.iter().zip(&truths).any(|(&known, truth)| known == atom && truth[at]);
+                let truths =
+                    Vec::from_iter(atoms.iter().map(|&it| along(&cverify_model::Path::meaning(it, path.operands()))));
+                let atom =
+                    |atom, at: usize| atoms.iter().zip(&truths).any(|(&known, truth)| known == atom && truth[at]);
                 let stays = graph.interpreter.stutters(&self.states[length - 1]).then_some(length - 1);
                 (!path.shape().clone()).is_refuted_by_prefix(length, &atom)
                     || self.loop_start.or(stays).is_some_and(|start| path.shape().holds_on_lasso(length, start, &atom))

@@ -1,8 +1,8 @@
 //! Seeded random systems and queries over two-bit data.
 
 use cverify_model::{
-    Access, BinaryOp, Ctl, DeadEnds, Edge, Expr, Goal, LocationId, Ltl, Node, NodeKind, Path, Process, Query, Sort, System,
-    VarId,
+    Access, BinaryOp, Ctl, DeadEnds, Edge, Expr, Goal, LocationId, Ltl, Node, NodeKind, Path, Process, Query, Sort,
+    System, VarId,
 };
 use fastrand::Rng;
 

@@ -59,7 +59,8 @@ pub fn truth(graph: &Graph, formula: &Ctl) -> Vec<bool> {
         }
         Ctl::ExistsPath(path) => {
             let holds = |atom: Expr, state: usize| {
-                let operand = |leaf: Expr| (0..of.len()).find(|&it| Path::leaf(it) == leaf).map(|it| Expr::bool(of[it][state]));
+                let operand =
+                    |leaf: Expr| (0..of.len()).find(|&it| Path::leaf(it) == leaf).map(|it| Expr::bool(of[it][state]));
                 atom.substitute(operand).is_true()
             };
             Tableau::new(graph, &!path.shape().clone(), &holds).refuted()

@@ -192,8 +192,9 @@ impl<'a> Interpreter<'a> {
         if step.thread >= state.threads.len() || !self.may_step(state, step.thread) {
             return Err(IllegalMove::NotScheduled);
         }
-        let chosen = self.transitions(state, step.thread).find(|&(id, _)| id == step.transition);
-        let (_, transition) = chosen.ok_or(IllegalMove::Elsewhere)?;
+        let frame = state.threads[step.thread].stack.last().ok_or(IllegalMove::Elsewhere)?;
+        let chosen = self.model.procedures[frame.procedure].transitions.get(step.transition.index());
+        let transition = chosen.filter(|it| it.from == frame.location).ok_or(IllegalMove::Elsewhere)?;
         let fit = step.inputs.iter().zip(&transition.inputs).all(|(value, input)| value.has_sort(input.sort));
         if !fit || step.inputs.len() != transition.inputs.len() {
             return Err(IllegalMove::Inputs);

@@ -58,8 +58,12 @@ impl Path {
             Kind::Const(value) => Connective::Constant(value == 1),
             Kind::Symbol(operand) => Connective::Operand(operand as usize),
             Kind::Not(inner) => Connective::Not(Path::fold(inner, apply)),
-            Kind::Binary(BinaryOp::And, left, right) => Connective::And(Path::fold(left, apply), Path::fold(right, apply)),
-            Kind::Binary(BinaryOp::Or, left, right) => Connective::Or(Path::fold(left, apply), Path::fold(right, apply)),
+            Kind::Binary(BinaryOp::And, left, right) => {
+                Connective::And(Path::fold(left, apply), Path::fold(right, apply))
+            }
+            Kind::Binary(BinaryOp::Or, left, right) => {
+                Connective::Or(Path::fold(left, apply), Path::fold(right, apply))
+            }
             _ => unreachable!("formulas join their leaves with `!`, `&&` and `||` alone"),
         };
         apply(node)

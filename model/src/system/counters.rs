@@ -8,7 +8,7 @@ use crate::expr::signed;
 use crate::{BinaryOp, Expr, Kind, VarId};
 
 /// One edge of a counter system.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CounterRule {
     pub tests: BTreeMap<VarId, CounterTest>,
     /// What the edge adds. The tests keep every counter from falling below zero.
@@ -18,7 +18,7 @@ pub struct CounterRule {
 }
 
 /// `at_least <= counter < below`
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CounterTest {
     pub at_least: u64,
     pub below: Option<u64>,

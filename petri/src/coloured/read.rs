@@ -5,8 +5,9 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use cverify_model::text::TextError;
 use indexmap::IndexMap;
 use roxmltree::Node;
+use smallvec::smallvec;
 
-use super::term::{Atom, Bag, Colours, Condition, Sort, Term, TooLarge};
+use super::term::{Atom, Bag, Colour, Colours, Condition, Sort, Term, TooLarge};
 use super::{Arc, Colouring, Transition};
 use crate::net::ArcKind;
 use crate::tuning::MOST_COLOURS;
@@ -102,7 +103,7 @@ impl<'a, 'b> Reader<'a, 'b> {
                 let (set, mut names) = (self.colours.sets.len(), Vec::new());
                 for (position, member) in elements(node).enumerate() {
                     let id = attribute(member, "id")?;
-                    self.constants.insert(id, (vec![set], Bag::from([(vec![Atom { set, position }], 1)])));
+                    self.constants.insert(id, (vec![set], Bag::from([(smallvec![Atom { set, position }], 1)])));
                     names.push(member.attribute("name").unwrap_or(id).to_owned());
                 }
                 self.colours.sets.push(names);
@@ -197,7 +198,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     fn term(&mut self, node: Node<'a, 'b>) -> Read<(Sort, Term)> {
         let constant = |(sort, bag)| (sort, Term::Constant(bag));
         Ok(match name(node) {
-            "dotconstant" => constant((Sort::new(), Bag::from([(Vec::new(), 1)]))),
+            "dotconstant" => constant((Sort::new(), Bag::from([(Colour::new(), 1)]))),
             "empty" => constant((self.sort(first(node)?)?, Bag::new())),
             "all" => {
                 let sort = self.sort(first(node)?)?;
@@ -215,7 +216,7 @@ impl<'a, 'b> Reader<'a, 'b> {
                 };
                 let atom =
                     sort.first().and_then(atom).ok_or_else(|| error(node, format!("{value} is not in this range")))?;
-                constant((vec![atom.set], Bag::from([(vec![atom], 1)])))
+                constant((vec![atom.set], Bag::from([(smallvec![atom], 1)])))
             }
             "variable" => {
                 let (id, _) = self.declared(node, "refvariable", "variabledecl")?;
@@ -288,7 +289,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     fn tokens(&mut self, node: Node<'a, 'b>, label: &str, sort: &Sort, plain: u64) -> Read<Term> {
         match structure(node, label)? {
             Some(term) => self.term_of(term, sort),
-            None if sort.is_empty() || plain == 0 => Ok(Term::Constant(Bag::from([(Vec::new(), plain)]))),
+            None if sort.is_empty() || plain == 0 => Ok(Term::Constant(Bag::from([(Colour::new(), plain)]))),
             None => Err(error(node, format!("this <{}> needs an <{label}> with colours", name(node)))),
         }
     }

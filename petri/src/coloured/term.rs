@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::tuning::MOST_COLOURS;
 
 /// A member of a basic set of colours.
@@ -13,7 +15,7 @@ pub struct Atom {
 }
 
 /// A tuple, flattened. The plain token is the empty one.
-pub type Colour = Vec<Atom>;
+pub type Colour = SmallVec<[Atom; 3]>;
 /// The basic sets of a product.
 pub type Sort = Vec<usize>;
 pub type Bag = BTreeMap<Colour, u64>;
@@ -53,18 +55,51 @@ pub struct TooLarge;
 fn product(left: &Bag, right: &Bag) -> Result<Bag, TooLarge> {
     (left.len().saturating_mul(right.len()) <= MOST_COLOURS).then_some(()).ok_or(TooLarge)?;
     let pairs = left.iter().flat_map(|first| right.iter().map(move |second| (first, second)));
-    Ok(pairs.map(|(first, second)| ([&first.0[..], second.0].concat(), first.1.saturating_mul(*second.1))).collect())
+    Ok(pairs
+        .map(|(first, second)| (first.0.iter().chain(second.0).copied().collect(), first.1.saturating_mul(*second.1)))
+        .collect())
 }
 
 impl Colours {
     pub fn all(&self, sort: &Sort) -> Result<Bag, TooLarge> {
         let members =
-            |set: usize| (0..self.sets[set].len()).map(|position| (vec![Atom { set, position }], 1)).collect();
-        sort.iter().try_fold(Bag::from([(Vec::new(), 1)]), |all, &set| product(&all, &members(set)))
+            |set: usize| (0..self.sets[set].len()).map(|position| (smallvec![Atom { set, position }], 1)).collect();
+        sort.iter().try_fold(Bag::from([(Colour::new(), 1)]), |all, &set| product(&all, &members(set)))
     }
 
     pub fn name(&self, colour: &Colour) -> String {
         Vec::from_iter(colour.iter().map(|atom| &*self.sets[atom.set][atom.position])).join(",")
+    }
+
+    pub fn shifted(&self, Atom { set, position }: Atom, by: isize) -> Atom {
+        Atom { set, position: (position as isize + by).rem_euclid(self.sets[set].len() as isize) as usize }
+    }
+
+    /// The colour of a term that has one, and its tokens. That is most terms, and needs no bag.
+    pub fn single(&self, term: &Term, binding: &Binding) -> Option<(Colour, u64)> {
+        match term {
+            Term::Constant(bag) => bag.first_key_value().filter(|_| bag.len() == 1).map(|it| (it.0.clone(), *it.1)),
+            Term::Variable(variable) => Some((binding[*variable].clone(), 1)),
+            Term::Shift(term, by) => self
+                .single(term, binding)
+                .map(|it| (it.0.into_iter().map(|atom| self.shifted(atom, *by)).collect(), it.1)),
+            Term::Tuple(parts) => parts.iter().try_fold((Colour::new(), 1u64), |(mut colour, count), part| {
+                let (own, times) = self.single(part, binding)?;
+                colour.extend(own);
+                Some((colour, count.saturating_mul(times)))
+            }),
+            Term::Times(factor, term) => self.single(term, binding).map(|it| (it.0, it.1.saturating_mul(*factor))),
+            Term::Sum(_) | Term::Difference(..) => None,
+        }
+    }
+
+    /// Calls `visit` with each colour of the term and its tokens.
+    pub fn each(&self, term: &Term, binding: &Binding, mut visit: impl FnMut(Colour, u64)) -> Result<(), TooLarge> {
+        match self.single(term, binding) {
+            Some((colour, count)) => (count > 0).then(|| visit(colour, count)).unwrap_or(()),
+            None => self.bag(term, binding)?.into_iter().for_each(|(colour, count)| visit(colour, count)),
+        }
+        Ok(())
     }
 
     pub fn bag(&self, term: &Term, binding: &Binding) -> Result<Bag, TooLarge> {
@@ -72,10 +107,7 @@ impl Colours {
             Term::Constant(bag) => bag.clone(),
             Term::Variable(variable) => Bag::from([(binding[*variable].clone(), 1)]),
             Term::Shift(term, by) => {
-                let shifted = |&Atom { set, position }: &Atom| Atom {
-                    set,
-                    position: (position as isize + by).rem_euclid(self.sets[set].len() as isize) as usize,
-                };
+                let shifted = |&atom: &Atom| self.shifted(atom, *by);
                 self.bag(term, binding)?
                     .into_iter()
                     .map(|(colour, count)| (colour.iter().map(shifted).collect(), count))
@@ -83,7 +115,7 @@ impl Colours {
             }
             Term::Tuple(parts) => parts
                 .iter()
-                .try_fold(Bag::from([(Vec::new(), 1)]), |all, part| product(&all, &self.bag(part, binding)?))?,
+                .try_fold(Bag::from([(Colour::new(), 1)]), |all, part| product(&all, &self.bag(part, binding)?))?,
             Term::Times(factor, term) => self
                 .bag(term, binding)?
                 .into_iter()
@@ -115,7 +147,7 @@ impl Colours {
     pub fn holds(&self, condition: &Condition, binding: &Binding) -> Result<bool, TooLarge> {
         Ok(match condition {
             Condition::Compare(left, outcomes, right) => {
-                outcomes.contains(&self.bag(left, binding)?.cmp(&self.bag(right, binding)?))
+                outcomes.contains(&self.single(left, binding).cmp(&self.single(right, binding)))
             }
             Condition::Contains(whole, part) => {
                 let whole = self.bag(whole, binding)?;

@@ -3,5 +3,7 @@
 mod read;
 mod write;
 
-pub use read::read_pnml;
+#[cfg(test)]
+pub use read::read_expanding;
+pub use read::{read_net, read_pnml};
 pub use write::write_pnml;

@@ -6,8 +6,9 @@ use indexmap::IndexMap;
 use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
-use crate::coloured;
+use crate::coloured::{self, Coloured};
 use crate::net::{ArcKind, Net, Place, Transition};
+use crate::tuning::MOST_EXPANDED_ARCS;
 use crate::xml::{self, Read, attribute, elements, error, label, name, number};
 
 const COLOURED_TYPES: [&str; 3] = ["symmetricnet", "highlevelnet", "hlpng"];
@@ -34,7 +35,18 @@ struct Reader<'a, 'b> {
     lines: Vec<usize>,
 }
 
+/// A coloured net is expanded, or refused.
 pub fn read_pnml(text: &str) -> Result<Net, TextError> {
+    let (net, coloured) = read_net(text)?;
+    coloured.and_then(|coloured| coloured.refusal).map_or(Ok(net), Err)
+}
+
+/// For a coloured net, also how the result stands for it.
+pub fn read_net(text: &str) -> Result<(Net, Option<Coloured>), TextError> {
+    read_expanding(text, MOST_EXPANDED_ARCS)
+}
+
+pub fn read_expanding(text: &str, most_arcs: usize) -> Result<(Net, Option<Coloured>), TextError> {
     let document = xml::parse(text, "pnml")?;
     let mut nets = elements(document.root_element()).filter(|&node| name(node) == "net");
     let net = nets.next().ok_or_else(|| error(document.root_element(), "the file holds no <net>"))?;
@@ -56,13 +68,13 @@ pub fn read_pnml(text: &str) -> Result<Net, TextError> {
             return Err(error(reader.places[place], "a place of a coloured net cannot have a capacity"));
         }
         let colouring = coloured::read(net, &reader.places, &reader.transitions, &arcs)?;
-        return coloured::expand(&reader.finish(), &colouring);
+        return colouring.to_net(&reader.finish(), most_arcs).map(|(net, coloured)| (net, Some(coloured)));
     }
     for (node, kind, place, transition) in arcs {
         let weight = number(node, "inscription")?.or(number(node, "weight")?).unwrap_or(1);
         reader.net.transitions[transition].connect(kind, VarId::new(place), weight);
     }
-    Ok(reader.finish())
+    Ok((reader.finish(), None))
 }
 
 impl<'a, 'b> Reader<'a, 'b> {

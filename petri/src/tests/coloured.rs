@@ -6,7 +6,7 @@ const RANGE: &str = r#"<finiteintrange start="1" end="3"/>"#;
 const X: &str = r#"<variable refvariable="x"/>"#;
 const Y: &str = r#"<variable refvariable="y"/>"#;
 
-fn term(operator: &str, operands: &[&str]) -> String {
+pub(super) fn term(operator: &str, operands: &[&str]) -> String {
     let operands: String = operands.iter().map(|operand| format!("<subterm>{operand}</subterm>")).collect();
     format!("<{operator}>{operands}</{operator}>")
 }

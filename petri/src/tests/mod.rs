@@ -1,9 +1,11 @@
 mod coloured;
 mod random;
 mod reading;
+mod searches;
+mod symmetric;
 
 use cverify_checker::symbolic::StateSpace;
-use cverify_model::{Budget, Expr, Goal, VarId};
+use cverify_model::{Budget, Expr, Goal, Query, VarId};
 use num_bigint::BigUint;
 
 use crate::*;
@@ -28,6 +30,10 @@ fn net(tokens: &[u64], transitions: &[(&[u32], &[u32])]) -> Net {
 
 fn markings(net: &Net) -> BigUint {
     StateSpace::new(&net.to_system()).unwrap().count(Expr::bool(true), &Budget::default()).unwrap()
+}
+
+fn exclude(net: &Net, goal: Goal) -> Exclusion {
+    Equation::new(net, &Slack::default()).exclude(net.meets(goal), &Budget::default()).unwrap()
 }
 
 fn is_marked(net: &Net, place: u32) -> Expr {
@@ -67,9 +73,9 @@ fn a_place_that_inhibits_its_own_growth_is_bounded() {
 #[test]
 fn an_invariant_proves_mutual_exclusion_in_an_unbounded_net() {
     let net = net(&[1, 0, 0, 0], &[(&[], &[3]), (&[0, 3], &[1]), (&[0, 3], &[2]), (&[1], &[0]), (&[2], &[0])]);
-    let exclude = |bad| exclude(&net, Goal::State(bad), &Budget::default());
-    assert_eq!(exclude(is_marked(&net, 1).and(is_marked(&net, 2))), Ok(Exclusion::Proved { traps: 0 }));
-    assert_eq!(exclude(is_marked(&net, 1).and(is_marked(&net, 3))), Ok(Exclusion::Inconclusive));
+    let exclude = |bad| exclude(&net, Goal::State(bad));
+    assert_eq!(exclude(is_marked(&net, 1).and(is_marked(&net, 2))), Exclusion::Proved { traps: 0 });
+    assert!(matches!(exclude(is_marked(&net, 1).and(is_marked(&net, 3))), Exclusion::Solved(_)));
 }
 
 #[test]
@@ -77,21 +83,12 @@ fn a_trap_proves_what_the_equation_does_not() {
     // The equation does not see that a token has to stay behind for the one that leaves.
     let net = net(&[3, 0], &[(&[0, 0], &[0, 1])]);
     let emptied = Goal::State(!is_marked(&net, 0));
-    assert_eq!(exclude(&net, emptied, &Budget::default()), Ok(Exclusion::Proved { traps: 1 }));
+    assert_eq!(exclude(&net, emptied), Exclusion::Proved { traps: 1 });
 }
 
 #[test]
 fn a_chain_shrinks_to_one_transition_and_the_unrelated_goes() {
     let net = net(&[1, 0, 0, 0, 1], &[(&[0], &[1]), (&[1], &[2]), (&[2], &[3]), (&[4], &[4])]);
-    let reduced = reduce(&net, Goal::State(is_marked(&net, 3)), &Budget::default()).unwrap();
+    let reduced = reduce(&net, &Query::Safety(Goal::State(is_marked(&net, 3))), &Budget::default()).unwrap();
     assert_eq!((reduced.net.places.len(), reduced.net.transitions.len()), (2, 1));
-}
-
-#[test]
-fn merged_effects_fit_a_narrowed_place() {
-    // The first two transitions become one that gives two tokens to p2, which two bits would read as -2.
-    let net = net(&[1, 0, 0, 0], &[(&[0], &[1, 2]), (&[1], &[2]), (&[2], &[3])]);
-    let narrow = net.narrowed(&[1, 1, 2, 2]);
-    let reduced = reduce(&narrow, Goal::State(is_marked(&narrow, 3)), &Budget::default()).unwrap();
-    assert_eq!(markings(&reduced.net), 4u8.into());
 }

@@ -1,16 +1,16 @@
 //! Every method against the naive evaluator, on random nets.
 
 use cverify_checker::symbolic::StateSpace;
-use cverify_checker::testing::{self, Case, random_ctl, random_ltl};
+use cverify_checker::testing::{self, Case, random_ctl, random_ltl, random_starred};
 use cverify_model::{BinaryOp, Budget, Expr, Goal, Query, System, VarId};
 use fastrand::Rng;
 
-use super::markings;
+use super::{exclude, markings};
 use crate::*;
 
-const MOST_MARKINGS: usize = 150;
+pub(super) const MOST_MARKINGS: usize = 150;
 
-fn random_net(rng: &mut Rng) -> Net {
+pub(super) fn random_net(rng: &mut Rng) -> Net {
     loop {
         let place = |number| Place::new(format!("p{number}"), [0, 0, 0, 1, 1, 3][rng.usize(..6)]);
         let mut net = Net { name: "net".into(), places: (0..7).map(place).collect(), ..Net::default() };
@@ -32,7 +32,7 @@ fn random_net(rng: &mut Rng) -> Net {
     }
 }
 
-fn random_atom(rng: &mut Rng, net: &Net) -> Expr {
+pub(super) fn random_atom(rng: &mut Rng, net: &Net) -> Expr {
     let [first, second] = [(); 2].map(|()| net.tokens(VarId(rng.u32(..7))));
     let constant = Expr::bits(rng.u128(..4), 64);
     match rng.u8(..7) {
@@ -45,7 +45,7 @@ fn random_atom(rng: &mut Rng, net: &Net) -> Expr {
     }
 }
 
-fn case(seed: u64, system: System, query: Query) -> Case {
+pub(super) fn case(seed: u64, system: System, query: Query) -> Case {
     Case { seed, holds: testing::holds(&system, &query, MOST_MARKINGS).unwrap(), system, query }
 }
 
@@ -61,6 +61,7 @@ fn saturation_decides_ctl_and_ltl_on_one_state_space() {
         let mut queries = vec![Query::Safety(Goal::Deadlock), Query::Safety(Goal::State(atoms[0].and(atoms[1])))];
         for _ in 0..3 {
             queries.push(Query::Ctl(random_ctl(rng, &atoms, 3, true)));
+            queries.push(Query::Ctl(random_starred(rng, &atoms, 2, seed % 4 != 0)));
             queries.push(Query::Ltl(random_ltl(rng, &atoms, 3, true)));
         }
         for query in queries {
@@ -78,11 +79,11 @@ fn reduction_and_the_state_equation_keep_safety() {
         let net = random_net(rng);
         let goal = if seed % 3 == 0 { Goal::Deadlock } else { Goal::State(random_atom(rng, &net)) };
         let case = case(seed, net.to_system(), Query::Safety(goal));
-        let reduced = reduce(&net, goal, budget).unwrap();
-        let outcome = StateSpace::new(&reduced.net.to_system()).unwrap().check(&Query::Safety(reduced.goal), budget);
-        case.assert_decided(&outcome.map_run(|run| reduced.expand(run)));
+        let reduced = reduce(&net, &case.query, budget).unwrap();
+        let outcome = StateSpace::new(&reduced.net.to_system()).unwrap().check(&reduced.query, budget);
+        case.assert_decided(&outcome.map_run(|run| reduced.expand(&net, run)));
         shrunk += usize::from(reduced.net.transitions.len() < net.transitions.len());
-        if exclude(&net, goal, budget).unwrap() != Exclusion::Inconclusive {
+        if matches!(exclude(&net, goal), Exclusion::Proved { .. }) {
             assert!(case.holds, "{case}");
             proved += 1;
         }
@@ -152,7 +153,7 @@ fn any_text_gives_a_net_or_an_error_with_its_place() {
 }
 
 /// Three automata of three states, with transitions that move one or two of them.
-fn random_safe_net(rng: &mut Rng) -> Net {
+pub(super) fn random_safe_net(rng: &mut Rng) -> Net {
     let places = (0..9).map(|number| Place::new(format!("p{number}"), u64::from(number % 3 == 0))).collect();
     let transition = |number| {
         let (mut transition, first) = (Transition::new(format!("t{number}")), rng.u32(..3));

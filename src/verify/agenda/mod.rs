@@ -165,6 +165,10 @@ impl<'a> Agenda<'a> {
         self.follow_up(goal, whole)
     }
 
+    pub fn job(&self, goal: usize) -> &Job {
+        &self.goals[goal].job
+    }
+
     /// The jobs of the goals that are of interest.
     pub fn jobs(&self) -> Vec<Arc<Job>> {
         (0..self.goals.count())

@@ -148,6 +148,30 @@ pub fn judge(job: &Job, subject: Subject, outcome: Outcome, method: &'static str
     Finding { explanation, statistics, rounds, is_from_every_start, ..finding }
 }
 
+/// For a run of one net out of many: with some number of tokens, or with just the bindings that the run fires.
+pub fn judge_instance(
+    job: &Job,
+    net: &Net,
+    atoms: &[Expr],
+    outcome: Outcome,
+    method: &'static str,
+    budget: &Budget,
+) -> Finding {
+    let mut model = Model { properties: job.model.properties.clone(), ..net.to_model(&job.model.files[0]) };
+    model.variables.iter_mut().zip(&job.model.variables).for_each(|(own, known)| own.hidden = known.hidden);
+    let has_every_transition = job.shared.net.as_ref().is_some_and(|shared| shared.is_expanded());
+    let instance = Job::new(&model.into(), job.question.clone(), &job.options, &job.shared);
+    let mut finding = judge(&instance, Subject::Net(net, atoms), outcome, method, budget);
+    // The search alone says which other bindings are enabled.
+    finding.ruling.basis.iter_mut().for_each(|basis| basis.is_checked &= has_every_transition);
+    if let Some((found, explanation)) =
+        finding.trace.as_mut().and_then(|it| it.finding.as_mut()).zip(finding.explanation.as_ref())
+    {
+        *found = format!("{found}; {explanation}");
+    }
+    finding
+}
+
 pub fn judge_summaries(Summaries { horn, solution, round }: Summaries, budget: &Budget) -> Finding {
     let proved = || Finding { rounds: vec![round], ..ruled(true, "summaries", true) };
     unless_rejected(check_solution(&horn, &solution, budget), proved)

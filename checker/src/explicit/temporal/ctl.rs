@@ -115,9 +115,9 @@ impl Labeller {
                 Ctl::And(..) => of(0) & of(1),
                 Ctl::Or(..) => of(0) | of(1),
                 Ctl::ExistsNext(_) => states_where(count, |at| is_open(at) || step_into(space, at, of(0)).is_some()),
-                Ctl::ExistsUntil(..) => {
-                    self.predecessors.spread_back(|at| of(0)[at], &states_where(count, |at| is_open(at) && of(0)[at as usize]) | of(1))
-                }
+                Ctl::ExistsUntil(..) => self
+                    .predecessors
+                    .spread_back(|at| of(0)[at], &states_where(count, |at| is_open(at) && of(0)[at as usize]) | of(1)),
                 Ctl::ExistsGlobally(_) => {
                     let cycles = cycles_within(space, of(0))?;
                     let lasts = |at| (is_open(at) && of(0)[at as usize]) || cycles.iter().any(|it| it.contains(at));

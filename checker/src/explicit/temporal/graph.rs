@@ -163,7 +163,8 @@ impl Predecessors {
         let mut pending: Vec<usize> = reached.ones().collect();
         while let Some(to) = pending.pop() {
             let before = &self.sources[self.entries[to] as usize..self.entries[to + 1] as usize];
-            pending.extend(before.iter().map(|&from| from as usize).filter(|&from| through(from) && !reached.put(from)));
+            pending
+                .extend(before.iter().map(|&from| from as usize).filter(|&from| through(from) && !reached.put(from)));
         }
         reached
     }

@@ -55,8 +55,14 @@ impl<'a> Runs<'a> {
 
     fn cycles(&self) -> Result<Vec<Cycles<'_>>, GiveUp> {
         let count = self.space.states.len();
-        let marks = move |from, arc: Arc| Some(self.automaton.states[(from / count) as usize][arc.transition as usize].marks);
-        Ok(self.space.fair_cycles(&self.graph, self.nodes, move |node| node % count, (self.automaton.all_marks(), marks))?)
+        let marks =
+            move |from, arc: Arc| Some(self.automaton.states[(from / count) as usize][arc.transition as usize].marks);
+        Ok(self.space.fair_cycles(
+            &self.graph,
+            self.nodes,
+            move |node| node % count,
+            (self.automaton.all_marks(), marks),
+        )?)
     }
 
     /// The states from which one starts, if a state that `is_open` may lead anywhere.
@@ -75,8 +81,11 @@ impl<'a> Runs<'a> {
         let (cycles, count) = (self.cycles()?, self.space.states.len());
         let cycle_at = |node| cycles.iter().find(|it| it.contains(node)).filter(|_| !self.shown[node as usize]);
         let is_end = |node| self.shown[node as usize] || cycle_at(node).is_some();
-        let (stem, end) = self.graph.path_to(state..state + 1, |_| true, is_end).expect("a label has a run that shows it");
-        let project = |path: Path| path.into_iter().map(|(from, arc)| (from % count, Arc { to: arc.to % count, ..arc })).collect();
+        let (stem, end) =
+            self.graph.path_to(state..state + 1, |_| true, is_end).expect("a label has a run that shows it");
+        let project = |path: Path| {
+            path.into_iter().map(|(from, arc)| (from % count, Arc { to: arc.to % count, ..arc })).collect()
+        };
         Ok((project(stem), project(cycle_at(end).map_or(Path::new(), |it| it.cycle(end)))))
     }
 }

@@ -69,6 +69,14 @@ fn ctl_agrees_with_the_naive_answer() {
 }
 
 #[test]
+fn ctl_star_agrees_with_the_naive_answer() {
+    for seed in seeds(100) {
+        let case = Case::random(seed, Logic::Starred, &Shape { inexact_fairness: true, ..Shape::default() });
+        combinations().take(2).for_each(|reductions| assert_right(&case, reductions));
+    }
+}
+
+#[test]
 fn random_runs_are_real_and_find_most_shallow_faults() {
     let (mut faulty, mut found) = (0, 0);
     for case in seeds(40).map(|seed| Case::random(seed, Logic::Safety, &Shape::default())) {

@@ -23,6 +23,11 @@ fn random_ctl_queries() {
 }
 
 #[test]
+fn random_ctl_star_queries() {
+    agrees_with_the_naive_evaluator(Logic::Starred);
+}
+
+#[test]
 fn random_ltl_queries() {
     agrees_with_the_naive_evaluator(Logic::Ltl);
 }

@@ -68,7 +68,9 @@ impl<'a> Parser<'a> {
     fn misplaced(&self, its_logic: Logic) -> TextError {
         let advice = match (self.logic, its_logic) {
             (Logic::State, _) => "is temporal, but this must be a condition on one state",
-            (_, Logic::Ltl) => "is LTL's: give the formula as LTL, or put `A` or `E` before it, as in `AG` and `A[p U q]`",
+            (_, Logic::Ltl) => {
+                "is LTL's: give the formula as LTL, or put `A` or `E` before it, as in `AG` and `A[p U q]`"
+            }
             _ => "is CTL's, and cannot stand in LTL or beside a pattern",
         };
         self.error(format!("`{}` {advice}", self.peek().text))
@@ -157,7 +159,8 @@ impl<'a> Parser<'a> {
 
     fn prefix(&mut self) -> Parsed {
         let (start, first) = (self.position, self.peek());
-        if matches!(first.text, "A" | "E") && self.encloses(start + 1, "U", Role::Boundary) && self.logic != Logic::Ltl {
+        if matches!(first.text, "A" | "E") && self.encloses(start + 1, "U", Role::Boundary) && self.logic != Logic::Ltl
+        {
             return self.quantified_until();
         }
         if first.role == Role::Temporal {

@@ -31,6 +31,10 @@ fn operators_bind_as_documented() {
         (Logic::Ctl, "AF p && q", "(AF p) && q"),
         (Logic::Ctl, "AGEF !p", "AG (EF (!p))"),
         (Logic::Ctl, "A[p && q U r || EX s]", "A[(p && q) U (r || (EX s))]"),
+        (Logic::Ctl, "A (F G p) || AG EF q", "(A F G p) || (A G E F q)"),
+        (Logic::Ctl, "AGF p && E[G q && F r]", "(A (G (F p))) && (E ((G q) && (F r)))"),
+        (Logic::Ctl, "E(F p && q U r U s)", "E[((F p) && q) U (r U s)]"),
+        (Logic::Ctl, "A !F p || E p", "AG !p || p"),
         (Logic::Ltl, "p U q U r", "p U (q U r)"),
         (Logic::Ltl, "G p U q && r", "((G p) U q) && r"),
         (Logic::Ltl, "F p || q && r -> s <-> X p", "(((F p) || (q && r)) -> s) <-> (X p)"),
@@ -41,6 +45,17 @@ fn operators_bind_as_documented() {
         assert_eq!(property(bare, logic).specification, property(bracketed, logic).specification, "{bare}");
     }
     assert_eq!(ltl("p U !q"), Ltl::Atom(variable("p")).until(Ltl::Atom(!variable("q"))));
+}
+
+#[test]
+fn a_printed_formula_of_ctl_star_reads_back() {
+    let variables = NAMES.map(|name| Variable::new(name, Sort::Bool, crate::Scope::Global));
+    for text in ["A F G p", "E (G F p && F AG q)", "E ((p && q U r) || X X s)", "A (F EX p -> (q R E G F r))"] {
+        let Specification::Ctl(formula) = property(text, Logic::Ctl).specification else { unreachable!() };
+        let printed = Printer::new(&variables).ctl(&formula);
+        assert!(formula.is_starred(), "{text}");
+        assert_eq!(property(&printed, Logic::Ctl).specification, Specification::Ctl(formula), "{printed}");
+    }
 }
 
 #[test]
@@ -74,7 +89,8 @@ fn errors_have_their_offset() {
     let cases = [
         (Logic::Ctl, "AG (p &&", 3, "never closed"),
         (Logic::Ctl, "AG p &&", 7, "the formula ends"),
-        (Logic::Ctl, "AG F p", 3, "LTL's"),
+        (Logic::Ctl, "AG p && F q", 8, "LTL's"),
+        (Logic::Ltl, "G E (F p)", 2, "CTL's"),
         (Logic::Ctl, "p U q", 2, "LTL's"),
         (Logic::Ltl, "G EF p", 2, "CTL's"),
         (Logic::Ltl, "1 + (F p) > 0", 5, "inside an expression"),
