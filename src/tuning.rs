@@ -42,11 +42,15 @@ pub const FIRST_NET_ROUND: u64 = 15_000;
 pub const NET_WORK_IN_TURNS: u64 = 300_000;
 /// The turns of a whole net's state equation at one condition, before the net is reduced for it.
 pub const TRIES_BEFORE_REDUCING: u32 = 1;
+/// To put a step of a trace into a report.
+pub const TIME_PER_SHOWN_STEP: Duration = Duration::from_micros(4);
 /// What counting classes of markings may take once the markings are counted.
 pub const WORK_FOR_CLASSES: u64 = 3_000_000;
 /// For the bound of a sum of tokens: the numbers that one round asks about, and the search for places without any.
 pub const BOUNDS_ASKED_AT_ONCE: u64 = 5;
-pub const WORK_FOR_UNBOUNDED_PLACES: u64 = 200_000;
+pub const WORK_FOR_UNBOUNDED_PLACES: u64 = 50_000;
+/// The random runs that must pass none of those numbers before proofs are tried.
+pub const WORK_FOR_HIGHER_BOUNDS: u64 = 40_000;
 /// More racing variables than this are not given up.
 pub const MOST_RACES: usize = 3;
 /// The work of each engine on the search for one more site.

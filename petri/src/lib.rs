@@ -45,5 +45,6 @@ pub use pnml::{read_net, read_pnml, write_pnml};
 pub use program::control_net;
 pub use reduce::{Reduced, reduce};
 pub use symmetry::Group;
+pub use tuning::{ARCS_WORTH_EXPANDING, MOST_EXPANDED_ARCS};
 pub use unfolding::{NoPrefix, Prefix, unfold};
 pub use walk::{Sighting, Walker};

@@ -13,6 +13,8 @@ pub const LONGEST_SEQUENCE: usize = 256;
 pub const MOST_EXPANDED_ARCS: usize = 1_000_000;
 pub const MOST_COLOURS: usize = 1_000_000;
 pub const MOST_EXPANSION_WORK: u64 = 30_000_000;
+/// Past so many arcs, a search that finds bindings as it goes decides more than the engines do on the expansion.
+pub const ARCS_WORTH_EXPANDING: usize = 100_000;
 /// The most conditions of an unfolding. Which of them are concurrent then takes 400 MB.
 pub const MOST_CONDITIONS: usize = 80_000;
 /// A tick is about ten nanoseconds of the token game, and a try is one colour or test of a binding.
@@ -40,3 +42,5 @@ pub const WORK_PER_AUTOMATON: u64 = 200_000;
 /// For finding the places that stay bounded with any number of tokens.
 pub const WORK_FOR_THRESHOLDS: u64 = 20_000;
 pub const MOST_PARAMETERISED_MARKINGS: usize = 1_000_000;
+/// In nodes. A larger conjunction has a gate of its own, which the conditions that contain it share.
+pub const LARGEST_INLINED: u32 = 400;

@@ -25,7 +25,8 @@ pub struct Arguments {
 
 pub fn run(Arguments { format, input, limits }: Arguments) -> Result<Status> {
     let found = limits.supervise(&limits.budget(), move |budget| {
-        let loaded = load(&Input { asks_bounds: true, takes_origin: true, ..input.input(budget) })?;
+        let loaded =
+            load(&Input { asks_bounds: true, takes_origin: true, prefers_skeleton: true, ..input.input(budget) })?;
         Ok(bounds(&loaded, &Options { abandons_threads: true, ..Options::default() }, budget)?)
     })?;
     let line = |bound @ Bound { name, at_least, .. }: &Bound| match bound.at_most {

@@ -207,7 +207,8 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         || early.fresh_text(),
         move |budget| {
             budget.report("reading the input");
-            let mut input = Input { takes_origin, ..input.input_for_its_properties(budget) };
+            let prefers_skeleton = options.engine == Engine::Auto && options.compare.is_none();
+            let mut input = Input { takes_origin, prefers_skeleton, ..input.input_for_its_properties(budget) };
             if Litmus::is_in(&input) {
                 let litmus = Litmus::read(&input)?;
                 slot.get_or_init(|| Loaded { model: litmus.model.clone(), ..Loaded::default() });

@@ -58,6 +58,8 @@ pub struct Input {
     pub tokens: Vec<Tokens>,
     /// The caller heeds [`Loaded::origin`], so the model need not say everything about a net.
     pub takes_origin: bool,
+    /// With that: it can do without a coloured net's expansion, which is then made only if it is small or the statements need it.
+    pub prefers_skeleton: bool,
     /// Whether the scheduler is weakly fair. By default it is for C.
     pub weak_fairness: Option<bool>,
     /// Conditions on a state to read besides the properties, as hints for abstraction.

@@ -7,7 +7,9 @@ use std::str::FromStr;
 use cverify_frontend::Translation;
 use cverify_model::text::TextError;
 use cverify_model::{Check, Ctl, Expr, Model, Property, Specification, VarId};
-use cverify_petri::{MOST_TOKENS, Net, Vocabulary, read_bounds, read_net, read_properties};
+use cverify_petri::{
+    ARCS_WORTH_EXPANDING, MOST_EXPANDED_ARCS, MOST_TOKENS, Net, Vocabulary, read_bounds, read_net, read_properties,
+};
 
 use super::{Fragment, Input, InputError, Language, LoadError, Statement};
 use crate::nets::Origin;
@@ -50,7 +52,11 @@ pub struct Extras {
 }
 
 pub fn read(path: &Path, input: &Input) -> Result<(NetFile, Extras), InputError> {
-    let (mut net, coloured) = InputError::parse_file(path, read_xml, |text| match read_net(text)? {
+    let needs_expansion =
+        |it: &Statement| it.text().contains('`') || matches!(it, Statement::Fair(_) | Statement::Fluent(_));
+    let is_lazy = input.takes_origin && input.prefers_skeleton && !input.statements.iter().any(needs_expansion);
+    let most_arcs = if is_lazy { ARCS_WORTH_EXPANDING } else { MOST_EXPANDED_ARCS };
+    let (mut net, coloured) = InputError::parse_file(path, read_xml, |text| match read_net(text, most_arcs)? {
         (_, Some(coloured)) if coloured.refusal.is_some() && !input.takes_origin => {
             Err(coloured.refusal.expect("it is there"))
         }

@@ -1,11 +1,13 @@
-//! The most tokens that some places hold together, from a few rounds of asking whether they stay below a number.
+//! The most tokens that some places hold together, from random runs and then from rounds of asking whether they
+//! stay below a number.
 
 use cverify_model::{Budget, Ctl, Expr, Model, Property, Specification};
-use cverify_petri::{MOST_TOKENS, Net, cover};
+use cverify_petri::{MOST_TOKENS, Net, Sighting, Walker, cover};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::load::Loaded;
-use crate::tuning::{BOUNDS_ASKED_AT_ONCE, WORK_FOR_UNBOUNDED_PLACES};
+use crate::tuning::{BOUNDS_ASKED_AT_ONCE, WORK_FOR_HIGHER_BOUNDS, WORK_FOR_UNBOUNDED_PLACES};
 use crate::verify::{InternalError, Options, Verdict, share, verify_net};
 
 #[derive(Clone, Debug, Serialize)]
@@ -42,8 +44,9 @@ pub fn bounds(
     options: &Options,
     budget: &Budget,
 ) -> Result<Vec<Bound>, InternalError> {
-    let net = Net::of_model(model).filter(|_| origin.is_exact());
-    let coverage = net.map(|net| cover(&net, &budget.with_work(WORK_FOR_UNBOUNDED_PLACES))).unwrap_or_default();
+    let Some(net) = Net::of_model(model) else { return Ok(Vec::new()) };
+    let coverage =
+        origin.is_exact().then(|| cover(&net, &budget.with_work(WORK_FOR_UNBOUNDED_PLACES))).unwrap_or_default();
     let is_unbounded = |place| {
         coverage.pump.as_ref().is_some_and(|pump| pump.place == place)
             || coverage.complete.as_ref().is_some_and(|it| it.0[place].is_none())
@@ -55,18 +58,35 @@ pub fn bounds(
         unbounded: sum.variables().into_iter().any(|place| origin.growing.contains(&place) || is_unbounded(place)),
     };
     let mut bounds = Vec::from_iter(sums.iter().map(first));
-    let mut parts = 8;
+    let exceeds = |&(number, guess): &(usize, u64)| Expr::bits(guess.into(), 64).slt(sums[number].1);
+    let mut walks = 1..;
+    // Each number that a run passes gives the next runs a higher one to aim at.
     while budget.check().is_ok() {
-        let open = bounds.iter().enumerate().filter(|(_, bound)| !bound.is_known());
-        let asked =
-            Vec::from_iter(open.flat_map(|(number, bound)| bound.guesses().into_iter().map(move |it| (number, it))));
-        let property = |&(number, guess): &(usize, u64)| {
-            let stays_below = Ctl::Atom(sums[number].1.sle(Expr::bits(guess.into(), 64))).ag();
-            Property::new(format!("{number}: {guess}"), Specification::Ctl(stays_below))
+        let asked = questions(&bounds, usize::MAX);
+        let conditions = Vec::from_iter(asked.iter().map(|it| (exceeds(it), false)));
+        let (Ok(mut walker), turn) =
+            (Walker::new(&net, origin.rules(), &conditions), budget.with_work(WORK_FOR_HIGHER_BOUNDS))
+        else {
+            break;
         };
+        _ = walks.find(|&number| walker.is_done() || walker.walk(number, &turn).is_err());
+        let passed = FxHashSet::from_iter(
+            walker.sightings.iter().filter(|it| matches!(it.1, Sighting::Reached(_))).map(|it| it.0),
+        );
+        for &(number, guess) in asked.iter().filter(|it| passed.contains(&exceeds(it))) {
+            bounds[number].at_least = guess + 1;
+        }
+        if passed.is_empty() {
+            break;
+        }
+    }
+    // The highest count that they have seen is most often the bound.
+    for is_wide in (0..).map(|round| round > 0).take_while(|_| budget.check().is_ok()) {
+        let asked = questions(&bounds, if is_wide { usize::MAX } else { 1 });
+        let property = |it| Property::new(format!("{it:?}"), Specification::Ctl(Ctl::Atom(!exceeds(it)).ag()));
         let model = Model { properties: asked.iter().map(property).collect(), ..model.clone() };
         // One hard number must not keep the others from being asked about.
-        let decisions = verify_net(&model, origin, options, &share(budget, parts))?;
+        let decisions = verify_net(&model, origin, options, &share(budget, 2))?;
         for (&(number, guess), decision) in asked.iter().zip(&decisions) {
             let bound = &mut bounds[number];
             match decision.verdict {
@@ -75,11 +95,15 @@ pub fn bounds(
                 Verdict::Unknown(_) => {}
             }
         }
-        if decisions.iter().all(|decision| matches!(decision.verdict, Verdict::Unknown(_)))
-            && std::mem::replace(&mut parts, 1) == 1
-        {
+        if is_wide && decisions.iter().all(|decision| matches!(decision.verdict, Verdict::Unknown(_))) {
             break;
         }
     }
     Ok(bounds)
+}
+
+/// The number of each open bound, with each of its first so many guesses.
+fn questions(bounds: &[Bound], most: usize) -> Vec<(usize, u64)> {
+    let open = bounds.iter().enumerate().filter(|(_, bound)| !bound.is_known());
+    open.flat_map(|(number, bound)| bound.guesses().into_iter().take(most).map(move |guess| (number, guess))).collect()
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use cverify_checker::symbolic::StateSpace;
 use cverify_model::{Budget, Stop, System, VarId};
-use cverify_petri::{Coloured, Coverage, Net, cover, structural_bounds};
+use cverify_petri::{Coloured, Coverage, Net, Rules, cover, structural_bounds};
 
 use crate::tuning::FIRST_NET_ROUND;
 
@@ -26,6 +26,10 @@ impl Origin {
     /// The colours, if the model is only their skeleton.
     pub fn unexpanded(&self) -> Option<&Coloured> {
         self.coloured.as_deref().filter(|coloured| coloured.refusal.is_some())
+    }
+
+    pub fn rules(&self) -> Rules<'_> {
+        self.unexpanded().map_or(Rules::Plain, Rules::Coloured)
     }
 
     /// Whether the model has just the runs of the net.

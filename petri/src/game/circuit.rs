@@ -12,6 +12,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::net::Net;
+use crate::tuning::LARGEST_INLINED;
 
 /// With at most `u32::MAX` tokens on a place, sums of such weights fit an `i64`.
 const MOST_WEIGHT: i128 = 1 << 30;
@@ -101,7 +102,9 @@ impl<'a> Circuit<'a> {
                 let (mut pending, mut inputs) = (vec![condition], Vec::new());
                 while let Some(part) = pending.pop() {
                     match part.kind() {
-                        Kind::Binary(own, left, right) if own == op && !self.compiled.contains_key(&part) => {
+                        Kind::Binary(own, left, right)
+                            if own == op && (part == condition || part.size() <= LARGEST_INLINED) =>
+                        {
                             pending.extend([left, right])
                         }
                         _ => inputs.push(self.compile(part)?.being(op == BinaryOp::And)),

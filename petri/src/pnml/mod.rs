@@ -3,7 +3,5 @@
 mod read;
 mod write;
 
-#[cfg(test)]
-pub use read::read_expanding;
 pub use read::{read_net, read_pnml};
 pub use write::write_pnml;

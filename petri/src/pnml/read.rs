@@ -37,16 +37,12 @@ struct Reader<'a, 'b> {
 
 /// A coloured net is expanded, or refused.
 pub fn read_pnml(text: &str) -> Result<Net, TextError> {
-    let (net, coloured) = read_net(text)?;
+    let (net, coloured) = read_net(text, MOST_EXPANDED_ARCS)?;
     coloured.and_then(|coloured| coloured.refusal).map_or(Ok(net), Err)
 }
 
-/// For a coloured net, also how the result stands for it.
-pub fn read_net(text: &str) -> Result<(Net, Option<Coloured>), TextError> {
-    read_expanding(text, MOST_EXPANDED_ARCS)
-}
-
-pub fn read_expanding(text: &str, most_arcs: usize) -> Result<(Net, Option<Coloured>), TextError> {
+/// For a coloured net, also how the result stands for it: it is the skeleton if the expansion has more than so many arcs.
+pub fn read_net(text: &str, most_arcs: usize) -> Result<(Net, Option<Coloured>), TextError> {
     let document = xml::parse(text, "pnml")?;
     let mut nets = elements(document.root_element()).filter(|&node| name(node) == "net");
     let net = nets.next().ok_or_else(|| error(document.root_element(), "the file holds no <net>"))?;

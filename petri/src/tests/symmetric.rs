@@ -83,7 +83,7 @@ fn random_nets(count: u64) -> impl Iterator<Item = (u64, String, Net, Arc<Colour
         let rng = &mut Rng::with_seed(seed);
         loop {
             let text = random_text(rng);
-            let (net, coloured) = read_net(&text).unwrap();
+            let (net, coloured) = read_net(&text, MOST_EXPANDED_ARCS).unwrap();
             let mut census = Census::new(&net, None).unwrap();
             if census.finish(&Budget::default().with_work(400)).is_ok() && (8..MOST_MARKINGS).contains(&census.classes)
             {
@@ -139,7 +139,7 @@ fn the_classes_of_graphs_are_their_shapes() {
     let (pair, back) = (term("tuple", &[X, Y]), term("tuple", &[Y, X]));
     let join = transition("join", Some(term("inequality", &[X, Y])), &[(3, false, pair), (3, false, back)]);
     let markings = [String::new(), String::new(), String::new(), term("tuple", &[ALL, ALL])];
-    let (net, coloured) = read_net(&text(6, markings, &join)).unwrap();
+    let (net, coloured) = read_net(&text(6, markings, &join), MOST_EXPANDED_ARCS).unwrap();
     let group = Group::of(&net, &coloured.unwrap().into(), &[], &Budget::default()).unwrap();
     let mut census = Census::new(&net, group.as_ref()).unwrap();
     census.finish(&Budget::default()).unwrap();
@@ -150,7 +150,7 @@ fn the_classes_of_graphs_are_their_shapes() {
 fn a_net_that_is_not_expanded_has_the_same_answers() {
     let (mut proved, budget) = (0, &Budget::default());
     for (seed, text, net, coloured, _) in random_nets(60) {
-        let (skeleton, unexpanded) = pnml::read_expanding(&text, 0).unwrap();
+        let (skeleton, unexpanded) = read_net(&text, 0).unwrap();
         let unexpanded = unexpanded.filter(|it| it.refusal.is_some()).unwrap();
         for (query, own) in queries(seed, &net).into_iter().zip(queries(seed, &skeleton)) {
             let case = case(seed, &net, query);

@@ -165,6 +165,14 @@ impl<'a> Agenda<'a> {
         self.follow_up(goal, whole)
     }
 
+    /// In the traces of all goals.
+    pub fn shown_steps(&self) -> usize {
+        (0..self.goals.count())
+            .filter_map(|goal| self.goals[goal].finding.trace.as_ref())
+            .map(|it| it.steps.len())
+            .sum()
+    }
+
     pub fn job(&self, goal: usize) -> &Job {
         &self.goals[goal].job
     }

@@ -58,7 +58,7 @@ impl Diagrams<'_> {
                 if known.is_fair(query) {
                     return Ok(Outcome::unknown("reduction does not keep fairness"));
                 }
-                share.spend(4 * known.size())?;
+                share.spend(4 * known.size)?;
                 let reduced = known.reduced(query, &known.simplified(query).query)?;
                 if !is_forced && 4 * reduced.net.places.len() > 3 * known.net.places.len() {
                     // It may shrink further once more is known.

@@ -98,7 +98,7 @@ impl Settler<'_> {
 
     /// Gives the condition a turn, and returns the work of that.
     fn advance(&mut self, condition: Expr, wish: Wish, attempt: &mut Attempt, budget: &Budget) -> u64 {
-        let first = FIRST_NET_ROUND + if attempt.method == Method::Skeleton { 0 } else { 20 * self.known.size() };
+        let first = FIRST_NET_ROUND + if attempt.method == Method::Skeleton { 0 } else { 20 * self.known.size };
         let share = budget.with_work((first + u64::from(wish.simpler.size())) << attempt.failures.min(30));
         let settled = self.settle(condition, wish, attempt, &share);
         tracing::debug!(method = ?attempt.method, wish.is_part, size = wish.simpler.size(), work = share.spent(), settled = ?settled.as_ref().map(|it| it.as_ref().map(|it| matches!(it, Sighting::Never))));
@@ -142,7 +142,7 @@ impl Settler<'_> {
             (method, _) => {
                 if attempt.reduced.as_ref().is_none_or(|it| it.0 != simpler) {
                     let goal = if simpler == known.board().facts.dead { Goal::Deadlock } else { Goal::State(simpler) };
-                    _ = budget.spend(4 * known.size());
+                    _ = budget.spend(4 * known.size);
                     attempt.reduced = Some((simpler, reduce(net, &Query::Safety(goal), &known.budget)?));
                 }
                 let Some((_, reduced @ Reduced { net, query: query @ Query::Safety(goal), .. })) = &attempt.reduced

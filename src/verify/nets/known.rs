@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cverify_checker::symbolic::NO_SHORT_RUN;
 use cverify_model::{Budget, Expr, Fairness, Outcome, Query, Stop};
-use cverify_petri::{Answer, Facts, Group, Net, Reduced, Rules, Sighting, Simplified, Wish, reduce};
+use cverify_petri::{Answer, Facts, Group, Net, Reduced, Sighting, Simplified, Wish, reduce};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
@@ -21,6 +21,8 @@ pub enum Prover {
 
 pub struct Known {
     pub net: Net,
+    /// The work of one pass over it.
+    pub size: u64,
     pub origin: Origin,
     pub fairness: Fairness,
     /// That of the whole run, for work whose result is kept.
@@ -65,20 +67,12 @@ impl Known {
     pub fn new(net: Net, origin: Origin, fairness: Fairness, budget: &Budget) -> Known {
         let (open, bounds, is_bounded, runs, cases) = Default::default();
         let board = Board { facts: Facts::new(&net), open, bounds, is_bounded, runs, cases }.into();
-        Known { net, origin, fairness, budget: budget.clone(), board }
+        let arcs: usize = net.transitions.iter().map(|it| 1 + it.rule.tests.len() + it.rule.effects.len()).sum();
+        Known { size: (net.places.len() + arcs / 4) as u64, net, origin, fairness, budget: budget.clone(), board }
     }
 
     pub fn board(&self) -> MutexGuard<'_, Board> {
         self.board.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// The work of one pass over the net.
-    pub fn size(&self) -> u64 {
-        (self.net.places.len() + self.net.transitions.len()) as u64
-    }
-
-    pub fn rules(&self) -> Rules<'_> {
-        self.origin.unexpanded().map_or(Rules::Plain, Rules::Coloured)
     }
 
     pub fn is_fair(&self, query: &Query) -> bool {
@@ -122,8 +116,7 @@ impl Known {
         board.open.clone().into_iter().filter(|query| !board.case(query).posts.contains_key(&prover)).collect()
     }
 
-    /// Those of all open queries, and whether one asks if every run ends. That no transition is enabled comes first, so
-    /// that the conditions which contain it can share it.
+    /// Those of all open queries, and whether one asks if every run ends.
     pub fn wishes(&self) -> (IndexMap<Expr, Wish>, bool) {
         let (open, mut all, mut asks_termination) = (self.board().open.clone(), IndexMap::<Expr, Wish>::new(), false);
         for simplified in open.iter().map(|query| self.simplified(query)).filter(|it| it.verdict.is_none()) {
@@ -133,7 +126,6 @@ impl Known {
                 .for_each(|(&condition, &wish)| all.entry(condition).or_insert(wish).is_part &= wish.is_part);
             asks_termination |= simplified.asks_termination;
         }
-        all.get_index_of(&self.board().facts.dead).into_iter().for_each(|dead| all.move_index(dead, 0));
         (all, asks_termination)
     }
 

@@ -191,7 +191,8 @@ fn ask(job: &Job, method: &'static str, budget: &Budget, run: fn(&Asked) -> Resu
 
 fn query_of(question: &Question) -> Query {
     // A net never ends: a dead marking is a deadlock.
-    let plain = &mut |atom: Expr| atom.substitute(|it| (it.kind() == Kind::Terminated).then(|| Expr::bool(false)));
+    let ended = |leaf: Expr| (leaf.kind() == Kind::Terminated).then(|| Expr::bool(false));
+    let plain = &mut |atom: Expr| if atom.has_control() { atom.substitute(ended) } else { atom };
     match question {
         Question::Deadlock => Query::Safety(Goal::Deadlock),
         Question::Never(bad) => Query::Safety(Goal::State(plain(*bad))),

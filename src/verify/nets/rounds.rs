@@ -11,7 +11,7 @@ use cverify_petri::Walker;
 
 use super::known::Prover;
 use super::{SharedNet, query_of};
-use crate::tuning::{FIRST_NET_ROUND, NET_WORK_IN_TURNS, RANDOM_RUNS_WORK};
+use crate::tuning::{FIRST_NET_ROUND, NET_WORK_IN_TURNS, RANDOM_RUNS_WORK, TIME_PER_SHOWN_STEP};
 use crate::verify::agenda::Agenda;
 use crate::verify::portfolio::Effort;
 use crate::verify::{Engine, InternalError, Options, share};
@@ -22,14 +22,16 @@ const PAUSE: Duration = Duration::from_millis(2);
 struct Rounds<'a, 'b> {
     agenda: &'a mut Agenda<'b>,
     net: &'a SharedNet,
-    budget: &'a Budget,
+    whole: &'a Budget,
+    /// That, less the time to write out the runs that have been found.
+    budget: Budget,
     walks: u64,
     /// The goals that have been told of a posted verdict.
     told: BTreeSet<usize>,
 }
 
 pub fn work_through(agenda: &mut Agenda, net: &SharedNet, budget: &Budget) -> Result<(), InternalError> {
-    let done = Rounds { agenda, net, budget, walks: 0, told: BTreeSet::new() }.run();
+    let done = Rounds { agenda, net, whole: budget, budget: budget.clone(), walks: 0, told: BTreeSet::new() }.run();
     [&net.diagrams, &net.equation].into_iter().for_each(super::Lane::stop);
     done
 }
@@ -38,7 +40,7 @@ impl Rounds<'_, '_> {
     fn run(&mut self) -> Result<(), InternalError> {
         let Options { engine, compare, jobs, .. } = *self.agenda.options;
         if let Some(work) = compare {
-            let (open, half) = (self.open(), share(self.budget, 2));
+            let (open, half) = (self.open(), share(&self.budget, 2));
             self.net.diagrams.advance(work.min(NET_WORK_IN_TURNS), true);
             self.learn(work.min(NET_WORK_IN_TURNS), true);
             for (done, &goal) in open.iter().enumerate() {
@@ -46,17 +48,18 @@ impl Rounds<'_, '_> {
                     goal,
                     Effort::Compare(work),
                     &share(&half, (open.len() - done) as u32),
-                    self.budget,
+                    self.whole,
                 )?;
             }
         }
-        let started = self.budget.spent();
-        for work in crate::nets::rounds(self.budget) {
-            let (open, before) = (self.open(), self.budget.spent());
-            if open.is_empty() {
+        let started = self.whole.spent();
+        for work in crate::nets::rounds(self.whole) {
+            let (open, before) = (self.open(), self.whole.spent());
+            if open.is_empty() || self.budget.check().is_err() {
                 break;
             }
-            let waits = || jobs == Some(1) || self.budget.spent() - started < NET_WORK_IN_TURNS;
+            let whole = self.whole;
+            let waits = || jobs == Some(1) || whole.spent() - started < NET_WORK_IN_TURNS;
             // The first round is left to those that give the shortest runs.
             if work > FIRST_NET_ROUND || matches!(engine, Engine::Simulation | Engine::StateEquation) {
                 self.learn(work, waits());
@@ -65,17 +68,17 @@ impl Rounds<'_, '_> {
             for goal in open {
                 self.collect()?;
                 if self.agenda.is_needed(goal) {
-                    self.agenda.advance(goal, Effort::Quick(work / FIRST_NET_ROUND), self.budget, self.budget)?;
+                    self.agenda.advance(goal, Effort::Quick(work / FIRST_NET_ROUND), &self.budget, self.whole)?;
                 }
             }
-            if self.budget.spent() == before || work > 1 << 40 {
+            if self.whole.spent() == before || work > 1 << 40 {
                 std::thread::sleep(PAUSE);
             }
         }
         // Those that are still open say why.
         self.open()
             .into_iter()
-            .try_for_each(|goal| self.agenda.advance(goal, Effort::Quick(1), self.budget, self.budget))
+            .try_for_each(|goal| self.agenda.advance(goal, Effort::Quick(1), &self.budget, self.whole))
     }
 
     /// Also tells the other threads.
@@ -87,10 +90,16 @@ impl Rounds<'_, '_> {
 
     /// So that no verdict is lost to the end of the time while its goal waits for a turn.
     fn collect(&mut self) -> Result<(), InternalError> {
+        let shown = TIME_PER_SHOWN_STEP * self.agenda.shown_steps() as u32;
+        self.budget = self
+            .whole
+            .deadline()
+            .and_then(|end| end.checked_sub(shown))
+            .map_or(self.whole.clone(), |end| self.whole.until(end));
         for goal in self.open() {
             if !self.told.contains(&goal) && self.net.known.has_verdict(&query_of(&self.agenda.job(goal).question)) {
                 self.told.insert(goal);
-                self.agenda.advance(goal, Effort::Quick(1), self.budget, self.budget)?;
+                self.agenda.advance(goal, Effort::Quick(1), &self.budget, self.whole)?;
             }
         }
         Ok(())
@@ -102,11 +111,11 @@ impl Rounds<'_, '_> {
         if !known.origin.growing.is_empty() {
             return;
         }
-        if matches!(engine, Engine::Auto | Engine::Explicit | Engine::Simulation) {
-            let turn =
-                self.budget.with_work(work.saturating_mul(2 + known.board().open.len() as u64 / 4) + 2 * known.size());
+        let turn = self.budget.with_work(work.saturating_mul(2 + known.board().open.len() as u64 / 4));
+        if matches!(engine, Engine::Auto | Engine::Explicit | Engine::Simulation) && turn.spend(2 * known.size).is_ok()
+        {
             let conditions = Vec::from_iter(known.wishes().0.into_keys().map(|it| (it, known.board().is_goal(it))));
-            if let Ok(mut walker) = Walker::new(&known.net, known.rules(), &conditions) {
+            if let Ok(mut walker) = Walker::new(&known.net, known.origin.rules(), &conditions) {
                 let mut is_going = true;
                 while is_going {
                     self.walks += 1;

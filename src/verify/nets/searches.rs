@@ -33,7 +33,7 @@ impl Asked<'_> {
 
 /// With stubborn sets and covering steps.
 pub fn breadth_first(asked @ Asked { known, query, budget, .. }: &Asked) -> Result<Answer, Stop> {
-    budget.spend(20 * known.size())?;
+    budget.spend(20 * known.size)?;
     if known.is_fair(query) {
         let (net, query, fairness) = asked.narrowed();
         return Ok(explicit::check(&System { fairness, ..net.to_system() }, &query, &asked.options(), budget).into());
@@ -49,12 +49,12 @@ pub fn breadth_first(asked @ Asked { known, query, budget, .. }: &Asked) -> Resu
 }
 
 pub fn on_the_fly(asked @ Asked { known, query, budget, .. }: &Asked) -> Result<Answer, Stop> {
-    budget.spend(known.size())?;
+    budget.spend(2 * known.size)?;
     let (simplified, seed) = (known.simplified(query), asked.seed());
     let mut violations = simplified.violations.clone();
     // Reduction can wait until it is a small part of the work.
-    if !known.origin.is_exact() || budget.work_left().is_some_and(|work| work < 8 * known.size()) {
-        return Ok(search(&known.net, known.rules(), &simplified.query, violations, seed, budget));
+    if !known.origin.is_exact() || budget.work_left().is_some_and(|work| work < 8 * known.size) {
+        return Ok(search(&known.net, known.origin.rules(), &simplified.query, violations, seed, budget));
     }
     let reduced = known.reduced(query, &simplified.query)?;
     violations.iter_mut().flat_map(|it| &mut it.atoms).for_each(|atom| *atom = reduced.adopt(*atom));
@@ -65,7 +65,7 @@ pub fn on_the_fly(asked @ Asked { known, query, budget, .. }: &Asked) -> Result<
 
 /// One marking for each class of symmetric ones.
 pub fn by_classes(asked @ Asked { known, query, budget, .. }: &Asked) -> Result<Answer, Stop> {
-    budget.spend(4 * known.size())?;
+    budget.spend(4 * known.size)?;
     let (coloured, earlier) =
         (known.origin.coloured.as_ref().expect("it suits the job"), known.board().case(query).group.clone());
     let group = earlier
