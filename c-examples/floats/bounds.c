@@ -13,3 +13,4 @@ int main(void) {
 // cverify -DLIMIT=1 => holds
 // cverify -DLIMIT=0.9f --check assert => unknown reason=math.h
 // cverify -DLIMIT=1 -ffast-math => error says=-ffast-math
+// cverify -DLIMIT=1 -ffast-math -fmath-errno => error says=-ffast-math

@@ -56,7 +56,7 @@ impl Unit {
         with_tokens(path, text, options, files, |text, lexed, files| {
             let mut edits = contracts::generate(path, text, &lexed, options, files)?;
             probes::add(options.probes.iter().filter(|probe| probe.landmark.path == path), &lexed.tokens, &mut edits);
-            let fusing = fusing::Fusing::of(&lexed.tokens);
+            let fusing = fusing::Fusing::of(&lexed.tokens, &lexed.pragmas);
             let mut tokens =
                 dialects::translate(edits.apply(lexed.tokens), options).map_err(|it| it.in_files(&files.names()))?;
             let parsed = match models.filter(|_| files.has_kernel_headers() && !tokens.is_empty()) {

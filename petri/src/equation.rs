@@ -89,7 +89,9 @@ impl Matrix {
     fn effects(&self) -> impl Iterator<Item = Vec<(usize, i128)>> {
         self.columns.iter().map(|[taken, given]| {
             let mut effects = BTreeMap::from_iter(taken.iter().map(|&(place, weight)| (place, -i128::from(weight))));
-            given.iter().for_each(|&(place, weight)| *effects.entry(place).or_default() += i128::from(weight));
+            for &(place, weight) in given {
+                *effects.entry(place).or_default() += i128::from(weight);
+            }
             effects.into_iter().filter(|&(place, effect)| effect != 0 && !self.is_loose[place]).collect()
         })
     }
@@ -101,7 +103,9 @@ impl Matrix {
             budget.spend(1 + self.columns.len() as u64 / 32)?;
             for [taken, given] in self.columns.iter().chain(self.columns.iter().rev()) {
                 if !given.iter().any(|arc| is_inside[arc.0]) {
-                    taken.iter().for_each(|arc| has_shrunk |= std::mem::take(&mut is_inside[arc.0]));
+                    for arc in taken {
+                        has_shrunk |= std::mem::take(&mut is_inside[arc.0]);
+                    }
                 }
             }
         }
@@ -111,7 +115,9 @@ impl Matrix {
     /// A part of a marked trap that is one too, grown from a marked place. A small one rules out more.
     fn small_trap(&self, trap: &[usize]) -> Option<Vec<usize>> {
         let (mut is_allowed, mut takers) = (vec![false; self.initial.len()], vec![Vec::new(); self.initial.len()]);
-        trap.iter().for_each(|&place| is_allowed[place] = true);
+        for &place in trap {
+            is_allowed[place] = true;
+        }
         self.columns.iter().for_each(|column| column[0].iter().for_each(|arc| takers[arc.0].push(&column[1])));
         let mut places = IndexSet::<_>::from_iter([*trap.iter().find(|&&place| self.initial[place] > 0)?]);
         let mut next = 0;
@@ -139,7 +145,9 @@ impl Equation {
         let mut solver = NaturalSolver::new(places + matrix.columns.len());
         let mut rows: Vec<Vec<(usize, i128)>> = (0..places).map(|place| vec![(place, -1)]).collect();
         for (number, effects) in matrix.effects().enumerate() {
-            effects.into_iter().for_each(|(place, effect)| rows[place].push((places + number, effect)));
+            for (place, effect) in effects {
+                rows[place].push((places + number, effect));
+            }
         }
         let families = if slack.families.is_empty() { (0..places).collect() } else { slack.families.clone() };
         for (place, row) in rows.into_iter().enumerate().filter(|&(place, _)| !matrix.is_loose[place]) {
@@ -151,7 +159,9 @@ impl Equation {
             solver.assert(&Constraint::AtMostZero(row, tokens));
         }
         let mut sizes = vec![0; places];
-        families.iter().for_each(|&family| sizes[family] += 1);
+        for &family in &families {
+            sizes[family] += 1;
+        }
         Equation { matrix, sorts: net.places.iter().map(|place| place.sort).collect(), families, sizes, solver }
     }
 
@@ -165,7 +175,9 @@ impl Equation {
         self.solver.assert(&bad);
         let exclusion = self.refine(&mut traps, budget);
         self.solver.pop();
-        traps.iter().for_each(|trap| self.solver.assert(trap));
+        for trap in &traps {
+            self.solver.assert(trap);
+        }
         exclusion
     }
 

@@ -42,7 +42,9 @@ impl ParameterisedGraph {
     /// `None` if the graph is too large.
     pub fn new(net: &Net, growing: &[VarId], precision: u64, budget: &Budget) -> Result<Option<Self>, Stop> {
         let mut limit = net.clone();
-        growing.iter().for_each(|&place| limit.places[place].tokens = OMEGA);
+        for &place in growing {
+            limit.places[place].tokens = OMEGA;
+        }
         let bounds = cover(&limit, &budget.with_work(WORK_FOR_THRESHOLDS * precision)).complete.map(|it| it.0);
         let threshold = |place: VarId| match &bounds {
             Some(bounds) => bounds[place].map_or(precision, |bound| bound + 1),

@@ -250,7 +250,9 @@ impl Reducer<'_> {
             *known = if step.sequence.len() < self.steps[*known].sequence.len() { number } else { *known };
         }
         let mut is_kept = vec![false; self.steps.len()];
-        shortest.into_values().for_each(|number| is_kept[number] = true);
+        for number in shortest.into_values() {
+            is_kept[number] = true;
+        }
         self.keep(is_kept);
     }
 

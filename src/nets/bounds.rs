@@ -46,7 +46,7 @@ pub fn bounds(
 ) -> Result<Vec<Bound>, InternalError> {
     let Some(net) = Net::of_model(model) else { return Ok(Vec::new()) };
     let coverage =
-        origin.is_exact().then(|| cover(&net, &budget.with_work(WORK_FOR_UNBOUNDED_PLACES))).unwrap_or_default();
+        if origin.is_exact() { cover(&net, &budget.with_work(WORK_FOR_UNBOUNDED_PLACES)) } else { Default::default() };
     let is_unbounded = |place| {
         coverage.pump.as_ref().is_some_and(|pump| pump.place == place)
             || coverage.complete.as_ref().is_some_and(|it| it.0[place].is_none())

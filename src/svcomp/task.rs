@@ -123,12 +123,18 @@ impl Task {
         let mut loaded = load::load(input)?;
         match &self.property.claim {
             Claim::NoCall(name) => allow_other_error_function(&mut loaded.model, name),
-            // The competition's property is about results that do not fit, and a division by zero has none.
+            // The competition's property is about signed results that do not fit. A division by zero and a shift
+            // past the width have no result, and conversions are exempt.
             Claim::NoOverflow => {
                 for location in loaded.model.procedures.iter_mut().flat_map(|procedure| &mut procedure.locations) {
-                    location.faults.retain(|fault| fault.kind != FaultKind::Division);
+                    location.faults.retain(|fault| match fault.kind {
+                        FaultKind::Overflow => {
+                            !["the shift count", "the conversion"].iter().any(|it| fault.message.starts_with(it))
+                        }
+                        kind => kind != FaultKind::Division,
+                    });
                 }
-                loaded.model.assumptions.push("no run divides by zero".into());
+                loaded.model.assumptions.push("no run divides by zero or shifts past the width".into());
             }
             _ => {}
         }

@@ -29,6 +29,11 @@ fn tasks_of_the_competition() {
 }
 
 #[test]
+fn petri_nets() {
+    run_page("nets.md");
+}
+
+#[test]
 fn coming_from_cbmc() {
     run_page("cbmc.md");
 }

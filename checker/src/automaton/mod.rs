@@ -95,7 +95,9 @@ impl Automaton {
             let needed = Expr::all((0..self.marks).map(|mark| 1 << mark).chain([0]).map(having));
             if !needed.is_false() && (self.sink == Some(component[0]) || may_end_in(needed)) {
                 let mark = 1 << self.marks;
-                component.iter().for_each(|&state| self.states[state].iter_mut().for_each(|it| it.marks |= mark));
+                for &state in &component {
+                    self.states[state].iter_mut().for_each(|it| it.marks |= mark);
+                }
             }
         }
         self.marks += 1;

@@ -84,7 +84,9 @@ pub fn count_reduced(system: &System, reductions: Reductions, budget: &Budget) -
     while from < states.len() {
         machine.charge(budget)?;
         successors.clear();
-        order.iter_mut().for_each(|order| order.add_successors(&mut machine, states.row(from), &mut successors));
+        if let Some(order) = &mut order {
+            order.add_successors(&mut machine, states.row(from), &mut successors);
+        }
         if successors.is_empty() {
             machine.all_successors(states.row(from), &mut successors);
         }

@@ -227,12 +227,11 @@ impl Finder<'_> {
         let (mut condition, mut postfix) = (at, None);
         while at < range.end {
             let (word, close) = (outline.text(at), outline.partner(at));
-            let is_assignment = word.ends_with(b"=") && !matches!(word, b"==" | b"!=" | b"<=" | b">=");
             if word == b"?" && outline.text(at + 1) != b":" {
                 self.note(LandmarkKind::Branch, at, condition..at);
             }
             match word {
-                _ if is_assignment || matches!(word, b"?" | b":" | b"," | b";" | b"return") => {
+                _ if super::token::is_assignment(word) || matches!(word, b"?" | b":" | b"," | b";" | b"return") => {
                     (condition, postfix) = (at + 1, None);
                 }
                 _ if is_attribute(word) || is_typeof(word) => at += 1,

@@ -19,6 +19,8 @@ pub struct Pragmas {
     pub settings: Settings,
     pub namings: Vec<Naming>,
     pub has_openmp: bool,
+    /// The arguments of all `GCC optimize`, as they are spelt.
+    pub optimisations: String,
     /// The first that is not modelled.
     pub refused: Option<Problem>,
     /// The first `GCC target` and `GCC optimize`. They define macros as gcc compiles, but not under `cc -E`.
@@ -65,6 +67,7 @@ impl Pragmas {
             ["GCC", "target", ..] => self.target = self.target.or(own_place),
             ["GCC", "optimize", ..] => {
                 self.optimize = self.optimize.or(own_place);
+                self.optimisations.extend(words[2..].iter().copied());
                 if let Err(message) = self.optimize(&tokens[2..]) {
                     self.refuse(span, message);
                 }

@@ -91,9 +91,8 @@ pub fn pure_expression(text: &str) -> Result<String, &'static str> {
     let is_plain = !lexed.tokens.is_empty() && !lexed.needs_preprocessor && !lexed.is_renumbered;
     let outline = Outline::new(&lexed.tokens).ok().filter(|_| is_plain).ok_or("it is not a C expression")?;
     for (index, token) in lexed.tokens.iter().enumerate() {
-        let is_assignment = token.text.ends_with(b"=") && !matches!(token.text, b"==" | b"!=" | b"<=" | b">=");
         let is_call = token.kind == Kind::Word && token.text != b"sizeof" && outline.text(index + 1) == b"(";
-        if is_assignment || is_call || matches!(token.text, b"++" | b"--") {
+        if super::token::is_assignment(token.text) || is_call || matches!(token.text, b"++" | b"--") {
             return Err("it assigns or calls");
         }
         if matches!(token.text, b";" | b"{")

@@ -42,3 +42,8 @@ pub struct Settings {
 pub fn spelled(tokens: &[Token]) -> String {
     tokens.iter().map(Token::spelling).collect::<Vec<_>>().join(" ")
 }
+
+/// Whether the spelling is that of an assignment operator.
+pub fn is_assignment(word: &[u8]) -> bool {
+    word.ends_with(b"=") && !matches!(word, b"==" | b"!=" | b"<=" | b">=")
+}

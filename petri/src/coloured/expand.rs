@@ -62,7 +62,9 @@ fn possible_bindings(binder: &Binder, most_arcs: usize) -> Result<(Bindings, Vec
             net.transitions[*it].arcs.iter().any(|arc| arc.kind == ArcKind::Input && grown.contains(&arc.place))
         };
         pending.extend((0..net.transitions.len()).filter(takes));
-        given.into_iter().for_each(|(place, colour)| _ = possible[place].insert(colour, u64::MAX));
+        for (place, colour) in given {
+            _ = possible[place].insert(colour, u64::MAX)
+        }
     }
     Ok((found, possible))
 }

@@ -16,6 +16,9 @@ use crate::game::{Halt, Move, Tokens};
 use crate::net::{ArcKind, Net, Place, Transition};
 use crate::tuning::{MOST_INSTANCES, MOST_TRIES, TICKS_PER_TRY};
 
+/// Instances, each with the tokens that a move takes from it and gives to it.
+type Arcs = Vec<(usize, [u64; 2])>;
+
 pub struct Firings<'a> {
     coloured: &'a Coloured,
     skeleton: &'a Net,
@@ -23,8 +26,8 @@ pub struct Firings<'a> {
     /// By place.
     bags: Vec<Bag>,
     instances: IndexSet<(usize, Colour), FxBuildHasher>,
-    /// Each transition and binding, with what it takes from instances and gives to them.
-    moves: IndexMap<(usize, Vec<Colour>), Vec<(usize, [u64; 2])>, FxBuildHasher>,
+    /// By transition and binding.
+    moves: IndexMap<(usize, Vec<Colour>), Arcs, FxBuildHasher>,
     /// The transitions whose flags are read.
     flagged: BTreeSet<usize>,
 }

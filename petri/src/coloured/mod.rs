@@ -66,7 +66,7 @@ fn instance_name(name: &str, detail: &str) -> String {
 
 impl Colouring {
     /// The expansion, or else the skeleton. `names` has the coloured net's places and transitions.
-    pub fn to_net(self, names: &Net, most_arcs: usize) -> Result<(Net, Coloured), TextError> {
+    pub fn into_net(self, names: &Net, most_arcs: usize) -> Result<(Net, Coloured), TextError> {
         let (net, instances, refusal, loose) = match expand::expand(names, &self, most_arcs) {
             Ok((net, instances)) => (net, instances, None, Vec::new()),
             Err(expand::Refusal::Invalid(error)) => return Err(error),

@@ -62,7 +62,9 @@ pub fn skeleton(names: &Net, net: &Colouring) -> Option<(Net, Vec<VarId>)> {
             loose.extend((fewest < most).then_some(VarId::new(arc.place)));
         }
         let flag = VarId::push(&mut skeleton.places, Place::new(format!("enabled({})", transition.name), 1));
-        [ArcKind::Input, ArcKind::Output].into_iter().for_each(|kind| transition.connect(kind, flag, 1));
+        for kind in [ArcKind::Input, ArcKind::Output] {
+            transition.connect(kind, flag, 1);
+        }
         loose.push(flag);
     }
     Some((skeleton, loose))

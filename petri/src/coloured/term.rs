@@ -96,7 +96,8 @@ impl Colours {
     /// Calls `visit` with each colour of the term and its tokens.
     pub fn each(&self, term: &Term, binding: &Binding, mut visit: impl FnMut(Colour, u64)) -> Result<(), TooLarge> {
         match self.single(term, binding) {
-            Some((colour, count)) => (count > 0).then(|| visit(colour, count)).unwrap_or(()),
+            Some((_, 0)) => {}
+            Some((colour, count)) => visit(colour, count),
             None => self.bag(term, binding)?.into_iter().for_each(|(colour, count)| visit(colour, count)),
         }
         Ok(())

@@ -141,7 +141,9 @@ impl<'a> Circuit<'a> {
 
     fn at_most(&mut self, mut terms: Vec<(u32, i64)>, limit: i64) -> Signal {
         if terms.first().is_some_and(|first| first.1 < 0) {
-            terms.iter_mut().for_each(|term| term.1 = -term.1);
+            for term in &mut terms {
+                term.1 = -term.1;
+            }
             return !self.at_most(terms, -limit - 1);
         }
         let sum = self.sums.insert_full(terms).0 as u32;

@@ -64,7 +64,9 @@ impl Wiring {
         }
         let mut terms = vec![Vec::new(); net.places.len()];
         for (sum, own) in (0..).zip(&sums) {
-            own.iter().for_each(|&(place, weight)| terms[place as usize].push((sum, weight)));
+            for &(place, weight) in own.iter() {
+                terms[place as usize].push((sum, weight));
+            }
         }
         let rules = || net.transitions.iter().map(|transition| &transition.rule);
         let effects = Vec::from_iter(rules().map(|rule| Vec::from_iter(rule.effects.iter().map(|it| (it.0.0, *it.1)))));
@@ -85,7 +87,9 @@ impl Wiring {
                 .flat_map(|it| &terms[it.0 as usize])
                 .flat_map(|it| [true, false].map(|up| shift(it.0, up)));
             let own = Vec::from_iter(moved.chain(reset).map(|it| it as u32));
-            own.iter().for_each(|&it| shifters[it as usize].push(transition));
+            for &it in own.iter() {
+                shifters[it as usize].push(transition);
+            }
             shifts.push(own);
         }
         let size = readers.iter().map(Vec::len).chain(shifts.iter().map(Vec::len)).sum::<usize>() + gates.len();

@@ -124,7 +124,9 @@ impl Checker<'_> {
             _ => stacks.open.iter().for_each(|key| _ = table.remove(key)),
         }
         self.game.tokens.ticks += 20 + 2 * stacks.open.len() as u64;
-        value.into_iter().for_each(|value| _ = remember(&mut table, start, value));
+        if let Some(value) = value {
+            _ = remember(&mut table, start, value)
+        }
         self.tables[id] = table;
         Ok(value)
     }
@@ -331,7 +333,9 @@ impl Stacks {
                 });
             };
             let leg = Vec::from_iter(std::iter::successors(Some(last), |link| entry[&link.from]));
-            leg.iter().for_each(|link| missing &= !link.marks);
+            for link in &leg {
+                missing &= !link.marks;
+            }
             cycle.extend(leg.iter().rev().map(|link| link.step));
             at = last.to;
         }

@@ -64,7 +64,7 @@ pub fn read_net(text: &str, most_arcs: usize) -> Result<(Net, Option<Coloured>),
             return Err(error(reader.places[place], "a place of a coloured net cannot have a capacity"));
         }
         let colouring = coloured::read(net, &reader.places, &reader.transitions, &arcs)?;
-        return colouring.to_net(&reader.finish(), most_arcs).map(|(net, coloured)| (net, Some(coloured)));
+        return colouring.into_net(&reader.finish(), most_arcs).map(|(net, coloured)| (net, Some(coloured)));
     }
     for (node, kind, place, transition) in arcs {
         let weight = number(node, "inscription")?.or(number(node, "weight")?).unwrap_or(1);

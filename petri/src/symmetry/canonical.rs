@@ -68,7 +68,9 @@ impl Group {
         }
         let ((Leaf(marked, _), ways), mut marking) =
             (least.expect("one rotation has been tried"), vec![0; marking.len()]);
-        marked.into_iter().for_each(|(place, tokens)| marking[place as usize] = tokens);
+        for (place, tokens) in marked {
+            marking[place as usize] = tokens;
+        }
         (marking, ways)
     }
 

@@ -118,9 +118,9 @@ impl Group {
     ) -> Result<Option<Group>, Stop> {
         let (mut touching, mut places) = (vec![Vec::new(); net.places.len()], BTreeMap::<_, Vec<_>>::new());
         for transition in &net.transitions {
-            BTreeSet::from_iter(transition.arcs().map(|arc| arc.1))
-                .into_iter()
-                .for_each(|place| touching[place].push(&transition.rule));
+            for place in BTreeSet::from_iter(transition.arcs().map(|arc| arc.1)) {
+                touching[place].push(&transition.rule);
+            }
         }
         for (place, (_, colour)) in coloured.instances.iter().enumerate() {
             colour.iter().for_each(|&atom| places.entry(atom).or_default().push(place));

@@ -82,7 +82,9 @@ impl Diagrams<'_> {
             let share = budget.with_work(work);
             let outcome =
                 decide(&mut self.space, query, &share).ok().filter(|it| it.is_decided() || share.check().is_ok());
-            outcome.into_iter().for_each(|outcome| self.known.post(query, prover, outcome));
+            if let Some(outcome) = outcome {
+                self.known.post(query, prover, outcome);
+            }
         }
         !self.known.open_for(prover).is_empty()
     }

@@ -82,11 +82,11 @@ impl Known {
     pub fn simplified(&self, query: &Query) -> Arc<Simplified> {
         let mut board = self.board();
         let (earlier, facts) = (board.case(query).simplified.clone(), &board.facts);
-        let is_current = |it: &Arc<Simplified>| {
-            !it.wishes.keys().any(|wish| facts.reachable.contains_key(wish))
-                && !(it.asks_termination && facts.terminates.is_some())
+        let is_outdated = |it: &Arc<Simplified>| {
+            it.wishes.keys().any(|wish| facts.reachable.contains_key(wish))
+                || (it.asks_termination && facts.terminates.is_some())
         };
-        let simplified = earlier.filter(is_current).unwrap_or_else(|| {
+        let simplified = earlier.filter(|it| !is_outdated(it)).unwrap_or_else(|| {
             Arc::new(if self.is_fair(query) { Simplified::as_it_is(query) } else { facts.simplify(query) })
         });
         board.case(query).simplified.insert(simplified).clone()

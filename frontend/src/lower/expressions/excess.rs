@@ -23,6 +23,8 @@ const WIDEST: u32 = 128;
 pub struct Excess {
     may_fuse: bool,
     may_contract: bool,
+    /// The compiler may reorder operations, or assume that no NaN arises.
+    pub is_fast: bool,
     is_x87: bool,
     /// Under an ISO standard gcc folds constants as x87 would compute them. Then these are the ones that were rounded.
     rounded_constants: Option<Vec<u128>>,
@@ -45,6 +47,7 @@ impl Excess {
         Excess {
             may_fuse: files.iter().any(may_fuse),
             may_contract: files.iter().any(|file| file.defined("__CVERIFY_UNFUSED__").is_none()),
+            is_fast: files.iter().any(|file| file.defined("__ASSOCIATIVE_MATH__").is_some()),
             is_x87: files.iter().any(is_x87),
             rounded_constants: folds_widely.then(Vec::new),
             flag: None,
@@ -54,6 +57,7 @@ impl Excess {
     /// Attributes can give one function what the flags do not.
     pub fn obey_attributes(&mut self, unit: &Unit) {
         self.may_fuse |= unit.fusing.asks_for_contraction || (unit.fusing.asks_for_instruction && self.may_contract);
+        self.is_fast |= unit.fusing.asks_for_fast_math;
     }
 }
 

@@ -46,7 +46,7 @@ impl Lowering<'_> {
     fn operate(&mut self, function: Function, float: Float, operands: [Expr; 2], bits: u32) -> Expr {
         let result = self.as_compiled(function, float.format(self.abi), operands, bits);
         let is_computed = fold::constant(&result).is_none() && !self.body.library && self.body.mode == Mode::Run;
-        if is_computed && self.options.defined("__FAST_MATH__").is_some() {
+        if is_computed && self.excess.is_fast {
             self.unsupported("floating point under -ffast-math", Type::void());
         }
         result
