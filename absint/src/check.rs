@@ -104,7 +104,7 @@ impl<'a> Checker<'a, '_> {
         while let Some((location, arrived)) = pending.pop() {
             let partition = summary.states.get(&location);
             let state = match partition.and_then(|partition| {
-                Some((partition, partition.covering(&arrived, rely, flow.counters_at(location))?))
+                Some((partition, partition.covering(&arrived, rely, &flow.progress.at[location])?))
             }) {
                 Some((partition, index)) if followed.insert((location, index)) => partition.get(index),
                 Some(_) => continue,
@@ -121,7 +121,7 @@ impl<'a> Checker<'a, '_> {
                         Next::Return(state) => {
                             summary
                                 .exits
-                                .covering(&state, rely, &[])
+                                .covering(&state, rely, &Default::default())
                                 .ok_or(GaveUp::Rejected("no exit covers a return"))?;
                         }
                         Next::Call(callee, entry, caller) => {

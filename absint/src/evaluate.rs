@@ -7,7 +7,7 @@ use cverify_model::{BLOCK_BITS, BinaryOp, Expr, Kind, OFFSET_BITS, POINTER_BITS,
 use rustc_hash::FxHashMap;
 
 use crate::memory::{Address, Target};
-use crate::number::{Number, mask};
+use crate::number::Number;
 use crate::program::Role;
 use crate::protocol::Origin;
 use crate::rely::Rely;
@@ -516,25 +516,15 @@ impl<'a> Evaluator<'a> {
     /// The bits of `whole` from `low` up have this value.
     fn narrow_part(&mut self, whole: Expr, low: u32, part: &Value) -> bool {
         let (current, numbers) = (self.value(whole), part.numbers());
-        let (known, bits) = numbers.known_bits();
         if current.width > crate::number::MAX_WIDTH {
             return true;
         }
-        let number = current.number.and_then(|number| {
-            let fits = |&is_signed: &bool| {
-                low == 0 && number.is_within(Number::any(part.width).extend(number.width, is_signed))
-            };
-            let range = [false, true]
-                .into_iter()
-                .find(fits)
-                .map_or(number, |is_signed| numbers.extend(number.width, is_signed));
-            number.meet(range)?.meet(Number::with_bits((known & mask(part.width)) << low, bits << low, number.width))
-        });
-        let narrowed = |&symbol: &Symbol| match (low, part.width) {
-            (0, OFFSET_BITS) if symbol.base.is_block() && current.width > OFFSET_BITS => {
-                symbol.offset.meet(numbers).map(|offset| Symbol { offset, ..symbol })
+        let number = current.number.and_then(|number| number.with_part(low, numbers));
+        let narrowed = |&symbol: &Symbol| {
+            if symbol.base.is_block() && current.width > OFFSET_BITS && low + part.width <= OFFSET_BITS {
+                return symbol.offset.with_part(low, numbers).map(|offset| Symbol { offset, ..symbol });
             }
-            _ => Value::symbol(symbol, current.width).extract(low, part.width).meets(part).then_some(symbol),
+            Value::symbol(symbol, current.width).extract(low, part.width).meets(part).then_some(symbol)
         };
         self.narrow(
             whole,

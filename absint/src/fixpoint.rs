@@ -97,9 +97,9 @@ impl Summaries {
                     .filter_map(|state| {
                         partition.add(
                             state,
-                            flow.thresholds.get(&location).map(Vec::as_slice),
+                            flow.progress.thresholds.get(&location).map(Vec::as_slice),
                             rely,
-                            flow.counters_at(location),
+                            &flow.progress.at[location],
                         )
                     })
                     .collect();
@@ -119,7 +119,7 @@ impl Summaries {
                     for next in machine.step((id, step), flow, state)? {
                         match next {
                             Next::Stay(state) => arrive(transition.to, state),
-                            Next::Return(state) => drop(summary.exits.add(state, None, rely, &[])),
+                            Next::Return(state) => drop(summary.exits.add(state, None, rely, &Default::default())),
                             Next::Call(callee, entry, caller) => {
                                 let called = self.call(machine, callee, entry)?;
                                 let resumed = called

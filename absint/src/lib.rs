@@ -16,6 +16,7 @@ mod memory;
 mod number;
 mod partition;
 mod program;
+mod progress;
 mod protocol;
 mod races;
 mod rely;

@@ -181,6 +181,21 @@ impl Number {
             .map(|it| it.inheriting(other).inheriting(self))
     }
 
+    /// The members whose bits from `low` up are a member of `part`.
+    pub fn with_part(self, low: u32, part: Number) -> Option<Number> {
+        let scaled =
+            |Interval { low: least, high: most }| Number::between(least << low, ((most + 1) << low) - 1, self.width);
+        // The part orders the members only if the bits above it are those of an extension.
+        let fits = |&is_signed: &bool| self.is_within(scaled(Number::any(part.width).read(is_signed)));
+        let range = match [false, true].into_iter().find(fits) {
+            None => self,
+            Some(_) if part.width == self.width => part,
+            Some(is_signed) if low == 0 => part.extend(self.width, is_signed),
+            Some(is_signed) => scaled(part.read(is_signed)),
+        };
+        self.meet(range)?.meet(Number::with_bits(part.known << low, part.bits << low, self.width))
+    }
+
     pub fn without(self, value: u64) -> Option<Number> {
         let all = mask(self.width);
         if self.width > MAX_WIDTH {

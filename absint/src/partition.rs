@@ -1,7 +1,7 @@
 //! Keeps apart the states at a location that later steps are likely to tell apart (Mauborgne and Rival, ESOP 2005).
 //!
 //! Each state has three keys, from coarse to fine: what it knows of other threads and of its own context; where its
-//! pointers lead, and its place in short counted loops; and the signs of its other values, which tell failure from success.
+//! pointers lead, and its place in short counted loops and in constant tables; and the signs of its other values, which tell failure from success.
 //! The more states a location has, the coarser the key by which a new one is joined.
 
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::evaluate::{Evaluator, Facts};
 use crate::number::Number;
-use crate::program::Counter;
+use crate::progress::{Advancing, Counter};
 use crate::rely::Rely;
 use crate::state::State;
 use crate::store::Cell;
@@ -30,7 +30,7 @@ pub fn constant_counters(rely: &Rely, counters: &[Counter], state: &State) -> im
     })
 }
 
-fn keys(rely: &Rely, counters: &[Counter], state: &State) -> [u64; 3] {
+fn keys(rely: &Rely, advancing: &Advancing, state: &State) -> [u64; 3] {
     let [mut context, mut pointers, mut signs] = [(); 3].map(|()| FxBuildHasher.build_hasher());
     (state.view.id, state.is_pristine).hash(&mut context);
     let registers = state.registers.values.iter().map(|(id, value)| (Some(*id), value));
@@ -58,8 +58,11 @@ fn keys(rely: &Rely, counters: &[Counter], state: &State) -> [u64; 3] {
             slot.hash(&mut pointers);
         }
     }
-    for value in constant_counters(rely, counters, state) {
+    for value in constant_counters(rely, &advancing.counters, state) {
         (value + 1).hash(&mut pointers);
+    }
+    for &cursor in &advancing.cursors {
+        Some(state.registers.get(cursor, rely.program)).filter(|it| it.is_single()).hash(&mut pointers);
     }
     let context = context.finish();
     let pointers = FxBuildHasher.hash_one((context, pointers.finish()));
@@ -87,8 +90,8 @@ impl Partition {
     }
 
     /// One that covers the state, if possible one that is like it.
-    pub fn covering(&self, state: &State, rely: &Rely, counters: &[Counter]) -> Option<usize> {
-        let keys = keys(rely, counters, state);
+    pub fn covering(&self, state: &State, rely: &Rely, advancing: &Advancing) -> Option<usize> {
+        let keys = keys(rely, advancing, state);
         let among = |level: Option<usize>| {
             self.0.iter().position(|it| {
                 level.is_none_or(|level| it.keys[level] == keys[level]) && state.is_within(&it.state, rely.program)
@@ -120,9 +123,9 @@ impl Partition {
         state: State,
         thresholds: Option<&[u64]>,
         rely: &Rely,
-        counters: &[Counter],
+        advancing: &Advancing,
     ) -> Option<usize> {
-        let keys = keys(rely, counters, &state);
+        let keys = keys(rely, advancing, &state);
         let Precision { by_signs, by_pointers, by_context, .. } = rely.program.precision;
         let fits = |it: &Disjunct| it.state.is_joinable(&state);
         let alike = |level: usize| {

@@ -2,21 +2,21 @@
 //! variables of each procedure.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use cverify_analysis::allocations::{allocation_counters, next_block};
 use cverify_analysis::{FlowGraph, Liveness, Loops, VarSet};
-use cverify_model::expr::signed;
 use cverify_model::{
-    Action, BLOCK_BITS, Budget, Expr, Kind, LocationId, Model, Notation, OFFSET_BITS, POINTER_BITS, Procedure,
-    ProcedureId, Scope, Sort, Stop, Transition, TransitionId, VarId, Variable,
+    Action, BLOCK_BITS, Budget, Expr, LocationId, Model, Notation, OFFSET_BITS, POINTER_BITS, Procedure, ProcedureId,
+    Scope, Sort, Stop, TransitionId, VarId, Variable,
 };
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::number::{MAX_WIDTH, Number, mask};
+use crate::progress::Progress;
 use crate::store::{Cell, REST, Slot};
-use crate::tuning::{MOST_CELLS_READ, MOST_THRESHOLDS, Precision};
+use crate::tuning::{MOST_CELLS_READ, Precision};
 use crate::value::{Base, Site, Symbol, Value};
 
 /// Stands for a variable whose cell for a thread says whether that has been started.
@@ -43,33 +43,15 @@ pub enum Owner {
     Base(Base),
 }
 
-type Thresholds = BTreeMap<LocationId, Vec<u64>>;
-
 pub struct Flow {
     pub outgoing: Vec<Vec<TransitionId>>,
     pub loops: Loops,
     /// Of its own scalars.
     pub live: Vec<VarSet>,
     pub is_join: Vec<bool>,
-    /// For each loop head, the numbers at which the loop may end.
-    pub thresholds: Thresholds,
-    /// Those of the loops around each location.
-    counters: Vec<Vec<Counter>>,
+    pub progress: Progress,
     /// The variables of a call of it.
     pub locals: Vec<VarId>,
-}
-
-/// A variable that a loop counts with, and the operands of a comparison of it that can end the loop.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Counter {
-    pub variable: VarId,
-    pub test: [Expr; 2],
-}
-
-impl Flow {
-    pub fn counters_at(&self, location: LocationId) -> &[Counter] {
-        &self.counters[location]
-    }
 }
 
 pub struct Program<'a> {
@@ -83,6 +65,8 @@ pub struct Program<'a> {
     pub is_shadow: Vec<bool>,
     /// Whether it says that blocks are live: the table for all, or the flag of one.
     pub is_life: Vec<bool>,
+    /// Whether no step assigns it.
+    pub is_constant: Vec<bool>,
     /// Of expressions, since the budget was last charged.
     pub evaluations: std::cell::Cell<u64>,
     /// What the model says, and all of that as one value.
@@ -122,12 +106,17 @@ impl<'a> Program<'a> {
         for &root in model.heap.iter().flat_map(|heap| &heap.roots) {
             is_root[root] = true;
         }
+        let mut is_constant = vec![true; roles.len()];
+        for &(variable, _) in model.procedures.iter().flat_map(|it| &it.transitions).flat_map(|it| &it.assignments) {
+            is_constant[variable] = false;
+        }
         Program {
             model,
             precision,
             roles,
             is_concurrent,
             is_root,
+            is_constant,
             evaluations: 0.into(),
             is_life: model
                 .variables
@@ -157,46 +146,8 @@ impl<'a> Program<'a> {
             is_join[to] |= std::mem::replace(&mut is_entered[to], true);
         }
         let (outgoing, loops, locals) = (procedure.outgoing(), procedure.loops(), self.locals[id].clone());
-        let (counters, thresholds) = self.loop_tests(procedure, &outgoing, &loops);
-        Ok(self.flows[id].get_or_init(|| Flow { outgoing, loops, live, is_join, thresholds, counters, locals }))
-    }
-
-    fn loop_tests(
-        &self,
-        procedure: &Procedure,
-        outgoing: &[Vec<TransitionId>],
-        loops: &Loops,
-    ) -> (Vec<Vec<Counter>>, Thresholds) {
-        let (mut around, mut thresholds) = (vec![Vec::new(); outgoing.len()], Thresholds::new());
-        for body in loops.end.iter().enumerate().filter_map(|(head, &end)| Some(head..end?)) {
-            let steps =
-                loops.order[body.clone()].iter().flat_map(|&at| &outgoing[at]).map(|&it| &procedure.transitions[it]);
-            let tests = comparisons(steps.clone().filter(|step| !body.contains(&loops.position[step.to])));
-            let mut all = tests.clone();
-            all.extend(
-                comparisons(steps.clone())
-                    .into_iter()
-                    .filter(|test| test[0].width() < POINTER_BITS)
-                    .take(MOST_THRESHOLDS),
-            );
-            let constants = all.iter().flatten().filter_map(|it| Some(signed(it.as_const()?, it.width()) as u64));
-            let constants: BTreeSet<u64> =
-                constants.flat_map(|it| [it.wrapping_sub(1), it, it.wrapping_add(1)]).collect();
-            thresholds.insert(loops.order[body.start], constants.into_iter().collect());
-            let mut counters = Vec::new();
-            for &(variable, value) in steps.flat_map(|step| &step.assignments) {
-                let is_over = |it: &Expr, most| it.size() <= most && it.variables() == [variable];
-                if self.roles[variable] == Role::Register && is_over(&value, 5) {
-                    let own = tests.iter().filter(|test| test.iter().any(|it| is_over(it, 4)));
-                    counters.extend(own.map(|&test| Counter { variable, test }));
-                }
-            }
-            counters.dedup();
-            for &location in &loops.order[body] {
-                around[location].extend(&counters);
-            }
-        }
-        (around, thresholds)
+        let progress = Progress::new(self, procedure, &outgoing, &loops);
+        Ok(self.flows[id].get_or_init(|| Flow { outgoing, loops, live, is_join, progress, locals }))
     }
 
     pub fn is_pointer(&self, variable: VarId) -> bool {
@@ -344,13 +295,4 @@ fn atomic_locations(procedure: &Procedure) -> Vec<bool> {
         }
     }
     inside
-}
-
-fn comparisons<'a>(steps: impl Iterator<Item = &'a Transition>) -> IndexSet<[Expr; 2]> {
-    let atoms = steps.flat_map(|step| step.guard.atoms());
-    let operands = |atom: Expr| match atom.kind() {
-        Kind::Binary(_, left, right) if !left.sort().is_array() && left.width() <= MAX_WIDTH => Some([left, right]),
-        _ => None,
-    };
-    atoms.filter_map(operands).collect()
 }

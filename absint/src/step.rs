@@ -227,7 +227,7 @@ impl<'a> Machine<'a> {
             {
                 let block = Symbol {
                     is_born: true,
-                    ..Symbol::new(self.allocate(&mut state, site, flow.counters_at(transition.from)), 0)
+                    ..Symbol::new(self.allocate(&mut state, site, &flow.progress.at[transition.from].counters), 0)
                 };
                 let number = program.model.var(counter).zero_extend(BLOCK_BITS - u32::from(site.bits));
                 facts.push((
@@ -264,7 +264,8 @@ impl<'a> Machine<'a> {
             Action::AtomicBegin => state.section.depth += 1,
             Action::AtomicEnd => state.section.depth = state.section.depth.saturating_sub(1),
             Action::Spawn { procedure, number, .. } => {
-                let child = self.spawn(&mut state, place, flow.counters_at(transition.from), procedure, &operands);
+                let child =
+                    self.spawn(&mut state, place, &flow.progress.at[transition.from].counters, procedure, &operands);
                 let child = Value::symbol(Symbol::new(Base::Thread(child), 0), 32);
                 if !self.receive(&mut state, number.as_slice(), &[child]) {
                     return Ok(None);

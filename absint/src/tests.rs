@@ -51,6 +51,9 @@ fn an_operation_holds_what_it_gives_for_members() {
         }
         let (low, wider) = (rng.u32(..width), rng.u32(width..=64));
         assert!(left.extract(low, width - low).contains(first >> low), "{}", about());
+        let bits = rng.u32(1..=width - low);
+        let part = Number::exactly(first >> low, bits).join(right.extract(low, bits));
+        assert!(left.with_part(low, part).is_some_and(|it| it.contains(first)), "{}", about());
         assert!(left.extend(wider, false).contains(first) && left.not().contains(!first & mask(width)), "{}", about());
         assert!(
             left.extend(wider, true).contains(cverify_model::expr::signed(first.into(), width) as u64 & mask(wider)),

@@ -2,6 +2,7 @@
 //!
 //! - A function that a model replaces loses its body, so that it links to the model as an external one would.
 //! - A struct that the models keep state in gets one more member, as it would from a debugging option.
+//! - The flag of `WARN_ONCE` and its kin reads as either value, so it is neither state of the driver's nor a race.
 //! - The declarations and inline functions that nothing names are dropped. They are most of the text.
 
 use std::ops::Range;
@@ -102,7 +103,34 @@ pub fn fit<'t>(tokens: &'t mut [Token<'t>], models: &Models, files: &mut Files) 
             fitted.extend(own);
         }
     }
-    Ok(fitted)
+    Ok(forget_once_flags(&fitted))
+}
+
+/// Each use of a local in the section of such flags becomes a fresh object. Users may clear the real ones at any time.
+fn forget_once_flags<'t>(tokens: &[Token<'t>]) -> Vec<Token<'t>> {
+    const SECTIONS: [&[u8]; 2] = [b"\".data.once\"", b"\".data..once\""];
+    let either = lex(b"(_Bool){cverify_maybe()}", 0, None).tokens;
+    let (mut rewritten, mut flags) = (Vec::with_capacity(tokens.len()), Vec::<(&[u8], usize)>::new());
+    let (mut depth, mut is_declaring) = (0, false);
+    for token in tokens {
+        match token.text {
+            b"{" => depth += 1,
+            b"}" => {
+                flags.retain(|flag| flag.1 < depth);
+                depth = depth.saturating_sub(1);
+            }
+            text if SECTIONS.contains(&text) => is_declaring = depth > 0,
+            b")" => {}
+            name if std::mem::take(&mut is_declaring) => flags.extend(name.starts_with(b"__").then_some((name, depth))),
+            name if flags.iter().any(|flag| flag.0 == name) => {
+                rewritten.extend(either.iter().map(|it| Token { text: it.text, kind: it.kind, ..*token }));
+                continue;
+            }
+            _ => {}
+        }
+        rewritten.push(*token);
+    }
+    rewritten
 }
 
 /// Copies a declaration. A struct that has only a typedef's name gets that as its tag, by which the models know it.

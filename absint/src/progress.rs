@@ -1,0 +1,109 @@
+//! How the loops of a procedure advance, which says what to unroll and where to stop widening. Any guess here is sound.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cverify_analysis::Loops;
+use cverify_model::expr::signed;
+use cverify_model::{Expr, Kind, LocationId, POINTER_BITS, Procedure, Transition, TransitionId, VarId};
+use indexmap::IndexSet;
+
+use crate::number::MAX_WIDTH;
+use crate::program::{Program, Role};
+use crate::tuning::MOST_THRESHOLDS;
+
+/// A variable that a loop counts with, and the operands of a comparison of it that can end the loop.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Counter {
+    pub variable: VarId,
+    pub test: [Expr; 2],
+}
+
+/// The variables that advance at a location.
+#[derive(Clone, Default)]
+pub struct Advancing {
+    /// Those of all loops around it.
+    pub counters: Vec<Counter>,
+    /// Those by which the innermost loop walks a constant table. Its entries end the walk, as a terminator does.
+    pub cursors: Vec<VarId>,
+}
+
+pub struct Progress {
+    /// For each loop head, the numbers at which the loop may end.
+    pub thresholds: BTreeMap<LocationId, Vec<u64>>,
+    pub at: Vec<Advancing>,
+}
+
+impl Progress {
+    pub fn new(program: &Program, procedure: &Procedure, outgoing: &[Vec<TransitionId>], loops: &Loops) -> Progress {
+        let mut progress = Progress { thresholds: BTreeMap::new(), at: vec![Advancing::default(); outgoing.len()] };
+        for body in loops.end.iter().enumerate().filter_map(|(head, &end)| Some(head..end?)) {
+            let steps_at =
+                |position: usize| outgoing[loops.order[position]].iter().map(|&it| &procedure.transitions[it]);
+            let steps = body.clone().flat_map(steps_at);
+            let tests = comparisons(steps.clone().filter(|step| !body.contains(&loops.position[step.to])));
+            progress.thresholds.insert(loops.order[body.start], thresholds(&tests, steps.clone()));
+            let mut counters = Vec::new();
+            for variable in stepped(program, steps, 5) {
+                let own = tests.iter().filter(|test| test.iter().any(|&it| is_over(it, variable, 4)));
+                counters.extend(own.map(|&test| Counter { variable, test }));
+            }
+            counters.dedup();
+            let past_inner =
+                |&position: &usize| Some(loops.end[position].filter(|_| position > body.start).unwrap_or(position + 1));
+            let outside_inner =
+                std::iter::successors(Some(body.start), |it| past_inner(it).filter(|&it| it < body.end));
+            let cursors = cursors(program, outside_inner.flat_map(steps_at));
+            for &location in &loops.order[body] {
+                progress.at[location].counters.extend(&counters);
+                progress.at[location].cursors.extend(&cursors);
+            }
+        }
+        progress
+    }
+}
+
+fn is_over(expr: Expr, variable: VarId, largest: u32) -> bool {
+    expr.size() <= largest && expr.variables() == [variable]
+}
+
+/// The registers that these steps compute from their own values alone, by an expression of at most this size.
+fn stepped<'a>(
+    program: &Program,
+    steps: impl Iterator<Item = &'a Transition>,
+    largest: u32,
+) -> impl Iterator<Item = VarId> {
+    let assignments = steps.flat_map(|step| &step.assignments);
+    assignments.filter(move |it| program.roles[it.0] == Role::Register && is_over(it.1, it.0, largest)).map(|it| it.0)
+}
+
+fn cursors<'a>(program: &Program, steps: impl Iterator<Item = &'a Transition> + Clone) -> BTreeSet<VarId> {
+    let mut indexing = BTreeSet::new();
+    for step in steps.clone() {
+        step.guard.visit(|part| {
+            if let Kind::Select(array, index) = part.kind()
+                && array.as_var().is_some_and(|it| program.is_constant[it] && !program.model.variables[it].hidden)
+            {
+                indexing.extend(index.variables());
+            }
+            true
+        });
+    }
+    stepped(program, steps, 8).filter(|it| indexing.contains(it)).collect()
+}
+
+/// The constants of the tests that end a loop and of its first other ones, with their neighbours.
+fn thresholds<'a>(ending: &IndexSet<[Expr; 2]>, steps: impl Iterator<Item = &'a Transition>) -> Vec<u64> {
+    let others = comparisons(steps).into_iter().filter(|test| test[0].width() < POINTER_BITS).take(MOST_THRESHOLDS);
+    let constants = ending.iter().copied().chain(others).flatten();
+    let constants = constants.filter_map(|it| Some(signed(it.as_const()?, it.width()) as u64));
+    BTreeSet::from_iter(constants.flat_map(|it| [it.wrapping_sub(1), it, it.wrapping_add(1)])).into_iter().collect()
+}
+
+fn comparisons<'a>(steps: impl Iterator<Item = &'a Transition>) -> IndexSet<[Expr; 2]> {
+    let atoms = steps.flat_map(|step| step.guard.atoms());
+    let operands = |atom: Expr| match atom.kind() {
+        Kind::Binary(_, left, right) if !left.sort().is_array() && left.width() <= MAX_WIDTH => Some([left, right]),
+        _ => None,
+    };
+    atoms.filter_map(operands).collect()
+}
