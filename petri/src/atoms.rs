@@ -1,8 +1,10 @@
 //! The atoms of properties of nets: conditions on token counts, `enabled(t)` and `fire(t)`.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use cverify_model::text::{AtomReader, TextError};
 use cverify_model::{Expr, Model, Scope, Sort, VarId, Variable};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 use crate::net::Net;
 
@@ -15,8 +17,8 @@ pub struct Vocabulary {
     counts: AtomReader,
     meanings: Vec<Expr>,
     transitions: IndexMap<String, Vec<usize>>,
-    /// The transitions that `fire` has named.
-    observed: IndexSet<usize>,
+    /// The transitions that `fire` has named, with the names that it did so by.
+    observed: IndexMap<usize, BTreeSet<String>>,
 }
 
 impl Vocabulary {
@@ -32,7 +34,7 @@ impl Vocabulary {
         let transitions =
             transitions.flat_map(|(names, members)| names.map(|name| (name.clone(), members.clone()))).collect();
         let (counts, meanings) = (AtomReader::new(&names.to_model("")), places.into_values().collect());
-        Vocabulary { net, counts, meanings, transitions, observed: IndexSet::new() }
+        Vocabulary { net, counts, meanings, transitions, observed: IndexMap::new() }
     }
 
     /// The variable that says which observed transition fired last, from 1, or 0 for any other.
@@ -58,8 +60,12 @@ impl Vocabulary {
                 || TextError::unknown(offset, "transition", name, self.transitions.keys().map(String::as_str));
             let members = self.transitions.get(name).ok_or_else(unknown)?;
             if function.trim() == "fire" {
-                let numbers = Vec::from_iter(members.iter().map(|&it| self.observed.insert_full(it).0 as u128 + 1));
-                conditions.extend(numbers.into_iter().map(|number| Expr::bits(number, 32).equals(self.fired())));
+                for &member in members {
+                    let entry = self.observed.entry(member);
+                    let number = Expr::bits(entry.index() as u128 + 1, 32);
+                    entry.or_default().insert(name.into());
+                    conditions.push(number.equals(self.fired()));
+                }
             } else {
                 conditions.push(self.net.is_any_enabled(members));
             }
@@ -74,8 +80,10 @@ impl Vocabulary {
         if !self.observed.is_empty() {
             let variable = Variable { hidden: true, ..Variable::new(FIRED, self.fired().sort(), Scope::Global) };
             let fired = VarId::push(&mut model.variables, variable);
+            // Bindings that no atom tells apart share the number of the first, which keeps them symmetric.
+            let firsts: BTreeMap<_, _> = self.observed.values().enumerate().rev().map(|it| (it.1, it.0)).collect();
             for (number, step) in model.procedures[0].transitions.iter_mut().enumerate() {
-                let value = self.observed.get_index_of(&number).map_or(0, |index| index + 1);
+                let value = self.observed.get(&number).map_or(0, |names| firsts[names] + 1);
                 step.assignments.push((fired, Expr::bits(value as u128, 32)));
             }
         }

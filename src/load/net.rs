@@ -6,14 +6,16 @@ use std::str::FromStr;
 
 use cverify_frontend::Translation;
 use cverify_model::text::TextError;
-use cverify_model::{Check, Ctl, Expr, Model, Property, Specification, VarId};
+use cverify_model::{Check, Expr, Model, Property, Specification, VarId};
 use cverify_petri::{
-    ARCS_WORTH_EXPANDING, MOST_EXPANDED_ARCS, MOST_TOKENS, Net, Vocabulary, read_bounds, read_net, read_properties,
+    ARCS_WORTH_EXPANDING, Examination, MOST_EXPANDED_ARCS, MOST_TOKENS, Net, Vocabulary, read_bounds, read_net,
+    read_properties,
 };
 
 use super::{Fragment, Input, InputError, Language, LoadError, Statement};
 use crate::nets::Origin;
 use crate::source::read_xml;
+use crate::verify::is_invariant;
 
 /// Another initial marking for one place.
 #[derive(Clone, Debug)]
@@ -52,6 +54,9 @@ pub struct Extras {
 }
 
 pub fn read(path: &Path, input: &Input) -> Result<(NetFile, Extras), InputError> {
+    if input.asks_bounds && !input.statements.is_empty() {
+        return Err(InputError::new("`cverify bounds` takes no property: name its places with --formulas"));
+    }
     let needs_expansion =
         |it: &Statement| it.text().contains('`') || matches!(it, Statement::Fair(_) | Statement::Fluent(_));
     let is_lazy = input.takes_origin && input.prefers_skeleton && !input.statements.iter().any(needs_expansion);
@@ -66,7 +71,10 @@ pub fn read(path: &Path, input: &Input) -> Result<(NetFile, Extras), InputError>
         return Err(InputError::new("--tokens needs a net without colours"));
     }
     let origin = Origin { coloured: coloured.map(Into::into), growing: set_tokens(&mut net, &input.tokens)? };
-    if !origin.growing.is_empty() && !input.takes_origin {
+    // It compares with the initial marking.
+    let asks_stability =
+        input.statements.iter().any(|it| matches!(it, Statement::Examination(Examination::StableMarking)));
+    if !origin.growing.is_empty() && (!input.takes_origin || asks_stability) {
         return Err(InputError::new("this needs one initial marking: give --tokens a number"));
     }
     let mut extras = Extras { origin, ..Extras::default() };
@@ -109,10 +117,6 @@ fn set_tokens(net: &mut Net, all: &[Tokens]) -> Result<Vec<VarId>, InputError> {
 impl Extras {
     /// Adds the properties to the net's model, which has the user's own, and refuses what the engines could not decide.
     pub fn complete(&mut self, model: &mut Model) -> Result<(), InputError> {
-        fn is_invariant(formula: &Ctl) -> bool {
-            matches!(formula, Ctl::And(left, right) if is_invariant(left) && is_invariant(right))
-                || formula.as_invariant().is_some()
-        }
         model.properties.append(&mut self.properties);
         cverify_petri::settle_fluents(model);
         if self.origin.is_exact() {

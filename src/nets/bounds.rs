@@ -44,7 +44,7 @@ pub fn bounds(
     options: &Options,
     budget: &Budget,
 ) -> Result<Vec<Bound>, InternalError> {
-    let Some(net) = Net::of_model(model) else { return Ok(Vec::new()) };
+    let net = Net::of_model(model).ok_or_else(|| InternalError("bounds are asked of what is no net".into()))?;
     let coverage =
         if origin.is_exact() { cover(&net, &budget.with_work(WORK_FOR_UNBOUNDED_PLACES)) } else { Default::default() };
     let is_unbounded = |place| {

@@ -45,6 +45,7 @@ pub use judge::{Basis, Verdict};
 pub use litmus::verify_litmus;
 pub use modular::verify_modular;
 use nets::SharedNet;
+pub(crate) use obligation::is_invariant;
 pub use options::{Engine, Options};
 
 pub use sites::Tally;

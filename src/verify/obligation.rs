@@ -40,13 +40,19 @@ fn of_ltl(formula: Ltl) -> Question {
     formula.as_invariant().map_or(Question::Ltl(formula), |invariant| Question::Never(!invariant))
 }
 
+/// Whether it is `AG` of a condition, or a conjunction of such.
+pub fn is_invariant(formula: &Ctl) -> bool {
+    matches!(formula, Ctl::And(left, right) if is_invariant(left) && is_invariant(right))
+        || formula.as_invariant().is_some()
+}
+
 fn conjuncts(formula: &Ctl) -> usize {
     if let Ctl::And(left, right) = formula { conjuncts(left) + conjuncts(right) } else { 1 }
 }
 
 fn of_ctl(formula: &Ctl, prefers_runs: bool) -> Vec<Obligation> {
     if let Ctl::And(left, right) = formula
-        && (prefers_runs || conjuncts(formula) <= MOST_CONJUNCTS)
+        && (prefers_runs || conjuncts(formula) <= MOST_CONJUNCTS || is_invariant(formula))
     {
         return [left, right].into_iter().flat_map(|conjunct| of_ctl(conjunct, prefers_runs)).collect();
     }

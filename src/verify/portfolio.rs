@@ -63,9 +63,9 @@ fn has_given_up(job: &Job, entry: &Entry) -> bool {
     given_up_in(job).iter().any(|finding| finding.engine == entry.strategy.name)
 }
 
-/// Whether every strategy has given up in a quick pass.
+/// Whether every strategy has given up in a quick pass. A net has no other, and perhaps no strategy.
 pub fn is_hopeless(job: &Job) -> bool {
-    !given_up_in(job).is_empty() && plan(job).iter().all(|entry| has_given_up(job, entry))
+    (job.shared.net.is_some() || !given_up_in(job).is_empty()) && plan(job).iter().all(|entry| has_given_up(job, entry))
 }
 
 pub fn run(job: &Arc<Job>, effort: Effort, budget: &Budget) -> Result<Finding, InternalError> {

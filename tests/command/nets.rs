@@ -230,6 +230,11 @@ fn symmetric_markings_are_counted_and_searched_once() {
         folder.verdicts(&format!("database.pnml {properties}")),
         ["holds AG EF free == 1", "violated G F `waiting(1)` == 1"]
     );
+    // Naming a coloured transition tells none of its bindings apart.
+    assert_eq!(
+        folder.verdicts("database.pnml --spec 'AG waiting <= 1' --spec 'AG !fire(finish)' --engine symmetry"),
+        ["holds AG waiting <= 1", "violated AG !fire(finish)"]
+    );
 }
 
 #[test]
@@ -253,6 +258,11 @@ fn any_number_of_processes_is_proved_or_the_fewest_that_fail_are_found() {
     assert_eq!(folder.run("states mutex.pnml --tokens idle=1000 --format json").json()["states"], "2001");
     assert_contains(&folder.refusal(&format!("{any} --spec 'EF waiting == 2'")), "only deadlock and `AG`");
     assert_contains(&folder.refusal(&format!("model {any}")), "one initial marking");
+    folder.write("one.pnml", r#"<pnml><net id="one"><place id="p"/></net></pnml>"#);
+    assert_contains(&folder.refusal("one.pnml --tokens p=any --check stable-marking"), "one initial marking");
+    let many = Vec::from_iter((1..12).map(|most| format!("AG critical <= {most}"))).join(" && ");
+    assert_eq!(folder.verdicts(&format!("{any} --spec '{many}'")), [format!("holds {many}")]);
+    assert_contains(&folder.run(&format!("{any} --engine bmc")).out, "no engine that was asked for");
     assert_contains(&folder.refusal("mutex.pnml --tokens idel=any"), "did you mean `idle`");
 }
 
@@ -268,6 +278,7 @@ fn a_net_that_is_too_large_to_expand_is_checked_without() {
         ["holds", "violated", "holds"]
     );
     assert_contains(text(&report["results"][1]["trace"]["steps"][0]["fired"]), "update(s=");
+    assert_eq!(folder.verdicts("large.pnml --spec 'AG waiting <= 1' --jobs 1"), ["holds AG waiting <= 1"]);
     assert_contains(&folder.refusal("model large.pnml"), "the net expands past the limits");
 }
 
@@ -282,6 +293,7 @@ fn the_contests_examinations_are_checks() {
     assert_eq!(verdicts("dinner.pnml"), [false, true, false, false]);
     assert_contains(&folder.refusal("race.c --check liveness"), "needs a Petri net");
     assert_eq!(folder.run("bounds mutex.pnml --tokens idle=40").out, "idle: 40\nwaiting: 40\ncritical: 1\nlock: 1\n");
+    assert_contains(&folder.refusal("bounds mutex.pnml --fluent 'f = idle == 0, idle == 1'"), "takes no property");
     assert_contains(&folder.run("bounds factory.pnml").out, "in stock: any number");
     let bound = "<place-bound><place>eating</place><place>has_right</place></place-bound>";
     folder.write(

@@ -60,8 +60,11 @@ impl Rounds<'_, '_> {
             }
             let whole = self.whole;
             let waits = || jobs == Some(1) || whole.spent() - started < NET_WORK_IN_TURNS;
-            // The first round is left to those that give the shortest runs.
-            if work > FIRST_NET_ROUND || matches!(engine, Engine::Simulation | Engine::StateEquation) {
+            // The first round is left to those that give the shortest runs. Without an expansion, one step may take long.
+            if work > FIRST_NET_ROUND
+                || !self.net.is_expanded()
+                || matches!(engine, Engine::Simulation | Engine::StateEquation)
+            {
                 self.learn(work, waits());
             }
             self.net.diagrams.advance(work, waits());
