@@ -26,7 +26,8 @@ pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), Internal
     let mut schedule = Schedule { agenda, budget, has_quick_pass: goes_first };
     schedule.explore_graphs(if schedule.agenda.options.compare.is_none() { FIRST_GRAPH_TURNS } else { 0 })?;
     // It goes on from one goal's turn to the next.
-    let is_beside = is_searched && schedule.agenda.options.jobs != Some(1);
+    let is_beside =
+        (is_searched || schedule.agenda.options.engine == Engine::Absint) && schedule.agenda.options.jobs != Some(1);
     let analysing = is_beside.then(|| Background::start(schedule.agenda.jobs(), budget)).transpose()?;
     if is_searched {
         schedule.search_driver(is_beside)?;
