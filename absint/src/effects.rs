@@ -14,7 +14,7 @@ use crate::state::{Section, State, update, value_of};
 use crate::step::{Machine, Update};
 use crate::store::{Cell, REST, Store};
 use crate::tuning::{LARGEST_SHARE, MOST_CELLS, MOST_SYNCHRONISING_VALUES, MOST_THREADS};
-use crate::value::{Base, Site, ThreadId, Value};
+use crate::value::{Base, Site, Symbol, ThreadId, Value};
 
 impl Machine<'_> {
     /// The state in which the thread starts, but for its parameters.
@@ -56,7 +56,14 @@ impl Machine<'_> {
                 }
                 Update::Cells { address, value, is_weak, delta } => {
                     // What is known of births under the write's condition is not true of the other paths.
-                    let value = self.stored(state, &if *is_weak { value.born(false) } else { value.clone() });
+                    let value = if *is_weak { value.born(false) } else { value.clone() };
+                    // A pointer into the block that holds it, as of an empty list, shows that to nobody.
+                    let is_own =
+                        |symbol: Symbol| address.exact().is_some_and(|it| it.slot == self.rely.slot(symbol.base));
+                    let value = match value.only_symbol().is_some_and(is_own) {
+                        true => self.bear(state, &value),
+                        false => self.stored(state, &value),
+                    };
                     if !value.is_none() && !self.write(state, address, &value, *is_weak, *delta) {
                         return false;
                     }
@@ -88,7 +95,7 @@ impl Machine<'_> {
         value
     }
 
-    /// Whether the thread has made the block, and only its registers can point there.
+    /// Whether the thread has made the block, and only its registers and the block itself can point there.
     pub fn is_private(&self, state: &State, base: Base) -> bool {
         matches!(base, Base::Made(_, maker, _) if maker == self.rely.thread)
             && state.store.entry(self.rely.slot(base)).is_some_and(|entry| !entry.has_escaped)
@@ -109,6 +116,9 @@ impl Machine<'_> {
         }
         for target in &address.targets {
             let (cell, is_exact) = (target.first, target.is_exact());
+            if program.is_life[cell.variable] && value.numbers().contains(0) {
+                program.freed.borrow_mut().insert(cell.slot);
+            }
             if rely.synchronises(target) && is_exact {
                 let true = self.synchronise(state, cell, value, is_strong, delta) else { return false };
                 continue;

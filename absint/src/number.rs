@@ -220,7 +220,8 @@ impl Number {
     pub fn widen(self, other: Number, thresholds: &[u64]) -> Number {
         let (joined, all) = (self.join(other), mask(self.width));
         let high = |it: Number| it.low.wrapping_add(it.span) & all;
-        if (joined.low, joined.span) == (self.low, self.span) {
+        // A block's status has so few values that it need not be widened, and would be to "freed".
+        if (joined.low, joined.span) == (self.low, self.span) || self.width <= 2 {
             return joined;
         }
         let nearest = |has_moved: bool, ends: [u64; 2], distance: &dyn Fn(u64) -> u64| {

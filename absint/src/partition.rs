@@ -11,12 +11,13 @@ use rustc_hash::FxBuildHasher;
 
 use crate::evaluate::{Evaluator, Facts};
 use crate::number::Number;
+use crate::program::Owner;
 use crate::progress::{Advancing, Counter};
 use crate::rely::Rely;
 use crate::state::State;
 use crate::store::Cell;
 use crate::tuning::{DEEPEST_CONTEXT, JOINS_BEFORE_WIDENING, Precision, WIDENINGS_TO_THRESHOLDS};
-use crate::value::Value;
+use crate::value::{Base, Value};
 
 /// The values of the loop counters that are known, and a few steps from a known bound.
 pub fn constant_counters(rely: &Rely, counters: &[Counter], state: &State) -> impl Iterator<Item = u64> {
@@ -30,7 +31,15 @@ pub fn constant_counters(rely: &Rely, counters: &[Counter], state: &State) -> im
     })
 }
 
-fn keys(rely: &Rely, advancing: &Advancing, state: &State) -> [u64; 3] {
+/// Hashes, of which each of the first three takes in those before it.
+#[derive(Clone, Copy)]
+struct Keys {
+    levels: [u64; 3],
+    /// That of the pointers alone.
+    shape: u64,
+}
+
+fn keys(rely: &Rely, advancing: &Advancing, state: &State) -> Keys {
     let [mut context, mut pointers, mut signs] = [(); 3].map(|()| FxBuildHasher.build_hasher());
     (state.view.id, state.is_pristine).hash(&mut context);
     let registers = state.registers.values.iter().map(|(id, value)| (Some(*id), value));
@@ -54,7 +63,12 @@ fn keys(rely: &Rely, advancing: &Advancing, state: &State) -> [u64; 3] {
         let is_live = |(cell, value): &(Cell, Value)| {
             rely.program.is_life[cell.variable] && value.only().is_some_and(|it| it != 0)
         };
-        if entry.cells.iter().any(is_live) {
+        // Else a loop would have a state for each set of its allocations.
+        let is_never_freed = || {
+            matches!(rely.program.owner(slot), Owner::Base(Base::Made(..) | Base::Summary(_)))
+                && !rely.program.freed.borrow().contains(&slot)
+        };
+        if entry.cells.iter().any(is_live) && !is_never_freed() {
             slot.hash(&mut pointers);
         }
     }
@@ -65,13 +79,14 @@ fn keys(rely: &Rely, advancing: &Advancing, state: &State) -> [u64; 3] {
         Some(state.registers.get(cursor, rely.program)).filter(|it| it.is_single()).hash(&mut pointers);
     }
     let context = context.finish();
-    let pointers = FxBuildHasher.hash_one((context, pointers.finish()));
-    [context, pointers, FxBuildHasher.hash_one((pointers, signs.finish()))]
+    let shape = pointers.finish();
+    let pointers = FxBuildHasher.hash_one((context, shape));
+    Keys { levels: [context, pointers, FxBuildHasher.hash_one((pointers, signs.finish()))], shape }
 }
 
 struct Disjunct {
     state: State,
-    keys: [u64; 3],
+    keys: Keys,
     /// The passes in which it has grown, and the last of them.
     joins: u32,
     pass: u32,
@@ -94,7 +109,8 @@ impl Partition {
         let keys = keys(rely, advancing, state);
         let among = |level: Option<usize>| {
             self.0.iter().position(|it| {
-                level.is_none_or(|level| it.keys[level] == keys[level]) && state.is_within(&it.state, rely.program)
+                level.is_none_or(|level| it.keys.levels[level] == keys.levels[level])
+                    && state.is_within(&it.state, rely.program)
             })
         };
         [Some(2), Some(1), Some(0), None].into_iter().find_map(among)
@@ -130,16 +146,29 @@ impl Partition {
         let fits = |it: &Disjunct| it.state.is_joinable(&state);
         let alike = |level: usize| {
             self.0.iter().position(|it| {
-                it.keys[level] == keys[level] && fits(it) && (level == 0 || it.state.anchors == state.anchors)
+                it.keys.levels[level] == keys.levels[level]
+                    && fits(it)
+                    && (level == 0 || it.state.anchors == state.anchors)
             })
         };
-        let count = |level: usize| self.0.iter().filter(|it| it.keys[level] == keys[level]).count();
+        let count = |level: usize| self.0.iter().filter(|it| it.keys.levels[level] == keys.levels[level]).count();
+        // Knowing more of other threads than a state with the same pointers does proves nothing further.
+        let is_like = |it: &Disjunct| it.keys.shape == keys.shape && it.keys.levels[0] != keys.levels[0];
+        if self.0.iter().any(|it| is_like(it) && state.is_within(&it.state, rely.program)) {
+            return None;
+        }
+        if alike(1).is_none()
+            && let Some(index) = self.0.iter().position(|it| is_like(it) && it.state.is_within(&state, rely.program))
+        {
+            (self.0[index].state, self.0[index].keys) = (state, keys);
+            return Some(index);
+        }
         let chosen = alike(2)
             .or_else(|| alike(1).filter(|_| count(1) >= by_signs || self.0.len() >= by_pointers))
             .or_else(|| alike(0).filter(|_| count(0) >= by_pointers || self.0.len() >= by_context))
             .or_else(|| self.0.iter().position(fits).filter(|_| self.0.len() >= 2 * by_context));
         let Some(index) = chosen else {
-            if self.0.iter().any(|it| it.keys[1] == keys[1] && state.is_within(&it.state, rely.program)) {
+            if self.0.iter().any(|it| it.keys.levels[1] == keys.levels[1] && state.is_within(&it.state, rely.program)) {
                 return None;
             }
             self.0.push(Disjunct { state, keys, joins: 0, pass: self.1 });

@@ -67,6 +67,8 @@ pub struct Program<'a> {
     pub is_life: Vec<bool>,
     /// Whether no step assigns it.
     pub is_constant: Vec<bool>,
+    /// The owners that some step has been seen to free.
+    pub freed: RefCell<FxHashSet<Slot>>,
     /// Of expressions, since the budget was last charged.
     pub evaluations: std::cell::Cell<u64>,
     /// What the model says, and all of that as one value.
@@ -117,6 +119,7 @@ impl<'a> Program<'a> {
             is_concurrent,
             is_root,
             is_constant,
+            freed: RefCell::default(),
             evaluations: 0.into(),
             is_life: model
                 .variables

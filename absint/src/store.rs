@@ -41,7 +41,7 @@ pub type Merge<'a> = &'a dyn Fn(&Value, &Value) -> Value;
 pub struct Entry {
     /// On some paths the owner is not born.
     pub is_doubtful: bool,
-    /// A pointer to it may have been stored, or given to a thread.
+    /// A pointer to it may have been stored elsewhere, or given to a thread.
     pub has_escaped: bool,
     /// In order.
     pub cells: Vec<(Cell, Value)>,

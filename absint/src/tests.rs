@@ -70,6 +70,11 @@ fn an_operation_holds_what_it_gives_for_members() {
 }
 
 #[test]
+fn a_status_is_not_widened_to_freed() {
+    assert!(!Number::exactly(2, 2).widen(Number::exactly(1, 2), &[]).contains(0));
+}
+
+#[test]
 fn no_proof_is_refuted_by_the_explicit_engine() {
     let (budget, mut proved, mut refuted) = (Budget::default(), 0, 0);
     for seed in 0..300 {

@@ -43,7 +43,7 @@ pub const PRECISIONS: [Precision; 2] = [
     Precision {
         by_signs: 1,
         by_pointers: 16,
-        by_context: 24,
+        by_context: 72,
         iterations: 8,
         few_blocks: 1,
         few_threads: 1,
@@ -52,7 +52,7 @@ pub const PRECISIONS: [Precision; 2] = [
     Precision {
         by_signs: 3,
         by_pointers: 48,
-        by_context: 96,
+        by_context: 192,
         iterations: 33,
         few_blocks: 4,
         few_threads: 2,

@@ -16,6 +16,7 @@ static size_t bytes_not_copied(size_t count) {
 }
 
 size_t copy_to_user(void *to, const void *from, size_t count) {
+  from = __cverify_onwards(from);
   cverify_read(from, count);
   __cverify_touch_between(from, count);
   __cverify_reveal_bytes(from, count);

@@ -33,7 +33,10 @@ _Bool __cverify_is_error(const void *pointer) { return (unsigned long)pointer >=
 /* include/linux/err.h. The mask tells the points-to analysis that an error code is no address. */
 long PTR_ERR(const void *pointer) { return pointer ? ((long)pointer & MAX_ERRNO) - MAX_ERRNO - 1 : 0; }
 
-void cverify_read(const void *start, size_t count) { __cverify_touch(start, count); }
+/* As the start of an array, so that a computed index does not make bytes of the members before it. */
+void *__cverify_onwards(const void *start) { return &(*(char (*)[1L << 38])start)[0]; }
+
+void cverify_read(const void *start, size_t count) { __cverify_touch(__cverify_onwards(start), count); }
 void cverify_write(void *start, size_t count) { __cverify_havoc(start, count); }
 void __cverify_use(const void *object) { __cverify_pass(object, 0); }
 void cverify_keep(const void *block) { __cverify_pass(block, 1); }
@@ -53,7 +56,7 @@ void *cverify_registers(void) { return __cverify_outside(0); }
 void __cverify_write_string(char *text, size_t bytes) {
   if (bytes == 0) return;
   __cverify_havoc(text, bytes - 1);
-  text[bytes - 1] = 0;
+  ((char *)__cverify_onwards(text))[bytes - 1] = 0;
 }
 
 char *cverify_text(size_t longest) {

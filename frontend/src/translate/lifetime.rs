@@ -104,6 +104,13 @@ impl Translator<'_> {
     pub fn leave(&mut self, site: SiteId) {
         self.list(site, self.start_of(site), 0);
         self.end_unlisted_life(site);
+        // Else what each callback leaves on the stack would tell the states between callbacks apart.
+        let escape = self.facts.escapes[site];
+        if self.facts.program.is_driver && escape.storage_class == StorageClass::Thread && !escape.in_property {
+            for variable in self.layout.variables_of(self.facts, site).into_iter().filter(|it| !it.sort().is_array()) {
+                self.builder.assign(variable, Expr::zero(variable.sort()));
+            }
+        }
     }
 
     /// Ends what belongs to the call. The first function's locals last as long as the program.

@@ -85,6 +85,8 @@ impl Offsets {
         match index {
             // Byte arithmetic is how `container_of` and its kin get out of an array.
             Some(index) if stride == 1 && (index <= 0 || window.element > 1) => self.shifted(index),
+            // So is stepping back to a header.
+            Some(index @ ..0) if (self.position, self.stride) == (0, 0) => self.shifted(index.saturating_mul(stride)),
             None if stride == 1 && window.element > 1 => Self::anywhere(),
             Some(0) => self,
             _ => self.widened(stride),
@@ -103,9 +105,14 @@ impl Offsets {
 
     /// The same pointer, known to be the start of an array of `length` elements.
     pub fn entering_array(self, element: i64, length: i64, object_bytes: i64) -> Self {
-        let bytes = element.saturating_mul(length);
+        let mut bytes = element.saturating_mul(length);
         let outer = self.window.unwrap_or(Window { origin: 0, bytes: object_bytes, element, period: 0, repeats: 1 });
         let (period, repeats) = match self.stride {
+            // One that is longer than its object still starts here, and so leaves the earlier members alone.
+            0 if bytes >= object_bytes && self.window.is_none() && (1..object_bytes).contains(&self.position) => {
+                bytes = object_bytes - self.position;
+                (0, 1)
+            }
             _ if bytes == 0 || bytes >= object_bytes => return self,
             0 => (outer.period, outer.repeats),
             stride if outer.period == 0 && self.position + bytes <= stride && bytes < stride => {
@@ -206,6 +213,12 @@ mod tests {
         let buffer = Offsets::at(8).entering_array(1, 16, 32).indexed(None, 1).indexed(Some(1), 1);
         let byte = Pattern::exact(0, 1);
         assert_eq!(buffer.locate(byte, Length::Known(1), 32), Some(byte.at(8).repeated(1, 16)));
+    }
+
+    #[test]
+    fn an_array_that_is_longer_than_its_object_ends_with_it() {
+        let (rest, byte) = (Offsets::at(8).entering_array(1, MAX_BYTES, 32).indexed(None, 1), Pattern::exact(0, 1));
+        assert_eq!(rest.locate(byte, Length::Known(1), 32), Some(byte.at(8).repeated(1, 24)));
     }
 
     #[test]

@@ -344,6 +344,14 @@ impl Translator<'_> {
             }
             self.for_each_range(piece, size, Expr::bool(false), |this, position| {
                 this.operation(|this| {
+                    // What a fill writes is no copy of a block's address, so it hides none from the search for leaks.
+                    if this.is_pointer_in_bits([to, to], piece, size, position) {
+                        let (spots, value) =
+                            (this.spots_at(to, piece, size, position), content(this, piece.width, false));
+                        let write =
+                            |this: &mut Self| this.write(&spots, Pattern { pointer: false, ..piece }, Plain, |_| value);
+                        return this.when(this.builder.recall(choice), write);
+                    }
                     let value = content(this, piece.width, piece.pointer);
                     this.when(this.builder.recall(choice), |this| this.write_part(to, piece, size, position, value));
                 });

@@ -167,12 +167,17 @@ impl<'a> Lowering<'a> {
     }
 
     /// An array that decays is `&array[0]`, which keeps the pointer from straying into the next member (C11 6.5.6).
+    /// A last member may run on. In a driver it still keeps the pointer from the earlier ones, which may be locks.
     fn confined(&self, place: Lvalue) -> Lvalue {
-        let Kind::Array(element, Length::Fixed(length @ 2..)) = &place.ty.kind else { return place };
-        let is_wanted = place.is_followed && self.options.checks_memory && self.body.mode == Mode::Run;
+        let (element, length) = match &place.ty.kind {
+            Kind::Array(element, Length::Fixed(length @ 2..)) if place.is_followed => (element, *length),
+            Kind::Array(element, _) if place.member.is_some() && self.kernel.is_some() => (element, u64::MAX),
+            _ => return place,
+        };
+        let is_wanted = self.options.checks_memory && self.body.mode == Mode::Run;
         match element.bytes(self.abi).filter(|_| is_wanted && !is_from_number(&place.address)) {
             Some(stride @ 1..) => {
-                let (base, index, length) = (Box::new(place.address), Box::new(self.word(0)), Some(*length));
+                let (base, index, length) = (Box::new(place.address), Box::new(self.word(0)), Some(length));
                 Lvalue { address: Expr::Index { base, index, stride, length }, ..place }
             }
             _ => place,
