@@ -2,6 +2,7 @@
  *
  * -DFAULT=1  it declares one more voltage than it has registers for
  * -DFAULT=2  the warning about an unknown chip does not stop the probe
+ * -DSLEEPS   resuming resets the scale without a lock, which is no race while user space is frozen
  */
 #include <linux/hwmon.h>
 #include <linux/i2c.h>
@@ -59,15 +60,31 @@ static int rails_probe(struct i2c_client *client)
 		chip++;
 	if (WARN_ONCE(!chip->id, "unknown chip\n") && FAULT != 2)
 		return -ENODEV;
+	i2c_set_clientdata(client, rails);
 	rails->client = client;
 	rails->scale = chip->scale;
 	return PTR_ERR_OR_ZERO(devm_hwmon_device_register_with_info(&client->dev, "rails", rails, &rails_info, NULL));
 }
 
+#ifdef SLEEPS
+static int rails_resume(struct device *dev)
+{
+	struct rails *rails = dev_get_drvdata(dev);
+
+	rails->scale = rails_chips[0].scale;
+	return 0;
+}
+
+static const struct dev_pm_ops rails_power = { .resume = rails_resume };
+#endif
+
 static const struct i2c_device_id rails_ids[] = { { "rails" }, {} };
 
 static struct i2c_driver rails_driver = {
-	.driver = { .name = "rails" },
+	.driver.name = "rails",
+#ifdef SLEEPS
+	.driver.pm = &rails_power,
+#endif
 	.id_table = rails_ids,
 	.probe = rails_probe,
 };
@@ -78,4 +95,5 @@ MODULE_LICENSE("Dual MIT/GPL");
 
 // with headers: cverify --check memory,overflow,race => holds
 // with headers: cverify --check memory -DFAULT=1 => violated reason=rails_voltages
-// with headers: cverify --check overflow -DFAULT=2 => violated reason=division last_line=37
+// with headers: cverify --check overflow -DFAULT=2 => violated reason=division last_line=38
+// with headers: cverify --check race -DSLEEPS --timeout 8 => unknown reason=sleeps

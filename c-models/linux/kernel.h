@@ -32,6 +32,7 @@ struct device *cverify_device(void);
 void *__cverify_outside(unsigned range), __cverify_use(const void *), __cverify_write_string(char *, size_t);
 char *__cverify_page_of_text(void);
 size_t __cverify_measured(const char *, size_t length);
+void __cverify_set_asleep(_Bool);
 void *__cverify_at(void *, char), *__cverify_onwards(const void *);
 _Bool __cverify_is_short_of_memory(void), __cverify_is_error(const void *);
 void *kmalloc(size_t, unsigned flags), kfree(const void *);

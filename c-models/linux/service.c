@@ -17,6 +17,7 @@ typedef struct __cverify_service service;
 /* The oldest first, so that what a thread has registered can be found whatever others add. */
 static service *services;
 static __thread service *serving;
+static _Bool is_asleep;
 
 service *__cverify_new_service(const void *first, const void *second, const void *third) {
   service *new = cverify_zeroed(sizeof *new);
@@ -49,10 +50,23 @@ _Bool __cverify_next_call(service *service, _Bool is_known) {
   return is_live;
 }
 
+/* User space is frozen first, and a consumer in the kernel is most often suspended before its supplier. */
+static void guess_use_in_sleep(void) { __cverify_guess("whether the device is in use while the system sleeps", (_Bool)0); }
+
+void __cverify_set_asleep(_Bool asleep) {
+  _Bool is_in_use = 0;
+  __VERIFIER_atomic_begin();
+  is_asleep = asleep;
+  for (service *other = services; asleep && other; other = other->newer) is_in_use |= other != serving && other->running;
+  __VERIFIER_atomic_end();
+  if (is_in_use) guess_use_in_sleep();
+}
+
 void __cverify_begin_call(service *service, int exclusion, int context) {
   __cverify_atomic_when(!service->alone_running && !(exclusion == SERIAL && service->serial_running) &&
                         !(exclusion == ALONE && service->running));
   service->running++;
+  if (is_asleep && context == PROCESS) guess_use_in_sleep();
   if (exclusion == SERIAL) service->serial_running = 1;
   if (exclusion == ALONE) service->alone_running = 1;
   if (exclusion != CONCURRENT) __cverify_acquired(service, 1);

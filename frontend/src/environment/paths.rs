@@ -137,7 +137,7 @@ impl Writer<'_> {
             (Kind::Pointer(_), _) if !is_linked => None,
             (Kind::Pointer(inner) | Kind::Array(inner, _), Some(index)) if is_named => match inner.pointee() {
                 Some(pointee) => Node::new(pointee, format!("@->{name} ? @->{name}[{index}] : 0"), true),
-                None => Node::new(inner, format!("@->{name} ? &@->{name}[{index}] : 0"), true),
+                None => Node::new(inner, format!("({{ long at = ({index}); @->{name} ? &@->{name}[at] : 0; }})"), true),
             },
             (Kind::Pointer(pointee), _) => Node::behind(format!("@->{name}"), pointee),
             _ => None,
