@@ -94,6 +94,6 @@ MODULE_DESCRIPTION("An example monitor of supply rails");
 MODULE_LICENSE("Dual MIT/GPL");
 
 // with headers: cverify --check memory,overflow,race => holds
-// with headers: cverify --check memory -DFAULT=1 => violated reason=rails_voltages
+// with headers: cverify --check memory -DFAULT=1 --engine guided => violated reason=rails_voltages
 // with headers: cverify --check overflow -DFAULT=2 => violated reason=division last_line=38
 // with headers: cverify --check race -DSLEEPS --timeout 8 => unknown reason=sleeps

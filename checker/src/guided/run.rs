@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use cverify_model::expr::mask;
 use cverify_model::{
-    Expr, Heap, Location, LocationKind, Move, ProcedureId, Scope, Sort, Transition, TransitionId, Value, VarId, Witness,
+    BinaryOp, Expr, Heap, Kind, Location, LocationKind, Model, Move, ProcedureId, Scope, Sort, Transition,
+    TransitionId, Value, VarId, Witness,
 };
 use fastrand::Rng;
 use smallvec::SmallVec;
@@ -193,6 +194,12 @@ impl<'a> Run<'a> {
                 matches!(target.kind, LocationKind::Unsupported(_)) && self.coverage.unsupported.is_some();
             if let Some(term) = guard.term.filter(|_| !is_reported) {
                 self.aim_at(feature(id), term);
+                // A search through a table is left at its end anyway, but each entry that matches leads elsewhere.
+                if !self.coverage.is_worth_solving(feature(id))
+                    && let Some(entry) = compared_entry(&self.code.model, transitions[id].guard, term)
+                {
+                    self.aim_at(mix(feature(id), entry), term);
+                }
             }
         }
         let Some((&id, guard)) = chosen else { return false };
@@ -395,4 +402,11 @@ impl<'a> Run<'a> {
         self.coverage.met.insert(violation, self.has_guessed);
         self.coverage.found.push((violation, Arc::new(Witness::finite(initial, moves.collect()))));
     }
+}
+
+/// The constant that the term must equal, if its guard reads an element of an array of known length.
+fn compared_entry(model: &Model, guard: Expr, term: Expr) -> Option<u64> {
+    let Kind::Binary(BinaryOp::Eq, left, right) = term.kind() else { return None };
+    let entry = right.as_const().or(left.as_const())?;
+    guard.variables().iter().any(|&id| model.variables[id].length.is_some()).then_some(entry as u64)
 }
