@@ -34,7 +34,7 @@ _Bool __cverify_is_error(const void *pointer) { return (unsigned long)pointer >=
 long PTR_ERR(const void *pointer) { return pointer ? ((long)pointer & MAX_ERRNO) - MAX_ERRNO - 1 : 0; }
 
 /* As the start of an array, so that a computed index does not make bytes of the members before it. */
-void *__cverify_onwards(const void *start) { return &(*(char (*)[1L << 38])start)[0]; }
+void *__cverify_onwards(const void *start) { return &(*(char (*)[1ull << (sizeof start == 8 ? 38 : 30)])start)[0]; }
 
 void cverify_read(const void *start, size_t count) { __cverify_touch(__cverify_onwards(start), count); }
 void cverify_write(void *start, size_t count) { __cverify_havoc(start, count); }
