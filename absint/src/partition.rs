@@ -1,7 +1,8 @@
 //! Keeps apart the states at a location that later steps are likely to tell apart (Mauborgne and Rival, ESOP 2005).
 //!
 //! Each state has three keys, from coarse to fine: what it knows of other threads and of its own context; where its
-//! pointers lead, and its place in short counted loops and in constant tables; and the signs of its other values, which tell failure from success.
+//! pointers lead, and its place in short counted loops and in constant tables; and the signs of its other values, which
+//! tell failure from success.
 //! The more states a location has, the coarser the key by which a new one is joined.
 
 use std::hash::{BuildHasher, Hash, Hasher};

@@ -33,6 +33,13 @@ _Bool __cverify_is_error(const void *pointer) { return (unsigned long)pointer >=
 /* include/linux/err.h. The mask tells the points-to analysis that an error code is no address. */
 long PTR_ERR(const void *pointer) { return pointer ? ((long)pointer & MAX_ERRNO) - MAX_ERRNO - 1 : 0; }
 
+/* The flag of include/linux/once_lite.h, which is not kept. So a run that skips the action may be one that never did it. */
+_Bool __cverify_was_done_once(void) {
+  if (!cverify_maybe()) return 0;
+  __cverify_guess("whether what is done only once has been done before", (_Bool)0);
+  return 1;
+}
+
 /* As the start of an array, so that a computed index does not make bytes of the members before it. */
 void *__cverify_onwards(const void *start) { return &(*(char (*)[1ull << (sizeof start == 8 ? 38 : 30)])start)[0]; }
 

@@ -109,7 +109,7 @@ pub fn fit<'t>(tokens: &'t mut [Token<'t>], models: &Models, files: &mut Files) 
 /// Each use of a local in the section of such flags becomes a fresh object. Users may clear the real ones at any time.
 fn forget_once_flags<'t>(tokens: &[Token<'t>]) -> Vec<Token<'t>> {
     const SECTIONS: [&[u8]; 2] = [b"\".data.once\"", b"\".data..once\""];
-    let either = lex(b"(_Bool){cverify_maybe()}", 0, None).tokens;
+    let either = lex(b"(_Bool){__cverify_was_done_once()}", 0, None).tokens;
     let (mut rewritten, mut flags) = (Vec::with_capacity(tokens.len()), Vec::<(&[u8], usize)>::new());
     let (mut depth, mut is_declaring) = (0, false);
     for token in tokens {

@@ -1,7 +1,7 @@
 /* What the models keep in the kernel's structs. `struct __cverify_state_TAG` becomes the member `cverify` of `struct TAG`,
    and starts as zero. No directives: it is not preprocessed for the kernel's own headers. */
 
-_Bool cverify_maybe(void);
+_Bool __cverify_was_done_once(void);
 
 /* An `owner` is a thread's number plus one, which only the locking check reads. */
 struct __cverify_state_raw_spinlock { unsigned locked, owner; };
