@@ -32,7 +32,12 @@ pub const WORK_BEFORE_DEEPENING: u64 = 600_000;
 /// What random runs, and a search of counted threads, have not found with this work, they seldom find later.
 pub const RANDOM_RUNS_WORK: u64 = 300_000;
 pub const COUNTED_STATES_WORK: u64 = 300_000;
-/// The same for the guided search, outside drivers.
+/// A program with more forks is worth flattening before its paths are followed.
+pub const FORKS_OF_EXECUTION: u64 = 32;
+/// The work on whether two steps commute, and on the paths of what is left of the interleavings.
+pub const WORK_TO_COMMUTE: u64 = 20_000;
+pub const WORK_FOR_REDUCED_PATHS: u64 = 100_000;
+/// The work of the guided search, outside drivers.
 pub const GUIDED_WORK: u64 = 500_000;
 /// So many of counter abstraction's variables are predicates from the start.
 pub const FIRST_THREAD_COUNTS: usize = 24;

@@ -59,7 +59,7 @@ fn no_program_with_a_counterexample_is_proved() {
             let is_proved =
                 matches!(prove_shapes(&model, target, &Budget::default().with_work(100_000)), Answer::Absent);
             let is_refuted =
-                matches!(search_model(&model, target, &Budget::default().with_work(20_000)).0, Answer::Found(_));
+                matches!(search_model(&model, target, None, &Budget::default().with_work(20_000)).0, Answer::Found(_));
             assert!(!(is_proved && is_refuted), "{target:?} in\n{source}");
             (proved, refuted) = (proved + u32::from(is_proved), refuted + u32::from(is_refuted));
         }

@@ -24,9 +24,18 @@ impl Machine<'_> {
         knowledge.0.retain(|known| rely.protocol.borrow().synchronises(known.cell.variable, rely.program));
         knowledge.shares().for_each(|(cell, share)| self.guarantee.hold(cell, share));
         let view = rely.view(knowledge, rely.positions(|id| start.visible.contains(&id)));
-        let (registers, section, pinned, anchors, results) = Default::default();
-        let mut state =
-            State { view, registers, store: start.store.clone(), section, is_pristine: true, pinned, anchors, results };
+        let (registers, section, pinned, anchors, ceilings, results) = Default::default();
+        let mut state = State {
+            view,
+            registers,
+            store: start.store.clone(),
+            section,
+            is_pristine: true,
+            pinned,
+            anchors,
+            ceilings,
+            results,
+        };
         let closed = rely.close(&state.view, &[]);
         self.absorb(&mut state, &closed, &[]);
         State { is_pristine: true, ..state }
@@ -36,6 +45,7 @@ impl Machine<'_> {
     pub fn apply(&mut self, state: &mut State, updates: &[Update]) -> bool {
         let program = self.rely.program;
         for update in updates {
+            self.note_ceiling(state, update);
             match update {
                 Update::Register(_, value) | Update::Cells { value, is_weak: false, .. } | Update::Array(_, value)
                     if value.is_none() =>
@@ -173,7 +183,7 @@ impl Machine<'_> {
         is_strong: bool,
         delta: Option<i128>,
     ) -> bool {
-        let (old, value, program) = (self.known(state, cell), value.born(false), self.rely.program);
+        let (old, value, program) = (self.known(state, cell), value.born(false).with_bound(None), self.rely.program);
         let value = if is_strong { value } else { old.value.join(&value) };
         let mut protocol = self.rely.protocol.borrow_mut();
         let range = old.value.numbers().read(false);
@@ -367,7 +377,9 @@ impl Machine<'_> {
             given.set(Known { share: gift, ..given.get(cell, program) }, program);
         }
         let store = self.as_others_see(state);
-        let mut store = if rely.thread.is_unique && child.is_unique { store } else { store.map_values(inherited) };
+        let is_alike = rely.thread.is_unique && child.is_unique && !program.lengths.has_fleeting_names();
+        let may_differ = |value: &Value| value.has_symbols() || value.bound.is_some();
+        let mut store = if is_alike { store } else { store.map_values(may_differ, inherited) };
         for (slot, entry) in state.store.entries() {
             if entry.cells.first().is_some_and(|(cell, _)| program.is_private(cell.variable)) {
                 store.forget(slot);

@@ -97,7 +97,7 @@ impl<'a> Evaluator<'a> {
         program.evaluations.set(program.evaluations.get() + 1);
         match expr.kind() {
             Kind::Var(variable) => match program.roles[variable] {
-                Role::Register => self.state.registers.get(variable, program).clone(),
+                Role::Register => self.state.capped(self.state.registers.get(variable, program).clone()),
                 Role::Allocations(_) => Value::any(width),
                 _ if expr.sort().is_array() => self.read(&Address::of_array(variable, program)),
                 _ => self.read(&Address::of_scalar(variable, program)),
@@ -264,7 +264,7 @@ impl<'a> Evaluator<'a> {
             self.disturbed.extend(is_disturbed.then_some(address.variable));
             all = if all.is_none() { value } else { all.join(&value) };
         }
-        all
+        self.state.capped(all)
     }
 
     /// The ways in which the condition can be true, each as its facts. They cover it, and may overlap.
@@ -422,6 +422,8 @@ impl<'a> Evaluator<'a> {
             (BinaryOp::Eq, true) => self.narrow(left, &first, first.meet(&second)) && self.refine(right, &first),
             (BinaryOp::Eq, false) if second.is_single() => self.narrow(left, &first, first.without(&second)),
             (BinaryOp::Eq, false) if first.is_single() => self.narrow(right, &second, second.without(&first)),
+            (BinaryOp::Eq, false) if first.is_at_most(&second, 0) => self.keep_below(left, right, 1, BinaryOp::Ult),
+            (BinaryOp::Eq, false) if second.is_at_most(&first, 0) => self.keep_below(right, left, 1, BinaryOp::Ult),
             (BinaryOp::Eq, false) => true,
             _ => {
                 let (small, large) =
@@ -431,8 +433,18 @@ impl<'a> Evaluator<'a> {
                 least + gap <= most
                     && self.refine(small.0, &Number::between(least, most - gap, width).into())
                     && self.refine(large.0, &Number::between(least + gap, most, width).into())
+                    && (large.1.bound.is_none() || self.keep_below(small.0, large.0, gap, op))
             }
         }
+    }
+
+    /// Gives an expression the bound of one that a comparison has found to be larger by at least `gap`.
+    fn keep_below(&mut self, small: Expr, large: Expr, gap: i128, comparison: BinaryOp) -> bool {
+        let (own, limit) = (self.value(small), self.value(large));
+        let bound = limit.bound().filter(|_| own.is_read_alike(comparison) && limit.is_read_alike(comparison));
+        bound.is_none_or(|bound| {
+            self.narrow(small, &own, own.meet(&Value::any(own.width).with_bound(Some(bound.less(gap)))))
+        })
     }
 
     /// Learns that the expression has one of these values, and says whether it can.
@@ -468,7 +480,10 @@ impl<'a> Evaluator<'a> {
             Kind::Binary(Sub, left, right) => {
                 let (first, second) =
                     (Value::binary(Add, &value, &self.value(right)), Value::binary(Sub, &self.value(left), &value));
-                self.refine(left, &first) && self.refine(right, &second)
+                let is_natural = self.value(right).is_at_most(&self.value(left), 0);
+                self.refine(left, &first)
+                    && self.refine(right, &second)
+                    && (!is_natural || self.keep_below(right, left, value.numbers().read(false).low, Ult))
             }
             Kind::Binary(And, left, right) if expr.sort() != Sort::Bool => {
                 let kept = self.value(right).numbers().known_bits().1;
@@ -526,10 +541,14 @@ impl<'a> Evaluator<'a> {
             }
             Value::symbol(symbol, current.width).extract(low, part.width).meets(part).then_some(symbol)
         };
-        self.narrow(
-            whole,
-            &current,
-            Value::of(number, current.symbols().iter().filter_map(narrowed).collect(), current.width),
-        )
+        let value = Value::of(number, current.symbols().iter().filter_map(narrowed).collect(), current.width);
+        let of_part = match (low, value.has_symbols()) {
+            (0, true) => part.bound().filter(|_| part.width == OFFSET_BITS),
+            (0, false) if value.is_kept_in(part.width) => part.bound(),
+            _ => None,
+        };
+        let own = current.bound().filter(|_| current.has_symbols() == value.has_symbols());
+        let bounded = value.clone().with_bound(own).meet(&value.with_bound(of_part));
+        self.narrow(whole, &current, bounded)
     }
 }

@@ -5,6 +5,7 @@
 //! what they leave open ([`check`]). No proof rests on the order of two accesses that do not synchronise, so it stands
 //! under a weak memory model.
 
+mod bound;
 mod check;
 mod deadlocks;
 mod effects;
@@ -12,6 +13,7 @@ mod evaluate;
 mod fixpoint;
 mod guarantee;
 mod leaks;
+mod lengths;
 mod memory;
 mod number;
 mod partition;

@@ -13,6 +13,7 @@ use cverify_model::{
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use crate::lengths::Lengths;
 use crate::number::{MAX_WIDTH, Number, mask};
 use crate::progress::Progress;
 use crate::store::{Cell, REST, Slot};
@@ -58,6 +59,7 @@ pub struct Program<'a> {
     pub model: &'a Model,
     pub precision: Precision,
     pub roles: Vec<Role>,
+    pub lengths: Lengths,
     pub is_concurrent: bool,
     /// Whether a lost block can be kept from being so by the variable itself, or by its cell in a live block.
     pub is_root: Vec<bool>,
@@ -115,6 +117,7 @@ impl<'a> Program<'a> {
         Program {
             model,
             precision,
+            lengths: Lengths::of(model, &roles),
             roles,
             is_concurrent,
             is_root,

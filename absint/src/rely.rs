@@ -97,8 +97,9 @@ pub struct Rely<'a> {
 
 /// A value of the writer's, in the terms of the reader.
 pub fn translated(value: &Value, writer: ThreadId, reader: ThreadId) -> Value {
-    if (writer.is_unique && reader.is_unique) || value.symbols().is_empty() {
-        return value.clone();
+    let value = value.forgetting(|name| !name.is_lasting);
+    if (writer.is_unique && reader.is_unique) || !value.has_symbols() {
+        return value;
     }
     value.map_symbols(|symbol| {
         let own =

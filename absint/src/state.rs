@@ -1,10 +1,12 @@
 //! The abstract state of one thread in one call.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cverify_model::{Expr, VarId};
 use smallvec::SmallVec;
 
+use crate::bound::Name;
 use crate::guarantee::Known;
 use crate::leaks::Anchors;
 use crate::program::Program;
@@ -95,6 +97,8 @@ pub struct State {
     /// The blocks of its own making that the registers of its callers may point to, in order.
     pub pinned: Vec<Base>,
     pub anchors: Anchors,
+    /// The most that the numbers of names can be.
+    pub ceilings: BTreeMap<Name, u64>,
     /// In the state in which a call ends: what it returns.
     pub results: Vec<Value>,
 }
@@ -129,11 +133,31 @@ impl State {
         state.is_pristine &= other.is_pristine;
         state.pin(other.pinned.iter().copied());
         state.anchors.join(&other.anchors);
+        state.ceilings.retain(|name, most| other.ceilings.get(name).is_some_and(|theirs| theirs <= most));
         state
     }
 
     fn passed(&self) -> impl Iterator<Item = &Value> {
         self.section.children.iter().flat_map(|(_, arguments)| arguments).chain(&self.results)
+    }
+
+    /// Drops all that rests on the name.
+    pub fn forget(&mut self, name: Name) {
+        let (Section { current, written, children, .. }, without) =
+            (&mut self.section, |value: &Value| value.forgetting(|it| it == name));
+        let cells = current.iter_mut().chain(written).map(|it| &mut it.1);
+        let arguments = children.iter_mut().flat_map(|it| &mut it.1);
+        for value in self.registers.values.iter_mut().map(|it| &mut it.1).chain(cells).chain(arguments) {
+            *value = without(value);
+        }
+        self.store = self.store.map_values(|value| value.bound().is_some_and(|it| it.name == name), without);
+        self.ceilings.remove(&name);
+    }
+
+    /// The value, with what the ceilings say of it.
+    pub fn capped(&self, value: Value) -> Value {
+        let known = value.bound().and_then(|bound| Some((bound, *self.ceilings.get(&bound.name)?)));
+        known.map(|(bound, ceiling)| value.capped(bound, ceiling)).unwrap_or(value)
     }
 
     pub fn pin(&mut self, blocks: impl Iterator<Item = Base>) {
@@ -168,5 +192,6 @@ impl State {
                 .all(|(cell, value)| is_covered(Some(value), value_of(&other.section.written, *cell)))
             && self.pinned.iter().all(|block| other.pinned.contains(block))
             && self.anchors.is_within(&other.anchors)
+            && other.ceilings.iter().all(|(name, most)| self.ceilings.get(name).is_some_and(|own| own <= most))
     }
 }

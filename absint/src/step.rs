@@ -121,7 +121,7 @@ impl<'a> Machine<'a> {
             // A number may turn out to be a pointer to a block that was thought private.
             self.stored(&mut state, &value);
             if !is_data && !state.section.synchronised.iter().any(|known| known.cell == cell) {
-                let refined = rely.refine(&state.view, cell, &value)?;
+                let refined = rely.refine(&state.view, cell, &value.with_bound(None))?;
                 if state.is_pristine && rely.thread.is_unique && !refined.sources.is_empty() {
                     rely.catch_up(&mut state.store, &refined.sources, started(rely.thread, program));
                 }
@@ -142,7 +142,10 @@ impl<'a> Machine<'a> {
         state: &State,
     ) -> Result<Vec<Next>, GaveUp> {
         let transition = &self.rely.program.model.procedures[place.0].transitions[place.1];
-        let (mut cases, mut next) = (self.enabled(state, transition.guard, Facts::new()), Vec::new());
+        let (mut cases, mut next) = match self.with_names(place, state) {
+            Some((state, facts)) => (self.enabled(&state, transition.guard, facts), Vec::new()),
+            None => (self.enabled(state, transition.guard, Facts::new()), Vec::new()),
+        };
         let mut allowance = MOST_CASES;
         while let Some((state, facts)) = cases.pop() {
             match (allowance > 0).then(|| self.distinguish(&state, &facts, transition)).flatten() {
@@ -314,8 +317,12 @@ impl<'a> Machine<'a> {
 
     /// The caller's state after a call that has ended in `exit`.
     pub fn resume(&mut self, call: &Transition, flow: &Flow, caller: &Suspended, exit: &State) -> Option<State> {
-        let (mut state, Action::Call { results, .. }) = (exit.clone(), &call.action) else { return None };
-        state.registers.values.extend(caller.registers.values.iter().cloned());
+        let (mut state, Action::Call { procedure, results, .. }) = (exit.clone(), &call.action) else { return None };
+        let is_stale = |name| self.rely.program.lengths.may_rename(*procedure, name);
+        state
+            .registers
+            .values
+            .extend(caller.registers.values.iter().map(|(id, value)| (*id, value.forgetting(is_stale))));
         state.registers.values.sort_by_key(|(id, _)| *id);
         state.registers.definitions.clone_from(&caller.registers.definitions);
         state.pinned.clone_from(&caller.pinned);

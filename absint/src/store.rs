@@ -212,10 +212,10 @@ impl Store {
         })
     }
 
-    pub fn map_values(&self, change: impl Fn(&Value) -> Value) -> Store {
+    pub fn map_values(&self, is_affected: impl Fn(&Value) -> bool, change: impl Fn(&Value) -> Value) -> Store {
         let mut changed = self.clone();
         for (slot, entry) in self.entries() {
-            for (cell, value) in entry.cells.iter().filter(|(_, value)| !value.symbols().is_empty()) {
+            for (cell, value) in entry.cells.iter().filter(|(_, value)| is_affected(value)) {
                 if let Some(new) = Some(change(value)).filter(|new| new != value) {
                     changed.entry_mut(slot).set(*cell, new);
                 }

@@ -169,3 +169,78 @@ fn what_a_guard_has_read_may_change_after_the_step() {
         module writer() { start A; A: -> B do x := 1; B: -> C do x := 2; C: -> C return (); }";
     assert_eq!(analyse(&read_model(text).unwrap(), false, PRECISIONS[0], &Budget::default()).unwrap().faults.len(), 1);
 }
+
+/// Blocks of any length up to 3, with cursors that move and are tested at random. `visit` makes one more block.
+fn random_cursors(seed: u64) -> cverify_model::Model {
+    let rng = &mut Rng::with_seed(seed);
+    let mut pick = |choices: &[&'static str]| choices[rng.usize(..choices.len())];
+    let mut step = |at: &str, next: &str| {
+        let limit = pick(&["n", "n", "n", "n - 1", "n + 1", "m", "m", "n * 2", "n / 2", "n - i", "2"]);
+        let (cursor, test) = (
+            pick(&["i", "i", "i", "j", "i + 1", "i * 2", "i + j", "0"]),
+            pick(&["<", "<", "<", "<=", "!=", "==", ">"]),
+        );
+        let change = pick(&[
+            "i := i + 1",
+            "i := i + 1",
+            "j := i",
+            "i := i - 1",
+            "i := 0",
+            "j := n - i",
+            "m := n",
+            "j := j % n",
+            "j := j",
+        ]);
+        let (index, margin) = (pick(&["i", "i", "i", "j", "i * 2"]), pick(&[">=", ">=", ">"]));
+        let fault = format!("fault assert \"\" when (u40) {index} {margin} size;");
+        let other = pick(&["", "", "", "", "", "", "call visit()", "spawn other()"]);
+        format!(
+            "{at}: -> {at}1 when {cursor} {test} {limit} && i < 8; -> {next} when !({cursor} {test} {limit});
+             {at}1: {fault} -> {at}2 do {change}; {at}2: -> {} {other};",
+            pick(&["A", "B", "Z"]).replace('A', at).replace('B', next)
+        )
+    };
+    let block = "S: -> T choose $any: u8 when $any <= 3 do n := $any; T: -> A do size := (u40) n;";
+    let locals = "local i: u8 = 0; local j: u8 = 0; local n: u8 = 0; start S;";
+    let simple = format!("{locals} {block} A: -> Z do m := n; Z: -> Z return ();");
+    let text = format!(
+        "cverify model 2; global size: u40 = 0 hidden; global m: u8 = 0; process main;
+         procedure visit() {{ {simple} }} module other() {{ {simple} }}
+         module main() {{ {locals} {block} {} {} Z: {} -> Z return (); }}",
+        step("A", "B"),
+        step("B", "Z"),
+        ["", "-> S;"][seed as usize % 2]
+    );
+    read_model(&text).unwrap_or_else(|error| panic!("{error:?} in {text}"))
+}
+
+#[test]
+fn no_run_meets_a_fault_that_bounds_have_ruled_out() {
+    let (mut closed, mut met) = (0, 0);
+    for seed in 0..600 {
+        let model = random_cursors(seed);
+        let found = analyse(&model, true, PRECISIONS[0], &Budget::default()).unwrap();
+        closed += found
+            .reached
+            .iter()
+            .filter(|&&place| !found.faults.contains(&(place, 0)))
+            .filter(|&&(procedure, at)| !model.procedures[procedure].locations[at].faults.is_empty())
+            .count();
+        let (interpreter, mut chooser) = (Interpreter::new(&model), Chooser::new(&model, seed));
+        for _ in 0..12 {
+            let mut state = interpreter.start(&[]).unwrap();
+            for _ in 0..50 {
+                let Some(step) = chooser.step(&interpreter, &state) else { break };
+                let procedure = state.threads[step.thread].stack.last().unwrap().procedure;
+                assert!(found.taken.contains(&(procedure, step.transition)), "seed {seed}");
+                interpreter.step(&mut state, &step).unwrap();
+                if let Some((thread, _)) = interpreter.fault(&state, Check::Assert) {
+                    let frame = state.threads[thread].stack.last().unwrap();
+                    assert!(found.faults.contains(&((frame.procedure, frame.location), 0)), "seed {seed}");
+                    met += 1;
+                }
+            }
+        }
+    }
+    assert!(closed > 100 && met > 1000, "{closed} sites closed, {met} faults met");
+}

@@ -9,6 +9,7 @@ pub use cverify_analysis::allocations::Site;
 use cverify_model::{BLOCK_BITS, BinaryOp, OFFSET_BITS, POINTER_BITS};
 use smallvec::SmallVec;
 
+use crate::bound::Bound;
 use crate::number::{Number, mask};
 
 /// No run starts more threads than the library has room for.
@@ -126,12 +127,13 @@ pub struct Value {
     pub number: Option<Number>,
     /// In the order of their bases, one for each.
     symbols: Option<Rc<[Symbol]>>,
+    pub bound: Option<Rc<Bound>>,
     pub width: u32,
 }
 
 impl From<Number> for Value {
     fn from(number: Number) -> Value {
-        Value { number: Some(number), symbols: None, width: number.width }
+        Value { number: Some(number), symbols: None, bound: None, width: number.width }
     }
 }
 
@@ -145,11 +147,11 @@ impl Value {
     }
 
     pub fn none(width: u32) -> Value {
-        Value { number: None, symbols: None, width }
+        Value { number: None, symbols: None, bound: None, width }
     }
 
     pub fn symbol(symbol: Symbol, width: u32) -> Value {
-        Value { number: None, symbols: Some(Rc::new([symbol])), width }
+        Value { number: None, symbols: Some(Rc::new([symbol])), bound: None, width }
     }
 
     /// The symbols may come in any order.
@@ -164,7 +166,7 @@ impl Value {
                 is_same
             });
         }
-        Value { number, symbols: (!symbols.is_empty()).then(|| symbols[..].into()), width }
+        Value { number, symbols: (!symbols.is_empty()).then(|| symbols[..].into()), bound: None, width }
     }
 
     pub fn symbols(&self) -> &[Symbol] {
@@ -220,7 +222,10 @@ impl Value {
 
     /// Its numbers, and each of its symbols.
     pub fn parts(&self) -> impl Iterator<Item = Value> {
-        self.number.map(Value::from).into_iter().chain(self.symbols().iter().map(|&it| Value::symbol(it, self.width)))
+        let number = self.number.map(|it| Value::from(it).with_bound(self.bound().filter(|_| !self.has_symbols())));
+        number
+            .into_iter()
+            .chain(self.symbols().iter().map(|&it| Value::symbol(it, self.width).with_bound(self.bound())))
     }
 
     fn numeric_parts(&self) -> impl Iterator<Item = Number> + Clone {
@@ -232,8 +237,10 @@ impl Value {
         self.numeric_parts().reduce(Number::join).unwrap_or(Number::any(self.width))
     }
 
+    /// Their offsets must stay.
     pub fn map_symbols<I: IntoIterator<Item = Symbol>>(&self, change: impl FnMut(Symbol) -> I) -> Value {
         Value::of(self.number, self.symbols().iter().copied().flat_map(change).collect(), self.width)
+            .with_bound(self.bound())
     }
 
     pub fn born(&self, is_born: bool) -> Value {
@@ -260,6 +267,7 @@ impl Value {
             |own: &Symbol, theirs: &Symbol| own.offset.is_within(theirs.offset) && own.is_born >= theirs.is_born;
         self.number.is_none_or(|own| other.number.is_some_and(|theirs| own.is_within(theirs)))
             && self.symbols().iter().all(|own| other.with_base(own.base).is_some_and(|theirs| covers(own, theirs)))
+            && self.keeps_bound_of(other)
     }
 
     pub fn join(&self, other: &Value) -> Value {
@@ -280,6 +288,7 @@ impl Value {
         let added = other.symbols().iter().filter(|theirs| self.with_base(theirs.base).is_none()).copied();
         let symbols = self.symbols().iter().map(merged).chain(added).collect();
         Value::of(joined(self.number, other.number, merge), symbols, self.width)
+            .with_bound(self.common_bound(other, merge))
     }
 
     /// What of this value the other can be too.
@@ -300,6 +309,7 @@ impl Value {
             if is_alike { Some(own) } else { own.offset.meet(offsets?).map(|offset| Symbol { offset, ..own }) }
         };
         let mut symbols: Symbols = self.symbols().iter().filter_map(|&own| narrowed(own, other)).collect();
+        let kept = symbols.len();
         if let Some(number) = self.number {
             symbols.extend(
                 other
@@ -308,7 +318,9 @@ impl Value {
                     .filter_map(|&theirs| narrowed(Symbol { is_born: false, ..theirs }, &number.into())),
             );
         }
+        let bound = self.met_bound(other, !symbols.is_empty(), symbols.len() > kept);
         Value::of(self.number.zip(other.number).and_then(|(own, theirs)| own.meet(theirs)), symbols, width)
+            .with_bound(bound)
     }
 
     pub fn meets(&self, other: &Value) -> bool {
@@ -333,7 +345,9 @@ impl Value {
             Some(same) => Some(Symbol { offset: own.offset.without(same.offset.only()?)?, ..*own }),
             None => Some(*own).filter(|own| exact.is_none() || own.numbers(self.width).only() != exact),
         };
-        Value::of(number, self.symbols().iter().filter_map(rest).collect(), self.width)
+        let left = Value::of(number, self.symbols().iter().filter_map(rest).collect(), self.width);
+        let bound = self.bound().filter(|_| left.has_symbols() == self.has_symbols());
+        left.with_bound(bound)
     }
 
     pub fn not(&self) -> Value {
@@ -346,21 +360,45 @@ impl Value {
                 .then_some(Symbol { offset: Number::exactly(0, OFFSET_BITS), ..symbol }),
             false => (low == 0 && width >= 32).then_some(symbol),
         };
-        match self
+        let part = match self
             .only_symbol()
             .filter(|it| it.base.is_block() && self.width == POINTER_BITS && low + width <= OFFSET_BITS)
         {
             Some(pointer) => pointer.offset.extract(low, width).into(),
             None => self.map(width, keep, |number| number.extract(low, width)),
-        }
+        };
+        let is_same_number = low == 0 && (!self.has_symbols() || (self.number.is_none() && width <= OFFSET_BITS));
+        part.with_bound(self.bound_in(width, None).filter(|_| is_same_number))
     }
 
     pub fn extend(&self, width: u32, is_signed: bool) -> Value {
         let keep = |symbol: Symbol| Some(symbol).filter(|it| !it.base.is_block() && width <= POINTER_BITS);
-        self.map(width, keep, |number| number.extend(width, is_signed))
+        let bound = self.bound_in(width, Some(is_signed)).filter(|_| !self.has_symbols());
+        self.map(width, keep, |number| number.extend(width, is_signed)).with_bound(bound)
     }
 
     pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Value {
+        let result = Value::of_parts(op, left, right);
+        if left.bound.is_none() && right.bound.is_none() {
+            return result;
+        }
+        if let Some(truth) = Value::compared_by_bounds(op, left, right) {
+            return Value::exactly(truth.into(), 1);
+        }
+        let swaps = op.is_commutative() && !left.has_symbols() && (right.has_symbols() || left.only().is_some());
+        let (left, right) = if swaps { (right, left) } else { (left, right) };
+        let bound = Value::bound_after(op, left, right).filter(|_| result.has_symbols() == left.has_symbols());
+        let apart = left.bound().zip(right.bound()).filter(|_| op == BinaryOp::Sub && right.is_at_most(left, 0));
+        // Such a difference does not wrap.
+        let range = apart.map(|(more, less)| (more.high - less.high, left.numbers().read(false).high));
+        let is_natural = |&(least, most): &(i128, i128)| least <= most && right.is_read_alike(BinaryOp::Ult);
+        match range.filter(is_natural) {
+            Some((least, most)) => result.meet(&Number::between(least, most, left.width).into()).with_bound(bound),
+            None => result.with_bound(bound),
+        }
+    }
+
+    fn of_parts(op: BinaryOp, left: &Value, right: &Value) -> Value {
         use BinaryOp::*;
         let width = match op {
             Concat => left.width + right.width,
@@ -372,7 +410,7 @@ impl Value {
                 return Number::binary(op, left_number, right_number).into();
             }
             _ if left.is_none() || right.is_none() => return Value::none(width),
-            _ if left.symbols.is_none() && op.is_commutative() => return Value::binary(op, right, left),
+            _ if left.symbols.is_none() && op.is_commutative() => return Value::of_parts(op, right, left),
             _ => {}
         }
         let in_one_block = left.only_symbol().zip(right.only_symbol()).filter(|(first, second)| {
@@ -427,7 +465,13 @@ impl std::fmt::Debug for Value {
         write!(
             out,
             "{{{}}}",
-            self.number.iter().map(|it| format!("{it:?}")).chain(symbols).collect::<Vec<_>>().join(", ")
+            self.number
+                .iter()
+                .map(|it| format!("{it:?}"))
+                .chain(symbols)
+                .chain(self.bound().map(|it| format!("{it:?}")))
+                .collect::<Vec<_>>()
+                .join(", ")
         )
     }
 }

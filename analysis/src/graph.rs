@@ -65,6 +65,16 @@ pub trait FlowGraph {
         loops
     }
 
+    /// For each node that is reached, whether a path leads back to it.
+    fn on_cycles(&self) -> Vec<bool> {
+        let (loops, mut is_on_cycle, mut outermost_end) = (self.loops(), vec![false; self.node_count()], 0);
+        for (position, (node, end)) in loops.order.iter().zip(&loops.end).enumerate() {
+            outermost_end = end.unwrap_or(0).max(outermost_end);
+            is_on_cycle[node.index()] = position < outermost_end;
+        }
+        is_on_cycle
+    }
+
     /// For each node, whether it is a source or some path leads to it from one.
     fn reached_from(&self, sources: impl IntoIterator<Item = Self::Node>) -> Vec<bool> {
         closure(&self.successors(), sources)

@@ -161,6 +161,7 @@ impl<'a> Inliner<'a> {
             replicated: Vec::new(),
             sources,
             pinned: Vec::new(),
+            is_sequentialised: false,
             started: Vec::new(),
         };
         let initial = Some(Expr::bits(model.processes.len() as u128, 32));

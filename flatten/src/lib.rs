@@ -5,6 +5,7 @@
 //! ([`Flat::witness`]); every run of the model that passes no [`BoundReached`] has an equivalent in the system.
 
 mod arrays;
+mod commute;
 mod constants;
 mod contexts;
 mod inline;
@@ -31,6 +32,7 @@ use cverify_model::{
 };
 use tuning::MAX_ROUNDS;
 
+pub use commute::{Preference, Refutes};
 pub use known::value_in;
 pub use merge::is_total;
 
@@ -125,6 +127,8 @@ pub struct Flat {
     pinned: Vec<VarId>,
     /// For each spawned process, the variable that says that it has been started.
     started: Vec<Option<VarId>>,
+    /// Its model is another system, and the procedure of each origin is the process that takes it there.
+    is_sequentialised: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -27,7 +27,7 @@ impl Flat {
                 })
             };
             for origin in &self.system.edge(step.process, step.edge).origin {
-                let thread = thread_of[step.process];
+                let thread = if self.is_sequentialised { origin.procedure.index() } else { thread_of[step.process] };
                 let next =
                     Move { thread, transition: origin.transition, inputs: origin.inputs.iter().map(value).collect() };
                 let frame = state.threads.get(thread).and_then(|thread| thread.stack.last());

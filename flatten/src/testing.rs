@@ -25,6 +25,30 @@ pub fn random_model(seed: u64, most_threads: Option<u32>) -> Model {
     read_model(&text).unwrap_or_else(|error| panic!("{error:?} in {text}"))
 }
 
+/// Three threads with critical sections, some of which break the rules. The first waits for the others' ends.
+pub fn random_sections(seed: u64) -> Model {
+    let mut maker = Maker { rng: Rng::with_seed(seed), labels: 0, may_call: false };
+    let mut module = |name: &str, end: &str| {
+        let inside = maker.statement("B", "C", 0) + &maker.statement("C", "D", 1);
+        let take =
+            maker.pick(&["when lock == 0 do lock := 1"; 7].into_iter().chain(["", "do lock := 0"]).collect::<Vec<_>>());
+        let again = maker.pick(&["", "", "-> A;"]);
+        format!(
+            "module {name}() {{ local own: u2 = 0; local i: u2 = 0; start A; A waiting: -> B {take}; {inside}
+             D: -> E do lock := 0; E: {again} -> Y {end}; {} Z thread_end: }} process {name};",
+            maker.fault("Y", "Z")
+        )
+    };
+    let all =
+        [("main", "when p == 1 && q == 1"), ("one", "do p := 1"), ("two", "do q := 1")].map(|it| module(it.0, it.1));
+    let text = format!(
+        "cverify model 2; global x: u2 = 0; global y: u2 = 1; global a: u2[u1] = 0; global lock: u2 = 0;
+         global p: u2 = 0; global q: u2 = 0; {}",
+        all.concat()
+    );
+    read_model(&text).unwrap_or_else(|error| panic!("{error:?} in {text}"))
+}
+
 struct Maker {
     rng: Rng,
     labels: u32,

@@ -1,10 +1,13 @@
 //! Inlining, and each pass alone after it, against exhaustive search of the model by the reference interpreter.
 
+use cverify_checker::explicit;
 use cverify_checker::testing::{holds, model_satisfies, random_ctl, random_ltl};
 use cverify_model::Specification;
+use cverify_model::expr::Substitution;
+use cverify_model::interpreter::{Claim, replay};
 use fastrand::Rng;
 
-use crate::testing::random_model;
+use crate::testing::{random_model, random_sections};
 use crate::*;
 
 const MOST_STATES: usize = 120;
@@ -36,6 +39,42 @@ fn random_question(rng: &mut Rng, model: &Model) -> (Question, Specification) {
         4 => (Question::Ltl(ltl.clone()), Specification::Ltl(ltl)),
         _ => (Question::Faults(Check::Assert), Specification::Check(Check::Assert)),
     }
+}
+
+/// By trying every value of its leaves.
+fn has_no_solution(formula: Expr) -> Result<bool, Stop> {
+    let mut leaves = formula.leaves();
+    leaves.sort_by_key(|leaf| !leaf.sort().is_array());
+    let Some(&leaf) = leaves.first() else { return Ok(formula.is_false()) };
+    let values = (0..1 << leaf.sort().width()).map(|it| Expr::constant(it, leaf.sort()));
+    let with = |value| Substitution::new(|it| (it == leaf).then_some(value)).apply(formula);
+    let is_small = !leaf.sort().is_array() && leaf.sort().width() <= 2;
+    Ok(is_small && values.map(with).all(|it| has_no_solution(it) == Ok(true)))
+}
+
+#[test]
+fn one_interleaving_of_each_class_keeps_the_answer() {
+    let (mut answers, budget) = ([0, 0], Budget::default());
+    for seed in 0..600 {
+        let model = if seed % 2 == 0 { random_model(seed, Some(2)) } else { random_sections(seed) };
+        let flat = flatten(&model, &Question::Faults(Check::Assert), &Options::default(), &budget).unwrap();
+        let check = |flat: &Flat| explicit::check(&flat.system, &flat.query, &Default::default(), &budget);
+        let expected = check(&flat).claim().unwrap();
+        for preference in [Preference::Sequential, Preference::Lockstep] {
+            let Some(one) = flat.sequentialised(preference, &mut has_no_solution, &budget).unwrap() else { continue };
+            let outcome = check(&one);
+            assert_eq!(outcome.claim(), Ok(expected), "seed {seed}: {preference:?}");
+            answers[usize::from(expected)] += 1;
+            if let Some(run) = outcome.run() {
+                let witness = flat.witness(&model, &one.run_of_threads(&flat.system, run));
+                assert!(
+                    replay(&model, &witness, Claim::Violates(Check::Assert)).is_ok(),
+                    "seed {seed}: {preference:?}"
+                );
+            }
+        }
+    }
+    assert!(answers.iter().all(|&count| count > 100), "{answers:?}");
 }
 
 #[test]

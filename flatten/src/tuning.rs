@@ -30,3 +30,6 @@ pub const MAX_EDGES: usize = 1500;
 pub const MAX_HELD: usize = 4;
 /// Constant propagation remembers so many meets of parts of its states.
 pub const MAX_MEETS: usize = 50_000;
+/// Threads are put into one process only if they have so few edges, and that has so few nodes before it is simplified.
+pub const MAX_EDGES_TO_COMMUTE: usize = 1500;
+pub const MAX_PRODUCT_STATES: usize = 6000;

@@ -321,6 +321,8 @@ pub enum Expr {
     },
     /// The bytes from the second pointer to the first, as an `Int` of the pointer's width.
     Distance(Box<Expr>, Box<Expr>),
+    /// An index that is guessed to have this value. A run on which it has another is not modelled.
+    Expected(Box<Expr>, i64),
     /// To and from an `Int` of the pointer's width.
     ToInteger(Box<Expr>),
     ToPointer(Box<Expr>),

@@ -50,8 +50,6 @@ pub struct Options {
     pub checks_memory: bool,
     /// Whether it shows lost blocks too.
     pub checks_leaks: bool,
-    /// Whether the entry's locals end when it returns, even if the program ends with that.
-    pub ends_entry_locals: bool,
     /// Whether it knows which bits were never written.
     pub checks_uninit: bool,
     /// Whether the model has the accesses that matter only to races, such as that of `free`.
@@ -133,7 +131,6 @@ impl Default for Options {
             overflow_faults: true,
             checks_memory: true,
             checks_leaks: true,
-            ends_entry_locals: false,
             checks_uninit: true,
             pure_externals: false,
             assume_defined: false,

@@ -31,3 +31,5 @@ pub const COPY_DEPTH: u32 = 12;
 pub const PIECES_KEPT: usize = 128;
 /// Keeps long initialisers and conditions from taking quadratic time and making deep expressions.
 pub const OPERATIONS_PER_STEP: usize = 96;
+/// A read of any of more bytes cuts a struct's members into bytes, instead of choosing among them.
+pub const BYTES_READ_APART: i64 = 256;

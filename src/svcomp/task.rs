@@ -104,8 +104,6 @@ impl Task {
             data_model: self.data_model,
             entry: Some(self.property.entry.clone()).filter(|entry| entry != "main"),
             malloc_may_fail: false,
-            // A block that only `main` points to is lost when that returns.
-            ends_entry_locals: self.property.claim == Claim::ValidAccesses { tracks_blocks: true },
             pure_externals: true,
             assume_defined: true,
             deadline: budget.deadline(),

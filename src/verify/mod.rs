@@ -2,6 +2,7 @@
 
 mod absint;
 mod agenda;
+mod commutativity;
 mod counterexamples;
 mod coverage;
 mod decision;

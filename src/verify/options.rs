@@ -31,6 +31,12 @@ pub enum Engine {
     Pdr,
     /// Intervals, with the cases that the program tells apart; proves safety
     Boxes,
+    /// Symbolic execution of a program with few choices, as it stands
+    Execution,
+    /// Refinement on one interleaving for each class of runs that differ in the order of commuting steps
+    Commutativity,
+    /// The same, with threads that go round their loops in step
+    Lockstep,
     /// Bounded model checking
     Bmc,
     /// Fixpoints on decision diagrams

@@ -29,7 +29,7 @@ pub enum Share {
 /// A strategy, its work in the quick pass, and its share.
 type Row = (Strategy, u64, Share);
 
-const FOR_PROGRAMS: [Strategy; 18] = [
+const FOR_PROGRAMS: [Strategy; 21] = [
     program::ABSINT,
     program::RECURSION_RANKING,
     program::SUMMARIES,
@@ -44,6 +44,9 @@ const FOR_PROGRAMS: [Strategy; 18] = [
     program::SYMBOLIC,
     program::EXPLICIT,
     program::PATHS,
+    program::EXECUTION,
+    program::COMMUTATIVITY,
+    program::LOCKSTEP,
     program::SHAPES,
     program::LOCK_SETS,
     program::SIMULATION,
@@ -110,6 +113,8 @@ fn automatic(job: &Job) -> Vec<Row> {
             (program::SIMULATION, 10_000, Large),
             (program::ABSINT, 200_000, Large),
             (program::COUNTER_ABSTRACTION, 0, Medium),
+            (program::COMMUTATIVITY, 100_000, Medium),
+            (program::LOCKSTEP, 0, Medium),
             (program::CEGAR, 0, Small),
             (program::THREE_VALUED, 0, Small),
             (program::BOUNDED, 0, Small),
@@ -121,6 +126,7 @@ fn automatic(job: &Job) -> Vec<Row> {
             (program::PATHS, 25_000, Medium),
             (program::EXPLICIT, 15_000, Medium),
             (program::SIMULATION, 5_000, Medium),
+            (program::EXECUTION, 100_000, Large),
             (program::ABSINT, 50_000, Large),
             (program::BOXES, 100_000, Large),
             (program::GUIDED, 0, Large),

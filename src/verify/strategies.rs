@@ -13,8 +13,8 @@ use super::deepen::deepen;
 use super::finding::Finding;
 use super::job::Job;
 use super::judge::{Subject, judge, judge_summaries, judge_witness};
-use super::{Engine, sites};
-use crate::tuning::{COUNTED_STATES_WORK, FIRST_THREAD_COUNTS, RANDOM_RUNS_WORK};
+use super::{Engine, commutativity, sites};
+use crate::tuning::{COUNTED_STATES_WORK, FIRST_THREAD_COUNTS, FORKS_OF_EXECUTION, RANDOM_RUNS_WORK};
 
 #[derive(Clone, Copy)]
 pub struct Strategy {
@@ -179,6 +179,32 @@ pub const PATHS: Strategy = Strategy {
     run: by_paths,
 };
 
+/// A program with hardly any choices is run sooner than it is flattened.
+pub const EXECUTION: Strategy = Strategy {
+    name: "execution",
+    chosen_by: &[Engine::Execution],
+    suits: |job| job.is_safety() && !job.is_recursive() && path_target(job).is_some(),
+    run: |job, budget| {
+        let target = path_target(job).expect("it suits the job");
+        let (answer, _) = paths::search_model(job.lean_model(), target, Some(FORKS_OF_EXECUTION), budget);
+        judged(job, answer, "exhaustive symbolic execution", budget)
+    },
+};
+
+pub const COMMUTATIVITY: Strategy = Strategy {
+    name: "commutativity",
+    chosen_by: &[Engine::Commutativity],
+    suits: commutativity::suits,
+    run: |job, budget| deepen(job, commutativity::in_sequence, commutativity::METHOD, budget),
+};
+
+pub const LOCKSTEP: Strategy = Strategy {
+    name: "lockstep",
+    chosen_by: &[Engine::Commutativity, Engine::Lockstep],
+    suits: commutativity::suits,
+    run: |job, budget| deepen(job, commutativity::in_lockstep, commutativity::METHOD, budget),
+};
+
 pub const SHAPES: Strategy = Strategy {
     name: "shapes",
     chosen_by: &[Engine::Paths, Engine::Shapes],
@@ -196,7 +222,13 @@ fn by_states(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
     if cannot_fail && job.options.engine == Engine::Auto {
         return Outcome::holds();
     }
-    explicit::check(&flat.system, &flat.query, &explicit::Options { reductions: job.options.reductions }, budget)
+    let workers = job.options.jobs.or(std::thread::available_parallelism().ok().map(usize::from)).unwrap_or(1);
+    explicit::check(
+        &flat.system,
+        &flat.query,
+        &explicit::Options { reductions: job.options.reductions, workers },
+        budget,
+    )
 }
 
 fn by_chance(_: &Job, flat: &Flat, budget: &Budget) -> Outcome {
@@ -279,7 +311,7 @@ fn by_paths(job: &Job, budget: &Budget) -> Finding {
     let method = "exhaustive symbolic execution";
     match path_target(job).filter(|_| !job.is_safety() || job.is_recursive()) {
         Some(target) => {
-            let (answer, paths) = paths::search_model(job.lean_model(), target, budget);
+            let (answer, paths) = paths::search_model(job.lean_model(), target, None, budget);
             Finding { statistics: vec![("paths", paths)], ..judged(job, answer, method, budget) }
         }
         None => deepen(job, |_, flat, budget| paths::check(&flat.system, &flat.query, budget), method, budget),

@@ -27,12 +27,14 @@ pub use reduction::Reductions;
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub reductions: Reductions,
+    /// The threads that may share a search for a bad state. Any number gives the same result.
+    pub workers: usize,
 }
 
 /// A lasso may need further iterations before the variables that nothing reads any more repeat too.
 pub fn check(system: &System, query: &Query, options: &Options, budget: &Budget) -> Outcome {
     let outcome = match query {
-        Query::Safety(goal) => safety::check(system, *goal, options.reductions, budget),
+        Query::Safety(goal) => safety::check(system, *goal, options, budget),
         Query::Ltl(formula) => temporal::ltl::check(system, formula, options.reductions, budget),
         Query::Ctl(formula) => temporal::ctl::check(system, formula, options.reductions, budget),
     };

@@ -3,6 +3,8 @@
 //! The table of states is also the queue. A state whose expansion reads an unset variable is split, there and then,
 //! into one state for each value that matters. Only parents are kept; a counterexample's steps are found again.
 
+mod parallel;
+
 use std::collections::VecDeque;
 
 use cverify_model::{Budget, Goal, NodeKind, Outcome, Query, Run, System, VarId};
@@ -11,31 +13,13 @@ use super::goal::BadStates;
 use super::machine::{Machine, Settings, Successors};
 use super::outcome::{GiveUp, statistics};
 use super::recorder::Recorder;
-use super::reduction::{Asleep, PartialOrder, Reductions, SleepSets, Symmetry};
-use super::shorten;
+use super::reduction::{Asleep, PartialOrder, SleepSets, Symmetry};
 use super::table::Table;
-use crate::tuning::explicit::{ITERATIONS, MAX_STATES_WHEN_SAMPLED, TRIAL_STATES};
+use super::{Options, shorten};
+use crate::tuning::explicit::{ITERATIONS, MAX_STATES_WHEN_SAMPLED, QUEUE_FOR_WORKERS, TRIAL_STATES};
 
-pub fn check(system: &System, goal: Goal, reductions: Reductions, budget: &Budget) -> Result<Outcome, GiveUp> {
-    let query = Query::Safety(goal);
-    let retires = !matches!(goal, Goal::Deadlock | Goal::Leak);
-    let settings = Settings { merges: reductions.merge, retires, iterations: ITERATIONS, ..Settings::default() };
-    let mut machine = Machine::new(system, Some(&query), &settings, budget)?;
-    let symmetry = reductions.symmetry.then(|| Symmetry::new(&machine)).flatten();
-    let mut nodes = system.processes.iter().flat_map(|process| &process.nodes);
-    let mut search = Search {
-        bad: BadStates::new(&mut machine, goal),
-        order: PartialOrder::new(&mut machine, &query, reductions),
-        may_ignore: goal == Goal::Deadlock && !nodes.any(|node| node.kind == NodeKind::Error),
-        sleep: (reductions.sleep && symmetry.is_none()).then(|| SleepSets::new(&machine)).flatten(),
-        symmetry,
-        visited: Visited::new(&machine),
-        successors: Successors::new(&machine),
-        is_copy: vec![false; system.processes.len()],
-        initial: machine.initial_states(),
-        machine,
-        budget,
-    };
+pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) -> Result<Outcome, GiveUp> {
+    let mut search = Search::new(system, goal, options, budget)?;
     let mut outcome = match search.run() {
         Ok(Some(bad)) => Outcome::violated(shorten::shorten(system, goal, search.run_to(bad)?)),
         Ok(None) if search.is_sampled() => GiveUp::Sampled.into(),
@@ -68,6 +52,11 @@ impl Visited {
         Visited { states, parents, chosen, splits, asleep, is_full: true, steps: 0 }
     }
 
+    /// The number of the first state that is still to be expanded.
+    fn next(&self) -> u32 {
+        self.states.len() - self.asleep.len() as u32
+    }
+
     #[inline]
     fn add(&mut self, state: &[u64], parent: u32, asleep: impl FnOnce() -> Asleep) -> u32 {
         let (number, is_new) = self.states.insert(state);
@@ -82,6 +71,8 @@ impl Visited {
 
 struct Search<'a> {
     machine: Machine<'a>,
+    goal: Goal,
+    options: Options,
     budget: &'a Budget,
     bad: BadStates<'a>,
     order: Option<PartialOrder>,
@@ -95,7 +86,31 @@ struct Search<'a> {
     is_copy: Vec<bool>,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(system: &'a System, goal: Goal, options: &Options, budget: &'a Budget) -> Result<Search<'a>, GiveUp> {
+        let (query, reductions) = (Query::Safety(goal), options.reductions);
+        let retires = !matches!(goal, Goal::Deadlock | Goal::Leak);
+        let settings = Settings { merges: reductions.merge, retires, iterations: ITERATIONS, ..Settings::default() };
+        let mut machine = Machine::new(system, Some(&query), &settings, budget)?;
+        let symmetry = reductions.symmetry.then(|| Symmetry::new(&machine)).flatten();
+        let mut nodes = system.processes.iter().flat_map(|process| &process.nodes);
+        Ok(Search {
+            bad: BadStates::new(&mut machine, goal),
+            order: PartialOrder::new(&mut machine, &query, reductions),
+            may_ignore: goal == Goal::Deadlock && !nodes.any(|node| node.kind == NodeKind::Error),
+            sleep: (reductions.sleep && symmetry.is_none()).then(|| SleepSets::new(&machine)).flatten(),
+            symmetry,
+            visited: Visited::new(&machine),
+            successors: Successors::new(&machine),
+            is_copy: vec![false; system.processes.len()],
+            initial: machine.initial_states(),
+            machine,
+            goal,
+            options: options.clone(),
+            budget,
+        })
+    }
+
     fn is_sampled(&self) -> bool {
         self.machine.has_sampled || self.machine.evaluator.has_guessed
     }
@@ -111,14 +126,19 @@ impl Search<'_> {
             }
         }
         let mut state = vec![0; self.machine.layout.words];
-        for number in 0.. {
+        let mut may_share = self.can_share();
+        loop {
+            if may_share && self.order.is_none() && self.visited.asleep.len() >= QUEUE_FOR_WORKERS {
+                may_share = self.expand_on_all_cores()?;
+            }
+            let number = self.visited.next();
             let Some(asleep) = self.visited.asleep.pop_front() else { break };
             let may_restart = self.sleep.is_some() && TRIAL_STATES.contains(&number);
             if may_restart && self.order.take_if(|order| order.is_fruitless()).is_some() {
                 self.visited = Visited::new(&self.machine);
                 return self.run();
             }
-            if number % (1 << 16) == 0 {
+            if number.is_multiple_of(1 << 16) {
                 self.budget.report(&format!("explicit: {} states", self.visited.states.len()));
             }
             state.copy_from_slice(self.visited.states.row(number));
@@ -173,13 +193,27 @@ impl Search<'_> {
             }
         }
         let asleep = if self.visited.is_full { asleep } else { 0 };
+        self.add_all_successors(state, asleep);
+        self.store(state, number, asleep).err()
+    }
+
+    fn add_all_successors(&mut self, state: &[u64], asleep: Asleep) {
         self.symmetry.iter_mut().for_each(|symmetry| symmetry.mark_copies(&self.machine, state, &mut self.is_copy));
         for process in self.machine.movers(state) {
             if !self.is_copy[process] && asleep.checked_shr(process.0).unwrap_or(0) & 1 == 0 {
                 self.machine.add_successors(state, process, &mut self.successors);
             }
         }
-        self.store(state, number, asleep).err()
+    }
+
+    /// Sorts the successors, and gives the position of one that has failed.
+    fn sort_successors(&mut self) -> Option<usize> {
+        let Search { machine, successors, .. } = self;
+        let failed = (0..successors.len()).find(|&at| machine.has_failed(successors.state(at), successors.movers[at]));
+        if let Some(symmetry) = &mut self.symmetry {
+            (0..successors.len()).for_each(|at| symmetry.sort(machine, successors.state_mut(at)));
+        }
+        failed
     }
 
     /// The highest number of a successor; as an error, that of one which has failed.
@@ -187,26 +221,14 @@ impl Search<'_> {
         if self.machine.evaluator.unset.is_some() {
             return Ok(u32::MAX);
         }
+        if let Some(at) = self.sort_successors() {
+            return Err(self.visited.add(self.successors.state(at), parent, || 0));
+        }
         let Search { machine, successors, visited, .. } = self;
-        let failed = (0..successors.len()).find(|&at| machine.has_failed(successors.state(at), successors.movers[at]));
-        if let Some(symmetry) = &mut self.symmetry {
-            (0..successors.len()).for_each(|at| symmetry.sort(machine, successors.state_mut(at)));
-        }
-        if let Some(at) = failed {
-            return Err(visited.add(successors.state(at), parent, || 0));
-        }
         visited.states.anticipate(successors.states());
         visited.steps += successors.len() as u64;
-        let sleep = self.sleep.as_ref().filter(|_| visited.is_full && machine.exclusive(state).is_none());
-        let (mut latest, mut covered, mut uncovered) = (0, asleep, 0);
-        for (next, &mover) in successors.states().zip(&successors.movers) {
-            // From inside an atomic section the others' steps are not taken.
-            let sleep = sleep.filter(|_| {
-                let is_inside = machine.place(next, mover).exclusive;
-                *(if is_inside { &mut uncovered } else { &mut covered }) |= 1 << mover.0;
-                !is_inside
-            });
-            let asleep = || sleep.map_or(0, |sleep| sleep.after(machine, state, mover, covered & !uncovered));
+        let (sleep, mut latest) = (self.sleep.as_ref().filter(|_| visited.is_full), 0);
+        for (next, asleep) in with_sleepers(machine, sleep, state, asleep, successors) {
             latest = latest.max(visited.add(next, parent, asleep));
         }
         Ok(latest)
@@ -261,4 +283,26 @@ impl Search<'_> {
             (0..count).find(|&at| self.sorted(self.successors.state(at).to_vec()) == self.visited.states.row(next))
         })
     }
+}
+
+/// Each successor, with a way to work out which processes sleep in it.
+#[inline]
+fn with_sleepers<'s>(
+    machine: &'s Machine,
+    sleep: Option<&'s SleepSets>,
+    state: &'s [u64],
+    asleep: Asleep,
+    successors: &'s Successors,
+) -> impl Iterator<Item = (&'s [u64], impl FnOnce() -> Asleep)> {
+    let (sleep, mut covered, mut uncovered) = (sleep.filter(|_| machine.exclusive(state).is_none()), asleep, 0);
+    successors.states().zip(&successors.movers).map(move |(next, &mover)| {
+        // From inside an atomic section the others' steps are not taken.
+        let sleep = sleep.filter(|_| {
+            let is_inside = machine.place(next, mover).exclusive;
+            *(if is_inside { &mut uncovered } else { &mut covered }) |= 1 << mover.0;
+            !is_inside
+        });
+        let earlier = covered & !uncovered;
+        (next, move || sleep.map_or(0, |sleep| sleep.after(machine, state, mover, earlier)))
+    })
 }

@@ -23,10 +23,7 @@ mod shapes;
 mod tests;
 
 use cverify_model::system::Control;
-use cverify_model::{
-    Budget, Check, EdgeId, Expr, Goal, Location, LocationId, Model, Outcome, ProcessId, Query, Run, Step, System,
-    VarId, Witness,
-};
+use cverify_model::{Budget, Check, Expr, Goal, Location, LocationId, Model, Outcome, Query, System, VarId, Witness};
 
 /// What to look for in a sequential model.
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +55,8 @@ struct SearchGoal<'a> {
     observed: Vec<VarId>,
     leaks: bool,
     endless_runs: bool,
+    /// It gives up on a program that has more forks.
+    most_forks: Option<u64>,
 }
 
 impl SearchGoal<'_> {
@@ -70,11 +69,11 @@ impl SearchGoal<'_> {
 }
 
 /// Searches a model as it is, with recursion of any depth. Returns the answer and the number of paths.
-pub fn search_model(model: &Model, target: Target, budget: &Budget) -> (Answer, u64) {
+pub fn search_model(model: &Model, target: Target, most_forks: Option<u64>, budget: &Budget) -> (Answer, u64) {
     if model.is_concurrent() {
         return (Answer::Unknown("threads are searched in a flat system".into()), 0);
     }
-    with_goal(target, |goal| search::run(model, goal, budget))
+    with_goal(target, |goal| search::run(model, &SearchGoal { most_forks, ..goal }, budget))
 }
 
 /// Tries to prove a model whose heap has no bound. Never finds a run.
@@ -82,17 +81,17 @@ pub fn prove_shapes(model: &Model, target: Target, budget: &Budget) -> Answer {
     if model.is_concurrent() || matches!(target, Target::EndlessRun) {
         return Answer::Unknown("shapes prove the safety of sequential programs".into());
     }
-    with_goal(target, |goal| shapes::prove(model, goal, budget))
+    with_goal(target, |goal| shapes::prove(model, &goal, budget))
 }
 
-fn with_goal<T>(target: Target, search: impl FnOnce(&SearchGoal) -> T) -> T {
+fn with_goal<T>(target: Target, search: impl FnOnce(SearchGoal) -> T) -> T {
     match target {
-        Target::Fault(check) => search(&SearchGoal { faults: Some(check), ..SearchGoal::default() }),
+        Target::Fault(check) => search(SearchGoal { faults: Some(check), ..SearchGoal::default() }),
         Target::Reach(bad) => {
-            search(&SearchGoal { state: Some(&|_| bad), observed: bad.variables(), ..SearchGoal::default() })
+            search(SearchGoal { state: Some(&|_| bad), observed: bad.variables(), ..SearchGoal::default() })
         }
-        Target::Leak => search(&SearchGoal { leaks: true, ..SearchGoal::default() }),
-        Target::EndlessRun => search(&SearchGoal { endless_runs: true, ..SearchGoal::default() }),
+        Target::Leak => search(SearchGoal { leaks: true, ..SearchGoal::default() }),
+        Target::EndlessRun => search(SearchGoal { endless_runs: true, ..SearchGoal::default() }),
     }
 }
 
@@ -105,20 +104,13 @@ pub fn check(system: &System, query: &Query, budget: &Budget) -> Outcome {
         state: (!matches!(goal, Goal::Error | Goal::Leak)).then_some(&bad),
         observed: query.atoms().into_iter().flat_map(Expr::variables).collect(),
         leaks: goal == Goal::Leak,
-        endless_runs: false,
+        ..SearchGoal::default()
     };
     let (answer, paths) = search::run(&system.to_model(), &goal, budget);
     let mut outcome = match answer {
         Answer::Absent => Outcome::holds(),
         Answer::Unknown(why) => Outcome::unknown(why),
-        Answer::Found(witness) => {
-            let steps = witness.moves.into_iter().map(|step| Step {
-                process: ProcessId::new(step.thread),
-                edge: EdgeId(step.transition.0),
-                inputs: step.inputs,
-            });
-            Outcome::violated(Run { initial: witness.initial, steps: steps.collect(), lasso: None })
-        }
+        Answer::Found(witness) => Outcome::violated(witness.into_run()),
     };
     outcome.statistics.push(("paths", paths));
     outcome

@@ -98,7 +98,7 @@ impl Search<'_> {
             let next =
                 if self.pending.len() > MANY_PENDING { self.pending.pop_last() } else { self.pending.pop_first() };
             let Some(((depth, _), (state, mut candidate))) = next else { return Ok(()) };
-            if self.history.len() > MAX_CHOICES {
+            if self.history.len() > MAX_CHOICES || self.goal.most_forks.is_some_and(|most| self.forks > most) {
                 self.gap = Some("the program has too many paths".into());
                 return Ok(());
             }

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use cverify_model::{Access, Expr, Order, Ordering, POINTER_BITS, Scope, Sort, VarId};
-use smallvec::SmallVec;
+use cverify_model::{Access, BinaryOp, Expr, Order, Ordering, POINTER_BITS, Scope, Sort, VarId};
+use smallvec::{SmallVec, smallvec};
 
 use super::Facts;
 use super::address::{Address, Extent};
-use super::cells::ClassId;
+use super::cells::{Aim, ClassId};
 use super::layout::{Cellar, hidden};
 use super::lifetime::{RACING_CELLS, whole_block};
 use super::offsets::Length;
@@ -15,6 +15,7 @@ use super::operators::{number, sort_of};
 use super::path::Path;
 use super::pattern::Pattern;
 use super::pointers::{self, bytes};
+use super::solver::SiteId;
 use super::sum::Sum;
 use super::translator::{Output, Translator};
 use crate::ir::{self, Atomicity, MemoryRef, Object, Scalar};
@@ -22,15 +23,20 @@ use crate::ir::{self, Atomicity, MemoryRef, Object, Scalar};
 /// The library's name for a member that a defined program never reads uninitialised, such as the kind of a mutex.
 const SET_UP: &str = "__cverify_set_up";
 
-/// The cells that an access takes when a condition holds: variables, with their indices, the lowest byte first.
+/// A variable, and the index if it is an array.
+type Cell = (Expr, Option<Expr>);
+
+/// The cells that an access takes when a condition holds, the lowest byte first.
 pub struct Spot {
     condition: Expr,
     class: ClassId,
-    cells: SmallVec<[(Expr, Option<Expr>); 1]>,
+    cells: SmallVec<[Cell; 1]>,
     is_shared: bool,
     is_foreign: bool,
     /// It is in a large block that may be freed.
     races_as_whole: bool,
+    /// Only the byte that lies so far into the cell is read.
+    byte: Option<Expr>,
 }
 
 pub fn index_bits(array: Expr) -> u32 {
@@ -43,62 +49,90 @@ impl Translator<'_> {
         let mut spots: Vec<Spot> = Vec::new();
         for (aim, &condition) in address.aims.iter().zip(choices).filter(|(_, condition)| !condition.is_false()) {
             let Some(located) = aim.locate(piece, length) else { continue };
+            if let Some(cells) = self.facts.cells.read_bytewise(aim.site, located) {
+                let offset = address.offset(aim).plus_sum(shift);
+                let each = cells.iter().filter_map(|&cell| self.spot_of_byte(address, aim, condition, &offset, cell));
+                spots.extend(each);
+                continue;
+            }
             let class = self.facts.cells.class(aim.site, located);
-            let pattern = self.facts.cells.classes[class].cells;
             let from_base = address.to_end.plus_sum(shift);
             let offset = if located.is_exact() {
                 Sum::default().plus(located.start)
             } else {
                 address.offset(aim).plus_sum(shift)
             };
-            let (step, offset) = (pattern.step().max(1), offset.plus(-pattern.start));
-            let cell = |within: i64| match &self.layout.classes[class] {
-                Cellar::Scalars(variables) => {
-                    Some((*variables.get(((offset.constant + within) / step) as usize)?, None))
-                }
-                Cellar::Array(array) => Some((*array, Some(offset.plus(within).in_units(step, index_bits(*array))))),
-                Cellar::Region(array) => {
-                    let index = match (aim.base.exact(), from_base.plus(within).as_constant()) {
+            let cell = |within: i64| {
+                self.cell(class, &offset.plus(within), || {
+                    match (aim.base.exact(), from_base.plus(within).as_constant()) {
                         // Nothing carries into the block's number here. A foreign pointer may have any offset.
                         (Some(0..), Some(further)) if !aim.site.is_foreign() => {
                             address.pointer + number(further, POINTER_BITS)
                         }
                         _ => pointers::displaced(address.pointer, from_base.plus(within).bytes()),
-                    };
-                    Some((*array, Some(index)))
-                }
+                    }
+                })
             };
-            let Some(cells) = (0..piece.width).step_by(pattern.width as usize).map(cell).collect() else { continue };
-            let is_shared = self.facts.cells.is_shared(aim.site, class);
-            let races_as_whole = is_shared
-                && self.facts.options.checks_races
-                && self.facts.escapes[aim.site].dangles
-                && matches!(self.layout.classes[class], Cellar::Region(_))
-                && self.facts.points_to.is_allocation(aim.site)
-                && self.facts.cells.classes[class].cells_in(aim.site).count() > RACING_CELLS;
-            let is_foreign = aim.site.is_foreign();
-            match spots.iter_mut().rev().take(4).find(|spot| spot.cells == cells) {
+            let width = self.facts.cells.classes[class].cells.width;
+            let Some(cells) = (0..piece.width).step_by(width as usize).map(cell).collect() else { continue };
+            let new = self.spot(aim.site, class, condition, cells);
+            match spots.iter_mut().rev().take(4).find(|spot| spot.cells == new.cells && spot.byte.is_none()) {
                 Some(spot) => {
-                    (spot.condition, spot.is_shared) = (spot.condition.or(condition), spot.is_shared | is_shared);
-                    spot.races_as_whole |= races_as_whole;
+                    (spot.condition, spot.is_shared) = (spot.condition.or(condition), spot.is_shared | new.is_shared);
+                    spot.races_as_whole |= new.races_as_whole;
                 }
-                None => spots.push(Spot { condition, class, cells, is_shared, is_foreign, races_as_whole }),
+                None => spots.push(new),
             }
         }
         spots
+    }
+
+    /// The cell of a class at an offset in its block, whose address a region needs.
+    fn cell(&self, class: ClassId, offset: &Sum, address: impl FnOnce() -> Expr) -> Option<Cell> {
+        let pattern = self.facts.cells.classes[class].cells;
+        let (step, offset) = (pattern.step().max(1), offset.plus(-pattern.start));
+        Some(match &self.layout.classes[class] {
+            Cellar::Scalars(variables) => (*variables.get((offset.constant / step) as usize)?, None),
+            Cellar::Array(array) => (*array, Some(offset.in_units(step, index_bits(*array)))),
+            Cellar::Region(array) => (*array, Some(address())),
+        })
+    }
+
+    fn spot(&self, site: SiteId, class: ClassId, condition: Expr, cells: SmallVec<[Cell; 1]>) -> Spot {
+        let is_shared = self.facts.cells.is_shared(site, class);
+        let races_as_whole = is_shared
+            && self.facts.options.checks_races
+            && self.facts.escapes[site].dangles
+            && matches!(self.layout.classes[class], Cellar::Region(_))
+            && self.facts.points_to.is_allocation(site)
+            && self.facts.cells.classes[class].cells_in(site).count() > RACING_CELLS;
+        Spot { condition, class, cells, is_shared, is_foreign: site.is_foreign(), races_as_whole, byte: None }
+    }
+
+    /// For a read of the byte at `offset`, if that is in the class's cell at `start`.
+    fn spot_of_byte(
+        &self,
+        address: &Address,
+        aim: &Aim,
+        condition: Expr,
+        offset: &Sum,
+        (class, start): (ClassId, i64),
+    ) -> Option<Spot> {
+        let within = offset.plus(-start);
+        let is_inside = within.is_at_most(bytes(self.facts.cells.classes[class].cells.width - 1));
+        let whole = || pointers::block(address.pointer).concat(bytes(start));
+        let cell = self.cell(class, &Sum::default().plus(start), whole).filter(|_| !is_inside.is_false())?;
+        Some(Spot {
+            byte: Some(within.bytes()),
+            ..self.spot(aim.site, class, condition.and(is_inside), smallvec![cell])
+        })
     }
 
     pub fn note_access(&mut self, variable: Expr, index: Option<Expr>, writes: bool, atomicity: Atomicity) {
         self.note_part((variable, index), writes, atomicity, false);
     }
 
-    fn note_part(
-        &mut self,
-        (variable, index): (Expr, Option<Expr>),
-        writes: bool,
-        atomicity: Atomicity,
-        continues: bool,
-    ) {
+    fn note_part(&mut self, (variable, index): Cell, writes: bool, atomicity: Atomicity, continues: bool) {
         let Some(variable) = variable.as_var().filter(|_| self.runs) else { return };
         let name = super::names::of_any_cell(&self.output.model.variables[variable].name);
         let atomic = atomicity != Atomicity::Plain;
@@ -179,7 +213,7 @@ impl Translator<'_> {
     }
 
     fn raw_value(&self, spot: &Spot) -> Expr {
-        let cell = |&(variable, index): &(Expr, Option<Expr>)| {
+        let cell = |&(variable, index): &Cell| {
             let constant = self
                 .constant_value(spot.class, variable)
                 .filter(|all| index.is_none_or(|index| index.is_closed() || all.size() <= 2));
@@ -192,13 +226,27 @@ impl Translator<'_> {
         spot.cells[1..].iter().map(cell).fold(cell(&spot.cells[0]), join)
     }
 
+    fn byte_of(&mut self, spot: &Spot, byte: Expr) -> Expr {
+        let raw = self.raw_value(spot);
+        let whole = if self.holds_only_pointers(spot) { self.pack(raw) } else { raw };
+        let width = whole.width();
+        let skipped = byte.resize(width, false) * number(8, width);
+        let low =
+            if self.facts.program.target.is_big_endian { number((width - 8).into(), width) - skipped } else { skipped };
+        Expr::binary(BinaryOp::LShr, whole, low).extract(0, 8)
+    }
+
     /// A pointer if the piece is one, and otherwise its bits.
     pub fn read(&mut self, spots: &[Spot], piece: Pattern, atomicity: Atomicity) -> Expr {
         let mut result = None;
         for spot in spots.iter().rev() {
             self.when(only_if_rivalled(spot, spots), |this| this.note_spot(spot, false, atomicity));
             let is_packed = piece.pointer && !self.holds_only_pointers(spot);
-            let value = if is_packed { self.unpack(self.raw_value(spot)) } else { self.raw_value(spot) };
+            let value = match spot.byte {
+                Some(byte) => self.when(spot.condition, |this| this.byte_of(spot, byte)),
+                None if is_packed => self.unpack(self.raw_value(spot)),
+                None => self.raw_value(spot),
+            };
             result = Some(result.map_or(value, |otherwise| spot.condition.ite(value, otherwise)));
         }
         result.unwrap_or_else(|| number(0, if piece.pointer { POINTER_BITS } else { piece.width as u32 * 8 }))

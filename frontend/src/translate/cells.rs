@@ -6,6 +6,8 @@
 //!
 //! Invariant: every byte that can be accessed is in exactly one class.
 
+mod bytewise;
+
 use cverify_model::Notation;
 use indexmap::IndexSet;
 use petgraph::unionfind::UnionFind;
@@ -173,6 +175,7 @@ pub struct Cells {
     pub of_site: Vec<Vec<ClassId>>,
     class_of: FxHashMap<(SiteId, Pattern), ClassId>,
     shared: FxHashSet<(SiteId, ClassId)>,
+    bytewise: FxHashMap<(SiteId, Pattern), Vec<(ClassId, i64)>>,
     transfers: FxHashMap<usize, Vec<Transfer>>,
 }
 
@@ -193,6 +196,7 @@ impl Cells {
             patterns: IndexSet::default(),
             entries: Vec::new(),
             together: Vec::new(),
+            bytewise: Vec::new(),
             transfers: Vec::new(),
             transfers_at: vec![Vec::new(); points_to.sites.len()],
             carried: 0,
@@ -208,11 +212,17 @@ impl Cells {
         });
         cutter.carry();
         cutter.cover_first_bytes();
+        cutter.cover_bytewise_reads();
         cutter.finish()
     }
 
     pub fn class(&self, site: SiteId, pattern: Pattern) -> ClassId {
         self.class_of[&key(site, pattern)]
+    }
+
+    /// The cells from which a load of this pattern picks a byte, each with its offset, unless it has cells of its own.
+    pub fn read_bytewise(&self, site: SiteId, pattern: Pattern) -> Option<&[(ClassId, i64)]> {
+        self.bytewise.get(&(site, pattern)).filter(|_| !self.class_of.contains_key(&(site, pattern))).map(Vec::as_slice)
     }
 
     /// Whether one thread may write it while another accesses it.
@@ -260,6 +270,7 @@ struct Cutter<'a> {
     entries: Vec<Entry>,
     /// Entries in regions that one access reaches; they share an array, which saves it a case split.
     together: Vec<(usize, usize)>,
+    bytewise: Vec<bytewise::Read>,
     transfers: Vec<(usize, Transfer)>,
     transfers_at: Vec<Vec<(usize, Aim)>>,
     /// How many entries the transfers have seen.
@@ -294,6 +305,13 @@ impl Cutter<'_> {
             let Some(pattern) = aim.locate(path.piece, Length::Known(path.piece.width)) else {
                 continue;
             };
+            if stored.is_none() && self.is_bytewise(aim.site, pattern) {
+                match self.bytewise.iter_mut().find(|it| (it.site, it.bytes) == (aim.site, pattern)) {
+                    Some(known) => known.threads = known.threads.with(threads),
+                    None => self.bytewise.push(bytewise::Read { site: aim.site, bytes: pattern, threads }),
+                }
+                continue;
+            }
             let index = self.add(aim.site, pattern, 0);
             self.touch(index, writes, threads);
             let entry = &mut self.entries[index];
@@ -465,6 +483,7 @@ impl Cutter<'_> {
                 }
             }
         }
+        self.list_bytewise_reads(&mut cells);
         self.transfers
             .into_iter()
             .for_each(|(instruction, transfer)| cells.transfers.entry(instruction).or_default().push(transfer));

@@ -1,14 +1,14 @@
 //! The end of the entry function's locals.
 //!
-//! Where nothing runs after the entry, its return and the program's end are one step, and so its locals never end:
-//! ending the program then loses no block. Exit handlers, destructors and threads that go on see them dead.
+//! They end when it returns, but that is only said where it can be seen: by exit handlers, destructors and threads that
+//! go on, and by the search for leaks, to which a block that only `main` pointed to is lost.
 
 use cverify_analysis::FlowGraph;
 
 use super::walk;
 use crate::ir::{Block, BlockId, Function, Instruction, ObjectId, Program, Terminator};
 
-pub fn end_locals(program: &mut Program, locals: &[ObjectId], always: bool) {
+pub fn end_locals(program: &mut Program, locals: &[ObjectId], checks_leaks: bool) {
     let is_threaded = walk::spawns(program);
     let start = &mut program.functions[program.start];
     let is_return =
@@ -16,11 +16,13 @@ pub fn end_locals(program: &mut Program, locals: &[ObjectId], always: bool) {
     let found = BlockId::enumerate(&start.blocks)
         .find_map(|(id, block)| Some((id, block.instructions.iter().position(is_return)?)));
     let Some((block, position)) = found else { return };
-    if always || is_followed(start, block, position, is_threaded) {
+    // Any other entry may hand a block to its caller.
+    let loses_blocks = checks_leaks && *start.name == *"main";
+    if loses_blocks || is_followed(start, block, position, is_threaded) {
         let instructions = &mut start.blocks[block].instructions;
         let span = instructions[position].1;
         // The return is a step of its own, so what comes before it is seen while the program still runs.
-        let at = position + usize::from(!always);
+        let at = position + usize::from(!loses_blocks);
         instructions.splice(at..at, locals.iter().map(|&local| (Instruction::Leave(local), span)));
     }
 }

@@ -35,6 +35,7 @@ mod reuse;
 mod simplify;
 mod solver;
 mod step;
+mod stored_offsets;
 mod structure;
 mod sum;
 mod tearing;
@@ -88,8 +89,9 @@ fn translate_unless(mut program: Program, options: &Options, objects: impl Fn(&F
     let marks = all_marks(&program);
     let inline::Expanded { library_statics, entry_locals } = inline::expand(&mut program);
     simplify::simplify(&mut program);
+    stored_offsets::expect(&mut program);
     if options.checks_memory {
-        entry::end_locals(&mut program, &entry_locals, options.ends_entry_locals);
+        entry::end_locals(&mut program, &entry_locals, options.checks_leaks);
     }
     let program = &program;
     let trusted = options.trusts_uninitialised_pointers.then(|| uninitialised_pointers::holders(program));

@@ -30,7 +30,8 @@ impl Move {
             Expr::Index { base, index, stride, length } => {
                 let row = if let Expr::Index { stride: row, .. } = **base { Some(row) } else { None };
                 let array = length.filter(|length| row != Some(length.saturating_mul(*stride))).map(capped);
-                Some((Move::Element { index: walk::constant(index), stride: capped(*stride), array }, base))
+                let index = if let Expr::Expected(_, value) = **index { Some(value) } else { walk::constant(index) };
+                Some((Move::Element { index, stride: capped(*stride), array }, base))
             }
             _ => None,
         }

@@ -79,6 +79,15 @@ impl Pattern {
         rows.flat_map(move |row| (0..self.inner.count).map(move |column| row + column * self.inner.stride))
     }
 
+    /// The start of a range that has this byte.
+    pub fn range_with(self, byte: i64) -> Option<i64> {
+        let last_before = |first: i64, repeat: Repeat| {
+            first + ((byte - first) / repeat.stride.max(1)).clamp(0, repeat.count - 1) * repeat.stride
+        };
+        let start = last_before(last_before(self.start, self.outer), self.inner);
+        (start..start + self.width).contains(&byte).then_some(start)
+    }
+
     pub fn at(self, start: i64) -> Self {
         Self { start, ..self }
     }
@@ -216,6 +225,7 @@ mod tests {
             let (first, second, limit) = (random(&mut rng), random(&mut rng), rng.i64(1..60));
             assert!(first.overlaps(second) || bytes(first).is_disjoint(&bytes(second)), "{first:?} {second:?}");
             assert!(!first.includes(second) || bytes(first).is_superset(&bytes(second)), "{first:?} {second:?}");
+            assert_eq!(first.range_with(limit).is_some(), bytes(first).contains(&limit), "{first:?} {limit}");
             let twice: BTreeSet<_> = first.repeated(limit, 2).starts().collect();
             assert!(first.starts().all(|start| twice.contains(&start) && twice.contains(&(start + limit))));
             let spread: BTreeSet<_> = first.spread(limit).starts().take_while(|&start| start < 100).collect();

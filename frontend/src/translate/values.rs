@@ -64,6 +64,15 @@ impl Translator<'_> {
                 let is_long = if is_far.is_false() && !index.is_closed() { is_far } else { exceeds(LONG_MOVE) };
                 self.moved(base, pointer, by, is_far, is_long)
             }
+            ir::Expr::Expected(index, expected) => {
+                let (index, expected) = (self.value(index), super::operators::number(*expected, word));
+                self.require_written(index, "an index");
+                if self.runs {
+                    let reason = "a member that keeps the offset of another has a value that no assignment to it gives";
+                    self.builder.give_up(!index.equals(expected), reason);
+                }
+                expected
+            }
             ir::Expr::Distance(to, from) => {
                 let (first, second) = (self.value(to), self.value(from));
                 let is_null = |pointer: Expr| !pointer.is_nonzero();

@@ -42,6 +42,7 @@ parts!(children, children_mut: Expr => Expr, |expr, borrow| match expr {
     | Expr::ToInteger(only)
     | Expr::ToPointer(only)
     | Expr::IsOwn(only, _)
+    | Expr::Expected(only, _)
     | Expr::Block(_, only) => smallvec![borrow!(**only)],
     Expr::Binary(_, left, right) | Expr::Distance(left, right) | Expr::Index { base: left, index: right, .. } => {
         smallvec![borrow!(**left), borrow!(**right)]
@@ -253,7 +254,7 @@ pub fn scalar_of(expr: &Expr, temporaries: &[Scalar], pointer_bits: u32) -> Scal
         Expr::Not(like) | Expr::Negate(like) | Expr::Binary(_, _, like) | Expr::Select(_, like, _) => {
             scalar_of(like, temporaries, pointer_bits)
         }
-        Expr::Distance(..) | Expr::ToInteger(_) | Expr::Block(..) => Scalar::Int(pointer_bits),
+        Expr::Distance(..) | Expr::Expected(..) | Expr::ToInteger(_) | Expr::Block(..) => Scalar::Int(pointer_bits),
         Expr::Thread => Scalar::Int(32),
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{Edge, Node, NodeKind, Process, System};
 use crate::{
-    Action, Expr, Fault, FaultKind, Input, Location, LocationKind, Model, Move, Procedure, ProcedureId, Run,
-    Transition, TransitionId, Witness,
+    Action, EdgeId, Expr, Fault, FaultKind, Input, Location, LocationKind, Model, Move, Procedure, ProcedureId,
+    ProcessId, Run, Step, Transition, TransitionId, Witness,
 };
 
 impl System {
@@ -31,6 +31,15 @@ impl Run {
             inputs: step.inputs.clone(),
         });
         Witness { lasso: self.lasso, ..Witness::finite(self.initial.clone(), moves.collect()) }
+    }
+}
+
+impl Witness {
+    /// The same run on the system, for one on [`System::to_model`].
+    pub fn into_run(self) -> Run {
+        let step =
+            |it: Move| Step { process: ProcessId::new(it.thread), edge: EdgeId(it.transition.0), inputs: it.inputs };
+        Run { initial: self.initial, steps: self.moves.into_iter().map(step).collect(), lasso: self.lasso }
     }
 }
 

@@ -142,7 +142,12 @@ fn the_step_graph_keeps_deadlock() {
     let (mut all, mut kept, budget) = (0, 0, &Budget::default());
     let reductions = Reductions { stubborn: true, covering: true, ..Reductions::NONE };
     for (_, case) in cases(150).filter(|it| it.1.query == Query::Safety(Goal::Deadlock)) {
-        case.assert_decided(&explicit::check(&case.system, &case.query, &explicit::Options { reductions }, budget));
+        case.assert_decided(&explicit::check(
+            &case.system,
+            &case.query,
+            &explicit::Options { reductions, workers: 1 },
+            budget,
+        ));
         all += testing::count_states(&case.system, MOST_MARKINGS).unwrap();
         kept += explicit::count_reduced(&case.system, reductions, budget).unwrap() as usize;
     }

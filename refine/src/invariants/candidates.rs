@@ -197,6 +197,12 @@ pub fn variants(test: Expr) -> Vec<Expr> {
         Kind::Binary(op @ (BinaryOp::Slt | BinaryOp::Ult), left, right) => {
             vec![test, !test, !Expr::binary(op, right, left)]
         }
+        // Cells have no bounds of their own, as variables do.
+        Kind::Binary(BinaryOp::Eq, left, right)
+            if [left, right].iter().any(|it| matches!(it.kind(), Kind::Select(..))) && left.sort() != Sort::Bool =>
+        {
+            vec![test, !test, left.sle(right), right.sle(left)]
+        }
         _ => vec![test, !test],
     }
 }

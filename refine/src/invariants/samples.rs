@@ -1,7 +1,7 @@
 //! Reachable states from short random runs. They refute most guesses without a solver.
 
 use cverify_model::expr::mask;
-use cverify_model::{ArrayValue, Budget, Expr, Sort, Stop, Value};
+use cverify_model::{ArrayValue, BinaryOp, Budget, Expr, Kind, Sort, Stop, Value};
 use cverify_smt::{Clause, Horn};
 use fastrand::Rng;
 use indexmap::IndexSet;
@@ -53,12 +53,27 @@ impl Chooser<'_> {
         for clause in clauses.iter().cycle().skip(first).take(clauses.len() * ATTEMPTS_A_STEP) {
             let mut values: FxHashMap<Expr, Value> = parameters.iter().copied().zip(point.iter().cloned()).collect();
             self.work += 1 + u64::from(clause.constraint.size().min(4000)) / 16;
+            self.meet_equations(clause.constraint, &mut values);
             let mut leaf = |leaf: Expr| values.entry(leaf).or_insert_with(|| self.value(leaf.sort())).clone();
             if let Some(head) = clause.head.as_ref().filter(|_| clause.constraint.holds(&mut leaf)) {
                 return Some((head.relation, head.arguments.iter().map(|it| it.evaluate(&mut leaf)).collect()));
             }
         }
         None
+    }
+
+    /// Gives the inputs that the constraint equates with something that value, which chance seldom would.
+    fn meet_equations(&mut self, constraint: Expr, values: &mut FxHashMap<Expr, Value>) {
+        for conjunct in constraint.conjuncts() {
+            let Kind::Binary(BinaryOp::Eq, left, right) = conjunct.kind() else { continue };
+            let is_open = |side: Expr| side.is_free_leaf() && !values.contains_key(&side);
+            let Some((input, other)) = [(left, right), (right, left)].into_iter().find(|it| is_open(it.0)) else {
+                continue;
+            };
+            let value =
+                other.evaluate(&mut |leaf| values.entry(leaf).or_insert_with(|| self.value(leaf.sort())).clone());
+            values.entry(input).or_insert(value);
+        }
     }
 
     /// Mostly small, so that loops end and products do not wrap.

@@ -15,7 +15,7 @@ use cverify_flatten::{Flat, Question};
 use cverify_model::interpreter::Rejection as FailedReplay;
 use cverify_model::text::Printer;
 use cverify_model::{
-    Budget, Check, Evidence, Expr, InductiveProof, Input, Model, Outcome, Query, Run, Span, Trace, Witness,
+    Budget, Check, Evidence, Expr, InductiveProof, Input, Model, Outcome, Query, Run, Span, System, Trace, Witness,
 };
 use cverify_petri::Net;
 use cverify_refine::proof::{Rejection, check_proof, check_recurrent_set, check_solution};
@@ -304,7 +304,8 @@ fn doubt(job: &Job, trace: &Trace) -> Option<Finding> {
 fn inductive(job: &Job, subject: Subject, proof: &InductiveProof) -> Finding {
     let InductiveProof { system, invariants, depth, .. } = proof;
     let mut finding = ruled(true, if depth.is_some() { "k-induction" } else { "invariants" }, true);
-    if !matches!(subject, Subject::Exact(flat) if flat.system.variables.len() == system.variables.len()) {
+    let outline = |it: &System| (it.variables.len(), it.processes.len());
+    if !matches!(subject, Subject::Exact(flat) if outline(&flat.system) == outline(system)) {
         return finding;
     }
     if job.options.keep_proofs {

@@ -38,7 +38,7 @@ fn close_loop(system: &System, outcome: &mut Outcome) {
 }
 
 fn assert_right(case: &Case, reductions: Reductions) {
-    let mut outcome = check(&case.system, &case.query, &Options { reductions }, &Budget::default());
+    let mut outcome = check(&case.system, &case.query, &Options { reductions, workers: 1 }, &Budget::default());
     close_loop(&case.system, &mut outcome);
     let has_arbitrary_array = case.system.variables.iter().any(|it| it.sort.is_array() && it.initial.is_none());
     if has_arbitrary_array { case.assert_sound(&outcome) } else { case.assert_decided(&outcome) }
@@ -50,6 +50,20 @@ fn safety_agrees_with_the_naive_answer_under_every_combination_of_reductions() {
         let case = Case::random(seed, Logic::Safety, &Shape { most_processes: 4, ..Shape::default() });
         combinations().for_each(|reductions| assert_right(&case, reductions));
     }
+}
+
+#[test]
+fn several_workers_find_just_what_one_does() {
+    let mut large = 0;
+    for seed in seeds(300) {
+        let case = Case::random(seed, Logic::Safety, &Shape { most_processes: 4, arrays: false, ..Shape::default() });
+        let reductions = Reductions { stubborn: false, sleep: seed % 2 == 0, ..Reductions::default() };
+        let [one, many] = [1, 3]
+            .map(|workers| check(&case.system, &case.query, &Options { reductions, workers }, &Budget::default()));
+        assert_eq!(format!("{one:?}"), format!("{many:?}"), "seed {seed}");
+        large += usize::from(stored(&one) > 200);
+    }
+    assert!(large >= 10, "{large}");
 }
 
 #[test]
@@ -106,7 +120,8 @@ fn stored(outcome: &Outcome) -> u64 {
 
 /// The verdict without reductions is the expected one. Returns the states stored without and with all reductions.
 fn assert_reductions_agree(seed: u64, system: System, query: Query, variants: &[Reductions]) -> [u64; 2] {
-    let ask = |reductions| check(&system, &query, &Options { reductions }, &Budget::default().with_work(2000));
+    let ask =
+        |reductions| check(&system, &query, &Options { reductions, workers: 1 }, &Budget::default().with_work(2000));
     let (plain, reduced) = (ask(Reductions::NONE), ask(Reductions::default()));
     if !plain.is_decided() {
         return [0, 0];

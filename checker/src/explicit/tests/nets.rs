@@ -46,7 +46,12 @@ impl Net {
 
     /// The markings stored to prove that no marking is dead.
     fn stored(&self, reductions: Reductions) -> u64 {
-        let outcome = check(&self.system, &Query::Safety(Goal::Deadlock), &Options { reductions }, &Budget::default());
+        let outcome = check(
+            &self.system,
+            &Query::Safety(Goal::Deadlock),
+            &Options { reductions, workers: 1 },
+            &Budget::default(),
+        );
         assert_eq!(outcome.claim(), Ok(true));
         stored(&outcome)
     }
