@@ -41,6 +41,8 @@ pub const WORK_FOR_REDUCED_PATHS: u64 = 100_000;
 pub const GUIDED_WORK: u64 = 500_000;
 /// So many of counter abstraction's variables are predicates from the start.
 pub const FIRST_THREAD_COUNTS: usize = 24;
+/// Equations relate variables of one width, and programs count their threads in an `int`.
+pub const THREAD_NUMBER_BITS: u32 = 32;
 /// The work of each strategy for nets in the first round.
 pub const FIRST_NET_ROUND: u64 = 15_000;
 /// Up to so much work in all, those strategies take turns, and their results repeat exactly.

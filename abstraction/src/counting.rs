@@ -6,6 +6,10 @@
 //! a thread in a critical section loses nothing; those of many are arbitrary, and many never become fewer. There are
 //! always more threads waiting to start.
 //!
+//! On request the threads at each place are also numbered, modulo a power of two, and none leaves a place whose number
+//! is zero and has never wrapped. Each step then adds and subtracts one, so linear equations can relate the numbers to the
+//! program's variables (Farzan, Kincaid and Podelski, "Proofs that count").
+//!
 //! Invariant: if some number of threads can violate the goal, then the abstraction can.
 
 use std::collections::BTreeMap;
@@ -21,8 +25,9 @@ use crate::Blocks;
 
 const START: LocationId = LocationId(0);
 
-/// A system in which counts stand for the replicated threads. `None` if it has none, or they cannot be counted.
-pub fn counter_abstraction(flat: &Flat, goal: Goal, budget: &Budget) -> Result<Option<System>, Stop> {
+/// A system in which counts stand for the replicated threads, with numbers of so many `bits` if any are given. `None` if
+/// it has no such threads, or they cannot be counted.
+pub fn counter_abstraction(flat: &Flat, goal: Goal, bits: Option<u32>, budget: &Budget) -> Result<Option<System>, Stop> {
     if flat.replicated.is_empty() || !matches!(goal, Goal::Error | Goal::Race) || !are_anonymous(flat) {
         return Ok(None);
     }
@@ -31,7 +36,7 @@ pub fn counter_abstraction(flat: &Flat, goal: Goal, budget: &Budget) -> Result<O
     let blocks = Blocks::new(&system, Goal::Error, budget)?;
     let mut counted = system.clone();
     for &[thread, replica] in &flat.replicated {
-        let counter = Counter::new(&blocks, thread, flat.started(thread), &mut counted.variables).into_process();
+        let counter = Counter::new(&blocks, thread, flat.started(thread), bits, &mut counted.variables).into_process();
         if goal == Goal::Race {
             counted.processes.push(counter);
         } else {
@@ -79,10 +84,34 @@ fn noticeable_edges(thread: &Process) -> Vec<&Edge> {
 struct Count {
     is_occupied: VarId,
     has_many: VarId,
+    number: Option<Number>,
     /// For each live local, the single thread's value; otherwise zero.
     copies: BTreeMap<VarId, VarId>,
     /// Where the counting process is meanwhile: at its start, unless the node is inside an atomic section.
     node: LocationId,
+}
+
+#[derive(Clone, Copy)]
+struct Number {
+    value: VarId,
+    bits: u32,
+    has_wrapped: VarId,
+}
+
+impl Number {
+    /// Takes a thread away, and says when there may be one.
+    fn leave(self, after: &mut BTreeMap<VarId, Expr>) -> Expr {
+        let value = Expr::var(self.value, Sort::Bits(self.bits));
+        after.insert(self.value, value - Expr::bits(1, self.bits));
+        value.is_nonzero().or(Expr::var(self.has_wrapped, Sort::Bool))
+    }
+
+    fn arrive(self, after: &mut BTreeMap<VarId, Expr>) {
+        let before = after.get(&self.value).copied().unwrap_or(Expr::var(self.value, Sort::Bits(self.bits)));
+        let value = before + Expr::bits(1, self.bits);
+        let has_wrapped = Expr::var(self.has_wrapped, Sort::Bool).or(!value.is_nonzero());
+        after.extend([(self.value, value), (self.has_wrapped, has_wrapped)]);
+    }
 }
 
 struct Counter<'a> {
@@ -94,7 +123,7 @@ struct Counter<'a> {
 }
 
 impl<'a> Counter<'a> {
-    fn new(blocks: &'a Blocks, id: ProcessId, started: Option<VarId>, variables: &mut Vec<Variable>) -> Counter<'a> {
+    fn new(blocks: &'a Blocks, id: ProcessId, started: Option<VarId>, bits: Option<u32>, variables: &mut Vec<Variable>) -> Counter<'a> {
         let (system, thread) = (&blocks.system, &blocks.system.processes[id]);
         let mut nodes = vec![Node::default()];
         let mut counts = BTreeMap::new();
@@ -112,7 +141,12 @@ impl<'a> Counter<'a> {
                 let copies = live.map(|&it| (it, add(&system.variables[it].name, &system.variables[it]))).collect();
                 let inside = || LocationId::push(&mut nodes, Node { exclusive: true, ..Node::default() });
                 let node = thread.nodes[at].exclusive.then(inside).unwrap_or(START);
-                Count { is_occupied: add("some", &flag), has_many: add("many", &flag), copies, node }
+                let (is_occupied, has_many) = (add("some", &flag), add("many", &flag));
+                let number = bits.map(|bits| {
+                    let value = add("number", &Variable::new("", Sort::Bits(bits), Scope::Global));
+                    Number { value, bits, has_wrapped: add("wrapped", &flag) }
+                });
+                Count { is_occupied, has_many, number, copies, node }
             });
         }
         Counter { system, thread, started, counts, nodes }
@@ -151,7 +185,8 @@ impl<'a> Counter<'a> {
         let mut after: BTreeMap<VarId, Expr> = shared.map(|&(variable, value)| (variable, read(value))).collect();
         let mut guard = read(edge.guard);
         if let Some(source) = source {
-            guard = flag(source.is_occupied).and(guard);
+            let has_one = source.number.map(|number| number.leave(&mut after));
+            guard = flag(source.is_occupied).and(Expr::all(has_one)).and(guard);
             after.insert(source.is_occupied, flag(source.has_many));
             after.extend(
                 source.copies.iter().map(|(&local, &copy)| (copy, Expr::zero(self.system.variables[local].sort))),
@@ -161,6 +196,7 @@ impl<'a> Counter<'a> {
         if let Some(target) = target {
             let is_joined = after.get(&target.is_occupied).copied().unwrap_or(flag(target.is_occupied));
             after.extend([(target.is_occupied, Expr::bool(true)), (target.has_many, is_joined)]);
+            target.number.into_iter().for_each(|number| number.arrive(&mut after));
             for (&local, &copy) in &target.copies {
                 let value = read(edge.before(self.system.var(local)));
                 after.insert(copy, is_joined.ite(Expr::zero(value.sort()), value));

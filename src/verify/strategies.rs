@@ -6,7 +6,7 @@ use cverify_checker::paths::{self, Answer, Target};
 use cverify_checker::{accelerate, bounded, boxes, explicit, lockset, symbolic};
 use cverify_flatten::{self as flatten, Flat, Question};
 use cverify_model::interpreter::{Interpreter, State};
-use cverify_model::{BoundReached, Budget, Goal, LocationKind, NodeKind, Outcome, Query, Sort, VarId};
+use cverify_model::{BoundReached, Budget, Goal, LocationKind, NodeKind, Outcome, Query, Sort, System, VarId};
 use cverify_refine::{cegar, pdr, safety, temporal};
 
 use super::deepen::deepen;
@@ -14,7 +14,7 @@ use super::finding::Finding;
 use super::job::Job;
 use super::judge::{Subject, judge, judge_summaries, judge_witness};
 use super::{Engine, commutativity, sites};
-use crate::tuning::{COUNTED_STATES_WORK, FIRST_THREAD_COUNTS, FORKS_OF_EXECUTION, RANDOM_RUNS_WORK};
+use crate::tuning::{COUNTED_STATES_WORK, FIRST_THREAD_COUNTS, FORKS_OF_EXECUTION, RANDOM_RUNS_WORK, THREAD_NUMBER_BITS};
 
 #[derive(Clone, Copy)]
 pub struct Strategy {
@@ -291,14 +291,20 @@ fn by_counting_threads(job: &Job, budget: &Budget) -> Outcome {
         _ => return declined(),
     };
     let Ok((flat, Query::Safety(goal))) = flat.as_ref().map(|flat| (flat, &flat.query)) else { return declined() };
-    let Ok(Some(system)) = cverify_abstraction::counter_abstraction(flat, *goal, budget) else { return declined() };
-    let search = || explicit::check(&system, &flat.query, &Default::default(), &budget.with_work(COUNTED_STATES_WORK));
-    (job.options.engine != Engine::Cegar).then(search).filter(Outcome::is_decided).unwrap_or_else(|| {
+    let count = |bits| cverify_abstraction::counter_abstraction(flat, *goal, bits, budget).ok().flatten();
+    let Some(system) = count(None) else { return declined() };
+    let refine = |system: &System, budget: &Budget| {
         // A proof needs most of the counts, and steps need no solver to find those that are kept.
         let added = VarId::range(system.variables.len()).skip(flat.system.variables.len()).map(|it| system.var(it));
         let first_predicates = added.filter(|it| it.sort() == Sort::Bool).take(FIRST_THREAD_COUNTS).collect();
-        safety::check(&system, &flat.query, &cverify_refine::Options { first_predicates, ..Default::default() }, budget)
-    })
+        safety::check(system, &flat.query, &cverify_refine::Options { first_predicates, ..Default::default() }, budget)
+    };
+    let search = || explicit::check(&system, &flat.query, &Default::default(), &budget.with_work(COUNTED_STATES_WORK));
+    let searched = (job.options.engine != Engine::Cegar).then(search).filter(Outcome::is_decided);
+    let outcome = searched.unwrap_or_else(|| refine(&system, budget));
+    // A violation may be one that only too many threads at some place can bring about.
+    let numbered = (outcome.claim() == Ok(false)).then(|| count(Some(THREAD_NUMBER_BITS))).flatten();
+    numbered.map_or(outcome, |system| refine(&system, budget))
 }
 
 /// For an engine that works on an abstraction of the model itself.
