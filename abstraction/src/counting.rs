@@ -27,7 +27,12 @@ const START: LocationId = LocationId(0);
 
 /// A system in which counts stand for the replicated threads, with numbers of so many `bits` if any are given. `None` if
 /// it has no such threads, or they cannot be counted.
-pub fn counter_abstraction(flat: &Flat, goal: Goal, bits: Option<u32>, budget: &Budget) -> Result<Option<System>, Stop> {
+pub fn counter_abstraction(
+    flat: &Flat,
+    goal: Goal,
+    bits: Option<u32>,
+    budget: &Budget,
+) -> Result<Option<System>, Stop> {
     if flat.replicated.is_empty() || !matches!(goal, Goal::Error | Goal::Race) || !are_anonymous(flat) {
         return Ok(None);
     }
@@ -123,7 +128,13 @@ struct Counter<'a> {
 }
 
 impl<'a> Counter<'a> {
-    fn new(blocks: &'a Blocks, id: ProcessId, started: Option<VarId>, bits: Option<u32>, variables: &mut Vec<Variable>) -> Counter<'a> {
+    fn new(
+        blocks: &'a Blocks,
+        id: ProcessId,
+        started: Option<VarId>,
+        bits: Option<u32>,
+        variables: &mut Vec<Variable>,
+    ) -> Counter<'a> {
         let (system, thread) = (&blocks.system, &blocks.system.processes[id]);
         let mut nodes = vec![Node::default()];
         let mut counts = BTreeMap::new();

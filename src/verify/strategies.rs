@@ -14,7 +14,9 @@ use super::finding::Finding;
 use super::job::Job;
 use super::judge::{Subject, judge, judge_summaries, judge_witness};
 use super::{Engine, commutativity, sites};
-use crate::tuning::{COUNTED_STATES_WORK, FIRST_THREAD_COUNTS, FORKS_OF_EXECUTION, RANDOM_RUNS_WORK, THREAD_NUMBER_BITS};
+use crate::tuning::{
+    COUNTED_STATES_WORK, FIRST_THREAD_COUNTS, FORKS_OF_EXECUTION, RANDOM_RUNS_WORK, THREAD_NUMBER_BITS,
+};
 
 #[derive(Clone, Copy)]
 pub struct Strategy {

@@ -14,7 +14,7 @@ use cverify::{Budget, Verdict};
 use cverify_checker::testing::model_satisfies;
 use generate::Program;
 
-const ENGINES: [Engine; 14] = [
+const ENGINES: [Engine; 17] = [
     Engine::Graphs,
     Engine::Auto,
     Engine::Absint,
@@ -25,6 +25,9 @@ const ENGINES: [Engine; 14] = [
     Engine::Pdr,
     Engine::Boxes,
     Engine::Paths,
+    Engine::Execution,
+    Engine::Commutativity,
+    Engine::Lockstep,
     Engine::CegarSymbolic,
     Engine::CegarBmc,
     Engine::Summaries,
