@@ -41,8 +41,9 @@ pub const WORK_FOR_REDUCED_PATHS: u64 = 100_000;
 pub const GUIDED_WORK: u64 = 500_000;
 /// So many of counter abstraction's variables are predicates from the start.
 pub const FIRST_THREAD_COUNTS: usize = 24;
-/// Equations relate variables of one width, and programs count their threads in an `int`.
-pub const THREAD_NUMBER_BITS: u32 = 32;
+/// If none, one and many are too coarse, the threads at each place are counted in so many bits, with this work.
+pub const THREAD_NUMBER_BITS: u32 = 5;
+pub const NUMBERED_STATES_WORK: u64 = 1_500_000;
 /// The work of each strategy for nets in the first round.
 pub const FIRST_NET_ROUND: u64 = 15_000;
 /// Up to so much work in all, those strategies take turns, and their results repeat exactly.

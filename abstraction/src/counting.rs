@@ -6,9 +6,7 @@
 //! a thread in a critical section loses nothing; those of many are arbitrary, and many never become fewer. There are
 //! always more threads waiting to start.
 //!
-//! On request the threads at each place are also numbered, modulo a power of two, and none leaves a place whose number
-//! is zero and has never wrapped. Each step then adds and subtracts one, so linear equations can relate the numbers to the
-//! program's variables (Farzan, Kincaid and Podelski, "Proofs that count").
+//! On request many begins later: each place also has the number of its threads, which is exact until it first saturates.
 //!
 //! Invariant: if some number of threads can violate the goal, then the abstraction can.
 
@@ -98,24 +96,17 @@ struct Count {
 
 #[derive(Clone, Copy)]
 struct Number {
-    value: VarId,
+    variable: VarId,
     bits: u32,
-    has_wrapped: VarId,
 }
 
 impl Number {
-    /// Takes a thread away, and says when there may be one.
-    fn leave(self, after: &mut BTreeMap<VarId, Expr>) -> Expr {
-        let value = Expr::var(self.value, Sort::Bits(self.bits));
-        after.insert(self.value, value - Expr::bits(1, self.bits));
-        value.is_nonzero().or(Expr::var(self.has_wrapped, Sort::Bool))
-    }
-
-    fn arrive(self, after: &mut BTreeMap<VarId, Expr>) {
-        let before = after.get(&self.value).copied().unwrap_or(Expr::var(self.value, Sort::Bits(self.bits)));
-        let value = before + Expr::bits(1, self.bits);
-        let has_wrapped = Expr::var(self.has_wrapped, Sort::Bool).or(!value.is_nonzero());
-        after.extend([(self.value, value), (self.has_wrapped, has_wrapped)]);
+    /// Adds one or takes one away, unless it is saturated. Gives the new value.
+    fn change(self, by: fn(Expr, Expr) -> Expr, after: &mut BTreeMap<VarId, Expr>) -> Expr {
+        let value = after.entry(self.variable).or_insert(Expr::var(self.variable, Sort::Bits(self.bits)));
+        let one = Expr::bits(1, self.bits);
+        *value = (*value + one).is_nonzero().ite(by(*value, one), *value);
+        *value
     }
 }
 
@@ -153,10 +144,7 @@ impl<'a> Counter<'a> {
                 let inside = || LocationId::push(&mut nodes, Node { exclusive: true, ..Node::default() });
                 let node = thread.nodes[at].exclusive.then(inside).unwrap_or(START);
                 let (is_occupied, has_many) = (add("some", &flag), add("many", &flag));
-                let number = bits.map(|bits| {
-                    let value = add("number", &Variable::new("", Sort::Bits(bits), Scope::Global));
-                    Number { value, bits, has_wrapped: add("wrapped", &flag) }
-                });
+                let number = bits.map(|bits| Number { variable: add("number", &Variable::new("", Sort::Bits(bits), Scope::Global)), bits });
                 Count { is_occupied, has_many, number, copies, node }
             });
         }
@@ -196,9 +184,10 @@ impl<'a> Counter<'a> {
         let mut after: BTreeMap<VarId, Expr> = shared.map(|&(variable, value)| (variable, read(value))).collect();
         let mut guard = read(edge.guard);
         if let Some(source) = source {
-            let has_one = source.number.map(|number| number.leave(&mut after));
-            guard = flag(source.is_occupied).and(Expr::all(has_one)).and(guard);
-            after.insert(source.is_occupied, flag(source.has_many));
+            guard = flag(source.is_occupied).and(guard);
+            let left = source.number.map(|number| number.change(|value, one| value - one, &mut after).is_nonzero());
+            let some_stay = flag(source.has_many).and(Expr::all(left));
+            after.extend([(source.is_occupied, some_stay), (source.has_many, some_stay)]);
             after.extend(
                 source.copies.iter().map(|(&local, &copy)| (copy, Expr::zero(self.system.variables[local].sort))),
             );
@@ -207,7 +196,9 @@ impl<'a> Counter<'a> {
         if let Some(target) = target {
             let is_joined = after.get(&target.is_occupied).copied().unwrap_or(flag(target.is_occupied));
             after.extend([(target.is_occupied, Expr::bool(true)), (target.has_many, is_joined)]);
-            target.number.into_iter().for_each(|number| number.arrive(&mut after));
+            if let Some(number) = target.number {
+number.change(|value, one| value + one, &mut after);
+}
             for (&local, &copy) in &target.copies {
                 let value = read(edge.before(self.system.var(local)));
                 after.insert(copy, is_joined.ite(Expr::zero(value.sort()), value));

@@ -128,7 +128,7 @@ fn what_counting_proves_holds_for_up_to_three_threads() {
         let ((question, check), budget) = (&questions[usize::from(seed % 4 == 0)], Budget::default());
         let flat = flatten(&random_model(seed, None), question, &options, &budget).unwrap();
         let Query::Safety(goal) = flat.query else { unreachable!() };
-        // With so few bits, two or three threads make a number wrap.
+        // With so few bits, two or three threads saturate a number.
         let bits = [None, Some(1), Some(2)][seed as usize % 3];
         let Some(counted) = counter_abstraction(&flat, goal, bits, &budget).unwrap() else { continue };
         if explicit::check(&counted, &flat.query, &Default::default(), &budget.with_work(50_000)).claim() == Ok(true) {

@@ -15,7 +15,7 @@ use super::job::Job;
 use super::judge::{Subject, judge, judge_summaries, judge_witness};
 use super::{Engine, commutativity, sites};
 use crate::tuning::{
-    COUNTED_STATES_WORK, FIRST_THREAD_COUNTS, FORKS_OF_EXECUTION, RANDOM_RUNS_WORK, THREAD_NUMBER_BITS,
+    COUNTED_STATES_WORK, FIRST_THREAD_COUNTS, FORKS_OF_EXECUTION, NUMBERED_STATES_WORK, RANDOM_RUNS_WORK, THREAD_NUMBER_BITS,
 };
 
 #[derive(Clone, Copy)]
@@ -295,18 +295,19 @@ fn by_counting_threads(job: &Job, budget: &Budget) -> Outcome {
     let Ok((flat, Query::Safety(goal))) = flat.as_ref().map(|flat| (flat, &flat.query)) else { return declined() };
     let count = |bits| cverify_abstraction::counter_abstraction(flat, *goal, bits, budget).ok().flatten();
     let Some(system) = count(None) else { return declined() };
-    let refine = |system: &System, budget: &Budget| {
-        // A proof needs most of the counts, and steps need no solver to find those that are kept.
-        let added = VarId::range(system.variables.len()).skip(flat.system.variables.len()).map(|it| system.var(it));
-        let first_predicates = added.filter(|it| it.sort() == Sort::Bool).take(FIRST_THREAD_COUNTS).collect();
-        safety::check(system, &flat.query, &cverify_refine::Options { first_predicates, ..Default::default() }, budget)
-    };
-    let search = || explicit::check(&system, &flat.query, &Default::default(), &budget.with_work(COUNTED_STATES_WORK));
-    let searched = (job.options.engine != Engine::Cegar).then(search).filter(Outcome::is_decided);
-    let outcome = searched.unwrap_or_else(|| refine(&system, budget));
-    // A violation may be one that only too many threads at some place can bring about.
-    let numbered = (outcome.claim() == Ok(false)).then(|| count(Some(THREAD_NUMBER_BITS))).flatten();
-    numbered.map_or(outcome, |system| refine(&system, budget))
+    if job.options.engine != Engine::Cegar {
+        let search = |system: &System, work| explicit::check(system, &flat.query, &Default::default(), &budget.with_work(work));
+        let coarse = search(&system, COUNTED_STATES_WORK);
+        let finer = (coarse.claim() != Ok(true)).then(|| count(Some(THREAD_NUMBER_BITS))).flatten();
+        let finer = finer.map(|system| search(&system, NUMBERED_STATES_WORK));
+        if let Some(outcome) = finer.into_iter().chain([coarse]).find(Outcome::is_decided) {
+            return outcome;
+        }
+    }
+    // A proof needs most of the counts, and steps need no solver to find those that are kept.
+    let added = VarId::range(system.variables.len()).skip(flat.system.variables.len()).map(|it| system.var(it));
+    let first_predicates = added.filter(|it| it.sort() == Sort::Bool).take(FIRST_THREAD_COUNTS).collect();
+    safety::check(&system, &flat.query, &cverify_refine::Options { first_predicates, ..Default::default() }, budget)
 }
 
 /// For an engine that works on an abstraction of the model itself.
