@@ -83,6 +83,14 @@ fn noticeable_edges(thread: &Process) -> Vec<&Edge> {
     edges.filter(|edge| matters[edge.to] || is_noticed(edge)).collect()
 }
 
+/// The edge, where the flag has this value.
+fn given(edge: &Edge, flag: VarId, value: bool) -> Edge {
+    let mut edge = edge.clone();
+    edge.map_expressions(&mut |expr| expr.substitute_variables(|it| (it == flag).then(|| Expr::bool(value))));
+    let flag = Expr::var(flag, Sort::Bool);
+    Edge { guard: if value { flag } else { !flag }.and(edge.guard), ..edge }
+}
+
 /// The threads at one node.
 struct Count {
     is_occupied: VarId,
@@ -144,7 +152,13 @@ impl<'a> Counter<'a> {
                 let inside = || LocationId::push(&mut nodes, Node { exclusive: true, ..Node::default() });
                 let node = thread.nodes[at].exclusive.then(inside).unwrap_or(START);
                 let (is_occupied, has_many) = (add("some", &flag), add("many", &flag));
-                let number = bits.map(|bits| Number { variable: add("number", &Variable::new("", Sort::Bits(bits), Scope::Global)), bits });
+                // No number is of use where every new thread can go unhindered.
+                let is_free =
+                    |it: &&Edge| (it.from, it.to) == (START, at) && it.writes().all(|it| thread.locals.contains(&it));
+                let number = bits.filter(|_| !edges.iter().any(is_free)).map(|bits| Number {
+                    variable: add("number", &Variable::new("", Sort::Bits(bits), Scope::Global)),
+                    bits,
+                });
                 Count { is_occupied, has_many, number, copies, node }
             });
         }
@@ -155,7 +169,14 @@ impl<'a> Counter<'a> {
         let mut edges = Vec::new();
         for edge in noticeable_edges(self.thread) {
             edges.extend((edge.from == START).then(|| self.step(edge, None)));
-            edges.extend(self.counts.get(&edge.from).map(|source| self.step(edge, Some(source))));
+            let Some(source) = self.counts.get(&edge.from) else { continue };
+            let step = self.step(edge, Some(source));
+            if source.copies.is_empty() {
+                edges.push(step);
+                continue;
+            }
+            // Apart, the step of a single thread reads no arbitrary value, which a search would have to try.
+            edges.extend([false, true].map(|is_many| given(&step, source.has_many, is_many)));
         }
         Process { name: self.thread.name.clone(), locals: Vec::new(), nodes: self.nodes, edges }
     }
@@ -197,8 +218,8 @@ impl<'a> Counter<'a> {
             let is_joined = after.get(&target.is_occupied).copied().unwrap_or(flag(target.is_occupied));
             after.extend([(target.is_occupied, Expr::bool(true)), (target.has_many, is_joined)]);
             if let Some(number) = target.number {
-number.change(|value, one| value + one, &mut after);
-}
+                number.change(|value, one| value + one, &mut after);
+            }
             for (&local, &copy) in &target.copies {
                 let value = read(edge.before(self.system.var(local)));
                 after.insert(copy, is_joined.ite(Expr::zero(value.sort()), value));

@@ -50,7 +50,7 @@ static int wait(struct condition *condition, void *mutex, _Bool timed) {
   _Bool is_signalled = 0;
   if (asleep) {
     __cverify_atomic_when_or_spuriously(timed || condition->wakeups > 0 ||
-                                        (__cverify_cancelled[__cverify_thread()] && !__cverify_ignores_cancellation));
+                                        (__cverify_cancelled[__cverify_thread() & 0xfffff] && !__cverify_ignores_cancellation));
     unsigned signalled = condition->wakeups > 0;
     condition->wakeups -= signalled;
     condition->sleepers -= !signalled;

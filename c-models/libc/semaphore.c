@@ -17,8 +17,8 @@ int sem_destroy(unsigned *semaphore) { return 0; }
 
 int sem_wait(unsigned *semaphore) {
   __cverify_on_cancellation_point();
-  __cverify_atomic_when(*semaphore > 0 || (__cverify_cancelled[__cverify_thread()] && !__cverify_ignores_cancellation));
-  if (__cverify_cancelled[__cverify_thread()] && !__cverify_ignores_cancellation && *semaphore == 0) {
+  __cverify_atomic_when(*semaphore > 0 || (__cverify_cancelled[__cverify_thread() & 0xfffff] && !__cverify_ignores_cancellation));
+  if (__cverify_cancelled[__cverify_thread() & 0xfffff] && !__cverify_ignores_cancellation && *semaphore == 0) {
     __VERIFIER_atomic_end();
     __cverify_on_cancellation_point();
     __cverify_exit_thread();

@@ -156,7 +156,7 @@ static int wait_with(set mask) {
   __VERIFIER_atomic_end();
   __cverify_blocked_signals = mask;
   __cverify_on_signal_mask();
-  __cverify_idle_until(has_handled || (__cverify_cancelled[__cverify_thread()] && !__cverify_ignores_cancellation));
+  __cverify_idle_until(has_handled || (__cverify_cancelled[__cverify_thread() & 0xfffff] && !__cverify_ignores_cancellation));
   __VERIFIER_atomic_end();
   __cverify_on_cancellation_point();
   __cverify_blocked_signals = before;

@@ -16,8 +16,8 @@ int pthread_join(unsigned long thread, void **result) {
   __cverify_on_join(number, &is_refused);
   if (is_refused) return EINVAL;
   __cverify_awaits(number, 0);
-  __cverify_atomic_when(finished[number] || (__cverify_cancelled[__cverify_thread()] && !__cverify_ignores_cancellation));
-  if (__cverify_cancelled[__cverify_thread()] && !__cverify_ignores_cancellation && !finished[number]) {
+  __cverify_atomic_when(finished[number] || (__cverify_cancelled[__cverify_thread() & 0xfffff] && !__cverify_ignores_cancellation));
+  if (__cverify_cancelled[__cverify_thread() & 0xfffff] && !__cverify_ignores_cancellation && !finished[number]) {
     __VERIFIER_atomic_end();
     __cverify_on_cancellation_point();
     __cverify_exit_thread();

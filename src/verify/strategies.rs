@@ -15,7 +15,8 @@ use super::job::Job;
 use super::judge::{Subject, judge, judge_summaries, judge_witness};
 use super::{Engine, commutativity, sites};
 use crate::tuning::{
-    COUNTED_STATES_WORK, FIRST_THREAD_COUNTS, FORKS_OF_EXECUTION, NUMBERED_STATES_WORK, RANDOM_RUNS_WORK, THREAD_NUMBER_BITS,
+    COUNTED_STATES_WORK, FIRST_THREAD_COUNTS, FORKS_OF_EXECUTION, NUMBERED_STATES_WORK, RANDOM_RUNS_WORK,
+    THREAD_NUMBER_BITS,
 };
 
 #[derive(Clone, Copy)]
@@ -296,7 +297,8 @@ fn by_counting_threads(job: &Job, budget: &Budget) -> Outcome {
     let count = |bits| cverify_abstraction::counter_abstraction(flat, *goal, bits, budget).ok().flatten();
     let Some(system) = count(None) else { return declined() };
     if job.options.engine != Engine::Cegar {
-        let search = |system: &System, work| explicit::check(system, &flat.query, &Default::default(), &budget.with_work(work));
+        let search =
+            |system: &System, work| explicit::check(system, &flat.query, &Default::default(), &budget.with_work(work));
         let coarse = search(&system, COUNTED_STATES_WORK);
         let finer = (coarse.claim() != Ok(true)).then(|| count(Some(THREAD_NUMBER_BITS))).flatten();
         let finer = finer.map(|system| search(&system, NUMBERED_STATES_WORK));
