@@ -55,7 +55,7 @@ pub mod explicit {
     /// If stubborn sets have done little by one of these counts of states, the search starts again with sleep sets.
     pub const TRIAL_STATES: [u32; 2] = [1 << 13, 1 << 16];
     /// Workers join in once so many states wait. Each has some batches on hand, so that it need not wait for the table.
-    pub const QUEUE_FOR_WORKERS: usize = 16 * STATES_A_BATCH;
+    pub const QUEUE_FOR_WORKERS: usize = if cfg!(test) { 2 } else { 16 } * STATES_A_BATCH;
     pub const STATES_A_BATCH: usize = if cfg!(test) { 2 } else { 2048 };
     pub const BATCHES_A_WORKER: usize = 4;
     /// Their places in the table are fetched together.

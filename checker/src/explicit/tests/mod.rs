@@ -61,7 +61,7 @@ fn several_workers_find_just_what_one_does() {
         let [one, many] = [1, 3]
             .map(|workers| check(&case.system, &case.query, &Options { reductions, workers }, &Budget::default()));
         assert_eq!(format!("{one:?}"), format!("{many:?}"), "seed {seed}");
-        large += usize::from(stored(&one) > 200);
+        large += usize::from(stored(&one) > 40);
     }
     assert!(large >= 10, "{large}");
 }
