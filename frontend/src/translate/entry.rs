@@ -1,7 +1,7 @@
 //! The end of the entry function's locals.
 //!
 //! They end when it returns, but that is only said where it can be seen: by exit handlers, destructors and threads that
-//! go on, and by the search for leaks, to which a block that only `main` pointed to is lost.
+//! go on, and by the search for leaks, to which a block that only they pointed to is lost.
 
 use cverify_analysis::FlowGraph;
 
@@ -16,15 +16,18 @@ pub fn end_locals(program: &mut Program, locals: &[ObjectId], checks_leaks: bool
     let found = BlockId::enumerate(&start.blocks)
         .find_map(|(id, block)| Some((id, block.instructions.iter().position(is_return)?)));
     let Some((block, position)) = found else { return };
-    // Any other entry may hand a block to its caller.
-    let loses_blocks = checks_leaks && *start.name == *"main";
-    if loses_blocks || is_followed(start, block, position, is_threaded) {
-        let instructions = &mut start.blocks[block].instructions;
-        let span = instructions[position].1;
-        // The return is a step of its own, so what comes before it is seen while the program still runs.
-        let at = position + usize::from(!loses_blocks);
-        instructions.splice(at..at, locals.iter().map(|&local| (Instruction::Leave(local), span)));
+    let is_last = !is_followed(start, block, position, is_threaded);
+    if is_last && !checks_leaks {
+        return;
     }
+    // Where the program ends with this return, no other thread runs after it.
+    let alone = (is_last && is_threaded).then_some(Instruction::AtomicBegin);
+    let ending = alone.into_iter().chain(locals.iter().map(|&local| Instruction::Leave(local)));
+    let instructions = &mut start.blocks[block].instructions;
+    let span = instructions[position].1;
+    // The return is a step of its own, so what comes before it is seen while the program still runs.
+    let at = position + usize::from(!checks_leaks);
+    instructions.splice(at..at, ending.map(|instruction| (instruction, span)));
 }
 
 /// Whether any of the user's code can run after this instruction of the first function.

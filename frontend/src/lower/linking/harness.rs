@@ -3,7 +3,7 @@
 use crate::environment::{LOAD, UNLOAD};
 use crate::error::Problem;
 use crate::ir::{Expr, Instruction, Lifetime, Span};
-use crate::lower::state::{MODULE_INIT, SymbolId, Value};
+use crate::lower::state::{Lvalue, MODULE_INIT, SymbolId, Value};
 use crate::lower::tree::parameter_names;
 use crate::lower::types::Type;
 use crate::lower::{Lowering, Result, text};
@@ -64,10 +64,21 @@ impl Lowering<'_> {
         let arguments = if name == "main" { self.main_arguments(entry)? } else { self.any_arguments(entry)? };
         // The `main` of firmware never returns.
         self.start_callers(false, name == "main")?;
-        self.call_symbol(entry, None, arguments)?;
-        self.call_library("__cverify_on_return", Vec::new())?;
+        self.call_entry_point(entry, arguments)?;
         self.start_callers(true, name != "main")?;
         self.finish_thread()
+    }
+
+    /// The result goes to a caller outside the program, so what it leads to is not lost.
+    fn call_entry_point(&mut self, function: SymbolId, arguments: Vec<Value>) -> Result<()> {
+        let result = self.call_symbol(function, None, arguments)?;
+        let address_bytes = Type::void().pointer().bytes(self.abi);
+        let bytes = result.ty.bytes(self.abi).filter(|&bytes| Some(bytes) >= address_bytes);
+        if let Some(bytes) = bytes.filter(|_| self.options.checks_leaks && self.symbols[function].name != "main") {
+            let kept = self.allocate(self.word(bytes), false, Lifetime::Kept);
+            self.store(Lvalue::new(result.ty.unqualified(), kept), result)?;
+        }
+        self.call_library("__cverify_on_return", Vec::new()).map(drop)
     }
 
     /// A module without an init is a library for others.
@@ -90,8 +101,7 @@ impl Lowering<'_> {
         self.emit(Instruction::AtomicBegin);
         for (name, count) in threads {
             let thread = self.thread_around(name, |this, function, arguments| {
-                this.call_symbol(function, None, arguments)?;
-                this.call_library("__cverify_on_return", Vec::new())?;
+                this.call_entry_point(function, arguments)?;
                 this.finish_thread()
             })?;
             match *count {
