@@ -37,7 +37,13 @@ int regmap_update_bits_base(struct map *map, unsigned reg, unsigned mask, unsign
   return access(map);
 }
 
-int regmap_raw_read(struct map *map, unsigned reg, void *to, size_t bytes) { return access(map) ?: (cverify_write(to, bytes), 0); }
+int regmap_raw_read(struct map *map, unsigned reg, void *to, size_t bytes) {
+  int error = access(map);
+  if (!error) cverify_write(to, bytes);
+  else if (__cverify_checks_uninit() && !map->sleeps) __cverify_guess("whether reading this register map can fail", (_Bool)0);
+  return error;
+}
+
 int regmap_raw_write(struct map *map, unsigned reg, const void *from, size_t bytes) { return cverify_read(from, bytes), access(map); }
 int regmap_noinc_read(struct map *map, unsigned reg, void *to, size_t bytes) { return regmap_raw_read(map, reg, to, bytes); }
 int regmap_noinc_write(struct map *map, unsigned reg, const void *from, size_t bytes) { return regmap_raw_write(map, reg, from, bytes); }
@@ -45,6 +51,11 @@ int regmap_bulk_read(struct map *map, unsigned reg, void *to, size_t count) { re
 
 int regmap_bulk_write(struct map *map, unsigned reg, const void *from, size_t count) {
   return regmap_raw_write(map, reg, from, count * value_bytes(map));
+}
+
+int regmap_multi_reg_read(struct map *map, unsigned *regs, void *to, size_t count) {
+  cverify_read(regs, count * sizeof *regs);
+  return count ? regmap_bulk_read(map, 0, to, count) : -EINVAL;
 }
 
 int regmap_multi_reg_write(struct map *map) { return access(map); }

@@ -23,6 +23,7 @@ void *vmalloc(size_t size) { return __vmalloc(size, GFP_USUAL); }
 void *vmalloc_32(size_t size) { return vmalloc(size); }
 void *vzalloc(size_t size) { return __vmalloc(size, GFP_USUAL | GFP_ZERO); }
 void *vmalloc_user(size_t size) { return vzalloc(size); }
+void *vmalloc_32_user(size_t size) { return vzalloc(size); }
 void *vmalloc_array(size_t count, size_t size) { return vmalloc(__cverify_array_bytes(count, size)); }
 void *vcalloc(size_t count, size_t size) { return vzalloc(__cverify_array_bytes(count, size)); }
 

@@ -266,7 +266,7 @@ impl Writer<'_> {
             (Action::Call(member, signature), _) => {
                 if let Some(what) = self.guessed(registration, target) {
                     work.line(format!("__cverify_assumption(\"{what} is a guess\");"));
-                    work.line(format!("__cverify_guess(\"{what}\", (_Bool)0);"));
+                    work.line(format!("{};", super::objects::event(&what)));
                 }
                 self.invoke(registration, target, &registration.callee(target, member), signature, row, &mut work);
                 if let Some(Pairing::Opens(bit)) = pairing {

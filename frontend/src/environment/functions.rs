@@ -1,6 +1,6 @@
 //! Bodies for the kernel's functions, from their prototypes, their rows and the kernel's conventions.
 
-use super::objects::{completion, is_character};
+use super::objects::{completion, event, is_character};
 use super::table::{FunctionRow, Returns, Role};
 use super::text::Code;
 use super::usage::{Carrier, Test};
@@ -11,6 +11,8 @@ use crate::lower::types::{Kind, Rank, Signature, Type};
 const REGISTERS: [&str; 6] = ["register", "add", "attach", "install", "probe", "bundle"];
 /// Such a function registers a table of operations that it is given, and sets up whatever else.
 const SETS_UP: [&str; 8] = ["create", "init", "setup", "alloc", "new", "request", "set", "open"];
+/// Such a function sets up what it is given, and registers nothing.
+const PREPARES: [&str; 2] = ["bind", "match"];
 const UNREGISTERS: [&str; 11] =
     ["unregister", "deregister", "del", "delete", "remove", "destroy", "detach", "cleanup", "exit", "free", "release"];
 const CALLS: [&str; 5] = ["each", "foreach", "walk", "iterate", "find"];
@@ -106,6 +108,21 @@ impl<'f> Function<'f> {
         self.row.source.is_some() || self.row.effect.is_some() || self.row.before.is_some()
     }
 
+    /// Whether a row, or its name, says what it does to memory.
+    fn has_known_effects(&self) -> bool {
+        self.is_described() || self.row.role.is_some() || self.row.writes.is_some() || self.role == Role::Unregister
+    }
+
+    /// Another module's code that makes or sets up an object leaves more in it than the type shows, such as a private area.
+    fn sets_up_unknown(&self) -> bool {
+        let is_particular =
+            |ty: &Type| ty.complete_record().is_some() && ty.tag().is_some_and(|tag| !COMMON.contains(&&**tag));
+        let is_maker = self.role == Role::Register || self.says(&PREPARES);
+        let mut given = self.parameters().iter().flat_map(Type::pointee).filter(|it| !it.qualifiers.constant);
+        let makes = self.signature.result.pointee().is_some_and(|it| it.is_void() || (is_maker && is_particular(it)));
+        !self.has_known_effects() && (makes || (is_maker && !self.is_vouched_for() && given.any(is_particular)))
+    }
+
     /// Whether it is sure to register what it is given. One that adds or attaches may do so to what is registered already.
     pub fn is_vouched_for(&self) -> bool {
         self.is_thorough && (self.is_described() || self.row.role.is_some() || self.says(&["register"]))
@@ -180,9 +197,14 @@ impl Writer<'_> {
         if wanted.noreturn {
             body.line("__cverify_exit();");
         }
+        if storage.is_empty() && self.writes_unknown_amount(&function) {
+            body.line(format!("{};", event(&format!("what {} writes", wanted.name))));
+        }
         self.fail(&function, returns, &mut body);
         if let Some(tag) = self.unknown_struct(&function).filter(|_| storage.is_empty()) {
-            body.line(format!("__cverify_guess(\"what {} leaves in a struct {tag}\", (_Bool)0);", wanted.name));
+            body.line(format!("{};", event(&format!("what {} leaves in a struct {tag}", wanted.name))));
+        } else if storage.is_empty() && function.sets_up_unknown() {
+            body.line(format!("{};", event(&format!("what {} sets up", wanted.name))));
         }
         self.make_result(&function, returns, &mut body);
         if function.row.writes != Some(false) {
@@ -198,6 +220,21 @@ impl Writer<'_> {
             body.line("return result;");
         }
         self.code.block(head, &body);
+    }
+
+    /// A prototype does not say how much is written through a pointer without a length, nor whether a failure writes.
+    fn writes_unknown_amount(&self, function: &Function) -> bool {
+        let is_unknown = |(index, ty): (usize, &Type)| {
+            let Some(pointee) = ty.pointee().filter(|it| !it.qualifiers.constant) else { return false };
+            let is_local = self.driver.usage.locals.contains(&(function.name.into(), index));
+            match &pointee.kind {
+                _ if function.length_of(index).is_some() && !pointee.is_aggregate() => false,
+                Kind::Function(_) | Kind::Void => false,
+                Kind::Record(_) => is_local || !has_pointers(pointee),
+                _ => is_local || !is_character(pointee),
+            }
+        };
+        !function.has_known_effects() && function.parameters().iter().enumerate().any(is_unknown)
     }
 
     /// A struct that the function makes or sets up and the driver reads, where no row speaks of either.

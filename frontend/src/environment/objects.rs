@@ -23,6 +23,8 @@ const SHARED: &str = "__cverify_shared_";
 const OPAQUE_BYTES: u64 = 256;
 /// On each side of a shared object that `container_of` may leave.
 const MARGIN_BYTES: u64 = 4096;
+/// A variable of the kernel's with at most so many integers has a guess for each.
+pub const GUESSED_ELEMENTS: u64 = 16;
 /// The member in which the models keep their state.
 const GHOST: &str = "cverify";
 
@@ -36,6 +38,11 @@ pub fn is_maker(name: &str) -> bool {
 
 pub fn is_character(ty: &Type) -> bool {
     ty.integer().is_some_and(|integer| integer.rank == Rank::PlainChar)
+}
+
+/// An expression that makes the rest of the run a guess.
+pub fn event(what: &str) -> String {
+    format!("__cverify_guess(\"{what}\", (_Bool)0)")
 }
 
 pub fn completion(tag: &str, pointer: &str) -> String {
@@ -187,7 +194,10 @@ impl Writer<'_> {
             Kind::Array(element, Length::Fixed(1..)) if is_character(element) => {
                 body.line(format!("__cverify_write_string({place}, sizeof {place});"));
             }
-            Kind::Array(element, Length::Fixed(1..)) if element.integer().is_some() => {
+            Kind::Array(element, Length::Fixed(length @ 1..))
+                if element.integer().is_some()
+                    && (*length > GUESSED_ELEMENTS || !matches!(carrier, Carrier::Result(_))) =>
+            {
                 body.line(format!("cverify_write({place}, sizeof {place});"));
             }
             Kind::Array(element, Length::Fixed(length)) => {
@@ -196,12 +206,30 @@ impl Writer<'_> {
                 body.block(format!("for (unsigned {index} = 0; {index} < {length}; {index}++)"), &inner);
             }
             Kind::Pointer(pointee) => {
-                let object = self.object(pointee, carrier, SHARED);
-                let is_optional = self.driver.usage.is_tested(carrier, Test::Null);
-                body.line(format!("{place} = {}{object};", if is_optional { "cverify_maybe() ? 0 : " } else { "" }));
+                let value = self.pointer_value(pointee, carrier);
+                body.line(format!("{place} = {value};"));
             }
             _ if ty.integer().is_some() => body.line(format!("{place} = {};", self.member_value(ty, carrier))),
             _ => {}
+        }
+    }
+
+    /// Null only where the driver tests for it. Without a row that is a guess, and so is memory of unknown layout.
+    fn pointer_value(&mut self, pointee: &Type, carrier: &Carrier) -> String {
+        let ranges = self.state.ranges;
+        let (mut object, mut null) = (self.object(pointee, carrier, SHARED), "0".to_string());
+        if let Carrier::Member((tag, name)) = carrier
+            && self.driver.table.row(tag).is_none()
+        {
+            null = format!("({}, (void *)0)", event(&format!("whether `{name}` can be null")));
+            if self.state.ranges > ranges && self.driver.usage.is_indexed(carrier) {
+                object = format!("({}, {object})", event(&format!("what `{name}` leads to")));
+            }
+        }
+        if self.driver.usage.is_tested(carrier, Test::Null) {
+            format!("cverify_maybe() ? {null} : {object}")
+        } else {
+            object
         }
     }
 

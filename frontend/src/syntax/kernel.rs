@@ -147,10 +147,14 @@ fn add_state<'t>(
     let Some(&state) = stateful.get(outline.text(tag)).filter(|_| close > open) else {
         return fitted.extend(&tokens[item]);
     };
-    fitted
-        .extend(tokens[item.start..open].iter().chain(is_anonymous.then(|| &tokens[tag])).chain(&tokens[open..close]));
+    // A flexible array must stay last, or its elements would lie over the state.
+    let ends_member = |&at: &usize| matches!(outline.text(at), b";" | b"{");
+    let last = (open..close - 1).rfind(ends_member).map_or(close, |at| at + 1);
+    let is_flexible = (last..close).any(|at| outline.text(at) == b"[" && matches!(outline.text(at + 1), b"]" | b"0"));
+    let at = if is_flexible { last } else { close };
+    fitted.extend(tokens[item.start..open].iter().chain(is_anonymous.then(|| &tokens[tag])).chain(&tokens[open..at]));
     let member: [&[u8]; 3] = [b"struct", state, b"cverify"];
     fitted.extend(member.map(|text| Token { text, ..tokens[tag] }));
     fitted.push(Token { text: b";", ..tokens[close] });
-    fitted.extend(&tokens[close..item.end]);
+    fitted.extend(&tokens[at..item.end]);
 }

@@ -3,12 +3,12 @@
 use lang_c::ast::Initializer;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::environment::{Driver, Environment, Module, Static, Wanted, words};
+use crate::environment::{Driver, Environment, GUESSED_ELEMENTS, Module, Static, Wanted, words};
 use crate::error::Problem;
 use crate::ir::{Expr, Span, Terminator};
 use crate::lower::library::intrinsics;
 use crate::lower::state::{Binding, HOOK, MODULE_EXIT, MODULE_INIT, Mode, Provenance, SymbolId, Value};
-use crate::lower::types::{Kind, Type, function_type};
+use crate::lower::types::{Kind, Length, Type, function_type};
 use crate::lower::{Lowering, Result, fold, text};
 
 /// Where the kernel's volatile variables lie, in [`crate::ir::OUTSIDE_ADDRESSES`]. Each read of one gives any value.
@@ -19,10 +19,13 @@ impl<'a> Lowering<'a> {
     /// do not speak for what the user declares.
     pub fn is_derived(&self, symbol: SymbolId) -> bool {
         let entry = &self.symbols[symbol];
+        let is_plain_integer = |ty: &Type| ty.integer().is_some() && !ty.qualifiers.volatile && !ty.qualifiers.constant;
         let has_type = match (entry.ty.signature(), &entry.ty.kind) {
             (Some(signature), _) => signature.parameters.is_some(),
             (_, Kind::Record(record)) => record.layout().get().is_some(),
             _ if entry.ty.pointee().is_some() => true,
+            (_, Kind::Array(element, Length::Fixed(1..=GUESSED_ELEMENTS))) if is_plain_integer(element) => true,
+            _ if is_plain_integer(&entry.ty) => true,
             _ => self.kernel.as_ref().is_some_and(|kernel| kernel.table.variable(entry.name).is_some()),
         };
         self.kernel.is_some()

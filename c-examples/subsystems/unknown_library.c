@@ -1,0 +1,45 @@
+/* Code of another module, of which only the prototypes are known. What rests on more than those is a guess. */
+#include <linux/module.h>
+#include <linux/netdevice.h>
+
+struct acme_private { int levels[4096]; };
+struct acme_board { int *pins; };
+extern unsigned int acme_lanes;
+struct net_device *acme_alloc(void);
+void acme_read(u16 *pair);
+struct acme_board *acme_board(void);
+
+static int weights[4];
+
+static int __init port_init(void)
+{
+	struct acme_board *board;
+	struct net_device *dev;
+	u16 pair[2];
+
+	switch (CASE) {
+	case 1: /* The maker adds a private area. */
+		dev = acme_alloc();
+		return dev ? ((struct acme_private *)netdev_priv(dev))->levels[4095] : -ENOMEM;
+	case 2: /* It writes both. */
+		acme_read(pair);
+		if (pair[1])
+			return -EIO;
+		return 0;
+	case 3: /* There is at least one. */
+		return 64 / acme_lanes;
+	case 4: /* The board's pins are in range. */
+		board = acme_board();
+		return board ? weights[board->pins[1]] : -ENODEV;
+	default:
+		return weights[CASE];
+	}
+}
+module_init(port_init);
+MODULE_LICENSE("Dual MIT/GPL");
+
+// with headers: cverify -DCASE=1 --check memory => unknown reason=guess
+// with headers: cverify -DCASE=2 --check uninit => unknown reason=guess
+// with headers: cverify -DCASE=3 --check overflow => unknown reason=guess
+// with headers: cverify -DCASE=4 --check memory => unknown reason=guess
+// with headers: cverify -DCASE=5 --check memory => violated
