@@ -96,6 +96,11 @@ const void *of_match_device(const struct of_device_id *ids, struct device *devic
   return match(ids, sizeof *ids, device->cverify.is_attached ? device->driver->of_match_table : 0, device->cverify.of_id);
 }
 
+/* Without a node of the device tree, the device's name may match an entry. */
+const void *i2c_of_match_device(const struct of_device_id *ids, struct i2c_client *client) {
+  return ids && client ? of_match_device(ids, &client->dev) ?: match(ids, sizeof *ids, 0, 0) : 0;
+}
+
 const void *of_match_node(const struct of_device_id *ids, const void *node) {
   if (!node) return 0;
   return node == cverify_device()->of_node ? of_match_device(ids, cverify_device()) : match(ids, sizeof *ids, 0, 0);

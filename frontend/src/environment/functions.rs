@@ -229,7 +229,8 @@ impl Writer<'_> {
             let is_local = self.driver.usage.locals.contains(&(function.name.into(), index));
             match &pointee.kind {
                 _ if function.length_of(index).is_some() && !pointee.is_aggregate() => false,
-                Kind::Function(_) | Kind::Void => false,
+                Kind::Function(_) => false,
+                Kind::Void => is_local,
                 Kind::Record(_) => is_local || !has_pointers(pointee),
                 _ => is_local || !is_character(pointee),
             }

@@ -222,7 +222,8 @@ impl Writer<'_> {
             && self.driver.table.row(tag).is_none()
         {
             null = format!("({}, (void *)0)", event(&format!("whether `{name}` can be null")));
-            if self.state.ranges > ranges && self.driver.usage.is_indexed(carrier) {
+            // Registers are reached through a `void *`, and may hold anything.
+            if self.state.ranges > ranges && self.driver.usage.is_indexed(carrier) && !pointee.is_void() {
                 object = format!("({}, {object})", event(&format!("what `{name}` leads to")));
             }
         }
