@@ -14,6 +14,7 @@ struct device *cverify_device(void) {
 }
 
 _Bool cverify_probed(void) { return is_bound; }
+void __cverify_await_binding(void) { __cverify_idle_until(is_bound); }
 
 void __cverify_note_bound(void) {
   __cverify_probed();
