@@ -8,12 +8,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use cverify_model::{Awaited, Budget, Expr, Heap, Location, LocationId, LocationKind, ProcedureId, TransitionId};
+use cverify_model::text::Printer;
+use cverify_model::{Awaited, Budget, Expr, Heap, Kind, Location, LocationId, LocationKind, ProcedureId, TransitionId};
 use rustc_hash::FxHashSet;
 
 use crate::deadlocks::{Stopped, Stops};
 use crate::evaluate::Facts;
 use crate::fixpoint::{Summaries, Summary};
+use crate::guarantee::Guarantee;
 use crate::protocol::may_meet;
 use crate::races::Accesses;
 use crate::state::State;
@@ -62,7 +64,9 @@ pub fn check(invariants: &Invariants, budget: &Budget) -> Result<Sites, GaveUp> 
         else {
             return Err(GaveUp::Rejected("a thread's invariants rest on other guarantees"));
         };
-        let machine = Machine::new(rely, &start, program.is_concurrent, budget);
+        let mut machine = Machine::new(rely, &start, program.is_concurrent, budget);
+        // Joins in another order could give more, so each effect is held against the guarantee on its own.
+        machine.guarantee = Guarantee::clone(&table[index]);
         let (sites, accesses, stops) = (&mut sites, &mut accesses, &mut stops);
         let mut checker = Checker { machine, summaries, visited: FxHashSet::default(), sites, accesses, stops };
         let procedure = protocol.borrow().threads[index];
@@ -146,6 +150,12 @@ impl<'a> Checker<'a, '_> {
                 && !machine.enabled(state, fault.condition, Facts::new()).is_empty()
             {
                 self.sites.faults.insert((place, index));
+                tracing::debug!(
+                    "{} at line {}: {}",
+                    fault.message,
+                    location.span.line,
+                    self.reads(state, fault.condition)
+                );
             }
         }
         if state.anchors.may_be_lost() && location.kind != LocationKind::ProgramEnd {
@@ -180,6 +190,21 @@ impl<'a> Checker<'a, '_> {
             LocationKind::ThreadEnd => self.end(place, state),
             _ => {}
         }
+    }
+
+    /// The condition, and the values that it reads.
+    fn reads(&self, state: &State, condition: Expr) -> String {
+        let printer = Printer::of_model(self.machine.rely.program.model);
+        let (mut evaluator, mut seen) = (self.machine.evaluator(state, Facts::new()), FxHashSet::default());
+        let mut text = printer.expression(condition);
+        condition.visit(|part| {
+            let is_new = seen.insert(part);
+            if is_new && matches!(part.kind(), Kind::Var(_) | Kind::Select(..)) && !part.sort().is_array() {
+                text += &format!("; {} is {:?}", printer.expression(part), evaluator.value(part));
+            }
+            is_new
+        });
+        text
     }
 
     fn end(&mut self, place: (ProcedureId, LocationId), state: &State) {

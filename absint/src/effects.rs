@@ -187,6 +187,7 @@ impl Machine<'_> {
         let value = if is_strong { value } else { old.value.join(&value) };
         let mut protocol = self.rely.protocol.borrow_mut();
         let range = old.value.numbers().read(false);
+        let is_moved = delta.is_some_and(|delta| delta != 0);
         let delta = match old.value.only().zip(value.only()) {
             Some((old, new)) => Some(i128::from(new) - i128::from(old)),
             None => delta.filter(|delta| is_strong && range.high + delta <= mask(value.width).into()),
@@ -207,6 +208,10 @@ impl Machine<'_> {
             }
             _ => {
                 protocol.stop_counting(cell);
+                // With no shares to bound it, its range would grow by a step with each run of the threads.
+                if is_moved && range.high - range.low > LARGEST_SHARE.into() {
+                    protocol.demote(cell.variable, program);
+                }
                 0
             }
         };

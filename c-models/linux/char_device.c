@@ -26,8 +26,10 @@ typedef struct __cverify_node node;
 
 enum { MINOR_BITS = 20, MISC_MAJOR = 10, USB_MAJOR = 180, ANY_MAJOR = 240 };
 
-static void end_use(node *node) {
-  put_device(node->parent);
+/* An open file pins the module once. Here each of its users does, so that no pin passes from one thread to another. */
+static _Bool pin(node *node) { return !node->pins_module || __cverify_pin_module(); }
+
+static void unpin(node *node) {
   if (node->pins_module) __cverify_unpin_module();
 }
 
@@ -35,7 +37,7 @@ static void end_use(node *node) {
 static struct file *open_file(node *node, const struct file_operations *operations) {
   __cverify_atomic_when(!node->opening);
   if (node->registered) __cverify_check_loaded();
-  _Bool found = node->registered && (!node->pins_module || __cverify_pin_module());
+  _Bool found = node->registered && pin(node);
   node->opening = found && node->is_locked;
   if (!found) return __VERIFIER_atomic_end(), (struct file *)0;
   get_device(node->parent);
@@ -49,14 +51,17 @@ static struct file *open_file(node *node, const struct file_operations *operatio
   node->opening = 0;
   if (is_open && __cverify_tells_files_apart()) node->open_file = file;
   __VERIFIER_atomic_end();
-  if (!is_open) end_use(node);
-  return is_open ? file : 0;
+  if (is_open) return file;
+  put_device(node->parent);
+  unpin(node);
+  return 0;
 }
 
 static struct file *share_file(node *node) {
   __VERIFIER_atomic_begin();
-  struct file *file = node->open_file && node->open_file->cverify.users ? node->open_file : 0;
-  if (file) file->cverify.users++;
+  struct file *file = node->open_file;
+  if (!file || !file->cverify.users || !pin(node)) return __VERIFIER_atomic_end(), (struct file *)0;
+  file->cverify.users++;
   __VERIFIER_atomic_end();
   return file;
 }
@@ -75,8 +80,9 @@ static void run_process(void *argument, void *table) {
     if (__cverify_close_file(operations, file)) {
       /* The last close drops a reference to the cdev, however long ago that was deleted. */
       __cverify_use(node->cdev);
-      end_use(node);
+      put_device(node->parent);
     }
+    unpin(node);
   }
   __atomic_fetch_sub(&__cverify_processes_awake, 1, 5);
 }

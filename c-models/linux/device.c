@@ -65,7 +65,8 @@ _Bool __cverify_attach(struct device *device, struct device_driver *driver, _Boo
 void *__cverify_driver_data(void) { return is_bound && !cverify_maybe() ? __atomic_load_n(&attached->driver_data, 5) : 0; }
 
 void __cverify_await_unbinding(struct __cverify_service *registration, _Bool is_fixed) {
-  while (__cverify_next_call(registration, 1) && is_fixed) continue;
+  if (__cverify_next_call(registration, 1) && is_fixed)
+    __cverify_guess("whether a device that sysfs cannot unbind goes away", (_Bool)0);
   is_bound = 0;
   __cverify_on_unbinding();
 }

@@ -169,6 +169,8 @@ pub struct Object {
     pub storage: Storage,
     /// It is defined `const`, so a write is a fault. For a local, only one after [`Instruction::Initialised`].
     pub read_only: bool,
+    /// The kernel may give its integers other values at any time, so each read of one is a guess.
+    pub changes_outside: bool,
     pub span: Span,
 }
 

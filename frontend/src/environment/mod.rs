@@ -26,7 +26,6 @@ use crate::ir::Text;
 use crate::lower::types::Type;
 pub use driver::Driver;
 pub use module::{LOAD, Module, PREPARE, Static, UNLOAD};
-pub use objects::GUESSED_ELEMENTS;
 pub use table::Table;
 use text::Code;
 pub use text::words;

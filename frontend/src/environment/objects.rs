@@ -23,8 +23,8 @@ const SHARED: &str = "__cverify_shared_";
 const OPAQUE_BYTES: u64 = 256;
 /// On each side of a shared object that `container_of` may leave.
 const MARGIN_BYTES: u64 = 4096;
-/// A variable of the kernel's with at most so many integers has a guess for each.
-pub const GUESSED_ELEMENTS: u64 = 16;
+/// An array with at most so many integers has a guess for each.
+const GUESSED_ELEMENTS: u64 = 16;
 /// The member in which the models keep their state.
 const GHOST: &str = "cverify";
 
@@ -195,9 +195,11 @@ impl Writer<'_> {
                 body.line(format!("__cverify_write_string({place}, sizeof {place});"));
             }
             Kind::Array(element, Length::Fixed(length @ 1..))
-                if element.integer().is_some()
-                    && (*length > GUESSED_ELEMENTS || !matches!(carrier, Carrier::Result(_))) =>
+                if element.integer().is_some() && (*length > GUESSED_ELEMENTS || self.is_vouched_for(carrier)) =>
             {
+                if !self.is_vouched_for(carrier) {
+                    body.line(format!("{};", event(&format!("what `{}` holds", place.trim_start_matches("self->")))));
+                }
                 body.line(format!("cverify_write({place}, sizeof {place});"));
             }
             Kind::Array(element, Length::Fixed(length)) => {
@@ -235,9 +237,13 @@ impl Writer<'_> {
     }
 
     /// A row vouches for all members of its struct.
+    fn is_vouched_for(&self, carrier: &Carrier) -> bool {
+        matches!(carrier, Carrier::Member((tag, _)) if self.driver.table.row(tag).is_some())
+    }
+
     fn member_value(&self, ty: &Type, carrier: &Carrier) -> String {
         match carrier {
-            Carrier::Member((tag, _)) if self.driver.table.row(tag).is_some() => self.any(ty),
+            _ if self.is_vouched_for(carrier) => self.any(ty),
             Carrier::Member((tag, name)) if !tag.is_empty() => self.guess(ty, &format!("`{name}` in a struct {tag}")),
             Carrier::Member((_, name)) | Carrier::Result(name) => self.guess(ty, &format!("the kernel's `{name}`")),
             _ => self.any(ty),

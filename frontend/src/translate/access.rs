@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cverify_model::{Access, BinaryOp, Expr, Order, Ordering, POINTER_BITS, Scope, Sort, VarId};
+use cverify_model::{Access, BinaryOp, Expr, Input, Order, Ordering, POINTER_BITS, Scope, Sort, VarId};
 use smallvec::{SmallVec, smallvec};
 
 use super::Facts;
@@ -37,6 +37,8 @@ pub struct Spot {
     races_as_whole: bool,
     /// Only the byte that lies so far into the cell is read.
     byte: Option<Expr>,
+    /// The name of its object, if that [changes outside](Object::changes_outside).
+    changing: Option<ir::Text>,
 }
 
 pub fn index_bits(array: Expr) -> u32 {
@@ -76,7 +78,8 @@ impl Translator<'_> {
             let width = self.facts.cells.classes[class].cells.width;
             let Some(cells) = (0..piece.width).step_by(width as usize).map(cell).collect() else { continue };
             let new = self.spot(aim.site, class, condition, cells);
-            match spots.iter_mut().rev().take(4).find(|spot| spot.cells == new.cells && spot.byte.is_none()) {
+            let is_same = |spot: &&mut Spot| spot.cells == new.cells && spot.changing == new.changing;
+            match spots.iter_mut().rev().take(4).filter(|spot| spot.byte.is_none()).find(is_same) {
                 Some(spot) => {
                     (spot.condition, spot.is_shared) = (spot.condition.or(condition), spot.is_shared | new.is_shared);
                     spot.races_as_whole |= new.races_as_whole;
@@ -106,7 +109,8 @@ impl Translator<'_> {
             && matches!(self.layout.classes[class], Cellar::Region(_))
             && self.facts.points_to.is_allocation(site)
             && self.facts.cells.classes[class].cells_in(site).count() > RACING_CELLS;
-        Spot { condition, class, cells, is_shared, is_foreign: site.is_foreign(), races_as_whole, byte: None }
+        let changing = self.facts.points_to.object_of(site).filter(|it| it.changes_outside).map(|it| it.name.clone());
+        Spot { condition, class, cells, is_shared, is_foreign: site.is_foreign(), races_as_whole, byte: None, changing }
     }
 
     /// For a read of the byte at `offset`, if that is in the class's cell at `start`.
@@ -324,6 +328,16 @@ impl Translator<'_> {
         Expr::any(undefined.map(|spot| only_if_rivalled(spot, spots)))
     }
 
+    fn unless_changed_outside(&mut self, spots: &[Spot], mut value: Expr) -> Expr {
+        for spot in spots {
+            let Some(name) = spot.changing.as_ref().filter(|_| self.runs) else { continue };
+            let source = Some(format!("{}the kernel's `{name}`", Input::GUESS));
+            let guess = self.builder.input(Input { source, ..Input::unnamed(value.sort()) });
+            value = only_if_rivalled(spot, spots).ite(guess, value);
+        }
+        value
+    }
+
     pub fn load(&mut self, place: &MemoryRef) -> Expr {
         let path = Path::to_scalar(place, self.facts.program.pointer_bits);
         let (spots, is_device) = match self.named_spots(place, &path) {
@@ -336,6 +350,9 @@ impl Translator<'_> {
         let mut value = self.when(!is_device, |this| this.read(&spots, path.piece, place.atomicity));
         if let Scalar::Int(bits) = place.scalar {
             value = value.extract(self.lowest_bit(place.bit_offset % 8, bits, value.width()), bits);
+            if place.member.as_ref().is_none_or(|member| !member.starts_with(ir::RESERVED)) {
+                value = self.unless_changed_outside(&spots, value);
+            }
         }
         let is_device = is_device.or(self.is_register(place, &spots));
         if is_device.is_false() {

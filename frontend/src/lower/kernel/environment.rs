@@ -3,12 +3,12 @@
 use lang_c::ast::Initializer;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::environment::{Driver, Environment, GUESSED_ELEMENTS, Module, Static, Wanted, words};
+use crate::environment::{Driver, Environment, Module, Static, Wanted, words};
 use crate::error::Problem;
 use crate::ir::{Expr, Span, Terminator};
 use crate::lower::library::intrinsics;
 use crate::lower::state::{Binding, HOOK, MODULE_EXIT, MODULE_INIT, Mode, Provenance, SymbolId, Value};
-use crate::lower::types::{Kind, Length, Type, function_type};
+use crate::lower::types::{Kind, Type, function_type};
 use crate::lower::{Lowering, Result, fold, text};
 
 /// Where the kernel's volatile variables lie, in [`crate::ir::OUTSIDE_ADDRESSES`]. Each read of one gives any value.
@@ -19,18 +19,29 @@ impl<'a> Lowering<'a> {
     /// do not speak for what the user declares.
     pub fn is_derived(&self, symbol: SymbolId) -> bool {
         let entry = &self.symbols[symbol];
-        let is_plain_integer = |ty: &Type| ty.integer().is_some() && !ty.qualifiers.volatile && !ty.qualifiers.constant;
         let has_type = match (entry.ty.signature(), &entry.ty.kind) {
             (Some(signature), _) => signature.parameters.is_some(),
             (_, Kind::Record(record)) => record.layout().get().is_some(),
             _ if entry.ty.pointee().is_some() => true,
-            (_, Kind::Array(element, Length::Fixed(1..=GUESSED_ELEMENTS))) if is_plain_integer(element) => true,
-            _ if is_plain_integer(&entry.ty) => true,
             _ => self.kernel.as_ref().is_some_and(|kernel| kernel.table.variable(entry.name).is_some()),
         };
+        has_type && self.is_kernels(symbol)
+    }
+
+    /// Whether this is a variable that the kernel may change at any time, since no row speaks of it or of its struct.
+    pub fn changes_outside(&self, symbol: SymbolId) -> bool {
+        let (entry, Some(kernel)) = (&self.symbols[symbol], &self.kernel) else { return false };
+        let element = entry.ty.element();
+        self.is_kernels(symbol)
+            && !element.qualifiers.constant
+            && kernel.table.variable(entry.name).is_none()
+            && element.tag().is_none_or(|tag| kernel.table.row(tag).is_none())
+    }
+
+    fn is_kernels(&self, symbol: SymbolId) -> bool {
+        let entry = &self.symbols[symbol];
         self.kernel.is_some()
             && entry.definition.is_none()
-            && has_type
             && !intrinsics::is_intrinsic(entry.name)
             && !entry.name.starts_with(HOOK)
             && (self.files.has_kernel_headers() || self.files.is_library(self.symbols.span(symbol).file))
@@ -59,10 +70,16 @@ impl<'a> Lowering<'a> {
     }
 
     /// The address of an undefined volatile variable of the kernel's, such as `jiffies`.
-    pub fn clock_address(&self, symbol: SymbolId) -> Option<Expr> {
+    pub fn clock_address(&mut self, symbol: SymbolId) -> Result<Option<Expr>> {
         let entry = &self.symbols[symbol];
         let is_clock = self.files.has_kernel_headers() && entry.definition.is_none() && entry.ty.qualifiers.volatile;
-        is_clock.then(|| fold::to_pointer(self.word(CLOCKS as u64)))
+        if is_clock && entry.name == "jiffies" && self.body.mode == Mode::Run {
+            let ty = function_type(entry.ty.clone().pointer(), Some(Vec::new()), false);
+            let reader = self.symbol_named("__cverify_jiffies", &ty, true);
+            let reader = self.resolve(reader)?;
+            return Ok(Some(self.call_symbol(reader, None, Vec::new())?.expr));
+        }
+        Ok(is_clock.then(|| fold::to_pointer(self.word(CLOCKS as u64))))
     }
 
     /// A fresh object, as the kernel would make it, behind a pointer of type `ty`.

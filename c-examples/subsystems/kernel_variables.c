@@ -1,0 +1,44 @@
+/* The kernel changes its variables while a driver runs. Only jiffies is known to change in one direction. */
+#include <linux/delay.h>
+#include <linux/jiffies.h>
+#include <linux/module.h>
+
+extern int acme_load;
+extern unsigned long acme_history[];
+extern atomic_t acme_users;
+extern const int acme_revision;
+
+static __always_inline long sample(void)
+{
+	switch (CASE) {
+	case 1:
+		return READ_ONCE(acme_load);
+	case 2:
+		return acme_history[2];
+	case 3:
+		return atomic_read(&acme_users);
+	default:
+		return acme_revision;
+	}
+}
+
+static int __init watch_init(void)
+{
+	unsigned long started = jiffies;
+	long first = sample();
+
+	msleep(10);
+	BUG_ON(first != sample());
+	BUG_ON(CASE == 5 && jiffies != started);
+	BUG_ON(CASE == 6 && time_before(jiffies, 0UL));
+	return 0;
+}
+module_init(watch_init);
+MODULE_LICENSE("Dual MIT/GPL");
+
+// with headers: cverify -DCASE=1 --check assert => unknown reason=guess
+// with headers: cverify -DCASE=2 --check assert => unknown reason=guess
+// with headers: cverify -DCASE=3 --check assert => unknown reason=guess
+// with headers: cverify -DCASE=4 --check assert => holds
+// with headers: cverify -DCASE=5 --check assert => violated
+// with headers: cverify -DCASE=6 --check assert => holds
