@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use cverify_analysis::allocations::{allocation_counters, next_block};
 use cverify_analysis::{FlowGraph, Liveness, Loops, VarSet};
 use cverify_model::{
-    Action, BLOCK_BITS, Budget, Expr, LocationId, Model, Notation, OFFSET_BITS, POINTER_BITS, Procedure, ProcedureId,
-    Scope, Sort, Stop, TransitionId, VarId, Variable,
+    Action, BLOCK_BITS, Budget, Expr, LocationId, LocationKind, Model, Notation, OFFSET_BITS, POINTER_BITS, Procedure,
+    ProcedureId, Scope, Sort, Stop, TransitionId, VarId, Variable,
 };
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -268,11 +268,16 @@ impl<'a> Program<'a> {
 }
 
 fn synchronising(model: &Model, is_sequentially_consistent: bool) -> BTreeSet<VarId> {
-    let (mut written, mut excluded) = (BTreeSet::new(), BTreeSet::new());
+    let (mut written, mut excluded, mut signals) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     for procedure in &model.procedures {
         let inside = atomic_locations(procedure);
         for (id, location) in LocationId::enumerate(&procedure.locations) {
+            let waits = matches!(location.kind, LocationKind::Waiting | LocationKind::Idle);
             for access in &location.accesses {
+                // The kernel's model also sets up plain data in atomic sections, and each such cell would split the views.
+                let is_signal = access.atomic || waits || model.variables[access.variable].hidden;
+                signals
+                    .extend((!access.writes && (is_signal || model.environment.is_none())).then_some(access.variable));
                 let is_atomic = access.atomic || inside[id];
                 written.extend((access.writes && is_atomic).then_some(access.variable));
                 let is_users_plain = !is_atomic && !access.writes && !model.variables[access.variable].hidden;
@@ -286,7 +291,7 @@ fn synchronising(model: &Model, is_sequentially_consistent: bool) -> BTreeSet<Va
         let variable = &model.variables[*id];
         variable.notation != Notation::Pointer && variable.sort.width() <= MAX_WIDTH && !excluded.contains(id)
     };
-    written.into_iter().filter(is_fit).collect()
+    written.intersection(&signals).copied().filter(is_fit).collect()
 }
 
 /// Those that an atomic section of the procedure's own may hold.

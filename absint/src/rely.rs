@@ -59,6 +59,19 @@ struct Column {
     afters: IndexMap<Value, FixedBitSet, FxBuildHasher>,
     /// Of a counter: the most that the other threads hold together, or `u64::MAX` if they can be any number.
     held_by_others: Option<u64>,
+    /// What [`Column::contradicting`] has found.
+    contradictions: RefCell<FxHashMap<(Value, u8), Rc<FixedBitSet>>>,
+}
+
+impl Column {
+    /// The digests whose threads cannot know what they do while another knows this.
+    fn contradicting(&self, known: &Known) -> Rc<FixedBitSet> {
+        let find = || {
+            let others = self.befores.iter().filter(|((value, share), _)| !known.agrees(value, *share));
+            Rc::new(others.fold(FixedBitSet::new(), |all, (_, digests)| &all | digests))
+        };
+        self.contradictions.borrow_mut().entry((known.value.clone(), known.share)).or_insert_with(find).clone()
+    }
 }
 
 struct Row {
@@ -150,6 +163,7 @@ impl<'a> Rely<'a> {
             befores: Default::default(),
             afters: Default::default(),
             held_by_others: None,
+            contradictions: Default::default(),
         };
         let list = |digests: &mut FixedBitSet| {
             digests.grow(count);
@@ -238,22 +252,24 @@ impl<'a> Rely<'a> {
 
     /// Weakens what is known until none of the digests `among` that agree with it can change it, and returns those.
     fn stabilise(&self, known: &mut [Known], among: &FixedBitSet, is_own: bool) -> FixedBitSet {
+        let mut ruled_out: Vec<_> =
+            self.columns.values().zip(&*known).map(|(it, known)| it.contradicting(known)).collect();
         loop {
-            let mut agreeing = among.clone();
-            for (column, known) in self.columns.values().zip(&*known) {
-                let others = column.befores.iter().filter(|((value, share), _)| !known.agrees(value, *share));
-                others.for_each(|(_, digests)| agreeing.difference_with(digests));
-            }
-            let mut has_grown = false;
-            for (column, known) in self.columns.values().zip(&mut *known) {
+            let (mut agreeing, mut has_grown) = (among.clone(), false);
+            ruled_out.iter().for_each(|digests| agreeing.difference_with(digests));
+            for ((column, known), ruled_out) in self.columns.values().zip(&mut *known).zip(&mut ruled_out) {
+                let mut has_changed = false;
                 for (value, digests) in &column.afters {
-                    if !value.is_within(&known.value) && !digests.is_disjoint(&agreeing) {
+                    if !digests.is_disjoint(&agreeing) && !value.is_within(&known.value) {
                         let held = column.held_by_others.filter(|_| is_own);
                         let value = known
                             .value
                             .join(&held.map_or_else(|| value.clone(), |held| counted(value, known.share, held)));
-                        has_grown |= std::mem::replace(&mut known.value, value) != known.value;
+                        has_changed |= std::mem::replace(&mut known.value, value) != known.value;
                     }
+                }
+                if has_changed {
+                    (*ruled_out, has_grown) = (column.contradicting(known), true);
                 }
             }
             if !has_grown {

@@ -176,7 +176,6 @@ impl State {
             && self.is_pristine >= other.is_pristine
             && self.is_joinable(other)
             && self.passed().zip(other.passed()).all(|(own, theirs)| own.is_within(theirs))
-            && self.store.is_within(&other.store, &|cell| program.initial(cell))
             && (self.view == other.view
                 || (self.view.visible.is_subset(&other.view.visible)
                     && self.view.knowledge.is_within(&other.view.knowledge, program)))
@@ -193,5 +192,6 @@ impl State {
             && self.pinned.iter().all(|block| other.pinned.contains(block))
             && self.anchors.is_within(&other.anchors)
             && other.ceilings.iter().all(|(name, most)| self.ceilings.get(name).is_some_and(|own| own <= most))
+            && self.store.is_within(&other.store, &|cell| program.initial(cell))
     }
 }

@@ -119,9 +119,17 @@ impl Entry {
     }
 
     fn is_within(&self, other: &Entry, initial: Initial) -> bool {
-        self.is_doubtful <= other.is_doubtful
-            && self.has_escaped <= other.has_escaped
-            && self.paired(other, initial).all(|(_, own, theirs)| own.is_within(&theirs))
+        if self.is_doubtful > other.is_doubtful || self.has_escaped > other.has_escaped {
+            return false;
+        }
+        // Most list the same cells.
+        for (own, theirs) in self.cells.iter().zip(&other.cells).take_while(|(own, theirs)| own.0 == theirs.0) {
+            if !own.1.is_within(&theirs.1) {
+                return false;
+            }
+        }
+        self.cells.iter().map(|it| it.0).eq(other.cells.iter().map(|it| it.0))
+            || self.paired(other, initial).all(|(_, own, theirs)| own.is_within(&theirs))
     }
 }
 

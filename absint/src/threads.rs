@@ -40,8 +40,8 @@ pub struct Invariants<'a> {
 /// A thread's runs so far.
 #[derive(Clone, Default)]
 struct Record {
-    work: u64,
-    last_work: u64,
+    /// The number of its last run, among those of all threads.
+    turn: u64,
     /// Of its guarantee.
     changes: u32,
     is_widened: bool,
@@ -70,19 +70,20 @@ pub fn solve<'a>(
     }
     let mut found = Invariants { program, protocol, table: Table::new(), threads: Vec::new() };
     let (mut hulls, mut records) = (Hulls::new(), Vec::<Record>::new());
+    let mut turn = 0;
     loop {
         let count = protocol.borrow().threads.len();
         found.table.resize_with(count, Rc::default);
         found.threads.resize_with(count, || None);
         records.resize(count, Record::default());
-        // Cheap threads settle first, so that costly ones are run less often.
+        // What a thread has changed itself seldom changes its next run, so that can wait.
         let stale = (0..count).filter(|&index| !found.is_current(index));
-        let Some(index) = stale.min_by_key(|&index| records[index].work + records[index].last_work) else {
+        let Some(index) = stale.min_by_key(|&index| (found.knows(index, |it| it != index), records[index].turn)) else {
             return Ok(found);
         };
         let (record, known) = (&mut records[index], found.table[index].clone());
-        let (mut guarantee, steps) = found.run(index, budget)?;
-        (record.work, record.last_work) = (record.work + steps, steps);
+        let mut guarantee = found.run(index, budget)?;
+        (record.turn, turn) = (turn + 1, turn + 1);
         let (is_covered, replaces) = (guarantee.is_within(&known, program), record.changes < CHANGES_BY_REPLACING);
         if !replaces && !is_covered {
             let later = std::mem::replace(&mut guarantee, Guarantee::clone(&known));
@@ -109,24 +110,28 @@ impl Invariants<'_> {
         let is_started = matches!(self.protocol.borrow().origin(index), Origin::Process(_))
             || self.table.iter().any(|it| it.children.contains_key(&(index as u16)));
         let is_idle = !is_started && self.table[index].is_empty();
-        is_idle
-            || self.threads[index].as_ref().is_some_and(|Thread { rely, changes, .. }| {
-                let is_kept = |(at, now): (usize, &Rc<Guarantee>)| match rely.table.get(at) {
-                    Some(then) => Rc::ptr_eq(then, now),
-                    None => now.is_empty(),
-                };
-                *changes == self.protocol.borrow().changes && self.table.iter().enumerate().all(is_kept)
-            })
+        is_idle || self.knows(index, |_| true)
     }
 
-    /// With the work that it took.
-    fn run(&mut self, index: usize, budget: &Budget) -> Result<(Guarantee, u64), GaveUp> {
+    /// Whether the thread was last run under the latest guarantees of the chosen ones.
+    fn knows(&self, index: usize, is_chosen: impl Fn(usize) -> bool) -> bool {
+        self.threads[index].as_ref().is_some_and(|Thread { rely, changes, .. }| {
+            let is_kept = |(at, now): (usize, &Rc<Guarantee>)| match rely.table.get(at) {
+                Some(then) => Rc::ptr_eq(then, now),
+                None => now.is_empty(),
+            };
+            let mut chosen = self.table.iter().enumerate().filter(|it| is_chosen(it.0));
+            *changes == self.protocol.borrow().changes && chosen.all(is_kept)
+        })
+    }
+
+    fn run(&mut self, index: usize, budget: &Budget) -> Result<Guarantee, GaveUp> {
         let (program, protocol) = (self.program, self.protocol);
         let is_comparable =
             |it: &Thread| it.changes == protocol.borrow().changes && self.table[index].children.is_empty();
         let earlier = self.threads[index].take().filter(is_comparable).and_then(|it| it.summaries.outermost);
         let Some(start) = start_of(index, &self.table, program, &protocol.borrow()) else {
-            return Ok((Guarantee::default(), 1));
+            return Ok(Guarantee::default());
         };
         let (id, procedure, changes) = {
             let it = protocol.borrow();
@@ -143,9 +148,8 @@ impl Invariants<'_> {
         }
         let (name, steps, guarantee) = (&program.model.procedures[procedure].name, machine.steps, machine.guarantee);
         tracing::debug!(index, name, steps, digests = guarantee.effects.len());
-        let work = steps + 4 * rely.size() as u64 + 1;
         self.threads[index] = Some(Thread { rely, summaries, changes });
-        Ok((guarantee, work))
+        Ok(guarantee)
     }
 }
 
