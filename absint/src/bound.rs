@@ -238,12 +238,24 @@ impl Value {
         }
     }
 
-    /// With the numbers that are left if the name's is at most this.
-    pub fn capped(&self, bound: Bound, ceiling: u64) -> Value {
-        let most = bound.scale * i128::from(ceiling) + bound.high;
-        match self.extent().filter(|it| !self.has_symbols() && (it.low..it.high).contains(&most)) {
-            Some(extent) => self.meet(&Number::between(extent.low, most, self.width).into()),
-            None => self.clone(),
+    /// With the numbers that are left if the name's is in this range.
+    pub fn capped(&self, bound: Bound, range: Number) -> Value {
+        let (Some(own), false, name) = (self.extent(), self.has_symbols(), range.read(false)) else {
+            return self.clone();
+        };
+        let [least, most] = [name.low, name.high].map(|it| bound.scale * it + bound.high);
+        let (low, high) = (if bound.is_exact { own.low.max(least) } else { own.low }, own.high.min(most));
+        match low <= high && (low, high) != (own.low, own.high) {
+            true => self.meet(&Number::between(low, high, self.width).into()),
+            false => self.clone(),
         }
+    }
+
+    /// What the number of its bound's name can be, unless that is anything.
+    pub fn range_of_name(&self) -> Option<(Name, Number)> {
+        let (bound, own) = self.bound().zip(self.extent()).filter(|_| !self.has_symbols())?;
+        let (least, all) = ((-(bound.high - own.low).div_euclid(bound.scale)).max(0), i128::from(u64::MAX));
+        let most = if bound.is_exact { (own.high - bound.high).div_euclid(bound.scale).min(all) } else { all };
+        (least <= most && (least, most) != (0, all)).then(|| (bound.name, Number::between(least, most, MAX_WIDTH)))
     }
 }

@@ -14,7 +14,7 @@ use crate::state::{Section, State, update, value_of};
 use crate::step::{Machine, Update};
 use crate::store::{Cell, REST, Store};
 use crate::tuning::{LARGEST_SHARE, MOST_CELLS, MOST_SYNCHRONISING_VALUES, MOST_THREADS};
-use crate::value::{Base, Site, Symbol, ThreadId, Value};
+use crate::value::{Base, Site, ThreadId, Value};
 
 impl Machine<'_> {
     /// The state in which the thread starts, but for its parameters.
@@ -24,7 +24,7 @@ impl Machine<'_> {
         knowledge.0.retain(|known| rely.protocol.borrow().synchronises(known.cell.variable, rely.program));
         knowledge.shares().for_each(|(cell, share)| self.guarantee.hold(cell, share));
         let view = rely.view(knowledge, rely.positions(|id| start.visible.contains(&id)));
-        let (registers, section, pinned, anchors, ceilings, results) = Default::default();
+        let (registers, section, pinned, anchors, ranges, results) = Default::default();
         let mut state = State {
             view,
             registers,
@@ -33,7 +33,7 @@ impl Machine<'_> {
             is_pristine: true,
             pinned,
             anchors,
-            ceilings,
+            ranges,
             results,
         };
         let closed = rely.close(&state.view, &[]);
@@ -45,7 +45,10 @@ impl Machine<'_> {
     pub fn apply(&mut self, state: &mut State, updates: &[Update]) -> bool {
         let program = self.rely.program;
         for update in updates {
-            self.note_ceiling(state, update);
+            // A block's size has a limit, which so holds for every copy of its length.
+            if let Update::Cells { value, is_weak: false, .. } = update {
+                state.learn_range(value);
+            }
             match update {
                 Update::Register(_, value) | Update::Cells { value, is_weak: false, .. } | Update::Array(_, value)
                     if value.is_none() =>
@@ -67,13 +70,7 @@ impl Machine<'_> {
                 Update::Cells { address, value, is_weak, delta } => {
                     // What is known of births under the write's condition is not true of the other paths.
                     let value = if *is_weak { value.born(false) } else { value.clone() };
-                    // A pointer into the block that holds it, as of an empty list, shows that to nobody.
-                    let is_own =
-                        |symbol: Symbol| address.exact().is_some_and(|it| it.slot == self.rely.slot(symbol.base));
-                    let value = match value.only_symbol().is_some_and(is_own) {
-                        true => self.bear(state, &value),
-                        false => self.stored(state, &value),
-                    };
+                    let value = self.stored_at(state, address, &value);
                     if !value.is_none() && !self.write(state, address, &value, *is_weak, *delta) {
                         return false;
                     }
@@ -92,23 +89,6 @@ impl Machine<'_> {
             state.store.confirm(self.rely.slot(symbol.base));
         }
         value.born(true)
-    }
-
-    /// The same, for a value that leaves the registers.
-    pub fn stored(&self, state: &mut State, value: &Value) -> Value {
-        let value = self.bear(state, value);
-        for symbol in value.symbols() {
-            if self.is_private(state, symbol.base) {
-                state.store.entry_mut(self.rely.slot(symbol.base)).has_escaped = true;
-            }
-        }
-        value
-    }
-
-    /// Whether the thread has made the block, and only its registers and the block itself can point there.
-    pub fn is_private(&self, state: &State, base: Base) -> bool {
-        matches!(base, Base::Made(_, maker, _) if maker == self.rely.thread)
-            && state.store.entry(self.rely.slot(base)).is_some_and(|entry| !entry.has_escaped)
     }
 
     fn write(
@@ -231,12 +211,10 @@ impl Machine<'_> {
         let (rely, few) = (self.rely, self.how_many(state, counters, self.rely.program.precision.few_blocks));
         let is_free = |&base: &Base| {
             let slot = rely.slot(base);
-            let mut held = state.registers.values.iter().flat_map(|(_, value)| value.symbols());
             let mut cells = state.view.knowledge.0.iter().chain(&state.section.synchronised).map(|known| known.cell);
             state.store.entry(slot).is_none_or(|entry| !entry.has_escaped)
-                && !held.any(|symbol| symbol.base == base)
                 && !cells.any(|cell| cell.slot == slot)
-                && !state.pinned.contains(&base)
+                && !self.is_reachable(state, base)
                 && !state.anchors.has(base)
         };
         let Some(base) = (0..few).map(|ordinal| Base::Made(site, rely.thread, ordinal)).find(is_free) else {
@@ -244,6 +222,7 @@ impl Machine<'_> {
             return Base::Summary(site);
         };
         let slot = rely.slot(base);
+        self.rename_in_garbage(state, base, Base::Summary(site));
         state.store.forget(slot);
         state.store.entry_mut(slot);
         state.section.current.retain(|(cell, _)| cell.slot != slot);

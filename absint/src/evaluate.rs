@@ -200,8 +200,15 @@ impl<'a> Evaluator<'a> {
     fn select(&mut self, array: Expr, index: Expr) -> Value {
         match array.kind() {
             Kind::Var(variable) => {
-                let address = self.address(variable, index);
-                self.read(&address)
+                let (index, rely) = (self.value(index), self.rely);
+                // One member of each entry of a table says nothing of the bytes between them.
+                let is_table = rely.program.is_constant[variable] && !index.is_single();
+                match is_table.then(|| index.members(MOST_PARTS)).flatten() {
+                    Some(entries) => entries
+                        .iter()
+                        .fold(Value::none(array.width()), |all, it| all.join(&self.read(&rely.address(variable, it)))),
+                    None => self.read(&rely.address(variable, &index)),
+                }
             }
             // By way of an expression, so that the value is remembered.
             Kind::Store(before, at, element) => {

@@ -11,7 +11,7 @@ use crate::bound::{Bound, Name};
 use crate::evaluate::Facts;
 use crate::program::Role;
 use crate::state::State;
-use crate::step::{Machine, Update};
+use crate::step::Machine;
 use crate::value::Value;
 
 type Step = (ProcedureId, TransitionId);
@@ -200,16 +200,5 @@ impl Machine<'_> {
             named = self.commit(&state, evaluator.facts).or(named);
         }
         named
-    }
-
-    /// A block's size has a limit, which so holds for every copy of its length.
-    pub fn note_ceiling(&self, state: &mut State, update: &Update) {
-        if let Update::Cells { address, value, is_weak: false, .. } = update
-            && let Some(bound) = value.exact_bound().filter(|_| is_size(self.rely.program.model, address.variable))
-            && let Ok(ceiling) = u64::try_from((value.numbers().read(true).high - bound.high) / bound.scale)
-        {
-            let known = state.ceilings.entry(bound.name).or_insert(ceiling);
-            *known = ceiling.min(*known);
-        }
     }
 }

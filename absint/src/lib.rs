@@ -17,6 +17,7 @@ mod lengths;
 mod memory;
 mod number;
 mod partition;
+mod privacy;
 mod program;
 mod progress;
 mod protocol;

@@ -17,7 +17,7 @@ use crate::progress::{Advancing, Counter};
 use crate::rely::Rely;
 use crate::state::State;
 use crate::store::Cell;
-use crate::tuning::{DEEPEST_CONTEXT, JOINS_BEFORE_WIDENING, Precision, WIDENINGS_TO_THRESHOLDS};
+use crate::tuning::{DEEPEST_CONTEXT, JOINS_BEFORE_WIDENING, MOST_ENTRIES, Precision, WIDENINGS_TO_THRESHOLDS};
 use crate::value::{Base, Value};
 
 /// The values of the loop counters that are known, and a few steps from a known bound.
@@ -38,6 +38,8 @@ struct Keys {
     levels: [u64; 3],
     /// That of the pointers alone.
     shape: u64,
+    /// It is at a known entry of a table.
+    walks: bool,
 }
 
 fn keys(rely: &Rely, advancing: &Advancing, state: &State) -> Keys {
@@ -76,13 +78,16 @@ fn keys(rely: &Rely, advancing: &Advancing, state: &State) -> Keys {
     for value in constant_counters(rely, &advancing.counters, state) {
         (value + 1).hash(&mut pointers);
     }
+    let mut walks = false;
     for &cursor in &advancing.cursors {
-        Some(state.registers.get(cursor, rely.program)).filter(|it| it.is_single()).hash(&mut pointers);
+        let entry = state.registers.find(cursor).filter(|it| it.is_single());
+        entry.hash(&mut pointers);
+        walks |= entry.is_some();
     }
     let context = context.finish();
     let shape = pointers.finish();
     let pointers = FxBuildHasher.hash_one((context, shape));
-    Keys { levels: [context, pointers, FxBuildHasher.hash_one((pointers, signs.finish()))], shape }
+    Keys { levels: [context, pointers, FxBuildHasher.hash_one((pointers, signs.finish()))], shape, walks }
 }
 
 struct Disjunct {
@@ -144,6 +149,7 @@ impl Partition {
     ) -> Option<usize> {
         let keys = keys(rely, advancing, &state);
         let Precision { by_signs, by_pointers, by_context, .. } = rely.program.precision;
+        let by_pointers = if keys.walks { by_pointers.max(MOST_ENTRIES) } else { by_pointers };
         let fits = |it: &Disjunct| it.state.is_joinable(&state);
         let alike = |level: usize| {
             self.0.iter().position(|it| {

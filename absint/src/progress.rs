@@ -6,6 +6,7 @@ use cverify_analysis::Loops;
 use cverify_model::expr::signed;
 use cverify_model::{Expr, Kind, LocationId, POINTER_BITS, Procedure, Transition, TransitionId, VarId};
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
 use crate::number::MAX_WIDTH;
 use crate::program::{Program, Role};
@@ -23,7 +24,7 @@ pub struct Counter {
 pub struct Advancing {
     /// Those of all loops around it.
     pub counters: Vec<Counter>,
-    /// Those by which the innermost loop walks a constant table. Its entries end the walk, as a terminator does.
+    /// Those by which a loop walks a constant table. Its entries end the walk, as a terminator does.
     pub cursors: Vec<VarId>,
 }
 
@@ -55,8 +56,9 @@ impl Progress {
             let cursors = cursors(program, outside_inner.flat_map(steps_at));
             for &location in &loops.order[body] {
                 progress.at[location].counters.extend(&counters);
-                progress.at[location].cursors.extend(&cursors);
             }
+            // What follows the walk is about the entry at which it has stopped.
+            progress.at.iter_mut().for_each(|it| it.cursors.extend(&cursors));
         }
         progress
     }
@@ -78,14 +80,17 @@ fn stepped<'a>(
 
 fn cursors<'a>(program: &Program, steps: impl Iterator<Item = &'a Transition> + Clone) -> BTreeSet<VarId> {
     let mut indexing = BTreeSet::new();
-    for step in steps.clone() {
-        step.guard.visit(|part| {
+    let mut seen = FxHashSet::default();
+    for expr in steps.clone().flat_map(Transition::expressions) {
+        expr.visit(|part| {
             if let Kind::Select(array, index) = part.kind()
-                && array.as_var().is_some_and(|it| program.is_constant[it] && !program.model.variables[it].hidden)
+                && array
+                    .as_var()
+                    .is_some_and(|it| program.is_constant[it] && program.model.variables[it].initial.is_some())
             {
                 indexing.extend(index.variables());
             }
-            true
+            seen.insert(part)
         });
     }
     stepped(program, steps, 8).filter(|it| indexing.contains(it)).collect()

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use crate::bound::Name;
 use crate::guarantee::Known;
 use crate::leaks::Anchors;
+use crate::number::Number;
 use crate::program::Program;
 use crate::rely::{Rely, View};
 use crate::store::{Cell, Merge, Store};
@@ -97,8 +98,8 @@ pub struct State {
     /// The blocks of its own making that the registers of its callers may point to, in order.
     pub pinned: Vec<Base>,
     pub anchors: Anchors,
-    /// The most that the numbers of names can be.
-    pub ceilings: BTreeMap<Name, u64>,
+    /// What the numbers of names can be.
+    pub ranges: BTreeMap<Name, Number>,
     /// In the state in which a call ends: what it returns.
     pub results: Vec<Value>,
 }
@@ -133,7 +134,8 @@ impl State {
         state.is_pristine &= other.is_pristine;
         state.pin(other.pinned.iter().copied());
         state.anchors.join(&other.anchors);
-        state.ceilings.retain(|name, most| other.ceilings.get(name).is_some_and(|theirs| theirs <= most));
+        let merged = |own: Number, theirs: Number| merge(&own.into(), &theirs.into()).numbers();
+        state.ranges.retain(|name, own| other.ranges.get(name).map(|&theirs| *own = merged(*own, theirs)).is_some());
         state
     }
 
@@ -151,13 +153,21 @@ impl State {
             *value = without(value);
         }
         self.store = self.store.map_values(|value| value.bound().is_some_and(|it| it.name == name), without);
-        self.ceilings.remove(&name);
+        self.ranges.remove(&name);
     }
 
-    /// The value, with what the ceilings say of it.
+    /// The value, with what the range of its name says of it.
     pub fn capped(&self, value: Value) -> Value {
-        let known = value.bound().and_then(|bound| Some((bound, *self.ceilings.get(&bound.name)?)));
-        known.map(|(bound, ceiling)| value.capped(bound, ceiling)).unwrap_or(value)
+        let known = value.bound().and_then(|bound| Some((bound, *self.ranges.get(&bound.name)?)));
+        known.map(|(bound, range)| value.capped(bound, range)).unwrap_or(value)
+    }
+
+    /// What is known of a value with a bound is known of all others with that name.
+    pub fn learn_range(&mut self, value: &Value) {
+        if let Some((name, range)) = value.range_of_name() {
+            let known = self.ranges.entry(name).or_insert(range);
+            *known = known.meet(range).unwrap_or(*known);
+        }
     }
 
     pub fn pin(&mut self, blocks: impl Iterator<Item = Base>) {
@@ -191,7 +201,7 @@ impl State {
                 .all(|(cell, value)| is_covered(Some(value), value_of(&other.section.written, *cell)))
             && self.pinned.iter().all(|block| other.pinned.contains(block))
             && self.anchors.is_within(&other.anchors)
-            && other.ceilings.iter().all(|(name, most)| self.ceilings.get(name).is_some_and(|own| own <= most))
+            && other.ranges.iter().all(|(name, &theirs)| self.ranges.get(name).is_some_and(|own| own.is_within(theirs)))
             && self.store.is_within(&other.store, &|cell| program.initial(cell))
     }
 }

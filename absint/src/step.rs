@@ -97,6 +97,7 @@ impl<'a> Machine<'a> {
             {
                 continue;
             }
+            state.learn_range(&value);
             if let Some(symbol) = value.only_symbol().filter(|symbol| symbol.is_born) {
                 state.store.confirm(rely.slot(symbol.base));
             }

@@ -41,8 +41,10 @@ pub type Merge<'a> = &'a dyn Fn(&Value, &Value) -> Value;
 pub struct Entry {
     /// On some paths the owner is not born.
     pub is_doubtful: bool,
-    /// A pointer to it may have been stored elsewhere, or given to a thread.
+    /// A pointer to it may have been stored outside the thread's [private](crate::privacy) blocks, or given to a thread.
     pub has_escaped: bool,
+    /// It may point to another block that has not escaped.
+    pub holds_private: bool,
     /// In order.
     pub cells: Vec<(Cell, Value)>,
 }
@@ -114,12 +116,14 @@ impl Entry {
         Entry {
             is_doubtful: self.is_doubtful || other.is_doubtful,
             has_escaped: self.has_escaped || other.has_escaped,
+            holds_private: self.holds_private || other.holds_private,
             cells,
         }
     }
 
     fn is_within(&self, other: &Entry, initial: Initial) -> bool {
-        if self.is_doubtful > other.is_doubtful || self.has_escaped > other.has_escaped {
+        let flags = |it: &Entry| [it.is_doubtful, it.has_escaped, it.holds_private];
+        if flags(self).into_iter().zip(flags(other)).any(|(own, theirs)| own && !theirs) {
             return false;
         }
         // Most list the same cells.

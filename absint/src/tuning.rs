@@ -59,6 +59,8 @@ pub const PRECISIONS: [Precision; 2] = [
         summaries: 32,
     },
 ];
+/// The entries of a constant table that a loop walks one by one.
+pub const MOST_ENTRIES: usize = 48;
 /// A count of held locks or disabled interrupts that is higher is no context of its own.
 pub const DEEPEST_CONTEXT: u64 = 32;
 /// Each named thread is run apart, under the writes of all others.

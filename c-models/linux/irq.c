@@ -122,13 +122,13 @@ static line *request(unsigned irq, handler *primary, handler *threaded, unsigned
   might_sleep();
   if ((!primary && !threaded) || cverify_maybe()) return 0;
   line *line = cverify_zeroed(sizeof *line);
-  __VERIFIER_atomic_begin();
   line->irq = irq;
+  line->is_shared = (flags & IRQF_SHARED) != 0;
+  __VERIFIER_atomic_begin();
   line->cookie = cookie;
   line->primary = primary;
   line->threaded = threaded;
   line->requested = 1;
-  line->is_shared = (flags & IRQF_SHARED) != 0;
   line->disabled = (flags & IRQF_NO_AUTOEN) != 0;
   struct __cverify_line *last = lines;
   while (last && last->newer) last = last->newer;

@@ -99,7 +99,9 @@ long prepare_to_wait_event(struct wait_queue_head *queue, void *entry, int state
   }
   takes_signals = (state & (TASK_INTERRUPTIBLE | TASK_WAKEKILL)) != 0;
   waiters *waiters = state & TASK_INTERRUPTIBLE ? &queue->cverify.interruptible : &queue->cverify.plain;
-  __cverify_atomic_when(waiters->wakeups == 0);
+  /* Coming later is the same as waiting here, and no deadlock. */
+  __VERIFIER_atomic_begin();
+  __VERIFIER_assume(waiters->wakeups == 0);
   follow_links(queue);
   waiters->sleepers++;
   __VERIFIER_atomic_end();
