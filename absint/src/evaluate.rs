@@ -64,6 +64,16 @@ impl<'a> Evaluator<'a> {
         self.value(condition).only().map(|value| value == 1)
     }
 
+    /// The side of a choice, or of nested ones, that is known to be taken.
+    pub fn chosen(&mut self, mut expr: Expr) -> Expr {
+        while let Kind::Ite(condition, then, otherwise) = expr.kind()
+            && let Some(truth) = self.truth(condition)
+        {
+            expr = if truth { then } else { otherwise };
+        }
+        expr
+    }
+
     /// Of an array, that of any element.
     pub fn value(&mut self, expr: Expr) -> Value {
         if let Some(value) = expr.as_const() {
@@ -468,7 +478,10 @@ impl<'a> Evaluator<'a> {
         self.facts.push((expr, value.clone()));
         let (known, bits) = value.numbers().known_bits();
         match expr.kind() {
-            _ if expr.size() > LARGEST_REFINED => true,
+            _ if expr.size() > LARGEST_REFINED => {
+                let chosen = self.chosen(expr);
+                chosen == expr || self.refine(chosen, &value)
+            }
             Kind::Var(register) => match (self.state.registers.definition(register), value.only()) {
                 (Some(condition), Some(truth)) if condition.sort() == Sort::Bool => self.assume(condition, truth == 1),
                 (definition, _) => definition.is_none_or(|definition| self.refine(definition, &value)),

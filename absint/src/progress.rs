@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cverify_analysis::Loops;
+use cverify_analysis::{Loops, VarSet};
 use cverify_model::expr::signed;
-use cverify_model::{Expr, Kind, LocationId, POINTER_BITS, Procedure, Transition, TransitionId, VarId};
+use cverify_model::{
+    BinaryOp, Expr, Kind, LocationId, POINTER_BITS, Procedure, Scope, Transition, TransitionId, VarId,
+};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
@@ -24,19 +26,39 @@ pub struct Counter {
 pub struct Advancing {
     /// Those of all loops around it.
     pub counters: Vec<Counter>,
+    /// How many of them, at the end, are the innermost loop's.
+    innermost: usize,
     /// Those by which a loop walks a constant table. Its entries end the walk, as a terminator does.
     pub cursors: Vec<VarId>,
+}
+
+impl Advancing {
+    pub fn innermost_counters(&self) -> &[Counter] {
+        &self.counters[self.counters.len() - self.innermost..]
+    }
 }
 
 pub struct Progress {
     /// For each loop head, the numbers at which the loop may end.
     pub thresholds: BTreeMap<LocationId, Vec<u64>>,
     pub at: Vec<Advancing>,
+    /// The pointers that are set, outside any loop that counts, to an element whose index is not constant.
+    pub choices: BTreeSet<VarId>,
 }
 
 impl Progress {
-    pub fn new(program: &Program, procedure: &Procedure, outgoing: &[Vec<TransitionId>], loops: &Loops) -> Progress {
-        let mut progress = Progress { thresholds: BTreeMap::new(), at: vec![Advancing::default(); outgoing.len()] };
+    pub fn new(
+        program: &Program,
+        procedure: &Procedure,
+        outgoing: &[Vec<TransitionId>],
+        loops: &Loops,
+        live: &[VarSet],
+    ) -> Progress {
+        let is_live =
+            |id: VarId, at: LocationId| live[at].contains(id) || program.model.variables[id].scope == Scope::Thread;
+        let (thresholds_at, choices) = Default::default();
+        let mut progress =
+            Progress { thresholds: thresholds_at, at: vec![Advancing::default(); outgoing.len()], choices };
         for body in loops.end.iter().enumerate().filter_map(|(head, &end)| Some(head..end?)) {
             let steps_at =
                 |position: usize| outgoing[loops.order[position]].iter().map(|&it| &procedure.transitions[it]);
@@ -55,12 +77,31 @@ impl Progress {
                 std::iter::successors(Some(body.start), |it| past_inner(it).filter(|&it| it < body.end));
             let cursors = cursors(program, outside_inner.flat_map(steps_at));
             for &location in &loops.order[body] {
-                progress.at[location].counters.extend(&counters);
+                let counting: Vec<_> = counters.iter().filter(|it| is_live(it.variable, location)).collect();
+                progress.at[location].innermost = counting.len();
+                progress.at[location].counters.extend(counting);
             }
             // What follows the walk is about the entry at which it has stopped.
             progress.at.iter_mut().for_each(|it| it.cursors.extend(&cursors));
         }
+        for step in procedure.transitions.iter().filter(|_| program.precision.elements > 0) {
+            let is_choice = |&&(id, value): &&(VarId, Expr)| {
+                program.roles[id] == Role::Register && program.is_pointer(id) && is_element(value)
+            };
+            let chosen = step.assignments.iter().filter(is_choice).map(|it| it.0);
+            progress.choices.extend(chosen.filter(|_| progress.at[step.from].counters.is_empty()));
+        }
+        progress.at.iter_mut().for_each(|it| it.cursors.extend(&progress.choices));
         progress
+    }
+}
+
+/// Whether the address has an index that is scaled by the size of a struct.
+fn is_element(address: Expr) -> bool {
+    match address.kind() {
+        Kind::Binary(BinaryOp::Mul | BinaryOp::Shl, index, _) => !index.is_closed(),
+        Kind::Binary(BinaryOp::Add | BinaryOp::Concat, left, right) => is_element(left) || is_element(right),
+        _ => false,
     }
 }
 

@@ -157,6 +157,9 @@ impl<'a> Machine<'a> {
                 None => next.extend(self.take(place, flow, state, facts)?),
             }
         }
+        for &(pointer, _) in transition.assignments.iter().filter(|it| flow.progress.choices.contains(&it.0)) {
+            next = next.into_iter().flat_map(|it| self.by_elements(it, pointer)).collect();
+        }
         self.steps += 1;
         if self.steps.is_multiple_of(STEPS_BETWEEN_CHECKS) {
             self.budget.spend(
@@ -164,6 +167,18 @@ impl<'a> Machine<'a> {
             )?;
         }
         Ok(next)
+    }
+
+    /// Splits a state by the element that the pointer leads to, so that its members stay together.
+    fn by_elements(&self, next: Next, pointer: VarId) -> Vec<Next> {
+        let (program, Next::Stay(state)) = (self.rely.program, &next) else { return vec![next] };
+        let value = state.registers.find(pointer).filter(|it| it.number.is_none() && !it.is_single());
+        let Some(elements) = value.and_then(|it| it.members(program.precision.elements)) else { return vec![next] };
+        let at = |element| {
+            let mut evaluator = self.evaluator(state, Facts::new());
+            evaluator.refine(program.model.var(pointer), &element).then(|| self.commit(state, evaluator.facts))?
+        };
+        elements.into_iter().filter_map(at).map(|(state, _)| Next::Stay(state)).collect()
     }
 
     /// Splits the state where the protocol depends on whether or where the transition writes.
@@ -182,6 +197,25 @@ impl<'a> Machine<'a> {
         // Following a link of a list must not mix up its nodes.
         if let Some(choice) = links.find_map(|&(_, value)| evaluator.followed_choice(value)) {
             return Some(by_parts(choice));
+        }
+        // An exchange takes a flag lock only where it finds that free.
+        for &(id, value) in transition.assignments.iter().filter(|it| program.roles[it.0] == Role::Synchronising) {
+            let old = match evaluator.chosen(value).kind() {
+                Kind::Store(array, index, element) if element.is_closed() => array.select(index),
+                Kind::Const(_) if !value.sort().is_array() => program.model.var(id),
+                _ => continue,
+            };
+            let mut others = transition.assignments.iter().filter(|it| program.roles[it.0] == Role::Register);
+            if others.any(|it| it.1.variables().contains(&id))
+                && let Some(values) = evaluator.value(old).members(2).filter(|it| it.len() == 2)
+            {
+                return Some(
+                    values
+                        .into_iter()
+                        .filter_map(|it| self.commit(state, [&facts[..], &[(old, it)]].concat()))
+                        .collect(),
+                );
+            }
         }
         while let Some(expr) = open.pop() {
             match expr.kind() {
@@ -231,7 +265,10 @@ impl<'a> Machine<'a> {
             {
                 let block = Symbol {
                     is_born: true,
-                    ..Symbol::new(self.allocate(&mut state, site, &flow.progress.at[transition.from].counters), 0)
+                    ..Symbol::new(
+                        self.allocate(&mut state, site, flow.progress.at[transition.from].innermost_counters()),
+                        0,
+                    )
                 };
                 let number = program.model.var(counter).zero_extend(BLOCK_BITS - u32::from(site.bits));
                 facts.push((
@@ -240,11 +277,17 @@ impl<'a> Machine<'a> {
                 ));
             }
         }
-        let (mut evaluator, mut updates) = (self.evaluator(&state, facts), Vec::new());
+        let (mut evaluator, mut updates, mut copies) = (self.evaluator(&state, facts), Vec::new(), Vec::new());
         for &(variable, value) in &transition.assignments {
             match program.roles[variable] {
                 Role::Allocations(_) => {}
-                Role::Register => updates.push(Update::Register(variable, evaluator.value(value))),
+                Role::Register => {
+                    updates.push(Update::Register(variable, evaluator.value(value)));
+                    copies.push((
+                        variable,
+                        if value.size() > LARGEST_DEFINITION { evaluator.chosen(value) } else { value },
+                    ));
+                }
                 _ => stores(&mut evaluator, variable, value, false, &mut updates),
             }
         }
@@ -260,7 +303,7 @@ impl<'a> Machine<'a> {
             return Ok(None);
         }
         let operands: Vec<Value> = operands.iter().map(|value| self.bear(&mut state, value)).collect();
-        self.redefine(&mut state.registers, transition, flow, &disturbed);
+        self.redefine(&mut state.registers, transition, &copies, flow, &disturbed);
         self.tend_anchors(&mut state, &updates, &transition.assignments);
         match transition.action {
             Action::None | Action::Call { .. } | Action::Return { .. } => {}
@@ -268,8 +311,13 @@ impl<'a> Machine<'a> {
             Action::AtomicBegin => state.section.depth += 1,
             Action::AtomicEnd => state.section.depth = state.section.depth.saturating_sub(1),
             Action::Spawn { procedure, number, .. } => {
-                let child =
-                    self.spawn(&mut state, place, &flow.progress.at[transition.from].counters, procedure, &operands);
+                let child = self.spawn(
+                    &mut state,
+                    place,
+                    flow.progress.at[transition.from].innermost_counters(),
+                    procedure,
+                    &operands,
+                );
                 let child = Value::symbol(Symbol::new(Base::Thread(child), 0), 32);
                 if !self.receive(&mut state, number.as_slice(), &[child]) {
                     return Ok(None);
@@ -352,8 +400,15 @@ impl<'a> Machine<'a> {
         is_possible
     }
 
-    /// Keeps the definitions that hold after the transition and can still be of use, and adds its own.
-    fn redefine(&self, registers: &mut Registers, transition: &Transition, flow: &Flow, disturbed: &[VarId]) {
+    /// Keeps the definitions that hold after the transition and can still be of use, and adds its `copies`.
+    fn redefine(
+        &self,
+        registers: &mut Registers,
+        transition: &Transition,
+        copies: &[(VarId, Expr)],
+        flow: &Flow,
+        disturbed: &[VarId],
+    ) {
         let (program, old) = (self.rely.program, std::mem::take(&mut registers.definitions));
         let is_dead = |id: VarId| {
             matches!(program.model.variables[id].scope, Scope::Local(_)) && !flow.live[transition.to].contains(id)
@@ -385,9 +440,7 @@ impl<'a> Machine<'a> {
                 define(it.register, it.expr, it.is_fleeting)
             });
         }
-        for &(id, value) in
-            transition.assignments.iter().filter(|&&(id, _)| program.roles[id] == Role::Register && !is_dead(id))
-        {
+        for &(id, value) in copies.iter().filter(|&&(id, _)| !is_dead(id)) {
             let is_fit = value.has_variables()
                 && !value.has_inputs()
                 && !value.has_control()

@@ -36,6 +36,8 @@ pub struct Precision {
     pub few_threads: u8,
     /// The states in which a procedure is summarised exactly. Calls that fan out cost no more than so many for each.
     pub summaries: usize,
+    /// A pointer to one of at most so many elements is followed for each of them.
+    pub elements: usize,
 }
 
 /// Each is tried if the one before leaves a site open.
@@ -48,6 +50,7 @@ pub const PRECISIONS: [Precision; 2] = [
         few_blocks: 1,
         few_threads: 1,
         summaries: 8,
+        elements: 0,
     },
     Precision {
         by_signs: 3,
@@ -57,6 +60,7 @@ pub const PRECISIONS: [Precision; 2] = [
         few_blocks: 4,
         few_threads: 2,
         summaries: 32,
+        elements: 24,
     },
 ];
 /// The entries of a constant table that a loop walks one by one.

@@ -16,6 +16,8 @@ pub const SCALAR_CELLS: i64 = 16;
 pub const FEW_FIXED_SITES: usize = 16;
 /// The sites that a pointer may lead to on average, before members are told apart.
 pub const MAX_SITES_PER_NODE: usize = 4;
+/// If they still lead to more, no set grows past this.
+pub const SITES_OF_A_CROWDED_SET: usize = 8;
 /// That leaves some runs unmodelled, so outside drivers the sets may hold so many sites in any case.
 pub const AFFORDABLE_SITES: usize = 600_000;
 /// A piece with more ranges than this is moved in a loop.

@@ -17,6 +17,8 @@ use super::translator::Translator;
 use super::walk::{self, identity};
 use crate::ir::{self, Lifetime};
 
+const ERROR_POINTER: &str = "an error code is dereferenced as a pointer";
+
 #[derive(Clone)]
 pub struct Address {
     /// The path's base.
@@ -27,6 +29,8 @@ pub struct Address {
     pub aims: Vec<Aim>,
     /// The base is an object's own name, so it is live.
     pub is_direct: bool,
+    /// The base may be a number of the program's own making, on a system that maps nothing at the top of memory.
+    pub may_be_error: bool,
 }
 
 impl Address {
@@ -71,7 +75,9 @@ impl<'a> Translator<'a> {
         self.trust_outside(path.base, pointer);
         let to_anchor = self.displacement(path.anchor, path.base, false);
         let to_end = to_anchor.plus_sum(&self.displacement(address, path.anchor, true));
-        Address { pointer, to_anchor, to_end, aims: aims(self.facts.points_to, path), is_direct }
+        let Facts { program, points_to, .. } = self.facts;
+        let may_be_error = !program.target.is_bare && points_to.may_point_to(path.base, SiteId::NUMERIC);
+        Address { pointer, to_anchor, to_end, aims: aims(points_to, path), is_direct, may_be_error }
     }
 
     /// For an operation on many bytes.
@@ -148,9 +154,14 @@ impl<'a> Translator<'a> {
         };
         let mut matches: Vec<_> = address.aims.iter().map(of_program).collect();
         if has_foreign {
-            matches[0] = self.layout.encoding.is_past_null(address.pointer).and(!Expr::any(matches.iter().copied()));
+            let is_address = self.layout.encoding.is_past_null(address.pointer).and(!self.is_error(address));
+            matches[0] = is_address.and(!Expr::any(matches.iter().copied()));
         }
         matches
+    }
+
+    fn is_error(&self, address: &Address) -> Expr {
+        Expr::bool(address.may_be_error).and(self.layout.encoding.is_error(address.pointer))
     }
 
     pub fn is_live(&self, pointer: Expr, site: SiteId) -> Expr {
@@ -203,7 +214,16 @@ impl<'a> Translator<'a> {
             }
             Expr::all(conditions)
         };
-        address.aims.iter().zip(self.matches(address)).map(refine).collect()
+        address.aims.iter().zip(self.valid_matches(address, extent)).map(refine).collect()
+    }
+
+    /// Without a number that no access can go to.
+    fn valid_matches(&self, address: &Address, extent: Extent) -> Vec<Expr> {
+        let valid = |(aim, matches): (&Aim, Expr)| match aim.site.is_foreign() {
+            true => matches.and(self.is_in_bounds(address, aim, extent)),
+            false => matches,
+        };
+        address.aims.iter().zip(self.matches(address)).map(valid).collect()
     }
 
     /// Where the analysis is a guess, leaves the run if the pointer leads to a block that it does not name.
@@ -242,7 +262,15 @@ impl<'a> Translator<'a> {
                 self.take_for_granted("accesses of different sizes to memory outside the program do not overlap");
             }
         }
+        let is_unknown = self.facts.program.is_driver && !address.may_be_error;
+        if is_unknown && address.aims.first().is_some_and(|aim| aim.site == SiteId::OUTSIDE) {
+            let reason = "whether a pointer in kernel memory of unknown layout can be an error code is not known";
+            self.builder.give_up(self.layout.encoding.is_error(address.pointer), reason);
+        }
         if self.facts.program.is_driver && matches!(address.aims[..], [Aim { site: SiteId::OUTSIDE, .. }]) {
+            let is_error = self.is_error(address);
+            self.builder.fault(FaultKind::Memory, is_error, || ERROR_POINTER.into());
+            self.builder.assume(!is_error);
             let reason = "whether a pointer in kernel memory of unknown layout can be null is not known";
             self.builder.give_up(!valid, reason);
         } else if !self.builder.knows(valid) {
@@ -250,7 +278,7 @@ impl<'a> Translator<'a> {
             self.builder.assume(valid);
         }
         let choices = self.choices(address, extent);
-        if choices != matches {
+        if choices != self.valid_matches(address, extent) {
             // A pointer may go back from the array to its struct, as `container_of` does.
             let is_past_start = |(aim, matches): (&Aim, &Expr)| {
                 let origin = aim.window(extent.length)?.origin;
@@ -292,6 +320,8 @@ impl<'a> Translator<'a> {
     fn report_faults(&mut self, address: &Address, cases: &[((Expr, Expr), Expr)]) {
         let is_null = !self.layout.encoding.is_past_null(address.pointer).or(Expr::bool(address.is_direct));
         self.builder.fault(FaultKind::Memory, is_null, || "a null pointer is dereferenced".into());
+        let is_error = self.is_error(address);
+        self.builder.fault(FaultKind::Memory, is_error, || ERROR_POINTER.into());
         for (aim, &((live, inside), matches)) in address.aims.iter().zip(cases) {
             if !live.and(inside).is_true() {
                 let (name, points_to) = (self.describe(aim.site), self.facts.points_to);
@@ -305,7 +335,7 @@ impl<'a> Translator<'a> {
                 });
             }
         }
-        let is_wild = (!is_null).and(!Expr::any(cases.iter().map(|(_, matches)| *matches)));
+        let is_wild = (!is_null.or(is_error)).and(!Expr::any(cases.iter().map(|(_, matches)| *matches)));
         self.builder.fault(FaultKind::Memory, is_wild, || "an invalid pointer is dereferenced".into());
     }
 

@@ -9,6 +9,8 @@ use super::operators::number;
 use crate::Target;
 
 const NULL_PAGE: i64 = 4096;
+/// With room for `container_of` to step back from one.
+const ERRORS: i64 = 1 << 16;
 
 pub fn block(pointer: Expr) -> Expr {
     pointer.extract(OFFSET_BITS, BLOCK_BITS)
@@ -76,6 +78,12 @@ impl Encoding {
 
     pub fn is_past_null(self, pointer: Expr) -> Expr {
         number(self.first_address, POINTER_BITS).ule(pointer)
+    }
+
+    /// Whether it is a small negative number, as `MAP_FAILED` and the kernel's error pointers are.
+    pub fn is_error(self, pointer: Expr) -> Expr {
+        let (first, last) = (self.numeric(number(-ERRORS, self.word)), self.numeric(number(-1, self.word)));
+        if self.narrow { first.ule(pointer).and(pointer.ule(last)) } else { number(-ERRORS, POINTER_BITS).ule(pointer) }
     }
 
     fn packed_block_bits(self) -> u32 {

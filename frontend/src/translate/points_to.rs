@@ -130,7 +130,11 @@ impl<'a> PointsTo<'a> {
         };
         for site in [SiteId::ARBITRARY, SiteId::OUTSIDE, SiteId::NUMERIC] {
             analysis.add_site(Origin::Foreign, None);
-            analysis.make_arbitrary(site);
+            // Under an operating system a run ends where it follows a number, so nothing is read from there.
+            match site == SiteId::NUMERIC && !program.target.is_bare {
+                true => analysis.solver.seal(site),
+                false => analysis.make_arbitrary(site),
+            }
         }
         analysis.solver.add(analysis.arbitrary, Target::start_of(SiteId::ARBITRARY));
         program.atoms.iter().for_each(|atom| _ = analysis.value(atom));
@@ -141,7 +145,11 @@ impl<'a> PointsTo<'a> {
         analysis.seal_constants();
         let least = if program.is_driver { 0 } else { AFFORDABLE_SITES };
         let limit = least.max(MAX_SITES_PER_NODE * analysis.solver.nodes().max(2000));
-        analysis.solve(if by_member { usize::MAX } else { limit })?;
+        if analysis.solve(limit).is_none() {
+            // The runs check a guess, so it may leave sites out.
+            analysis.solver.is_crowded = by_member.then_some(true)?;
+            analysis.solve(usize::MAX)?;
+        }
         Some(analysis)
     }
 
@@ -469,6 +477,9 @@ impl<'a> PointsTo<'a> {
                 }
                 let (label, node) = (self.label(place), self.solver.node());
                 self.connect(address, Use::Load(piece, label, node));
+                if place.volatile {
+                    self.connect(address, Use::Flow(node, Change::FromDevice { is_pointer: piece.pointer }));
+                }
                 self.pointer_loads.extend((piece.pointer && piece.is_exact()).then_some((address, piece, node)));
                 Value::Variable(node)
             }

@@ -4,13 +4,15 @@
 //! is written to a slot flows to each overlapping read slot, so unions, casts and byte copies need no special case.
 //! Each target crosses each edge once, and a node with many offsets into one site widens them to a congruence.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::offsets::{Length, Offsets};
 use super::path::Move;
 use super::pattern::{MAX_BYTES, Pattern};
-use crate::tuning::{BLURRED_SETS, COPY_DEPTH, OFFSETS_KEPT, PIECES_KEPT};
+use crate::tuning::{BLURRED_SETS, COPY_DEPTH, OFFSETS_KEPT, PIECES_KEPT, SITES_OF_A_CROWDED_SET};
 
 cverify_model::ids! {
     /// All the blocks of memory that one object, function or allocation makes.
@@ -53,6 +55,10 @@ pub enum Change {
     Scramble,
     ClearBits(i64),
     SetBits(i64),
+    /// What a volatile load gives, if the address is a number.
+    FromDevice {
+        is_pointer: bool,
+    },
 }
 
 /// The member through which memory is accessed, by a number. What is stored through one is not loaded through another.
@@ -84,6 +90,7 @@ struct Set {
     /// How many of the targets all uses have seen.
     passed: usize,
     uses: Vec<Use>,
+    sites: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -137,6 +144,8 @@ pub struct Solver {
     copies: Vec<Copy>,
     changed: std::collections::VecDeque<Node>,
     calls: Vec<(usize, SiteId)>,
+    /// Large sets take no further sites, so they may lack some.
+    pub is_crowded: bool,
 }
 
 impl Solver {
@@ -185,7 +194,14 @@ impl Solver {
     }
 
     pub fn add(&mut self, node: Node, mut target: Target) {
-        let known = self.offsets.entry((node, target.site)).or_default();
+        // Only an access checks the guess, so functions and foreign memory are never left out.
+        let is_checked = !target.site.is_foreign() && self.memories[target.site].bytes > 0;
+        let is_full = self.is_crowded && is_checked && self.sets[node].sites >= SITES_OF_A_CROWDED_SET;
+        let known = match self.offsets.entry((node, target.site)) {
+            Entry::Vacant(_) if is_full => return,
+            entry => entry.or_default(),
+        };
+        self.sets[node].sites += usize::from(known.is_empty());
         if known.iter().any(|known| known.includes(target.offsets)) {
             return;
         }
@@ -215,10 +231,11 @@ impl Solver {
     /// Propagates until nothing changes, and returns the callees that were newly found for each [`Use::Call`].
     /// `None` once the sets hold more than `limit` sites between them.
     pub fn solve(&mut self, limit: usize) -> Option<Vec<(usize, SiteId)>> {
-        while let Some(node) = self.changed.pop_front() {
+        while let Some(&node) = self.changed.front() {
             if self.offsets.len() > limit {
                 return None;
             }
+            self.changed.pop_front();
             let set = &mut self.sets[node];
             let (fresh, uses) = (set.passed..set.targets.len(), set.uses.len());
             set.passed = fresh.end;
@@ -235,6 +252,10 @@ impl Solver {
     pub fn changed(&self, target: Target, change: Change) -> Option<Target> {
         let offsets = match change {
             Change::None => target.offsets,
+            Change::FromDevice { is_pointer } => {
+                let site = if is_pointer { SiteId::OUTSIDE } else { SiteId::ARBITRARY };
+                return (target.site == SiteId::NUMERIC).then(|| Target::start_of(site));
+            }
             Change::AsPointer if target.site == SiteId::ARBITRARY => return Some(Target::start_of(SiteId::OUTSIDE)),
             Change::AsPointer => target.offsets,
             _ if target.site == SiteId::ARBITRARY => return None,
