@@ -13,7 +13,7 @@ use crate::rely::{Closed, translated};
 use crate::state::{Section, State, update, value_of};
 use crate::step::{Machine, Update};
 use crate::store::{Cell, REST, Store};
-use crate::tuning::{LARGEST_SHARE, MOST_CELLS, MOST_SYNCHRONISING_VALUES, MOST_THREADS};
+use crate::tuning::{LARGEST_SHARE, MOST_CELLS, MOST_SYNCHRONISING_VALUES, MOST_THREADS, MOST_VALUES_OF_A_SIGNAL};
 use crate::value::{Base, Site, ThreadId, Value};
 
 impl Machine<'_> {
@@ -196,7 +196,9 @@ impl Machine<'_> {
             }
         };
         let given = self.given.entry(cell).or_default();
-        if given.insert(value.clone()) && given.len() > MOST_SYNCHRONISING_VALUES {
+        let is_data =
+            program.model.environment.is_some() && !is_moved && value.members(MOST_VALUES_OF_A_SIGNAL).is_none();
+        if is_data || (given.insert(value.clone()) && given.len() > MOST_SYNCHRONISING_VALUES) {
             protocol.demote(cell.variable, program);
         }
         if share > 0 {

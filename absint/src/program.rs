@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use cverify_analysis::allocations::{allocation_counters, next_block};
 use cverify_analysis::{FlowGraph, Liveness, Loops, VarSet};
 use cverify_model::{
-    Action, BLOCK_BITS, Budget, Expr, LocationId, LocationKind, Model, Notation, OFFSET_BITS, Order, POINTER_BITS,
-    Procedure, ProcedureId, Scope, Sort, Stop, TransitionId, VarId, Variable,
+    Action, BLOCK_BITS, Budget, Expr, LocationId, LocationKind, Model, Notation, OFFSET_BITS, POINTER_BITS, Procedure,
+    ProcedureId, Scope, Sort, Stop, TransitionId, VarId, Variable,
 };
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -275,8 +275,7 @@ fn synchronising(model: &Model, is_sequentially_consistent: bool) -> BTreeSet<Va
             let waits = matches!(location.kind, LocationKind::Waiting | LocationKind::Idle);
             for access in &location.accesses {
                 // The kernel's model also sets up plain data in atomic sections, and each such cell would split the views.
-                let is_ordered = access.atomic && access.ordering != Order::Plain.into();
-                let is_signal = is_ordered || waits || (inside[id] && model.variables[access.variable].hidden);
+                let is_signal = access.atomic || waits || (inside[id] && model.variables[access.variable].hidden);
                 signals
                     .extend((!access.writes && (is_signal || model.environment.is_none())).then_some(access.variable));
                 let is_atomic = access.atomic || inside[id];

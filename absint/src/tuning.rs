@@ -84,4 +84,6 @@ pub const MOST_CHANGES: u32 = 60;
 /// A cell that one thread counts higher, or gives more values, holds data and no protocol.
 pub const LARGEST_SHARE: u8 = 6;
 pub const MOST_SYNCHRONISING_VALUES: usize = 24;
+/// In a driver, so does a cell to which one step may write more values.
+pub const MOST_VALUES_OF_A_SIGNAL: usize = 4;
 pub const DEEPEST_ATOMIC: u32 = 16;

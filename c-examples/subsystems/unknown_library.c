@@ -3,13 +3,16 @@
 #include <linux/netdevice.h>
 
 struct acme_private { int levels[4096]; };
-struct acme_board { int *pins; };
+struct acme_limit { int most; };
+struct acme_board { int *pins; struct acme_limit *limits; };
 extern unsigned int acme_lanes;
 struct net_device *acme_alloc(void);
 void acme_read(u16 *pair);
 struct acme_board *acme_board(void);
 
 static int weights[4];
+
+static int second(const struct acme_limit *limits) { return limits[1].most; }
 
 static int __init port_init(void)
 {
@@ -31,6 +34,16 @@ static int __init port_init(void)
 	case 4: /* The board's pins are in range. */
 		board = acme_board();
 		return board ? weights[board->pins[1]] : -ENODEV;
+	case 6: /* No other number of lanes occurs. */
+		switch (acme_lanes) {
+		case 1:
+			return 0;
+		default:
+			BUG();
+		}
+	case 7: /* The board has a table of them. */
+		board = acme_board();
+		return board ? second(board->limits) : -ENODEV;
 	default:
 		return weights[CASE];
 	}
@@ -43,3 +56,5 @@ MODULE_LICENSE("Dual MIT/GPL");
 // with headers: cverify -DCASE=3 --check overflow => unknown reason=guess
 // with headers: cverify -DCASE=4 --check memory => unknown reason=guess
 // with headers: cverify -DCASE=5 --check memory => violated
+// with headers: cverify -DCASE=6 --check assert => unknown reason=guess
+// with headers: cverify -DCASE=7 --check memory => unknown reason=beside

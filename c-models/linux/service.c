@@ -14,10 +14,18 @@ struct __cverify_service {
 };
 typedef struct __cverify_service service;
 
-/* The oldest first, so that what a thread has registered can be found whatever others add. */
-static service *services;
+/* Those of the module's init and exit, and all others. The oldest come first, so that what a thread has registered can be
+   found whatever others add. */
+static service *of_module, *of_others;
 static __thread service *serving;
 static _Bool is_asleep;
+
+static void append(service **list, service *new) {
+  service *last = *list;
+  while (last && last->newer) last = last->newer;
+  if (last) last->newer = new;
+  else *list = new;
+}
 
 service *__cverify_new_service(const void *first, const void *second, const void *third) {
   service *new = cverify_zeroed(sizeof *new);
@@ -26,10 +34,8 @@ service *__cverify_new_service(const void *first, const void *second, const void
   new->first = first;
   new->second = second;
   new->third = third;
-  service *last = services;
-  while (last && last->newer) last = last->newer;
-  if (last) last->newer = new;
-  else services = new;
+  if (__cverify_thread() == 0) append(&of_module, new);
+  else append(&of_others, new);
   __VERIFIER_atomic_end();
   return new;
 }
@@ -53,11 +59,16 @@ _Bool __cverify_next_call(service *service, _Bool is_known) {
 /* User space is frozen first, and a consumer in the kernel is most often suspended before its supplier. */
 static void guess_use_in_sleep(void) { __cverify_guess("whether the device is in use while the system sleeps", (_Bool)0); }
 
+static _Bool is_another_running(service *list) {
+  _Bool is_running = 0;
+  for (service *other = list; other; other = other->newer) is_running |= other != serving && other->running;
+  return is_running;
+}
+
 void __cverify_set_asleep(_Bool asleep) {
-  _Bool is_in_use = 0;
   __VERIFIER_atomic_begin();
   is_asleep = asleep;
-  for (service *other = services; asleep && other; other = other->newer) is_in_use |= other != serving && other->running;
+  _Bool is_in_use = asleep && (is_another_running(of_module) || is_another_running(of_others));
   __VERIFIER_atomic_end();
   if (is_in_use) guess_use_in_sleep();
 }
@@ -119,13 +130,18 @@ void __cverify_withdraw(service *service) {
 
 void __cverify_on_release_service(service *service) { __cverify_withdraw(service); }
 
-void __cverify_unregister(const void *key) {
-  if (!key) return;
-  for (service *service = __atomic_load_n(&services, 5); service; service = __atomic_load_n(&service->newer, 5)) {
+static void withdraw_named(service **list, const void *key) {
+  for (service *service = __atomic_load_n(list, 5); service; service = __atomic_load_n(&service->newer, 5)) {
     __VERIFIER_atomic_begin();
     _Bool is_named = service->first == key || service->second == key || service->third == key;
     __VERIFIER_atomic_end();
     /* A callback that names its own registration frees something else, as pinctrl_gpio_free does. */
     if (is_named && service != serving) __cverify_withdraw(service);
   }
+}
+
+void __cverify_unregister(const void *key) {
+  if (!key) return;
+  withdraw_named(&of_module, key);
+  withdraw_named(&of_others, key);
 }

@@ -41,6 +41,9 @@ pub const RESERVED: &str = "__cverify_";
 /// In a driver, a constant address in this range leads to memory outside the program. No kernel object is there.
 pub const OUTSIDE_ADDRESSES: std::ops::Range<i64> = -(7 << 44)..-(7 << 44) + (1 << 38);
 
+/// Starts the name of an object that stands for whatever a pointer of the kernel's leads to, which may be an array.
+pub const INVENTED: &str = "__cverify_the_";
+
 /// Is entered, as a function would be, when a driver's probe has succeeded.
 pub const PROBED: &str = "a successful probe";
 

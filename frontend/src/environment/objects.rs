@@ -10,6 +10,7 @@ use super::table::{StructRow, lists};
 use super::text::{self, Code};
 use super::usage::{Carrier, Test};
 use super::{Wanted, Writer};
+use crate::ir::INVENTED;
 use crate::lower::types::{Field, Kind, Length, Rank, Record, Type};
 
 /// Each starts a name that goes on with a tag: a fresh object, setting all members of one, setting those that the driver
@@ -122,7 +123,7 @@ impl Writer<'_> {
             }
             SHARED => {
                 let margin = if self.driver.usage.containers.contains_key(tag) { MARGIN_BYTES } else { 0 };
-                let (name, ty) = (format!("__cverify_the_{tag}"), ty.map_or("char".into(), Type::to_string));
+                let (name, ty) = (format!("{INVENTED}{tag}"), ty.map_or("char".into(), Type::to_string));
                 let after = margin.max(slack);
                 self.code.line(format!(
                     "static struct {{ char before[{margin}]; {ty} object; char after[{after}]; }} {name};\n\
@@ -221,7 +222,7 @@ impl Writer<'_> {
         let ranges = self.state.ranges;
         let (mut object, mut null) = (self.object(pointee, carrier, SHARED), "0".to_string());
         if let Carrier::Member((tag, name)) = carrier
-            && self.driver.table.row(tag).is_none()
+            && self.driver.table.row(tag).is_none_or(|row| lists(&row.unsure, name))
         {
             null = format!("({}, (void *)0)", event(&format!("whether `{name}` can be null")));
             // Registers are reached through a `void *`, and may hold anything.

@@ -256,6 +256,13 @@ impl<'a> Translator<'a> {
             Expr::any(group.iter().map(|(_, matches)| *matches)).and(live.and(inside))
         });
         let valid = Expr::any(alike);
+        for (aim, &((_, inside), matches)) in address.aims.iter().zip(&cases) {
+            let object = self.facts.points_to.object_of(aim.site);
+            if let Some(tag) = object.and_then(|it| it.name.strip_prefix(ir::INVENTED)) {
+                let reason = format!("what lies beside a struct {tag} of the kernel's is not known");
+                self.builder.give_up(matches.and(!inside), &reason);
+            }
+        }
         if address.aims.first().is_some_and(|aim| aim.site == SiteId::OUTSIDE) {
             self.take_for_granted(OUTSIDE_POINTERS);
             if self.facts.cells.of_site[SiteId::OUTSIDE].len() > 1 {

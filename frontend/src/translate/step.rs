@@ -4,6 +4,7 @@
 //! number of operations become one guard and one simultaneous assignment. An operation that cannot join it (a second
 //! access to shared memory, a fault that depends on an input) is undone, and done again in a new step.
 
+use cverify_analysis::allocations::next_block;
 use cverify_model::{
     Access, Action, Expr, Fault, FaultKind, Input, Location, LocationId, LocationKind, LockEvent, MarkId, Procedure,
     Span, Transition, VarId,
@@ -128,6 +129,15 @@ pub struct Builder {
 pub struct Checkpoint {
     step: Step,
     sizes: [usize; 4],
+}
+
+fn is_in_next_block(address: Expr) -> bool {
+    let mut is_new = false;
+    address.visit(|part| {
+        is_new |= next_block(part).is_some();
+        part.has_variables()
+    });
+    is_new
 }
 
 impl Builder {
@@ -259,6 +269,8 @@ impl Builder {
         access.atomic |= self.step.atomic_depth > 0;
         if !access.condition.is_false() {
             self.misfit |= access.index.is_some_and(Expr::has_inputs);
+            // Two threads that stand before one allocation would seem to be about to touch the same block.
+            self.misfit |= self.step.atomic_depth == 0 && access.index.is_some_and(is_in_next_block);
             self.share();
             self.source().accesses.push(access);
         }

@@ -286,18 +286,30 @@ impl Finding {
 fn doubt(job: &Job, trace: &Trace) -> Option<Finding> {
     let (site, is_driver) = (trace.fault_site, job.options.is_driver);
     let is_assertion = matches!(job.question, Question::Faults(Check::Assert | Check::ErrorCall));
-    let is_at_site = |span: Span| site.is_some_and(|site| (site.file, site.line) == (span.file, span.line));
-    let is_conditional = || job.model.transitions().any(|step| is_at_site(step.span) && !step.guard.is_true());
-    // In a driver, a bare `BUG()` that a run gets to and a property of the user's are reported all the same.
+    let line = |span: Span| (span.file, span.line);
+    let tests: Vec<_> = site.into_iter().chain(enclosing_test(trace)).map(line).collect();
+    let is_conditional =
+        || job.model.transitions().any(|step| tests.contains(&line(step.span)) && !step.guard.is_true());
+    // In a driver, a `BUG()` under no condition that a run gets to and a property of the user's are reported all the same.
     if is_driver && (!job.is_built_in() || (is_assertion && !is_conditional())) {
         return None;
     }
-    let counts = |branch| !is_driver || (is_assertion && is_at_site(branch));
+    let counts = |branch| !is_driver || (is_assertion && tests.contains(&line(branch)));
     let guess = guess_behind(&job.model, &trace.witness, site, counts)?;
     let place = job.model.place(trace.steps.last()?.span);
     let finding = trace.finding.as_deref().unwrap_or("a run decides the property");
     let reason = format!("{place}: perhaps {finding}, but that rests on a guess at {guess}");
     Some(Finding::blocked(Obstacle::Guess, reason))
+}
+
+/// The statement that the last one of the trace is nested in, if that has run just before it.
+fn enclosing_test(trace: &Trace) -> Option<Span> {
+    let last = trace.steps.last()?;
+    let mut earlier = trace.steps.iter().rev().filter(|it| it.thread == last.thread && it.depth <= last.depth);
+    let test = earlier.find(|it| it.span.line != last.span.line).filter(|it| it.function == last.function)?;
+    // The function's own heading encloses everything.
+    let is_heading = earlier.find(|it| it.span.line != test.span.line).is_none_or(|it| it.function != last.function);
+    Some(test.span).filter(|it| !is_heading && it.column < last.span.column)
 }
 
 /// A proof that has been checked, with its invariants where they are over the model's variables alone.
