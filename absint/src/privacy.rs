@@ -3,7 +3,7 @@
 //! Invariant: a pointer to a block that has not escaped is only in its maker's registers, in the block itself, or in a block
 //! that is marked as holding one and has not really escaped either.
 
-use crate::memory::Address;
+use crate::memory::{Address, Target};
 use crate::program::Owner;
 use crate::state::State;
 use crate::step::Machine;
@@ -57,7 +57,9 @@ impl Machine<'_> {
         if !value.has_symbols() || value.only_symbol().is_some_and(is_own) {
             return self.bear(state, value);
         }
-        if slots().any(|slot| self.private_owner(state, slot).is_none()) {
+        // The store does not hold a synchronising cell, so nothing would find the pointer there.
+        let is_hidden = |it: &Target| self.private_owner(state, it.first.slot).is_some() && !self.rely.synchronises(it);
+        if !address.targets.iter().all(is_hidden) {
             return self.stored(state, value);
         }
         let value = self.bear(state, value);

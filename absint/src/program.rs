@@ -276,8 +276,8 @@ fn synchronising(model: &Model, is_sequentially_consistent: bool) -> BTreeSet<Va
             for access in &location.accesses {
                 // The kernel's model also sets up plain data in atomic sections, and each such cell would split the views.
                 let is_signal = access.atomic || waits || (inside[id] && model.variables[access.variable].hidden);
-                signals
-                    .extend((!access.writes && (is_signal || model.environment.is_none())).then_some(access.variable));
+                let is_signal = model.environment.is_none() || (is_signal && !access.writes);
+                signals.extend(is_signal.then_some(access.variable));
                 let is_atomic = access.atomic || inside[id];
                 written.extend((access.writes && is_atomic).then_some(access.variable));
                 let is_users_plain = !is_atomic && !access.writes && !model.variables[access.variable].hidden;

@@ -17,8 +17,16 @@ static __always_inline long sample(void)
 		return acme_history[2];
 	case 3:
 		return atomic_read(&acme_users);
-	default:
+	case 7: {
+		int copy;
+
+		memcpy(&copy, &acme_load, sizeof(copy));
+		return copy;
+	}
+	case 4:
 		return acme_revision;
+	default:
+		return 0;
 	}
 }
 
@@ -42,3 +50,4 @@ MODULE_LICENSE("Dual MIT/GPL");
 // with headers: cverify -DCASE=4 --check assert => holds
 // with headers: cverify -DCASE=5 --check assert => violated
 // with headers: cverify -DCASE=6 --check assert => holds
+// with headers: cverify -DCASE=7 --check assert => unknown reason=guess

@@ -14,7 +14,11 @@ struct device *cverify_device(void) {
 }
 
 _Bool cverify_probed(void) { return is_bound; }
-void __cverify_await_binding(void) { __cverify_idle_until(is_bound); }
+
+void __cverify_await_binding(void) {
+  __cverify_idle_until(is_bound);
+  __VERIFIER_atomic_end();
+}
 
 void __cverify_note_bound(void) {
   __cverify_probed();
@@ -56,7 +60,8 @@ _Bool __cverify_attach(struct device *device, struct device_driver *driver, _Boo
   if (!driver) return 0;
   _Bool has_tree = driver->of_match_table, has_acpi = driver->acpi_match_table;
   if (has_tree && ((!has_ids && !has_acpi) || !cverify_maybe())) return match_by_tree(device, driver->of_match_table), 1;
-  if (has_tree) device->of_node = 0;
+  if (has_tree && device->of_node && cverify_maybe()) __cverify_guess("whether a device with a node is matched by its name", (_Bool)0);
+  else if (has_tree) device->of_node = 0;
   if (has_acpi && (!has_ids || !cverify_maybe())) return match_by_acpi(device, driver->acpi_match_table), 1;
   return 0;
 }

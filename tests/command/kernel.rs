@@ -8,7 +8,7 @@ use super::*;
 /// Line 7 fails, since kbuild makes `char` unsigned.
 const MODULE: &str = "\
 #include <linux/module.h>
-char level(void);
+static char level(void) { return -1; }
 static int unused(void) { return 0; }
 static int __init start(void)
 {

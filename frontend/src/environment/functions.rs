@@ -197,8 +197,18 @@ impl Writer<'_> {
         if wanted.noreturn {
             body.line("__cverify_exit();");
         }
+        let is_buffer = |ty: &Type| ty.pointee().is_some_and(|it| !it.qualifiers.constant && !it.is_aggregate());
         if storage.is_empty() && self.writes_unknown_amount(&function) {
             body.line(format!("{};", event(&format!("what {} writes", wanted.name))));
+        } else if !storage.is_empty() && function.parameters().iter().any(is_buffer) {
+            body.line(format!("{};", event("what a callback of the kernel's writes")));
+        }
+        if storage.is_empty()
+            && function.takes_callback()
+            && !function.has_known_effects()
+            && !function.is_vouched_for()
+        {
+            body.line(format!("{};", event(&format!("whether {} calls back before it returns", wanted.name))));
         }
         self.fail(&function, returns, &mut body);
         if let Some(tag) = self.unknown_struct(&function).filter(|_| storage.is_empty()) {

@@ -15,6 +15,7 @@ use super::operators::{number, sort_of};
 use super::path::Path;
 use super::pattern::Pattern;
 use super::pointers::{self, bytes};
+use super::points_to::Origin;
 use super::solver::SiteId;
 use super::sum::Sum;
 use super::translator::{Output, Translator};
@@ -37,8 +38,8 @@ pub struct Spot {
     races_as_whole: bool,
     /// Only the byte that lies so far into the cell is read.
     byte: Option<Expr>,
-    /// The name of its object, if that [changes outside](Object::changes_outside).
-    changing: Option<ir::Text>,
+    /// Its object, if that is a variable of the kernel's of which nothing is known.
+    kernels: Option<ir::ObjectId>,
 }
 
 pub fn index_bits(array: Expr) -> u32 {
@@ -78,7 +79,7 @@ impl Translator<'_> {
             let width = self.facts.cells.classes[class].cells.width;
             let Some(cells) = (0..piece.width).step_by(width as usize).map(cell).collect() else { continue };
             let new = self.spot(aim.site, class, condition, cells);
-            let is_same = |spot: &&mut Spot| spot.cells == new.cells && spot.changing == new.changing;
+            let is_same = |spot: &&mut Spot| spot.cells == new.cells && spot.kernels == new.kernels;
             match spots.iter_mut().rev().take(4).filter(|spot| spot.byte.is_none()).find(is_same) {
                 Some(spot) => {
                     (spot.condition, spot.is_shared) = (spot.condition.or(condition), spot.is_shared | new.is_shared);
@@ -109,8 +110,13 @@ impl Translator<'_> {
             && matches!(self.layout.classes[class], Cellar::Region(_))
             && self.facts.points_to.is_allocation(site)
             && self.facts.cells.classes[class].cells_in(site).count() > RACING_CELLS;
-        let changing = self.facts.points_to.object_of(site).filter(|it| it.changes_outside).map(|it| it.name.clone());
-        Spot { condition, class, cells, is_shared, is_foreign: site.is_foreign(), races_as_whole, byte: None, changing }
+        let Facts { program, points_to, .. } = self.facts;
+        let is_unknown = |it: &Object| it.changes_outside || (program.is_driver && it.is_undefined());
+        let kernels = match points_to.site(site).origin {
+            Origin::Object(object) if is_unknown(&program.objects[object]) => Some(object),
+            _ => None,
+        };
+        Spot { condition, class, cells, is_shared, is_foreign: site.is_foreign(), races_as_whole, byte: None, kernels }
     }
 
     /// For a read of the byte at `offset`, if that is in the class's cell at `start`.
@@ -251,6 +257,7 @@ impl Translator<'_> {
                 None if is_packed => self.unpack(self.raw_value(spot)),
                 None => self.raw_value(spot),
             };
+            let value = self.guessed(spot, piece, value);
             result = Some(result.map_or(value, |otherwise| spot.condition.ite(value, otherwise)));
         }
         result.unwrap_or_else(|| number(0, if piece.pointer { POINTER_BITS } else { piece.width as u32 * 8 }))
@@ -290,6 +297,10 @@ impl Translator<'_> {
         self.check(address, extent);
         self.check_alignment(address, piece, place.alignment as i64);
         let mut spots = self.spots(address, &self.choices(address, extent), piece, length, &Sum::default());
+        // What the models keep in a variable of the kernel's changes only as they say.
+        if place.record.as_ref().is_some_and(|tag| tag.starts_with(ir::RESERVED)) {
+            spots.iter_mut().for_each(|spot| spot.kernels = None);
+        }
         let device =
             spots.first().filter(|spot| spot.is_foreign && place.volatile && self.runs).map(|spot| spot.condition);
         let device = device.map(|condition| if spots.len() == 1 { Expr::bool(true) } else { condition });
@@ -328,12 +339,20 @@ impl Translator<'_> {
         Expr::any(undefined.map(|spot| only_if_rivalled(spot, spots)))
     }
 
-    fn unless_changed_outside(&mut self, spots: &[Spot], mut value: Expr) -> Expr {
-        for spot in spots {
-            let Some(name) = spot.changing.as_ref().filter(|_| self.runs) else { continue };
-            let source = Some(format!("{}the kernel's `{name}`", Input::GUESS));
-            let guess = self.builder.input(Input { source, ..Input::unnamed(value.sort()) });
-            value = only_if_rivalled(spot, spots).ite(guess, value);
+    /// What a driver reads in a variable of the kernel's of which nothing is known.
+    fn guessed(&mut self, spot: &Spot, piece: Pattern, value: Expr) -> Expr {
+        let Some(object) = spot.kernels.map(|it| &self.facts.program.objects[it]).filter(|_| self.runs) else {
+            return value;
+        };
+        let class = &self.facts.cells.classes[spot.class];
+        // A string that the environment has written must keep its end.
+        let is_text = class.cells.width == 1 && !class.cells.is_exact() && !object.is_undefined();
+        let source = Some(format!("{}the kernel's `{}`", Input::GUESS, object.name));
+        if object.changes_outside && !piece.pointer && !is_text {
+            return self.builder.input(Input { source, ..Input::unnamed(value.sort()) });
+        }
+        if object.is_undefined() {
+            self.builder.input(Input { source, ..Input::unnamed(Sort::Bool) });
         }
         value
     }
@@ -350,9 +369,6 @@ impl Translator<'_> {
         let mut value = self.when(!is_device, |this| this.read(&spots, path.piece, place.atomicity));
         if let Scalar::Int(bits) = place.scalar {
             value = value.extract(self.lowest_bit(place.bit_offset % 8, bits, value.width()), bits);
-            if place.member.as_ref().is_none_or(|member| !member.starts_with(ir::RESERVED)) {
-                value = self.unless_changed_outside(&spots, value);
-            }
         }
         let is_device = is_device.or(self.is_register(place, &spots));
         if is_device.is_false() {

@@ -269,10 +269,10 @@ impl<'a> Translator<'a> {
                 self.take_for_granted("accesses of different sizes to memory outside the program do not overlap");
             }
         }
-        let is_unknown = self.facts.program.is_driver && !address.may_be_error;
-        if is_unknown && address.aims.first().is_some_and(|aim| aim.site == SiteId::OUTSIDE) {
+        if self.facts.program.is_driver && address.aims.first().is_some_and(|aim| aim.site == SiteId::OUTSIDE) {
             let reason = "whether a pointer in kernel memory of unknown layout can be an error code is not known";
-            self.builder.give_up(self.layout.encoding.is_error(address.pointer), reason);
+            self.builder
+                .give_up(self.layout.encoding.is_near_errors(address.pointer).and(!self.is_error(address)), reason);
         }
         if self.facts.program.is_driver && matches!(address.aims[..], [Aim { site: SiteId::OUTSIDE, .. }]) {
             let is_error = self.is_error(address);

@@ -9,8 +9,7 @@ use super::operators::number;
 use crate::Target;
 
 const NULL_PAGE: i64 = 4096;
-/// With room for `container_of` to step back from one.
-const ERRORS: i64 = 1 << 16;
+const ERRORS: i64 = 4095;
 
 pub fn block(pointer: Expr) -> Expr {
     pointer.extract(OFFSET_BITS, BLOCK_BITS)
@@ -82,8 +81,17 @@ impl Encoding {
 
     /// Whether it is a small negative number, as `MAP_FAILED` and the kernel's error pointers are.
     pub fn is_error(self, pointer: Expr) -> Expr {
-        let (first, last) = (self.numeric(number(-ERRORS, self.word)), self.numeric(number(-1, self.word)));
-        if self.narrow { first.ule(pointer).and(pointer.ule(last)) } else { number(-ERRORS, POINTER_BITS).ule(pointer) }
+        self.is_among_last(pointer, ERRORS)
+    }
+
+    /// The same, with room for `container_of` to step back from one.
+    pub fn is_near_errors(self, pointer: Expr) -> Expr {
+        self.is_among_last(pointer, 16 * ERRORS)
+    }
+
+    fn is_among_last(self, pointer: Expr, count: i64) -> Expr {
+        let (first, last) = (self.numeric(number(-count, self.word)), self.numeric(number(-1, self.word)));
+        if self.narrow { first.ule(pointer).and(pointer.ule(last)) } else { number(-count, POINTER_BITS).ule(pointer) }
     }
 
     fn packed_block_bits(self) -> u32 {
