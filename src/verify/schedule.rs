@@ -30,7 +30,10 @@ pub fn work_through(agenda: &mut Agenda, budget: &Budget) -> Result<(), Internal
         (is_searched || schedule.agenda.options.engine == Engine::Absint) && schedule.agenda.options.jobs != Some(1);
     let analysing = is_beside.then(|| Background::start(schedule.agenda.jobs(), budget)).transpose()?;
     if is_searched {
-        schedule.search_driver(is_beside)?;
+        schedule.search_driver(is_beside, share(budget, 2))?;
+        if !goes_first && schedule.agenda.is_beyond_proof() {
+            return schedule.finish_search(is_beside);
+        }
     }
     // A quick look at what nobody has asked would wait for the analysis to end.
     let _analysing = analysing.filter(|_| schedule.needed(0).next().is_some());
@@ -60,13 +63,13 @@ struct Schedule<'a, 'b> {
 
 impl Schedule<'_, '_> {
     /// Among the other engines, the abstract interpreter and the search for faults would get little of the processor.
-    fn search_driver(&mut self, is_resumable: bool) -> Result<(), InternalError> {
-        let half = share(self.budget, 2).until(Instant::now() + LONGEST_SEARCH);
+    fn search_driver(&mut self, is_resumable: bool, time: Budget) -> Result<(), InternalError> {
+        let time = time.until(Instant::now() + LONGEST_SEARCH);
         // One search serves all goals, so a fault must not wait for the end of another goal's turn to be reported.
         let mut turn = if is_resumable { FIRST_SEARCH_TURN } else { LONGEST_SEARCH };
-        while half.check().is_ok() {
+        while time.check().is_ok() {
             let started = Instant::now();
-            self.pass(Effort::Search, |_| half.until(Instant::now() + turn))?;
+            self.pass(Effort::Search, |_| time.until(Instant::now() + turn))?;
             let Shared { search, analysis, .. } = self.agenda.shared;
             if started.elapsed() < turn || (search.has_ended() && analysis.has_tried()) {
                 break;
@@ -80,6 +83,14 @@ impl Schedule<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Where nothing can be proved, the other engines hardly ever find a fault that the search has missed.
+    fn finish_search(&mut self, is_resumable: bool) -> Result<(), InternalError> {
+        match self.agenda.shared.search.has_ended() {
+            true => Ok(()),
+            false => self.search_driver(is_resumable, self.budget.clone()),
+        }
     }
 
     /// One search answers all of these goals, so they need not share the time. A program that loops is left to its turns.

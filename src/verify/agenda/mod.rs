@@ -148,6 +148,13 @@ impl<'a> Agenda<'a> {
         self.is_needed(goal) || (is_unasked && self.goals[goal].is_open())
     }
 
+    /// Whether a run has been found that stands in the way of every proof, if only by a guess.
+    pub fn is_beyond_proof(&self) -> bool {
+        let fails = |premise: &Premise| self.goals[premise.goal].finding.is_final() && !self.goals.holds(premise.goal);
+        let is_built_in = |entry: &Entry| matches!(entry.property.specification, Specification::Check(_));
+        self.entries.iter().all(is_built_in) && self.defined.iter().any(fails)
+    }
+
     pub fn untried(&self) -> Option<usize> {
         let untried =
             (0..self.goals.count()).filter(|&goal| !self.goals[goal].has_had_quick_pass && self.is_of_interest(goal));
