@@ -44,6 +44,10 @@ static int __init port_init(void)
 	case 7: /* The board has a table of them. */
 		board = acme_board();
 		return board ? second(board->limits) : -ENODEV;
+	case 8: /* Whatever the library does, this is no way to go on. */
+		if (!acme_board())
+			return -ENODEV;
+		BUG();
 	default:
 		return weights[CASE];
 	}
@@ -58,3 +62,4 @@ MODULE_LICENSE("Dual MIT/GPL");
 // with headers: cverify -DCASE=5 --check memory => violated
 // with headers: cverify -DCASE=6 --check assert => unknown reason=guess
 // with headers: cverify -DCASE=7 --check memory => unknown reason=beside
+// with headers: cverify -DCASE=8 --check assert => violated

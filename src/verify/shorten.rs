@@ -3,9 +3,10 @@
 //! It drops iterations, as a rule callbacks that play no part, and drops or joins contexts, as long as the interpreter
 //! confirms that the run still fails at the same place.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use cverify_model::{Action, Model, Move, ProcedureId, Trace, Witness};
+use cverify_model::{Action, LocationKind, Model, Move, ProcedureId, Trace, Witness};
 
 use super::job::Job;
 use crate::tuning::{MAX_REPLAYED_STEPS, MAX_STEPS_FOR_ITERATIONS, STEPS_PER_TRIAL};
@@ -37,37 +38,44 @@ fn place(trace: &Trace) -> Option<cverify_model::Span> {
     trace.steps.last().map(|step| step.span)
 }
 
+/// It tries to drop many at once, and fewer where that fails, so that a long run soon gets cheap to replay.
 fn without_idle_iterations(job: &Job, mut trace: Trace) -> Trace {
-    let (mut steps, mut kept) = (MAX_STEPS_FOR_ITERATIONS, 0);
-    // From the last, since that leaves the earlier ones where they are.
-    while let Some((thread, iteration)) = iterations(&job.model, &trace.witness.moves).into_iter().rev().nth(kept) {
-        let Some(left) = steps.checked_sub(trace.witness.moves.len() + STEPS_PER_TRIAL) else { break };
+    let (mut steps, mut kept, mut at_once) = (MAX_STEPS_FOR_ITERATIONS, 0, usize::MAX);
+    loop {
+        // Thread by thread, and from the last, since that leaves the earlier ones where they are.
+        let mut all = iterations(&job.model, &trace.witness.moves);
+        all.sort_by_key(|(thread, moves)| Reverse((*thread, moves.start)));
+        let untried = all.get(kept..).unwrap_or_default();
+        let of_thread = untried.iter().take_while(|it| it.0 == untried[0].0);
+        let dropped: Vec<_> = of_thread.take(at_once).collect();
+        let left = steps.checked_sub(trace.witness.moves.len() + STEPS_PER_TRIAL);
+        let (Some(&&(thread, _)), Some(left)) = (dropped.first(), left) else { return trace };
+        let (mut witness, mut positions) = (trace.witness.clone(), 0..);
+        let is_dropped = |at: usize| dropped.iter().any(|(_, moves)| moves.contains(&at));
+        witness.moves.retain(|step| positions.next().is_some_and(|at| step.thread != thread || !is_dropped(at)));
         steps = left;
-        let mut witness = trace.witness.clone();
-        let mut positions = 0..;
-        witness
-            .moves
-            .retain(|step| positions.next().is_some_and(|at| step.thread != thread || !iteration.contains(&at)));
         match job
             .replay(&witness)
             .ok()
             .filter(|shorter| shorter.finding == trace.finding && place(shorter) == place(&trace))
         {
-            Some(shorter) => trace = shorter,
-            None => kept += 1,
+            Some(shorter) => (trace, at_once) = (shorter, at_once.saturating_mul(2)),
+            None if dropped.len() > 1 => at_once = dropped.len() / 2,
+            None => (kept, at_once) = (kept + 1, usize::MAX),
         }
     }
-    trace
 }
 
-/// For each optional step: its thread, and the moves from there until that thread is back at the same place, or to the end.
+/// For each step that is optional or ends an idle wait: its thread, and the moves from there until that thread is back at the same place, or to the end.
 fn iterations(model: &Model, moves: &[Move]) -> Vec<(usize, Range<usize>)> {
     let mut stacks: Vec<Vec<ProcedureId>> = model.processes.iter().map(|&process| vec![process]).collect();
     let mut places = Vec::new();
     for step in moves {
         let Some(&procedure) = stacks[step.thread].last() else { break };
         let transition = &model.procedures[procedure].transitions[step.transition];
-        places.push(((step.thread, stacks[step.thread].len(), procedure, transition.from), transition.optional));
+        let begins =
+            transition.optional || model.procedures[procedure].locations[transition.from].kind == LocationKind::Idle;
+        places.push(((step.thread, stacks[step.thread].len(), procedure, transition.from), begins));
         match transition.action {
             Action::Call { procedure, .. } => stacks[step.thread].push(procedure),
             Action::Return { .. } => _ = stacks[step.thread].pop(),
@@ -79,7 +87,7 @@ fn iterations(model: &Model, moves: &[Move]) -> Vec<(usize, Range<usize>)> {
         let end = (start + 1..places.len()).find(|&later| places[later].0 == *place);
         (moves[start].thread, start..end.unwrap_or(moves.len()))
     };
-    places.iter().enumerate().filter(|(_, (_, is_optional))| *is_optional).map(iteration).collect()
+    places.iter().enumerate().filter(|(_, (_, begins))| *begins).map(iteration).collect()
 }
 
 fn contexts(moves: &[Move]) -> Vec<&[Move]> {

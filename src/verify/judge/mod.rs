@@ -287,7 +287,7 @@ fn doubt(job: &Job, trace: &Trace) -> Option<Finding> {
     let (site, is_driver) = (trace.fault_site, job.options.is_driver);
     let is_assertion = matches!(job.question, Question::Faults(Check::Assert | Check::ErrorCall));
     let line = |span: Span| (span.file, span.line);
-    let tests: Vec<_> = site.into_iter().chain(enclosing_test(trace)).map(line).collect();
+    let tests: Vec<_> = site.into_iter().chain(enclosing_test(&job.model, trace)).map(line).collect();
     let is_conditional =
         || job.model.transitions().any(|step| tests.contains(&line(step.span)) && !step.guard.is_true());
     // In a driver, a `BUG()` under no condition that a run gets to and a property of the user's are reported all the same.
@@ -303,13 +303,18 @@ fn doubt(job: &Job, trace: &Trace) -> Option<Finding> {
 }
 
 /// The statement that the last one of the trace is nested in, if that has run just before it.
-fn enclosing_test(trace: &Trace) -> Option<Span> {
+fn enclosing_test(model: &Model, trace: &Trace) -> Option<Span> {
     let last = trace.steps.last()?;
     let mut earlier = trace.steps.iter().rev().filter(|it| it.thread == last.thread && it.depth <= last.depth);
     let test = earlier.find(|it| it.span.line != last.span.line).filter(|it| it.function == last.function)?;
     // The function's own heading encloses everything.
     let is_heading = earlier.find(|it| it.span.line != test.span.line).is_none_or(|it| it.function != last.function);
-    Some(test.span).filter(|it| !is_heading && it.column < last.span.column)
+    // The parts of a macro lie further right than their statement.
+    let indent = |of: Span| {
+        let on_line = model.locations().map(|at| at.span).filter(|it| (it.file, it.line) == (of.file, of.line));
+        on_line.map(|it| it.column).min()
+    };
+    Some(test.span).filter(|&it| !is_heading && indent(it) < indent(last.span))
 }
 
 /// A proof that has been checked, with its invariants where they are over the model's variables alone.
