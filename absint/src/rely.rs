@@ -256,7 +256,9 @@ impl<'a> Rely<'a> {
             self.columns.values().zip(&*known).map(|(it, known)| it.contradicting(known)).collect();
         loop {
             let (mut agreeing, mut has_grown) = (among.clone(), false);
-            ruled_out.iter().for_each(|digests| agreeing.difference_with(digests));
+            for digests in &ruled_out {
+                agreeing.difference_with(digests);
+            }
             for ((column, known), ruled_out) in self.columns.values().zip(&mut *known).zip(&mut ruled_out) {
                 let mut has_changed = false;
                 for (value, digests) in &column.afters {

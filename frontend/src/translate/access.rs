@@ -299,7 +299,9 @@ impl Translator<'_> {
         let mut spots = self.spots(address, &self.choices(address, extent), piece, length, &Sum::default());
         // What the models keep in a variable of the kernel's changes only as they say.
         if place.record.as_ref().is_some_and(|tag| tag.starts_with(ir::RESERVED)) {
-            spots.iter_mut().for_each(|spot| spot.kernels = None);
+            for spot in &mut spots {
+                spot.kernels = None;
+            }
         }
         let device =
             spots.first().filter(|spot| spot.is_foreign && place.volatile && self.runs).map(|spot| spot.condition);
