@@ -6,6 +6,7 @@ struct acme_private { int levels[4096]; };
 struct acme_limit { int most; };
 struct acme_board { int *pins; struct acme_limit *limits; };
 extern unsigned int acme_lanes;
+extern const int acme_order[2];
 struct net_device *acme_alloc(void);
 void acme_read(u16 *pair);
 struct acme_board *acme_board(void);
@@ -48,6 +49,14 @@ static int __init port_init(void)
 		if (!acme_board())
 			return -ENODEV;
 		BUG();
+	case 9: /* There are never so many. */
+		if (acme_lanes > 1000)
+			return weights[CASE];
+		return 0;
+	case 10: /* Each is in range. */
+		return weights[acme_order[0]];
+	case 11:
+		return weights[acme_lanes];
 	default:
 		return weights[CASE];
 	}
@@ -63,3 +72,6 @@ MODULE_LICENSE("Dual MIT/GPL");
 // with headers: cverify -DCASE=6 --check assert => unknown reason=guess
 // with headers: cverify -DCASE=7 --check memory => unknown reason=beside
 // with headers: cverify -DCASE=8 --check assert => violated
+// with headers: cverify -DCASE=9 --check memory => unknown reason=guess
+// with headers: cverify -DCASE=10 --check memory => unknown reason=guess
+// with headers: cverify -DCASE=11 --check memory => unknown reason=guess

@@ -11,6 +11,10 @@ static __thread _Bool takes_signals, is_signalled;
 /* A process that waits for input which never comes is not deadlocked: its user kills it. So once all processes sleep, each
    is left alone, still on the queue. If its condition is true by then, it missed a wake-up, and sleeps for good. */
 static __thread _Bool is_left_alone;
+/* A condition that reads a device can come true with no wake-up, and then an interrupt follows. */
+static __thread _Bool has_read_device;
+
+void __cverify_on_register_read(void) { has_read_device |= is_left_alone; }
 
 void __init_waitqueue_head(struct wait_queue_head *queue) {
   __VERIFIER_atomic_begin();
@@ -76,7 +80,8 @@ static void sleep_until_woken(_Bool awaits_events) {
 }
 
 static void sleep_as_process(void) {
-  if (cverify_maybe()) {
+  /* With a mutex it may keep the other processes from ever sleeping, though all wait for the device. */
+  if (cverify_maybe() || (__cverify_mutexes_held && __atomic_load_n(&__cverify_event_sources, 5))) {
     is_signalled = !leave();
     return;
   }
@@ -110,9 +115,9 @@ long prepare_to_wait_event(struct wait_queue_head *queue, void *entry, int state
 }
 
 void finish_wait(void) {
-  if (is_left_alone) sleep_until_woken(0);
+  if (is_left_alone) sleep_until_woken(has_read_device);
   else if (joined) leave();
-  is_left_alone = 0;
+  is_left_alone = has_read_device = 0;
 }
 
 void schedule(void) {
@@ -120,7 +125,7 @@ void schedule(void) {
   if (!joined) {
     __cverify_assumption("outside wait_event, schedule() returns without being woken, so a wake-up that it misses is not found");
   } else if (is_left_alone) {
-    is_left_alone = 0;
+    is_left_alone = has_read_device = 0;
     is_signalled = !leave();
   } else if (!takes_signals || __cverify_kthread) {
     sleep_until_woken(1);

@@ -258,6 +258,9 @@ impl Translator<'_> {
                 None => self.raw_value(spot),
             };
             let value = self.guessed(spot, piece, value);
+            if piece.pointer && spot.is_foreign && spots.len() == 1 && self.facts.program.is_driver && self.runs {
+                self.guess("a pointer in kernel memory of unknown layout", Sort::Bool);
+            }
             result = Some(result.map_or(value, |otherwise| spot.condition.ite(value, otherwise)));
         }
         result.unwrap_or_else(|| number(0, if piece.pointer { POINTER_BITS } else { piece.width as u32 * 8 }))
@@ -341,6 +344,10 @@ impl Translator<'_> {
         Expr::any(undefined.map(|spot| only_if_rivalled(spot, spots)))
     }
 
+    fn guess(&mut self, what: &str, sort: Sort) -> Expr {
+        self.builder.input(Input { source: Some(format!("{}{what}", Input::GUESS)), ..Input::unnamed(sort) })
+    }
+
     /// What a driver reads in a variable of the kernel's of which nothing is known.
     fn guessed(&mut self, spot: &Spot, piece: Pattern, value: Expr) -> Expr {
         let Some(object) = spot.kernels.map(|it| &self.facts.program.objects[it]).filter(|_| self.runs) else {
@@ -349,12 +356,12 @@ impl Translator<'_> {
         let class = &self.facts.cells.classes[spot.class];
         // A string that the environment has written must keep its end.
         let is_text = class.cells.width == 1 && !class.cells.is_exact() && !object.is_undefined();
-        let source = Some(format!("{}the kernel's `{}`", Input::GUESS, object.name));
+        let what = format!("the kernel's `{}`", object.name);
         if object.changes_outside && !piece.pointer && !is_text {
-            return self.builder.input(Input { source, ..Input::unnamed(value.sort()) });
+            return self.guess(&what, value.sort());
         }
         if object.is_undefined() {
-            self.builder.input(Input { source, ..Input::unnamed(Sort::Bool) });
+            self.guess(&what, Sort::Bool);
         }
         value
     }

@@ -26,7 +26,7 @@ pub fn simplify(program: &mut Program) {
         if threaded {
             bit_fields::widen_stores(function, program.target);
         }
-        isolate_loads(function, &program.objects, threaded);
+        isolate_loads(function, &program.objects, threaded, program.is_driver);
     }
 }
 
@@ -218,10 +218,10 @@ fn fold(expr: &mut Expr) {
 }
 
 /// Afterwards an instruction has at most one access that is volatile or that another thread might make too.
-fn isolate_loads(function: &mut Function, objects: &[Object], threaded: bool) {
+fn isolate_loads(function: &mut Function, objects: &[Object], threaded: bool, is_driver: bool) {
     let exposed = FxHashSet::from_iter(walk::exposed_by(function));
     let mut isolator =
-        Isolator { temporaries: &mut function.temporaries, objects, exposed, threaded, loads: Vec::new() };
+        Isolator { temporaries: &mut function.temporaries, objects, exposed, threaded, is_driver, loads: Vec::new() };
     for block in &mut function.blocks {
         for (mut instruction, span) in std::mem::take(&mut block.instructions) {
             if !matches!(instruction, Instruction::Wait(..) | Instruction::Awaits { .. }) {
@@ -239,6 +239,7 @@ struct Isolator<'a> {
     objects: &'a [Object],
     exposed: FxHashSet<ObjectId>,
     threaded: bool,
+    is_driver: bool,
     loads: Vec<Instruction>,
 }
 
@@ -247,8 +248,11 @@ impl Isolator<'_> {
         let Expr::Load(place) = expr else { return false };
         match walk::root(&place.address) {
             Some(object) if place.volatile && self.objects[object].is_undefined() => true,
+            // A read of the kernel's variable may be a guess, which no later check can be part of.
+            Some(object) if self.objects[object].changes_outside => true,
+            Some(object) if self.is_driver && self.objects[object].is_undefined() => true,
             Some(object) => self.threaded && (self.objects[object].owner().is_none() || self.exposed.contains(&object)),
-            None => self.threaded || place.volatile,
+            None => self.threaded || self.is_driver || place.volatile,
         }
     }
 

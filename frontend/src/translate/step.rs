@@ -222,7 +222,9 @@ impl Builder {
     /// The condition over the source state, for an annotation.
     fn reached_with(&mut self, condition: Expr) -> Expr {
         let condition = self.step.guard.and(self.condition).and(condition);
-        self.misfit |= condition.has_inputs();
+        // A run that ends here has not taken the step, and would not show the guess.
+        let follows_guess = !condition.is_false() && self.step.inputs.iter().any(Input::is_guessed_event);
+        self.misfit |= condition.has_inputs() || follows_guess;
         self.step.annotated |= !condition.is_false();
         condition
     }

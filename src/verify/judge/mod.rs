@@ -294,9 +294,14 @@ fn doubt(job: &Job, trace: &Trace) -> Option<Finding> {
     if is_driver && (!job.is_built_in() || (is_assertion && !is_conditional())) {
         return None;
     }
-    let counts = |branch| !is_driver || (is_assertion && tests.contains(&line(branch)));
+    // A guess also decides a fault by way of a branch, as when it picks a `case`. Those of other calls seldom do.
+    let last = trace.steps.last()?;
+    let own = trace.steps.iter().rev().filter(|it| it.thread == last.thread).take_while(|it| it.depth >= last.depth);
+    let in_call: Vec<_> = own.filter(|it| it.function == last.function).map(|it| line(it.span)).collect();
+    let branches = if is_assertion { &tests } else { &in_call };
+    let counts = |branch| !is_driver || (site.is_some() && branches.contains(&line(branch)));
     let guess = guess_behind(&job.model, &trace.witness, site, counts)?;
-    let place = job.model.place(trace.steps.last()?.span);
+    let place = job.model.place(last.span);
     let finding = trace.finding.as_deref().unwrap_or("a run decides the property");
     let reason = format!("{place}: perhaps {finding}, but that rests on a guess at {guess}");
     Some(Finding::blocked(Obstacle::Guess, reason))
