@@ -8,7 +8,7 @@ use super::*;
 /// Line 7 fails, since kbuild makes `char` unsigned.
 const MODULE: &str = "\
 #include <linux/module.h>
-static char level(void) { return -1; }
+char level(void);
 static int unused(void) { return 0; }
 static int __init start(void)
 {
@@ -47,7 +47,9 @@ fn a_module_of_two_files_is_linked_and_its_dead_functions_are_named() {
 #[test]
 fn kbuild_runs_it_as_a_checker_and_its_preprocessed_file_keeps_the_lines() {
     let Some(headers) = kernel_headers() else { return };
-    let folder = Folder::with(&[("module.c", MODULE), ("Kbuild", "obj-m := module.o\n")]);
+    // What a function without a body gives is only a guess.
+    let module = MODULE.replace("char level(void);", "static char level(void) { return -1; }");
+    let folder = Folder::with(&[("module.c", &module), ("Kbuild", "obj-m := module.o\n")]);
     let checker = format!("CHECK={} --env linux --check assert", env!("CARGO_BIN_EXE_cverify"));
     let checked = kbuild(&folder, &headers, &["C=2", &checker, "module.o"]);
     assert_ne!(checked.status, 0, "{checked:?}");
