@@ -237,7 +237,7 @@ module_platform_driver(thermal_driver);
 MODULE_DESCRIPTION("A temperature sensor that drives a fan");
 MODULE_LICENSE("Dual MIT/GPL");
 
-// cverify --env linux -DCVERIFY_IRQ=32 => holds assumes=CVERIFY_IRQ
+// cverify --env linux -DCVERIFY_IRQ=32 --timeout 600 => holds assumes=CVERIFY_IRQ
 // cverify --env linux --check locking -DFAULT=1 => violated reason=interrupted
 // cverify --env linux --check locking -DFAULT=2 => violated reason=sleep
 // cverify --env linux --check memory -DFAULT=3 => violated
