@@ -33,16 +33,15 @@ _Bool __cverify_is_error(const void *pointer) { return (unsigned long)pointer >=
 /* include/linux/err.h. The mask tells the points-to analysis that an error code is no address. */
 long PTR_ERR(const void *pointer) { return pointer ? ((long)pointer & MAX_ERRNO) - MAX_ERRNO - 1 : 0; }
 
-/* include/linux/jiffies.h. With 64 bits it neither wraps nor runs backwards. Each reader gets a copy. */
-unsigned long *__cverify_jiffies(void) {
+/* include/linux/jiffies.h. With 64 bits it does not run backwards, and needs millions of years to get to 2^62. */
+unsigned long __cverify_jiffies(void) {
   static unsigned long __cverify_now;
-  static __thread unsigned long __cverify_seen;
   unsigned long later = __VERIFIER_nondet_ulong();
   __VERIFIER_atomic_begin();
   if (sizeof later < 8 || (__cverify_now <= later && later <= -1UL >> 2)) __cverify_now = later;
-  __cverify_seen = __cverify_now;
+  later = __cverify_now;
   __VERIFIER_atomic_end();
-  return &__cverify_seen;
+  return later;
 }
 
 /* The flag of include/linux/once_lite.h, which is not kept. So a run that skips the action may be one that never did it. */

@@ -172,9 +172,18 @@ pub struct Object {
     pub storage: Storage,
     /// It is defined `const`, so a write is a fault. For a local, only one after [`Instruction::Initialised`].
     pub read_only: bool,
-    /// The kernel may give its integers other values at any time, so each read of one is a guess.
-    pub changes_outside: bool,
+    /// Present for a variable of the kernel's that it may write at any time.
+    pub change: Option<Change>,
     pub span: Span,
+}
+
+/// The kernel may give some memory other values at any time.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// A phrase that names it.
+    pub what: Text,
+    /// Otherwise only its integers change.
+    pub has_pointers: bool,
 }
 
 impl Object {
@@ -463,6 +472,12 @@ pub enum Instruction {
     Aligned {
         address: Expr,
         alignment: u64,
+    },
+    /// Says so of these bytes, for the whole run and in every object that the address may lead to. It does nothing itself.
+    Changes {
+        address: Expr,
+        bytes: i64,
+        change: Change,
     },
     /// A value leaves the program, which is a fault if it was never written.
     Reveal(Expr),

@@ -4,7 +4,7 @@
 //! transition has failed an assumption: its run is dropped there, which is neither a deadlock nor an end.
 
 use crate::{
-    Check, Expr, Fairness, FileId, Heap, LocationId, MarkId, ProcedureId, Property, Sort, TransitionId, VarId,
+    Check, Expr, Fairness, FileId, Heap, LocationId, MarkId, ProcedureId, Property, Sort, TransitionId, Value, VarId,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -343,6 +343,18 @@ impl Input {
     /// Starts the source of an input that stands for what is not known or not computed. One of one bit marks an event that
     /// may be impossible, and any other is a value whose range may be smaller.
     pub const GUESS: &str = "a guess at ";
+
+    /// Follows [`Input::GUESS`] for an input by which a read differs from what is stored. Zero is no guess.
+    pub const CHANGE: &str = "whether the kernel changes ";
+
+    pub fn is_change(&self) -> bool {
+        self.guess().is_some_and(|what| what.starts_with(Input::CHANGE))
+    }
+
+    /// What a run guesses by giving it this value.
+    pub fn guess_with(&self, value: &Value) -> Option<&str> {
+        self.guess().filter(|_| !self.is_change() || *value != Value::zero(self.sort))
+    }
 
     pub fn guess(&self) -> Option<&str> {
         self.source.as_deref()?.strip_prefix(Input::GUESS)

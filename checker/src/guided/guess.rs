@@ -47,8 +47,8 @@ pub fn guess_behind(
         machine.given.clear();
         let transition = &model.procedures[procedure].transitions[step.transition];
         for (input, value) in transition.inputs.iter().zip(&step.inputs) {
-            machine.given.push(match (input.guess(), value) {
-                (Some(what), _) if input.is_guessed_event() => return Some(what.into()),
+            machine.given.push(match (input.guess_with(value), value) {
+                (Some(what), _) if input.is_guessed_event() || input.is_change() => return Some(what.into()),
                 (Some(what), Value::Scalar(bits)) => {
                     guesses.push(what);
                     Slot::Scalar(Scalar { bits: *bits, term: Some(Expr::symbol(guesses.len() as u64 - 1, input.sort)) })

@@ -163,6 +163,8 @@ pub struct Machine<'a> {
     pub given: Vec<Slot>,
     /// Which inputs of the step are results of functions, a bit each.
     pub chosen: u64,
+    /// Those that stay zero. A run on which the kernel changes something shows no fault, and would take the place of one that does.
+    pub steady: u64,
     known: FxHashMap<Expr, Scalar>,
     /// The indices with terms that have been used since this was emptied.
     pub pins: Vec<(Expr, u128)>,
@@ -186,6 +188,7 @@ impl<'a> Machine<'a> {
             inputs: SmallVec::new(),
             given: Vec::new(),
             chosen: 0,
+            steady: 0,
             known: FxHashMap::default(),
             pins: Vec::new(),
             compared: None,
@@ -243,6 +246,9 @@ impl<'a> Machine<'a> {
     fn read_input(&mut self, number: u32, sort: Sort) -> Slot {
         if !self.given.is_empty() {
             return self.given[number as usize].clone();
+        }
+        if number < u64::BITS && self.steady >> number & 1 == 1 {
+            return (&Value::zero(sort)).into();
         }
         let drawn = self.input(number, sort);
         self.slot_of(drawn, sort)

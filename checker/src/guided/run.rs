@@ -173,7 +173,9 @@ impl<'a> Run<'a> {
             self.coverage.unsupported.get_or_insert((procedure, place));
         }
         let inputs = outgoing.iter().flat_map(|&id| transitions[id].inputs.iter().take(64).enumerate());
-        self.machine.chosen = inputs.fold(0, |all, (number, input)| all | u64::from(input.source.is_some()) << number);
+        (self.machine.chosen, self.machine.steady) = inputs.fold((0, 0), |(chosen, steady), (number, input)| {
+            (chosen | u64::from(input.source.is_some()) << number, steady | u64::from(input.is_change()) << number)
+        });
         let mut guards = self.guards(outgoing, transitions);
         if guards.iter().all(|guard| guard.bits == 0) && self.repair(outgoing, transitions) {
             guards = self.guards(outgoing, transitions);

@@ -68,7 +68,7 @@ impl Writer<'_> {
         let (mut shared, mut variables) = (Code::default(), Code::default());
         for Wanted { name, ty, .. } in wanted.iter().filter(|wanted| wanted.ty.signature().is_none()) {
             self.code.line(format!("{};", self.driver.declare(ty, name)));
-            match self.driver.table.variable(name) {
+            match self.driver.table.variable(name).filter(|value| !value.is_empty()) {
                 Some(value) => variables.line(format!("{name} = {value};")),
                 None => self.set(name, ty, &Carrier::Result(name.clone()), FILL, &mut variables),
             }
@@ -137,7 +137,12 @@ impl Writer<'_> {
                 shared.line(format!("{FILL}{tag}(&{name}.object);"));
             }
             _ => {
-                record.inspect(|record| self.set_members("self->", record, prefix, &mut body));
+                if let Some(record) = record {
+                    self.set_members("self->", &record, prefix, &mut body);
+                    if !self.driver.table.knows_changes(tag) {
+                        self.mark_changes("self->", tag, &record, prefix, &mut body);
+                    }
+                }
                 self.code.block(format!("void {prefix}{tag}({pointer}self)"), &body);
             }
         }
@@ -170,6 +175,18 @@ impl Writer<'_> {
         for (name, value) in row.values.iter().filter(|(name, value)| is_needed(name) && !value.is_empty()) {
             self.state.named.extend(text::members(value).map(|(member, _)| member.to_string()));
             body.line(format!("{place}{name} = {value};"));
+        }
+    }
+
+    /// Where the table does not say which members change, any may. A struct inside has its own rules.
+    fn mark_changes(&self, place: &str, tag: &str, record: &Record, mode: &str, body: &mut Code) {
+        for field in record.fields().iter().filter(|field| self.needs_value(record, field, mode)) {
+            let (name, element) = (&field.name, field.ty.element());
+            match field.anonymous() {
+                Some(inner) => self.mark_changes(place, tag, inner, mode, body),
+                None if element.tag().is_some_and(|tag| !tag.is_empty()) || element.qualifiers.constant => {}
+                None => body.line(format!("__cverify_changes(\"`{name}` in a struct {tag}\", {place}{name});")),
+            }
         }
     }
 

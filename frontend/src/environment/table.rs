@@ -99,6 +99,8 @@ struct File {
     structs: IndexMap<String, StructRow>,
     #[serde(default)]
     variables: IndexMap<String, String>,
+    #[serde(default)]
+    changes: IndexMap<String, String>,
 }
 
 #[derive(Default)]
@@ -111,6 +113,8 @@ pub struct Table {
     patterns: Vec<(String, usize)>,
     structs: IndexMap<String, StructRow>,
     variables: IndexMap<String, String>,
+    /// For a pattern of tags, those of the members that change. The last that matches counts.
+    changes: Vec<(String, Option<String>)>,
 }
 
 /// `*` in the pattern stands for anything.
@@ -168,13 +172,31 @@ impl Table {
         for (tag, row) in file.structs {
             self.structs.entry(tag).or_default().update(&row);
         }
-        self.variables.extend(file.variables);
+        for (names, value) in file.variables {
+            self.variables.extend(names.split_whitespace().map(|name| (name.into(), value.clone())));
+        }
+        for (tags, members) in file.changes {
+            self.changes.extend(tags.split_whitespace().map(|tag| (tag.into(), Some(members.clone()))));
+        }
         Ok(())
     }
 
     /// The expression for the value of one of the kernel's variables.
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.variables.get(name).map(String::as_str)
+    }
+
+    fn changing_members(&self, tag: &str) -> Option<&Option<String>> {
+        self.changes.iter().rfind(|(pattern, _)| matches(pattern, tag)).map(|(_, members)| members)
+    }
+
+    /// Whether the kernel leaves alone what [`Table::changes`] does not list of this struct.
+    pub fn knows_changes(&self, tag: &str) -> bool {
+        self.row(tag).is_some() || self.changing_members(tag).is_some()
+    }
+
+    pub fn changes(&self, tag: &str, member: &str) -> bool {
+        self.changing_members(tag).is_some_and(|members| lists(members, member))
     }
 
     pub fn function(&self, name: &str) -> FunctionRow {

@@ -95,10 +95,12 @@ fn write_all(contents: &Contents, parent: &Path) -> io::Result<TempDir> {
     Ok(folder)
 }
 
-/// The tables in the order in which they apply: the mined conventions first, and then by name.
+/// The tables in the order in which they apply: the mined ones first, and then by name.
 pub fn shipped_tables() -> Vec<(String, &'static str)> {
     let mut files: Vec<_> = LINUX.get_dir("tables").into_iter().flat_map(Dir::files).collect();
-    files.sort_by_key(|file| (!file.path().ends_with("conventions.toml"), file.path()));
+    files.sort_by_key(|file| {
+        (!["conventions.toml", "parents.toml"].iter().any(|it| file.path().ends_with(it)), file.path())
+    });
     let named =
         |file: &'static File| (format!("{SHIPPED}linux/{}", file.path().display()), file.contents_utf8().unwrap_or(""));
     files.into_iter().map(named).collect()

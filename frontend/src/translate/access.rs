@@ -15,7 +15,6 @@ use super::operators::{number, sort_of};
 use super::path::Path;
 use super::pattern::Pattern;
 use super::pointers::{self, bytes};
-use super::points_to::Origin;
 use super::solver::SiteId;
 use super::sum::Sum;
 use super::translator::{Output, Translator};
@@ -38,8 +37,8 @@ pub struct Spot {
     races_as_whole: bool,
     /// Only the byte that lies so far into the cell is read.
     byte: Option<Expr>,
-    /// Its object, if that is a variable of the kernel's of which nothing is known.
-    kernels: Option<ir::ObjectId>,
+    /// Its site, if the kernel changes it or it is in a variable of which nothing is known.
+    kernels: Option<SiteId>,
 }
 
 pub fn index_bits(array: Expr) -> u32 {
@@ -110,12 +109,10 @@ impl Translator<'_> {
             && matches!(self.layout.classes[class], Cellar::Region(_))
             && self.facts.points_to.is_allocation(site)
             && self.facts.cells.classes[class].cells_in(site).count() > RACING_CELLS;
-        let Facts { program, points_to, .. } = self.facts;
-        let is_unknown = |it: &Object| it.changes_outside || (program.is_driver && it.is_undefined());
-        let kernels = match points_to.site(site).origin {
-            Origin::Object(object) if is_unknown(&program.objects[object]) => Some(object),
-            _ => None,
-        };
+        let Facts { program, points_to, changes, .. } = self.facts;
+        let site = if site.is_foreign() { SiteId::OUTSIDE } else { site };
+        let is_unknown = program.is_driver && points_to.object_of(site).is_some_and(Object::is_undefined);
+        let kernels = (is_unknown || changes.contains_key(&(site, class))).then_some(site);
         Spot { condition, class, cells, is_shared, is_foreign: site.is_foreign(), races_as_whole, byte: None, kernels }
     }
 
@@ -348,22 +345,18 @@ impl Translator<'_> {
         self.builder.input(Input { source: Some(format!("{}{what}", Input::GUESS)), ..Input::unnamed(sort) })
     }
 
-    /// What a driver reads in a variable of the kernel's of which nothing is known.
+    /// What a driver reads in memory of the kernel's.
     fn guessed(&mut self, spot: &Spot, piece: Pattern, value: Expr) -> Expr {
-        let Some(object) = spot.kernels.map(|it| &self.facts.program.objects[it]).filter(|_| self.runs) else {
-            return value;
-        };
-        let class = &self.facts.cells.classes[spot.class];
-        // A string that the environment has written must keep its end.
-        let is_text = class.cells.width == 1 && !class.cells.is_exact() && !object.is_undefined();
-        let what = format!("the kernel's `{}`", object.name);
-        if object.changes_outside && !piece.pointer && !is_text {
-            return self.guess(&what, value.sort());
-        }
-        if object.is_undefined() {
+        let Some(site) = spot.kernels.filter(|_| self.runs) else { return value };
+        let change = self.facts.changes.get(&(site, spot.class));
+        if let Some(object) = self.facts.points_to.object_of(site).filter(|it| it.is_undefined()) {
+            let what = format!("the kernel's `{}`", object.name);
+            if change.is_some() && !piece.pointer {
+                return self.guess(&what, value.sort());
+            }
             self.guess(&what, Sort::Bool);
         }
-        value
+        change.map_or(value, |change| self.changed(value, piece.pointer, change))
     }
 
     pub fn load(&mut self, place: &MemoryRef) -> Expr {

@@ -64,6 +64,7 @@ impl Translator<'_> {
                 let address = self.start_address(address);
                 self.check_alignment(&address, Pattern::exact(0, 1), *alignment as i64);
             }
+            Instruction::Changes { .. } => {}
             Instruction::Reveal(value) => {
                 let value = self.value(value);
                 self.require_written(value, "a value that is handed out of the program");

@@ -10,6 +10,7 @@ mod alignment;
 mod bit_fields;
 mod calls;
 mod cells;
+mod changes;
 mod contracts;
 mod control;
 mod entry;
@@ -70,6 +71,7 @@ struct Facts<'a> {
     structure: Structure,
     escapes: Vec<Escape>,
     cells: Cells,
+    changes: changes::Changes<'a>,
     /// The sites of pointers that may be stored to in part, and so lie elsewhere than the analysis says.
     held_in_pieces: FxHashSet<solver::SiteId>,
     library_statics: FxHashSet<ObjectId>,
@@ -105,8 +107,19 @@ fn translate_unless(mut program: Program, options: &Options, objects: impl Fn(&F
     let mut numbers = (0..).map(ProcedureId);
     let runs = structure.functions.iter().map(|runs| runs.threads != Threads::None);
     let procedures = runs.map(|runs| if runs { numbers.next() } else { None }).collect();
-    let facts =
-        Facts { program, points_to, structure, escapes, cells, held_in_pieces, library_statics, procedures, options };
+    let changes = changes::find(program, points_to, &cells);
+    let facts = Facts {
+        program,
+        points_to,
+        structure,
+        escapes,
+        cells,
+        changes,
+        held_in_pieces,
+        library_statics,
+        procedures,
+        options,
+    };
     if objects(&facts) {
         return None;
     }

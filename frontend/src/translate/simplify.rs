@@ -248,9 +248,8 @@ impl Isolator<'_> {
         let Expr::Load(place) = expr else { return false };
         match walk::root(&place.address) {
             Some(object) if place.volatile && self.objects[object].is_undefined() => true,
-            // A read of the kernel's variable may be a guess, which no later check can be part of.
-            Some(object) if self.objects[object].changes_outside => true,
-            Some(object) if self.is_driver && self.objects[object].is_undefined() => true,
+            // A read of what the kernel has a part in may be a guess, which no later check can be part of.
+            Some(object) if self.is_driver && self.objects[object].owner().is_none() => true,
             Some(object) => self.threaded && (self.objects[object].owner().is_none() || self.exposed.contains(&object)),
             None => self.threaded || self.is_driver || place.volatile,
         }

@@ -57,6 +57,7 @@ parts!(operands, operands_mut: Instruction => Expr, |instruction, borrow| match 
     | Instruction::Hand { pointer: only, .. }
     | Instruction::Pass { pointer: only, .. }
     | Instruction::Aligned { address: only, .. }
+    | Instruction::Changes { address: only, .. }
     | Instruction::Reveal(only)
     | Instruction::Assume(only)
     | Instruction::Fault { condition: only, .. }
@@ -183,7 +184,8 @@ pub fn exposed_by(function: &Function) -> Vec<ObjectId> {
             Instruction::Store(..)
             | Instruction::Fill { .. }
             | Instruction::Havoc { .. }
-            | Instruction::Aligned { .. } => 1,
+            | Instruction::Aligned { .. }
+            | Instruction::Changes { .. } => 1,
             Instruction::Copy { .. } => 2,
             _ => 0,
         };

@@ -251,7 +251,8 @@ impl<'a> Narrator<'a> {
             let found = self.ledger.read(state, thread, transition.expressions(), &step.inputs);
             drawn.extend(found.into_iter().map(Drawn::Found));
         }
-        let guess = || transition.inputs.iter().find_map(|input| input.guess().map(String::from));
+        let guess =
+            || transition.inputs.iter().zip(&step.inputs).find_map(|it| it.0.guess_with(it.1).map(String::from));
         self.trace.guess = self.trace.guess.take().or_else(guess);
         self.assign(state, step, transition);
         let event = transition.lock.as_ref().map(|event| {

@@ -155,6 +155,7 @@ impl<'a> Lowering<'a> {
         }
         Ok(match operand {
             Operand::Lvalue(Lvalue { constant: Some(expr), ty, .. }) => Value { ty: ty.unqualified(), expr },
+            Operand::Lvalue(place) if self.is_jiffies(&place) => self.read_jiffies(&place.ty)?,
             Operand::Lvalue(place) if place.ty.qualifiers.atomic && place.ty.is_aggregate() => {
                 self.load_atomically(place)?
             }
@@ -387,7 +388,7 @@ impl<'a> Lowering<'a> {
     fn member(&mut self, mut place: Lvalue, name: &str) -> Result<Lvalue> {
         let in_model = self.provenance() != Provenance::User;
         for index in self.member_path(&place.ty, name)? {
-            let Kind::Record(record) = &place.ty.kind else { unreachable!("a path leads through records") };
+            let Kind::Record(record) = place.ty.kind.clone() else { unreachable!("a path leads through records") };
             let field = &record.fields()[index];
             self.note_member(record.key(field));
             if let Some(base) = field.base {
@@ -408,6 +409,9 @@ impl<'a> Lowering<'a> {
                 record: Some(record.name.clone()),
                 member: Some(if in_model { format!("{RESERVED}{}", field.name).into() } else { field.name.clone() }),
             };
+            if !is_from_number(&place.address) {
+                place = self.note_changing_member(place, &record, field);
+            }
         }
         Ok(place)
     }

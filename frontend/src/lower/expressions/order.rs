@@ -23,13 +23,14 @@ fn variable(address: &Expr) -> Option<ObjectId> {
 }
 
 fn has_effect(instruction: &Instruction) -> bool {
-    use Instruction::{Aligned, Assumption, Choose, Enter, Fault, Label, Leave, Set, Statement};
+    use Instruction::{Aligned, Assumption, Changes, Choose, Enter, Fault, Label, Leave, Set, Statement};
     !matches!(
         instruction,
         Set(..)
             | Choose { .. }
             | Fault { .. }
             | Aligned { .. }
+            | Changes { .. }
             | Assumption(_)
             | Statement
             | Label(_)
@@ -167,6 +168,7 @@ impl<'a> Lowering<'a> {
             self.body.reads_shared(&place.address) || (is_compound && self.body.is_shared(&place.address));
         let value = match source {
             Operand::Value(value) => self.read_at(point, value, is_overtaken),
+            Operand::Lvalue(from) if self.is_jiffies(&from) => self.read_jiffies(&from.ty)?,
             Operand::Lvalue(mut from) => {
                 from.address = self.read_expr_at(point, from.address, Scalar::Pointer, is_overtaken);
                 let from = self.accessed_whole(from);

@@ -5,14 +5,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::environment::{Driver, Environment, Module, Static, Wanted, words};
 use crate::error::Problem;
-use crate::ir::{Expr, Span, Terminator};
+use crate::ir::{Span, Terminator};
 use crate::lower::library::intrinsics;
 use crate::lower::state::{Binding, HOOK, MODULE_EXIT, MODULE_INIT, Mode, Provenance, SymbolId, Value};
 use crate::lower::types::{Kind, Type, function_type};
-use crate::lower::{Lowering, Result, fold, text};
-
-/// Where the kernel's volatile variables lie, in [`crate::ir::OUTSIDE_ADDRESSES`]. Each read of one gives any value.
-const CLOCKS: i64 = crate::ir::OUTSIDE_ADDRESSES.end - (1 << 20);
+use crate::lower::{Lowering, Result, text};
 
 impl<'a> Lowering<'a> {
     /// Whether the kernel's conventions say what this undefined function or variable is. With the shipped headers, they
@@ -28,17 +25,7 @@ impl<'a> Lowering<'a> {
         has_type && self.is_kernels(symbol)
     }
 
-    /// Whether this is a variable that the kernel may change at any time, since no row speaks of it or of its struct.
-    pub fn changes_outside(&self, symbol: SymbolId) -> bool {
-        let (entry, Some(kernel)) = (&self.symbols[symbol], &self.kernel) else { return false };
-        let element = entry.ty.element();
-        self.is_kernels(symbol)
-            && !element.qualifiers.constant
-            && kernel.table.variable(entry.name).is_none()
-            && element.tag().is_none_or(|tag| kernel.table.row(tag).is_none())
-    }
-
-    fn is_kernels(&self, symbol: SymbolId) -> bool {
+    pub(super) fn is_kernels(&self, symbol: SymbolId) -> bool {
         let entry = &self.symbols[symbol];
         self.kernel.is_some()
             && entry.definition.is_none()
@@ -67,19 +54,6 @@ impl<'a> Lowering<'a> {
     pub fn is_written_out(&self, symbol: SymbolId) -> bool {
         let name = self.symbols[symbol].name;
         name.ends_with("probe") && self.kernel.as_ref().is_some_and(|it| it.table.function(name).before.is_some())
-    }
-
-    /// The address of an undefined volatile variable of the kernel's, such as `jiffies`.
-    pub fn clock_address(&mut self, symbol: SymbolId) -> Result<Option<Expr>> {
-        let entry = &self.symbols[symbol];
-        let is_clock = self.files.has_kernel_headers() && entry.definition.is_none() && entry.ty.qualifiers.volatile;
-        if is_clock && entry.name == "jiffies" && self.body.mode == Mode::Run {
-            let ty = function_type(entry.ty.clone().pointer(), Some(Vec::new()), false);
-            let reader = self.symbol_named("__cverify_jiffies", &ty, true);
-            let reader = self.resolve(reader)?;
-            return Ok(Some(self.call_symbol(reader, None, Vec::new())?.expr));
-        }
-        Ok(is_clock.then(|| fold::to_pointer(self.word(CLOCKS as u64))))
     }
 
     /// A fresh object, as the kernel would make it, behind a pointer of type `ty`.

@@ -6,7 +6,7 @@ use lang_c::ast::Expression;
 use lang_c::span::Node;
 
 use crate::ir::{BlockProperty, Expr, FaultKind, Instruction, Lifetime, PROBED, Scalar, Terminator, WaitKind};
-use crate::lower::state::Value;
+use crate::lower::state::{Operand, Value};
 use crate::lower::types::{Float, Integer, Rank, Type};
 use crate::lower::{Lowering, Result};
 use crate::target::Target;
@@ -148,6 +148,13 @@ impl<'a> Lowering<'a> {
             ("guess", [what, like]) => {
                 let (what, ty) = (self.literal_text(what)?, self.value(like)?.ty);
                 return self.arbitrary(ty, &format!("{}{what}", cverify_model::Input::GUESS)).map(Some);
+            }
+            ("changes", [what, member]) => {
+                let what = self.literal_text(what)?;
+                if let Operand::Lvalue(place) = self.operand(member)? {
+                    self.mark_changing(place, &what);
+                }
+                return Ok(Some(Value::void()));
             }
             ("sqrt", [number]) => {
                 let number = self.value(number)?;

@@ -214,7 +214,7 @@ impl<'a> Lowering<'a> {
             self.symbols[symbol].is_address_taken |= self.body.mode != Mode::Unevaluated;
             return Ok(Expr::Function(self.function_of(symbol)));
         }
-        if let Some(address) = self.clock_address(symbol)? {
+        if let Some(address) = self.clock_address(symbol) {
             return Ok(address);
         }
         let entry = &self.symbols[symbol];
@@ -230,7 +230,7 @@ impl<'a> Lowering<'a> {
             self.symbols.pending.push_back(symbol);
             // The environment gives the kernel's constants their values as the run begins.
             self.program.objects[object.index()].read_only &= !self.is_derived(symbol);
-            self.program.objects[object.index()].changes_outside = self.changes_outside(symbol);
+            self.program.objects[object.index()].change = self.change_of(symbol);
         }
         self.note_undefined_variable(symbol, &ty);
         Ok(Expr::Address(object))

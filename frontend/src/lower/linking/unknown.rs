@@ -26,7 +26,7 @@ impl<'a> Lowering<'a> {
 
     pub fn note_undefined_variable(&mut self, symbol: SymbolId, ty: &Type) {
         let entry = &self.symbols.entries[symbol.index()];
-        let is_modelled = self.is_derived(symbol) || self.changes_outside(symbol);
+        let is_modelled = self.is_derived(symbol) || self.change_of(symbol).is_some();
         if entry.definition.is_none() && self.body.mode != Mode::Unevaluated && !is_modelled {
             let size = if entry.ty.bytes(self.abi).is_none() {
                 format!(" and takes {EXTERN_BYTES} bytes")

@@ -234,8 +234,8 @@ impl<'a> Lowering<'a> {
         // As the System V ABI asks for arrays, and gcc does for structs too.
         let is_raised = self.abi.is_x86() && ty.is_aggregate() && bytes >= 16;
         let alignment = ty.preferred_align(self.abi).max(if is_raised { 16 } else { 1 });
-        let (changes_outside, span) = (false, self.span());
-        self.program.objects.push(Object { name, shape, bytes, alignment, storage, read_only, changes_outside, span });
+        let (change, span) = (None, self.span());
+        self.program.objects.push(Object { name, shape, bytes, alignment, storage, read_only, change, span });
         ObjectId::new(self.program.objects.len() - 1)
     }
 
