@@ -14,7 +14,7 @@ use crate::GaveUp;
 use crate::evaluate::{Evaluator, Facts};
 use crate::guarantee::{Guarantee, Start};
 use crate::memory::{Address, started};
-use crate::program::{Flow, Role};
+use crate::program::{Flow, Program, Role};
 use crate::rely::Rely;
 use crate::state::{Definition, Registers, State, update};
 use crate::store::Cell;
@@ -188,6 +188,7 @@ impl<'a> Machine<'a> {
             matches!(program.roles[id], Role::Synchronising | Role::Allocations(_)) || program.is_life[id]
         };
         let mut open: Vec<Expr> = transition.assignments.iter().filter(matters).map(|&(_, value)| value).collect();
+        open.extend(shared_choice(transition, program));
         let mut links = transition.assignments.iter().filter(|(id, _)| program.is_pointer(*id)).peekable();
         let mut evaluator =
             (!open.is_empty() || links.peek().is_some()).then(|| self.evaluator(state, facts.clone()))?;
@@ -450,6 +451,18 @@ impl<'a> Machine<'a> {
             }
         }
     }
+}
+
+/// The value of a register that is chosen by the same condition as another variable's. Such a step stands for a branch, as
+/// that of a call which either fails or writes its result, and one state for both sides would lose what ties the two.
+fn shared_choice(transition: &Transition, program: &Program) -> Option<Expr> {
+    let condition = |value: Expr| if let Kind::Ite(condition, ..) = value.kind() { Some(condition) } else { None };
+    let mut registers = transition.assignments.iter().filter(|it| program.roles[it.0] == Role::Register);
+    registers.find_map(|&(id, value)| {
+        let own = condition(value).filter(|it| it.has_inputs())?;
+        let is_alike = |it: &(VarId, Expr)| it.0 != id && program.is_shadow[it.0] && condition(it.1) == Some(own);
+        transition.assignments.iter().any(is_alike).then(|| own.ite(Expr::bits(0, 8), Expr::bits(1, 8)))
+    })
 }
 
 /// Whether a counter of allocations surely gets another value.

@@ -3,7 +3,7 @@
 struct file *__cverify_new_file(const struct file_operations *);
 _Bool __cverify_open_file(const struct file_operations *, struct file *), __cverify_close_file(const struct file_operations *, struct file *);
 void __cverify_call_file(const struct file_operations *, struct file *, unsigned mode);
-struct device *cverify_new_device(void);
+struct device *cverify_own_device(void);
 /* Generated. Unless the driver does, two processes with a file each stand for two that share one. */
 _Bool __cverify_tells_files_apart(void);
 struct cdev;
@@ -150,7 +150,7 @@ void cdev_del(struct cdev *cdev) {
 int misc_register(struct miscdevice *misc) {
   node *node = misc->cverify.node = new_node(MISC_MAJOR << MINOR_BITS | misc->minor, 1);
   if (!node) return -EBUSY;
-  misc->this_device = cverify_new_device();
+  misc->this_device = cverify_own_device();
   misc->this_device->parent = misc->parent;
   misc->this_device->driver_data = misc;
   node->misc = misc;

@@ -1,5 +1,5 @@
 /* arch/x86/include/asm/current.h. kernel.h says what the variables mean. */
-void __cverify_fill_task_struct(struct task_struct *);
+void __cverify_fill_task_struct(struct task_struct *, _Bool);
 
 __thread struct task_struct *__cverify_kthread;
 __thread _Bool __cverify_is_process;
@@ -10,7 +10,7 @@ struct task_struct *get_current(void) {
   static __thread struct task_struct own;
   static __thread _Bool is_filled;
   if (__cverify_kthread) return __cverify_kthread;
-  if (!is_filled) __cverify_fill_task_struct(&own);
+  if (!is_filled) __cverify_fill_task_struct(&own, 0);
   is_filled = 1;
   return &own;
 }

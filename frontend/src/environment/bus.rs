@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::Writer;
 use super::calls::Registration;
+use super::objects::OWN;
 use super::paths::{Node, Paths, Target};
 use super::text::Code;
 use crate::ir::{FURTHER_BINDINGS, RESERVED};
@@ -96,7 +97,7 @@ impl Writer<'_> {
             vec![(driver.to_string(), holder.ty.clone().pointer()), (tag.to_string(), bus.device.clone().pointer())];
         if *tag != *"device" {
             let inside = self.embedded(&bus.device, "device", 1).map(|member| format!("&{tag}->{member}"));
-            code.line(format!("struct device *device = {};", inside.unwrap_or("cverify_new_device()".into())));
+            code.line(format!("struct device *device = {};", inside.unwrap_or("cverify_own_device()".into())));
             values.extend(self.driver.tags.get("device").map(|ty| ("device".into(), ty.clone().pointer())));
         }
         values.extend(self.identify(holder, bus, &mut code));
@@ -139,8 +140,8 @@ impl Writer<'_> {
 
     /// Whoever adds an auxiliary device, say, puts it in a struct of its own, which the driver knows.
     fn bus_device(&self, ty: &Type, tag: &str) -> String {
-        let within = self.within_container(tag).filter(|_| tag != "device" && self.driver.record(ty).is_some());
-        within.unwrap_or_else(|| format!("cverify_new_{tag}()"))
+        let within = self.within_container(tag, OWN).filter(|_| tag != "device" && self.driver.record(ty).is_some());
+        within.unwrap_or_else(|| format!("{OWN}{tag}()"))
     }
 
     /// Matches the device with an entry of one of the driver's tables. Returns the variable for that of its bus.

@@ -13,9 +13,10 @@ use super::{Wanted, Writer};
 use crate::ir::INVENTED;
 use crate::lower::types::{Field, Kind, Length, Rank, Record, Type};
 
-/// Each starts a name that goes on with a tag: a fresh object, setting all members of one, setting those that the driver
-/// leaves to the kernel, and the shared object.
+/// Each starts a name that goes on with a tag: a fresh object, one that no other driver has bound, setting all members of
+/// either, setting those that the driver leaves to the kernel, and the shared object.
 const NEW: &str = "cverify_new_";
+pub const OWN: &str = "cverify_own_";
 const FILL: &str = "__cverify_fill_";
 const COMPLETE: &str = "cverify_complete_";
 const SHARED: &str = "__cverify_shared_";
@@ -30,7 +31,7 @@ const GUESSED_ELEMENTS: u64 = 16;
 const GHOST: &str = "cverify";
 
 fn maker(name: &str) -> Option<(&'static str, &str)> {
-    [NEW, FILL, COMPLETE, SHARED].into_iter().find_map(|prefix| Some((prefix, name.strip_prefix(prefix)?)))
+    [NEW, OWN, FILL, COMPLETE, SHARED].into_iter().find_map(|prefix| Some((prefix, name.strip_prefix(prefix)?)))
 }
 
 pub fn is_maker(name: &str) -> bool {
@@ -85,6 +86,9 @@ impl Writer<'_> {
                 pending.extend((prefix == SHARED).then(|| format!("{FILL}{tag}")));
             }
         }
+        if !variables.as_str().is_empty() {
+            shared.line("const _Bool is_own = 0;");
+        }
         shared.append(&variables);
         shared
     }
@@ -94,7 +98,8 @@ impl Writer<'_> {
         for (prefix, tag) in text::words(self.code.as_str()).filter_map(maker).collect::<BTreeSet<_>>() {
             let pointer = self.pointer_to(tag);
             code.line(match prefix {
-                NEW | SHARED => format!("{pointer}{prefix}{tag}(void);"),
+                NEW | OWN | SHARED => format!("{pointer}{prefix}{tag}(void);"),
+                FILL => format!("void {FILL}{tag}({pointer}, _Bool);"),
                 _ => format!("void {prefix}{tag}({pointer});"),
             });
         }
@@ -114,12 +119,13 @@ impl Writer<'_> {
         let slack = if is_open { OPAQUE_BYTES } else { 0 };
         let mut body = Code::default();
         match prefix {
-            NEW => {
+            NEW | OWN => {
                 let slack = if is_open { format!(" + {slack}") } else { String::new() };
+                let is_own = u8::from(prefix == OWN);
                 body.line(format!(
-                    "{pointer}self = cverify_zeroed(sizeof *self{slack});\n{FILL}{tag}(self);\nreturn self;"
+                    "{pointer}self = cverify_zeroed(sizeof *self{slack});\n{FILL}{tag}(self, {is_own});\nreturn self;"
                 ));
-                self.code.block(format!("{pointer}{NEW}{tag}(void)"), &body);
+                self.code.block(format!("{pointer}{prefix}{tag}(void)"), &body);
             }
             SHARED => {
                 let margin = if self.driver.usage.containers.contains_key(tag) { MARGIN_BYTES } else { 0 };
@@ -134,7 +140,7 @@ impl Writer<'_> {
                         "cverify_write({name}.before, {margin});\ncverify_write({name}.after, {after});"
                     ));
                 }
-                shared.line(format!("{FILL}{tag}(&{name}.object);"));
+                shared.line(format!("{FILL}{tag}(&{name}.object, 0);"));
             }
             _ => {
                 if let Some(record) = record {
@@ -143,7 +149,8 @@ impl Writer<'_> {
                         self.mark_changes("self->", tag, &record, prefix, &mut body);
                     }
                 }
-                self.code.block(format!("void {prefix}{tag}({pointer}self)"), &body);
+                let is_own = if prefix == FILL { ", _Bool is_own" } else { "" };
+                self.code.block(format!("void {prefix}{tag}({pointer}self{is_own})"), &body);
             }
         }
     }
@@ -161,7 +168,9 @@ impl Writer<'_> {
             }
             let (carrier, mut given) = (Carrier::Member(record.key(field)), Code::default());
             self.set(&format!("{place}{}", field.name), &field.ty, &carrier, mode, &mut given);
-            if lists(&row.optional, &field.name) {
+            if mode == FILL && lists(&row.bound, &field.name) {
+                body.block("if (!is_own)", &given);
+            } else if lists(&row.optional, &field.name) {
                 body.block("if (!cverify_maybe())", &given);
             } else {
                 body.append(&given);
@@ -208,6 +217,7 @@ impl Writer<'_> {
             Kind::Record(record) if record.name.is_empty() => {
                 self.set_members(&format!("{place}."), record, mode, body)
             }
+            Kind::Record(record) if mode == FILL => body.line(format!("{FILL}{}(&{place}, is_own);", record.name)),
             Kind::Record(record) => body.line(format!("{mode}{}(&{place});", record.name)),
             Kind::Array(element, Length::Fixed(1..)) if is_character(element) => {
                 body.line(format!("__cverify_write_string({place}, sizeof {place});"));
@@ -298,7 +308,7 @@ impl Writer<'_> {
                 let offset = self.guess(&Type::char(), &format!("what a struct {tag} is part of"));
                 // The table may know that struct, as it does a `device_node`.
                 let is_kernels = self.driver.table.row(&self.driver.usage.containers[tag]).is_some();
-                let within = self.within_container(tag).filter(|_| is_kernels);
+                let within = self.within_container(tag, NEW).filter(|_| is_kernels);
                 let object = within.map_or(object.clone(), |it| format!("cverify_maybe() ? {object} : {it}"));
                 format!("__cverify_at({object}, {offset})")
             }
@@ -307,9 +317,9 @@ impl Writer<'_> {
     }
 
     /// A fresh struct inside the one that `container_of` leads to from it.
-    pub(super) fn within_container(&self, tag: &str) -> Option<String> {
+    pub(super) fn within_container(&self, tag: &str, maker: &str) -> Option<String> {
         let outer = self.driver.usage.containers.get(tag)?;
-        Some(format!("&{NEW}{outer}()->{}", self.embedded(self.driver.tags.get(&**outer)?, tag, 0)?))
+        Some(format!("&{maker}{outer}()->{}", self.embedded(self.driver.tags.get(&**outer)?, tag, 0)?))
     }
 
     fn object(&mut self, pointee: &Type, carrier: &Carrier, maker: &str) -> String {

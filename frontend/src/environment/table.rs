@@ -39,7 +39,8 @@ row!(FunctionRow {
 
 row!(StructRow {
     source: String, context: Context, serial: bool, waits: bool, pairs: Vec<[String; 2]>, probe: String, remove: String,
-    prepare: String, setup: String, ignore: String, optional: String, unsure: String, r#use: String, publish: String
+    prepare: String, setup: String, ignore: String, optional: String, unsure: String, bound: String, r#use: String,
+    publish: String
 } { elements: String, values: String, callbacks: CallbackRow });
 
 row!(CallbackRow {

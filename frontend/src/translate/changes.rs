@@ -20,19 +20,22 @@ use crate::ir::{Change, Instruction, Program};
 /// A changed pointer is null or a number in the null page. So it may differ from any other, and nothing is proved of its use.
 const POINTER_CHANGE_BITS: u32 = 8;
 
-pub type Changes<'a> = FxHashMap<(SiteId, ClassId), &'a Change>;
+pub type Changes = FxHashMap<(SiteId, ClassId), Change>;
 
-pub fn find<'a>(program: &'a Program, points_to: &PointsTo<'a>, cells: &Cells) -> Changes<'a> {
+pub fn find(program: &Program, points_to: &PointsTo, cells: &Cells) -> Changes {
     let mut changes = Changes::default();
-    let mut mark = |site: SiteId, range: Option<Pattern>, change: &'a Change| {
+    let mut mark = |site: SiteId, range: Option<Pattern>, change: &Change| {
         let overlaps = |class: &&ClassId| range.is_none_or(|it| it.overlaps(cells.classes[**class].cells_in(site)));
         for &class in cells.of_site[site].iter().filter(overlaps) {
-            let known = changes.entry((site, class)).or_insert(change);
+            let known = changes.entry((site, class)).or_insert_with(|| change.clone());
             if change.has_pointers && !known.has_pointers {
-                *known = change;
+                known.clone_from(change);
             }
         }
     };
+    if program.is_driver {
+        mark(SiteId::OUTSIDE, None, &Change { what: "memory of unknown layout".into(), has_pointers: false });
+    }
     for site in points_to.site_ids() {
         points_to.object_of(site).and_then(|object| object.change.as_ref()).inspect(|change| mark(site, None, change));
     }
@@ -40,12 +43,11 @@ pub fn find<'a>(program: &'a Program, points_to: &PointsTo<'a>, cells: &Cells) -
         let Instruction::Changes { address, bytes, change } = instruction else { continue };
         let path = Path::to_start(address);
         // A local is lent to the kernel for one call at most.
-        for aim in aims(points_to, &path).iter().filter(|aim| points_to.owner(aim.site).is_none()) {
-            let range = aim.locate(Pattern::exact(0, *bytes), Length::Known(*bytes));
-            match range {
-                _ if aim.site.is_foreign() => mark(SiteId::OUTSIDE, None, change),
-                Some(_) => mark(aim.site, range, change),
-                None => {}
+        for aim in
+            aims(points_to, &path).iter().filter(|aim| !aim.site.is_foreign() && points_to.owner(aim.site).is_none())
+        {
+            if let Some(range) = aim.locate(Pattern::exact(0, *bytes), Length::Known(*bytes)) {
+                mark(aim.site, Some(range), change);
             }
         }
     }

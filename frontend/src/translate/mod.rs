@@ -71,7 +71,7 @@ struct Facts<'a> {
     structure: Structure,
     escapes: Vec<Escape>,
     cells: Cells,
-    changes: changes::Changes<'a>,
+    changes: changes::Changes,
     /// The sites of pointers that may be stored to in part, and so lie elsewhere than the analysis says.
     held_in_pieces: FxHashSet<solver::SiteId>,
     library_statics: FxHashSet<ObjectId>,
