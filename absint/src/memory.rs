@@ -3,6 +3,7 @@
 use cverify_model::{BLOCK_BITS, OFFSET_BITS, POINTER_BITS, VarId};
 use smallvec::SmallVec;
 
+use crate::number::mask;
 use crate::program::{Owner, Program, STARTED};
 use crate::protocol::{BY_ADDRESS, BY_BLOCK, BY_NUMBER, BY_THREAD, Ways};
 use crate::rely::Rely;
@@ -88,8 +89,10 @@ impl Rely<'_> {
             let (low, last) = (range.low.max(0) as u64, range.high.min(REST.into()) as u64);
             let first = Cell { slot: self.program.slot_of(variable), variable, offset: low };
             address.targets.push(Target { last, ..Target::of(first) });
-            let is_address =
-                (index.width == BLOCK_BITS && last > 0) || (index.width == POINTER_BITS && last >> OFFSET_BITS > 0);
+            // Null lies in the first block and the error codes in the last, neither of which a symbol names.
+            let spans_block = |shift: u32| last >> shift > 0 && low >> shift < mask(BLOCK_BITS);
+            let is_address = (index.width == BLOCK_BITS && spans_block(0))
+                || (index.width == POINTER_BITS && spans_block(OFFSET_BITS));
             address.ways |= if last > 0 { BY_NUMBER } else { 0 } | if is_address { BY_ADDRESS } else { 0 };
         }
         address

@@ -145,7 +145,7 @@ impl Writer<'_> {
             _ => {
                 if let Some(record) = record {
                     self.set_members("self->", &record, prefix, &mut body);
-                    if !self.driver.table.knows_changes(tag) {
+                    if !self.driver.table.knows_changes(tag) && !self.driver.usage.is_board_data(tag) {
                         self.mark_changes("self->", tag, &record, prefix, &mut body);
                     }
                 }

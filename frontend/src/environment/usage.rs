@@ -68,6 +68,11 @@ impl Usage {
         self.reach(carrier).into_iter().any(|carrier| self.tests.contains(&(carrier, test)))
     }
 
+    /// Whether the driver takes a device's `platform_data` for this struct. A board's code fills that in once, beforehand.
+    pub fn is_board_data(&self, tag: &str) -> bool {
+        self.pointee(&Carrier::Member(("device".into(), "platform_data".into()))).is_some_and(|it| it.has_tag(tag))
+    }
+
     pub fn is_indexed(&self, carrier: &Carrier) -> bool {
         matches!(carrier, Carrier::Member(member) if self.indexed.contains(member))
     }

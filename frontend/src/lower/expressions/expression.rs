@@ -169,7 +169,7 @@ impl<'a> Lowering<'a> {
 
     /// An array that decays is `&array[0]`, which keeps the pointer from straying into the next member (C11 6.5.6).
     /// A last member may run on. In a driver it still keeps the pointer from the earlier ones, which may be locks.
-    fn confined(&self, place: Lvalue) -> Lvalue {
+    pub fn confined(&self, place: Lvalue) -> Lvalue {
         let (element, length) = match &place.ty.kind {
             Kind::Array(element, Length::Fixed(length @ 2..)) if place.is_followed => (element, *length),
             Kind::Array(element, _) if place.member.is_some() && self.kernel.is_some() => (element, u64::MAX),

@@ -172,7 +172,7 @@ impl<'a> Lowering<'a> {
             Operand::Lvalue(mut from) => {
                 from.address = self.read_expr_at(point, from.address, Scalar::Pointer, is_overtaken);
                 let from = self.accessed_whole(from);
-                self.load(from)
+                self.load(self.confined(from))
             }
         };
         Ok((place, value))
