@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use cverify_model::{
-    Action, BLOCK_BITS, BinaryOp, Budget, Expr, Kind, ProcedureId, Scope, Sort, Transition, TransitionId, VarId,
+    Action, BLOCK_BITS, BinaryOp, Budget, Expr, Input, Kind, ProcedureId, Scope, Sort, Transition, TransitionId, VarId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -143,9 +143,12 @@ impl<'a> Machine<'a> {
         state: &State,
     ) -> Result<Vec<Next>, GaveUp> {
         let transition = &self.rely.program.model.procedures[place.0].transitions[place.1];
+        let skips = (0..).zip(&transition.inputs).filter(|it| it.1.source.as_deref() == Some(Input::SKIPS_COVERED));
+        let guard =
+            skips.fold(transition.guard, |all, (number, it)| all.and(Expr::input(number, it.sort).is_nonzero()));
         let (mut cases, mut next) = match self.with_names(place, state) {
-            Some((state, facts)) => (self.enabled(&state, transition.guard, facts), Vec::new()),
-            None => (self.enabled(state, transition.guard, Facts::new()), Vec::new()),
+            Some((state, facts)) => (self.enabled(&state, guard, facts), Vec::new()),
+            None => (self.enabled(state, guard, Facts::new()), Vec::new()),
         };
         let mut allowance = MOST_CASES;
         while let Some((state, facts)) = cases.pop() {

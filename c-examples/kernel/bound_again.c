@@ -11,6 +11,6 @@ static int counter_probe(struct platform_device *device) {
 
 static struct platform_driver counter_driver = {.probe = counter_probe, .driver = {.name = "counter"}};
 module_platform_driver(counter_driver);
-// cverify --env linux --check assert => unknown reason=CVERIFY_PROBES
+// cverify --env linux --check assert => unknown reason=binding
 // cverify --env linux --check assert -DCVERIFY_PROBES=2 => holds
 // cverify --env linux --check assert -DCVERIFY_PROBES=3 => violated

@@ -50,7 +50,7 @@ static void match_by_acpi(struct device *device, const struct acpi_device_id *id
 
 /* Returns whether the firmware describes the device. A driver with only such tables meets no other. */
 _Bool __cverify_attach(struct device *device, struct device_driver *driver, _Bool has_ids) {
-  __cverify_assumption("one device is bound to each driver at a time, and at most CVERIFY_PROBES in all");
+  __cverify_assumption("one device is bound to each driver at a time, and no more in all than CVERIFY_PROBES, if that is given");
   __cverify_on_attach();
   attached = device;
   is_changing = 1;

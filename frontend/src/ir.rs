@@ -479,6 +479,10 @@ pub enum Instruction {
         bytes: i64,
         change: Change,
     },
+    /// A further device is bound. Not modelled, unless [`Instruction::OtherBindings`] covers that.
+    BindsAgain,
+    /// Gives any values to the static variables that a binding writes.
+    OtherBindings,
     /// A value leaves the program, which is a fault if it was never written.
     Reveal(Expr),
     /// Code outside the program uses what a pointer leads to, which is a fault if that is no live object. With `keeps`

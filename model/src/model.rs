@@ -347,6 +347,10 @@ impl Input {
     /// Follows [`Input::GUESS`] for an input by which a read differs from what is stored. Zero is no guess.
     pub const CHANGE: &str = "whether the kernel changes ";
 
+    /// The source of a choice whose zero leads to runs that show nothing which the others do not cover. So a proof may leave
+    /// them out. They are there since the others rest on a guess, and can show no fault.
+    pub const SKIPS_COVERED: &str = "whether to skip what is covered";
+
     pub fn is_change(&self) -> bool {
         self.guess().is_some_and(|what| what.starts_with(Input::CHANGE))
     }

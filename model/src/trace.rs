@@ -62,6 +62,8 @@ pub struct Trace {
     pub raced: Option<VarId>,
     /// The first thing that the model has guessed at in the run.
     pub guess: Option<String>,
+    /// In the run, memory changes by a guess.
+    pub has_change: bool,
     /// It needs a weak memory model: the witness alone does not give the run, or does not show the race.
     pub is_reordered: bool,
     /// Sentences about that: which read sees which write, and what would mend it.

@@ -4,6 +4,8 @@
 
 use std::rc::Rc;
 
+use cverify_model::Input;
+
 use super::Writer;
 use super::calls::Registration;
 use super::objects::OWN;
@@ -69,21 +71,37 @@ impl Writer<'_> {
         let (name, thread) = (self.helper("bind"), self.helper(&format!("serve_{}", registration.function.name)));
         let binding = self.binding(registration, bus);
         self.code.block(format!("static void {name}(struct {} *registration)", registration.record), &binding);
-        let mut again =
-            format!("if (__cverify_next_call(service, 1)) {name}(record);\n").repeat(self.driver.probes as usize - 1);
-        if !self.driver.are_probes_chosen {
-            let further = self.helper(FURTHER_BINDINGS.trim_start_matches(RESERVED));
-            self.code.line(format!(
-                "static void {further}(void *service, void *record) {{\n{again}if (__cverify_next_call(service, 1)) \
-                 __cverify_unsupported(\"a further binding of a driver that writes static variables, unless \
-                 -DCVERIFY_PROBES bounds their number,\");\n}}"
-            ));
-            again = format!("{further}(service, record);\n");
-        }
+        let repeats = self.driver.probes as usize - 1;
+        let bindings = if self.driver.are_probes_chosen {
+            format!("{name}(record);\n")
+                + &format!("if (__cverify_next_call(service, 1)) {name}(record);\n").repeat(repeats)
+        } else {
+            self.any_bindings(&name, repeats)
+        };
         self.code.line(format!(
-            "static void {thread}(void *service, void *record) {{\n{name}(record);\n{again}__cverify_leave_service(service, record);\n}}"
+            "static void {thread}(void *service, void *record) {{\n{bindings}__cverify_leave_service(service, record);\n}}"
         ));
         body.line(format!("__cverify_start_service(service, 1, 1);\n__cverify_spawn({thread}, service, call);"));
+    }
+
+    /// One binding among stand-ins for all others, which a proof needs. The `repeats` are there for faults to be shown by.
+    fn any_bindings(&mut self, bind: &str, repeats: usize) -> String {
+        let others = format!(
+            "if (__cverify_guess(\"{}the driver's static variables, by binding another device\", (char)0)) \
+             __cverify_other_bindings();",
+            Input::CHANGE
+        );
+        let again = format!(
+            "if (__cverify_next_call(service, 1) && !__cverify_choose(\"{}\")) {bind}(record);\n",
+            Input::SKIPS_COVERED
+        );
+        let [earlier, later] = [(); 2].map(|()| self.helper(FURTHER_BINDINGS.trim_start_matches(RESERVED)));
+        self.code.line(format!(
+            "static void {earlier}(void) {{\n{others}\n}}\nstatic void {later}(void *service, void *record) {{\n{}\
+             while (__cverify_next_call(service, 1)) {{\n__cverify_binds_again();\n{others}\n}}\n}}",
+            again.repeat(repeats)
+        ));
+        format!("{earlier}();\n{bind}(record);\n{later}(service, record);\n")
     }
 
     /// From a new device to its unbinding.

@@ -87,7 +87,7 @@ impl Aim {
         self.anchor.confinement(length).filter(|_| !self.site.is_foreign())
     }
 
-    fn reach(&self, length: Length) -> i64 {
+    pub fn reach(&self, length: Length) -> i64 {
         self.anchor.reach(length, self.limit)
     }
 }
@@ -218,6 +218,11 @@ impl Cells {
 
     pub fn class(&self, site: SiteId, pattern: Pattern) -> ClassId {
         self.class_of[&key(site, pattern)]
+    }
+
+    /// The classes that have a cell in the range.
+    pub fn overlapping(&self, site: SiteId, range: Pattern) -> impl Iterator<Item = ClassId> {
+        self.of_site[site].iter().copied().filter(move |&class| range.overlaps(self.classes[class].cells_in(site)))
     }
 
     /// The cells from which a load of this pattern picks a byte, each with its offset, unless it has cells of its own.

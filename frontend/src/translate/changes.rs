@@ -25,8 +25,7 @@ pub type Changes = FxHashMap<(SiteId, ClassId), Change>;
 pub fn find(program: &Program, points_to: &PointsTo, cells: &Cells) -> Changes {
     let mut changes = Changes::default();
     let mut mark = |site: SiteId, range: Option<Pattern>, change: &Change| {
-        let overlaps = |class: &&ClassId| range.is_none_or(|it| it.overlaps(cells.classes[**class].cells_in(site)));
-        for &class in cells.of_site[site].iter().filter(overlaps) {
+        for class in range.map_or_else(|| cells.of_site[site].clone(), |it| cells.overlapping(site, it).collect()) {
             let known = changes.entry((site, class)).or_insert_with(|| change.clone());
             if change.has_pointers && !known.has_pointers {
                 known.clone_from(change);

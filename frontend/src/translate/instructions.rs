@@ -45,6 +45,7 @@ impl Translator<'_> {
                 self.lock_event(LockEventKind::AcquireShared, lock, span)
             }
             Instruction::Released { lock } => self.lock_event(LockEventKind::Release, lock, span),
+            Instruction::OtherBindings => self.stand_in_for_bindings(),
             Instruction::Assumption(text) => self.take_for_granted(text),
             _ if self.facts.options.has_one_core() && self.access_in_parts(instruction) => {}
             _ => self.operation(|this| this.single_operation(instruction)),
@@ -65,6 +66,7 @@ impl Translator<'_> {
                 self.check_alignment(&address, Pattern::exact(0, 1), *alignment as i64);
             }
             Instruction::Changes { .. } => {}
+            Instruction::BindsAgain => self.require_bindings_covered(),
             Instruction::Reveal(value) => {
                 let value = self.value(value);
                 self.require_written(value, "a value that is handed out of the program");

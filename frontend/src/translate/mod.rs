@@ -60,7 +60,7 @@ use self::points_to::PointsTo;
 use self::structure::{Structure, Threads};
 use self::translator::{Output, Translator};
 pub use self::uninit::{shadowed, without_shadows};
-use crate::ir::{Defined, Expr, FunctionId, Instruction, ObjectId, PROBED, Program, Shape, Span};
+use crate::ir::{Defined, Expr, FunctionId, Instruction, ObjectId, PROBED, Program, Shape, Span, Text};
 use crate::syntax::contracts::AT_CALL;
 use crate::{Options, Translation, UserFunction};
 
@@ -72,6 +72,7 @@ struct Facts<'a> {
     escapes: Vec<Escape>,
     cells: Cells,
     changes: changes::Changes,
+    carried: rebinding::Carried,
     /// The sites of pointers that may be stored to in part, and so lie elsewhere than the analysis says.
     held_in_pieces: FxHashSet<solver::SiteId>,
     library_statics: FxHashSet<ObjectId>,
@@ -81,12 +82,19 @@ struct Facts<'a> {
 }
 
 pub fn translate(program: Program, options: &Options) -> Translation {
-    let once = rebinding::bound_once(&program)
-        .and_then(|(once, threads)| translate_unless(once, options, |facts| rebinding::keeps_state(facts, &threads)));
-    once.or_else(|| translate_unless(program, options, |_| false)).expect("nothing objects")
+    let (once, binders) = rebinding::bound_once(&program).unzip();
+    let binders = binders.unwrap_or_default();
+    let once =
+        once.and_then(|once| translate_unless(once, options, &binders, |facts| !facts.carried.classes.is_empty()));
+    once.or_else(|| translate_unless(program, options, &binders, |_| false)).expect("nothing objects")
 }
 
-fn translate_unless(mut program: Program, options: &Options, objects: impl Fn(&Facts) -> bool) -> Option<Translation> {
+fn translate_unless(
+    mut program: Program,
+    options: &Options,
+    binders: &FxHashSet<Text>,
+    objects: impl Fn(&Facts) -> bool,
+) -> Option<Translation> {
     contracts::apply(&mut program, options.contracts);
     let marks = all_marks(&program);
     let inline::Expanded { library_statics, entry_locals } = inline::expand(&mut program);
@@ -107,6 +115,7 @@ fn translate_unless(mut program: Program, options: &Options, objects: impl Fn(&F
     let mut numbers = (0..).map(ProcedureId);
     let runs = structure.functions.iter().map(|runs| runs.threads != Threads::None);
     let procedures = runs.map(|runs| if runs { numbers.next() } else { None }).collect();
+    let carried = rebinding::Carried::of(program, points_to, &structure, &cells, binders);
     let changes = changes::find(program, points_to, &cells);
     let facts = Facts {
         program,
@@ -115,6 +124,7 @@ fn translate_unless(mut program: Program, options: &Options, objects: impl Fn(&F
         escapes,
         cells,
         changes,
+        carried,
         held_in_pieces,
         library_statics,
         procedures,

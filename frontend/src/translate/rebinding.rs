@@ -1,16 +1,34 @@
-//! Whether binding a second device could differ from binding the first.
+//! How one binding of a device comes to stand for any number.
 //!
-//! Each binding gets fresh objects, so only a static variable can carry anything over. If the first binding writes none,
-//! the next starts as it did, and one stands for any number.
+//! Each binding gets fresh objects, so only a static variable, or a block that the module has allocated otherwise, can carry
+//! anything over. If the first binding writes none, the next starts as it did. Otherwise the cells that it writes get any values
+//! before it, and again and again after it, as a guess. That covers the other bindings, unless a thread which one has started
+//! writes such a cell: it may still run beside the next.
 
+use std::collections::BTreeSet;
+
+use cverify_model::{Input, Scope, Sort};
 use rustc_hash::FxHashSet;
 
-use super::Facts;
+use super::access::index_bits;
+use super::cells::{Cells, ClassId, aims};
+use super::layout::{declare, hidden};
+use super::offsets::Length;
 use super::path::Path;
-use super::structure::{Touch, reached_from};
+use super::pattern::Pattern;
+use super::points_to::{Origin, PointsTo, length_of};
+use super::solver::SiteId;
+use super::structure::{Structure, Touch, reached_from, started_by};
+use super::translator::Translator;
 use super::walk;
-use crate::ir::{Block, Expr, FURTHER_BINDINGS, Function, FunctionId, Instruction, Program, Storage, Terminator, Text};
+use crate::ir::{
+    Atomicity, Block, Expr, FURTHER_BINDINGS, Function, FunctionId, Instruction, Lifetime, Program, Storage,
+    Terminator, Text,
+};
 use crate::syntax::SHIPPED;
+
+/// Follows [`Input::GUESS`] in the source of what other bindings leave in a variable.
+pub const LEFT: &str = "what another binding leaves in a static variable";
 
 /// Every callback gives back the locks that it takes, or violates `locking`.
 const LOCKS: [&str; 4] = [
@@ -34,26 +52,93 @@ pub fn bound_once(program: &Program) -> Option<(Program, FxHashSet<Text>)> {
     Some((once, threads))
 }
 
-/// Whether these threads, or those that they start, may write a static variable of the driver's.
-pub fn keeps_state(Facts { program, points_to, structure, .. }: &Facts, threads: &FxHashSet<Text>) -> bool {
-    let roots = FunctionId::enumerate(&program.functions).filter(|(_, function)| threads.contains(&function.name));
-    let (is_reached, mut keeps) = (reached_from(program, points_to, roots.map(|(id, _)| id)), false);
-    structure.for_each_touch(program, |touch, function, _| {
-        let address = match touch {
-            Touch::Scalar { place, .. } if place.record.as_deref().is_some_and(|tag| LOCKS.contains(&tag)) => return,
-            Touch::Scalar { place, stored: Some(_) } => &place.address,
-            Touch::Other(
-                Instruction::Copy { to, .. } | Instruction::Fill { to, .. } | Instruction::Havoc { to, .. },
-            ) => to,
-            _ => return,
+/// What one binding can leave to the next.
+#[derive(Default)]
+pub struct Carried {
+    pub classes: BTreeSet<ClassId>,
+    /// A thread that the binding starts writes one of them.
+    is_written_later: bool,
+}
+
+impl Carried {
+    /// `threads` are those that bind.
+    pub fn of(
+        program: &Program,
+        points_to: &PointsTo,
+        structure: &Structure,
+        cells: &Cells,
+        threads: &FxHashSet<Text>,
+    ) -> Self {
+        let mut carried = Carried::default();
+        if threads.is_empty() {
+            return carried;
+        }
+        let roots = FunctionId::enumerate(&program.functions).filter(|(_, function)| threads.contains(&function.name));
+        let roots: Vec<_> = roots.map(|(id, _)| id).collect();
+        let is_reached = reached_from(program, points_to, roots.iter().copied());
+        let is_later = reached_from(program, points_to, started_by(program, points_to, &is_reached).into_iter());
+        let is_elsewhere = structure.functions.iter().zip(&is_reached).map(|(runs, &it)| runs.in_first_thread || !it);
+        let is_elsewhere: Vec<_> = is_elsewhere.collect();
+        let outlasts = |site: SiteId| match points_to.site(site).origin {
+            Origin::Object(object) => {
+                let object = &program.objects[object];
+                let is_own = !program.files[object.span.file as usize].starts_with(SHIPPED) && !object.is_undefined();
+                is_own && !object.read_only && matches!(object.storage, Storage::Static(_))
+            }
+            Origin::Allocation { lifetime: Lifetime::Heap, function, .. } => is_elsewhere[function],
+            _ => false,
         };
-        let mut objects = points_to.sites_of(Path::to_start(address).base).filter_map(|site| points_to.object_of(site));
-        keeps |= is_reached[function]
-            && objects.any(|object| {
-                let is_drivers =
-                    !program.files[object.span.file as usize].starts_with(SHIPPED) && !object.is_undefined();
-                is_drivers && !object.read_only && matches!(object.storage, Storage::Static(_))
+        structure.for_each_touch(program, |touch, function, _| {
+            let Some((path, length)) = written_by(touch, program).filter(|_| is_reached[function]) else { return };
+            for aim in aims(points_to, &path).iter().filter(|aim| outlasts(aim.site)) {
+                let range = match length {
+                    None => aim.locate(path.piece, Length::Known(path.piece.width)),
+                    Some(length) => aim.locate(Pattern::bytes(aim.reach(length).max(1)), length),
+                };
+                for class in range.into_iter().flat_map(|range| cells.overlapping(aim.site, range)) {
+                    carried.classes.insert(class);
+                    carried.is_written_later |= is_later[function];
+                }
+            }
+        });
+        carried
+    }
+}
+
+/// Where it writes, with the length if that is more than a scalar.
+fn written_by<'a>(touch: Touch<'a>, program: &Program) -> Option<(Path<'a>, Option<Length>)> {
+    let (to, bytes) = match touch {
+        Touch::Scalar { place, .. } if place.record.as_deref().is_some_and(|tag| LOCKS.contains(&tag)) => return None,
+        Touch::Scalar { place, stored: Some(_) } => return Some((Path::to_scalar(place, program.pointer_bits), None)),
+        Touch::Other(Instruction::Copy { to, bytes, .. } | Instruction::Fill { to, bytes, .. }) => (to, Some(bytes)),
+        Touch::Other(Instruction::Havoc { to, bytes }) => (to, bytes.as_ref()),
+        _ => return None,
+    };
+    Some((Path::to_start(to), Some(length_of(bytes))))
+}
+
+impl Translator<'_> {
+    pub fn require_bindings_covered(&mut self) {
+        let reason = "a further binding of a driver whose callbacks write static variables, unless -DCVERIFY_PROBES bounds \
+                      their number, is not modelled";
+        self.builder.give_up(cverify_model::Expr::bool(self.facts.carried.is_written_later), reason);
+    }
+
+    /// Does to the static variables whatever other bindings may.
+    pub fn stand_in_for_bindings(&mut self) {
+        let Self { facts, layout, .. } = *self;
+        let classes = facts.carried.classes.iter().filter(|_| !facts.carried.is_written_later);
+        for &variable in classes.flat_map(|&class| layout.classes[class].variables()) {
+            let index = variable.sort().is_array().then(|| {
+                let any = hidden("any_cell", Sort::Bits(index_bits(variable)), Scope::Global);
+                declare(&mut self.output.model, cverify_model::Variable { initial: None, ..any })
             });
-    });
-    keeps
+            self.operation(|this| {
+                this.note_access(variable, index, true, Atomicity::Plain);
+                let source = Some(format!("{}{LEFT}", Input::GUESS));
+                let value = this.builder.input(Input { source, ..Input::unnamed(variable.sort()) });
+                this.builder.assign(variable, value);
+            });
+        }
+    }
 }

@@ -137,6 +137,16 @@ pub fn reached_from(program: &Program, points_to: &PointsTo, roots: impl Iterato
     CallGraph { program, edges: &edges, with_spawns: true }.reached_from(roots)
 }
 
+/// The functions that the chosen ones may start as threads.
+pub fn started_by(program: &Program, points_to: &PointsTo, is_chosen: &[bool]) -> Vec<FunctionId> {
+    let chosen = program.functions.iter().zip(is_chosen).filter(|it| *it.1);
+    chosen
+        .flat_map(|(function, _)| edges_from(function, points_to))
+        .filter(|it| it.spawns)
+        .map(|it| it.callee)
+        .collect()
+}
+
 /// Passes on who runs a component of the call graph, all of whose callers are done.
 fn count_runs(runs: &mut [Runs], edges: &[Vec<Edge>], functions: &[usize], cyclic: bool) {
     let mut threads = functions.iter().fold(Threads::None, |all, &function| all.with(runs[function].threads));

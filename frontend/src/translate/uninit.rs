@@ -10,7 +10,7 @@ mod shadow;
 mod taint;
 
 use cverify_model::{
-    Action, Expr, Fault, FaultKind, Location, LocationId, Model, Procedure, ProcedureId, Sort, Transition, VarId,
+    Action, Expr, Fault, FaultKind, Kind, Location, LocationId, Model, Procedure, ProcedureId, Sort, Transition, VarId,
     Variable,
 };
 use rustc_hash::FxHashSet;
@@ -18,6 +18,7 @@ use rustc_hash::FxHashSet;
 use self::shadow::{all_unwritten, shadow};
 use self::taint::Taint;
 use super::layout::{declare, hidden};
+use super::rebinding::LEFT;
 use super::temporaries::operands_mut;
 use super::translator::Translator;
 
@@ -159,8 +160,11 @@ impl Shadows {
 
     /// Lets the step do to the shadows what it does to the values.
     fn carry(&self, id: ProcedureId, step: &mut Transition) {
-        let assigned =
-            step.assignments.iter().filter_map(|&(it, value)| Some((self.variable(it)?, self.at(id, step, value))));
+        // A variable that one binding may leave unwritten bits in, another may too.
+        let is_left =
+            |value: Expr| matches!(value.kind(), Kind::Input(it) if step.inputs[it as usize].guess() == Some(LEFT));
+        let shadow = |value: Expr| if is_left(value) { all_unwritten(value.sort()) } else { self.at(id, step, value) };
+        let assigned = step.assignments.iter().filter_map(|&(it, value)| Some((self.variable(it)?, shadow(value))));
         let mut assigned: Vec<_> = assigned.filter(|&(variable, value)| value.as_var() != Some(variable)).collect();
         let passed: Vec<_> = match &step.action {
             Action::Call { procedure, arguments, .. } | Action::Spawn { procedure, arguments, .. } => {

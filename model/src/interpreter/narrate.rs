@@ -254,6 +254,8 @@ impl<'a> Narrator<'a> {
         let guess =
             || transition.inputs.iter().zip(&step.inputs).find_map(|it| it.0.guess_with(it.1).map(String::from));
         self.trace.guess = self.trace.guess.take().or_else(guess);
+        self.trace.has_change |=
+            transition.inputs.iter().zip(&step.inputs).any(|it| it.0.is_change() && it.0.guess_with(it.1).is_some());
         self.assign(state, step, transition);
         let event = transition.lock.as_ref().map(|event| {
             let address = interpreter.evaluate(state, thread, event.lock, &step.inputs).scalar();

@@ -290,8 +290,9 @@ fn doubt(job: &Job, trace: &Trace) -> Option<Finding> {
     let tests: Vec<_> = site.into_iter().chain(enclosing_test(&job.model, trace)).map(line).collect();
     let is_conditional =
         || job.model.transitions().any(|step| tests.contains(&line(step.span)) && !step.guard.is_true());
-    // In a driver, a `BUG()` under no condition that a run gets to and a property of the user's are reported all the same.
-    if is_driver && (!job.is_built_in() || (is_assertion && !is_conditional())) {
+    // In a driver, a `BUG()` under no condition that a run gets to and a property of the user's are reported all the same,
+    // unless memory has changed by a guess.
+    if is_driver && (!job.is_built_in() || (is_assertion && !is_conditional())) && !trace.has_change {
         return None;
     }
     // A guess also decides a fault by way of a branch, as when it picks a `case`. Those of other calls seldom do.

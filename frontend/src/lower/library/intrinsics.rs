@@ -106,6 +106,8 @@ impl<'a> Lowering<'a> {
             },
             ("reveal", [value]) => Instruction::Reveal(self.value(value)?.expr),
             ("probed", []) => Instruction::Entering(PROBED.into()),
+            ("binds_again", []) => Instruction::BindsAgain,
+            ("other_bindings", []) => Instruction::OtherBindings,
             ("optionally", []) => Instruction::Optionally,
             ("free", [block]) => Instruction::Free { pointer: self.value_as(block, &pointer)?, stack: false },
             ("copy" | "copy_disjoint", [to, from, bytes]) => Instruction::Copy {
@@ -148,6 +150,10 @@ impl<'a> Lowering<'a> {
             ("guess", [what, like]) => {
                 let (what, ty) = (self.literal_text(what)?, self.value(like)?.ty);
                 return self.arbitrary(ty, &format!("{}{what}", cverify_model::Input::GUESS)).map(Some);
+            }
+            ("choose", [source]) => {
+                let source = self.literal_text(source)?;
+                return self.arbitrary(Type::bool(), &source).map(Some);
             }
             ("changes", [what, member]) => {
                 let what = self.literal_text(what)?;
