@@ -21,6 +21,7 @@ static _Bool try_to_take(unsigned *count) {
 /* A user can always kill a process. Elsewhere a signal is no way out of a deadlock. */
 static _Bool take_unless_signalled(unsigned *count, _Bool is_event) {
   might_sleep();
+  is_event = is_event && !__cverify_is_process && __cverify_expects_event();
   __cverify_atomic_when_or_spuriously(*count > 0 || __cverify_is_process || (is_event && __cverify_event_sources));
   _Bool taken = take(count);
   __VERIFIER_atomic_end();
@@ -60,8 +61,9 @@ _Bool try_wait_for_completion(struct completion *completion) { return try_to_tak
 
 void wait_for_completion(struct completion *completion) {
   might_sleep();
+  _Bool expects_event = __cverify_expects_event();
   for (_Bool taken = 0; !taken; __VERIFIER_atomic_end()) {
-    __cverify_atomic_when(completion->done > 0 || __cverify_event_sources);
+    __cverify_atomic_when(completion->done > 0 || (expects_event && __cverify_event_sources));
     taken = take(&completion->done);
   }
 }

@@ -61,6 +61,7 @@ int __cverify_fixed_irq_number(int number) {
 /* Ends an atomic section. Returns whether the threaded handler is due. */
 static _Bool run_primary(line *line, void *cookie) {
   line->running = 1;
+  __cverify_on_interrupt();
   __cverify_check_loaded();
   if (!line->is_shared && __cverify_is_changing())
     __cverify_guess("whether a device with a line of its own interrupts before it is set up or after it is shut down", (_Bool)0);
@@ -135,6 +136,7 @@ static line *request(unsigned irq, handler *primary, handler *threaded, unsigned
   if (last) last->newer = line;
   else lines = line;
   __cverify_event_sources++;
+  __cverify_on_line_disabled(line->disabled);
   if (primary && threaded && !(flags & IRQF_ONESHOT)) {
     __cverify_spawn(serve_primary, line, cookie);
     __cverify_spawn(serve_threaded, line, cookie);
@@ -177,6 +179,7 @@ void __cverify_on_release_line(void *argument) {
   line *line = argument;
   __VERIFIER_atomic_begin();
   __cverify_event_sources -= line->requested;
+  __cverify_on_line_disabled(-(line->requested && line->disabled));
   line->requested = 0;
   line->cookie = 0;
   __VERIFIER_atomic_end();
@@ -210,8 +213,11 @@ void synchronize_irq(unsigned irq) {
 
 static void mask(unsigned irq, int change) {
   __VERIFIER_atomic_begin();
-  for (line *line = lines; line; line = line->newer)
-    if (line->irq == irq && (change > 0 || line->disabled > 0)) line->disabled += change;
+  for (line *line = lines; line; line = line->newer) {
+    if (line->irq != irq || (change < 0 && !line->disabled)) continue;
+    if (line->requested && line->disabled == (change < 0)) __cverify_on_line_disabled(change);
+    line->disabled += change;
+  }
   __VERIFIER_atomic_end();
 }
 

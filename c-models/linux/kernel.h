@@ -52,6 +52,8 @@ extern __thread _Bool __cverify_is_process;
 extern unsigned __cverify_processes_awake;
 /* How many interrupts, transfers and registrations could end a wait. While there is one, waiting is no deadlock. */
 extern _Atomic unsigned char __cverify_event_sources;
+_Bool __cverify_expects_event(void);
+void __cverify_on_interrupt(void), __cverify_on_line_disabled(int change);
 
 _Bool __cverify_pin_module(void), __cverify_finish_load(int), __cverify_next_change(void), __cverify_is_gone(void);
 void __cverify_unpin_module(void), __cverify_check_loaded(void), __cverify_begin_unload(void), __cverify_finish_unload(void);

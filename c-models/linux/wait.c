@@ -11,10 +11,15 @@ static __thread _Bool takes_signals, is_signalled;
 /* A process that waits for input which never comes is not deadlocked: its user kills it. So once all processes sleep, each
    is left alone, still on the queue. If its condition is true by then, it missed a wake-up, and sleeps for good. */
 static __thread _Bool is_left_alone;
-/* A condition that reads a device can come true with no wake-up, and then an interrupt follows. */
-static __thread _Bool has_read_device;
+/* A condition that reads a device can come true with no wake-up, and then an interrupt follows. But if all that it has read
+   since it joined is zeros, or all is ones, the device has not changed. */
+static __thread _Bool has_read_zeros, has_read_ones;
 
-void __cverify_on_register_read(void) { has_read_device |= is_left_alone; }
+void __cverify_on_register_read(_Bool has_zeros, _Bool has_ones) {
+  if (!joined) return;
+  has_read_zeros |= has_zeros;
+  has_read_ones |= has_ones;
+}
 
 void __init_waitqueue_head(struct wait_queue_head *queue) {
   __VERIFIER_atomic_begin();
@@ -64,6 +69,7 @@ static _Bool leave(void) {
   joined->sleepers -= !woken;
   __VERIFIER_atomic_end();
   joined = 0;
+  has_read_zeros = has_read_ones = 0;
   return woken;
 }
 
@@ -73,6 +79,7 @@ static void sleep_until_woken(_Bool awaits_events) {
     __cverify_idle_until(joined->wakeups > 0 || kthread->cverify.kicked);
     kthread->cverify.kicked = 0;
   } else {
+    awaits_events = awaits_events && __cverify_expects_event();
     __cverify_atomic_when(joined->wakeups > 0 || (awaits_events && __cverify_event_sources));
   }
   leave();
@@ -80,16 +87,17 @@ static void sleep_until_woken(_Bool awaits_events) {
 }
 
 static void sleep_as_process(void) {
-  /* With a mutex it may keep the other processes from ever sleeping, though all wait for the device. */
-  if (cverify_maybe() || (__cverify_mutexes_held && __atomic_load_n(&__cverify_event_sources, 5))) {
+  if (cverify_maybe()) {
     is_signalled = !leave();
     return;
   }
+  /* With a mutex it may keep the other processes from ever sleeping, though all wait for the device. */
+  _Bool awaits_events = __cverify_mutexes_held && __cverify_expects_event();
   __atomic_fetch_sub(&__cverify_processes_awake, 1, 5);
-  __cverify_atomic_when(joined->wakeups > 0 || __cverify_processes_awake == 0);
+  __cverify_atomic_when(joined->wakeups > 0 || __cverify_processes_awake == 0 || (awaits_events && __cverify_event_sources));
+  is_left_alone = joined->wakeups == 0 && __cverify_processes_awake == 0;
   __cverify_processes_awake++;
-  is_left_alone = joined->wakeups == 0;
-  if (!is_left_alone) leave();
+  if (!is_left_alone) is_signalled = !leave();
   __VERIFIER_atomic_end();
 }
 
@@ -115,9 +123,9 @@ long prepare_to_wait_event(struct wait_queue_head *queue, void *entry, int state
 }
 
 void finish_wait(void) {
-  if (is_left_alone) sleep_until_woken(has_read_device);
+  if (is_left_alone) sleep_until_woken(has_read_zeros && has_read_ones);
   else if (joined) leave();
-  is_left_alone = has_read_device = 0;
+  is_left_alone = 0;
 }
 
 void schedule(void) {
@@ -125,14 +133,15 @@ void schedule(void) {
   if (!joined) {
     __cverify_assumption("outside wait_event, schedule() returns without being woken, so a wake-up that it misses is not found");
   } else if (is_left_alone) {
-    is_left_alone = has_read_device = 0;
+    is_left_alone = 0;
     is_signalled = !leave();
   } else if (!takes_signals || __cverify_kthread) {
     sleep_until_woken(1);
   } else if (__cverify_is_process) {
     sleep_as_process();
   } else {
-    __cverify_atomic_when_or_spuriously(joined->wakeups > 0 || __cverify_event_sources);
+    _Bool awaits_events = __cverify_expects_event();
+    __cverify_atomic_when_or_spuriously(joined->wakeups > 0 || (awaits_events && __cverify_event_sources));
     is_signalled = !leave();
     __VERIFIER_atomic_end();
   }
