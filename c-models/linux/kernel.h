@@ -89,6 +89,8 @@ _Bool __cverify_attach(struct device *, struct device_driver *, _Bool has_ids);
 void __cverify_detach(struct device *), __cverify_note_bound(void), *__cverify_any_id(const void *table, size_t entry_bytes);
 void *__cverify_driver_data(void);
 _Bool __cverify_is_changing(void);
+_Bool __cverify_has_property(const void *node, const void *name);
+void __cverify_on_property(const void *node, const void *name, _Bool is_present);
 int __cverify_own_irq_number(struct device *, unsigned index);
 struct device *get_device(struct device *);
 void put_device(struct device *);
