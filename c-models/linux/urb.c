@@ -1,20 +1,23 @@
 /* USB request blocks (drivers/usb/core/urb.c, hcd.c and driver.c). A submitted one completes at any time, with any status. */
 struct urb;
+struct usb_anchor;
 
 struct __cverify_transfer {
   struct __cverify_transfer *older;
   struct __cverify_job *job;
   struct urb *urb;
-  const void *anchor;
+  /* While its completion runs, it has left its anchor. */
+  const void *anchor, *left_anchor;
+  /* Null for a control transfer, whose endpoint belongs to no interface. */
+  struct device *device;
   unsigned char references, rejections;
   _Bool is_unlinked;
 };
 typedef struct __cverify_transfer transfer;
 
-enum { ENOENT = 2, EINPROGRESS = 115, URB_FREE_BUFFER = 0x100, USB_DIR_IN = 0x80 };
+enum { ENOENT = 2, EINPROGRESS = 115, URB_FREE_BUFFER = 0x100, USB_DIR_IN = 0x80, PIPE_CONTROL = 2 };
 
 static transfer *transfers;
-static _Atomic _Bool is_unplugged;
 
 static transfer *transfer_of(struct urb *urb) { return urb->cverify.transfer; }
 
@@ -29,9 +32,12 @@ void usb_free_urb(struct urb *urb) {
   kfree(urb);
 }
 
-void usb_anchor_urb(struct urb *urb, const void *anchor) {
+void usb_anchor_urb(struct urb *urb, struct usb_anchor *anchor) {
   usb_get_urb(urb);
-  __atomic_store_n(&transfer_of(urb)->anchor, anchor, 5);
+  __VERIFIER_atomic_begin();
+  transfer_of(urb)->anchor = anchor;
+  transfer_of(urb)->rejections += anchor->poisoned;
+  __VERIFIER_atomic_end();
 }
 
 void usb_unanchor_urb(struct urb *urb) {
@@ -43,7 +49,9 @@ static void serve_urb(void *job, void *argument) {
   for (;;) {
     __cverify_start_job(job, SOFT_INTERRUPT);
     __cverify_event_sources--;
-    urb->status = transfer_of(urb)->is_unlinked ? -ENOENT : cverify_maybe() ? cverify_errno() : 0;
+    transfer *transfer = transfer_of(urb);
+    transfer->left_anchor = transfer->anchor;
+    urb->status = transfer->is_unlinked ? -ENOENT : cverify_maybe() ? cverify_errno() : 0;
     unsigned length = urb->transfer_buffer_length;
     urb->actual_length = length - cverify_below(length + 1ul);
     __VERIFIER_atomic_end();
@@ -79,9 +87,12 @@ int usb_submit_urb(struct urb *urb, unsigned flags) {
   if (cverify_maybe()) return cverify_errno();
   __VERIFIER_atomic_begin();
   transfer *transfer = urb->cverify.transfer;
-  int error = is_unplugged ? -ENODEV : transfer->rejections ? -EPERM : __cverify_arm_job(transfer->job, 0, 0) ? 0 : -EBUSY;
+  struct device *device = urb->dev && urb->pipe >> 30 != PIPE_CONTROL ? &urb->dev->dev : 0;
+  _Bool is_disabled = device && device->cverify.has_endpoints_disabled;
+  int error = is_disabled ? -ENOENT : transfer->rejections ? -EPERM : __cverify_arm_job(transfer->job, 0, 0) ? 0 : -EBUSY;
   if (!error) {
     __cverify_event_sources++;
+    transfer->device = device;
     transfer->references++;
     transfer->is_unlinked = 0;
     urb->status = -EINPROGRESS;
@@ -115,18 +126,49 @@ void usb_unpoison_urb(struct urb *urb) {
 
 int usb_unlink_urb(struct urb *urb) { return urb && __cverify_job_pending(&transfer_of(urb)->job) ? -EINPROGRESS : -EINVAL; }
 
-/* A completion has left its anchor, and is waited for all the same. Null stands for every anchor. */
-void usb_kill_anchored_urbs(const void *anchor) {
-  for (transfer *transfer = __atomic_load_n(&transfers, 5); transfer; transfer = transfer->older)
-    if (!anchor || __atomic_load_n(&transfer->anchor, 5) == anchor || __cverify_job_running(&transfer->job)) stop(transfer, 0);
+static transfer *newest(void) { return __atomic_load_n(&transfers, 5); }
+static _Bool is_on(transfer *transfer, const void *anchor) { return __atomic_load_n(&transfer->anchor, 5) == anchor; }
+
+/* A completion has left its anchor, and is waited for all the same. */
+static void stop_anchored(const void *anchor, _Bool for_good) {
+  might_sleep();
+  for (transfer *transfer = newest(); transfer; transfer = transfer->older) {
+    __VERIFIER_atomic_begin();
+    _Bool is_anchored = transfer->anchor == anchor;
+    _Bool has_left = transfer->left_anchor == anchor && __cverify_job_running(&transfer->job);
+    __VERIFIER_atomic_end();
+    if (is_anchored || has_left) stop(transfer, for_good && is_anchored);
+  }
 }
 
-void usb_poison_anchored_urbs(const void *anchor) { usb_kill_anchored_urbs(anchor); }
+void usb_kill_anchored_urbs(const void *anchor) { stop_anchored(anchor, 0); }
 
-/* The core ends all transfers before it calls disconnect. */
-void __cverify_on_unbinding(void) {
-  is_unplugged = 1;
-  usb_kill_anchored_urbs(0);
+void usb_poison_anchored_urbs(struct usb_anchor *anchor) {
+  __VERIFIER_atomic_begin();
+  anchor->poisoned = 1;
+  __VERIFIER_atomic_end();
+  stop_anchored(anchor, 1);
 }
 
-void __cverify_on_attach(void) { is_unplugged = 0; }
+void usb_unpoison_anchored_urbs(struct usb_anchor *anchor) {
+  __VERIFIER_atomic_begin();
+  for (transfer *transfer = transfers; transfer; transfer = transfer->older) transfer->rejections -= transfer->anchor == anchor;
+  anchor->poisoned = 0;
+  __VERIFIER_atomic_end();
+}
+
+void usb_scuttle_anchored_urbs(const void *anchor) {
+  for (transfer *transfer = newest(); transfer; transfer = transfer->older)
+    if (is_on(transfer, anchor)) usb_unanchor_urb(transfer->urb);
+}
+
+/* It takes each off the anchor, and waits for none. */
+void usb_unlink_anchored_urbs(const void *anchor) { usb_scuttle_anchored_urbs(anchor); }
+
+/* Around disconnect, the core disables the endpoints of the interface, which ends their transfers. */
+void __cverify_on_endpoints(struct device *device, _Bool are_enabled) {
+  __atomic_store_n(&device->cverify.has_endpoints_disabled, !are_enabled, 5);
+  if (are_enabled) return;
+  for (transfer *transfer = newest(); transfer; transfer = transfer->older)
+    if (__atomic_load_n(&transfer->device, 5) == device) stop(transfer, 0);
+}

@@ -37,4 +37,6 @@ struct __cverify_state_device {
   /* Counted only for a device that the driver has initialised. */
   unsigned char references;
   _Bool is_attached;
+  /* Of a USB device, while its driver is disconnected. */
+  _Bool has_endpoints_disabled;
 };
