@@ -23,4 +23,4 @@ static int __init dial_init(void)
 module_init(dial_init);
 MODULE_LICENSE("Dual MIT/GPL");
 
-// with headers: cverify --check assert -DCVERIFY_PROBES=1 => unknown reason=BUG
+// with headers: cverify --check assert -DCVERIFY_PROBES=1 => violated last_line=20

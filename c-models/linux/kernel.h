@@ -5,6 +5,7 @@ struct device_driver;
 struct driver_attribute;
 struct file_operations;
 struct mutex;
+struct platform_device;
 struct raw_spinlock;
 struct task_struct;
 struct timer_list;
@@ -94,6 +95,14 @@ void __cverify_on_property(const void *node, const void *name, _Bool is_present)
 int __cverify_own_irq_number(struct device *, unsigned index);
 struct device *get_device(struct device *);
 void put_device(struct device *);
+
+/* Between platform_create_bundle and the thread that probes. */
+struct __cverify_bundle {
+  int (*probe_bundled)(struct platform_device *);
+  void *copied_data;
+  struct platform_device *made;
+  _Bool is_probed;
+};
 
 /* One thing to undo at unbinding. Each kind has its own member, so that the points-to analysis keeps them apart. */
 struct __cverify_resource {
