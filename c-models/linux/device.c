@@ -51,7 +51,6 @@ static void match_by_acpi(struct device *device, const struct acpi_device_id *id
 /* Returns whether the firmware describes the device. A driver with only such tables meets no other. */
 _Bool __cverify_attach(struct device *device, struct device_driver *driver, _Bool has_ids) {
   __cverify_assumption("one device is bound to each driver at a time, and no more in all than CVERIFY_PROBES, if that is given");
-  __cverify_on_attach();
   attached = device;
   is_changing = 1;
   device->cverify.is_attached = 1;
@@ -73,7 +72,6 @@ void __cverify_await_unbinding(struct __cverify_service *registration, _Bool is_
   if (__cverify_next_call(registration, 1) && is_fixed)
     __cverify_guess("whether a device that sysfs cannot unbind goes away", (_Bool)0);
   is_bound = 0;
-  __cverify_on_unbinding();
 }
 
 void __cverify_detach(struct device *device) {

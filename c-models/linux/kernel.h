@@ -112,7 +112,7 @@ struct __cverify_resource {
   void (*action)(void *), (*release)(struct device *, void *);
 };
 void __cverify_manage(struct device *, struct __cverify_resource *);
-void __cverify_on_attach(void), __cverify_on_detach(struct device *), __cverify_on_unbinding(void);
+void __cverify_on_detach(struct device *);
 void __cverify_on_release_line(void *), __cverify_on_release_service(struct __cverify_service *);
 void __cverify_on_endpoints(struct device *, _Bool are_enabled);
 void __cverify_on_kfree(const void *), __cverify_on_kvfree(const void *);
