@@ -95,12 +95,7 @@ impl Summaries {
                 let changed: BTreeSet<_> = states
                     .drain(..)
                     .filter_map(|state| {
-                        partition.add(
-                            state,
-                            flow.progress.thresholds.get(&location).map(Vec::as_slice),
-                            rely,
-                            &flow.progress.at[location],
-                        )
+                        partition.add(state, flow.progress.widenings.get(&location), rely, &flow.progress.at[location])
                     })
                     .collect();
                 states.extend(changed.into_iter().map(|index| partition.get(index).clone()));

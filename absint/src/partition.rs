@@ -7,13 +7,14 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use cverify_model::Scope;
+use cverify_model::{Scope, VarId};
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use crate::evaluate::{Evaluator, Facts};
 use crate::number::Number;
 use crate::program::Owner;
-use crate::progress::{Advancing, Counter};
+use crate::progress::{Advancing, Counter, Widening};
 use crate::rely::Rely;
 use crate::state::State;
 use crate::store::Cell;
@@ -38,6 +39,8 @@ struct Keys {
     levels: [u64; 3],
     /// That of the pointers alone.
     shape: u64,
+    /// That of the context and the counters.
+    turn: u64,
     /// It is at a known entry of a table.
     walks: bool,
 }
@@ -75,9 +78,8 @@ fn keys(rely: &Rely, advancing: &Advancing, state: &State) -> Keys {
             slot.hash(&mut pointers);
         }
     }
-    for value in constant_counters(rely, &advancing.counters, state) {
-        (value + 1).hash(&mut pointers);
-    }
+    let counts: SmallVec<[u64; 2]> = constant_counters(rely, &advancing.counters, state).collect();
+    counts.hash(&mut pointers);
     let mut walks = false;
     for &cursor in &advancing.cursors {
         let entry = state.registers.find(cursor).filter(|it| it.is_single());
@@ -87,7 +89,12 @@ fn keys(rely: &Rely, advancing: &Advancing, state: &State) -> Keys {
     let context = context.finish();
     let shape = pointers.finish();
     let pointers = FxBuildHasher.hash_one((context, shape));
-    Keys { levels: [context, pointers, FxBuildHasher.hash_one((pointers, signs.finish()))], shape, walks }
+    Keys {
+        levels: [context, pointers, FxBuildHasher.hash_one((pointers, signs.finish()))],
+        shape,
+        turn: FxBuildHasher.hash_one((context, counts)),
+        walks,
+    }
 }
 
 struct Disjunct {
@@ -139,11 +146,11 @@ impl Partition {
         self.1 += 1;
     }
 
-    /// Widens if there are `thresholds`. Returns the index of the state that has changed, if one has.
+    /// Widens at the head of a loop. Returns the index of the state that has changed, if one has.
     pub fn add(
         &mut self,
         state: State,
-        thresholds: Option<&[u64]>,
+        widening: Option<&Widening>,
         rely: &Rely,
         advancing: &Advancing,
     ) -> Option<usize> {
@@ -170,9 +177,15 @@ impl Partition {
             (self.0[index].state, self.0[index].keys) = (state, keys);
             return Some(index);
         }
+        // Each turn of an unrolled loop has room of its own, since a join across turns ends the unrolling.
+        let in_turn = || self.0.iter().enumerate().filter(|it| it.1.keys.turn == keys.turn);
+        let is_full = self.0.len() >= by_context;
         let chosen = alike(2)
             .or_else(|| alike(1).filter(|_| count(1) >= by_signs || self.0.len() >= by_pointers))
-            .or_else(|| alike(0).filter(|_| count(0) >= by_pointers || self.0.len() >= by_context))
+            .or_else(|| {
+                in_turn().find(|it| fits(it.1)).filter(|_| is_full || in_turn().count() >= by_pointers).map(|it| it.0)
+            })
+            .or_else(|| alike(0).filter(|_| is_full))
             .or_else(|| self.0.iter().position(fits).filter(|_| self.0.len() >= 2 * by_context));
         let Some(index) = chosen else {
             if self.0.iter().any(|it| it.keys.levels[1] == keys.levels[1] && state.is_within(&it.state, rely.program)) {
@@ -186,13 +199,22 @@ impl Partition {
             return None;
         }
         known.joins += u32::from(std::mem::replace(&mut known.pass, self.1) != self.1);
-        let thresholds = thresholds.map(|all| if known.joins > WIDENINGS_TO_THRESHOLDS { &[] } else { all });
-        known.state = match thresholds.filter(|_| known.joins > JOINS_BEFORE_WIDENING) {
-            Some(thresholds) => known.state.combine(&state, rely, &|own, theirs| {
-                own.combine(theirs, &|own, theirs| own.widen(theirs, thresholds))
-            }),
+        known.state = match widening.filter(|_| known.joins > JOINS_BEFORE_WIDENING) {
+            Some(widening) => widened(&known.state, &state, widening, known.joins > WIDENINGS_TO_THRESHOLDS, rely),
             None => known.state.combine(&state, rely, &Value::join),
         };
         Some(index)
     }
+}
+
+fn widened(old: &State, new: &State, widening: &Widening, is_late: bool, rely: &Rely) -> State {
+    let (program, thresholds) = (rely.program, if is_late { &[][..] } else { &widening.thresholds });
+    let mut state =
+        old.combine(new, rely, &|own, theirs| own.combine(theirs, &|own, theirs| own.widen(theirs, thresholds)));
+    let is_kept =
+        |id: &VarId| matches!(program.model.variables[*id].scope, Scope::Local(_)) && !widening.written.contains(id);
+    for id in old.registers.paired(&new.registers).filter(is_kept) {
+        state.registers.set(id, old.registers.get(id, program).join(new.registers.get(id, program)), program);
+    }
+    state
 }

@@ -38,9 +38,16 @@ impl Advancing {
     }
 }
 
+/// How to widen at the head of a loop.
+pub struct Widening {
+    /// The numbers at which the loop may end.
+    pub thresholds: Vec<u64>,
+    /// A local that the loop does not write grows only with an outer loop, which knows better where to stop.
+    pub written: BTreeSet<VarId>,
+}
+
 pub struct Progress {
-    /// For each loop head, the numbers at which the loop may end.
-    pub thresholds: BTreeMap<LocationId, Vec<u64>>,
+    pub widenings: BTreeMap<LocationId, Widening>,
     pub at: Vec<Advancing>,
     /// The pointers that are set, outside any loop that counts, to an element whose index is not constant.
     pub choices: BTreeSet<VarId>,
@@ -56,15 +63,17 @@ impl Progress {
     ) -> Progress {
         let is_live =
             |id: VarId, at: LocationId| live[at].contains(id) || program.model.variables[id].scope == Scope::Thread;
-        let (thresholds_at, choices) = Default::default();
-        let mut progress =
-            Progress { thresholds: thresholds_at, at: vec![Advancing::default(); outgoing.len()], choices };
+        let (widenings, choices) = Default::default();
+        let mut progress = Progress { widenings, at: vec![Advancing::default(); outgoing.len()], choices };
         for body in loops.end.iter().enumerate().filter_map(|(head, &end)| Some(head..end?)) {
             let steps_at =
                 |position: usize| outgoing[loops.order[position]].iter().map(|&it| &procedure.transitions[it]);
             let steps = body.clone().flat_map(steps_at);
             let tests = comparisons(steps.clone().filter(|step| !body.contains(&loops.position[step.to])));
-            progress.thresholds.insert(loops.order[body.start], thresholds(&tests, steps.clone()));
+            let written = steps.clone().flat_map(Transition::writes).collect();
+            progress
+                .widenings
+                .insert(loops.order[body.start], Widening { thresholds: thresholds(&tests, steps.clone()), written });
             let mut counters = Vec::new();
             for variable in stepped(program, steps, 5) {
                 let own = tests.iter().filter(|test| test.iter().any(|&it| is_over(it, variable, 4)));

@@ -56,7 +56,7 @@ impl Registers {
         self.definitions.iter().find(|it| it.register == register).map(|it| it.expr)
     }
 
-    fn paired<'a>(&'a self, other: &'a Registers) -> impl Iterator<Item = VarId> {
+    pub fn paired<'a>(&'a self, other: &'a Registers) -> impl Iterator<Item = VarId> {
         self.values.iter().chain(other.values.iter().filter(|(id, _)| self.find(*id).is_none())).map(|(id, _)| *id)
     }
 }

@@ -127,13 +127,10 @@ impl Entry {
             return false;
         }
         // Most list the same cells.
-        for (own, theirs) in self.cells.iter().zip(&other.cells).take_while(|(own, theirs)| own.0 == theirs.0) {
-            if !own.1.is_within(&theirs.1) {
-                return false;
-            }
+        if self.cells.iter().map(|it| it.0).eq(other.cells.iter().map(|it| it.0)) {
+            return self.cells.iter().zip(&other.cells).all(|(own, theirs)| own.1.is_within(&theirs.1));
         }
-        self.cells.iter().map(|it| it.0).eq(other.cells.iter().map(|it| it.0))
-            || self.paired(other, initial).all(|(_, own, theirs)| own.is_within(&theirs))
+        self.paired(other, initial).all(|(_, own, theirs)| own.is_within(&theirs))
     }
 }
 

@@ -55,15 +55,15 @@ int __cverify_counted_sysfs_emit_at(char *page, int at, size_t length) {
 
 int __cverify_counted_sysfs_emit(char *page, size_t length) { return __cverify_counted_sysfs_emit_at(page, 0, length); }
 
-static char *terminated(char *text, size_t length) {
-  if (text) __cverify_write_string(text, length + 1);
+static char *terminated(char *text) {
+  if (text) __cverify_write_string(text, __cverify_block_size(text));
   return text;
 }
 
-char *__cverify_counted_kasprintf(unsigned flags, size_t length) { return terminated(kmalloc(length + 1, flags), length); }
+char *__cverify_counted_kasprintf(unsigned flags, size_t length) { return terminated(kmalloc(length + 1, flags)); }
 
 char *__cverify_counted_devm_kasprintf(struct device *device, unsigned flags, size_t length) {
-  return terminated(devm_kmalloc(device, length + 1, flags), length);
+  return terminated(devm_kmalloc(device, length + 1, flags));
 }
 
 int _printk(const char *format, ...) { return 0; }
