@@ -81,7 +81,7 @@ fn keys(rely: &Rely, advancing: &Advancing, state: &State) -> Keys {
     let counts: SmallVec<[u64; 2]> = constant_counters(rely, &advancing.counters, state).collect();
     counts.hash(&mut pointers);
     let mut walks = false;
-    for &cursor in &advancing.cursors {
+    for &cursor in advancing.cursors.iter() {
         let entry = state.registers.find(cursor).filter(|it| it.is_single());
         entry.hash(&mut pointers);
         walks |= entry.is_some();

@@ -1,6 +1,7 @@
 //! How the loops of a procedure advance, which says what to unroll and where to stop widening. Any guess here is sound.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use cverify_analysis::{Loops, VarSet};
 use cverify_model::expr::signed;
@@ -28,8 +29,9 @@ pub struct Advancing {
     pub counters: Vec<Counter>,
     /// How many of them, at the end, are the innermost loop's.
     innermost: usize,
-    /// Those by which a loop walks a constant table. Its entries end the walk, as a terminator does.
-    pub cursors: Vec<VarId>,
+    /// Those by which a loop walks a constant table. Its entries end the walk, as a terminator does. All of a procedure's
+    /// locations share them, since what follows a walk is about the entry at which it has stopped.
+    pub cursors: Rc<[VarId]>,
 }
 
 impl Advancing {
@@ -63,7 +65,7 @@ impl Progress {
     ) -> Progress {
         let is_live =
             |id: VarId, at: LocationId| live[at].contains(id) || program.model.variables[id].scope == Scope::Thread;
-        let (widenings, choices) = Default::default();
+        let (widenings, choices, mut walking) = (BTreeMap::new(), BTreeSet::new(), BTreeSet::new());
         let mut progress = Progress { widenings, at: vec![Advancing::default(); outgoing.len()], choices };
         for body in loops.end.iter().enumerate().filter_map(|(head, &end)| Some(head..end?)) {
             let steps_at =
@@ -84,14 +86,12 @@ impl Progress {
                 |&position: &usize| Some(loops.end[position].filter(|_| position > body.start).unwrap_or(position + 1));
             let outside_inner =
                 std::iter::successors(Some(body.start), |it| past_inner(it).filter(|&it| it < body.end));
-            let cursors = cursors(program, outside_inner.flat_map(steps_at));
+            walking.extend(cursors(program, outside_inner.flat_map(steps_at)));
             for &location in &loops.order[body] {
                 let counting: Vec<_> = counters.iter().filter(|it| is_live(it.variable, location)).collect();
                 progress.at[location].innermost = counting.len();
                 progress.at[location].counters.extend(counting);
             }
-            // What follows the walk is about the entry at which it has stopped.
-            progress.at.iter_mut().for_each(|it| it.cursors.extend(&cursors));
         }
         for step in procedure.transitions.iter().filter(|_| program.precision.elements > 0) {
             let is_choice = |&&(id, value): &&(VarId, Expr)| {
@@ -100,7 +100,8 @@ impl Progress {
             let chosen = step.assignments.iter().filter(is_choice).map(|it| it.0);
             progress.choices.extend(chosen.filter(|_| progress.at[step.from].counters.is_empty()));
         }
-        progress.at.iter_mut().for_each(|it| it.cursors.extend(&progress.choices));
+        let cursors: Rc<[VarId]> = walking.union(&progress.choices).copied().collect();
+        progress.at.iter_mut().for_each(|it| it.cursors = cursors.clone());
         progress
     }
 }

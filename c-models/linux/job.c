@@ -33,7 +33,7 @@ _Bool __cverify_arm_job(job *job, struct __cverify_queue *queue, _Bool counted) 
 /* In an atomic section. Ends the delay of a pending job. Returns whether it is pending. */
 _Bool __cverify_hasten_job(job *job) {
   if (!job || !job->pending) return 0;
-  job->queue->outstanding += !job->counted;
+  if (job->queue) job->queue->outstanding += !job->counted;
   job->counted = 1;
   return 1;
 }
@@ -88,7 +88,7 @@ _Bool __cverify_cancel_job(job **handle) {
   job *job = *handle;
   _Bool pending = job && job->pending;
   if (pending) {
-    if (job->counted) job->queue->outstanding--;
+    if (job->counted && job->queue) job->queue->outstanding--;
     job->pending = job->counted = 0;
     job->queue = 0;
     if (job->owed > job->running) job->owed = job->running;

@@ -7,7 +7,7 @@ enum { WORK_STRUCT_PENDING = 1, WQ_ORDERED = 1 << 17 };
 static queue shared_queue;
 queue *system_wq = &shared_queue, *system_long_wq = &shared_queue, *system_highpri_wq = &shared_queue;
 queue *system_unbound_wq = &shared_queue, *system_freezable_wq = &shared_queue, *system_power_efficient_wq = &shared_queue;
-queue *system_freezable_power_efficient_wq = &shared_queue;
+queue *system_freezable_power_efficient_wq = &shared_queue, *system_percpu_wq = &shared_queue, *system_dfl_wq = &shared_queue;
 
 /* In an atomic section. The macro work_pending tests this bit. */
 static void show_pending(struct work_struct *work) {

@@ -9,14 +9,20 @@ use std::ops::Range;
 use cverify_model::{Action, LocationKind, Model, Move, ProcedureId, Trace, Witness};
 
 use super::job::Job;
+use super::judge::rests_on_guess;
 use crate::tuning::{MAX_REPLAYED_STEPS, MAX_STEPS_FOR_ITERATIONS, STEPS_PER_TRIAL};
 
-pub fn with_fewer_switches(job: &Job, mut trace: Trace) -> Trace {
+pub fn with_fewer_switches(job: &Job, trace: Trace) -> Trace {
     // A net has one thread, and its run may be that of another model.
     if trace.is_reordered || job.shared.net.is_some() || !trace.witness.repetitions.is_empty() {
         return trace;
     }
-    trace = without_idle_iterations(job, trace);
+    // Without a write that is dropped, a read may get what the model has only guessed.
+    let shorter = with_joined_contexts(job, without_idle_iterations(job, trace.clone()));
+    if shorter.guess.is_some() && rests_on_guess(job, &shorter) { trace } else { shorter }
+}
+
+fn with_joined_contexts(job: &Job, mut trace: Trace) -> Trace {
     let mut trials = MAX_REPLAYED_STEPS / (trace.witness.moves.len() + STEPS_PER_TRIAL);
     let mut at = 0;
     while at + 1 < contexts(&trace.witness.moves).len() {
@@ -66,7 +72,8 @@ fn without_idle_iterations(job: &Job, mut trace: Trace) -> Trace {
     }
 }
 
-/// For each step that is optional or ends an idle wait: its thread, and the moves from there until that thread is back at the same place, or to the end.
+/// For each step that is optional or ends an idle wait: its thread, and the moves from there until that thread is back at the
+/// same place, or to the end.
 fn iterations(model: &Model, moves: &[Move]) -> Vec<(usize, Range<usize>)> {
     let mut stacks: Vec<Vec<ProcedureId>> = model.processes.iter().map(|&process| vec![process]).collect();
     let mut places = Vec::new();

@@ -56,6 +56,11 @@ pub fn find(program: &Program, points_to: &PointsTo, cells: &Cells) -> Changes {
 impl Translator<'_> {
     /// What a read gives of a cell that holds `stored`.
     pub fn changed(&mut self, stored: Expr, is_pointer: bool, change: &Change) -> Expr {
+        if let Some(awaited) = &mut self.awaited_changes {
+            let source = format!("{}whether a change of {} ends a wait", Input::GUESS, change.what);
+            awaited.push(Input { source: Some(source), ..Input::unnamed(Sort::Bool) });
+            return stored;
+        }
         let mut difference = |sort| {
             let source = format!("{}{}{}", Input::GUESS, Input::CHANGE, change.what);
             self.builder.input(Input { source: Some(source), ..Input::unnamed(sort) })

@@ -121,9 +121,12 @@ impl Translator<'_> {
         self.builder.begin_waiting(if is_idle { LocationKind::Idle } else { LocationKind::Waiting });
         self.builder.begin_atomic();
         self.builder.share();
+        // A wait cannot depend on an input, so one for what the kernel changes may end at any time instead.
+        self.awaited_changes = Some(Vec::new());
         let condition = self.value(condition);
-        let unguarded = self.builder.step.clone();
-        let is_spurious = matches!(kind, WaitKind::Spurious | WaitKind::IdleOrSpurious);
+        let changes = self.awaited_changes.take().unwrap_or_default();
+        let unguarded = self.builder.step.clone().with_inputs(changes.first().cloned());
+        let is_spurious = matches!(kind, WaitKind::Spurious | WaitKind::IdleOrSpurious) || !changes.is_empty();
         let may_pass_anyway = is_spurious && !self.builder.is_dead() && !condition.is_true();
         self.builder.restrict(condition);
         if may_pass_anyway {

@@ -377,3 +377,21 @@ impl Solver {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crowded_set_takes_no_further_block_but_every_function() {
+        let mut solver = Solver { is_crowded: true, ..Solver::default() };
+        (0..=SiteId::NUMERIC.0).for_each(|_| _ = solver.site(MAX_BYTES, 16));
+        let blocks: Vec<_> = (0..=SITES_OF_A_CROWDED_SET).map(|_| solver.site(8, 8)).collect();
+        let (function, node) = (solver.site(0, 1), solver.node());
+        for &site in blocks.iter().chain(&[function, SiteId::OUTSIDE]) {
+            solver.add(node, Target::start_of(site));
+        }
+        let kept = [&blocks[..SITES_OF_A_CROWDED_SET], &[function, SiteId::OUTSIDE]].concat();
+        assert_eq!(solver.sites(node).collect::<Vec<_>>(), kept);
+    }
+}

@@ -35,6 +35,13 @@ pub struct Step {
     observed: Observed,
 }
 
+impl Step {
+    pub fn with_inputs(mut self, inputs: impl IntoIterator<Item = Input>) -> Step {
+        self.inputs.extend(inputs);
+        self
+    }
+}
+
 /// What a step has done to the variables that a property names.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Observed {

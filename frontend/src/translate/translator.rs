@@ -41,6 +41,8 @@ pub struct Translator<'a> {
     pub initialising: FxHashSet<ObjectId>,
     /// Accesses are checked and recorded, as they are not in properties and initial values.
     pub runs: bool,
+    /// While the condition of a wait is translated: a guessed event for each changing cell that it reads.
+    pub awaited_changes: Option<Vec<model::Input>>,
 }
 
 pub fn model_span(span: Span) -> model::Span {
@@ -73,6 +75,7 @@ impl<'a> Translator<'a> {
             known_spots: FxHashMap::default(),
             initialising: FxHashSet::default(),
             runs: true,
+            awaited_changes: None,
         }
     }
 

@@ -282,6 +282,10 @@ impl Finding {
     }
 }
 
+pub fn rests_on_guess(job: &Job, trace: &Trace) -> bool {
+    doubt(job, trace).is_some()
+}
+
 /// Where a run shows the verdict only by a result that is not computed, or by what a driver's environment has guessed.
 fn doubt(job: &Job, trace: &Trace) -> Option<Finding> {
     let (site, is_driver) = (trace.fault_site, job.options.is_driver);
