@@ -456,7 +456,7 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// The value of a register that is chosen by the same condition as another variable's. Such a step stands for a branch, as
+/// The value of a register that is chosen by the same condition as some shadow. Such a step stands for a branch, as
 /// that of a call which either fails or writes its result, and one state for both sides would lose what ties the two.
 fn shared_choice(transition: &Transition, program: &Program) -> Option<Expr> {
     let condition = |value: Expr| if let Kind::Ite(condition, ..) = value.kind() { Some(condition) } else { None };

@@ -8,6 +8,8 @@ struct acme_parent {
 	int users;
 	struct acme_parent *twin;
 	const int revision;
+	struct kref references;
+	struct list_head children;
 };
 struct acme_parent *acme_find(void);
 
@@ -30,6 +32,15 @@ static __always_inline long sample(struct net_device *net, struct acme_parent *p
 		return !parent->twin;
 	case 7:
 		return parent->revision;
+	case 9:
+		return kref_read(&parent->references);
+	case 10:
+		return list_empty(&parent->children);
+	case 11: {
+		struct dev_pm_info copy = net->dev.power;
+
+		return copy.runtime_status;
+	}
 	default:
 		return net->dev_id;
 	}
@@ -59,3 +70,6 @@ MODULE_LICENSE("Dual MIT/GPL");
 // with headers: cverify -DCASE=6 --check assert => unknown reason=guess
 // with headers: cverify -DCASE=7 --check assert => holds
 // with headers: cverify -DCASE=8 --check assert => holds
+// with headers: cverify -DCASE=9 --check assert => unknown reason=guess
+// with headers: cverify -DCASE=10 --check assert => unknown reason=guess
+// with headers: cverify -DCASE=11 --check assert => unknown reason=guess

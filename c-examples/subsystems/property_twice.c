@@ -2,10 +2,12 @@
  *
  * -DFAULT=1  the driver relies on reading a property that is present
  * -DFAULT=2  it takes the answer about one property for that about another
+ * -DFAULT=3  none: it reads first, and then asks the device instead of its node
  */
 #include <linux/module.h>
 #include <linux/of.h>
 #include <linux/platform_device.h>
+#include <linux/property.h>
 
 static const char *const names[] = { "delay", "width" };
 
@@ -15,6 +17,10 @@ static int phy_probe(struct platform_device *device)
 	u32 value;
 	bool is_read = !of_property_read_u32(device->dev.of_node, names[FAULT == 2], &value);
 
+	if (FAULT == 3) {
+		BUG_ON(!of_property_read_u32(device->dev.of_node, names[1], &value) && !device_property_present(&device->dev, names[1]));
+		return 0;
+	}
 	BUG_ON(FAULT == 1 ? is_present && !is_read : is_read && !is_present);
 	return 0;
 }
@@ -27,3 +33,4 @@ MODULE_LICENSE("Dual MIT/GPL");
 // with headers: cverify -DFAULT=0 --check assert => unknown reason=property
 // with headers: cverify -DFAULT=1 --check assert => violated
 // with headers: cverify -DFAULT=2 --check assert => violated
+// with headers: cverify -DFAULT=3 --check assert => unknown reason=property

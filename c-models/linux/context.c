@@ -31,6 +31,7 @@ int _cond_resched(void) {
 /* After an entry point or callback that runs in process context. */
 void __cverify_on_return(void) {
   __cverify_fail_if(__cverify_locks_held || __cverify_mutexes_held, "locking", "the driver returns with a lock held");
+  if ((__cverify_locks_held || __cverify_mutexes_held) && cverify_maybe()) __cverify_keeps_lock();
   __cverify_fail_if(!__cverify_locks_held && __cverify_interrupt_level == NO_INTERRUPT &&
                         (__cverify_preemption_off || __cverify_softirqs_off || __cverify_irqs_off),
                     "locking", "the driver returns with interrupts or preemption off");

@@ -55,7 +55,6 @@ _Bool __cverify_attach(struct device *device, struct device_driver *driver, _Boo
   is_changing = 1;
   device->cverify.is_attached = 1;
   device->driver = driver;
-  device->driver_data = 0;
   if (!driver) return 0;
   _Bool has_tree = driver->of_match_table, has_acpi = driver->acpi_match_table;
   if (has_tree && ((!has_ids && !has_acpi) || !cverify_maybe())) return match_by_tree(device, driver->of_match_table), 1;

@@ -6,10 +6,21 @@ static unsigned char count;
 
 /* A hook, so that a driver that only reads values pays nothing. */
 void __cverify_on_property(const void *node, const void *name, _Bool is_present) {
-  _Bool differs = 0;
+  struct device *device = cverify_device();
+  _Bool differs = 0, is_known = 0;
   __VERIFIER_atomic_begin();
-  for (unsigned i = 0; i < count; i++)
-    differs |= (answers[i].node == node) & (answers[i].name == name) & (answers[i].is_present != is_present);
+  /* The bound device can be asked by three pointers. */
+  if (node == device->of_node || node == device->fwnode) node = device;
+  for (unsigned i = 0; i < count; i++) {
+    _Bool is_same = (answers[i].node == node) & (answers[i].name == name);
+    is_known |= is_same;
+    differs |= is_same & (answers[i].is_present != is_present);
+  }
+  if (!is_known && count < ANSWERS) {
+    answers[count].node = node;
+    answers[count].name = name;
+    answers[count++].is_present = is_present;
+  }
   __VERIFIER_atomic_end();
   if (differs) __cverify_guess("whether a property of the firmware's comes or goes", (_Bool)0);
 }
@@ -17,12 +28,5 @@ void __cverify_on_property(const void *node, const void *name, _Bool is_present)
 _Bool __cverify_has_property(const void *node, const void *name) {
   _Bool is_present = cverify_maybe();
   __cverify_on_property(node, name, is_present);
-  __VERIFIER_atomic_begin();
-  if (count < ANSWERS) {
-    answers[count].node = node;
-    answers[count].name = name;
-    answers[count++].is_present = is_present;
-  }
-  __VERIFIER_atomic_end();
   return is_present;
 }

@@ -17,8 +17,10 @@ static __thread _Bool has_read_zeros, has_read_ones;
 
 void __cverify_on_register_read(_Bool has_zeros, _Bool has_ones) {
   if (!joined) return;
-  has_read_zeros |= has_zeros;
-  has_read_ones |= has_ones;
+  /* Where the condition has not got as far as the device before, there is nothing to compare with. */
+  _Bool is_first = is_left_alone && !has_read_zeros && !has_read_ones;
+  has_read_zeros |= has_zeros | is_first;
+  has_read_ones |= has_ones | is_first;
 }
 
 void __init_waitqueue_head(struct wait_queue_head *queue) {

@@ -481,6 +481,8 @@ pub enum Instruction {
     },
     /// A further device is bound. Not modelled, unless [`Instruction::OtherBindings`] covers that.
     BindsAgain,
+    /// A callback returns with a lock held. Not modelled if a further binding may want that lock.
+    KeepsLock,
     /// Gives any values to the static variables that a binding writes.
     OtherBindings,
     /// A value leaves the program, which is a fault if it was never written.

@@ -8,11 +8,14 @@ use cverify_model::Input;
 
 use super::Writer;
 use super::calls::Registration;
-use super::objects::OWN;
+use super::objects::{NEW, OWN};
 use super::paths::{Node, Paths, Target};
 use super::text::Code;
 use crate::ir::{FURTHER_BINDINGS, RESERVED};
 use crate::lower::types::{Signature, Type};
+
+/// Whoever adds one may set its `driver_data` first.
+const PLATFORM_DEVICE: &str = "platform_device";
 
 /// A member of a bus driver that binds or unbinds, such as `probe` or `ops.add`.
 type Binder = (String, Rc<Signature>);
@@ -87,7 +90,7 @@ impl Writer<'_> {
     /// One binding among stand-ins for all others, which a proof needs. The `repeats` are there for faults to be shown by.
     fn any_bindings(&mut self, bind: &str, repeats: usize) -> String {
         let others = format!(
-            "if (__cverify_guess(\"{}the driver's static variables, by binding another device\", (char)0)) \
+            "while (__cverify_guess(\"{}the driver's static variables, by binding another device\", (char)0)) \
              __cverify_other_bindings();",
             Input::CHANGE
         );
@@ -117,6 +120,13 @@ impl Writer<'_> {
             let inside = self.embedded(&bus.device, "device", 1).map(|member| format!("&{tag}->{member}"));
             code.line(format!("struct device *device = {};", inside.unwrap_or("cverify_own_device()".into())));
             values.extend(self.driver.tags.get("device").map(|ty| ("device".into(), ty.clone().pointer())));
+        }
+        if *tag == *PLATFORM_DEVICE && !self.driver.usage.expects_driver_data() {
+            let change = format!(
+                "__cverify_guess(\"{}the driver data of a device before probe\", (unsigned char)0)",
+                Input::CHANGE
+            );
+            code.line(format!("device->driver_data = (void *)(unsigned long){change};"));
         }
         values.extend(self.identify(holder, bus, &mut code));
         let mut prepare = Code::default();
@@ -158,8 +168,9 @@ impl Writer<'_> {
 
     /// Whoever adds an auxiliary device, say, puts it in a struct of its own, which the driver knows.
     fn bus_device(&self, ty: &Type, tag: &str) -> String {
-        let within = self.within_container(tag, OWN).filter(|_| tag != "device" && self.driver.record(ty).is_some());
-        within.unwrap_or_else(|| format!("{OWN}{tag}()"))
+        let maker = if tag == PLATFORM_DEVICE && self.driver.usage.expects_driver_data() { NEW } else { OWN };
+        let within = self.within_container(tag, maker).filter(|_| tag != "device" && self.driver.record(ty).is_some());
+        within.unwrap_or_else(|| format!("{maker}{tag}()"))
     }
 
     /// Matches the device with an entry of one of the driver's tables. Returns the variable for that of its bus.

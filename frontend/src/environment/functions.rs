@@ -369,6 +369,12 @@ impl Writer<'_> {
                 format!("*{name} = {}", self.fresh(inner, &Carrier::Result(function.name.into())))
             }
             (_, Some(length)) if !pointee.is_aggregate() => format!("cverify_write({name}, {length} * sizeof *{name})"),
+            (Kind::Record(record), _) if is_registered && !self.driver.table.knows_changes(&record.name) => {
+                format!(
+                    "cverify_write({name}, sizeof *{name}), __cverify_changes(\"a struct {}\", *{name})",
+                    record.name
+                )
+            }
             _ if pointee.is_aggregate() => format!("cverify_write({name}, sizeof *{name})"),
             _ => format!("*{name} = {}", self.given_by(function, pointee)),
         };

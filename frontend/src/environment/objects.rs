@@ -15,7 +15,7 @@ use crate::lower::types::{Field, Kind, Length, Rank, Record, Type};
 
 /// Each starts a name that goes on with a tag: a fresh object, one that no other driver has bound, setting all members of
 /// either, setting those that the driver leaves to the kernel, and the shared object.
-const NEW: &str = "cverify_new_";
+pub const NEW: &str = "cverify_new_";
 pub const OWN: &str = "cverify_own_";
 const FILL: &str = "__cverify_fill_";
 const COMPLETE: &str = "cverify_complete_";
@@ -145,9 +145,7 @@ impl Writer<'_> {
             _ => {
                 if let Some(record) = record {
                     self.set_members("self->", &record, prefix, &mut body);
-                    if !self.driver.table.knows_changes(tag) && !self.driver.usage.is_board_data(tag) {
-                        self.mark_changes("self->", tag, &record, prefix, &mut body);
-                    }
+                    self.mark_changes("self->", tag, &record, prefix, &mut body);
                 }
                 let is_own = if prefix == FILL { ", _Bool is_own" } else { "" };
                 self.code.block(format!("void {prefix}{tag}({pointer}self{is_own})"), &body);
@@ -187,14 +185,22 @@ impl Writer<'_> {
         }
     }
 
-    /// Where the table does not say which members change, any may. A struct inside has its own rules.
+    /// Where the table does not say which members change, any may. A struct inside has its own rules, unless it is a `part`.
     fn mark_changes(&self, place: &str, tag: &str, record: &Record, mode: &str, body: &mut Code) {
-        for field in record.fields().iter().filter(|field| self.needs_value(record, field, mode)) {
-            let (name, element) = (&field.name, field.ty.element());
-            match field.anonymous() {
-                Some(inner) => self.mark_changes(place, tag, inner, mode, body),
-                None if element.tag().is_some_and(|tag| !tag.is_empty()) || element.qualifiers.constant => {}
-                None => body.line(format!("__cverify_changes(\"`{name}` in a struct {tag}\", {place}{name});")),
+        let (table, usage) = (self.driver.table, self.driver.usage);
+        for field in record.fields() {
+            let (name, element, member) = (&field.name, field.ty.element(), record.key(field));
+            if let Some(inner) = field.anonymous() {
+                self.mark_changes(place, tag, inner, mode, body);
+                continue;
+            }
+            // The kernel may count in an integer that the driver has set first, but leaves its pointers alone.
+            let is_integer = element.pointee().is_none() && usage.named_by_driver.contains(&member);
+            let is_whole =
+                element.tag().is_none_or(|it| it.is_empty() || table.row(it).is_some_and(|it| it.part == Some(true)));
+            let changes = if table.knows_changes(tag) { table.changes(tag, name) } else { is_whole };
+            if changes && !element.qualifiers.constant && (is_integer || self.needs_value(record, field, mode)) {
+                body.line(format!("__cverify_changes(\"`{name}` in a struct {tag}\", {place}{name});"));
             }
         }
     }

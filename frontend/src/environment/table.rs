@@ -39,7 +39,7 @@ row!(FunctionRow {
 
 row!(StructRow {
     source: String, context: Context, serial: bool, waits: bool, pairs: Vec<[String; 2]>, probe: String, remove: String,
-    prepare: String, setup: String, ignore: String, optional: String, unsure: String, bound: String, r#use: String,
+    prepare: String, setup: String, ignore: String, optional: String, unsure: String, bound: String, part: bool, r#use: String,
     publish: String
 } { elements: String, values: String, callbacks: CallbackRow });
 
@@ -115,7 +115,7 @@ pub struct Table {
     structs: IndexMap<String, StructRow>,
     variables: IndexMap<String, String>,
     /// For a pattern of tags, those of the members that change. The last that matches counts.
-    changes: Vec<(String, Option<String>)>,
+    changes: Vec<(String, String)>,
 }
 
 /// `*` in the pattern stands for anything.
@@ -177,7 +177,7 @@ impl Table {
             self.variables.extend(names.split_whitespace().map(|name| (name.into(), value.clone())));
         }
         for (tags, members) in file.changes {
-            self.changes.extend(tags.split_whitespace().map(|tag| (tag.into(), Some(members.clone()))));
+            self.changes.extend(tags.split_whitespace().map(|tag| (tag.into(), members.clone())));
         }
         Ok(())
     }
@@ -187,7 +187,7 @@ impl Table {
         self.variables.get(name).map(String::as_str)
     }
 
-    fn changing_members(&self, tag: &str) -> Option<&Option<String>> {
+    fn changing_members(&self, tag: &str) -> Option<&String> {
         self.changes.iter().rfind(|(pattern, _)| matches(pattern, tag)).map(|(_, members)| members)
     }
 
@@ -197,7 +197,7 @@ impl Table {
     }
 
     pub fn changes(&self, tag: &str, member: &str) -> bool {
-        self.changing_members(tag).is_some_and(|members| lists(members, member))
+        self.changing_members(tag).is_some_and(|members| members.split_whitespace().any(|it| matches(it, member)))
     }
 
     pub fn function(&self, name: &str) -> FunctionRow {

@@ -68,9 +68,10 @@ impl Usage {
         self.reach(carrier).into_iter().any(|carrier| self.tests.contains(&(carrier, test)))
     }
 
-    /// Whether the driver takes a device's `platform_data` for this struct. A board's code fills that in once, beforehand.
-    pub fn is_board_data(&self, tag: &str) -> bool {
-        self.pointee(&Carrier::Member(("device".into(), "platform_data".into()))).is_some_and(|it| it.has_tag(tag))
+    /// Whether the driver reads some device's `driver_data` and sets none, so that a parent may have.
+    pub fn expects_driver_data(&self) -> bool {
+        let member = ("device".into(), "driver_data".into());
+        self.named_by_driver.contains(&member) && !self.written_by_driver.contains(&member)
     }
 
     pub fn is_indexed(&self, carrier: &Carrier) -> bool {

@@ -70,6 +70,12 @@ impl Translator<'_> {
             (true, false) => stored,
             (true, true) => {
                 let choice = difference(Sort::Bits(POINTER_CHANGE_BITS));
+                // Otherwise the runs that follow the number would be dropped, and with them those that it stands for.
+                let is_dropped = choice.is_nonzero().and(Expr::bool(self.facts.options.assume_defined));
+                self.builder.give_up(
+                    is_dropped,
+                    &format!("a change of {} under --assume-defined is not modelled", change.what),
+                );
                 choice.is_nonzero().ite((choice - number(1, POINTER_CHANGE_BITS)).zero_extend(POINTER_BITS), stored)
             }
         }

@@ -66,6 +66,7 @@ impl Translator<'_> {
                 self.check_alignment(&address, Pattern::exact(0, 1), *alignment as i64);
             }
             Instruction::Changes { .. } => {}
+            Instruction::KeepsLock => self.require_no_lasting_lock(),
             Instruction::BindsAgain => self.require_bindings_covered(),
             Instruction::Reveal(value) => {
                 let value = self.value(value);

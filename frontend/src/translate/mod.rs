@@ -84,8 +84,7 @@ struct Facts<'a> {
 pub fn translate(program: Program, options: &Options) -> Translation {
     let (once, binders) = rebinding::bound_once(&program).unzip();
     let binders = binders.unwrap_or_default();
-    let once =
-        once.and_then(|once| translate_unless(once, options, &binders, |facts| !facts.carried.classes.is_empty()));
+    let once = once.and_then(|once| translate_unless(once, options, &binders, |facts| !facts.carried.is_empty()));
     once.or_else(|| translate_unless(program, options, &binders, |_| false)).expect("nothing objects")
 }
 

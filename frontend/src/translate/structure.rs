@@ -131,20 +131,15 @@ pub fn analyse(program: &Program, points_to: &PointsTo) -> Structure {
     Structure { functions: runs, threaded }
 }
 
-/// For each function, whether one of the `roots` may call it or start it as a thread.
-pub fn reached_from(program: &Program, points_to: &PointsTo, roots: impl Iterator<Item = FunctionId>) -> Vec<bool> {
-    let edges: Vec<_> = program.functions.iter().map(|function| edges_from(function, points_to)).collect();
-    CallGraph { program, edges: &edges, with_spawns: true }.reached_from(roots)
-}
-
-/// The functions that the chosen ones may start as threads.
-pub fn started_by(program: &Program, points_to: &PointsTo, is_chosen: &[bool]) -> Vec<FunctionId> {
-    let chosen = program.functions.iter().zip(is_chosen).filter(|it| *it.1);
-    chosen
-        .flat_map(|(function, _)| edges_from(function, points_to))
-        .filter(|it| it.spawns)
-        .map(|it| it.callee)
-        .collect()
+/// For each function, whether it may run: in one of these threads or those that they start; in the latter alone; in any other.
+pub fn run_by(program: &Program, points_to: &PointsTo, threads: &[FunctionId]) -> [Vec<bool>; 3] {
+    let mut edges: Vec<_> = program.functions.iter().map(|function| edges_from(function, points_to)).collect();
+    let graph = CallGraph { program, edges: &edges, with_spawns: true };
+    let inside = graph.reached_from(threads.iter().copied());
+    let starts = edges.iter().zip(&inside).filter(|it| *it.1).flat_map(|it| it.0).filter(|edge| edge.spawns);
+    let started = graph.reached_from(starts.map(|edge| edge.callee));
+    edges.iter_mut().for_each(|edges| edges.retain(|edge| !threads.contains(&edge.callee)));
+    [inside, started, CallGraph { program, edges: &edges, with_spawns: true }.reached_from([program.start])]
 }
 
 /// Passes on who runs a component of the call graph, all of whose callers are done.

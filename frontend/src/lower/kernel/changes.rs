@@ -36,7 +36,11 @@ impl Lowering<'_> {
         let bytes = place.bit_field.map(|(offset, width)| (offset + width).div_ceil(8).into());
         if let Some(bytes @ 1..) = bytes.or(place.ty.bytes(self.abi)).filter(|_| self.body.mode == Mode::Run) {
             place = self.freeze_place(place);
-            let change = Change { what: what.into(), has_pointers: place.ty.element().pointee().is_some() };
+            let is_pointer = place.ty.element().pointee().is_some();
+            let change = Change {
+                what: what.into(),
+                has_pointers: is_pointer || place.ty.element().tag().is_some_and(|it| it.ends_with("list_head")),
+            };
             self.emit(Instruction::Changes { address: place.address.clone(), bytes: bytes as i64, change });
         }
         place

@@ -106,6 +106,7 @@ impl<'a> Lowering<'a> {
             },
             ("reveal", [value]) => Instruction::Reveal(self.value(value)?.expr),
             ("probed", []) => Instruction::Entering(PROBED.into()),
+            ("keeps_lock", []) => Instruction::KeepsLock,
             ("binds_again", []) => Instruction::BindsAgain,
             ("other_bindings", []) => Instruction::OtherBindings,
             ("optionally", []) => Instruction::Optionally,
