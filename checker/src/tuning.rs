@@ -64,6 +64,8 @@ pub mod explicit {
     pub const ITERATIONS: u32 = 32;
     /// Once the search cannot prove anything, it looks for a violation in this many states.
     pub const MAX_STATES_WHEN_SAMPLED: u32 = 1 << 19;
+    /// The same, where another engine looks for violations.
+    pub const FEW_STATES_WHEN_SAMPLED: u32 = 20_000;
     /// Random runs have at least so many steps, and are at most so many. A few are far longer.
     pub const SHORTEST_RUN: u64 = 256;
     pub const MAX_RUNS: u64 = 1 << 16;

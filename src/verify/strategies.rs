@@ -226,12 +226,9 @@ fn by_states(job: &Job, flat: &Flat, budget: &Budget) -> Outcome {
         return Outcome::holds();
     }
     let workers = job.options.jobs.or(std::thread::available_parallelism().ok().map(usize::from)).unwrap_or(1);
-    explicit::check(
-        &flat.system,
-        &flat.query,
-        &explicit::Options { reductions: job.options.reductions, workers },
-        budget,
-    )
+    let is_for_proofs = job.options.is_driver && job.options.engine == Engine::Auto && super::guided::suits(job);
+    let options = explicit::Options { reductions: job.options.reductions, workers, is_for_proofs };
+    explicit::check(&flat.system, &flat.query, &options, budget)
 }
 
 fn by_chance(_: &Job, flat: &Flat, budget: &Budget) -> Outcome {

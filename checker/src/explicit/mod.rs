@@ -29,6 +29,8 @@ pub struct Options {
     pub reductions: Reductions,
     /// The threads that may share a search for a bad state. Any number gives the same result.
     pub workers: usize,
+    /// Another engine looks for the violations of safety, so this one soon stops once it can prove nothing.
+    pub is_for_proofs: bool,
 }
 
 /// A lasso may need further iterations before the variables that nothing reads any more repeat too.

@@ -16,7 +16,9 @@ use super::recorder::Recorder;
 use super::reduction::{Asleep, PartialOrder, SleepSets, Symmetry};
 use super::table::Table;
 use super::{Options, shorten};
-use crate::tuning::explicit::{ITERATIONS, MAX_STATES_WHEN_SAMPLED, QUEUE_FOR_WORKERS, TRIAL_STATES};
+use crate::tuning::explicit::{
+    FEW_STATES_WHEN_SAMPLED, ITERATIONS, MAX_STATES_WHEN_SAMPLED, QUEUE_FOR_WORKERS, TRIAL_STATES,
+};
 
 pub fn check(system: &System, goal: Goal, options: &Options, budget: &Budget) -> Result<Outcome, GiveUp> {
     let mut search = Search::new(system, goal, options, budget)?;
@@ -157,7 +159,8 @@ impl<'a> Search<'a> {
     /// Expands the state, or if that reads an unset variable, its case for each value of that.
     fn expand_cases(&mut self, state: &[u64], number: u32, asleep: Asleep) -> Result<Option<u32>, GiveUp> {
         self.machine.charge(self.budget)?;
-        if self.is_sampled() && self.visited.states.len() > MAX_STATES_WHEN_SAMPLED {
+        let most = if self.options.is_for_proofs { FEW_STATES_WHEN_SAMPLED } else { MAX_STATES_WHEN_SAMPLED };
+        if self.is_sampled() && self.visited.states.len() > most {
             return Err(GiveUp::Sampled);
         }
         let bad = self.expand(state, number, asleep);

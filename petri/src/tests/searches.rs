@@ -145,7 +145,7 @@ fn the_step_graph_keeps_deadlock() {
         case.assert_decided(&explicit::check(
             &case.system,
             &case.query,
-            &explicit::Options { reductions, workers: 1 },
+            &explicit::Options { reductions, workers: 1, is_for_proofs: false },
             budget,
         ));
         all += testing::count_states(&case.system, MOST_MARKINGS).unwrap();

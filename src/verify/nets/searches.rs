@@ -18,7 +18,7 @@ impl Asked<'_> {
     }
 
     fn options(&self) -> explicit::Options {
-        explicit::Options { reductions: self.job.options.reductions, workers: 1 }
+        explicit::Options { reductions: self.job.options.reductions, workers: 1, is_for_proofs: false }
     }
 
     /// The net with places as narrow as their known bounds allow, and the query and fairness over those.
