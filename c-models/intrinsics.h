@@ -46,6 +46,8 @@ int __cverify_setting(const char *name, int otherwise);
 int __cverify_is_big_endian(void);
 /* A driver's probe has succeeded. */
 void __cverify_probed(void);
+/* A driver has returned with a lock held, which its next binding may find taken. */
+void __cverify_keeps_lock(void);
 
 /* Calls the functions that have the destructor attribute. */
 void __cverify_run_destructors(void);

@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 
 include_all() { (cd "$1" && find . -name '*.h' ! -path './cverify/*' -printf '#include <%P>\n' | sort); }
 # These use structs that only the kernel's own headers have. tests/command/kernel.rs types them against those.
-beyond_shipped_headers='/(char_device|device|file|regmap|softirq|sysfs|urb)\.c$'
+beyond_shipped_headers='/(char_device|device|file|property|regmap|softirq|sysfs|urb)\.c$'
 
 for model in -m64 -m32; do
     lint=(gcc "$model" -fsyntax-only -fno-builtin -nostdinc -Wall -Werror)

@@ -138,7 +138,9 @@ pub fn run_by(program: &Program, points_to: &PointsTo, threads: &[FunctionId]) -
     let inside = graph.reached_from(threads.iter().copied());
     let starts = edges.iter().zip(&inside).filter(|it| *it.1).flat_map(|it| it.0).filter(|edge| edge.spawns);
     let started = graph.reached_from(starts.map(|edge| edge.callee));
-    edges.iter_mut().for_each(|edges| edges.retain(|edge| !threads.contains(&edge.callee)));
+    for edges in &mut edges {
+        edges.retain(|edge| !threads.contains(&edge.callee));
+    }
     [inside, started, CallGraph { program, edges: &edges, with_spawns: true }.reached_from([program.start])]
 }
 

@@ -58,6 +58,26 @@ fn a_sample_proves_nothing_and_a_value_that_is_never_read_needs_none() {
 }
 
 #[test]
+fn a_search_for_proofs_stops_soon_after_it_takes_a_sample() {
+    let (x, count, number) = (word(0, 32), word(1, 32), |value| Expr::bits(value, 32));
+    let far = number(2 * u128::from(crate::tuning::explicit::FEW_STATES_WHEN_SAMPLED));
+    let ask = |first: Expr, is_for_proofs| {
+        let steps = vec![
+            (0, Expr::bool(true), vec![(x, first)], 1),
+            (1, Expr::binary(BinaryOp::Mul, x, number(3)).equals(number(6)), vec![], 2),
+            (2, Expr::bool(true), vec![(count, count + number(1))], 2),
+            (2, count.equals(far), vec![], 3),
+        ];
+        let options = Options { reductions: Reductions::NONE, workers: 1, is_for_proofs };
+        check(&failing([32; 2], steps), &Query::Safety(Goal::Error), &options, &Budget::default()).claim()
+    };
+    let any = Expr::input(0, x.sort());
+    assert_eq!(ask(any, false), Ok(false));
+    assert_eq!(ask(any, true), Err(GiveUp::Sampled.to_string()));
+    assert_eq!(ask(number(2), true), Ok(false));
+}
+
+#[test]
 fn a_finite_part_decides_only_what_it_shows() {
     let (count, at) = (word(0, 64), |value| word(0, 64).equals(Expr::bits(value, 64)));
     let system = program(&[(64, Some(0))], vec![(0, Expr::bool(true), vec![(count, count + Expr::bits(1, 64))], 0)]);

@@ -38,7 +38,8 @@ fn close_loop(system: &System, outcome: &mut Outcome) {
 }
 
 fn assert_right(case: &Case, reductions: Reductions) {
-    let mut outcome = check(&case.system, &case.query, &Options { reductions, workers: 1 }, &Budget::default());
+    let mut outcome =
+        check(&case.system, &case.query, &Options { reductions, workers: 1, is_for_proofs: false }, &Budget::default());
     close_loop(&case.system, &mut outcome);
     let has_arbitrary_array = case.system.variables.iter().any(|it| it.sort.is_array() && it.initial.is_none());
     if has_arbitrary_array { case.assert_sound(&outcome) } else { case.assert_decided(&outcome) }
@@ -58,8 +59,9 @@ fn several_workers_find_just_what_one_does() {
     for seed in seeds(300) {
         let case = Case::random(seed, Logic::Safety, &Shape { most_processes: 4, arrays: false, ..Shape::default() });
         let reductions = Reductions { stubborn: false, sleep: seed % 2 == 0, ..Reductions::default() };
-        let [one, many] = [1, 3]
-            .map(|workers| check(&case.system, &case.query, &Options { reductions, workers }, &Budget::default()));
+        let [one, many] = [1, 3].map(|workers| {
+            check(&case.system, &case.query, &Options { reductions, workers, is_for_proofs: false }, &Budget::default())
+        });
         assert_eq!(format!("{one:?}"), format!("{many:?}"), "seed {seed}");
         large += usize::from(stored(&one) > 40);
     }
@@ -120,8 +122,14 @@ fn stored(outcome: &Outcome) -> u64 {
 
 /// The verdict without reductions is the expected one. Returns the states stored without and with all reductions.
 fn assert_reductions_agree(seed: u64, system: System, query: Query, variants: &[Reductions]) -> [u64; 2] {
-    let ask =
-        |reductions| check(&system, &query, &Options { reductions, workers: 1 }, &Budget::default().with_work(2000));
+    let ask = |reductions| {
+        check(
+            &system,
+            &query,
+            &Options { reductions, workers: 1, is_for_proofs: false },
+            &Budget::default().with_work(2000),
+        )
+    };
     let (plain, reduced) = (ask(Reductions::NONE), ask(Reductions::default()));
     if !plain.is_decided() {
         return [0, 0];

@@ -49,7 +49,7 @@ impl Net {
         let outcome = check(
             &self.system,
             &Query::Safety(Goal::Deadlock),
-            &Options { reductions, workers: 1 },
+            &Options { reductions, workers: 1, is_for_proofs: false },
             &Budget::default(),
         );
         assert_eq!(outcome.claim(), Ok(true));
