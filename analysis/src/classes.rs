@@ -2,8 +2,8 @@
 //!
 //! A value is followed through every copy. Where all its uses compare it with constants or take a remainder, the
 //! constants cut its range into intervals, and in each the first few values stand for all: values of one interval and
-//! one residue give bisimilar states. Any other use needs every value that the guard lets through. If those are too
-//! many, a sample is tried, and the search can no longer prove anything.
+//! one residue give bisimilar states. Where all mask it, the bits that they keep are enough. Any other use needs every
+//! value that the guard lets through. If those are too many, a sample is tried, and the search can no longer prove anything.
 
 use std::collections::BTreeSet;
 
@@ -48,6 +48,8 @@ enum Use {
     Equals(u64),
     Order(u64),
     Period(u128),
+    /// Only these bits matter.
+    Mask(u64),
     /// Into this variable.
     Copy(Expr),
 }
@@ -95,7 +97,6 @@ impl Survey {
             return;
         }
         let period = |period: u128| Use::Period(if period == 0 { APERIODIC } else { period.min(APERIODIC) });
-        let power = |bits: u32| period(1 << bits.min(64));
         if let Some((subject, end, otherwise)) = as_clamp(expr) {
             (0..=end).for_each(|start| self.note(subject, Use::Order(start)));
             return self.note(otherwise, how);
@@ -112,7 +113,7 @@ impl Survey {
                 self.note(array, how);
                 self.note(index, WHOLE);
             }
-            Kind::Extract(of, low) => self.note(of, power(low + expr.width())),
+            Kind::Extract(of, low) => self.note(of, period(1 << (low + expr.width()).min(64))),
             Kind::Binary(op, left, right) => {
                 let how = match (op, left.as_const(), right.as_const()) {
                     (Eq, Some(constant), _) | (Eq, _, Some(constant)) => Use::Equals(constant as u64),
@@ -120,7 +121,8 @@ impl Survey {
                     (Ult | Slt, _, Some(constant)) => Use::Order(constant as u64),
                     (URem, _, Some(divisor)) => period(divisor),
                     (SRem, _, Some(divisor)) => period(signed(divisor, right.width()).unsigned_abs()),
-                    (And, _, Some(bits)) => power(u128::BITS - bits.leading_zeros()),
+                    (And, _, Some(bits)) => u64::try_from(bits).map_or(WHOLE, Use::Mask),
+                    (And | Or | Xor, ..) if matches!(how, Use::Mask(_)) => how,
                     _ => WHOLE,
                 };
                 self.note(left, how);
@@ -133,19 +135,29 @@ impl Survey {
     fn demand(&self, width: u32, direct: &[Use]) -> Demand {
         let all = mask(width);
         let (mut points, mut starts) = (BTreeSet::new(), BTreeSet::from([0, all / 2 + 1, all + 1]));
-        let (mut period, mut is_ordered) = (1, false);
+        let (mut period, mut is_ordered, mut bits) = (1, false, Some(0));
         let (mut pending, mut followed) = (direct.to_vec(), FxHashSet::default());
         while let Some(how) = pending.pop() {
             match how {
                 Use::Equals(constant) => _ = points.insert(u128::from(constant) & all),
                 Use::Order(start) => _ = starts.insert(u128::from(start) & all),
                 Use::Period(other) => period = common_multiple(period, other),
+                Use::Mask(kept) => period = common_multiple(period, 1 << (u64::BITS - kept.leading_zeros())),
                 Use::Copy(to) if followed.insert(to) => pending.extend(self.uses_of(to)),
                 Use::Copy(_) => {}
             }
-            is_ordered |= matches!(how, Use::Order(_) | Use::Period(_));
+            is_ordered |= matches!(how, Use::Order(_) | Use::Period(_) | Use::Mask(_));
+            bits = match how {
+                Use::Copy(_) => bits,
+                // A bit past the width may be an extended sign.
+                Use::Mask(kept) if u128::from(kept) > all => {
+                    bits.map(|bits| bits | kept & all as u64 | 1 << (width - 1))
+                }
+                Use::Mask(kept) => bits.map(|bits| bits | kept),
+                _ => None,
+            };
         }
-        Demand { points, starts, period, is_ordered }
+        Demand { points, starts, period, is_ordered, bits }
     }
 
     fn uses_of(&self, leaf: Expr) -> &[Use] {
@@ -221,6 +233,8 @@ struct Demand {
     starts: BTreeSet<u128>,
     period: u128,
     is_ordered: bool,
+    /// The bits that matter, if every use is a mask.
+    bits: Option<u64>,
 }
 
 impl Demand {
@@ -232,6 +246,10 @@ impl Demand {
             points.extend((0..=all).find(|other| !points.contains(other)));
             let values = points.into_iter().filter(|&value| admits(value)).map(|value| value as u64);
             return Choice { values: values.collect(), is_exact: true };
+        }
+        if let Some(bits) = self.bits.filter(|bits| 1 << bits.count_ones() <= MAX_VALUES) {
+            let next = |value: &u64| Some(value.wrapping_sub(bits) & bits).filter(|&next| next != 0);
+            return Choice { values: std::iter::successors(Some(0), next).collect(), is_exact: true };
         }
         starts.extend(points.iter().flat_map(|&point| [point, point + 1]));
         let intervals = starts.iter().copied().zip(starts.iter().copied().skip(1)).filter(|&(start, _)| admits(start));

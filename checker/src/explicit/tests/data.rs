@@ -41,6 +41,33 @@ fn the_values_that_are_tried_stand_for_all_others() {
     }
 }
 
+#[test]
+fn the_bits_that_masks_keep_stand_for_the_whole_value() {
+    let (narrow, wide, input) = (word(0, 5), word(1, 8), Expr::input(0, Sort::Bits(5)));
+    let masked = |rng: &mut Rng, value: Expr| {
+        let bits = rng.u128(..) & rng.u128(..) & cverify_model::expr::mask(value.width());
+        let wanted = Expr::bits(bits & rng.u128(..), value.width());
+        Expr::binary(BinaryOp::And, value, Expr::bits(bits, value.width())).equals(wanted)
+    };
+    for seed in seeds(300) {
+        let rng = &mut Rng::with_seed(seed);
+        let op = rng.choice([BinaryOp::And, BinaryOp::Or, BinaryOp::Xor, BinaryOp::Add]).unwrap();
+        let mixed = Expr::binary(op, wide, input.resize(8, rng.bool()));
+        let steps = vec![
+            (0, Expr::bool(true), vec![(narrow, input)], 1),
+            (1, Expr::bool(true), vec![(wide, narrow.resize(8, rng.bool()))], 2),
+            (2, masked(rng, mixed).and(masked(rng, wide)), Vec::new(), 3),
+        ];
+        let (system, query) = (failing([5, 8], steps), Query::Safety(Goal::Error));
+        let holds = testing::holds(&system, &query, usize::MAX).unwrap();
+        assert_right(&Case { seed, system, query, holds }, Reductions::default());
+    }
+    let (flags, change) = (word(0, 32), Expr::input(0, Sort::Bits(32)));
+    let high = Expr::binary(BinaryOp::And, Expr::binary(BinaryOp::Xor, flags, change), Expr::bits(1 << 20, 32));
+    let steps = vec![(0, high.is_nonzero(), Vec::new(), 1), (1, word(1, 32).is_nonzero(), Vec::new(), 2)];
+    assert_eq!(verdict(&failing([32; 2], steps), Query::Safety(Goal::Error)), Ok(true));
+}
+
 fn verdict(system: &System, query: Query) -> Result<bool, String> {
     check(system, &query, &Options::default(), &Budget::default().with_work(20_000)).claim()
 }
