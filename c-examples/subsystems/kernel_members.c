@@ -12,8 +12,11 @@ struct acme_parent {
 	struct list_head children;
 };
 struct acme_parent *acme_find(void);
+struct acme_platform_data {
+	int limit;
+} *acme_board(void);
 
-static __always_inline long sample(struct net_device *net, struct acme_parent *parent)
+static __always_inline long sample(struct net_device *net, struct acme_parent *parent, struct acme_platform_data *board)
 {
 	const unsigned int *mtu = &net->mtu;
 
@@ -41,6 +44,8 @@ static __always_inline long sample(struct net_device *net, struct acme_parent *p
 
 		return copy.runtime_status;
 	}
+	case 12:
+		return board->limit;
 	default:
 		return net->dev_id;
 	}
@@ -50,13 +55,14 @@ static int __init watch_init(void)
 {
 	struct net_device *net = dev_get_by_name(&init_net, "lo");
 	struct acme_parent *parent = acme_find();
+	struct acme_platform_data *board = acme_board();
 	long first;
 
-	if (!net || !parent)
+	if (!net || !parent || !board)
 		return -ENODEV;
-	first = sample(net, parent);
+	first = sample(net, parent, board);
 	msleep(10);
-	BUG_ON(first != sample(net, parent));
+	BUG_ON(first != sample(net, parent, board));
 	return 0;
 }
 module_init(watch_init);
@@ -73,3 +79,4 @@ MODULE_LICENSE("Dual MIT/GPL");
 // with headers: cverify -DCASE=9 --check assert => unknown reason=guess
 // with headers: cverify -DCASE=10 --check assert => unknown reason=guess
 // with headers: cverify -DCASE=11 --check assert => unknown reason=guess
+// with headers: cverify -DCASE=12 --check assert => unknown reason=guess

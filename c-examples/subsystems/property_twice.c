@@ -3,6 +3,9 @@
  * -DFAULT=1  the driver relies on reading a property that is present
  * -DFAULT=2  it takes the answer about one property for that about another
  * -DFAULT=3  none: it reads first, and then asks the device instead of its node
+ * -DFAULT=4  none: it asks by two copies of a name
+ * -DFAULT=5  it asks for two names from one buffer, and relies on one answer
+ * -DFAULT=6  none: it asks twice, after many other questions
  */
 #include <linux/module.h>
 #include <linux/of.h>
@@ -21,6 +24,17 @@ static int phy_probe(struct platform_device *device)
 		BUG_ON(!of_property_read_u32(device->dev.of_node, names[1], &value) && !device_property_present(&device->dev, names[1]));
 		return 0;
 	}
+	if (FAULT >= 4) {
+		char name[] = "a", copy[] = "a";
+
+		for (char other[] = "A"; FAULT == 6 && other[0] <= 'Z'; other[0]++)
+			if (!device_property_present(&device->dev, other))
+				return 0;
+		is_present = device_property_present(&device->dev, name);
+		name[0] += FAULT == 5;
+		BUG_ON(is_present != device_property_present(&device->dev, FAULT == 5 ? name : copy));
+		return 0;
+	}
 	BUG_ON(FAULT == 1 ? is_present && !is_read : is_read && !is_present);
 	return 0;
 }
@@ -34,3 +48,6 @@ MODULE_LICENSE("Dual MIT/GPL");
 // with headers: cverify -DFAULT=1 --check assert => violated
 // with headers: cverify -DFAULT=2 --check assert => violated
 // with headers: cverify -DFAULT=3 --check assert => unknown reason=property
+// with headers: cverify -DFAULT=4 --check assert => unknown reason=property
+// with headers: cverify -DFAULT=5 --check assert => violated
+// with headers: cverify -DFAULT=6 --check assert => unknown reason=property

@@ -1,4 +1,5 @@
 /* Before disconnect, the core ends the transfers on the endpoints of that interface, and no others (drivers/usb/core/driver.c).
+ * This driver takes endpoint 1 for its own, which a device need not agree with.
  *
  * -DFAULT=1  the transfer is on the control endpoint
  * -DFAULT=2  the driver has asked for a soft unbinding
@@ -71,7 +72,7 @@ static int __init pen_init(void)
 module_init(pen_init);
 MODULE_LICENSE("Dual MIT/GPL");
 
-// with headers: cverify -DFAULT=0 --check assert -DCVERIFY_PROBES=1 => holds
+// with headers: cverify -DFAULT=0 --check assert -DCVERIFY_PROBES=1 => unknown reason=interface
 // with headers: cverify -DFAULT=1 --check assert -DCVERIFY_PROBES=1 => violated last_line=14
 // with headers: cverify -DFAULT=2 --check assert -DCVERIFY_PROBES=1 => violated last_line=14
 // with headers: cverify -DFAULT=3 --check assert -DCVERIFY_PROBES=1 => violated last_line=14

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Prints tables/parents.toml: which members of a multi-function device's structs change once its children exist.
+"""Prints tables/parents.toml: which members change of what a board or a multi-function device gives its children.
 
-A member changes if any function assigns it or takes its address, but for those of drivers/mfd that set a device up. An array
+A member changes if any function assigns it or takes its address, but for those that set such a parent up. An array
 always does, since it is written through pointers. Types are told from the declarations of names alone, which errs towards change.
 """
 
@@ -15,12 +15,30 @@ from mine_conventions import FOLDERS, clean, definitions
 
 HEADERS = "include/linux/mfd"
 STRUCT = re.compile(r"\nstruct (\w+)\s*\{(.*?)\n\}", re.DOTALL)
+BOARD = re.compile(r"\w+_(?:platform_data|pdata|plat_?data|board|board_data)")
 ARRAY = re.compile(r"(\w+)\s*\[")
 POINTER = re.compile(r"struct (\w+)\s*\*\s*(?:const )?(\w+)")
 INCLUDE = re.compile(r'#\s*include\s*[<"]([^>"]+)')
 SETS_UP = re.compile(r"probe|(?<!de)(?<!re)init|parse|setup|identify")
 ACCESS = re.compile(r"(?=\b(\w+)(?:\[[^\]]*\])?\)?->(\w+)((?:\.\w+)*)\s*(->|\[|\+\+|--|(?:<<|>>|[-+*/%&|^])?=(?!=)|))")
 WRITING_PREFIX = re.compile(r"(?:[(,=]\s*&|\+\+|--|WRITE_ONCE\(|swap\((?:[^;]*,\s*)?)\(?(?:\w+(?:->|\.))*$")
+
+
+def sources(root: Path) -> list[Path]:
+    return sorted(file for folder in FOLDERS for file in (root / folder).rglob("*.[ch]"))
+
+
+def local_headers(file: Path, source: str) -> list[str]:
+    named = [file.parent / name for name in INCLUDE.findall(source)]
+    return [header.read_text(errors="replace") for header in named if header.is_file()]
+
+
+def pointers(texts: list[str]) -> dict[str, set[str]]:
+    """The tags that each name is declared to point to."""
+    tags: dict[str, set[str]] = defaultdict(set)
+    for tag, name in POINTER.findall("".join(texts)):
+        tags[name].add(tag)
+    return tags
 
 
 def written(body: str) -> set[tuple[str, str]]:
@@ -33,7 +51,27 @@ def written(body: str) -> set[tuple[str, str]]:
     return found
 
 
-def changing_members(root: Path) -> dict[str, set[str]]:
+def board_members(root: Path) -> dict[str, set[str]]:
+    changes: dict[str, set[str]] = {}
+    headers = {header: header.read_text(errors="replace") for header in sorted((root / "include").rglob("*.h"))}
+    for header, text in headers.items():
+        for tag, members in STRUCT.findall(clean(text)):
+            if BOARD.fullmatch(tag) and not header.is_relative_to(root / HEADERS):
+                changes.setdefault(tag, set()).update(ARRAY.findall(members))
+    for file in sources(root):
+        source = file.read_text(errors="replace")
+        included = [headers.get(root / "include" / name, "") for name in INCLUDE.findall(source)]
+        tags = pointers([source, *local_headers(file, source), *included])
+        if not any(pointees & changes.keys() for pointees in tags.values()):
+            continue
+        for function, _ in definitions(file.relative_to(root).as_posix(), clean(source)):
+            for name, member in written(function.body) if not SETS_UP.search(function.name) else ():
+                for tag in tags[name] & changes.keys():
+                    changes[tag].add(member)
+    return changes
+
+
+def mfd_members(root: Path) -> dict[str, set[str]]:
     changes: dict[str, set[str]] = {}
     shared_names: dict[str, set[str]] = defaultdict(set)
     for header in sorted((root / HEADERS).rglob("*.h")):
@@ -42,15 +80,12 @@ def changing_members(root: Path) -> dict[str, set[str]]:
             changes.setdefault(tag, set()).update(ARRAY.findall(members))
             for pointee, name in POINTER.findall(members):
                 shared_names[name].add(pointee)
-    for file in sorted(file for folder in FOLDERS for file in (root / folder).rglob("*.[ch]")):
+    for file in sources(root):
         path, source = file.relative_to(root).as_posix(), file.read_text(errors="replace")
-        local = [file.parent / name for name in INCLUDE.findall(source)]
-        texts = [source, *(header.read_text(errors="replace") for header in local if header.is_file())]
+        texts = [source, *local_headers(file, source)]
         if not path.startswith(HEADERS) and all("mfd/" not in text for text in texts):
             continue
-        tags: dict[str, set[str]] = defaultdict(set)
-        for tag, name in POINTER.findall("".join(texts)):
-            tags[name].add(tag)
+        tags = pointers(texts)
         for function, _ in definitions(path, clean(source)):
             if path.startswith("drivers/mfd/") and SETS_UP.search(function.name):
                 continue
@@ -64,14 +99,15 @@ def table(changes: dict[str, set[str]]) -> str:
     fixed = " ".join(sorted(tag for tag, members in changes.items() if not members))
     lines = [f'"{tags}" = ""' for tags in textwrap.wrap(fixed, 112)]
     lines += [f'{tag} = "{" ".join(sorted(members))}"' for tag, members in sorted(changes.items()) if members]
-    heading = "# What changes in the structs of include/linux/mfd. Generated by mine_changes.py: do not edit."
+    heading = "# What changes in board data and in the structs of include/linux/mfd. Generated by mine_changes.py: do not edit."
     return "\n".join(["version = 1", heading, "", "[changes]", *lines])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path, help="the root of a Linux source tree")
-    print(table(changing_members(parser.parse_args().tree)))
+    tree = parser.parse_args().tree
+    print(table(board_members(tree) | mfd_members(tree)))
 
 
 if __name__ == "__main__":

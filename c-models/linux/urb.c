@@ -21,6 +21,12 @@ static transfer *transfers;
 
 static transfer *transfer_of(struct urb *urb) { return urb->cverify.transfer; }
 
+static _Bool is_on_other_interface(void) {
+  if (!cverify_maybe()) return 0;
+  __cverify_guess("whether an endpoint belongs to another interface", (_Bool)0);
+  return 1;
+}
+
 struct urb *usb_get_urb(struct urb *urb) {
   if (urb) __atomic_fetch_add(&transfer_of(urb)->references, 1, 5);
   return urb;
@@ -88,7 +94,7 @@ int usb_submit_urb(struct urb *urb, unsigned flags) {
   __VERIFIER_atomic_begin();
   transfer *transfer = urb->cverify.transfer;
   struct device *device = urb->dev && urb->pipe >> 30 != PIPE_CONTROL ? &urb->dev->dev : 0;
-  _Bool is_disabled = device && device->cverify.has_endpoints_disabled;
+  _Bool is_disabled = device && device->cverify.has_endpoints_disabled && !is_on_other_interface();
   int error = is_disabled ? -ENOENT : transfer->rejections ? -EPERM : __cverify_arm_job(transfer->job, 0, 0) ? 0 : -EBUSY;
   if (!error) {
     __cverify_event_sources++;
@@ -165,10 +171,11 @@ void usb_scuttle_anchored_urbs(const void *anchor) {
 /* It takes each off the anchor, and waits for none. */
 void usb_unlink_anchored_urbs(const void *anchor) { usb_scuttle_anchored_urbs(anchor); }
 
-/* Around disconnect, the core disables the endpoints of the interface, which ends their transfers. */
+/* Around disconnect, the core disables the endpoints of the interface, which ends their transfers. Nothing says which
+   interface an endpoint belongs to. */
 void __cverify_on_endpoints(struct device *device, _Bool are_enabled) {
   __atomic_store_n(&device->cverify.has_endpoints_disabled, !are_enabled, 5);
   if (are_enabled) return;
   for (transfer *transfer = newest(); transfer; transfer = transfer->older)
-    if (__atomic_load_n(&transfer->device, 5) == device) stop(transfer, 0);
+    if (__atomic_load_n(&transfer->device, 5) == device && !is_on_other_interface()) stop(transfer, 0);
 }
