@@ -67,7 +67,7 @@ pub const WORK_PER_SITE: u64 = 3_000_000;
 pub const WORK_FOR_MORE_RACES: u64 = 1_000_000;
 /// More open sites than this are not asked about one by one.
 pub const MOST_SITES_APART: usize = 12;
-/// Abstract interpretation that tells more apart gets this work, and so many times that of the first try.
+/// Abstract interpretation that tells more apart gets this work, and so many times that of the try before.
 pub const FINER_ANALYSIS_WORK: u64 = 3_000_000;
 pub const FINER_ANALYSIS_FACTOR: u64 = 4;
 /// A net's verdict stands without a run. Its strategies look for one with this many times their first work.

@@ -153,6 +153,12 @@ impl Value {
         (is_read_alike && self.is_kept_in(width)).then_some(bound)
     }
 
+    /// For its lowest so many bits, which are no larger a number if they are read as unsigned.
+    pub fn bound_of_low_bits(&self, width: u32) -> Option<Bound> {
+        let is_natural = !self.has_symbols() && !is_signed(width) && self.extent().is_some_and(|it| it.low >= 0);
+        self.bound_in(width, None).or(self.bound().filter(|_| is_natural).map(|it| it.less(0)))
+    }
+
     /// For the result of an operation, which has symbols if the left operand has.
     pub fn bound_after(op: BinaryOp, left: &Value, right: &Value) -> Option<Bound> {
         use BinaryOp::*;

@@ -20,7 +20,7 @@ use crate::protocol::may_meet;
 use crate::races::Accesses;
 use crate::state::State;
 use crate::step::{Machine, Next};
-use crate::threads::{Invariants, Thread, start_of};
+use crate::threads::{Invariants, Thread, starts_of};
 use crate::{GaveUp, Place};
 
 /// What no run does, as the little that some may.
@@ -58,19 +58,21 @@ pub fn check(invariants: &Invariants, budget: &Budget) -> Result<Sites, GaveUp> 
     let (mut sites, mut accesses, mut stops) = (Sites::default(), Accesses::default(), Stops::default());
     let changes = protocol.borrow().changes;
     for index in 0..table.len() {
-        let Some(start) = start_of(index, table, program, &protocol.borrow()) else { continue };
+        let starts = starts_of(index, table, program, &protocol.borrow());
+        let Some(first) = starts.first() else { continue };
         let Some(Thread { rely, summaries, .. }) =
             invariants.threads[index].as_ref().filter(|_| invariants.is_current(index))
         else {
             return Err(GaveUp::Rejected("a thread's invariants rest on other guarantees"));
         };
-        let mut machine = Machine::new(rely, &start, program.is_concurrent, budget);
+        let mut machine = Machine::new(rely, first, program.is_concurrent, budget);
         // Joins in another order could give more, so each effect is held against the guarantee on its own.
         machine.guarantee = Guarantee::clone(&table[index]);
         let (sites, accesses, stops) = (&mut sites, &mut accesses, &mut stops);
         let mut checker = Checker { machine, summaries, visited: FxHashSet::default(), sites, accesses, stops };
         let procedure = protocol.borrow().threads[index];
-        if let Some(state) = checker.machine.begin_thread(procedure)? {
+        for start in &starts {
+            let Some(state) = checker.machine.begin_thread(procedure, start)? else { continue };
             let place = (procedure, program.model.procedures[procedure].entry);
             for exit in checker.call(procedure, &state)?.exits.states() {
                 checker.end(place, exit);

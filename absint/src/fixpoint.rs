@@ -6,23 +6,47 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use cverify_model::{LocationId, LocationKind, ProcedureId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::GaveUp;
+use crate::guarantee::Start;
 use crate::partition::Partition;
 use crate::program::Program;
+use crate::rely::Rely;
 use crate::state::State;
 use crate::step::{Machine, Next};
+use crate::tuning::{CONTEXTS_PER_SUMMARY, LARGEST_TABLE};
+use crate::value::Symbol;
+use crate::variant;
 
 /// All that a call does from one state. It is inductive: see [`crate::check`].
 pub struct Summary {
     pub entry: State,
+    context: u64,
     /// The states at the loop heads, and wherever else some were joined.
     pub states: FxHashMap<LocationId, Partition>,
     pub exits: Partition,
+}
+
+/// A hash of the variant, and of the blocks that the registers point to.
+fn context(entry: &State, program: &Program) -> u64 {
+    let blocks =
+        entry.registers.values.iter().flat_map(|(id, value)| value.symbols().iter().map(move |it| (id, it.base)));
+    FxBuildHasher.hash_one((variant::of(&entry.store, program), Vec::from_iter(blocks)))
+}
+
+/// A table has few entries, so a pointer into one need not be widened.
+fn widened_entry(old: &State, new: &State, rely: &Rely) -> State {
+    let is_entry =
+        |it: &Symbol| it.offset.read(false).high < LARGEST_TABLE && variant::is_table(it, &new.store, rely.program);
+    old.combine(new, rely, &|own, theirs| match theirs.number.is_none() && theirs.symbols().iter().all(is_entry) {
+        true => own.join(theirs),
+        false => own.combine(theirs, &|own, theirs| own.widen(theirs, &[])),
+    })
 }
 
 #[derive(Default)]
@@ -30,8 +54,9 @@ pub struct Summaries {
     /// For each procedure, those for exact states and those for widened ones.
     known: FxHashMap<ProcedureId, [Vec<Rc<Summary>>; 2]>,
     active: Vec<ProcedureId>,
-    /// That of the thread's first procedure: from an earlier run until this one is over.
-    pub outermost: Option<Rc<Summary>>,
+    /// Those of the thread's first procedure, in this run and in the last.
+    pub outermost: Vec<Rc<Summary>>,
+    pub earlier: Vec<Rc<Summary>>,
 }
 
 impl Summaries {
@@ -58,20 +83,20 @@ impl Summaries {
         }
         let [exact, widened] = self.known.entry(procedure).or_default();
         let is_widened = exact.len() >= program.precision.summaries;
+        let (own, room) = (context(&entry, program), program.precision.summaries);
         let is_alike = |it: &&Rc<Summary>| {
-            (it.entry.view == entry.view || widened.len() >= program.precision.summaries)
+            (it.entry.view == entry.view || widened.len() >= room)
+                && (it.context == own || widened.len() >= CONTEXTS_PER_SUMMARY * room)
                 && it.entry.is_joinable(&entry)
         };
         if let Some(last) = widened.iter().rfind(is_alike) {
-            entry = last
-                .entry
-                .combine(&entry, rely, &|own, theirs| own.combine(theirs, &|own, theirs| own.widen(theirs, &[])));
+            entry = widened_entry(&last.entry, &entry, rely);
         }
         self.active.push(procedure);
         let summary = Rc::new(self.summarise(machine, procedure, entry)?);
         self.active.pop();
         if self.active.is_empty() {
-            self.outermost = Some(summary.clone());
+            self.outermost.push(summary.clone());
         }
         self.known.entry(procedure).or_default()[usize::from(is_widened)].push(summary.clone());
         Ok(summary)
@@ -80,14 +105,19 @@ impl Summaries {
     fn summarise(&mut self, machine: &mut Machine, id: ProcedureId, entry: State) -> Result<Summary, GaveUp> {
         let (rely, program) = (machine.rely, machine.rely.program);
         let (procedure, flow) = (&program.model.procedures[id], program.flow(id, machine.budget)?);
-        let mut summary = Summary { entry: entry.clone(), states: FxHashMap::default(), exits: Partition::default() };
+        let mut summary = Summary {
+            entry: entry.clone(),
+            context: context(&entry, program),
+            states: FxHashMap::default(),
+            exits: Partition::default(),
+        };
         // A loop starts again once all its body has been run, the inner ones first.
         let mut pending: BTreeMap<(usize, Reverse<usize>), Vec<State>> = [((1, Reverse(0)), vec![entry])].into();
         while let Some(((_, Reverse(position)), mut states)) = pending.pop_first() {
             let (location, is_head) = (flow.loops.order[position], flow.loops.end[position].is_some());
             if flow.is_join[location] || states.len() > 1 {
-                let earlier = self.outermost.as_ref().filter(|_| is_head && self.active.len() == 1);
-                if let Some(earlier) = earlier.and_then(|it| it.states.get(&location)) {
+                let earlier = self.earlier.iter().filter(|_| is_head && self.active.len() == 1);
+                for earlier in earlier.filter_map(|it| it.states.get(&location)) {
                     states = states.into_iter().map(|state| earlier.warmed(state, rely)).collect();
                 }
                 let partition = summary.states.entry(location).or_default();
@@ -132,7 +162,7 @@ impl Summaries {
     }
 }
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
     /// A thread that ends leaves its atomic sections.
     pub fn end_thread(&mut self, state: &State) -> State {
         let mut ended = state.clone();
@@ -143,8 +173,9 @@ impl Machine<'_> {
     }
 
     /// The state in which the thread's first procedure starts.
-    pub fn begin_thread(&mut self, procedure: ProcedureId) -> Result<Option<State>, GaveUp> {
-        let (mut state, start) = (self.first_state(), self.start);
+    pub fn begin_thread(&mut self, procedure: ProcedureId, start: &'a Start) -> Result<Option<State>, GaveUp> {
+        self.start = start;
+        let mut state = self.first_state();
         Ok(self.enter(&mut state, procedure, &start.arguments)?.then_some(state))
     }
 }

@@ -11,6 +11,7 @@ use crate::number::Number;
 use crate::program::Program;
 use crate::store::{Cell, Merge, Store};
 use crate::value::Value;
+use crate::variant;
 
 /// What a thread knows of one synchronising cell.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -126,7 +127,7 @@ pub struct Start {
 }
 
 impl Start {
-    pub fn combine(&mut self, other: &Start, program: &Program, merge: Merge) {
+    fn combine(&mut self, other: &Start, program: &Program, merge: Merge) {
         self.arguments.iter_mut().zip(&other.arguments).for_each(|(own, theirs)| *own = merge(own, theirs));
         self.store = self.store.combine(&other.store, &|cell| program.initial(cell), merge);
         self.knowledge = self.knowledge.join(&other.knowledge, program);
@@ -143,13 +144,39 @@ impl Start {
     }
 }
 
+/// One for each [variant](crate::variant), while there is room.
+#[derive(Clone, Debug, Default)]
+pub struct Starts(Vec<(u64, Start)>);
+
+impl Starts {
+    pub fn iter(&self) -> impl Iterator<Item = &Start> {
+        self.0.iter().map(|(_, start)| start)
+    }
+
+    fn cover(&self, start: &Start, program: &Program) -> bool {
+        self.iter().any(|known| start.is_within(known, program))
+    }
+
+    pub fn add(&mut self, start: Start, program: &Program, merge: Merge) {
+        if self.cover(&start, program) {
+            return;
+        }
+        let (variant, last) = (variant::of(&start.store, program), program.precision.variants - 1);
+        let position = self.0.iter().position(|it| it.0 == variant).unwrap_or(last);
+        match self.0.get_mut(position) {
+            Some((_, known)) => known.combine(&start, program, merge),
+            None => self.0.push((variant, start)),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Guarantee {
     pub effects: BTreeMap<DigestId, Effects>,
     /// The most that it holds of each counter.
     pub shares: BTreeMap<Cell, u8>,
     /// By the threads' indices.
-    pub children: BTreeMap<u16, Start>,
+    pub children: BTreeMap<u16, Starts>,
 }
 
 /// Every thread's guarantee, by its index.
@@ -184,13 +211,16 @@ impl Guarantee {
     }
 
     pub fn add_child(&mut self, child: u16, start: Start, program: &Program, merge: Merge) {
-        self.children.entry(child).and_modify(|known| known.combine(&start, program, merge)).or_insert(start);
+        self.children.entry(child).or_default().add(start, program, merge);
     }
 
     pub fn is_within(&self, other: &Guarantee, program: &Program) -> bool {
         self.effects.iter().all(|(id, own)| other.effects.get(id).is_some_and(|theirs| own.is_within(theirs, program)))
             && self.shares.iter().all(|(cell, share)| other.shares.get(cell) >= Some(share))
-            && self.children.iter().all(|(id, own)| other.children.get(id).is_some_and(|it| own.is_within(it, program)))
+            && self
+                .children
+                .iter()
+                .all(|(id, own)| other.children.get(id).is_some_and(|it| own.iter().all(|own| it.cover(own, program))))
     }
 
     /// Takes in all of a later one.
@@ -208,8 +238,8 @@ impl Guarantee {
         for (&cell, &share) in &later.shares {
             self.hold(cell, share);
         }
-        for (&child, start) in &later.children {
-            self.add_child(child, start.clone(), program, widen);
+        for (&child, starts) in &later.children {
+            starts.iter().for_each(|start| self.add_child(child, start.clone(), program, widen));
         }
     }
 }

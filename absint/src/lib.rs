@@ -12,6 +12,7 @@ mod effects;
 mod evaluate;
 mod fixpoint;
 mod guarantee;
+mod induction;
 mod leaks;
 mod lengths;
 mod memory;
@@ -31,6 +32,7 @@ mod tests;
 mod threads;
 mod tuning;
 mod value;
+mod variant;
 
 use std::cell::RefCell;
 
@@ -63,6 +65,8 @@ pub fn analyse(
     precision: Precision,
     budget: &Budget,
 ) -> Result<Sites, GaveUp> {
+    let tied = precision.ties_cursors.then(|| induction::with_tied_cursors(model));
+    let model = tied.as_ref().unwrap_or(model);
     let (program, protocol) = (program::Program::new(model, is_sequentially_consistent, precision), RefCell::default());
     check::check(&threads::solve(&program, &protocol, budget)?, budget)
 }

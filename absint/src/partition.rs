@@ -20,6 +20,7 @@ use crate::state::State;
 use crate::store::Cell;
 use crate::tuning::{DEEPEST_CONTEXT, JOINS_BEFORE_WIDENING, MOST_ENTRIES, Precision, WIDENINGS_TO_THRESHOLDS};
 use crate::value::{Base, Value};
+use crate::variant;
 
 /// The values of the loop counters that are known, and a few steps from a known bound.
 pub fn constant_counters(rely: &Rely, counters: &[Counter], state: &State) -> impl Iterator<Item = u64> {
@@ -47,7 +48,7 @@ struct Keys {
 
 fn keys(rely: &Rely, advancing: &Advancing, state: &State) -> Keys {
     let [mut context, mut pointers, mut signs] = [(); 3].map(|()| FxBuildHasher.build_hasher());
-    (state.view.id, state.is_pristine).hash(&mut context);
+    (state.view.id, state.is_pristine, variant::of(&state.store, rely.program)).hash(&mut context);
     let registers = state.registers.values.iter().map(|(id, value)| (Some(*id), value));
     for (id, value) in registers.chain(state.results.iter().map(|value| (None, value))) {
         let is_context = id.is_some_and(|id| {
@@ -131,9 +132,11 @@ impl Partition {
 
     /// The state with the memory of one that had the same registers under other guarantees.
     pub fn warmed(&self, state: State, rely: &Rely) -> State {
+        let variant = variant::of(&state.store, rely.program);
         let is_like = |it: &&State| {
             it.registers.values == state.registers.values
                 && it.anchors == state.anchors
+                && variant::of(&it.store, rely.program) == variant
                 && it.view.knowledge.shares().eq(state.view.knowledge.shares())
         };
         let initial = |cell| rely.program.initial(cell);

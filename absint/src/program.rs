@@ -160,6 +160,12 @@ impl<'a> Program<'a> {
         self.model.variables[variable].notation == Notation::Pointer
     }
 
+    /// Whether it tells one life of a local from the next, as part of the number of its block.
+    pub fn is_generation(&self, variable: VarId) -> bool {
+        let it = &self.model.variables[variable];
+        it.hidden && it.scope == Scope::Thread && it.sort == Sort::Bits(2) && it.block.is_some()
+    }
+
     pub fn is_private(&self, variable: VarId) -> bool {
         self.roles[variable] == Role::Private
     }

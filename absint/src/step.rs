@@ -188,7 +188,9 @@ impl<'a> Machine<'a> {
     fn distinguish(&self, state: &State, facts: &Facts, transition: &Transition) -> Option<Vec<(State, Facts)>> {
         let program = self.rely.program;
         let matters = |&&(id, _): &&(VarId, Expr)| {
-            matches!(program.roles[id], Role::Synchronising | Role::Allocations(_)) || program.is_life[id]
+            matches!(program.roles[id], Role::Synchronising | Role::Allocations(_))
+                || program.is_life[id]
+                || program.is_generation(id)
         };
         let mut open: Vec<Expr> = transition.assignments.iter().filter(matters).map(|&(_, value)| value).collect();
         open.extend(shared_choice(transition, program));
@@ -201,6 +203,9 @@ impl<'a> Machine<'a> {
         // Following a link of a list must not mix up its nodes.
         if let Some(choice) = links.find_map(|&(_, value)| evaluator.followed_choice(value)) {
             return Some(by_parts(choice));
+        }
+        if let Some(variants) = self.by_variants(state, facts, transition) {
+            return Some(variants);
         }
         // An exchange takes a flag lock only where it finds that free.
         for &(id, value) in transition.assignments.iter().filter(|it| program.roles[it.0] == Role::Synchronising) {
@@ -445,6 +450,12 @@ impl<'a> Machine<'a> {
             });
         }
         for &(id, value) in copies.iter().filter(|&&(id, _)| !is_dead(id)) {
+            if let Some(expr) =
+                over_siblings(id, value, copies, program).filter(|it| !it.variables().into_iter().any(is_dead))
+            {
+                let reads = expr.variables().into();
+                registers.definitions.push(Rc::new(Definition { register: id, expr, reads, is_fleeting: false }));
+            }
             let is_fit = value.has_variables()
                 && !value.has_inputs()
                 && !value.has_control()
@@ -454,6 +465,22 @@ impl<'a> Machine<'a> {
             }
         }
     }
+}
+
+/// A test of an input, as one of the register to which the same step gives that input.
+fn over_siblings(register: VarId, value: Expr, copies: &[(VarId, Expr)], program: &Program) -> Option<Expr> {
+    (value.sort() == Sort::Bool && value.has_inputs() && value.size() <= LARGEST_DEFINITION).then_some(())?;
+    let is_assigned = |id: VarId| copies.iter().any(|it| it.0 == id);
+    value.variables().into_iter().all(|id| program.roles[id] == Role::Register && !is_assigned(id)).then_some(())?;
+    let held = |input: Expr| {
+        let holds = |copy: Expr| {
+            copy == input || matches!(copy.kind(), Kind::ZeroExtend(of) | Kind::SignExtend(of) if of == input)
+        };
+        let holder = copies.iter().find(|it| it.0 != register && input.has_inputs() && holds(it.1))?;
+        Some(program.model.var(holder.0))
+            .map(|it| if it.sort() == input.sort() { it } else { it.extract(0, input.width()) })
+    };
+    Some(value.substitute(held)).filter(|it| !it.has_inputs() && !it.has_control())
 }
 
 /// The value of a register that is chosen by the same condition as some shadow. Such a step stands for a branch, as

@@ -79,7 +79,7 @@ fn no_proof_is_refuted_by_the_explicit_engine() {
     let (budget, mut proved, mut refuted) = (Budget::default(), 0, 0);
     for seed in 0..300 {
         let model = random_model(seed, Some(seed as u32 % 3));
-        let Ok(found) = analyse(&model, true, PRECISIONS[seed as usize % 2], &budget) else { continue };
+        let Ok(found) = analyse(&model, true, PRECISIONS[seed as usize % 3], &budget) else { continue };
         let claims = [
             (Question::Faults(Check::Assert), found.faults.is_empty()),
             (Question::Race, found.races.is_empty()),
@@ -101,7 +101,7 @@ fn every_step_of_a_random_run_is_foreseen_for_any_number_of_threads() {
     let mut steps = 0;
     for seed in 0..300 {
         let model = random_model(seed, None);
-        let Ok(found) = analyse(&model, true, PRECISIONS[seed as usize % 2], &Budget::default()) else { continue };
+        let Ok(found) = analyse(&model, true, PRECISIONS[seed as usize % 3], &Budget::default()) else { continue };
         let (interpreter, mut chooser) = (Interpreter::new(&model), Chooser::new(&model, seed));
         for _ in 0..6 {
             let mut state = interpreter.start(&[]).unwrap();
@@ -190,6 +190,9 @@ fn random_cursors(seed: u64) -> cverify_model::Model {
             "m := n",
             "j := j % n",
             "j := j",
+            "i := i + 1, j := j + 2",
+            "i := i + 1, j := j - 1",
+            "n := n - 1, j := j + 1",
         ]);
         let (index, margin) = (pick(&["i", "i", "i", "j", "i * 2"]), pick(&[">=", ">=", ">"]));
         let fault = format!("fault assert \"\" when (u40) {index} {margin} size;");
@@ -219,7 +222,7 @@ fn no_run_meets_a_fault_that_bounds_have_ruled_out() {
     let (mut closed, mut met) = (0, 0);
     for seed in 0..600 {
         let model = random_cursors(seed);
-        let found = analyse(&model, true, PRECISIONS[0], &Budget::default()).unwrap();
+        let found = analyse(&model, true, PRECISIONS[seed as usize / 2 % 2], &Budget::default()).unwrap();
         closed += found
             .reached
             .iter()
@@ -243,4 +246,23 @@ fn no_run_meets_a_fault_that_bounds_have_ruled_out() {
         }
     }
     assert!(closed > 100 && met > 1000, "{closed} sites closed, {met} faults met");
+}
+
+#[test]
+fn a_cursor_stays_tied_to_a_counter_that_wraps() {
+    for (counter, first, last, turn) in [("u8", 250, 4, "+ 1"), ("i8", 120, -120, "+ 1"), ("u8", 4, 250, "- 2")] {
+        let text = format!(
+            "cverify model 2; process main; module main() {{ local n: {counter} = 0; local at: u32 = 0; start A;
+             A: -> B do n := {first}, at := 7; B: -> C when n != {last} do n := n {turn}; -> D when n == {last};
+             C: -> B do at := at + 4; D: fault assert \"\" when at > 7; -> D return (); }}"
+        );
+        let (model, budget) = (read_model(&text).unwrap(), Budget::default());
+        let tied = induction::with_tied_cursors(&model);
+        assert_eq!(tied.variables.len(), model.variables.len() + 1);
+        let flat = flatten(&tied, &Question::Faults(Check::Assert), &Options::default(), &budget).unwrap();
+        assert_eq!(
+            explicit::check(&flat.system, &flat.query, &explicit::Options::default(), &budget).claim(),
+            Ok(false)
+        );
+    }
 }

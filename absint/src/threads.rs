@@ -11,7 +11,7 @@ use cverify_model::Budget;
 
 use crate::GaveUp;
 use crate::fixpoint::Summaries;
-use crate::guarantee::{Guarantee, Start, Table};
+use crate::guarantee::{Guarantee, Start, Starts, Table};
 use crate::program::Program;
 use crate::protocol::{Origin, Protocol};
 use crate::rely::Rely;
@@ -50,14 +50,16 @@ struct Record {
 /// All that a thread has given each cell, and how often that has grown.
 type Hulls = BTreeMap<(usize, Cell), (Value, u32)>;
 
-pub fn start_of(index: usize, table: &Table, program: &Program, protocol: &Protocol) -> Option<Start> {
+/// None for a thread that no run starts.
+pub fn starts_of(index: usize, table: &Table, program: &Program, protocol: &Protocol) -> Vec<Start> {
     if let Origin::Process(_) = protocol.origin(index) {
-        return Some(Start::default());
+        return vec![Start::default()];
     }
-    let mut starts = table.iter().filter_map(|guarantee| guarantee.children.get(&(index as u16)));
-    let mut start = starts.next()?.clone();
-    starts.for_each(|other| start.combine(other, program, &Value::join));
-    Some(start)
+    let mut all = Starts::default();
+    for start in table.iter().filter_map(|guarantee| guarantee.children.get(&(index as u16))).flat_map(Starts::iter) {
+        all.add(start.clone(), program, &Value::join);
+    }
+    all.iter().cloned().collect()
 }
 
 pub fn solve<'a>(
@@ -129,25 +131,25 @@ impl Invariants<'_> {
         let (program, protocol) = (self.program, self.protocol);
         let is_comparable =
             |it: &Thread| it.changes == protocol.borrow().changes && self.table[index].children.is_empty();
-        let earlier = self.threads[index].take().filter(is_comparable).and_then(|it| it.summaries.outermost);
-        let Some(start) = start_of(index, &self.table, program, &protocol.borrow()) else {
-            return Ok(Guarantee::default());
-        };
+        let earlier = self.threads[index].take().filter(is_comparable).map(|it| it.summaries.outermost);
+        let starts = starts_of(index, &self.table, program, &protocol.borrow());
+        let Some(first) = starts.first() else { return Ok(Guarantee::default()) };
         let (id, procedure, changes) = {
             let it = protocol.borrow();
             (it.thread_at(index), it.threads[index], it.changes)
         };
         let (rely, mut summaries) = (Rely::new(program, protocol, id, &self.table), Summaries::default());
-        summaries.outermost = earlier;
+        summaries.earlier = earlier.unwrap_or_default();
         budget.spend(WORK_PER_DIGEST * rely.size() as u64)?;
-        let mut machine = Machine::new(&rely, &start, program.is_concurrent, budget);
-        if let Some(state) = machine.begin_thread(procedure)? {
+        let mut machine = Machine::new(&rely, first, program.is_concurrent, budget);
+        for start in &starts {
+            let Some(state) = machine.begin_thread(procedure, start)? else { continue };
             for exit in summaries.call(&mut machine, procedure, state)?.exits.states() {
                 machine.end_thread(exit);
             }
         }
         let (name, steps, guarantee) = (&program.model.procedures[procedure].name, machine.steps, machine.guarantee);
-        tracing::debug!(index, name, steps, digests = guarantee.effects.len());
+        tracing::debug!(index, name, steps, starts = starts.len(), digests = guarantee.effects.len());
         self.threads[index] = Some(Thread { rely, summaries, changes });
         Ok(guarantee)
     }

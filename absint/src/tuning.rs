@@ -38,31 +38,44 @@ pub struct Precision {
     pub summaries: usize,
     /// A pointer to one of at most so many elements is followed for each of them.
     pub elements: usize,
+    /// The [variants](crate::variant) in which a thread starts.
+    pub variants: usize,
+    /// See [`crate::induction`].
+    pub ties_cursors: bool,
 }
 
+const COARSE: Precision = Precision {
+    by_signs: 1,
+    by_pointers: 16,
+    by_context: 72,
+    iterations: 8,
+    few_blocks: 1,
+    few_threads: 1,
+    summaries: 8,
+    elements: 0,
+    variants: 1,
+    ties_cursors: false,
+};
+const FINE: Precision = Precision {
+    by_signs: 3,
+    by_pointers: 48,
+    by_context: 192,
+    iterations: 33,
+    few_blocks: 4,
+    few_threads: 2,
+    summaries: 32,
+    elements: 24,
+    variants: 1,
+    ties_cursors: true,
+};
 /// Each is tried if the one before leaves a site open.
-pub const PRECISIONS: [Precision; 2] = [
-    Precision {
-        by_signs: 1,
-        by_pointers: 16,
-        by_context: 72,
-        iterations: 8,
-        few_blocks: 1,
-        few_threads: 1,
-        summaries: 8,
-        elements: 0,
-    },
-    Precision {
-        by_signs: 3,
-        by_pointers: 48,
-        by_context: 192,
-        iterations: 33,
-        few_blocks: 4,
-        few_threads: 2,
-        summaries: 32,
-        elements: 24,
-    },
-];
+pub const PRECISIONS: [Precision; 3] = [COARSE, FINE, Precision { by_context: 512, variants: 24, ..FINE }];
+/// The cursors that are tied to the counter of one loop.
+pub const MOST_CURSORS: usize = 3;
+/// Calls with other pointers are widened apart until there are so many times [`Precision::summaries`].
+pub const CONTEXTS_PER_SUMMARY: usize = 3;
+/// In bytes. A pointer that gets further into a block is widened like any other.
+pub const LARGEST_TABLE: i128 = 1 << 14;
 /// The entries of a constant table that a loop walks one by one.
 pub const MOST_ENTRIES: usize = 48;
 /// A count of held locks or disabled interrupts that is higher is no context of its own.

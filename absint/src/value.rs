@@ -368,7 +368,7 @@ impl Value {
             None => self.map(width, keep, |number| number.extract(low, width)),
         };
         let is_same_number = low == 0 && (!self.has_symbols() || (self.number.is_none() && width <= OFFSET_BITS));
-        part.with_bound(self.bound_in(width, None).filter(|_| is_same_number))
+        part.with_bound(self.bound_of_low_bits(width).filter(|_| is_same_number))
     }
 
     pub fn extend(&self, width: u32, is_signed: bool) -> Value {

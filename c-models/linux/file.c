@@ -47,12 +47,22 @@ static void transfer(struct file *file, unsigned mode, ssize_t (*operation)(stru
   if (result >= 0 && !(mode & FMODE_STREAM)) __atomic_store_n(&file->f_pos, position, 5);
 }
 
+long compat_ptr_ioctl(struct file *file, unsigned command, unsigned long argument) {
+  return file->f_op->unlocked_ioctl ? file->f_op->unlocked_ioctl(file, command, argument) : -EINVAL;
+}
+
+/* One that does more than pass the call on. */
+static _Bool has_compat_ioctl(const struct file_operations *operations) {
+  return operations->compat_ioctl && operations->compat_ioctl != compat_ptr_ioctl;
+}
+
 /* `mode` is the file's, which only open changes. */
 void __cverify_call_file(const struct file_operations *operations, struct file *file, unsigned mode) {
   if (operations->read && mode & FMODE_READ && cverify_maybe()) transfer(file, mode, operations->read);
   else if (operations->write && mode & FMODE_WRITE && cverify_maybe()) transfer(file, mode, (void *)operations->write);
   else if (operations->unlocked_ioctl && cverify_maybe()) operations->unlocked_ioctl(file, __VERIFIER_nondet_uint(), cverify_any());
-  else if (operations->compat_ioctl && cverify_maybe()) operations->compat_ioctl(file, __VERIFIER_nondet_uint(), __VERIFIER_nondet_uint());
+  else if (has_compat_ioctl(operations) && cverify_maybe())
+    operations->compat_ioctl(file, __VERIFIER_nondet_uint(), __VERIFIER_nondet_uint());
   else if (operations->poll && cverify_maybe()) operations->poll(file, 0);
   else if (operations->llseek && mode & FMODE_LSEEK && cverify_maybe())
     operations->llseek(file, __VERIFIER_nondet_longlong(), __VERIFIER_nondet_uchar() % 5);
@@ -87,10 +97,6 @@ void __cverify_use_file_once(const struct file_operations *operations, void *dat
 int nonseekable_open(struct inode *inode, struct file *file) { return file->f_mode &= ~(FMODE_LSEEK | FMODE_PREAD | FMODE_PWRITE), 0; }
 int stream_open(struct inode *inode, struct file *file) { return file->f_mode |= FMODE_STREAM, nonseekable_open(inode, file); }
 int simple_open(struct inode *inode, struct file *file) { return file->private_data = inode->i_private, 0; }
-
-long compat_ptr_ioctl(struct file *file, unsigned command, unsigned long argument) {
-  return file->f_op->unlocked_ioctl ? file->f_op->unlocked_ioctl(file, command, argument) : -EINVAL;
-}
 
 /* These run their callbacks as the file is opened, which stands for a read or write right after. */
 int single_open(struct file *file, int (*show)(struct seq_file *, void *), void *data) {

@@ -21,7 +21,7 @@ const POLL: Duration = Duration::from_millis(1);
 struct Progress {
     /// One for each precision that has come to an end, the coarsest first.
     results: Vec<Result<Arc<Sites>, GaveUp>>,
-    /// What the first took.
+    /// What the last took.
     work: u64,
 }
 
@@ -127,13 +127,16 @@ impl Analysis {
                 }
             }
         };
-        while let Some(job) = jobs.iter().find(|job| self.closes(job).is_none()) {
-            let (level, first_work) = {
+        loop {
+            let (level, last_work, has_run_out) = {
                 let it = self.progress();
-                (it.results.len(), it.work)
+                (it.results.len(), it.work, matches!(it.results.last(), Some(Err(GaveUp::Stopped(_)))))
             };
-            let Some(&precision) = PRECISIONS.get(level) else { break };
-            let most = if level == 0 { u64::MAX } else { FINER_ANALYSIS_WORK + FINER_ANALYSIS_FACTOR * first_work };
+            let Some(&precision) = PRECISIONS.get(level).filter(|_| !has_run_out) else { break };
+            // Variants seldom rule out a race or a deadlock.
+            let gains = |job: &&&Job| precision.variants == 1 || matches!(job.question, Question::Faults(_));
+            let Some(job) = jobs.iter().filter(gains).find(|job| self.closes(job).is_none()) else { break };
+            let most = if level == 0 { u64::MAX } else { FINER_ANALYSIS_WORK + FINER_ANALYSIS_FACTOR * last_work };
             let own = budget.with_work(most);
             let result = analyse(&self.model, job.options.memory_model == MemoryModel::Sequential, precision, &own);
             if let Err(GaveUp::Stopped(_)) = result {
