@@ -77,6 +77,12 @@ impl Value {
         self
     }
 
+    /// For a number without a bound: the same with one like this, if the name's number is at least `least`.
+    pub fn below(&self, like: Bound, least: i128) -> Option<Value> {
+        let high = self.extent().filter(|_| self.bound.is_none() && !self.has_symbols() && least > 0)?.high;
+        Some(self.clone().with_bound(Some(Bound { high: high - like.scale * least, is_exact: false, ..like })))
+    }
+
     /// Without a bound that has such a name.
     pub fn forgetting(&self, is_stale: impl Fn(Name) -> bool) -> Value {
         let mut value = self.clone();

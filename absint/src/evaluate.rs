@@ -150,11 +150,26 @@ impl<'a> Evaluator<'a> {
             let given = if size > LARGEST_REFINED {
                 Some(self.value(side))
             } else {
-                self.given(condition, truth, |this| this.value(side))
+                self.given(condition, truth, |this| this.side(condition, side))
             };
             given.unwrap_or(Value::none(side.width()))
         });
         then.join(&otherwise)
+    }
+
+    /// The side of a choice that is taken. A limit that a length has been found to exceed is bounded by that.
+    fn side(&mut self, mut condition: Expr, side: Expr) -> Value {
+        let value = self.value(side);
+        if let Kind::Not(of) = condition.kind() {
+            condition = of;
+        }
+        let (Kind::Binary(BinaryOp::Ult | BinaryOp::Slt, left, right), true) = (condition.kind(), side.is_closed())
+        else {
+            return value;
+        };
+        let length = self.value(if left.is_closed() { right } else { left });
+        let least = length.bound().zip(length.range_of_name());
+        least.and_then(|(like, (_, range))| value.below(like, range.read(false).low)).unwrap_or(value)
     }
 
     fn pointer(&mut self, block: Expr, offset: Expr) -> Value {

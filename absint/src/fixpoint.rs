@@ -19,8 +19,8 @@ use crate::program::Program;
 use crate::rely::Rely;
 use crate::state::State;
 use crate::step::{Machine, Next};
-use crate::tuning::{CONTEXTS_PER_SUMMARY, LARGEST_TABLE};
-use crate::value::Symbol;
+use crate::tuning::{CONTEXTS_PER_SUMMARY, JOINS_OF_CALLS, LARGEST_TABLE};
+use crate::value::{Symbol, Value};
 use crate::variant;
 
 /// All that a call does from one state. It is inductive: see [`crate::check`].
@@ -90,7 +90,10 @@ impl Summaries {
                 && it.entry.is_joinable(&entry)
         };
         if let Some(last) = widened.iter().rfind(is_alike) {
-            entry = widened_entry(&last.entry, &entry, rely);
+            entry = match widened.iter().filter(is_alike).count() > JOINS_OF_CALLS {
+                true => widened_entry(&last.entry, &entry, rely),
+                false => last.entry.combine(&entry, rely, &Value::join),
+            };
         }
         self.active.push(procedure);
         let summary = Rc::new(self.summarise(machine, procedure, entry)?);

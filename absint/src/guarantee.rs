@@ -129,7 +129,7 @@ pub struct Start {
 impl Start {
     fn combine(&mut self, other: &Start, program: &Program, merge: Merge) {
         self.arguments.iter_mut().zip(&other.arguments).for_each(|(own, theirs)| *own = merge(own, theirs));
-        self.store = self.store.combine(&other.store, &|cell| program.initial(cell), merge);
+        self.store = self.store.combine(&other.store, &|cell| program.initial(cell), &|_| merge);
         self.knowledge = self.knowledge.join(&other.knowledge, program);
         self.visible.extend(&other.visible);
         self.offered.extend(&other.offered);
@@ -188,7 +188,7 @@ impl Effects {
     }
 
     pub fn add_store(&mut self, store: &Store, program: &Program, merge: Merge) {
-        let known = self.store.as_ref().map(|known| known.combine(store, &|cell| program.initial(cell), merge));
+        let known = self.store.as_ref().map(|known| known.combine(store, &|cell| program.initial(cell), &|_| merge));
         self.store = Some(known.unwrap_or_else(|| store.clone()));
     }
 

@@ -136,7 +136,7 @@ fn taken_once(model: &Model) -> impl Fn(Step) -> bool {
 }
 
 impl Lengths {
-    pub fn of(model: &Model, roles: &[Role]) -> Lengths {
+    pub fn of(model: &Model, roles: &[Role], calls: &CallGraph) -> Lengths {
         let sizes = VarId::range(model.variables.len()).filter(|&it| is_size(model, it));
         let mut pending: Vec<VarId> = sizes.chain(looked_up(model)).collect();
         if pending.is_empty() {
@@ -163,7 +163,6 @@ impl Lengths {
                 }
             }
         }
-        let calls = CallGraph::of(model);
         for caller in ProcedureId::range(model.procedures.len()).filter(|_| !renamers.is_empty()) {
             lengths.renames.extend(calls.run_by([caller]).filter(|it| renamers.contains(it)).map(|it| (caller, it)));
         }

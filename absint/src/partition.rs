@@ -7,7 +7,7 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use cverify_model::{Scope, VarId};
+use cverify_model::Scope;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
@@ -17,8 +17,10 @@ use crate::program::Owner;
 use crate::progress::{Advancing, Counter, Widening};
 use crate::rely::Rely;
 use crate::state::State;
-use crate::store::Cell;
-use crate::tuning::{DEEPEST_CONTEXT, JOINS_BEFORE_WIDENING, MOST_ENTRIES, Precision, WIDENINGS_TO_THRESHOLDS};
+use crate::store::{Cell, Merge};
+use crate::tuning::{
+    DEEPEST_CONTEXT, JOINS_BEFORE_WIDENING, JOINS_IN_A_TURN, MOST_ENTRIES, Precision, WIDENINGS_TO_THRESHOLDS,
+};
 use crate::value::{Base, Value};
 use crate::variant;
 
@@ -78,8 +80,12 @@ fn keys(rely: &Rely, advancing: &Advancing, state: &State) -> Keys {
         if entry.cells.iter().any(is_live) && !is_never_freed() {
             slot.hash(&mut pointers);
         }
+        let generations = entry.cells.iter().filter(|(cell, _)| rely.program.is_generation[cell.variable]);
+        generations.for_each(|(_, value)| (slot, value.only()).hash(&mut context));
     }
-    let counts: SmallVec<[u64; 2]> = constant_counters(rely, &advancing.counters, state).collect();
+    let mut counts: SmallVec<[u64; 2]> = constant_counters(rely, &advancing.counters, state).collect();
+    let followers = advancing.followers.iter().filter_map(|&id| state.registers.get(id, rely.program).only());
+    counts.extend(followers.filter(|&it| it < rely.program.precision.iterations.into()));
     counts.hash(&mut pointers);
     let mut walks = false;
     for &cursor in advancing.cursors.iter() {
@@ -141,7 +147,10 @@ impl Partition {
         };
         let initial = |cell| rely.program.initial(cell);
         let stores = self.states().filter(is_like).filter(|it| it.is_pristine == state.is_pristine).map(|it| &it.store);
-        State { store: stores.fold(state.store.clone(), |all, one| all.combine(one, &initial, &Value::join)), ..state }
+        State {
+            store: stores.fold(state.store.clone(), |all, one| all.combine(one, &initial, &|_| &Value::join)),
+            ..state
+        }
     }
 
     /// The states that are added from now on have been round the loop once more.
@@ -202,7 +211,13 @@ impl Partition {
             return None;
         }
         known.joins += u32::from(std::mem::replace(&mut known.pass, self.1) != self.1);
-        known.state = match widening.filter(|_| known.joins > JOINS_BEFORE_WIDENING) {
+        // What comes to one turn again has been round an outer loop, which widens for itself.
+        let is_turn = || {
+            known.keys.turn == keys.turn
+                && constant_counters(rely, advancing.innermost_counters(), &state).next().is_some()
+        };
+        let is_due = || known.joins > JOINS_BEFORE_WIDENING && (known.joins > JOINS_IN_A_TURN || !is_turn());
+        known.state = match widening.filter(|_| is_due()) {
             Some(widening) => widened(&known.state, &state, widening, known.joins > WIDENINGS_TO_THRESHOLDS, rely),
             None => known.state.combine(&state, rely, &Value::join),
         };
@@ -211,13 +226,7 @@ impl Partition {
 }
 
 fn widened(old: &State, new: &State, widening: &Widening, is_late: bool, rely: &Rely) -> State {
-    let (program, thresholds) = (rely.program, if is_late { &[][..] } else { &widening.thresholds });
-    let mut state =
-        old.combine(new, rely, &|own, theirs| own.combine(theirs, &|own, theirs| own.widen(theirs, thresholds)));
-    let is_kept =
-        |id: &VarId| matches!(program.model.variables[*id].scope, Scope::Local(_)) && !widening.written.contains(id);
-    for id in old.registers.paired(&new.registers).filter(is_kept) {
-        state.registers.set(id, old.registers.get(id, program).join(new.registers.get(id, program)), program);
-    }
-    state
+    let thresholds = if is_late { &[][..] } else { &widening.thresholds };
+    let widen: Merge = &|own, theirs| own.combine(theirs, &|own, theirs| own.widen(theirs, thresholds));
+    old.combine_by(new, rely, widen, &|id| if widening.written.contains(&id) { widen } else { &Value::join })
 }

@@ -2,13 +2,13 @@
 //! variables of each procedure.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cverify_analysis::allocations::{allocation_counters, next_block};
-use cverify_analysis::{FlowGraph, Liveness, Loops, VarSet};
+use cverify_analysis::{CallGraph, FlowGraph, Liveness, Loops, VarSet};
 use cverify_model::{
-    Action, BLOCK_BITS, Budget, Expr, LocationId, LocationKind, Model, Notation, OFFSET_BITS, POINTER_BITS, Procedure,
-    ProcedureId, Scope, Sort, Stop, TransitionId, VarId, Variable,
+    Action, BLOCK_BITS, Budget, Expr, Kind, LocationId, LocationKind, Model, Notation, OFFSET_BITS, POINTER_BITS,
+    Procedure, ProcedureId, Scope, Sort, Stop, Transition, TransitionId, VarId, Variable,
 };
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -67,6 +67,8 @@ pub struct Program<'a> {
     pub is_shadow: Vec<bool>,
     /// Whether it says that blocks are live: the table for all, or the flag of one.
     pub is_life: Vec<bool>,
+    /// Whether it tells one life of a local from the next, as part of the number of its block.
+    pub is_generation: Vec<bool>,
     /// Whether no step assigns it.
     pub is_constant: Vec<bool>,
     /// The owners that some step has been seen to free.
@@ -77,7 +79,9 @@ pub struct Program<'a> {
     initial: Vec<OnceCell<(Option<cverify_model::Value>, Value)>>,
     /// What [`Program::initial_within`] has found.
     ranges: RefCell<FxHashMap<(Cell, u64), Value>>,
+    calls: CallGraph,
     sites: FxHashSet<Site>,
+    born_with: FxHashMap<Site, Vec<VarId>>,
     site_bits: BTreeSet<u8>,
     owners: RefCell<IndexSet<Owner, FxBuildHasher>>,
     flows: Vec<OnceCell<Flow>>,
@@ -114,10 +118,13 @@ impl<'a> Program<'a> {
         for &(variable, _) in model.procedures.iter().flat_map(|it| &it.transitions).flat_map(|it| &it.assignments) {
             is_constant[variable] = false;
         }
+        let calls = CallGraph::of(model);
         Program {
             model,
             precision,
-            lengths: Lengths::of(model, &roles),
+            lengths: Lengths::of(model, &roles, &calls),
+            calls,
+            born_with: born_with(model, &roles, &counters),
             roles,
             is_concurrent,
             is_root,
@@ -128,6 +135,11 @@ impl<'a> Program<'a> {
                 .variables
                 .iter()
                 .map(|it| it.hidden && (it.sort == STATUSES || (it.sort == Sort::Bool && it.block.is_some())))
+                .collect(),
+            is_generation: model
+                .variables
+                .iter()
+                .map(|it| it.hidden && it.sort == Sort::Bits(2) && it.block.is_some())
                 .collect(),
             is_shadow: model.variables.iter().map(Variable::is_shadow).collect(),
             initial: model.variables.iter().map(|_| OnceCell::new()).collect(),
@@ -156,14 +168,17 @@ impl<'a> Program<'a> {
         Ok(self.flows[id].get_or_init(|| Flow { outgoing, loops, live, is_join, progress, locals }))
     }
 
-    pub fn is_pointer(&self, variable: VarId) -> bool {
-        self.model.variables[variable].notation == Notation::Pointer
+    /// What the steps may write, with all that they call.
+    pub fn written_by<'t>(&self, steps: impl Iterator<Item = &'t Transition> + Clone) -> BTreeSet<VarId> {
+        let callee =
+            |step: &Transition| if let Action::Call { procedure, .. } = step.action { Some(procedure) } else { None };
+        let inside =
+            self.calls.run_by(steps.clone().filter_map(callee)).flat_map(|id| &self.model.procedures[id].transitions);
+        steps.flat_map(Transition::writes).chain(inside.flat_map(Transition::writes)).collect()
     }
 
-    /// Whether it tells one life of a local from the next, as part of the number of its block.
-    pub fn is_generation(&self, variable: VarId) -> bool {
-        let it = &self.model.variables[variable];
-        it.hidden && it.scope == Scope::Thread && it.sort == Sort::Bits(2) && it.block.is_some()
+    pub fn is_pointer(&self, variable: VarId) -> bool {
+        self.model.variables[variable].notation == Notation::Pointer
     }
 
     pub fn is_private(&self, variable: VarId) -> bool {
@@ -241,6 +256,12 @@ impl<'a> Program<'a> {
         if first.variable == STARTED {
             return Value::exactly(0, 1);
         }
+        if let Sort::Array { index: BLOCK_BITS, element } = self.model.variables[first.variable].sort
+            && let Owner::Base(Base::Made(site, ..) | Base::Summary(site)) = self.owner(first.slot)
+            && self.born_with.get(&site).is_some_and(|written| written.contains(&first.variable))
+        {
+            return Value::none(element);
+        }
         let (Some(cverify_model::Value::Array(array)), all) = self.start(first.variable) else {
             return self.start(first.variable).1.clone();
         };
@@ -271,6 +292,37 @@ impl<'a> Program<'a> {
         let (counter, site) = next_block(expr)?;
         (self.roles[counter] == Role::Allocations(site)).then_some(site)
     }
+}
+
+/// For each site, the tables of blocks that every step which makes one of its blocks writes for that. No run can read what
+/// they held before, since it has no pointer to the block.
+fn born_with(model: &Model, roles: &[Role], counters: &BTreeMap<VarId, Site>) -> FxHashMap<Site, Vec<VarId>> {
+    let mut tables: FxHashMap<Site, Vec<VarId>> = FxHashMap::default();
+    for step in model.transitions() {
+        for (counter, site) in step.assignments.iter().filter_map(|it| counters.get_key_value(&it.0)) {
+            let is_written = |mut value: Expr| {
+                while let Kind::Store(before, index, _) = value.kind() {
+                    if next_block(index) == Some((*counter, *site)) {
+                        return true;
+                    }
+                    value = before;
+                }
+                false
+            };
+            let mut reads_early = false;
+            let mut seen = FxHashSet::default();
+            step.expressions().for_each(|expr| {
+                expr.visit(|part| {
+                    reads_early |= matches!(part.kind(), Kind::Select(_, index) if index.variables().contains(counter));
+                    seen.insert(part)
+                })
+            });
+            let is_table = |it: &&(VarId, Expr)| roles[it.0] == Role::Data && is_written(it.1) && !reads_early;
+            let written = Vec::from_iter(step.assignments.iter().filter(is_table).map(|it| it.0));
+            tables.entry(*site).and_modify(|known| known.retain(|it| written.contains(it))).or_insert(written);
+        }
+    }
+    tables
 }
 
 fn synchronising(model: &Model, is_sequentially_consistent: bool) -> BTreeSet<VarId> {

@@ -29,6 +29,8 @@ pub struct Advancing {
     pub counters: Vec<Counter>,
     /// How many of them, at the end, are the innermost loop's.
     innermost: usize,
+    /// Those that count, in a loop around it, what the loop has put into an array. No test of them ends it.
+    pub followers: Vec<VarId>,
     /// Those by which a loop walks a constant table. Its entries end the walk, as a terminator does. All of a procedure's
     /// locations share them, since what follows a walk is about the entry at which it has stopped.
     pub cursors: Rc<[VarId]>,
@@ -44,7 +46,7 @@ impl Advancing {
 pub struct Widening {
     /// The numbers at which the loop may end.
     pub thresholds: Vec<u64>,
-    /// A local that the loop does not write grows only with an outer loop, which knows better where to stop.
+    /// A variable that neither the loop nor its callees write grows only with an outer loop, which knows better where to stop.
     pub written: BTreeSet<VarId>,
 }
 
@@ -72,13 +74,17 @@ impl Progress {
                 |position: usize| outgoing[loops.order[position]].iter().map(|&it| &procedure.transitions[it]);
             let steps = body.clone().flat_map(steps_at);
             let tests = comparisons(steps.clone().filter(|step| !body.contains(&loops.position[step.to])));
-            let written = steps.clone().flat_map(Transition::writes).collect();
+            let written = program.written_by(steps.clone());
             progress
                 .widenings
                 .insert(loops.order[body.start], Widening { thresholds: thresholds(&tests, steps.clone()), written });
-            let mut counters = Vec::new();
+            let (mut counters, mut followers) = (Vec::new(), BTreeSet::new());
             for variable in stepped(program, steps, 5) {
                 let own = tests.iter().filter(|test| test.iter().any(|&it| is_over(it, variable, 4)));
+                let is_named = !program.model.variables[variable].hidden && !program.is_pointer(variable);
+                followers.extend(
+                    (is_named && own.clone().next().is_none() && program.precision.elements > 0).then_some(variable),
+                );
                 counters.extend(own.map(|&test| Counter { variable, test }));
             }
             counters.dedup();
@@ -91,6 +97,7 @@ impl Progress {
                 let counting: Vec<_> = counters.iter().filter(|it| is_live(it.variable, location)).collect();
                 progress.at[location].innermost = counting.len();
                 progress.at[location].counters.extend(counting);
+                progress.at[location].followers.extend(followers.iter().filter(|&&it| is_live(it, location)));
             }
         }
         for step in procedure.transitions.iter().filter(|_| program.precision.elements > 0) {

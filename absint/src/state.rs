@@ -1,5 +1,6 @@
 //! The abstract state of one thread in one call.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -12,7 +13,7 @@ use crate::leaks::Anchors;
 use crate::number::Number;
 use crate::program::Program;
 use crate::rely::{Rely, View};
-use crate::store::{Cell, Merge, Store};
+use crate::store::{Cell, Merge, Merges, Store};
 use crate::value::{Base, ThreadId, Value};
 
 /// A register has the value that the expression has.
@@ -115,14 +116,20 @@ impl State {
 
     /// For joinable states.
     pub fn combine(&self, other: &State, rely: &Rely, merge: Merge) -> State {
+        self.combine_by(other, rely, merge, &|_| merge)
+    }
+
+    /// `merge` is for the values that no variable holds.
+    pub fn combine_by(&self, other: &State, rely: &Rely, merge: Merge, merges: Merges) -> State {
         let (program, mut state) = (rely.program, self.clone());
         for register in self.registers.paired(&other.registers) {
-            let value = merge(self.registers.get(register, program), other.registers.get(register, program));
+            let (own, theirs) = (self.registers.get(register, program), other.registers.get(register, program));
+            let value = merges(register)(&self.bounded_like(own, theirs), &other.bounded_like(theirs, own));
             state.registers.set(register, value, program);
         }
         state.registers.definitions.retain(|it| other.registers.definitions.contains(it));
         state.view = rely.join(&self.view, &other.view);
-        state.store = self.store.combine(&other.store, &|cell| program.initial(cell), merge);
+        state.store = self.store.combine(&other.store, &|cell| program.initial(cell), merges);
         let (own, theirs) = (&mut state.section, &other.section);
         own.current
             .retain_mut(|(cell, value)| value_of(&theirs.current, *cell).map(|it| *value = merge(value, it)).is_some());
@@ -162,6 +169,12 @@ impl State {
         known.map(|(bound, range)| value.capped(bound, range)).unwrap_or(value)
     }
 
+    /// A number that a length has been cut down to is bounded by that length too, which a join must not lose.
+    fn bounded_like<'v>(&self, value: &'v Value, other: &Value) -> Cow<'v, Value> {
+        let least = other.bound().and_then(|bound| Some((bound, self.ranges.get(&bound.name)?.read(false).low)));
+        least.and_then(|(like, least)| value.below(like, least)).map_or(Cow::Borrowed(value), Cow::Owned)
+    }
+
     /// What is known of a value with a bound is known of all others with that name.
     pub fn learn_range(&mut self, value: &Value) {
         if let Some((name, range)) = value.range_of_name() {
@@ -181,7 +194,8 @@ impl State {
         let is_covered = |own: Option<&Value>, theirs: Option<&Value>| {
             own.zip(theirs).is_some_and(|(own, theirs)| own.is_within(theirs))
         };
-        own.paired(theirs).all(|register| own.get(register, program).is_within(theirs.get(register, program)))
+        let is_within = |own: &Value, theirs: &Value| self.bounded_like(own, theirs).is_within(theirs);
+        own.paired(theirs).all(|register| is_within(own.get(register, program), theirs.get(register, program)))
             && theirs.definitions.iter().all(|it| own.definitions.contains(it))
             && self.is_pristine >= other.is_pristine
             && self.is_joinable(other)

@@ -190,7 +190,7 @@ impl<'a> Machine<'a> {
         let matters = |&&(id, _): &&(VarId, Expr)| {
             matches!(program.roles[id], Role::Synchronising | Role::Allocations(_))
                 || program.is_life[id]
-                || program.is_generation(id)
+                || program.is_generation[id]
         };
         let mut open: Vec<Expr> = transition.assignments.iter().filter(matters).map(|&(_, value)| value).collect();
         open.extend(shared_choice(transition, program));

@@ -36,6 +36,8 @@ impl Cell {
 pub type Initial<'a> = &'a dyn Fn(Cell) -> Value;
 /// Joins or widens.
 pub type Merge<'a> = &'a dyn Fn(&Value, &Value) -> Value;
+/// How to merge the values of each variable.
+pub type Merges<'a> = &'a dyn Fn(VarId) -> Merge<'a>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Entry {
@@ -111,8 +113,11 @@ impl Entry {
         })
     }
 
-    fn combine(&self, other: &Entry, initial: Initial, merge: Merge) -> Entry {
-        let cells = self.paired(other, initial).map(|(cell, own, theirs)| (cell, merge(&own, &theirs))).collect();
+    fn combine(&self, other: &Entry, initial: Initial, merges: Merges) -> Entry {
+        let cells = self
+            .paired(other, initial)
+            .map(|(cell, own, theirs)| (cell, merges(cell.variable)(&own, &theirs)))
+            .collect();
         Entry {
             is_doubtful: self.is_doubtful || other.is_doubtful,
             has_escaped: self.has_escaped || other.has_escaped,
@@ -198,12 +203,12 @@ impl Store {
         slots.filter(|&slot| self.shared(slot).map(Rc::as_ptr) != other.shared(slot).map(Rc::as_ptr))
     }
 
-    pub fn combine(&self, other: &Store, initial: Initial, merge: Merge) -> Store {
+    pub fn combine(&self, other: &Store, initial: Initial, merges: Merges) -> Store {
         let mut combined = self.clone();
         for slot in self.differences(other) {
             let entry = match (self.shared(slot), other.shared(slot)) {
                 (Some(own), Some(theirs)) if theirs.is_within(own, initial) => continue,
-                (Some(own), Some(theirs)) => Rc::new(own.combine(theirs, initial, merge)),
+                (Some(own), Some(theirs)) => Rc::new(own.combine(theirs, initial, merges)),
                 (Some(own), None) if own.is_doubtful => continue,
                 (None, Some(theirs)) if theirs.is_doubtful => theirs.clone(),
                 (Some(only), None) | (None, Some(only)) => Rc::new(Entry { is_doubtful: true, ..Entry::clone(only) }),

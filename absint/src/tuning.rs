@@ -74,6 +74,8 @@ pub const PRECISIONS: [Precision; 3] = [COARSE, FINE, Precision { by_context: 51
 pub const MOST_CURSORS: usize = 3;
 /// Calls with other pointers are widened apart until there are so many times [`Precision::summaries`].
 pub const CONTEXTS_PER_SUMMARY: usize = 3;
+/// So many of those calls are joined before their values are widened.
+pub const JOINS_OF_CALLS: usize = 3;
 /// In bytes. A pointer that gets further into a block is widened like any other.
 pub const LARGEST_TABLE: i128 = 1 << 14;
 /// The entries of a constant table that a loop walks one by one.
@@ -86,6 +88,8 @@ pub const MOST_THREADS: usize = 100;
 /// The joins at a loop head before values are widened, and before they skip the procedure's constants.
 pub const JOINS_BEFORE_WIDENING: u32 = 1;
 pub const WIDENINGS_TO_THRESHOLDS: u32 = 6;
+/// The same for one turn of an unrolled loop.
+pub const JOINS_IN_A_TURN: u32 = 12;
 /// The comparisons in a loop that give it thresholds, besides those that end it.
 pub const MOST_THRESHOLDS: usize = 6;
 /// The rounds in which what a thread writes to a cell may grow before it is widened.

@@ -106,13 +106,16 @@ pub fn fit<'t>(tokens: &'t mut [Token<'t>], models: &Models, files: &mut Files) 
     Ok(forget_once_flags(&fitted))
 }
 
-/// Each use of a local in the section of such flags becomes a fresh object. Users may clear the real ones at any time.
+/// Each use of a local in the section of such flags, or of that of `dev_err_once` and its kin, becomes a fresh object. Users
+/// may clear the first kind at any time.
 fn forget_once_flags<'t>(tokens: &[Token<'t>]) -> Vec<Token<'t>> {
     const SECTIONS: [&[u8]; 2] = [b"\".data.once\"", b"\".data..once\""];
     let either = lex(b"(_Bool){__cverify_was_done_once()}", 0, None).tokens;
     let (mut rewritten, mut flags) = (Vec::with_capacity(tokens.len()), Vec::<(&[u8], usize)>::new());
     let (mut depth, mut is_declaring) = (0, false);
     for token in tokens {
+        is_declaring |=
+            depth > 0 && token.text == b"__print_once" && rewritten.last().is_some_and(|it: &Token| it.text == b"bool");
         match token.text {
             b"{" => depth += 1,
             b"}" => {
