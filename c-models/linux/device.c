@@ -6,11 +6,13 @@ struct device *cverify_new_device(void);
 struct device_node *cverify_new_device_node(void);
 
 static struct device *_Atomic attached;
+/* A module with drivers on two buses can probe a device of each at once. */
+static __thread struct device *own;
 static _Atomic _Bool is_bound, is_changing;
 
 struct device *cverify_device(void) {
   static struct device any;
-  return attached ?: &any;
+  return own ?: attached ?: &any;
 }
 
 _Bool cverify_probed(void) { return is_bound; }
@@ -51,7 +53,7 @@ static void match_by_acpi(struct device *device, const struct acpi_device_id *id
 /* Returns whether the firmware describes the device. A driver with only such tables meets no other. */
 _Bool __cverify_attach(struct device *device, struct device_driver *driver, _Bool has_ids) {
   __cverify_assumption("one device is bound to each driver at a time, and no more in all than CVERIFY_PROBES, if that is given");
-  attached = device;
+  attached = own = device;
   is_changing = 1;
   device->cverify.is_attached = 1;
   device->driver = driver;

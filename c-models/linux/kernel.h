@@ -23,7 +23,7 @@ unsigned long cverify_any(void), cverify_below(unsigned long);
 long cverify_between(long, long);
 int cverify_errno(void);
 void cverify_assume(_Bool), cverify_sleep(void);
-void cverify_read(const void *, size_t), cverify_write(void *, size_t);
+void cverify_read(const void *, size_t), cverify_write(void *, size_t), cverify_transfer(const void *, void *, size_t);
 void *cverify_bytes(size_t), *cverify_zeroed(size_t), *cverify_owned(size_t), *cverify_pick(const void *);
 void *cverify_registers(void), *cverify_regmap(unsigned value_bits, _Bool sleeps);
 char *cverify_string(void), *cverify_text(size_t longest);

@@ -56,6 +56,15 @@ void *__cverify_onwards(const void *start) { return &(*(char (*)[1ull << (sizeof
 
 void cverify_read(const void *start, size_t count) { __cverify_touch(__cverify_onwards(start), count); }
 void cverify_write(void *start, size_t count) { __cverify_havoc(start, count); }
+
+/* The core of a bus makes one at a time. */
+void cverify_transfer(const void *sent, void *received, size_t count) {
+  __VERIFIER_atomic_begin();
+  if (sent) cverify_read(sent, count);
+  if (received) cverify_write(received, count);
+  __VERIFIER_atomic_end();
+}
+
 void __cverify_use(const void *object) { __cverify_pass(object, 0); }
 void cverify_keep(const void *block) { __cverify_pass(block, 1); }
 

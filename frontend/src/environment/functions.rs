@@ -48,19 +48,6 @@ fn always_returns(code: &str) -> bool {
     last.is_some_and(|last| last.trim_start().starts_with("return"))
 }
 
-fn has_pointers(ty: &Type) -> bool {
-    match &ty.kind {
-        Kind::Pointer(_) => true,
-        Kind::Array(element, _) => has_pointers(element),
-        // The models' state counts as one, since it must not be overwritten either.
-        Kind::Record(record) => {
-            record.layout().get().is_none()
-                || record.fields().iter().any(|it| *it.name == *"cverify" || has_pointers(&it.ty))
-        }
-        _ => false,
-    }
-}
-
 impl<'f> Function<'f> {
     pub fn new(wanted: &'f Wanted, signature: &'f Signature, row: FunctionRow) -> Function<'f> {
         let (name, names) = (&*wanted.name, &wanted.parameters[..]);
@@ -104,12 +91,12 @@ impl<'f> Function<'f> {
     }
 
     /// Whether a row speaks of the values that it gives.
-    fn is_described(&self) -> bool {
+    pub fn is_described(&self) -> bool {
         self.row.source.is_some() || self.row.effect.is_some() || self.row.before.is_some()
     }
 
     /// Whether a row, or its name, says what it does to memory.
-    fn has_known_effects(&self) -> bool {
+    pub fn has_known_effects(&self) -> bool {
         self.is_described() || self.row.role.is_some() || self.row.writes.is_some() || self.role == Role::Unregister
     }
 
@@ -132,8 +119,13 @@ impl<'f> Function<'f> {
         self.row.sleeps.unwrap_or_else(|| self.says(&["register", "unregister", "deregister", "devm"]))
     }
 
+    /// Old prototypes leave `const` off a name.
+    pub fn takes_name(&self, index: usize) -> bool {
+        self.names.get(index).is_some_and(|it| it.contains("name") || it.contains("label"))
+    }
+
     /// The parameter that says how many elements the one at `index` leads to.
-    fn length_of(&self, index: usize) -> Option<String> {
+    pub fn length_of(&self, index: usize) -> Option<String> {
         self.length_after(index).or_else(|| self.length_before(index))
     }
 
@@ -210,6 +202,13 @@ impl Writer<'_> {
         {
             body.line(format!("{};", event(&format!("whether {} calls back before it returns", wanted.name))));
         }
+        if !storage.is_empty() || !function.has_known_effects() {
+            self.guess_writes(
+                &function,
+                if storage.is_empty() { &wanted.name } else { "a callback of the kernel's" },
+                &mut body,
+            );
+        }
         self.fail(&function, returns, &mut body);
         if let Some(tag) = self.unknown_struct(&function).filter(|_| storage.is_empty()) {
             body.line(format!("{};", event(&format!("what {} leaves in a struct {tag}", wanted.name))));
@@ -230,34 +229,6 @@ impl Writer<'_> {
             body.line("return result;");
         }
         self.code.block(head, &body);
-    }
-
-    /// A prototype does not say how much is written through a pointer without a length, nor whether a failure writes.
-    fn writes_unknown_amount(&self, function: &Function) -> bool {
-        let is_unknown = |(index, ty): (usize, &Type)| {
-            let Some(pointee) = ty.pointee().filter(|it| !it.qualifiers.constant) else { return false };
-            let is_local = self.driver.usage.locals.contains(&(function.name.into(), index));
-            match &pointee.kind {
-                _ if function.length_of(index).is_some() && !pointee.is_aggregate() => false,
-                Kind::Function(_) => false,
-                Kind::Void => is_local,
-                Kind::Record(_) => is_local || !has_pointers(pointee),
-                _ => is_local || !is_character(pointee),
-            }
-        };
-        !function.has_known_effects() && function.parameters().iter().enumerate().any(is_unknown)
-    }
-
-    /// A struct that the function makes or sets up and the driver reads, where no row speaks of either.
-    fn unknown_struct<'f>(&self, function: &Function<'f>) -> Option<&'f str> {
-        let is_unknown = |ty: &&Type| {
-            let is_read = |tag: &Text| self.driver.usage.named_by_driver.iter().any(|(owner, _)| owner == tag);
-            has_pointers(ty) && ty.tag().is_some_and(|tag| self.driver.table.row(tag).is_none() && is_read(tag))
-        };
-        let given = function.parameters().iter().flat_map(Type::pointee);
-        let given = given.filter(|it| !it.qualifiers.constant && function.role == Role::Register);
-        let unknown = given.chain(function.signature.result.pointee()).find(is_unknown);
-        unknown.filter(|_| !function.is_described())?.tag().map(|tag| &**tag)
     }
 
     /// `None` for a pointer of which nothing says whether it can fail.
@@ -344,41 +315,8 @@ impl Writer<'_> {
         }
     }
 
-    fn given_by(&self, function: &Function, ty: &Type) -> String {
+    pub(super) fn given_by(&self, function: &Function, ty: &Type) -> String {
         if function.is_described() { self.any(ty) } else { self.guess(ty, &format!("what {} gives", function.name)) }
-    }
-
-    fn write_through(&mut self, function: &Function, index: usize, body: &mut Code) {
-        let (name, pointee) = (parameter(index), function.parameters()[index].pointee());
-        let Some(pointee) = pointee.filter(|it| !it.qualifiers.constant && !it.qualifiers.volatile) else { return };
-        let is_local = self.driver.usage.locals.contains(&(function.name.into(), index));
-        let is_unknown = pointee.tag().is_some_and(|tag| Some(&**tag) == self.unknown_struct(function));
-        let is_registered = function.role == Role::Register && (function.is_vouched_for() || is_unknown);
-        let statement = match (&pointee.kind, function.length_of(index)) {
-            _ if function.role == Role::Unregister || function.row.frees == Some(index + 1) => return,
-            (Kind::Function(_), _) | (Kind::Void, None) => return,
-            // Old prototypes leave `const` off a name.
-            (_, None) if is_character(pointee) && !is_local => return,
-            (Kind::Record(record), _) if has_pointers(pointee) => {
-                if (is_local || is_registered) && !record.name.is_empty() && *record.name != *"device" {
-                    body.line(completion(&record.name, &name));
-                }
-                return;
-            }
-            (Kind::Pointer(inner), _) => {
-                format!("*{name} = {}", self.fresh(inner, &Carrier::Result(function.name.into())))
-            }
-            (_, Some(length)) if !pointee.is_aggregate() => format!("cverify_write({name}, {length} * sizeof *{name})"),
-            (Kind::Record(record), _) if is_registered && !self.driver.table.knows_changes(&record.name) => {
-                format!(
-                    "cverify_write({name}, sizeof *{name}), __cverify_changes(\"a struct {}\", *{name})",
-                    record.name
-                )
-            }
-            _ if pointee.is_aggregate() => format!("cverify_write({name}, sizeof *{name})"),
-            _ => format!("*{name} = {}", self.given_by(function, pointee)),
-        };
-        body.line(format!("if ({name}) {statement};"));
     }
 
     /// Frees what the row says, and takes the blocks that the kernel may keep out of the search for leaks.

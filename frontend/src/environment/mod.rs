@@ -18,6 +18,7 @@ mod table;
 mod text;
 mod tree;
 mod usage;
+mod writes;
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;

@@ -28,7 +28,7 @@ const MARGIN_BYTES: u64 = 4096;
 /// An array with at most so many integers has a guess for each.
 const GUESSED_ELEMENTS: u64 = 16;
 /// The member in which the models keep their state.
-const GHOST: &str = "cverify";
+pub const GHOST: &str = "cverify";
 
 fn maker(name: &str) -> Option<(&'static str, &str)> {
     [NEW, OWN, FILL, COMPLETE, SHARED].into_iter().find_map(|prefix| Some((prefix, name.strip_prefix(prefix)?)))

@@ -24,6 +24,12 @@ impl Code {
         self.line(format!("{} {{\n{}}}", head.as_ref(), body.0));
     }
 
+    pub fn block_unless_empty(&mut self, head: impl AsRef<str>, body: &Code) {
+        if !body.0.is_empty() {
+            self.block(head, body);
+        }
+    }
+
     pub fn append(&mut self, other: &Code) {
         self.0 += &other.0;
     }
