@@ -83,9 +83,7 @@ fn keys(rely: &Rely, advancing: &Advancing, state: &State) -> Keys {
         let generations = entry.cells.iter().filter(|(cell, _)| rely.program.is_generation[cell.variable]);
         generations.for_each(|(_, value)| (slot, value.only()).hash(&mut context));
     }
-    let mut counts: SmallVec<[u64; 2]> = constant_counters(rely, &advancing.counters, state).collect();
-    let followers = advancing.followers.iter().filter_map(|&id| state.registers.get(id, rely.program).only());
-    counts.extend(followers.filter(|&it| it < rely.program.precision.iterations.into()));
+    let counts: SmallVec<[u64; 2]> = constant_counters(rely, &advancing.counters, state).collect();
     counts.hash(&mut pointers);
     let mut walks = false;
     for &cursor in advancing.cursors.iter() {

@@ -29,8 +29,6 @@ pub struct Advancing {
     pub counters: Vec<Counter>,
     /// How many of them, at the end, are the innermost loop's.
     innermost: usize,
-    /// Those that count, in a loop around it, what the loop has put into an array. No test of them ends it.
-    pub followers: Vec<VarId>,
     /// Those by which a loop walks a constant table. Its entries end the walk, as a terminator does. All of a procedure's
     /// locations share them, since what follows a walk is about the entry at which it has stopped.
     pub cursors: Rc<[VarId]>,
@@ -78,13 +76,9 @@ impl Progress {
             progress
                 .widenings
                 .insert(loops.order[body.start], Widening { thresholds: thresholds(&tests, steps.clone()), written });
-            let (mut counters, mut followers) = (Vec::new(), BTreeSet::new());
+            let mut counters = Vec::new();
             for variable in stepped(program, steps, 5) {
                 let own = tests.iter().filter(|test| test.iter().any(|&it| is_over(it, variable, 4)));
-                let is_named = !program.model.variables[variable].hidden && !program.is_pointer(variable);
-                followers.extend(
-                    (is_named && own.clone().next().is_none() && program.precision.elements > 0).then_some(variable),
-                );
                 counters.extend(own.map(|&test| Counter { variable, test }));
             }
             counters.dedup();
@@ -97,7 +91,6 @@ impl Progress {
                 let counting: Vec<_> = counters.iter().filter(|it| is_live(it.variable, location)).collect();
                 progress.at[location].innermost = counting.len();
                 progress.at[location].counters.extend(counting);
-                progress.at[location].followers.extend(followers.iter().filter(|&&it| is_live(it, location)));
             }
         }
         for step in procedure.transitions.iter().filter(|_| program.precision.elements > 0) {
