@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 use cverify_analysis::FlowGraph;
 use cverify_model::expr::{mask, signed};
 use cverify_model::{
-    Action, BinaryOp, Expr, Model, Notation, OFFSET_BITS, ProcedureId, Scope, Sort, Transition, VarId, Variable,
+    Action, BinaryOp, Expr, Model, Notation, OFFSET_BITS, POINTER_BITS, ProcedureId, Scope, Sort, Transition, VarId,
+    Variable,
 };
 
 use crate::tuning::MOST_CURSORS;
@@ -30,7 +31,7 @@ impl Stepped {
     fn of(model: &Model, id: VarId, transition: &Transition) -> Option<Stepped> {
         let variable = &model.variables[id];
         let number = match (variable.notation, variable.sort, variable.scope) {
-            (Notation::Pointer, Sort::Bits(_), Scope::Local(_)) => model.var(id).extract(0, OFFSET_BITS),
+            (Notation::Pointer, Sort::Bits(POINTER_BITS), Scope::Local(_)) => model.var(id).extract(0, OFFSET_BITS),
             (Notation::Signed | Notation::Unsigned, Sort::Bits(8..=64), Scope::Local(_)) => model.var(id),
             _ => return None,
         };

@@ -19,7 +19,8 @@ use crate::rely::Rely;
 use crate::state::State;
 use crate::store::{Cell, Merge};
 use crate::tuning::{
-    DEEPEST_CONTEXT, JOINS_BEFORE_WIDENING, JOINS_IN_A_TURN, MOST_ENTRIES, Precision, WIDENINGS_TO_THRESHOLDS,
+    DEEPEST_CONTEXT, JOINS_BEFORE_WIDENING, JOINS_IN_A_TURN, JOINS_OF_THE_UNWRITTEN, MOST_ENTRIES, Precision,
+    WIDENINGS_TO_THRESHOLDS,
 };
 use crate::value::{Base, Value};
 use crate::variant;
@@ -216,15 +217,17 @@ impl Partition {
         };
         let is_due = || known.joins > JOINS_BEFORE_WIDENING && (known.joins > JOINS_IN_A_TURN || !is_turn());
         known.state = match widening.filter(|_| is_due()) {
-            Some(widening) => widened(&known.state, &state, widening, known.joins > WIDENINGS_TO_THRESHOLDS, rely),
+            Some(widening) => widened(&known.state, &state, widening, known.joins, rely),
             None => known.state.combine(&state, rely, &Value::join),
         };
         Some(index)
     }
 }
 
-fn widened(old: &State, new: &State, widening: &Widening, is_late: bool, rely: &Rely) -> State {
-    let thresholds = if is_late { &[][..] } else { &widening.thresholds };
+fn widened(old: &State, new: &State, widening: &Widening, joins: u32, rely: &Rely) -> State {
+    let thresholds = if joins > WIDENINGS_TO_THRESHOLDS { &[][..] } else { &widening.thresholds };
     let widen: Merge = &|own, theirs| own.combine(theirs, &|own, theirs| own.widen(theirs, thresholds));
-    old.combine_by(new, rely, widen, &|id| if widening.written.contains(&id) { widen } else { &Value::join })
+    // Tests alone can move a bound at each turn.
+    let grows = |id| joins > JOINS_OF_THE_UNWRITTEN || widening.written.contains(&id);
+    old.combine_by(new, rely, widen, &|id| if grows(id) { widen } else { &Value::join })
 }

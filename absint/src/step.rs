@@ -451,7 +451,7 @@ impl<'a> Machine<'a> {
         }
         for &(id, value) in copies.iter().filter(|&&(id, _)| !is_dead(id)) {
             if let Some(expr) =
-                over_siblings(id, value, copies, program).filter(|it| !it.variables().into_iter().any(is_dead))
+                over_siblings(value, copies, program).filter(|it| !it.variables().into_iter().any(is_dead))
             {
                 let reads = expr.variables().into();
                 registers.definitions.push(Rc::new(Definition { register: id, expr, reads, is_fleeting: false }));
@@ -468,7 +468,7 @@ impl<'a> Machine<'a> {
 }
 
 /// A test of an input, as one of the register to which the same step gives that input.
-fn over_siblings(register: VarId, value: Expr, copies: &[(VarId, Expr)], program: &Program) -> Option<Expr> {
+fn over_siblings(value: Expr, copies: &[(VarId, Expr)], program: &Program) -> Option<Expr> {
     (value.sort() == Sort::Bool && value.has_inputs() && value.size() <= LARGEST_DEFINITION).then_some(())?;
     let is_assigned = |id: VarId| copies.iter().any(|it| it.0 == id);
     value.variables().into_iter().all(|id| program.roles[id] == Role::Register && !is_assigned(id)).then_some(())?;
@@ -476,7 +476,7 @@ fn over_siblings(register: VarId, value: Expr, copies: &[(VarId, Expr)], program
         let holds = |copy: Expr| {
             copy == input || matches!(copy.kind(), Kind::ZeroExtend(of) | Kind::SignExtend(of) if of == input)
         };
-        let holder = copies.iter().find(|it| it.0 != register && input.has_inputs() && holds(it.1))?;
+        let holder = copies.iter().find(|it| it.1.sort() != Sort::Bool && input.has_inputs() && holds(it.1))?;
         Some(program.model.var(holder.0))
             .map(|it| if it.sort() == input.sort() { it } else { it.extract(0, input.width()) })
     };

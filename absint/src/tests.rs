@@ -266,3 +266,11 @@ fn a_cursor_stays_tied_to_a_counter_that_wraps() {
         );
     }
 }
+
+#[test]
+fn two_registers_with_one_input_do_not_define_each_other() {
+    let text = "cverify model 2; process main;
+        module main() { local a: bool = false; local b: bool = false; local c: bool = false; start A;
+            A: -> B choose $x: bool do a := $x, b := $x; B: -> C do c := a && b; C: fault assert \"\" when c; -> C return (); }";
+    assert_eq!(analyse(&read_model(text).unwrap(), true, PRECISIONS[0], &Budget::default()).unwrap().faults.len(), 1);
+}

@@ -90,6 +90,8 @@ pub const JOINS_BEFORE_WIDENING: u32 = 1;
 pub const WIDENINGS_TO_THRESHOLDS: u32 = 6;
 /// The same for one turn of an unrolled loop.
 pub const JOINS_IN_A_TURN: u32 = 12;
+/// And for a variable that the loop does not write.
+pub const JOINS_OF_THE_UNWRITTEN: u32 = 40;
 /// The comparisons in a loop that give it thresholds, besides those that end it.
 pub const MOST_THRESHOLDS: usize = 6;
 /// The rounds in which what a thread writes to a cell may grow before it is widened.

@@ -17,4 +17,5 @@ static int lamp_probe(struct platform_device *pdev) {
 static struct platform_driver lamp_driver = {.probe = lamp_probe, .driver = {.name = "lamp"}};
 module_platform_driver(lamp_driver);
 MODULE_LICENSE("GPL");
-// cverify --env linux --check memory => holds
+// cverify --env linux --check memory --kernel-table lamp.toml => holds
+// cverify --env linux --check memory => unknown reason=changes

@@ -45,6 +45,7 @@ static int __init job_init(void)
 
 	BUG_ON(acme_read_pair(pair) && pair[1]);
 #else
+	/* This one has a row. */
 	struct uart_port local = { .iotype = UPIO_PORT }, *port = &local;
 
 	uart_read_port_properties(port);
@@ -62,4 +63,4 @@ MODULE_LICENSE("Dual MIT/GPL");
 // with headers: cverify -DCASE=5 --check assert => holds
 // with headers: cverify -DCASE=6 --check assert => unknown reason=guess
 // with headers: cverify -DCASE=7 --check assert => unknown reason=guess
-// with headers: cverify -DCASE=8 --check assert => unknown reason=guess
+// with headers: cverify -DCASE=8 --check assert => violated

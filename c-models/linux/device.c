@@ -50,6 +50,20 @@ static void match_by_acpi(struct device *device, const struct acpi_device_id *id
   if (id) device->cverify.firmware_data = (void *)id->driver_data;
 }
 
+/* Users can do that through `driver_override` or `new_device` in sysfs. */
+static _Bool is_bound_by_name(void) {
+  if (!cverify_maybe()) return 0;
+  __cverify_guess("whether a device is bound that no table of the driver's describes", (_Bool)0);
+  return 1;
+}
+
+/* The entry of a bus's own table, which is looked up by a name that the firmware need not have from there. */
+static const void *named_id(struct device *device) {
+  if ((!device->cverify.of_id && !device->cverify.acpi_id) || !cverify_maybe()) return device->cverify.id;
+  __cverify_guess("whether the firmware's name for the device is in the table of ids", (_Bool)0);
+  return 0;
+}
+
 /* Returns whether the firmware describes the device. A driver with only such tables meets no other. */
 _Bool __cverify_attach(struct device *device, struct device_driver *driver, _Bool has_ids) {
   __cverify_assumption("one device is bound to each driver at a time, and no more in all than CVERIFY_PROBES, if that is given");
@@ -59,6 +73,7 @@ _Bool __cverify_attach(struct device *device, struct device_driver *driver, _Boo
   device->driver = driver;
   if (!driver) return 0;
   _Bool has_tree = driver->of_match_table, has_acpi = driver->acpi_match_table;
+  if ((has_tree || has_acpi) && !has_ids && is_bound_by_name()) return device->of_node = 0, 0;
   if (has_tree && ((!has_ids && !has_acpi) || !cverify_maybe())) return match_by_tree(device, driver->of_match_table), 1;
   if (has_tree && device->of_node && cverify_maybe()) __cverify_guess("whether a device with a node is matched by its name", (_Bool)0);
   else if (has_tree) device->of_node = 0;
@@ -88,8 +103,8 @@ const void *of_device_get_match_data(struct device *device) { return device->cve
 const void *acpi_device_get_match_data(struct device *device) { return device->cverify.acpi_id ? device_get_match_data(device) : 0; }
 const void *i2c_get_match_data(struct i2c_client *client) { return device_get_match_data(&client->dev) ?: client->dev.cverify.id_data; }
 const void *spi_get_device_match_data(struct spi_device *spi) { return device_get_match_data(&spi->dev) ?: spi->dev.cverify.id_data; }
-const void *i2c_client_get_device_id(struct i2c_client *client) { return client->dev.cverify.id; }
-const void *spi_get_device_id(struct spi_device *spi) { return spi->dev.cverify.id; }
+const void *i2c_client_get_device_id(struct i2c_client *client) { return named_id(&client->dev); }
+const void *spi_get_device_id(struct spi_device *spi) { return named_id(&spi->dev); }
 
 /* In the table by which the device was bound it finds that entry, and in another any or none. */
 static const void *match(const void *table, size_t entry_bytes, const void *bound_by, const void *entry) {
@@ -116,7 +131,7 @@ const void *acpi_match_device(const struct acpi_device_id *ids, struct device *d
   return match(ids, sizeof *ids, device->cverify.is_attached ? device->driver->acpi_match_table : 0, device->cverify.acpi_id);
 }
 
-const void *i2c_match_id(const void *ids, struct i2c_client *client) { return ids ? client->dev.cverify.id : 0; }
+const void *i2c_match_id(const void *ids, struct i2c_client *client) { return ids ? named_id(&client->dev) : 0; }
 
 void device_initialize(struct device *device) { __atomic_store_n(&device->cverify.references, 1, 5); }
 

@@ -148,17 +148,18 @@ static line *request(unsigned irq, handler *primary, handler *threaded, unsigned
 }
 
 int request_threaded_irq(unsigned irq, handler *primary, handler *threaded, unsigned long flags, const char *name, void *cookie) {
-  return request(irq, primary, threaded, flags, cookie) ? 0 : -EBUSY;
+  return request(irq, primary, threaded, flags, cookie) ? 0 : cverify_errno();
 }
 
+/* It gives 1 for a line that is served in the thread of another. */
 int request_any_context_irq(unsigned irq, handler *primary, unsigned long flags, const char *name, void *cookie) {
-  return request_threaded_irq(irq, primary, 0, flags, name, cookie);
+  return request_threaded_irq(irq, primary, 0, flags, name, cookie) ?: cverify_maybe();
 }
 
 int devm_request_threaded_irq(struct device *device, unsigned irq, handler *primary, handler *threaded, unsigned long flags,
                               const char *name, void *cookie) {
   line *line = request(irq, primary, threaded, flags, cookie);
-  if (!line) return -EBUSY;
+  if (!line) return cverify_errno();
   struct __cverify_resource *resource = cverify_zeroed(sizeof *resource);
   resource->line = line;
   __cverify_manage(device, resource);
@@ -167,7 +168,7 @@ int devm_request_threaded_irq(struct device *device, unsigned irq, handler *prim
 
 int devm_request_any_context_irq(struct device *device, unsigned irq, handler *primary, unsigned long flags, const char *name,
                                  void *cookie) {
-  return devm_request_threaded_irq(device, irq, primary, 0, flags, name, cookie);
+  return devm_request_threaded_irq(device, irq, primary, 0, flags, name, cookie) ?: cverify_maybe();
 }
 
 static void await(line *line) {

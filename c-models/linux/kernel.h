@@ -22,7 +22,7 @@ _Bool cverify_maybe(void), cverify_probed(void);
 unsigned long cverify_any(void), cverify_below(unsigned long);
 long cverify_between(long, long);
 int cverify_errno(void);
-void cverify_assume(_Bool), cverify_sleep(void);
+void cverify_assume(_Bool), cverify_sleep(void), cverify_may_call_back(void);
 void cverify_read(const void *, size_t), cverify_write(void *, size_t), cverify_transfer(const void *, void *, size_t);
 void *cverify_bytes(size_t), *cverify_zeroed(size_t), *cverify_owned(size_t), *cverify_pick(const void *);
 void *cverify_registers(void), *cverify_regmap(unsigned value_bits, _Bool sleeps);
@@ -74,7 +74,7 @@ void __cverify_init_work(struct work_struct *), __cverify_init_timer(struct time
 void __cverify_init_tasklet(struct tasklet_struct *);
 
 /* How a callback stands to the others of its registration. */
-enum { CONCURRENT, SERIAL, ALONE };
+enum { CONCURRENT, SERIAL, ALONE, PAIRED };
 struct __cverify_service;
 struct __cverify_service *__cverify_new_service(const void *, const void *, const void *);
 void __cverify_start_service(struct __cverify_service *, unsigned callers, _Bool waits);
@@ -88,8 +88,8 @@ void __cverify_await_unbinding(struct __cverify_service *, _Bool is_fixed);
 
 _Bool __cverify_attach(struct device *, struct device_driver *, _Bool has_ids);
 void __cverify_detach(struct device *), __cverify_note_bound(void), *__cverify_any_id(const void *table, size_t entry_bytes);
-void *__cverify_driver_data(void);
-_Bool __cverify_is_changing(void);
+void *__cverify_driver_data(void), *__cverify_with_own_accessors(void *map, _Bool has_them);
+_Bool __cverify_is_changing(void), __cverify_is_own_map(const void *);
 _Bool __cverify_has_property(const void *node, const void *name);
 void __cverify_on_property(const void *node, const void *name, _Bool is_present);
 int __cverify_own_irq_number(struct device *, unsigned index);

@@ -1,5 +1,5 @@
 /* drivers/base/regmap/regmap.c. A register reads as any value of the map's width, and any access may fail. */
-struct map { unsigned value_bits; _Bool sleeps; };
+struct map { unsigned value_bits; _Bool sleeps, calls_back; };
 struct field { struct map *map; unsigned bits; };
 struct reg_field;
 
@@ -11,8 +11,14 @@ void *cverify_regmap(unsigned value_bits, _Bool sleeps) {
   return map;
 }
 
+void *__cverify_with_own_accessors(void *map, _Bool has_them) { return ((struct map *)map)->calls_back = has_them, map; }
+
+_Bool __cverify_is_own_map(const void *map) { return ((const struct map *)map)->value_bits; }
+
 static int access(struct map *map) {
   __cverify_might_sleep_if(map->sleeps);
+  if (!map->value_bits && cverify_maybe()) __cverify_guess("whether this register map sleeps", (_Bool)0), might_sleep();
+  if (map->calls_back) cverify_may_call_back();
   return cverify_maybe() ? cverify_errno() : 0;
 }
 
@@ -47,7 +53,10 @@ int regmap_raw_read(struct map *map, unsigned reg, void *to, size_t bytes) {
 int regmap_raw_write(struct map *map, unsigned reg, const void *from, size_t bytes) { return cverify_read(from, bytes), access(map); }
 int regmap_noinc_read(struct map *map, unsigned reg, void *to, size_t bytes) { return regmap_raw_read(map, reg, to, bytes); }
 int regmap_noinc_write(struct map *map, unsigned reg, const void *from, size_t bytes) { return regmap_raw_write(map, reg, from, bytes); }
-int regmap_bulk_read(struct map *map, unsigned reg, void *to, size_t count) { return regmap_raw_read(map, reg, to, count * value_bytes(map)); }
+int regmap_bulk_read(struct map *map, unsigned reg, void *to, size_t count) {
+  if (!map->value_bits && cverify_maybe()) __cverify_guess("how wide the registers of this map are", (_Bool)0), __cverify_havoc(to);
+  return regmap_raw_read(map, reg, to, count * value_bytes(map));
+}
 
 int regmap_bulk_write(struct map *map, unsigned reg, const void *from, size_t count) {
   return regmap_raw_write(map, reg, from, count * value_bytes(map));
@@ -95,6 +104,14 @@ int regmap_field_read(struct field *field, unsigned *value) {
 }
 
 int regmap_fields_read(struct field *field, unsigned id, unsigned *value) { return regmap_field_read(field, value); }
-int regmap_field_update_bits_base(struct field *field) { return access_field(field); }
-int regmap_fields_update_bits_base(struct field *field) { return access_field(field); }
+
+int regmap_field_update_bits_base(struct field *field, unsigned mask, unsigned value, _Bool *changed) {
+  if (changed) *changed = cverify_maybe();
+  return access_field(field);
+}
+
+int regmap_fields_update_bits_base(struct field *field, unsigned id, unsigned mask, unsigned value, _Bool *changed) {
+  return regmap_field_update_bits_base(field, mask, value, changed);
+}
+
 int regmap_field_test_bits(struct field *field) { return access_field(field) ?: cverify_maybe(); }

@@ -8,7 +8,7 @@ struct __cverify_service {
   /* The threads that are still there, and those among them that may still make a call. */
   unsigned char threads, callers;
   unsigned char running;
-  _Bool serial_running, alone_running;
+  _Bool serial_running, alone_running, paired_running;
   /* A bit for each pair, such as open and close, that is in force. */
   unsigned open;
 };
@@ -73,14 +73,17 @@ void __cverify_set_asleep(_Bool asleep) {
   if (is_in_use) guess_use_in_sleep();
 }
 
+static void *lock_of(service *service, int exclusion) { return exclusion == PAIRED ? (void *)&service->paired_running : service; }
+
 void __cverify_begin_call(service *service, int exclusion, int context) {
   __cverify_atomic_when(!service->alone_running && !(exclusion == SERIAL && service->serial_running) &&
-                        !(exclusion == ALONE && service->running));
+                        !(exclusion == ALONE && service->running) && !(exclusion == PAIRED && service->paired_running));
   service->running++;
   if (is_asleep && context == PROCESS) guess_use_in_sleep();
   if (exclusion == SERIAL) service->serial_running = 1;
   if (exclusion == ALONE) service->alone_running = 1;
-  if (exclusion != CONCURRENT) __cverify_acquired(service, 1);
+  if (exclusion == PAIRED) service->paired_running = 1;
+  if (exclusion != CONCURRENT) __cverify_acquired(lock_of(service, exclusion), 1);
   if (context == SOFTIRQ || context == INTERRUPT) __cverify_enter_interrupt(context);
   __VERIFIER_atomic_end();
   if (context == ATOMIC) __cverify_preemption_off++;
@@ -95,7 +98,8 @@ void __cverify_end_call(service *service, int exclusion, int context) {
   service->running--;
   if (exclusion == SERIAL) service->serial_running = 0;
   if (exclusion == ALONE) service->alone_running = 0;
-  if (exclusion != CONCURRENT) __cverify_released(service);
+  if (exclusion == PAIRED) service->paired_running = 0;
+  if (exclusion != CONCURRENT) __cverify_released(lock_of(service, exclusion));
   __VERIFIER_atomic_end();
 }
 

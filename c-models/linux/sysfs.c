@@ -31,13 +31,14 @@ void __cverify_use_binary_attribute(void *object, const void *attribute) {
 
 void __cverify_use_group(void *object, const void *argument) {
   const struct attribute_group *group = argument;
+  int wanted = __VERIFIER_nondet_ushort(), index = 0;
   if (group->bin_attrs && cverify_maybe()) {
-    struct bin_attribute *file = cverify_pick(group->bin_attrs);
-    if (file && (!group->is_bin_visible || group->is_bin_visible(object, file, 0))) __cverify_use_binary_attribute(object, file);
+    while (group->bin_attrs[index] && index != wanted) index++;
+    struct bin_attribute *file = group->bin_attrs[index];
+    if (file && (!group->is_bin_visible || group->is_bin_visible(object, file, index))) __cverify_use_binary_attribute(object, file);
     return;
   }
   if (!group->attrs) return;
-  int wanted = __VERIFIER_nondet_ushort(), index = 0;
   while (group->attrs[index] && index != wanted) index++;
   struct attribute *file = group->attrs[index];
   if (file && (!group->is_visible || group->is_visible(object, file, index))) __cverify_use_attribute(object, file);

@@ -7,6 +7,12 @@ _Bool cverify_maybe(void) { return __VERIFIER_nondet_bool(); }
 unsigned long cverify_any(void) { return __VERIFIER_nondet_ulong(); }
 void cverify_assume(_Bool condition) { __VERIFIER_assume(condition); }
 void cverify_sleep(void) { might_sleep(); }
+
+/* Other threads make the calls in the caller's place, which shows all but a deadlock with what that holds. */
+void cverify_may_call_back(void) {
+  if (__cverify_mutexes_held && cverify_maybe()) __cverify_unsupported("a callback under a mutex that the caller of the kernel holds");
+}
+
 _Bool __cverify_is_short_of_memory(void) { return __cverify_malloc_may_fail() && __VERIFIER_nondet_bool(); }
 
 /* These take any input to a value in range, so that no run of a search is lost to an assumption. They only compare and copy

@@ -8,9 +8,10 @@ use cverify_model::Input;
 
 use super::Writer;
 use super::calls::Registration;
-use super::objects::{NEW, OWN};
+use super::objects::{NEW, OWN, event};
 use super::paths::{Node, Paths, Target};
 use super::text::Code;
+use super::usage::{Carrier, Test};
 use crate::ir::{FURTHER_BINDINGS, RESERVED};
 use crate::lower::types::{Signature, Type};
 
@@ -127,6 +128,15 @@ impl Writer<'_> {
                 Input::CHANGE
             );
             code.line(format!("device->driver_data = (void *)(unsigned long){change};"));
+        }
+        let board = Carrier::Member(("device".into(), "platform_data".into()));
+        if matches!(&board, Carrier::Member(it) if self.driver.usage.named_by_driver.contains(it))
+            && !self.driver.usage.is_tested(&board, Test::Null)
+        {
+            code.line(format!(
+                "if (cverify_maybe()) {}, device->platform_data = 0;",
+                event("whether the device can lack platform data")
+            ));
         }
         values.extend(self.identify(holder, bus, &mut code));
         let mut prepare = Code::default();

@@ -99,6 +99,9 @@ impl Writer<'_> {
         }
         let registration = Registration { function, record: self.helper(function.name), values, paths };
         let bus = self.bus(&registration);
+        if function.role == Role::Register {
+            body.line("cverify_may_call_back();");
+        }
         let inner = bus.as_ref().and_then(|bus| self.inner_driver(&registration, bus));
         let mut keys: Vec<_> = inner.as_deref().into_iter().chain(keys(&registration.values)).collect();
         keys.resize(3, "0");
@@ -218,7 +221,7 @@ impl Writer<'_> {
             if !at.is_empty() {
                 let pairing = opens.or(closes).or(needs);
                 let function = self.entry(registration, target, &row, pairing);
-                let is_serial = row.serial == Some(true) || opens.or(closes).is_some();
+                let is_serial = row.serial.unwrap_or(opens.or(closes).is_some());
                 entries.push(Entry { function, at, is_serial, closes: closes.is_some() });
             }
         }
@@ -286,9 +289,10 @@ impl Writer<'_> {
         inner.row(&row.setup);
         inner.block(format!("if ({})", row.when.as_deref().unwrap_or("1")), &work);
         guarded.block("", &inner);
+        let of_pair = if row.serial == Some(false) { "PAIRED" } else { "ALONE" };
         let (mode, condition) = match pairing {
-            Some(Pairing::Opens(bit)) => ("ALONE", format!("!__cverify_is_open(service, {bit})")),
-            Some(Pairing::Closes(bit)) => ("ALONE", format!("__cverify_set_open(service, {bit}, 0)")),
+            Some(Pairing::Opens(bit)) => (of_pair, format!("!__cverify_is_open(service, {bit})")),
+            Some(Pairing::Closes(bit)) => (of_pair, format!("__cverify_set_open(service, {bit}, 0)")),
             Some(Pairing::Needs(bit)) => (exclusion(row), format!("__cverify_is_open(service, {bit})")),
             None => (exclusion(row), "1".into()),
         };

@@ -306,6 +306,14 @@ impl Writer<'_> {
             }
             (Some(pointee), _) => self.fresh(pointee, &Carrier::Result(function.name.into())),
             _ if ty.is_aggregate() => return body.line(format!("{declaration};")),
+            (_, Some(Returns::Status))
+                if function.row.returns.is_none() && !function.has_known_effects() && !function.is_vouched_for() =>
+            {
+                format!(
+                    "{} & 0x7fffffff",
+                    self.guess(ty, &format!("whether {} can give a positive value", function.name))
+                )
+            }
             (_, Some(Returns::Status | Returns::Zero)) => "0".into(),
             _ => self.given_by(function, ty),
         };

@@ -89,6 +89,10 @@ impl Writer<'_> {
     /// Whether or not it fails, a function that no row speaks of may change what it is given.
     pub(super) fn guess_writes(&self, function: &Function, who: &str, body: &mut Code) {
         let mut writes = Code::default();
+        let is_drivers = |it: &Type| it.tag().is_some_and(|tag| !COMMON.contains(&&**tag) && self.is_written(tag));
+        if function.parameters().iter().flat_map(Type::pointee).any(is_drivers) {
+            body.line("cverify_may_call_back();");
+        }
         for (index, ty) in function.parameters().iter().enumerate() {
             let Some(pointee) = ty.pointee().filter(|it| is_writable(it)) else { continue };
             let (name, mut given) = (parameter(index), Code::default());
@@ -117,8 +121,12 @@ impl Writer<'_> {
 
     /// For one that the kernel makes, and the driver only reads, the table says what changes.
     fn may_be_set_up(&self, record: &Record) -> bool {
-        let is_written = || self.driver.usage.written_by_driver.iter().any(|(tag, _)| *tag == record.name);
-        !COMMON.contains(&&*record.name) && (!self.driver.table.knows_changes(&record.name) || is_written())
+        !COMMON.contains(&&*record.name)
+            && (!self.driver.table.knows_changes(&record.name) || self.is_written(&record.name))
+    }
+
+    fn is_written(&self, tag: &Text) -> bool {
+        self.driver.usage.written_by_driver.iter().any(|(owner, _)| owner == tag)
     }
 
     fn change_members(&self, place: &str, record: &Record, with_pointers: bool, body: &mut Code) {
