@@ -309,10 +309,8 @@ impl Writer<'_> {
             (_, Some(Returns::Status))
                 if function.row.returns.is_none() && !function.has_known_effects() && !function.is_vouched_for() =>
             {
-                format!(
-                    "{} & 0x7fffffff",
-                    self.guess(ty, &format!("whether {} can give a positive value", function.name))
-                )
+                let guess = event(&format!("whether {} can give a positive value", function.name));
+                format!("cverify_maybe() ? ({guess}, cverify_between(1, 0x7fffffff)) : 0")
             }
             (_, Some(Returns::Status | Returns::Zero)) => "0".into(),
             _ => self.given_by(function, ty),
