@@ -6,6 +6,7 @@ void __cverify_call_file(const struct file_operations *, struct file *, unsigned
 struct device *cverify_own_device(void);
 /* Generated. Unless the driver does, two processes with a file each stand for two that share one. */
 _Bool __cverify_tells_files_apart(void);
+_Bool __cverify_reads_minor(void);
 struct cdev;
 struct miscdevice;
 struct usb_interface;
@@ -24,7 +25,7 @@ struct __cverify_node {
 };
 typedef struct __cverify_node node;
 
-enum { MINOR_BITS = 20, MISC_MAJOR = 10, USB_MAJOR = 180, ANY_MAJOR = 240 };
+enum { MINOR_BITS = 20, MISC_MAJOR = 10, ANY_MINOR = 255, USB_MAJOR = 180, ANY_MAJOR = 240 };
 
 /* An open file pins the module once. Here each of its users does, so that no pin passes from one thread to another. */
 static _Bool pin(node *node) { return !node->pins_module || __cverify_pin_module(); }
@@ -148,7 +149,9 @@ void cdev_del(struct cdev *cdev) {
 }
 
 int misc_register(struct miscdevice *misc) {
-  node *node = misc->cverify.node = new_node(MISC_MAJOR << MINOR_BITS | misc->minor, 1);
+  int minor = misc->minor;
+  if (__cverify_reads_minor() && minor == ANY_MINOR) minor = __cverify_guess("which minor number is free", 0U) % (1 << MINOR_BITS);
+  node *node = misc->cverify.node = new_node(MISC_MAJOR << MINOR_BITS | minor, 1);
   if (!node) return -EBUSY;
   misc->this_device = cverify_own_device();
   misc->this_device->parent = misc->parent;

@@ -100,7 +100,8 @@ void __ndelay(void) {}
 void __const_udelay(void) {}
 void cpu_relax(void) {}
 
+/* The time is rounded up by as much as two ticks. */
 unsigned long msleep_interruptible(unsigned time) {
   might_sleep();
-  return cverify_maybe() ? cverify_between(0, time) : 0;
+  return cverify_maybe() ? cverify_between(0, time + 20L) : 0;
 }

@@ -10,7 +10,7 @@ struct seq_operations;
 unsigned __cverify_open_flags(void);
 
 enum { O_ACCMODE = 3, FMODE_READ = 1, FMODE_WRITE = 2, FMODE_LSEEK = 4, FMODE_PREAD = 8, FMODE_PWRITE = 16 };
-enum { FMODE_STREAM = 1 << 21, MAX_TRANSFER = 0x7ffff000, USER_ADDRESS = 0x10000 };
+enum { FMODE_STREAM = 1 << 21, MAX_TRANSFER = 0x7ffff000, USER_ADDRESS = 0x10000, POLL_TABLE = 999 };
 
 /* An access mode of 3 allows ioctl alone. */
 struct file *__cverify_new_file(const struct file_operations *operations) {
@@ -56,6 +56,12 @@ static _Bool has_compat_ioctl(const struct file_operations *operations) {
   return operations->compat_ioctl && operations->compat_ioctl != compat_ptr_ioctl;
 }
 
+/* msync gives a range. */
+static void synchronise(const struct file_operations *operations, struct file *file) {
+  long start = cverify_between(0, -1UL / 2);
+  operations->fsync(file, start, cverify_between(start, -1UL / 2), cverify_maybe());
+}
+
 /* `mode` is the file's, which only open changes. */
 void __cverify_call_file(const struct file_operations *operations, struct file *file, unsigned mode) {
   if (operations->read && mode & FMODE_READ && cverify_maybe()) transfer(file, mode, operations->read);
@@ -63,11 +69,12 @@ void __cverify_call_file(const struct file_operations *operations, struct file *
   else if (operations->unlocked_ioctl && cverify_maybe()) operations->unlocked_ioctl(file, __VERIFIER_nondet_uint(), cverify_any());
   else if (has_compat_ioctl(operations) && cverify_maybe())
     operations->compat_ioctl(file, __VERIFIER_nondet_uint(), __VERIFIER_nondet_uint());
-  else if (operations->poll && cverify_maybe()) operations->poll(file, 0);
+  else if (operations->poll && cverify_maybe()) operations->poll(file, cverify_maybe() ? __cverify_outside(POLL_TABLE) : 0);
   else if (operations->llseek && mode & FMODE_LSEEK && cverify_maybe())
     operations->llseek(file, __VERIFIER_nondet_longlong(), __VERIFIER_nondet_uchar() % 5);
-  else if (operations->fsync && cverify_maybe()) operations->fsync(file, 0, -1ULL / 2, cverify_maybe());
-  else if (operations->fasync && cverify_maybe()) operations->fasync(cverify_below(1024), file, cverify_maybe());
+  else if (operations->fsync && cverify_maybe()) synchronise(operations, file);
+  else if (operations->fasync && cverify_maybe())
+    cverify_maybe() ? operations->fasync(-1, file, 0) : operations->fasync(cverify_below(1024), file, cverify_maybe());
   else if (operations->mmap && cverify_maybe()) operations->mmap(file, cverify_new_vm_area_struct());
   else if (operations->read_iter && mode & FMODE_READ && cverify_maybe()) transfer_vector(file, operations->read_iter);
   else if (operations->write_iter && mode & FMODE_WRITE && cverify_maybe()) transfer_vector(file, operations->write_iter);
@@ -104,7 +111,11 @@ int single_open(struct file *file, int (*show)(struct seq_file *, void *), void 
   struct seq_file *sequence = file->private_data = cverify_new_seq_file();
   sequence->private = data;
   sequence->file = file;
-  if (show && !cverify_maybe()) show(sequence, 0);
+  if (!show) return 0;
+  struct seq_operations *operations = cverify_zeroed(sizeof *operations);
+  operations->show = show;
+  sequence->op = operations;
+  if (!cverify_maybe()) show(sequence, (void *)1);
   return 0;
 }
 
@@ -114,16 +125,25 @@ int seq_open(struct file *file, const struct seq_operations *operations) {
   return error;
 }
 
-ssize_t seq_read(struct file *file) {
+static void walk(struct seq_file *sequence, const struct seq_operations *operations, long long *position) {
+  void *item = operations->start(sequence, position);
+  while (item && !__cverify_is_error(item) && operations->show(sequence, item) >= 0 && !cverify_maybe())
+    item = operations->next(sequence, item, position);
+  operations->stop(sequence, item);
+}
+
+/* A second walk starts where the first stopped, which may be past the end. */
+ssize_t seq_read(struct file *file, char *to, size_t count) {
   struct seq_file *sequence = file->private_data;
   const struct seq_operations *operations = sequence->op;
-  if (!operations) return 0;
   long long position = 0;
-  void *item = operations->start(sequence, &position);
-  while (item && !__cverify_is_error(item) && operations->show(sequence, item) >= 0 && !cverify_maybe())
-    item = operations->next(sequence, item, &position);
-  operations->stop(sequence, item);
-  return 0;
+  if (operations && operations->start) {
+    walk(sequence, operations, &position);
+    if (cverify_maybe()) walk(sequence, operations, &position);
+  } else if (operations) {
+    operations->show(sequence, (void *)1);
+  }
+  return cverify_maybe() ? cverify_errno() : cverify_between(0, count);
 }
 
 int simple_attr_open(struct inode *inode, struct file *file, int (*get)(void *, unsigned long long *), int (*set)(void *, unsigned long long)) {

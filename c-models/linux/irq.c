@@ -122,6 +122,11 @@ static void serve_threaded(void *argument, void *cookie) {
 static line *request(unsigned irq, handler *primary, handler *threaded, unsigned long flags, void *cookie) {
   might_sleep();
   if ((!primary && !threaded) || cverify_maybe()) return 0;
+  /* Behind a chip on a slow bus, only the threaded handler is called (handle_nested_irq in kernel/irq/chip.c). */
+  if (primary && threaded && cverify_maybe()) {
+    __cverify_guess("whether a line is served in the thread of another, without its primary handler", (_Bool)0);
+    primary = 0;
+  }
   line *line = cverify_zeroed(sizeof *line);
   line->irq = irq;
   line->is_shared = (flags & IRQF_SHARED) != 0;
@@ -153,7 +158,8 @@ int request_threaded_irq(unsigned irq, handler *primary, handler *threaded, unsi
 
 /* It gives 1 for a line that is served in the thread of another. */
 int request_any_context_irq(unsigned irq, handler *primary, unsigned long flags, const char *name, void *cookie) {
-  return request_threaded_irq(irq, primary, 0, flags, name, cookie) ?: cverify_maybe();
+  if (cverify_maybe()) return request_threaded_irq(irq, 0, primary, flags, name, cookie) ?: 1;
+  return request_threaded_irq(irq, primary, 0, flags, name, cookie);
 }
 
 int devm_request_threaded_irq(struct device *device, unsigned irq, handler *primary, handler *threaded, unsigned long flags,
@@ -168,7 +174,8 @@ int devm_request_threaded_irq(struct device *device, unsigned irq, handler *prim
 
 int devm_request_any_context_irq(struct device *device, unsigned irq, handler *primary, unsigned long flags, const char *name,
                                  void *cookie) {
-  return devm_request_threaded_irq(device, irq, primary, 0, flags, name, cookie) ?: cverify_maybe();
+  if (cverify_maybe()) return devm_request_threaded_irq(device, irq, 0, primary, flags, name, cookie) ?: 1;
+  return devm_request_threaded_irq(device, irq, primary, 0, flags, name, cookie);
 }
 
 static void await(line *line) {

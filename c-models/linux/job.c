@@ -123,9 +123,9 @@ _Bool __cverify_flush_job(job **handle) {
   return 1;
 }
 
-/* These two are called in an atomic section. */
+/* These two are called in an atomic section. The second returns whether the job can be armed. */
 void __cverify_hold_job(job *job, int change) { job->held += change; }
-void __cverify_block_job(job *job, int change) { job->blocked += change; }
+_Bool __cverify_block_job(job *job, int change) { return (job->blocked += change) == 0; }
 
 void __cverify_await_job(job *job) {
   __cverify_atomic_when(!job->running);

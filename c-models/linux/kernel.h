@@ -59,13 +59,13 @@ void __cverify_on_interrupt(void), __cverify_on_line_disabled(int change);
 _Bool __cverify_pin_module(void), __cverify_finish_load(int), __cverify_next_change(void), __cverify_is_gone(void);
 void __cverify_unpin_module(void), __cverify_check_loaded(void), __cverify_begin_unload(void), __cverify_finish_unload(void);
 
-struct __cverify_queue { unsigned outstanding; _Bool ordered, busy; };
+struct __cverify_queue { unsigned outstanding; _Bool ordered, busy, in_softirq; };
 struct __cverify_job;
 struct __cverify_job *__cverify_new_job(void (*serve)(void *, void *), void *object);
 struct __cverify_queue *__cverify_start_job(struct __cverify_job *, unsigned char level);
 void __cverify_finish_job(struct __cverify_job *, struct __cverify_queue *), __cverify_finish_in_interrupt(struct __cverify_job *);
 void __cverify_hold_job(struct __cverify_job *, int change), __cverify_await_job(struct __cverify_job *);
-void __cverify_block_job(struct __cverify_job *, int change);
+_Bool __cverify_block_job(struct __cverify_job *, int change);
 _Bool __cverify_arm_job(struct __cverify_job *, struct __cverify_queue *, _Bool counted), __cverify_hasten_job(struct __cverify_job *);
 _Bool __cverify_job_pending(struct __cverify_job **), __cverify_job_running(struct __cverify_job **);
 _Bool __cverify_flush_job(struct __cverify_job **);

@@ -41,10 +41,11 @@ struct task_struct *kthread_create_on_node(int (*function)(void *), void *data) 
 
 int wake_up_process(struct task_struct *task) {
   __VERIFIER_atomic_begin();
+  _Bool may_be_awake = task->cverify.started || !task->cverify.function;
   task->cverify.kicked = task->cverify.started;
   task->cverify.started = 1;
   __VERIFIER_atomic_end();
-  return 1;
+  return !may_be_awake || !cverify_maybe();
 }
 
 _Bool kthread_should_stop(void) {
@@ -52,7 +53,11 @@ _Bool kthread_should_stop(void) {
   return __cverify_kthread && __atomic_load_n(&__cverify_kthread->cverify.should_stop, 5);
 }
 
-_Bool kthread_freezable_should_stop(void) { return kthread_should_stop(); }
+_Bool kthread_freezable_should_stop(_Bool *was_frozen) {
+  might_sleep();
+  if (was_frozen) *was_frozen = cverify_maybe();
+  return kthread_should_stop();
+}
 
 int kthread_stop(struct task_struct *task) {
   might_sleep();

@@ -99,6 +99,8 @@ unsigned long devm_get_free_pages(struct device *device, unsigned flags, unsigne
   return order > 10 ? 0 : (unsigned long)devm_kmalloc(device, (size_t)PAGE_BYTES << order, flags);
 }
 
+void devm_free_pages(struct device *device, unsigned long address) { devm_kfree(device, (void *)address); }
+
 int __devm_add_action(struct device *device, void (*action)(void *), void *data) {
   might_sleep();
   if (__cverify_is_short_of_memory()) return -ENOMEM;

@@ -15,7 +15,11 @@ size_t __cverify_text_length(const char *text, int precision) {
   return is_text(text) ? __cverify_measured(text, strnlen(text, precision)) : sizeof "(null)" - 1;
 }
 
-size_t __cverify_pointer_length(void) { return cverify_between(1, LONGEST_POINTER); }
+/* A dump of bytes or a path can be longer. */
+size_t __cverify_pointer_length(void) {
+  if (cverify_maybe()) return LONGEST_POINTER + __cverify_guess("how much a %p conversion prints", (unsigned short)0);
+  return cverify_between(1, LONGEST_POINTER);
+}
 
 size_t __cverify_padded(size_t length, int width) {
   size_t least = width < 0 ? -(size_t)width : width;

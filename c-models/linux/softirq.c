@@ -39,8 +39,21 @@ int mod_timer(struct timer_list *timer, unsigned long expires) {
 }
 
 void add_timer_on(struct timer_list *timer) { add_timer(timer); }
-int timer_reduce(struct timer_list *timer, unsigned long expires) { return mod_timer(timer, expires); }
-int mod_timer_pending(struct timer_list *timer) { return timer_pending(timer); }
+
+int timer_reduce(struct timer_list *timer, unsigned long expires) {
+  __VERIFIER_atomic_begin();
+  int pending = mod_timer(timer, timer_pending(timer) && (long)(timer->expires - expires) < 0 ? timer->expires : expires);
+  __VERIFIER_atomic_end();
+  return pending;
+}
+
+int mod_timer_pending(struct timer_list *timer, unsigned long expires) {
+  __VERIFIER_atomic_begin();
+  int pending = timer_pending(timer) && mod_timer(timer, expires);
+  __VERIFIER_atomic_end();
+  return pending;
+}
+
 int timer_delete(struct timer_list *timer) { return __cverify_cancel_job(&timer->cverify.job); }
 
 static int delete_and_wait(struct timer_list *timer, _Bool for_good) {
@@ -62,8 +75,10 @@ int timer_shutdown(struct timer_list *timer) {
   return pending;
 }
 
+/* The expiry is most often counted from now, which is any time. */
 void hrtimer_start_range_ns(struct hrtimer *timer) {
   __VERIFIER_atomic_begin();
+  timer->_softexpires = timer->node.expires = __cverify_guess("when a high-resolution timer expires", 0LL);
   __cverify_arm_job(timer->cverify.job, 0, 0);
   __VERIFIER_atomic_end();
 }

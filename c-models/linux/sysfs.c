@@ -1,14 +1,13 @@
 /* One read or write of a file in sysfs (fs/sysfs/file.c and group.c, drivers/base/core.c). A device's kobject comes first in
-   it, and the attributes of devices, classes and kobjects have one layout, so all are served alike. */
+   it, and the attributes of devices, classes and kobjects have one layout, so all are served alike. What is written comes in a
+   buffer that ends with it (fs/kernfs/file.c). */
 void __cverify_use_attribute(void *object, const void *attribute) {
   struct device_attribute *file = (void *)attribute;
   if (!cverify_maybe()) {
     if (file->show) file->show(object, file, cverify_zeroed(PAGE_BYTES));
   } else if (file->store) {
     size_t count = 1 + cverify_below(PAGE_BYTES);
-    char *text = cverify_bytes(PAGE_BYTES + 1);
-    text[count] = 0;
-    file->store(object, file, text, count);
+    file->store(object, file, cverify_text(count), count);
   }
 }
 
@@ -17,7 +16,8 @@ void __cverify_use_driver_attribute(void *driver, const struct driver_attribute 
   if (!cverify_maybe()) {
     if (file->show) file->show(driver, cverify_zeroed(PAGE_BYTES));
   } else if (file->store) {
-    file->store(driver, __cverify_page_of_text(), 1 + cverify_below(PAGE_BYTES - 1));
+    size_t count = 1 + cverify_below(PAGE_BYTES);
+    file->store(driver, cverify_text(count), count);
   }
 }
 
@@ -25,8 +25,9 @@ void __cverify_use_binary_attribute(void *object, const void *attribute) {
   struct bin_attribute *file = (void *)attribute;
   size_t size = file->size, count = 1 + cverify_below(PAGE_BYTES), position = cverify_below(size ?: (size_t)-1 / 4);
   cverify_assume(size == 0 || position + count <= size);
-  __typeof__(file->read) operation = cverify_maybe() ? file->write : file->read;
-  if (operation) operation(cverify_zeroed(sizeof(struct file)), object, file, cverify_bytes(PAGE_BYTES), position, count);
+  _Bool writes = cverify_maybe();
+  __typeof__(file->read) operation = writes ? file->write : file->read;
+  if (operation) operation(cverify_zeroed(sizeof(struct file)), object, file, cverify_bytes(count + writes), position, count);
 }
 
 void __cverify_use_group(void *object, const void *argument) {

@@ -1,5 +1,6 @@
 /* lib/usercopy.c, mm/util.c and fs/libfs.c. User memory holds anything, and a copy may fail after any number of bytes. */
 void __cverify_touch_between(const void *, size_t), __cverify_reveal_bytes(const void *, size_t);
+void *kvmalloc_node(size_t, unsigned), kvfree(const void *);
 
 static size_t bytes_not_copied(size_t count) {
   might_sleep();
@@ -43,15 +44,24 @@ static void *duplicate(const void *from, size_t count, size_t extra) {
 }
 
 void *memdup_user(const void *from, size_t count) { return duplicate(from, count, 0); }
-void *vmemdup_user(const void *from, size_t count) { return duplicate(from, count, 0); }
 void *memdup_user_nul(const void *from, size_t count) { return duplicate(from, count, 1); }
-char *strndup_user(const char *from, long most) { return most > 0 ? duplicate(from, cverify_below(most), 1) : (void *)(long)-EINVAL; }
+
+void *vmemdup_user(const void *from, size_t count) {
+  void *copy = kvmalloc_node(count, GFP_USUAL);
+  if (!copy) return (void *)(long)-ENOMEM;
+  return copy_from_user(copy, from, count) ? (kvfree(copy), (void *)(long)-EFAULT) : copy;
+}
+
+/* A string that is too long is refused. */
+char *strndup_user(const char *from, long most) {
+  return most > 0 && !cverify_maybe() ? duplicate(from, cverify_below(most), 1) : (void *)(long)-EINVAL;
+}
 
 long strncpy_from_user(char *to, const char *from, long count) {
   might_sleep();
-  if (cverify_maybe()) return -EFAULT;
   long length = count > 0 ? cverify_between(0, count) : 0;
   cverify_write(to, length);
+  if (cverify_maybe()) return -EFAULT;
   if (length < count) to[length] = 0;
   return length;
 }

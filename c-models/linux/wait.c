@@ -103,12 +103,15 @@ static void sleep_as_process(void) {
   __VERIFIER_atomic_end();
 }
 
+/* To an interruptible wait, kthread_stop is a signal. */
+static _Bool is_stopped(void) { return __cverify_kthread && __atomic_load_n(&__cverify_kthread->cverify.should_stop, 5); }
+
 void init_wait_entry(void) {}
 
 /* The wait_event macros call this, test their condition, and then call schedule or finish_wait, or give up on a signal. */
 long prepare_to_wait_event(struct wait_queue_head *queue, void *entry, int state) {
   if (is_left_alone) return 0;
-  if (is_signalled) {
+  if (is_signalled || (state & TASK_INTERRUPTIBLE && is_stopped())) {
     is_signalled = 0;
     return -ERESTARTSYS;
   }
@@ -163,8 +166,10 @@ long schedule_timeout(long timeout) {
 
 long schedule_timeout_interruptible(long timeout) { return schedule_timeout(timeout); }
 long schedule_timeout_uninterruptible(long timeout) { return schedule_timeout(timeout); }
-int signal_pending(void) { return !__cverify_kthread && cverify_maybe(); }
-int fatal_signal_pending(void) { return signal_pending(); }
+long schedule_timeout_killable(long timeout) { return schedule_timeout(timeout); }
+long schedule_timeout_idle(long timeout) { return schedule_timeout(timeout); }
+int fatal_signal_pending(void) { return !__cverify_kthread && cverify_maybe(); }
+int signal_pending(void) { return is_stopped() || fatal_signal_pending(); }
 
 /* For a wait loop that is written out, and for poll. */
 void add_wait_queue(struct wait_queue_head *queue) {

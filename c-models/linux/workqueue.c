@@ -2,9 +2,10 @@
 struct delayed_work;
 typedef struct __cverify_queue queue;
 
-enum { WORK_STRUCT_PENDING = 1, WQ_ORDERED = 1 << 17 };
+enum { WORK_STRUCT_PENDING = 1, WQ_BH = 1, WQ_ORDERED = 1 << 17 };
 
-static queue shared_queue;
+static queue shared_queue, softirq_queue = {.in_softirq = 1};
+queue *system_bh_wq = &softirq_queue, *system_bh_highpri_wq = &softirq_queue;
 queue *system_wq = &shared_queue, *system_long_wq = &shared_queue, *system_highpri_wq = &shared_queue;
 queue *system_unbound_wq = &shared_queue, *system_freezable_wq = &shared_queue, *system_power_efficient_wq = &shared_queue;
 queue *system_freezable_power_efficient_wq = &shared_queue, *system_percpu_wq = &shared_queue, *system_dfl_wq = &shared_queue;
@@ -19,8 +20,16 @@ static void serve_work(void *job, void *item) {
   for (;;) {
     queue *queue = __cverify_start_job(job, NO_INTERRUPT);
     work->data.counter = 0;
+    _Bool in_softirq = queue && queue->in_softirq;
+    if (in_softirq) __cverify_enter_interrupt(SOFT_INTERRUPT);
     __VERIFIER_atomic_end();
     work->func(work);
+    if (in_softirq) {
+      __cverify_on_locks_changing();
+      __VERIFIER_atomic_begin();
+      __cverify_leave_interrupt();
+      __VERIFIER_atomic_end();
+    }
     __cverify_on_return();
     __cverify_finish_job(job, queue);
   }
@@ -41,6 +50,7 @@ static _Bool add(queue *queue, struct work_struct *work, _Bool is_delayed) {
 }
 
 _Bool queue_work_on(int processor, queue *queue, struct work_struct *work) { return add(queue, work, 0); }
+_Bool queue_work_node(int node, queue *queue, struct work_struct *work) { return add(queue, work, 0); }
 
 _Bool queue_delayed_work_on(int processor, queue *queue, struct delayed_work *delayed, unsigned long delay) {
   return add(queue, &delayed->work, delay != 0);
@@ -77,13 +87,22 @@ _Bool cancel_delayed_work(struct delayed_work *delayed) { return cancel_work(&de
 _Bool cancel_delayed_work_sync(struct delayed_work *delayed) { return cancel_work_sync(&delayed->work); }
 _Bool disable_delayed_work_sync(struct delayed_work *delayed) { return disable_work_sync(&delayed->work); }
 
-_Bool enable_work(struct work_struct *work) {
+_Bool disable_work(struct work_struct *work) {
   __VERIFIER_atomic_begin();
-  __cverify_block_job(work->cverify.job, -1);
+  _Bool pending = cancel_work(work);
+  __cverify_block_job(work->cverify.job, 1);
   __VERIFIER_atomic_end();
-  return 1;
+  return pending;
 }
 
+_Bool enable_work(struct work_struct *work) {
+  __VERIFIER_atomic_begin();
+  _Bool is_enabled = __cverify_block_job(work->cverify.job, -1);
+  __VERIFIER_atomic_end();
+  return is_enabled;
+}
+
+_Bool disable_delayed_work(struct delayed_work *delayed) { return disable_work(&delayed->work); }
 _Bool enable_delayed_work(struct delayed_work *delayed) { return enable_work(&delayed->work); }
 
 _Bool flush_work(struct work_struct *work) {
@@ -108,6 +127,7 @@ queue *alloc_workqueue(const char *name, unsigned flags) {
   if (flags & WQ_ORDERED) __cverify_assumption("an ordered work queue runs one item at a time, but in any order");
   queue *queue = cverify_zeroed(sizeof *queue);
   queue->ordered = (flags & WQ_ORDERED) != 0;
+  queue->in_softirq = (flags & WQ_BH) != 0;
   return queue;
 }
 

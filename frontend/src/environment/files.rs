@@ -15,6 +15,9 @@ impl Writer<'_> {
                 let does = has_open || usage.named_by_driver.iter().any(|(tag, _)| **tag == *"file");
                 ("_Bool", u8::from(does).to_string())
             }
+            "__cverify_reads_minor" => {
+                ("_Bool", u8::from(usage.named_by_driver.contains(&("inode".into(), "i_rdev".into()))).to_string())
+            }
             "__cverify_open_flags" => ("unsigned", self.open_flags()),
             _ => return None,
         };
