@@ -73,6 +73,6 @@ module_init(pen_init);
 MODULE_LICENSE("Dual MIT/GPL");
 
 // with headers: cverify -DFAULT=0 --check assert -DCVERIFY_PROBES=1 => unknown reason=interface
-// with headers: cverify -DFAULT=1 --check assert -DCVERIFY_PROBES=1 => violated last_line=14
-// with headers: cverify -DFAULT=2 --check assert -DCVERIFY_PROBES=1 => violated last_line=14
-// with headers: cverify -DFAULT=3 --check assert -DCVERIFY_PROBES=1 => violated last_line=14
+// with headers: cverify -DFAULT=1 --check assert -DCVERIFY_PROBES=1 => violated last_line=15
+// with headers: cverify -DFAULT=2 --check assert -DCVERIFY_PROBES=1 => violated last_line=15
+// with headers: cverify -DFAULT=3 --check assert -DCVERIFY_PROBES=1 => violated last_line=15

@@ -115,6 +115,11 @@ impl<'f> Function<'f> {
         self.is_thorough && (self.is_described() || self.row.role.is_some() || self.says(&["register"]))
     }
 
+    /// Whether nothing says that the `int` which it returns is a status.
+    fn may_count(&self) -> bool {
+        self.row.returns.is_none() && !self.is_described() && self.role != Role::Unregister && !self.is_vouched_for()
+    }
+
     fn sleeps(&self) -> bool {
         self.row.sleeps.unwrap_or_else(|| self.says(&["register", "unregister", "deregister", "devm"]))
     }
@@ -306,9 +311,7 @@ impl Writer<'_> {
             }
             (Some(pointee), _) => self.fresh(pointee, &Carrier::Result(function.name.into())),
             _ if ty.is_aggregate() => return body.line(format!("{declaration};")),
-            (_, Some(Returns::Status))
-                if function.row.returns.is_none() && !function.has_known_effects() && !function.is_vouched_for() =>
-            {
+            (_, Some(Returns::Status)) if function.may_count() => {
                 let guess = event(&format!("whether {} can give a positive value", function.name));
                 format!("cverify_maybe() ? ({guess}, cverify_between(1, 0x7fffffff)) : 0")
             }

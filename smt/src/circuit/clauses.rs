@@ -12,20 +12,24 @@ use crate::tuning::{VARIABLES_PER_CONFLICT_WORK, WORK_PER_CONFLICT};
 struct Meter {
     budget: Budget,
     work_per_conflict: u64,
-    has_stopped: bool,
+    /// It stays set, since the solver takes a single request to stop for one to restart.
+    has_stopped: Cell<bool>,
     decisions: Cell<u32>,
 }
 
 impl Callbacks for Meter {
     fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
         if matches!(kind, ClauseKind::Learnt) {
-            self.has_stopped |= self.budget.spend(self.work_per_conflict).is_err();
+            *self.has_stopped.get_mut() |= self.budget.spend(self.work_per_conflict).is_err();
         }
     }
 
     fn stop(&self) -> bool {
         self.decisions.set(self.decisions.get().wrapping_add(1));
-        self.has_stopped || (self.decisions.get().is_multiple_of(1024) && self.budget.check().is_err())
+        if self.decisions.get().is_multiple_of(1024) && self.budget.check().is_err() {
+            self.has_stopped.set(true);
+        }
+        self.has_stopped.get()
     }
 }
 
@@ -39,7 +43,7 @@ pub fn satisfy(gates: &[Gate], root: Wire, budget: &Budget, work: Option<u64>) -
     let meter = Meter {
         budget: work.map_or_else(|| budget.clone(), |work| budget.with_work(work)),
         work_per_conflict: WORK_PER_CONFLICT + variables / VARIABLES_PER_CONFLICT_WORK,
-        has_stopped: false,
+        has_stopped: Cell::new(false),
         decisions: Cell::new(0),
     };
     let mut encoding =
@@ -116,5 +120,19 @@ impl Encoding {
             }
         }
         self.add(&unless);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_without_conflicts_stays_stopped() {
+        let budget = Budget::default();
+        budget.stop(Stop::Cancelled);
+        let meter = Meter { budget, work_per_conflict: 1, has_stopped: Cell::new(false), decisions: Cell::new(0) };
+        assert!((0..1024).any(|_| meter.stop()));
+        assert!(meter.stop());
     }
 }
